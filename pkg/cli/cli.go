@@ -1,0 +1,75 @@
+// Package cli is the invcheck command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Exit codes, as released.
+const (
+	exitClean       = 0
+	exitFindings    = 1
+	exitTrouble     = 2
+	exitInterrupted = 130
+)
+
+// errFindings ends a command with exitFindings, once it has said all there is to say.
+// Any other error is printed and gives exitTrouble.
+var errFindings = errors.New("findings")
+
+// app is what every command works with.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// dir is the working directory.
+	dir    string
+	getenv func(string) string
+	tree   *source.Tree
+}
+
+// Run runs invcheck with args, which exclude the program's name, and returns its exit code:
+// 0 for nothing to report, 1 for findings, 2 for wrong usage or nothing to check, 130 if interrupted.
+func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, getenv: os.Getenv, tree: source.NewTree(source.Disk{})}
+	var err error
+	if a.dir, err = os.Getwd(); err == nil {
+		root := a.rootCommand()
+		root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+		err = root.ExecuteContext(ctx)
+	}
+	switch {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	}
+	fmt.Fprintln(stderr, "invcheck:", err)
+	return exitTrouble
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "invcheck",
+		Short:         "Check Ansible inventories and everything that names a group",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.AddCommand()
+	return root
+}

@@ -1,0 +1,101 @@
+// Package diag holds findings and their fixes as plain data.
+package diag
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Severity says how sure and how harmful a finding is.
+type Severity uint8
+
+const (
+	Note Severity = iota + 1
+	Warning
+	Error
+)
+
+var severityNames = [...]string{Note: "note", Warning: "warning", Error: "error"}
+
+func (s Severity) String() string { return severityNames[s] }
+
+// ParseSeverity returns the severity with that name.
+func ParseSeverity(name string) (Severity, error) {
+	if i := slices.Index(severityNames[:], name); i > 0 {
+		return Severity(i), nil
+	}
+	return 0, fmt.Errorf("%q is not error, warning or note", name)
+}
+
+// Finding is one cause of trouble. Its texts never quote a variable's value, which may be a secret.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	// Message is one line that names the cause. It holds no line number, so that it survives moved lines.
+	Message string
+	Span    source.Span
+	// Name is the group, host, suffix, pattern or file name at fault.
+	Name string
+	// Suggestion is the text that should stand in place of Name, if that is known.
+	Suggestion string
+	// Details are further lines: the consequence, the evidence, what to do.
+	Details []string
+	// Inventories are the absolute paths that name the inventories for which this holds.
+	// With none, it holds whatever the inventory.
+	Inventories []string
+	Related     []Related
+	Fix         *Fix
+}
+
+// Related is another place that belongs to a finding.
+type Related struct {
+	Span    source.Span
+	Message string
+}
+
+// Fix is a change that removes a finding. Its edits never overlap.
+type Fix struct {
+	// Safe is set when the right text is certain and no working play changes its hosts.
+	Safe  bool
+	Edits []Edit
+	Moves []Move
+}
+
+// Edit replaces bytes of a file as it was read.
+type Edit struct {
+	Span source.Span
+	Text string
+}
+
+// Move renames a file or folder, after all edits. The paths are absolute.
+type Move struct{ From, To string }
+
+// Unchecked is something that could not be checked, and why.
+type Unchecked struct {
+	// Path is absolute.
+	Path   string
+	Reason string
+}
+
+// Result is all that one check found.
+type Result struct {
+	Findings  []Finding
+	Unchecked []Unchecked
+	// Inventories and Playbooks count what was checked.
+	Inventories, Playbooks int
+}
+
+// Compare orders findings by place first, and on enough fields that scheduling never shows.
+func Compare(a, b Finding) int {
+	return cmp.Or(
+		a.Span.Compare(b.Span),
+		cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Name, b.Name),
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(a.Message, b.Message),
+		slices.Compare(a.Inventories, b.Inventories),
+	)
+}

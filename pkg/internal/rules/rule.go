@@ -1,0 +1,23 @@
+// Package rules holds the checks: one file a rule, with its documentation.
+package rules
+
+// Rule is one kind of mistake.
+type Rule struct {
+	// Name is released: settings, baselines and suppression comments store it.
+	Name string
+	Doc  Doc
+}
+
+// Doc explains a rule. The texts are Markdown that also reads well in a terminal.
+type Doc struct {
+	// Summary is one sentence on what the rule finds.
+	Summary string
+	// Why says what Ansible does with the mistake, and when it is an error, a warning or a note.
+	Why string
+	// Wrong and Right are small projects, as txtar archives. A bare `invcheck lint --severity note`
+	// reports the rule on the first, and neither the rule nor any warning or error on the second.
+	Wrong, Right string
+	Limits       string
+	// Fix says what --fix does about it. It is empty if nothing.
+	Fix string
+}

@@ -1,0 +1,182 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+)
+
+const (
+	// MaxFileSize is the most bytes that one file may hold.
+	MaxFileSize = 256 << 20
+	// maxLinks is how many links one path may pass through, as on Linux.
+	maxLinks = 40
+)
+
+// Kind is what a path leads to, once links are followed.
+type Kind uint8
+
+const (
+	Missing Kind = iota
+	Regular
+	Folder
+	// Dangling is a link that leads nowhere, or in a circle.
+	Dangling
+	// Special is a pipe, a socket or a device. Reading one could block for ever.
+	Special
+)
+
+// Entry is a name in a folder.
+type Entry struct {
+	Name string
+	Kind Kind
+	Link bool
+}
+
+// Tree reads each file and folder of an FS once. It is safe for concurrent use,
+// and a path always gives the same *File. Paths must be absolute and clean.
+type Tree struct {
+	fs      FS
+	files   memo.Map[string, outcome[*File]]
+	folders memo.Map[string, outcome[[]Entry]]
+}
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
+// NewTree returns a tree that reads from fsys.
+func NewTree(fsys FS) *Tree { return &Tree{fs: fsys} }
+
+// FS returns what the tree reads from.
+func (t *Tree) FS() FS { return t.fs }
+
+// Read returns a regular file. Errors give the reason without the path.
+func (t *Tree) Read(path string) (*File, error) {
+	read := t.files.Get(path, func() outcome[*File] {
+		file, err := t.read(path)
+		return outcome[*File]{file, reason(err)}
+	})
+	return read.value, read.err
+}
+
+func (t *Tree) read(path string) (*File, error) {
+	info, err := t.fs.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > MaxFileSize:
+		return nil, fmt.Errorf("larger than the limit of %d MiB for one file", MaxFileSize>>20)
+	}
+	data, err := t.fs.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return NewFile(path, string(data)), nil
+}
+
+// List returns a folder's entries in byte order. Callers must not change them.
+func (t *Tree) List(dir string) ([]Entry, error) {
+	listed := t.folders.Get(dir, func() outcome[[]Entry] {
+		found, err := t.fs.ReadDir(dir)
+		entries := make([]Entry, len(found))
+		for i, e := range found {
+			entries[i] = Entry{Name: e.Name(), Kind: kindOf(e.Type()), Link: e.Type()&fs.ModeSymlink != 0}
+			if entries[i].Link {
+				entries[i].Kind = t.stat(filepath.Join(dir, e.Name()), Dangling)
+			}
+		}
+		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+		return outcome[[]Entry]{entries, reason(err)}
+	})
+	return listed.value, listed.err
+}
+
+// Entry describes path. It answers from the folder's listing, so probing many names is cheap.
+func (t *Tree) Entry(path string) Entry {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if dir == path {
+		return Entry{Name: name, Kind: t.stat(path, Missing)}
+	}
+	entries, err := t.List(dir)
+	if errors.Is(err, fs.ErrPermission) { // A folder may be open to pass through and closed to list.
+		return Entry{Name: name, Kind: t.stat(path, Missing)}
+	}
+	if i, ok := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); ok {
+		return entries[i]
+	}
+	return Entry{Name: name}
+}
+
+// IsFile tells whether path leads to a regular file.
+func (t *Tree) IsFile(path string) bool { return t.Entry(path).Kind == Regular }
+
+// IsDir tells whether path leads to a folder.
+func (t *Tree) IsDir(path string) bool { return t.Entry(path).Kind == Folder }
+
+// Mode returns the permission bits of what path leads to, or 0 if it leads nowhere.
+func (t *Tree) Mode(path string) fs.FileMode {
+	info, err := t.fs.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Mode().Perm()
+}
+
+// Real returns path with every link in it resolved, as far as they lead.
+func (t *Tree) Real(path string) string {
+	links := 0
+	return t.real(path, &links)
+}
+
+func (t *Tree) real(path string, links *int) string {
+	dir := filepath.Dir(path)
+	if dir == path {
+		return path
+	}
+	dir = t.real(dir, links)
+	path = filepath.Join(dir, filepath.Base(path))
+	if !t.Entry(path).Link || *links == maxLinks {
+		return path
+	}
+	*links++
+	target, err := t.fs.Readlink(path)
+	if err != nil {
+		return path
+	}
+	return t.real(Abs(dir, target), links)
+}
+
+func (t *Tree) stat(path string, otherwise Kind) Kind {
+	info, err := t.fs.Stat(path)
+	if err != nil {
+		return otherwise
+	}
+	return kindOf(info.Mode())
+}
+
+func kindOf(mode fs.FileMode) Kind {
+	switch {
+	case mode.IsRegular():
+		return Regular
+	case mode.IsDir():
+		return Folder
+	}
+	return Special
+}
+
+// reason drops the absolute path from an error, since callers show paths their own way.
+func reason(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
