@@ -1,0 +1,28 @@
+// Package report writes findings for people and for other programs.
+package report
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Safe returns text as one line that cannot steer a terminal or hide anything. Control characters,
+// bidirectional and other invisible marks, and bytes that are not UTF-8 become Go escapes such as \x1b.
+func Safe(text string) string {
+	var out strings.Builder
+	copied := 0
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if !strconv.IsPrint(r) || r == utf8.RuneError && size == 1 {
+			out.WriteString(text[copied:i])
+			out.WriteString(strings.Trim(strconv.Quote(text[i:i+size]), `"`))
+			copied = i + size
+		}
+		i += size
+	}
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
+}
