@@ -1,0 +1,82 @@
+package jinja
+
+// Truth is the outcome of a condition over partly known data.
+type Truth uint8
+
+// The truths, in rising order.
+const (
+	False Truth = iota
+	Maybe
+	True
+)
+
+// And is true if both are.
+func (t Truth) And(u Truth) Truth { return min(t, u) }
+
+// Or is true if either is.
+func (t Truth) Or(u Truth) Truth { return max(t, u) }
+
+// Not swaps True and False.
+func (t Truth) Not() Truth { return True - t }
+
+func (t Truth) String() string { return [...]string{"false", "maybe", "true"}[t] }
+
+// TruthOf returns True or False.
+func TruthOf(b bool) Truth {
+	if b {
+		return True
+	}
+	return False
+}
+
+// Unknown is a value that cannot be told without running Ansible.
+// It cannot be compared with ==, nor be a key of a map.
+type Unknown struct {
+	// Parts, if any, are the known pieces of a string with unknown text between
+	// them: {"gen_", "_certs_", ""}. There are at least two.
+	Parts []string
+}
+
+// Undefined is the result of a lookup that fails. It spreads through every operation
+// until default, "is defined" or "is undefined" takes it.
+type Undefined struct {
+	Name string
+	// Cause is set by a Scope that is sure of the failure and wants to hear of it.
+	Cause any
+}
+
+// Scope gives the values of variables.
+type Scope interface {
+	// Lookup returns a value of package value, an Unknown, an Undefined or a Lazy.
+	// Lists and maps may hold these too. The evaluator never changes them.
+	Lookup(name string) any
+}
+
+// Lazy is a value that is worked out only when nothing less will do.
+//
+// One that is also an Indexer, Container, Sizer or Symbol is taken to be defined.
+// Their methods return ok=false to be forced instead.
+type Lazy interface{ Force() any }
+
+// Indexer is a Lazy that answers x[k], x.k, x.get(k), first, last and extract.
+type Indexer interface {
+	// Index gets a key that is forced unless it is a Symbol; it may be Unknown.
+	// at is the Index, Attr, Call or Filter that asks.
+	Index(key any, at Node) (v any, ok bool)
+}
+
+// Container is a Lazy that answers in, contains and intersect.
+type Container interface {
+	Contains(item any) (t Truth, ok bool)
+}
+
+// Sizer is a Lazy that knows its length, an int64 or Unknown, and so its truth.
+type Sizer interface {
+	Len() (n any, ok bool)
+}
+
+// Symbol is a Lazy string that answers == and is handed unforced to Index and Contains.
+type Symbol interface {
+	Lazy
+	Equals(other any) (t Truth, ok bool)
+}
