@@ -1,0 +1,112 @@
+package report
+
+import (
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// jsonVersion rises only if a key changes its meaning. Keys may be added without it.
+const jsonVersion = 1
+
+type jsonReport struct {
+	Version   int             `json:"version"`
+	Findings  []jsonFinding   `json:"findings"`
+	Unchecked []jsonUnchecked `json:"unchecked"`
+}
+
+type jsonFinding struct {
+	Rule     string `json:"rule"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	jsonSpan
+	Name        string        `json:"name"`
+	Suggestion  *string       `json:"suggestion"`
+	Details     []string      `json:"details"`
+	Inventories []string      `json:"inventories"`
+	Related     []jsonRelated `json:"related"`
+	Fix         *jsonFix      `json:"fix"`
+}
+
+type jsonPlace struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+type jsonSpan struct {
+	jsonPlace
+	EndLine   int `json:"end_line"`
+	EndColumn int `json:"end_column"`
+}
+
+type jsonRelated struct {
+	jsonPlace
+	Message string `json:"message"`
+}
+
+type jsonFix struct {
+	Safe  bool       `json:"safe"`
+	Edits []jsonEdit `json:"edits"`
+	Moves []jsonMove `json:"moves"`
+}
+
+type jsonEdit struct {
+	jsonSpan
+	Text string `json:"text"`
+}
+
+type jsonMove struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+type jsonUnchecked struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+func jsonReportOf(r *diag.Result, o Options) jsonReport {
+	return jsonReport{
+		Version:  jsonVersion,
+		Findings: mapped(r.Findings, o.jsonFinding),
+		Unchecked: mapped(r.Unchecked, func(u diag.Unchecked) jsonUnchecked {
+			return jsonUnchecked{o.rel(u.Path), diag.MaskMessage(u.Reason)}
+		}),
+	}
+}
+
+func (o Options) jsonFinding(f diag.Finding) jsonFinding {
+	out := jsonFinding{
+		Rule:        f.Rule,
+		Severity:    f.Severity.String(),
+		Message:     diag.MaskMessage(f.Message),
+		jsonSpan:    o.jsonSpan(f.Span),
+		Name:        diag.Mask(f.Name),
+		Details:     mapped(f.Details, diag.MaskMessage),
+		Inventories: mapped(f.Inventories, o.rel),
+		Related: mapped(f.Related, func(r diag.Related) jsonRelated {
+			return jsonRelated{o.jsonPlace(r.Span), diag.MaskMessage(r.Message)}
+		}),
+	}
+	if f.Suggestion != "" {
+		out.Suggestion = new(diag.Mask(f.Suggestion))
+	}
+	if fix := publicFix(f); fix != nil {
+		out.Fix = &jsonFix{
+			Safe:  fix.Safe,
+			Edits: mapped(fix.Edits, func(e diag.Edit) jsonEdit { return jsonEdit{o.jsonSpan(e.Span), e.Text} }),
+			Moves: mapped(fix.Moves, func(m diag.Move) jsonMove { return jsonMove{o.rel(m.From), o.rel(m.To)} }),
+		}
+	}
+	return out
+}
+
+func (o Options) jsonPlace(span source.Span) jsonPlace {
+	from := span.From()
+	return jsonPlace{o.rel(span.Path()), from.Line, from.Column}
+}
+
+func (o Options) jsonSpan(span source.Span) jsonSpan {
+	to := span.To()
+	return jsonSpan{o.jsonPlace(span), to.Line, to.Column}
+}

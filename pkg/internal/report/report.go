@@ -1,0 +1,120 @@
+package report
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+const toolName = "invcheck"
+
+// Format is the released name of a kind of report.
+type Format string
+
+const (
+	Text   Format = "text"
+	JSON   Format = "json"
+	SARIF  Format = "sarif"
+	GitHub Format = "github"
+	GitLab Format = "gitlab"
+	JUnit  Format = "junit"
+)
+
+// Formats returns the names that ParseFormat takes.
+func Formats() []string {
+	return []string{string(Text), string(JSON), string(SARIF), string(GitHub), string(GitLab), string(JUnit)}
+}
+
+// ParseFormat returns the format with that name.
+func ParseFormat(name string) (Format, error) {
+	if !slices.Contains(Formats(), name) {
+		return "", fmt.Errorf("%q is not one of %s", name, strings.Join(Formats(), ", "))
+	}
+	return Format(name), nil
+}
+
+// Options are what a report needs besides the findings.
+type Options struct {
+	// Dir is the folder from which paths are shown.
+	Dir string
+	// Color adds terminal colours to the text format.
+	Color   bool
+	Version string
+	Rules   []RuleHelp
+	// FixHint, if set, returns the command that applies a finding's fix, or "". The text format shows it.
+	FixHint func(diag.Finding) string
+}
+
+// RuleHelp explains a rule in the reports that have room for it.
+type RuleHelp struct{ Name, Summary, Markdown string }
+
+// Write reports r's findings in the order given. The same input gives the same bytes.
+func Write(w io.Writer, format Format, r *diag.Result, o Options) error {
+	out := bufio.NewWriter(w)
+	var err error
+	switch format {
+	case Text:
+		writeText(out, r, o)
+	case GitHub:
+		writeGitHub(out, r, o)
+	case JSON:
+		err = encodeJSON(out, jsonReportOf(r, o))
+	case SARIF:
+		err = encodeJSON(out, sarifLogOf(r, o))
+	case GitLab:
+		err = encodeJSON(out, gitLabIssuesOf(r, o))
+	case JUnit:
+		err = writeJUnit(out, r, o)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func encodeJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
+// rel returns path as reports name it. What is in no file belongs to the folder as a whole.
+func (o Options) rel(path string) string {
+	if path == "" {
+		return "."
+	}
+	return source.Rel(o.Dir, path)
+}
+
+// place returns path:line:column, or the path alone for a file's name.
+func (o Options) place(span source.Span) string {
+	path, from := Safe(o.rel(span.Path())), span.From()
+	if from.Line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d:%d", path, from.Line, from.Column)
+}
+
+// publicFix returns f's fix, unless its new text would give a secret away. Masked, it would corrupt the file.
+func publicFix(f diag.Finding) *diag.Fix {
+	if f.Fix == nil || slices.ContainsFunc(f.Fix.Edits, func(e diag.Edit) bool { return diag.Mask(e.Text) != e.Text }) {
+		return nil
+	}
+	return f.Fix
+}
+
+// mapped is never nil, since JSON lists are never null.
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	out := make([]To, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+)
+
+// How much of a result is written to a terminal or a job's log.
+const (
+	maxFindings  = 200
+	maxUnchecked = 5
+)
+
+// Parameters of the terminal's "select graphic rendition" sequence.
+const (
+	bold  = "1"
+	faint = "2"
+)
+
+var severityColors = [...]string{diag.Note: "1;36", diag.Warning: "1;33", diag.Error: "1;31"}
+
+// ciCommand matches what a CI runner would obey in a log: ::name:: at the start of a line, ##[name] anywhere.
+var ciCommand = regexp.MustCompile(`^(\s*:)(:.*::)|(##(?:vso)?)(\[)`)
+
+type textWriter struct {
+	out *bufio.Writer
+	Options
+}
+
+func writeText(out *bufio.Writer, r *diag.Result, o Options) {
+	w := textWriter{out, o}
+	for _, f := range worst(r.Findings) {
+		w.finding(f)
+	}
+	w.footer(r)
+}
+
+// worst returns the maxFindings most severe findings, in the order of their places.
+func worst(findings []diag.Finding) []diag.Finding {
+	if len(findings) <= maxFindings {
+		return findings
+	}
+	var kept []diag.Finding
+	for severity := diag.Error; severity >= diag.Note; severity-- {
+		for _, f := range findings {
+			if f.Severity == severity && len(kept) < maxFindings {
+				kept = append(kept, f)
+			}
+		}
+	}
+	slices.SortStableFunc(kept, diag.Compare)
+	return kept
+}
+
+func (w textWriter) finding(f diag.Finding) {
+	color := severityColors[f.Severity]
+	w.line("%s %s %s %s", w.paint(bold, w.place(f.Span)+":"), w.paint(color, f.Severity.String()+":"),
+		sentence(f.Message), w.paint(faint, "["+f.Rule+"]"))
+	if q, ok := quote(f.Span); ok {
+		number := strconv.Itoa(q.line)
+		w.line("  %s %s", w.paint(faint, number+" |"), q.text)
+		w.line("  %s %s%s", w.paint(faint, strings.Repeat(" ", len(number))+" |"),
+			strings.Repeat(" ", q.indent), w.paint(color, strings.Repeat("^", q.width)))
+	}
+	for _, line := range w.explanation(f) {
+		w.line("  %s", line)
+	}
+	if f.Fix != nil && w.FixHint != nil {
+		if hint := w.FixHint(f); hint != "" {
+			w.line("  fix: %s", Safe(hint))
+		}
+	}
+	w.line("")
+}
+
+func (w textWriter) footer(r *diag.Result) {
+	if more := len(r.Findings) - maxFindings; more > 0 {
+		w.line("not shown: %s; --format json lists them all", diag.Count(more, "more finding"))
+	}
+	for i, u := range r.Unchecked {
+		if i == maxUnchecked {
+			w.line("%s %d more; --format json lists them all", w.paint(faint, "not checked:"), len(r.Unchecked)-i)
+			break
+		}
+		w.line("%s %s", w.paint(faint, "not checked:"), w.unchecked(u))
+	}
+	w.line("%s", w.paint(bold, summary(r)))
+}
+
+func (o Options) unchecked(u diag.Unchecked) string {
+	if path := o.rel(u.Path); path != "." {
+		return Safe(path) + ": " + sentence(u.Reason)
+	}
+	return sentence(u.Reason)
+}
+
+// line leaves write errors to the final Flush.
+func (w textWriter) line(format string, args ...any) {
+	fmt.Fprintln(w.out, ciCommand.ReplaceAllString(fmt.Sprintf(format, args...), `$1$3\$2$4`))
+}
+
+func (w textWriter) paint(style, text string) string {
+	if !w.Color {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
