@@ -3,6 +3,8 @@ package source
 import (
 	"io/fs"
 	"os"
+	"syscall"
+	"time"
 )
 
 // FS is where a Tree reads from: the disk, a git revision, or the disk with edits laid over it.
@@ -21,3 +23,22 @@ func (Disk) ReadFile(path string) ([]byte, error)       { return os.ReadFile(pat
 func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 func (Disk) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
 func (Disk) Readlink(path string) (string, error)       { return os.Readlink(path) }
+
+// Info describes a file that is not on the disk, or not yet.
+func Info(name string, mode fs.FileMode, size int64) fs.FileInfo { return info{name, mode, size} }
+
+type info struct {
+	name string
+	mode fs.FileMode
+	size int64
+}
+
+func (i info) Name() string       { return i.name }
+func (i info) Size() int64        { return i.size }
+func (i info) Mode() fs.FileMode  { return i.mode }
+func (i info) ModTime() time.Time { return time.Time{} }
+func (i info) IsDir() bool        { return i.mode.IsDir() }
+func (i info) Sys() any           { return nil }
+
+// NotFound returns the error that the disk gives for a missing path.
+func NotFound(path string) error { return &fs.PathError{Op: "open", Path: path, Err: syscall.ENOENT} }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,12 +12,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
-const (
-	// MaxFileSize is the most bytes that one file may hold.
-	MaxFileSize = 256 << 20
-	// maxLinks is how many links one path may pass through, as on Linux.
-	maxLinks = 40
-)
+// MaxFileSize is the most bytes that one file may hold.
+const MaxFileSize = 256 << 20
 
 // Kind is what a path leads to, once links are followed.
 type Kind uint8
@@ -61,7 +58,7 @@ func (t *Tree) FS() FS { return t.fs }
 func (t *Tree) Read(path string) (*File, error) {
 	read := t.files.Get(path, func() outcome[*File] {
 		file, err := t.read(path)
-		return outcome[*File]{file, reason(err)}
+		return outcome[*File]{file, Reason(err)}
 	})
 	return read.value, read.err
 }
@@ -95,7 +92,7 @@ func (t *Tree) List(dir string) ([]Entry, error) {
 			}
 		}
 		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-		return outcome[[]Entry]{entries, reason(err)}
+		return outcome[[]Entry]{entries, Reason(err)}
 	})
 	return listed.value, listed.err
 }
@@ -133,26 +130,14 @@ func (t *Tree) Mode(path string) fs.FileMode {
 
 // Real returns path with every link in it resolved, as far as they lead.
 func (t *Tree) Real(path string) string {
-	links := 0
-	return t.real(path, &links)
-}
-
-func (t *Tree) real(path string, links *int) string {
-	dir := filepath.Dir(path)
-	if dir == path {
-		return path
-	}
-	dir = t.real(dir, links)
-	path = filepath.Join(dir, filepath.Base(path))
-	if !t.Entry(path).Link || *links == maxLinks {
-		return path
-	}
-	*links++
-	target, err := t.fs.Readlink(path)
-	if err != nil {
-		return path
-	}
-	return t.real(Abs(dir, target), links)
+	resolved, _ := resolve(path, func(path string) string {
+		if !t.Entry(path).Link {
+			return ""
+		}
+		target, _ := t.fs.Readlink(path)
+		return target
+	})
+	return resolved
 }
 
 func (t *Tree) stat(path string, otherwise Kind) Kind {
@@ -173,10 +158,13 @@ func kindOf(mode fs.FileMode) Kind {
 	return Special
 }
 
-// reason drops the absolute path from an error, since callers show paths their own way.
-func reason(err error) error {
+// Reason drops the absolute path from an error, since callers show paths their own way.
+func Reason(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
 	}
 	return err
 }

@@ -1,0 +1,59 @@
+package memo
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+func TestMapComputesEachKeyOnce(t *testing.T) {
+	var squares Map[int, int]
+	var computed atomic.Int32
+	var callers sync.WaitGroup
+	for range 16 {
+		callers.Go(func() {
+			for key := range 100 {
+				if got := squares.Get(key, func() int { computed.Add(1); return key * key }); got != key*key {
+					t.Errorf("Get(%d) = %d", key, got)
+				}
+			}
+		})
+	}
+	callers.Wait()
+	if n := computed.Load(); n != 100 {
+		t.Errorf("computed %d values for 100 keys", n)
+	}
+}
+
+func TestComputeMayAskForOtherKeys(t *testing.T) {
+	var known Map[int, int64]
+	var fibonacci func(n int) int64
+	fibonacci = func(n int) int64 {
+		if n < 2 {
+			return int64(n)
+		}
+		return known.Get(n, func() int64 { return fibonacci(n-1) + fibonacci(n-2) })
+	}
+	if got := fibonacci(80); got != 23416728348467685 {
+		t.Errorf("got %d", got)
+	}
+}
+
+func TestParallelKeepsTheOrder(t *testing.T) {
+	for _, n := range []int{0, 1, 1000} {
+		items := make([]int, n)
+		for i := range items {
+			items[i] = i
+		}
+		var calls atomic.Int32
+		results := Parallel(items, func(i int) int { calls.Add(1); return -i })
+		if len(results) != n || int(calls.Load()) != n {
+			t.Fatalf("%d items gave %d results in %d calls", n, len(results), calls.Load())
+		}
+		for i, got := range results {
+			if got != -i {
+				t.Fatalf("result %d is %d", i, got)
+			}
+		}
+	}
+}
