@@ -64,6 +64,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "invcheck",
 		Short:         "Check Ansible inventories and everything that names a group",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

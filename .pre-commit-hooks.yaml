@@ -1,0 +1,24 @@
+# Both hooks check the whole project on every commit: one edit to an inventory can
+# break any file, and a filtered hook misses deleted files and submodule bumps.
+# `verbose` shows warnings, which pre-commit would hide when a hook passes.
+- id: invcheck
+  name: invcheck
+  description: Check Ansible inventories and everything that names a group
+  language: golang
+  entry: invcheck lint
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+
+- id: invcheck-system
+  name: invcheck
+  description: Check Ansible inventories with the invcheck that is on PATH
+  language: system
+  entry: invcheck lint
+  always_run: true
+  pass_filenames: false
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0

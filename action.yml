@@ -1,0 +1,40 @@
+name: invcheck
+description: Check Ansible inventories and everything that names a group
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  paths:
+    description: Inventories and playbooks to check, one a line. With none, the whole project.
+  format:
+    description: text, json, sarif, github, gitlab or junit.
+    default: github
+  output:
+    description: A file for the report. The log then gets the text form.
+  severity:
+    description: The lowest severity shown (error, warning or note).
+    default: warning
+  fail-on:
+    description: The lowest severity that fails the step.
+    default: error
+  baseline:
+    description: A file made by --write-baseline. Its findings are not reported.
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v6
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+    # Inputs go through the environment, so that no shell reads them as code.
+    - shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_FORMAT: ${{ inputs.format }}
+        INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_SEVERITY: ${{ inputs.severity }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+      run: bash "$GITHUB_ACTION_PATH/.ci/action-step"
