@@ -1,0 +1,70 @@
+package yamlsrc
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// cursor turns yaml.v3's lines and columns into offsets. Nodes come in order, so it passes over a file once.
+type cursor struct {
+	text             string
+	at, line, column int
+}
+
+func newCursor(text string) cursor {
+	// The first line is 2 because of lineFeeder.
+	return cursor{text: text, at: len(text) - len(strings.TrimPrefix(text, source.BOM)), line: 2, column: 1}
+}
+
+func (c *cursor) offset(line, column int) int {
+	for c.at > 0 && (line < c.line || line == c.line && column < c.column) {
+		c.backALine()
+	}
+	for c.at < len(c.text) && (c.line < line || c.line == line && c.column < column) {
+		if b := c.text[c.at]; ' ' <= b && b < utf8.RuneSelf {
+			c.at++
+			c.column++
+		} else if width := breakWidth(c.text[c.at:]); width > 0 {
+			c.at += width
+			c.line, c.column = c.line+1, 1
+		} else {
+			_, width := utf8.DecodeRuneInString(c.text[c.at:])
+			c.at += width
+			c.column++
+		}
+	}
+	return c.at
+}
+
+// backALine moves to the start of this line, or from there to the start of the one before.
+func (c *cursor) backALine() {
+	before := c.text[:c.at]
+	if c.column == 1 {
+		_, width := utf8.DecodeLastRuneInString(before)
+		if strings.HasSuffix(before, "\r\n") {
+			width = 2
+		}
+		before = before[:len(before)-width]
+		c.line--
+	}
+	c.at, c.column = newCursor(before).at, 1
+	if i := strings.LastIndexAny(before, lineBreaks); i >= 0 {
+		c.at = i + breakWidth(before[i:])
+	}
+}
+
+// lineBreaks are those of YAML 1.1.
+const lineBreaks = "\n\r\u0085\u2028\u2029"
+
+// breakWidth returns the length of the line break that text starts with, or 0.
+func breakWidth(text string) int {
+	if strings.HasPrefix(text, "\r\n") {
+		return 2
+	}
+	if r, width := utf8.DecodeRuneInString(text); strings.ContainsRune(lineBreaks, r) {
+		return width
+	}
+	return 0
+}

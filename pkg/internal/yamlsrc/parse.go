@@ -1,0 +1,48 @@
+package yamlsrc
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+const (
+	// maxDepth is how deeply collections may nest, through aliases too.
+	maxDepth = 1000
+	// maxAliased is how many nodes all the aliases of a file may stand for.
+	maxAliased = 10_000_000
+)
+
+// Error is the reason why a file does not load. Its message never quotes a value.
+type Error struct {
+	Span    source.Span
+	Message string
+	// Limit is set when the file is past a limit of ours, and Ansible might load it.
+	Limit bool
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func tooDeep(at source.Span) *Error {
+	return &Error{Span: at, Message: fmt.Sprintf("nested more deeply than the limit of %d levels", maxDepth), Limit: true}
+}
+
+// Parse loads a file as Ansible does: as JSON if it is that, else as YAML.
+// An empty document gives nil. Any error is an *Error.
+func Parse(f *source.File) (*Node, error) {
+	root, err := parseJSON(f)
+	if root == nil && err == nil {
+		root, err = parseYAML(f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if root.IsNull() {
+		return nil, nil
+	}
+	return root, nil
+}
+
+// IsVault tells whether the whole file is encrypted with ansible-vault.
+func IsVault(f *source.File) bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT") }
