@@ -1,0 +1,127 @@
+// Package similar finds the names that someone may have meant by another.
+package similar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Likeness is how strongly two names suggest each other. A greater one is stronger.
+type Likeness uint8
+
+const (
+	None Likeness = iota
+	// OneEdit is a character added, dropped or changed, or two neighbours swapped.
+	OneEdit
+	Plural
+	// Renamed is a known rename in either direction, whatever the case and separators.
+	Renamed
+	// Twin differs only in case or separators.
+	Twin
+)
+
+// Rename is a name that a project has replaced by another.
+type Rename struct{ Old, New string }
+
+// Match is a look-alike.
+type Match struct {
+	Name     string
+	Likeness Likeness
+}
+
+// Index finds look-alikes among a set of names. It is safe for concurrent use.
+type Index struct {
+	renamed map[string][]string
+	// twins gives the names that have a folded form.
+	twins func() map[string][]string
+	edits func() *editTable
+}
+
+// NewIndex returns an index of names, which must not change afterwards. Its tables are built on first need.
+func NewIndex(names []string, renames []Rename) *Index {
+	x := &Index{renamed: map[string][]string{}}
+	for _, r := range renames {
+		before, after := fold(r.Old), fold(r.New)
+		x.renamed[before] = append(x.renamed[before], after)
+		x.renamed[after] = append(x.renamed[after], before)
+	}
+	x.twins = sync.OnceValue(func() map[string][]string {
+		twins := make(map[string][]string, len(names))
+		for _, name := range names {
+			folded := fold(name)
+			twins[folded] = append(twins[folded], name)
+		}
+		return twins
+	})
+	x.edits = sync.OnceValue(func() *editTable { return newEditTable(x.twins()) })
+	return x
+}
+
+// Find returns the look-alikes of name, strongest first and then by name. It never returns name itself.
+func (x *Index) Find(name string) []Match {
+	folded := fold(name)
+	if folded == "" {
+		return nil
+	}
+	var matches []Match
+	seen := map[string]bool{name: true}
+	add := func(likeness Likeness, forms ...string) {
+		for _, form := range forms {
+			for _, other := range x.twins()[form] {
+				if !seen[other] {
+					seen[other] = true
+					matches = append(matches, Match{other, likeness})
+				}
+			}
+		}
+	}
+	add(Twin, folded)
+	add(Renamed, x.renamed[folded]...)
+	add(Plural, otherNumbers(folded)...)
+	add(OneEdit, x.edits().near(folded)...)
+	slices.SortFunc(matches, func(a, b Match) int {
+		return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), cmp.Compare(a.Name, b.Name))
+	})
+	return matches
+}
+
+// fold drops case and separators. One between digits stays, as `_`, since rack1_12 is not rack11_2.
+func fold(name string) string {
+	var folded strings.Builder
+	folded.Grow(len(name))
+	afterDigit, separated := false, false
+	for _, r := range name {
+		if r == '-' || r == '_' || r == '.' || unicode.IsSpace(r) {
+			separated = true
+			continue
+		}
+		if separated && afterDigit && isDigit(r) {
+			folded.WriteByte('_')
+		}
+		folded.WriteRune(unicode.ToLower(r))
+		afterDigit, separated = isDigit(r), false
+	}
+	return folded.String()
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// otherNumbers returns the plurals and singulars that a folded name may have.
+func otherNumbers(name string) []string {
+	const shortestSingular = 2
+	var forms []string
+	for _, ending := range [...]struct{ one, many string }{
+		{"", "s"}, {"y", "ies"}, {"s", "ses"}, {"x", "xes"}, {"ch", "ches"}, {"sh", "shes"},
+	} {
+		if stem, ok := strings.CutSuffix(name, ending.one); ok && len(name) >= shortestSingular {
+			forms = append(forms, stem+ending.many)
+		}
+		if stem, ok := strings.CutSuffix(name, ending.many); ok && len(stem+ending.one) >= shortestSingular {
+			forms = append(forms, stem+ending.one)
+		}
+	}
+	return forms
+}
