@@ -142,6 +142,8 @@ type Template struct {
 	span
 	Body []Stmt
 	tags []Tag
+	// newlines is how many the text ends with. Jinja drops the last, and Ansible puts it back.
+	newlines int
 }
 
 // Tag is a {% %} or a {# #}.

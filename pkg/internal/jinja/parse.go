@@ -32,26 +32,26 @@ type Syntax struct {
 // As in Ansible, a backslash in a string between {{ and }} stands for itself.
 func ParseTemplate(text string) (*Template, error) {
 	p := parser{text: text, plainBackslashes: true}
-	return run(&p, (*parser).template)
+	return parseWith(&p, (*parser).template)
 }
 
 // ParseFile parses a template file, in whose strings a backslash starts an escape.
 func ParseFile(text string, syntax Syntax) (*Template, error) {
 	p := parser{text: text, syntax: syntax}
-	return run(&p, (*parser).template)
+	return parseWith(&p, (*parser).template)
 }
 
 // ParseExpr parses a condition, in whose strings a backslash starts an escape.
 func ParseExpr(text string) (Expr, error) {
 	p := parser{text: text}
-	return run(&p, (*parser).bareExpr)
+	return parseWith(&p, (*parser).bareExpr)
 }
 
 // ParseValue parses an expression without braces that is not a condition, such as
 // the key of a keyed group. A backslash in a string stands for itself.
 func ParseValue(text string) (Expr, error) {
 	p := parser{text: text, plainBackslashes: true}
-	return run(&p, (*parser).bareExpr)
+	return parseWith(&p, (*parser).bareExpr)
 }
 
 type parser struct {
@@ -71,8 +71,8 @@ type parser struct {
 	tokens int
 }
 
-// run turns the panic by which the parser gives up into an error.
-func run[N Node](p *parser, parse func(*parser) N) (n N, err error) {
+// parseWith turns the panic by which the parser gives up into an error.
+func parseWith[N Node](p *parser, parse func(*parser) N) (n N, err error) {
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
@@ -133,9 +133,14 @@ func (p *parser) template() *Template {
 	s.BlockStart, s.BlockEnd = cmp.Or(s.BlockStart, "{%"), cmp.Or(s.BlockEnd, "%}")
 	s.CommentStart, s.CommentEnd = cmp.Or(s.CommentStart, "{#"), cmp.Or(s.CommentEnd, "#}")
 	p.header()
-	body := p.body(Tag{})
-	return &Template{span: span{0, len(p.text)}, Body: body, tags: p.tags}
+	t := &Template{span: span{0, len(p.text)}, newlines: finalNewlines(p.text[p.pos:])}
+	p.text = p.text[:max(p.pos, len(strings.TrimSuffix(strings.TrimSuffix(p.text, "\n"), "\r")))]
+	t.Body = p.body(Tag{})
+	t.tags = p.tags
+	return t
 }
+
+func finalNewlines(text string) int { return len(text) - len(strings.TrimRight(text, "\n")) }
 
 // header reads a first line such as `#jinja2: lstrip_blocks: True, variable_start_string: '[['`.
 func (p *parser) header() {

@@ -37,12 +37,15 @@ type Unknown struct {
 	Parts []string
 }
 
-// Undefined is the result of a lookup that fails. It spreads through every operation
-// until default, "is defined" or "is undefined" takes it.
+// Undefined is the result of a lookup that fails. It spreads through every operation.
+// After indexes, filters and calls, default or "is defined" can take it; after an operator they cannot.
 type Undefined struct {
 	Name string
 	// Cause is set by a Scope that is sure of the failure and wants to hear of it.
 	Cause any
+	// raised is set once an operator or a condition has tripped on it. Then it is an
+	// exception, which nothing in the same template can take.
+	raised bool
 }
 
 // Scope gives the values of variables.
@@ -67,6 +70,7 @@ type Indexer interface {
 
 // Container is a Lazy that answers in, contains and intersect.
 type Container interface {
+	// Contains gets an item that is forced unless it is a Symbol; it may be Unknown.
 	Contains(item any) (t Truth, ok bool)
 }
 

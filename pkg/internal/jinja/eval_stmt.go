@@ -1,0 +1,296 @@
+package jinja
+
+import "slices"
+
+// exit is how a body ends.
+type exit uint8
+
+const (
+	atEnd exit = iota
+	byContinue
+	byBreak
+	perhapsEarly
+)
+
+func (r *run) exec(body []Stmt) exit {
+	if !r.enter() {
+		return byBreak
+	}
+	defer r.leave()
+	for i, stmt := range body {
+		how := r.execStmt(stmt)
+		if how == perhapsEarly {
+			r.branch(body[i+1:], nil)
+		}
+		if how != atEnd {
+			return how
+		}
+	}
+	return atEnd
+}
+
+func (r *run) execStmt(stmt Stmt) (how exit) {
+	if !r.spend(1) {
+		return byBreak
+	}
+	switch s := stmt.(type) {
+	case *Text:
+		r.emit(s.Value)
+	case *Output:
+		r.emit(r.eval(s.X))
+	case *If:
+		return r.execIf(s)
+	case *For:
+		r.execFor(s)
+	case *Set:
+		r.execSet(s)
+	case *Do:
+		r.checked(r.eval(s.X))
+	case *Macro:
+		r.bind(s.Name, &macro{s, r, r.frame})
+	case *Block:
+		r.inFrame(r.frame, func() { how = r.exec(s.Body) })
+	case *Include:
+		return r.execInclude(s)
+	case *Jump:
+		if s.Break {
+			return byBreak
+		}
+		return byContinue
+	}
+	return how
+}
+
+// checked fails the template if v is an exception with a Cause.
+func (r *run) checked(v any) any {
+	if !isRaised(v) {
+		return v
+	}
+	r.failIfCaused(v)
+	return Unknown{}
+}
+
+func (r *run) failIfCaused(v any) {
+	if u, ok := caused(v); ok {
+		r.fail(u)
+	}
+}
+
+func (r *run) execSet(s *Set) {
+	v := r.checked(r.stored(s.X))
+	if s.Attr == "" {
+		r.assign(s.Targets, s.shape, v)
+		return
+	}
+	target, _ := r.local(s.Targets[0])
+	r.setAttribute(target, s.Attr, v)
+}
+
+func (r *run) execIf(s *If) exit {
+	v, t := r.test(s.Cond)
+	r.failIfCaused(v)
+	switch t {
+	case True:
+		return r.exec(s.Then)
+	case False:
+		return r.exec(s.Else)
+	}
+	return r.branch(s.Then, s.Else)
+}
+
+// branch runs two bodies of which Ansible would run one.
+func (r *run) branch(first, second []Stmt) exit {
+	var a, b any
+	var aExit, bExit exit
+	r.eitherWay(
+		func() { a = r.gather(func() { aExit = r.exec(first) }) },
+		func() { b = r.gather(func() { bExit = r.exec(second) }) },
+	)
+	r.emit(r.either(a, b))
+	if aExit != bExit {
+		return perhapsEarly
+	}
+	return aExit
+}
+
+// optionally runs code that may not run, and sets no variable outside itself.
+func (r *run) optionally(do func()) {
+	var v any
+	r.perhaps(func() { v = r.gather(do) })
+	r.emit(r.either(v, nil))
+}
+
+func (r *run) execFor(s *For) {
+	c := call{run: r}
+	items := c.items(r.eval(s.X))
+	if c.failure != nil {
+		r.failIfCaused(*c.failure)
+	}
+	ran := Maybe
+	if c.failure != nil || c.unknown {
+		r.repeatUnknown(s)
+	} else {
+		ran = r.repeat(s, items)
+	}
+	otherwise := func() { r.inFrame(r.frame, func() { r.exec(s.Else) }) }
+	switch {
+	case s.Else == nil:
+	case ran == False:
+		otherwise()
+	case ran == Maybe:
+		r.optionally(otherwise)
+	}
+}
+
+// repeat runs a loop over known items, and returns whether its body ran.
+func (r *run) repeat(s *For, items []any) (ran Truth) {
+	epoch := r.epoch
+	items, passes := r.filterItems(s, items)
+	counted := !slices.Contains(passes, Maybe)
+	for i, item := range items {
+		state, how := &loop{items, i, counted}, atEnd
+		turn := func() { how = r.turn(s, r.asOf(epoch, item), state) }
+		if counted || passes[i] == True {
+			ran = True
+			turn()
+		} else {
+			ran = ran.Or(Maybe)
+			if r.optionally(turn); how == byBreak {
+				how = perhapsEarly
+			}
+		}
+		if how == perhapsEarly && i+1 < len(items) {
+			r.repeatUnknown(s)
+		}
+		if how == perhapsEarly || how == byBreak {
+			break
+		}
+	}
+	return ran
+}
+
+// filterItems returns the items that may pass the loop's filter, and whether each does.
+func (r *run) filterItems(s *For, items []any) (kept []any, passes []Truth) {
+	if s.Filter == nil {
+		return items, nil
+	}
+	for _, item := range items {
+		if t := r.passes(s, item); t != False {
+			kept, passes = append(kept, item), append(passes, t)
+		}
+	}
+	return kept, passes
+}
+
+func (r *run) passes(s *For, item any) (t Truth) {
+	if s.Filter == nil {
+		return True
+	}
+	r.inFrame(r.frame, func() {
+		var v any
+		r.assign(s.Targets, s.shape, item)
+		v, t = r.test(s.Filter)
+		r.failIfCaused(v)
+	})
+	return t
+}
+
+func (r *run) turn(s *For, item any, state *loop) (how exit) {
+	r.inFrame(r.frame, func() {
+		r.assign(s.Targets, s.shape, item)
+		r.bind("loop", state)
+		how = r.exec(s.Body)
+	})
+	return how
+}
+
+// repeatUnknown runs a body that runs any number of times. A turn that makes something Unknown
+// may open a branch for the next, so it is followed by a second, and that by forgetting all.
+func (r *run) repeatUnknown(s *For) {
+	loses := func() bool {
+		before := r.losses
+		r.optionally(func() {
+			if r.passes(s, Unknown{}) != False {
+				r.turn(s, Unknown{}, &loop{})
+			}
+		})
+		return r.losses != before
+	}
+	if !loses() {
+		return
+	}
+	risks := len(r.Risks)
+	if loses() {
+		r.forgetLocals()
+	}
+	r.dropRisks(risks)
+}
+
+// loop is the variable of that name.
+type loop struct {
+	items   []any
+	at      int
+	counted bool
+}
+
+func (*loop) Force() any { return Unknown{} }
+
+func (l *loop) Index(key any, _ Node) (any, bool) {
+	if !l.counted {
+		return nil, false
+	}
+	at, length := int64(l.at), int64(len(l.items))
+	switch key {
+	case "index":
+		return at + 1, true
+	case "index0":
+		return at, true
+	case "revindex":
+		return length - at, true
+	case "revindex0":
+		return length - at - 1, true
+	case "first":
+		return at == 0, true
+	case "last":
+		return at == length-1, true
+	case "length":
+		return length, true
+	}
+	return nil, false
+}
+
+func (r *run) execInclude(s *Include) exit {
+	name := r.force(r.eval(s.X))
+	r.failIfCaused(name)
+	switch s.Keyword {
+	case "include":
+		r.include(name)
+	case "extends":
+		// The parent decides which of the blocks below are used.
+		r.emit(Unknown{})
+		return perhapsEarly
+	}
+	for _, imported := range s.Names {
+		r.bind(imported, Unknown{})
+	}
+	return atEnd
+}
+
+func (r *run) include(name any) {
+	var included *Template
+	var scope Scope
+	if name, ok := name.(string); ok && r.Include != nil {
+		included, scope = r.Include(name)
+	}
+	if included == nil {
+		r.forgetLocals()
+		r.emit(Unknown{})
+		return
+	}
+	outer := r.scope
+	if scope != nil {
+		r.scope = scope
+	}
+	r.inFrame(r.frame, func() { r.exec(included.Body) })
+	r.scope = outer
+}
