@@ -1,0 +1,157 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+const (
+	suppressionMarker = "invcheck:"
+	suppressionRule   = "unused-suppression"
+)
+
+var (
+	// suppressionComment captures how the comment opens, its form, and its rules if it has the brackets.
+	suppressionComment = regexp.MustCompile(`(\{#[-+]?|#+|;)[ \t]*invcheck:[ \t]*(ignore[\w-]*)(?:[ \t]*\[([^\]\r\n]*)\])?`)
+	suppressedRule     = regexp.MustCompile(`[^,\s]+`)
+	blockScalarHeader  = regexp.MustCompile(`(^|[:-][ \t]+)([&!]\S*[ \t]+)*[|>][-+\d]*([ \t]+#.*|[ \t]*)$`)
+)
+
+// suppression is one comment such as `# invcheck: ignore[rule, rule] reason`.
+type suppression struct {
+	span source.Span
+	// opener is "#", ";" or "{#".
+	opener string
+	form   string
+	rules  []source.Span
+	// before is the text that precedes the comment on its line.
+	before string
+	line   int
+	// last is the last line that it covers, from its own on.
+	last int
+	used map[string]bool
+}
+
+// suppress drops the findings that comments in files cover, and adds a warning for each comment that is wrong
+// or covers nothing. It must see findings of every severity, those of rules that are off included.
+// If only a part of the project was checked, judged tells which files lie in that part; else it is nil.
+func suppress(findings []diag.Finding, files []*source.File, ruleNames []string, judged func(path string) bool) []diag.Finding {
+	comments := map[string][]*suppression{}
+	var commented []*source.File
+	for _, file := range files {
+		if comments[file.Path] == nil && strings.Contains(file.Text, suppressionMarker) {
+			if comments[file.Path] = suppressionsIn(file); comments[file.Path] != nil {
+				commented = append(commented, file)
+			}
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return useSuppressions(comments[f.Span.Path()], f) })
+	for _, file := range commented {
+		if judged != nil && !judged(file.Path) {
+			continue
+		}
+		misread := misreadComments(file)
+		for _, s := range comments[file.Path] {
+			kept = append(kept, s.faults(ruleNames, misread(s))...)
+		}
+	}
+	return kept
+}
+
+func suppressionsIn(file *source.File) []*suppression {
+	var found []*suppression
+	for _, at := range suppressionComment.FindAllStringSubmatchIndex(file.Text, -1) {
+		s := &suppression{span: file.Span(at[0], at[1]), form: file.Text[at[4]:at[5]], used: map[string]bool{}}
+		if s.opener = file.Text[at[2] : at[2]+1]; s.opener == "{" {
+			s.opener = "{#"
+		}
+		if at[6] >= 0 {
+			for _, name := range suppressedRule.FindAllStringIndex(file.Text[at[6]:at[7]], -1) {
+				s.rules = append(s.rules, file.Span(at[6]+name[0], at[6]+name[1]))
+			}
+		}
+		s.line = s.span.From().Line
+		s.before = strings.TrimPrefix(file.Text[file.Line(s.line).Start:at[0]], source.BOM)
+		s.last = s.lastCovered()
+		found = append(found, s)
+	}
+	return found
+}
+
+func (s *suppression) trails() bool { return strings.TrimSpace(s.before) != "" }
+
+// lastCovered finds the line that the comment is about: its own if it trails one, else the next that is no comment.
+// If that line opens a YAML block scalar, in which no comment can stand, the whole scalar is covered.
+func (s *suppression) lastCovered() int {
+	file, n := s.span.File, s.line
+	text := func(n int) string { return file.Line(n).Text() }
+	if !s.trails() {
+		for n = min(n+1, file.LineCount()); n < file.LineCount() && isCommentLine(text(n)); {
+			n++
+		}
+	}
+	if blockScalarHeader.MatchString(text(n)) {
+		depth := leadingWidth(text(n), " -")
+		if strings.ContainsAny(text(n)[depth:depth+1], "|>") { // A list item, which hangs from its dash.
+			depth = leadingWidth(text(n), " ")
+		}
+		for n < file.LineCount() && (strings.TrimSpace(text(n+1)) == "" || leadingWidth(text(n+1), " ") > depth) {
+			n++
+		}
+	}
+	return n
+}
+
+func isCommentLine(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, ";") || strings.HasPrefix(text, "{#") && strings.Index(text, "#}") == len(text)-2
+}
+
+func leadingWidth(text, chars string) int { return len(text) - len(strings.TrimLeft(text, chars)) }
+
+// useSuppressions tells whether any of comments covers f, and marks each that does.
+func useSuppressions(comments []*suppression, f diag.Finding) bool {
+	if len(comments) == 0 {
+		return false
+	}
+	line, covered := f.Span.From().Line, false
+	for _, s := range comments {
+		reaches := s.form == "ignore-file" || s.form == "ignore" && s.line <= line && line <= s.last
+		if reaches && slices.ContainsFunc(s.rules, func(rule source.Span) bool { return rule.Text() == f.Rule }) {
+			s.used[f.Rule], covered = true, true
+		}
+	}
+	return covered
+}
+
+func (s *suppression) faults(ruleNames []string, misread misreading) []diag.Finding {
+	warning := func(at source.Span, name, message string, details ...string) diag.Finding {
+		return diag.Finding{Rule: suppressionRule, Severity: diag.Warning, Span: at, Name: name, Message: message, Details: details}
+	}
+	if misread != (misreading{}) {
+		return []diag.Finding{warning(s.span, "", "this suppression is not a comment to Ansible: "+misread.effect, misread.advice)}
+	}
+	if len(s.rules) == 0 || s.form != "ignore" && s.form != "ignore-file" {
+		return []diag.Finding{warning(s.span, "", "this suppression has no effect: write ignore[rule] or ignore-file[rule]")}
+	}
+	var found []diag.Finding
+	for _, at := range s.rules {
+		switch name := at.Text(); {
+		case !slices.Contains(ruleNames, name):
+			f := warning(at, name, fmt.Sprintf("no rule is named %q", name))
+			if near, ok := similar.Closest(name, ruleNames); ok {
+				f.Suggestion, f.Message = near, fmt.Sprintf("%s; did you mean %q?", f.Message, near)
+			}
+			found = append(found, f)
+		case !s.used[name]:
+			found = append(found, warning(at, name, fmt.Sprintf("there is no %q finding here to suppress", name)))
+		}
+	}
+	return found
+}
