@@ -1,0 +1,142 @@
+package ansiblecfg
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// resolve fills in the Config. Each setting lists the places that may give it, strongest first:
+// environment variables, then keys as section.key. The last of these keys names it.
+func (l *loader) resolve() {
+	if s := l.setting(DefaultInventory, "ANSIBLE_INVENTORY", "defaults.inventory"); s.Origin != FromDefault {
+		l.Inventory = l.paths(s, splitList(s.Value))
+	}
+	home := l.setting("~/.ansible", "ANSIBLE_HOME", "defaults.home")
+	ansibleHome := home.Value
+	if home.Origin == FromFile {
+		ansibleHome = l.paths(home, []string{home.Value})[0]
+	}
+	l.RolesPath = l.searchPath(l.setting(ansibleHome+"/roles:/usr/share/ansible/roles:/etc/ansible/roles", "ANSIBLE_ROLES_PATH", "defaults.roles_path"))
+	l.CollectionsPath = l.searchPath(l.setting(ansibleHome+"/collections:/usr/share/ansible/collections", "ANSIBLE_COLLECTIONS_PATH", "defaults.collections_path"))
+	if s := l.setting("", "ANSIBLE_PLAYBOOK_DIR", "defaults.playbook_dir"); s.Origin != FromDefault {
+		l.PlaybookDir = l.paths(s, []string{s.Value})[0]
+	}
+
+	const yamlExtensions = ".yml, .yaml, .json"
+	l.InventoryPlugins = list(l.setting("host_list, script, auto, yaml, ini, toml", "ANSIBLE_INVENTORY_ENABLED", "inventory.enable_plugins"))
+	l.IgnoreExtensions = list(l.setting(".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry",
+		"ANSIBLE_INVENTORY_IGNORE", "inventory.ignore_extensions", "defaults.inventory_ignore_extensions"))
+	l.IgnorePatterns = list(l.setting("", "ANSIBLE_INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns", "defaults.inventory_ignore_patterns"))
+	l.YAMLExtensions = list(l.setting(yamlExtensions, "ANSIBLE_YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"))
+	inventoryExtensions := l.lookUp(yamlExtensions, "ANSIBLE_INVENTORY_PLUGIN_EXTS", "ANSIBLE_YAML_FILENAME_EXT",
+		"inventory_plugin_yaml.yaml_valid_extensions", "defaults.yaml_valid_extensions")
+	if l.YAMLInventoryExtensions = list(inventoryExtensions); !slices.Equal(l.YAMLInventoryExtensions, l.YAMLExtensions) {
+		inventoryExtensions.Name = "inventory_plugin_yaml." + inventoryExtensions.Name
+		l.settings = append(l.settings, inventoryExtensions)
+	}
+	l.UnparsedFails = isTrue(l.setting("false", "ANSIBLE_INVENTORY_UNPARSED_FAILED", "inventory.unparsed_is_failed"))
+	l.AnyUnparsedFails = isTrue(l.setting("false", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "inventory.any_unparsed_is_failed"))
+
+	names := []string{string(KeepAndWarn), string(KeepSilently), string(ReplaceAndWarn), string(ReplaceSilently)}
+	l.GroupNames = GroupNames(names[l.choice(names, "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names")])
+	l.DuplicateKeys = Reaction(l.choice([]string{Warn: "warn", Ignore: "ignore", Fail: "error"}, "ANSIBLE_DUPLICATE_YAML_DICT_KEY", "defaults.duplicate_dict_key"))
+	l.PatternMismatch = Reaction(l.choice([]string{Warn: "warning", Ignore: "ignore", Fail: "error"}, "ANSIBLE_HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"))
+
+	l.VarsPlugins = list(l.setting("host_group_vars", "ANSIBLE_VARS_ENABLED", "defaults.vars_plugins_enabled"))
+	l.Precedence = list(l.setting("all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
+		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
+	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
+	l.PrivateRoleVars = isTrue(l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars"))
+}
+
+// setting is lookUp, and records the result for Settings.
+func (l *loader) setting(fallback string, places ...string) Setting {
+	s := l.lookUp(fallback, places...)
+	l.settings = append(l.settings, s)
+	return s
+}
+
+func (l *loader) lookUp(fallback string, places ...string) Setting {
+	var given []Setting
+	var name string
+	for _, place := range places {
+		section, key, inFile := strings.Cut(place, ".")
+		name = key
+		if !inFile {
+			if value := l.getenv(place); value != "" {
+				given = append(given, Setting{Value: value, Origin: place})
+			}
+		} else if e := l.sections.get(section, key); e != nil {
+			given = append(given, Setting{Value: e.value(), Origin: FromFile, Span: e.span})
+		}
+	}
+	if len(given) == 0 {
+		return Setting{Name: name, Value: fallback, Origin: FromDefault}
+	}
+	for i := range given {
+		given[i].Name = name
+	}
+	s := given[0]
+	s.Overridden = append(s.Overridden, given[1:]...)
+	return s
+}
+
+// choice returns the index of a setting's value among choices. The first is the default.
+func (l *loader) choice(choices []string, places ...string) int {
+	s := l.setting(choices[0], places...)
+	value, name := s.Value, s.Origin
+	if s.Origin == FromFile {
+		value, name = unquote(value), s.Name
+	}
+	i := slices.Index(choices, value)
+	if i < 0 {
+		l.fail(s.Span, fmt.Sprintf("%s must be one of %s", name, strings.Join(choices, ", ")))
+	}
+	return max(i, 0)
+}
+
+func (l *loader) searchPath(s Setting) []string { return l.paths(s, strings.Split(s.Value, ":")) }
+
+// paths makes the parts of a setting absolute. Quotes stay, and an empty part is the base folder itself.
+func (l *loader) paths(s Setting, parts []string) []string {
+	base := l.dir
+	if s.Origin == FromFile {
+		base = filepath.Dir(l.File.Path)
+	}
+	for i, part := range parts {
+		parts[i] = l.path(part, base)
+	}
+	return parts
+}
+
+func splitList(text string) []string {
+	items := strings.Split(text, ",")
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+	}
+	return items
+}
+
+func list(s Setting) []string {
+	if s.Origin == FromDefault && s.Value == "" {
+		return nil
+	}
+	items := splitList(s.Value)
+	for i, item := range items {
+		items[i] = unquote(item)
+	}
+	return items
+}
+
+func unquote(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && text[last-1] != '\\' {
+		return text[1:last]
+	}
+	return text
+}
+
+func isTrue(s Setting) bool {
+	return slices.Contains([]string{"y", "yes", "on", "1", "true", "t"}, strings.ToLower(strings.TrimSpace(s.Value)))
+}
