@@ -32,8 +32,10 @@ var (
 		regexp.MustCompile(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
 		regexp.MustCompile(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
 	}
-	quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?`)
-	yamlKey    = regexp.MustCompile(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
+	// Whatever secretKey or a shape matches holds one of these, in some case. Most texts hold none, and are spared the search.
+	secretHints = strings.Fields("pass secret token credential auth vault_ pw psk salt key :// bearer basic $ gh github_pat_ glpat- xox hvs. akia eyj")
+	quotedText  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?`)
+	yamlKey     = regexp.MustCompile(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 )
 
 // Range is the bytes of a text from Start up to End.
@@ -47,7 +49,10 @@ func Mask(text string) string {
 
 // MaskMessage is Mask for a sentence, in which a colon outside quotes introduces no value.
 func MaskMessage(text string) string {
-	text = quotedText.ReplaceAllStringFunc(bounded(text), func(quoted string) string {
+	if text = bounded(text); !hintsAtSecret(text) {
+		return text
+	}
+	text = quotedText.ReplaceAllStringFunc(text, func(quoted string) string {
 		inner, closed := strings.CutSuffix(quoted[1:], `"`)
 		if closed {
 			return `"` + Mask(inner) + `"`
@@ -110,7 +115,15 @@ func indentOf(text string) int {
 
 func isSecretKey(key string) bool { return secretKey.MatchString(key) && !aboutSecret.MatchString(key) }
 
+func hintsAtSecret(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(text, hint) })
+}
+
 func secretsIn(text string, sentence bool) []Range {
+	if !hintsAtSecret(text) {
+		return nil
+	}
 	var found []Range
 	for _, shape := range secretShapes {
 		for _, at := range shape.FindAllStringSubmatchIndex(text, -1) {

@@ -62,3 +62,16 @@ func TestMaskMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryKindOfSecretIsMasked(t *testing.T) {
+	const secret = "0123456789012345678"
+	for _, lead := range []string{
+		"PASSWD=", "passphrase=", "dbpass=", "Secret=", "token=", "credentials=", "Authorization: ", "vault_db=", "pwd=", "db_pw=",
+		"psk=", "salt=", "http_auth=", "apiKey=", "Bearer ", "Basic ", "-----BEGIN PRIVATE KEY-----",
+		"gho_", "github_pat_", "glpat-", "xoxb-", "hvs.", "AKIA", "eyJ", "$6$", "$2b$",
+	} {
+		if got := Mask(lead + secret); strings.Contains(got, secret) {
+			t.Errorf("%q is shown", got)
+		}
+	}
+}

@@ -19,9 +19,9 @@ var (
 func writeGitHub(out *bufio.Writer, r *diag.Result, o Options) {
 	for _, f := range worst(r.Findings) {
 		properties := "file=" + gitHubProperty.Replace(Safe(o.rel(f.Span.Path())))
-		switch from, to := f.Span.From(), f.Span.To(); {
-		case from.Line == 0:
-		case from.Line == to.Line:
+		switch from, to := f.Span.From(), f.Span.To(); from.Line {
+		case 0:
+		case to.Line:
 			properties += fmt.Sprintf(",line=%d,col=%d,endColumn=%d", from.Line, from.Column, to.Column)
 		default: // Columns are allowed only within one line.
 			properties += fmt.Sprintf(",line=%d,endLine=%d", from.Line, to.Line)

@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"flag"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -184,5 +186,18 @@ func TestColorOnlyAddsColor(t *testing.T) {
 	}
 	if diff := cmp.Diff(render(t, Text, sample()), regexp.MustCompile("\x1b.*?m").ReplaceAllString(out.String(), "")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func BenchmarkTenThousandFindings(b *testing.B) {
+	result := &diag.Result{Findings: slices.Repeat(sample().Findings[2:], 10_000)}
+	for _, format := range Formats() {
+		b.Run(format, func(b *testing.B) {
+			for b.Loop() {
+				if err := Write(io.Discard, Format(format), result, options); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
