@@ -73,13 +73,18 @@ func (c *call) defined() bool {
 	return c.failure == nil
 }
 
-// finish returns v, unless something on the way to it was undefined, unknown or left unread.
+// succeeded is whether nothing so far was undefined, unknown or left unread.
+func (c *call) succeeded() bool {
+	read := bits.OnesCount64(c.usedArgs) + bits.OnesCount64(c.usedKwargs)
+	return c.failure == nil && !c.unknown && read >= len(c.args)+len(c.kwargs)
+}
+
+// finish returns v if the call succeeded.
 func (c *call) finish(v any) any {
-	if c.failure != nil {
+	switch {
+	case c.failure != nil:
 		return *c.failure
-	}
-	unread := len(c.args) + len(c.kwargs) - bits.OnesCount64(c.usedArgs) - bits.OnesCount64(c.usedKwargs)
-	if c.unknown || unread > 0 {
+	case !c.succeeded():
 		return Unknown{}
 	}
 	return v

@@ -33,7 +33,8 @@ func (r *run) evalNode(x Expr) any {
 	case *Call:
 		return r.call(x)
 	case *Filter:
-		return r.filter(x)
+		older := r.cells
+		return r.pin(r.filter(x), older)
 	case *Test:
 		return r.evalTest(x)
 	case *Unary:

@@ -122,7 +122,8 @@ func (r *run) optionally(do func()) {
 
 func (r *run) execFor(s *For) {
 	c := call{run: r}
-	items := c.items(r.eval(s.X))
+	subject := r.eval(s.X)
+	items := c.items(subject)
 	if c.failure != nil {
 		r.failIfCaused(*c.failure)
 	}
@@ -130,7 +131,7 @@ func (r *run) execFor(s *For) {
 	if c.failure != nil || c.unknown {
 		r.repeatUnknown(s)
 	} else {
-		ran = r.repeat(s, items)
+		ran = r.repeat(s, subject, items)
 	}
 	otherwise := func() { r.inFrame(r.frame, func() { r.exec(s.Else) }) }
 	switch {
@@ -143,8 +144,10 @@ func (r *run) execFor(s *For) {
 }
 
 // repeat runs a loop over known items, and returns whether its body ran.
-func (r *run) repeat(s *For, items []any) (ran Truth) {
+func (r *run) repeat(s *For, subject any, items []any) (ran Truth) {
 	epoch := r.epoch
+	own, _ := subject.(*cell)
+	changes := own.changeCount()
 	items, passes := r.filterItems(s, items)
 	counted := !slices.Contains(passes, Maybe)
 	for i, item := range items {
@@ -159,10 +162,11 @@ func (r *run) repeat(s *For, items []any) (ran Truth) {
 				how = perhapsEarly
 			}
 		}
-		if how == perhapsEarly && i+1 < len(items) {
-			r.repeatUnknown(s)
+		if how == byBreak {
+			break
 		}
-		if how == perhapsEarly || how == byBreak {
+		if how == perhapsEarly && i+1 < len(items) || own.changeCount() != changes {
+			r.repeatUnknown(s)
 			break
 		}
 	}

@@ -3,6 +3,7 @@ package jinja
 import (
 	"math/big"
 	"slices"
+	"time"
 
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
@@ -35,7 +36,8 @@ type Evaluator struct {
 	// Include, if set, finds an included template and the Scope to read it in; nil if it cannot.
 	Include func(name string) (*Template, Scope)
 
-	depth int
+	depth    int
+	searched time.Duration
 }
 
 // Expr returns the value of x, which may be or hold a Lazy.

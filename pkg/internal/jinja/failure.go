@@ -1,6 +1,10 @@
 package jinja
 
-import "github.com/invcheck/invcheck/pkg/internal/value"
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/value"
+)
 
 // caused returns v if it is an Undefined with a Cause.
 func caused(v any) (Undefined, bool) {
@@ -123,14 +127,14 @@ func same(a, b any) bool {
 		if !ok || len(a) != len(b) {
 			return false
 		}
-		for i, item := range a {
-			if _, nested := item.([]any); nested || !same(item, b[i]) {
-				return false
-			}
-		}
-		return true
+		return len(a) == 0 || &a[0] == &b[0] || len(a) <= scansPerStep && slices.EqualFunc(a, b, sameItem)
 	}
 	return false
+}
+
+func sameItem(a, b any) bool {
+	_, nested := a.([]any)
+	return !nested && same(a, b)
 }
 
 // doubtful is a variable that a branch may have left undefined. It is a risk only once it is used.

@@ -13,10 +13,10 @@ func (r *run) call(x *Call) any {
 	case *Name:
 		v, isLocal := r.local(callee.Name)
 		if m, ok := v.(*macro); ok && m.run == r {
-			return r.callMacro(m, r.newCall(x, m.Name, nil, x.Args, x.Kwargs, r.stored))
+			return r.callMacro(m, r.newCall(x, m.Name, nil, x.Args, x.Kwargs, r.passed))
 		}
 		if !isLocal {
-			return r.newCall(x, callee.Name, nil, x.Args, x.Kwargs, r.eval).function()
+			return r.newCall(x, callee.Name, nil, x.Args, x.Kwargs, r.passed).function()
 		}
 	}
 	c := r.newCall(x, "", r.eval(x.Func), x.Args, x.Kwargs, r.eval)
@@ -101,7 +101,7 @@ func (c *call) lookupResults(plugin string, terms []any) any {
 		// Some plugins, such as first_found, pass over an undefined term.
 		c.failure, c.unknown = nil, true
 	}
-	if _, fine := c.finish(true).(bool); !fine || c.Plugin == nil {
+	if !c.succeeded() || c.Plugin == nil {
 		return Unknown{}
 	}
 	switch v := c.force(c.Plugin(plugin, terms)).(type) {

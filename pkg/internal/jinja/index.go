@@ -25,20 +25,16 @@ func (r *run) attribute(subject any, name string, at Node) any {
 	subject = r.resolve(subject)
 	switch subject.(type) {
 	case Undefined, *namespace:
-	case *cell:
-		if isMutator(name) {
-			r.forgetLocals() // the method may be called later under another name
-			return Unknown{}
-		}
-		if isAmong(name, dictAttributes) {
-			return Unknown{}
-		}
-	default:
-		if isAmong(name, dictAttributes) {
-			return Unknown{}
-		}
+		return r.index(subject, name, at)
 	}
-	return r.index(subject, name, at)
+	v := any(Unknown{})
+	if !isAmong(name, dictAttributes) {
+		v = r.index(subject, name, at)
+	}
+	if isUnknown(v) && isMutator(name) {
+		r.forgetAll() // the method may be called later under another name
+	}
+	return v
 }
 
 func (r *run) subscript(x *Index) any {

@@ -10,18 +10,17 @@ import (
 )
 
 func (r *run) callMethod(x *Call, method *Attr) any {
-	eval, mutates := r.eval, isMutator(method.Name)
-	if mutates {
-		eval = r.stored
-	}
-	c := r.newCall(x, method.Name, r.eval(method.X), x.Args, x.Kwargs, eval)
-	_, isUndefined := c.subject.(Undefined)
-	if ok := c.defined(); mutates && !isUndefined {
+	older, subject := r.cells, r.resolve(r.eval(method.X))
+	if _, fails := subject.(Undefined); !fails && isMutator(method.Name) {
+		c := r.newCall(x, method.Name, subject, x.Args, x.Kwargs, r.passed)
+		c.defined()
 		return r.mutate(c, method.X)
-	} else if !ok {
+	}
+	c := r.newCall(x, method.Name, subject, x.Args, x.Kwargs, r.eval)
+	if !c.defined() {
 		return *c.failure
 	}
-	return c.finish(c.method())
+	return r.pin(c.finish(c.method()), older)
 }
 
 func (c *call) method() any {

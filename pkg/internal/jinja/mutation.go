@@ -23,6 +23,19 @@ type cell struct {
 	v any
 	// private is set while nothing else holds v, which can then be changed in place.
 	private bool
+	// serial is the number of cells that were made before it.
+	serial int
+	// pinned is set where a change cannot be followed: see pin.
+	pinned  bool
+	changes int
+}
+
+// changeCount tells a loop that its subject changed under it. It is 0 for nil.
+func (c *cell) changeCount() int {
+	if c == nil {
+		return 0
+	}
+	return c.changes
 }
 
 func (c *cell) Force() any {
@@ -49,7 +62,39 @@ func (r *run) built(v any) any {
 	}
 	switch v.(type) {
 	case []any, *value.Map, Unknown, unordered, view:
-		return &cell{origin: r.here(), v: v}
+		r.cells++
+		return &cell{origin: r.here(), v: v, serial: r.cells - 1}
+	}
+	return v
+}
+
+// passed evaluates an argument that the callee may keep or change.
+func (r *run) passed(x Expr) any {
+	older := r.cells
+	return r.pin(r.stored(x), older)
+}
+
+// pin marks the cells in v that are among the first older, and returns v. What goes through a call or
+// a filter is copied by ansible-core 2.19 and later, and shared before, so a change to it makes it Unknown.
+func (r *run) pin(v any, older int) any {
+	if older == 0 || !r.enter() {
+		return v
+	}
+	defer r.leave()
+	switch v := v.(type) {
+	case *cell:
+		if v.run == r && !v.pinned {
+			v.pinned = v.serial < older
+			r.pin(v.v, older)
+		}
+	case []any:
+		for _, item := range v {
+			r.pin(item, older)
+		}
+	case *value.Map:
+		for _, item := range v.All() {
+			r.pin(item, older)
+		}
 	}
 	return v
 }
@@ -90,31 +135,29 @@ func isMutator(method string) bool {
 func (r *run) mutate(c *call, receiver Expr) any {
 	own, _ := c.subject.(*cell)
 	isOwn := own != nil && own.run == r && !own.forgotten()
-	var before any
+	exact := isOwn && own.region == r.region && !own.pinned
+	before := c.subject
 	if isOwn {
-		before = r.force(own.v)
-	} else {
-		before = r.force(c.subject)
+		before = own.v
+		own.changes++
 	}
-	after, result := c.change(before, isOwn && own.private && own.region == r.region)
-	if isUnknown(c.finish(after)) || c.failure != nil {
-		after, result = Unknown{}, c.finish(Unknown{})
+	after, result := c.change(r.force(before), exact && own.private)
+	if !c.assume(!isUnknown(after)) || !c.succeeded() {
+		after = Unknown{}
 	}
 	switch {
-	case isOwn && own.region == r.region:
+	case exact:
 		own.v, own.private = after, true
-	case isOwn:
-		if !isUnknown(own.v) {
-			r.losses++
-		}
+	case isOwn && !isUnknown(own.v):
 		own.v = Unknown{}
-	case !buildsValue(receiver):
+		r.losses++
+	case !isOwn && !buildsValue(receiver):
 		r.forgetAll()
 	}
-	if c.name != "pop" && c.name != "setdefault" && c.name != "popitem" && c.failure == nil {
+	if c.failure == nil && c.name != "pop" && c.name != "setdefault" && c.name != "popitem" {
 		return nil
 	}
-	return result
+	return c.finish(result)
 }
 
 func holdsCell(values []any) bool {

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// maxRegexTime limits one search. Reaching it spends all steps.
-	maxRegexTime = 500 * time.Millisecond
+	// maxRegexTime limits an Evaluator's slow searches, alone and together. Reaching it spends all steps.
+	maxRegexTime = time.Second
+	slowSearch   = time.Millisecond
 	// maxRegexLength is the longest pattern that is compiled.
 	maxRegexLength = 4096
 )
@@ -66,12 +67,11 @@ func (c *call) matches(re *regexp2.Regexp, s string, limit int64) []*regexp2.Mat
 		}
 		m, err = re.FindNextMatch(m)
 	}
-	if err != nil {
-		c.Steps = 0
+	if took := time.Since(started); took > slowSearch {
+		c.searched += took
 	}
-	// Backtracking is paid for, so that many slow searches cannot add up; a quick one costs the same on any machine.
-	if took := time.Since(started); took > maxRegexTime/5 {
-		c.spend(int(took / time.Microsecond))
+	if err != nil || c.searched > maxRegexTime {
+		c.Steps = 0
 	}
 	return found
 }

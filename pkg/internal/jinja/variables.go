@@ -25,6 +25,7 @@ type run struct {
 	scopeChanged bool
 	// storing is set while a value is evaluated to be kept, so that its lists and mappings are cells.
 	storing bool
+	cells   int
 }
 
 func newRun(e *Evaluator, s Scope) *run { return &run{Evaluator: e, scope: s} }
@@ -165,9 +166,7 @@ func (r *run) assign(names []string, s shape, v any) {
 		return
 	}
 	v = r.force(v)
-	if u, ok := caused(v); ok {
-		r.fail(u)
-	}
+	r.failIfCaused(v)
 	items, _ := v.([]any)
 	for i, name := range names {
 		if s == unpacked && len(items) == len(names) {
