@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -42,7 +44,12 @@ type Inventory struct {
 	hosts       []host
 	hostByName  map[string]HostID
 	members     []member
+	assignments []assignment
 	files       []*source.File
+	tree        *source.Tree
+	config      *ansiblecfg.Config
+	byRank      func() []*Group
+	varsFiles   memo.Map[string, Layer]
 	mended      *Inventory
 }
 
@@ -57,6 +64,8 @@ type Group struct {
 	hosts []HostID
 	// firstMember is the group's first entry in Inventory.members.
 	firstMember int32
+	vars        []Var
+	priority    int64
 
 	gather   sync.Once
 	allHosts []HostID
@@ -91,8 +100,8 @@ type Mention struct {
 type host struct {
 	name  string
 	place place
-	// lastMember starts a chain in Inventory.members, newest first.
-	lastMember int32
+	// lastMember and lastAssignment start chains in Inventory.members and Inventory.assignments, newest first.
+	lastMember, lastAssignment int32
 }
 
 // member records that a host is directly in a group.

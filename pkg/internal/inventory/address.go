@@ -1,0 +1,104 @@
+package inventory
+
+import (
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+var addressRange = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]`)
+})
+
+// splitPort takes the port off name:22 or [address]:22, as Ansible's parse_address does.
+// The port stays in a name that is not a valid host name or address. Port 0 is none.
+func splitPort(text string, allowRanges bool) (name string, port int64) {
+	name, digits := cutPort(text)
+	if digits == "" {
+		return text, 0
+	}
+	if inner, ok := strings.CutPrefix(name, "["); ok && strings.HasSuffix(inner, "]") && isBalanced(inner[:len(inner)-1]) {
+		name = inner[:len(inner)-1]
+		if rest, innerPort := cutPort(name); innerPort != "" && !hasBareColon(rest) {
+			name, digits = rest, innerPort
+		}
+	} else if hasBareColon(name) {
+		return text, 0
+	}
+	plain := name
+	if allowRanges && strings.Contains(name, "[") {
+		plain = addressRange().ReplaceAllString(name, "0")
+	}
+	if !isHostName(plain) && !isIPv6(plain) {
+		return text, 0
+	}
+	port, _ = strconv.ParseInt(digits, 10, 64)
+	return name, port
+}
+
+func cutPort(text string) (name, digits string) {
+	if i := strings.LastIndexByte(text, ':'); i >= 0 && isDigits(text[i+1:]) {
+		return text[:i], text[i+1:]
+	}
+	return text, ""
+}
+
+// isBalanced tells whether every "]" of text closes a "[".
+func isBalanced(text string) bool {
+	for {
+		before, after, found := strings.Cut(text, "]")
+		if found != strings.Contains(before, "[") {
+			return false
+		}
+		if !found {
+			return true
+		}
+		text = after
+	}
+}
+
+// hasBareColon tells whether text has a colon outside brackets.
+func hasBareColon(text string) bool {
+	inside := false
+	for _, c := range []byte(text) {
+		if c == ':' && !inside {
+			return true
+		}
+		inside = c == '[' || inside && c != ']'
+	}
+	return false
+}
+
+func isHostName(name string) bool {
+	for label := range strings.SplitSeq(name, ".") {
+		if label == "" || label[0] == '-' || strings.HasSuffix(label, "-") || strings.HasSuffix(label, "_") ||
+			strings.ContainsFunc(label, func(r rune) bool { return r != '-' && !isWordChar(r) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func isIPv6(name string) bool {
+	address, err := netip.ParseAddr(name)
+	return err == nil && address.Is6() && address.Zone() == ""
+}
+
+// isWordChar is Python's \w.
+func isWordChar(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
+
+// SafeName returns name as Ansible rewrites it: a leading digit, and each character other than a letter
+// or a digit, becomes an underscore. A name that this changes is one that Ansible calls invalid.
+func SafeName(name string) string {
+	first := true
+	return strings.Map(func(r rune) rune {
+		if !isWordChar(r) || first && unicode.IsDigit(r) {
+			r = '_'
+		}
+		first = false
+		return r
+	}, name)
+}

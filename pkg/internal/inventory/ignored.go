@@ -1,0 +1,95 @@
+package inventory
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// maxRegexTime is how long an ignore pattern may take on one name.
+const maxRegexTime = time.Second
+
+// ignoredFile is an inventory that a folder source passes over.
+type ignoredFile struct {
+	path string
+	// ending is the entry of the ignored extensions that it has, or "" if an ignored pattern matches it.
+	ending string
+	// alone is set when nothing else in its folder is read.
+	alone bool
+}
+
+// leftovers are the endings of backups and documents, which nobody expects to be read.
+var leftovers = []string{".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".rst", ".orig", ".retry"}
+
+func (l *loader) ignores(path string) (ignoredFile, bool) {
+	name := filepath.Base(path)
+	for _, ending := range l.config.IgnoreExtensions {
+		if strings.HasSuffix(name, ending) {
+			return ignoredFile{path: path, ending: ending}, true
+		}
+	}
+	return ignoredFile{path: path}, slices.ContainsFunc(l.config.IgnorePatterns, func(pattern string) bool {
+		re, err := regexp2.Compile(pattern)
+		if err != nil {
+			return false
+		}
+		re.MatchTimeout = maxRegexTime
+		found, _ := re.MatchString(name) // Past the time limit, the file is read.
+		return found
+	})
+}
+
+func (l *loader) noteIgnored(file ignoredFile) {
+	if slices.Contains(leftovers, file.ending) || !l.Tree.IsFile(file.path) {
+		return
+	}
+	if shape := Sniff(l.Tree, file.path); shape == Static || shape == HostList {
+		l.ignored = append(l.ignored, file)
+	}
+}
+
+// checkIgnored reports the ignored inventories, by what is lost with them.
+func (l *loader) checkIgnored() {
+	for _, file := range l.ignored {
+		name := filepath.Base(file.path)
+		f := newFault(RuleIgnoredSource, source.NameOf(file.path), name, "%s is an inventory, but Ansible skips it when it reads the folder", quote(name))
+		if file.ending == "" {
+			f.detail("its name matches inventory_ignore_patterns")
+		} else {
+			f.detail("%q is in inventory_ignore_extensions; rename the file, or name it with -i", file.ending)
+		}
+		severity := diag.Note
+		lost := l.hostsOnlyIn(file.path)
+		if len(lost) > 0 {
+			f.detail("%s %s in no other source", quoteAll(lost), diag.Agree(len(lost), "is", "are"))
+		}
+		if file.alone {
+			severity = diag.Error
+			f.detail("nothing else in the folder is read, so Ansible counts it as a source that fails")
+		} else if len(lost) > 0 && file.ending != "" {
+			severity = diag.Warning
+		}
+		l.report(severity, f)
+	}
+}
+
+func (l *loader) hostsOnlyIn(path string) (names []string) {
+	f, err := l.Tree.Read(path)
+	if err != nil {
+		return nil
+	}
+	other := newLoader(&input{ctx: l.ctx, Options: Options{Tree: l.Tree, Config: l.Config}}, nil)
+	other.mend(f, false)
+	for _, h := range other.hosts {
+		if _, known := l.hostByName[h.name]; !known {
+			names = append(names, label(h.name))
+		}
+	}
+	return names
+}

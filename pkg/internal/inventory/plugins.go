@@ -1,0 +1,119 @@
+package inventory
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// shortPlugins are the plugins of collections that Ansible also finds by their short names.
+var shortPlugins = strings.Fields(`aws_ec2 aws_rds azure_rm cloudscale docker_machine docker_swarm foreman gcp_compute gitlab_runners
+	hcloud k8s kubevirt linode netbox nmap online openshift openstack scaleway tower virtualbox vmware_vm_inventory vultr`)
+
+func isKnownPlugin(p plugin) bool {
+	return p == constructedPlugin || p == generatorPlugin || slices.Contains(shortPlugins, string(p))
+}
+
+// readPluginFile reads a plugin's settings, for auto or for a plugin that is enabled by name.
+func (l *loader) readPluginFile(enabled plugin, f *source.File) {
+	if !strings.Contains(f.Text, pluginKey) {
+		l.refuse(sourceFault(f.Path, "names no plugin"))
+		return
+	}
+	root := l.topMapping(f)
+	if root == nil {
+		return
+	}
+	name := root.Get(pluginKey)
+	if !name.IsString() || enabled != autoPlugin && shortName(name.Text) != shortName(string(enabled)) {
+		l.refuse(sourceFault(f.Path, "names no plugin that is enabled"))
+		return
+	}
+	switch p := pluginNamed(name.Text); {
+	case p == constructedPlugin:
+		l.readConstructed(f, root)
+	case p == generatorPlugin:
+		l.readGenerator(f, root)
+	case isKnownPlugin(p) || strings.Contains(string(p), ".") || enabled != autoPlugin || l.hasOwnPlugin(name.Text, f):
+		l.addPluginFamilies(root)
+		l.leaveOut(f.Path, "settings of the "+quote(name.Text)+" inventory plugin, which is not run; pass the output of ansible-inventory --list with --snapshot")
+	default:
+		fault := newFault(RuleUnparsedSource, name.Span(), name.Text, "there is no inventory plugin %s", quote(name.Text)).
+			detail("give a collection's plugin by its full name, and the folder of your own in the inventory_plugins setting")
+		if right, ok := similar.Closest(name.Text, slices.Concat([]string{string(constructedPlugin), string(generatorPlugin)}, shortPlugins)); ok {
+			fault.suggest(right, false)
+		}
+		l.refuse(fault)
+		l.Open = l.Open || l.mending
+	}
+}
+
+func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+// hasOwnPlugin tells whether the project may have a plugin of that name: it configures a folder for them, or has the file nearby.
+func (l *loader) hasOwnPlugin(name string, settings *source.File) bool {
+	if cfg := l.config.File; cfg != nil && strings.Contains(cfg.Text, "inventory_plugins") {
+		return true
+	}
+	var folders []string
+	for _, dir := range []string{l.Dir, filepath.Dir(settings.Path), filepath.Dir(filepath.Dir(settings.Path))} {
+		folders = append(folders, filepath.Join(dir, "inventory_plugins"), filepath.Join(dir, "playbooks", "inventory_plugins"), filepath.Join(dir, "plugins", "inventory"))
+	}
+	return slices.ContainsFunc(folders, func(dir string) bool { return l.Tree.IsFile(filepath.Join(dir, name+".py")) })
+}
+
+// addPluginFamilies records the groups that a plugin's groups and keyed_groups may make.
+func (l *loader) addPluginFamilies(settings *yamlsrc.Node) {
+	if l.Snapshot != nil {
+		return
+	}
+	for _, name := range namesIn(settings.Get("groups")) {
+		l.addFamilies(SafeName(name.Text))
+	}
+	for _, keyed := range keyedGroups(settings) {
+		if keyed.start != "" {
+			l.addFamilies(SafeName(keyed.start) + "*")
+		}
+		if parent := keyed.settings.Get("parent_group"); parent.IsString() && !isTemplate(parent.Text) {
+			l.addFamilies(SafeName(parent.Text))
+		}
+	}
+}
+
+// keyedGroup is an item of keyed_groups.
+type keyedGroup struct {
+	settings *yamlsrc.Node
+	// start is what each name starts with: the prefix and the separator.
+	start, separator string
+}
+
+func keyedGroups(settings *yamlsrc.Node) []keyedGroup {
+	var groups []keyedGroup
+	for _, item := range namesIn(settings.Get("keyed_groups")) {
+		k := keyedGroup{settings: item, start: textOr(item.Get("prefix"), ""), separator: textOr(item.Get("separator"), "_")}
+		if k.start != "" || isOn(settings.Get("leading_separator"), true) {
+			k.start += k.separator
+		}
+		groups = append(groups, k)
+	}
+	return groups
+}
+
+func textOr(n *yamlsrc.Node, otherwise string) string {
+	if n.IsNull() {
+		return otherwise
+	}
+	return n.Text
+}
+
+// isOn reads a boolean option as Ansible does.
+func isOn(n *yamlsrc.Node, otherwise bool) bool {
+	if n.IsNull() {
+		return otherwise
+	}
+	return slices.Contains([]string{"y", "yes", "on", "1", "1.0", "true", "t"}, strings.ToLower(n.Text))
+}

@@ -1,0 +1,300 @@
+package inventory
+
+import (
+	"cmp"
+	"errors"
+	"math/big"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+const (
+	groupVarsDir = "group_vars"
+	hostVarsDir  = "host_vars"
+)
+
+// Var is a variable that a source or a variables file sets.
+type Var struct {
+	Name  string
+	Value any
+	Key   source.Span
+	// Node is the value. It is nil unless the variable is from YAML or JSON.
+	Node *yamlsrc.Node
+}
+
+// Layer is the variables that one file, or the sources together, give to a group or a host. A later Var of a name wins.
+type Layer struct {
+	// Group is "" for a host's layer.
+	Group string
+	// Path is the variables file, or for inline variables the source of the first.
+	Path string
+	Vars []Var
+	// Unreadable is set for a file that is encrypted or broken.
+	Unreadable bool
+	// Err says what is wrong with a broken file. It is nil for an encrypted one.
+	Err *yamlsrc.Error
+}
+
+// varSource is variables in the form in which a reader found them.
+type varSource interface{ appendTo([]Var) []Var }
+
+type varList []Var
+
+func (v varList) appendTo(vars []Var) []Var { return append(vars, v...) }
+
+// assignment is one place that gives a host variables.
+type assignment struct {
+	vars     varSource
+	previous int32
+	// shared is set when it is for a whole range of hosts.
+	shared bool
+}
+
+// appendHostVars appends what the sources themselves set on h, in reading order.
+func (inv *Inventory) appendHostVars(vars []Var, h HostID) []Var {
+	var room [4]int32
+	chain := room[:0]
+	for i := inv.hosts[h].lastAssignment; i != none; i = inv.assignments[i].previous {
+		chain = append(chain, i)
+	}
+	for _, i := range slices.Backward(chain) {
+		vars = inv.assignments[i].vars.appendTo(vars)
+	}
+	return vars
+}
+
+// rankGroups returns the groups other than all, in the order in which their variables apply.
+func (inv *Inventory) rankGroups() []*Group {
+	ranked := slices.Clone(inv.groups[1:])
+	sortByRank(ranked)
+	return ranked
+}
+
+// sortByRank orders groups by their longest path from the top, then by priority, then by name.
+func sortByRank(groups []*Group) {
+	depths := make(map[*Group]int, len(groups))
+	var depth func(g *Group) int
+	depth = func(g *Group) int {
+		d, known := depths[g]
+		if !known {
+			for _, parent := range g.Parents {
+				d = max(d, depth(parent)+1)
+			}
+			depths[g] = d
+		}
+		return d
+	}
+	slices.SortFunc(groups, func(a, b *Group) int {
+		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(a.priority, b.priority), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// GroupLayers returns the variables of all groups, lowest precedence first. A host gets the layers of the groups
+// that it is in. extra names groups that a run makes under all. playbookDir may be "".
+func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
+	ranked := inv.withExtra(inv.byRank(), extra)
+	var layers []Layer
+	for _, kind := range inv.config.Precedence { // Such as all_inventory and groups_plugins_play.
+		whose, origin, _ := strings.Cut(kind, "_")
+		groups := ranked
+		if whose == All {
+			groups = inv.groups[:1]
+		}
+		switch origin {
+		case "inventory":
+			layers = appendInlineLayers(layers, groups)
+		case "plugins_inventory":
+			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(groupVarsDir, inv.VarsDirs...))
+		case "plugins_play":
+			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(groupVarsDir, playbookDir))
+		}
+	}
+	return layers
+}
+
+// withExtra puts new children of all in their place among ranked groups.
+func (inv *Inventory) withExtra(ranked []*Group, extra []string) []*Group {
+	ranked = slices.Clone(ranked)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(extra))) {
+		if inv.groupByName[name] != nil {
+			continue
+		}
+		i := slices.IndexFunc(ranked, func(g *Group) bool {
+			isDeeper := len(g.Parents) > 1 || len(g.Parents) == 1 && g.Parents[0].Name != All
+			return isDeeper || g.priority > defaultPriority || g.priority == defaultPriority && g.Name > name
+		})
+		if i < 0 {
+			i = len(ranked)
+		}
+		ranked = slices.Insert(ranked, i, &Group{Name: name, priority: defaultPriority})
+	}
+	return ranked
+}
+
+func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
+	for _, g := range groups {
+		if len(g.vars) > 0 {
+			layers = append(layers, Layer{Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars})
+		}
+	}
+	return layers
+}
+
+func (inv *Inventory) appendGroupFiles(layers []Layer, groups []*Group, folders []string) []Layer {
+	for _, dir := range folders {
+		for _, g := range groups {
+			layers = inv.appendFileLayers(layers, dir, g.Name, g.Name)
+		}
+	}
+	return layers
+}
+
+// HostLayers returns a host's own variables, lowest precedence first. They all beat its groups'.
+func (inv *Inventory) HostLayers(playbookDir string, h HostID) []Layer {
+	return inv.hostLayers(h, inv.hostVarsFolders(playbookDir))
+}
+
+func (inv *Inventory) hostVarsFolders(playbookDir string) []string {
+	return append(inv.varsFolders(hostVarsDir, inv.VarsDirs...), inv.varsFolders(hostVarsDir, playbookDir)...)
+}
+
+func (inv *Inventory) hostLayers(h HostID, folders []string) []Layer {
+	var layers []Layer
+	if h >= 0 && inv.hosts[h].lastAssignment != none {
+		if vars := inv.appendHostVars(nil, h); len(vars) > 0 {
+			layers = append(layers, Layer{Path: vars[0].Key.Path(), Vars: vars})
+		}
+	}
+	for _, dir := range folders {
+		layers = inv.appendFileLayers(layers, dir, inv.HostName(h), "")
+	}
+	return layers
+}
+
+// varsFolders returns the group_vars or host_vars folders that exist in dirs.
+func (inv *Inventory) varsFolders(name string, dirs ...string) []string {
+	if !slices.ContainsFunc(inv.config.VarsPlugins, func(p string) bool { return pluginNamed(p) == "host_group_vars" }) {
+		return nil
+	}
+	var folders []string
+	for _, dir := range dirs {
+		if dir != "" && inv.tree.IsDir(filepath.Join(dir, name)) {
+			folders = append(folders, filepath.Join(dir, name))
+		}
+	}
+	return folders
+}
+
+func (inv *Inventory) appendFileLayers(layers []Layer, dir, name, group string) []Layer {
+	for _, path := range VarsFiles(inv.tree, inv.config, dir, name) {
+		layer := inv.varsFiles.Get(path, func() Layer { return readVarsFile(inv.tree, path) })
+		layer.Group = group
+		layers = append(layers, layer)
+	}
+	return layers
+}
+
+func readVarsFile(tree *source.Tree, path string) Layer {
+	unreadable := Layer{Path: path, Unreadable: true}
+	f, err := tree.Read(path)
+	if err != nil {
+		unreadable.Err = &yamlsrc.Error{Span: source.NameOf(path), Message: err.Error()}
+		return unreadable
+	}
+	if yamlsrc.IsVault(f) {
+		return unreadable
+	}
+	switch root, err := yamlsrc.Parse(f); {
+	case err != nil:
+		unreadable.Err, _ = errors.AsType[*yamlsrc.Error](err)
+	case root.IsMap():
+		return Layer{Path: path, Vars: yamlVars{root}.appendTo(nil)}
+	case root.IsNull() || !isTruthy(root.Value()):
+		return Layer{Path: path}
+	default:
+		unreadable.Err = &yamlsrc.Error{Span: root.Span(), Message: `a variables file is a mapping of "key: value"`}
+	}
+	return unreadable
+}
+
+// VarsFiles returns the files under dir, a group_vars or host_vars folder, that Ansible reads for name, in order.
+func VarsFiles(tree *source.Tree, cfg *ansiblecfg.Config, dir, name string) []string {
+	if strings.HasPrefix(name, "/") { // Such a host is a chroot.
+		return nil
+	}
+	for _, ext := range slices.Concat([]string{""}, cfg.YAMLExtensions) {
+		switch path := filepath.Join(dir, name+ext); tree.Entry(path).Kind {
+		case source.Regular:
+			return []string{path}
+		case source.Folder:
+			return appendVarsFolder(nil, tree, cfg, path, nil)
+		}
+	}
+	return nil
+}
+
+func appendVarsFolder(paths []string, tree *source.Tree, cfg *ansiblecfg.Config, dir string, open []string) []string {
+	real := tree.Real(dir)
+	if slices.Contains(open, real) {
+		return paths
+	}
+	entries, _ := tree.List(dir) // A folder that cannot be listed has nothing to read.
+	for _, entry := range entries {
+		path, ext := filepath.Join(dir, entry.Name), extension(entry.Name)
+		switch {
+		case entry.Name[0] == '.' || strings.HasSuffix(entry.Name, "~"):
+		case entry.Kind == source.Folder && ext == "":
+			paths = appendVarsFolder(paths, tree, cfg, path, append(open, real))
+		case entry.Kind == source.Regular && (ext == "" || slices.Contains(cfg.YAMLExtensions, ext)):
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Combine returns the value that a variable has when later overrides earlier, under the hash_behaviour in force.
+func (inv *Inventory) Combine(earlier, later any) any {
+	low, lowIsMap := earlier.(*value.Map)
+	high, highIsMap := later.(*value.Map)
+	if !inv.config.MergeHashes || !lowIsMap || !highIsMap {
+		return later
+	}
+	merged := new(value.Map)
+	for key, v := range low.All() {
+		merged.Set(key, v)
+	}
+	for key, v := range high.All() {
+		old, _ := merged.Get(key)
+		merged.Set(key, inv.Combine(old, v))
+	}
+	return merged
+}
+
+func asText(v any) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, true
+	case value.Unsafe:
+		return string(v), true
+	}
+	return "", false
+}
+
+// isTruthy is Python's bool().
+func isTruthy(v any) bool {
+	switch v := v.(type) {
+	case []any:
+		return len(v) > 0
+	case *value.Map:
+		return v.Len() > 0
+	case *big.Int:
+		return true
+	}
+	return v != nil && v != false && v != "" && v != value.Unsafe("") && v != int64(0) && v != 0.0
+}
