@@ -295,6 +295,8 @@ func (r *run) include(name any) {
 	if scope != nil {
 		r.scope = scope
 	}
-	r.inFrame(r.frame, func() { r.exec(included.Body) })
+	if !r.descend(included, r.frame, func() { r.exec(included.Body) }) {
+		r.emit(Unknown{})
+	}
 	r.scope = outer
 }

@@ -31,10 +31,8 @@ func isUnknown(v any) bool {
 // Further ones with a Cause go to Risks.
 func (e *Evaluator) keep(kept **Undefined, u Undefined) {
 	switch first := *kept; {
-	case first == nil:
-		*kept = &u
-	case first.Cause == nil && u.Cause != nil:
-		*kept = &u
+	case first == nil || first.Cause == nil && u.Cause != nil:
+		*kept = new(u)
 	case u.Cause != nil:
 		e.risk(u)
 		first.raised = first.raised || u.raised

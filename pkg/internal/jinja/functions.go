@@ -18,6 +18,7 @@ func (r *run) call(x *Call) any {
 		if !isLocal {
 			return r.newCall(x, callee.Name, nil, x.Args, x.Kwargs, r.passed).function()
 		}
+		r.forgetLocals() // a recursive loop, or a macro that is not at hand
 	}
 	c := r.newCall(x, "", r.eval(x.Func), x.Args, x.Kwargs, r.eval)
 	c.defined()
@@ -159,7 +160,8 @@ func (r *run) callMacro(m *macro, c *call) (v any) {
 		return *u
 	}
 	caller, hasCaller := r.local("caller")
-	r.inFrame(m.frame, func() {
+	v = Unknown{}
+	r.descend(m.Macro, m.frame, func() {
 		if hasCaller {
 			r.bind("caller", caller)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // MaxDepth limits nesting, and the length of a chain of operators, filters or elifs.
@@ -31,27 +32,23 @@ type Syntax struct {
 // ParseTemplate parses a templated string of a playbook or a vars file.
 // As in Ansible, a backslash in a string between {{ and }} stands for itself.
 func ParseTemplate(text string) (*Template, error) {
-	p := parser{text: text, plainBackslashes: true}
-	return parseWith(&p, (*parser).template)
+	return parseWith(parser{text: text, plainBackslashes: true}, (*parser).template)
 }
 
 // ParseFile parses a template file, in whose strings a backslash starts an escape.
 func ParseFile(text string, syntax Syntax) (*Template, error) {
-	p := parser{text: text, syntax: syntax}
-	return parseWith(&p, (*parser).template)
+	return parseWith(parser{text: text, syntax: syntax}, (*parser).template)
 }
 
 // ParseExpr parses a condition, in whose strings a backslash starts an escape.
 func ParseExpr(text string) (Expr, error) {
-	p := parser{text: text}
-	return parseWith(&p, (*parser).bareExpr)
+	return parseWith(parser{text: text}, (*parser).bareExpr)
 }
 
 // ParseValue parses an expression without braces that is not a condition, such as
 // the key of a keyed group. A backslash in a string stands for itself.
 func ParseValue(text string) (Expr, error) {
-	p := parser{text: text, plainBackslashes: true}
-	return parseWith(&p, (*parser).bareExpr)
+	return parseWith(parser{text: text, plainBackslashes: true}, (*parser).bareExpr)
 }
 
 type parser struct {
@@ -71,9 +68,15 @@ type parser struct {
 	tokens int
 }
 
+// parsers are reused because most texts are shorter than a parser.
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
 // parseWith turns the panic by which the parser gives up into an error.
-func parseWith[N Node](p *parser, parse func(*parser) N) (n N, err error) {
+func parseWith[N Node](start parser, parse func(*parser) N) (n N, err error) {
+	p := parsers.Get().(*parser)
+	*p = start
 	defer func() {
+		parsers.Put(p)
 		switch failure := recover().(type) {
 		case nil:
 		case *Error:

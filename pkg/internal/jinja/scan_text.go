@@ -3,6 +3,7 @@ package jinja
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 type tagKind uint8
@@ -18,6 +19,12 @@ const (
 func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
 
 func (p *parser) skipSpace(pos int) int {
+	for pos < len(p.text) && p.text[pos] == ' ' {
+		pos++
+	}
+	if pos < len(p.text) && ' ' < p.text[pos] && p.text[pos] < utf8.RuneSelf {
+		return pos
+	}
 	return len(p.text) - len(strings.TrimLeftFunc(p.text[pos:], isSpace))
 }
 

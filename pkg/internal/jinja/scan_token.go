@@ -77,17 +77,23 @@ func (p *parser) scanToken(start int) (kind tokenKind, length int) {
 		}
 		return tokenOperator, 1
 	}
-	if length = len(rest) - len(strings.TrimLeftFunc(rest, isNameRune)); length == 0 {
+	if length = nameLength(rest); length == 0 {
 		fail(start, "this character cannot stand in an expression")
 	}
 	return tokenName, length
 }
 
-func isNameRune(r rune) bool {
-	if r < utf8.RuneSelf {
-		return 'a' <= r && r <= 'z' || r == '_' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+func nameLength(rest string) int {
+	for i, r := range rest {
+		if !isASCIIWord(r) && (r < utf8.RuneSelf || !unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc)) {
+			return i
+		}
 	}
-	return unicode.In(r, unicode.Letter, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Nl, unicode.Pc)
+	return len(rest)
+}
+
+func isASCIIWord(r rune) bool {
+	return 'a' <= r && r <= 'z' || r == '_' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
 
 func stringLength(rest string, start int) int {
@@ -115,8 +121,10 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 
 // scanNumber reads no float after a dot, so that x.0.1 is two indexes.
 func scanNumber(rest string, afterDot bool) (kind tokenKind, length int) {
-	if len(rest) == 1 || rest[1] != '.' && !isNameRune(rune(rest[1])) {
-		return tokenInteger, 1
+	after := strings.TrimLeft(rest, "0123456789")
+	length = len(rest) - len(after)
+	if (length == 1 || rest[0] != '0') && (after == "" || after[0] != '.' && !isASCIIWord(rune(after[0]))) {
+		return tokenInteger, length
 	}
 	if !afterDot {
 		if text := floatSyntax().FindString(rest); text != "" {

@@ -12,6 +12,8 @@ type run struct {
 	scope Scope
 	frame *frame
 	out   *output
+	// active holds the region in which each running macro or included template began.
+	active map[Node]int
 	// failure is what the template surely fails on.
 	failure *Undefined
 
@@ -53,6 +55,25 @@ func (r *run) inFrame(parent *frame, do func()) {
 	r.frame = &frame{parent: parent}
 	do()
 	r.frame = outer
+}
+
+// descend is inFrame for a macro or an included template. It returns false instead for one that
+// calls itself in a branch that may not run, since nothing would end that recursion.
+func (r *run) descend(callee Node, parent *frame, do func()) bool {
+	region, active := r.active[callee]
+	if active && region != r.region {
+		r.forgetLocals()
+		return false
+	}
+	if !active {
+		if r.active == nil {
+			r.active = map[Node]int{}
+		}
+		r.active[callee] = r.region
+		defer delete(r.active, callee)
+	}
+	r.inFrame(parent, do)
+	return true
 }
 
 func (r *run) local(name string) (any, bool) {
