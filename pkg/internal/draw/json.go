@@ -1,0 +1,58 @@
+package draw
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+)
+
+// jsonVersion rises only if a key changes its meaning. Keys may be added without it.
+const jsonVersion = 1
+
+type jsonGraph struct {
+	Version int         `json:"version"`
+	Groups  []jsonGroup `json:"groups"`
+}
+
+type jsonGroup struct {
+	Name       string        `json:"name"`
+	Children   []string      `json:"children"`
+	Hosts      []string      `json:"hosts"`
+	HostCount  int           `json:"host_count"`
+	Empty      bool          `json:"empty"`
+	RunTime    bool          `json:"run_time"`
+	Mismatched bool          `json:"mismatched"`
+	Plays      []Play        `json:"plays"`
+	Findings   []jsonFinding `json:"findings"`
+}
+
+type jsonFinding struct {
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+}
+
+func writeJSON(out io.Writer, graph *Graph) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(jsonGraph{jsonVersion, convert(graph.Groups, jsonGroupOf)})
+}
+
+func jsonGroupOf(g *Group) jsonGroup {
+	return jsonGroup{
+		Name:       g.Name,
+		Children:   convert(g.Children, func(child *Group) string { return child.Name }),
+		Hosts:      append([]string{}, g.Hosts...),
+		HostCount:  g.HostCount,
+		Empty:      g.Empty,
+		RunTime:    g.RunTime,
+		Mismatched: g.Mismatched,
+		Plays:      append([]Play{}, g.Plays...),
+		Findings: convert(g.Findings, func(f Finding) jsonFinding {
+			return jsonFinding{f.Severity.String(), diag.MaskMessage(f.Message), f.File, f.Line}
+		}),
+	}
+}
