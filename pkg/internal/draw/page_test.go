@@ -118,8 +118,20 @@ func TestPageFoldsAFleetAndStillReachesEveryGroup(t *testing.T) {
 		see(texts("h3"), all("span.chip").length);`))
 }
 
+func TestPagePutsOnlyGroupsWithTheSameParentsAndChildrenInOneBlock(t *testing.T) {
+	all, control, compute := parent("all", 2), leaf("control", "c1"), leaf("compute", "n1")
+	for i := range 10 {
+		all.Children = append(all.Children, parent(fmt.Sprint("api", i), 1, control),
+			parent(fmt.Sprint("agent", i), 1, compute), parent(fmt.Sprint("log", i), 2, control, compute))
+	}
+	wantSame(t, []string{"33", "3", "7", "0", "all|agent3|compute", "2"}, browse(t, graphOf(all), `
+		see(all(".group").length, all(".block").length, all("path").length, overlaps());
+		click(box("agent3"));
+		see(texts(".related .name"), all("path.related").length);`))
+}
+
 func TestPageSaysWhenItDrawsOnlyAPart(t *testing.T) {
-	wantSame(t, []string{"20,002 groups, 1 host; the first 3,000 are drawn, so search for the others", "bottom", "h1|g20000"},
+	wantSame(t, []string{"20,002 groups, 1 host; only 300 groups are drawn, so search or isolate one to see more", "bottom", "h1|g20000"},
 		browse(t, chain(20_000), `
 			see(texts("#status"));
 			type("bottom");

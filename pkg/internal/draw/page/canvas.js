@@ -2,7 +2,8 @@
 
 // Up to this many groups, each gets a card with its hosts. Beyond, groups with the same parents and children share a block.
 const MOST_CARDS = 24;
-const MOST_DRAWN = 3000;
+// More boxes than this cannot be read, so the groups farthest from what was asked for are left out.
+const MOST_BOXES = 300;
 const CARD_HEIGHT = 44;
 const PILL_HEIGHT = 24;
 const WIDEST_GROUP = 260;
@@ -49,6 +50,13 @@ function bundle(shown) {
     bundles.get(key).push(group);
   }
   return [...bundles.values()];
+}
+
+// drawable returns as many of the first groups as fit into the limit on boxes.
+function drawable(wanted) {
+  let shown = wanted;
+  while (bundle(shown).length > MOST_BOXES) shown = new Set([...shown].slice(0, Math.max(shown.size * 0.8, MOST_BOXES)));
+  return shown;
 }
 
 function singleBox(group, isCard) {
@@ -130,7 +138,6 @@ function draw(shown, revealed) {
     for (const cell of box.cells) {
       Object.assign(cell, { x: cell.x + box.x, y: cell.y + top });
       cell.button = canvas.appendChild(position(cell.group ? groupButton(cell) : moreButton(cell), cell));
-      cell.button.tabIndex = -1;
       drawing.cells.set(cell.group ?? cell, cell);
     }
   }

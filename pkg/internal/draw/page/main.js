@@ -4,21 +4,24 @@ const searchBox = document.getElementById("search");
 const resetButton = document.getElementById("reset");
 const everything = reach(roots, "children");
 
-// wanted are the groups that pass the search or the isolation, and revealed are those that no block may hold back.
+// wanted are the groups that pass the search or the isolation, and shown are those of them that there is room for.
 let wanted = everything;
+let shown = everything;
 let matches = new Set();
 let selected = null;
+// No block may hold back a revealed group.
 const revealed = new Set();
 
 function redraw() {
-  draw(new Set([...wanted].slice(0, MOST_DRAWN)), revealed);
+  draw(shown, revealed);
   highlight(selected, matches);
 }
 
 // show draws a new choice of groups, with one of them in the middle.
 function show(chosen, status, middle) {
   wanted = chosen;
-  if (wanted.size > MOST_DRAWN) status += `; the first ${number(MOST_DRAWN)} are drawn, so search for the others`;
+  shown = drawable(wanted);
+  if (shown !== wanted) status += `; only ${number(shown.size)} groups are drawn, so search or isolate one to see more`;
   document.getElementById("status").textContent = status;
   resetButton.hidden = wanted === everything;
   redraw();
