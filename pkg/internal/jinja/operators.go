@@ -25,6 +25,12 @@ func (r *run) unary(x *Unary) any {
 func (r *run) binary(x *Binary) any {
 	c := call{run: r}
 	a, b := r.resolve(r.eval(x.X)), r.resolve(r.eval(x.Y))
+	if u, ok := a.(Undefined); ok && !u.raised && (x.Op == "in" || x.Op == "not in") {
+		// An empty list has nothing to compare it with.
+		if items, isList := r.Items(b); isList && len(items) == 0 {
+			return x.Op == "not in"
+		}
+	}
 	if u := r.failureAmong(a, b); u != nil {
 		return raise(*u)
 	}
