@@ -13,6 +13,7 @@ import (
 )
 
 // Diff returns the plan as a patch that `git apply` and `patch -p1` take in dir, or "" if it changes nothing.
+// Neither takes a path above dir, and inside a repository git reads the paths from its top, so dir should be that.
 // A patch must hold the files' own bytes, so nothing in it is masked or escaped.
 func (p *Plan) Diff(dir string) string {
 	all, tree := p.outcome(), source.NewTree(p.base)
