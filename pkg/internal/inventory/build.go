@@ -46,6 +46,8 @@ func (l *loader) addChild(parent, child *Group, at source.Span) {
 			detail("Ansible aborts on this; list the groups that are meant"))
 	case isDescendant(parent, child):
 		l.refuse(cycleFault(parent, child, at))
+		l.cycles++
+		l.stopped = l.stopped || l.cycles > maxFindings // Each costs a search, and no more would be shown.
 	default:
 		l.link(parent, child)
 	}
@@ -55,48 +57,6 @@ func (l *loader) link(parent, child *Group) {
 	l.edges[[2]*Group{parent, child}] = true
 	parent.Children = append(parent.Children, child)
 	child.Parents = append(child.Parents, parent)
-}
-
-// isDescendant tells whether g is top or lies under it. It searches from both ends in step,
-// so that a long chain is quick whichever end it is written from.
-func isDescendant(g, top *Group) bool {
-	if len(g.Parents) == 0 || len(top.Children) == 0 {
-		return g == top
-	}
-	up, down := newSearch(g, parents), newSearch(top, children)
-	for up.step() && down.step() {
-		if up.from[top] != nil || down.from[g] != nil {
-			return true
-		}
-	}
-	return up.from[top] != nil || down.from[g] != nil
-}
-
-// search is a breadth-first walk that takes one edge at a time, and remembers where it came from.
-type search struct {
-	next  func(*Group) []*Group
-	queue []*Group
-	edge  int
-	from  map[*Group]*Group
-}
-
-func newSearch(start *Group, next func(*Group) []*Group) *search {
-	return &search{next: next, queue: []*Group{start}, from: map[*Group]*Group{start: start}}
-}
-
-// step follows one more edge. It returns false when there is none left.
-func (s *search) step() bool {
-	for ; len(s.queue) > 0; s.queue, s.edge = s.queue[1:], 0 {
-		if edges := s.next(s.queue[0]); s.edge < len(edges) {
-			if g := edges[s.edge]; s.from[g] == nil {
-				s.from[g] = s.queue[0]
-				s.queue = append(s.queue, g)
-			}
-			s.edge++
-			return true
-		}
-	}
-	return false
 }
 
 func cycleFault(parent, child *Group, at source.Span) *fault {

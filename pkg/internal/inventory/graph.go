@@ -55,6 +55,64 @@ func (inv *Inventory) reach(groups []*Group, next func(*Group) []*Group) []*Grou
 	return groups
 }
 
+// isDescendant tells whether g is top or lies under it. It searches from both ends in step,
+// so that a long chain is quick whichever end it is written from.
+func isDescendant(g, top *Group) bool {
+	if len(g.Parents) == 0 || len(top.Children) == 0 {
+		return g == top
+	}
+	up, down := newSearch(g, parents), newSearch(top, children)
+	for up.step() && down.step() {
+		if up.from[top] != nil || down.from[g] != nil {
+			return true
+		}
+	}
+	return up.from[top] != nil || down.from[g] != nil
+}
+
+// search is a breadth-first walk that takes one edge at a time, and remembers where it came from.
+type search struct {
+	next  func(*Group) []*Group
+	queue []*Group
+	edge  int
+	from  map[*Group]*Group
+}
+
+func newSearch(start *Group, next func(*Group) []*Group) *search {
+	return &search{next: next, queue: []*Group{start}, from: map[*Group]*Group{start: start}}
+}
+
+// step follows one more edge. It returns false when there is none left.
+func (s *search) step() bool {
+	for ; len(s.queue) > 0; s.queue, s.edge = s.queue[1:], 0 {
+		if edges := s.next(s.queue[0]); s.edge < len(edges) {
+			if g := edges[s.edge]; s.from[g] == nil {
+				s.from[g] = s.queue[0]
+				s.queue = append(s.queue, g)
+			}
+			s.edge++
+			return true
+		}
+	}
+	return false
+}
+
+// someHosts returns a host or two of g and its descendants: two if there are that many. It does not gather them all.
+func someHosts(g *Group) []HostID {
+	var hosts []HostID
+	for down := newSearch(g, children); ; {
+		for _, h := range down.queue[len(down.queue)-1].hosts {
+			if len(hosts) == 1 && hosts[0] != h {
+				return append(hosts, h)
+			}
+			hosts = append(hosts[:0], h)
+		}
+		if !down.step() {
+			return hosts
+		}
+	}
+}
+
 type bitset []uint64
 
 func newBitset(size int) bitset { return make(bitset, size/64+1) }

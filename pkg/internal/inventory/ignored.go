@@ -49,7 +49,7 @@ func (l *loader) noteIgnored(file ignoredFile) {
 	if slices.Contains(leftovers, file.ending) || !l.Tree.IsFile(file.path) {
 		return
 	}
-	if shape := Sniff(l.Tree, file.path); shape == Static || shape == HostList {
+	if shape := Sniff(l.Tree, file.path); shape == Static || shape == HostList && isNamedLikeInventory(file.path) {
 		l.ignored = append(l.ignored, file)
 	}
 }

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -22,8 +23,10 @@ type iniReader struct {
 	// group and section say where the next line goes. With no section, lines are passed over.
 	group   *Group
 	section string
-	awaited awaitedGroups
-	words   []piece
+	// continued is set when the next line was meant as the rest of a faulty one.
+	continued bool
+	awaited   awaitedGroups
+	words     []piece
 }
 
 func (l *loader) readINI(f *source.File) {
@@ -35,6 +38,8 @@ func (l *loader) readINI(f *source.File) {
 		case isComment(line):
 			r.comment(line)
 		case line.text[0] == '[' && r.header(line):
+		case r.continued:
+			r.continued = strings.HasSuffix(line.text, `\`)
 		case r.section == hostsKey:
 			r.hostLine(line)
 		case r.section == childrenKey:
@@ -161,7 +166,8 @@ func (r *iniReader) hostLine(line piece) {
 	r.words = words
 	name := words[0]
 	if err != nil {
-		r.refuse(newFault(RuleSyntax, r.at(words[len(words)-1]), label(name.text), "%v, in this line of a list of hosts", err).detail(stopsReading))
+		r.refuse(newFault(RuleSyntax, r.at(words[len(words)-1]), label(name.text), "%v", err).detail(stopsReading))
+		r.continued = errors.Is(err, errLoneBackslash)
 		if r.stopped || len(words) == 1 {
 			return
 		}
@@ -178,10 +184,15 @@ func (r *iniReader) hostLine(line piece) {
 	var vars varSource
 	if len(words) > 1 && r.checkAssignments(name, words[1:]) {
 		vars = &iniVars{r.file, int32(words[1].start), int32(line.end)}
-	} else if r.stopped || len(words) > 1 && strings.Contains(name.text+words[1].text[:min(1, len(words[1].text))], "=") {
+	} else if r.stopped || len(words) > 1 && isVariableLine(words) {
 		return
 	}
 	r.addHosts(r.group, entry, vars)
+}
+
+// isVariableLine tells whether a host line of several words starts with "key=" or "key =".
+func isVariableLine(words []piece) bool {
+	return strings.Contains(words[0].text, "=") || strings.HasPrefix(words[1].text, "=")
 }
 
 // checkAssignments tells whether Ansible takes all the words after a host's name.
@@ -237,6 +248,7 @@ func (r *iniReader) varLine(line piece) {
 		r.refuse(unhashable(key.text, r.at(key)))
 		return
 	}
+	r.checkVarName(key)
 	r.setGroupVars(r.group, Var{Name: key.text, Value: typed, Key: r.at(key)})
 }
 

@@ -4,13 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // closestKey returns the one of hosts, children and vars that word probably stands for.
 func closestKey(word string) (string, bool) {
-	switch strings.ToLower(word) {
+	switch lower := strings.ToLower(word); lower {
+	case hostsKey, childrenKey, varsKey:
+		return lower, true
 	case "child", "childs", "groups", "subgroups":
 		return childrenKey, true
 	case "var", "variables":
@@ -60,13 +63,19 @@ func (r *iniReader) brokenHeader(line piece) {
 	if colon := strings.IndexByte(inside.text, ':'); colon >= 0 {
 		name, suffix = inside.sub(0, colon).trim(), inside.sub(colon+1, len(inside.text)).trim()
 	}
+	section, _ := closestKey(suffix.text)
+	if suffix.text == "" {
+		section = hostsKey
+	} else if strings.EqualFold(section, suffix.text) {
+		suffix.text = section
+	}
 	right := "[" + strings.TrimSuffix(strings.Join(strings.Fields(name.text), "_")+":"+suffix.text, ":") + "]"
 	shown := label(line.text[:min(end+1, len(line.text))])
 	f := newFault(RuleSyntax, r.at(line.sub(0, len(shown))), shown, "%s is not a valid section header", quote(shown))
 	after := strings.TrimSpace(line.text[min(end+1, len(line.text)):])
 	switch {
 	case r.isBlanked(line.text):
-		r.open(name, r.sectionOf(name, suffix))
+		r.open(name, section)
 		return
 	case isIPv6(inside.text):
 		r.refuse(f.detail("an IPv6 address has brackets only when a port follows").suggest(inside.text, true))
@@ -74,14 +83,14 @@ func (r *iniReader) brokenHeader(line piece) {
 	case strings.Count(line.text, "[") > 1 && suffix.text != "" && !slices.Contains(groupKeys, suffix.text):
 		r.refuse(f.detail("Ansible takes a line that starts and ends with a bracket for a header; put the host's name in quotes"))
 		return
-	case name.text == "" || strings.Contains(name.text, "["):
-		r.refuse(f.detail("a header is [name], [name:children] or [name:vars], and takes no range"))
+	case name.text == "" || strings.ContainsAny(inside.text, "[="):
+		r.refuse(f.detail("a header is [name], [name:children] or [name:vars], and takes no range or variable"))
 		r.section = ""
 		return
 	case end == len(line.text):
 		f.detail(`the closing "]" is missing`).suggest(right, false)
 	case right == shown:
-		f.detail(`only a "#" comment may follow a header`)
+		f.Message = "section header " + quote(shown) + ` is followed by more than a "#" comment`
 		if strings.HasPrefix(after, ";") {
 			at := line.start + end + strings.IndexByte(line.text[end:], ';')
 			f.edit(r.file.Span(at, at+1), "#", true)
@@ -90,10 +99,7 @@ func (r *iniReader) brokenHeader(line piece) {
 		f.detail("a header has no spaces, and a colon only before its suffix").suggest(right, !strings.ContainsFunc(name.text, isSpace))
 	}
 	if r.refuse(f.detail(stopsReading)); !r.stopped {
-		section, _ := closestKey(suffix.text)
-		if suffix.text == "" || slices.Contains(groupKeys, suffix.text) {
-			section = r.sectionOf(name, suffix)
-		}
+		r.explained[r.groupName(name.text)] = strings.ContainsFunc(name.text, isSpace)
 		r.open(name, section)
 	}
 }
@@ -114,7 +120,7 @@ func (r *iniReader) bareWord(host piece, words []piece, i int) *fault {
 	word, name := words[i], label(host.text)
 	f := newFault(RuleSyntax, r.at(word), name, "host %s is followed by a word that is not key=value", quote(name))
 	switch {
-	case name != host.text || i == 0 && strings.HasPrefix(word.text+" ", "="):
+	case name != host.text:
 		f.detail("a group's variables belong in a section of their own, [%s:vars]", clip(r.group.Name))
 	case strings.HasPrefix(word.text, ";"):
 		f.detail(`only "#" starts a comment after a host`).edit(r.file.Span(word.start, word.start+1), "#", r.file.Text[word.start] == ';')
@@ -135,6 +141,14 @@ func (r *iniReader) notAssignment(line piece) *fault {
 		f.detail(`INI sets a variable with "=", not ":"`).edit(r.file.Span(key.end, key.end+2), "=", false)
 	}
 	return f.detail(stopsReading)
+}
+
+// checkVarName reports a host line under :vars, where all before its first equals sign is one variable's name.
+func (r *iniReader) checkVarName(key piece) {
+	if words := strings.Fields(key.text); len(words) == 2 && addressNouns[words[1]] != "" && words[0] != "export" {
+		r.report(diag.Error, newFault(RuleMisplacedKey, r.at(key.sub(0, len(words[0]))), words[0], "host %s is under [%s:vars], so it is read as part of a variable's name", quote(words[0]), clip(r.group.Name)).
+			detail("hosts belong under [%s]", clip(r.group.Name)))
+	}
 }
 
 func (r *iniReader) notChild(line, name piece) *fault {

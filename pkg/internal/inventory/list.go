@@ -11,7 +11,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-const metaKey = "_meta"
+const (
+	metaKey     = "_meta"
+	hostVarsKey = "hostvars"
+)
 
 // isHidden tells whether ansible-inventory leaves a variable out, as having the name of one of Ansible's own.
 func isHidden(name string) bool {
@@ -48,7 +51,7 @@ func (inv *Inventory) WriteList(w io.Writer, playbookDir string) ([]diag.Uncheck
 		case g.Name != metaKey:
 			inv.writeGroup(out, g, isListed)
 		case g != inv.groupByName[metaKey]:
-			inv.writeMeta(out, merger, listed)
+			inv.writeMeta(out, merger, isListed)
 		}
 	}
 	out.close('}')
@@ -92,12 +95,17 @@ func (inv *Inventory) writeGroup(out *jsonWriter, g *Group, isListed bitset) {
 	out.close('}')
 }
 
-func (inv *Inventory) writeMeta(out *jsonWriter, merger *merger, hosts []HostID) {
-	hosts = slices.Clone(hosts)
+func (inv *Inventory) writeMeta(out *jsonWriter, merger *merger, isListed bitset) {
+	hosts := make([]HostID, 0, len(inv.hosts))
+	for h := range HostID(len(inv.hosts)) { // In this order they are often nearly sorted.
+		if isListed.has(int32(h)) {
+			hosts = append(hosts, h)
+		}
+	}
 	slices.SortFunc(hosts, func(a, b HostID) int { return strings.Compare(inv.hosts[a].name, inv.hosts[b].name) })
 	out.key(metaKey)
 	out.open('{')
-	out.key("hostvars")
+	out.key(hostVarsKey)
 	out.open('{')
 	for _, h := range hosts {
 		if vars := merger.varsOf(h); len(vars) > 0 {
@@ -123,7 +131,9 @@ func writeVars(out *jsonWriter, vars []Var) {
 // merger works out the variables of one host after another. Hosts of the same groups share the work on those.
 type merger struct {
 	*Inventory
-	layers      []Layer
+	layers []Layer
+	// layersOf has, for each group's index, its places in layers.
+	layersOf    [][]int
 	hostFolders []string
 	byGroups    map[string][]Var
 	skipped     []diag.Unchecked
@@ -133,15 +143,21 @@ type merger struct {
 }
 
 func (inv *Inventory) newMerger(playbookDir string) *merger {
-	return &merger{
-		Inventory: inv, layers: inv.GroupLayers(playbookDir, nil),
+	m := &merger{
+		Inventory: inv, layers: inv.GroupLayers(playbookDir, nil), layersOf: make([][]int, len(inv.groups)),
 		hostFolders: inv.hostVarsFolders(playbookDir), byGroups: map[string][]Var{},
 	}
+	for i, layer := range m.layers {
+		index := inv.groupByName[layer.Group].index
+		m.layersOf[index] = append(m.layersOf[index], i)
+	}
+	return m
 }
 
 // varsOf returns the variables of h by name. The result is good until the next call.
 func (m *merger) varsOf(h HostID) []Var {
-	vars := append(m.vars[:0], m.groupVars(h)...)
+	inherited := m.groupVars(h)
+	vars := append(m.vars[:0], inherited...)
 	if h >= 0 {
 		vars = m.appendHostVars(vars, h)
 	} else {
@@ -166,16 +182,16 @@ func (m *merger) groupVars(h HostID) []Var {
 	}
 	vars, ok := m.byGroups[string(m.key)]
 	if !ok {
-		isIn := map[string]bool{All: true}
+		own := slices.Clone(m.layersOf[0])
 		for _, g := range m.HostGroups(h) {
-			isIn[g.Name] = true
+			own = append(own, m.layersOf[g.index]...)
 		}
-		for _, layer := range m.layers {
-			if isIn[layer.Group] {
-				vars = m.appendLayer(vars, layer)
-			}
+		slices.Sort(own)
+		m.vars = m.vars[:0]
+		for _, i := range slices.Compact(own) {
+			m.vars = m.appendLayer(m.vars, m.layers[i])
 		}
-		vars = m.settleVars(vars)
+		vars = slices.Clone(m.settleVars(m.vars))
 		m.byGroups[string(m.key)] = vars
 	}
 	return vars

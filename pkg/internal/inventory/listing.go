@@ -44,7 +44,7 @@ func (r listing) read(root *yamlsrc.Node) {
 			hosts = r.group(pair, hosts)
 		}
 	}
-	hostVars := root.Get(metaKey).Get("hostvars")
+	hostVars := root.Get(metaKey).Get(hostVarsKey)
 	if root.Get(metaKey) != nil && !hostVars.IsMap() && !r.stopped {
 		r.refuse(newFault(RuleSyntax, r.at(keyNode(root, metaKey)), metaKey, `"_meta" has no object "hostvars"`))
 	}
@@ -88,7 +88,7 @@ func (r listing) vars(mapping *yamlsrc.Node) varSource {
 // named returns the group that a node names. A listing says which groups exist, so nothing in it is a slip or can be edited.
 func (r listing) named(name *yamlsrc.Node) *Group {
 	g := r.addGroup(Mention{Name: name.Text, Span: r.at(name), Kind: Computed})
-	if r.script == "" {
+	if name.Span().File == r.Snapshot {
 		r.inSnapshot[g.Name] = true
 	}
 	return g

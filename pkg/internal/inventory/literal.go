@@ -41,13 +41,17 @@ type operand struct {
 
 // take skips blanks and then token, if it is next. The empty token is the end, or a comment.
 func (p *literalParser) take(token string) bool {
-	p.rest = strings.TrimLeft(p.rest, " \t\f")
+	for p.rest != "" && (p.rest[0] == ' ' || p.rest[0] == '\t') {
+		p.rest = p.rest[1:]
+	}
 	if token == "" {
 		return p.rest == "" || p.rest[0] == '#'
 	}
-	rest, found := strings.CutPrefix(p.rest, token)
-	p.rest = rest
-	return found
+	if p.rest == "" || p.rest[0] != token[0] || !strings.HasPrefix(p.rest, token) {
+		return false
+	}
+	p.rest = p.rest[len(token):]
+	return true
 }
 
 // sequence reads items up to closer. In a tuple, one item with no comma stands for itself.
@@ -114,6 +118,9 @@ func (p *literalParser) signed() (operand, bool) {
 }
 
 func (p *literalParser) atom() (operand, bool) {
+	if !p.take("") && (isDigit(p.rest[0]) || p.rest[0] == '.' && !strings.HasPrefix(p.rest, "...")) {
+		return p.number()
+	}
 	if p.depth++; p.depth > maxLiteralDepth {
 		return operand{}, false
 	}
@@ -135,8 +142,6 @@ func (p *literalParser) atom() (operand, bool) {
 		return operand{value: "..."}, true
 	case p.take("set"):
 		return operand{value: []any{}, mutable: true}, p.take("(") && p.take(")")
-	case p.rest != "" && (isDigit(p.rest[0]) || p.rest[0] == '.'):
-		return p.number()
 	}
 	return p.strings()
 }

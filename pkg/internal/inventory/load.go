@@ -74,6 +74,7 @@ type loader struct {
 	template *template
 
 	edges       map[[2]*Group]bool
+	cycles      int
 	rangeBudget int64
 	oneName     [1]string
 	inSnapshot  map[string]bool

@@ -30,6 +30,7 @@ const (
 
 var (
 	templateExtensions = []string{".j2", ".jinja", ".jinja2", ".tpl", ".tftpl", ".tmpl"}
+	sampleExtensions   = []string{".sample", ".example", ".dist", ".template"}
 	scriptExtensions   = []string{".py", ".sh", ".rb", ".pl", ".js", ".php", ".bash"}
 	// foreignExtensions name formats that are never inventories, so that such files need not be read.
 	foreignExtensions = strings.Fields(`.md .rst .adoc .html .css .svg .png .jpg .jpeg .gif .ico .pdf .xml .go .c .h .java .ts .tf .hcl
@@ -40,7 +41,7 @@ var (
 func Sniff(tree *source.Tree, path string) Shape {
 	ext := extension(path)
 	isScript := slices.Contains(scriptExtensions, ext)
-	if slices.Contains(foreignExtensions, ext) || isScript && tree.Mode(path)&0o111 == 0 {
+	if slices.Contains(foreignExtensions, ext) || ext == "" && filepath.Base(path)[0] == '.' || isScript && tree.Mode(path)&0o111 == 0 {
 		return NotInventory
 	}
 	f, err := tree.Read(path)
@@ -50,7 +51,7 @@ func Sniff(tree *source.Tree, path string) Shape {
 	case yamlsrc.IsVault(f):
 		return Encrypted
 	case strings.HasPrefix(f.Text, "#!") && !slices.Contains(templateExtensions, ext):
-		if strings.Contains(f.Text, "--list") && strings.Contains(f.Text, "hosts") && tree.Mode(path)&0o111 != 0 {
+		if answersList(f.Text) && tree.Mode(path)&0o111 != 0 {
 			return Script
 		}
 		return NotInventory
@@ -62,7 +63,17 @@ func Sniff(tree *source.Tree, path string) Shape {
 		}
 		return NotInventory
 	}
-	return shapeOf(f)
+	shape := shapeOf(f)
+	if shape == Static && slices.Contains(sampleExtensions, ext) && startsLikeYAML(f.Text) {
+		return Template // Ansible reads it only once it is copied to a YAML name.
+	}
+	return shape
+}
+
+// answersList tells whether a script knows the argument and the words of Ansible's protocol.
+func answersList(text string) bool {
+	return strings.Count(text, "--list") > strings.Count(text, "--list-") &&
+		(strings.Contains(text, "hostvars") || strings.Contains(text, `"hosts"`) || strings.Contains(text, "'hosts'"))
 }
 
 func shapeOf(f *source.File) Shape {

@@ -167,7 +167,7 @@ func (l *loader) leaveOut(path, reason string) {
 // mend reads a file that failed, as what it looks like and past all its faults.
 func (l *loader) mend(f *source.File, inFolder bool) {
 	l.mending = true
-	defer func() { l.mending = false }()
+	defer func() { l.mending, l.stopped = false, false }()
 	p := l.intendedPlugin(f)
 	switch {
 	case p == scriptPlugin:
@@ -179,6 +179,11 @@ func (l *loader) mend(f *source.File, inFolder bool) {
 	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !isNamedLikeInventory(f.Path):
 		l.report(diag.Error, sourceFault(f.Path, "is not an inventory, but Ansible reads every file in an inventory folder").
 			detail("move it out, or give it an ending that Ansible ignores, such as .md or .txt"))
+		return
+	case p == yamlPlugin && l.parseYAML(f).root.Get(metaKey).Get(hostVarsKey) != nil:
+		l.report(diag.Error, sourceFault(f.Path, "is the output of ansible-inventory --list, which Ansible does not read as a source").
+			detail("save it with --list --yaml instead; invcheck also takes it as it is, with --snapshot"))
+		listing{loader: l, at: (*yamlsrc.Node).Span}.read(l.parseYAML(f).root)
 		return
 	case !l.accepts(p, f.Path):
 		l.report(diag.Error, misnamedFault(f.Path, p))

@@ -3,6 +3,7 @@ package inventory
 import (
 	"context"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -177,7 +178,7 @@ func rebaseMentions(mentions []Mention, f *source.File) {
 func isInventoryTemplate(f *source.File) bool {
 	marked := slices.ContainsFunc([]string{":children]", ":vars]", "ansible_host=", "ansible_ssh_host=", "ansible_host:", " children:"},
 		func(mark string) bool { return strings.Contains(f.Text, mark) })
-	if !marked && !isNamedHosts(f.Path) && !strings.Contains(f.Path[len(path.Dir(f.Path)):], "inventory") {
+	if !marked && firstLine(f.Text).text != "all:" && !isNamedHosts(f.Path) && !strings.Contains(filepath.Base(f.Path), "inventory") {
 		return false
 	}
 	text := blankOut(f).blanked.Text

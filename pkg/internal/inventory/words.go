@@ -56,8 +56,8 @@ func lineEnd(text string) (at, width int) {
 func isComment(line piece) bool { return line.text[0] == '#' || line.text[0] == ';' }
 
 var (
-	errOpenQuote     = errors.New("a quote is never closed")
-	errLoneBackslash = errors.New("the line ends in a backslash, which does not continue it")
+	errOpenQuote     = errors.New("a quote on this host line is never closed")
+	errLoneBackslash = errors.New("this host line ends in a backslash, which does not continue it")
 
 	endsPlainWord = [256]bool{' ': true, '\t': true, '#': true, '\'': true, '"': true, '\\': true}
 )
