@@ -1,0 +1,40 @@
+package rules
+
+import "github.com/invcheck/invcheck/pkg/internal/inventory"
+
+var ignoredSource = &Rule{
+	Name: inventory.RuleIgnoredSource,
+	Doc: Doc{
+		Summary: "An inventory file lies in an inventory folder under a name that Ansible skips.",
+		Why: "Ansible passes over some endings in a folder without a word: `.cfg` and `.txt` by default, and often `.ini` by " +
+			"`inventory_ignore_extensions`. It is a warning if the file has hosts that no other source has, and an error if " +
+			"nothing else in its folder is read. It is a note if no host is lost, or if `inventory_ignore_patterns` is the " +
+			"cause.",
+		Wrong: `-- ansible.cfg --
+[defaults]
+inventory = inventory
+-- inventory/hosts.ini --
+[web]
+web1
+-- inventory/more.cfg --
+[web]
+web2
+-- site.yml --
+- hosts: web
+`,
+		Right: `-- ansible.cfg --
+[defaults]
+inventory = inventory
+-- inventory/hosts.ini --
+[web]
+web1
+-- inventory/more.ini --
+[web]
+web2
+-- site.yml --
+- hosts: web
+`,
+		Limits: "Backups and documents, such as `.bak`, `.orig` and `.md`, are not reported. Nor are `.ini` files under the " +
+			"default setting, which ansible-core 2.16 skips and 2.20 reads.",
+	},
+}

@@ -1,0 +1,31 @@
+package rules
+
+import "github.com/invcheck/invcheck/pkg/internal/inventory"
+
+var unparsedSource = &Rule{
+	Name: inventory.RuleUnparsedSource,
+	Doc: Doc{
+		Summary: "No plugin of Ansible's can read an inventory source as a whole.",
+		Why: "Ansible picks a parser by a file's extension, and reads every file in an inventory folder. YAML under an `.ini` " +
+			"name, a stray `README`, an empty subfolder, a dangling link, a script that is not executable or that fails, an " +
+			"unknown plugin and a `constructed` expression that fails all give the same warning. The run then goes on without " +
+			"those hosts, and exits 0. This is an error.",
+		Wrong: `-- inventory/hosts.ini --
+web:
+  hosts:
+    web1:
+-- site.yml --
+- hosts: web
+`,
+		Right: `-- inventory/hosts.yml --
+web:
+  hosts:
+    web1:
+-- site.yml --
+- hosts: web
+`,
+		Limits: "A script is judged only with `--run-scripts`. A plugin with a collection's full name is taken to be installed, " +
+			"and so is any plugin once `ansible.cfg` sets `inventory_plugins`.",
+		Fix: "With `--unsafe-fixes`, renames a file that has the wrong extension, and corrects a plugin's name.",
+	},
+}
