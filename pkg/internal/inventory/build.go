@@ -92,18 +92,19 @@ func (l *loader) setGroupVars(g *Group, vars ...Var) {
 	}
 }
 
-// toPriority converts as Python's int() does. Ansible passes over what has no number in it at all, such as a list.
+// toPriority converts as Python's int() does.
 func toPriority(v any) (int64, bool) {
 	if text, ok := asText(v); ok {
 		return pythonInt(text)
 	}
-	if v == false {
+	switch v {
+	case false:
 		return 0, true
+	case true:
+		return 1, true
 	}
-	if f, ok := toFloat(v); ok {
-		return int64(f), true
-	}
-	return defaultPriority, true
+	f, ok := toFloat(v)
+	return int64(f), ok
 }
 
 // hostEntry is a name in a list of hosts, with its port taken off and its ranges expanded.
@@ -205,6 +206,15 @@ func (l *loader) join(g *Group, h HostID, at place) {
 	g.hosts = append(g.hosts, h)
 	l.members = append(l.members, member{group: g.index, previous: l.hosts[h].lastMember, place: at})
 	l.hosts[h].lastMember = int32(len(l.members) - 1)
+}
+
+// adopt puts a host into g by its name. Ansible looks the name up among groups first, so a namesake goes in instead.
+func (l *loader) adopt(g *Group, h HostID, at source.Span) {
+	if namesake := l.groupByName[l.hosts[h].name]; namesake != nil {
+		l.addChild(g, namesake, at)
+	} else {
+		l.join(g, h, l.place(at))
+	}
 }
 
 // setHostVars gives a host variables. Ansible looks the name up among groups first, so a namesake gets them instead.

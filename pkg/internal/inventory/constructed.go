@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"net/netip"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,6 +30,9 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	if isOn(settings.Get("use_vars_plugins"), false) {
 		c.groupFolders, c.hostFolders = l.varsFolders(groupVarsDir, l.VarsDirs...), l.hostVarsFolders("")
 	}
+	if c.checkTypes(settings); l.stopped {
+		return
+	}
 	keyed := keyedGroups(settings)
 	for h := HostID(0); int(h) < len(l.hosts) && !l.stopped; h++ {
 		c.gather(h)
@@ -52,6 +57,18 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	}
 }
 
+func (c *constructor) checkTypes(settings *yamlsrc.Node) {
+	for _, pair := range settings.Pairs {
+		switch name, setting := pair.Key.Text, pair.Value; {
+		case setting.IsNull():
+		case (name == "compose" || name == "groups") && !setting.IsMap():
+			c.refuse(newFault(RuleSyntax, pair.Key.Span(), name, "%q of the constructed plugin is not a mapping", name))
+		case name == "keyed_groups" && !setting.IsList():
+			c.refuse(newFault(RuleSyntax, pair.Key.Span(), name, "%q of the constructed plugin is not a list", name))
+		}
+	}
+}
+
 // gather sets the variables that expressions see for h.
 func (c *constructor) gather(h HostID) {
 	groups := c.HostGroups(h)
@@ -71,10 +88,13 @@ func (c *constructor) gather(h HostID) {
 	}
 	name := c.hosts[h].name
 	short, _, _ := strings.Cut(name, ".")
-	c.vars = append(c.vars, Var{Name: "group_names", Value: names}, Var{Name: "inventory_hostname", Value: name}, Var{Name: "inventory_hostname_short", Value: short})
-	for _, name := range []string{"inventory_dir", "inventory_file"} {
-		c.vars = append(c.vars, Var{Name: name, Value: jinja.Unknown{}})
+	if _, err := netip.ParseAddr(name); err == nil {
+		short = name
 	}
+	file := c.HostPlace(h).Path()
+	c.vars = append(c.vars, Var{Name: "group_names", Value: names},
+		Var{Name: "inventory_hostname", Value: name}, Var{Name: "inventory_hostname_short", Value: short},
+		Var{Name: "inventory_file", Value: file}, Var{Name: "inventory_dir", Value: filepath.Dir(file)})
 }
 
 // usable tells whether an expression gave a value, and otherwise does what Ansible does.
@@ -94,10 +114,13 @@ func (c *constructor) refuseExpr(h HostID, expr *yamlsrc.Node, reason string) {
 	}
 }
 
-// evaluate returns the value of a setting that is an expression. One that YAML has typed already is its own value.
+// evaluate returns the value of a setting that is an expression. Only a condition may be a boolean, or have braces.
 func (c *constructor) evaluate(expr *yamlsrc.Node, isCondition bool) (any, outcome) {
-	if !expr.IsString() {
-		return expr.Value(), known
+	switch {
+	case isCondition && (!expr.IsString() || strings.HasPrefix(strings.TrimSpace(expr.Text), "{{")):
+		return c.render(expr.Value())
+	case !expr.IsString():
+		return nil, fails
 	}
 	return c.expr(expr.Text, isCondition)
 }
@@ -122,7 +145,7 @@ func (c *constructor) conditional(h HostID, settings *yamlsrc.Node) {
 			result = fails
 		}
 		if !c.stopped && c.usable(h, pair.Value, result) && v == true {
-			c.join(c.computedGroup(SafeName(pair.Key.Text), pair.Key, true), h, c.place(pair.Key.Span()))
+			c.adopt(c.computedGroup(SafeName(pair.Key.Text), pair.Key, true), h, pair.Key.Span())
 		}
 	}
 }

@@ -35,9 +35,9 @@ func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
 func (g *generator) combine(hosts *yamlsrc.Node, layers []yamlsrc.Pair) {
 	if len(layers) == 0 {
 		if name := g.name(hosts); name != "" {
-			at := g.place(hosts.Get("name").Span())
-			h, _ := g.addHost(name, at)
-			g.addParents(hosts, func(parent *Group) { g.join(parent, h, at) })
+			at := hosts.Get("name").Span()
+			h, _ := g.addHost(name, g.place(at))
+			g.addParents(hosts, func(parent *Group) { g.adopt(parent, h, at) })
 		}
 		return
 	}

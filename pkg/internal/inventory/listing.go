@@ -70,6 +70,8 @@ func (r listing) read(root *yamlsrc.Node) {
 		}
 		if vars.IsMap() {
 			r.setHostVars(h, r.vars(vars), false)
+		} else if vars != nil {
+			r.refuse(newFault(RuleSyntax, r.at(vars), name, "the variables of host %s are not an object", quote(name)))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,6 +67,8 @@ type loader struct {
 	toMend, failed map[string]bool
 	// mending is set while a file is read past its faults, and stopped once Ansible would give up on it.
 	mending, stopped bool
+	// commaInPath is set while a source is read that was given as a relative path with a comma.
+	commaInPath bool
 	// refusals say why the last plugin gave up on each failed source.
 	refusals []diag.Finding
 	reported map[findingPlace]bool
@@ -119,6 +122,7 @@ func (l *loader) readAll(sources []string) {
 		if strings.Contains(text, ",") && l.Tree.Entry(paths[i]).Kind == source.Missing {
 			parsed = l.readHostList(text) || parsed
 		} else {
+			l.commaInPath = strings.Contains(text, ",") && !filepath.IsAbs(text)
 			parsed = l.readPath(paths[i], nil) || parsed
 		}
 	}
@@ -177,9 +181,13 @@ func (l *loader) readHostList(text string) bool {
 		name, port := splitPort(word.text, withRanges)
 		names := []string{name}
 		if withRanges && strings.Contains(name, "[") {
-			if expanded, err := expandRanges(name, l.rangeBudget); err == nil {
+			expanded, err := expandRanges(name, l.rangeBudget)
+			if bad, ok := errors.AsType[*rangeError](err); err == nil || ok && bad.silent || errors.Is(err, errTooManyHosts) {
 				names = expanded
-				l.rangeBudget -= int64(len(names))
+			}
+			if l.rangeBudget -= int64(len(expanded)); err != nil {
+				l.report(diag.Error, newFault(RuleInvalidRange, f.Span(word.start, word.end), name, "host %s %v", quote(name), err))
+				l.Failed = l.Failed || errors.Is(err, errTooManyHosts)
 			}
 		}
 		names = slices.DeleteFunc(names, func(name string) bool {

@@ -284,3 +284,34 @@ func TestINIValues(t *testing.T) {
 		expect(t, text, hostVars(t, loadFile(t, "hosts.ini", "h\n[all:vars]\na="+text), "h"), `{"a":`+want+`}`)
 	}
 }
+
+// The answers are those of ansible-core 2.20.
+func TestConstructedCorners(t *testing.T) {
+	o := project(t, `-- hosts --
+192.0.2.1 a=1
+-- rules.yml --
+plugin: constructed
+compose: {short: inventory_hostname_short, number: 5}
+groups: {braces: "{{ a == 1 }}", filed: inventory_file is defined, empty: ""}
+`)
+	inv := Load(t.Context(), []string{"hosts", "rules.yml"}, o)
+	expect(t, "groups", inv.GroupNames(), []string{All, Ungrouped, "braces", "filed"})
+	expect(t, "variables", hostVars(t, inv, "192.0.2.1"), `{"a":1,"short":"192.0.2.1"}`)
+}
+
+// The answers are those of ansible-core 2.20.
+func TestWhichSourcesFail(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		fails      bool
+	}{
+		{"a,b", "h1\n", true},
+		{"hosts.yml", "a:\n  vars: {ansible_group_priority: [1]}\n", true},
+		{"hosts.yml", "a:\n  vars: {ansible_group_priority: 2.7}\n", false},
+		{"rules.yml", "plugin: constructed\ngroups: [a]\n", true},
+		{"hosts.toml", "[plugin]\n[a.hosts]\nh = {}\n", false},
+	} {
+		inv := loadFile(t, c.name, c.text)
+		expect(t, c.text, []bool{inv.Failed, len(inv.Findings) > 0}, []bool{c.fails, c.fails})
+	}
+}

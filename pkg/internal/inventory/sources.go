@@ -71,7 +71,12 @@ func (l *loader) run(p plugin, f *source.File) {
 	case yamlPlugin:
 		l.readYAML(f)
 	case iniPlugin:
-		l.readINI(f)
+		if l.commaInPath {
+			l.refuse(sourceFault(f.Path, "is INI, which Ansible cannot read by a relative path with a comma in it").detail("give the absolute path"))
+		}
+		if !l.stopped {
+			l.readINI(f)
+		}
 	case tomlPlugin:
 		l.readTOML(f)
 	default:

@@ -35,11 +35,12 @@ func (l *loader) readTOML(f *source.File) {
 		l.refuse(tomlFault(f, err))
 		return
 	}
-	if len(top) == 0 || isTruthy(top[pluginKey]) {
+	root := tomlEntry{tomlPlace: tomlPlaces(f), value: top}
+	if len(top) == 0 || isTruthy(root.entry(pluginKey, top[pluginKey]).converted()) {
 		l.refuse(newFault(RuleSyntax, f.Span(0, 0), "", `a TOML inventory needs at least one group, and none named "plugin"`))
 		return
 	}
-	for _, group := range (tomlEntry{tomlPlace: tomlPlaces(f), value: top}).entries() {
+	for _, group := range root.entries() {
 		if !l.stopped {
 			l.tomlGroup(group)
 		}
