@@ -71,6 +71,9 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddCommand()
+	root.AddCommand(
+		a.listCommand(),
+		a.hostsCommand(),
+	)
 	return root
 }

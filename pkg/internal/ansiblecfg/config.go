@@ -2,6 +2,8 @@
 package ansiblecfg
 
 import (
+	"slices"
+
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -82,7 +84,11 @@ const (
 )
 
 // Skipped is a configuration file that Ansible does not read.
-type Skipped struct{ Path, Reason string }
+type Skipped struct {
+	Path, Reason string
+	// Outranked is set when the only reason is that another file comes first.
+	Outranked bool
+}
 
 // Error is a fault in the settings at which Ansible would not start. Span is zero for one in the environment.
 type Error struct {
@@ -108,6 +114,11 @@ func Load(tree *source.Tree, dir string, getenv func(string) string) (*Config, e
 
 // Settings returns every setting that Config holds, in a fixed order.
 func (c *Config) Settings() []Setting { return c.settings }
+
+// Setting returns the one of Settings that has this name.
+func (c *Config) Setting(name string) Setting {
+	return c.settings[slices.IndexFunc(c.settings, func(s Setting) bool { return s.Name == name })]
+}
 
 // PassedOver returns the configuration files that one might expect to count, and why they do not.
 func (c *Config) PassedOver() []Skipped { return c.passedOver }

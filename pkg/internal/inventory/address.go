@@ -39,6 +39,12 @@ func splitPort(text string, allowRanges bool) (name string, port int64) {
 	return name, port
 }
 
+// IsAddress tells whether text, which has a colon, is one address: with a port, or in IPv6. It may hold ranges.
+func IsAddress(text string) bool {
+	name, _ := splitPort(text, true)
+	return name != text || isIPv6(addressRange().ReplaceAllString(text, "0"))
+}
+
 func cutPort(text string) (name, digits string) {
 	if i := strings.LastIndexByte(text, ':'); i >= 0 && isDigits(text[i+1:]) {
 		return text[:i], text[i+1:]

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 )
 
 // Op is what a term does to the hosts so far. Ansible applies terms in this order, wherever they are written.
@@ -55,7 +57,7 @@ func Parse(text string) []Term {
 			terms = append(terms, parseTerm(text[start:end], start))
 		}
 	}
-	if strings.Contains(text, ",") || strings.Contains(text, ":") && isAddress(text) {
+	if strings.Contains(text, ",") || strings.Contains(text, ":") && inventory.IsAddress(text) {
 		start := 0
 		for part := range strings.SplitSeq(text, ",") {
 			add(start, start+len(part))

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var flags inventoryFlags
+	var host string
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "Print the inventory as ansible-inventory --list does",
+		Example: `  invcheck list -i inventory/prod
+  invcheck list -i inventory/prod --host web1`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			inv, config, err := flags.load(cmd.Context(), a)
+			if err != nil {
+				return err
+			}
+			playbookDir := cmp.Or(config.PlaybookDir, a.dir)
+			var leftOut []diag.Unchecked
+			if cmd.Flags().Changed("host") {
+				var h inventory.HostID
+				if h, err = a.oneHost(inv, config, host); err == nil {
+					leftOut, err = inv.WriteHost(a.stdout, playbookDir, h)
+				}
+			} else {
+				leftOut, err = inv.WriteList(a.stdout, playbookDir)
+			}
+			a.sayUnchecked(leftOut)
+			if err == nil && slices.ContainsFunc(leftOut, a.isBroken) {
+				return errFindings
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&host, "host", "", "print only the variables of the host with this `name`")
+	return cmd
+}
+
+// isBroken tells a variables file that does not load from one that is only encrypted.
+func (a *app) isBroken(leftOut diag.Unchecked) bool {
+	file, err := a.tree.Read(leftOut.Path)
+	return err != nil || !yamlsrc.IsVault(file)
+}
+
+// oneHost takes any pattern that gives one host, as ansible-inventory --host does.
+func (a *app) oneHost(inv *inventory.Inventory, config *ansiblecfg.Config, text string) (inventory.HostID, error) {
+	hosts, err := a.matchHosts(inv, config, text)
+	if err != nil {
+		return 0, err
+	}
+	if len(hosts) > 1 {
+		return 0, fmt.Errorf("--host takes one host, and %q gives %d", text, len(hosts))
+	}
+	return hosts[0], nil
+}

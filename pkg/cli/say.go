@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// say writes one line to standard error, with nothing in it that could steer a terminal.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, report.Safe(fmt.Sprintf(format, args...)))
+}
+
+// sayError writes why a command cannot go on. The span may be zero.
+func (a *app) sayError(at source.Span, message string, details ...string) {
+	place := "invcheck"
+	if at.File != nil {
+		place = source.Rel(a.dir, at.Path())
+	}
+	if from := at.From(); from.Line > 0 {
+		place += fmt.Sprintf(":%d:%d", from.Line, from.Column)
+	}
+	a.say("%s: error: %s", place, message)
+	for _, detail := range details {
+		a.say("  %s", detail)
+	}
+}
+
+func (a *app) sayUnchecked(unchecked []diag.Unchecked) {
+	for _, u := range unchecked {
+		a.say("%s: left out: %s", source.Rel(a.dir, u.Path), u.Reason)
+	}
+}
