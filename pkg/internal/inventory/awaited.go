@@ -117,6 +117,7 @@ func (l *loader) mendUndeclared(a *awaited) {
 	right, sure := l.meantGroup(name, parent)
 	h, isHost := l.hostByName[name]
 	switch {
+	case l.mayBeGenerated(name) && !sure:
 	case isHost && parent != nil && !sure:
 		l.report(diag.Error, f.detail("%s is a host, and hosts belong under [%s]", quote(name), clip(parent.Name)).detail(failsFile))
 		l.join(parent, h, l.place(f.Span))
@@ -129,7 +130,6 @@ func (l *loader) mendUndeclared(a *awaited) {
 		l.report(diag.Error, f.relate(right.Place(), "%s is declared here", quote(right.Name)).detail(failsFile))
 		l.arrive(a, right)
 		return
-	case l.mayBeGenerated(name):
 	case label(name) != name && parent != nil:
 		at := f.Span.File.Span(f.Span.Start, f.Span.Start+len(label(name)))
 		l.report(diag.Error, newFault(RuleUndeclaredGroup, at, label(name), "a child of group %s is not declared, and looks like the variable %s", quote(parent.Name), quote(label(name))).

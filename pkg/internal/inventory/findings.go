@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -99,7 +100,7 @@ type findingKind struct {
 
 // noteOmitted adds, to the last finding of each kind, how many more were left out.
 func (l *loader) noteOmitted() {
-	for i := len(l.Findings) - 1; i >= 0; i-- {
+	for i := range slices.Backward(l.Findings) {
 		f := (*fault)(&l.Findings[i])
 		kind := findingKind{f.Span.Path(), f.Rule, f.Severity}
 		if more := l.counts[kind] - maxFindings; more > 0 {

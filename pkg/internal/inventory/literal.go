@@ -156,12 +156,13 @@ func (p *literalParser) braces() (operand, bool) {
 			return operand{}, false
 		}
 		p.unhashable = p.unhashable || key.mutable
-		item, hasValue := key, false
+		item := key
 		switch key.value.(type) {
 		case []any, *value.Map: // A value.Map takes scalar keys only.
 			key.value = strings.TrimSpace(before[:len(before)-len(p.rest)])
 		}
-		if hasValue = p.take(":"); hasValue {
+		hasValue := p.take(":")
+		if hasValue {
 			item, ok = p.sum()
 		}
 		if !ok || entries.Len() > 0 && hasValue == isSet {

@@ -150,7 +150,8 @@ func (p *literalParser) strings() (operand, bool) {
 			break
 		}
 		p.rest = p.rest[open:]
-		binary, ok := strings.Contains(prefix, "b"), false
+		binary := strings.Contains(prefix, "b")
+		var ok bool
 		if joined, ok = p.quoted(joined, strings.Contains(prefix, "r"), binary); !ok {
 			return operand{}, false
 		}
@@ -197,7 +198,8 @@ func (p *literalParser) escape(out []byte, binary bool) ([]byte, bool) {
 		p.rest = p.rest[2:]
 		return append(out, "\\'\"\a\b\f\n\r\t\v"[i]), true
 	}
-	start, end, base := 2, 0, 16
+	start, base := 2, 16
+	var end int
 	switch {
 	case c == 'x':
 		end = 4

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -39,11 +41,11 @@ func loadFile(t testing.TB, name, text string) *Inventory {
 func members(inv *Inventory) (lines []string) {
 	for _, name := range inv.GroupNames() {
 		hosts, _ := inv.GroupHosts(name)
-		line := name + ":"
+		words := []string{name + ":"}
 		for _, h := range hosts {
-			line += " " + inv.HostName(h)
+			words = append(words, inv.HostName(h))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return lines
 }
@@ -158,6 +160,15 @@ func TestFailingScriptRunsOnceAndKeepsItsOutput(t *testing.T) {
 	expect(t, "message", inv.Findings[0].Message, `"cloud" fails: exit status 3`)
 	calls, _ := os.ReadFile(filepath.Join(o.Dir, "calls"))
 	expect(t, "calls", string(calls), "once\n")
+}
+
+func TestScriptIsStoppedAtItsDeadline(t *testing.T) {
+	o := project(t, "-- cloud --\n#!/bin/sh\nexec sleep 600\n")
+	makeExecutable(t, o, "cloud")
+	o.RunScripts = true
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	expect(t, "message", Load(ctx, []string{"cloud"}, o).Findings[0].Message, `"cloud" runs for longer than the limit of 2m0s`)
 }
 
 func TestSnapshotClosesTheInventory(t *testing.T) {

@@ -194,6 +194,9 @@ func isHostLike(word string) bool {
 
 // yamlShape parses only a mapping that has hosts or children as a key below the top, or plugin at the top.
 func yamlShape(f *source.File) Shape {
+	if first, ok := leadingGroup(f.Text); ok && first == All { // The usual form, and the one that large files have.
+		return Static
+	}
 	isPlugin := strings.HasPrefix(f.Text, "plugin:") || strings.Contains(f.Text, "\nplugin:")
 	if !isPlugin && !mayBeYAMLInventory(f.Text) {
 		return NotInventory
@@ -246,16 +249,22 @@ func mayBeYAMLInventory(text string) bool {
 	return line.text != "" && line.text[0] != '-' && (rest == "" || strings.ContainsAny(rest[:1], "#&{~") || strings.HasPrefix(rest, "null"))
 }
 
-// startsWithGroup tells, without parsing, whether text starts with a key and then hosts or children.
 func startsWithGroup(text string) bool {
+	_, ok := leadingGroup(text)
+	return ok
+}
+
+// leadingGroup returns, without parsing, the first key of a text that goes on with hosts or children.
+func leadingGroup(text string) (name string, ok bool) {
 	var keys []string
 	for line := range lines(text, bomLength(text)) {
 		if line.text[0] == '#' || line.text == "---" {
 			continue
 		}
 		if keys = append(keys, line.text); len(keys) == 2 {
-			return strings.HasSuffix(keys[0], ":") && (keys[1] == "hosts:" || keys[1] == "children:" || keys[0] == "all:" && keys[1] == "vars:")
+			name, ok = strings.CutSuffix(keys[0], ":")
+			return name, ok && (keys[1] == "hosts:" || keys[1] == "children:" || name == All && keys[1] == "vars:")
 		}
 	}
-	return false
+	return "", false
 }
