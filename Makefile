@@ -9,3 +9,17 @@ test:
 lint:
 	go vet ./...
 	golangci-lint run
+
+# The next two targets need ansible-core 2.20. See fixtures/live/README.md.
+.PHONY: conformance-live differential
+PYTHON ?= python3
+SEED ?= 1
+COUNT ?= 1000
+
+conformance-live:
+	$(PYTHON) -B fixtures/live/record.py --check fixtures/conformance/*.txtar </dev/null
+
+differential:
+	rm -rf bin/differential
+	$(PYTHON) -B fixtures/live/differential.py --seed $(SEED) --count $(COUNT) bin/differential </dev/null
+	go test ./pkg/cli -count 1 -run TestConformance -cases $(CURDIR)/bin/differential
