@@ -159,6 +159,9 @@ func (l *loader) expand(name string, at source.Span) []string {
 // addHosts puts the hosts of entry into g. Only a host that is new takes the port.
 func (l *loader) addHosts(g *Group, entry hostEntry, vars varSource) {
 	at, ranged := l.place(entry.at), len(entry.names) > 1
+	if ranged {
+		l.reserve(2 * len(entry.names))
+	}
 	for _, name := range entry.names {
 		h, isNew := l.addHost(name, at)
 		l.join(g, h, at)
@@ -186,7 +189,7 @@ func (l *loader) addHost(name string, at place) (h HostID, isNew bool) {
 	return h, true
 }
 
-// reserve makes room for about n more entries in lists of hosts.
+// reserve makes room for about n more entries in lists of hosts, in which a host is typically named twice.
 func (l *loader) reserve(n int) {
 	if len(l.hosts) == 0 {
 		l.hostByName = make(map[string]HostID, n/2)

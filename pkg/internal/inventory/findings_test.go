@@ -44,6 +44,7 @@ func TestFindings(t *testing.T) {
 		"an invalid name":           {ini + "[a-b]\n[a-b:vars]\n[1st]\n", "1 warning invalid-group-name a-b>a_b|3 warning invalid-group-name 1st>_1st"},
 		"a rewritten name":          {ini + "[a-b]\n-- ansible.cfg --\n[defaults]\nforce_valid_group_names=silently\n", "1 note invalid-group-name a-b>a_b"},
 		"YAML named INI":            {ini + "web:\n  hosts:\n    w1:\n", "0 error unparsed-source hosts.ini>hosts.yml"},
+		"YAML in a fence":           {yml + "```yaml\nweb:\n  hosts:\n    w1:\n```\n", "1 error inventory-syntax"},
 		"a saved listing":           {"-- inv/hosts.json --\n{\"_meta\": {\"hostvars\": {}},\n \"web\": {\"hosts\": [\"w1\"]}}\n", "0 error unparsed-source hosts.json"},
 		"a stray file":              {ini + "w1\n-- inv/README --\nThese are our hosts.\nAsk before a change.\n", "0 error unparsed-source README"},
 		"an ignored inventory":      {ini + "w1\n-- inv/more.txt --\n[web]\nw2\n", "0 warning ignored-source more.txt"},

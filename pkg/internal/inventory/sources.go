@@ -222,7 +222,7 @@ func (l *loader) intendedPlugin(f *source.File) plugin {
 	switch {
 	case strings.HasPrefix(f.Text, "#!") && (l.accepts(scriptPlugin, f.Path) || !isINIShaped(f.Text) || !hasHeader(f.Text)):
 		return scriptPlugin
-	case startsLikeYAML(f.Text) && !hasHeader(f.Text):
+	case (startsLikeYAML(f.Text) || strings.Contains(f.Text, " hosts:")) && !hasHeader(f.Text):
 		if l.parseYAML(f).root.Get(pluginKey).IsString() {
 			return autoPlugin
 		}
