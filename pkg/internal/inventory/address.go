@@ -2,16 +2,14 @@ package inventory
 
 import (
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
-var addressRange = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]`)
-})
+var addressRange = memo.Regexp(`(?i)\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]`)
 
 // splitPort takes the port off name:22 or [address]:22, as Ansible's parse_address does.
 // The port stays in a name that is not a valid host name or address. Port 0 is none.
@@ -28,11 +26,11 @@ func splitPort(text string, allowRanges bool) (name string, port int64) {
 	} else if hasBareColon(name) {
 		return text, 0
 	}
-	plain := name
-	if allowRanges && strings.Contains(name, "[") {
+	plain, hasRange := name, strings.Contains(name, "[")
+	if hasRange {
 		plain = addressRange().ReplaceAllString(name, "0")
 	}
-	if !isHostName(plain) && !isIPv6(plain) {
+	if hasRange && !allowRanges || !isHostName(plain) && !isIPv6(name) {
 		return text, 0
 	}
 	port, _ = strconv.ParseInt(digits, 10, 64)
@@ -42,7 +40,7 @@ func splitPort(text string, allowRanges bool) (name string, port int64) {
 // IsAddress tells whether text, which has a colon, is one address: with a port, or in IPv6. It may hold ranges.
 func IsAddress(text string) bool {
 	name, _ := splitPort(text, true)
-	return name != text || isIPv6(addressRange().ReplaceAllString(text, "0"))
+	return name != text || isIPv6(text)
 }
 
 func cutPort(text string) (name, digits string) {
@@ -88,9 +86,24 @@ func isHostName(name string) bool {
 	return true
 }
 
+var (
+	hexRange   = memo.Regexp(`(?i)\[[0-9a-f]+:[0-9a-f]+(?::[0-9]+)?\]`)
+	hexGroups  = memo.Regexp(`(?i)^(?:[0-9a-f]{1,4}|\x00)?(?::(?:[0-9a-f]{1,4}|\x00)?)+$`)
+	mappedIPv4 = memo.Regexp(`(?i)^(?:::|::ffff:|(?:0:){5}(?:0|ffff):)(?:(?:\d+|\x00)(?:\.|$)){4}$`)
+)
+
+// isIPv6 is stricter than the standard, as Ansible is: an IPv4 ending needs one of the usual prefixes,
+// and `::` at either end stands for two groups or more. A range, marked here by a NUL, may be a whole group.
 func isIPv6(name string) bool {
-	address, err := netip.ParseAddr(name)
-	return err == nil && address.Is6() && address.Zone() == ""
+	if strings.Count(name, ":") < 2 {
+		return false
+	}
+	name = hexRange().ReplaceAllString(name, "\x00")
+	if strings.Contains(name, ".") {
+		return mappedIPv4().MatchString(name) && !strings.HasSuffix(name, ".")
+	}
+	_, err := netip.ParseAddr(strings.ReplaceAll(name, "\x00", "0"))
+	return err == nil && strings.Count(name, ":") <= 7 && hexGroups().MatchString(name)
 }
 
 // isWordChar is Python's \w.

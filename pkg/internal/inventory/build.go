@@ -272,6 +272,7 @@ func (l *loader) reconcile() {
 			}
 		}
 	}
+	l.leftUngrouped = leaving
 	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, func(h HostID) bool { return leaving.has(int32(h)) })
 }
 

@@ -1,5 +1,7 @@
 package inventory
 
+import "slices"
+
 // GroupHosts returns a group's hosts and then its descendants', level by level, each once.
 // Callers must not change the slice.
 func (inv *Inventory) GroupHosts(name string) ([]HostID, bool) {
@@ -33,7 +35,15 @@ func (inv *Inventory) hostsOf(g *Group) []HostID {
 
 // HostGroups returns every group that h is in, directly or through children, nearest first.
 func (inv *Inventory) HostGroups(h HostID) []*Group {
-	return inv.reach(inv.DirectGroups(h), parents)
+	groups := inv.reach(inv.DirectGroups(h), parents)
+	if inv.hasLeftUngrouped(h) { // Ansible's remove_group drops it even if a child of it still holds the host.
+		groups = slices.DeleteFunc(groups, func(g *Group) bool { return g.Name == Ungrouped })
+	}
+	return groups
+}
+
+func (inv *Inventory) hasLeftUngrouped(h HostID) bool {
+	return h >= 0 && inv.leftUngrouped != nil && inv.leftUngrouped.has(int32(h))
 }
 
 func children(g *Group) []*Group { return g.Children }

@@ -4,16 +4,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/dlclark/regexp2/v2"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
-
-// maxRegexTime is how long an ignore pattern may take on one name.
-const maxRegexTime = time.Second
 
 // ignoredFile is an inventory that a folder source passes over.
 type ignoredFile struct {
@@ -35,12 +30,11 @@ func (l *loader) ignores(path string) (ignoredFile, bool) {
 		}
 	}
 	return ignoredFile{path: path}, slices.ContainsFunc(l.config.IgnorePatterns, func(pattern string) bool {
-		re, err := regexp2.Compile(pattern)
+		re, err := pyre.Compile(pattern, pyre.Anywhere)
 		if err != nil {
 			return false
 		}
-		re.MatchTimeout = maxRegexTime
-		found, _ := re.MatchString(name) // Past the time limit, the file is read.
+		found, _ := re.Match(name) // Past the time limit, the file is read.
 		return found
 	})
 }

@@ -51,6 +51,8 @@ type Inventory struct {
 	byRank      func() []*Group
 	varsFiles   memo.Map[string, Layer]
 	mended      *Inventory
+	// leftUngrouped marks the hosts that the final step took out of ungrouped.
+	leftUngrouped bitset
 }
 
 // Group is a group of hosts.

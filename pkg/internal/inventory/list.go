@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -176,7 +177,7 @@ func (m *merger) groupVars(h HostID) []Var {
 	if len(m.layers) == 0 {
 		return nil
 	}
-	m.key = m.key[:0]
+	m.key = strconv.AppendBool(m.key[:0], m.hasLeftUngrouped(h))
 	for _, g := range m.DirectGroups(h) {
 		m.key = binary.AppendUvarint(m.key, uint64(g.index))
 	}

@@ -9,19 +9,19 @@ import (
 
 func TestParseSplits(t *testing.T) {
 	for text, want := range map[string]string{
-		"web:&prod !db\tx":  "web|&prod|!db|x",
-		"web:db, solo ,,":   "web:db|solo",
-		"web[0:1]:db[":      "web[0:1]|db",
-		"web]x":             "web|x",
-		"web:22":            "web:22",
-		"22:web":            "22|web",
-		"w*:22":             "w*|22",
-		"2001:db8::1":       "2001:db8::1",
-		"!2001:db8::1":      "!2001|db8|1",
-		"[2001:db8::1]:22":  "[2001:db8::1]:22",
-		"~(?:a|b)":          "~(?|a|b)",
-		"é\u00a0è":          "é|è",
-		" : ":               "",
+		"web:&prod !db\tx": "web|&prod|!db|x",
+		"web:db, solo ,,":  "web:db|solo",
+		"web[0:1]:db[":     "web[0:1]|db",
+		"web]x":            "web|x",
+		"web:22":           "web:22",
+		"22:web":           "22|web",
+		"w*:22":            "w*|22",
+		"2001:db8::1":      "2001:db8::1",
+		"!2001:db8::1":     "!2001|db8|1",
+		"[2001:db8::1]:22": "[2001:db8::1]:22",
+		"~(?:a|b)":         "~(?|a|b)",
+		"é\u00a0è":         "é|è",
+		" : ":              "",
 	} {
 		var got []string
 		for _, term := range Parse(text) {
