@@ -1,0 +1,235 @@
+package flow
+
+import (
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+const (
+	// MaxSteps limits the evaluation of one task, for one class of hosts and one item of its loop.
+	MaxSteps = 100_000
+	// maxNesting limits a chain of variables that read each other.
+	maxNesting = 100
+)
+
+// evaluation is one look at a task, for one class of hosts.
+//
+// A task is looked at twice if need be. The first look takes variables as they are. The second
+// is loose: it doubts each switch, which is a condition that reads variables and nothing of the
+// groups. What only the second look reaches is Dormant.
+type evaluation struct {
+	jinja jinja.Evaluator
+	play  *Play
+	class *class
+	loose bool
+	// variableReads and groupReads count reads, so that a switch can be told from a guard.
+	variableReads, groupReads int
+	sawSwitch                 bool
+	// rendering are the texts being rendered, outermost first, each in its scope.
+	rendering []scope
+	// effects wait until the members of the class are known.
+	effects []func(members Hosts)
+}
+
+// missing is the cause of an undefined lookup.
+type missing struct {
+	group    string
+	text     *playbook.Text
+	at       jinja.Node
+	minHosts int
+}
+
+func (m *missing) span() source.Span {
+	if use := m.text.UseAt(m.at, m.group); use != nil {
+		return use.Span
+	}
+	return m.text.Span() // groups was handed on from this text to the one that reads it.
+}
+
+func (p *Play) newEvaluation(c *class) *evaluation {
+	e := &evaluation{play: p, class: c}
+	e.jinja = jinja.Evaluator{Steps: MaxSteps, Judge: e.judge, Plugin: e.plugin, Include: e.include}
+	return e
+}
+
+// forClasses calls look once or twice for each class of hosts, with the highest level that it may conclude.
+func (p *Play) forClasses(hosts Reach, look func(*evaluation, Level)) {
+	var done Hosts
+	for h := range hosts.Dormant.All() {
+		if done.Has(h) {
+			continue
+		}
+		e := p.newEvaluation(&class{host: h})
+		level := e.class.level(hosts)
+		if level > Dormant {
+			look(e, level)
+		}
+		if level == Dormant || e.sawSwitch {
+			e.loose, e.jinja.Steps = true, MaxSteps
+			look(e, Dormant)
+		}
+		members := e.class.members(hosts.Dormant)
+		done.AddAll(members)
+		for _, effect := range e.effects {
+			effect(members)
+		}
+	}
+}
+
+func (e *evaluation) judge(evaluate func() jinja.Truth) jinja.Truth {
+	variables, groups := e.variableReads, e.groupReads
+	truth := evaluate()
+	if truth == jinja.Maybe || e.groupReads > groups || e.variableReads == variables {
+		return truth
+	}
+	e.sawSwitch = true
+	if e.loose {
+		return jinja.Maybe
+	}
+	return truth
+}
+
+// floor is the lowest level that counts as "may be" in this look.
+func (e *evaluation) floor() Level {
+	if e.loose {
+		return Dormant
+	}
+	return Possible
+}
+
+// truth turns a level into the answer that this look gives.
+func (e *evaluation) truth(level Level) jinja.Truth {
+	e.sawSwitch = e.sawSwitch || level == Dormant
+	switch {
+	case level == Sure:
+		return jinja.True
+	case level >= e.floor():
+		return jinja.Maybe
+	}
+	return jinja.False
+}
+
+// settle records the lookups that failed on the way to a result, and tells whether the result is such a failure.
+func (e *evaluation) settle(result any, level Level) bool {
+	for _, risk := range e.jinja.Risks {
+		e.fail(risk, min(level, Possible))
+	}
+	e.jinja.Risks = e.jinja.Risks[:0]
+	undefined, ok := result.(jinja.Undefined)
+	return ok && e.fail(undefined, level)
+}
+
+func (e *evaluation) fail(undefined jinja.Undefined, level Level) bool {
+	cause, ok := undefined.Cause.(*missing)
+	if ok && level > Never {
+		e.play.run.fail(cause, level, e.play)
+	}
+	return ok
+}
+
+// render evaluates a text where it stands, unless that would go round in a circle.
+func (s scope) render(text *playbook.Text, evaluate func(scope) any) any {
+	if len(s.rendering) >= maxNesting {
+		return jinja.Unknown{}
+	}
+	for _, outer := range s.rendering {
+		if outer.text == text {
+			return jinja.Unknown{}
+		}
+	}
+	s.text = text
+	s.rendering = append(s.rendering, s)
+	result := evaluate(s)
+	s.rendering = s.rendering[:len(s.rendering)-1]
+	return result
+}
+
+// template returns the value of a text, which may be lazy.
+func (s scope) template(text *playbook.Text) any {
+	if text.Template == nil {
+		return jinja.Unknown{}
+	}
+	return s.render(text, func(s scope) any {
+		result := s.jinja.Template(text.Template, s)
+		if nested, ok := result.(deferred); ok { // Forced here, where a circle shows.
+			return nested.Force()
+		}
+		return result
+	})
+}
+
+// condition returns a text's jinja.Truth, or the jinja.Undefined on which it fails.
+func (s scope) condition(text *playbook.Text) any {
+	if text.Expr == nil {
+		return jinja.Unknown{}
+	}
+	return s.render(text, func(s scope) any {
+		truth, failed := s.jinja.Condition(text.Expr, s)
+		if failed != nil {
+			return *failed
+		}
+		return truth
+	})
+}
+
+// conditions lowers level by each condition in turn. Like Ansible, it stops at the first that is false.
+func (s scope) conditions(texts []*playbook.Text, level Level) Level {
+	for _, text := range texts {
+		if level == Never {
+			break
+		}
+		result := s.condition(text)
+		truth, ok := result.(jinja.Truth)
+		if s.settle(result, level) {
+			return Never
+		}
+		if !ok {
+			truth = jinja.Maybe
+		}
+		level = level.when(truth)
+	}
+	return level
+}
+
+// data returns a value whose templates are rendered only when they are read, as Ansible does.
+func (s scope) data(d *playbook.Data) any {
+	if d == nil {
+		return jinja.Unknown{}
+	}
+	return d.Value(func(text *playbook.Text) any { return deferred{s, text} })
+}
+
+type deferred struct {
+	scope scope
+	text  *playbook.Text
+}
+
+func (d deferred) Force() any { return d.scope.template(d.text) }
+
+func (e *evaluation) plugin(name string, args []any) any {
+	if len(e.rendering) == 0 || len(args) != 1 {
+		return jinja.Unknown{}
+	}
+	s := e.rendering[len(e.rendering)-1]
+	arg, ok := e.jinja.Force(args[0]).(string)
+	switch name = playbook.ShortName(name); {
+	case ok && name == "inventory_hostnames":
+		return s.matching(arg)
+	case ok && name == "template":
+		if file := s.play.Body.TemplateFile(s.step, arg); file != nil && file.Template != nil {
+			return s.template(file.Template)
+		}
+	}
+	return jinja.Unknown{}
+}
+
+func (e *evaluation) include(name string) (*jinja.Template, jinja.Scope) {
+	s := e.rendering[len(e.rendering)-1]
+	file := s.play.Body.IncludedTemplate(s.step, s.text, name)
+	if file == nil || file.Template == nil {
+		return nil, nil
+	}
+	s.text = file.Template
+	return file.Template.Template, s
+}

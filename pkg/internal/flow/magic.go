@@ -1,0 +1,278 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+)
+
+// magic returns one of Ansible's own variables about hosts and groups.
+// They are lazy, so that a question about a host splits its class no further than the answer does.
+func (s scope) magic(name string) (any, bool) {
+	switch name {
+	case "groups":
+		return groupsValue{s}, true
+	case "hostvars":
+		return hostvarsValue{s}, true
+	case "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
+		if s.host != nil && !s.play.Play.Serial {
+			return hostList{scope: s, hosts: s.play.Hosts, order: func(l Level) []inventory.HostID { return s.play.Order(s.play.Hosts.at(l)) }}, true
+		}
+	case "group_names":
+		if s.host != nil {
+			return groupNames{s}, true
+		}
+	case "inventory_hostname":
+		if s.host != nil {
+			return hostName{s}, true
+		}
+	case "inventory_hostname_short":
+		if s.host != nil {
+			if full, ok := (hostName{s}).Force().(string); ok {
+				short, _, _ := strings.Cut(full, ".")
+				return short, true
+			}
+		}
+	default:
+		return nil, false
+	}
+	return jinja.Unknown{}, true
+}
+
+func (s scope) state() *state { return s.play.stateAt(s.step) }
+
+// groupsValue is `groups`.
+type groupsValue struct{ scope }
+
+func (groupsValue) Force() any { return jinja.Unknown{} }
+
+func (g groupsValue) Contains(item any) (jinja.Truth, bool) {
+	name, ok := item.(string)
+	if !ok {
+		return jinja.Maybe, true
+	}
+	truth := g.truth(g.state().group(name).exists)
+	if truth == jinja.False && g.state().wild.Best() >= g.floor() {
+		truth = jinja.Maybe
+	}
+	return truth, true
+}
+
+func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
+	if symbol, ok := key.(jinja.Symbol); ok {
+		key = symbol.Force()
+	}
+	name, ok := key.(string)
+	use := g.text.UseAt(at, name)
+	if !ok || use != nil && use.Attribute && use.Name != name { // A hyphen taken for a minus is another rule's business.
+		return jinja.Unknown{}, true
+	}
+	found := g.state().group(name)
+	cause := &missing{group: name, text: g.text, at: at}
+	switch g.truth(found.exists) {
+	case jinja.True:
+		return hostList{scope: g.scope, hosts: found.hosts, order: found.order, cause: cause}, true
+	case jinja.False:
+		undefined := jinja.Undefined{Name: name, Cause: cause}
+		if g.state().wild.Best() < g.floor() {
+			return undefined, true
+		}
+		g.jinja.Risks = append(g.jinja.Risks, undefined)
+	}
+	return jinja.Unknown{}, true
+}
+
+// hostList is a list of host names.
+type hostList struct {
+	scope
+	hosts Reach
+	order func(Level) []inventory.HostID
+	// cause is the lookup that gave the list, if any.
+	cause *missing
+}
+
+// matching returns the hosts of a pattern, as the inventory_hostnames lookup does.
+func (s scope) matching(text string) any {
+	if strings.Contains(text, hole) {
+		return jinja.Unknown{}
+	}
+	s.groupReads++
+	terms := pattern.Parse(text)
+	return hostList{scope: s, hosts: s.state().match(terms), order: func(level Level) []inventory.HostID {
+		result, _ := pattern.Match(view{s.state(), level}, terms)
+		return result.Hosts
+	}}
+}
+
+func (l hostList) isKnown() bool {
+	l.sawSwitch = l.sawSwitch || !l.hosts.Dormant.Equal(l.hosts.Possible)
+	return l.hosts.Sure.Equal(l.hosts.at(l.floor()))
+}
+
+func (l hostList) names(level Level) []any {
+	order, state := l.order(level), l.state()
+	names := make([]any, len(order))
+	for i, h := range order {
+		names[i] = state.hostName(h)
+	}
+	return names
+}
+
+func (l hostList) Force() any {
+	if !l.isKnown() {
+		return jinja.Unknown{}
+	}
+	return l.names(Sure)
+}
+
+func (l hostList) Len() (any, bool) {
+	if !l.isKnown() {
+		return jinja.Unknown{}, true
+	}
+	return int64(l.hosts.Sure.Len()), true
+}
+
+func (l hostList) Contains(item any) (jinja.Truth, bool) {
+	switch item := item.(type) {
+	case hostName:
+		return l.truth(item.host.level(l.hosts)), true
+	case string:
+		if h, ok := l.state().hostID(item); ok {
+			return l.truth(l.hosts.Level(h)), true
+		}
+		return l.truth(l.hosts.Level(Anyone)), true
+	}
+	return jinja.Maybe, true
+}
+
+func (l hostList) Index(key any, _ jinja.Node) (any, bool) {
+	i, ok := key.(int64)
+	if !ok {
+		return nil, false
+	}
+	needed := int(max(i+1, -i))
+	known, most := l.isKnown(), l.hosts.at(l.floor())
+	if most.Len() < needed && !most.Has(Anyone) {
+		if l.cause == nil {
+			return jinja.Undefined{}, true
+		}
+		cause := *l.cause
+		cause.minHosts = needed
+		return jinja.Undefined{Name: cause.group, Cause: &cause}, true
+	}
+	order := l.order(Sure)
+	if !known || len(order) < needed {
+		return jinja.Unknown{}, true
+	}
+	return l.state().hostName(order[(int(i)+len(order))%len(order)]), true
+}
+
+// hostName is `inventory_hostname`.
+type hostName struct{ scope }
+
+func (n hostName) Force() any {
+	if n.host.is(n.host.host); n.host.host == Anyone {
+		return jinja.Unknown{}
+	}
+	return n.play.run.state.hostName(n.host.host)
+}
+
+func (n hostName) Equals(other any) (jinja.Truth, bool) {
+	name, ok := other.(string)
+	if !ok {
+		return jinja.Maybe, false
+	}
+	if n.host.is(Anyone) {
+		return jinja.Maybe, true
+	}
+	h, ok := n.state().anyHostID(name)
+	return jinja.TruthOf(ok && n.host.is(h) && n.state().hostName(h) == name), true
+}
+
+// groupNames is `group_names`.
+type groupNames struct{ scope }
+
+func (g groupNames) Contains(item any) (jinja.Truth, bool) {
+	name, ok := item.(string)
+	if !ok {
+		return jinja.Maybe, true
+	}
+	found := g.state().group(name)
+	if found.exists == Never {
+		found.hosts = g.state().wild
+	}
+	return g.truth(g.host.level(found.hosts)).And(jinja.TruthOf(name != inventory.All)), true
+}
+
+func (g groupNames) Force() any {
+	state, h := g.state(), g.host.host
+	if g.host.is(Anyone) || g.host.in(state.wild.at(g.floor())) ||
+		slices.ContainsFunc(state.families, func(f family) bool { return g.host.in(f.hosts.Possible) }) {
+		return jinja.Unknown{}
+	}
+	var names []string
+	if h >= 0 && int(h) < state.fleet.HostCount() {
+		g.host.in(*state.fleet.peers()[h])
+		for _, declared := range state.fleet.HostGroups(h) {
+			if _, isChanged := state.changed[declared.Name]; !isChanged {
+				names = append(names, declared.Name)
+			}
+		}
+	} else {
+		g.host.is(h)
+	}
+	unsure := false
+	for name, changed := range state.changed {
+		truth := g.truth(g.host.level(changed.hosts))
+		if unsure = unsure || truth == jinja.Maybe; truth == jinja.True {
+			names = append(names, name)
+		}
+	}
+	if unsure {
+		return jinja.Unknown{}
+	}
+	slices.Sort(names)
+	list := []any{}
+	for _, name := range names {
+		if name != inventory.All {
+			list = append(list, name)
+		}
+	}
+	return list
+}
+
+// hostvarsValue is `hostvars`.
+type hostvarsValue struct{ scope }
+
+func (hostvarsValue) Force() any { return jinja.Unknown{} }
+
+func (v hostvarsValue) Index(key any, _ jinja.Node) (any, bool) {
+	s := v.scope
+	s.items, s.hostOnly = nil, true
+	switch key := key.(type) {
+	case hostName:
+		s.host = key.host
+		return oneHostVars{s}, true
+	case string:
+		if h, ok := s.state().anyHostID(key); ok {
+			s.host = &class{host: h, alone: true}
+			return oneHostVars{s}, true
+		}
+	}
+	return jinja.Unknown{}, true
+}
+
+// oneHostVars is `hostvars[h]`.
+type oneHostVars struct{ scope }
+
+func (oneHostVars) Force() any { return jinja.Unknown{} }
+
+func (v oneHostVars) Index(key any, _ jinja.Node) (any, bool) {
+	if name, ok := key.(string); ok {
+		return v.Lookup(name), true
+	}
+	return jinja.Unknown{}, true
+}

@@ -1,0 +1,124 @@
+package flow
+
+import (
+	"context"
+	"sort"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// Play is one play of a run.
+type Play struct {
+	playbook.Slot
+	Body  *playbook.Body
+	Hosts Reach
+	// Terms are the terms of the pattern, once its templates are filled in.
+	Terms []Term
+	// Err is why Ansible stops at the pattern.
+	Err error
+
+	run   *Run
+	index int
+	start *state
+	// changes are the states that the play's tasks made, in order.
+	changes []change
+	order   []inventory.HostID
+	// passed remembers the hosts that get past each step's conditions. The key nil is for those of the imports.
+	passed map[*playbook.Step]Reach
+	// ended are the hosts that a meta task has taken out of the play.
+	ended Reach
+}
+
+type change struct {
+	after int
+	state *state
+}
+
+// agenda is the steps of a play that are worth evaluating. All the others are passed over.
+type agenda struct {
+	steps []agendaItem
+	needs playbook.Needs
+}
+
+type agendaItem struct {
+	step  *playbook.Step
+	needs playbook.Needs
+}
+
+func (f *Follower) agenda(body *playbook.Body) agenda {
+	return f.agendas.Get(body, func() agenda {
+		var a agenda
+		for _, step := range body.Steps {
+			if needs := f.project.Index.StepNeeds(step); !needs.Empty() || steers(step.Task) {
+				a.steps = append(a.steps, agendaItem{step, needs})
+				a.needs.AddAll(needs)
+			}
+		}
+		return a
+	})
+}
+
+// steers tells whether a task changes where later tasks run.
+func steers(task *playbook.Task) bool {
+	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.EndsHosts()
+}
+
+func (p *Play) follow(ctx context.Context) {
+	p.selectHosts()
+	if p.Hosts.Best() == Never {
+		return
+	}
+	agenda := p.run.follower.agenda(p.Body)
+	unmet := p.unmet(agenda.needs)
+	for _, item := range agenda.steps {
+		switch task := item.step.Task; {
+		case ctx.Err() != nil:
+			return
+		case task.Kind == playbook.GroupBy:
+			p.groupBy(item.step)
+		case task.Kind == playbook.AddHost:
+			p.addHost(item.step)
+		case task.EndsHosts():
+			p.ended = p.ended.or(p.passing(item.step))
+		case item.needs.Overlaps(unmet):
+			p.tryLookups(item.step)
+		}
+	}
+}
+
+// unmet returns the needs that the groups may not meet as the play starts. Groups only grow from there.
+func (p *Play) unmet(needs playbook.Needs) playbook.Needs {
+	var unmet playbook.Needs
+	for id := range needs.All() {
+		need := p.run.follower.project.Index.Needs[id]
+		g := p.start.group(need.Group)
+		tooSmall := need.MinHosts > 0 && g.hosts.Sure.Len() < need.MinHosts && !g.hosts.Possible.Has(Anyone)
+		if g.exists < Possible || tooSmall {
+			unmet.Add(id)
+		}
+	}
+	return unmet
+}
+
+// stateAt returns the groups as they are when a step starts. With no step, it is when the play starts.
+func (p *Play) stateAt(step *playbook.Step) *state {
+	if step == nil {
+		return p.start
+	}
+	if n := sort.Search(len(p.changes), func(i int) bool { return p.changes[i].after >= step.Index }); n > 0 {
+		return p.changes[n-1].state
+	}
+	return p.start
+}
+
+func (p *Play) commit(step *playbook.Step, next *state) {
+	p.run.state = next
+	p.changes = append(p.changes, change{after: step.Index, state: next})
+}
+
+// Group tells how surely a group exists when the play starts, and which hosts it then has.
+func (p *Play) Group(name string) (Level, Reach) {
+	g := p.start.group(name)
+	return g.exists, g.hosts
+}

@@ -1,0 +1,146 @@
+// Package flow follows a run: which hosts each play gets, which groups the run
+// makes on the way, and which lookups of groups fail. It needs no Python and no connection.
+package flow
+
+import (
+	"context"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Follower follows the runs of one project, and shares work between them. It is safe for concurrent use.
+type Follower struct {
+	project *project.Project
+	fleets  memo.Map[*project.Inventory, *fleet]
+	agendas memo.Map[*playbook.Body, agenda]
+}
+
+// NewFollower returns a follower for p.
+func NewFollower(p *project.Project) *Follower { return &Follower{project: p} }
+
+// Options change how a run is followed.
+type Options struct {
+	// Rename tries a fix: the inventory's group Old is called New.
+	Rename similar.Rename
+	// Limit is as Ansible's --limit.
+	Limit []pattern.Term
+}
+
+// Run is what happens when one playbook runs on one inventory.
+type Run struct {
+	project.Pair
+	Plays    []*Play
+	Failures []*Failure
+	// Joins are the changes that group_by and add_host make, in order.
+	Joins []*Join
+	// Exhausted are the tasks that took more than MaxSteps to evaluate.
+	Exhausted []source.Span
+
+	follower *Follower
+	options  Options
+	fleet    *fleet
+	state    *state
+	failures map[failureKey]*Failure
+}
+
+// Failure is a lookup of a group that is missing, or too small.
+type Failure struct {
+	Group string
+	// Span is the lookup.
+	Span source.Span
+	// MinHosts is set when the group exists, and has fewer hosts than that.
+	MinHosts int
+	Level    Level
+	// Play is the first to fail at that level.
+	Play *Play
+}
+
+type failureKey struct {
+	group string
+	span  source.Span
+}
+
+// Join is hosts joining a group at run time.
+type Join struct {
+	Group string
+	Hosts Reach
+	Task  *playbook.Task
+	// Play is where it happens.
+	Play *Play
+
+	order func() []inventory.HostID
+}
+
+// Follow follows one run. If ctx ends, the run is cut short.
+func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Options) *Run {
+	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}}
+	r.fleet = f.fleets.Get(pair.Inventory, func() *fleet { return newFleet(pair.Inventory) })
+	r.state = &state{fleet: r.fleet}
+	if options.Rename.Old != "" {
+		r.state = r.state.clone()
+		r.state.rename(options.Rename)
+	}
+	for _, slot := range pair.Program.Plays {
+		if ctx.Err() != nil {
+			break
+		}
+		play := &Play{Slot: slot, Body: pair.Program.Body(slot.Play), run: r, index: len(r.Plays), start: r.state}
+		r.Plays = append(r.Plays, play)
+		play.follow(ctx)
+	}
+	return r
+}
+
+// Group tells how surely a group exists when the run ends, and which hosts it then has.
+func (r *Run) Group(name string) (Level, Reach) {
+	g := r.state.group(name)
+	return g.exists, g.hosts
+}
+
+// Made returns the names of the groups that the run may make and the inventory lacks, in order.
+func (r *Run) Made() []string { return r.state.made }
+
+// Parents returns the groups above a group when the run ends, without all.
+func (r *Run) Parents(group string) []string { return r.state.parentsOf(group) }
+
+// AddedHosts returns the names of the hosts that add_host may make.
+func (r *Run) AddedHosts() []string { return r.state.added }
+
+// HostID returns the number of a host of the inventory, one that add_host makes, or localhost.
+func (r *Run) HostID(name string) (inventory.HostID, bool) { return r.state.anyHostID(name) }
+
+// HostNames returns the names of hosts, without Anyone.
+func (r *Run) HostNames(hosts []inventory.HostID) []string {
+	names := make([]string, 0, len(hosts))
+	for _, h := range hosts {
+		if h != Anyone {
+			names = append(names, r.state.hostName(h))
+		}
+	}
+	return names
+}
+
+func (r *Run) fail(m *missing, level Level, play *Play) {
+	key := failureKey{m.group, m.span()}
+	failure := r.failures[key]
+	if failure == nil {
+		failure = &Failure{Group: m.group, Span: key.span}
+		r.failures[key], r.Failures = failure, append(r.Failures, failure)
+	}
+	if level > failure.Level {
+		failure.Level, failure.Play, failure.MinHosts = level, play, m.minHosts
+	}
+}
+
+func (r *Run) exhaust(task source.Span) {
+	if !slices.Contains(r.Exhausted, task) {
+		r.Exhausted = append(r.Exhausted, task)
+	}
+}

@@ -1,0 +1,197 @@
+package flow
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// scope is the variables that one host sees at one step.
+type scope struct {
+	*evaluation
+	// play is where step is. It is an earlier one than the evaluation's while a fact is worked out.
+	play *Play
+	step *playbook.Step
+	// host is nil in a play's pattern, which sees no host's variables.
+	host  *class
+	items *binding
+	text  *playbook.Text
+	// hostOnly is set inside hostvars, which holds no variables of plays, roles or tasks.
+	hostOnly bool
+}
+
+func (e *evaluation) scopeAt(step *playbook.Step) scope {
+	return scope{evaluation: e, play: e.play, step: step, host: e.class}
+}
+
+// Lookup returns a variable's value, by Ansible's precedence.
+func (s scope) Lookup(name string) any {
+	for item := s.items; item != nil; item = item.outer {
+		if item.name == name {
+			return item.value
+		}
+	}
+	if v, ok := s.magic(name); ok {
+		s.groupReads++
+		return v
+	}
+	s.variableReads++
+	if v := s.play.run.ExtraVars[name]; v != nil {
+		return s.data(v.Data)
+	}
+	if v := s.ofSteps(name, true); v != nil {
+		return s.data(v.Data)
+	}
+	if v, ok := s.fact(name); ok {
+		return v
+	}
+	if v := s.ofPlay(name); v != nil {
+		return s.data(v.Data)
+	}
+	if v, ok := s.ofInventory(name); ok {
+		return v
+	}
+	if v := s.ofRoles(name, func(role *playbook.Role) playbook.Vars { return role.Defaults }); v != nil {
+		return s.data(v.Data)
+	}
+	return s.undefined(name)
+}
+
+// ofSteps looks in the vars of the steps around: the parameters of includes and roles, or else those of tasks and blocks.
+func (s scope) ofSteps(name string, parameters bool) *playbook.Var {
+	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
+		kind := step.Task.Kind
+		isInclude := kind == playbook.IncludeTasks || kind == playbook.IncludeRole || kind == playbook.ImportRole
+		if v := step.Task.Vars[name]; v != nil && isInclude == parameters {
+			return v
+		}
+	}
+	return nil
+}
+
+// unsure stands for a variable that one of several files may set.
+var unsure = &playbook.Var{}
+
+func (s scope) ofPlay(name string) *playbook.Var {
+	if s.hostOnly {
+		return nil
+	}
+	if v := s.ofSteps(name, false); v != nil {
+		return v
+	}
+	if v := s.ofRoles(name, func(role *playbook.Role) playbook.Vars { return role.Vars }); v != nil {
+		return v
+	}
+	for _, choice := range slices.Backward(s.play.Body.VarsFiles) {
+		if v := loaded(choice, name); v != nil {
+			return v
+		}
+	}
+	for _, outer := range s.play.Imports {
+		if v := outer.Vars[name]; v != nil {
+			return v
+		}
+	}
+	return s.play.Play.Vars[name]
+}
+
+func loaded(choice playbook.VarsChoice, name string) *playbook.Var {
+	for _, file := range slices.Backward(choice.Files) {
+		if v := file.Vars[name]; v != nil && choice.Certain {
+			return v
+		} else if v != nil {
+			return unsure
+		}
+	}
+	return nil
+}
+
+func (s scope) ofRoles(name string, vars func(*playbook.Role) playbook.Vars) *playbook.Var {
+	if s.hostOnly {
+		return nil
+	}
+	in := func(roles []*playbook.Role) *playbook.Var {
+		for _, role := range slices.Backward(roles) {
+			if v := vars(role)[name]; v != nil {
+				return v
+			}
+		}
+		return nil
+	}
+	for step := s.step; step != nil; step = step.Parent {
+		if v := in(step.Opens); v != nil {
+			return v
+		}
+	}
+	return in(s.play.Body.Public)
+}
+
+// fact returns what the last earlier set_fact, register or include_vars left for the host.
+func (s scope) fact(name string) (any, bool) {
+	if s.host == nil {
+		return nil, false
+	}
+	for _, play := range slices.Backward(s.play.run.Plays[:s.play.index+1]) {
+		for _, step := range slices.Backward(play.Body.Facts[name]) {
+			if play == s.play && (s.step == nil || step.Index >= s.step.Index) {
+				continue
+			}
+			if v, ok := s.factFrom(play, step, name); ok {
+				return v, true
+			}
+		}
+	}
+	return nil, false
+}
+
+func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool) {
+	v := step.Task.Facts[name]
+	if step.Loads != nil && v == nil {
+		v = loaded(*step.Loads, name)
+	}
+	if v.Data == nil || step.Task.RunOnce || step.Task.DelegateTo != nil { // These reach hosts that skip the task.
+		return jinja.Unknown{}, play.Hosts.Best() > Never
+	}
+	level := s.host.level(play.passing(step))
+	if level == Never {
+		s.groupReads++ // The groups kept the host from the task.
+	}
+	switch truth := s.truth(level); {
+	case truth == jinja.False:
+		return nil, false
+	case truth == jinja.Maybe || step.Looped:
+		return jinja.Unknown{}, true
+	case step.Loads != nil:
+		return s.data(v.Data), true
+	}
+	then := scope{evaluation: s.evaluation, play: play, step: step, host: s.host}
+	risks := len(s.jinja.Risks)
+	value := s.jinja.Force(then.data(v.Data))
+	s.jinja.Risks = s.jinja.Risks[:risks] // They are the fault of the task that set the fact, not of its readers.
+	if _, failed := value.(jinja.Undefined); failed {
+		return jinja.Unknown{}, true
+	}
+	return value, true
+}
+
+// provided are variables that Ansible always has, besides those that start with ansible_.
+var provided = strings.Fields("inventory_dir inventory_file omit vars environment role_names role_path role_name playbook_dir")
+
+func (s scope) undefined(name string) any {
+	switch {
+	case name == "playbook_dir":
+		return s.play.Body.Dir
+	case s.step != nil && s.step.Role != nil && name == "role_path":
+		return s.step.Role.Dir
+	case s.step != nil && s.step.Role != nil && name == "role_name":
+		return filepath.Base(s.step.Role.Dir)
+	case strings.HasPrefix(name, "ansible_") || slices.Contains(provided, name):
+		return jinja.Unknown{}
+	case s.host != nil && (s.play.Body.Opaque || s.hasHiddenVars()):
+		return jinja.Unknown{}
+	}
+	return jinja.Undefined{Name: name}
+}

@@ -1,0 +1,207 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+)
+
+// state is the groups at one moment of a run. A task that changes them makes a new state.
+type state struct {
+	fleet *fleet
+	// changed are the groups that differ from the inventory's, and made those of them that it lacks.
+	changed map[string]group
+	made    []string
+	// families are groups whose names are only partly known.
+	families []family
+	// wild are the hosts that joined a group whose name is not known at all.
+	wild Reach
+	// added are the names of the hosts that add_host made. Their numbers follow the inventory's.
+	added   []string
+	addedID map[string]inventory.HostID
+}
+
+type group struct {
+	exists Level
+	hosts  Reach
+	// declared are the inventory's hosts, in order, and joins those that came later.
+	declared []inventory.HostID
+	joins    []*Join
+	parents  []string
+}
+
+type family struct {
+	glob  string
+	hosts Reach
+}
+
+func (s *state) clone() *state {
+	next := *s
+	next.changed, next.addedID = maps.Clone(s.changed), maps.Clone(s.addedID)
+	if next.changed == nil {
+		next.changed, next.addedID = map[string]group{}, map[string]inventory.HostID{}
+	}
+	next.made, next.families, next.added = slices.Clip(s.made), slices.Clip(s.families), slices.Clip(s.added)
+	return &next
+}
+
+// named returns a group without what families add to it.
+func (s *state) named(name string) group {
+	if g, ok := s.changed[name]; ok {
+		return g
+	}
+	g, _ := s.fleet.group(name)
+	return g
+}
+
+func (s *state) group(name string) group {
+	g := s.named(name)
+	if g.exists == Sure && s.fleet.Group(name) != nil {
+		return g
+	}
+	for _, f := range s.families {
+		if pattern.Glob(f.glob, name) {
+			g.exists, g.hosts = max(g.exists, f.hosts.Best()), g.hosts.or(f.hosts)
+		}
+	}
+	if s.fleet.Open {
+		g.exists, g.hosts = max(g.exists, Possible), g.hosts.or(anyone)
+	}
+	return g
+}
+
+// order returns the group's hosts of at least that level, as Ansible lists them.
+func (g group) order(level Level) []inventory.HostID {
+	hosts := g.hosts.at(level)
+	if len(g.joins) == 0 && hosts.Len() >= len(g.declared) {
+		return g.declared
+	}
+	var order []inventory.HostID
+	var seen Hosts
+	add := func(candidates []inventory.HostID) {
+		for _, h := range candidates {
+			if h != Anyone && hosts.Has(h) && !seen.Has(h) {
+				seen.Add(h)
+				order = append(order, h)
+			}
+		}
+	}
+	add(g.declared)
+	for _, join := range g.joins {
+		add(join.order())
+	}
+	return order
+}
+
+// join puts hosts into a group and into every group above it.
+func (s *state) join(name string, join *Join, seen map[string]bool) {
+	if seen[name] {
+		return
+	}
+	seen[name] = true
+	g := s.named(name)
+	if g.exists == Never && !slices.Contains(s.made, name) {
+		s.made = append(s.made, name)
+	}
+	g.exists, g.hosts = max(g.exists, join.Hosts.Best()), g.hosts.or(join.Hosts)
+	g.joins = append(slices.Clip(g.joins), join)
+	s.changed[name] = g
+	for _, parent := range s.parentsOf(name) {
+		s.join(parent, join, seen)
+	}
+}
+
+func (s *state) parentsOf(name string) []string {
+	parents := slices.Clone(s.changed[name].parents)
+	if declared := s.fleet.Group(name); declared != nil {
+		for _, parent := range declared.Parents {
+			parents = append(parents, parent.Name)
+		}
+	}
+	// Whoever joins a group is in all already.
+	return slices.DeleteFunc(parents, func(parent string) bool { return parent == inventory.All })
+}
+
+// rename gives a group of the inventory another name, or merges it into the group of that name.
+func (s *state) rename(r similar.Rename) {
+	old := s.named(r.Old)
+	merged := s.named(r.New)
+	if merged.exists == Never {
+		s.made = append(s.made, r.New)
+	}
+	merged.exists, merged.parents = Sure, s.parentsOf(r.Old)
+	s.changed[r.New], s.changed[r.Old] = merged, group{}
+	s.join(r.New, &Join{Group: r.New, Hosts: old.hosts, order: func() []inventory.HostID { return old.declared }}, map[string]bool{})
+}
+
+func (s *state) hostID(name string) (inventory.HostID, bool) {
+	if h, ok := s.fleet.HostID(name); ok {
+		return h, true
+	}
+	h, ok := s.addedID[name]
+	return h, ok
+}
+
+// anyHostID also knows the implicit localhost.
+func (s *state) anyHostID(name string) (inventory.HostID, bool) {
+	if h, ok := s.hostID(name); ok {
+		return h, true
+	}
+	return s.fleet.Localhost(name)
+}
+
+func (s *state) hostName(h inventory.HostID) string {
+	if added := int(h) - s.fleet.HostCount(); added >= 0 {
+		return s.added[added]
+	}
+	return s.fleet.HostName(h)
+}
+
+func (s *state) addHost(name string) inventory.HostID {
+	h, ok := s.hostID(name)
+	if !ok {
+		h = inventory.HostID(s.fleet.HostCount() + len(s.added))
+		s.added, s.addedID[name] = append(s.added, name), h
+	}
+	return h
+}
+
+// view is a state as a pattern.Graph that holds what is at least of one level.
+type view struct {
+	*state
+	level Level
+}
+
+func (v view) GroupNames() []string {
+	names := v.fleet.GroupNames()
+	if len(v.changed) == 0 {
+		return names
+	}
+	return slices.DeleteFunc(slices.Concat(names, v.made), func(name string) bool {
+		g, isChanged := v.changed[name]
+		return isChanged && g.exists < v.level
+	})
+}
+
+func (v view) GroupHosts(name string) ([]inventory.HostID, bool) {
+	if _, isChanged := v.changed[name]; !isChanged && v.fleet.Group(name) != nil {
+		return v.fleet.GroupHosts(name)
+	}
+	g := v.group(name)
+	return g.order(v.level), g.exists >= v.level
+}
+
+func (v view) HostCount() int                                 { return v.fleet.HostCount() + len(v.added) }
+func (v view) HostName(h inventory.HostID) string             { return v.hostName(h) }
+func (v view) HostID(name string) (inventory.HostID, bool)    { return v.hostID(name) }
+func (v view) Localhost(name string) (inventory.HostID, bool) { return v.fleet.Localhost(name) }
+
+// everyone returns all hosts, the implicit localhost too, each at the level at which it exists.
+func (s *state) everyone() Reach {
+	local, _ := s.fleet.Localhost("localhost")
+	return s.named(inventory.All).hosts.or(reachOf(bitset.Of(local), Sure))
+}

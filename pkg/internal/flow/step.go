@@ -1,0 +1,201 @@
+package flow
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// passing returns the hosts that get past a step's conditions, for any item of its loop.
+// With no step, it returns those that get past the conditions of the play's imports.
+func (p *Play) passing(step *playbook.Step) Reach {
+	if hosts, ok := p.passed[step]; ok {
+		return hosts.without(p.ended)
+	}
+	var hosts Reach
+	note := func(s scope, level Level) {
+		s.effects = append(s.effects, func(members Hosts) { hosts.add(reachOf(members, level)) })
+	}
+	switch {
+	case step == nil:
+		hosts = p.passingImports()
+	case len(step.Task.When) == 0 && step.Choice == nil && !step.Looped:
+		hosts = p.arriving(step).atMost(ceiling(step))
+	default:
+		p.execute(step, note)
+	}
+	if p.passed == nil {
+		p.passed = map[*playbook.Step]Reach{}
+	}
+	p.passed[step] = hosts
+	return hosts
+}
+
+func (p *Play) passingImports() Reach {
+	hosts := p.Hosts
+	for _, outer := range append(slices.Clip(p.Imports), p.Play) {
+		if outer.Never {
+			hosts = hosts.atMost(Dormant)
+		}
+		if len(outer.When) == 0 {
+			continue
+		}
+		var passed Reach
+		p.forClasses(hosts, func(e *evaluation, level Level) {
+			level = e.scopeAt(nil).conditions(outer.When, level)
+			e.effects = append(e.effects, func(members Hosts) { passed.add(reachOf(members, level)) })
+		})
+		hosts = passed
+	}
+	return hosts
+}
+
+// arriving returns the hosts that come to a step.
+func (p *Play) arriving(step *playbook.Step) Reach {
+	if step.Notified == nil {
+		return p.passing(step.Parent)
+	}
+	var hosts Reach
+	for _, entry := range step.Notified {
+		hosts = hosts.or(p.passing(entry))
+	}
+	return hosts
+}
+
+func ceiling(step *playbook.Step) Level {
+	switch {
+	case step.Task.Never:
+		return Dormant
+	case step.OnDemand:
+		return Possible
+	}
+	return Sure
+}
+
+// execute calls act for each class of hosts and each item with which a step runs.
+func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
+	// What happens inside a loop depends on the item, so it is evaluated afresh from the outermost loop inwards.
+	chain := []*playbook.Step{step}
+	for chain[0].Parent != nil && chain[0].Parent.Looped {
+		chain = slices.Insert(chain, 0, chain[0].Parent)
+	}
+	hosts := p.arriving(chain[0])
+	if step.Task.Kind == playbook.AddHost || step.Task.Kind == playbook.GroupBy && step.Task.RunOnce {
+		hosts = p.firstOf(hosts)
+	}
+	p.forClasses(hosts, func(e *evaluation, level Level) {
+		e.scopeAt(step).enter(chain, level, act)
+	})
+}
+
+// firstOf narrows hosts to the one that runs a task for all.
+func (p *Play) firstOf(hosts Reach) Reach {
+	var first Reach
+	for _, h := range p.Order(hosts.Dormant) {
+		level := hosts.Level(h)
+		if first.Possible.Empty() {
+			first.add(reachOf(bitset.Of(h), level))
+		} else {
+			first.add(reachOf(bitset.Of(h), min(level, Possible)))
+		}
+		if level == Sure {
+			break
+		}
+	}
+	if p.Play.Serial { // Each batch has a first host.
+		return first.or(hosts.atMost(Possible))
+	}
+	return first
+}
+
+func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)) {
+	if len(chain) == 0 {
+		act(s, level)
+		return
+	}
+	s.step = chain[0]
+	if level = min(level, ceiling(s.step)); s.step.Choice != nil {
+		level = level.when(s.chosen(s.step.Choice))
+	}
+	s.forItems(level, steers(chain[len(chain)-1].Task), func(s scope, level Level) {
+		s.jinja.Steps = MaxSteps
+		if level = s.conditions(s.step.Task.When, level); level > Never && (s.loose || level > Dormant) {
+			s.enter(chain[1:], level, act)
+		}
+		s.sawSwitch = s.sawSwitch || level == Dormant
+		if s.jinja.Steps <= 0 {
+			s.play.run.exhaust(s.step.Task.Span)
+		}
+	})
+}
+
+// chosen tells whether an include's templated name means this candidate.
+func (s scope) chosen(choice *playbook.Choice) jinja.Truth {
+	fits := func() jinja.Truth {
+		name := filepath.ToSlash(filepath.Clean(s.spell(choice.Name, Never)))
+		for strings.HasPrefix(name, "../") {
+			name = name[len("../"):]
+		}
+		glob, path := "*/"+strings.TrimPrefix(globOf(name), "/"), filepath.ToSlash(choice.Path)
+		switch {
+		case !pattern.Glob(glob, path) && !pattern.Glob(glob, strings.TrimSuffix(path, filepath.Ext(path))):
+			return jinja.False
+		case strings.Contains(name, hole):
+			return jinja.Maybe
+		}
+		return jinja.True
+	}
+	if choice.Indirect {
+		return jinja.TruthOf(fits() == jinja.True)
+	}
+	return s.judge(fits)
+}
+
+// tryLookups evaluates a task that may read a group which is missing or too small.
+func (p *Play) tryLookups(step *playbook.Step) {
+	if step.End > step.Index+1 { // The steps under it are tried one by one.
+		p.passing(step)
+		return
+	}
+	p.execute(step, func(s scope, level Level) {
+		task := step.Task
+		if isForgiven(step) {
+			level = min(level, Possible)
+		}
+		for _, text := range task.Texts {
+			s.settle(s.jinja.Force(s.template(text)), level)
+		}
+		for _, checks := range task.Checks {
+			s.conditions(checks, level)
+		}
+		if task.Kind == playbook.Template {
+			s.tryTemplate(level)
+		}
+	})
+}
+
+func isForgiven(step *playbook.Step) bool {
+	return step != nil && (step.Task.Forgiven || isForgiven(step.Parent))
+}
+
+func (s scope) tryTemplate(level Level) {
+	files := s.step.Templates
+	if name := s.spell(s.step.Task.Args.Get("src"), Never); !strings.Contains(name, hole) {
+		files = []*playbook.File{s.play.Body.TemplateFile(s.step, name)}
+	} else if len(files) > 1 { // Any one of them may be for other hosts, or never be meant.
+		files = slices.DeleteFunc(slices.Clone(files), func(file *playbook.File) bool {
+			return strings.Trim(filepath.Base(name), hole+".j2") == "" || !pattern.Glob("*"+globOf(filepath.Base(name)), file.Path)
+		})
+		level = min(level, Dormant)
+	}
+	for _, file := range files {
+		if file != nil && file.Template != nil {
+			s.settle(s.jinja.Force(s.template(file.Template)), level)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package playbook
+
+import (
+	"path/filepath"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Body is a play with its roles and includes laid out in running order.
+type Body struct {
+	Play *Play
+	// Dir is the folder of the play's own playbook.
+	Dir   string
+	Steps []*Step
+	// VarsFiles are the play's vars_files, lowest precedence first.
+	VarsFiles []VarsChoice
+	// Public are the roles whose defaults and vars the whole play sees, lowest precedence first.
+	Public []*Role
+	// Roles are all the roles that the play reaches, and Files the code that it reaches outside them.
+	Roles []*Role
+	Files []*File
+	// Facts are the steps that set each variable, in order.
+	Facts map[string][]*Step
+	// Opaque is set when some variables come from where they cannot be read.
+	Opaque    bool
+	Unchecked []diag.Unchecked
+
+	lib *Library
+}
+
+// VarsChoice is the files that an entry of vars_files or an include_vars may load.
+type VarsChoice struct {
+	Files []*File
+	// Certain is set when all of them load. Otherwise only the run tells which.
+	Certain bool
+}
+
+// Step is a task in its place. The steps of a block, a role or an include follow it directly.
+type Step struct {
+	Task *Task
+	// Index is the step's place in Body.Steps, and End the place just past the steps under it.
+	Index, End int
+	Parent     *Step
+	// Role is the innermost role around the step.
+	Role *Role
+	// Opens are the roles whose variables the steps under this one see, lowest precedence first.
+	Opens []*Role
+	// Choice is set when the step is one of the files or roles that its parent's templated name may mean.
+	Choice *Choice
+	// OnDemand is set for a handler or a rescue section, which may not run.
+	OnDemand bool
+	// Notified are, for a role's handlers, the steps that call for the role. Only their hosts can notify one.
+	Notified []*Step
+	// Looped is set when the step or one around it has a loop.
+	Looped bool
+	// Templates are the files that a template task may render.
+	Templates []*File
+	// Loads are the files that include_vars may load.
+	Loads *VarsChoice
+}
+
+// Choice is one candidate for a templated name.
+type Choice struct {
+	Name *Data
+	Path string
+	// Indirect is set for a file that another candidate includes. It is taken only if the name is known to mean it.
+	Indirect bool
+}
+
+// section is the task of a step that only holds others.
+var section = &Task{Kind: Block}
+
+// TemplateFile returns the template that name means at a step, or nil.
+func (b *Body) TemplateFile(at *Step, name string) *File {
+	if paths := b.lib.find(b.searchDirs(at, "templates"), name, source.Regular); len(paths) == 1 {
+		return b.lib.TemplateFile(paths[0])
+	}
+	return nil
+}
+
+// IncludedTemplate returns the template that {% include name %} means inside from, or nil.
+func (b *Body) IncludedTemplate(at *Step, from *Text, name string) *File {
+	if path := source.Abs(filepath.Dir(from.Span().Path()), name); from.file != nil && b.lib.tree.IsFile(path) {
+		return b.lib.TemplateFile(path)
+	}
+	return b.TemplateFile(at, name)
+}
+
+// searchDirs returns where a step looks for files of one kind: in its roles, beside its file, then beside the playbook.
+func (b *Body) searchDirs(at *Step, folder string) []string {
+	var dirs []string
+	add := func(dir string) { dirs = append(dirs, filepath.Join(dir, folder), dir) }
+	var last *Role
+	for step := at; step != nil; step = step.Parent {
+		if step.Role != nil && step.Role != last {
+			last = step.Role
+			add(last.Dir)
+		}
+	}
+	if at != nil && at.Task != section {
+		add(filepath.Dir(at.Task.Span.Path()))
+	}
+	add(b.Dir)
+	return dirs
+}

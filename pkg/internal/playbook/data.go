@@ -1,0 +1,205 @@
+package playbook
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// Data is a value as written, with the templates in it parsed. A nil *Data is a value that is absent.
+type Data struct {
+	// Texts are all the templates in the value, at any depth.
+	Texts []*Text
+
+	// A string is str. A collection is node, with the parts that hold templates in parts.
+	str   *Snippet
+	node  *yamlsrc.Node
+	parts map[*yamlsrc.Node]*Data
+}
+
+func (f *File) data(n *yamlsrc.Node) *Data {
+	if n == nil {
+		return nil
+	}
+	if d := f.templatedData(n); d != nil {
+		return d
+	}
+	return plainData(n)
+}
+
+func plainData(n *yamlsrc.Node) *Data {
+	if n.IsString() {
+		s := snippetOf(n)
+		return &Data{str: &s, node: n}
+	}
+	return &Data{node: n}
+}
+
+// templatedData returns nil for a value that holds no template.
+func (f *File) templatedData(n *yamlsrc.Node) *Data {
+	if n.IsUnsafe() {
+		return nil
+	}
+	if n.Kind == yamlsrc.Scalar {
+		if !isTemplated(n.Text) || !n.IsString() {
+			return nil
+		}
+		return f.stringData(snippetOf(n))
+	}
+	var d *Data
+	visit := func(child *yamlsrc.Node) {
+		if part := f.templatedData(child); part != nil {
+			if d == nil {
+				d = &Data{node: n, parts: map[*yamlsrc.Node]*Data{}}
+			}
+			d.parts[child] = part
+			d.Texts = append(d.Texts, part.Texts...)
+		}
+	}
+	for _, item := range n.Items {
+		visit(item)
+	}
+	for _, pair := range n.Pairs {
+		visit(pair.Value)
+	}
+	return d
+}
+
+func (f *File) stringData(s Snippet) *Data {
+	d := &Data{str: &s}
+	if isTemplated(s.Source) {
+		d.Texts = []*Text{f.text(s)}
+	}
+	return d
+}
+
+// Value returns the data as a value of package value, with what wrap makes of each template in its place.
+func (d *Data) Value(wrap func(*Text) any) any {
+	switch {
+	case d == nil:
+		return nil
+	case d.Text() != nil:
+		return wrap(d.Text())
+	case d.str != nil:
+		return d.str.Source
+	case d.parts == nil:
+		return d.node.Value()
+	case d.node.IsList():
+		items := make([]any, len(d.node.Items))
+		for i, item := range d.node.Items {
+			items[i] = d.partValue(item, wrap)
+		}
+		return items
+	}
+	mapping := new(value.Map)
+	for _, pair := range d.node.Pairs {
+		if pair.Key.Kind == yamlsrc.Scalar {
+			mapping.Set(pair.Key.Value(), d.partValue(pair.Value, wrap))
+		}
+	}
+	return mapping
+}
+
+func (d *Data) partValue(n *yamlsrc.Node, wrap func(*Text) any) any {
+	if part := d.parts[n]; part != nil {
+		return part.Value(wrap)
+	}
+	return n.Value()
+}
+
+// Text returns the template that the whole value is, or nil.
+func (d *Data) Text() *Text {
+	if d == nil || d.str == nil || len(d.Texts) == 0 {
+		return nil
+	}
+	return d.Texts[0]
+}
+
+// Literal returns the value if it is a string with no template in it.
+func (d *Data) Literal() (Snippet, bool) {
+	if d == nil || d.str == nil || len(d.Texts) > 0 {
+		return Snippet{}, false
+	}
+	return *d.str, true
+}
+
+// Span returns where the value starts.
+func (d *Data) Span() source.Span {
+	if d.str != nil {
+		return d.str.Span()
+	}
+	return d.node.Span()
+}
+
+// Items returns the items of a list, or any other value as a list of one.
+func (d *Data) Items() []*Data {
+	switch {
+	case d == nil:
+		return nil
+	case !d.node.IsList():
+		return []*Data{d}
+	}
+	items := make([]*Data, len(d.node.Items))
+	for i, item := range d.node.Items {
+		items[i] = d.part(item)
+	}
+	return items
+}
+
+// get returns the value of a mapping's key, or nil.
+func (d *Data) get(key string) *Data {
+	if d == nil || d.node.Get(key) == nil {
+		return nil
+	}
+	return d.part(d.node.Get(key))
+}
+
+func (d *Data) part(n *yamlsrc.Node) *Data {
+	if part := d.parts[n]; part != nil {
+		return part
+	}
+	return plainData(n)
+}
+
+func (d *Data) texts() []*Text {
+	if d == nil {
+		return nil
+	}
+	return d.Texts
+}
+
+// Var is one definition of a variable.
+type Var struct {
+	Name string
+	// Data is nil for a value that only a real run has: a registered result or the answer to a prompt.
+	Data *Data
+}
+
+// Vars are variables by name.
+type Vars map[string]*Var
+
+// vars reads a mapping of variables, or the old list of such mappings.
+func (f *File) vars(n *yamlsrc.Node) Vars {
+	var vars Vars
+	for _, mapping := range itemsOf(n) {
+		for _, pair := range mapping.Pairs {
+			f.define(&vars, pair.Key.Text, f.data(pair.Value))
+		}
+	}
+	return vars
+}
+
+func (f *File) define(vars *Vars, name string, data *Data) {
+	v := &Var{Name: name, Data: data}
+	if *vars == nil {
+		*vars = Vars{}
+	}
+	(*vars)[name] = v
+	f.Defines = append(f.Defines, v)
+}
+
+func isTrue(n *yamlsrc.Node) bool {
+	return n != nil && n.Kind == yamlsrc.Scalar && slices.Contains([]any{true, "true", "True", "yes"}, n.Value())
+}

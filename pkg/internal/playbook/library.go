@@ -1,0 +1,199 @@
+package playbook
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// File is a file of code, read as one kind of thing.
+type File struct {
+	Path string
+	// Source is nil if the file cannot be read.
+	Source *source.File
+	// Problem says why all or part of the file could not be checked.
+	Problem string
+	Uses    []*Use
+	// Defines are all the variables that the file defines, at any depth.
+	Defines []*Var
+	// Routed are the tasks with a loop or a delegate_to.
+	Routed []*Task
+
+	// Plays are the content of a playbook.
+	Plays []*Play
+	// Vars are the content of a vars file.
+	Vars Vars
+	// Template is the content of a template, and nil if it holds no Jinja.
+	Template *Text
+
+	taskList    []*Task
+	collections []string
+}
+
+type fileKind uint8
+
+const (
+	playbookFile fileKind = iota
+	tasksFile
+	varsFile
+	metaFile
+	templateFile
+)
+
+type fileKey struct {
+	path string
+	kind fileKind
+}
+
+// Library parses each file once. It is safe for concurrent use, and what it returns must not be changed.
+type Library struct {
+	tree   *source.Tree
+	files  memo.Map[fileKey, *File]
+	roles  memo.Map[string, *Role]
+	values memo.Map[*yamlsrc.Node, *File]
+}
+
+// NewLibrary returns a library that reads from tree.
+func NewLibrary(tree *source.Tree) *Library { return &Library{tree: tree} }
+
+// Playbook reads path as a playbook.
+func (l *Library) Playbook(path string) *File { return l.file(path, playbookFile) }
+
+// VarsFile reads path as a file of variables.
+func (l *Library) VarsFile(path string) *File { return l.file(path, varsFile) }
+
+// TemplateFile reads path as a template.
+func (l *Library) TemplateFile(path string) *File { return l.file(path, templateFile) }
+
+func (l *Library) file(path string, kind fileKind) *File {
+	return l.files.Get(fileKey{path, kind}, func() *File {
+		f := &File{Path: path}
+		var err error
+		if f.Source, err = l.tree.Read(path); err != nil {
+			f.Problem = "cannot be read: " + err.Error()
+		} else if yamlsrc.IsVault(f.Source) {
+			f.Problem = "is encrypted"
+		} else if kind == templateFile {
+			f.readTemplate()
+		} else {
+			f.readYAML(kind)
+		}
+		return f
+	})
+}
+
+func (f *File) readTemplate() {
+	if isTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
+		template, err := jinja.ParseFile(f.Source.Text, jinja.Syntax{})
+		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template}, err)
+	}
+}
+
+func (f *File) readYAML(kind fileKind) {
+	root, err := yamlsrc.Parse(f.Source)
+	if err != nil {
+		f.Problem = "does not parse: " + err.Error()
+		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
+			f.Problem = fmt.Sprintf("does not parse at line %d: %s", syntax.Span.From().Line, syntax.Message)
+		}
+		return
+	}
+	switch kind {
+	case playbookFile:
+		for _, item := range itemsOf(root) {
+			if root.IsList() && item.IsMap() && (item.Get("hosts") != nil || importOf(item) != nil) {
+				f.Plays = append(f.Plays, f.play(item))
+			}
+		}
+	case tasksFile:
+		if root.IsList() {
+			f.taskList = f.tasks(root)
+		}
+	case varsFile:
+		f.Vars = f.vars(root)
+	case metaFile:
+		f.collections = textsOf(root.Get("collections"))
+		for _, dependency := range itemsOf(root.Get("dependencies")) {
+			f.taskList = append(f.taskList, f.roleEntry(dependency))
+		}
+	}
+}
+
+var namesSomething = regexp.MustCompile(`\b(groups|group_names|hostvars)\b`)
+
+// unparsedJinja notes a text that does not parse, if that may hide a name.
+func (f *File) unparsedJinja(t *Text, err error) {
+	syntax, ok := errors.AsType[*jinja.Error](err)
+	if ok && f.Problem == "" && (syntax.Limit || namesSomething.MatchString(t.Source)) {
+		at := min(syntax.Offset, len(t.Source))
+		f.Problem = fmt.Sprintf("has Jinja that does not parse at line %d: %s", t.SpanOf(at, at).From().Line, syntax.Message)
+	}
+}
+
+var hostsKey = regexp.MustCompile(`(?m)^[- ] hosts:`)
+
+// IsPlaybook tells by its content whether path holds plays. One that does not parse counts if it looks the part.
+func (l *Library) IsPlaybook(path string) bool {
+	text, err := l.tree.Read(path)
+	if err != nil || !looksLikePlaybook(text.Text) {
+		return false
+	}
+	f := l.Playbook(path)
+	if len(f.Plays) == 0 {
+		return f.Problem != "" && hostsKey.MatchString(text.Text)
+	}
+	return slices.ContainsFunc(f.Plays, func(p *Play) bool {
+		return p.Import != nil || len(p.tasks) > 0 || p.Hosts != nil && p.Hosts.str != nil
+	})
+}
+
+// looksLikePlaybook spares most other files from being parsed: a playbook is a list that names hosts or imports.
+func looksLikePlaybook(text string) bool {
+	for line := range strings.Lines(strings.TrimPrefix(text, source.BOM)) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' && line[0] != '%' && !strings.HasPrefix(line, "---") {
+			return (line[0] == '-' || line[0] == '[') &&
+				(strings.Contains(text, "hosts") || strings.Contains(text, "import_playbook") || strings.Contains(text, "include:"))
+		}
+	}
+	return false
+}
+
+// Value reads a variable's value that is written outside the project's code, as in an inventory.
+// The result is a file of that one variable.
+func (l *Library) Value(name string, n *yamlsrc.Node) *File {
+	f := l.values.Get(n, func() *File {
+		f := &File{Source: n.Span().File, Path: n.Span().Path()}
+		f.Defines = []*Var{{Data: f.data(n)}}
+		return f
+	})
+	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses}
+	named.define(&named.Vars, name, f.Defines[0].Data)
+	return named
+}
+
+// StringValue is Value for a string that is not from YAML, and whose key is at key.
+func StringValue(name, text string, key source.Span) *File {
+	s := Snippet{Source: text, file: source.NewFile(key.Path(), text)}
+	if key.File != nil && !key.IsName() {
+		rest := key.File.Text[key.End:max(key.End, key.File.Line(key.From().Line).End)]
+		if at := strings.Index(rest, text); at >= 0 {
+			s.file, s.offset = key.File, key.End+at
+		}
+	}
+	f := &File{Path: key.Path(), Source: key.File}
+	f.define(&f.Vars, name, f.stringData(s))
+	if s.file != key.File { // Escapes hide where the names are.
+		for _, use := range f.Uses {
+			use.Span = key
+		}
+	}
+	return f
+}

@@ -1,0 +1,290 @@
+package playbook
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+const (
+	// maxSteps limits the tasks of one play, counting a file once for each time that it is included.
+	maxSteps = 200_000
+	// maxIncludeDepth limits how deep roles and includes may nest.
+	maxIncludeDepth = 100
+)
+
+// bodyLinker lays out one play.
+type bodyLinker struct {
+	*Linker
+	body *Body
+	// open are the task files and roles being linked, outermost first.
+	open     []string
+	handlers []func()
+	// done are the dependencies that Ansible would not run again, each with the step around its first run.
+	done map[*Role]*Step
+	// entries are the steps that call for each role.
+	entries  map[*Role][]*Step
+	reported map[*Task]bool
+}
+
+func (k *Linker) linkBody(play *Play) *Body {
+	body := &Body{Play: play, Dir: filepath.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
+	b := &bodyLinker{Linker: k, body: body, done: map[*Role]*Step{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
+	for _, entry := range play.varsFiles.Items() {
+		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, entry.Items(), nil))
+	}
+	b.tasks(play.tasks, nil)
+	b.onDemand(play.handlers, nil)
+	for i := 0; i < len(b.handlers); i++ { // A handler may include a role with handlers of its own.
+		b.handlers[i]()
+	}
+	return body
+}
+
+// step appends a step, links what fill puts under it, and closes it.
+func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
+	if len(b.body.Steps) >= maxSteps {
+		b.skip(nil, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
+		return
+	}
+	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil}
+	if parent != nil {
+		step.Role, step.Looped = parent.Role, step.Looped || parent.Looped
+	}
+	b.body.Steps = append(b.body.Steps, step)
+	fill(step)
+	step.End = len(b.body.Steps)
+}
+
+func (b *bodyLinker) tasks(tasks []*Task, parent *Step) {
+	for _, task := range tasks {
+		b.step(task, parent, b.content)
+	}
+}
+
+func (b *bodyLinker) onDemand(tasks []*Task, parent *Step) {
+	if len(tasks) > 0 {
+		b.step(section, parent, func(step *Step) {
+			step.OnDemand = true
+			b.tasks(tasks, step)
+		})
+	}
+}
+
+func (b *bodyLinker) content(step *Step) {
+	task := step.Task
+	for name := range task.Facts {
+		b.body.Facts[name] = append(b.body.Facts[name], step)
+	}
+	switch task.Kind {
+	case Block:
+		b.tasks(task.block, step)
+		b.onDemand(task.rescue, step)
+		b.tasks(task.always, step)
+	case IncludeTasks:
+		b.includeTasks(step)
+	case IncludeRole, ImportRole:
+		b.includeRole(step)
+	case IncludeVars:
+		b.includeVars(step)
+	case Template:
+		paths, _ := b.candidates(step, task.Args.Get("src"), b.body.searchDirs(step, "templates"))
+		for _, path := range paths {
+			step.Templates = append(step.Templates, b.reach(path, templateFile, step))
+		}
+	}
+	for _, text := range task.Texts {
+		b.reachRendered(text, step)
+	}
+}
+
+// candidates returns the files that name may mean at a step, and whether it is known to mean just those.
+func (b *bodyLinker) candidates(step *Step, name *Data, dirs []string) (paths []string, certain bool) {
+	globs := b.globs(step, name)
+	for _, glob := range globs {
+		for _, path := range b.lib.find(dirs, glob, source.Regular) {
+			if !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, len(globs) == 1 && !strings.Contains(globs[0], "*")
+}
+
+func (b *bodyLinker) globs(step *Step, name *Data) []string {
+	var role *Role
+	var loop *Loop
+	if step != nil {
+		role, loop = step.Role, step.Task.Loop
+	}
+	options := forEachItem(piecesOf(name), loop)
+	if loop != nil && loop.Plugin == "first_found" {
+		options = firstFound(loop.Items)
+	}
+	var globs []string
+	for _, pieces := range options {
+		globs = append(globs, pathGlob(pieces, b.body.Dir, role))
+	}
+	return globs
+}
+
+func firstFound(items *Data) [][]piece {
+	var options [][]piece
+	for _, item := range items.Items() {
+		if files := item.get("files"); files != nil {
+			options = append(options, firstFound(files)...)
+		} else if pieces := piecesOf(item); pieces != nil {
+			options = append(options, pieces)
+		}
+	}
+	return options
+}
+
+// reach reads a file, and notes it unless the step's role accounts for it.
+func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
+	file := b.lib.file(path, kind)
+	inRole := at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !source.Within(filepath.Join(at.Role.Dir, "files"), path)
+	if !inRole && !slices.Contains(b.body.Files, file) {
+		b.body.Files = append(b.body.Files, file)
+		if file.Template != nil {
+			b.reachRendered(file.Template, at)
+		}
+	}
+	return file
+}
+
+func (b *bodyLinker) reachRendered(text *Text, at *Step) {
+	for _, name := range text.renders {
+		if file := b.body.IncludedTemplate(at, text, name); file != nil {
+			b.reach(file.Path, templateFile, at)
+		}
+	}
+}
+
+func (b *bodyLinker) includeTasks(step *Step) {
+	name := step.Task.Args.Get(freeForm, "file")
+	dirs := []string{filepath.Dir(step.Task.Span.Path())}
+	if step.Role != nil {
+		dirs = append(dirs, filepath.Join(step.Role.Dir, "tasks"), step.Role.Dir)
+	}
+	paths, certain := b.candidates(step, name, append(dirs, b.body.Dir))
+	if !certain {
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			return slices.Contains(b.open, path) || path == b.body.Play.Span.Path() || !strings.HasSuffix(path, ".yml") && !strings.HasSuffix(path, ".yaml")
+		})
+		if step.Role == nil || !source.Within(step.Role.Dir, dirs[0]) {
+			paths = slices.DeleteFunc(paths, b.lib.IsPlaybook)
+		}
+	}
+	switch {
+	case len(paths) == 0 && certain:
+		b.skip(step.Task, "includes a file that is not there")
+	case len(paths) == 0:
+		b.skip(step.Task, "includes a file whose name is not known until the run")
+	case certain:
+		b.taskFile(paths[0], step)
+	default:
+		b.choices(step, name, paths)
+	}
+}
+
+func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {
+	included := map[string]bool{}
+	for _, path := range paths {
+		noteIncludes(b.lib.file(path, tasksFile).taskList, filepath.Dir(path), included)
+	}
+	for outer := step.Parent; outer != nil; outer = outer.Parent {
+		if outer.Choice != nil && slices.Contains(paths, outer.Choice.Path) {
+			return // Candidates that pick among each other would be laid out in every order.
+		}
+	}
+	for _, path := range paths {
+		b.step(section, step, func(option *Step) {
+			option.Choice = &Choice{Name: name, Path: path, Indirect: included[path]}
+			b.taskFile(path, option)
+		})
+	}
+}
+
+func noteIncludes(tasks []*Task, dir string, included map[string]bool) {
+	for _, task := range tasks {
+		if name := task.Args.literal(freeForm, "file"); task.Kind == IncludeTasks && name != "" {
+			included[source.Abs(dir, name)] = true
+		}
+		noteIncludes(slices.Concat(task.block, task.rescue, task.always), dir, included)
+	}
+}
+
+func (b *bodyLinker) taskFile(path string, parent *Step) {
+	b.within(path, func() { b.tasks(b.reach(path, tasksFile, parent).taskList, parent) })
+}
+
+// within calls link unless path is being linked already: a retry that includes itself adds nothing new.
+func (b *bodyLinker) within(path string, link func()) {
+	if len(b.open) >= maxIncludeDepth {
+		b.skip(nil, fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth))
+	} else if !slices.Contains(b.open, path) {
+		b.open = append(b.open, path)
+		link()
+		b.open = b.open[:len(b.open)-1]
+	}
+}
+
+func (b *bodyLinker) includeVars(step *Step) {
+	choice := b.varsChoice(step, step.Task.Args.Get(freeForm, "file").Items(), step.Task.Args.Get("dir"))
+	if step.Task.Args.Get("name") != nil {
+		return
+	}
+	step.Loads = &choice
+	for _, file := range choice.Files {
+		for name := range file.Vars {
+			if steps := b.body.Facts[name]; len(steps) == 0 || steps[len(steps)-1] != step {
+				b.body.Facts[name] = append(steps, step)
+			}
+		}
+	}
+}
+
+// varsChoice finds the first of some files of variables, or all those of a folder.
+func (b *bodyLinker) varsChoice(step *Step, names []*Data, folder *Data) VarsChoice {
+	dirs := b.body.searchDirs(step, "vars")
+	var paths []string
+	certain := len(names) <= 1
+	for _, name := range names {
+		found, known := b.candidates(step, name, dirs)
+		paths, certain = append(paths, found...), certain && known
+	}
+	for _, glob := range b.globs(step, folder) {
+		certain = certain && !strings.Contains(glob, "*")
+		for _, dir := range b.lib.find(dirs, glob, source.Folder) {
+			paths = append(paths, b.lib.yamlFilesUnder(dir)...)
+		}
+	}
+	choice := VarsChoice{Certain: certain}
+	for _, path := range paths {
+		if certain || slices.Contains(yamlExtensions[:3], filepath.Ext(path)) && !b.lib.IsPlaybook(path) {
+			file := b.reach(path, varsFile, step)
+			choice.Files = append(choice.Files, file)
+			b.body.Opaque = b.body.Opaque || file.Problem != ""
+		}
+	}
+	b.body.Opaque = b.body.Opaque || len(choice.Files) == 0
+	return choice
+}
+
+// skip notes that a task, or with none the play, is not followed in full.
+func (b *bodyLinker) skip(task *Task, reason string) {
+	if b.reported[task] {
+		return
+	}
+	b.reported[task], b.body.Opaque = true, true
+	item := diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason}
+	if task != nil {
+		item = diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason)}
+	}
+	b.body.Unchecked = append(b.body.Unchecked, item)
+}

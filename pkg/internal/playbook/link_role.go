@@ -1,0 +1,138 @@
+package playbook
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+func (b *bodyLinker) includeRole(step *Step) {
+	name := step.Task.Args.Get("name", "role")
+	collections := b.body.Play.collections
+	if step.Role != nil {
+		collections = slices.Concat(step.Role.meta.collections, collections)
+	}
+	globs := b.globs(step, name)
+	var dirs []string
+	for _, glob := range globs {
+		if strings.Trim(glob, "*/") != "" {
+			dirs = append(dirs, b.findRoles(glob, b.body.Dir, step.Role, collections)...)
+		}
+	}
+	certain := len(globs) == 1 && !strings.Contains(globs[0], "*")
+	switch {
+	case len(dirs) == 0 && certain:
+		b.body.Opaque = true
+		b.body.Unchecked = append(b.body.Unchecked, diag.Unchecked{
+			Path: step.Task.Span.Path(), Reason: fmt.Sprintf("uses the role %q, which is not installed", globs[0]),
+		})
+	case len(dirs) == 0:
+		b.skip(step.Task, "uses a role whose name is not known until the run")
+	case certain:
+		b.role(b.lib.Role(dirs[0]), step.Task, step)
+	default:
+		for _, dir := range dirs {
+			b.step(section, step, func(option *Step) {
+				option.Choice = &Choice{Name: name, Path: dir}
+				b.role(b.lib.Role(dir), step.Task, option)
+			})
+		}
+	}
+}
+
+// role links a role that entry calls for under step.
+func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
+	step.Role, step.Opens = role, []*Role{b.withVarsFrom(role, entry.Args)}
+	if !slices.Contains(b.body.Roles, role) {
+		b.body.Roles = append(b.body.Roles, role)
+		b.handlers = append(b.handlers, func() { b.roleHandlers(role) })
+	}
+	b.entries[role] = append(b.entries[role], step)
+	main := entry.Args.Get("tasks_from")
+	if !b.isRepeat(role, entry, step) {
+		b.within(role.Dir+"\x00"+fold(piecesOf(main)), func() {
+			b.tasks(role.meta.taskList, step)
+			for _, inner := range b.body.Steps[step.Index+1:] {
+				if inner.Parent == step {
+					step.Opens = slices.Concat(inner.Opens, step.Opens)
+				}
+			}
+			b.roleTasks(role, main, step)
+		})
+	}
+	if isPublic(step) && !slices.Contains(b.body.Public, role) {
+		b.body.Public = append(b.body.Public, step.Opens[len(step.Opens)-1])
+	}
+}
+
+// withVarsFrom returns the role with the variables that defaults_from and vars_from choose.
+func (b *bodyLinker) withVarsFrom(role *Role, args Args) *Role {
+	defaults, vars := args.literal("defaults_from"), args.literal("vars_from")
+	if defaults == "" && vars == "" {
+		return role
+	}
+	return &Role{
+		Dir:      role.Dir,
+		Defaults: b.lib.roleVars(role.Dir, "defaults", cmp.Or(defaults, "main")),
+		Vars:     b.lib.roleVars(role.Dir, "vars", cmp.Or(vars, "main")),
+	}
+}
+
+// isRepeat tells whether Ansible skips a plain role entry because the role has run wherever this one would.
+func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
+	if entry.Module != "" || len(entry.Vars) > 0 {
+		return false
+	}
+	if around, ran := b.done[role]; ran && (around == nil || around.End == 0) {
+		return true
+	}
+	for step != nil && len(step.Task.When) == 0 && step.Choice == nil && !step.OnDemand {
+		step = step.Parent
+	}
+	b.done[role] = step
+	return false
+}
+
+// isPublic tells whether the whole play sees a role's variables: it does unless a dynamic include brings the role.
+func isPublic(step *Step) bool {
+	for ; step != nil; step = step.Parent {
+		if public := step.Task.Args.Get("public"); step.Task.Kind == IncludeRole && (public == nil || !isTrue(public.node)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
+	dir := filepath.Join(role.Dir, "tasks")
+	name, isLiteral := from.Literal()
+	if from == nil || isLiteral {
+		if path := b.lib.withExtension(filepath.Join(dir, cmp.Or(name.Source, "main"))); path != "" {
+			b.taskFile(path, step)
+		}
+		return
+	}
+	var paths []string
+	for _, glob := range b.globs(step, from) {
+		for _, extension := range yamlExtensions {
+			paths = append(paths, b.lib.expand(dir, glob+extension, source.Regular)...)
+		}
+	}
+	slices.Sort(paths)
+	b.choices(step, from, slices.Compact(paths))
+}
+
+func (b *bodyLinker) roleHandlers(role *Role) {
+	if path := b.lib.withExtension(filepath.Join(role.Dir, "handlers", "main")); path != "" {
+		b.step(section, nil, func(step *Step) {
+			step.Role, step.Opens, step.OnDemand = role, []*Role{role}, true
+			step.Notified = b.entries[role]
+			b.taskFile(path, step)
+		})
+	}
+}

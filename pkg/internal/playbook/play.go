@@ -1,0 +1,144 @@
+package playbook
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// Play is a play, or an import of another playbook.
+type Play struct {
+	Name string
+	// Span is where the play starts.
+	Span source.Span
+	// Import is the playbook to import, and nil for a real play.
+	Import *Data
+	// When are the conditions of an import.
+	When []*Text
+	// Hosts is nil if the key is missing or null.
+	Hosts *Data
+	// Terms are the terms of Hosts, as far as they show without running it.
+	Terms []*Use
+	// Overridden are earlier `hosts` keys, each with the key that replaces it.
+	Overridden []yamlsrc.Duplicate
+	Vars       Vars
+	// Local is set by connection: local.
+	Local bool
+	// Serial is set when the play runs in batches.
+	Serial bool
+	// Never is set by the tag of that name.
+	Never bool
+
+	varsFiles       *Data
+	collections     []string
+	tasks, handlers []*Task
+}
+
+// Pattern returns the play's hosts as written, with the items of a list joined by commas.
+func (p *Play) Pattern() string {
+	text := ""
+	for i, item := range p.Hosts.Items() {
+		if i > 0 {
+			text += ","
+		}
+		if item.str != nil {
+			text += item.str.Source
+		}
+	}
+	return text
+}
+
+// IsBridge tells whether the play does nothing but move the hosts of one name to another.
+func (p *Play) IsBridge() bool {
+	moves := func(t *Task) bool {
+		_, isLiteral := t.Args.Get("key").Literal()
+		return t.Kind == GroupBy && isLiteral && len(t.When) == 0
+	}
+	return len(p.Terms) == 1 && len(p.tasks) > 0 && !slices.ContainsFunc(p.tasks, func(t *Task) bool { return !moves(t) })
+}
+
+func importOf(n *yamlsrc.Node) *yamlsrc.Node {
+	for _, pair := range n.Pairs {
+		if key := ShortName(pair.Key.Text); key == "import_playbook" || key == "include" {
+			return pair.Value
+		}
+	}
+	return nil
+}
+
+func (f *File) play(n *yamlsrc.Node) *Play {
+	p := &Play{Span: n.Span(), Vars: f.vars(n.Get("vars")), Never: hasNeverTag(n.Get("tags"))}
+	if name := n.Get("name"); name != nil {
+		p.Name = name.Text
+	}
+	if target := importOf(n); target.IsString() {
+		include := &Task{Kind: IncludeTasks}
+		f.inlineArgs(include, snippetOf(target))
+		for _, arg := range include.Args {
+			if arg.Name != freeForm {
+				f.define(&p.Vars, arg.Name, arg.Data)
+			}
+		}
+		p.Import, p.When = include.Args.Get(freeForm), f.conditions(n.Get("when"))
+		if p.Import != nil {
+			return p
+		}
+	}
+	f.playHosts(p, n)
+	f.playBody(p, n)
+	return p
+}
+
+func (f *File) playHosts(p *Play, n *yamlsrc.Node) {
+	if hosts := n.Get("hosts"); !hosts.IsNull() {
+		p.Hosts = f.data(hosts)
+	}
+	for _, item := range p.Hosts.Items() {
+		p.Terms = append(p.Terms, termUses(piecesOf(item))...)
+	}
+	for _, term := range p.Terms {
+		term.Play = p
+	}
+	join(p.Terms)
+	f.Uses = append(f.Uses, p.Terms...)
+	for _, duplicate := range n.Duplicates() {
+		if duplicate.Later.Key.Text == "hosts" && !duplicate.Merged {
+			p.Overridden = append(p.Overridden, duplicate)
+		}
+	}
+}
+
+func (f *File) playBody(p *Play, n *yamlsrc.Node) {
+	first := len(f.Uses)
+	connection := n.Get("connection")
+	p.Local = connection.IsString() && ShortName(connection.Text) == "local"
+	p.Serial = !n.Get("serial").IsNull()
+	p.varsFiles = f.data(n.Get("vars_files"))
+	p.collections = textsOf(n.Get("collections"))
+	for _, prompt := range itemsOf(n.Get("vars_prompt")) {
+		if name := prompt.Get("name"); name != nil {
+			f.define(&p.Vars, name.Text, nil)
+		}
+	}
+	for _, key := range []string{"environment", "serial"} {
+		f.data(n.Get(key))
+	}
+	p.tasks = f.tasks(n.Get("pre_tasks"))
+	for _, role := range itemsOf(n.Get("roles")) {
+		p.tasks = append(p.tasks, f.roleEntry(role))
+	}
+	p.tasks = slices.Concat(p.tasks, f.tasks(n.Get("tasks")), f.tasks(n.Get("post_tasks")))
+	p.handlers = f.tasks(n.Get("handlers"))
+	for _, use := range f.Uses[first:] {
+		use.Guarded = use.Guarded || len(p.Terms) == 1 && use.Name != "" && use.Name == p.Terms[0].Name
+	}
+}
+
+func textsOf(list *yamlsrc.Node) []string {
+	var texts []string
+	for _, item := range itemsOf(list) {
+		texts = append(texts, item.Text)
+	}
+	return texts
+}

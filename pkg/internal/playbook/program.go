@@ -1,0 +1,142 @@
+package playbook
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// maxPlays limits the plays of one playbook, imports included.
+const maxPlays = 20_000
+
+// Linker resolves imports, roles and includes. It is safe for concurrent use.
+type Linker struct {
+	lib              *Library
+	search           Search
+	programs         memo.Map[string, *Program]
+	bodies           memo.Map[*Play, *Body]
+	enclosing, names memo.Map[string, string]
+	guessed          sync.Map
+}
+
+// NewLinker returns a linker that looks for roles and collections where search says.
+func NewLinker(lib *Library, search Search) *Linker { return &Linker{lib: lib, search: search} }
+
+// Program is a playbook with its imports resolved.
+type Program struct {
+	Path string
+	// Plays are in running order.
+	Plays []Slot
+	// Playbooks are the playbook itself and all that it imports.
+	Playbooks []*File
+	Broken    []BrokenImport
+	Unchecked []diag.Unchecked
+
+	linker *Linker
+	links  int
+}
+
+// Slot is one play in a program.
+type Slot struct {
+	Play *Play
+	// Imports lead to the play, outermost first.
+	Imports []*Play
+}
+
+// BrokenImport is an import that Ansible refuses.
+type BrokenImport struct {
+	Target Snippet
+	// Path is where the playbook was looked for.
+	Path string
+	// Cycle is set when the playbook is there, but imports itself.
+	Cycle bool
+}
+
+// Program links the imports of the playbook at path. The bodies of its plays are linked when first asked for.
+func (k *Linker) Program(path string) *Program {
+	return k.programs.Get(path, func() *Program {
+		p := &Program{Path: path, linker: k}
+		p.link(path, nil)
+		return p
+	})
+}
+
+// Body returns the linked content of one of the program's plays.
+func (p *Program) Body(play *Play) *Body {
+	return p.linker.bodies.Get(play, func() *Body { return p.linker.linkBody(play) })
+}
+
+func (p *Program) link(path string, imports []*Play) {
+	file := p.linker.lib.Playbook(path)
+	if !slices.Contains(p.Playbooks, file) {
+		p.Playbooks = append(p.Playbooks, file)
+	}
+	for _, play := range file.Plays {
+		if p.links++; p.links > maxPlays {
+			p.skip(p.Path, fmt.Sprintf("has more than the limit of %d plays and imports", maxPlays))
+			return
+		}
+		if play.Import == nil {
+			p.Plays = append(p.Plays, Slot{Play: play, Imports: imports})
+			continue
+		}
+		inner := append(slices.Clip(imports), play)
+		if target := p.resolve(play, inner); target != "" {
+			p.link(target, inner)
+		}
+	}
+}
+
+// resolve returns the playbook that play imports, or "" after noting why there is none.
+func (p *Program) resolve(play *Play, imports []*Play) string {
+	tree, importer := p.linker.lib.tree, play.Span.Path()
+	dir, line := filepath.Dir(importer), play.Span.From().Line
+	pieces := piecesOf(play.Import)
+	for i := range pieces {
+		pieces[i].hole = pieces[i].hole && (!pieces[i].hasFallback || pieces[i].variable == "playbook_dir")
+	}
+	name := pathGlob(pieces, dir, nil)
+	if strings.Contains(name, "*") {
+		p.skip(importer, fmt.Sprintf("line %d imports a playbook whose name is not known until the run", line))
+		return ""
+	}
+	path := source.Abs(dir, name)
+	if root, rest := p.linker.collection(name, dir); root != "" && !tree.IsFile(path) {
+		path = filepath.Join(root, "playbooks", strings.TrimSuffix(strings.TrimSuffix(rest, "/yml"), "/yaml"))
+		if found := p.linker.lib.withExtension(path); found != "" {
+			path = found
+		}
+	}
+	target, isLiteral := play.Import.Literal()
+	real := tree.Real(path)
+	isCycle := slices.ContainsFunc(imports, func(outer *Play) bool { return tree.Real(outer.Span.Path()) == real })
+	siblings, _ := tree.List(filepath.Dir(path))
+	switch {
+	case tree.IsFile(path) && !isCycle:
+		return path
+	case !isCycle && path == source.Abs(dir, name) && isQualified(name):
+		p.skip(importer, fmt.Sprintf("line %d imports %q, whose collection is not installed", line, name))
+	case !isLiteral || len(siblings) == 0:
+		p.skip(importer, fmt.Sprintf("line %d imports %q, which is not there; is a submodule not checked out?", line, filepath.Base(name)))
+	default:
+		p.Broken = append(p.Broken, BrokenImport{Target: target, Path: path, Cycle: isCycle})
+	}
+	return ""
+}
+
+func isQualified(name string) bool {
+	extension := filepath.Ext(name)
+	return strings.Count(name, ".") >= 2 && !strings.Contains(name, "/") && extension != ".yml" && extension != ".yaml"
+}
+
+func (p *Program) skip(path, reason string) {
+	if item := (diag.Unchecked{Path: path, Reason: reason}); !slices.Contains(p.Unchecked, item) {
+		p.Unchecked = append(p.Unchecked, item)
+	}
+}

@@ -1,0 +1,105 @@
+package playbook
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// maxFolderDepth bounds the search inside a role's folders, which may hold links that loop.
+const maxFolderDepth = 12
+
+var yamlExtensions = []string{".yml", ".yaml", ".json", ""}
+
+// Role is a role's folder.
+type Role struct {
+	Dir            string
+	Defaults, Vars Vars
+	// Files returns all the role's code, whether or not its main tasks reach it.
+	Files func() []*File
+
+	meta *File
+}
+
+// Role reads the role in dir.
+func (l *Library) Role(dir string) *Role {
+	return l.roles.Get(dir, func() *Role {
+		role := &Role{Dir: dir, Defaults: l.roleVars(dir, "defaults", "main"), Vars: l.roleVars(dir, "vars", "main"), meta: &File{}}
+		if path := l.withExtension(filepath.Join(dir, "meta", "main")); path != "" {
+			role.meta = l.file(path, metaFile)
+		}
+		role.Files = sync.OnceValue(func() []*File { return l.roleFiles(role) })
+		return role
+	})
+}
+
+// roleVars reads the file or the folder called name in one of a role's folders of variables.
+func (l *Library) roleVars(dir, folder, name string) Vars {
+	base := filepath.Join(dir, folder, name)
+	if path := l.withExtension(base); path != "" {
+		return l.VarsFile(path).Vars
+	}
+	vars := Vars{}
+	for _, path := range l.yamlFilesUnder(base) {
+		maps.Copy(vars, l.VarsFile(path).Vars)
+	}
+	return vars
+}
+
+func (l *Library) roleFiles(role *Role) []*File {
+	var files []*File
+	if role.meta.Path != "" {
+		files = append(files, role.meta)
+	}
+	add := func(kind fileKind, paths []string) {
+		for _, path := range paths {
+			files = append(files, l.file(path, kind))
+		}
+	}
+	add(tasksFile, l.yamlFilesUnder(filepath.Join(role.Dir, "tasks")))
+	add(tasksFile, l.yamlFilesUnder(filepath.Join(role.Dir, "handlers")))
+	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "defaults")))
+	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "vars")))
+	add(templateFile, l.filesUnder(filepath.Join(role.Dir, "templates"), maxFolderDepth))
+	return files
+}
+
+// withExtension returns the file that base names, with or without a YAML extension, or "".
+func (l *Library) withExtension(base string) string {
+	for _, extension := range yamlExtensions {
+		if l.tree.IsFile(base + extension) {
+			return base + extension
+		}
+	}
+	return ""
+}
+
+func (l *Library) yamlFilesUnder(dir string) []string {
+	return slices.DeleteFunc(l.filesUnder(dir, maxFolderDepth), func(path string) bool {
+		extension := filepath.Ext(path)
+		return !slices.Contains(yamlExtensions, extension) || extension == "" && filepath.Base(path) != "main"
+	})
+}
+
+func (l *Library) filesUnder(dir string, depth int) []string {
+	if depth == 0 || !l.tree.IsDir(dir) {
+		return nil
+	}
+	var paths []string
+	entries, _ := l.tree.List(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name)
+		switch {
+		case strings.HasPrefix(entry.Name, "."):
+		case entry.Kind == source.Regular:
+			paths = append(paths, path)
+		case entry.Kind == source.Folder && (!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
+			paths = append(paths, l.filesUnder(path, depth-1)...)
+		}
+	}
+	return paths
+}

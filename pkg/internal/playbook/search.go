@@ -1,0 +1,175 @@
+package playbook
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// Search is where Ansible looks for roles and collections.
+type Search struct {
+	// Dir is the folder in which Ansible is started.
+	Dir                        string
+	RolesPath, CollectionsPath []string
+}
+
+// expand returns the paths of one kind under dir that match a relative glob.
+func (l *Library) expand(dir, glob string, kind source.Kind) []string {
+	fixed, rest, isGlob := strings.Cut(glob, "*")
+	if !isGlob {
+		if path := source.Abs(dir, glob); l.tree.Entry(path).Kind == kind {
+			return []string{path}
+		}
+		return nil
+	}
+	cut := strings.LastIndexByte(fixed, '/') + 1
+	name, below, hasBelow := strings.Cut(fixed[cut:]+"*"+rest, "/")
+	dir = source.Abs(dir, fixed[:cut])
+	entries, _ := l.tree.List(dir)
+	var paths []string
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name)
+		switch {
+		case strings.HasPrefix(entry.Name, ".") || !pattern.Glob(name, entry.Name):
+		case hasBelow && entry.Kind == source.Folder:
+			paths = append(paths, l.expand(path, below, kind)...)
+		case !hasBelow && entry.Kind == kind:
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// find returns the matches of glob in the first of dirs that has any.
+func (l *Library) find(dirs []string, glob string, kind source.Kind) []string {
+	for _, dir := range dirs {
+		if paths := l.expand(dir, glob, kind); len(paths) > 0 {
+			return paths
+		}
+	}
+	return nil
+}
+
+// pathGlob is globOf for a path, with the folders that Ansible's own variables name filled in.
+func pathGlob(pieces []piece, playbookDir string, role *Role) string {
+	pieces = slices.Clone(pieces)
+	for i, p := range pieces {
+		switch {
+		case p.variable == "playbook_dir":
+			pieces[i] = piece{text: Snippet{Source: playbookDir}}
+		case p.variable == "role_path" && role != nil:
+			pieces[i] = piece{text: Snippet{Source: role.Dir}}
+		}
+	}
+	return filepath.ToSlash(strings.TrimSpace(globOf(pieces)))
+}
+
+// findRoles returns the folders that a role's name may mean, for a play of the playbook in dir.
+func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string) []string {
+	qualified := []string{glob}
+	for _, collection := range collections {
+		qualified = append(qualified, collection+"."+glob)
+	}
+	for _, name := range qualified {
+		if root, rest := k.collection(name, dir); root != "" {
+			if found := k.lib.expand(filepath.Join(root, "roles"), rest, source.Folder); found != nil {
+				return found
+			}
+		}
+	}
+	var dirs []string
+	if root := k.enclosingCollection(dir); strings.Contains(filepath.ToSlash(root), "/ansible_collections/") {
+		dirs = append(dirs, filepath.Join(root, "roles"))
+	}
+	dirs = append(append(dirs, filepath.Join(dir, "roles")), k.search.RolesPath...)
+	if parent != nil {
+		dirs = append(dirs, filepath.Dir(parent.Dir))
+	}
+	if found := k.lib.find(append(dirs, dir, k.search.Dir), glob, source.Folder); slices.ContainsFunc(found, k.isRole) {
+		return slices.DeleteFunc(found, func(dir string) bool { return !k.isRole(dir) })
+	}
+	return k.guessRoles(glob, dir)
+}
+
+// guessRoles looks in the roles folders above a playbook, which people often reach through their environment.
+func (k *Linker) guessRoles(glob, dir string) []string {
+	for ; source.Within(k.search.Dir, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		roles := filepath.Join(dir, "roles")
+		if found := k.lib.expand(roles, glob, source.Folder); slices.ContainsFunc(found, k.isRole) {
+			k.guessed.Store(roles, true)
+			return found
+		}
+	}
+	return nil
+}
+
+// GuessedRoleDirs returns the folders outside Ansible's search path in which roles were found.
+func (k *Linker) GuessedRoleDirs() []string {
+	var dirs []string
+	for dir := range k.guessed.Range {
+		dirs = append(dirs, dir.(string))
+	}
+	slices.Sort(dirs)
+	return dirs
+}
+
+func (k *Linker) isRole(dir string) bool {
+	return slices.ContainsFunc([]string{"tasks", "meta", "defaults", "vars", "handlers", "library", "filter_plugins", "templates", "files"},
+		func(folder string) bool { return k.lib.tree.IsDir(filepath.Join(dir, folder)) })
+}
+
+// collection returns the folder of the collection in namespace.collection.rest, and rest as a path.
+func (k *Linker) collection(name, dir string) (root, rest string) {
+	parts := strings.SplitN(name, ".", 3)
+	if len(parts) < 3 || strings.ContainsAny(parts[0]+parts[1], "/*") {
+		return "", ""
+	}
+	rest = strings.ReplaceAll(parts[2], ".", "/")
+	if own := k.enclosingCollection(dir); own != "" && k.collectionName(own) == parts[0]+"."+parts[1] {
+		return own, rest
+	}
+	for _, path := range slices.Concat([]string{filepath.Join(dir, "collections"), filepath.Join(k.search.Dir, "collections")}, k.search.CollectionsPath) {
+		if filepath.Base(path) != "ansible_collections" {
+			path = filepath.Join(path, "ansible_collections")
+		}
+		if root := filepath.Join(path, parts[0], parts[1]); k.lib.tree.IsDir(root) {
+			return root, rest
+		}
+	}
+	return "", ""
+}
+
+// enclosingCollection returns the collection, installed or as its source, that holds dir, or "".
+func (k *Linker) enclosingCollection(dir string) string {
+	return k.enclosing.Get(dir, func() string {
+		if k.collectionName(dir) != "" {
+			return dir
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+		return k.enclosingCollection(filepath.Dir(dir))
+	})
+}
+
+func (k *Linker) collectionName(dir string) string {
+	return k.names.Get(dir, func() string {
+		namespace := filepath.Dir(dir)
+		if filepath.Base(filepath.Dir(namespace)) == "ansible_collections" {
+			return filepath.Base(namespace) + "." + filepath.Base(dir)
+		}
+		file, err := k.lib.tree.Read(filepath.Join(dir, "galaxy.yml"))
+		if err != nil {
+			return ""
+		}
+		galaxy, _ := yamlsrc.Parse(file)
+		if namespace, name := galaxy.Get("namespace"), galaxy.Get("name"); namespace.IsString() && name.IsString() {
+			return namespace.Text + "." + name.Text
+		}
+		return ""
+	})
+}

@@ -1,0 +1,134 @@
+// Package playbook reads plays, roles, tasks, variables and templates, finds the
+// names that they use, and links them into the order in which Ansible runs them.
+package playbook
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// Snippet is decoded text that knows where its bytes lie in a file.
+type Snippet struct {
+	Source string
+	// The text starts at offset in the scalar node or, with no node, in file.
+	node   *yamlsrc.Node
+	file   *source.File
+	offset int
+}
+
+func snippetOf(n *yamlsrc.Node) Snippet { return Snippet{Source: n.Text, node: n} }
+
+// SpanOf returns the place of Source[start:end].
+func (s Snippet) SpanOf(start, end int) source.Span {
+	if s.node != nil {
+		return s.node.SpanOf(s.offset+start, s.offset+end)
+	}
+	return s.file.Span(s.offset+start, s.offset+end)
+}
+
+// Span returns the place of the whole text.
+func (s Snippet) Span() source.Span { return s.SpanOf(0, len(s.Source)) }
+
+// Style tells how the YAML scalar around the text is written. Text outside YAML is Block.
+func (s Snippet) Style() yamlsrc.Style {
+	if s.node == nil {
+		return yamlsrc.Block
+	}
+	return s.node.Style()
+}
+
+func (s Snippet) slice(start, end int) Snippet {
+	s.Source, s.offset = s.Source[start:end], s.offset+start
+	return s
+}
+
+// Text is a snippet that Jinja reads: a templated string, a condition or a template file.
+type Text struct {
+	Snippet
+	// Expr is set for a condition, and Template otherwise. Neither is set if the text does not parse.
+	Expr     jinja.Expr
+	Template *jinja.Template
+	Uses     []*Use
+	// Reads are the variables that the text reads, and the templates that it renders, as by templateKey.
+	Reads []string
+
+	renders []string
+}
+
+// UseAt returns the use that a node of the text makes, or nil. Of several, it prefers the one that spells name.
+func (t *Text) UseAt(n jinja.Node, name string) *Use {
+	var found *Use
+	for _, use := range t.Uses {
+		if use.node == n && (found == nil || use.Name == name) {
+			found = use
+		}
+	}
+	return found
+}
+
+func isTemplated(s string) bool {
+	return strings.Contains(s, "{{") || strings.Contains(s, "{%")
+}
+
+// text reads a templated string.
+func (f *File) text(s Snippet) *Text {
+	template, err := jinja.ParseTemplate(s.Source)
+	return f.add(&Text{Snippet: s, Template: template}, err)
+}
+
+// conditions reads a `when` or the like: one bare expression or a list of them.
+func (f *File) conditions(n *yamlsrc.Node) []*Text {
+	var texts []*Text
+	for _, item := range itemsOf(n) {
+		if item.Kind != yamlsrc.Scalar || item.IsNull() || item.Text == "" {
+			continue
+		}
+		if truth, ok := item.Value().(bool); ok {
+			expr, _ := jinja.ParseExpr(strconv.FormatBool(truth))
+			texts = append(texts, &Text{Snippet: snippetOf(item), Expr: expr})
+			continue
+		}
+		texts = append(texts, f.condition(snippetOf(item)))
+	}
+	return texts
+}
+
+func (f *File) condition(s Snippet) *Text {
+	if !isTemplated(s.Source) {
+		expr, err := jinja.ParseExpr(s.Source)
+		return f.add(&Text{Snippet: s, Expr: expr}, err)
+	}
+	text := f.text(s)
+	if text.Template != nil && len(text.Template.Body) == 1 {
+		if output, ok := text.Template.Body[0].(*jinja.Output); ok {
+			text.Expr = output.X
+		}
+	}
+	return text
+}
+
+// add finds the uses of a text that has just been parsed.
+func (f *File) add(t *Text, err error) *Text {
+	if err != nil {
+		f.unparsedJinja(t, err)
+		return &Text{Snippet: t.Snippet}
+	}
+	scan(t)
+	f.Uses = append(f.Uses, t.Uses...)
+	return t
+}
+
+// itemsOf returns the items of a list, or a lone value as a list of one.
+func itemsOf(n *yamlsrc.Node) []*yamlsrc.Node {
+	switch {
+	case n.IsNull():
+		return nil
+	case n.IsList():
+		return n.Items
+	}
+	return []*yamlsrc.Node{n}
+}

@@ -1,0 +1,215 @@
+package project
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+const (
+	groupVars = "group_vars"
+	hostVars  = "host_vars"
+)
+
+var (
+	// foreignFolders hold other people's code or none of Ansible's.
+	foreignFolders = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")
+	// roleFolders are the parts of a role, which are read as such and not searched.
+	roleFolders = strings.Fields("tasks handlers defaults vars meta files templates library module_utils filter_plugins lookup_plugins")
+)
+
+// layout is what a walk of the tree found. Each list is in the order of the walk.
+type layout struct {
+	playbooks, roles, configDirs []string
+	// scenarios and vagrantfiles define groups for machines that only tests make.
+	scenarios, vagrantfiles []string
+	inventories             []*Inventory
+	// projectDirs are the root and the folders that are projects of their own.
+	projectDirs []string
+	passedOver  []diag.Unchecked
+	// emptyModules are submodules that are not checked out.
+	emptyModules []string
+	// absent are the inventories that an ansible.cfg names and that are not there.
+	absent []string
+
+	files  []string
+	walked map[string]bool
+}
+
+// candidate is a file that may be an inventory source.
+type candidate struct {
+	path     string
+	shape    inventory.Shape
+	playbook bool
+}
+
+func (w *Workspace) discover() *layout {
+	l := &layout{walked: map[string]bool{}}
+	w.walk(l, w.Root)
+	for _, given := range w.Given[:len(w.Paths)] {
+		if w.Tree.IsDir(given) {
+			w.walk(l, given)
+		}
+	}
+	w.findEmptyModules(l)
+	var candidates []candidate
+	for _, c := range memo.Parallel(l.files, w.classify) {
+		if c.playbook {
+			l.playbooks = append(l.playbooks, c.path)
+		} else {
+			candidates = append(candidates, c)
+		}
+	}
+	l.inventories = w.formInventories(l, candidates)
+	l.projectDirs = w.findProjectDirs(l)
+	return l
+}
+
+func (w *Workspace) walk(l *layout, dir string) {
+	if l.walked[dir] || w.ctx.Err() != nil {
+		return
+	}
+	l.walked[dir] = true
+	entries, err := w.Tree.List(dir)
+	if err != nil {
+		l.pass(dir, "cannot be read: "+err.Error())
+	}
+	isRole := w.isRole(dir)
+	if isRole {
+		l.roles = append(l.roles, dir)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name)
+		switch {
+		case w.Settings.Excluded(path):
+			l.pass(path, "excluded by the settings")
+		case entry.Kind == source.Regular:
+			l.addFile(path)
+		case entry.Kind != source.Folder || entry.Name == groupVars || entry.Name == hostVars:
+		case entry.Name == "molecule":
+			w.findScenarios(l, path)
+		case isRole && entry.Name == "templates":
+			w.findInventoryTemplates(l, path)
+		case isRole && (entry.Name == "tests" || entry.Name == "test"):
+			l.pass(path, "a role's own tests")
+		case isRole && (slices.Contains(roleFolders, entry.Name) || entry.Name == "docs"):
+		case w.isForeign(path, entry):
+		case entry.Link && (source.Within(w.Root, w.Tree.Real(path)) || source.Within(w.Tree.Real(path), dir) || !w.Covers(path) || len(w.Given) == 0):
+			// Where such a link leads is either walked anyway or not the project's.
+		default:
+			w.walk(l, path)
+		}
+	}
+}
+
+func (l *layout) pass(path, reason string) {
+	l.passedOver = append(l.passedOver, diag.Unchecked{Path: path, Reason: reason})
+}
+
+func (l *layout) addFile(path string) {
+	switch name := filepath.Base(path); {
+	case name == configName:
+		l.configDirs = append(l.configDirs, filepath.Dir(path))
+	case name == "Vagrantfile":
+		l.vagrantfiles = append(l.vagrantfiles, path)
+	case !strings.HasPrefix(name, "."):
+		l.files = append(l.files, path)
+	}
+}
+
+func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
+	has := func(name string) bool { return w.Tree.Entry(filepath.Join(dir, name)).Kind != source.Missing }
+	if strings.HasPrefix(entry.Name, ".") { // An environment may hide itself, and is still one.
+		return entry.Name == ".git" || !has(configName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
+	}
+	return slices.Contains(foreignFolders, entry.Name) || has("pyvenv.cfg")
+}
+
+func (w *Workspace) isRole(dir string) bool {
+	has := func(name string) bool { return w.Tree.IsDir(filepath.Join(dir, name)) }
+	if has("tasks") && (has("defaults") || has("meta")) {
+		return !has("roles") && !has("playbooks")
+	}
+	return (has("tasks") || has("defaults") || has("meta")) && strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), "roles")
+}
+
+func (w *Workspace) findScenarios(l *layout, dir string) {
+	entries, _ := w.Tree.List(dir)
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name, "molecule.yml"); entry.Kind == source.Folder && w.Tree.IsFile(path) {
+			l.scenarios = append(l.scenarios, path)
+		}
+	}
+	l.pass(dir, "Molecule scenarios, which only give names")
+}
+
+func (w *Workspace) findInventoryTemplates(l *layout, dir string) {
+	entries, _ := w.Tree.List(dir)
+	for _, entry := range entries {
+		if entry.Kind == source.Regular && strings.Contains(entry.Name, "inventory") {
+			l.files = append(l.files, filepath.Join(dir, entry.Name))
+		}
+	}
+}
+
+func (w *Workspace) findEmptyModules(l *layout) {
+	modules, err := w.Tree.Read(filepath.Join(w.Root, ".gitmodules"))
+	if err != nil {
+		return
+	}
+	for line := range strings.Lines(modules.Text) {
+		if key, path, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
+			dir := source.Abs(w.Root, strings.TrimSpace(path))
+			if entries, _ := w.Tree.List(dir); len(entries) == 0 {
+				l.emptyModules = append(l.emptyModules, dir)
+			}
+		}
+	}
+}
+
+func (w *Workspace) classify(path string) candidate {
+	name := filepath.Base(path)
+	isYAML := func(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
+	switch {
+	case w.ctx.Err() != nil:
+		return candidate{path: path}
+	case (isYAML(name) || isYAML(stem(name)) && isSampleName(name)) && w.Library.IsPlaybook(path):
+		return candidate{path: path, playbook: true}
+	}
+	return candidate{path: path, shape: inventory.Sniff(w.Tree, path)}
+}
+
+// findProjectDirs returns the root, and each folder that has both an inventory and playbooks of its own.
+func (w *Workspace) findProjectDirs(l *layout) []string {
+	withPlaybooks := map[string]bool{}
+	for _, path := range l.playbooks {
+		dir := filepath.Dir(path)
+		withPlaybooks[dir] = true
+		if filepath.Base(dir) == "playbooks" {
+			withPlaybooks[filepath.Dir(dir)] = true
+		}
+	}
+	dirs := []string{w.Root}
+	for _, inv := range l.inventories {
+		if !inv.Template && withPlaybooks[inv.home] && source.Within(w.Root, inv.home) && !slices.Contains(dirs, inv.home) {
+			dirs = append(dirs, inv.home)
+		}
+	}
+	return dirs
+}
+
+// projectOf returns the folder of the innermost project around path.
+func (l *layout) projectOf(path string) string {
+	found := l.projectDirs[0]
+	for _, dir := range l.projectDirs {
+		if source.Within(dir, path) && len(dir) > len(found) {
+			found = dir
+		}
+	}
+	return found
+}
