@@ -18,7 +18,9 @@ import (
 
 // tomlPlace is where a key or an item of a list is first written. The decoder keeps neither places nor order.
 type tomlPlace struct {
-	at    source.Span
+	at source.Span
+	// again are the later places, as when [web.vars] follows [web.hosts].
+	again []source.Span
 	inner map[string]*tomlPlace
 }
 
@@ -90,16 +92,18 @@ func (p *tomlPlace) follow(n *unstable.Node) *tomlPlace {
 
 func (p *tomlPlace) child(n *unstable.Node) *tomlPlace {
 	name := string(n.Data)
-	if p.inner[name] == nil {
-		at := p.at.File.Span(int(n.Raw.Offset), int(n.Raw.Offset+n.Raw.Length))
-		if len(at.Text()) >= len(name)+2 { // It is in quotes.
-			at.Start, at.End = at.Start+1, at.End-1
-		}
-		if p.inner == nil {
-			p.inner = map[string]*tomlPlace{}
-		}
-		p.inner[name] = &tomlPlace{at: at}
+	at := p.at.File.Span(int(n.Raw.Offset), int(n.Raw.Offset+n.Raw.Length))
+	if len(at.Text()) >= len(name)+2 { // It is in quotes.
+		at.Start, at.End = at.Start+1, at.End-1
 	}
+	if known := p.inner[name]; known != nil {
+		known.again = append(known.again, at)
+		return known
+	}
+	if p.inner == nil {
+		p.inner = map[string]*tomlPlace{}
+	}
+	p.inner[name] = &tomlPlace{at: at}
 	return p.inner[name]
 }
 
@@ -184,6 +188,9 @@ func (l *loader) tomlGroup(group tomlEntry) {
 		return
 	}
 	g := l.tomlName(Mention{Name: group.name, Span: group.at, Kind: Header}, len(group.entries()) > 0)
+	for i := 0; g != nil && i < len(group.again); i++ {
+		l.addGroup(Mention{Name: group.name, Span: group.again[i], Kind: Header})
+	}
 	for _, section := range group.entries() {
 		children, isList := section.value.([]any)
 		switch {

@@ -41,6 +41,9 @@ func (s Snippet) Style() yamlsrc.Style {
 	return s.node.Style()
 }
 
+// Node returns the YAML scalar around the text, or nil.
+func (s Snippet) Node() *yamlsrc.Node { return s.node }
+
 func (s Snippet) slice(start, end int) Snippet {
 	s.Source, s.offset = s.Source[start:end], s.offset+start
 	return s

@@ -117,6 +117,9 @@ func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
 	})
 }
 
+// Tree returns what the project is read from.
+func (p *Project) Tree() *source.Tree { return p.workspace.Tree }
+
 // Reached returns the code that a program may run.
 func (p *Project) Reached(program *playbook.Program) []*playbook.File { return p.reached[program] }
 

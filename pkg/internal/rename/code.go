@@ -1,0 +1,89 @@
+package rename
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// InCode puts new in the place of each use's name. groups.old becomes groups['new-name'] where it must,
+// with quotes that suit the YAML around it. It returns nil if any use cannot be edited.
+func InCode(uses []*playbook.Use, new string) *diag.Fix {
+	if checkWritable(new) != nil {
+		return nil
+	}
+	var c change
+	for _, use := range uses {
+		c.inUse(use, new)
+	}
+	return c.whole()
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// dictAttributes are what Jinja finds on a mapping before it looks for a key of that name.
+var dictAttributes = strings.Fields("clear copy fromkeys get items keys pop popitem setdefault update values")
+
+func (c *change) inUse(use *playbook.Use, new string) {
+	at := use.Span
+	if !use.Verbatim() {
+		c.block(at, "the name is put together from parts, or written with escapes")
+		return
+	}
+	afterDot := strings.HasSuffix(at.File.Text[:at.Start], ".")
+	isAttribute := use.Attribute || use.Kind == playbook.HostLookup && afterDot
+	if !isAttribute || identifier.MatchString(new) && !slices.Contains(dictAttributes, new) {
+		c.edit(at, new)
+		return
+	}
+	quote, ok := quoteWithin(use.In)
+	if !ok || !afterDot {
+		c.block(at, "the name needs brackets and quotes here, and the text around it has no room for them")
+		return
+	}
+	at.Start--
+	c.edit(at, "["+quote+new+quote+"]")
+}
+
+// quoteWithin returns the quote for a Jinja string in text, if brackets and quotes can be written there at all.
+func quoteWithin(text playbook.Snippet) (quote string, ok bool) {
+	node := text.Node()
+	switch {
+	case node == nil:
+		return quoteAfter(text.Span())
+	case node.Style() == yamlsrc.SingleQuoted:
+		return `"`, true
+	}
+	return "'", node.Style() != yamlsrc.Plain || !isInFlow(node)
+}
+
+// quoteAfter is quoteWithin for a template file, or a value in an INI or TOML inventory.
+func quoteAfter(value source.Span) (quote string, ok bool) {
+	before := value.File.Text[value.File.Line(value.From().Line).Start:value.Start]
+	if strings.HasSuffix(before, "'") {
+		return `"`, true
+	}
+	// A host's line is split as a shell would, which drops the quotes of a bare value.
+	isHostLine := len(strings.Fields(strings.TrimRight(before, "= \t"))) > 1
+	return "'", strings.HasSuffix(before, `"`) || !isHostLine
+}
+
+// isInFlow tells whether a scalar stands in [...] or {...}, where a bare bracket would end it.
+func isInFlow(scalar *yamlsrc.Node) bool {
+	at, found := scalar.Span(), false
+	visitYAML(at.File, func(n *yamlsrc.Node) {
+		found = found || n.Style() == yamlsrc.Flow &&
+			slices.ContainsFunc(childrenOf(n), func(child *yamlsrc.Node) bool { return child.Span() == at })
+	})
+	return found
+}
+
+// namesGroup tells whether a use may be of the group, rather than of a host of that name.
+func namesGroup(use *playbook.Use, group string) bool {
+	return use.Name == group && (use.Kind.NeedsGroup() || use.Kind == playbook.Made)
+}

@@ -1,0 +1,85 @@
+// Package rename works out the edits and moves that give a group another name.
+package rename
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// Obstacle is a place that cannot be given the new name.
+type Obstacle struct {
+	Span   source.Span
+	Reason string
+}
+
+// change gathers a fix, and what keeps it from being complete.
+type change struct {
+	diag.Fix
+	obstacles []Obstacle
+}
+
+func (c *change) edit(at source.Span, text string) {
+	if at.Text() != text {
+		c.Edits = append(c.Edits, diag.Edit{Span: at, Text: text})
+	}
+}
+
+func (c *change) block(at source.Span, format string, args ...any) {
+	c.obstacles = append(c.obstacles, Obstacle{at, fmt.Sprintf(format, args...)})
+}
+
+// whole returns the fix if it does something and leaves nothing out.
+func (c *change) whole() *diag.Fix {
+	if len(c.obstacles) > 0 || len(c.Edits)+len(c.Moves) == 0 {
+		return nil
+	}
+	// An alias or a variable leads to one place many times.
+	slices.SortFunc(c.Edits, func(a, b diag.Edit) int { return a.Span.Compare(b.Span) })
+	c.Edits = slices.CompactFunc(c.Edits, func(a, b diag.Edit) bool { return a.Span.Compare(b.Span) == 0 })
+	return &c.Fix
+}
+
+var plainName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+
+// checkWritable refuses a name that cannot stand as it is in a header, a key, a pattern and a file's name.
+func checkWritable(name string) error {
+	if !plainName.MatchString(name) {
+		return errors.New(`a name starts with a letter, a digit or "_", and goes on with those, "-" and "."`)
+	}
+	if node, _ := yamlsrc.Parse(source.NewFile("", name)); !node.IsString() {
+		return errors.New("YAML does not read it as text")
+	}
+	return nil
+}
+
+// visitYAML calls visit for each node of a file, outermost first. An alias is not followed twice.
+func visitYAML(file *source.File, visit func(*yamlsrc.Node)) {
+	seen := map[*yamlsrc.Node]bool{}
+	var walk func(n *yamlsrc.Node)
+	walk = func(n *yamlsrc.Node) {
+		if n == nil || seen[n] {
+			return
+		}
+		seen[n] = true
+		visit(n)
+		for _, child := range childrenOf(n) {
+			walk(child)
+		}
+	}
+	root, _ := yamlsrc.Parse(file)
+	walk(root)
+}
+
+func childrenOf(n *yamlsrc.Node) []*yamlsrc.Node {
+	children := slices.Clip(n.Items)
+	for _, pair := range n.Pairs {
+		children = append(children, pair.Value)
+	}
+	return children
+}

@@ -1,0 +1,161 @@
+package rename
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
+)
+
+// InInventory renames a group in one inventory: headers, :children, :vars, YAML, TOML and JSON keys, its own
+// group_vars files and folders, and the uses in its own variables. The new name may be there already as an
+// empty group. It returns nil if the group cannot be renamed completely.
+func InInventory(p *project.Project, inv *project.Inventory, old, new string) *diag.Fix {
+	if checkWritable(new) != nil || inv.Group(inv.GroupName(old)) == nil {
+		return nil
+	}
+	var c change
+	c.inSources(inv, old, new)
+	for _, dir := range inv.VarsDirs {
+		c.inVarsFolder(p, filepath.Join(dir, groupVars), old, new)
+	}
+	for _, file := range p.Files {
+		for _, use := range p.Index.Uses(file) {
+			if namesGroup(use, old) && owns(inv, use.Span.Path()) {
+				c.inUse(use, new)
+			}
+		}
+	}
+	return c.whole()
+}
+
+// owns tells whether path is a source of inv or holds its variables.
+func owns(inv *project.Inventory, path string) bool {
+	return slices.Contains(inv.Files, path) || slices.ContainsFunc(inv.VarsDirs, func(dir string) bool {
+		return source.Within(filepath.Join(dir, groupVars), path) || source.Within(filepath.Join(dir, hostVars), path)
+	})
+}
+
+func (c *change) inSources(inv *project.Inventory, old, new string) {
+	group := inv.Group(inv.GroupName(old))
+	if group == nil {
+		return
+	}
+	var dropped []source.Span
+	if other := inv.Group(inv.GroupName(new)); other != nil && other != group {
+		dropped = c.merge(group, other)
+	}
+	for _, m := range group.Mentions {
+		switch {
+		case m.Kind == inventory.Computed:
+			c.block(m.Span, "a plugin, a script or a snapshot makes the group")
+		case m.Span.Text() != m.Name:
+			c.block(m.Span, "the name is written with escapes")
+		case isTOML(m) && strings.Contains(new, ".") && !isQuoted(m.Span):
+			c.edit(m.Span, `"`+new+`"`)
+		case !slices.Contains(dropped, m.Span):
+			c.edit(m.Span, new)
+		}
+	}
+	for _, f := range inv.AsRead.Findings {
+		if f.Rule == inventory.RuleDuplicateKey && f.Name == old {
+			c.block(f.Span, "the key is given twice")
+		}
+	}
+}
+
+func isTOML(m inventory.Mention) bool { return filepath.Ext(m.Span.Path()) == ".toml" }
+
+func isQuoted(at source.Span) bool {
+	return at.Start > 0 && strings.ContainsAny(at.File.Text[at.Start-1:at.Start], `"'`)
+}
+
+// merge makes room for group under the name of other. It returns the keys of group that it removes.
+func (c *change) merge(group, other *inventory.Group) (dropped []source.Span) {
+	if holds(group, other) || holds(other, group) {
+		c.block(other.Place(), "one of the two groups holds the other")
+	}
+	var files []*source.File
+	for _, m := range other.Mentions {
+		declaresToo := func(own inventory.Mention) bool { return own.Span.File == m.Span.File && own.Kind == inventory.Header }
+		if isTOML(m) && m.Kind == inventory.Header && slices.ContainsFunc(group.Mentions, declaresToo) {
+			c.block(m.Span, "TOML allows a table only once")
+		}
+		if !slices.Contains(files, m.Span.File) && mayBeKey(m.Span) {
+			files = append(files, m.Span.File)
+		}
+	}
+	for _, file := range files {
+		visitYAML(file, func(n *yamlsrc.Node) {
+			own, theirs := pairFor(n, group), pairFor(n, other)
+			switch {
+			case own == nil || theirs == nil || c.dropEmpty(*theirs):
+			case c.dropEmpty(*own):
+				dropped = append(dropped, own.Key.Span())
+			default:
+				c.block(theirs.Key.Span(), "YAML keeps only one of two keys with the same name")
+			}
+		})
+	}
+	return dropped
+}
+
+// mayBeKey spares INI files from being parsed as YAML.
+func mayBeKey(at source.Span) bool {
+	return !at.IsName() && strings.HasPrefix(strings.TrimLeft(at.File.Text[at.End:], `"' `), ":")
+}
+
+func holds(outer, inner *inventory.Group) bool {
+	above := []*inventory.Group{inner}
+	for i := 0; i < len(above); i++ {
+		for _, parent := range above[i].Parents {
+			if !slices.Contains(above, parent) {
+				above = append(above, parent)
+			}
+		}
+	}
+	return slices.Contains(above, outer)
+}
+
+// pairFor returns the entry of a mapping that names the group, or nil.
+func pairFor(n *yamlsrc.Node, group *inventory.Group) *yamlsrc.Pair {
+	for i, pair := range n.Pairs {
+		isMention := func(m inventory.Mention) bool { return m.Name == pair.Key.Text && m.Span == pair.Key.Span() }
+		if slices.ContainsFunc(group.Mentions, isMention) {
+			return &n.Pairs[i]
+		}
+	}
+	return nil
+}
+
+// dropEmpty removes the lines of a group that has nothing in it, if they hold nothing else, not even a comment.
+func (c *change) dropEmpty(pair yamlsrc.Pair) bool {
+	keys := []*yamlsrc.Node{pair.Key}
+	for _, section := range pair.Value.Pairs {
+		if len(childrenOf(section.Value)) > 0 {
+			return false
+		}
+		keys = append(keys, section.Key)
+	}
+	file, first := pair.Key.Span().File, pair.Key.Span().From().Line
+	for i, key := range keys {
+		if key.Span().From().Line != first+i {
+			return false
+		}
+		rest, ok := strings.CutPrefix(strings.TrimSpace(file.Line(first+i).Text()), key.Text+":")
+		if !ok || !slices.Contains([]string{"", "{}", "~", "null"}, strings.TrimSpace(rest)) {
+			return false
+		}
+	}
+	if first == 1 {
+		c.edit(file.Span(pair.Key.Span().Start, file.Line(min(len(keys)+1, file.LineCount())).Start), "")
+	} else { // Taking the line break before the lines keeps the file's last one, or its lack.
+		c.edit(file.Span(file.Line(first-1).End, file.Line(first+len(keys)-1).End), "")
+	}
+	return true
+}
