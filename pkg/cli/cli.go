@@ -4,10 +4,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +34,8 @@ type app struct {
 	dir    string
 	getenv func(string) string
 	tree   *source.Tree
+	// color is set when standard output takes colours.
+	color bool
 }
 
 // Run runs invcheck with args, which exclude the program's name, and returns its exit code:
@@ -41,7 +43,14 @@ type app struct {
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
+	context.AfterFunc(ctx, stop) // A second Ctrl-C does not wait.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, getenv: os.Getenv, tree: source.NewTree(source.Disk{})}
+	a.color = isTerminal(stdout, a.getenv) && a.getenv("NO_COLOR") == ""
+	if isTerminal(stderr, a.getenv) {
+		p := &progress{terminal: stderr}
+		a.stdout, a.stderr = p.around(stdout), p.around(stderr)
+		defer p.start()()
+	}
 	var err error
 	if a.dir, err = os.Getwd(); err == nil {
 		root := a.rootCommand()
@@ -56,14 +65,19 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
 	}
-	fmt.Fprintln(stderr, "invcheck:", err)
+	for line := range strings.SplitSeq("invcheck: "+strings.TrimSpace(err.Error()), "\n") {
+		a.say("%s", strings.ReplaceAll(line, "\t", "  "))
+	}
 	return exitTrouble
 }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "invcheck",
-		Short:         "Check Ansible inventories and everything that names a group",
+		Use:   "invcheck",
+		Short: "Check Ansible inventories and everything that names a group",
+		Example: `  invcheck lint inventory/
+  invcheck plan cluster.yml -i inventory/prod
+  invcheck rules group-mismatch`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -72,6 +86,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.AddCommand(
+		a.lintCommand(),
+		a.rulesCommand(),
 		a.listCommand(),
 		a.hostsCommand(),
 	)

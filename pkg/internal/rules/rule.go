@@ -1,11 +1,18 @@
 // Package rules holds the checks: one file a rule, with its documentation.
 package rules
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Rule is one kind of mistake.
 type Rule struct {
 	// Name is released: settings, baselines and suppression comments store it.
 	Name string
 	Doc  Doc
+	// run is nil for a rule that is checked while an inventory loads.
+	run func(*pass)
 }
 
 // Doc explains a rule. The texts are Markdown that also reads well in a terminal.
@@ -20,4 +27,19 @@ type Doc struct {
 	Limits       string
 	// Fix says what --fix does about it. It is empty if nothing.
 	Fix string
+}
+
+// All are the rules, by name.
+var All = slices.SortedFunc(slices.Values([]*Rule{
+	accidentalHost, conflictingAddress, duplicateKey, groupCycle, hostGroupClash, ignoredSource, invalidGroupName,
+	invalidRange, inventorySyntax, misplacedKey, misspeltChild, undeclaredGroup, unparsedSource, unusedSuppression,
+}), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
+
+// Names returns the names of All.
+func Names() []string {
+	names := make([]string, len(All))
+	for i, rule := range All {
+		names[i] = rule.Name
+	}
+	return names
 }

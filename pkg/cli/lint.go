@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// linter is one use of the lint command.
+type linter struct {
+	*app
+	projectFlags
+	format, severity, failOn        choice
+	output, baseline, writeBaseline string
+}
+
+func (a *app) lintCommand() *cobra.Command {
+	l := &linter{app: a}
+	cmd := &cobra.Command{
+		Use:   "lint [PATH...]",
+		Short: "Check inventories and the playbooks that use them",
+		Long: `Check inventories and the playbooks that use them. With no path, check the whole project.
+
+Each folder of inventory files is checked on its own, against the playbooks that target its groups.
+Name both an inventory and a playbook to check that one run more strictly.
+
+The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the check could not be made.`,
+		Example: `  invcheck lint
+  invcheck lint inventory/
+  invcheck lint -i inventory/prod -p cluster.yml
+  invcheck lint --format sarif --output invcheck.sarif`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return l.run(cmd.Context(), paths) },
+	}
+	l.register(cmd)
+	l.registerPlaybooks(cmd)
+	l.format.register(cmd, "format", "the kind of report", report.Formats()...)
+	l.severity.register(cmd, "severity", "the lowest severity to show", "warning", "error", "note")
+	l.failOn.register(cmd, "fail-on", "the lowest severity that fails the check", "error", "warning", "note")
+	flags := cmd.Flags()
+	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text form")
+	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
+	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
+	cmd.MarkFlagsMutuallyExclusive("baseline", "write-baseline")
+	return cmd
+}
+
+func (l *linter) run(ctx context.Context, paths []string) error {
+	w, err := l.open(ctx, l.app, paths)
+	if err != nil {
+		return err
+	}
+	outcome, err := check.Run(ctx, w)
+	if err != nil {
+		return err
+	}
+	if l.writeBaseline != "" {
+		return l.record(w, outcome)
+	}
+	if err := l.accept(outcome); err != nil {
+		return err
+	}
+	return l.conclude(outcome)
+}
+
+func severityOf(flag choice) diag.Severity {
+	severity, _ := diag.ParseSeverity(flag.word) // The flag takes no other word.
+	return severity
+}
+
+// shown returns the findings to report. One that fails the check is never hidden.
+func (l *linter) shown(outcome *check.Outcome) []diag.Finding {
+	return outcome.AtLeast(min(severityOf(l.severity), severityOf(l.failOn)))
+}
+
+func (l *linter) record(w *project.Workspace, outcome *check.Outcome) error {
+	findings := l.shown(outcome)
+	if err := l.writeFile(l.writeBaseline, check.NewBaseline(w.Root, findings).Write); err != nil {
+		return err
+	}
+	l.say("invcheck: recorded %s in %s", diag.Count(len(findings), "finding"), l.writeBaseline)
+	return nil
+}
+
+func (l *linter) accept(outcome *check.Outcome) error {
+	path := l.baseline
+	if path != "" {
+		path = source.Abs(l.dir, path)
+	}
+	stale, err := outcome.Accept(path)
+	for _, entry := range stale {
+		l.say("invcheck: the baseline no longer needs its entry for %s: %s [%s]", entry.File, entry.Message, entry.Rule)
+	}
+	return err
+}
+
+// conclude writes the reports, and returns errFindings if the check fails.
+func (l *linter) conclude(outcome *check.Outcome) error {
+	result, format := outcome.Result, report.Format(l.format.word)
+	result.Findings = l.shown(outcome)
+	options := report.Options{Dir: l.dir, Version: version()}
+	if format == report.SARIF {
+		for _, rule := range rules.All {
+			options.Rules = append(options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()})
+		}
+	}
+	if l.output != "" {
+		if err := l.writeFile(l.output, func(w io.Writer) error { return report.Write(w, format, &result, options) }); err != nil {
+			return err
+		}
+		format = report.Text
+	}
+	options.Color = l.color
+	if err := report.Write(l.stdout, format, &result, options); err != nil {
+		return err
+	}
+	if len(outcome.AtLeast(severityOf(l.failOn))) > 0 {
+		return errFindings
+	}
+	return nil
+}
+
+// writeFile touches path only once all of the content is there.
+func (a *app) writeFile(path string, write func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	if err := os.WriteFile(source.Abs(a.dir, path), content.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("cannot write %q: %w", path, source.Reason(err))
+	}
+	return nil
+}

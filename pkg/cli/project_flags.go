@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+)
+
+// projectFlags say which inventories and playbooks a command works on.
+type projectFlags struct {
+	inventoryFlags
+	playbooks, extraVars []string
+}
+
+func (f *projectFlags) register(cmd *cobra.Command) {
+	f.inventoryFlags.register(cmd)
+	cmd.Flags().StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "extra `variables`: name=value words, JSON, YAML or @FILE (repeatable)")
+}
+
+func (f *projectFlags) registerPlaybooks(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.playbooks, "playbook", "p", nil, "a `playbook` that is run on the inventory (repeatable)")
+}
+
+// request returns what the flags and paths ask for. It reads the snapshot, so call it once.
+func (f *projectFlags) request(a *app, paths []string) (project.Request, error) {
+	if slices.Contains(slices.Concat(paths, f.sources, f.playbooks), "") {
+		return project.Request{}, errors.New("a path is empty")
+	}
+	snapshot, err := f.readSnapshot(a)
+	return project.Request{
+		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),
+		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars,
+		Snapshot: snapshot, RunScripts: f.runScripts,
+	}, err
+}
+
+// open loads what the flags and paths ask for.
+func (f *projectFlags) open(ctx context.Context, a *app, paths []string) (*project.Workspace, error) {
+	request, err := f.request(a, paths)
+	if err != nil {
+		return nil, err
+	}
+	return project.Open(ctx, request)
+}

@@ -1,0 +1,158 @@
+// Package check runs the rules on a workspace, and merges, suppresses and sorts what they find.
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Outcome is what a check found, at every severity, and the runs that it followed.
+type Outcome struct {
+	diag.Result
+	Runs []*flow.Run
+
+	workspace *project.Workspace
+}
+
+// Run checks every project of w. It fails only if ctx ends.
+func Run(ctx context.Context, w *project.Workspace) (*Outcome, error) {
+	o := &Outcome{workspace: w}
+	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
+		part.Findings, part.Runs = rules.Check(ctx, w, p)
+		return part
+	}) {
+		o.Findings, o.Runs = append(o.Findings, part.Findings...), append(o.Runs, part.Runs...)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.judged())
+	o.settleSeverities()
+	slices.SortFunc(o.Findings, diag.Compare)
+	o.gatherUnchecked()
+	o.count()
+	return o, nil
+}
+
+// judged tells which files were checked against everything that bears on them. It is nil if all were.
+func (o *Outcome) judged() func(path string) bool {
+	if len(o.workspace.Given) == 0 {
+		return nil
+	}
+	return o.workspace.Covers
+}
+
+// files returns all that may hold a suppression comment.
+func (o *Outcome) files() []*source.File {
+	var files []*source.File
+	add := func(file *source.File) {
+		if file != nil && !o.workspace.Settings.Excluded(file.Path) {
+			files = append(files, file)
+		}
+	}
+	addPath := func(path string) {
+		file, _ := o.workspace.Tree.Read(path) // What cannot be read holds no comment.
+		add(file)
+	}
+	for _, p := range o.workspace.Projects {
+		for _, inv := range p.Inventories {
+			for _, path := range inv.Files {
+				addPath(path)
+			}
+		}
+		for _, file := range p.Files {
+			add(file.Source)
+		}
+	}
+	for _, f := range o.Findings {
+		if f.Span.IsName() && o.workspace.Tree.IsFile(f.Span.Path()) {
+			addPath(f.Span.Path())
+		}
+	}
+	return files
+}
+
+func (o *Outcome) settleSeverities() {
+	w, kept := o.workspace, o.Findings[:0]
+	for _, f := range o.Findings {
+		severity, isOn := w.Settings.Severity(f.Rule, f.Span.Path(), f.Severity)
+		if !isOn || w.Settings.Excluded(f.Span.Path()) {
+			continue
+		}
+		// A fork sees upstream's own bugs without failing on them.
+		if f.Severity = severity; severity == diag.Error && len(f.Inventories) == 0 && !w.Covers(f.Span.Path()) {
+			f.Severity = diag.Warning
+		}
+		kept = append(kept, f)
+	}
+	o.Findings = kept
+}
+
+func (o *Outcome) gatherUnchecked() {
+	o.Unchecked = slices.Clone(o.workspace.Unchecked)
+	for _, p := range o.workspace.Projects {
+		o.Unchecked = append(o.Unchecked, p.Unchecked...)
+	}
+	for _, run := range o.Runs {
+		for _, task := range run.Exhausted {
+			reason := fmt.Sprintf("line %d takes more than the limit of %d steps to evaluate", task.From().Line, flow.MaxSteps)
+			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: task.Path(), Reason: reason})
+		}
+	}
+	o.Unchecked = slices.DeleteFunc(o.Unchecked, func(u diag.Unchecked) bool { return o.workspace.Settings.Excluded(u.Path) })
+	// What the user asked about comes first, since the text form shows only a few.
+	rank := func(u diag.Unchecked) int {
+		if o.workspace.Covers(u.Path) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(o.Unchecked, func(a, b diag.Unchecked) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
+	})
+	o.Unchecked = slices.Compact(o.Unchecked)
+}
+
+func (o *Outcome) count() {
+	playbooks := map[string]bool{}
+	for _, p := range o.workspace.Projects {
+		o.Inventories += len(p.Inventories)
+		for _, program := range p.Programs {
+			for _, file := range program.Playbooks {
+				playbooks[file.Path] = true
+			}
+		}
+	}
+	o.Playbooks = len(playbooks)
+}
+
+// Accept drops the findings that the baseline at path accepts, and returns its entries that no finding needs.
+// With no path it uses the settings' baseline, if that is there.
+func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
+	w := o.workspace
+	if path == "" {
+		if path = w.Settings.Baseline; path == "" || !w.Tree.IsFile(path) {
+			return nil, nil
+		}
+	}
+	baseline, err := ReadBaseline(w.Tree, w.Root, path)
+	if err != nil {
+		return nil, err
+	}
+	o.Findings, stale = baseline.Filter(o.Findings, o.judged())
+	return stale, nil
+}
+
+// AtLeast returns the findings of that severity or a higher one.
+func (o *Outcome) AtLeast(lowest diag.Severity) []diag.Finding {
+	return slices.DeleteFunc(slices.Clone(o.Findings), func(f diag.Finding) bool { return f.Severity < lowest })
+}

@@ -1,0 +1,54 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// merge makes one finding of those that several inventories, projects or links give for one place.
+func merge(w *project.Workspace, findings []diag.Finding) []diag.Finding {
+	type key struct {
+		rule, name, message, path string
+		start                     int
+	}
+	var merged []diag.Finding
+	at := map[key]int{}
+	for _, f := range findings {
+		path := f.Span.Path()
+		if !f.Span.IsName() { // A link's own name is its own fault.
+			path = w.Tree.Real(path)
+		}
+		k := key{f.Rule, f.Name, f.Message, path, f.Span.Start}
+		i, seen := at[k]
+		switch {
+		case !seen:
+			at[k], merged = len(merged), append(merged, f)
+		case f.Severity > merged[i].Severity:
+			merged[i] = f
+		case f.Severity == merged[i].Severity:
+			merged[i].Inventories = slices.Concat(merged[i].Inventories, f.Inventories)
+		}
+	}
+	for i := range merged {
+		slices.Sort(merged[i].Inventories)
+		merged[i].Inventories = slices.Compact(merged[i].Inventories)
+		nameInventories(w, &merged[i])
+	}
+	return merged
+}
+
+// nameInventories says which inventories a finding is about, unless that is plain from its place or there is only one.
+func nameInventories(w *project.Workspace, f *diag.Finding) {
+	isPlain := slices.ContainsFunc(f.Inventories, func(name string) bool { return source.Within(name, f.Span.Path()) })
+	if isPlain || len(f.Inventories) == 0 || len(w.Projects) == 1 && len(w.Projects[0].Inventories) == 1 {
+		return
+	}
+	names := make([]string, len(f.Inventories))
+	for i, name := range f.Inventories {
+		names[i] = source.Rel(w.Dir, name)
+	}
+	f.Details = append(slices.Clip(f.Details), "checked against "+diag.List(names))
+}
