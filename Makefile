@@ -1,7 +1,7 @@
 .PHONY: build test lint
 
 build:
-	go build -trimpath -o bin/invcheck ./cmd/invcheck
+	CGO_ENABLED=0 go build -trimpath -o bin/invcheck ./cmd/invcheck
 
 test:
 	go test ./...

@@ -251,7 +251,6 @@ func (l *loader) reconcile() {
 			l.link(all, g)
 		}
 	}
-	leaving := newBitset(len(l.hosts))
 	for i, entry := range l.hosts {
 		h := HostID(i)
 		grouped, listed := false, false
@@ -261,7 +260,7 @@ func (l *loader) reconcile() {
 		}
 		switch {
 		case listed && (grouped || len(ungrouped.Parents) > 1):
-			leaving.add(int32(h))
+			l.leftUngrouped.Add(h)
 			l.leave(ungrouped, h)
 		case listed || grouped:
 		case l.groupByName[entry.name] == nil:
@@ -272,8 +271,7 @@ func (l *loader) reconcile() {
 			}
 		}
 	}
-	l.leftUngrouped = leaving
-	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, func(h HostID) bool { return leaving.has(int32(h)) })
+	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, l.leftUngrouped.Has)
 }
 
 // leave takes g out of the chain of h's groups.

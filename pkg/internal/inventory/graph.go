@@ -1,6 +1,10 @@
 package inventory
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/bitset"
+)
 
 // GroupHosts returns a group's hosts and then its descendants', level by level, each once.
 // Callers must not change the slice.
@@ -21,10 +25,11 @@ func (inv *Inventory) hostsOf(g *Group) []HostID {
 			g.allHosts = inv.hostsOf(g.Children[0])
 			return
 		}
-		seen := newBitset(len(inv.hosts))
-		for _, each := range inv.reach([]*Group{g}, children) {
+		var seen bitset.Set[HostID]
+		for _, each := range reach([]*Group{g}, children) {
 			for _, h := range each.hosts {
-				if seen.add(int32(h)) {
+				if !seen.Has(h) {
+					seen.Add(h)
 					g.allHosts = append(g.allHosts, h)
 				}
 			}
@@ -35,29 +40,26 @@ func (inv *Inventory) hostsOf(g *Group) []HostID {
 
 // HostGroups returns every group that h is in, directly or through children, nearest first.
 func (inv *Inventory) HostGroups(h HostID) []*Group {
-	groups := inv.reach(inv.DirectGroups(h), parents)
-	if inv.hasLeftUngrouped(h) { // Ansible's remove_group drops it even if a child of it still holds the host.
+	groups := reach(inv.DirectGroups(h), parents)
+	if inv.leftUngrouped.Has(h) { // Ansible's remove_group drops it even if a child of it still holds the host.
 		groups = slices.DeleteFunc(groups, func(g *Group) bool { return g.Name == Ungrouped })
 	}
 	return groups
-}
-
-func (inv *Inventory) hasLeftUngrouped(h HostID) bool {
-	return h >= 0 && inv.leftUngrouped != nil && inv.leftUngrouped.has(int32(h))
 }
 
 func children(g *Group) []*Group { return g.Children }
 func parents(g *Group) []*Group  { return g.Parents }
 
 // reach appends to groups, breadth first, all that next leads to.
-func (inv *Inventory) reach(groups []*Group, next func(*Group) []*Group) []*Group {
-	seen := newBitset(len(inv.groups))
+func reach(groups []*Group, next func(*Group) []*Group) []*Group {
+	var seen bitset.Set[int32]
 	for _, g := range groups {
-		seen.add(g.index)
+		seen.Add(g.index)
 	}
 	for i := 0; i < len(groups); i++ {
 		for _, g := range next(groups[i]) {
-			if seen.add(g.index) {
+			if !seen.Has(g.index) {
+				seen.Add(g.index)
 				groups = append(groups, g)
 			}
 		}
@@ -121,17 +123,4 @@ func someHosts(g *Group) []HostID {
 			return hosts
 		}
 	}
-}
-
-type bitset []uint64
-
-func newBitset(size int) bitset { return make(bitset, size/64+1) }
-
-func (b bitset) has(i int32) bool { return b[i/64]&(1<<(i%64)) != 0 }
-
-// add sets bit i and tells whether it was clear.
-func (b bitset) add(i int32) bool {
-	added := !b.has(i)
-	b[i/64] |= 1 << (i % 64)
-	return added
 }

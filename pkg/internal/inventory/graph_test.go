@@ -228,11 +228,20 @@ func BenchmarkLoad(b *testing.B) {
 }
 
 func BenchmarkWriteList(b *testing.B) {
-	inv := loadText(b, project(b, bothFormats), "hosts.ini", fleet(10_000))
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := inv.WriteList(io.Discard, ""); err != nil {
-			b.Fatal(err)
-		}
+	const nested = "[g%[1]d]\nh%[1]d\n[g%[1]d:vars]\ndepth=%[1]d\n[g%[1]d:children]\ng%[2]d\n"
+	for _, c := range []struct{ name, text string }{
+		{"10k-hosts", fleet(10_000)},
+		{"2k-nested-groups-with-vars", repeat(2_000, nested) + "[g2000]\n"},
+		{"20k-nested-groups-with-vars", repeat(20_000, nested) + "[g20000]\n"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			inv := loadText(b, project(b, bothFormats), "hosts.ini", c.text)
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := inv.WriteList(io.Discard, ""); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -52,7 +53,7 @@ type Inventory struct {
 	varsFiles   memo.Map[string, Layer]
 	mended      *Inventory
 	// leftUngrouped marks the hosts that the final step took out of ungrouped.
-	leftUngrouped bitset
+	leftUngrouped bitset.Set[HostID]
 }
 
 // Group is a group of hosts.

@@ -10,6 +10,7 @@ import (
 // FS is where a Tree reads from: the disk, a git revision, or the disk with edits laid over it.
 // Paths are absolute, which is why io/fs will not do. The methods behave as those of package os.
 type FS interface {
+	// ReadFile returns bytes that nobody changes afterwards: a Tree makes them a string without a copy.
 	ReadFile(path string) ([]byte, error)
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Stat(path string) (fs.FileInfo, error)

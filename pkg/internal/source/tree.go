@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
@@ -77,7 +78,7 @@ func (t *Tree) read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewFile(path, string(data)), nil
+	return NewFile(path, unsafe.String(unsafe.SliceData(data), len(data))), nil
 }
 
 // List returns a folder's entries in byte order. Callers must not change them.

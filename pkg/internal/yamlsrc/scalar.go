@@ -39,6 +39,9 @@ var (
 	timestampForm = memo.Regexp(`^(\d{4})-(\d\d?)-(\d\d?)(?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|([-+])(\d\d?)(?::(\d\d))?))?)?$`)
 )
 
+// numberCharacters are all that a number or a date may hold.
+const numberCharacters = "0123456789_.:+- \tabcdefABCDEFxinINTtZ"
+
 // classify returns the type of a scalar that has neither quotes nor a tag.
 func classify(text string) class {
 	switch text {
@@ -54,7 +57,11 @@ func classify(text string) class {
 	switch c := text[0]; {
 	case c != '-' && c != '+' && c != '.' && !isDigit(c), strings.Count(text, ".") > 1:
 		return classString
-	case c != '0' && skipDigits(text, 0) == len(text), intForm().MatchString(text):
+	case text == "0", c != '0' && skipDigits(text, 0) == len(text):
+		return classInt
+	case strings.Contains(text, "::"), strings.TrimLeft(text, numberCharacters) != "": // Spares IPv6 addresses and options the search.
+		return classString
+	case intForm().MatchString(text):
 		return classInt
 	case floatForm().MatchString(text):
 		return classFloat

@@ -11,6 +11,7 @@ import (
 )
 
 // converter turns yaml.v3's nodes into ours, and refuses what PyYAML would.
+// It lets go of each node that it is done with, so that a large file is never held in both forms.
 type converter struct {
 	builder
 	cursor  cursor
@@ -139,6 +140,7 @@ func (c *converter) content(y *yaml.Node, in surroundings) (*Node, *Error) {
 		if n.Items[i], err = c.value(item, in); err != nil {
 			return nil, err
 		}
+		y.Content[i] = nil
 	}
 	return n, nil
 }
@@ -209,6 +211,7 @@ func (c *converter) mapping(n *Node, y *yaml.Node, in surroundings) *Error {
 		if err != nil {
 			return err
 		}
+		clear(entry)
 		if key.class != classMerge {
 			own = append(own, Pair{key, value})
 		} else if merged, err = merge(merged, key, value); err != nil {
