@@ -85,12 +85,37 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 		chain = slices.Insert(chain, 0, chain[0].Parent)
 	}
 	hosts := p.arriving(chain[0])
-	if step.Task.Kind == playbook.AddHost || step.Task.Kind == playbook.GroupBy && step.Task.RunOnce {
-		hosts = p.firstOf(hosts)
+	if step.Task.Kind == playbook.AddHost || step.Task.Kind == playbook.GroupBy {
+		hosts = hosts.and(p.takers(step))
 	}
 	p.forClasses(hosts, func(e *evaluation, level Level) {
 		e.scopeAt(step).enter(chain, level, act)
 	})
+}
+
+// takers returns the hosts that may take a step: all of the play's, or the one that runs it for all.
+// Ansible picks that one before it looks at the conditions of the task, or of blocks and imports around it.
+func (p *Play) takers(step *playbook.Step) Reach {
+	once := p.onceAt(step)
+	if once == nil {
+		return p.Hosts
+	}
+	for outer := once.Parent; outer != nil; outer = outer.Parent {
+		if outer.OnDemand || outer.Task.IsDynamic() {
+			return p.firstOf(p.passing(outer))
+		}
+	}
+	return p.firstOf(p.Hosts.without(p.ended))
+}
+
+// onceAt returns the outermost step that makes step run for one host only, or nil.
+func (p *Play) onceAt(step *playbook.Step) (once *playbook.Step) {
+	for ; step != nil; step = step.Parent {
+		if step.Task.RunOnce || step.Task.Kind == playbook.AddHost || p.Play.RunOnce && !step.OnDemand {
+			once = step
+		}
+	}
+	return once
 }
 
 // firstOf narrows hosts to the one that runs a task for all.

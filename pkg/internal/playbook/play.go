@@ -26,7 +26,8 @@ type Play struct {
 	// Local is set by connection: local.
 	Local bool
 	// Serial is set when the play runs in batches.
-	Serial bool
+	Serial  bool
+	RunOnce bool
 	// Never is set by the tag of that name.
 	Never bool
 
@@ -113,7 +114,7 @@ func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 	first := len(f.Uses)
 	connection := n.Get("connection")
 	p.Local = connection.IsString() && ShortName(connection.Text) == "local"
-	p.Serial = !n.Get("serial").IsNull()
+	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), isTrue(n.Get("run_once"))
 	p.varsFiles = f.data(n.Get("vars_files"))
 	p.collections = textsOf(n.Get("collections"))
 	for _, prompt := range itemsOf(n.Get("vars_prompt")) {

@@ -21,6 +21,7 @@ type around struct {
 	// kind is what a lookup becomes: Fallback under default, Existence under "is defined".
 	kind     UseKind
 	minHosts int
+	first    bool
 }
 
 func scan(t *Text) {
@@ -141,7 +142,7 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 	case slices.Contains(dictMethods, n.Name):
 	case s.isMagic(n.X, "groups"):
 		end += len(hyphenated.FindString(s.text.Source[end:]))
-		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, Attribute: true, node: n}, s.text.slice(start, end))
+		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, Attribute: true, node: n}, s.text.slice(start, end))
 	case s.isMagic(n.X, "hostvars"):
 		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, s.text.slice(start, end))
 	}
@@ -151,12 +152,17 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 func (s *scanner) index(n *jinja.Index, a around) {
 	switch {
 	case s.isMagic(n.X, "groups"):
-		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, node: n}, n.Key)
+		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, node: n}, n.Key)
 	case s.isMagic(n.X, "hostvars"):
 		s.addLiteral(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, n.Key)
 	}
-	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key)})
+	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key), first: isZero(n.Key)})
 	s.node(n.Key, around{kind: a.kind})
+}
+
+func isZero(index jinja.Expr) bool {
+	_, isSigned := index.(*jinja.Unary)
+	return !isSigned && hostsNeeded(index) == 1
 }
 
 // hostsNeeded returns how long a list must be to have that index.
@@ -210,9 +216,10 @@ func (s *scanner) filter(n *jinja.Filter, a around) {
 	case "default", "d":
 		inner.kind = Fallback
 	case "first", "last", "random":
-		inner.minHosts = 1
+		inner.minHosts, inner.first = 1, n.Name == "first"
 	case "list", "sort", "unique":
 		inner = a
+		inner.first = a.first && n.Name != "sort"
 	case "intersect", "difference":
 		s.overlap(n.X, args)
 	case "extract":

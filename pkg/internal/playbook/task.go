@@ -59,8 +59,10 @@ type Task struct {
 	Facts      Vars
 	DelegateTo *Data
 	// Local is set by local_action or connection: local.
-	Local   bool
-	RunOnce bool
+	Local bool
+	// LocalAction is set by local_action alone, which delegates to localhost.
+	LocalAction bool
+	RunOnce     bool
 	// Forgiven is set by ignore_errors.
 	Forgiven bool
 	// Never is set by the tag of that name.
@@ -75,6 +77,19 @@ type Task struct {
 func (t *Task) EndsHosts() bool {
 	action := t.Args.literal(freeForm)
 	return t.Kind == Meta && (action == "end_host" || action == "end_play")
+}
+
+// IsDynamic tells whether the task is an include, which takes in only the hosts that pass its conditions.
+func (t *Task) IsDynamic() bool { return t.Module == "include_tasks" || t.Kind == IncludeRole }
+
+// Applied returns the keywords that decide where the tasks of an include run, as its apply gives them.
+func (t *Task) Applied() (delegateTo *Data, local bool) {
+	apply := t.Args.Get("apply")
+	if !t.IsDynamic() || apply == nil {
+		return nil, false
+	}
+	connection, _ := apply.get("connection").Literal()
+	return apply.get("delegate_to"), ShortName(connection.Source) == "local"
 }
 
 // Loop is a task's loop.
@@ -205,7 +220,8 @@ func (f *File) module(t *Task, n *yamlsrc.Node) {
 	for _, pair := range n.Pairs {
 		key := pair.Key.Text
 		if key == "action" || key == "local_action" {
-			t.Local = t.Local || key == "local_action"
+			t.LocalAction = key == "local_action"
+			t.Local = t.Local || t.LocalAction
 			f.action(t, pair.Value)
 			break
 		}

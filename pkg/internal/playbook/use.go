@@ -56,6 +56,8 @@ type Use struct {
 	Default bool
 	// MinHosts is how many hosts a lookup needs: 1 for groups['x'][0].
 	MinHosts int
+	// First is set when a lookup takes the group's first host.
+	First bool
 	// Guarded is set when a condition around the use tests the same name. Following the run is exact; this is a first look.
 	Guarded bool
 	// Attribute is set for groups.x. With a hyphen in Name, Jinja reads a subtraction.
