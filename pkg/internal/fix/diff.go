@@ -16,7 +16,7 @@ import (
 // Neither takes a path above dir, and inside a repository git reads the paths from its top, so dir should be that.
 // A patch must hold the files' own bytes, so nothing in it is masked or escaped.
 func (p *Plan) Diff(dir string) string {
-	all, tree := p.outcome(), source.NewTree(p.base)
+	all, tree := p.outcome(), p.start
 	dir = tree.Real(dir)
 	paths := slices.Collect(maps.Keys(all.rewrites))
 	for i, m := range all.moves {

@@ -122,7 +122,7 @@ func (p *Plan) checkLinks(all moves) error {
 			}
 		})
 	}
-	after := source.NewTree(outcome{moves: slices.Concat(p.earlier.moves, all)}.over(p.base))
+	after := source.NewTree(outcome{moves: slices.Concat(p.earlier.moves, all)}.over(p.start.FS()))
 	for _, link := range p.links {
 		if target := p.tree.Real(link); after.Real(all.destination(link)) != all.destination(target) {
 			return fmt.Errorf("a move would break the link %q, which leads to %q", p.name(link), p.name(target))

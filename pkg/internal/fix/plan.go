@@ -19,7 +19,8 @@ var ErrChanged = errors.New("has changed since it was read")
 // All paths that it keeps have their links resolved, so a file has one name however it was reached.
 type Plan struct {
 	root string
-	base source.FS
+	// start is the project before the plan.
+	start *source.Tree
 	// earlier is what the rounds before this one do, and tree is the project after them.
 	earlier outcome
 	tree    *source.Tree
@@ -42,15 +43,15 @@ type rewrite struct{ before, after string }
 // NewPlan returns an empty plan for the project in the folder root, whose files were read from base.
 func NewPlan(base source.FS, root string) *Plan {
 	tree := source.NewTree(base)
-	return &Plan{root: tree.Real(root), base: base, tree: tree, edits: map[string]*editedFile{}}
+	return &Plan{root: tree.Real(root), start: tree, tree: tree, edits: map[string]*editedFile{}}
 }
 
 // Next starts another round. It returns a plan that does all that p does so far, and takes the fixes
 // that are found in p.FS. Since p stays as it is, a round that turns out badly can be dropped.
 func (p *Plan) Next() *Plan {
 	done := p.outcome()
-	tree := source.NewTree(done.over(p.base))
-	return &Plan{root: p.root, base: p.base, earlier: done, tree: tree, edits: map[string]*editedFile{}}
+	tree := source.NewTree(done.over(p.start.FS()))
+	return &Plan{root: p.root, start: p.start, earlier: done, tree: tree, edits: map[string]*editedFile{}}
 }
 
 // Add takes the whole of a fix, or else none of it and says why. Edits and moves that the plan has already merge.
@@ -73,13 +74,23 @@ func (p *Plan) Add(fix *diag.Fix) error {
 }
 
 // FS returns the project as it would be after the plan. Fixes that are added later do not show in it.
-func (p *Plan) FS() source.FS { return p.outcome().over(p.base) }
+func (p *Plan) FS() source.FS { return p.outcome().over(p.start.FS()) }
 
 // Edited returns the files that get new text, in order, by the paths that they have before any move.
 func (p *Plan) Edited() []string { return slices.Sorted(maps.Keys(p.outcome().rewrites)) }
 
 // Moves returns the moves in the order in which they are made.
 func (p *Plan) Moves() []diag.Move { return slices.Concat(p.earlier.moves, p.moves) }
+
+// Destination returns where the plan leaves what is at path now. A path that no move affects comes back as it is.
+func (p *Plan) Destination(path string) string {
+	moves := slices.Concat(p.earlier.moves, p.moves)
+	resolved := filepath.Join(p.start.Real(filepath.Dir(path)), filepath.Base(path))
+	if moved := moves.destination(resolved); moved != resolved {
+		return moved
+	}
+	return path
+}
 
 func (p *Plan) outcome() outcome {
 	all := outcome{rewrites: map[string]rewrite{}, moves: p.Moves()}

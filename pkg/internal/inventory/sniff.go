@@ -37,6 +37,11 @@ var (
 		.ps1 .sql .csv .lock .pem .crt .key .pub .gpg .asc .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf .patch .diff .service .timer .repo`)
 )
 
+// HasTemplateExtension tells whether path is named as a template of Jinja or Terraform.
+func HasTemplateExtension(path string) bool {
+	return slices.Contains(templateExtensions, extension(path))
+}
+
 // Sniff tells by its content whether a file is an inventory source, and of what kind.
 func Sniff(tree *source.Tree, path string) Shape {
 	ext := extension(path)

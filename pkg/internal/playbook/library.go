@@ -69,6 +69,9 @@ func (l *Library) Playbook(path string) *File { return l.file(path, playbookFile
 // VarsFile reads path as a file of variables.
 func (l *Library) VarsFile(path string) *File { return l.file(path, varsFile) }
 
+// TasksFile reads path as a list of tasks.
+func (l *Library) TasksFile(path string) *File { return l.file(path, tasksFile) }
+
 // TemplateFile reads path as a template.
 func (l *Library) TemplateFile(path string) *File { return l.file(path, templateFile) }
 

@@ -127,7 +127,7 @@ func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
 	if strings.HasPrefix(entry.Name, ".") { // An environment may hide itself, and is still one.
 		return entry.Name == ".git" || !has(configName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
 	}
-	return slices.Contains(foreignFolders, entry.Name) || has("pyvenv.cfg")
+	return w.isInstalled(dir)
 }
 
 func (w *Workspace) isRole(dir string) bool {

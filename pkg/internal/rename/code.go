@@ -29,6 +29,10 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 // dictAttributes are what Jinja finds on a mapping before it looks for a key of that name.
 var dictAttributes = strings.Fields("clear copy fromkeys get items keys pop popitem setdefault update values")
 
+func fitsAfterDot(name string) bool {
+	return identifier.MatchString(name) && !slices.Contains(dictAttributes, name)
+}
+
 func (c *change) inUse(use *playbook.Use, new string) {
 	at := use.Span
 	if !use.Verbatim() {
@@ -37,7 +41,7 @@ func (c *change) inUse(use *playbook.Use, new string) {
 	}
 	afterDot := strings.HasSuffix(at.File.Text[:at.Start], ".")
 	isAttribute := use.Attribute || use.Kind == playbook.HostLookup && afterDot
-	if !isAttribute || identifier.MatchString(new) && !slices.Contains(dictAttributes, new) {
+	if !isAttribute || fitsAfterDot(new) {
 		c.edit(at, new)
 		return
 	}

@@ -12,16 +12,17 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
-// Obstacle is a place that cannot be given the new name.
-type Obstacle struct {
-	Span   source.Span
+// Leftover is a place that keeps the old name.
+type Leftover struct {
+	Span source.Span
+	// Reason is set where the group is surely meant.
 	Reason string
 }
 
 // change gathers a fix, and what keeps it from being complete.
 type change struct {
 	diag.Fix
-	obstacles []Obstacle
+	left []Leftover
 }
 
 func (c *change) edit(at source.Span, text string) {
@@ -31,12 +32,12 @@ func (c *change) edit(at source.Span, text string) {
 }
 
 func (c *change) block(at source.Span, format string, args ...any) {
-	c.obstacles = append(c.obstacles, Obstacle{at, fmt.Sprintf(format, args...)})
+	c.left = append(c.left, Leftover{at, fmt.Sprintf(format, args...)})
 }
 
 // whole returns the fix if it does something and leaves nothing out.
 func (c *change) whole() *diag.Fix {
-	if len(c.obstacles) > 0 || len(c.Edits)+len(c.Moves) == 0 {
+	if len(c.left) > 0 || len(c.Edits)+len(c.Moves) == 0 {
 		return nil
 	}
 	// An alias or a variable leads to one place many times.

@@ -41,6 +41,8 @@ func owns(inv *project.Inventory, path string) bool {
 	})
 }
 
+const reasonComputed = "a plugin or a script makes the group"
+
 func (c *change) inSources(inv *project.Inventory, old, new string) {
 	group := inv.Group(inv.GroupName(old))
 	if group == nil {
@@ -53,7 +55,7 @@ func (c *change) inSources(inv *project.Inventory, old, new string) {
 	for _, m := range group.Mentions {
 		switch {
 		case m.Kind == inventory.Computed:
-			c.block(m.Span, "a plugin, a script or a snapshot makes the group")
+			c.block(m.Span, reasonComputed)
 		case m.Span.Text() != m.Name:
 			c.block(m.Span, "the name is written with escapes")
 		case isTOML(m) && strings.Contains(new, ".") && !isQuoted(m.Span):
