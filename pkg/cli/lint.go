@@ -21,6 +21,7 @@ import (
 type linter struct {
 	*app
 	projectFlags
+	fixing                          fixFlags
 	format, severity, failOn        choice
 	output, baseline, writeBaseline string
 }
@@ -39,6 +40,7 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 		Example: `  invcheck lint
   invcheck lint inventory/
   invcheck lint -i inventory/prod -p cluster.yml
+  invcheck lint --fix inventory/prod
   invcheck lint --format sarif --output invcheck.sarif`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return l.run(cmd.Context(), paths) },
 	}
@@ -52,6 +54,7 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
 	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
 	cmd.MarkFlagsMutuallyExclusive("baseline", "write-baseline")
+	l.fixing.register(cmd)
 	return cmd
 }
 
@@ -64,13 +67,26 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if l.fixing.isOn() {
+		if outcome, err = l.applyFixes(ctx, w, outcome); err != nil {
+			return err
+		}
+	}
 	if l.writeBaseline != "" {
 		return l.record(w, outcome)
 	}
 	if err := l.accept(outcome); err != nil {
 		return err
 	}
-	return l.conclude(outcome)
+	if !l.fixing.diff {
+		if err := l.report(w, outcome); err != nil {
+			return err
+		}
+	}
+	if len(outcome.AtLeast(severityOf(l.failOn))) > 0 {
+		return errFindings
+	}
+	return nil
 }
 
 func severityOf(flag choice) diag.Severity {
@@ -78,9 +94,13 @@ func severityOf(flag choice) diag.Severity {
 	return severity
 }
 
-// shown returns the findings to report. One that fails the check is never hidden.
+// lowestShown never hides a finding that fails the check.
+func (l *linter) lowestShown() diag.Severity {
+	return min(severityOf(l.severity), severityOf(l.failOn))
+}
+
 func (l *linter) shown(outcome *check.Outcome) []diag.Finding {
-	return outcome.AtLeast(min(severityOf(l.severity), severityOf(l.failOn)))
+	return outcome.AtLeast(l.lowestShown())
 }
 
 func (l *linter) record(w *project.Workspace, outcome *check.Outcome) error {
@@ -92,23 +112,25 @@ func (l *linter) record(w *project.Workspace, outcome *check.Outcome) error {
 	return nil
 }
 
-func (l *linter) accept(outcome *check.Outcome) error {
-	path := l.baseline
-	if path != "" {
-		path = source.Abs(l.dir, path)
+func (l *linter) baselinePath() string {
+	if l.baseline == "" {
+		return ""
 	}
-	stale, err := outcome.Accept(path)
+	return source.Abs(l.dir, l.baseline)
+}
+
+func (l *linter) accept(outcome *check.Outcome) error {
+	stale, err := outcome.Accept(l.baselinePath())
 	for _, entry := range stale {
 		l.say("invcheck: the baseline no longer needs its entry for %s: %s [%s]", entry.File, entry.Message, entry.Rule)
 	}
 	return err
 }
 
-// conclude writes the reports, and returns errFindings if the check fails.
-func (l *linter) conclude(outcome *check.Outcome) error {
+func (l *linter) report(w *project.Workspace, outcome *check.Outcome) error {
 	result, format := outcome.Result, report.Format(l.format.word)
 	result.Findings = l.shown(outcome)
-	options := report.Options{Dir: l.dir, Version: version()}
+	options := report.Options{Dir: l.dir, Version: version(), FixHint: func(f diag.Finding) string { return l.fixHint(w, f) }}
 	if format == report.SARIF {
 		for _, rule := range rules.All {
 			options.Rules = append(options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()})
@@ -121,13 +143,7 @@ func (l *linter) conclude(outcome *check.Outcome) error {
 		format = report.Text
 	}
 	options.Color = l.color
-	if err := report.Write(l.stdout, format, &result, options); err != nil {
-		return err
-	}
-	if len(outcome.AtLeast(severityOf(l.failOn))) > 0 {
-		return errFindings
-	}
-	return nil
+	return report.Write(l.stdout, format, &result, options)
 }
 
 // writeFile touches path only once all of the content is there.

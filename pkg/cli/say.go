@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/report"
@@ -9,8 +10,11 @@ import (
 )
 
 // say writes one line to standard error, with nothing in it that could steer a terminal.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.stderr, report.Safe(fmt.Sprintf(format, args...)))
+func (a *app) say(format string, args ...any) { tell(a.stderr, format, args...) }
+
+// tell is say for any stream.
+func tell(out io.Writer, format string, args ...any) {
+	fmt.Fprintln(out, report.Line(fmt.Sprintf(format, args...)))
 }
 
 // sayError writes why a command cannot go on. The span may be zero.

@@ -41,7 +41,7 @@ func rebase(path, from, to string) string {
 func (p *Plan) withMoves(added []diag.Move) (moves, error) {
 	all := slices.Clip(p.moves)
 	for _, written := range added {
-		m := diag.Move{From: p.entryPath(written.From), To: p.entryPath(written.To)}
+		m := diag.Move{From: entryPath(p.tree, written.From), To: entryPath(p.tree, written.To)}
 		if m.From == m.To || slices.Contains(all, m) {
 			continue
 		}
@@ -65,8 +65,8 @@ func (p *Plan) withMoves(added []diag.Move) (moves, error) {
 }
 
 // entryPath resolves the links in the folders of path. A link that is moved is moved itself.
-func (p *Plan) entryPath(path string) string {
-	return filepath.Join(p.tree.Real(filepath.Dir(path)), filepath.Base(path))
+func entryPath(tree *source.Tree, path string) string {
+	return filepath.Join(tree.Real(filepath.Dir(path)), filepath.Base(path))
 }
 
 func (p *Plan) cannotMove(m diag.Move, reason string) error {

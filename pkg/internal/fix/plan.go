@@ -83,10 +83,14 @@ func (p *Plan) Edited() []string { return slices.Sorted(maps.Keys(p.outcome().re
 func (p *Plan) Moves() []diag.Move { return slices.Concat(p.earlier.moves, p.moves) }
 
 // Destination returns where the plan leaves what is at path now. A path that no move affects comes back as it is.
-func (p *Plan) Destination(path string) string {
-	moves := slices.Concat(p.earlier.moves, p.moves)
-	resolved := filepath.Join(p.start.Real(filepath.Dir(path)), filepath.Base(path))
-	if moved := moves.destination(resolved); moved != resolved {
+func (p *Plan) Destination(path string) string { return p.trace(path, moves.destination) }
+
+// Origin is the reverse of Destination.
+func (p *Plan) Origin(path string) string { return p.trace(path, moves.origin) }
+
+func (p *Plan) trace(path string, follow func(moves, string) string) string {
+	resolved := entryPath(p.start, path)
+	if moved := follow(p.Moves(), resolved); moved != resolved {
 		return moved
 	}
 	return path

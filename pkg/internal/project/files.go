@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -27,6 +28,9 @@ func (w *Workspace) Walk(visit func(path string, entry source.Entry, own bool)) 
 	}
 	walk(w.Root, true)
 }
+
+// Top returns the top of the git repository around the root, or else the root.
+func (w *Workspace) Top() string { return cmp.Or(w.upward(w.Root, ".git"), w.Root) }
 
 // isInstalled tells whether dir holds what a package manager put there.
 func (w *Workspace) isInstalled(dir string) bool {

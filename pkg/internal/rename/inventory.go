@@ -41,8 +41,6 @@ func owns(inv *project.Inventory, path string) bool {
 	})
 }
 
-const reasonComputed = "a plugin or a script makes the group"
-
 func (c *change) inSources(inv *project.Inventory, old, new string) {
 	group := inv.Group(inv.GroupName(old))
 	if group == nil {
@@ -55,7 +53,7 @@ func (c *change) inSources(inv *project.Inventory, old, new string) {
 	for _, m := range group.Mentions {
 		switch {
 		case m.Kind == inventory.Computed:
-			c.block(m.Span, reasonComputed)
+			c.block(m.Span, "a plugin or a script makes the group")
 		case m.Span.Text() != m.Name:
 			c.block(m.Span, "the name is written with escapes")
 		case isTOML(m) && strings.Contains(new, ".") && !isQuoted(m.Span):

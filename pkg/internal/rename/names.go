@@ -39,7 +39,7 @@ func (r *renamer) checkNames() error {
 // checkFree refuses a new name that a group or a host has already.
 func (r *renamer) checkFree() error {
 	taken := func(kind string, at source.Span) error {
-		return fmt.Errorf("there is a %s %q already, at %s:%d", kind, r.New, source.Rel(r.w.Dir, at.Path()), at.From().Line)
+		return fmt.Errorf("there is a %s %q already, at %s", kind, r.New, at.Place(r.w.Dir))
 	}
 	for _, inv := range r.inventories {
 		// Where Ansible rewrites the old name to the new one, the two are one group.

@@ -138,8 +138,7 @@ func (r *renamer) inWords(files []searched) {
 		claimed[placeOf(e.Span)] = true
 	}
 	for _, l := range r.left {
-		// A plugin's key may well be the name, and Everywhere is the way to change it.
-		claimed[placeOf(l.Span)] = claimed[placeOf(l.Span)] || !r.Everywhere || l.Reason != reasonComputed
+		claimed[placeOf(l.Span)] = true
 	}
 	for _, file := range files {
 		for _, at := range file.words {
@@ -153,7 +152,6 @@ func (r *renamer) inWords(files []searched) {
 				r.block(at, "the new name needs brackets and quotes here")
 			default:
 				r.edit(at, r.New)
-				r.left = slices.DeleteFunc(r.left, func(l Leftover) bool { return l.Reason == reasonComputed && placeOf(l.Span) == placeOf(at) })
 			}
 		}
 	}

@@ -36,6 +36,12 @@ type cell struct {
 	end int
 }
 
+// Excerpt returns the stretch of a line around span, fit to show and with secrets masked, or "".
+func Excerpt(span source.Span) string {
+	q, _ := quote(span)
+	return strings.TrimSpace(q.text)
+}
+
 // quote returns the stretch of span's first line that lies around it.
 func quote(span source.Span) (quotation, bool) {
 	from := span.From()

@@ -102,8 +102,13 @@ func (o Options) unchecked(u diag.Unchecked) string {
 
 // line leaves write errors to the final Flush.
 func (w textWriter) line(format string, args ...any) {
-	fmt.Fprintln(w.out, ciCommand.ReplaceAllString(fmt.Sprintf(format, args...), `$1$3\$2$4`))
+	fmt.Fprintln(w.out, disarm(fmt.Sprintf(format, args...)))
 }
+
+func disarm(line string) string { return ciCommand.ReplaceAllString(line, `$1$3\$2$4`) }
+
+// Line is Safe for a whole line of output, which a CI runner must not obey either.
+func Line(text string) string { return disarm(Safe(text)) }
 
 func (w textWriter) paint(style, text string) string {
 	if !w.Color {

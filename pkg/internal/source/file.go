@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -109,6 +110,14 @@ func (s Span) position(offset int) Position {
 		return Position{}
 	}
 	return s.File.Position(offset)
+}
+
+// Place returns path:line as people should see it from dir, or the path alone for a name.
+func (s Span) Place(dir string) string {
+	if line := s.From().Line; line > 0 {
+		return Rel(dir, s.Path()) + ":" + strconv.Itoa(line)
+	}
+	return Rel(dir, s.Path())
 }
 
 // Compare orders spans by path, then by place.

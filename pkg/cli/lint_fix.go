@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/rewrite"
+)
+
+// fixFlags say whether lint changes the project.
+type fixFlags struct{ fix, unsafe, diff bool }
+
+func (f *fixFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what remains")
+	flags.BoolVar(&f.unsafe, "unsafe-fixes", false, "as --fix, with guesses and the fixes that may change a working run")
+	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff in place of the report, and write nothing")
+	for _, other := range []string{"format", "output", "write-baseline"} {
+		cmd.MarkFlagsMutuallyExclusive("diff", other)
+	}
+}
+
+func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
+
+// applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
+func (l *linter) applyFixes(ctx context.Context, w *project.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
+	fixed, err := rewrite.Fix(ctx, w, outcome, rewrite.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()})
+	if err != nil {
+		return nil, err
+	}
+	if err := l.carryOut(fixed.Plan, w.Top(), l.fixing.diff); err != nil {
+		return nil, err
+	}
+	out, verb := l.stdout, "fixed"
+	if l.fixing.diff || l.output == "" && report.Format(l.format.word) != report.Text {
+		out = l.stderr
+	}
+	if l.fixing.diff {
+		verb = "would fix"
+	}
+	for _, f := range fixed.Findings {
+		tell(out, "%s %s: %s [%s]", verb, f.Span.Place(l.dir), diag.MaskMessage(f.Message), f.Rule)
+	}
+	l.tellPlan(out, fixed.Plan, l.fixing.diff)
+	if l.fixing.diff {
+		return outcome, l.tellRemaining(fixed)
+	}
+	if len(fixed.Findings) > 0 && out == l.stdout {
+		tell(out, "")
+	}
+	return fixed.Remaining, nil
+}
+
+// tellRemaining stands in for the report, whose place the diff takes.
+func (l *linter) tellRemaining(fixed *rewrite.Fixed) error {
+	for _, f := range fixed.Held {
+		tell(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
+	}
+	if _, err := fixed.Remaining.Accept(l.baselinePath()); err != nil {
+		return err
+	}
+	tell(l.stderr, "%s would be fixed, and %d would remain", diag.Count(len(fixed.Findings), "finding"), len(l.shown(fixed.Remaining)))
+	return nil
+}
+
+// fixHint returns the command that applies a finding's fix in w, or "" if the given paths rule it out.
+// It leaves out -e, whose values may be secret.
+func (l *linter) fixHint(w *project.Workspace, f diag.Finding) string {
+	if rewrite.Outside(w, f.Fix) != "" {
+		return ""
+	}
+	words := []string{"invcheck", "lint", "--fix"}
+	if !f.Fix.Safe {
+		words[2] = "--unsafe-fixes"
+	}
+	if f.Severity == diag.Note {
+		words = append(words, "--severity", "note")
+	}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, shellWord(value))
+			}
+		}
+	}
+	add("--baseline", l.baseline)
+	add("--snapshot", l.snapshot)
+	add("-i", w.Sources...)
+	add("-p", w.Playbooks...)
+	for _, path := range w.Paths {
+		words = append(words, shellWord(path))
+	}
+	return strings.Join(words, " ")
+}
+
+var needsNoQuotes = regexp.MustCompile(`^[\w./,:@+-]+$`)
+
+func shellWord(text string) string {
+	if needsNoQuotes.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/rewrite"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// renamer is one use of the rename command.
+type renamer struct {
+	*app
+	rename.Request
+	diff bool
+}
+
+func (a *app) renameCommand() *cobra.Command {
+	r := &renamer{app: a}
+	cmd := &cobra.Command{
+		Use:   "rename OLD NEW",
+		Short: "Rename a group everywhere in the project",
+		Long: `Rename a group in inventories, their templates, Molecule scenarios, the names of group_vars files,
+host patterns, lookups, group_by, add_host and the variables that hold its name.
+
+Hosts, roles and tags keep their names. Every other place where OLD stands as a whole word is listed.
+Each run is then followed again, to see whether every play still gets the same hosts.
+
+The exit code is 0 if every run is as before, 1 if one is not, and 2 if nothing was renamed.`,
+		Example: `  invcheck rename kube-master kube_control_plane --diff
+  invcheck rename web web_servers`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("rename takes the old name and the new one, and got %s", diag.Count(len(args), "argument"))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			r.Old, r.New = args[0], args[1]
+			return r.run(cmd.Context())
+		},
+	}
+	cmd.Flags().BoolVar(&r.diff, "diff", false, "print the changes as a unified diff, and write nothing")
+	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false, "also change the other whole words in YAML, INI and template files")
+	return cmd
+}
+
+func (r *renamer) run(ctx context.Context) error {
+	w, err := new(projectFlags).open(ctx, r.app, nil)
+	if err != nil {
+		return err
+	}
+	renamed, err := rewrite.Rename(ctx, w, r.Request)
+	if err != nil {
+		return err
+	}
+	if err := r.carryOut(renamed.Plan, w.Top(), r.diff); err != nil {
+		return err
+	}
+	out := r.stdout
+	if r.diff {
+		out = r.stderr
+	}
+	r.tellChanges(out, renamed)
+	r.tellLeft(out, renamed.Renaming)
+	r.tellEffects(out, renamed)
+	if !renamed.Keeps() {
+		return errFindings
+	}
+	return nil
+}
+
+func (r *renamer) tellChanges(out io.Writer, renamed *rewrite.Renamed) {
+	verb := "renamed"
+	if r.diff {
+		verb = "would rename"
+	}
+	tell(out, "%s group %q to %q", verb, r.Old, r.New)
+	r.tellPlan(out, renamed.Plan, r.diff)
+}
+
+func (r *renamer) tellLeft(out io.Writer, renaming *rename.Renaming) {
+	if n := len(renaming.Left); n > 0 {
+		advice := "; check them, or change them with --everywhere"
+		if !slices.ContainsFunc(renaming.Left, func(l rename.Leftover) bool { return l.Reason == "" }) {
+			advice = ""
+		}
+		tell(out, "")
+		tell(out, "left as written, in %s%s:", diag.Count(n, "line"), advice)
+	}
+	for _, left := range renaming.Left {
+		line := left.Span.Place(r.dir) + ": " + report.Excerpt(left.Span)
+		if left.Reason != "" {
+			line += " (" + left.Reason + ")"
+		}
+		tell(out, "%s", line)
+	}
+	if n := len(renaming.OtherFiles); n > 0 {
+		tell(out, "")
+		tell(out, "%q is also in %s of other kinds, which %s never changed:", r.Old, diag.Count(n, "file"), diag.Agree(n, "is", "are"))
+	}
+	for _, path := range renaming.OtherFiles {
+		tell(out, "%s", source.Rel(r.dir, path))
+	}
+}
+
+func (r *renamer) tellEffects(out io.Writer, renamed *rewrite.Renamed) {
+	tell(out, "")
+	for _, f := range renamed.Findings {
+		tell(out, "new %s: %s: %s [%s]", f.Severity, f.Span.Place(r.dir), diag.MaskMessage(f.Message), f.Rule)
+	}
+	for _, u := range renamed.Unchecked {
+		tell(out, "no longer checked: %s: %s", source.Rel(r.dir, u.Path), diag.MaskMessage(u.Reason))
+	}
+	for _, change := range renamed.Vars {
+		tell(out, "changed: %s", change.Describe(r.dir))
+	}
+	for _, change := range renamed.Plays {
+		tell(out, "changed: %s", change.Describe(r.dir))
+	}
+	switch runs := diag.Count(renamed.Runs, "run"); {
+	case renamed.Runs == 0:
+		tell(out, "no playbook found, so no play was compared")
+	case len(renamed.Plays) == 0:
+		tell(out, "every play gets the same hosts as before, in %s", runs)
+	default:
+		tell(out, "not every play gets the same hosts as before, in %s", runs)
+	}
+}

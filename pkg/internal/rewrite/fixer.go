@@ -1,0 +1,157 @@
+package rewrite
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// maxRounds ends fixing where fixes keep leading to more of them.
+const maxRounds = 50
+
+// Options say which findings to fix.
+type Options struct {
+	// Unsafe allows guesses, and fixes that do harm elsewhere.
+	Unsafe bool
+	Lowest diag.Severity
+	// Baseline is as for check.Outcome.Accept.
+	Baseline string
+}
+
+// Fixed is a set of fixes that is ready to be written.
+type Fixed struct {
+	Plan *fix.Plan
+	// Findings are those that the plan removes.
+	Findings []diag.Finding
+	// Held are the findings whose fix was refused, each with the reason as its last detail.
+	Held []diag.Finding
+	// Remaining is a check of the project after the plan. It has the Held findings too.
+	Remaining *check.Outcome
+}
+
+// fixer fixes one workspace.
+type fixer struct {
+	Options
+	ctx   context.Context
+	first *project.Workspace
+}
+
+// Fix works out the fixes for what a check of w found, in rounds until none is left. It writes nothing.
+func Fix(ctx context.Context, w *project.Workspace, outcome *check.Outcome, options Options) (*Fixed, error) {
+	f := &fixer{Options: options, ctx: ctx, first: w}
+	now, result := &trial{state: unchanged(w, outcome)}, new(Fixed)
+	for range maxRounds {
+		wanted, err := f.wanted(now.state)
+		if err != nil {
+			return nil, err
+		}
+		r := &round{fixer: f, start: now}
+		r.run(wanted)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if r.best == nil {
+			result.Held = r.held
+			break
+		}
+		now, result.Findings = r.best, append(result.Findings, r.best.fixed...)
+	}
+	remaining := *now.Outcome
+	remaining.Findings = slices.Clone(now.Findings)
+	for _, held := range result.Held {
+		if i, ok := slices.BinarySearchFunc(remaining.Findings, held, diag.Compare); ok {
+			remaining.Findings[i] = held
+		}
+	}
+	result.Plan, result.Remaining = now.plan, &remaining
+	return result, nil
+}
+
+// wanted returns the findings that are reported, and have a fix of a kind that is allowed.
+func (f *fixer) wanted(s *state) ([]diag.Finding, error) {
+	reported := *s.Outcome
+	if _, err := reported.Accept(f.Baseline); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(reported.AtLeast(f.Lowest), func(finding diag.Finding) bool {
+		return finding.Fix == nil || !finding.Fix.Safe && !f.Unsafe
+	}), nil
+}
+
+// Outside returns a file that a fix changes and that lies under none of the paths given for w, or "".
+func Outside(w *project.Workspace, change *diag.Fix) string {
+	if len(w.Given) == 0 {
+		return ""
+	}
+	var touched []string
+	for _, e := range change.Edits {
+		touched = append(touched, w.Tree.Real(e.Span.Path()))
+	}
+	for _, m := range change.Moves {
+		touched = append(touched, filepath.Join(w.Tree.Real(filepath.Dir(m.From)), filepath.Base(m.From)))
+	}
+	for _, path := range touched {
+		if !slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(w.Tree.Real(given), path) }) {
+			return path
+		}
+	}
+	return ""
+}
+
+// round finds the fixes that can be made together, among those of one check.
+type round struct {
+	*fixer
+	start *trial
+	// accepted are the findings that best fixes. held are the others.
+	accepted, held []diag.Finding
+	best           *trial
+}
+
+func (r *round) run(findings []diag.Finding) {
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		path := Outside(r.start.workspace, f.Fix)
+		if path != "" {
+			r.hold(f, f.Fix, fmt.Sprintf("it would change %s, which is outside the given paths", source.Rel(r.first.Dir, path)))
+		}
+		return path != ""
+	})
+	if len(findings) > 0 {
+		r.admit(findings)
+	}
+	slices.SortFunc(r.held, diag.Compare)
+}
+
+// admit accepts all of findings if that goes well, and otherwise tries each half, so that few bad fixes cost few checks.
+func (r *round) admit(findings []diag.Finding) {
+	all := slices.Concat(r.accepted, findings)
+	t, err := r.try(r.start, all)
+	harm := ""
+	if err == nil && !r.Unsafe {
+		harm = r.harm(r.start, t)
+	}
+	switch f := findings[0]; {
+	case r.ctx.Err() != nil:
+	case err == nil && harm == "":
+		r.accepted, r.best = all, t
+	case len(findings) > 1:
+		r.admit(findings[:len(findings)/2])
+		r.admit(findings[len(findings)/2:])
+	case err != nil:
+		r.hold(f, nil, err.Error())
+	default:
+		r.hold(f, &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}, harm)
+	}
+}
+
+// hold records why a finding is not fixed, and which fix is left on offer.
+func (r *round) hold(f diag.Finding, offer *diag.Fix, reason string) {
+	f.Fix, f.Details = offer, append(slices.Clip(f.Details), "not fixed: "+reason)
+	r.held = append(r.held, f)
+}

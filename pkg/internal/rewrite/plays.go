@@ -1,0 +1,129 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// PlayChange is a play whose hosts differ on one inventory.
+type PlayChange struct {
+	Play *playbook.Play
+	// Inventory is the inventory's name, or "" if there is none.
+	Inventory string
+	// Lost are the hosts that the play gets less surely or not at all, and Gained is the reverse.
+	Lost, Gained []string
+}
+
+// Describe says what changes, with paths as seen from dir.
+func (c PlayChange) Describe(dir string) string {
+	var parts []string
+	if len(c.Lost) > 0 {
+		parts = append(parts, "loses "+diag.List(c.Lost))
+	}
+	if len(c.Gained) > 0 {
+		parts = append(parts, "gains "+diag.List(c.Gained))
+	}
+	text := fmt.Sprintf("the play at %s %s", c.Play.Span.Place(dir), strings.Join(parts, ", and "))
+	if c.Inventory != "" {
+		text += " in " + source.Rel(dir, c.Inventory)
+	}
+	return text
+}
+
+// playsSince compares each run of before with the same run in s. A run that is gone loses all its hosts.
+func (s *state) playsSince(before *state) []PlayChange {
+	type runKey struct{ inventory, playbook string }
+	type playKey struct {
+		play      *playbook.Play
+		inventory string
+	}
+	keyOf := func(in *state, run *flow.Run) runKey {
+		return runKey{in.plan.Origin(run.Inventory.Name), in.plan.Origin(run.Program.Path)}
+	}
+	later := map[runKey][]*flow.Run{}
+	for _, run := range s.Runs {
+		later[keyOf(s, run)] = append(later[keyOf(s, run)], run)
+	}
+	var changes []PlayChange
+	seen := map[playKey]bool{}
+	for _, run := range before.Runs {
+		var then *flow.Run
+		if key := keyOf(before, run); len(later[key]) > 0 {
+			then, later[key] = later[key][0], later[key][1:]
+		}
+		for _, change := range compareRuns(run, then) {
+			if key := (playKey{change.Play, change.Inventory}); !seen[key] {
+				seen[key], changes = true, append(changes, change)
+			}
+		}
+	}
+	return changes
+}
+
+func compareRuns(before, after *flow.Run) []PlayChange {
+	var changes []PlayChange
+	var plays []*flow.Play
+	if after != nil {
+		plays = after.Plays
+	}
+	sameNumbers := after != nil && numberAlike(before, after)
+	for _, play := range before.Plays {
+		// A mended import brings more plays, so they are matched by what they are and not by their position.
+		i := slices.IndexFunc(plays, func(other *flow.Play) bool { return other.Play.Span.Path() == play.Play.Span.Path() })
+		var hosts flow.Reach
+		if i >= 0 {
+			hosts, plays = plays[i].Hosts, plays[i+1:]
+		}
+		if sameNumbers && hosts.Sure.Equal(play.Hosts.Sure) && hosts.Possible.Equal(play.Hosts.Possible) {
+			continue
+		}
+		had, has := levels(before, play.Hosts), levels(after, hosts)
+		if lost, gained := surer(had, has), surer(has, had); len(lost)+len(gained) > 0 {
+			changes = append(changes, PlayChange{play.Play, before.Inventory.Name, lost, gained})
+		}
+	}
+	return changes
+}
+
+// numberAlike tells whether two runs give their hosts the same numbers, so that their sets can be compared.
+func numberAlike(a, b *flow.Run) bool {
+	if a.Inventory.HostCount() != b.Inventory.HostCount() || !slices.Equal(a.AddedHosts(), b.AddedHosts()) {
+		return false
+	}
+	for h := range inventory.HostID(a.Inventory.HostCount()) {
+		if a.Inventory.HostName(h) != b.Inventory.HostName(h) {
+			return false
+		}
+	}
+	return true
+}
+
+// levels returns how surely a play gets each host that has a name.
+func levels(run *flow.Run, hosts flow.Reach) map[string]flow.Level {
+	found := map[string]flow.Level{}
+	for h := range hosts.Possible.All() {
+		for _, name := range run.HostNames([]inventory.HostID{h}) {
+			found[name] = hosts.Level(h)
+		}
+	}
+	return found
+}
+
+// surer returns the hosts that have a higher level in a than in b, in order.
+func surer(a, b map[string]flow.Level) []string {
+	var names []string
+	for name, level := range a {
+		if level > b[name] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

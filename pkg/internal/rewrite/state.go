@@ -1,0 +1,80 @@
+// Package rewrite changes a project, and checks it again as it would be before anything is written.
+package rewrite
+
+import (
+	"context"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// state is a check of the project as a plan would leave it.
+type state struct {
+	plan      *fix.Plan
+	workspace *project.Workspace
+	*check.Outcome
+}
+
+func unchanged(w *project.Workspace, outcome *check.Outcome) *state {
+	return &state{fix.NewPlan(w.Tree.FS(), w.Root), w, outcome}
+}
+
+// examine checks what a request asks for in tree, which holds the project after plan.
+func examine(ctx context.Context, request project.Request, plan *fix.Plan, tree *source.Tree) (*state, error) {
+	follow := func(paths []string) []string {
+		paths = slices.Clone(paths)
+		for i, path := range paths {
+			if abs := source.Abs(request.Dir, path); plan.Destination(abs) != abs {
+				paths[i] = plan.Destination(abs)
+			}
+		}
+		return paths
+	}
+	request.Tree, request.Paths, request.Sources, request.Playbooks = tree, follow(request.Paths), follow(request.Sources), follow(request.Playbooks)
+	w, err := project.Open(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := check.Run(ctx, w)
+	return &state{plan, w, outcome}, err
+}
+
+// trouble is what stays the same about a finding while names change, files move and its first place shifts.
+type trouble struct{ rule, name, file string }
+
+func (s *state) troubleOf(f diag.Finding) trouble {
+	if f.Name == "" {
+		return trouble{rule: f.Rule, file: s.plan.Origin(f.Span.Path())}
+	}
+	return trouble{rule: f.Rule, name: f.Name}
+}
+
+// newSince returns those of findings that before lacks, has for fewer inventories, or has at a lower severity.
+// A finding of before also stands for its like under the name that renamed gives it, if that is not "".
+func (s *state) newSince(before *state, findings []diag.Finding, renamed func(diag.Finding) string) []diag.Finding {
+	known := map[trouble][]diag.Finding{}
+	for _, f := range before.Findings {
+		t := before.troubleOf(f)
+		known[t] = append(known[t], f)
+		if t.name = renamed(f); t.name != "" {
+			known[t] = append(known[t], f)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
+		anywhere, inventories := false, map[string]bool{}
+		for _, old := range known[s.troubleOf(f)] {
+			if old.Severity < f.Severity {
+				continue
+			}
+			anywhere = anywhere || len(old.Inventories) == 0 || len(f.Inventories) == 0
+			for _, name := range old.Inventories {
+				inventories[before.plan.Origin(name)] = true
+			}
+		}
+		return anywhere || len(inventories) > 0 && !slices.ContainsFunc(f.Inventories, func(name string) bool { return !inventories[s.plan.Origin(name)] })
+	})
+}
