@@ -91,6 +91,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(),
 		a.hostsCommand(),
 		a.renameCommand(),
+		a.configCommand(),
+		a.initCommand(),
 	)
 	return root
 }

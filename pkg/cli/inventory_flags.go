@@ -1,21 +1,18 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -79,40 +76,17 @@ func (a *app) ansibleConfig() (*ansiblecfg.Config, error) {
 	return config, nil
 }
 
-// chooseSources returns the sources of -i, or else those of the configuration. All of them exist.
+// chooseSources returns the sources of -i, or else those of the configuration, or else Ansible's default.
 func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config) ([]string, error) {
+	sources, err := project.Request{Tree: a.tree, Dir: a.dir, Sources: f.sources}.ChosenSources(config)
 	switch {
-	case len(f.sources) > 0:
-		return f.sources, f.checkSources(a)
-	case len(config.Inventory) > 0:
-		for _, path := range config.Inventory {
-			if err := a.mustExist(path); err != nil {
-				return nil, fmt.Errorf("the inventory that %s names: %w", config.Setting("inventory").Origin, err)
-			}
-		}
-		return config.Inventory, nil
-	case f.snapshot != "":
-		return nil, nil
-	case a.mustExist(ansiblecfg.DefaultInventory) == nil:
+	case err != nil || len(sources) > 0 || f.snapshot != "":
+		return sources, err
+	case a.tree.Entry(source.Abs(a.dir, ansiblecfg.DefaultInventory)).Kind != source.Missing:
 		a.say("invcheck: no inventory is given or configured, so Ansible's default is read: %s", ansiblecfg.DefaultInventory)
 		return []string{ansiblecfg.DefaultInventory}, nil
 	}
 	return nil, errors.New("no inventory is given or configured; pass -i, or set inventory in ansible.cfg")
-}
-
-// checkSources fails for a value of -i that is neither a path that exists nor a list of hosts.
-func (f *inventoryFlags) checkSources(a *app) error {
-	for _, text := range f.sources {
-		if text == "" {
-			return errors.New("--inventory is empty")
-		}
-		if !strings.Contains(text, ",") {
-			if err := a.mustExist(text); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // readSnapshot returns nil without --snapshot.
@@ -127,57 +101,13 @@ func (f *inventoryFlags) readSnapshot(a *app) (*source.File, error) {
 		}
 		return source.NewFile("<stdin>", string(data)), err
 	}
-	if err := a.mustExist(f.snapshot); err != nil {
+	path, err := project.Locate(a.tree, a.dir, f.snapshot)
+	if err != nil {
 		return nil, err
 	}
-	file, err := a.tree.Read(source.Abs(a.dir, f.snapshot))
+	file, err := a.tree.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", f.snapshot, err)
 	}
 	return file, nil
-}
-
-// mustExist fails for a missing path, and names a path near it that exists.
-func (a *app) mustExist(path string) error {
-	path = source.Abs(a.dir, path)
-	if a.tree.Entry(path).Kind != source.Missing {
-		return nil
-	}
-	if near := a.nearPath(path); near != "" {
-		return fmt.Errorf("%q does not exist; did you mean %q?", source.Rel(a.dir, path), source.Rel(a.dir, near))
-	}
-	return fmt.Errorf("%q does not exist", source.Rel(a.dir, path))
-}
-
-// nearPath corrects each part of path that does not exist, or returns "".
-func (a *app) nearPath(path string) string {
-	if a.tree.Entry(path).Kind != source.Missing {
-		return path
-	}
-	dir, name := filepath.Dir(path), filepath.Base(path)
-	if dir == path {
-		return ""
-	}
-	if dir = a.nearPath(dir); dir == "" {
-		return ""
-	}
-	stem := func(name string) string { return cmp.Or(strings.TrimSuffix(name, filepath.Ext(name)), name) }
-	entries, _ := a.tree.List(dir) // A folder that cannot be listed has no suggestions.
-	var all, sameStem []string
-	for _, entry := range entries {
-		if entry.Name == name {
-			return filepath.Join(dir, name)
-		}
-		if all = append(all, entry.Name); stem(entry.Name) == stem(name) {
-			sameStem = append(sameStem, entry.Name)
-		}
-	}
-	near, ok := similar.Closest(name, all)
-	if len(sameStem) > 0 && !slices.Contains(sameStem, near) {
-		near, ok = sameStem[0], true
-	}
-	if !ok {
-		return ""
-	}
-	return filepath.Join(dir, near)
 }

@@ -70,7 +70,7 @@ type loadedConfig struct {
 	err error
 }
 
-// Open finds and loads what r asks for.
+// Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
 func Open(ctx context.Context, r Request) (*Workspace, error) {
 	w := &Workspace{Request: r, Library: playbook.NewLibrary(r.Tree), ctx: ctx}
 	for _, path := range slices.Concat(r.Paths, r.Playbooks, slices.DeleteFunc(slices.Clone(r.Sources), w.isHostList)) {
@@ -93,10 +93,13 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 		return nil, err
 	}
 	w.layout = sync.OnceValue(w.discover)
-	if err := w.choose(); err != nil {
+	if err = w.choose(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil && !errors.Is(err, ErrNothingToCheck) {
 		return nil, err
 	}
-	return w, ctx.Err()
+	return w, err
 }
 
 // Locate returns the absolute path of something that must exist, or an error that suggests the near file.
@@ -143,8 +146,8 @@ func NearPath(tree *source.Tree, path string) string {
 
 func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
 
-func (w *Workspace) isHostList(src string) bool {
-	return strings.Contains(src, ",") && w.Tree.Entry(source.Abs(w.Dir, src)).Kind == source.Missing
+func (r Request) isHostList(src string) bool {
+	return strings.Contains(src, ",") && r.Tree.Entry(source.Abs(r.Dir, src)).Kind == source.Missing
 }
 
 // findRoot returns the working directory's root, unless the paths plainly belong to another project.
@@ -205,20 +208,20 @@ func (w *Workspace) config(startDir string) loadedConfig {
 }
 
 func (w *Workspace) program(path string) *playbook.Program {
-	dir := w.startDir(filepath.Dir(path))
+	return w.linker(w.startDir(filepath.Dir(path))).Program(path)
+}
+
+func (w *Workspace) linker(dir string) *playbook.Linker {
 	return w.linkers.Get(dir, func() *playbook.Linker {
 		config := w.config(dir)
 		return playbook.NewLinker(w.Library, playbook.Search{Dir: dir, RolesPath: config.RolesPath, CollectionsPath: config.CollectionsPath})
-	}).Program(path)
+	})
 }
 
 // Covers tells whether path is among what the user asked to have checked.
 func (w *Workspace) Covers(path string) bool {
 	return len(w.Given) == 0 || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(given, path) })
 }
-
-// PassedOver returns what discovery saw and left alone, and why.
-func (w *Workspace) PassedOver() []diag.Unchecked { return w.layout().passedOver }
 
 func (w *Workspace) extraVars(first *playbook.File) playbook.Vars {
 	vars := playbook.Vars{}

@@ -1,0 +1,32 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// ChosenSources returns the inventory sources that Ansible would read, with no discovery: those of the request,
+// or else those that config names. All of them exist. There are none where only Ansible's default would apply.
+func (r Request) ChosenSources(config *ansiblecfg.Config) ([]string, error) {
+	if slices.Contains(r.Sources, "") {
+		return nil, errors.New("an inventory's path is empty")
+	}
+	for _, src := range r.Sources {
+		if _, err := Locate(r.Tree, r.Dir, src); err != nil && !r.isHostList(src) {
+			return nil, err
+		}
+	}
+	if len(r.Sources) > 0 {
+		return r.Sources, nil
+	}
+	for _, path := range config.Inventory {
+		if _, err := Locate(r.Tree, r.Dir, source.Rel(r.Dir, path)); err != nil {
+			return nil, fmt.Errorf("the inventory that %s names: %w", config.Setting("inventory").Origin, err)
+		}
+	}
+	return config.Inventory, nil
+}

@@ -1,0 +1,159 @@
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+)
+
+// setupText writes a setup for people.
+type setupText struct {
+	*bufio.Writer
+	home string
+}
+
+func (t setupText) line(format string, args ...any) {
+	fmt.Fprintln(t, Safe(strings.TrimRight(fmt.Sprintf(format, args...), " ")))
+}
+
+func (t setupText) write(s setup) {
+	t.line("root: %s", s.Root)
+	t.line("settings: %s", orNone(s.SettingsFile))
+	if s.Baseline != nil {
+		t.line("baseline: %s", *s.Baseline)
+	}
+	for _, p := range s.Projects {
+		t.project(p, len(s.Ansible) > 1)
+	}
+	for _, a := range s.Ansible {
+		t.ansible(a)
+	}
+	t.defaults(s.Ansible)
+	t.passedOver(s.PassedOver)
+}
+
+func (t setupText) section(format string, args ...any) {
+	t.line("")
+	t.line(format, args...)
+}
+
+func orNone(path *string) string { return *cmp.Or(path, new("none")) }
+
+// paths joins paths, with ~ for the home folder.
+func (t setupText) paths(paths ...string) string {
+	return strings.Join(mapped(paths, func(path string) string {
+		if rest, ok := strings.CutPrefix(path, t.home+"/"); ok && t.home != "" {
+			return "~/" + rest
+		}
+		return path
+	}), ", ")
+}
+
+func (t setupText) project(p setupProject, withStart bool) {
+	t.section("project %s", p.Dir)
+	t.line("  profile: %s", cmp.Or(strings.Join(p.Profiles, ", "), "none"))
+	for _, inv := range p.Inventories {
+		t.inventory(inv)
+		if withStart {
+			t.line("    read as by Ansible started in %s", inv.AnsibleDir)
+		}
+	}
+	for _, book := range p.Playbooks {
+		t.line("  playbook %s", book.Path)
+		if len(book.Imports) > 0 {
+			t.line("    imports %s", diag.List(book.Imports))
+		}
+		partners := map[bool][]string{}
+		for _, pair := range book.Pairs {
+			partners[pair.Named] = append(partners[pair.Named], pair.Inventory)
+		}
+		if names := partners[true]; names != nil {
+			t.line("    named run on %s", t.paths(names...))
+		}
+		if names := partners[false]; names != nil {
+			t.line("    guessed to run on %s", t.paths(names...))
+		}
+		if len(book.Pairs) == 0 {
+			t.line("    followed with no inventory")
+		}
+	}
+}
+
+func (t setupText) inventory(inv setupInventory) {
+	t.line("  inventory %s: %s", inv.Name, inv.Origin)
+	t.line("    %s in %s", diag.Count(inv.Hosts, "host"), diag.Count(inv.Groups, "group"))
+	if len(inv.Sources) > 0 && !slices.Equal(inv.Sources, []string{inv.Name}) {
+		t.line("    sources: %s", t.paths(inv.Sources...))
+	}
+	if len(inv.Files) > 0 && !slices.Equal(inv.Files, inv.Sources) {
+		t.line("    files read: %s", t.paths(inv.Files...))
+	}
+	if inv.Failed {
+		t.line("    broken: a source does not parse, and invcheck lint says why")
+	}
+	if inv.Open {
+		t.line("    open: a source is left out, so a name that it lacks may still exist")
+	}
+	if inv.Sample {
+		t.line("    a sample: its names count, and its emptiness does not")
+	}
+}
+
+func (t setupText) ansible(a setupAnsible) {
+	file := t.paths(orNone(a.ConfigFile))
+	origin := func(v setupValue) string {
+		if v.Origin == ansiblecfg.FromFile {
+			return fmt.Sprintf("%s:%d", file, v.Line)
+		}
+		return v.Origin
+	}
+	t.section("Ansible started in %s", a.Dir)
+	t.line("  configuration: %s", file)
+	for _, s := range a.Settings {
+		if s.Origin != ansiblecfg.FromDefault {
+			t.line("  %s = %s (%s)", s.Name, oneLine(s.Value), origin(s.setupValue))
+		}
+		for _, lost := range s.Overridden {
+			t.line("    overrides %s (%s)", oneLine(lost.Value), origin(lost))
+		}
+	}
+	t.line("  role search: roles beside the playbook, %s, the playbook's folder", t.paths(a.RolesPath...))
+	if len(a.GuessedRolesPath) > 0 {
+		t.line("    guessed, though Ansible would not look there: %s", t.paths(a.GuessedRolesPath...))
+	}
+	t.line("  collection search: collections beside the playbook, %s", t.paths(a.CollectionsPath...))
+}
+
+func oneLine(value string) string { return strings.ReplaceAll(value, "\n", " ") }
+
+// defaults lists once the settings that are left alone anywhere, however many folders there are.
+func (t setupText) defaults(starts []setupAnsible) {
+	t.section("Ansible's defaults, where not set above")
+	said := map[string]bool{}
+	for _, a := range starts {
+		for _, s := range a.Settings {
+			if s.Origin == ansiblecfg.FromDefault && !said[s.Name] {
+				said[s.Name] = true
+				t.line("  %s = %s", s.Name, s.Value)
+			}
+		}
+	}
+}
+
+func (t setupText) passedOver(passed []jsonUnchecked) {
+	if len(passed) > 0 {
+		t.section("passed over")
+	}
+	slices.SortStableFunc(passed, func(a, b jsonUnchecked) int { return cmp.Compare(a.Reason, b.Reason) })
+	for i, item := range passed {
+		if i == 0 || passed[i-1].Reason != item.Reason {
+			t.line("  %s:", item.Reason)
+		}
+		t.line("    %s", t.paths(item.Path))
+	}
+}
