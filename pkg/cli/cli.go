@@ -90,6 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.rulesCommand(),
 		a.listCommand(),
 		a.hostsCommand(),
+		a.planCommand(),
 		a.renameCommand(),
 		a.configCommand(),
 		a.initCommand(),

@@ -50,15 +50,20 @@ func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory
 		return nil, nil, ctx.Err()
 	}
 	a.sayUnchecked(inv.Unchecked)
+	return inv, config, a.refuseFailed(inv)
+}
+
+// refuseFailed says why a source does not parse, and returns errFindings. It returns nil if all do.
+func (a *app) refuseFailed(inv *inventory.Inventory) error {
 	if !inv.Failed {
-		return inv, config, nil
+		return nil
 	}
 	for _, finding := range slices.SortedFunc(slices.Values(inv.Findings), diag.Compare) {
 		if finding.Severity == diag.Error {
 			a.sayError(finding.Span, finding.Message, finding.Details...)
 		}
 	}
-	return nil, nil, errFindings
+	return errFindings
 }
 
 // ansibleConfig returns the settings of an Ansible started in the working directory.

@@ -50,6 +50,9 @@ type Finding struct {
 	Fix         *Fix
 }
 
+// IsMismatch tells whether f says that an inventory and the code know one group by two names, Name and Suggestion.
+func (f Finding) IsMismatch() bool { return f.Rule == "group-mismatch" || f.Rule == "old-group-name" }
+
 // Related is another place that belongs to a finding.
 type Related struct {
 	Span    source.Span

@@ -21,7 +21,7 @@ const (
 func boxLines(g *Group, escape func(string) string) []string {
 	lines := []string{report.Safe(g.Name), g.summary()}
 	if len(g.Hosts) > 0 {
-		lines = append(lines, FoldHosts(g.Hosts, boxHosts))
+		lines = append(lines, report.FoldHosts(g.Hosts, boxHosts))
 	}
 	if len(g.Plays) > 0 {
 		lines = append(lines, "used by "+diag.Count(len(g.Plays), "play"))

@@ -37,6 +37,14 @@ func leaf(name string, hosts ...string) *Group {
 	return &Group{Name: name, Hosts: hosts, HostCount: len(hosts)}
 }
 
+func numbered(format string, first, last int) []string {
+	var names []string
+	for n := first; n <= last; n++ {
+		names = append(names, fmt.Sprintf(format, n))
+	}
+	return names
+}
+
 func shop() *Graph {
 	web, db := leaf("web", numbered("web%02d", 1, 20)...), leaf("db-main", "pg1")
 	web.Plays = []Play{{"Deploy", "site.yml", 3}, {"", "site.yml", 9}}

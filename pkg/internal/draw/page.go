@@ -83,7 +83,7 @@ func pageDataOf(graph *Graph) pageData {
 			Summary:    g.summary(),
 			Children:   convert(g.Children, func(child *Group) int { return groupNumbers[child] }),
 			Hosts:      convert(g.Hosts, hostNumber),
-			Folded:     FoldHosts(g.Hosts, boxHosts),
+			Folded:     report.FoldHosts(g.Hosts, boxHosts),
 			HostCount:  g.HostCount,
 			Empty:      g.Empty,
 			RunTime:    g.RunTime,

@@ -59,7 +59,7 @@ func (t *treeWriter) group(g *Group, lead, indent string, depth int) {
 	}
 	t.shown[g] = "above"
 	if len(g.Hosts) > 0 {
-		fmt.Fprintf(t.out, "): %s\n", FoldHosts(g.Hosts, treeHosts))
+		fmt.Fprintf(t.out, "): %s\n", report.FoldHosts(g.Hosts, treeHosts))
 	} else {
 		fmt.Fprintln(t.out, ")")
 	}

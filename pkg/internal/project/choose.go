@@ -77,7 +77,34 @@ func (w *Workspace) readRequest() (choice, error) {
 	if w.Snapshot != nil {
 		return c, w.attachSnapshot(&c)
 	}
+	if w.Choose != nil && len(c.inventories) == 0 {
+		inv, err := w.chooseInventory(c)
+		c.inventories = []*Inventory{inv}
+		return c, err
+	}
 	return c, nil
+}
+
+// chooseInventory offers the inventories of the project that holds the playbook or the working directory, or else all.
+func (w *Workspace) chooseInventory(c choice) (*Inventory, error) {
+	for _, path := range w.config(w.startDir(w.Dir)).Inventory {
+		if _, err := Locate(w.Tree, w.Dir, source.Rel(w.Dir, path)); err != nil {
+			return nil, fmt.Errorf("the configured inventory %w", err)
+		}
+	}
+	anchor := w.Dir
+	if len(c.playbooks) > 0 {
+		anchor = c.playbooks[0]
+	}
+	found := w.inventoriesOf(w.layout().projectOf(anchor))
+	if len(found) == 0 {
+		found = w.layout().inventories
+	}
+	inv, err := w.Choose(found)
+	if err == nil {
+		inv.Given = true
+	}
+	return inv, err
 }
 
 func (w *Workspace) givenInventory(sources []string, startDir, origin string) *Inventory {

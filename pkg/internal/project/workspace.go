@@ -44,6 +44,8 @@ type Request struct {
 	RunScripts bool
 	// RuleNames are the rules that the settings may name.
 	RuleNames []string
+	// Choose, if set, picks the one inventory to load where the request names none.
+	Choose func(found []*Inventory) (*Inventory, error)
 }
 
 // Workspace is all that a request leads to.

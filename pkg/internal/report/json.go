@@ -9,9 +9,9 @@ import (
 const jsonVersion = 1
 
 type jsonReport struct {
-	Version   int             `json:"version"`
-	Findings  []jsonFinding   `json:"findings"`
-	Unchecked []jsonUnchecked `json:"unchecked"`
+	Version   int           `json:"version"`
+	Findings  []jsonFinding `json:"findings"`
+	Unchecked []Skipped     `json:"unchecked"`
 }
 
 type jsonFinding struct {
@@ -60,18 +60,11 @@ type jsonMove struct {
 	To   string `json:"to"`
 }
 
-type jsonUnchecked struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-}
-
 func jsonReportOf(r *diag.Result, o Options) jsonReport {
 	return jsonReport{
-		Version:  jsonVersion,
-		Findings: mapped(r.Findings, o.jsonFinding),
-		Unchecked: mapped(r.Unchecked, func(u diag.Unchecked) jsonUnchecked {
-			return jsonUnchecked{o.rel(u.Path), diag.MaskMessage(u.Reason)}
-		}),
+		Version:   jsonVersion,
+		Findings:  mapped(r.Findings, o.jsonFinding),
+		Unchecked: SkippedOf(o.Dir, r.Unchecked),
 	}
 }
 

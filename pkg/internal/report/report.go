@@ -64,11 +64,11 @@ func Write(w io.Writer, format Format, r *diag.Result, o Options) error {
 	case GitHub:
 		writeGitHub(out, r, o)
 	case JSON:
-		err = encodeJSON(out, jsonReportOf(r, o))
+		err = WriteJSON(out, jsonReportOf(r, o))
 	case SARIF:
-		err = encodeJSON(out, sarifLogOf(r, o))
+		err = WriteJSON(out, sarifLogOf(r, o))
 	case GitLab:
-		err = encodeJSON(out, gitLabIssuesOf(r, o))
+		err = WriteJSON(out, gitLabIssuesOf(r, o))
 	case JUnit:
 		err = writeJUnit(out, r, o)
 	}
@@ -78,7 +78,8 @@ func Write(w io.Writer, format Format, r *diag.Result, o Options) error {
 	return out.Flush()
 }
 
-func encodeJSON(w io.Writer, document any) error {
+// WriteJSON writes a document as every command does.
+func WriteJSON(w io.Writer, document any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

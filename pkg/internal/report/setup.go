@@ -14,13 +14,13 @@ import (
 
 // setup is all that is in force for a workspace. A pointer is nil for a file that there is not.
 type setup struct {
-	Version      int             `json:"version"`
-	Root         string          `json:"root"`
-	SettingsFile *string         `json:"settings_file"`
-	Baseline     *string         `json:"baseline"`
-	Projects     []setupProject  `json:"projects"`
-	Ansible      []setupAnsible  `json:"ansible"`
-	PassedOver   []jsonUnchecked `json:"passed_over"`
+	Version      int            `json:"version"`
+	Root         string         `json:"root"`
+	SettingsFile *string        `json:"settings_file"`
+	Baseline     *string        `json:"baseline"`
+	Projects     []setupProject `json:"projects"`
+	Ansible      []setupAnsible `json:"ansible"`
+	PassedOver   []Skipped      `json:"passed_over"`
 }
 
 type setupProject struct {
@@ -80,7 +80,7 @@ type setupValue struct {
 func WriteSetup(out io.Writer, format Format, w *project.Workspace) error {
 	s := setupReader{w}.read()
 	if format == JSON {
-		return encodeJSON(out, s)
+		return WriteJSON(out, s)
 	}
 	text := setupText{Writer: bufio.NewWriter(out), home: w.Getenv("HOME")}
 	text.write(s)
@@ -108,8 +108,8 @@ func (r setupReader) read() setup {
 	s := setup{
 		Version: jsonVersion, Root: r.path(r.Root), SettingsFile: r.file(r.Settings.File),
 		Projects: mapped(r.Projects, r.project), Ansible: mapped(r.Starts(), r.ansible),
-		PassedOver: mapped(r.PassedOver(), func(u diag.Unchecked) jsonUnchecked {
-			return jsonUnchecked{r.path(u.Path), diag.MaskMessage(u.Reason)}
+		PassedOver: mapped(r.PassedOver(), func(u diag.Unchecked) Skipped {
+			return Skipped{r.path(u.Path), diag.MaskMessage(u.Reason)}
 		}),
 	}
 	if r.Settings.Baseline != "" {

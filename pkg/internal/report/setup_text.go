@@ -145,11 +145,11 @@ func (t setupText) defaults(starts []setupAnsible) {
 	}
 }
 
-func (t setupText) passedOver(passed []jsonUnchecked) {
+func (t setupText) passedOver(passed []Skipped) {
 	if len(passed) > 0 {
 		t.section("passed over")
 	}
-	slices.SortStableFunc(passed, func(a, b jsonUnchecked) int { return cmp.Compare(a.Reason, b.Reason) })
+	slices.SortStableFunc(passed, func(a, b Skipped) int { return cmp.Compare(a.Reason, b.Reason) })
 	for i, item := range passed {
 		if i == 0 || passed[i-1].Reason != item.Reason {
 			t.line("  %s:", item.Reason)

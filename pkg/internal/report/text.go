@@ -83,21 +83,18 @@ func (w textWriter) footer(r *diag.Result) {
 	if more := len(r.Findings) - maxFindings; more > 0 {
 		w.line("not shown: %s; --format json lists them all", diag.Count(more, "more finding"))
 	}
-	for i, u := range r.Unchecked {
-		if i == maxUnchecked {
-			w.line("%s %d more; --format json lists them all", w.paint(faint, "not checked:"), len(r.Unchecked)-i)
-			break
-		}
-		w.line("%s %s", w.paint(faint, "not checked:"), w.unchecked(u))
-	}
+	w.notChecked(SkippedOf(w.Dir, r.Unchecked))
 	w.line("%s", w.paint(bold, summary(r)))
 }
 
-func (o Options) unchecked(u diag.Unchecked) string {
-	if path := o.rel(u.Path); path != "." {
-		return Safe(path) + ": " + sentence(u.Reason)
+func (w textWriter) notChecked(skipped []Skipped) {
+	for i, s := range skipped {
+		if i == maxUnchecked {
+			w.line("%s %d more; --format json lists them all", w.paint(faint, "not checked:"), len(skipped)-i)
+			break
+		}
+		w.line("%s %s", w.paint(faint, "not checked:"), s)
 	}
-	return sentence(u.Reason)
 }
 
 // line leaves write errors to the final Flush.

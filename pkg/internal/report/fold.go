@@ -1,12 +1,10 @@
-package draw
+package report
 
 import (
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 // shortestRange is the fewest hosts that are easier to read as a range than as a list.
@@ -20,7 +18,7 @@ func FoldHosts(hosts []string, limit int) string {
 	var parts []string
 	for len(hosts) > 0 && len(parts) < max(limit, 1) {
 		part, n := leadingRange(hosts)
-		parts, hosts = append(parts, report.Safe(part)), hosts[n:]
+		parts, hosts = append(parts, Safe(part)), hosts[n:]
 	}
 	line := strings.Join(parts, ", ")
 	if len(hosts) > 0 {

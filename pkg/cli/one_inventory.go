@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// oneInventory is a workspace for the commands that show a single inventory.
+type oneInventory struct {
+	*project.Workspace
+	project   *project.Project
+	inventory *project.Inventory
+}
+
+// openOne loads the inventory of -i, or else the configured one, or else the only one, with the playbooks of -p.
+// Where Ansible would refuse any of them, it says why and returns errFindings.
+func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, error) {
+	request, err := f.request(a, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Choose = a.chooseInventory
+	w, err := project.Open(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	p := w.Projects[slices.IndexFunc(w.Projects, func(p *project.Project) bool { return len(p.Inventories) > 0 })]
+	one := &oneInventory{w, p, p.Inventories[0]}
+	if err := a.refuseFailed(one.inventory.AsRead); err != nil || len(f.playbooks) == 0 {
+		return one, err
+	}
+	return one, a.refuseBrokenPlaybooks(p)
+}
+
+func (a *app) chooseInventory(found []*project.Inventory) (*project.Inventory, error) {
+	found = slices.DeleteFunc(slices.Clone(found), func(inv *project.Inventory) bool { return inv.Template })
+	if configured := slices.DeleteFunc(slices.Clone(found), func(inv *project.Inventory) bool { return !inv.Configured }); len(configured) == 1 {
+		return configured[0], nil
+	}
+	switch len(found) {
+	case 0:
+		return nil, errors.New("no inventory is given, configured or found; pass -i")
+	case 1:
+		a.say("invcheck: no inventory is given or configured, so the only one found is used: %s", source.Rel(a.dir, found[0].Name))
+		return found[0], nil
+	}
+	var choices strings.Builder
+	for _, inv := range found {
+		choices.WriteString("\n ")
+		for _, src := range inv.Sources {
+			choices.WriteString(" -i " + report.Safe(source.Rel(a.dir, src)))
+		}
+	}
+	return nil, fmt.Errorf("there are %d inventories here; choose one:%s", len(found), &choices)
+}
+
+func (a *app) refuseBrokenPlaybooks(p *project.Project) (err error) {
+	for _, program := range p.Programs {
+		for _, file := range program.Playbooks {
+			if file.Problem != "" && len(file.Plays) == 0 {
+				a.sayError(source.NameOf(file.Path), "the playbook "+file.Problem)
+				err = errFindings
+			}
+		}
+		for _, broken := range program.Broken {
+			fault := "does not exist"
+			if broken.Cycle {
+				fault = "imports itself"
+			}
+			a.sayError(broken.Target.Span(), fmt.Sprintf("the playbook %q %s", broken.Target.Source, fault))
+			err = errFindings
+		}
+	}
+	return err
+}

@@ -1,0 +1,139 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// Reason says why a play has no certain host.
+type Reason struct {
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// The kinds of Reason, as released.
+const (
+	kindInvalid       = "invalid"
+	kindMismatch      = "mismatch"
+	kindMissing       = "missing"
+	kindCompatibility = "compatibility"
+	kindOptional      = "optional"
+	kindPattern       = "pattern"
+	kindLimit         = "limit"
+	kindUnknown       = "unknown"
+)
+
+// gravity orders the kinds that a term can have, the likeliest mistake first.
+var gravity = []string{kindMismatch, kindMissing, kindPattern, kindOptional}
+
+func reasonf(kind, format string, args ...any) *Reason {
+	return &Reason{kind, fmt.Sprintf(format, args...)}
+}
+
+func (e *explainer) whyUnsure(p *flow.Play) *Reason {
+	switch {
+	case slices.ContainsFunc(p.Terms, func(t flow.Term) bool { return t.Vague }):
+		return reasonf(kindUnknown, "the pattern reads a variable whose value is not known; give it with -e")
+	case e.Inventory.Open:
+		return reasonf(kindUnknown, "the inventory has a source that was not read")
+	case e.Inventory.Sample:
+		return reasonf(kindUnknown, "the inventory is a sample, with no hosts yet")
+	}
+	return reasonf(kindUnknown, "it depends on what only a real run knows")
+}
+
+func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
+	switch {
+	case p.Err != nil:
+		return reasonf(kindInvalid, "%v", p.Err)
+	case len(p.Terms) == 0:
+		return reasonf(kindInvalid, "the play's hosts are empty or cannot be worked out")
+	case unlimited.Hosts.Best() >= flow.Possible:
+		return reasonf(kindLimit, "--limit leaves out all its hosts")
+	}
+	var reasons []*Reason
+	for _, term := range emptyTerms(unlimited) {
+		reasons = append(reasons, e.whyEmptyTerm(unlimited, term))
+	}
+	if reasons == nil {
+		return reasonf(kindPattern, "no host fits all the terms together")
+	}
+	slices.SortStableFunc(reasons, func(a, b *Reason) int { return slices.Index(gravity, a.Kind) - slices.Index(gravity, b.Kind) })
+	if p.Play.IsBridge() && reasons[0].Kind != kindMismatch {
+		return reasonf(kindCompatibility, "a compatibility play, for inventories that have hosts under %q", p.Terms[0].Name)
+	}
+	var messages []string
+	for _, reason := range reasons {
+		messages = append(messages, reason.Message)
+	}
+	return &Reason{reasons[0].Kind, strings.Join(slices.Compact(messages), "; ")}
+}
+
+// emptyTerms returns the terms that leave a play without hosts because they have none themselves.
+func emptyTerms(p *flow.Play) []flow.Term {
+	isFull := func(t flow.Term) bool { return t.Hosts.Best() >= flow.Possible }
+	hasStart := slices.ContainsFunc(p.Terms, func(t flow.Term) bool { return t.Op == pattern.Union && isFull(t) })
+	return slices.DeleteFunc(slices.Clone(p.Terms), func(t flow.Term) bool {
+		return isFull(t) || t.Op == pattern.Exclude || t.Op == pattern.Union && hasStart
+	})
+}
+
+func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
+	name := term.Name
+	if f := e.mismatch(term); f != nil {
+		return reasonf(kindMismatch, "%q should be %q at %s", f.Name, f.Suggestion, e.place(f.Span))
+	}
+	_, hosts := p.Group(name)
+	_, atEnd := e.unlimited.Group(name)
+	maker, test := e.firstUse(name, playbook.Made), e.firstUse(name, playbook.Existence, playbook.Fallback)
+	switch {
+	case term.Subscript != nil && hosts.Best() >= flow.Possible:
+		return reasonf(kindPattern, "group %q has too few hosts for %s", name, term.Text)
+	case !term.IsLiteral():
+		return reasonf(kindMissing, "%q matches no host", name)
+	case atEnd.Best() >= flow.Possible:
+		return reasonf(kindMissing, "group %q gets its hosts only later in the run", name)
+	case maker != nil:
+		return reasonf(kindOptional, "the task at %s puts no host into group %q", e.place(maker.Span), name)
+	case e.Inventory.Group(name) != nil:
+		return reasonf(kindOptional, "group %q is empty", name)
+	case e.Project.Profile.IsOperatorSupplied(name):
+		return reasonf(kindOptional, "group %q is added only to run this playbook", name)
+	case e.Project.Profile.IsOptional(name) || test != nil || hosts.Best() == flow.Dormant:
+		return reasonf(kindOptional, "group %q is optional", name)
+	}
+	if i := slices.IndexFunc(e.Inventory.Commented, func(m inventory.Mention) bool { return m.Name == name }); i >= 0 {
+		return reasonf(kindOptional, "group %q is commented out at %s", name, e.place(e.Inventory.Commented[i].Span))
+	}
+	return reasonf(kindMissing, "the inventory has no group or host %q", name)
+}
+
+// mismatch returns the finding that says the inventory knows a term by another name, or nil.
+func (e *explainer) mismatch(term flow.Term) *diag.Finding {
+	for i, f := range e.Findings {
+		isCause := f.Suggestion == term.Name || f.Name == term.Name && e.Inventory.Has(f.Suggestion) && f.Severity == diag.Error
+		if f.IsMismatch() && isCause {
+			return &e.Findings[i]
+		}
+	}
+	return nil
+}
+
+// firstUse returns the first place where the run's code names a group in one of those ways, or nil.
+func (e *explainer) firstUse(name string, kinds ...playbook.UseKind) *playbook.Use {
+	for _, file := range e.Project.Reached(e.Program) {
+		for _, use := range file.Uses {
+			if use.Name == name && slices.Contains(kinds, use.Kind) {
+				return use
+			}
+		}
+	}
+	return nil
+}
