@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -87,28 +86,30 @@ func (r *renamer) tellChanges(out io.Writer, renamed *rewrite.Renamed) {
 }
 
 func (r *renamer) tellLeft(out io.Writer, renaming *rename.Renaming) {
-	if n := len(renaming.Left); n > 0 {
-		advice := "; check them, or change them with --everywhere"
-		if !slices.ContainsFunc(renaming.Left, func(l rename.Leftover) bool { return l.Reason == "" }) {
-			advice = ""
-		}
-		tell(out, "")
-		tell(out, "left as written, in %s%s:", diag.Count(n, "line"), advice)
-	}
+	var blocked, unknown, prose []string
 	for _, left := range renaming.Left {
-		line := left.Span.Place(r.dir) + ": " + report.Excerpt(left.Span)
-		if left.Reason != "" {
-			line += " (" + left.Reason + ")"
+		switch place := left.Span.Place(r.dir); {
+		case left.Reason != "":
+			blocked = append(blocked, place+": "+left.Reason)
+		case left.InProse:
+			prose = append(prose, place+": "+report.Excerpt(left.Span))
+		default:
+			unknown = append(unknown, place+": "+report.Excerpt(left.Span))
 		}
-		tell(out, "%s", line)
 	}
-	if n := len(renaming.OtherFiles); n > 0 {
-		tell(out, "")
-		tell(out, "%q is also in %s of other kinds, which %s never changed:", r.Old, diag.Count(n, "file"), diag.Agree(n, "is", "are"))
+	section := func(heading string, lines []string) {
+		if len(lines) > 0 {
+			tell(out, "")
+			tell(out, "%s:", heading)
+		}
+		for _, line := range lines {
+			tell(out, "  %s", line)
+		}
 	}
-	for _, path := range renaming.OtherFiles {
-		tell(out, "%s", source.Rel(r.dir, path))
-	}
+	section("left for you to change", blocked)
+	section("left, though these may mean the group (--everywhere changes them)", unknown)
+	section("left in comments and messages (--everywhere changes them)", prose)
+	section("left in files that are not YAML, INI or templates", relPaths(r.dir, renaming.OtherFiles))
 }
 
 func (r *renamer) tellEffects(out io.Writer, renamed *rewrite.Renamed) {

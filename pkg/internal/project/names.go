@@ -128,8 +128,10 @@ func pairs(n *yamlsrc.Node) []yamlsrc.Pair {
 }
 
 var (
-	vagrantGroup = regexp.MustCompile(`["']([\w.-]+)(?::children)?["']\s*=>\s*\[`)
-	vagrantHost  = regexp.MustCompile(`\.vm\.define\s*\(?\s*["':]([\w.-]+)`)
+	vagrantGroup    = regexp.MustCompile(`["']([\w.-]+)(?::children)?["']\s*=>\s*\[`)
+	vagrantChildren = regexp.MustCompile(`:children["']\s*=>\s*\[([^\]]*)`)
+	quotedName      = regexp.MustCompile(`["']([\w.-]+)["']`)
+	vagrantHost     = regexp.MustCompile(`\.vm\.define\s*\(?\s*["':]([\w.-]+)`)
 )
 
 func (w *Workspace) readVagrantfile(path string) scenario {
@@ -137,11 +139,17 @@ func (w *Workspace) readVagrantfile(path string) scenario {
 	if err != nil {
 		return scenario{}
 	}
-	find := func(name *regexp.Regexp) (places []Place) {
-		for _, at := range name.FindAllStringSubmatchIndex(file.Text, -1) {
-			places = append(places, Place{file.Text[at[2]:at[3]], file.Span(at[2], at[3])})
+	find := func(name *regexp.Regexp, in source.Span) (places []Place) {
+		for _, at := range name.FindAllStringSubmatchIndex(in.Text(), -1) {
+			span := file.Span(in.Start+at[2], in.Start+at[3])
+			places = append(places, Place{span.Text(), span})
 		}
 		return places
 	}
-	return scenario{groups: find(vagrantGroup), hosts: find(vagrantHost)}
+	whole := file.Span(0, len(file.Text))
+	s := scenario{groups: find(vagrantGroup, whole), hosts: find(vagrantHost, whole)}
+	for _, list := range find(vagrantChildren, whole) {
+		s.groups = append(s.groups, find(quotedName, list.Span)...)
+	}
+	return s
 }

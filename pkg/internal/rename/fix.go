@@ -17,6 +17,8 @@ type Leftover struct {
 	Span source.Span
 	// Reason is set where the group is surely meant.
 	Reason string
+	// InProse is set where the name has no effect on a run.
+	InProse bool
 }
 
 // change gathers a fix, and what keeps it from being complete.
@@ -32,7 +34,7 @@ func (c *change) edit(at source.Span, text string) {
 }
 
 func (c *change) block(at source.Span, format string, args ...any) {
-	c.left = append(c.left, Leftover{at, fmt.Sprintf(format, args...)})
+	c.left = append(c.left, Leftover{Span: at, Reason: fmt.Sprintf(format, args...)})
 }
 
 // whole returns the fix if it does something and leaves nothing out.

@@ -134,9 +134,7 @@ func isUnder(path string, names ...string) bool {
 
 func (r *renamer) inProject(p *project.Project, strays []*playbook.File) {
 	for _, place := range p.Elsewhere().Scenarios {
-		if place.Name == r.Old && place.Span.Text() == r.Old {
-			r.edit(place.Span, r.New)
-		}
+		r.editName(place.Span)
 	}
 	holder := p.Elsewhere().Holder(r.Old)
 	isOnlyHost := holder != nil && !slices.ContainsFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.Group(r.Old) != nil })
@@ -146,6 +144,7 @@ func (r *renamer) inProject(p *project.Project, strays []*playbook.File) {
 			files = append(files, file)
 		}
 	}
+	r.inHeldNames(p, files)
 	index := playbook.NewIndex(files)
 	for _, file := range files {
 		for _, use := range index.Uses(file) {
@@ -159,6 +158,13 @@ func (r *renamer) inProject(p *project.Project, strays []*playbook.File) {
 				r.block(use.Span, "this pattern matches the old name and not the new")
 			}
 		}
+	}
+}
+
+// editName renames what at holds, if that is the old name.
+func (r *renamer) editName(at source.Span) {
+	if at.Text() == r.Old {
+		r.edit(at, r.New)
 	}
 }
 

@@ -2,6 +2,7 @@ package rename
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,7 +57,7 @@ func (c *change) inSources(inv *project.Inventory, old, new string) {
 			c.block(m.Span, "a plugin or a script makes the group")
 		case m.Span.Text() != m.Name:
 			c.block(m.Span, "the name is written with escapes")
-		case isTOML(m) && strings.Contains(new, ".") && !isQuoted(m.Span):
+		case isTOML(m) && !bareTOMLKey.MatchString(new) && !isQuoted(m.Span):
 			c.edit(m.Span, `"`+new+`"`)
 		case !slices.Contains(dropped, m.Span):
 			c.edit(m.Span, new)
@@ -68,6 +69,8 @@ func (c *change) inSources(inv *project.Inventory, old, new string) {
 		}
 	}
 }
+
+var bareTOMLKey = regexp.MustCompile(`^[\w-]+$`)
 
 func isTOML(m inventory.Mention) bool { return filepath.Ext(m.Span.Path()) == ".toml" }
 

@@ -3,6 +3,7 @@ package rename
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,6 +21,8 @@ const maxSearched = 1 << 20
 var (
 	yamlExtensions = []string{".yml", ".yaml", ".json"}
 	iniExtensions  = []string{".ini", ".cfg", ".toml"}
+	// bareInventory matches the names that INI inventories and their samples have in place of an extension.
+	bareInventory = regexp.MustCompile(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
 )
 
 // searched is a file that holds the old name as a whole word.
@@ -48,7 +51,7 @@ func (r *renamer) search() finds {
 			return
 		}
 		name := r.rel(at)
-		isKnown := read[r.w.Tree.Real(at)] || isYAML(name) || isTemplate(name) || slices.Contains(iniExtensions, path.Ext(name))
+		isKnown := read[r.w.Tree.Real(at)] || isYAML(name) || isTemplate(name) || isINI(name) || entry.Name == "Vagrantfile"
 		if info, err := r.w.Tree.FS().Stat(at); err != nil || !isKnown && info.Size() > maxSearched {
 			return
 		}
@@ -85,6 +88,10 @@ func (r *renamer) readPaths() map[string]bool {
 
 func isYAML(name string) bool {
 	return slices.Contains(yamlExtensions, path.Ext(name)) || path.Ext(name) == "" && isUnder(name, groupVars, hostVars)
+}
+
+func isINI(name string) bool {
+	return slices.Contains(iniExtensions, path.Ext(name)) || bareInventory.MatchString(path.Base(name))
 }
 
 func isTemplate(name string) bool {
@@ -126,6 +133,13 @@ func (r *renamer) isInDottedName(at source.Span) bool {
 	return name != r.Old && slices.ContainsFunc(r.inventories, func(inv *project.Inventory) bool { return inv.Has(name) })
 }
 
+var proseBefore = regexp.MustCompile(`^\s*[#;]|\s#\s|^[\s-]*(name|msg):.*\w $`)
+
+// isInProse tells whether a word is in a comment, or inside a task's name or message.
+func isInProse(at source.Span) bool {
+	return proseBefore.MatchString(at.File.Text[at.File.Line(at.From().Line).Start:at.Start])
+}
+
 // inWords deals with the whole words that nothing has claimed so far.
 func (r *renamer) inWords(files []searched) {
 	type place struct {
@@ -147,7 +161,7 @@ func (r *renamer) inWords(files []searched) {
 			case file.own && r.isMovedPath(at):
 				r.edit(at, r.New)
 			case !r.Everywhere:
-				r.left = append(r.left, Leftover{Span: at})
+				r.left = append(r.left, Leftover{Span: at, InProse: isInProse(at)})
 			case strings.HasSuffix(before, "groups.") && !fitsAfterDot(r.New):
 				r.block(at, "the new name needs brackets and quotes here")
 			default:

@@ -1,0 +1,148 @@
+package rewrite
+
+import (
+	"flag"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/testtree"
+)
+
+// In a sketch of a project, GROUP stands where a group is named, and DECOY where its first name means something else.
+type sketch map[string]string
+
+var (
+	inventorySketches = []sketch{
+		{"hosts.ini": "; DECOY é\n[GROUP]\nDECOY-1\n\n[broken_DECOY]\nb1\n[top:children]\nGROUP\t# DECOY\n[GROUP:vars]\nlabel=DECOY\n"},
+		{"hosts.yml": "all:\n  children:\n    \"GROUP\": # DECOY é\n      hosts:\n        DECOY-1:\n    top: {children: {GROUP: }}\n"},
+		{"hosts.json": `{"GROUP": {"hosts": {"DECOY-1": null}}, "top": {"children": {"GROUP": {}}}}` + "\n"},
+		{"hosts.toml": "['GROUP'.hosts]\nDECOY-1 = {}\n[\"GROUP\".vars]\nlabel = \"DECOY\"\n[top]\nchildren = [\"GROUP\"]\n"},
+	}
+	varsSketches = []sketch{
+		{},
+		{"group_vars/GROUP.yml": "size: 1\n"},
+		{"group_vars/GROUP/DECOY.yml": "peers: \"{{ groups['GROUP'] }}\"\n"},
+	}
+	playSketches = []string{
+		"- hosts: GROUP\n  tags: [DECOY]\n  tasks: [{ping: }]\n",
+		"- hosts: 'top:&GROUP[0]'\n  tasks: [{ping: }]\n",
+		"- hosts: [top, \"GROUP\"] # é DECOY\n  tasks: [{ping: }]\n",
+		"- hosts: all\n  tasks:\n    - ping:\n      when: \"'GROUP' in group_names\"\n",
+		"- hosts: all\n  tasks:\n    - debug:\n        msg: >-\n          é DECOY\n          {{ groups[\"GROUP\"] | first }}\n",
+		"- hosts: all\n  tasks:\n    - debug: {msg: 'é {{ groups[''GROUP''] }}'}\n",
+		"- hosts: all\n  vars: {target: GROUP}\n  tasks:\n    - debug: msg=\"{{ groups[target] }}\"\n",
+		"- hosts: all\n  tasks:\n    - template: {src: peers.j2, dest: /etc/DECOY}\n",
+	}
+	groupNames = []string{"web_nodes", "web-nodes", "Web_Nodes", "WEB-NODES"}
+)
+
+func (s sketch) addInventory(r *rapid.T, dir, group string) {
+	for _, part := range []sketch{rapid.SampledFrom(inventorySketches).Draw(r, "inventory"), rapid.SampledFrom(varsSketches).Draw(r, "vars")} {
+		for name, text := range part {
+			s[dir+"/"+strings.ReplaceAll(name, "GROUP", group)] = strings.ReplaceAll(text, "GROUP", group)
+		}
+	}
+}
+
+func (s sketch) addPlays(r *rapid.T, group string) {
+	for _, play := range rapid.SliceOfN(rapid.SampledFrom(playSketches), 1, 3).Draw(r, "plays") {
+		s["site.yml"] += strings.ReplaceAll(play, "GROUP", group)
+	}
+	s["templates/peers.j2"] = "{# DECOY #}{% for h in groups['" + group + "'] %}{{ h }}{% endfor %}\n"
+}
+
+// roughen saves each file as some editor might.
+func (s sketch) roughen(r *rapid.T) {
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		if rapid.Bool().Draw(r, "no final newline") {
+			s[name] = strings.TrimSuffix(s[name], "\n")
+		}
+		if rapid.Bool().Draw(r, "CRLF") {
+			s[name] = strings.ReplaceAll(s[name], "\n", "\r\n")
+		}
+	}
+}
+
+func (s sketch) write(t *testing.T, group, decoy string) string {
+	root, fill := testtree.Write(t, "-- ansible.cfg --\n"), strings.NewReplacer("GROUP", group, "DECOY", decoy)
+	for name, text := range s {
+		path := filepath.Join(root, fill.Replace(name))
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.WriteFile(path, []byte(fill.Replace(text)), 0o640))
+	}
+	return root
+}
+
+type failer interface {
+	Helper()
+	Fatal(args ...any)
+}
+
+func must(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, root string, paths ...string) *project.Workspace {
+	t.Helper()
+	w, err := project.Open(t.Context(), project.Request{
+		Tree: source.NewTree(source.Disk{}), Dir: root, Paths: paths, Getenv: func(string) string { return "" }, RuleNames: rules.Names(),
+	})
+	must(t, err)
+	return w
+}
+
+func onDisk(root string) map[string]string { return testtree.Describe(source.Disk{}, root) }
+
+func wantOnDisk(t failer, want map[string]string, root string) {
+	t.Helper()
+	if diff := cmp.Diff(want, onDisk(root)); diff != "" {
+		t.Fatal(diff)
+	}
+}
+
+func checkProperty(t *testing.T, property func(*rapid.T)) {
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		must(t, flag.Set("rapid.seed", "1"))
+	}
+	rapid.Check(t, property)
+}
+
+func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
+	checkProperty(t, func(r *rapid.T) {
+		old := rapid.SampledFrom(groupNames).Draw(r, "old")
+		new := rapid.SampledFrom([]string{"n", "front.eu", "größe", old + "2", strings.ToUpper(old[:2]) + "b" + old[3:]}).Draw(r, "new")
+		s := sketch{}
+		s.addInventory(r, "inventory/prod", "GROUP")
+		s.addInventory(r, "inventory/test", "GROUP")
+		s.addPlays(r, "GROUP")
+		s.roughen(r)
+		root := s.write(t, old, old)
+		original := onDisk(root)
+		step := func(from, to string) {
+			renamed, err := Rename(t.Context(), open(t, root), rename.Request{Old: from, New: to})
+			must(r, err)
+			if renamed.Runs != 2 || !renamed.Keeps() {
+				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
+			}
+			must(r, renamed.Plan.Apply())
+		}
+		step(old, new)
+		wantOnDisk(r, onDisk(s.write(t, new, old)), root)
+		step(new, old)
+		wantOnDisk(r, original, root)
+	})
+}
