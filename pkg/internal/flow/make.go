@@ -133,7 +133,7 @@ func (m *making) finish(hosts Hosts) {
 	}
 	// With other values, a templated name would come out differently.
 	for _, use := range m.step.Task.Made {
-		if use.Kind == playbook.Made && isTelling(use.Family) {
+		if use.Kind == playbook.Made && playbook.IsTelling(use.Family) {
 			m.next.families = append(m.next.families, family{glob: use.Family, hosts: reachOf(hosts, Dormant)})
 		}
 	}
@@ -145,12 +145,9 @@ func (m *making) joinUnknown(join *Join) {
 		m.next.join(parent, join, map[string]bool{})
 	}
 	delete(m.next.changed, join.Group)
-	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); isTelling(glob) {
+	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); playbook.IsTelling(glob) {
 		m.next.families = append(m.next.families, family{glob: glob, hosts: hosts})
 	} else {
 		m.next.wild = m.next.wild.or(hosts)
 	}
 }
-
-// isTelling tells whether a glob says enough to pick out names. One such as *-* would excuse nearly all.
-func isTelling(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }

@@ -3,7 +3,6 @@ package flow
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -177,9 +176,6 @@ func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool
 	return value, true
 }
 
-// provided are variables that Ansible always has, besides those that start with ansible_.
-var provided = strings.Fields("inventory_dir inventory_file omit vars environment role_names role_path role_name playbook_dir")
-
 func (s scope) undefined(name string) any {
 	switch {
 	case name == "playbook_dir":
@@ -188,7 +184,7 @@ func (s scope) undefined(name string) any {
 		return s.step.Role.Dir
 	case s.step != nil && s.step.Role != nil && name == "role_name":
 		return filepath.Base(s.step.Role.Dir)
-	case strings.HasPrefix(name, "ansible_") || slices.Contains(provided, name):
+	case playbook.IsBuiltIn(name):
 		return jinja.Unknown{}
 	case s.host != nil && (s.play.Body.Opaque || s.hasHiddenVars()):
 		return jinja.Unknown{}

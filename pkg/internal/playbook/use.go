@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
@@ -71,6 +72,17 @@ type Use struct {
 
 	node jinja.Node
 	site *site
+}
+
+// IsTelling tells whether a family's glob says enough to pick out names. One such as *-* would excuse nearly all.
+func IsTelling(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }
+
+var builtIn = strings.Fields(`inventory_dir inventory_file inventory_hostname inventory_hostname_short group_names groups
+	hostvars item omit vars environment role_names role_path role_name playbook_dir`)
+
+// IsBuiltIn tells whether Ansible itself may give a variable its value.
+func IsBuiltIn(variable string) bool {
+	return strings.HasPrefix(variable, "ansible_") || slices.Contains(builtIn, variable)
 }
 
 // site is the uses of one expression, one pattern, or the conditions of one task.

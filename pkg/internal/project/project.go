@@ -120,6 +120,11 @@ func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
 // Tree returns what the project is read from.
 func (p *Project) Tree() *source.Tree { return p.workspace.Tree }
 
+// AllPlaybooks returns every playbook of the workspace, whether or not it is checked.
+func (p *Project) AllPlaybooks() []*playbook.File {
+	return memo.Parallel(p.workspace.layout().playbooks, p.workspace.Library.Playbook)
+}
+
 // Reached returns the code that a program may run.
 func (p *Project) Reached(program *playbook.Program) []*playbook.File { return p.reached[program] }
 

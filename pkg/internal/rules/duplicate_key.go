@@ -1,6 +1,9 @@
 package rules
 
-import "github.com/invcheck/invcheck/pkg/internal/inventory"
+import (
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+)
 
 var duplicateKey = &Rule{
 	Name: inventory.RuleDuplicateKey,
@@ -8,7 +11,7 @@ var duplicateKey = &Rule{
 		Summary: "A YAML mapping has a key twice, and the last replaces the first.",
 		Why: "The two values are not merged: a second `web:` drops every host of the first. Ansible warns of it in YAML, and " +
 			"not at all in JSON. It is an error if hosts or groups are lost or `duplicate_dict_key` is `error`, and otherwise " +
-			"a warning.",
+			"a warning. A second `hosts:` in a play, left where a dash was forgotten, drops the first play, and is a warning.",
 		Wrong: `-- inventory/hosts.yml --
 web:
   hosts:
@@ -27,6 +30,21 @@ web:
 -- site.yml --
 - hosts: web
 `,
-		Limits: "Overriding a key that `<<` brings in is not reported, although Ansible warns of that too.",
+		Limits: "Overriding a key that `<<` brings in is not reported, although Ansible warns of that too. " +
+			"In playbooks, only `hosts` is checked.",
+	},
+	run: func(p *pass) {
+		for _, file := range p.Files {
+			for _, play := range file.Plays {
+				for _, duplicate := range play.Overridden {
+					p.report(diag.Finding{
+						Severity: diag.Warning, Span: duplicate.Later.Key.Span(), Name: "hosts",
+						Message: `this play has a second "hosts" key, which replaces the first`,
+						Details: lines("if this is meant to be a play of its own, it needs a dash"),
+						Related: []diag.Related{{Span: duplicate.Earlier.Key.Span(), Message: "for the key that is dropped"}},
+					})
+				}
+			}
+		}
 	},
 }

@@ -31,8 +31,11 @@ type Doc struct {
 
 // All are the rules, by name.
 var All = slices.SortedFunc(slices.Values([]*Rule{
-	accidentalHost, conflictingAddress, duplicateKey, groupCycle, hostGroupClash, ignoredSource, invalidGroupName,
-	invalidRange, inventorySyntax, misplacedKey, misspeltChild, undeclaredGroup, unparsedSource, unusedSuppression,
+	accidentalHost, brokenImport, conflictingAddress, duplicateKey, emptyGroup, emptyIntersection, evenGroup, groupAsHost,
+	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSource, indentedMarker,
+	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, misplacedKey, missingBraces,
+	misspeltChild, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedPattern,
+	unparsedSource, unusedSuppression,
 }), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 
 // Names returns the names of All.

@@ -1,0 +1,136 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+)
+
+// gap is a name that an inventory's runs miss, with no look-alike to explain it.
+type gap struct {
+	name string
+	// lookups fail on the missing group, shortfalls on one with too few hosts, and terms match nothing. Each has its gravest first.
+	lookups, shortfalls []failedLookup
+	terms               []idleTerm
+}
+
+type failedLookup struct {
+	*flow.Failure
+	run      *flow.Run
+	severity diag.Severity
+}
+
+type idleTerm struct {
+	flow.Term
+	play *flow.Play
+	run  *flow.Run
+	verdict
+}
+
+// verdict is a severity with its reason, if that needs saying.
+type verdict struct {
+	severity diag.Severity
+	reason   string
+}
+
+func (c *cluster) findGaps() {
+	byName := map[string]*gap{}
+	gapFor := func(name string) *gap {
+		if byName[name] == nil {
+			byName[name] = &gap{name: name}
+			c.gaps = append(c.gaps, byName[name])
+		}
+		return byName[name]
+	}
+	isOurs := func(name, path string) bool { return !c.explained[name] && !c.pass.workspace.Settings.Excluded(path) }
+	for _, run := range c.runs {
+		for _, failure := range run.Failures {
+			if !isOurs(failure.Group, failure.Span.Path()) {
+				continue
+			}
+			g, lookup := gapFor(failure.Group), failedLookup{failure, run, c.judgeLookup(run, failure)}
+			if failure.MinHosts > 0 {
+				g.shortfalls = append(g.shortfalls, lookup)
+			} else {
+				g.lookups = append(g.lookups, lookup)
+			}
+		}
+		for _, play := range run.Plays {
+			for _, term := range play.Terms {
+				if isUnmatched(play, term) && isOurs(term.Name, term.Span.Path()) {
+					g := gapFor(term.Name)
+					g.terms = append(g.terms, idleTerm{term, play, run, c.judgeTerm(run, play, term)})
+				}
+			}
+		}
+	}
+	for _, g := range c.gaps {
+		g.sort()
+	}
+}
+
+func (g *gap) sort() {
+	byGravity := func(a, b failedLookup) int {
+		if a.severity != b.severity {
+			return int(b.severity) - int(a.severity)
+		}
+		return int(b.Level) - int(a.Level)
+	}
+	slices.SortStableFunc(g.lookups, byGravity)
+	slices.SortStableFunc(g.shortfalls, byGravity)
+	slices.SortStableFunc(g.terms, func(a, b idleTerm) int { return int(b.severity) - int(a.severity) })
+}
+
+// isUnmatched tells whether a well-formed term of a play that does real work names nothing.
+func isUnmatched(play *flow.Play, term flow.Term) bool {
+	return term.Names == flow.Never && term.Err == nil && !play.Play.IsBridge() && !lacksBraces(play.Play) && misreading(term.Term) == nil
+}
+
+// breaksLookups tells whether the gap is reported for its lookups, and not for its terms.
+func (g *gap) breaksLookups() bool {
+	return len(g.lookups) > 0 && (len(g.terms) == 0 || g.lookups[0].severity >= diag.Warning)
+}
+
+func (g *gap) termPlaces() []diag.Related {
+	var places []diag.Related
+	for _, term := range g.terms {
+		places = append(places, diag.Related{Span: term.Span, Message: playPlace(term.play.Play).Message})
+	}
+	return places
+}
+
+// hint points at a group that may be the missing one under another name: it shares a word, and nothing uses it.
+func (c *cluster) hint(f *diag.Finding) {
+	wanted := words(f.Name)
+	isCandidate := func(g *inventory.Group) bool {
+		return c.pass.code.groups.of[g.Name] == nil && len(g.Parents) <= 1 && (len(g.Direct())+len(g.Children) > 0 || c.Sample) &&
+			g.Place().File != nil && slices.ContainsFunc(words(g.Name), func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	if f.Severity == diag.Note {
+		return
+	}
+	if candidates := keep(c.Groups(), isCandidate); len(candidates) == 1 {
+		hint := diag.Related{Span: candidates[0].Place(), Message: fmt.Sprintf("no code uses group %s; is it the one that is meant?", candidates[0].Name)}
+		f.Related = slices.Insert(f.Related, 0, hint)
+	}
+}
+
+func words(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// fitsSomeName tells whether a glob fits a group or a host of any of the project's inventories.
+func (p *pass) fitsSomeName(glob string) bool {
+	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
+		if _, matched, _ := (pattern.Term{Text: glob, Name: glob}).Select(inv); matched {
+			return true
+		}
+	}
+	return false
+}

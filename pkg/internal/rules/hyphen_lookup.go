@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/rename"
+)
+
+var hyphenLookup = &Rule{
+	Name: "hyphen-lookup",
+	Doc: Doc{
+		Summary: "A group with a hyphen in its name is looked up as `groups.my-group`.",
+		Why:     "Jinja reads that as `groups.my` minus `group`, and the task fails on an undefined variable. This is a warning.",
+		Wrong: `-- ansible.cfg --
+[defaults]
+force_valid_group_names = ignore
+-- inventory/hosts.ini --
+[web-eu]
+web1
+-- site.yml --
+- hosts: web-eu
+  tasks:
+    - debug: msg="{{ groups.web-eu }}"
+`,
+		Right: `-- ansible.cfg --
+[defaults]
+force_valid_group_names = ignore
+-- inventory/hosts.ini --
+[web-eu]
+web1
+-- site.yml --
+- hosts: web-eu
+  tasks:
+    - debug: msg="{{ groups['web-eu'] }}"
+`,
+		Limits: "If the inventory spells the group with an underscore, the finding is a `group-mismatch`.",
+		Fix:    "With `--unsafe-fixes`, writes the lookup with brackets.",
+	},
+	run: func(p *pass) {
+		for _, name := range p.code.groups.names {
+			uses := keep(p.code.groups.of[name], func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
+			if len(uses) == 0 || p.isExplained(name) {
+				continue
+			}
+			p.report(diag.Finding{
+				Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rename.InCode(uses, name),
+				Message: fmt.Sprintf("Jinja reads groups.%s as a subtraction", name), Details: lines("write groups['%s']", name),
+			})
+		}
+	},
+}

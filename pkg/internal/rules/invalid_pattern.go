@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+)
+
+var invalidPattern = &Rule{
+	Name: "invalid-pattern",
+	Doc: Doc{
+		Summary: "Ansible stops at a pattern, or reads it as something else than it seems to say.",
+		Why: "A subscript past a group's last host, an operator with no name and a bad regular expression stop the run. " +
+			"A pattern with a comma is split at commas only, so in `web,db:!old` the second term matches nothing. A slice " +
+			"needs its start: `web[:2]` is a glob. It is an error if the play stops or gets no host in a run that you named, " +
+			"and otherwise a warning.",
+		Wrong: `-- inventory/hosts.ini --
+[web]
+web1
+[db]
+db[1:2]
+-- site.yml --
+- hosts: web,db:!db2
+`,
+		Right: `-- inventory/hosts.ini --
+[web]
+web1
+[db]
+db[1:2]
+-- site.yml --
+- hosts: web,db,!db2
+`,
+		Limits: "In a survey, a subscript must be out of range in every inventory that the playbook is paired with. A regular " +
+			"expression that cannot be evaluated as Python would is listed as unchecked.",
+		Fix: "With `--unsafe-fixes`, puts in the commas or the slice's start.",
+	},
+	run: func(p *pass) {
+		for _, run := range p.runs {
+			for i, play := range run.Plays {
+				for _, term := range play.Terms {
+					f := p.faultOf(run, i, term)
+					if f == nil || lacksBraces(play.Play) {
+						continue
+					}
+					if f.Severity = diag.Warning; run.Named && play.Hosts.Best() == flow.Never {
+						f.Severity = diag.Error
+					}
+					p.report(*f)
+				}
+			}
+		}
+	},
+}
+
+func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
+	cause, isRefused := errors.AsType[*pattern.TermError](term.Err)
+	stops := func(other *flow.Run) bool { return play >= len(other.Plays) || other.Plays[play].Err != nil }
+	f := &diag.Finding{Name: term.Text, Details: lines("Ansible stops at this play")}
+	switch {
+	case errors.Is(term.Err, pattern.ErrSubscript) && (run.Named || p.holdsForAll(run, stops)):
+		f.Message, f.Inventories = fmt.Sprintf("%q is past the last host of %q", term.Text, term.Name), []string{run.Inventory.Name}
+	case errors.Is(term.Err, pattern.ErrSubscript) || errors.Is(term.Err, pattern.ErrUnsupported):
+		return nil
+	case isRefused:
+		f.Message = fmt.Sprintf("%q is not a valid term: %v", term.Text, cause.Err)
+	case term.Hosts.Sure.Empty() && !term.Vague && misreading(term.Term) != nil:
+		f = misreading(term.Term)
+	default:
+		return nil
+	}
+	if f.Span = term.Span; f.Suggestion != "" && f.Span.Text() == f.Name {
+		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: f.Span, Text: f.Suggestion}}}
+	}
+	return f
+}
+
+var openSlice = regexp.MustCompile(`^(.+)\[:(\d+)\]$`)
+
+// misreading returns, without place and severity, the finding for a term that Ansible does not read as meant, or nil.
+func misreading(term pattern.Term) *diag.Finding {
+	if term.IsRegex() || !strings.ContainsAny(term.Name, ": ") {
+		return nil
+	}
+	if match := openSlice.FindStringSubmatch(term.Name); match != nil {
+		f := &diag.Finding{Name: term.Name, Message: fmt.Sprintf("%q is no slice, since it lacks its start", term.Name)}
+		f.Suggestion, f.Details = fmt.Sprintf("%s[0:%s]", match[1], match[2]), lines("Ansible reads it as a glob, which matches no host")
+		if last, err := strconv.Atoi(match[2]); err == nil {
+			f.Details = append(f.Details, fmt.Sprintf("a slice includes its end: %s is %s", f.Suggestion, diag.Count(last+1, "host")))
+		}
+		return f
+	}
+	var parts []string
+	for _, part := range pattern.Parse(term.Name) {
+		parts = append(parts, part.Text)
+	}
+	if len(parts) < 2 {
+		return nil
+	}
+	return &diag.Finding{
+		Name: term.Name, Suggestion: strings.Join(parts, ","), Message: fmt.Sprintf("%q is read as one name, which matches nothing", term.Name),
+		Details: lines("a pattern with a comma is split at commas only; write %s", strings.Join(parts, ",")),
+	}
+}

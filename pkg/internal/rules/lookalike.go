@@ -1,0 +1,151 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// mismatch is a name that code uses and an inventory lacks, beside a look-alike that is there.
+type mismatch struct {
+	used  string
+	uses  []*playbook.Use
+	alike similar.Match
+	// trial is set when the inventory is the side that is wrong.
+	trial *trial
+}
+
+// isCertain tells whether a likeness leaves no doubt that both names mean one thing.
+func isCertain(m similar.Match) bool { return m.Likeness >= similar.Renamed }
+
+func (c *cluster) findMismatches() {
+	for _, name := range c.code.groups.names {
+		c.compare(name, c.code.groups.of[name], false)
+	}
+	for _, name := range c.pass.unused.groups.names {
+		if c.code.groups.of[name] == nil {
+			c.compare(name, c.pass.unused.groups.of[name], true)
+		}
+	}
+	for _, m := range c.mismatches {
+		c.explained[m.used] = true
+		if m.trial != nil {
+			c.explained[m.alike.Name] = true
+			for _, name := range m.trial.mended {
+				c.explained[name] = true
+			}
+		}
+	}
+}
+
+// compare looks for the group that the uses of a name may mean. A role that nothing runs needs the strongest evidence.
+func (c *cluster) compare(name string, uses []*playbook.Use, inUnusedRole bool) {
+	if c.provides(name) || c.explained[name] || c.pass.ctx.Err() != nil {
+		return
+	}
+	for _, alike := range c.groupsLike(name) {
+		if !c.isEvidence(name, alike) || inUnusedRole && (!isCertain(alike) || c.pass.isDefined(name)) {
+			continue
+		}
+		m := &mismatch{used: name, alike: alike, uses: c.unexcused(uses, alike.Name)}
+		if len(m.uses) == 0 || c.serveOtherPlaybooks(m) {
+			return
+		}
+		if c.made[name] || !inUnusedRole && c.isInventoryWrong(m) {
+			m.trial = c.tryRename(alike.Name, name)
+		}
+		// A run that makes the name from other hosts shows that the two groups are different things.
+		if !c.made[name] || len(m.trial.bridged) > 0 {
+			c.mismatches = append(c.mismatches, m)
+		}
+		return
+	}
+}
+
+// provides tells whether the inventory has what a use of name needs.
+func (c *cluster) provides(name string) bool {
+	if g := c.Group(name); g != nil {
+		return !c.isComplete() || len(g.Mentions) == 0 || name == inventory.Ungrouped || len(c.hostsOf(name)) > 0
+	}
+	return project.IsLocalhost(name) || c.hasHost(name) || c.MayMake(name)
+}
+
+// groupsLike returns the look-alikes among the inventory's groups and those that its runs make, strongest first.
+func (c *cluster) groupsLike(name string) []similar.Match {
+	matches := slices.Concat(c.pass.GroupsLike(c.Inventory, name), c.madeLike().Find(name))
+	slices.SortStableFunc(matches, func(a, b similar.Match) int { return cmp.Compare(b.Likeness, a.Likeness) })
+	return matches
+}
+
+// isEvidence tells whether a look-alike is reason to think that name is a mistake.
+func (c *cluster) isEvidence(name string, alike similar.Match) bool {
+	isDeclared, isUnused := c.Group(alike.Name) != nil, c.pass.code.groups.of[alike.Name] == nil
+	switch {
+	case c.Group(name) != nil && len(c.hostsOf(alike.Name)) == 0:
+		return false
+	case c.made[name] || c.code.fitsFamily(name):
+		return isDeclared && isCertain(alike)
+	case isCertain(alike):
+		return true
+	}
+	return !c.Open && (isUnused && isDeclared && alike.Name != inventory.All || !c.pass.isDefined(name))
+}
+
+// unexcused returns the uses that really miss the look-alike.
+func (c *cluster) unexcused(uses []*playbook.Use, alike string) []*playbook.Use {
+	// A variable that is given the right name somewhere only overrides its other values.
+	overridden := map[source.Span]bool{}
+	for _, use := range c.code.groups.of[alike] {
+		overridden[use.Via] = use.Via.File != nil
+	}
+	return keep(uses, func(use *playbook.Use) bool {
+		return !overridden[use.Via] && (!isBeside(use, alike) || c.fails(use))
+	})
+}
+
+func (c *cluster) fails(use *playbook.Use) bool {
+	return slices.ContainsFunc(c.runs, func(run *flow.Run) bool {
+		return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Span == use.Span })
+	})
+}
+
+// usesOfAlike returns the uses that need the look-alike as it is spelt.
+func (c *cluster) usesOfAlike(m *mismatch) []*playbook.Use {
+	return keep(c.code.groups.of[m.alike.Name], func(use *playbook.Use) bool { return !isBeside(use, m.used) })
+}
+
+// serveOtherPlaybooks tells whether each of the two names has an inventory and playbooks of its own.
+func (c *cluster) serveOtherPlaybooks(m *mismatch) bool {
+	isMixed := func(run *flow.Run) bool {
+		names := c.pass.codeOf(run.Program).groups.of
+		return names[m.used] != nil && (run.Named || names[m.alike.Name] != nil)
+	}
+	return len(c.usesOfAlike(m)) > 0 && !c.made[m.used] && !slices.ContainsFunc(c.runs, isMixed) &&
+		c.Group(m.used) == nil && c.pass.Elsewhere().Holder(m.used) != nil && !c.isOldName(m.alike.Name, m.used)
+}
+
+func (c *cluster) isOldName(name, other string) bool {
+	return slices.Contains(c.pass.Profile.Renames, similar.Rename{Old: name, New: other})
+}
+
+// isInventoryWrong picks the side to blame: the one that is alone with its spelling.
+func (c *cluster) isInventoryWrong(m *mismatch) bool {
+	g := c.Group(m.alike.Name)
+	if g == nil || g.Place().File == nil || g.Place().IsName() || g.Name == inventory.All || g.Name == inventory.Ungrouped {
+		return false
+	}
+	needed, others := len(m.uses), len(c.usesOfAlike(m))
+	switch {
+	case others >= needed:
+		return false
+	case others == 0 && needed > 1:
+		return true
+	}
+	return c.isOldName(g.Name, m.used) || c.pass.Elsewhere().Holder(m.used) != nil
+}

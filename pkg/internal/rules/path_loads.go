@@ -1,0 +1,90 @@
+package rules
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// pathLoads knows which entries of group_vars and host_vars are used in another way than by their name.
+type pathLoads struct {
+	tree *source.Tree
+	// reached are the real paths of the files that plays load and that links lead to, and of the folders above them.
+	reached func() map[string]bool
+	// written are the paths that any code spells out, from group_vars or host_vars on, with a star for each template.
+	written func() []string
+}
+
+func newPathLoads(p *pass) *pathLoads {
+	return &pathLoads{tree: p.Tree(), reached: sync.OnceValue(p.reachedPaths), written: sync.OnceValue(p.writtenPaths)}
+}
+
+func (l *pathLoads) covers(path string) bool {
+	if l.reached()[l.tree.Real(path)] && !l.tree.Entry(path).Link {
+		return true
+	}
+	tail := filepath.ToSlash(path)
+	tail = tail[max(strings.LastIndex(tail, "/group_vars/"), strings.LastIndex(tail, "/host_vars/"))+1:]
+	return slices.ContainsFunc(l.written(), func(glob string) bool {
+		return pattern.Glob(glob, tail) || strings.HasPrefix(glob, tail+"/") || strings.HasPrefix(tail, glob+"/")
+	})
+}
+
+func (p *pass) reachedPaths() map[string]bool {
+	tree, reached := p.Tree(), map[string]bool{}
+	add := func(path string) {
+		for path = tree.Real(path); !reached[path]; path = filepath.Dir(path) {
+			reached[path] = true
+		}
+	}
+	for _, program := range p.Programs {
+		for _, slot := range program.Plays {
+			for _, file := range program.Body(slot.Play).Files {
+				add(file.Path)
+			}
+		}
+	}
+	for _, folder := range p.VarsFolders {
+		entries, _ := tree.List(folder.Path)
+		for _, entry := range entries {
+			for _, path := range inventory.VarsFiles(tree, p.Config, folder.Path, project.VarsName(p.Config, entry)) {
+				if tree.Real(path) != filepath.Join(tree.Real(folder.Path), source.Rel(folder.Path, path)) {
+					add(path)
+				}
+			}
+		}
+	}
+	return reached
+}
+
+var (
+	varsPath     = regexp.MustCompile(`(?m)^[^#\n]*?((?:group|host)_vars/(?:\{\{.*?\}\}|[^\s"'{}(),\]])+)`)
+	templatePart = regexp.MustCompile(`\{\{.*?\}\}`)
+)
+
+func (p *pass) writtenPaths() []string {
+	var globs []string
+	for _, file := range slices.Concat(p.Files, p.AllPlaybooks()) {
+		if file.Source == nil || !strings.Contains(file.Source.Text, "_vars/") {
+			continue
+		}
+		for _, match := range varsPath.FindAllStringSubmatch(file.Source.Text, -1) {
+			globs = append(globs, strings.TrimRight(templatePart.ReplaceAllString(match[1], "*"), "/"))
+		}
+	}
+	slices.Sort(globs)
+	return slices.Compact(globs)
+}
+
+var sideFile = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)([._-]|$)|` +
+	`\.(md|rst|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$`)
+
+// isSideFile tells by its name whether a file is plainly not meant to be loaded as it is.
+func isSideFile(name string) bool { return sideFile.MatchString(name) }

@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+)
+
+var undefinedGroupVariable = &Rule{
+	Name: "undefined-group-variable",
+	Doc: Doc{
+		Summary: "A variable that should hold a group's name is defined nowhere in the project.",
+		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. This is a warning, and a note " +
+			"if some variables cannot be read or only a role that nothing runs has the use.",
+		Wrong: `-- inventory/hosts.ini --
+[db]
+db1
+-- site.yml --
+- hosts: db
+  vars: {db_group: db}
+  tasks:
+    - debug: msg="{{ groups[dbs_group] }}"
+`,
+		Right: `-- inventory/hosts.ini --
+[db]
+db1
+-- site.yml --
+- hosts: db
+  vars: {db_group: db}
+  tasks:
+    - debug: msg="{{ groups[db_group] }}"
+`,
+		Limits: "A variable that the code tests with `is defined`, `default` or `mandatory` counts as one that you pass in. " +
+			"Give others with `-e`, or as `extra_vars` of a run in the settings.",
+	},
+	run: func(p *pass) {
+		var byVariable []string
+		uses := map[string][]*playbook.Use{}
+		for _, file := range p.Files {
+			for _, use := range file.Uses {
+				if name := use.Var; name != "" && use.Kind < playbook.Term && !p.Index.Defines(name) && !playbook.IsBuiltIn(name) {
+					if uses[name] == nil {
+						byVariable = append(byVariable, name)
+					}
+					uses[name] = append(uses[name], use)
+				}
+			}
+		}
+		for _, name := range byVariable {
+			if !p.isPassedIn(name) {
+				p.report(p.undefinedVariable(name, uses[name]))
+			}
+		}
+	},
+}
+
+// isPassedIn tells whether the code expects a variable to be missing, or an inventory's source may set it.
+func (p *pass) isPassedIn(variable string) bool {
+	tested := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b|[:=][^=])`)
+	holds := func(text string) bool { return strings.Contains(text, variable) && tested.MatchString(text) }
+	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
+		for _, path := range inv.Files {
+			if file, err := p.Tree().Read(path); err == nil && holds(file.Text) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool { return file.Source != nil && holds(file.Source.Text) })
+}
+
+func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding {
+	f := diag.Finding{
+		Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses),
+		Message: fmt.Sprintf("variable %q should hold a group's name, and is defined nowhere", name),
+	}
+	var known []string
+	isUsed, isHidden := false, !p.isClosedEverywhere()
+	for i, file := range p.Files {
+		isHidden = isHidden || file.Problem != ""
+		for _, use := range file.Uses {
+			isUsed = isUsed || use.Var == name && i < len(p.Files)-len(p.Unused)
+			if use.Var != "" && p.Index.Defines(use.Var) {
+				known = append(known, use.Var)
+			}
+		}
+	}
+	near, hasNear := similar.Closest(name, known)
+	if hasNear {
+		f.Suggestion, f.Details = near, lines("did you mean %s?", near)
+	}
+	if !isUsed || isHidden && !hasNear {
+		f.Severity = diag.Note
+	}
+	return f
+}

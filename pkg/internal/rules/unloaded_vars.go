@@ -1,0 +1,214 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+var unloadedVars = &Rule{
+	Name: "unloaded-vars",
+	Doc: Doc{
+		Summary: "Ansible never loads a file or folder in `group_vars` or `host_vars`.",
+		Why: "Ansible says nothing, and the defaults apply instead. A name that is the look-alike of a group or host, a short host " +
+			"name included, is an error. These are warnings: a name that is no group or host, a group under `host_vars` or a host " +
+			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, and a link " +
+			"that leads nowhere. It is a note if the group is optional or in another inventory, or the inventory has a script or " +
+			"no hosts.",
+		Wrong: `-- inventory/hosts.ini --
+[web_servers]
+web1
+-- inventory/group_vars/web-servers.yml --
+port: 8080
+`,
+		Right: `-- inventory/hosts.ini --
+[web_servers]
+web1
+-- inventory/group_vars/web_servers.yml --
+port: 8080
+`,
+		Limits: "Files that code loads by path or a link leads to are fine, and so are those for groups that a run makes. Samples, " +
+			"backups, documents, keys and `.sops` files are left alone.",
+		Fix: "Renames a look-alike. A plural, a typo or a short name needs `--unsafe-fixes`.",
+	},
+	run: func(p *pass) {
+		paths := newPathLoads(p)
+		for _, folder := range p.VarsFolders {
+			v := varsFolder{VarsFolder: folder, pass: p, paths: paths}
+			v.clusters = keep(p.clusters, func(c *cluster) bool { return slices.Contains(folder.Inventories, c.Inventory) })
+			v.check()
+		}
+	},
+}
+
+// varsFolder is a group_vars or host_vars folder with the clusters that read it.
+type varsFolder struct {
+	*project.VarsFolder
+	pass     *pass
+	clusters []*cluster
+	paths    *pathLoads
+}
+
+func (v varsFolder) check() {
+	tree := v.pass.Tree()
+	if tree.Entry(v.Path).Kind == source.Dangling {
+		v.warn(v.Path, "is a link that leads nowhere")
+	}
+	entries, _ := tree.List(v.Path)
+	for _, entry := range entries {
+		path, name := filepath.Join(v.Path, entry.Name), project.VarsName(v.pass.Config, entry)
+		switch {
+		case isSideFile(entry.Name) && !v.isFor(name):
+		case entry.Kind == source.Dangling:
+			v.warn(path, "is a link that leads nowhere")
+		case v.isFor(name):
+			v.checkRead(path, name)
+		case len(v.clusters) > 0 && !v.paths.covers(path):
+			v.checkName(path, name, entry)
+		}
+	}
+}
+
+// isFor tells whether some inventory or run may have the group or host.
+func (v varsFolder) isFor(name string) bool {
+	if v.ForHosts {
+		return project.IsLocalhost(name) || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.hasHost(name) || c.Group(name) == nil && c.made[name] })
+	}
+	return name == inventory.All || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.Group(name) != nil || c.made[name] })
+}
+
+// checkRead checks an entry whose name is right: is all of it read?
+func (v varsFolder) checkRead(path, name string) {
+	tree, config := v.pass.Tree(), v.pass.Config
+	for _, extension := range slices.Concat([]string{""}, config.YAMLExtensions) {
+		first := filepath.Join(v.Path, name+extension)
+		if first == path {
+			break
+		}
+		if kind := tree.Entry(first).Kind; kind == source.Regular || kind == source.Folder {
+			if !v.paths.covers(path) {
+				v.warn(path, fmt.Sprintf("is hidden by %q", name+extension), "Ansible reads only the first file or folder of a name")
+			}
+			return
+		}
+	}
+	if tree.IsDir(path) {
+		v.checkContent(path, inventory.VarsFiles(tree, config, v.Path, name))
+	}
+}
+
+func (v varsFolder) checkContent(dir string, read []string) {
+	entries, _ := v.pass.Tree().List(dir)
+	for _, entry := range entries {
+		switch path := filepath.Join(dir, entry.Name); {
+		case isSideFile(entry.Name) || slices.Contains(read, path):
+		case entry.Kind == source.Dangling:
+			v.warn(path, "is a link that leads nowhere")
+		case entry.Kind == source.Folder && filepath.Ext(path) == "":
+			if !entry.Link {
+				v.checkContent(path, read)
+			}
+		case v.holdsVariables(path) && !v.paths.covers(path):
+			v.unreadExtension(path)
+		}
+	}
+}
+
+func (v varsFolder) holdsVariables(path string) bool {
+	return v.pass.Tree().IsDir(path) || filepath.Ext(path) == ".ini" || len(v.pass.workspace.Library.VarsFile(path).Vars) > 0
+}
+
+func (v varsFolder) unreadExtension(path string) {
+	v.warn(path, "has an extension that Ansible does not read", "it reads "+diag.List(slices.Concat(v.pass.Config.YAMLExtensions, []string{"no extension"})))
+}
+
+// checkName checks an entry that is named for nothing that the inventories have.
+func (v varsFolder) checkName(path, name string, entry source.Entry) {
+	p, kind, other := v.pass, "group", "host_vars"
+	if v.ForHosts {
+		kind, other = "host", "group_vars"
+	}
+	anyCluster := func(holds func(*cluster) bool) bool { return slices.ContainsFunc(v.clusters, holds) }
+	stem := name[:len(name)-len(filepath.Ext(name))]
+	isShared := v.BesidePlaybook || len(v.clusters) < len(v.Inventories)
+	switch {
+	case p.isExplained(name) || p.code.mayMake(name) && !anyCluster(func(c *cluster) bool { return c.Has(name) }):
+	case anyCluster(func(c *cluster) bool { return c.Has(name) }) && !(isShared && p.isHostElsewhere(name) && v.ForHosts):
+		v.warn(path, fmt.Sprintf("is not named for a %s", kind), fmt.Sprintf("%s belongs in %s", name, other))
+	case isShared && p.Elsewhere().Defines(name):
+	case entry.Name == name && stem != name && v.isFor(stem) && entry.Kind == source.Regular && !v.ForHosts || entry.Name == name && v.isFor(stem) && isDataExtension(name):
+		if v.holdsVariables(path) {
+			v.unreadExtension(path)
+		}
+	case v.checkSpelling(path, name, kind):
+	default:
+		f := v.finding(path, "is named for no "+kind)
+		f.Name = name
+		if !anyCluster((*cluster).isComplete) || anyCluster(func(c *cluster) bool { return c.Open || v.ForHosts && c.code.makesAnyHost }) ||
+			p.Profile.IsOptional(name) || p.code.expectsAbsence(name) || p.Elsewhere().Defines(name) || p.isPartial() {
+			f.Severity = diag.Note
+		}
+		p.report(f)
+	}
+}
+
+func isDataExtension(name string) bool {
+	return slices.Contains([]string{".ini", ".toml", ".cfg", ".conf", ".vars", ".YML", ".YAML"}, filepath.Ext(name))
+}
+
+// checkSpelling reports an entry that is named as a look-alike, and tells whether it is.
+func (v varsFolder) checkSpelling(path, name, kind string) bool {
+	for _, c := range v.clusters {
+		meant, certain := c.varsLike(name, v.ForHosts)
+		// Where the right name has variables too, a weak look-alike is more likely a leftover.
+		if meant == "" || !certain && len(inventory.VarsFiles(v.pass.Tree(), v.pass.Config, v.Path, meant)) > 0 {
+			continue
+		}
+		f := v.finding(path, "")
+		f.Severity, f.Name, f.Suggestion = diag.Error, name, meant
+		f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), kind, meant)
+		f.Details = lines("Ansible says nothing, and %s goes without these variables", meant)
+		f.Fix = marked(rename.VarsEntry(v.pass.Project, path, name, meant), certain)
+		v.pass.report(f)
+		return true
+	}
+	return false
+}
+
+// varsLike returns the group or host for which an entry of that name was likely meant, or "".
+func (c *cluster) varsLike(name string, isHost bool) (meant string, certain bool) {
+	if isHost {
+		meant, certain = c.hostsLike().find(name)
+	} else if matches := c.groupsLike(name); len(matches) > 0 {
+		meant, certain = matches[0].Name, isCertain(matches[0])
+	}
+	if c.MayMake(name) || !certain && (c.Open || c.pass.isDefined(name)) {
+		return "", false
+	}
+	return meant, certain
+}
+
+func (v varsFolder) title(path string) string { return source.Rel(filepath.Dir(v.Path), path) }
+
+func (v varsFolder) finding(path, cause string) diag.Finding {
+	f := diag.Finding{
+		Severity: diag.Warning, Span: source.NameOf(path), Name: filepath.Base(path),
+		Message: fmt.Sprintf("%s is never loaded: it %s", v.title(path), cause),
+	}
+	for _, c := range v.clusters {
+		f.Inventories = append(f.Inventories, c.Name)
+	}
+	return f
+}
+
+func (v varsFolder) warn(path, cause string, details ...string) {
+	f := v.finding(path, cause)
+	f.Details = details
+	v.pass.report(f)
+}

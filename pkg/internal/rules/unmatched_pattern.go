@@ -1,0 +1,116 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+)
+
+var unmatchedPattern = &Rule{
+	Name: "unmatched-pattern",
+	Doc: Doc{
+		Summary: "A term of a play's `hosts` matches no group and no host.",
+		Why: "Ansible warns, skips the term or the whole play, and exits 0. It is an error if the play gets no host in a run " +
+			"that you named, and otherwise a warning. It is only a note if the group is optional: commented out in an inventory, " +
+			"tested for in the code, made by a task of the run, or listed under `optional_groups`. Exclusions, `default()` " +
+			"fallbacks, groups of another inventory, and inventories with a script or with no hosts give notes too.",
+		Wrong: `-- inventory/hosts.ini --
+[web]
+web1
+-- site.yml --
+- hosts: web:mail
+`,
+		Right: `-- inventory/hosts.ini --
+[web]
+web1
+[mail]
+-- site.yml --
+- hosts: web:mail
+`,
+		Limits: "If the inventories lack more than ten of the targeted names, and most of them, the project counts as a framework, " +
+			"and only a run that you name gives more than notes.",
+	},
+	run: func(p *pass) {
+		for _, c := range p.clusters {
+			for _, g := range c.gaps {
+				if len(g.terms) > 0 && !g.breaksLookups() {
+					p.reportName(c.unmatchedPattern(g))
+				}
+			}
+		}
+	},
+}
+
+func (c *cluster) unmatchedPattern(g *gap) diag.Finding {
+	first := g.terms[0]
+	f := diag.Finding{
+		Severity: first.severity, Span: first.Span, Name: g.name, Inventories: c.alone(), Related: g.termPlaces(),
+		Message: fmt.Sprintf("%q matches no group and no host", g.name), Details: []string{first.reason},
+	}
+	if first.reason == "" {
+		f.Details[0] = c.skippedPlays(g)
+	}
+	c.hint(&f)
+	return f
+}
+
+// skippedPlays says what a gap's terms do to the plays of one run.
+func (c *cluster) skippedPlays(g *gap) string {
+	run := g.terms[0].run
+	terms := keep(g.terms, func(term idleTerm) bool { return term.run == run })
+	idle := len(keep(terms, func(term idleTerm) bool { return term.play.Hosts.Best() == flow.Never }))
+	if idle == 0 {
+		return fmt.Sprintf("%s of %s %s the term, and %s on with the others", diag.Count(len(terms), "play"), c.pass.rel(run.Program.Path),
+			diag.Agree(len(terms), "ignores", "ignore"), diag.Agree(len(terms), "goes", "go"))
+	}
+	return fmt.Sprintf("%s of %s %s no host, and Ansible exits 0", diag.Count(idle, "play"), c.pass.rel(run.Program.Path), diag.Agree(idle, "gets", "get"))
+}
+
+var hasFallback = regexp.MustCompile(`\|\s*(default|d)\s*\(`)
+
+func (c *cluster) judgeTerm(run *flow.Run, play *flow.Play, term flow.Term) verdict {
+	if reason := c.excuse(run, play, term); reason != "" {
+		return verdict{diag.Note, reason}
+	}
+	switch {
+	case term.Vague || term.Use != nil && term.Use.Default:
+		return verdict{diag.Warning, "no group or host fits this term, whatever the variable holds"}
+	case run.Named && play.Hosts.Best() == flow.Never && play.Err == nil:
+		return verdict{severity: diag.Error}
+	}
+	return verdict{severity: diag.Warning}
+}
+
+// excuse returns why a term may well match nothing, or "".
+func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string {
+	p, name := c.pass, term.Name
+	isFallback := term.Use != nil && term.Use.Default || term.Use == nil && hasFallback.MatchString(play.Play.Pattern())
+	switch {
+	case term.Op == pattern.Exclude:
+		return "it is only excluded, which does no harm"
+	case term.Wild:
+		return "the run makes groups whose names are not known, and this may be one"
+	case isFallback && (term.Use == nil || term.Use.Family == "" || p.fitsSomeName(term.Use.Family)):
+		return "it is only what a variable falls back on"
+	case c.isOptional(name, run):
+		return "the group is optional"
+	case c.Sample:
+		return "the inventory is a sample"
+	case strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
+		return "it looks like a placeholder"
+	case run.Named:
+		return ""
+	case p.Elsewhere().Defines(name) || !term.IsLiteral() && p.fitsSomeName(name):
+		return "another inventory or a test scenario has it"
+	case p.isPartial():
+		return "the inventories lack most of the names that the plays target"
+	case slices.ContainsFunc(p.runs, func(other *flow.Run) bool { return other.Program == run.Program && other.Inventory.Open }):
+		return "an inventory with a script or plugin may have it"
+	}
+	return ""
+}
