@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// startPercent puts the first collection at 64 MiB: Go starts from 4 MiB for each 100.
-	startPercent = 1600
+	// startPercent puts the first collection at 96 MiB: Go starts from 4 MiB for each 100.
+	startPercent = 2400
 	// laterPercent is below Go's 100 because most of a large run's heap stays in use to the end.
 	laterPercent = 60
 )

@@ -35,6 +35,9 @@ func (a *app) initCommand() *cobra.Command {
 				return fmt.Errorf("cannot write %q: %w", shown, source.Reason(err))
 			}
 			a.say("invcheck: wrote %s with %s", shown, diag.Count(len(inventories), "inventory"))
+			if len(inventories) > 0 {
+				a.say("  only the inventories that it lists are checked; remove the list to have new ones found")
+			}
 			return nil
 		},
 	}

@@ -10,26 +10,28 @@ func Glob(glob, name string) bool { return compileGlob(glob).match(name) }
 
 // compiledGlob has its plain start and end set apart, since they rule out most names at once.
 type compiledGlob struct {
-	prefix, suffix string
-	// steps are *, ?, a class with its brackets, or one character.
-	steps []string
+	prefix, middle, suffix string
+	// lastClose is the place of the last ] in middle, or -1.
+	lastClose int
 }
 
 func compileGlob(glob string) compiledGlob {
-	g := compiledGlob{prefix: literalPrefix(glob)}
-	rest, kept := glob[len(g.prefix):], 0
-	g.suffix = rest
-	for lastClose := strings.LastIndexByte(rest, ']') - len(rest); rest != ""; {
-		width := wildcardWidth(rest[:max(len(rest)+lastClose+1, 1)])
-		if width > 0 {
-			kept, g.suffix = len(g.steps)+1, rest[width:]
-		} else {
-			_, width = utf8.DecodeRuneInString(rest)
-		}
-		g.steps, rest = append(g.steps, rest[:width]), rest[width:]
+	prefix := literalPrefix(glob)
+	rest := glob[len(prefix):]
+	end := strings.LastIndexAny(rest, "*?]") + 1
+	return compiledGlob{prefix: prefix, middle: rest[:end], suffix: rest[end:], lastClose: strings.LastIndexByte(rest, ']')}
+}
+
+// step returns what starts at that offset of the middle: *, ?, a class with its brackets, one character, or "" at the end.
+func (g compiledGlob) step(at int) string {
+	if at == len(g.middle) {
+		return ""
 	}
-	g.steps = g.steps[:kept]
-	return g
+	width := wildcardWidth(g.middle[at : max(at, g.lastClose)+1])
+	if width == 0 {
+		_, width = utf8.DecodeRuneInString(g.middle[at:])
+	}
+	return g.middle[at : at+width]
 }
 
 // literalPrefix returns the text before the first wildcard.
@@ -66,23 +68,23 @@ func (g compiledGlob) match(name string) bool {
 		return false
 	}
 	// After a mismatch it is enough to let the latest * take one more character.
-	step, afterStar, retry := 0, -1, ""
-	for step < len(g.steps) || name != "" {
+	at, afterStar, retry := 0, -1, ""
+	for at < len(g.middle) || name != "" {
 		r, width := utf8.DecodeRuneInString(name)
-		switch {
-		case step < len(g.steps) && g.steps[step] == "*":
-			if step++; step == len(g.steps) {
+		switch step := g.step(at); {
+		case step == "*":
+			if at++; at == len(g.middle) {
 				return true
 			}
-			afterStar, retry = step, name
-		case step < len(g.steps) && name != "" && (g.steps[step] == "?" || g.steps[step] == name[:width] || inClass(g.steps[step], r)):
-			step, name = step+1, name[width:]
+			afterStar, retry = at, name
+		case step != "" && name != "" && (step == "?" || step == name[:width] || inClass(step, r)):
+			at, name = at+len(step), name[width:]
 		case retry == "":
 			return false
 		default:
 			_, width = utf8.DecodeRuneInString(retry)
 			retry = retry[width:]
-			step, name = afterStar, retry
+			at, name = afterStar, retry
 		}
 	}
 	return true

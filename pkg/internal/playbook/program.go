@@ -22,6 +22,7 @@ type Linker struct {
 	programs         memo.Map[string, *Program]
 	bodies           memo.Map[*Play, *Body]
 	enclosing, names memo.Map[string, string]
+	ownPaths         memo.Map[string, string]
 	guessed          sync.Map
 }
 

@@ -95,6 +95,17 @@ func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string)
 	return k.guessRoles(glob, dir)
 }
 
+// ownPath follows the links to a role that lies in the project under the same name, so that it is read only once.
+func (k *Linker) ownPath(role string) string {
+	return k.ownPaths.Get(role, func() string {
+		top, real := k.lib.tree.Real(k.search.Dir), k.lib.tree.Real(role)
+		if !source.Within(top, real) || filepath.Base(real) != filepath.Base(role) {
+			return role
+		}
+		return source.Abs(k.search.Dir, source.Rel(top, real))
+	})
+}
+
 // guessRoles looks in the roles folders above a playbook, which people often reach through their environment.
 func (k *Linker) guessRoles(glob, dir string) []string {
 	for ; source.Within(k.search.Dir, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

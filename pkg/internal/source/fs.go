@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"syscall"
@@ -20,7 +21,22 @@ type FS interface {
 // Disk is the machine's file system.
 type Disk struct{}
 
-func (Disk) ReadFile(path string) ([]byte, error)       { return os.ReadFile(path) }
+// ReadFile is os.ReadFile, but opens the file as one that does not block, which spares Go four system calls in ten.
+func (Disk) ReadFile(path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // Nothing was written.
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	content := bytes.NewBuffer(make([]byte, 0, min(info.Size(), MaxFileSize)+bytes.MinRead))
+	_, err = content.ReadFrom(file)
+	return content.Bytes(), err
+}
+
 func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 func (Disk) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
 func (Disk) Readlink(path string) (string, error)       { return os.Readlink(path) }

@@ -100,7 +100,7 @@ func (t *Tree) List(dir string) ([]Entry, error) {
 
 // Entry describes path. It answers from the folder's listing, so probing many names is cheap.
 func (t *Tree) Entry(path string) Entry {
-	dir, name := filepath.Dir(path), filepath.Base(path)
+	dir, name := split(path)
 	if dir == path {
 		return Entry{Name: name, Kind: t.stat(path, Missing)}
 	}
@@ -112,6 +112,15 @@ func (t *Tree) Entry(path string) Entry {
 		return entries[i]
 	}
 	return Entry{Name: name}
+}
+
+// split gives the Dir and the Base of a clean path, without the cost of cleaning it again.
+func split(path string) (dir, name string) {
+	dir, name = filepath.Split(path)
+	if name == "" || len(dir) <= len(filepath.VolumeName(dir))+1 {
+		return filepath.Dir(path), filepath.Base(path)
+	}
+	return dir[:len(dir)-1], name
 }
 
 // IsFile tells whether path leads to a regular file.
