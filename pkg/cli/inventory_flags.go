@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -58,10 +56,8 @@ func (a *app) refuseFailed(inv *inventory.Inventory) error {
 	if !inv.Failed {
 		return nil
 	}
-	for _, finding := range slices.SortedFunc(slices.Values(inv.Findings), diag.Compare) {
-		if finding.Severity == diag.Error {
-			a.sayError(finding.Span, finding.Message, finding.Details...)
-		}
+	for _, finding := range inv.Errors() {
+		a.sayError(finding.Span, finding.Message, finding.Details...)
 	}
 	return errFindings
 }

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -28,9 +26,6 @@ func (f *projectFlags) registerPlaybooks(cmd *cobra.Command) {
 
 // request returns what the flags and paths ask for. It reads the snapshot, so call it once.
 func (f *projectFlags) request(a *app, paths []string) (project.Request, error) {
-	if slices.Contains(slices.Concat(paths, f.sources, f.playbooks), "") {
-		return project.Request{}, errors.New("a path is empty")
-	}
 	snapshot, err := f.readSnapshot(a)
 	return project.Request{
 		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),

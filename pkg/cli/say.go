@@ -21,10 +21,7 @@ func tell(out io.Writer, format string, args ...any) {
 func (a *app) sayError(at source.Span, message string, details ...string) {
 	place := "invcheck"
 	if at.File != nil {
-		place = source.Rel(a.dir, at.Path())
-	}
-	if from := at.From(); from.Line > 0 {
-		place += fmt.Sprintf(":%d:%d", from.Line, from.Column)
+		place = at.Label(a.dir)
 	}
 	a.say("%s: error: %s", place, message)
 	for _, detail := range details {

@@ -132,6 +132,12 @@ func (inv *Inventory) Mended() *Inventory {
 	return inv
 }
 
+// Errors returns the findings that are errors, in order of place.
+func (inv *Inventory) Errors() []diag.Finding {
+	sorted := slices.SortedFunc(slices.Values(inv.Findings), diag.Compare)
+	return slices.DeleteFunc(sorted, func(f diag.Finding) bool { return f.Severity != diag.Error })
+}
+
 // Groups returns the groups in order of creation, all and ungrouped first. Callers must not change the slice.
 func (inv *Inventory) Groups() []*Group { return inv.groups }
 

@@ -1,9 +1,7 @@
 package project
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -12,9 +10,6 @@ import (
 // ChosenSources returns the inventory sources that Ansible would read, with no discovery: those of the request,
 // or else those that config names. All of them exist. There are none where only Ansible's default would apply.
 func (r Request) ChosenSources(config *ansiblecfg.Config) ([]string, error) {
-	if slices.Contains(r.Sources, "") {
-		return nil, errors.New("an inventory's path is empty")
-	}
 	for _, src := range r.Sources {
 		if _, err := Locate(r.Tree, r.Dir, src); err != nil && !r.isHostList(src) {
 			return nil, err

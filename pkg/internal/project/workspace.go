@@ -106,6 +106,9 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 
 // Locate returns the absolute path of something that must exist, or an error that suggests the near file.
 func Locate(tree *source.Tree, dir, path string) (string, error) {
+	if path == "" {
+		return "", errors.New("a path is empty")
+	}
 	abs := source.Abs(dir, path)
 	switch tree.Entry(abs).Kind {
 	case source.Missing:

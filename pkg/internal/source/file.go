@@ -3,6 +3,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -118,6 +119,15 @@ func (s Span) Place(dir string) string {
 		return Rel(dir, s.Path()) + ":" + strconv.Itoa(line)
 	}
 	return Rel(dir, s.Path())
+}
+
+// Label returns path:line:column as seen from dir, or the path alone for a name.
+func (s Span) Label(dir string) string {
+	path, from := Rel(dir, s.Path()), s.From()
+	if from.Line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d:%d", path, from.Line, from.Column)
 }
 
 // Compare orders spans by path, then by place.

@@ -1,0 +1,50 @@
+// Package invcheck checks Ansible projects, reads their inventories and matches host patterns, as the command does.
+//
+// It reads the disk and the ANSIBLE_* variables of the process. It writes nothing, runs no inventory script and
+// opens no connection. The paths that it returns start from the folder that it was given, with forward slashes.
+// Later versions may add fields to its structs, so name the fields in a literal.
+package invcheck
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Unchecked is something that was left out, such as a script or an encrypted file.
+type Unchecked struct {
+	Path, Reason string
+}
+
+// newRequest starts from the disk as it is now.
+func newRequest(dir string) (project.Request, error) {
+	abs, err := filepath.Abs(dir)
+	if err != nil {
+		return project.Request{}, err
+	}
+	r := project.Request{Tree: source.NewTree(source.Disk{}), Dir: abs, Getenv: os.Getenv}
+	_, err = r.Tree.List(abs)
+	if err != nil {
+		err = &os.PathError{Op: "read", Path: dir, Err: err}
+	}
+	return r, err
+}
+
+// relative gives "." for what is in no file.
+func relative(dir, path string) string {
+	if path == "" {
+		return "."
+	}
+	return source.Rel(dir, path)
+}
+
+func uncheckedOf(dir string, items []diag.Unchecked) []Unchecked {
+	var unchecked []Unchecked
+	for _, item := range items {
+		unchecked = append(unchecked, Unchecked{Path: relative(dir, item.Path), Reason: diag.MaskMessage(item.Reason)})
+	}
+	return unchecked
+}

@@ -1,0 +1,130 @@
+package invcheck
+
+import (
+	"context"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// ErrNothingToCheck is what the error of [Lint] wraps when it finds neither an inventory nor a playbook.
+var ErrNothingToCheck = project.ErrNothingToCheck
+
+// LintOptions are the arguments of `invcheck lint`. With none, the whole project is checked.
+type LintOptions struct {
+	// Paths are searched for inventories and playbooks.
+	Paths []string
+	// Sources form one inventory, as -i does.
+	Sources []string
+	// Playbooks are run on the inventory, as with -p.
+	Playbooks []string
+	// ExtraVars are each what -e takes.
+	ExtraVars []string
+}
+
+// Report is what a check found.
+type Report struct {
+	// Findings are of every severity, in order of place.
+	Findings  []Finding
+	Unchecked []Unchecked
+}
+
+// Severity says how sure and how harmful a finding is. A higher one is worse.
+type Severity int
+
+// The command shows warnings and errors, and fails on errors, unless told otherwise.
+const (
+	Note    = Severity(diag.Note)
+	Warning = Severity(diag.Warning)
+	Error   = Severity(diag.Error)
+)
+
+// String returns "note", "warning" or "error", and "" for any other value.
+func (s Severity) String() string {
+	if s < Note || s > Error {
+		return ""
+	}
+	return diag.Severity(s).String()
+}
+
+// Finding is one cause of trouble. Its texts have secrets masked, and are not escaped for a terminal or a page.
+type Finding struct {
+	// Rule is a name that `invcheck rules` explains.
+	Rule     string
+	Severity Severity
+	Message  string
+	Place    Place
+	// Name is the group, host, pattern or file name at fault, and Suggestion is what should stand there, or "".
+	Name, Suggestion string
+	// Details give the consequence, the evidence and what to do.
+	Details []string
+	// Inventories are those for which this holds. With none, it holds whatever the inventory.
+	Inventories []string
+	Related     []Related
+}
+
+// Place is a stretch of a file. Lines and columns count from 1, and are 0 where the file's name is meant.
+// Columns count characters, and the end is just past the last one.
+type Place struct {
+	File                             string
+	Line, Column, EndLine, EndColumn int
+}
+
+// Related is another place that belongs to a finding.
+type Related struct {
+	Place   Place
+	Message string
+}
+
+// Lint returns what `invcheck lint --severity note` finds when started in dir, where "" is the working directory.
+// The project's settings, suppression comments and baseline apply. An error means that the check could not be
+// made; a broken inventory is a finding.
+func Lint(ctx context.Context, dir string, options LintOptions) (*Report, error) {
+	r, err := newRequest(dir)
+	if err != nil {
+		return nil, err
+	}
+	r.Paths, r.Sources, r.Playbooks, r.ExtraVars = options.Paths, options.Sources, options.Playbooks, options.ExtraVars
+	r.RuleNames = rules.Names()
+	w, err := project.Open(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := check.Run(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := outcome.Accept(""); err != nil {
+		return nil, err
+	}
+	report := &Report{Unchecked: uncheckedOf(r.Dir, outcome.Unchecked)}
+	for _, f := range outcome.Findings {
+		report.Findings = append(report.Findings, findingOf(r.Dir, f))
+	}
+	return report, nil
+}
+
+func findingOf(dir string, f diag.Finding) Finding {
+	out := Finding{
+		Rule: f.Rule, Severity: Severity(f.Severity), Message: diag.MaskMessage(f.Message), Place: placeOf(dir, f.Span),
+		Name: diag.Mask(f.Name), Suggestion: diag.Mask(f.Suggestion),
+	}
+	for _, detail := range f.Details {
+		out.Details = append(out.Details, diag.MaskMessage(detail))
+	}
+	for _, path := range f.Inventories {
+		out.Inventories = append(out.Inventories, relative(dir, path))
+	}
+	for _, related := range f.Related {
+		out.Related = append(out.Related, Related{Place: placeOf(dir, related.Span), Message: diag.MaskMessage(related.Message)})
+	}
+	return out
+}
+
+func placeOf(dir string, at source.Span) Place {
+	from, to := at.From(), at.To()
+	return Place{File: relative(dir, at.Path()), Line: from.Line, Column: from.Column, EndLine: to.Line, EndColumn: to.Column}
+}
