@@ -96,11 +96,10 @@ func (o Options) rel(path string) string {
 
 // place returns path:line:column, or the path alone for a file's name.
 func (o Options) place(span source.Span) string {
-	path, from := Safe(o.rel(span.Path())), span.From()
-	if from.Line == 0 {
-		return path
+	if span.Path() == "" {
+		return o.rel("")
 	}
-	return fmt.Sprintf("%s:%d:%d", path, from.Line, from.Column)
+	return Safe(span.Label(o.Dir))
 }
 
 // publicFix returns f's fix, unless its new text would give a secret away. Masked, it would corrupt the file.
