@@ -70,6 +70,22 @@ func pathGlob(pieces []piece, playbookDir string, role *Role) string {
 
 // findRoles returns the folders that a role's name may mean, for a play of the playbook in dir.
 func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string) []string {
+	found := k.searchRoles(glob, dir, parent, collections)
+	for i, path := range found {
+		found[i] = k.unlinked(path)
+	}
+	return found
+}
+
+// unlinked returns where a path really is, if that is in the project, so that a role is read once however it is reached.
+func (k *Linker) unlinked(path string) string {
+	if root, real := k.lib.tree.Real(k.search.Dir), k.lib.tree.Real(path); source.Within(root, real) {
+		return source.Abs(k.search.Dir, source.Rel(root, real))
+	}
+	return path
+}
+
+func (k *Linker) searchRoles(glob, dir string, parent *Role, collections []string) []string {
 	qualified := []string{glob}
 	for _, collection := range collections {
 		qualified = append(qualified, collection+"."+glob)

@@ -20,9 +20,10 @@ type cluster struct {
 	// code is what the runs' playbooks and the inventory's own variables name.
 	code *code
 	// made are the groups and hosts that some run makes.
-	made      map[string]bool
-	madeLike  func() *similar.Index
-	hostsLike func() *hostIndex
+	made       map[string]bool
+	madeGroups []string
+	madeLike   func() *similar.Index
+	hostsLike  func() *hostIndex
 
 	mismatches []*mismatch
 	hostSlips  []hostSlip
@@ -35,15 +36,15 @@ func (p *pass) newCluster(inv *project.Inventory) *cluster {
 	c := &cluster{Inventory: inv, pass: p, made: map[string]bool{}, explained: map[string]bool{}}
 	c.runs = keep(p.runs, func(run *flow.Run) bool { return run.Inventory == inv })
 	var files [][]*playbook.File
-	var madeGroups []string
 	for _, run := range c.runs {
-		files, madeGroups = append(files, p.Reached(run.Program)), append(madeGroups, run.Made()...)
+		files, c.madeGroups = append(files, p.Reached(run.Program)), append(c.madeGroups, run.Made()...)
 		for _, name := range slices.Concat(run.Made(), run.AddedHosts()) {
 			c.made[name] = true
 		}
 	}
+	c.madeGroups = slices.Compact(slices.Sorted(slices.Values(c.madeGroups)))
 	c.code = p.readCode(append(files, p.VarsOf(inv))...)
-	c.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(madeGroups, p.Profile.Renames) })
+	c.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(c.madeGroups, p.Profile.Renames) })
 	c.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(inv) })
 	for _, f := range inv.AsRead.Findings {
 		if f.Severity == diag.Error {

@@ -28,8 +28,13 @@ func (c *cluster) findMismatches() {
 	for _, name := range c.code.groups.names {
 		c.compare(name, c.code.groups.of[name], false)
 	}
-	for _, name := range c.pass.unused.groups.names {
+	for _, name := range c.madeGroups { // An alias table may be all that names it.
 		if c.code.groups.of[name] == nil {
+			c.compare(name, nil, false)
+		}
+	}
+	for _, name := range c.pass.unused.groups.names {
+		if c.code.groups.of[name] == nil && !c.made[name] {
 			c.compare(name, c.pass.unused.groups.of[name], true)
 		}
 	}
@@ -54,17 +59,27 @@ func (c *cluster) compare(name string, uses []*playbook.Use, inUnusedRole bool) 
 			continue
 		}
 		m := &mismatch{used: name, alike: alike, uses: c.unexcused(uses, alike.Name)}
-		if len(m.uses) == 0 || c.serveOtherPlaybooks(m) {
-			return
-		}
-		if c.made[name] || !inUnusedRole && c.isInventoryWrong(m) {
-			m.trial = c.tryRename(alike.Name, name)
-		}
-		// A run that makes the name from other hosts shows that the two groups are different things.
-		if !c.made[name] || len(m.trial.bridged) > 0 {
+		switch {
+		case c.made[name]:
+			c.judgeBridge(m)
+		case len(m.uses) > 0 && !c.serveOtherPlaybooks(m):
+			if !inUnusedRole && c.isInventoryWrong(m) {
+				m.trial = c.tryRename(alike.Name, name)
+			}
 			c.mismatches = append(c.mismatches, m)
 		}
 		return
+	}
+}
+
+// judgeBridge looks at a name that a run makes. It is no mismatch if the run makes it from other hosts,
+// or only keeps a former name alive for some of the code.
+func (c *cluster) judgeBridge(m *mismatch) {
+	if others := len(c.usesOfAlike(m)); c.isOldName(m.used, m.alike.Name) || others > 0 && others >= len(m.uses) && !c.isOldName(m.alike.Name, m.used) {
+		return
+	}
+	if m.trial = c.tryRename(m.alike.Name, m.used); len(m.trial.bridged) > 0 {
+		c.mismatches = append(c.mismatches, m)
 	}
 }
 
@@ -126,7 +141,7 @@ func (c *cluster) serveOtherPlaybooks(m *mismatch) bool {
 		names := c.pass.codeOf(run.Program).groups.of
 		return names[m.used] != nil && (run.Named || names[m.alike.Name] != nil)
 	}
-	return len(c.usesOfAlike(m)) > 0 && !c.made[m.used] && !slices.ContainsFunc(c.runs, isMixed) &&
+	return len(c.usesOfAlike(m)) > 0 && !slices.ContainsFunc(c.runs, isMixed) &&
 		c.Group(m.used) == nil && c.pass.Elsewhere().Holder(m.used) != nil && !c.isOldName(m.alike.Name, m.used)
 }
 
