@@ -91,6 +91,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(),
 		a.hostsCommand(),
 		a.planCommand(),
+		a.graphCommand(),
+		a.diffCommand(),
 		a.renameCommand(),
 		a.configCommand(),
 		a.initCommand(),

@@ -22,10 +22,14 @@ type inventoryFlags struct {
 }
 
 func (f *inventoryFlags) register(cmd *cobra.Command) {
+	f.registerSources(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&f.sources, "inventory", "i", nil, "inventory `source`: a file, a folder or hosts with commas (repeatable)")
 	flags.StringVar(&f.snapshot, "snapshot", "", "add the JSON of ansible-inventory --list or of a script from `file` (- for standard input)")
 	flags.BoolVar(&f.runScripts, "run-scripts", false, "let inventory scripts run")
+}
+
+func (f *inventoryFlags) registerSources(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVarP(&f.sources, "inventory", "i", nil, "inventory `source`: a file, a folder or hosts with commas (repeatable)")
 }
 
 // load reads the one inventory that Ansible would use in the working directory, and says on standard error

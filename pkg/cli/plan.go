@@ -67,8 +67,7 @@ func (p *planner) run(ctx context.Context) error {
 		return err
 	}
 	plan, err := explain.Run(ctx, explain.Request{
-		Workspace: one.Workspace, Project: one.project, Pair: one.project.Pairs[0], Result: outcome.Result,
-		Limit: limit, Host: p.host, Tasks: p.tasks,
+		Workspace: one.Workspace, Project: one.project, Outcome: outcome, Limit: limit, Host: p.host, Tasks: p.tasks,
 	})
 	if err != nil {
 		return err

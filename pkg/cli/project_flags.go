@@ -17,6 +17,10 @@ type projectFlags struct {
 
 func (f *projectFlags) register(cmd *cobra.Command) {
 	f.inventoryFlags.register(cmd)
+	f.registerExtraVars(cmd)
+}
+
+func (f *projectFlags) registerExtraVars(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "extra `variables`: name=value words, JSON, YAML or @FILE (repeatable)")
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 // graphOf returns a graph of all that lies below root.
@@ -45,10 +45,12 @@ func numbered(format string, first, last int) []string {
 	return names
 }
 
+func at(file string, line int) report.Place { return report.Place{File: file, Line: line} }
+
 func shop() *Graph {
 	web, db := leaf("web", numbered("web%02d", 1, 20)...), leaf("db-main", "pg1")
-	web.Plays = []Play{{"Deploy", "site.yml", 3}, {"", "site.yml", 9}}
-	db.Mismatched, db.Findings = true, []Finding{{diag.Error, `group "db-main" should be "db_main"`, "hosts.ini", 7}}
+	web.Plays = []Play{{"Deploy", at("site.yml", 3)}, {"", at("site.yml", 9)}}
+	db.Mismatched, db.Findings = true, []report.Brief{{Rule: "group-mismatch", Severity: "error", Message: `group "db-main" should be "db_main"`, Place: at("hosts.ini", 7)}}
 	app := parent("app", 21, web, db)
 	return graphOf(parent("all", 21, parent("prod", 21, app, &Group{Name: "cache", Empty: true}), parent("eu", 21, app), &Group{Name: "debian", RunTime: true}))
 }
@@ -57,7 +59,7 @@ const oddName = "a\x1b[2J\n\"]; \\N &lt; `*b*` _c_ #35; {{data}}</script><img sr
 
 func oddGraph() *Graph {
 	g := leaf(oddName, oddName)
-	g.Plays, g.Findings = []Play{{oddName, oddName, 1}}, []Finding{{diag.Note, oddName, oddName, 0}}
+	g.Plays, g.Findings = []Play{{oddName, at(oddName, 1)}}, []report.Brief{{Severity: "note", Message: oddName, Place: at(oddName, 0)}}
 	graph := graphOf(parent("all", 1, g))
 	graph.Title = "</title>" + oddName
 	return graph
@@ -115,7 +117,7 @@ func TestTree(t *testing.T) {
 │   │   ├── web (20 hosts): web[01:20]
 │   │   │     used by "Deploy" and site.yml:9
 │   │   └── db-main (1 host, mismatched): pg1
-│   │         hosts.ini:7: error: group "db-main" should be "db_main"
+│   │         hosts.ini:7: error: group "db-main" should be "db_main" [group-mismatch]
 │   └── cache (empty)
 ├── eu (21 hosts)
 │   └── app (21 hosts, see above)
@@ -168,7 +170,7 @@ func TestJSON(t *testing.T) {
 	wantSame(t, `[{"name":"all","children":["prod","eu","debian"],"hosts":[],"host_count":21,`+
 		`"empty":false,"run_time":false,"mismatched":false,"plays":[],"findings":[]},`+
 		`{"name":"db-main","children":[],"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,"plays":[],`+
-		`"findings":[{"severity":"error","message":"group \"db-main\" should be \"db_main\"","file":"hosts.ini","line":7}]}]`, string(compact))
+		`"findings":[{"rule":"group-mismatch","severity":"error","message":"group \"db-main\" should be \"db_main\"","file":"hosts.ini","line":7}]}]`, string(compact))
 	wantSame(t, true, strings.Contains(string(got.Groups[6]), `"name": "Deploy"`))
 }
 

@@ -33,22 +33,13 @@ type Group struct {
 	// Mismatched is set when the playbooks know it by another name.
 	Mismatched bool
 	Plays      []Play
-	Findings   []Finding
+	Findings   []report.Brief
 }
 
-// Play is a play that uses a group. File is as people should see it.
+// Play is a play that uses a group.
 type Play struct {
 	Name string `json:"name"`
-	File string `json:"file"`
-	Line int    `json:"line"`
-}
-
-// Finding is a finding about a group. File is as people should see it, and Line is 0 for a file's name.
-type Finding struct {
-	Severity diag.Severity
-	Message  string
-	File     string
-	Line     int
+	report.Place
 }
 
 // Formats are the names that Write takes. The first is the default.
@@ -108,18 +99,9 @@ func (g *Group) summary() string {
 // label returns a play's name, or its place if it has none.
 func (p Play) label() string {
 	if p.Name == "" {
-		return place(p.File, p.Line)
+		return p.Place.String()
 	}
 	return `"` + report.Safe(p.Name) + `"`
-}
-
-func (f Finding) sentence() string { return report.Safe(diag.MaskMessage(f.Message)) }
-
-func place(file string, line int) string {
-	if line == 0 {
-		return report.Safe(file)
-	}
-	return fmt.Sprintf("%s:%d", report.Safe(file), line)
 }
 
 // convert never returns nil, which JSON would show as null.

@@ -8,7 +8,7 @@ import (
 )
 
 // FromInventory returns an inventory's groups, with "all" first and without an "ungrouped" that is empty and never named.
-// The caller adds what only a run shows: run-time groups, plays, findings and mismatches.
+// AddRuns and AddFindings add what the inventory alone does not show.
 func FromInventory(title string, inv *inventory.Inventory) *Graph {
 	graph := &Graph{Title: title}
 	drawn := map[*inventory.Group]*Group{}

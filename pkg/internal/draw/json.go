@@ -1,10 +1,9 @@
 package draw
 
 import (
-	"encoding/json"
 	"io"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 // jsonVersion rises only if a key changes its meaning. Keys may be added without it.
@@ -16,29 +15,19 @@ type jsonGraph struct {
 }
 
 type jsonGroup struct {
-	Name       string        `json:"name"`
-	Children   []string      `json:"children"`
-	Hosts      []string      `json:"hosts"`
-	HostCount  int           `json:"host_count"`
-	Empty      bool          `json:"empty"`
-	RunTime    bool          `json:"run_time"`
-	Mismatched bool          `json:"mismatched"`
-	Plays      []Play        `json:"plays"`
-	Findings   []jsonFinding `json:"findings"`
-}
-
-type jsonFinding struct {
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-	File     string `json:"file"`
-	Line     int    `json:"line"`
+	Name       string         `json:"name"`
+	Children   []string       `json:"children"`
+	Hosts      []string       `json:"hosts"`
+	HostCount  int            `json:"host_count"`
+	Empty      bool           `json:"empty"`
+	RunTime    bool           `json:"run_time"`
+	Mismatched bool           `json:"mismatched"`
+	Plays      []Play         `json:"plays"`
+	Findings   []report.Brief `json:"findings"`
 }
 
 func writeJSON(out io.Writer, graph *Graph) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(jsonGraph{jsonVersion, convert(graph.Groups, jsonGroupOf)})
+	return report.WriteJSON(out, jsonGraph{jsonVersion, convert(graph.Groups, jsonGroupOf)})
 }
 
 func jsonGroupOf(g *Group) jsonGroup {
@@ -51,8 +40,6 @@ func jsonGroupOf(g *Group) jsonGroup {
 		RunTime:    g.RunTime,
 		Mismatched: g.Mismatched,
 		Plays:      append([]Play{}, g.Plays...),
-		Findings: convert(g.Findings, func(f Finding) jsonFinding {
-			return jsonFinding{f.Severity.String(), diag.MaskMessage(f.Message), f.File, f.Line}
-		}),
+		Findings:   append([]report.Brief{}, g.Findings...),
 	}
 }

@@ -89,10 +89,10 @@ func pageDataOf(graph *Graph) pageData {
 			RunTime:    g.RunTime,
 			Mismatched: g.Mismatched,
 			Plays: convert(g.Plays, func(p Play) pageNote {
-				return pageNote{Text: report.Safe(p.Name), Place: place(p.File, p.Line)}
+				return pageNote{Text: report.Safe(p.Name), Place: p.Place.String()}
 			}),
-			Findings: convert(g.Findings, func(f Finding) pageNote {
-				return pageNote{f.Severity.String(), f.sentence(), place(f.File, f.Line)}
+			Findings: convert(g.Findings, func(f report.Brief) pageNote {
+				return pageNote{f.Severity, report.Safe(f.Message), f.Place.String()}
 			}),
 		}
 	})

@@ -88,7 +88,7 @@ func (t *treeWriter) notes(g *Group, indent string) {
 		fmt.Fprintf(t.out, "%sused by %s\n", indent, diag.List(convert(g.Plays, Play.label)))
 	}
 	for _, f := range g.Findings {
-		fmt.Fprintf(t.out, "%s%s: %s: %s\n", indent, place(f.File, f.Line), f.Severity, f.sentence())
+		fmt.Fprintf(t.out, "%s%s\n", indent, f)
 	}
 }
 

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -170,6 +171,8 @@ func (e *explainer) verdict(h inventory.HostID, p, unlimited *flow.Play) Verdict
 			return Verdict{"maybe", e.whyUnsure(p).Message}
 		}
 		return Verdict{"maybe", "may be in " + diag.List(unsure)}
+	case errors.Is(p.Err, pattern.ErrUnsupported):
+		return Verdict{"maybe", p.Err.Error()}
 	case p.Err != nil || len(p.Terms) == 0:
 		return Verdict{"no", e.whyEmpty(p, unlimited).Message}
 	case has(unlimited.Hosts.Level(h)) && !e.isAdded(h):

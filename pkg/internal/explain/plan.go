@@ -3,8 +3,10 @@ package explain
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
@@ -20,9 +22,8 @@ const jsonVersion = 1
 type Request struct {
 	Workspace *project.Workspace
 	Project   *project.Project
-	project.Pair
-	// Result is what a check found about the run.
-	diag.Result
+	// Outcome is that of checking the one run. Explaining its tasks changes that run.
+	*check.Outcome
 	Limit []pattern.Term
 	// Host names a host to explain, and Tasks asks for the tasks that run elsewhere.
 	Host  string
@@ -71,23 +72,23 @@ type Task struct {
 
 type explainer struct {
 	Request
+	project.Pair
 	run *flow.Run
 	// unlimited is the run without the limit.
 	unlimited *flow.Run
 }
 
-// Run follows and explains a run. It fails for a host that the run does not know, or if ctx ends.
+// Run explains a run. It fails for a host that the run does not know, or if ctx ends.
 func Run(ctx context.Context, r Request) (*Plan, error) {
-	follower := flow.NewFollower(r.Project)
-	e := &explainer{Request: r, run: follower.Follow(ctx, r.Pair, flow.Options{Limit: r.Limit})}
-	if e.unlimited = e.run; r.Limit != nil {
-		e.unlimited = follower.Follow(ctx, r.Pair, flow.Options{})
+	e := &explainer{Request: r, Pair: r.Runs[0].Pair, run: r.Runs[0], unlimited: r.Runs[0]}
+	if r.Limit != nil {
+		e.run = flow.NewFollower(r.Project).Follow(ctx, e.Pair, flow.Options{Limit: r.Limit})
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	plan := &Plan{
-		Version: jsonVersion, Playbook: e.rel(r.Program.Path), Inventory: e.rel(r.Inventory.Name),
+		Version: jsonVersion, Playbook: e.rel(e.Program.Path), Inventory: e.rel(e.Inventory.Name),
 		Plays: []Play{}, Errors: []report.Brief{}, Unchecked: report.SkippedOf(r.Workspace.Dir, r.Unchecked),
 	}
 	for i := range e.run.Plays {
@@ -121,9 +122,11 @@ func (e *explainer) play(ctx context.Context, i int) Play {
 		Possible: e.run.HostNames(p.Order(p.Hosts.Possible.Without(p.Hosts.Sure))),
 		Open:     p.Hosts.Possible.Has(flow.Anyone),
 	}
-	switch p.Hosts.Best() {
-	case flow.Sure:
-	case flow.Possible:
+	switch best := p.Hosts.Best(); {
+	case errors.Is(p.Err, pattern.ErrUnsupported):
+		play.Open, play.Reason = true, reasonf(kindUnknown, "%v", p.Err)
+	case best == flow.Sure:
+	case best == flow.Possible:
 		play.Reason = e.whyUnsure(p)
 	default:
 		play.Reason = e.whyEmpty(p, e.unlimited.Plays[i])

@@ -52,7 +52,7 @@ func (e *explainer) whyUnsure(p *flow.Play) *Reason {
 func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
 	switch {
 	case p.Err != nil:
-		return reasonf(kindInvalid, "%v", p.Err)
+		return reasonf(kindInvalid, "Ansible stops at %v", p.Err)
 	case len(p.Terms) == 0:
 		return reasonf(kindInvalid, "the play's hosts are empty or cannot be worked out")
 	case unlimited.Hosts.Best() >= flow.Possible:

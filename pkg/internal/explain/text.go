@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -97,7 +98,11 @@ func writeTasks(out report.Lines, indent string, tasks []Task) {
 		if i == 0 || task.heading() != tasks[i-1].heading() {
 			out.Say("%s%s:", indent, task.heading())
 		}
-		out.Say("%s  %s (%s)", indent, task.Name, task.Place)
+		how := strings.Join(task.Keywords, ", ")
+		if !task.Certain {
+			how += ", maybe"
+		}
+		out.Say("%s  %s (%s) [%s]", indent, task.Name, task.Place, how)
 	}
 }
 
@@ -112,11 +117,7 @@ func (t Task) heading() string {
 	if t.Unknown {
 		places = append(places, "a host that only the run can name")
 	}
-	verb := "runs"
-	if !t.Certain {
-		verb = "may run"
-	}
-	return fmt.Sprintf("%s on %s, by %s", verb, diag.List(places), diag.List(t.Keywords))
+	return "on " + diag.List(places)
 }
 
 func (plan *Plan) writeHost(out report.Lines) {
@@ -126,11 +127,11 @@ func (plan *Plan) writeHost(out report.Lines) {
 	for _, m := range host.Groups {
 		groups = append(groups, []string{m.Group, m.how(), m.Place.String()})
 	}
-	entered := 0
+	var entered []int
 	for i, verdict := range host.Plays {
 		plays = append(plays, []string{plan.number(i), verdict.In, plan.Plays[i].title(), verdict.Reason})
 		if verdict.In != "no" {
-			entered++
+			entered = append(entered, i+1)
 		}
 	}
 	for _, file := range host.VarsFiles {
@@ -167,11 +168,15 @@ func (m Membership) how() string {
 }
 
 // about says whose variables they are, and in which plays unless that is all of those that the host enters.
-func (f VarsFile) about(entered int) string {
+func (f VarsFile) about(entered []int) string {
 	text := strings.TrimSpace(f.Source + " " + f.Group)
-	if n := len(f.Plays); n == 0 && entered > 0 {
+	switch n := len(f.Plays); {
+	case n == len(entered):
+	case n == 0:
 		text += ", in none of its plays"
-	} else if n < entered {
+	case n > 1 && slices.Equal(f.Plays, entered[len(entered)-n:]):
+		text += fmt.Sprintf(", from play %d on", f.Plays[0])
+	default:
 		var numbers []string
 		for _, play := range f.Plays {
 			numbers = append(numbers, strconv.Itoa(play))

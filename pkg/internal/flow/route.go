@@ -173,13 +173,3 @@ func (s scope) isLocal(byKeyword bool) bool {
 	local, _ := s.state().anyHostID("localhost")
 	return byKeyword || s.host.is(local)
 }
-
-// FirstHost returns the host that groups[name][0] gives when the run ends, if that is certain.
-func (r *Run) FirstHost(group string) (string, bool) {
-	g := r.state.group(group)
-	sure, possible := g.order(Sure), g.order(Possible)
-	if len(sure) == 0 || sure[0] != possible[0] || g.hosts.Possible.Has(Anyone) {
-		return "", false
-	}
-	return r.state.hostName(sure[0]), true
-}

@@ -116,6 +116,9 @@ func (r *Run) AddedHosts() []string { return r.state.added }
 // HostID returns the number of a host of the inventory, one that add_host makes, or localhost.
 func (r *Run) HostID(name string) (inventory.HostID, bool) { return r.state.anyHostID(name) }
 
+// HostName returns the name of any host but Anyone.
+func (r *Run) HostName(h inventory.HostID) string { return r.state.hostName(h) }
+
 // HostNames returns the names of hosts, without Anyone.
 func (r *Run) HostNames(hosts []inventory.HostID) []string {
 	names := make([]string, 0, len(hosts))

@@ -80,7 +80,7 @@ func (l Lines) Say(format string, args ...any) { l.w.line("%s", Safe(fmt.Sprintf
 
 // Table writes rows of equal length, with their columns lined up. One overlong cell does not widen its column.
 func (l Lines) Table(indent string, rows [][]string) {
-	const widest = 60
+	const widest = 72
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {

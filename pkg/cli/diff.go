@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/compare"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	var flags projectFlags
+	var format choice
+	var exitCode bool
+	cmd := &cobra.Command{
+		Use:   "diff [REVISION]",
+		Short: "Show what changed since a git revision, in groups and in each play's hosts",
+		Long: `Compare the working tree with a git revision, by default HEAD. For each inventory, show the hosts and groups
+that come and go, the plays that gain or lose hosts, first hosts that code reads, and new findings.
+The revision is read through git; the working tree is not touched.
+
+The exit code is 1 if an inventory in the working tree does not parse, or with --exit-code if anything differs.`,
+		Example: `  invcheck diff
+  invcheck diff origin/main -i inventory/prod -p cluster.yml
+  invcheck diff origin/main --format markdown > comment.md`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request, err := flags.request(a, nil)
+			if err != nil {
+				return err
+			}
+			diff, err := compare.Run(cmd.Context(), request, append(args, "HEAD")[0])
+			if err != nil {
+				return err
+			}
+			if err := diff.Write(a.stdout, format.word); err != nil {
+				return err
+			}
+			if diff.Failed || exitCode && diff.Differs() {
+				return errFindings
+			}
+			return nil
+		},
+	}
+	// A script or a snapshot tells of today alone, so their flags are not offered.
+	flags.registerSources(cmd)
+	flags.registerExtraVars(cmd)
+	flags.registerPlaybooks(cmd)
+	format.register(cmd, "format", "the kind of output", compare.Formats...)
+	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything differs")
+	return cmd
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/draw"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+func (a *app) graphCommand() *cobra.Command {
+	var flags projectFlags
+	var format choice
+	cmd := &cobra.Command{
+		Use:   "graph",
+		Short: "Draw the groups of an inventory",
+		Long: `Draw the groups of an inventory, with their hosts and the findings about them.
+With -p, add the groups that the run makes and the plays that use each group.
+The html format is one page that needs no network. No format holds a variable.
+
+Without -i, the inventory is the configured one, or else the only one in the project.`,
+		Example: `  invcheck graph -i inventory/prod
+  invcheck graph -i inventory/prod -p cluster.yml --format html > groups.html
+  invcheck graph -i inventory/prod --format dot | dot -Tsvg > groups.svg`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			one, err := flags.openOne(cmd.Context(), a)
+			if err != nil {
+				return err
+			}
+			outcome, err := check.Run(cmd.Context(), one.Workspace)
+			if err != nil {
+				return err
+			}
+			graph := draw.FromInventory(source.Rel(a.dir, one.inventory.Name), one.inventory.Inventory)
+			unchecked := one.inventory.Unchecked
+			if len(flags.playbooks) > 0 {
+				graph.AddRuns(a.dir, outcome.Runs)
+				unchecked = outcome.Unchecked
+			}
+			graph.AddFindings(a.dir, outcome.AtLeast(diag.Warning))
+			a.sayUnchecked(unchecked)
+			return draw.Write(a.stdout, format.word, graph)
+		},
+	}
+	flags.register(cmd)
+	flags.registerPlaybooks(cmd)
+	format.register(cmd, "format", "the kind of drawing", draw.Formats...)
+	return cmd
+}

@@ -1,0 +1,143 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// side is one version of the project. It may hold nothing.
+type side struct {
+	// where is "in the working tree" or "at HEAD".
+	where       string
+	inventories map[string]*version
+	findings    []diag.Finding
+	unchecked   []diag.Unchecked
+	// paths are the sources and the code that were read.
+	paths []string
+}
+
+// version is one version of an inventory. A nil *version is one that is not there.
+type version struct {
+	*project.Inventory
+	project *project.Project
+	runs    []*flow.Run
+}
+
+func openSides(ctx context.Context, now project.Request, past *source.Tree, revision string) (before, after *side, err error) {
+	then := now
+	then.Tree = past
+	before, after = &side{where: "at " + revision}, &side{where: "in the working tree"}
+	errAfter := after.open(ctx, now, past)
+	if errAfter != nil && !errors.Is(errAfter, project.ErrNothingToCheck) {
+		return nil, nil, errAfter
+	}
+	switch err := before.open(ctx, then, now.Tree); {
+	case errors.Is(err, project.ErrNothingToCheck):
+		return before, after, errAfter
+	case err != nil:
+		return nil, nil, fmt.Errorf("%s: %w", before.where, err)
+	}
+	if len(now.Sources) > 0 { // An inventory is named after its last source, which one side may lack.
+		before.rename(after)
+	}
+	return before, after, nil
+}
+
+// open loads r without the paths that only the other tree has.
+func (s *side) open(ctx context.Context, r project.Request, other *source.Tree) error {
+	present := func(paths []string) []string {
+		return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+			path = source.Abs(r.Dir, path)
+			return r.Tree.Entry(path).Kind == source.Missing && other.Entry(path).Kind != source.Missing
+		})
+	}
+	asked := r
+	r.Sources, r.Playbooks = present(r.Sources), present(r.Playbooks)
+	if len(r.Sources) == 0 && len(asked.Sources) > 0 {
+		return project.ErrNothingToCheck
+	}
+	w, err := project.Open(ctx, r)
+	if err != nil {
+		return err
+	}
+	outcome, err := check.Run(ctx, w)
+	if err != nil {
+		return err
+	}
+	if len(r.Playbooks) == 0 && len(asked.Playbooks) > 0 { // The others were not asked for.
+		outcome.Runs = nil
+	}
+	s.inventories, s.findings, s.unchecked = map[string]*version{}, outcome.AtLeast(diag.Warning), outcome.Unchecked
+	for _, p := range w.Projects {
+		s.add(p, outcome.Runs)
+	}
+	return nil
+}
+
+func (s *side) add(p *project.Project, runs []*flow.Run) {
+	for _, inv := range p.Inventories {
+		own := slices.DeleteFunc(slices.Clone(runs), func(run *flow.Run) bool { return run.Inventory != inv })
+		s.inventories[inv.Name], s.paths = &version{inv, p, own}, append(s.paths, inv.Files...)
+	}
+	for _, file := range p.Files {
+		s.paths = append(s.paths, file.Path)
+	}
+}
+
+// rename gives the one inventory of s the name that it has on the other side.
+func (s *side) rename(other *side) {
+	for _, v := range s.inventories {
+		for name := range other.inventories {
+			s.inventories = map[string]*version{name: v}
+			for i, f := range s.findings {
+				if len(f.Inventories) > 0 {
+					s.findings[i].Inventories = []string{name}
+				}
+			}
+		}
+	}
+}
+
+// uses tells whether a source or code was read from path, or from under it.
+func (s *side) uses(path string) bool {
+	return slices.ContainsFunc(s.paths, func(read string) bool { return source.Within(path, read) })
+}
+
+// runs returns the runs of both versions of an inventory.
+func (c comparison) runs(before, after *version) (oldRuns, newRuns []*flow.Run) {
+	return before.runsLike(c.ctx, after), after.runsLike(c.ctx, before)
+}
+
+// runsLike adds the playbooks that only the other version is paired with. Pairing is a guess, and no change in itself.
+func (v *version) runsLike(ctx context.Context, other *version) []*flow.Run {
+	if v == nil {
+		return nil
+	}
+	runs := slices.Clone(v.runs)
+	if other == nil {
+		return runs
+	}
+	follower := flow.NewFollower(v.project)
+	for _, program := range v.project.Programs {
+		if theirs := runOf(other.runs, program.Path); theirs != nil && runOf(runs, program.Path) == nil {
+			pair := project.Pair{Inventory: v.Inventory, Program: program, ExtraVars: theirs.ExtraVars}
+			runs = append(runs, follower.Follow(ctx, pair, flow.Options{}))
+		}
+	}
+	return runs
+}
+
+func runOf(runs []*flow.Run, playbook string) *flow.Run {
+	if i := slices.IndexFunc(runs, func(run *flow.Run) bool { return run.Program.Path == playbook }); i >= 0 {
+		return runs[i]
+	}
+	return nil
+}
