@@ -14,6 +14,8 @@ type class struct {
 	alone           bool
 	// other holds the single hosts that the host was told apart from.
 	other Hosts
+	// casual is set while the host's name or own variables only end up in text, and decide nothing.
+	casual bool
 }
 
 func (c *class) in(hosts Hosts) bool {
@@ -28,7 +30,7 @@ func (c *class) in(hosts Hosts) bool {
 
 func (c *class) is(h inventory.HostID) bool {
 	if h == c.host {
-		c.alone = true
+		c.alone = c.alone || !c.casual
 		return true
 	}
 	c.other.Add(h)

@@ -79,7 +79,9 @@ func (p *Play) forClasses(hosts Reach, look func(*evaluation, Level)) {
 
 func (e *evaluation) judge(evaluate func() jinja.Truth) jinja.Truth {
 	variables, groups := e.variableReads, e.groupReads
+	wasCasual := e.setCasual(false)
 	truth := evaluate()
+	e.setCasual(wasCasual)
 	if truth == jinja.Maybe || e.groupReads > groups || e.variableReads == variables {
 		return truth
 	}
@@ -88,6 +90,14 @@ func (e *evaluation) judge(evaluate func() jinja.Truth) jinja.Truth {
 		return jinja.Maybe
 	}
 	return truth
+}
+
+// setCasual says whether what is read from now on may go without telling hosts apart, and returns the former answer.
+func (e *evaluation) setCasual(casual bool) (was bool) {
+	if e.class != nil {
+		was, e.class.casual = e.class.casual, casual
+	}
+	return was
 }
 
 // floor is the lowest level that counts as "may be" in this look.
@@ -197,8 +207,21 @@ func (s scope) data(d *playbook.Data) any {
 	if d == nil {
 		return jinja.Unknown{}
 	}
-	return d.Value(func(text *playbook.Text) any { return deferred{s, text} })
+	return d.Value(func(part *playbook.Data) any {
+		if text := part.Text(); text != nil {
+			return deferred{s, text}
+		}
+		return collection{s, part}
+	})
 }
+
+// collection is a list or a mapping with templates in it, which is built only if it is read.
+type collection struct {
+	scope scope
+	data  *playbook.Data
+}
+
+func (c collection) Force() any { return c.scope.data(c.data) }
 
 type deferred struct {
 	scope scope

@@ -82,7 +82,7 @@ func (p *Play) follow(ctx context.Context) {
 		case task.EndsHosts():
 			p.ended = p.ended.or(p.passing(item.step))
 		case item.needs.Overlaps(unmet):
-			p.tryLookups(item.step)
+			p.tryLookups(item.step, unmet)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
@@ -17,6 +18,9 @@ type Data struct {
 	str   *Snippet
 	node  *yamlsrc.Node
 	parts map[*yamlsrc.Node]*Data
+	// plain is the value of a collection with no template in it.
+	plain     any
+	plainOnce sync.Once
 }
 
 func (f *File) data(n *yamlsrc.Node) *Data {
@@ -75,18 +79,22 @@ func (f *File) stringData(s Snippet) *Data {
 	return d
 }
 
-// Value returns the data as a value of package value, with what wrap makes of each template in its place.
-func (d *Data) Value(wrap func(*Text) any) any {
+// Value returns the data as a value of package value, which callers must not change.
+// In the place of each template, and of each part that holds one, it puts what wrap makes of that.
+func (d *Data) Value(wrap func(*Data) any) any {
 	switch {
 	case d == nil:
 		return nil
 	case d.Text() != nil:
-		return wrap(d.Text())
+		return wrap(d)
 	case d.str != nil:
 		return d.str.Source
-	case d.parts == nil:
-		return d.node.Value()
-	case d.node.IsList():
+	}
+	if d.parts == nil {
+		d.plainOnce.Do(func() { d.plain = d.node.Value() })
+		return d.plain
+	}
+	if d.node.IsList() {
 		items := make([]any, len(d.node.Items))
 		for i, item := range d.node.Items {
 			items[i] = d.partValue(item, wrap)
@@ -102,9 +110,9 @@ func (d *Data) Value(wrap func(*Text) any) any {
 	return mapping
 }
 
-func (d *Data) partValue(n *yamlsrc.Node, wrap func(*Text) any) any {
+func (d *Data) partValue(n *yamlsrc.Node, wrap func(*Data) any) any {
 	if part := d.parts[n]; part != nil {
-		return part.Value(wrap)
+		return wrap(part)
 	}
 	return n.Value()
 }
@@ -175,6 +183,9 @@ type Var struct {
 	Name string
 	// Data is nil for a value that only a real run has: a registered result or the answer to a prompt.
 	Data *Data
+
+	// settled is set when a task works the value out once, so that a lookup in it fails there and not in its readers.
+	settled bool
 }
 
 // Vars are variables by name.

@@ -156,7 +156,9 @@ func (x *Index) spreadNeeds(files []*File) {
 		}
 		for _, v := range file.Defines {
 			for _, t := range v.Data.texts() {
-				add(v.Name, t)
+				if !v.settled {
+					add(v.Name, t)
+				}
 			}
 		}
 	}
@@ -171,28 +173,30 @@ func (x *Index) spreadNeeds(files []*File) {
 	}
 }
 
-// StepNeeds returns all that a step's own task may need, through variables and templates too.
-func (x *Index) StepNeeds(step *Step) Needs {
+// TextNeeds returns all that some texts may need, through variables and templates too.
+func (x *Index) TextNeeds(texts ...*Text) Needs {
 	var needs Needs
-	add := func(texts []*Text) {
-		for _, t := range texts {
-			x.ownNeeds(&needs, t)
-			for _, read := range t.Reads {
-				needs.AddAll(x.readNeeds[read])
-			}
+	for _, t := range texts {
+		x.ownNeeds(&needs, t)
+		for _, read := range t.Reads {
+			needs.AddAll(x.readNeeds[read])
 		}
 	}
-	add(step.Task.When)
-	add(step.Task.Texts)
+	return needs
+}
+
+// StepNeeds returns all that a step's own task may need.
+func (x *Index) StepNeeds(step *Step) Needs {
+	needs := x.TextNeeds(step.Task.When...).Or(x.TextNeeds(step.Task.Texts...))
 	for _, checks := range step.Task.Checks {
-		add(checks)
+		needs = needs.Or(x.TextNeeds(checks...))
 	}
 	if step.Task.Loop != nil {
-		add(step.Task.Loop.Items.texts())
+		needs = needs.Or(x.TextNeeds(step.Task.Loop.Items.texts()...))
 	}
 	for _, file := range step.Templates {
 		if file.Template != nil {
-			add([]*Text{file.Template})
+			needs = needs.Or(x.TextNeeds(file.Template))
 		}
 	}
 	return needs

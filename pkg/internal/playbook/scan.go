@@ -232,6 +232,9 @@ func (s *scanner) filter(n *jinja.Filter, a around) {
 		}
 	case "select", "reject":
 		s.selection(n.X, args)
+		if len(args) == 1 && s.isWord(args[0], "defined", "undefined") {
+			inner.kind = Fallback
+		}
 	case "selectattr", "rejectattr":
 		if len(args) == 3 && s.isWord(args[0], "group_names") && s.isWord(args[1], "contains") {
 			s.add(Use{Kind: Membership}, args[2])

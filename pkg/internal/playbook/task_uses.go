@@ -41,7 +41,9 @@ func (f *File) defineByArg(t *Task, arg Var) {
 	case arg.Name == freeForm:
 	case t.Kind == SetFact:
 		f.define(&t.Facts, arg.Name, arg.Data)
+		t.Facts[arg.Name].settled = true
 	case t.Kind == AddHost && !slices.Contains(HostArgs, arg.Name) && !slices.Contains(GroupArgs, arg.Name):
+		arg.settled = true
 		f.Defines = append(f.Defines, &arg)
 	case t.Kind == IncludeVars && arg.Name == "name":
 		f.define(&t.Facts, t.Args.literal("name"), nil)
