@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -177,7 +178,14 @@ func (c comparison) unchecked(past *source.Revision) []diag.Unchecked {
 			}
 		}
 	}
-	return append(unchecked, c.after.unchecked...)
+	for _, u := range c.after.unchecked {
+		cause, advice, _ := strings.Cut(u.Reason, "; ")
+		if strings.Contains(advice, "--snapshot") { // A comparison takes none.
+			u.Reason = cause
+		}
+		unchecked = append(unchecked, u)
+	}
+	return unchecked
 }
 
 // orEmpty keeps null out of JSON.

@@ -70,7 +70,7 @@ func (v *version) content(name string) (hosts, children []string, exists bool) {
 	return hosts, children, true
 }
 
-// groups leaves out all, whose content follows from the others.
+// groups leaves out all, whose content follows from the others. The two names of a renamed group come close together.
 func groups(before, after *version) []Group {
 	differing := []Group{}
 	for _, name := range append(after.groupNames(), without(before.groupNames(), after.groupNames())...) {
@@ -81,6 +81,8 @@ func groups(before, after *version) []Group {
 			differing = append(differing, g)
 		}
 	}
+	order := []string{changed, added, removed}
+	slices.SortStableFunc(differing, func(a, b Group) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
 	return differing
 }
 
