@@ -92,7 +92,12 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 	}
 	_, hosts := p.Group(name)
 	_, atEnd := e.unlimited.Group(name)
-	maker, test := e.firstUse(name, playbook.Made), e.firstUse(name, playbook.Existence, playbook.Fallback)
+	maker := e.firstUse(func(use *playbook.Use) bool {
+		return use.Kind == playbook.Made && (use.Name == name || hosts.Best() == flow.Dormant && isNamed(use.Family, name))
+	})
+	test := e.firstUse(func(use *playbook.Use) bool {
+		return use.Name == name && (use.Kind == playbook.Existence || use.Kind == playbook.Fallback)
+	})
 	switch {
 	case term.Subscript != nil && hosts.Best() >= flow.Possible:
 		return reasonf(kindPattern, "group %q has too few hosts for %s", name, term.Text)
@@ -126,11 +131,16 @@ func (e *explainer) mismatch(term flow.Term) *diag.Finding {
 	return nil
 }
 
-// firstUse returns the first place where the run's code names a group in one of those ways, or nil.
-func (e *explainer) firstUse(name string, kinds ...playbook.UseKind) *playbook.Use {
+// isNamed tells whether name is of a family that says more than "anything".
+func isNamed(family, name string) bool {
+	return strings.Trim(family, "*") != "" && pattern.Glob(family, name)
+}
+
+// firstUse returns the first use in the run's code that fits, or nil.
+func (e *explainer) firstUse(fits func(*playbook.Use) bool) *playbook.Use {
 	for _, file := range e.Project.Reached(e.Program) {
 		for _, use := range file.Uses {
-			if use.Name == name && slices.Contains(kinds, use.Kind) {
+			if fits(use) {
 				return use
 			}
 		}
