@@ -18,7 +18,8 @@ type constructor struct {
 	evaluation
 	strict bool
 	// groupFolders and hostFolders are empty without use_vars_plugins.
-	groupFolders, hostFolders []string
+	groupFolders []string
+	hostFolders  [2][]string
 	// unsure is set once an expression or a variable cannot be worked out.
 	unsure bool
 	// refused holds the expressions that have a finding.

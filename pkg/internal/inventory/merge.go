@@ -8,7 +8,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // merger works out the variables of one host after another. Hosts that get the same layers share the work on those.
@@ -18,7 +17,7 @@ type merger struct {
 	// layersOf has, for each group's index, its places in layers.
 	layersOf    [][]int
 	lineages    []lineage
-	hostFolders []string
+	hostFolders [2][]string
 	byLayers    map[string][]Var
 	skipped     []diag.Unchecked
 	// key and vars are room that each call uses again.
@@ -43,16 +42,11 @@ func (m *merger) varsOf(h HostID) []Var {
 	inherited := m.groupVars(h)
 	vars := append(m.vars[:0], inherited...)
 	if h >= 0 {
-		vars = m.appendHostVars(vars, h)
+		vars = m.settleFrom(len(vars), m.appendHostVars(vars, h))
 	} else {
 		vars = append(vars, Var{Name: "ansible_connection", Value: "local"})
 	}
-	for _, dir := range m.hostFolders {
-		for _, layer := range m.appendFileLayers(nil, dir, m.HostName(h), "") {
-			vars = m.appendLayer(vars, layer)
-		}
-	}
-	m.vars = m.settleVars(vars)
+	m.vars = m.settleVars(m.appendLayers(vars, m.appendHostFiles(nil, h, m.hostFolders)))
 	return m.vars
 }
 
@@ -67,10 +61,11 @@ func (m *merger) groupVars(h HostID) []Var {
 	}
 	vars, ok := m.byLayers[string(m.key)]
 	if !ok {
-		m.vars = m.vars[:0]
-		for _, i := range places {
-			m.vars = m.appendLayer(m.vars, m.layers[i])
+		layers := make([]Layer, len(places))
+		for i, place := range places {
+			layers[i] = m.layers[place]
 		}
+		m.vars = m.appendLayers(m.vars[:0], layers)
 		vars = slices.Clone(m.settleVars(m.vars))
 		m.byLayers[string(m.key)] = vars
 	}
@@ -117,7 +112,7 @@ func (m *merger) gather(own []int, groups []*Group) (places []int, ok bool) {
 func (m *merger) lineageOf(g *Group) lineage {
 	if !m.lineages[g.index].known {
 		places, ok := m.gather(m.layersOf[g.index], g.Parents)
-		if len(places) > maxLineage {
+		if len(places) > maxLineage && !m.config.MergeHashes {
 			places = m.dropOverridden(places)
 		}
 		if len(places) > maxLineage {
@@ -135,9 +130,8 @@ func (m *merger) dropOverridden(places []int) []int {
 	for _, i := range slices.Backward(places) {
 		shows := m.layers[i].Unreadable
 		for _, v := range m.layers[i].Vars {
-			_, isMap := v.Value.(*value.Map)
 			shows = shows || !later[v.Name]
-			later[v.Name] = later[v.Name] || !isMap || !m.config.MergeHashes
+			later[v.Name] = true
 		}
 		if shows {
 			kept = append(kept, i)
@@ -145,6 +139,33 @@ func (m *merger) dropOverridden(places []int) []int {
 	}
 	slices.Reverse(kept)
 	return kept
+}
+
+// appendLayers appends the variables of layers. Ansible merges those of a part, then the parts of a stage, and
+// only then the stages, so a scalar between two mappings wipes out no more than its own part or stage.
+func (m *merger) appendLayers(vars []Var, layers []Layer) []Var {
+	stageStart, partStart := len(vars), len(vars)
+	for i, layer := range layers {
+		vars = m.appendLayer(vars, layer)
+		endsStage := i == len(layers)-1 || layers[i+1].stage != layer.stage
+		if endsStage || layers[i+1].part != layer.part {
+			vars = m.settleFrom(partStart, vars)
+			partStart = len(vars)
+		}
+		if endsStage {
+			vars = m.settleFrom(stageStart, vars)
+			stageStart, partStart = len(vars), len(vars)
+		}
+	}
+	return vars
+}
+
+// settleFrom settles the end of vars ahead of the rest, which makes a difference only when mappings merge.
+func (m *merger) settleFrom(start int, vars []Var) []Var {
+	if !m.config.MergeHashes {
+		return vars
+	}
+	return vars[:start+len(m.settleVars(vars[start:]))]
 }
 
 func (m *merger) appendLayer(vars []Var, layer Layer) []Var {

@@ -39,6 +39,9 @@ type Layer struct {
 	Unreadable bool
 	// Err says what is wrong with a broken file. It is nil for an encrypted one.
 	Err *yamlsrc.Error
+
+	// stage numbers the layer's kind in the order of precedence, and part its group if it is inline, or else its folder.
+	stage, part int
 }
 
 // varSource is variables in the form in which a reader found them.
@@ -100,9 +103,9 @@ func sortByRank(groups []*Group) {
 func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
 	ranked := inv.withExtra(inv.byRank(), extra)
 	var layers []Layer
-	for _, kind := range inv.config.Precedence { // Such as all_inventory and groups_plugins_play.
+	for stage, kind := range inv.config.Precedence { // Such as all_inventory and groups_plugins_play.
 		whose, origin, _ := strings.Cut(kind, "_")
-		groups := ranked
+		groups, start := ranked, len(layers)
 		if whose == All {
 			groups = inv.groups[:1]
 		}
@@ -113,6 +116,9 @@ func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
 			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(groupVarsDir, inv.VarsDirs...))
 		case "plugins_play":
 			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(groupVarsDir, playbookDir))
+		}
+		for i := start; i < len(layers); i++ {
+			layers[i].stage = stage
 		}
 	}
 	return layers
@@ -138,18 +144,18 @@ func (inv *Inventory) withExtra(ranked []*Group, extra []string) []*Group {
 }
 
 func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
-	for _, g := range groups {
+	for part, g := range groups {
 		if len(g.vars) > 0 {
-			layers = append(layers, Layer{Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars})
+			layers = append(layers, Layer{Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars, part: part})
 		}
 	}
 	return layers
 }
 
 func (inv *Inventory) appendGroupFiles(layers []Layer, groups []*Group, folders []string) []Layer {
-	for _, dir := range folders {
+	for part, dir := range folders {
 		for _, g := range groups {
-			layers = inv.appendFileLayers(layers, dir, g.Name, g.Name)
+			layers = inv.appendFileLayers(layers, dir, g.Name, Layer{Group: g.Name, part: part})
 		}
 	}
 	return layers
@@ -160,19 +166,26 @@ func (inv *Inventory) HostLayers(playbookDir string, h HostID) []Layer {
 	return inv.hostLayers(h, inv.hostVarsFolders(playbookDir))
 }
 
-func (inv *Inventory) hostVarsFolders(playbookDir string) []string {
-	return append(inv.varsFolders(hostVarsDir, inv.VarsDirs...), inv.varsFolders(hostVarsDir, playbookDir)...)
+// hostVarsFolders returns the host_vars folders of the sources, and that of the playbook.
+func (inv *Inventory) hostVarsFolders(playbookDir string) [2][]string {
+	return [2][]string{inv.varsFolders(hostVarsDir, inv.VarsDirs...), inv.varsFolders(hostVarsDir, playbookDir)}
 }
 
-func (inv *Inventory) hostLayers(h HostID, folders []string) []Layer {
+func (inv *Inventory) hostLayers(h HostID, folders [2][]string) []Layer {
 	var layers []Layer
 	if h >= 0 && inv.hosts[h].lastAssignment != none {
 		if vars := inv.appendHostVars(nil, h); len(vars) > 0 {
 			layers = append(layers, Layer{Path: vars[0].Key.Path(), Vars: vars})
 		}
 	}
-	for _, dir := range folders {
-		layers = inv.appendFileLayers(layers, dir, inv.HostName(h), "")
+	return inv.appendHostFiles(layers, h, folders)
+}
+
+func (inv *Inventory) appendHostFiles(layers []Layer, h HostID, folders [2][]string) []Layer {
+	for stage, dirs := range folders {
+		for part, dir := range dirs {
+			layers = inv.appendFileLayers(layers, dir, inv.HostName(h), Layer{stage: stage, part: part})
+		}
 	}
 	return layers
 }
@@ -191,10 +204,11 @@ func (inv *Inventory) varsFolders(name string, dirs ...string) []string {
 	return folders
 }
 
-func (inv *Inventory) appendFileLayers(layers []Layer, dir, name, group string) []Layer {
+// appendFileLayers appends the files for name in dir, with the group, stage and part of like.
+func (inv *Inventory) appendFileLayers(layers []Layer, dir, name string, like Layer) []Layer {
 	for _, path := range VarsFiles(inv.tree, inv.config, dir, name) {
 		layer := inv.varsFiles.Get(path, func() Layer { return readVarsFile(inv.tree, path) })
-		layer.Group = group
+		layer.Group, layer.stage, layer.part = like.Group, like.stage, like.part
 		layers = append(layers, layer)
 	}
 	return layers
