@@ -65,6 +65,9 @@ func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
 	if len(s.step.Templates) <= 1 {
 		return s.step.Templates, level
 	}
+	if loop := s.step.Task.Loop; loop != nil && loop.Plugin == "first_found" {
+		return s.step.Templates, min(level, Possible)
+	}
 	// Any one of them may be for other hosts, or never be meant.
 	return slices.DeleteFunc(slices.Clone(s.step.Templates), func(file *playbook.File) bool {
 		return strings.Trim(filepath.Base(name), hole+".j2") == "" || !pattern.Glob("*"+globOf(filepath.Base(name)), file.Path)

@@ -172,6 +172,9 @@ func (b *bodyLinker) includeTasks(step *Step) {
 		dirs = append(dirs, filepath.Join(step.Role.Dir, "tasks"), step.Role.Dir)
 	}
 	paths, certain := b.candidates(step, name, append(dirs, b.body.Dir))
+	if !certain && isAmong(step, paths) {
+		return
+	}
 	if !certain {
 		paths = slices.DeleteFunc(paths, func(path string) bool {
 			return slices.Contains(b.open, path) || path == b.body.Play.Span.Path() || !strings.HasSuffix(path, ".yml") && !strings.HasSuffix(path, ".yaml")
@@ -197,17 +200,18 @@ func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {
 	for _, path := range paths {
 		noteIncludes(b.lib.file(path, tasksFile).taskList, filepath.Dir(path), included)
 	}
-	for outer := step.Parent; outer != nil; outer = outer.Parent {
-		if outer.Choice != nil && slices.Contains(paths, outer.Choice.Path) {
-			return // Candidates that pick among each other would be laid out in every order.
-		}
-	}
 	for _, path := range paths {
 		b.step(section, step, func(option *Step) {
 			option.Choice = &Choice{Name: name, Path: path, Indirect: included[path]}
 			b.taskFile(path, option)
 		})
 	}
+}
+
+// isAmong tells whether a step is itself inside one of its candidates, chosen in the same way.
+// Candidates that pick among each other would be laid out in every order.
+func isAmong(step *Step, paths []string) bool {
+	return step != nil && (step.Choice != nil && slices.Contains(paths, step.Choice.Path) || isAmong(step.Parent, paths))
 }
 
 func noteIncludes(tasks []*Task, dir string, included map[string]bool) {

@@ -126,7 +126,9 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 		}
 	}
 	slices.Sort(paths)
-	b.choices(step, from, slices.Compact(paths))
+	if !isAmong(step, paths) {
+		b.choices(step, from, slices.Compact(paths))
+	}
 }
 
 func (b *bodyLinker) roleHandlers(role *Role) {

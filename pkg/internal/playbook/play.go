@@ -83,6 +83,7 @@ func (f *File) play(n *yamlsrc.Node) *Play {
 		}
 		p.Import, p.When = include.Args.Get(freeForm), f.conditions(n.Get("when"))
 		if p.Import != nil {
+			p.varsFiles = f.data(n.Get("vars_files"))
 			return p
 		}
 	}

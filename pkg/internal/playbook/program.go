@@ -36,6 +36,8 @@ type Program struct {
 	Plays []Slot
 	// Playbooks are the playbook itself and all that it imports.
 	Playbooks []*File
+	// VarsFiles are those that an old bare include hands to the plays of another playbook.
+	VarsFiles []*File
 	Broken    []BrokenImport
 	Unchecked []diag.Unchecked
 
@@ -86,6 +88,11 @@ func (p *Program) link(path string, imports []*Play) {
 		if play.Import == nil {
 			p.Plays = append(p.Plays, Slot{Play: play, Imports: imports})
 			continue
+		}
+		for _, item := range play.varsFiles.Items() {
+			if name, ok := item.Literal(); ok && p.linker.lib.tree.IsFile(source.Abs(filepath.Dir(path), name.Source)) {
+				p.VarsFiles = append(p.VarsFiles, p.linker.lib.VarsFile(source.Abs(filepath.Dir(path), name.Source)))
+			}
 		}
 		inner := append(slices.Clip(imports), play)
 		if target := p.resolve(play, inner); target != "" {

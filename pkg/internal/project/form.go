@@ -40,7 +40,9 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*Invent
 		}
 	}
 	for _, dir := range dirs {
-		found = append(found, w.inventoriesIn(l, dir, byDir[dir])...)
+		for _, inv := range w.inventoriesIn(l, dir, byDir[dir]) {
+			inv.Guessed, found = true, append(found, inv)
+		}
 	}
 	return found
 }

@@ -26,6 +26,8 @@ type Inventory struct {
 	Origin string
 	// Configured is set when Ansible would use the inventory by default.
 	Configured bool
+	// Guessed is set when discovery formed it, and no flag or setting names it.
+	Guessed bool
 	// Given is set when the user named the inventory, or a folder around it.
 	Given bool
 	// Sample is set when it has no hosts or is a Template: its names count, and its emptiness does not.

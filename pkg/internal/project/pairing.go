@@ -109,6 +109,7 @@ func (p *Project) addListedRuns(c choice) error {
 func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bool) {
 	free := keep(p.Inventories, func(inv *Inventory) bool { return !p.isPaired(inv) || byUser })
 	rivals := slices.Concat(p.Inventories, p.Siblings())
+	isStranded := p.findStranded(entries, rivals)
 	var standIn *Inventory
 	for _, program := range entries {
 		if slices.Contains(p.Programs, program) && (byUser || len(free) == 0) {
@@ -120,7 +121,7 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		}
 		partners := keep(free, func(inv *Inventory) bool {
 			held := p.held(inv, names)
-			return 2*held >= best && (held > 0 || !inv.Template || inv.Given) || inv.Open && (inv.Configured || inv.Given)
+			return 2*held >= best && (held > 0 || !inv.Template && !isStranded[filepath.Dir(program.Path)] || inv.Given) || inv.Open && (inv.Configured || inv.Given)
 		})
 		if configured := keep(free, func(inv *Inventory) bool { return inv.Configured }); byUser && len(configured) == 1 {
 			partners = configured
@@ -141,6 +142,21 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 			p.pair(inv, program, false, nil)
 		}
 	}
+}
+
+// findStranded returns the subfolders that are laid out as projects, and for whose plays no inventory holds a single name.
+func (p *Project) findStranded(entries []*playbook.Program, inventories []*Inventory) map[string]bool {
+	names, stranded := map[string][]string{}, map[string]bool{}
+	for _, program := range entries {
+		dir := filepath.Dir(program.Path)
+		if dir != p.Dir && p.Tree().IsDir(filepath.Join(dir, groupVars)) && p.Tree().IsDir(filepath.Join(dir, "roles")) {
+			names[dir] = append(names[dir], targets(program)...)
+		}
+	}
+	for dir, names := range names {
+		stranded[dir] = len(names) > 1 && !slices.ContainsFunc(inventories, func(inv *Inventory) bool { return p.held(inv, names) > 0 })
+	}
+	return stranded
 }
 
 // borrowPlaybooks pairs an inventory that no play of its own project targets with the playbooks of a project

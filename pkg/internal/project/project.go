@@ -215,6 +215,7 @@ func (p *Project) linkPrograms() {
 		}
 		var files fileSet
 		files.add(program.Playbooks...)
+		files.add(program.VarsFiles...)
 		seen := map[*playbook.Role]bool{}
 		for _, slot := range program.Plays {
 			body := program.Body(slot.Play)

@@ -57,19 +57,6 @@ func (p *pass) newCluster(inv *project.Inventory) *cluster {
 	return c
 }
 
-// ownFindings returns what loading found, without the remarks on a name that has to change anyway.
-func (c *cluster) ownFindings() []diag.Finding {
-	var findings []diag.Finding
-	for _, f := range c.AsRead.Findings {
-		isReplaced := f.Rule == inventory.RuleInvalidGroupName && (c.newNameFor(f.Name) != "" ||
-			slices.ContainsFunc(c.mismatches, func(m *mismatch) bool { return m.trial != nil && m.alike.Name == f.Name }))
-		if f.Inventories = c.alone(); !isReplaced {
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}
-
 // alone returns the value of Finding.Inventories for a finding about just this inventory.
 func (c *cluster) alone() []string { return []string{c.Name} }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // gap is a name that an inventory's runs miss, with no look-alike to explain it.
@@ -97,6 +98,13 @@ func (g *gap) breaksLookups() bool {
 	return len(g.lookups) > 0 && (len(g.terms) == 0 || g.lookups[0].severity >= diag.Warning)
 }
 
+// warnsOf tells whether a finding about the inventory's runs already says that a name is missing.
+func (c *cluster) warnsOf(name string) bool {
+	return slices.ContainsFunc(c.gaps, func(g *gap) bool {
+		return g.name == name && (len(g.terms) > 0 && g.terms[0].severity > diag.Note || len(g.lookups) > 0 && g.lookups[0].severity > diag.Note)
+	})
+}
+
 func (g *gap) termPlaces() []diag.Related {
 	var places []diag.Related
 	for _, term := range g.terms {
@@ -105,7 +113,8 @@ func (g *gap) termPlaces() []diag.Related {
 	return places
 }
 
-// hint points at a group that may be the missing one under another name: it shares a word, and nothing uses it.
+// hint adds the variables that wait for a missing name, and a group that may be it under another name:
+// one that shares a word with it, and that nothing uses.
 func (c *cluster) hint(f *diag.Finding) {
 	wanted := words(f.Name)
 	isCandidate := func(g *inventory.Group) bool {
@@ -114,6 +123,11 @@ func (c *cluster) hint(f *diag.Finding) {
 	}
 	if f.Severity == diag.Note {
 		return
+	}
+	for _, folder := range c.pass.VarsFolders {
+		if paths := inventory.VarsFiles(c.pass.Tree(), c.Config, folder.Path, f.Name); len(paths) > 0 && slices.Contains(folder.Inventories, c.Inventory) {
+			f.Related = append(f.Related, diag.Related{Span: source.NameOf(paths[0]), Message: "which is never loaded either"})
+		}
 	}
 	if candidates := keep(c.Groups(), isCandidate); len(candidates) == 1 {
 		hint := diag.Related{Span: candidates[0].Place(), Message: fmt.Sprintf("no code uses group %s; is it the one that is meant?", candidates[0].Name)}

@@ -14,7 +14,8 @@ var idlePlaybook = &Rule{
 	Doc: Doc{
 		Summary: "No play of a playbook gets a host.",
 		Why: "An empty group excuses one play, but a playbook with nothing else in it does nothing at all, and still exits 0. " +
-			"This is a warning. In a survey it must hold for every inventory that the playbook is paired with.",
+			"This is a warning. In a survey it must hold for every inventory that the playbook is paired with, and it is a note " +
+			"for one of several playbooks on an inventory that nothing names.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -83,6 +84,9 @@ func (c *cluster) idlePlaybook(run *flow.Run) diag.Finding {
 		Severity: diag.Warning, Span: first.Play.Hosts.Span(), Name: first.Play.Pattern(), Inventories: c.alone(),
 		Message: fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path)),
 		Details: lines("Ansible does nothing, and exits 0"),
+	}
+	if c.Guessed && !c.Given && len(c.runs) > 1 {
+		f.Severity = diag.Note
 	}
 	for _, play := range run.Plays {
 		f.Related = append(f.Related, playPlace(play.Play))

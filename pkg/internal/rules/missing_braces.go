@@ -17,7 +17,7 @@ var missingBraces = &Rule{
 		Summary: "An expression stands without `{{ }}` in `hosts`, `delegate_to` or a loop.",
 		Why: "Only conditions are bare expressions. `hosts: db | first` is three terms, so the play runs on all of db. " +
 			"`delegate_to: groups['db'][0]` connects to a host of that very name, and `with_items: groups['db']` loops once, " +
-			"over that text. This is an error.",
+			"over that text. The last worked in old releases and is a warning; the others are errors.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db[1:2]
@@ -89,7 +89,9 @@ func (p *pass) checkBraces(task *playbook.Task) {
 	if task.Loop != nil && task.Loop.Plugin != "inventory_hostnames" {
 		for _, item := range task.Loop.Items.Items() {
 			if text, ok := item.Literal(); ok && magicLookup.MatchString(text.Source) && len(task.Loop.Items.Items()) == 1 {
-				p.report(braceless(text, "the loop", "the loop gets this text, and not the hosts"))
+				f := braceless(text, "the loop", "since Ansible 2.2 the loop gets this text, and not the hosts")
+				f.Severity = diag.Warning
+				p.reportName(f)
 			}
 		}
 	}

@@ -80,7 +80,24 @@ func (p *pass) reportName(f diag.Finding) {
 	}
 	if f.Severity >= min(kept.Severity, diag.Warning) {
 		kept.Related = append(append(kept.Related, diag.Related{Span: f.Span}), f.Related...)
+		kept.Fix = joinFixes(kept.Fix, f.Fix)
 	}
+}
+
+// joinFixes returns one fix with the edits of both, or nil if either is missing or they disagree.
+func joinFixes(a, b *diag.Fix) *diag.Fix {
+	if a == nil || b == nil {
+		return nil
+	}
+	joined := &diag.Fix{Safe: a.Safe && b.Safe, Edits: slices.Clone(a.Edits)}
+	for _, edit := range b.Edits {
+		if i := slices.IndexFunc(a.Edits, func(e diag.Edit) bool { return e.Span == edit.Span }); i < 0 {
+			joined.Edits = append(joined.Edits, edit)
+		} else if a.Edits[i] != edit {
+			return nil
+		}
+	}
+	return joined
 }
 
 // dropRepeats leaves each related place once, and never the finding's own.

@@ -71,7 +71,7 @@ func (c *cluster) undefinedGroup(g *gap) diag.Finding {
 	if c.pass.codeOf(g.lookups[0].run.Program).made[g.name] {
 		f.Message += ", and the run has not made it by this point"
 	}
-	if len(g.terms) > 0 {
+	if len(g.terms) > 0 && g.terms[0].severity > diag.Note {
 		f.Severity = max(f.Severity, g.terms[0].severity)
 		f.Details = append(f.Details, c.skippedPlays(g))
 	}

@@ -35,7 +35,8 @@ db1
   tasks:
     - debug: msg="{{ groups[db_group] }}"
 `,
-		Limits: "A variable that the code tests with `is defined`, `default` or `mandatory` counts as one that you pass in. " +
+		Limits: "A variable that the code tests with `is defined`, `default` or `mandatory` counts as one that you pass in, " +
+			"unless it looks like another that holds a group's name. " +
 			"Give others with `-e`, or as `extra_vars` of a run in the settings.",
 	},
 	run: func(p *pass) {
@@ -52,17 +53,20 @@ db1
 			}
 		}
 		for _, name := range byVariable {
-			if !p.isPassedIn(name) {
-				p.report(p.undefinedVariable(name, uses[name]))
+			if f := p.undefinedVariable(name, uses[name]); !p.isWritten(name, `[:=][^=]`) && (f.Suggestion != "" || !p.isWritten(name, testForValue)) {
+				p.report(f)
 			}
 		}
 	},
 }
 
-// isPassedIn tells whether the code expects a variable to be missing, or an inventory's source may set it.
-func (p *pass) isPassedIn(variable string) bool {
-	tested := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b|[:=][^=])`)
-	holds := func(text string) bool { return strings.Contains(text, variable) && tested.MatchString(text) }
+// testForValue is how code shows that it expects a variable to be passed in, or to be missing.
+const testForValue = `is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b`
+
+// isWritten tells whether the code or an inventory's source has the variable, followed by what a regex matches.
+func (p *pass) isWritten(variable, next string) bool {
+	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
+	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
 	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
 		for _, path := range inv.Files {
 			if file, err := p.Tree().Read(path); err == nil && holds(file.Text) {
@@ -89,7 +93,7 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 			}
 		}
 	}
-	near, hasNear := similar.Closest(name, known)
+	near, hasNear := nearVariable(name, known)
 	if hasNear {
 		f.Suggestion, f.Details = near, lines("did you mean %s?", near)
 	}
@@ -97,4 +101,19 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 		f.Severity = diag.Note
 	}
 	return f
+}
+
+// nearVariable returns the known variable that name is a slip of: a look-alike, or the same with one more word inside.
+func nearVariable(name string, known []string) (string, bool) {
+	if matches := similar.NewIndex(known, nil).Find(name); len(matches) > 0 {
+		return matches[0].Name, true
+	}
+	for _, other := range known {
+		for parts, i := words(other), 1; i < len(parts)-1; i++ {
+			if slices.Equal(slices.Concat(parts[:i], parts[i+1:]), words(name)) {
+				return other, true
+			}
+		}
+	}
+	return "", false
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -34,7 +33,8 @@ web1
 port: 8080
 `,
 		Limits: "Files that code loads by path or a link leads to are fine, and so are those for groups that a run makes. Samples, " +
-			"backups, documents, keys and `.sops` files are left alone.",
+			"backups, documents, keys and `.sops` files are left alone. More than five entries of a folder that are named for " +
+			"nothing make one finding.",
 		Fix: "Renames a look-alike. A plural, a typo or a short name needs `--unsafe-fixes`.",
 	},
 	run: func(p *pass) {
@@ -60,6 +60,7 @@ func (v varsFolder) check() {
 	if tree.Entry(v.Path).Kind == source.Dangling {
 		v.warn(v.Path, "is a link that leads nowhere")
 	}
+	var orphans []diag.Finding
 	entries, _ := tree.List(v.Path)
 	for _, entry := range entries {
 		path, name := filepath.Join(v.Path, entry.Name), project.VarsName(v.pass.Config, entry)
@@ -69,10 +70,11 @@ func (v varsFolder) check() {
 			v.warn(path, "is a link that leads nowhere")
 		case v.isFor(name):
 			v.checkRead(path, name)
-		case len(v.clusters) > 0 && !v.paths.covers(path):
-			v.checkName(path, name, entry)
+		case len(v.clusters) > 0 && !v.paths.covers(path) && v.isOrphan(path, name):
+			orphans = append(orphans, v.orphan(path, name))
 		}
 	}
+	v.reportOrphans(orphans)
 }
 
 // isFor tells whether some inventory or run may have the group or host.
@@ -126,72 +128,6 @@ func (v varsFolder) holdsVariables(path string) bool {
 
 func (v varsFolder) unreadExtension(path string) {
 	v.warn(path, "has an extension that Ansible does not read", "it reads "+diag.List(slices.Concat(v.pass.Config.YAMLExtensions, []string{"no extension"})))
-}
-
-// checkName checks an entry that is named for nothing that the inventories have.
-func (v varsFolder) checkName(path, name string, entry source.Entry) {
-	p, kind, other := v.pass, "group", "host_vars"
-	if v.ForHosts {
-		kind, other = "host", "group_vars"
-	}
-	anyCluster := func(holds func(*cluster) bool) bool { return slices.ContainsFunc(v.clusters, holds) }
-	stem := name[:len(name)-len(filepath.Ext(name))]
-	isShared := v.BesidePlaybook || len(v.clusters) < len(v.Inventories)
-	switch {
-	case p.isExplained(name) || p.code.mayMake(name) && !anyCluster(func(c *cluster) bool { return c.Has(name) }):
-	case anyCluster(func(c *cluster) bool { return c.Has(name) }) && !(isShared && p.isHostElsewhere(name) && v.ForHosts):
-		v.warn(path, fmt.Sprintf("is not named for a %s", kind), fmt.Sprintf("%s belongs in %s", name, other))
-	case isShared && p.Elsewhere().Defines(name):
-	case entry.Name == name && stem != name && v.isFor(stem) && entry.Kind == source.Regular && !v.ForHosts || entry.Name == name && v.isFor(stem) && isDataExtension(name):
-		if v.holdsVariables(path) {
-			v.unreadExtension(path)
-		}
-	case v.checkSpelling(path, name, kind):
-	default:
-		f := v.finding(path, "is named for no "+kind)
-		f.Name = name
-		if !anyCluster((*cluster).isComplete) || anyCluster(func(c *cluster) bool { return c.Open || v.ForHosts && c.code.makesAnyHost }) ||
-			p.Profile.IsOptional(name) || p.code.expectsAbsence(name) || p.Elsewhere().Defines(name) || p.isPartial() {
-			f.Severity = diag.Note
-		}
-		p.report(f)
-	}
-}
-
-func isDataExtension(name string) bool {
-	return slices.Contains([]string{".ini", ".toml", ".cfg", ".conf", ".vars", ".YML", ".YAML"}, filepath.Ext(name))
-}
-
-// checkSpelling reports an entry that is named as a look-alike, and tells whether it is.
-func (v varsFolder) checkSpelling(path, name, kind string) bool {
-	for _, c := range v.clusters {
-		meant, certain := c.varsLike(name, v.ForHosts)
-		// Where the right name has variables too, a weak look-alike is more likely a leftover.
-		if meant == "" || !certain && len(inventory.VarsFiles(v.pass.Tree(), v.pass.Config, v.Path, meant)) > 0 {
-			continue
-		}
-		f := v.finding(path, "")
-		f.Severity, f.Name, f.Suggestion = diag.Error, name, meant
-		f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), kind, meant)
-		f.Details = lines("Ansible says nothing, and %s goes without these variables", meant)
-		f.Fix = marked(rename.VarsEntry(v.pass.Project, path, name, meant), certain)
-		v.pass.report(f)
-		return true
-	}
-	return false
-}
-
-// varsLike returns the group or host for which an entry of that name was likely meant, or "".
-func (c *cluster) varsLike(name string, isHost bool) (meant string, certain bool) {
-	if isHost {
-		meant, certain = c.hostsLike().find(name)
-	} else if matches := c.groupsLike(name); len(matches) > 0 {
-		meant, certain = matches[0].Name, isCertain(matches[0])
-	}
-	if c.MayMake(name) || !certain && (c.Open || c.pass.isDefined(name)) {
-		return "", false
-	}
-	return meant, certain
 }
 
 func (v varsFolder) title(path string) string { return source.Rel(filepath.Dir(v.Path), path) }

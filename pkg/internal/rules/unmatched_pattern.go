@@ -8,7 +8,9 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 )
 
 var unmatchedPattern = &Rule{
@@ -18,7 +20,8 @@ var unmatchedPattern = &Rule{
 		Why: "Ansible warns, skips the term or the whole play, and exits 0. It is an error if the play gets no host in a run " +
 			"that you named, and otherwise a warning. It is only a note if the group is optional: commented out in an inventory, " +
 			"tested for in the code, made by a task of the run, or listed under `optional_groups`. Exclusions, `default()` " +
-			"fallbacks, groups of another inventory, and inventories with a script or with no hosts give notes too.",
+			"fallbacks, and groups of another inventory give notes too. A sample with no hosts gives a warning only for a " +
+			"name that is defined nowhere, in a playbook that it otherwise suits.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -80,10 +83,25 @@ func (c *cluster) judgeTerm(run *flow.Run, play *flow.Play, term flow.Term) verd
 	switch {
 	case term.Vague || term.Use != nil && term.Use.Default:
 		return verdict{diag.Warning, "no group or host fits this term, whatever the variable holds"}
-	case run.Named && play.Hosts.Best() == flow.Never && play.Err == nil:
+	case run.Named && !c.Sample && play.Hosts.Best() == flow.Never && play.Err == nil:
 		return verdict{severity: diag.Error}
 	}
 	return verdict{severity: diag.Warning}
+}
+
+// holdsTargets tells whether the inventory has most of the names that a run's plays are for.
+func (c *cluster) holdsTargets(run *flow.Run) bool {
+	balance := 0
+	for name, uses := range c.pass.codeOf(run.Program).groups.of {
+		switch {
+		case name == inventory.All || !slices.ContainsFunc(uses, isTarget):
+		case c.Has(name):
+			balance++
+		case !c.made[name] && !project.IsLocalhost(name):
+			balance--
+		}
+	}
+	return balance > 0
 }
 
 // excuse returns why a term may well match nothing, or "".
@@ -99,7 +117,7 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "it is only what a variable falls back on"
 	case c.isOptional(name, run):
 		return "the group is optional"
-	case c.Sample:
+	case c.Sample && (c.Template && !c.Given || c.pass.isDefined(name) || !c.holdsTargets(run)):
 		return "the inventory is a sample"
 	case strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
 		return "it looks like a placeholder"
@@ -109,8 +127,6 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "another inventory or a test scenario has it"
 	case p.isPartial():
 		return "the inventories lack most of the names that the plays target"
-	case slices.ContainsFunc(p.runs, func(other *flow.Run) bool { return other.Program == run.Program && other.Inventory.Open }):
-		return "an inventory with a script or plugin may have it"
 	}
 	return ""
 }

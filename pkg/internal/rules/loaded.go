@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+)
+
+// ownFindings returns what loading the inventory found, seen in the light of the whole project.
+func (c *cluster) ownFindings() []diag.Finding {
+	var findings []diag.Finding
+	for _, f := range c.AsRead.Findings {
+		if f.Rule == inventory.RuleInvalidGroupName && c.isToBeRenamed(f.Name) {
+			continue
+		}
+		if reason := c.doubt(f); reason != "" {
+			f.Severity, f.Details, f.Fix = diag.Note, append(slices.Clip(f.Details), reason), nil
+			if c.Given {
+				f.Severity = diag.Warning
+			}
+		}
+		f.Inventories = c.alone()
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+func (c *cluster) isToBeRenamed(group string) bool {
+	return c.newNameFor(group) != "" || slices.ContainsFunc(c.mismatches, func(m *mismatch) bool { return m.trial != nil && m.alike.Name == group })
+}
+
+var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>`)
+
+// doubt says why an error may be none, in an inventory that was found and that nothing names as it is, or returns "".
+func (c *cluster) doubt(f diag.Finding) string {
+	switch {
+	case f.Severity != diag.Error || !c.Guessed || f.Span.IsName():
+		return ""
+	case f.Rule == inventory.RuleSyntax && !c.Given && placeholder.MatchString(f.Span.File.Line(f.Span.From().Line).Text()):
+		return "the line holds a placeholder, so the file may be a sample"
+	case f.Rule != inventory.RuleUndeclaredGroup:
+		return ""
+	}
+	for _, other := range slices.Concat(c.pass.Inventories, c.pass.Siblings()) {
+		if g := other.Group(f.Name); g != nil && isLayered(other) && g.Place().File != nil {
+			return fmt.Sprintf("this may be a layer over %s, which declares the group", c.pass.rel(g.Place().Path()))
+		}
+	}
+	return ""
+}
+
+// isLayered tells whether an inventory is put together from several folders.
+func isLayered(inv *project.Inventory) bool {
+	return slices.ContainsFunc(inv.Sources, func(src string) bool { return filepath.Dir(src) != filepath.Dir(inv.Sources[0]) })
+}
