@@ -40,7 +40,7 @@ func (p *Play) tryLookups(step *playbook.Step, unmet playbook.Needs) {
 				s.conditions(checks, level)
 			}
 		}
-		if task.Kind == playbook.Template {
+		if task.Kind == playbook.Template || len(step.Templates) > 0 {
 			files, level := s.templateFiles(level)
 			for _, file := range files {
 				if file != nil && file.Template != nil && mayFail(file.Template) {
@@ -56,8 +56,11 @@ func isForgiven(step *playbook.Step) bool {
 	return step != nil && (step.Task.Forgiven || isForgiven(step.Parent))
 }
 
-// templateFiles returns what a template task may render, and how surely.
+// templateFiles returns what a task may render, and how surely.
 func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
+	if s.step.Task.Kind != playbook.Template {
+		return s.step.Templates, min(level, Possible)
+	}
 	name := s.spell(s.step.Task.Args.Get("src"), Never)
 	if !strings.Contains(name, hole) {
 		return []*playbook.File{s.play.Body.TemplateFile(s.step, name)}, level

@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -38,7 +39,26 @@ func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 		} else if t.Kind != Other {
 			t.Args = append(t.Args, Var{Name: pair.Key.Text, Data: f.data(pair.Value)})
 		} else {
-			t.Texts = append(t.Texts, f.templatedData(pair.Value).texts()...)
+			data := f.templatedData(pair.Value)
+			t.Texts = append(t.Texts, data.texts()...)
+			t.noteTemplates(pair.Value, data)
+		}
+	}
+}
+
+// fileModules handle a template as they do any other file.
+var fileModules = strings.Fields("copy stat file fetch slurp find lineinfile replace blockinfile synchronize command shell debug")
+
+// noteTemplates keeps the .j2 files in an argument of an unknown module, which most likely renders them.
+func (t *Task) noteTemplates(n *yamlsrc.Node, data *Data) {
+	for i, item := range itemsOf(n) {
+		if !strings.HasSuffix(item.Text, ".j2") || slices.Contains(fileModules, t.Module) {
+			continue
+		}
+		if data == nil {
+			t.mayRender = append(t.mayRender, plainData(item))
+		} else {
+			t.mayRender = append(t.mayRender, data.Items()[i])
 		}
 	}
 }

@@ -54,7 +54,7 @@ type Step struct {
 	Notified []*Step
 	// Looped is set when the step or one around it has a loop.
 	Looped bool
-	// Templates are the files that a template task may render.
+	// Templates are the files that the task may render.
 	Templates []*File
 	// Loads are the files that include_vars may load.
 	Loads *VarsChoice

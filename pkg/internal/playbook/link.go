@@ -92,13 +92,22 @@ func (b *bodyLinker) content(step *Step) {
 	case IncludeVars:
 		b.includeVars(step)
 	case Template:
-		paths, _ := b.candidates(step, task.Args.Get("src"), b.body.searchDirs(step, "templates"))
-		for _, path := range paths {
-			step.Templates = append(step.Templates, b.reach(path, templateFile, step))
-		}
+		b.templates(step, task.Args.Get("src"))
+	}
+	for _, name := range task.mayRender {
+		b.templates(step, name)
 	}
 	for _, text := range task.Texts {
 		b.reachRendered(text, step)
+	}
+}
+
+func (b *bodyLinker) templates(step *Step, name *Data) {
+	paths, certain := b.candidates(step, name, b.body.searchDirs(step, "templates"))
+	if step.Task.Kind == Template || certain || len(paths) == 1 {
+		for _, path := range paths {
+			step.Templates = append(step.Templates, b.reach(path, templateFile, step))
+		}
 	}
 }
 

@@ -71,6 +71,8 @@ type Task struct {
 	Made []*Use
 
 	block, rescue, always []*Task
+	// mayRender are the templates that a module other than template is given.
+	mayRender []*Data
 }
 
 // EndsHosts tells whether the task takes hosts out of the play.

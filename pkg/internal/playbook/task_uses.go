@@ -22,6 +22,9 @@ func (f *File) finishTask(t *Task, first int) {
 	}
 	if t.Loop != nil {
 		f.loopUses(t.Loop, first)
+		if t.Kind == Other && t.Loop.Plugin == "first_found" {
+			t.noteTemplates(t.Loop.Items.node, t.Loop.Items)
+		}
 	}
 	if t.Loop != nil || t.DelegateTo != nil {
 		f.Routed = append(f.Routed, t)
