@@ -103,7 +103,7 @@ func (o outliner) group(g Group) string {
 }
 
 func (o outliner) firstHost(f FirstHost) string {
-	return fmt.Sprintf("the first host of %s is now %s, not %s (read at %s)", o.quote(f.Group), o.quote(f.After), o.quote(f.Before), o.quote(f.Place.String()))
+	return fmt.Sprintf("the first host of %s is now %s, not %s (read at %s)", o.quote(f.Group), o.quote(f.After), o.quote(f.Before), o.quote(fmt.Sprint(f.Place)))
 }
 
 // plays lists together the plays that gain and lose the same hosts. Of an inventory that comes or goes, all would be listed.
@@ -133,7 +133,7 @@ func (o outliner) moves(set []Play) string {
 }
 
 func (o outliner) play(p Play) string {
-	where := o.quote(p.Place.String())
+	where := o.quote(fmt.Sprint(p.Place))
 	if p.Status != changed {
 		where += ", " + p.Status
 	}

@@ -99,7 +99,7 @@ func (g *Group) summary() string {
 // label returns a play's name, or its place if it has none.
 func (p Play) label() string {
 	if p.Name == "" {
-		return p.Place.String()
+		return fmt.Sprint(p.Place)
 	}
 	return `"` + report.Safe(p.Name) + `"`
 }

@@ -3,6 +3,7 @@ package draw
 import (
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"html"
 	"io"
 	"strings"
@@ -89,7 +90,7 @@ func pageDataOf(graph *Graph) pageData {
 			RunTime:    g.RunTime,
 			Mismatched: g.Mismatched,
 			Plays: convert(g.Plays, func(p Play) pageNote {
-				return pageNote{Text: report.Safe(p.Name), Place: p.Place.String()}
+				return pageNote{Text: report.Safe(p.Name), Place: fmt.Sprint(p.Place)}
 			}),
 			Findings: convert(g.Findings, func(f report.Brief) pageNote {
 				return pageNote{f.Severity, report.Safe(f.Message), f.Place.String()}

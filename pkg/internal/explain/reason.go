@@ -117,6 +117,9 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 	if i := slices.IndexFunc(e.Inventory.Commented, func(m inventory.Mention) bool { return m.Name == name }); i >= 0 {
 		return reasonf(kindOptional, "group %q is commented out at %s", name, e.place(e.Inventory.Commented[i].Span))
 	}
+	if e.Project.Elsewhere().IsCommentedOut(name) {
+		return reasonf(kindOptional, "group %q is optional, since another inventory has it commented out", name)
+	}
 	return reasonf(kindMissing, "the inventory has no group or host %q", name)
 }
 

@@ -125,7 +125,7 @@ func (plan *Plan) writeHost(out report.Lines) {
 	out.Say("%s in %s on %s", host.Name, plan.Playbook, plan.Inventory)
 	var groups, plays, files [][]string
 	for _, m := range host.Groups {
-		groups = append(groups, []string{m.Group, m.how(), m.Place.String()})
+		groups = append(groups, []string{m.Group, m.how(), fmt.Sprint(m.Place)})
 	}
 	var entered []int
 	for i, verdict := range host.Plays {
@@ -135,7 +135,7 @@ func (plan *Plan) writeHost(out report.Lines) {
 		}
 	}
 	for _, file := range host.VarsFiles {
-		files = append(files, []string{file.Place.String(), file.about(entered)})
+		files = append(files, []string{fmt.Sprint(file.Place), file.about(entered)})
 	}
 	section := func(title string, rows [][]string) {
 		if rows == nil {

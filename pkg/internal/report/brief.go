@@ -90,11 +90,11 @@ func (l Lines) Table(indent string, rows [][]string) {
 		}
 	}
 	for _, row := range rows {
-		line := indent
+		var line strings.Builder
 		for i, cell := range row {
-			line += fmt.Sprintf("%-*s  ", widths[i], Safe(cell))
+			fmt.Fprintf(&line, "%-*s  ", widths[i], Safe(cell))
 		}
-		l.Say("%s", strings.TrimRight(line, " "))
+		l.Say("%s%s", indent, strings.TrimRight(line.String(), " "))
 	}
 }
 
