@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -142,7 +143,7 @@ func (l *loader) variableAsHost(f *fault, h HostID) *fault {
 	switch {
 	case !l.isINI[f.Span.File]:
 		return f.detail(`in YAML a host's variables go on lines of their own under it, as "key: value"`)
-	case strings.ContainsFunc(f.Name, isSpace):
+	case strings.ContainsFunc(f.Name, pyre.IsSpace):
 		return f.detail("only a space or a tab ends a host's name, not a no-break space")
 	case len(groups) == 0 || groups[0].Name == Ungrouped:
 		return f.detail("variables for every host belong under [all:vars]")

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -87,14 +88,14 @@ func isPlainName(text string) bool {
 
 // leadingName returns the start of p that may be a group's name.
 func leadingName(p piece) piece {
-	if end := strings.IndexFunc(p.text, func(r rune) bool { return r == ':' || r == ']' || isSpace(r) }); end >= 0 {
+	if end := strings.IndexFunc(p.text, func(r rune) bool { return r == ':' || r == ']' || pyre.IsSpace(r) }); end >= 0 {
 		return p.sub(0, end)
 	}
 	return p
 }
 
 func isBlankOrComment(text string) bool {
-	text = strings.TrimLeftFunc(text, isSpace)
+	text = strings.TrimLeftFunc(text, pyre.IsSpace)
 	return text == "" || text[0] == '#'
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -96,10 +97,10 @@ func (r *iniReader) brokenHeader(line piece) {
 			f.edit(r.file.Span(at, at+1), "#", true)
 		}
 	case isPlainName(suffix.text) || suffix.text == "":
-		f.detail("a header has no spaces, and a colon only before its suffix").suggest(right, !strings.ContainsFunc(name.text, isSpace))
+		f.detail("a header has no spaces, and a colon only before its suffix").suggest(right, !strings.ContainsFunc(name.text, pyre.IsSpace))
 	}
 	if r.refuse(f.detail(stopsReading)); !r.stopped {
-		r.explained[r.groupName(name.text)] = strings.ContainsFunc(name.text, isSpace)
+		r.explained[r.groupName(name.text)] = strings.ContainsFunc(name.text, pyre.IsSpace)
 		r.open(name, section)
 	}
 }

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"iter"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 )
 
 // piece is a line or a word, and the bytes of the file that it came from.
@@ -17,12 +18,9 @@ type piece struct {
 // sub returns text[from:to] of a piece that has no quotes or escapes.
 func (p piece) sub(from, to int) piece { return piece{p.text[from:to], p.start + from, p.start + to} }
 
-// isSpace is Python's str.isspace.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
-
 func (p piece) trim() piece {
-	from := len(p.text) - len(strings.TrimLeftFunc(p.text, isSpace))
-	return p.sub(from, from+len(strings.TrimRightFunc(p.text[from:], isSpace)))
+	from := len(p.text) - len(strings.TrimLeftFunc(p.text, pyre.IsSpace))
+	return p.sub(from, from+len(strings.TrimRightFunc(p.text[from:], pyre.IsSpace)))
 }
 
 // lines yields the lines of text from offset on that are not blank, split and trimmed as Python does.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -123,7 +124,7 @@ func truncated(f float64) any {
 }
 
 func (c *call) parseInt(s string, base int64, fallback any) any {
-	n, err := strconv.ParseInt(strings.TrimFunc(s, isSpace), int(base), 64)
+	n, err := strconv.ParseInt(strings.TrimFunc(s, pyre.IsSpace), int(base), 64)
 	if err == nil && base != 0 {
 		return n
 	}
@@ -137,7 +138,7 @@ func (c *call) parseInt(s string, base int64, fallback any) any {
 }
 
 func (c *call) parseFloat(s string) (float64, bool) {
-	s = strings.TrimFunc(s, isSpace)
+	s = strings.TrimFunc(s, pyre.IsSpace)
 	f, err := strconv.ParseFloat(s, 64)
 	// Python also reads other scripts' digits, and underscores between digits.
 	c.assume(isASCII(s) && (!strings.Contains(s, "_") || strings.Trim(s, "0123456789_.eE+-") != ""))

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -144,7 +145,7 @@ func (c *call) recase(how, s string) string {
 }
 
 func (c *call) strip(side, s string, characters any) string {
-	strips := isSpace
+	strips := pyre.IsSpace
 	if characters = c.known(characters); characters != nil {
 		set := c.text(characters)
 		strips = func(r rune) bool { return c.spendOnText(len(set)) && strings.ContainsRune(set, r) }
@@ -162,7 +163,7 @@ func (c *call) split(s string) any {
 	separator, limit := c.known(c.arg(0, "sep", nil)), c.integer(c.arg(1, "maxsplit", int64(-1)))
 	if separator == nil {
 		c.assume(limit < 0)
-		return c.texts(strings.FieldsFunc(s, isSpace))
+		return c.texts(strings.FieldsFunc(s, pyre.IsSpace))
 	}
 	sep := c.text(separator)
 	if !c.assume(sep != "" && c.spend(strings.Count(s, sep))) {

@@ -2,8 +2,9 @@ package jinja
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 )
 
 type tagKind uint8
@@ -15,9 +16,6 @@ const (
 	commentTag
 )
 
-// isSpace is Python's str.isspace, which takes in the no-break space.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
-
 func (p *parser) skipSpace(pos int) int {
 	for pos < len(p.text) && p.text[pos] == ' ' {
 		pos++
@@ -25,7 +23,7 @@ func (p *parser) skipSpace(pos int) int {
 	if pos < len(p.text) && ' ' < p.text[pos] && p.text[pos] < utf8.RuneSelf {
 		return pos
 	}
-	return len(p.text) - len(strings.TrimLeftFunc(p.text[pos:], isSpace))
+	return len(p.text) - len(strings.TrimLeftFunc(p.text[pos:], pyre.IsSpace))
 }
 
 // scanText reads up to the next tag and past its opening delimiter. It returns nil for no text.
@@ -82,9 +80,9 @@ func (p *parser) markAt(pos int) byte {
 func (p *parser) textBeforeTag(start int) *Text {
 	text := p.text[start:p.tag.Start]
 	if p.tag.Open == '-' {
-		text = strings.TrimRightFunc(text, isSpace)
+		text = strings.TrimRightFunc(text, pyre.IsSpace)
 	} else if p.tag.StripsIndent {
-		bare := strings.TrimRightFunc(text, func(r rune) bool { return !isNewline(r) && isSpace(r) })
+		bare := strings.TrimRightFunc(text, func(r rune) bool { return !isNewline(r) && pyre.IsSpace(r) })
 		if end := start + len(bare); end == 0 || isNewline(rune(p.text[end-1])) {
 			text = bare
 		}

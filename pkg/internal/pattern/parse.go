@@ -5,10 +5,10 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 )
 
 // Op is what a term does to the hosts so far. Ansible applies terms in this order, wherever they are written.
@@ -51,8 +51,8 @@ func (t Term) IsLiteral() bool { return !t.IsRegex() && literalPrefix(t.Name) ==
 func Parse(text string) []Term {
 	var terms []Term
 	add := func(start, end int) {
-		end = start + len(strings.TrimRightFunc(text[start:end], isSpace))
-		start = end - len(strings.TrimLeftFunc(text[start:end], isSpace))
+		end = start + len(strings.TrimRightFunc(text[start:end], pyre.IsSpace))
+		start = end - len(strings.TrimLeftFunc(text[start:end], pyre.IsSpace))
 		if start < end {
 			terms = append(terms, parseTerm(text[start:end], start))
 		}
@@ -70,7 +70,7 @@ func Parse(text string) []Term {
 		r, width := utf8.DecodeRuneInString(text[at:])
 		if r == '[' && at < lastClose {
 			width = strings.IndexByte(text[at:], ']') + 1
-		} else if r == ':' || r == '[' || r == ']' || isSpace(r) {
+		} else if r == ':' || r == '[' || r == ']' || pyre.IsSpace(r) {
 			add(start, at)
 			start = at + width
 		}
@@ -79,9 +79,6 @@ func Parse(text string) []Term {
 	add(start, len(text))
 	return terms
 }
-
-// isSpace is Python's str.isspace.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
 
 func parseTerm(text string, start int) Term {
 	t := Term{Op: Op(strings.IndexByte("&!", text[0]) + 1), Text: text, Name: text, Start: start, NameStart: start}

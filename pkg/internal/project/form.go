@@ -50,12 +50,25 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*Invent
 func (w *Workspace) listedInventories() []*Inventory {
 	var listed []*Inventory
 	for _, entry := range w.Settings.Inventories {
-		listed = addNew(listed, w.newInventory(entry.Sources, w.Root, "listed in the settings"))
+		listed = addNew(listed, w.listedInventory(entry.Sources, "listed in the settings"))
 	}
 	for _, run := range w.Settings.Runs {
-		listed = addNew(listed, w.newInventory(run.Inventory.Sources, w.Root, "part of a run in the settings"))
+		listed = addNew(listed, w.listedInventory(run.Inventory.Sources, "part of a run in the settings"))
 	}
 	return listed
+}
+
+// listedInventory is read under the same Ansible settings as if discovery had found it.
+func (w *Workspace) listedInventory(sources []string, origin string) *Inventory {
+	dir := w.Root
+	if last := sources[len(sources)-1]; source.Within(w.Root, last) {
+		dir = w.startDir(last)
+	}
+	inv := w.newInventory(sources, dir, origin)
+	if slices.Equal(w.config(dir).Inventory, sources) {
+		inv.home, inv.Configured = dir, true
+	}
+	return inv
 }
 
 func addNew(list []*Inventory, inv *Inventory) []*Inventory {
