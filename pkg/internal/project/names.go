@@ -3,6 +3,7 @@ package project
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
@@ -91,8 +92,13 @@ func (w *Workspace) readScenario(path string) scenario {
 	root, _ := yamlsrc.Parse(file)
 	for _, platform := range items(root.Get("platforms")) {
 		s.hosts = append(s.hosts, placeOf(platform.Get("name"))...)
-		for _, group := range slices.Concat(items(platform.Get("groups")), items(platform.Get("children"))) {
-			s.groups = append(s.groups, placeOf(group)...)
+		for _, pair := range platform.Pairs {
+			// A driver of the project's own may have another key for them, such as node_groups, but not the cloud's security_groups.
+			if key := pair.Key.Text; key == "groups" || key == "children" || strings.HasSuffix(key, "_groups") && !strings.Contains(key, "security") {
+				for _, group := range pair.Value.Items {
+					s.groups = append(s.groups, placeOf(group)...)
+				}
+			}
 		}
 	}
 	written := root.Get("provisioner").Get("inventory")

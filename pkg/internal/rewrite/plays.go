@@ -8,6 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -19,6 +20,8 @@ type PlayChange struct {
 	Inventory string
 	// Lost are the hosts that the play gets less surely or not at all, and Gained is the reverse.
 	Lost, Gained []string
+	// excluded are the hosts that the pattern now takes out with a term that it had before.
+	excluded map[string]flow.Level
 }
 
 // Describe says what changes, with paths as seen from dir.
@@ -75,21 +78,31 @@ func compareRuns(before, after *flow.Run) []PlayChange {
 	}
 	sameNumbers := after != nil && numberAlike(before, after)
 	for _, play := range before.Plays {
-		// A mended import brings more plays, so they are matched by what they are and not by their position.
+		// A mended import brings more plays, so positions need not agree.
 		i := slices.IndexFunc(plays, func(other *flow.Play) bool { return other.Play.Span.Path() == play.Play.Span.Path() })
-		var hosts flow.Reach
+		then := new(flow.Play)
 		if i >= 0 {
-			hosts, plays = plays[i].Hosts, plays[i+1:]
+			then, plays = plays[i], plays[i+1:]
 		}
+		hosts := then.Hosts
 		if sameNumbers && hosts.Sure.Equal(play.Hosts.Sure) && hosts.Possible.Equal(play.Hosts.Possible) {
 			continue
 		}
 		had, has := levels(before, play.Hosts), levels(after, hosts)
 		if lost, gained := surer(had, has), surer(has, had); len(lost)+len(gained) > 0 {
-			changes = append(changes, PlayChange{play.Play, before.Inventory.Name, lost, gained})
+			changes = append(changes, PlayChange{play.Play, before.Inventory.Name, lost, gained, levels(after, excludedAsWritten(play, then))})
 		}
 	}
 	return changes
+}
+
+func excludedAsWritten(before, after *flow.Play) (hosts flow.Reach) {
+	for _, term := range after.Terms {
+		if term.Op == pattern.Exclude && slices.ContainsFunc(before.Terms, func(t flow.Term) bool { return t.Text == term.Text }) {
+			hosts.Possible.AddAll(term.Hosts.Possible)
+		}
+	}
+	return hosts
 }
 
 // numberAlike tells whether two runs give their hosts the same numbers, so that their sets can be compared.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -117,9 +118,9 @@ func (f *fixer) harmBetween(before, after *state, t *trial) string {
 		return fmt.Sprintf("it would bring a new %s at %s: %s", worst.Severity, worst.Span.Place(f.first.Dir), worst.Message)
 	}
 	for _, change := range after.playsSince(before) {
-		// A bridge is there for the old name, and is meant to fall idle.
+		// A host that joins a group is meant to leave the plays that exclude it, and a bridge is meant to fall idle.
+		change.Gained, change.Lost = nil, slices.DeleteFunc(change.Lost, func(host string) bool { return change.excluded[host] > flow.Never })
 		if len(change.Lost) > 0 && !change.Play.IsBridge() {
-			change.Gained = nil
 			return "with it, " + change.Describe(f.first.Dir)
 		}
 	}
