@@ -3,6 +3,7 @@ package rename
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -13,10 +14,19 @@ import (
 // groupField is a key of a variable that says by its own name that it holds groups, as in download.groups.
 var groupField = regexp.MustCompile(`^\w+(?:\.\w+)*\.(\w*group\w*)$`)
 
-// inHeldNames follows computed names further than the index does: to a template's own variables, and to keys inside variables.
+// loopedMapping is the variable in a loop over a mapping's entries.
+var loopedMapping = regexp.MustCompile(`^\{\{\s*(\w+)\s*(\|\s*dict2items\s*)?\}\}$`)
+
+// inHeldNames follows computed names further than the index does:
+// to a template's own variables, to keys inside variables, and to alias tables.
 func (r *renamer) inHeldNames(p *project.Project, files []*playbook.File) {
-	fields := map[string]bool{}
+	fields, tables := map[string]bool{}, map[string]bool{}
 	for _, file := range files {
+		for _, task := range file.Routed {
+			if name := aliasTableOf(task); name != "" {
+				tables[name] = true
+			}
+		}
 		for _, use := range file.Uses {
 			if use.Name != "" || use.Var != "" || !use.Kind.NeedsGroup() {
 				continue
@@ -29,14 +39,46 @@ func (r *renamer) inHeldNames(p *project.Project, files []*playbook.File) {
 		}
 	}
 	for _, file := range files {
-		if len(fields) > 0 && file.Vars != nil && file.Source != nil && len(r.wordsIn(file.Source)) > 0 {
-			visitYAML(file.Source, func(n *yamlsrc.Node) {
-				for _, pair := range n.Pairs {
-					if fields[pair.Key.Text] {
-						r.inGroupList(p, pair.Value)
-					}
+		if len(fields)+len(tables) == 0 || file.Source == nil || len(r.wordsIn(file.Source)) == 0 {
+			continue
+		}
+		visitYAML(file.Source, func(n *yamlsrc.Node) {
+			for _, pair := range n.Pairs {
+				switch {
+				case tables[pair.Key.Text]:
+					r.inAliasTable(pair.Value)
+				case fields[pair.Key.Text] && file.Vars != nil:
+					r.inGroupList(p, pair.Value)
 				}
-			})
+			}
+		})
+	}
+}
+
+// aliasTableOf returns the variable whose keys a task makes groups of, for the hosts of the groups under each key.
+func aliasTableOf(task *playbook.Task) string {
+	if task.Kind != playbook.GroupBy || task.Loop == nil {
+		return ""
+	}
+	reads := func(text *playbook.Text, part string) bool {
+		return text != nil && strings.Contains(text.Source, task.Loop.Var+"."+part)
+	}
+	testsGroups := func(text *playbook.Text) bool {
+		return reads(text, "value") && slices.Contains(text.Reads, "group_names")
+	}
+	if items := task.Loop.Items.Text(); items != nil && reads(task.Args.Get("key").Text(), "key") && slices.ContainsFunc(task.When, testsGroups) {
+		if match := loopedMapping.FindStringSubmatch(items.Source); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+func (r *renamer) inAliasTable(table *yamlsrc.Node) {
+	for _, entry := range table.Pairs {
+		r.editName(entry.Key.Span())
+		for _, item := range entry.Value.Items {
+			r.editName(item.Span())
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
@@ -145,4 +147,48 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		step(new, old)
 		wantOnDisk(r, original, root)
 	})
+}
+
+func TestASecondFixChangesNothing(t *testing.T) {
+	withFixes := 0
+	checkProperty(t, func(r *rapid.T) {
+		spelling := rapid.SampledFrom(append([]string{"web_node", "wbe_nodes"}, groupNames...))
+		s := sketch{}
+		s.addInventory(r, "inventory/prod", spelling.Draw(r, "in prod"))
+		s.addInventory(r, "inventory/test", spelling.Draw(r, "in test"))
+		s.addPlays(r, spelling.Draw(r, "in some plays"))
+		s.addPlays(r, spelling.Draw(r, "in other plays"))
+		s["group_vars/"+spelling.Draw(r, "beside the playbook")+".yml"] = "size: 2\n"
+		s.roughen(r)
+		root := s.write(t, "", "web-nodes")
+		paths := rapid.SampledFrom([][]string{nil, nil, {"inventory/prod"}}).Draw(r, "paths")
+		options := Options{Unsafe: rapid.Bool().Draw(r, "unsafe"), Lowest: diag.Warning}
+		fixOnce := func() *Fixed {
+			w := open(t, root, paths...)
+			outcome, err := check.Run(t.Context(), w)
+			must(r, err)
+			fixed, err := Fix(t.Context(), w, outcome, options)
+			must(r, err)
+			must(r, fixed.Plan.Apply())
+			return fixed
+		}
+		original, first := onDisk(root), fixOnce()
+		once, second := onDisk(root), fixOnce()
+		wantOnDisk(r, once, root)
+		if len(second.Findings) > 0 || len(first.Remaining.Findings) != len(second.Remaining.Findings) {
+			r.Fatalf("%d findings were to remain, but %d do and %d more were fixed", len(first.Remaining.Findings), len(second.Remaining.Findings), len(second.Findings))
+		}
+		for name, content := range original {
+			if paths != nil && !strings.HasPrefix(name, paths[0]) && once[name] != content {
+				r.Fatalf("%s changed, outside the given paths", name)
+			}
+		}
+		if len(once) != len(original) {
+			r.Fatalf("a file came or went:\n%s", cmp.Diff(original, once))
+		}
+		withFixes += min(len(first.Findings), 1)
+	})
+	if withFixes < 25 {
+		t.Errorf("only %d projects had something to fix", withFixes)
+	}
 }

@@ -117,6 +117,9 @@ func (f *fixer) harmBetween(before, after *state, t *trial) string {
 		worst := slices.MaxFunc(fresh, func(a, b diag.Finding) int { return int(a.Severity) - int(b.Severity) })
 		return fmt.Sprintf("it would bring a new %s at %s: %s", worst.Severity, worst.Span.Place(f.first.Dir), worst.Message)
 	}
+	if unread := after.unreadSince(before); len(unread) > 0 {
+		return fmt.Sprintf("with it, %s no longer reads %s", source.Rel(f.first.Dir, unread[0].inventory), source.Rel(f.first.Dir, unread[0].entry))
+	}
 	for _, change := range after.playsSince(before) {
 		// A host that joins a group is meant to leave the plays that exclude it, and a bridge is meant to fall idle.
 		change.Gained, change.Lost = nil, slices.DeleteFunc(change.Lost, func(host string) bool { return change.excluded[host] > flow.Never })
