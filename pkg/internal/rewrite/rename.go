@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -45,12 +46,8 @@ func Rename(ctx context.Context, w *project.Workspace, request rename.Request) (
 	if err != nil {
 		return nil, fmt.Errorf("the project would no longer load: %w; nothing was changed", err)
 	}
-	renamed := func(f diag.Finding) string {
-		if f.Name == request.Old {
-			return request.New
-		}
-		return ""
-	}
+	// A finding's name may be a whole pattern or a file's name.
+	renamed := func(f diag.Finding) string { return strings.ReplaceAll(f.Name, request.Old, request.New) }
 	return &Renamed{
 		Renaming: renaming, Plan: plan, Runs: len(before.Runs),
 		Plays:     after.playsSince(before),

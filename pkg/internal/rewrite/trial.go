@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
@@ -74,8 +75,8 @@ func (s *state) tally() map[diag.Identity]int {
 // renamed returns the name that the fixes give to the subject of another rule's finding, or "".
 func (t *trial) renamed(f diag.Finding) string {
 	for _, fixed := range t.fixed {
-		if fixed.Name == f.Name && fixed.Rule != f.Rule {
-			return fixed.Suggestion
+		if fixed.Name != "" && fixed.Rule != f.Rule && strings.Contains(f.Name, fixed.Name) {
+			return strings.ReplaceAll(f.Name, fixed.Name, fixed.Suggestion)
 		}
 	}
 	return ""
