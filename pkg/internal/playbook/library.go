@@ -58,6 +58,7 @@ type Library struct {
 	files  memo.Map[fileKey, *File]
 	roles  memo.Map[string, *Role]
 	values memo.Map[*yamlsrc.Node, *File]
+	globs  memo.Map[globKey, []string]
 }
 
 // NewLibrary returns a library that reads from tree.

@@ -21,9 +21,7 @@ func (b *bodyLinker) includeRole(step *Step) {
 	var dirs []string
 	for _, glob := range globs {
 		if strings.Trim(glob, "*/") != "" {
-			for _, dir := range b.findRoles(glob, b.body.Dir, step.Role, collections) {
-				dirs = append(dirs, b.ownPath(dir))
-			}
+			dirs = append(dirs, b.findRoles(glob, b.body.Dir, step.Role, collections)...)
 		}
 	}
 	certain := len(globs) == 1 && !strings.Contains(globs[0], "*")

@@ -22,7 +22,6 @@ type Linker struct {
 	programs         memo.Map[string, *Program]
 	bodies           memo.Map[*Play, *Body]
 	enclosing, names memo.Map[string, string]
-	ownPaths         memo.Map[string, string]
 	guessed          sync.Map
 }
 

@@ -17,8 +17,17 @@ type Search struct {
 	RolesPath, CollectionsPath []string
 }
 
+type globKey struct {
+	dir, glob string
+	kind      source.Kind
+}
+
 // expand returns the paths of one kind under dir that match a relative glob.
 func (l *Library) expand(dir, glob string, kind source.Kind) []string {
+	return slices.Clone(l.globs.Get(globKey{dir, glob, kind}, func() []string { return l.match(dir, glob, kind) }))
+}
+
+func (l *Library) match(dir, glob string, kind source.Kind) []string {
 	fixed, rest, isGlob := strings.Cut(glob, "*")
 	if !isGlob {
 		if path := source.Abs(dir, glob); l.tree.Entry(path).Kind == kind {
@@ -109,17 +118,6 @@ func (k *Linker) searchRoles(glob, dir string, parent *Role, collections []strin
 		return slices.DeleteFunc(found, func(dir string) bool { return !k.isRole(dir) })
 	}
 	return k.guessRoles(glob, dir)
-}
-
-// ownPath follows the links to a role that lies in the project under the same name, so that it is read only once.
-func (k *Linker) ownPath(role string) string {
-	return k.ownPaths.Get(role, func() string {
-		top, real := k.lib.tree.Real(k.search.Dir), k.lib.tree.Real(role)
-		if !source.Within(top, real) || filepath.Base(real) != filepath.Base(role) {
-			return role
-		}
-		return source.Abs(k.search.Dir, source.Rel(top, real))
-	})
 }
 
 // guessRoles looks in the roles folders above a playbook, which people often reach through their environment.

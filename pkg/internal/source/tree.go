@@ -39,9 +39,10 @@ type Entry struct {
 // Tree reads each file and folder of an FS once. It is safe for concurrent use,
 // and a path always gives the same *File. Paths must be absolute and clean.
 type Tree struct {
-	fs      FS
-	files   memo.Map[string, outcome[*File]]
-	folders memo.Map[string, outcome[[]Entry]]
+	fs             FS
+	files          memo.Map[string, outcome[*File]]
+	folders        memo.Map[string, outcome[[]Entry]]
+	reals, targets memo.Map[string, string]
 }
 
 type outcome[T any] struct {
@@ -140,14 +141,21 @@ func (t *Tree) Mode(path string) fs.FileMode {
 
 // Real returns path with every link in it resolved, as far as they lead.
 func (t *Tree) Real(path string) string {
-	resolved, _ := resolve(path, func(path string) string {
-		if !t.Entry(path).Link {
-			return ""
-		}
+	return t.reals.Get(path, func() string {
+		resolved, _ := resolve(path, t.target)
+		return resolved
+	})
+}
+
+// target returns where a link points, and "" for anything else.
+func (t *Tree) target(path string) string {
+	if !t.Entry(path).Link {
+		return ""
+	}
+	return t.targets.Get(path, func() string {
 		target, _ := t.fs.Readlink(path)
 		return target
 	})
-	return resolved
 }
 
 func (t *Tree) stat(path string, otherwise Kind) Kind {

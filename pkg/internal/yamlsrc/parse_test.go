@@ -77,15 +77,18 @@ func TestValues(t *testing.T) {
 	}
 }
 
+// aliasLists returns lists that each hold the one before so many times.
+func aliasLists(lists, times int) string {
+	var text strings.Builder
+	text.WriteString("a0: &a0 [x]\n")
+	for i := range lists {
+		fmt.Fprintf(&text, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), times))
+	}
+	return text.String()
+}
+
 func TestErrors(t *testing.T) {
-	bomb := "a0: &a0 [x]\n"
-	for i := range 30 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
-	}
-	chain := "a0: &a0 [x]\n"
-	for i := range maxDepth {
-		chain += fmt.Sprintf("a%d: &a%[1]d [*a%d]\n", i+1, i)
-	}
+	bomb, chain := aliasLists(30, 9), aliasLists(maxDepth, 1)
 	for _, c := range []struct {
 		text, message string
 		line          int
