@@ -1,0 +1,169 @@
+package check
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/testtree"
+)
+
+// lint checks the project in root. args are paths and the flags -i, -p and -e.
+func lint(t *testing.T, root string, args ...string) *Outcome {
+	t.Helper()
+	r := project.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
+	for flags := (map[string]*[]string{"-i": &r.Sources, "-p": &r.Playbooks, "-e": &r.ExtraVars}); len(args) > 0; args = args[1:] {
+		list := &r.Paths
+		if flags[args[0]] != nil {
+			list, args = flags[args[0]], args[1:]
+		}
+		*list = append(*list, args[0])
+	}
+	w, err := project.Open(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := Run(t.Context(), w)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func describe(root string, findings []diag.Finding) []string {
+	var lines []string
+	for _, f := range findings {
+		line := fmt.Sprintf("%s %s %s:%d %s", f.Severity, f.Rule, source.Rel(root, f.Span.Path()), f.Span.From().Line, f.Name)
+		if f.Suggestion != "" {
+			line += " -> " + f.Suggestion
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func eachFixture(t *testing.T, folder string, test func(t *testing.T, text string)) {
+	paths, _ := filepath.Glob(filepath.Join("../../../fixtures", folder, "*.txtar"))
+	if len(paths) == 0 {
+		t.Fatalf("no fixtures in %s", folder)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			test(t, string(text))
+		})
+	}
+}
+
+var (
+	caseHeader = regexp.MustCompile(`(?m)^=== `)
+	linkLine   = regexp.MustCompile(`(?m)^link: (\S+) -> (\S+)$`)
+)
+
+// TestRules runs fixtures/rules. Files above a fixture's first `=== title` are in each of its cases. A case lists its
+// `args:`, its `link:`s and, as `want:`, every warning and error; then come its own files.
+func TestRules(t *testing.T) {
+	eachFixture(t, "rules", func(t *testing.T, text string) {
+		cases := caseHeader.Split(text, -1)
+		for _, c := range cases[1:] {
+			header, files, _ := strings.Cut(c, "\n-- ")
+			title, _, _ := strings.Cut(header, "\n")
+			var args, want []string
+			for line := range strings.SplitSeq(header, "\n") {
+				if rest, ok := strings.CutPrefix(line, "args: "); ok {
+					args = strings.Fields(rest)
+				} else if rest, ok := strings.CutPrefix(line, "want: "); ok {
+					want = append(want, rest)
+				}
+			}
+			archive := cases[0] + "-- " + files
+			if files == "" {
+				archive = cases[0]
+			}
+			// As people save them, the files must give the same findings.
+			for name, newline := range map[string]string{title: "\n", title + " (CRLF)": "\r\n"} {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					root := testtree.Write(t, regexp.MustCompile(`(?m)^(-- .* --)\r$`).ReplaceAllString(strings.ReplaceAll(archive, "\n", newline), "$1"))
+					for _, link := range linkLine.FindAllStringSubmatch(header, -1) {
+						if err := os.Symlink(link[2], filepath.Join(root, link[1])); err != nil {
+							t.Skip(err)
+						}
+					}
+					got := describe(root, lint(t, root, args...).AtLeast(diag.Warning))
+					if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+						t.Errorf("(-want +got):\n%s", diff)
+					}
+				})
+			}
+		}
+	})
+}
+
+func TestRuleExamples(t *testing.T) {
+	for _, rule := range rules.All {
+		t.Run(rule.Name, func(t *testing.T) {
+			isOurs := func(f diag.Finding) bool { return f.Rule == rule.Name }
+			root := testtree.Write(t, rule.Doc.Wrong)
+			if found := lint(t, root).Findings; !slices.ContainsFunc(found, isOurs) {
+				t.Errorf("the wrong example gives %q", describe(root, found))
+			}
+			root = testtree.Write(t, rule.Doc.Right)
+			if right := lint(t, root); slices.ContainsFunc(right.Findings, isOurs) || len(right.AtLeast(diag.Warning)) > 0 {
+				t.Errorf("the right example gives %q", describe(root, right.Findings))
+			}
+		})
+	}
+}
+
+// TestMistakes runs small projects that are modelled on public bug reports, and their corrections.
+func TestMistakes(t *testing.T) {
+	eachFixture(t, "mistakes", func(t *testing.T, text string) {
+		root := testtree.Write(t, text)
+		var want struct {
+			Args     []string
+			Findings []struct {
+				File, Name, Suggestion string
+				Line                   int
+			}
+			Exit *int
+		}
+		data, _ := os.ReadFile(filepath.Join(root, "want.json"))
+		if err := json.Unmarshal(data, &want); err != nil {
+			t.Fatal(err)
+		}
+		outcome := lint(t, root, want.Args...)
+		found := outcome.AtLeast(diag.Warning)
+		if fails := len(outcome.AtLeast(diag.Error)) > 0; len(found) != len(want.Findings) || want.Exit != nil && fails != (*want.Exit == 1) {
+			t.Errorf("got %q, want %+v", describe(root, found), want)
+		}
+		for _, mistake := range want.Findings {
+			isThere := func(at diag.Related) bool {
+				line := at.Span.From().Line
+				return source.Within(filepath.Join(root, mistake.File), at.Span.Path()) && (mistake.Line == 0 || max(line-mistake.Line, mistake.Line-line) <= 1)
+			}
+			if !slices.ContainsFunc(found, func(f diag.Finding) bool {
+				return slices.ContainsFunc(append(f.Related, diag.Related{Span: f.Span}), isThere) &&
+					strings.Contains(f.Name+f.Suggestion+f.Message+f.Span.Path(), mistake.Name) &&
+					slices.Contains([]string{"", f.Suggestion, f.Name}, mistake.Suggestion)
+			}) {
+				t.Errorf("got %q, want %+v", describe(root, found), mistake)
+			}
+		}
+	})
+}
