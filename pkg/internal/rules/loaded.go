@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -27,7 +28,23 @@ func (c *cluster) ownFindings() []diag.Finding {
 		f.Inventories = c.alone()
 		findings = append(findings, f)
 	}
-	return findings
+	return foldInvalidNames(findings)
+}
+
+// foldInvalidNames makes one finding of many such names, which are a project's style and no slips.
+func foldInvalidNames(findings []diag.Finding) []diag.Finding {
+	const tooMany = 5
+	isInvalidName := func(f diag.Finding) bool { return f.Rule == inventory.RuleInvalidGroupName }
+	names := keep(findings, isInvalidName)
+	if len(names) <= tooMany {
+		return findings
+	}
+	first := slices.MinFunc(names, diag.Compare)
+	first.Message += ", like many others"
+	for _, f := range names {
+		first.Related = append(first.Related, diag.Related{Span: f.Span, Message: strconv.Quote(f.Name)})
+	}
+	return append(slices.DeleteFunc(findings, isInvalidName), first)
 }
 
 func (c *cluster) isToBeRenamed(group string) bool {

@@ -159,8 +159,9 @@ func (c *cluster) isInventoryWrong(m *mismatch) bool {
 	switch {
 	case others >= needed:
 		return false
-	case others == 0 && needed > 1:
+	case c.isOldName(g.Name, m.used) || c.pass.Elsewhere().Holder(m.used) != nil:
 		return true
 	}
-	return c.isOldName(g.Name, m.used) || c.pass.Elsewhere().Holder(m.used) != nil
+	agreeing := keep(slices.Concat(c.pass.Inventories, c.pass.Siblings()), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
+	return others == 0 && needed > len(agreeing)
 }

@@ -55,6 +55,9 @@ var (
 	hostOfGroup = regexp.MustCompile(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
 )
 
+// listLoops take a list, where others take a path or a pattern.
+var listLoops = strings.Fields("list items flattened indexed_items random_choice")
+
 func isExpression(text string) bool {
 	return strings.Contains(text, "|") && filtered.MatchString(text) ||
 		(strings.Contains(text, "groups") || strings.Contains(text, "hostvars")) && magicLookup.MatchString(text)
@@ -86,7 +89,7 @@ func (p *pass) checkBraces(task *playbook.Task) {
 	if text, ok := task.DelegateTo.Literal(); ok && (isExpression(text.Source) || isVariableAt(task, text.Source)) {
 		p.report(braceless(text, "delegate_to", "Ansible tries to connect to a host of that very name"))
 	}
-	if task.Loop != nil && task.Loop.Plugin != "inventory_hostnames" {
+	if task.Loop != nil && slices.Contains(listLoops, task.Loop.Plugin) {
 		for _, item := range task.Loop.Items.Items() {
 			if text, ok := item.Literal(); ok && magicLookup.MatchString(text.Source) && len(task.Loop.Items.Items()) == 1 {
 				f := braceless(text, "the loop", "since Ansible 2.2 the loop gets this text, and not the hosts")

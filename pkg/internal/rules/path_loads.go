@@ -65,7 +65,7 @@ func (p *pass) reachedPaths() map[string]bool {
 }
 
 var (
-	varsPath     = regexp.MustCompile(`(?m)^[^#\n]*?((?:group|host)_vars/(?:\{\{.*?\}\}|[^\s"'{}(),\]])+)`)
+	varsPath     = regexp.MustCompile(`(?:group|host)_vars/(?:\{\{.*?\}\}|[^\s"'{}(),\]])+`)
 	templatePart = regexp.MustCompile(`\{\{.*?\}\}`)
 )
 
@@ -75,15 +75,19 @@ func (p *pass) writtenPaths() []string {
 		if file.Source == nil || !strings.Contains(file.Source.Text, "_vars/") {
 			continue
 		}
-		for _, match := range varsPath.FindAllStringSubmatch(file.Source.Text, -1) {
-			globs = append(globs, strings.TrimRight(templatePart.ReplaceAllString(match[1], "*"), "/"))
+		for line := range strings.Lines(file.Source.Text) {
+			if code, _, _ := strings.Cut(line, "#"); strings.Contains(code, "_vars/") {
+				for _, path := range varsPath.FindAllString(code, -1) {
+					globs = append(globs, strings.TrimRight(templatePart.ReplaceAllString(path, "*"), "/"))
+				}
+			}
 		}
 	}
 	slices.Sort(globs)
 	return slices.Compact(globs)
 }
 
-var sideFile = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)([._-]|$)|` +
+var sideFile = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
 	`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$`)
 
 // isSideFile tells by its name whether a file is plainly not meant to be loaded as it is.

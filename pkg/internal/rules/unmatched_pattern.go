@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
 var unmatchedPattern = &Rule{
@@ -115,6 +116,8 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "the run makes groups whose names are not known, and this may be one"
 	case isFallback && (term.Use == nil || term.Use.Family == "" || p.fitsSomeName(term.Use.Family)):
 		return "it is only what a variable falls back on"
+	case term.Use != nil && slices.ContainsFunc(c.groupsLike(name), func(m similar.Match) bool { return isBeside(term.Use, m.Name) }):
+		return "the pattern has the group under another spelling too"
 	case c.isOptional(name, run):
 		return "the group is optional"
 	case c.Sample && (c.Template && !c.Given || c.pass.isDefined(name) || !c.holdsTargets(run)):
