@@ -27,7 +27,9 @@ func (t *translator) group() piece {
 	case t.accept("("):
 		return t.conditional()
 	case t.accept(">"):
-		return t.enclose("(?>", t.branches())
+		p := t.enclose("(?:", t.branches())
+		p.text = atomicGroup(p.text)
+		return p
 	}
 	for _, look := range []string{"=", "!", "<=", "<!"} {
 		if t.accept(look) {
@@ -40,6 +42,9 @@ func (t *translator) group() piece {
 	}
 	return t.scopedFlags()
 }
+
+// atomicGroup ends in a test that always passes. Without it regexp2 folds (?>a+)? into (?>a*), which gives nothing back.
+func atomicGroup(text string) string { return `(?:(?>` + text + `)(?:\b|\B))` }
 
 func (t *translator) enclose(opening string, branches []piece) piece {
 	if !t.accept(")") {

@@ -204,7 +204,7 @@ func (t *translator) repeat(p piece, least, most int) piece {
 	if t.accept("?") {
 		text += "?"
 	} else if t.accept("+") {
-		text = "(?>" + text + ")"
+		text = atomicGroup(text)
 	}
 	return piece{text, capped(int64(p.least) * int64(least)), capped(int64(p.most) * int64(most)), repeated}
 }
