@@ -23,3 +23,9 @@ differential:
 	rm -rf bin/differential
 	$(PYTHON) -B fixtures/live/differential.py --seed $(SEED) --count $(COUNT) bin/differential </dev/null
 	go test ./pkg/cli -count 1 -run TestConformance -cases $(CURDIR)/bin/differential
+
+# Reproduces docs/speed.md. It needs Ansible too; KUBESPRAY names a checkout of that project.
+.PHONY: bench
+bench: build
+	$(PYTHON) -B fixtures/live/bench.py $(if $(KUBESPRAY),--kubespray $(KUBESPRAY)) </dev/null
+	go test ./pkg/... -run '^$$' -bench .

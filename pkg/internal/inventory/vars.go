@@ -224,7 +224,7 @@ func readVarsFile(tree *source.Tree, path string) Layer {
 	if yamlsrc.IsVault(f) {
 		return unreadable
 	}
-	switch root, err := yamlsrc.Parse(f); {
+	switch root, err := yamlsrc.ParseOnce(f); {
 	case err != nil:
 		unreadable.Err, _ = errors.AsType[*yamlsrc.Error](err)
 	case root.IsMap():

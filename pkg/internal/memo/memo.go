@@ -43,12 +43,15 @@ func (m *Map[K, V]) add(key K) *cell[V] {
 	return m.cells[key]
 }
 
+// workersPerProcessor keeps the processors busy while some workers wait for the disk, or for a value that another computes.
+const workersPerProcessor = 8
+
 // Parallel calls work for each item on all processors, and returns the results in the items' order.
 func Parallel[T, R any](items []T, work func(T) R) []R {
 	results := make([]R, len(items))
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
+	for range min(workersPerProcessor*runtime.GOMAXPROCS(0), len(items)) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
 				results[i] = work(items[i])

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // maxAliasDepth bounds a chain of variables that each only name the next.
@@ -31,6 +32,7 @@ type Index struct {
 	needIDs map[Need]NeedID
 	// readNeeds are the needs that reading a variable or rendering a template may bring.
 	readNeeds map[string]Needs
+	taskNeeds memo.Map[*Task, Needs]
 }
 
 // NewIndex indexes files.
@@ -187,13 +189,14 @@ func (x *Index) TextNeeds(texts ...*Text) Needs {
 
 // StepNeeds returns all that a step's own task may need.
 func (x *Index) StepNeeds(step *Step) Needs {
-	needs := x.TextNeeds(step.Task.When...).Or(x.TextNeeds(step.Task.Texts...))
-	for _, checks := range step.Task.Checks {
-		needs = needs.Or(x.TextNeeds(checks...))
-	}
-	if step.Task.Loop != nil {
-		needs = needs.Or(x.TextNeeds(step.Task.Loop.Items.texts()...))
-	}
+	task := step.Task
+	needs := x.taskNeeds.Get(task, func() Needs {
+		texts := slices.Concat(task.When, task.Texts, slices.Concat(task.Checks...))
+		if task.Loop != nil {
+			texts = append(texts, task.Loop.Items.texts()...)
+		}
+		return x.TextNeeds(texts...)
+	})
 	for _, file := range step.Templates {
 		if file.Template != nil {
 			needs = needs.Or(x.TextNeeds(file.Template))

@@ -101,7 +101,7 @@ func (f *File) readTemplate() {
 }
 
 func (f *File) readYAML(kind fileKind) {
-	root, err := yamlsrc.Parse(f.Source)
+	root, err := yamlsrc.ParseOnce(f.Source)
 	if err != nil {
 		f.Problem = "does not parse: " + err.Error()
 		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -44,8 +45,8 @@ func (l *Library) roleVars(dir, folder, name string) Vars {
 		return l.VarsFile(path).Vars
 	}
 	vars := Vars{}
-	for _, path := range l.yamlFilesUnder(base) {
-		maps.Copy(vars, l.VarsFile(path).Vars)
+	for _, file := range memo.Parallel(l.yamlFilesUnder(base), l.VarsFile) {
+		maps.Copy(vars, file.Vars)
 	}
 	return vars
 }

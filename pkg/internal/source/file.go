@@ -23,6 +23,14 @@ type File struct {
 
 	index      sync.Once
 	lineStarts []int
+	parse      sync.Once
+	parsed     any
+}
+
+// Parsed returns what parse makes of the file, and calls it the first time only. One package alone may use it.
+func Parsed[T any](f *File, parse func(*File) T) T {
+	f.parse.Do(func() { f.parsed = parse(f) })
+	return f.parsed.(T)
 }
 
 // NewFile returns a file that holds text.

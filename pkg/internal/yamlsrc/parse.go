@@ -44,5 +44,18 @@ func Parse(f *source.File) (*Node, error) {
 	return root, nil
 }
 
+// ParseOnce is Parse for a file that several readers share. The nodes live as long as the file does.
+func ParseOnce(f *source.File) (*Node, error) {
+	type outcome struct {
+		root *Node
+		err  error
+	}
+	parsed := source.Parsed(f, func(f *source.File) (o outcome) {
+		o.root, o.err = Parse(f)
+		return o
+	})
+	return parsed.root, parsed.err
+}
+
 // IsVault tells whether the whole file is encrypted with ansible-vault.
 func IsVault(f *source.File) bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT") }
