@@ -217,7 +217,7 @@ func (g groupNames) Force() any {
 	if h >= 0 && int(h) < state.fleet.HostCount() {
 		g.host.in(*state.fleet.peers()[h])
 		for _, declared := range state.fleet.HostGroups(h) {
-			if _, isChanged := state.changed[declared.Name]; !isChanged {
+			if _, isChanged := state.changed(declared.Name); !isChanged {
 				names = append(names, declared.Name)
 			}
 		}
@@ -225,7 +225,7 @@ func (g groupNames) Force() any {
 		g.host.is(h)
 	}
 	unsure := false
-	for name, changed := range state.changed {
+	for name, changed := range state.allChanged {
 		truth := g.truth(g.host.level(changed.hosts))
 		if unsure = unsure || truth == jinja.Maybe; truth == jinja.True {
 			names = append(names, name)

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +20,7 @@ type making struct {
 }
 
 func (p *Play) startMaking(step *playbook.Step) *making {
-	return &making{play: p, step: step, next: p.run.state.clone(), byName: map[string]*Join{}}
+	return &making{play: p, step: step, next: p.run.state.next(), byName: map[string]*Join{}}
 }
 
 // joinFor returns the task's one join for a spelt name.
@@ -69,7 +68,7 @@ func (p *Play) groupBy(step *playbook.Step) {
 	}
 	if ungrouped := m.next.named(inventory.Ungrouped); ungrouped.hosts.Dormant.Overlaps(ran) {
 		ungrouped.hosts = ungrouped.hosts.without(grouped)
-		m.next.changed[inventory.Ungrouped] = ungrouped
+		m.next.set(inventory.Ungrouped, ungrouped)
 	}
 	m.finish(ran)
 }
@@ -78,15 +77,13 @@ func (m *making) adopt(parent, child string) {
 	g := m.next.named(child)
 	if parent != "" && !strings.Contains(parent, hole) && !slices.Contains(g.parents, parent) {
 		g.parents = append(slices.Clip(g.parents), parent)
-		m.next.changed[child] = g
+		m.next.set(child, g)
 		if g.exists > Never { // Its earlier members come along.
 			earlier := g.order(Dormant)
 			m.next.join(parent, &Join{Group: parent, Hosts: g.hosts, order: func() []inventory.HostID { return earlier }}, map[string]bool{})
 		}
 	}
 }
-
-var port = regexp.MustCompile(`^([^:]+):\d+$`)
 
 func (p *Play) addHost(step *playbook.Step) {
 	m := p.startMaking(step)
@@ -97,7 +94,7 @@ func (p *Play) addHost(step *playbook.Step) {
 		if name := s.spell(step.Task.Args.Get(playbook.HostArgs...), level); strings.Contains(name, hole) {
 			level = min(level, Possible)
 		} else {
-			h = m.next.addHost(port.ReplaceAllString(name, "$1"))
+			h = m.next.addHost(inventory.WithoutPort(name))
 		}
 		added.Add(h)
 		groups := s.spellAll(step.Task.Args.Get(playbook.GroupArgs...), level)
@@ -141,10 +138,10 @@ func (m *making) finish(hosts Hosts) {
 }
 
 func (m *making) joinUnknown(join *Join) {
-	for _, parent := range m.next.changed[join.Group].parents {
+	for _, parent := range m.next.named(join.Group).parents {
 		m.next.join(parent, join, map[string]bool{})
 	}
-	delete(m.next.changed, join.Group)
+	delete(m.next.revisions, join.Group)
 	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); playbook.IsTelling(glob) {
 		m.next.families = append(m.next.families, family{glob: glob, hosts: hosts})
 	} else {

@@ -84,7 +84,7 @@ func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Option
 	r.fleet = f.fleets.Get(pair.Inventory, func() *fleet { return newFleet(pair.Inventory) })
 	r.state = &state{fleet: r.fleet}
 	if options.Rename.Old != "" {
-		r.state = r.state.clone()
+		r.state = r.state.next()
 		r.state.rename(options.Rename)
 	}
 	for _, slot := range pair.Program.Plays {

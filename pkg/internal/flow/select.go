@@ -108,7 +108,7 @@ func (s *state) combine(terms []Term) Reach {
 }
 
 func (s *state) selectTerm(term pattern.Term) selection {
-	if s.changed == nil {
+	if s.history == nil {
 		return s.fleet.selections.Get(term.Text, func() selection { return s.selectAfresh(term) })
 	}
 	return s.selectAfresh(term)
@@ -144,7 +144,7 @@ func (s *state) selectWhole(term pattern.Term) selection {
 		if matched {
 			selected.Names = max(selected.Names, level)
 		}
-		if s.changed == nil {
+		if s.history == nil {
 			break
 		}
 	}

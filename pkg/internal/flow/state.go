@@ -1,8 +1,8 @@
 package flow
 
 import (
-	"maps"
 	"slices"
+	"sort"
 
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -10,19 +10,32 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
-// state is the groups at one moment of a run. A task that changes them makes a new state.
+// state is the groups at one moment of a run. A task that changes them makes the next state.
 type state struct {
 	fleet *fleet
-	// changed are the groups that differ from the inventory's, and made those of them that it lacks.
-	changed map[string]group
-	made    []string
+	// history is shared by a run's states, each of which sees it up to its own version. It is nil until something changes.
+	*history
+	version int
+	// made are the groups that the inventory lacks.
+	made []string
 	// families are groups whose names are only partly known.
 	families []family
 	// wild are the hosts that joined a group whose name is not known at all.
 	wild Reach
 	// added are the names of the hosts that add_host made. Their numbers follow the inventory's.
-	added   []string
-	addedID map[string]inventory.HostID
+	added []string
+}
+
+// history is all that a run has changed. It spares each state a copy of the one before.
+type history struct {
+	// revisions gives the forms that each group has had, oldest first.
+	revisions map[string][]revision
+	addedID   map[string]inventory.HostID
+}
+
+type revision struct {
+	version int
+	group
 }
 
 type group struct {
@@ -39,19 +52,51 @@ type family struct {
 	hosts Reach
 }
 
-func (s *state) clone() *state {
+// next returns the state that follows s, which must be the run's latest.
+func (s *state) next() *state {
 	next := *s
-	next.changed, next.addedID = maps.Clone(s.changed), maps.Clone(s.addedID)
-	if next.changed == nil {
-		next.changed, next.addedID = map[string]group{}, map[string]inventory.HostID{}
+	if next.version++; next.history == nil {
+		next.history = &history{revisions: map[string][]revision{}, addedID: map[string]inventory.HostID{}}
 	}
-	next.made, next.families, next.added = slices.Clip(s.made), slices.Clip(s.families), slices.Clip(s.added)
 	return &next
+}
+
+// changed returns a group if the run has changed it.
+func (s *state) changed(name string) (group, bool) {
+	if s.history == nil {
+		return group{}, false
+	}
+	revisions := s.revisions[name]
+	n := sort.Search(len(revisions), func(i int) bool { return revisions[i].version > s.version })
+	if n == 0 {
+		return group{}, false
+	}
+	return revisions[n-1].group, true
+}
+
+// allChanged yields the groups that the run has changed.
+func (s *state) allChanged(yield func(string, group) bool) {
+	if s.history == nil {
+		return
+	}
+	for name := range s.revisions {
+		if g, ok := s.changed(name); ok && !yield(name, g) {
+			return
+		}
+	}
+}
+
+func (s *state) set(name string, g group) {
+	revisions := s.revisions[name]
+	if n := len(revisions); n > 0 && revisions[n-1].version == s.version {
+		revisions = revisions[:n-1]
+	}
+	s.revisions[name] = append(revisions, revision{s.version, g})
 }
 
 // named returns a group without what families add to it.
 func (s *state) named(name string) group {
-	if g, ok := s.changed[name]; ok {
+	if g, ok := s.changed(name); ok {
 		return g
 	}
 	g, _ := s.fleet.group(name)
@@ -104,19 +149,20 @@ func (s *state) join(name string, join *Join, seen map[string]bool) {
 	}
 	seen[name] = true
 	g := s.named(name)
-	if g.exists == Never && !slices.Contains(s.made, name) {
+	if g.exists == Never && len(g.joins) == 0 {
 		s.made = append(s.made, name)
 	}
 	g.exists, g.hosts = max(g.exists, join.Hosts.Best()), g.hosts.or(join.Hosts)
-	g.joins = append(slices.Clip(g.joins), join)
-	s.changed[name] = g
+	g.joins = append(g.joins, join)
+	s.set(name, g)
 	for _, parent := range s.parentsOf(name) {
 		s.join(parent, join, seen)
 	}
 }
 
 func (s *state) parentsOf(name string) []string {
-	parents := slices.Clone(s.changed[name].parents)
+	g, _ := s.changed(name)
+	parents := slices.Clone(g.parents)
 	if declared := s.fleet.Group(name); declared != nil {
 		for _, parent := range declared.Parents {
 			parents = append(parents, parent.Name)
@@ -134,7 +180,8 @@ func (s *state) rename(r similar.Rename) {
 		s.made = append(s.made, r.New)
 	}
 	merged.exists, merged.parents = Sure, s.parentsOf(r.Old)
-	s.changed[r.New], s.changed[r.Old] = merged, group{}
+	s.set(r.New, merged)
+	s.set(r.Old, group{})
 	s.join(r.New, &Join{Group: r.New, Hosts: old.hosts, order: func() []inventory.HostID { return old.declared }}, map[string]bool{})
 }
 
@@ -142,8 +189,11 @@ func (s *state) hostID(name string) (inventory.HostID, bool) {
 	if h, ok := s.fleet.HostID(name); ok {
 		return h, true
 	}
+	if s.history == nil {
+		return 0, false
+	}
 	h, ok := s.addedID[name]
-	return h, ok
+	return h, ok && int(h) < s.fleet.HostCount()+len(s.added)
 }
 
 // anyHostID also knows the implicit localhost.
@@ -178,17 +228,17 @@ type view struct {
 
 func (v view) GroupNames() []string {
 	names := v.fleet.GroupNames()
-	if len(v.changed) == 0 {
+	if v.history == nil {
 		return names
 	}
 	return slices.DeleteFunc(slices.Concat(names, v.made), func(name string) bool {
-		g, isChanged := v.changed[name]
+		g, isChanged := v.changed(name)
 		return isChanged && g.exists < v.level
 	})
 }
 
 func (v view) GroupHosts(name string) ([]inventory.HostID, bool) {
-	if _, isChanged := v.changed[name]; !isChanged && v.fleet.Group(name) != nil {
+	if _, isChanged := v.changed(name); !isChanged && v.fleet.Group(name) != nil {
 		return v.fleet.GroupHosts(name)
 	}
 	g := v.group(name)

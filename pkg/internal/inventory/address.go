@@ -37,6 +37,12 @@ func splitPort(text string, allowRanges bool) (name string, port int64) {
 	return name, port
 }
 
+// WithoutPort returns the name that add_host gives to a host written as text.
+func WithoutPort(text string) string {
+	name, _ := splitPort(text, false)
+	return name
+}
+
 // IsAddress tells whether text, which has a colon, is one address: with a port, or in IPv6. It may hold ranges.
 func IsAddress(text string) bool {
 	name, _ := splitPort(text, true)

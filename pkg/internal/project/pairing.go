@@ -115,7 +115,7 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		if slices.Contains(p.Programs, program) && (byUser || len(free) == 0) {
 			continue
 		}
-		names, best := targets(program), 0
+		names, best := slices.DeleteFunc(targets(program), p.Profile.IsOptional), 0
 		for _, inv := range rivals {
 			best = max(best, p.held(inv, names))
 		}

@@ -20,10 +20,11 @@ type cluster struct {
 	// code is what the runs' playbooks and the inventory's own variables name.
 	code *code
 	// made are the groups and hosts that some run makes.
-	made       map[string]bool
-	madeGroups []string
-	madeLike   func() *similar.Index
-	hostsLike  func() *hostIndex
+	made         map[string]bool
+	madeGroups   []string
+	madeLike     func() *similar.Index
+	unusedByWord func() map[string][]*inventory.Group
+	hostsLike    func() *hostIndex
 
 	mismatches []*mismatch
 	hostSlips  []hostSlip
@@ -45,6 +46,7 @@ func (p *pass) newCluster(inv *project.Inventory) *cluster {
 	c.madeGroups = slices.Compact(slices.Sorted(slices.Values(c.madeGroups)))
 	c.code = p.readCode(append(files, p.VarsOf(inv))...)
 	c.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(c.madeGroups, p.Profile.Renames) })
+	c.unusedByWord = sync.OnceValue(c.indexUnused)
 	c.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(inv) })
 	for _, f := range inv.AsRead.Findings {
 		if f.Severity == diag.Error {

@@ -116,11 +116,6 @@ func (g *gap) termPlaces() []diag.Related {
 // hint adds the variables that wait for a missing name, and a group that may be it under another name:
 // one that shares a word with it, and that nothing uses.
 func (c *cluster) hint(f *diag.Finding) {
-	wanted := words(f.Name)
-	isCandidate := func(g *inventory.Group) bool {
-		return c.pass.code.groups.of[g.Name] == nil && len(g.Parents) <= 1 && (len(g.Direct())+len(g.Children) > 0 || c.Sample) &&
-			g.Place().File != nil && slices.ContainsFunc(words(g.Name), func(word string) bool { return slices.Contains(wanted, word) })
-	}
 	if f.Severity == diag.Note {
 		return
 	}
@@ -129,10 +124,28 @@ func (c *cluster) hint(f *diag.Finding) {
 			f.Related = append(f.Related, diag.Related{Span: source.NameOf(paths[0]), Message: "which is never loaded either"})
 		}
 	}
-	if candidates := keep(c.Groups(), isCandidate); len(candidates) == 1 {
+	var candidates []*inventory.Group
+	for _, word := range words(f.Name) {
+		sharing := c.unusedByWord()[word]
+		candidates = append(candidates, sharing[:min(len(sharing), 2)]...)
+	}
+	if candidates = slices.Compact(candidates); len(candidates) == 1 {
 		hint := diag.Related{Span: candidates[0].Place(), Message: fmt.Sprintf("no code uses group %s; is it the one that is meant?", candidates[0].Name)}
 		f.Related = slices.Insert(f.Related, 0, hint)
 	}
+}
+
+// indexUnused returns, by each word of their names, the top-level groups that no code uses.
+func (c *cluster) indexUnused() map[string][]*inventory.Group {
+	byWord := map[string][]*inventory.Group{}
+	for _, g := range c.Groups() {
+		if c.pass.code.groups.of[g.Name] == nil && len(g.Parents) <= 1 && (len(g.Direct())+len(g.Children) > 0 || c.Sample) && g.Place().File != nil {
+			for _, word := range words(g.Name) {
+				byWord[word] = append(byWord[word], g)
+			}
+		}
+	}
+	return byWord
 }
 
 func words(name string) []string {
