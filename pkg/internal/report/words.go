@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -34,12 +35,13 @@ func details(f diag.Finding) []string {
 // explanation returns the lines that follow a finding's message: its details, then its first related places.
 func (o Options) explanation(f diag.Finding) []string {
 	lines := details(f)
-	for i, related := range f.Related {
+	places := onePerLine(f.Related)
+	for i, related := range places {
 		lead := "also at"
 		switch {
 		case i == maxRelated:
-			return append(lines, "and at "+diag.Count(len(f.Related)-i, "more place"))
-		case len(f.Related) == 1:
+			return append(lines, "and at "+diag.Count(len(places)-i, "more place"))
+		case len(places) == 1:
 			lead = "see"
 		case i == 0:
 			lead = "first at"
@@ -51,6 +53,21 @@ func (o Options) explanation(f diag.Finding) []string {
 		lines = append(lines, strings.TrimSpace(lead+" "+place+" "+sentence(related.Message)))
 	}
 	return lines
+}
+
+// onePerLine drops the places that would read the same as an earlier one, since no column is shown.
+func onePerLine(places []diag.Related) []diag.Related {
+	type line struct {
+		path   string
+		number int
+	}
+	seen := map[line]bool{}
+	return slices.DeleteFunc(slices.Clone(places), func(place diag.Related) bool {
+		at := line{place.Span.Path(), place.Span.From().Line}
+		isRepeat := seen[at] && place.Message == ""
+		seen[at] = true
+		return isRepeat
+	})
 }
 
 // paragraph returns a finding's message and explanation, one part a line.
