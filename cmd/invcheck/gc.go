@@ -6,7 +6,7 @@ import (
 )
 
 // ballast counts as live heap and is never touched, so it takes no memory.
-var ballast []byte
+var ballast []byte //nolint:unused // Holding it is its use.
 
 // delayFirstCollection lets an ordinary run end before it has collected any garbage, which would take a
 // quarter of its time. A user's own GOGC stands.

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 )
@@ -50,8 +52,8 @@ func (c *class) members(among Hosts) Hosts {
 	if c.alone {
 		return bitset.Of(c.host)
 	}
-	for i := len(c.inside) - 1; i >= 0; i-- { // Later questions tend to be the narrower ones.
-		among = among.And(c.inside[i])
+	for _, hosts := range slices.Backward(c.inside) { // Later questions tend to be the narrower ones.
+		among = among.And(hosts)
 	}
 	for _, hosts := range c.outside {
 		among = among.Without(hosts)

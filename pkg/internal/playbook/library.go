@@ -20,7 +20,9 @@ type File struct {
 	Source *source.File
 	// Problem says why all or part of the file could not be checked.
 	Problem string
-	Uses    []*Use
+	// Syntax is set when the problem is that it is not valid YAML.
+	Syntax *yamlsrc.Error
+	Uses   []*Use
 	// Defines are all the variables that the file defines, at any depth.
 	Defines []*Var
 	// Routed are the tasks with a loop or a delegate_to.
@@ -105,7 +107,7 @@ func (f *File) readYAML(kind fileKind) {
 	if err != nil {
 		f.Problem = "does not parse: " + err.Error()
 		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			f.Problem = fmt.Sprintf("does not parse at line %d: %s", syntax.Span.From().Line, syntax.Message)
+			f.Syntax, f.Problem = syntax, fmt.Sprintf("does not parse at line %d: %s", syntax.Span.From().Line, syntax.Message)
 		}
 		return
 	}

@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -38,16 +39,13 @@ type Play struct {
 
 // Pattern returns the play's hosts as written, with the items of a list joined by commas.
 func (p *Play) Pattern() string {
-	text := ""
-	for i, item := range p.Hosts.Items() {
-		if i > 0 {
-			text += ","
-		}
+	var items []string
+	for _, item := range p.Hosts.Items() {
 		if item.str != nil {
-			text += item.str.Source
+			items = append(items, item.str.Source)
 		}
 	}
-	return text
+	return strings.Join(items, ",")
 }
 
 // IsBridge tells whether the play does nothing but move the hosts of one name to another.

@@ -20,13 +20,13 @@ func (r *Rule) Markdown() string {
 // changedFiles returns the files of the archive after that the archive before does not have as they are.
 func changedFiles(before, after string) string {
 	const marker = "\n-- "
-	changed := ""
+	var changed strings.Builder
 	for _, file := range strings.Split(strings.TrimSuffix("\n"+after, "\n"), marker)[1:] {
 		if !strings.Contains("\n"+before+"-- ", marker+file+marker) {
-			changed += "-- " + file + "\n"
+			fmt.Fprintf(&changed, "-- %s\n", file)
 		}
 	}
-	return changed
+	return changed.String()
 }
 
 func indent(text string) string {

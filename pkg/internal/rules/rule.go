@@ -35,7 +35,7 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSource, indentedMarker,
 	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, misplacedKey, missingBraces,
 	misspeltChild, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedPattern,
-	unparsedSource, unusedSuppression,
+	unparsedPlaybook, unparsedSource, unusedSuppression,
 }), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 
 // Names returns the names of All.
