@@ -125,14 +125,14 @@ func TestRevisionIsTheTreeAsItWasCommitted(t *testing.T) {
 }
 
 func TestRevisionReadsOutsideTheRepositoryFromTheDisk(t *testing.T) {
-	root := testtree.Write(t, "-- repo/hosts --\nold\n-- shared/vars.yml --\nold\n")
-	testtree.Link(t, root, "repo/out", "../shared")
+	root := testtree.Write(t, "-- repo/hosts --\nold\n-- common/vars.yml --\nold\n")
+	testtree.Link(t, root, "repo/out", "../common")
 	testtree.Link(t, root, "in", "repo")
 	commitAll(t, filepath.Join(root, "repo"))
 	write(t, root, "repo/hosts", "new")
-	write(t, root, "shared/vars.yml", "new")
+	write(t, root, "common/vars.yml", "new")
 	wantTexts(t, open(t, filepath.Join(root, "in"), "HEAD"), root, map[string]string{
-		"repo/hosts": "old", "in/hosts": "old", "shared/vars.yml": "new", "repo/out/vars.yml": "new",
+		"repo/hosts": "old", "in/hosts": "old", "common/vars.yml": "new", "repo/out/vars.yml": "new",
 	})
 }
 
