@@ -18,6 +18,7 @@ COUNT ?= 1000
 
 conformance-live:
 	$(PYTHON) -B fixtures/live/record.py --check fixtures/conformance/*.txtar </dev/null
+	$(PYTHON) -B fixtures/live/record_runs.py --check fixtures/runs/*.txtar
 
 differential:
 	rm -rf bin/differential

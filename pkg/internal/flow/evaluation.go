@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -23,6 +25,8 @@ type evaluation struct {
 	play  *Play
 	class *class
 	loose bool
+	// forgiven is set when the run goes on after a failure.
+	forgiven bool
 	// variableReads and groupReads count reads, so that a switch can be told from a guard.
 	variableReads, groupReads int
 	sawSwitch                 bool
@@ -133,6 +137,10 @@ func (e *evaluation) settle(result any, level Level) bool {
 func (e *evaluation) fail(undefined jinja.Undefined, level Level) bool {
 	cause, ok := undefined.Cause.(*missing)
 	if ok && level > Never {
+		isMade := func(use *playbook.Use) bool { return use.Name == cause.group || use.Name == "" }
+		if e.forgiven || slices.ContainsFunc(e.play.run.follower.agenda(e.play.Body).madeOnDemand, isMade) {
+			level = min(level, Possible)
+		}
 		e.play.run.fail(cause, level, e.play)
 	}
 	return ok

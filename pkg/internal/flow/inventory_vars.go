@@ -28,6 +28,21 @@ type hostVars struct {
 	hidden Hosts
 }
 
+// givenVar is a variable that add_host has given to some hosts.
+type givenVar struct {
+	owners Hosts
+	// values holds an inventory.Var for what comes from host_vars, and is not worked out yet.
+	values map[inventory.HostID]any
+}
+
+func (r *Run) give(h inventory.HostID, name string, value any) {
+	if r.given[name] == nil {
+		r.given[name] = &givenVar{values: map[inventory.HostID]any{}}
+	}
+	r.given[name].owners.Add(h)
+	r.given[name].values[h] = value
+}
+
 func (f *fleet) vars(playbookDir string) *inventoryVars {
 	return f.variables.Get(playbookDir, func() *inventoryVars {
 		vars := &inventoryVars{byGroup: map[string][]groupVar{}}
@@ -68,6 +83,13 @@ func (s scope) ofInventory(name string) (any, bool) {
 	}
 	fleet := s.play.run.fleet
 	vars := fleet.vars(s.play.Body.Dir)
+	if given := s.play.run.given[name]; given != nil && s.host.in(given.owners) {
+		s.host.is(s.host.host)
+		if v, ok := given.values[s.host.host].(inventory.Var); ok {
+			return s.inventoryValue(v), true
+		}
+		return given.values[s.host.host], true
+	}
 	if owners := vars.byHost().owners[name]; owners != nil && s.host.in(*owners) {
 		s.host.is(s.host.host)
 		for _, layer := range slices.Backward(fleet.HostLayers(s.play.Body.Dir, s.host.host)) {
@@ -78,14 +100,31 @@ func (s scope) ofInventory(name string) (any, bool) {
 			}
 		}
 	}
-	for _, v := range vars.byGroup[name] {
+	for i, v := range vars.byGroup[name] {
 		if truth := s.inGroup(v.group); truth == jinja.True {
-			return s.inventoryValue(v.Var), true
+			return s.deepestValue(v, vars.byGroup[name][i+1:]), true
 		} else if truth == jinja.Maybe {
 			return jinja.Unknown{}, true
 		}
 	}
 	return nil, false
+}
+
+// deepestValue returns v's value, unless the run has put a group with one of the lower definitions under v's group.
+func (s scope) deepestValue(v groupVar, lower []groupVar) any {
+	if g, _ := s.state().changed(v.group); len(g.children) > 0 {
+		for i, other := range lower {
+			if !slices.Contains(g.children, other.group) {
+				continue
+			}
+			if truth := s.inGroup(other.group); truth == jinja.True {
+				return s.deepestValue(other, lower[i+1:])
+			} else if truth == jinja.Maybe {
+				return jinja.Unknown{}
+			}
+		}
+	}
+	return s.inventoryValue(v.Var)
 }
 
 func (s scope) inGroup(name string) jinja.Truth {

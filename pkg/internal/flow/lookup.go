@@ -14,22 +14,23 @@ const searchSteps = 5 * MaxSteps
 
 // tryLookups evaluates the parts of a task that may read a group which is missing or too small.
 func (p *Play) tryLookups(step *playbook.Step, unmet playbook.Needs) {
-	if step.End > step.Index+1 { // The steps under it are tried one by one.
-		p.passing(step)
-		return
-	}
 	task, budget := step.Task, searchSteps
 	mayFail := func(texts ...*playbook.Text) bool {
 		return p.run.follower.project.Index.TextNeeds(texts...).Overlaps(unmet)
+	}
+	// Ansible 2.20 fills in delegate_to even for a task that it then skips. 2.16 does not.
+	if to := task.DelegateTo.Text(); to != nil && !step.Looped && !task.Never && mayFail(to) {
+		p.tryLoosely(p.queuedAt(step), step, []*playbook.Text{to})
+	}
+	if step.End > step.Index+1 { // The steps under it are tried one by one.
+		p.passing(step)
+		return
 	}
 	texts := slices.DeleteFunc(slices.Clone(task.Texts), func(text *playbook.Text) bool { return !mayFail(text) })
 	p.execute(step, func(s scope, level Level) {
 		if budget <= 0 {
 			p.run.exhaust(task.Span)
 			return
-		}
-		if isForgiven(step) {
-			level = min(level, Possible)
 		}
 		defer s.setCasual(s.setCasual(true))
 		for _, text := range texts {
@@ -52,8 +53,27 @@ func (p *Play) tryLookups(step *playbook.Step, unmet playbook.Needs) {
 	})
 }
 
-func isForgiven(step *playbook.Step) bool {
-	return step != nil && (step.Task.Forgiven || isForgiven(step.Parent))
+// tryOwnLookups evaluates what the play hands to each of its tasks: its environment, and the conditions of its imports.
+func (p *Play) tryOwnLookups() {
+	mayFail := func(texts []*playbook.Text) bool {
+		return len(p.Body.Steps) > 0 && !p.unmet(p.run.follower.project.Index.TextNeeds(texts...)).Empty()
+	}
+	if slices.ContainsFunc(p.Imports, func(outer *playbook.Play) bool { return mayFail(outer.When) }) {
+		p.passing(nil)
+	}
+	if mayFail(p.Play.Environment) {
+		p.tryLoosely(p.passing(nil), nil, p.Play.Environment)
+	}
+}
+
+// tryLoosely evaluates texts that some hosts may come to render, at or under a step.
+func (p *Play) tryLoosely(hosts Reach, step *playbook.Step, texts []*playbook.Text) {
+	p.forClasses(hosts.atMost(Possible), func(e *evaluation, level Level) {
+		defer e.setCasual(e.setCasual(true))
+		for _, text := range texts {
+			e.settle(e.jinja.Force(e.scopeAt(step).template(text)), level)
+		}
+	})
 }
 
 // templateFiles returns what a task may render, and how surely.

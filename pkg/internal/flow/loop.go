@@ -33,7 +33,11 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	if len(list.failed)+len(s.jinja.Risks) > 0 { // Ansible forgives a loop that fails if the task is skipped anyway.
 		risks := s.jinja.Risks
 		s.jinja.Risks = nil
-		level := s.with(loop.Var, jinja.Unknown{}).conditions(s.step.Task.When, level)
+		var item any = jinja.Unknown{}
+		if len(list.failed) > 0 { // A condition that reads the item fails as the loop does.
+			item = list.failed[0]
+		}
+		level := s.with(loop.Var, item).conditions(s.step.Task.When, level)
 		s.jinja.Risks = risks
 		s.settle(nil, level)
 		for _, failed := range list.failed {
@@ -46,8 +50,12 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	if !all {
 		list.items = list.items[:min(len(list.items), sampledItems)]
 	}
-	for _, item := range list.items {
-		act(s.with(loop.Var, item), level)
+	for i, item := range list.items {
+		inner := s.with(loop.Var, item)
+		if loop.IndexVar != "" && !list.incomplete {
+			inner = inner.with(loop.IndexVar, int64(i))
+		}
+		act(inner, level)
 	}
 	if list.incomplete {
 		act(s.with(loop.Var, jinja.Unknown{}), min(level, Possible))

@@ -18,8 +18,12 @@ func (s scope) magic(name string) (any, bool) {
 	case "hostvars":
 		return hostvarsValue{s}, true
 	case "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
-		if s.host != nil && !s.play.Play.Serial {
-			return hostList{scope: s, hosts: s.play.Hosts, order: func(l Level) []inventory.HostID { return s.play.Order(s.play.Hosts.at(l)) }}, true
+		if p := s.play; s.host != nil && !p.Play.Serial && (p.widener == nil || s.step == nil || s.step.Index <= p.widener.Index) {
+			hosts := p.Hosts
+			if name != "ansible_play_hosts_all" {
+				hosts = p.remaining(hosts, s.step)
+			}
+			return hostList{scope: s, hosts: hosts, order: func(l Level) []inventory.HostID { return p.Order(hosts.at(l)) }}, true
 		}
 	case "group_names":
 		if s.host != nil {
@@ -71,6 +75,9 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		return jinja.Unknown{}, true
 	}
 	found := g.state().group(name)
+	if g.play.Play.Serial && g.state() != g.play.start { // Later batches have not joined yet.
+		found.hosts.Sure = found.hosts.Sure.And(g.play.start.group(name).hosts.Sure)
+	}
 	cause := &missing{group: name, text: g.text, at: at}
 	switch g.truth(found.exists) {
 	case jinja.True:

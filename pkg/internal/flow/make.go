@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
@@ -66,10 +67,7 @@ func (p *Play) groupBy(step *playbook.Step) {
 		join.order = sync.OnceValue(func() []inventory.HostID { return p.Order(join.Hosts.Dormant) })
 		grouped.add(join.Hosts)
 	}
-	if ungrouped := m.next.named(inventory.Ungrouped); ungrouped.hosts.Dormant.Overlaps(ran) {
-		ungrouped.hosts = ungrouped.hosts.without(grouped)
-		m.next.set(inventory.Ungrouped, ungrouped)
-	}
+	m.leaveUngrouped(grouped)
 	m.finish(ran)
 }
 
@@ -78,9 +76,12 @@ func (m *making) adopt(parent, child string) {
 	if parent != "" && !strings.Contains(parent, hole) && !slices.Contains(g.parents, parent) {
 		g.parents = append(slices.Clip(g.parents), parent)
 		m.next.set(child, g)
+		above := m.next.named(parent)
+		above.children = append(above.children, child)
+		m.next.set(parent, above)
 		if g.exists > Never { // Its earlier members come along.
 			earlier := g.order(Dormant)
-			m.next.join(parent, &Join{Group: parent, Hosts: g.hosts, order: func() []inventory.HostID { return earlier }}, map[string]bool{})
+			m.next.join(parent, &Join{Group: child, Hosts: g.hosts, order: func() []inventory.HostID { return earlier }}, map[string]bool{})
 		}
 	}
 }
@@ -88,31 +89,90 @@ func (m *making) adopt(parent, child string) {
 func (p *Play) addHost(step *playbook.Step) {
 	m := p.startMaking(step)
 	var added Hosts
+	var grouped Reach
 	orders := map[*Join][]inventory.HostID{}
 	p.execute(step, func(s scope, level Level) {
-		h := Anyone
+		h, known := Anyone, len(m.next.added)
 		if name := s.spell(step.Task.Args.Get(playbook.HostArgs...), level); strings.Contains(name, hole) {
 			level = min(level, Possible)
 		} else {
 			h = m.next.addHost(inventory.WithoutPort(name))
 		}
 		added.Add(h)
-		groups := s.spellAll(step.Task.Args.Get(playbook.GroupArgs...), level)
-		if len(groups) == 1 {
-			groups = strings.Split(groups[0], ",")
+		isNew, host, groups := len(m.next.added) > known, reachOf(bitset.Of(h), level), s.addedGroups(level)
+		if s.giveVars(h, level); isNew {
+			s.giveHostVars(h, m.next.hostName(h))
+		}
+		if len(groups) > 0 {
+			grouped.add(host)
+		} else if isNew {
+			groups = append(groups, inventory.Ungrouped)
 		}
 		for _, name := range append(groups, inventory.All) {
-			if name = strings.TrimSpace(name); name != "" {
-				join := m.joinFor(m.groupName(name))
-				join.Hosts.add(reachOf(bitset.Of(h), level))
+			join := m.joinFor(m.groupName(name))
+			if join.Hosts.add(host); isNew || name != inventory.All {
 				orders[join] = append(orders[join], h)
 			}
 		}
 	})
-	for join, order := range orders {
-		join.order = func() []inventory.HostID { return order }
+	for _, join := range m.joins {
+		join.order = func() []inventory.HostID { return orders[join] }
 	}
+	if p.widener == nil && !added.Without(p.Hosts.Sure).Empty() {
+		p.widener = step
+	}
+	m.leaveUngrouped(grouped)
 	m.finish(added)
+}
+
+// addedGroups returns the groups that an add_host names.
+func (s scope) addedGroups(level Level) []string {
+	args := s.step.Task.Args
+	if args.AreTemplated() {
+		return []string{hole}
+	}
+	arg := args.Get(playbook.GroupArgs...)
+	groups := s.spellAll(arg, level)
+	if len(groups) == 1 && slices.Contains(arg.Items(), arg) { // The items of a list are not split.
+		groups = strings.Split(groups[0], ",")
+	}
+	for i, name := range groups {
+		groups[i] = strings.TrimSpace(name)
+	}
+	return slices.DeleteFunc(groups, func(name string) bool { return name == "" })
+}
+
+// giveVars works out the other arguments of an add_host, which become variables of h.
+func (s scope) giveVars(h inventory.HostID, level Level) {
+	for _, arg := range s.step.Task.Args {
+		if slices.Contains(playbook.HostArgs, arg.Name) || slices.Contains(playbook.GroupArgs, arg.Name) {
+			continue
+		}
+		value := s.jinja.Force(s.data(arg.Data))
+		s.settle(value, level)
+		if _, failed := value.(jinja.Undefined); failed || level < Sure {
+			value = jinja.Unknown{}
+		}
+		if level > Dormant {
+			s.play.run.give(h, arg.Name, value)
+		}
+	}
+}
+
+// giveHostVars gives a new host what its files in host_vars hold.
+func (s scope) giveHostVars(h inventory.HostID, name string) {
+	for _, layer := range s.play.run.fleet.AddedHostLayers(s.play.Body.Dir, name) {
+		for _, v := range layer.Vars {
+			s.play.run.give(h, v.Name, v)
+		}
+	}
+}
+
+func (m *making) leaveUngrouped(grouped Reach) {
+	if ungrouped := m.next.named(inventory.Ungrouped); ungrouped.hosts.Dormant.Overlaps(grouped.Dormant) {
+		ungrouped.hosts = ungrouped.hosts.without(grouped)
+		m.next.set(inventory.Ungrouped, ungrouped)
+	}
 }
 
 // finish applies the joins. hosts are all that the task dealt with.

@@ -26,8 +26,10 @@ type Play struct {
 	order   []inventory.HostID
 	// passed remembers the hosts that get past each step's conditions. The key nil is for those of the imports.
 	passed map[*playbook.Step]Reach
-	// ended are the hosts that a meta task has taken out of the play.
-	ended Reach
+	// exits are what the play's meta tasks have ended so far.
+	exits []exit
+	// widener is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
+	widener *playbook.Step
 }
 
 type change struct {
@@ -39,6 +41,8 @@ type change struct {
 type agenda struct {
 	steps []agendaItem
 	needs playbook.Needs
+	// madeOnDemand are the names that handlers make. Those are laid out last, but may run at any time.
+	madeOnDemand []*playbook.Use
 }
 
 type agendaItem struct {
@@ -53,15 +57,22 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 			if needs := f.project.Index.StepNeeds(step); !needs.Empty() || steers(step.Task) {
 				a.steps = append(a.steps, agendaItem{step, needs})
 				a.needs.AddAll(needs)
+				if isOnDemand(step) {
+					a.madeOnDemand = append(a.madeOnDemand, step.Task.Made...)
+				}
 			}
 		}
 		return a
 	})
 }
 
+func isOnDemand(step *playbook.Step) bool {
+	return step != nil && (step.OnDemand || isOnDemand(step.Parent))
+}
+
 // steers tells whether a task changes where later tasks run.
 func steers(task *playbook.Task) bool {
-	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.EndsHosts()
+	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.Ends() != ""
 }
 
 func (p *Play) follow(ctx context.Context) {
@@ -70,6 +81,7 @@ func (p *Play) follow(ctx context.Context) {
 		return
 	}
 	agenda := p.run.follower.agenda(p.Body)
+	p.tryOwnLookups()
 	unmet := p.unmet(agenda.needs)
 	for _, item := range agenda.steps {
 		switch task := item.step.Task; {
@@ -79,8 +91,8 @@ func (p *Play) follow(ctx context.Context) {
 			p.groupBy(item.step)
 		case task.Kind == playbook.AddHost:
 			p.addHost(item.step)
-		case task.EndsHosts():
-			p.ended = p.ended.or(p.passing(item.step))
+		case task.Ends() != "":
+			p.end(item.step)
 		case item.needs.Overlaps(unmet):
 			p.tryLookups(item.step, unmet)
 		}

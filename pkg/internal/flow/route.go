@@ -43,15 +43,12 @@ func (p *Play) Routes(ctx context.Context) []*Route {
 	if p.Hosts.Best() < Possible {
 		return nil
 	}
-	p.passed, p.ended = nil, Reach{}
 	var routes []*Route
 	byTask := map[*playbook.Task]*Route{}
 	for _, step := range p.Body.Steps {
 		switch task := step.Task; {
 		case ctx.Err() != nil:
 			return nil
-		case task.EndsHosts():
-			p.ended = p.ended.or(p.passing(step))
 		case needsMachine(task):
 			if byTask[task] == nil {
 				byTask[task] = &Route{Task: task, places: map[Target]int{}}
@@ -78,7 +75,7 @@ type routing struct {
 }
 
 func (p *Play) routing(step *playbook.Step) routing {
-	r := routing{local: p.Play.Local, once: p.onceAt(step) != nil, localAction: step.Task.LocalAction}
+	r := routing{local: p.Play.Local, once: p.runsOnce(step), localAction: step.Task.LocalAction}
 	for ; step != nil; step = step.Parent {
 		delegateTo, local := step.Task.Applied()
 		if !step.Task.IsDynamic() { // An include keeps its own keywords to itself.
@@ -110,9 +107,8 @@ func (p *Play) route(step *playbook.Step, route *Route) {
 	if r == (routing{}) {
 		return
 	}
-	takers := p.takers(step)
 	p.execute(step, func(s scope, level Level) {
-		if level = min(level, s.host.level(takers)); level < Possible {
+		if level < Possible {
 			return
 		}
 		if target, isElsewhere := s.target(r); isElsewhere {

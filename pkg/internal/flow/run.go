@@ -48,6 +48,8 @@ type Run struct {
 	fleet    *fleet
 	state    *state
 	failures map[failureKey]*Failure
+	// given are the variables that add_host has given to hosts.
+	given map[string]*givenVar
 }
 
 // Failure is a lookup of a group that is missing, or too small.
@@ -80,7 +82,7 @@ type Join struct {
 
 // Follow follows one run. If ctx ends, the run is cut short.
 func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Options) *Run {
-	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}}
+	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
 	r.fleet = f.fleets.Get(pair.Inventory, func() *fleet { return newFleet(pair.Inventory) })
 	r.state = &state{fleet: r.fleet}
 	if options.Rename.Old != "" {

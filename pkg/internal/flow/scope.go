@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // scope is the variables that one host sees at one step.
@@ -38,6 +39,16 @@ func (s scope) Lookup(name string) any {
 		return v
 	}
 	s.variableReads++
+	v := s.variable(name)
+	if project := s.play.run.follower.project; project.Config.MergeHashes && project.Index.Redefines(name) {
+		if _, isMap := v.(*value.Map); isMap { // It may have keys from any definition.
+			return jinja.Unknown{}
+		}
+	}
+	return v
+}
+
+func (s scope) variable(name string) any {
 	if v := s.play.run.ExtraVars[name]; v != nil {
 		return s.data(v.Data)
 	}
@@ -59,12 +70,10 @@ func (s scope) Lookup(name string) any {
 	return s.undefined(name)
 }
 
-// ofSteps looks in the vars of the steps around: the parameters of includes and roles, or else those of tasks and blocks.
+// ofSteps looks in the vars of the steps around: the parameters of includes and roles, or else those of tasks, blocks and imports.
 func (s scope) ofSteps(name string, parameters bool) *playbook.Var {
 	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
-		kind := step.Task.Kind
-		isInclude := kind == playbook.IncludeTasks || kind == playbook.IncludeRole || kind == playbook.ImportRole
-		if v := step.Task.Vars[name]; v != nil && isInclude == parameters {
+		if v := step.Task.Vars[name]; v != nil && (v.Parameter || step.Task.IsDynamic() || step.Task.Module == "include") == parameters {
 			return v
 		}
 	}
@@ -112,38 +121,45 @@ func (s scope) ofRoles(name string, vars func(*playbook.Role) playbook.Vars) *pl
 	if s.hostOnly {
 		return nil
 	}
-	in := func(roles []*playbook.Role) *playbook.Var {
-		for _, role := range slices.Backward(roles) {
+	step, index := s.step, 0
+	if step != nil {
+		if index = step.Index; step.Task.Kind == playbook.IncludeRole { // Its own conditions come before the role is read.
+			step = step.Parent
+		}
+	}
+	for ; step != nil; step = step.Parent {
+		for _, role := range slices.Backward(step.Opens) {
 			if v := vars(role)[name]; v != nil {
 				return v
 			}
 		}
-		return nil
 	}
-	for step := s.step; step != nil; step = step.Parent {
-		if v := in(step.Opens); v != nil {
+	for _, role := range slices.Backward(s.play.Body.Public) {
+		if v := vars(role.Role)[name]; v != nil && role.From <= index {
 			return v
 		}
 	}
-	return in(s.play.Body.Public)
+	return nil
 }
 
-// fact returns what the last earlier set_fact, register or include_vars left for the host.
-func (s scope) fact(name string) (any, bool) {
+// fact returns what the last earlier set_fact or register, or else include_vars, left for the host.
+func (s scope) fact(name string) (included any, isIncluded bool) {
 	if s.host == nil {
 		return nil, false
 	}
 	for _, play := range slices.Backward(s.play.run.Plays[:s.play.index+1]) {
 		for _, step := range slices.Backward(play.Body.Facts[name]) {
-			if play == s.play && (s.step == nil || step.Index >= s.step.Index) {
+			if play == s.play && (s.step == nil || step.Index >= s.step.Index) || isIncluded && step.Loads != nil {
 				continue
 			}
-			if v, ok := s.factFrom(play, step, name); ok {
+			if v, ok := s.factFrom(play, step, name); ok && step.Loads == nil {
 				return v, true
+			} else if ok {
+				included, isIncluded = v, true
 			}
 		}
 	}
-	return nil, false
+	return included, isIncluded
 }
 
 func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool) {
@@ -151,7 +167,7 @@ func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool
 	if step.Loads != nil && v == nil {
 		v = loaded(*step.Loads, name)
 	}
-	if v.Data == nil || step.Task.RunOnce || step.Task.DelegateTo != nil { // These reach hosts that skip the task.
+	if v.Data == nil || play.runsOnce(step) || step.Task.DelegateTo != nil { // These reach hosts that skip the task.
 		return jinja.Unknown{}, play.Hosts.Best() > Never
 	}
 	level := s.host.level(play.passing(step))

@@ -44,7 +44,11 @@ type group struct {
 	// declared are the inventory's hosts, in order, and joins those that came later.
 	declared []inventory.HostID
 	joins    []*Join
-	parents  []string
+	// parents and children are those that the run has added.
+	parents, children []string
+	// name and state say where a group that the run has changed is from.
+	name  string
+	state *state
 }
 
 type family struct {
@@ -87,6 +91,7 @@ func (s *state) allChanged(yield func(string, group) bool) {
 }
 
 func (s *state) set(name string, g group) {
+	g.name, g.state = name, s
 	revisions := s.revisions[name]
 	if n := len(revisions); n > 0 && revisions[n-1].version == s.version {
 		revisions = revisions[:n-1]
@@ -135,11 +140,39 @@ func (g group) order(level Level) []inventory.HostID {
 			}
 		}
 	}
+	if len(g.joins) > 0 {
+		g.state.descend(g.name, add)
+	}
 	add(g.declared)
 	for _, join := range g.joins {
 		add(join.order())
 	}
 	return order
+}
+
+// descend visits the hosts that are directly in a group, and then in each group under it, level by level.
+func (s *state) descend(top string, visit func([]inventory.HostID)) {
+	seen := map[string]bool{}
+	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		if declared := s.fleet.Group(name); declared != nil {
+			visit(declared.Direct())
+			for _, child := range declared.Children {
+				queue = append(queue, child.Name)
+			}
+		}
+		g, _ := s.changed(name)
+		for _, join := range g.joins {
+			if join.Group == name {
+				visit(join.order())
+			}
+		}
+		queue = append(queue, g.children...)
+	}
 }
 
 // join puts hosts into a group and into every group above it.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -15,7 +14,7 @@ import (
 // With no step, it returns those that get past the conditions of the play's imports.
 func (p *Play) passing(step *playbook.Step) Reach {
 	if hosts, ok := p.passed[step]; ok {
-		return hosts.without(p.ended)
+		return hosts
 	}
 	var hosts Reach
 	note := func(s scope, level Level) {
@@ -24,8 +23,8 @@ func (p *Play) passing(step *playbook.Step) Reach {
 	switch {
 	case step == nil:
 		hosts = p.passingImports()
-	case len(step.Task.When) == 0 && step.Choice == nil && !step.Looped:
-		hosts = p.arriving(step).atMost(ceiling(step))
+	case len(step.Task.When) == 0 && step.Choice == nil && !step.Looped && p.retested(step) == nil:
+		hosts = p.remaining(p.arriving(step), step).atMost(ceiling(step))
 	default:
 		p.execute(step, note)
 	}
@@ -84,58 +83,46 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 	for chain[0].Parent != nil && chain[0].Parent.Looped {
 		chain = slices.Insert(chain, 0, chain[0].Parent)
 	}
-	hosts := p.arriving(chain[0])
-	if step.Task.Kind == playbook.AddHost || step.Task.Kind == playbook.GroupBy {
+	hosts := p.remaining(p.arriving(chain[0]), step)
+	if step.End == step.Index+1 && hosts.Best() > Never && p.runsOnce(step) {
 		hosts = hosts.and(p.takers(step))
 	}
+	retested := p.retested(step)
 	p.forClasses(hosts, func(e *evaluation, level Level) {
-		e.scopeAt(step).enter(chain, level, act)
+		e.forgiven = step.Forgiven
+		s := e.scopeAt(step)
+		s.enter(chain, s.conditions(retested, level), act)
 	})
 }
 
-// takers returns the hosts that may take a step: all of the play's, or the one that runs it for all.
-// Ansible picks that one before it looks at the conditions of the task, or of blocks and imports around it.
-func (p *Play) takers(step *playbook.Step) Reach {
-	once := p.onceAt(step)
-	if once == nil {
-		return p.Hosts
-	}
-	for outer := once.Parent; outer != nil; outer = outer.Parent {
-		if outer.OnDemand || outer.Task.IsDynamic() {
-			return p.firstOf(p.passing(outer))
+// retested returns the conditions around a step that may have turned false since they were first passed.
+// Ansible copies those of blocks, roles and imports onto each task inside.
+func (p *Play) retested(step *playbook.Step) []*playbook.Text {
+	var texts []*playbook.Text
+	add := func(outer *playbook.Step, conditions []*playbook.Text) {
+		hasChanged := func(name string) bool {
+			if name == "groups" || name == "group_names" {
+				return p.stateAt(outer) != p.stateAt(step)
+			}
+			return slices.ContainsFunc(p.Body.Facts[name], func(setter *playbook.Step) bool {
+				return (outer == nil || setter.Index > outer.Index) && setter.Index < step.Index
+			})
+		}
+		for _, text := range conditions {
+			if slices.ContainsFunc(text.Reads, hasChanged) {
+				texts = append(texts, text)
+			}
 		}
 	}
-	return p.firstOf(p.Hosts.without(p.ended))
-}
-
-// onceAt returns the outermost step that makes step run for one host only, or nil.
-func (p *Play) onceAt(step *playbook.Step) (once *playbook.Step) {
-	for ; step != nil; step = step.Parent {
-		if step.Task.RunOnce || step.Task.Kind == playbook.AddHost || p.Play.RunOnce && !step.OnDemand {
-			once = step
+	for _, outer := range p.Imports {
+		add(nil, outer.When)
+	}
+	for outer := step.Parent; outer != nil; outer = outer.Parent {
+		if !outer.Task.IsDynamic() {
+			add(outer, outer.Task.When)
 		}
 	}
-	return once
-}
-
-// firstOf narrows hosts to the one that runs a task for all.
-func (p *Play) firstOf(hosts Reach) Reach {
-	var first Reach
-	for _, h := range p.Order(hosts.Dormant) {
-		level := hosts.Level(h)
-		if first.Possible.Empty() {
-			first.add(reachOf(bitset.Of(h), level))
-		} else {
-			first.add(reachOf(bitset.Of(h), min(level, Possible)))
-		}
-		if level == Sure {
-			break
-		}
-	}
-	if p.Play.Serial { // Each batch has a first host.
-		return first.or(hosts.atMost(Possible))
-	}
-	return first
+	return texts
 }
 
 func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)) {

@@ -46,7 +46,7 @@ func (m *merger) varsOf(h HostID) []Var {
 	} else {
 		vars = append(vars, Var{Name: "ansible_connection", Value: "local"})
 	}
-	m.vars = m.settleVars(m.appendLayers(vars, m.appendHostFiles(nil, h, m.hostFolders)))
+	m.vars = m.settleVars(m.appendLayers(vars, m.appendHostFiles(nil, m.HostName(h), m.hostFolders)))
 	return m.vars
 }
 

@@ -178,13 +178,18 @@ func (inv *Inventory) hostLayers(h HostID, folders [2][]string) []Layer {
 			layers = append(layers, Layer{Path: vars[0].Key.Path(), Vars: vars})
 		}
 	}
-	return inv.appendHostFiles(layers, h, folders)
+	return inv.appendHostFiles(layers, inv.HostName(h), folders)
 }
 
-func (inv *Inventory) appendHostFiles(layers []Layer, h HostID, folders [2][]string) []Layer {
+// AddedHostLayers is HostLayers for a host that a run adds.
+func (inv *Inventory) AddedHostLayers(playbookDir, name string) []Layer {
+	return inv.appendHostFiles(nil, name, inv.hostVarsFolders(playbookDir))
+}
+
+func (inv *Inventory) appendHostFiles(layers []Layer, name string, folders [2][]string) []Layer {
 	for stage, dirs := range folders {
 		for part, dir := range dirs {
-			layers = inv.appendFileLayers(layers, dir, inv.HostName(h), Layer{stage: stage, part: part})
+			layers = inv.appendFileLayers(layers, dir, name, Layer{stage: stage, part: part})
 		}
 	}
 	return layers

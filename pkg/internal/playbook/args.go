@@ -26,6 +26,9 @@ func (a Args) Get(names ...string) *Data {
 	return nil
 }
 
+// AreTemplated tells whether one template gives the arguments, names and all.
+func (a Args) AreTemplated() bool { return a.Get(freeForm).Text() != nil }
+
 func (a Args) literal(names ...string) string {
 	s, _ := a.Get(names...).Literal()
 	return s.Source

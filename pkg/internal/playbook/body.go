@@ -16,7 +16,7 @@ type Body struct {
 	// VarsFiles are the play's vars_files, lowest precedence first.
 	VarsFiles []VarsChoice
 	// Public are the roles whose defaults and vars the whole play sees, lowest precedence first.
-	Public []*Role
+	Public []PublicRole
 	// Roles are all the roles that the play reaches, and Files the code that it reaches outside them.
 	Roles []*Role
 	Files []*File
@@ -27,6 +27,13 @@ type Body struct {
 	Unchecked []diag.Unchecked
 
 	lib *Library
+}
+
+// PublicRole is a role whose variables the steps outside it see.
+type PublicRole struct {
+	*Role
+	// From is the first step that sees them. It is 0 unless include_role brings the role.
+	From int
 }
 
 // VarsChoice is the files that an entry of vars_files or an include_vars may load.
@@ -52,6 +59,8 @@ type Step struct {
 	OnDemand bool
 	// Notified are, for a role's handlers, the steps that call for the role. Only their hosts can notify one.
 	Notified []*Step
+	// Forgiven is set when the run goes on after the step fails: by ignore_errors, or by a rescue section.
+	Forgiven bool
 	// Looped is set when the step or one around it has a loop.
 	Looped bool
 	// Templates are the files that the task may render.

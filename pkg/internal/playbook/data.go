@@ -1,7 +1,6 @@
 package playbook
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -183,6 +182,8 @@ type Var struct {
 	Name string
 	// Data is nil for a value that only a real run has: a registered result or the answer to a prompt.
 	Data *Data
+	// Parameter is set for a parameter of a role's entry, which beats facts as the entry's vars do not.
+	Parameter bool
 
 	// settled is set when a task works the value out once, so that a lookup in it fails there and not in its readers.
 	settled bool
@@ -211,6 +212,13 @@ func (f *File) define(vars *Vars, name string, data *Data) {
 	f.Defines = append(f.Defines, v)
 }
 
-func isTrue(n *yamlsrc.Node) bool {
-	return n != nil && n.Kind == yamlsrc.Scalar && slices.Contains([]any{true, "true", "True", "yes"}, n.Value())
+// scalar returns a value that is neither a list nor a mapping, as it is written.
+func (d *Data) scalar() (string, bool) {
+	switch {
+	case d == nil:
+		return "", false
+	case d.str != nil:
+		return d.str.Source, true
+	}
+	return d.node.Text, d.node.Kind == yamlsrc.Scalar
 }

@@ -63,6 +63,9 @@ func (x *Index) Uses(file *File) []*Use { return x.uses[file] }
 // Defines tells whether any file defines a variable.
 func (x *Index) Defines(variable string) bool { return len(x.defined[variable]) > 0 }
 
+// Redefines tells whether a variable has more than one definition.
+func (x *Index) Redefines(variable string) bool { return len(x.defined[variable]) > 1 }
+
 func (x *Index) resolve(uses []*Use) []*Use {
 	if !slices.ContainsFunc(uses, func(use *Use) bool { return use.Var != "" }) {
 		return uses

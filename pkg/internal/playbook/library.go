@@ -37,6 +37,8 @@ type File struct {
 
 	taskList    []*Task
 	collections []string
+	// repeats is a role's allow_duplicates.
+	repeats bool
 }
 
 type fileKind uint8
@@ -126,6 +128,7 @@ func (f *File) readYAML(kind fileKind) {
 		f.Vars = f.vars(root)
 	case metaFile:
 		f.collections = textsOf(root.Get("collections"))
+		f.repeats = keywordOf(root.Get("allow_duplicates")) == On
 		for _, dependency := range itemsOf(root.Get("dependencies")) {
 			f.taskList = append(f.taskList, f.roleEntry(dependency))
 		}

@@ -25,7 +25,7 @@ type bodyLinker struct {
 	open     []string
 	handlers []func()
 	// done are the dependencies that Ansible would not run again, each with the step around its first run.
-	done map[*Role]*Step
+	done map[roleRun]*Step
 	// entries are the steps that call for each role.
 	entries  map[*Role][]*Step
 	reported map[*Task]bool
@@ -33,7 +33,7 @@ type bodyLinker struct {
 
 func (k *Linker) linkBody(play *Play) *Body {
 	body := &Body{Play: play, Dir: filepath.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
-	b := &bodyLinker{Linker: k, body: body, done: map[*Role]*Step{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
+	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]*Step{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
 	for _, entry := range play.varsFiles.Items() {
 		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, entry.Items(), nil))
 	}
@@ -51,9 +51,10 @@ func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 		b.skip(nil, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
 		return
 	}
-	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil}
+	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.forgiven}
 	if parent != nil {
 		step.Role, step.Looped = parent.Role, step.Looped || parent.Looped
+		step.Forgiven = step.Forgiven || parent.Forgiven
 	}
 	b.body.Steps = append(b.body.Steps, step)
 	fill(step)
@@ -79,10 +80,14 @@ func (b *bodyLinker) content(step *Step) {
 	task := step.Task
 	for name := range task.Facts {
 		b.body.Facts[name] = append(b.body.Facts[name], step)
+		b.body.Opaque = b.body.Opaque || isTemplated(name)
 	}
 	switch task.Kind {
 	case Block:
+		forgiven := step.Forgiven
+		step.Forgiven = forgiven || len(task.rescue) > 0
 		b.tasks(task.block, step)
+		step.Forgiven = forgiven
 		b.onDemand(task.rescue, step)
 		b.tasks(task.always, step)
 	case IncludeTasks:
@@ -266,10 +271,12 @@ func (b *bodyLinker) includeVars(step *Step) {
 func (b *bodyLinker) varsChoice(step *Step, names []*Data, folder *Data) VarsChoice {
 	dirs := b.body.searchDirs(step, "vars")
 	var paths []string
-	certain := len(names) <= 1
+	certain := true
 	for _, name := range names {
 		found, known := b.candidates(step, name, dirs)
-		paths, certain = append(paths, found...), certain && known
+		if paths, certain = append(paths, found...), certain && known; certain && len(paths) > 0 {
+			break
+		}
 	}
 	for _, glob := range b.globs(step, folder) {
 		certain = certain && !strings.Contains(glob, "*")

@@ -3,6 +3,7 @@ package playbook
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,8 +66,8 @@ func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
 			b.roleTasks(role, main, step)
 		})
 	}
-	if isPublic(step) && !slices.Contains(b.body.Public, role) {
-		b.body.Public = append(b.body.Public, step.Opens[len(step.Opens)-1])
+	if from, ok := publicFrom(step); ok && !slices.Contains(b.body.Public, PublicRole{role, from}) {
+		b.body.Public = append(b.body.Public, PublicRole{step.Opens[len(step.Opens)-1], from})
 	}
 }
 
@@ -83,29 +84,47 @@ func (b *bodyLinker) withVarsFrom(role *Role, args Args) *Role {
 	}
 }
 
-// isRepeat tells whether Ansible skips a plain role entry because the role has run wherever this one would.
+// roleRun is a role with the parameters of one entry.
+type roleRun struct {
+	role       *Role
+	parameters string
+}
+
+// isRepeat tells whether Ansible skips a role entry because the role has run wherever this one would.
 func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
-	if entry.Module != "" || len(entry.Vars) > 0 {
+	if entry.Module != "" || role.meta.repeats {
 		return false
 	}
-	if around, ran := b.done[role]; ran && (around == nil || around.End == 0) {
+	run := roleRun{role: role}
+	for _, name := range slices.Sorted(maps.Keys(entry.Vars)) {
+		text, ok := entry.Vars[name].Data.scalar()
+		if !ok {
+			return false
+		}
+		run.parameters += name + "\x00" + text + "\x00"
+	}
+	if around, ran := b.done[run]; ran && (around == nil || around.End == 0) {
 		return true
 	}
 	for step != nil && len(step.Task.When) == 0 && step.Choice == nil && !step.OnDemand {
 		step = step.Parent
 	}
-	b.done[role] = step
+	b.done[run] = step
 	return false
 }
 
-// isPublic tells whether the whole play sees a role's variables: it does unless a dynamic include brings the role.
-func isPublic(step *Step) bool {
+// publicFrom tells whether the play sees a role's variables outside the role, and from which step on.
+func publicFrom(step *Step) (from int, ok bool) {
 	for ; step != nil; step = step.Parent {
-		if public := step.Task.Args.Get("public"); step.Task.Kind == IncludeRole && (public == nil || !isTrue(public.node)) {
-			return false
+		if step.Task.Kind != IncludeRole {
+			continue
 		}
+		if public, _ := step.Task.Args.Get("public").scalar(); !isTrue(public) {
+			return 0, false
+		}
+		from = max(from, step.Index+1)
 	}
-	return true
+	return from, true
 }
 
 func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {

@@ -28,10 +28,15 @@ type Play struct {
 	Local bool
 	// Serial is set when the play runs in batches.
 	Serial  bool
-	RunOnce bool
+	RunOnce Keyword
+	// Order is the keyword of that name.
+	Order string
+	// Environment are the templates in the keyword of that name.
+	Environment []*Text
 	// Never is set by the tag of that name.
 	Never bool
 
+	forgiven        bool
 	varsFiles       *Data
 	collections     []string
 	tasks, handlers []*Task
@@ -113,7 +118,9 @@ func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 	first := len(f.Uses)
 	connection := n.Get("connection")
 	p.Local = connection.IsString() && ShortName(connection.Text) == "local"
-	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), isTrue(n.Get("run_once"))
+	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), keywordOf(n.Get("run_once"))
+	p.forgiven = keywordOf(n.Get("ignore_errors")) > Off
+	p.Order, _ = f.data(n.Get("order")).scalar()
 	p.varsFiles = f.data(n.Get("vars_files"))
 	p.collections = textsOf(n.Get("collections"))
 	for _, prompt := range itemsOf(n.Get("vars_prompt")) {
@@ -121,9 +128,8 @@ func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 			f.define(&p.Vars, name.Text, nil)
 		}
 	}
-	for _, key := range []string{"environment", "serial"} {
-		f.data(n.Get(key))
-	}
+	p.Environment = f.data(n.Get("environment")).texts()
+	f.data(n.Get("serial"))
 	p.tasks = f.tasks(n.Get("pre_tasks"))
 	for _, role := range itemsOf(n.Get("roles")) {
 		p.tasks = append(p.tasks, f.roleEntry(role))

@@ -157,7 +157,7 @@ func (s *scanner) index(n *jinja.Index, a around) {
 		s.addLiteral(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, n.Key)
 	}
 	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key), first: isZero(n.Key)})
-	s.node(n.Key, around{kind: a.kind})
+	s.node(n.Key, around{}) // An undefined key fails before any default.
 }
 
 func isZero(index jinja.Expr) bool {

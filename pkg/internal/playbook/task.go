@@ -62,7 +62,7 @@ type Task struct {
 	Local bool
 	// LocalAction is set by local_action alone, which delegates to localhost.
 	LocalAction bool
-	RunOnce     bool
+	RunOnce     Keyword
 	// Forgiven is set by ignore_errors.
 	Forgiven bool
 	// Never is set by the tag of that name.
@@ -75,10 +75,12 @@ type Task struct {
 	mayRender []*Data
 }
 
-// EndsHosts tells whether the task takes hosts out of the play.
-func (t *Task) EndsHosts() bool {
-	action := t.Args.literal(freeForm)
-	return t.Kind == Meta && (action == "end_host" || action == "end_play")
+// Ends returns what a meta task ends: host, role, batch or play. For any other task it returns "".
+func (t *Task) Ends() string {
+	if what, ok := strings.CutPrefix(t.Args.literal(freeForm), "end_"); ok && t.Kind == Meta {
+		return what
+	}
+	return ""
 }
 
 // IsDynamic tells whether the task is an include, which takes in only the hosts that pass its conditions.
@@ -100,6 +102,8 @@ type Loop struct {
 	Plugin string
 	Items  *Data
 	Var    string
+	// IndexVar is "" unless loop_control names one.
+	IndexVar string
 }
 
 // written returns the items of a loop over a list that is written out.
@@ -161,6 +165,7 @@ func (f *File) roleEntry(n *yamlsrc.Node) *Task {
 		for _, pair := range n.Pairs {
 			if key := pair.Key.Text; key != "role" && !slices.Contains(keywords, key) {
 				f.define(&t.Vars, key, f.data(pair.Value))
+				t.Vars[key].Parameter = true
 			}
 		}
 	}
@@ -189,9 +194,9 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "connection":
 			t.Local = ShortName(v.Text) == "local"
 		case "run_once":
-			t.RunOnce = isTrue(v)
+			t.RunOnce = keywordOf(v)
 		case "ignore_errors":
-			t.Forgiven = isTrue(v)
+			t.Forgiven = keywordOf(v) > Off
 		case "tags":
 			t.Never = hasNeverTag(v)
 		case "loop":
@@ -209,13 +214,10 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		}
 		f.define(&t.Vars, t.Loop.Var, nil)
 		if name := n.Get("loop_control").Get("index_var"); name.IsString() {
+			t.Loop.IndexVar = name.Text
 			f.define(&t.Vars, name.Text, nil)
 		}
 	}
-}
-
-func hasNeverTag(tags *yamlsrc.Node) bool {
-	return slices.ContainsFunc(itemsOf(tags), func(tag *yamlsrc.Node) bool { return tag.Text == "never" })
 }
 
 func (f *File) module(t *Task, n *yamlsrc.Node) {

@@ -15,6 +15,9 @@ func (f *File) finishTask(t *Task, first int) {
 		f.defineByArg(t, arg)
 	}
 	t.Texts = append(t.Texts, t.DelegateTo.texts()...)
+	if when := t.Args.Get("apply").get("when"); when != nil && t.IsDynamic() && when.Texts == nil {
+		t.When = append(t.When, f.conditions(when.node)...)
+	}
 	t.Made = madeBy(t)
 	f.Uses = append(f.Uses, t.Made...)
 	if host, ok := t.DelegateTo.Literal(); ok && host.Source != "" {

@@ -1,0 +1,122 @@
+package flow
+
+import (
+	"math"
+
+	"github.com/invcheck/invcheck/pkg/internal/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// exit is hosts that a meta task takes out of the steps between two places.
+type exit struct {
+	after, before int
+	hosts         Reach
+}
+
+const endOfPlay = math.MaxInt
+
+// end follows a meta task that ends a host, a role, a batch or the play.
+func (p *Play) end(step *playbook.Step) {
+	e := exit{after: step.Index, before: endOfPlay, hosts: p.passing(step)}
+	switch step.Task.Ends() {
+	case "role":
+		for outer := step.Parent; outer != nil && e.before == endOfPlay; outer = outer.Parent {
+			if outer.Opens != nil {
+				e.before = outer.End
+			}
+		}
+	case "play", "batch": // The first host decides for all.
+		if first := p.firstAt(step); !first.Sure.Empty() && !p.Play.Serial {
+			e.hosts = p.Hosts.atMost(e.hosts.and(first).Best())
+		} else if !e.hosts.Sure.Equal(p.remaining(p.Hosts, step).Sure) {
+			e.hosts = p.Hosts.atMost(min(e.hosts.Best(), Possible))
+		}
+	}
+	p.exits = append(p.exits, e)
+}
+
+// remaining returns hosts without those that a meta task keeps from a step.
+func (p *Play) remaining(hosts Reach, step *playbook.Step) Reach {
+	for _, e := range p.exits {
+		if step != nil && e.after < step.Index && step.Index < e.before {
+			hosts = hosts.without(e.hosts)
+		}
+	}
+	return hosts
+}
+
+// takers returns the hosts that may take a step: all of the play's, or the one that runs it for all.
+func (p *Play) takers(step *playbook.Step) Reach {
+	switch at, once := p.onceAt(step); once {
+	case playbook.On:
+		return p.firstAt(at)
+	case playbook.Templated:
+		return p.firstAt(at).or(p.Hosts.atMost(Possible))
+	}
+	return p.Hosts
+}
+
+func (p *Play) runsOnce(step *playbook.Step) bool {
+	_, once := p.onceAt(step)
+	return once > playbook.Off
+}
+
+// onceAt returns the outermost step that makes step run for one host only, and how surely it does.
+func (p *Play) onceAt(step *playbook.Step) (at *playbook.Step, once playbook.Keyword) {
+	own := playbook.Inherited // The innermost keyword counts, and an include that runs once takes in one host whatever it holds.
+	for outer := step; outer != nil; outer = outer.Parent {
+		keyword := outer.Task.RunOnce
+		if outer.Task.Kind == playbook.AddHost {
+			keyword = playbook.On
+		}
+		if keyword == playbook.Inherited && own == playbook.Inherited && outer.Parent == nil && !outer.OnDemand {
+			keyword = p.Play.RunOnce
+		}
+		if own == playbook.Inherited {
+			own = keyword
+		}
+		if keyword > playbook.Off && (own > playbook.Off || outer.Task.IsDynamic()) {
+			at, once = outer, max(once, keyword)
+		}
+	}
+	return at, once
+}
+
+// firstAt returns the host that takes a step for all.
+// Ansible picks it before it looks at the conditions of the task, or of blocks and imports around it.
+func (p *Play) firstAt(step *playbook.Step) Reach {
+	return p.firstOf(p.queuedAt(step))
+}
+
+// queuedAt returns the hosts for which Ansible takes up a step, if only to skip it.
+func (p *Play) queuedAt(step *playbook.Step) Reach {
+	for outer := step.Parent; outer != nil; outer = outer.Parent {
+		if outer.OnDemand || outer.Task.IsDynamic() || outer.Choice != nil || outer.Task.Never {
+			return p.remaining(p.passing(outer), step)
+		}
+	}
+	return p.remaining(p.Hosts, step)
+}
+
+// firstOf narrows hosts to the one that runs a task for all.
+func (p *Play) firstOf(hosts Reach) Reach {
+	var first Reach
+	for _, h := range p.Order(hosts.Dormant) {
+		level := hosts.Level(h)
+		if first.Possible.Empty() {
+			first.add(reachOf(bitset.Of(h), level))
+		} else {
+			first.add(reachOf(bitset.Of(h), min(level, Possible)))
+		}
+		if level == Sure {
+			break
+		}
+	}
+	if p.Play.Order == "shuffle" && hosts.Possible.Len() > 1 {
+		return hosts.atMost(Possible)
+	}
+	if p.Play.Serial { // Each batch has a first host.
+		return first.or(hosts.atMost(Possible))
+	}
+	return first
+}
