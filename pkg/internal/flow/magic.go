@@ -87,7 +87,9 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		if g.state().wild.Best() < g.floor() {
 			return undefined, true
 		}
-		g.jinja.Risks = append(g.jinja.Risks, undefined)
+		if use == nil || !use.Guarded { // Only a real run knows the group, and so the outcome of its guard.
+			g.jinja.Risks = append(g.jinja.Risks, undefined)
+		}
 	}
 	return jinja.Unknown{}, true
 }

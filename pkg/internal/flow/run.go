@@ -109,6 +109,9 @@ func (r *Run) Group(name string) (Level, Reach) {
 // Made returns the names of the groups that the run may make and the inventory lacks, in order.
 func (r *Run) Made() []string { return r.state.made }
 
+// MakesUnknown tells whether the run may make a group of whose name nothing is known.
+func (r *Run) MakesUnknown() bool { return r.state.wild.Best() != Never }
+
 // Parents returns the groups above a group when the run ends, without all.
 func (r *Run) Parents(group string) []string { return r.state.parentsOf(group) }
 

@@ -113,7 +113,7 @@ func (l *loader) readAll(sources []string) {
 		switch {
 		case l.Tree.IsDir(paths[i]):
 			l.VarsDirs = append(l.VarsDirs, paths[i])
-		case l.Tree.IsFile(paths[i]) && !strings.Contains(text, ","):
+		case l.Tree.IsFile(paths[i]) && (filepath.IsAbs(text) || !strings.Contains(text, ",")):
 			l.VarsDirs = append(l.VarsDirs, filepath.Dir(paths[i]))
 		}
 	}

@@ -120,6 +120,11 @@ func (f *File) readYAML(kind fileKind) {
 				f.Plays = append(f.Plays, f.play(item))
 			}
 		}
+		// The bare include of old releases also stands among tasks.
+		if len(f.Plays) < len(itemsOf(root)) && !slices.ContainsFunc(root.Items, func(item *yamlsrc.Node) bool { return item.Get("hosts") != nil }) &&
+			!strings.Contains(f.Source.Text, "import_playbook") {
+			f.Plays = nil
+		}
 	case tasksFile:
 		if root.IsList() {
 			f.taskList = f.tasks(root)

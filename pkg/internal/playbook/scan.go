@@ -144,7 +144,8 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 		end += len(hyphenated.FindString(s.text.Source[end:]))
 		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, Attribute: true, node: n}, s.text.slice(start, end))
 	case s.isMagic(n.X, "hostvars"):
-		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, s.text.slice(start, end))
+		end += len(hyphenated.FindString(s.text.Source[end:]))
+		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, Attribute: true, node: n}, s.text.slice(start, end))
 	}
 	s.node(n.X, around{kind: a.kind})
 }
@@ -158,6 +159,9 @@ func (s *scanner) index(n *jinja.Index, a around) {
 	}
 	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key), first: isZero(n.Key)})
 	s.node(n.Key, around{}) // An undefined key fails before any default.
+	if s.isMagic(n.X, "hostvars") {
+		s.text.takeAsHost(n.Key)
+	}
 }
 
 func isZero(index jinja.Expr) bool {
@@ -195,6 +199,8 @@ func (s *scanner) binary(n *jinja.Binary) {
 	left, right := s.collect(n.X, around{}), s.collect(n.Y, around{})
 	if n.Op == "and" || n.Op == "or" {
 		guard(right, left)
+	} else if (n.Op == "==" || n.Op == "!=") && s.isMagic(n.X, "inventory_hostname") {
+		s.text.takeAsHost(n.Y)
 	}
 }
 

@@ -20,8 +20,11 @@ func (f *File) finishTask(t *Task, first int) {
 	}
 	t.Made = madeBy(t)
 	f.Uses = append(f.Uses, t.Made...)
-	if host, ok := t.DelegateTo.Literal(); ok && host.Source != "" {
-		f.Uses = append(f.Uses, nameUse(Delegate, piecesOf(t.DelegateTo)))
+	if host := piecesOf(t.DelegateTo); len(host) == 1 {
+		f.Uses = append(f.Uses, nameUse(Delegate, host))
+	}
+	if text := t.DelegateTo.Text(); text.soleExpr() != nil {
+		text.takeAsHost(text.soleExpr())
 	}
 	if t.Loop != nil {
 		f.loopUses(t.Loop, first)
@@ -90,7 +93,7 @@ func (f *File) loopUses(loop *Loop, first int) {
 		}
 		use.Var = ""
 		for _, item := range loop.written() {
-			if name, ok := item.Literal(); ok && use.Kind.NeedsGroup() && name.Source != "" {
+			if name, ok := item.Literal(); ok && (use.Kind.NeedsGroup() || use.Kind == Delegate) && name.Source != "" {
 				f.Uses = append(f.Uses, use.named(name))
 			}
 		}

@@ -73,6 +73,23 @@ func (t *Text) UseAt(n jinja.Node, name string) *Use {
 	return found
 }
 
+// takeAsHost notes that the value of x must be one host, if x is the lookup of a group.
+func (t *Text) takeAsHost(x jinja.Node) {
+	for _, use := range t.Uses {
+		use.AsHost = use.AsHost || use.node == x && use.Kind.NeedsGroup()
+	}
+}
+
+// soleExpr returns the expression of a text that is one {{ }} and nothing else, or nil.
+func (t *Text) soleExpr() jinja.Expr {
+	if t != nil && t.Template != nil && len(t.Template.Body) == 1 {
+		if output, ok := t.Template.Body[0].(*jinja.Output); ok {
+			return output.X
+		}
+	}
+	return nil
+}
+
 func isTemplated(s string) bool {
 	return strings.Contains(s, "{{") || strings.Contains(s, "{%")
 }
@@ -106,11 +123,7 @@ func (f *File) condition(s Snippet) *Text {
 		return f.add(&Text{Snippet: s, Expr: expr}, err)
 	}
 	text := f.text(s)
-	if text.Template != nil && len(text.Template.Body) == 1 {
-		if output, ok := text.Template.Body[0].(*jinja.Output); ok {
-			text.Expr = output.X
-		}
-	}
+	text.Expr = text.soleExpr()
 	return text
 }
 

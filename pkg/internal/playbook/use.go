@@ -59,9 +59,11 @@ type Use struct {
 	MinHosts int
 	// First is set when a lookup takes the group's first host.
 	First bool
+	// AsHost is set when a lookup's whole list stands where one host is needed.
+	AsHost bool
 	// Guarded is set when a condition around the use tests the same name. Following the run is exact; this is a first look.
 	Guarded bool
-	// Attribute is set for groups.x. With a hyphen in Name, Jinja reads a subtraction.
+	// Attribute is set for groups.x and hostvars.x. With a hyphen in Name, Jinja reads a subtraction.
 	Attribute bool
 	// Term is the parsed term of a pattern.
 	Term pattern.Term

@@ -3,12 +3,16 @@ package project
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
+
+// startLength is how many bytes of a file are enough to get past its opening comments.
+const startLength = 4096
 
 var (
 	inventoryFolders = strings.Fields("inventory inventories hosts")
@@ -127,7 +131,22 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 	if inPlace && w.isScript(c.path) {
 		return true
 	}
-	return (inPlace && (hasPlainName || filepath.Ext(name) == ".ini") || besidePlaybook && hasPlainName) && !w.isPlainlyOther(c.path)
+	if hasPlainName {
+		return (inPlace || besidePlaybook) && !w.isPlainlyOther(c.path)
+	}
+	return inPlace && slices.Contains(sourceExtensions, filepath.Ext(name)) && w.startsAsInventory(c.path)
+}
+
+var (
+	// inventoryStart is a group and the first of its members, in INI or YAML.
+	inventoryStart = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])|^[\w.-]+:\n(hosts?|children):`)
+	ignoredLines   = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
+)
+
+// startsAsInventory tells a broken inventory of any name from the files beside one, such as a script's settings.
+func (w *Workspace) startsAsInventory(path string) bool {
+	file, err := w.Tree.Read(path)
+	return err == nil && inventoryStart.MatchString(ignoredLines.ReplaceAllString(file.Text[:min(len(file.Text), startLength)], ""))
 }
 
 func (w *Workspace) isScript(path string) bool {

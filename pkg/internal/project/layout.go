@@ -2,6 +2,7 @@ package project
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,6 +35,8 @@ type layout struct {
 	passedOver  []diag.Unchecked
 	// emptyModules are submodules that are not checked out.
 	emptyModules []string
+	// varsFolders are named as folders of variables, rightly or not.
+	varsFolders []string
 	// absent are the inventories that an ansible.cfg names and that are not there.
 	absent []string
 
@@ -90,7 +93,9 @@ func (w *Workspace) walk(l *layout, dir string) {
 			l.pass(path, "excluded by the settings")
 		case entry.Kind == source.Regular:
 			l.addFile(path)
-		case entry.Kind != source.Folder || entry.Name == groupVars || entry.Name == hostVars:
+		case entry.Kind != source.Folder:
+		case MeantVarsFolder(entry.Name) != "":
+			l.varsFolders = append(l.varsFolders, path)
 		case entry.Name == "molecule":
 			w.findScenarios(l, path)
 		case isRole && entry.Name == "templates":
@@ -105,6 +110,16 @@ func (w *Workspace) walk(l *layout, dir string) {
 			w.walk(l, path)
 		}
 	}
+}
+
+var varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
+
+// MeantVarsFolder returns group_vars or host_vars for any usual spelling of them, and otherwise "".
+func MeantVarsFolder(name string) string {
+	if match := varsFolderName.FindStringSubmatch(name); match != nil {
+		return strings.ToLower(match[1]) + "_vars"
+	}
+	return ""
 }
 
 func (l *layout) pass(path, reason string) {

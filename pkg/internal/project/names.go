@@ -49,6 +49,14 @@ func (inv *Inventory) MayMake(name string) bool {
 	return slices.ContainsFunc(inv.Families, func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) })
 }
 
+// knownNames returns the inventory's groups, with those that the settings of a plugin spell out.
+func (inv *Inventory) knownNames() []string {
+	return slices.Concat(inv.GroupNames(), keep(inv.Families, func(glob string) bool { return !strings.Contains(glob, "*") && inv.Group(glob) == nil }))
+}
+
+// AllVarsFolders returns the workspace's folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.
+func (p *Project) AllVarsFolders() []string { return p.workspace.layout().varsFolders }
+
 func (p *Project) findNames() *Names {
 	n := &Names{inventories: slices.Concat(p.Inventories, p.Siblings()), others: map[string]bool{}, commented: map[string]bool{}}
 	for _, inv := range n.inventories {

@@ -113,7 +113,7 @@ func (p *Project) pair(inv *Inventory, program *playbook.Program, named bool, va
 // GroupsLike returns the groups of inv that look like name, strongest first.
 func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
 	return p.likeAnswers.Get(likeKey{inv, name}, func() []similar.Match {
-		return p.likes.Get(inv, func() *similar.Index { return similar.NewIndex(inv.GroupNames(), p.Profile.Renames) }).Find(name)
+		return p.likes.Get(inv, func() *similar.Index { return similar.NewIndex(inv.knownNames(), p.Profile.Renames) }).Find(name)
 	})
 }
 

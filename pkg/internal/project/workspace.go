@@ -207,7 +207,12 @@ func (w *Workspace) startDir(dir string) string {
 
 func (w *Workspace) config(startDir string) loadedConfig {
 	return w.configs.Get(startDir, func() loadedConfig {
-		config, err := ansiblecfg.Load(w.Tree, startDir, w.Getenv)
+		config, err := ansiblecfg.Load(w.Tree, startDir, func(name string) string {
+			if name == "PWD" { // Ansible would be started there, wherever we were.
+				return startDir
+			}
+			return w.Getenv(name)
+		})
 		return loadedConfig{config, err}
 	})
 }

@@ -40,8 +40,7 @@ func (c *change) inUse(use *playbook.Use, new string) {
 		return
 	}
 	afterDot := strings.HasSuffix(at.File.Text[:at.Start], ".")
-	isAttribute := use.Attribute || use.Kind == playbook.HostLookup && afterDot
-	if !isAttribute || fitsAfterDot(new) {
+	if !use.Attribute || fitsAfterDot(new) {
 		c.edit(at, new)
 		return
 	}

@@ -26,6 +26,8 @@ type cluster struct {
 	unusedByWord func() map[string][]*inventory.Group
 	hostsLike    func() *hostIndex
 
+	// errors are those in the inventory's own sources.
+	errors     []diag.Finding
 	mismatches []*mismatch
 	hostSlips  []hostSlip
 	gaps       []*gap
@@ -48,10 +50,9 @@ func (p *pass) newCluster(inv *project.Inventory) *cluster {
 	c.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(c.madeGroups, p.Profile.Renames) })
 	c.unusedByWord = sync.OnceValue(c.indexUnused)
 	c.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(inv) })
-	for _, f := range inv.AsRead.Findings {
-		if f.Severity == diag.Error {
-			c.explained[f.Name] = true
-		}
+	c.errors = keep(inv.AsRead.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error })
+	for _, f := range c.errors {
+		c.explained[f.Name] = true
 	}
 	c.findMismatches()
 	c.findHostSlips()
@@ -79,7 +80,7 @@ func (c *cluster) hasHost(name string) bool {
 func (c *cluster) isOptional(group string, run *flow.Run) bool {
 	p := c.pass
 	return p.Profile.IsOptional(group) || p.Profile.IsOperatorSupplied(group) && !run.Named || c.Group(group) != nil ||
-		p.code.expectsAbsence(group) || p.codeOf(run.Program).mayMake(group) || p.Elsewhere().IsCommentedOut(group)
+		p.code.expectsAbsence(group) || p.Elsewhere().IsCommentedOut(group)
 }
 
 // isExplained tells whether the trouble with a name has a known cause in some inventory.

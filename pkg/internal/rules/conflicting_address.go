@@ -23,6 +23,6 @@ web2 ansible_host=192.0.2.50 ansible_port=2202
 -- site.yml --
 - hosts: web
 `,
-		Limits: "Overriding one host of a range, or a value in `host_vars`, counts as deliberate.",
+		Limits: "Overriding one host of a range, or a value in `host_vars`, counts as deliberate. Between two files of a folder that nothing names, it is a note.",
 	},
 }

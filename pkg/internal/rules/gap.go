@@ -49,7 +49,9 @@ func (c *cluster) findGaps() {
 		}
 		return byName[name]
 	}
-	isOurs := func(name, path string) bool { return !c.explained[name] && !c.pass.workspace.Settings.Excluded(path) }
+	isOurs := func(name, path string) bool {
+		return !c.explained[name] && !c.pass.workspace.Settings.Excluded(path) && !c.mayHaveLost(name)
+	}
 	for _, run := range c.runs {
 		for _, failure := range run.Failures {
 			if !isOurs(failure.Group, failure.Span.Path()) {
@@ -76,6 +78,13 @@ func (c *cluster) findGaps() {
 	}
 }
 
+// mayHaveLost tells whether a name is written in a source of which, as is reported, Ansible drops a part.
+func (c *cluster) mayHaveLost(name string) bool {
+	return slices.ContainsFunc(c.errors, func(f diag.Finding) bool {
+		return (f.Rule == inventory.RuleMisplacedKey || f.Rule == inventory.RuleDuplicateKey) && strings.Contains(f.Span.File.Text, " "+name+":")
+	})
+}
+
 func (g *gap) sort() {
 	byGravity := func(a, b failedLookup) int {
 		if a.severity != b.severity {
@@ -95,7 +104,11 @@ func isUnmatched(play *flow.Play, term flow.Term) bool {
 
 // breaksLookups tells whether the gap is reported for its lookups, and not for its terms.
 func (g *gap) breaksLookups() bool {
-	return len(g.lookups) > 0 && (len(g.terms) == 0 || g.lookups[0].severity >= diag.Warning)
+	if len(g.lookups) == 0 || len(g.terms) == 0 {
+		return len(g.lookups) > 0
+	}
+	first := g.lookups[0]
+	return first.severity > diag.Note && (first.Level > flow.Dormant || g.terms[0].severity == diag.Note)
 }
 
 // warnsOf tells whether a finding about the inventory's runs already says that a name is missing.
@@ -105,10 +118,14 @@ func (c *cluster) warnsOf(name string) bool {
 	})
 }
 
-func (g *gap) termPlaces() []diag.Related {
+// placesOf returns the terms that a gap leaves idle and, if a lookup fails, all that could.
+func (c *cluster) placesOf(g *gap) []diag.Related {
 	var places []diag.Related
 	for _, term := range g.terms {
 		places = append(places, diag.Related{Span: term.Span, Message: playPlace(term.play.Play).Message})
+	}
+	if len(g.lookups) > 0 {
+		places = append(places, placesOf(keep(c.code.groups.of[g.name], isBareLookup))...)
 	}
 	return places
 }

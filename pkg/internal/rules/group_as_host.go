@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -14,7 +15,7 @@ var groupAsHost = &Rule{
 	Doc: Doc{
 		Summary: "A group's name stands where only a host will do.",
 		Why: "`delegate_to: web` connects to an address called web, `hostvars['web']` is undefined, and " +
-			"`inventory_hostname == 'web'` is never true. This is a warning.",
+			"`inventory_hostname == 'web'` is never true. The list `groups['web']` does no better in those places. This is a warning.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -42,7 +43,7 @@ lb1
 	run: func(p *pass) {
 		for _, c := range p.clusters {
 			for _, name := range c.code.hosts.names {
-				if c.Group(name) == nil || c.Open || c.mayBeHost(name) || p.isHostElsewhere(name) {
+				if group, _, _ := strings.Cut(name, "["); c.Group(group) == nil || c.Open || c.mayBeHost(name) || p.isHostElsewhere(name) {
 					continue
 				}
 				uses := keep(c.code.hosts.of[name], func(use *playbook.Use) bool { return !use.Guarded || !p.Profile.IsOptional(name) })
@@ -53,6 +54,15 @@ lb1
 						Details: []string{effectOf(uses[0], "its hosts"), insteadOfGroup(uses[0])},
 					})
 				}
+			}
+		}
+		for _, name := range p.code.groups.names {
+			if uses := keep(p.code.groups.of[name], func(use *playbook.Use) bool { return use.AsHost }); len(uses) > 0 {
+				p.reportName(diag.Finding{
+					Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses),
+					Message: fmt.Sprintf("groups['%s'] is a list, and only one host will do here", name),
+					Details: lines("its first host is groups['%s'][0]", name),
+				})
 			}
 		}
 	},
@@ -74,6 +84,9 @@ func (p *pass) isHostElsewhere(name string) bool {
 func insteadOfGroup(use *playbook.Use) string {
 	if use.Kind == playbook.HostTest {
 		return fmt.Sprintf("to test a host's group, write '%s' in group_names", use.Name)
+	}
+	if group, subscript, ok := strings.Cut(use.Name, "["); ok {
+		return fmt.Sprintf("a pattern is not read here; write {{ groups['%s'][%s }}", group, subscript)
 	}
 	return fmt.Sprintf("its first host is groups['%s'][0]", use.Name)
 }

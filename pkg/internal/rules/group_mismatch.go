@@ -33,7 +33,7 @@ web1
 - hosts: web_servers
 `,
 		Limits: "A pattern or condition that names both spellings is taken as deliberate. So are two spellings that each " +
-			"have an inventory and playbooks of their own. Names that differ in digits alone, or by two edits, are not compared.",
+			"have an inventory and playbooks of their own. Names that differ in digits alone, in a letter that counts off a series (`zone_a`, `zone_b`), or by two edits, are not compared.",
 		Fix: "Corrects every place of the cause, `group_vars` included. A plural or a typo needs `--unsafe-fixes`.",
 	},
 	run: func(p *pass) {

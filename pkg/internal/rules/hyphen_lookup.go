@@ -12,7 +12,7 @@ import (
 var hyphenLookup = &Rule{
 	Name: "hyphen-lookup",
 	Doc: Doc{
-		Summary: "A group with a hyphen in its name is looked up as `groups.my-group`.",
+		Summary: "A name with a hyphen is looked up as `groups.my-group` or `hostvars.my-host`.",
 		Why:     "Jinja reads that as `groups.my` minus `group`, and the task fails on an undefined variable. This is a warning.",
 		Wrong: `-- ansible.cfg --
 [defaults]
@@ -40,15 +40,20 @@ web1
 		Fix:    "With `--unsafe-fixes`, writes the lookup with brackets.",
 	},
 	run: func(p *pass) {
-		for _, name := range p.code.groups.names {
-			uses := keep(p.code.groups.of[name], func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
-			if len(uses) == 0 || p.isExplained(name) {
-				continue
-			}
-			p.report(diag.Finding{
-				Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rename.InCode(uses, name),
-				Message: fmt.Sprintf("Jinja reads groups.%s as a subtraction", name), Details: lines("write groups['%s']", name),
-			})
-		}
+		p.checkHyphens("groups", p.code.groups)
+		p.checkHyphens("hostvars", p.code.hosts)
 	},
+}
+
+func (p *pass) checkHyphens(variable string, named nameUses) {
+	for _, name := range named.names {
+		uses := keep(named.of[name], func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
+		if len(uses) == 0 || p.isExplained(name) {
+			continue
+		}
+		p.report(diag.Finding{
+			Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rename.InCode(uses, name),
+			Message: fmt.Sprintf("Jinja reads %s.%s as a subtraction", variable, name), Details: lines("write %s['%s']", variable, name),
+		})
+	}
 }

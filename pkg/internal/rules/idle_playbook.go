@@ -32,7 +32,7 @@ db1
 -- site.yml --
 - hosts: db
 `,
-		Limits: "Templated patterns are left alone. So is, unless you name it, a playbook for a group that the inventory does not " +
+		Limits: "Templated patterns are left alone. So is, unless you name it, one of several playbooks if it is for a group that the inventory does not " +
 			"declare or that is listed under `optional_groups`.",
 	},
 	run: func(p *pass) {
@@ -59,7 +59,7 @@ func getsHosts(run *flow.Run) bool {
 
 // isIdleRun tells whether a run gets no host, for no reason that is reported or that excuses it.
 func (c *cluster) isIdleRun(run *flow.Run) bool {
-	if !c.isComplete() || c.AsRead.Failed || len(run.Plays) == 0 || getsHosts(run) || len(run.Program.Unchecked)+len(run.Program.Broken) > 0 {
+	if !c.isComplete() || len(c.errors) > 0 || len(run.Plays) == 0 || getsHosts(run) || len(run.Program.Unchecked)+len(run.Program.Broken) > 0 {
 		return false
 	}
 	for _, play := range run.Plays {
@@ -69,7 +69,7 @@ func (c *cluster) isIdleRun(run *flow.Run) bool {
 		for _, term := range play.Terms {
 			isReported := c.explained[term.Name] || misreading(term.Term) != nil || c.removesTerm(play, term) != nil ||
 				isUnmatched(play, term) && c.excuse(run, play, term) == ""
-			isExpected := !run.Named && (term.Names == flow.Never || c.pass.Profile.IsOptional(term.Name))
+			isExpected := !run.Named && len(c.runs) > 1 && (term.Names == flow.Never || c.pass.Profile.IsOptional(term.Name))
 			if !play.Play.IsBridge() && (isReported || isExpected) {
 				return false
 			}

@@ -56,7 +56,7 @@ func (c *cluster) checkHostNames(rule settings.HostNameRule) {
 			}
 			seen.Add(h)
 			name, at := c.HostName(h), c.HostPlace(h)
-			if rule.Pattern.MatchString(name) || reported[at] || c.explained[name] || len(reported) == maxPlaces {
+			if rule.Pattern.MatchString(name) || reported[at] || c.explained[name] || c.Group(name) != nil || len(reported) == maxPlaces {
 				continue
 			}
 			reported[at] = true

@@ -18,7 +18,7 @@ var invalidPattern = &Rule{
 		Summary: "Ansible stops at a pattern, or reads it as something else than it seems to say.",
 		Why: "A subscript past a group's last host, an operator with no name and a bad regular expression stop the run. " +
 			"A pattern with a comma is split at commas only, so in `web,db:!old` the second term matches nothing. A slice " +
-			"needs its start: `web[:2]` is a glob. It is an error if the play stops or gets no host in a run that you named, " +
+			"needs its start: `web[:2]` is a glob. `web&eu` lacks its colon. It is an error if the play stops or gets no host in a run that you named, " +
 			"and otherwise a warning.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
@@ -38,7 +38,7 @@ db[1:2]
 `,
 		Limits: "In a survey, a subscript must be out of range in every inventory that the playbook is paired with. A regular " +
 			"expression that cannot be evaluated as Python would is listed as unchecked.",
-		Fix: "With `--unsafe-fixes`, puts in the commas or the slice's start.",
+		Fix: "With `--unsafe-fixes`, puts in the separators or the slice's start.",
 	},
 	run: func(p *pass) {
 		for _, run := range p.runs {
@@ -80,10 +80,20 @@ func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
 	return f
 }
 
-var openSlice = regexp.MustCompile(`^(.+)\[:(\d+)\]$`)
+var (
+	openSlice     = regexp.MustCompile(`^(.+)\[:(\d+)\]$`)
+	gluedOperator = regexp.MustCompile(`^([\w.-]+)([&!;][\w.-]+)$`)
+)
 
 // misreading returns, without place and severity, the finding for a term that Ansible does not read as meant, or nil.
 func misreading(term pattern.Term) *diag.Finding {
+	if match := gluedOperator.FindStringSubmatch(term.Name); match != nil && !term.IsRegex() {
+		meant := match[1] + ":" + strings.TrimPrefix(match[2], ";")
+		return &diag.Finding{
+			Name: term.Name, Suggestion: meant, Message: fmt.Sprintf("%q is read as one name, which matches nothing", term.Name),
+			Details: lines("only a colon, a comma or a space ends a term; write %s", meant),
+		}
+	}
 	if term.IsRegex() || !strings.ContainsAny(term.Name, ": ") {
 		return nil
 	}

@@ -19,6 +19,9 @@ func (c *cluster) ownFindings() []diag.Finding {
 		if f.Rule == inventory.RuleInvalidGroupName && c.isToBeRenamed(f.Name) {
 			continue
 		}
+		if f.Rule == inventory.RuleHostGroupClash && c.Given {
+			f.Severity = diag.Warning
+		}
 		if reason := c.doubt(f); reason != "" {
 			f.Severity, f.Details, f.Fix = diag.Note, append(slices.Clip(f.Details), reason), nil
 			if c.Given {
@@ -53,9 +56,12 @@ func (c *cluster) isToBeRenamed(group string) bool {
 
 var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>`)
 
-// doubt says why an error may be none, in an inventory that was found and that nothing names as it is, or returns "".
+// doubt says why a fault may be none, in an inventory that was found and that nothing names as it is, or returns "".
 func (c *cluster) doubt(f diag.Finding) string {
+	isElsewhere := func(r diag.Related) bool { return r.Span.File != f.Span.File }
 	switch {
+	case c.Guessed && f.Rule == inventory.RuleConflictingAddress && slices.ContainsFunc(f.Related, isElsewhere):
+		return "the two files may be inventories of their own"
 	case f.Severity != diag.Error || !c.Guessed || f.Span.IsName():
 		return ""
 	case f.Rule == inventory.RuleSyntax && !c.Given && placeholder.MatchString(f.Span.File.Line(f.Span.From().Line).Text()):

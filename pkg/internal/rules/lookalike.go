@@ -33,6 +33,10 @@ func (c *cluster) findMismatches() {
 			c.compare(name, nil, false)
 		}
 	}
+	computed := c.computedNames()
+	for _, name := range computed.names {
+		c.compare(name, computed.of[name], false)
+	}
 	for _, name := range c.pass.unused.groups.names {
 		if c.code.groups.of[name] == nil && !c.made[name] {
 			c.compare(name, c.pass.unused.groups.of[name], true)
@@ -47,6 +51,30 @@ func (c *cluster) findMismatches() {
 			}
 		}
 	}
+}
+
+// computedNames returns the missing names that are written nowhere as such, and only show in following a run.
+func (c *cluster) computedNames() nameUses {
+	var computed nameUses
+	add := func(use playbook.Use) {
+		isKnown := func(other *playbook.Use) bool { return other.Span == use.Span }
+		if c.code.groups.of[use.Name] == nil && !c.made[use.Name] && !slices.ContainsFunc(computed.of[use.Name], isKnown) {
+			computed.add(&use)
+		}
+	}
+	for _, run := range c.runs {
+		for _, failure := range run.Failures {
+			add(playbook.Use{Kind: playbook.Lookup, Name: failure.Group, Span: failure.Span})
+		}
+		for _, play := range run.Plays {
+			for _, term := range play.Terms {
+				if isUnmatched(play, term) && term.IsLiteral() && len(play.Terms) == 1 {
+					add(playbook.Use{Kind: playbook.Term, Name: term.Name, Span: term.Span, Term: term.Term, Play: play.Play})
+				}
+			}
+		}
+	}
+	return computed
 }
 
 // compare looks for the group that the uses of a name may mean. A role that nothing runs needs the strongest evidence.

@@ -50,7 +50,7 @@ db[1:2]
 }
 
 var (
-	magicLookup = regexp.MustCompile(`^\(?(groups|hostvars)(\[['"a-zA-Z_]|\.\w+(\[|$|\s*[|+]))`)
+	magicLookup = regexp.MustCompile(`^\(?(groups|hostvars)(\[['"a-zA-Z_]|\.\w+(\[|\.\d|$|\s*[|+]))`)
 	filtered    = regexp.MustCompile(`^([\w.-]+)\s*\|\s*(first|last|random|join|default|d|difference|union|intersect|unique|sort)\b`)
 	hostOfGroup = regexp.MustCompile(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
 )

@@ -51,17 +51,24 @@ func (p *pass) reachedPaths() map[string]bool {
 			}
 		}
 	}
-	for _, folder := range p.VarsFolders {
-		entries, _ := tree.List(folder.Path)
-		for _, entry := range entries {
-			for _, path := range inventory.VarsFiles(tree, p.Config, folder.Path, project.VarsName(p.Config, entry)) {
-				if tree.Real(path) != filepath.Join(tree.Real(folder.Path), source.Rel(folder.Path, path)) {
-					add(path)
-				}
+	for _, folder := range p.AllVarsFolders() {
+		for _, path := range p.varsFilesIn(folder) {
+			if tree.Real(path) != filepath.Join(tree.Real(folder), source.Rel(folder, path)) {
+				add(path)
 			}
 		}
 	}
 	return reached
+}
+
+// varsFilesIn returns the files that Ansible would read from a folder, if it had a group or host for each.
+func (p *pass) varsFilesIn(folder string) []string {
+	var paths []string
+	entries, _ := p.Tree().List(folder)
+	for _, entry := range entries {
+		paths = append(paths, inventory.VarsFiles(p.Tree(), p.Config, folder, project.VarsName(p.Config, entry))...)
+	}
+	return paths
 }
 
 var (

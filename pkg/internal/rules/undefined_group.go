@@ -57,6 +57,8 @@ func (c *cluster) judgeLookup(run *flow.Run, f *flow.Failure) diag.Severity {
 		return diag.Error
 	case f.Level == flow.Dormant && (f.MinHosts > 0 || p.Profile.IsOptional(f.Group) || p.Elsewhere().IsCommentedOut(f.Group)):
 		return diag.Note
+	case c.Sample && !c.Template && run.MakesUnknown(): // Which groups it makes hangs on the hosts that users will put in.
+		return diag.Note
 	case isAsked:
 		return diag.Warning
 	case c.Template || p.isPartial() || f.Level == flow.Dormant && p.isDefined(f.Group):
@@ -78,7 +80,7 @@ func (c *cluster) undefinedGroup(g *gap) diag.Finding {
 	if c.isEssential(g) {
 		f.Severity = diag.Error
 	}
-	f.Related = slices.Concat(f.Related, g.termPlaces(), placesOf(keep(c.code.groups.of[g.name], isBareLookup)))
+	f.Related = slices.Concat(f.Related, c.placesOf(g))
 	c.hint(&f)
 	return f
 }
@@ -91,7 +93,8 @@ func (c *cluster) isEssential(g *gap) bool {
 			failing = append(failing, lookup.run.Program)
 		}
 	}
-	return c.Given && !c.made[g.name] && len(failing) > 1 && slices.ContainsFunc(c.code.groups.of[g.name], isTarget)
+	isOptional := c.pass.Profile.IsOptional(g.name) && !c.hasHost(g.name)
+	return c.Given && !c.made[g.name] && !isOptional && len(failing) > 1 && slices.ContainsFunc(c.code.groups.of[g.name], isTarget)
 }
 
 // lookupFinding returns a finding at the first of some failures, with no message yet.

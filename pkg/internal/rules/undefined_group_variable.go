@@ -63,15 +63,20 @@ db1
 // testForValue is how code shows that it expects a variable to be passed in, or to be missing.
 const testForValue = `is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b`
 
-// isWritten tells whether the code or an inventory's source has the variable, followed by what a regex matches.
+// isWritten tells whether the code, a vars file or an inventory's source has the variable, followed by what a regex matches.
 func (p *pass) isWritten(variable, next string) bool {
 	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
 	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
+	var paths []string
+	for _, folder := range p.AllVarsFolders() {
+		paths = append(paths, p.varsFilesIn(folder)...)
+	}
 	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
-		for _, path := range inv.Files {
-			if file, err := p.Tree().Read(path); err == nil && holds(file.Text) {
-				return true
-			}
+		paths = append(paths, inv.Files...)
+	}
+	for _, path := range paths {
+		if file, err := p.Tree().Read(path); err == nil && holds(file.Text) {
+			return true
 		}
 	}
 	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool { return file.Source != nil && holds(file.Source.Text) })

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
 var unloadedVars = &Rule{
@@ -16,9 +18,9 @@ var unloadedVars = &Rule{
 	Doc: Doc{
 		Summary: "Ansible never loads a file or folder in `group_vars` or `host_vars`.",
 		Why: "Ansible says nothing, and the defaults apply instead. A name that is the look-alike of a group or host, a short host " +
-			"name included, is an error. These are warnings: a name that is no group or host, a group under `host_vars` or a host " +
-			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, and a link " +
-			"that leads nowhere. It is a note if the group is optional or in another inventory, or the inventory has a script or " +
+			"name included, is an error, and so is a file of `name=value` lines. These are warnings: a name that is no group or host, a group under `host_vars` or a host " +
+			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link " +
+			"that leads nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. It is a note if the group is optional or in another inventory, or the inventory has a script or " +
 			"no hosts.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
@@ -44,6 +46,7 @@ port: 8080
 			v.clusters = keep(p.clusters, func(c *cluster) bool { return slices.Contains(folder.Inventories, c.Inventory) })
 			v.check()
 		}
+		p.checkStrayFolders(paths)
 	},
 }
 
@@ -58,7 +61,7 @@ type varsFolder struct {
 func (v varsFolder) check() {
 	tree := v.pass.Tree()
 	if tree.Entry(v.Path).Kind == source.Dangling {
-		v.warn(v.Path, "is a link that leads nowhere")
+		v.deadLink(v.Path)
 	}
 	var orphans []diag.Finding
 	entries, _ := tree.List(v.Path)
@@ -67,7 +70,7 @@ func (v varsFolder) check() {
 		switch {
 		case isSideFile(entry.Name) && !v.isFor(name):
 		case entry.Kind == source.Dangling:
-			v.warn(path, "is a link that leads nowhere")
+			v.deadLink(path)
 		case v.isFor(name):
 			v.checkRead(path, name)
 		case len(v.clusters) > 0 && !v.paths.covers(path) && v.isOrphan(path, name):
@@ -100,8 +103,25 @@ func (v varsFolder) checkRead(path, name string) {
 			return
 		}
 	}
+	read := inventory.VarsFiles(tree, config, v.Path, name)
 	if tree.IsDir(path) {
-		v.checkContent(path, inventory.VarsFiles(tree, config, v.Path, name))
+		v.checkContent(path, read)
+	}
+	for _, file := range read {
+		v.checkMapping(file)
+	}
+}
+
+// checkMapping reports a file that is a list, or is written as the variables of an INI inventory are.
+func (v varsFolder) checkMapping(path string) {
+	file := v.pass.workspace.Library.VarsFile(path)
+	if len(file.Vars) > 0 || file.Problem != "" {
+		return
+	}
+	if root, _ := yamlsrc.Parse(file.Source); root.IsList() && len(root.Items) > 0 || root.IsString() && strings.Contains(root.Text, "=") {
+		f := v.finding(path, "is not a YAML mapping")
+		f.Severity, f.Details = diag.Error, lines(`Ansible stops at this file; write each variable as "name: value"`)
+		v.pass.report(f)
 	}
 }
 
@@ -111,7 +131,7 @@ func (v varsFolder) checkContent(dir string, read []string) {
 		switch path := filepath.Join(dir, entry.Name); {
 		case isSideFile(entry.Name) || slices.Contains(read, path):
 		case entry.Kind == source.Dangling:
-			v.warn(path, "is a link that leads nowhere")
+			v.deadLink(path)
 		case entry.Kind == source.Folder && filepath.Ext(path) == "":
 			if !entry.Link {
 				v.checkContent(path, read)
@@ -128,6 +148,15 @@ func (v varsFolder) holdsVariables(path string) bool {
 
 func (v varsFolder) unreadExtension(path string) {
 	v.warn(path, "has an extension that Ansible does not read", "it reads "+diag.List(slices.Concat(v.pass.Config.YAMLExtensions, []string{"no extension"})))
+}
+
+func (v varsFolder) deadLink(path string) {
+	f := v.finding(path, "is a link that leads nowhere")
+	if target, err := v.pass.Tree().FS().Readlink(path); err == nil {
+		// To git and to a review, a link is a file of one line.
+		f.Related = []diag.Related{{Span: source.NewFile(path, target).Span(0, len(target)), Message: "which points to " + target}}
+	}
+	v.pass.report(f)
 }
 
 func (v varsFolder) title(path string) string { return source.Rel(filepath.Dir(v.Path), path) }

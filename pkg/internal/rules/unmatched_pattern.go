@@ -20,7 +20,7 @@ var unmatchedPattern = &Rule{
 		Summary: "A term of a play's `hosts` matches no group and no host.",
 		Why: "Ansible warns, skips the term or the whole play, and exits 0. It is an error if the play gets no host in a run " +
 			"that you named, and otherwise a warning. It is only a note if the group is optional: commented out in an inventory, " +
-			"tested for in the code, made by a task of the run, or listed under `optional_groups`. Exclusions, `default()` " +
+			"tested for in the code, made by a task of the run, or listed under `optional_groups`. A play that stands above the task that makes its group is a warning. Exclusions, `default()` " +
 			"fallbacks, and groups of another inventory give notes too. A sample with no hosts gives a warning only for a " +
 			"name that is defined nowhere, in a playbook that it otherwise suits.",
 		Wrong: `-- inventory/hosts.ini --
@@ -53,14 +53,25 @@ web1
 func (c *cluster) unmatchedPattern(g *gap) diag.Finding {
 	first := g.terms[0]
 	f := diag.Finding{
-		Severity: first.severity, Span: first.Span, Name: g.name, Inventories: c.alone(), Related: g.termPlaces(),
+		Severity: first.severity, Span: first.Span, Name: g.name, Inventories: c.alone(), Related: c.placesOf(g),
 		Message: fmt.Sprintf("%q matches no group and no host", g.name), Details: []string{first.reason},
 	}
 	if first.reason == "" {
 		f.Details[0] = c.skippedPlays(g)
 	}
+	if comesTooEarly(first.run, first.play, g.name) {
+		f.Details = append(f.Details, "the playbook makes the group only once this play has its hosts")
+	}
 	c.hint(&f)
 	return f
+}
+
+// comesTooEarly tells whether a play goes without hosts, for a group that its own file makes further down.
+func comesTooEarly(run *flow.Run, play *flow.Play, group string) bool {
+	at := play.Play.Span
+	return play.Hosts.Best() == flow.Never && slices.ContainsFunc(run.Joins, func(j *flow.Join) bool {
+		return j.Group == group && j.Play.Play.Span.File == at.File && j.Play.Play.Span.Start >= at.Start
+	})
 }
 
 // skippedPlays says what a gap's terms do to the plays of one run.
@@ -84,7 +95,7 @@ func (c *cluster) judgeTerm(run *flow.Run, play *flow.Play, term flow.Term) verd
 	switch {
 	case term.Vague || term.Use != nil && term.Use.Default:
 		return verdict{diag.Warning, "no group or host fits this term, whatever the variable holds"}
-	case run.Named && !c.Sample && play.Hosts.Best() == flow.Never && play.Err == nil:
+	case run.Named && !c.Sample && play.Hosts.Best() == flow.Never && play.Err == nil && !comesTooEarly(run, play, term.Name):
 		return verdict{severity: diag.Error}
 	}
 	return verdict{severity: diag.Warning}
@@ -118,7 +129,7 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "it is only what a variable falls back on"
 	case term.Use != nil && slices.ContainsFunc(c.groupsLike(name), func(m similar.Match) bool { return isBeside(term.Use, m.Name) }):
 		return "the pattern has the group under another spelling too"
-	case c.isOptional(name, run):
+	case c.isOptional(name, run) || p.codeOf(run.Program).mayMake(name) && !comesTooEarly(run, play, name):
 		return "the group is optional"
 	case c.Sample && (c.Template && !c.Given || c.pass.isDefined(name) || !c.holdsTargets(run)):
 		return "the inventory is a sample"

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 )
@@ -55,7 +56,10 @@ func (v varsFolder) hasUnreadExtension(path, name string) bool {
 
 func (v varsFolder) orphan(path, name string) diag.Finding {
 	p, f := v.pass, v.finding(path, "is named for no "+v.kind())
-	mayHaveIt := func(c *cluster) bool { return c.Open || v.ForHosts && c.code.makesAnyHost || c.warnsOf(name) }
+	mayHaveIt := func(c *cluster) bool {
+		makesAny := v.ForHosts && c.code.makesAnyHost || !v.ForHosts && slices.ContainsFunc(c.runs, (*flow.Run).MakesUnknown)
+		return c.Open || makesAny || c.warnsOf(name)
+	}
 	if f.Name = name; !v.inAny((*cluster).isComplete) || v.inAny(mayHaveIt) || p.Profile.IsOptional(name) ||
 		p.code.expectsAbsence(name) || p.Elsewhere().Defines(name) || p.isPartial() {
 		f.Severity = diag.Note

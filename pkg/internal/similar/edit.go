@@ -7,6 +7,7 @@ import (
 
 const (
 	// An edit is evidence only if the longer of the two names has this many characters.
+	shortestSwapped = 3
 	shortestEdited  = 4
 	shortestChanged = 5
 	// longestEdited keeps the search cheap on text that is no name.
@@ -31,7 +32,7 @@ func newEditTable(names map[string][]string) *editTable {
 			}
 		}
 	}
-	t.alphabet = append(t.alphabet, []rune("0123456789")...)
+	t.alphabet = append(t.alphabet, []rune(digits)...)
 	return t
 }
 
@@ -68,7 +69,7 @@ func (t *editTable) near(name string) []string {
 		if length >= shortestEdited && unicode.IsLetter(here) {
 			try(before, after)
 		}
-		if next, width := utf8.DecodeRuneInString(after); length >= shortestEdited && width > 0 && (unicode.IsLetter(here) || unicode.IsLetter(next)) {
+		if next, width := utf8.DecodeRuneInString(after); length >= shortestSwapped && width > 0 && (unicode.IsLetter(here) || unicode.IsLetter(next)) {
 			try(before, after[width:], next, here)
 		}
 		for _, r := range t.alphabet {

@@ -82,10 +82,24 @@ func (x *Index) Find(name string) []Match {
 	add(Renamed, x.renamed[folded]...)
 	add(Plural, otherNumbers(folded)...)
 	add(OneEdit, x.edits().near(folded)...)
+	matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Likeness == OneEdit && unlettered(m.Name) == unlettered(name) })
 	slices.SortFunc(matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), cmp.Compare(a.Name, b.Name))
 	})
 	return matches
+}
+
+// unlettered folds a name without the letters that only count off a series, as in zone_a, db_b2 and east_1c.
+func unlettered(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), isSeparator)
+	for i, word := range words {
+		if last := len(word) - 1; last == 0 || isDigit(rune(word[1])) && strings.Trim(word[1:], digits) == "" {
+			words[i] = strings.TrimLeftFunc(word, unicode.IsLetter)
+		} else if isDigit(rune(word[last-1])) {
+			words[i] = strings.TrimRight(word, "abcdef")
+		}
+	}
+	return fold(strings.Join(words, "_"))
 }
 
 // fold drops case and separators. One between digits stays, as `_`, since rack1_12 is not rack11_2.
@@ -94,7 +108,7 @@ func fold(name string) string {
 	folded.Grow(len(name))
 	afterDigit, separated := false, false
 	for _, r := range name {
-		if r == '-' || r == '_' || r == '.' || unicode.IsSpace(r) {
+		if isSeparator(r) {
 			separated = true
 			continue
 		}
@@ -106,6 +120,10 @@ func fold(name string) string {
 	}
 	return folded.String()
 }
+
+const digits = "0123456789"
+
+func isSeparator(r rune) bool { return r == '-' || r == '_' || r == '.' || unicode.IsSpace(r) }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 

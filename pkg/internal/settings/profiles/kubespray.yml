@@ -19,11 +19,10 @@ optional_groups:
   - no-floating
   # Add-ons under contrib/, in the releases that have them.
   - gfs-cluster
-  - heketi-node
   - vault
 
-# Written into an inventory only to run recover-control-plane.yml.
-operator_groups: [broken_etcd, broken_kube_control_plane, broken_kube-master]
+# Written into an inventory only to run recover-control-plane.yml or contrib's heketi.yml.
+operator_groups: [broken_etcd, broken_kube_control_plane, broken_kube-master, heketi-node]
 
 odd_sized_groups: [etcd]
 

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// checkStrayFolders reports the folders of variables that Ansible passes over whole, for their name or their place.
+func (p *pass) checkStrayFolders(paths *pathLoads) {
+	if len(p.Pairs) == 0 || slices.ContainsFunc(p.Pairs, func(pair project.Pair) bool { return pair.Named }) {
+		return // Nothing has searched the tree, or the playbooks that would read them are not here.
+	}
+	for _, folder := range p.AllVarsFolders() {
+		name := filepath.Base(folder)
+		meant := project.MeantVarsFolder(name)
+		if !p.workspace.Covers(folder) || p.isRead(folder) || !p.isMeantForInventory(folder) || paths.covers(folder) {
+			continue
+		}
+		f := diag.Finding{Severity: diag.Warning, Span: source.NameOf(folder), Name: name}
+		switch {
+		case name != meant && !p.mentions(name):
+			f.Suggestion, f.Message = meant, fmt.Sprintf("%s is never loaded: Ansible looks for %s", name, meant)
+		case name == meant && !p.isBesideSource(folder):
+			f.Message = name + " is never loaded: it lies beside no inventory and no playbook"
+			f.Details = lines("Ansible does not look in the folders above an inventory; move it, or link to it from there")
+		default:
+			continue
+		}
+		p.report(f)
+	}
+}
+
+// isRead tells whether any project of the workspace reads a folder, under this path or through a link.
+func (p *pass) isRead(folder string) bool {
+	real := p.Tree().Real(folder)
+	return slices.ContainsFunc(p.workspace.Projects, func(other *project.Project) bool {
+		return slices.ContainsFunc(other.VarsFolders, func(read *project.VarsFolder) bool { return p.Tree().Real(read.Path) == real })
+	})
+}
+
+// isMeantForInventory tells whether a folder lies beside or above an inventory, and has an entry for one of its names.
+func (p *pass) isMeantForInventory(folder string) bool {
+	entries, _ := p.Tree().List(folder)
+	return source.Within(p.Dir, folder) && slices.ContainsFunc(p.clusters, func(c *cluster) bool {
+		return c.isComplete() && source.Within(filepath.Dir(folder), c.Name) &&
+			slices.ContainsFunc(entries, func(entry source.Entry) bool { return c.Has(project.VarsName(c.Config, entry)) })
+	})
+}
+
+// isBesideSource tells whether a playbook or an inventory that is not being checked lies beside a folder.
+func (p *pass) isBesideSource(folder string) bool {
+	dir := filepath.Dir(folder)
+	return slices.ContainsFunc(p.AllPlaybooks(), func(file *playbook.File) bool { return filepath.Dir(file.Path) == dir }) ||
+		slices.ContainsFunc(p.Siblings(), func(inv *project.Inventory) bool { return slices.Contains(inv.VarsDirs, dir) })
+}
+
+// mentions tells whether the code has a path through a folder of that name.
+func (p *pass) mentions(folder string) bool {
+	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
+		return file.Source != nil && strings.Contains(file.Source.Text, folder+"/")
+	})
+}
