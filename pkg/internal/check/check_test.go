@@ -167,3 +167,22 @@ func TestMistakes(t *testing.T) {
 		}
 	})
 }
+
+func TestInventoryThatNoPlayTargetsIsUnchecked(t *testing.T) {
+	root := testtree.Write(t, `-- inventory/right/hosts --
+[web]
+web1
+-- inventory/other/hosts --
+[front]
+web1
+-- site.yml --
+- hosts: web
+-- ping.yml --
+- hosts: all
+`)
+	for name, want := range map[string]int{"inventory/right": 0, "inventory/other": 1} {
+		if got := lint(t, root, name).Unchecked; len(got) != want {
+			t.Errorf("%s: unchecked is %v, want %d", name, got, want)
+		}
+	}
+}

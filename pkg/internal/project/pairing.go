@@ -40,6 +40,7 @@ func (w *Workspace) surveyProject(dir string, c choice) (*Project, error) {
 		})
 	}
 	p.selectInventories(inventories)
+	p.entries = entries
 	p.chooseProfile(entries)
 	if err := p.addListedRuns(c); err != nil {
 		return nil, err
@@ -186,6 +187,13 @@ func (p *Project) isPaired(inv *Inventory) bool {
 func (p *Project) isTargeted(inv *Inventory) bool {
 	return slices.ContainsFunc(p.Pairs, func(pair Pair) bool {
 		return pair.Inventory == inv && (pair.Named || p.held(inv, targets(pair.Program)) > 0)
+	})
+}
+
+// isPassedOver tells whether an inventory with hosts got only the playbooks that suit any, while the others went to its siblings.
+func (p *Project) isPassedOver(inv *Inventory) bool {
+	return !inv.Sample && !inv.Open && !p.isTargeted(inv) && slices.ContainsFunc(p.entries, func(program *playbook.Program) bool {
+		return len(targets(program)) > 0 && !slices.ContainsFunc(p.Pairs, func(pair Pair) bool { return pair.Inventory == inv && pair.Program == program })
 	})
 }
 

@@ -41,6 +41,7 @@ type Project struct {
 	workspace *Workspace
 	// anchor is a path in the project, where that is not yet known to be Dir.
 	anchor      string
+	entries     []*playbook.Program
 	spareRoles  []string
 	extraFiles  []*playbook.File
 	reached     map[*playbook.Program][]*playbook.File
@@ -250,6 +251,8 @@ func (p *Project) noteUnchecked() {
 		p.Unchecked = append(p.Unchecked, inv.AsRead.Unchecked...)
 		if !p.isPaired(inv) && !inv.Template {
 			note(inv.Name, "no playbook found for this inventory, so only the inventory itself is checked; name one with -p")
+		} else if inv.Given && p.isPassedOver(inv) {
+			note(inv.Name, "no play is for a group of this inventory, so it is not checked against most playbooks; name one with -p")
 		}
 	}
 	if len(p.Inventories) == 0 {

@@ -111,10 +111,11 @@ func (g *gap) breaksLookups() bool {
 	return first.severity > diag.Note && (first.Level > flow.Dormant || g.terms[0].severity == diag.Note)
 }
 
-// warnsOf tells whether a finding about the inventory's runs already says that a name is missing.
+// warnsOf tells whether a finding about the inventory's runs already says that a name is missing or empty.
 func (c *cluster) warnsOf(name string) bool {
+	isGrave := func(lookups []failedLookup) bool { return len(lookups) > 0 && lookups[0].severity > diag.Note }
 	return slices.ContainsFunc(c.gaps, func(g *gap) bool {
-		return g.name == name && (len(g.terms) > 0 && g.terms[0].severity > diag.Note || len(g.lookups) > 0 && g.lookups[0].severity > diag.Note)
+		return g.name == name && (len(g.terms) > 0 && g.terms[0].severity > diag.Note || isGrave(g.lookups) || isGrave(g.shortfalls))
 	})
 }
 
@@ -136,10 +137,8 @@ func (c *cluster) hint(f *diag.Finding) {
 	if f.Severity == diag.Note {
 		return
 	}
-	for _, folder := range c.pass.VarsFolders {
-		if paths := inventory.VarsFiles(c.pass.Tree(), c.Config, folder.Path, f.Name); len(paths) > 0 && slices.Contains(folder.Inventories, c.Inventory) {
-			f.Related = append(f.Related, diag.Related{Span: source.NameOf(paths[0]), Message: "which is never loaded either"})
-		}
+	for _, path := range c.varsFor(f.Name) {
+		f.Related = append(f.Related, diag.Related{Span: source.NameOf(path), Message: "which is never loaded either"})
 	}
 	var candidates []*inventory.Group
 	for _, word := range words(f.Name) {

@@ -39,7 +39,7 @@ db1
 		for _, c := range p.clusters {
 			for _, run := range c.runs {
 				if c.isIdleRun(run) && (run.Named || p.holdsForAll(run, func(other *flow.Run) bool { return !getsHosts(other) })) {
-					p.report(c.idlePlaybook(run))
+					p.reportName(c.idlePlaybook(run))
 				}
 			}
 		}
@@ -67,7 +67,7 @@ func (c *cluster) isIdleRun(run *flow.Run) bool {
 			return false
 		}
 		for _, term := range play.Terms {
-			isReported := c.explained[term.Name] || misreading(term.Term) != nil || c.removesTerm(play, term) != nil ||
+			isReported := c.explained[term.Name] || c.warnsOf(term.Name) || misreading(term.Term) != nil || c.removesTerm(play, term) != nil ||
 				isUnmatched(play, term) && c.excuse(run, play, term) == ""
 			isExpected := !run.Named && len(c.runs) > 1 && (term.Names == flow.Never || c.pass.Profile.IsOptional(term.Name))
 			if !play.Play.IsBridge() && (isReported || isExpected) {

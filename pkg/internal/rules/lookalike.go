@@ -191,5 +191,23 @@ func (c *cluster) isInventoryWrong(m *mismatch) bool {
 		return true
 	}
 	agreeing := keep(slices.Concat(c.pass.Inventories, c.pass.Siblings()), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
-	return others == 0 && needed > len(agreeing)
+	return others == 0 && needed+len(c.varsFor(m.used)) > len(agreeing)
+}
+
+// varsFor returns, for each folder that the inventory reads, the first file of variables that is there for a name.
+func (c *cluster) varsFor(name string) []string {
+	var found []string
+	for _, folder := range c.pass.VarsFolders {
+		if paths := inventory.VarsFiles(c.pass.Tree(), c.Config, folder.Path, name); len(paths) > 0 && slices.Contains(folder.Inventories, c.Inventory) {
+			found = append(found, paths[0])
+		}
+	}
+	return found
+}
+
+// isMisspeltInCode tells whether some inventory shows that the code has a name wrong, which explains it for all.
+func (p *pass) isMisspeltInCode(name string) bool {
+	return slices.ContainsFunc(p.clusters, func(c *cluster) bool {
+		return slices.ContainsFunc(c.mismatches, func(m *mismatch) bool { return m.used == name && m.trial == nil })
+	})
 }

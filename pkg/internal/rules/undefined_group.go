@@ -40,7 +40,7 @@ web1
 	run: func(p *pass) {
 		for _, c := range p.clusters {
 			for _, g := range c.gaps {
-				if g.breaksLookups() {
+				if g.breaksLookups() && !p.isMisspeltInCode(g.name) {
 					p.reportName(c.undefinedGroup(g))
 				}
 			}
@@ -73,7 +73,7 @@ func (c *cluster) undefinedGroup(g *gap) diag.Finding {
 	if c.pass.codeOf(g.lookups[0].run.Program).made[g.name] {
 		f.Message += ", and the run has not made it by this point"
 	}
-	if len(g.terms) > 0 && g.terms[0].severity > diag.Note {
+	if len(g.terms) > 0 && !c.pass.Profile.IsOptional(g.name) {
 		f.Severity = max(f.Severity, g.terms[0].severity)
 		f.Details = append(f.Details, c.skippedPlays(g))
 	}

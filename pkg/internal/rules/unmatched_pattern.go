@@ -42,7 +42,7 @@ web1
 	run: func(p *pass) {
 		for _, c := range p.clusters {
 			for _, g := range c.gaps {
-				if len(g.terms) > 0 && !g.breaksLookups() {
+				if len(g.terms) > 0 && !g.breaksLookups() && !p.isMisspeltInCode(g.name) {
 					p.reportName(c.unmatchedPattern(g))
 				}
 			}
