@@ -22,6 +22,9 @@ const (
 	exitInterrupted = 130
 )
 
+// standardStream, in the place of a file, means standard input or output.
+const standardStream = "-"
+
 // errFindings ends a command with exitFindings, once it has said all there is to say.
 // Any other error is printed and gives exitTrouble.
 var errFindings = errors.New("findings")
@@ -82,6 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(explainFlag)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

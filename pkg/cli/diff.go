@@ -21,7 +21,8 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 		Example: `  invcheck diff
   invcheck diff origin/main -i inventory/prod -p cluster.yml
   invcheck diff origin/main --format markdown > comment.md`,
-		Args: cobra.MaximumNArgs(1),
+		Args:              takes(0, 1, "one revision at most"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request, err := flags.request(a, nil)
 			if err != nil {

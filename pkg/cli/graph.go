@@ -23,7 +23,8 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 		Example: `  invcheck graph -i inventory/prod
   invcheck graph -i inventory/prod -p cluster.yml --format html > groups.html
   invcheck graph -i inventory/prod --format dot | dot -Tsvg > groups.svg`,
-		Args: cobra.NoArgs,
+		Args:              takes(0, 0, "only flags"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			one, err := flags.openOne(cmd.Context(), a)
 			if err != nil {

@@ -27,7 +27,7 @@ func (a *app) hostsCommand() *cobra.Command {
 		Long: `Print the hosts that a pattern matches, one a line, in Ansible's order.
 Terms that match nothing are explained on standard error. The exit code is 1 if no host matches.`,
 		Example: `  invcheck hosts -i inventory/prod 'web:&eu:!canary'`,
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1, "one pattern"),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
@@ -57,6 +57,9 @@ Terms that match nothing are explained on standard error. The exit code is 1 if 
 // completeGroups offers group names for the last term of a pattern. Pressing Tab runs no script and reads no input.
 func (f inventoryFlags) completeGroups(cmd *cobra.Command, quiet app, typed string) []cobra.Completion {
 	f.runScripts, quiet.stdin, quiet.stderr = false, strings.NewReader(""), io.Discard
+	if isPipe(f.snapshot) {
+		f.snapshot = ""
+	}
 	inv, _, err := f.load(cmd.Context(), &quiet)
 	if err != nil {
 		return nil

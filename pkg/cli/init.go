@@ -19,7 +19,8 @@ func (a *app) initCommand() *cobra.Command {
 		Use:               "init",
 		Short:             "Write a short " + settings.FileName + " that lists the project's inventories",
 		Long:              "Write a short " + settings.FileName + " in the project's root, from the inventories that are found. It never overwrites one.",
-		Args:              cobra.NoArgs,
+		Example:           "  invcheck init",
+		Args:              takes(0, 0, "no path"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			w, err := new(projectFlags).open(cmd.Context(), a, nil)

@@ -42,6 +42,9 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
   invcheck lint -i inventory/prod -p cluster.yml
   invcheck lint --fix inventory/prod
   invcheck lint --format sarif --output invcheck.sarif`,
+		PreRunE: apart([][2]string{
+			{"diff", "format"}, {"diff", "output"}, {"diff", "write-baseline"}, {"baseline", "write-baseline"}, {"output", "write-baseline"},
+		}...),
 		RunE: func(cmd *cobra.Command, paths []string) error { return l.run(cmd.Context(), paths) },
 	}
 	l.register(cmd)
@@ -53,18 +56,23 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text form")
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
 	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
-	cmd.MarkFlagsMutuallyExclusive("baseline", "write-baseline")
 	l.fixing.register(cmd)
 	return cmd
 }
 
 func (l *linter) run(ctx context.Context, paths []string) error {
+	if l.output == standardStream {
+		l.output = ""
+	}
 	w, err := l.open(ctx, l.app, paths)
 	if err != nil {
 		return err
 	}
 	outcome, err := check.Run(ctx, w)
 	if err != nil {
+		return err
+	}
+	if err := l.refuseInputs(outcome); err != nil {
 		return err
 	}
 	if l.fixing.isOn() {
@@ -75,7 +83,7 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	if l.writeBaseline != "" {
 		return l.record(w, outcome)
 	}
-	if err := l.accept(outcome); err != nil {
+	if err := l.accept(w, outcome); err != nil {
 		return err
 	}
 	if !l.fixing.diff {
@@ -85,6 +93,16 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	}
 	if len(outcome.AtLeast(severityOf(l.failOn))) > 0 {
 		return errFindings
+	}
+	return nil
+}
+
+// refuseInputs keeps a path to check from being overwritten, when the flag before it lacks its own file.
+func (l *linter) refuseInputs(outcome *check.Outcome) error {
+	for _, path := range []string{l.output, l.writeBaseline} {
+		if path != "" && outcome.IsInput(source.Abs(l.dir, path)) {
+			return fmt.Errorf("%q is a part of the project, and is left as it is; name another file to write", path)
+		}
 	}
 	return nil
 }
@@ -119,7 +137,10 @@ func (l *linter) baselinePath() string {
 	return source.Abs(l.dir, l.baseline)
 }
 
-func (l *linter) accept(outcome *check.Outcome) error {
+func (l *linter) accept(w *project.Workspace, outcome *check.Outcome) error {
+	if path := w.Settings.Baseline; l.baseline == "" && path != "" && !l.tree.IsFile(path) {
+		l.say("invcheck: the settings name the baseline %s, which is not there; --write-baseline makes it", source.Rel(l.dir, path))
+	}
 	stale, err := outcome.Accept(l.baselinePath())
 	for _, entry := range stale {
 		l.say("invcheck: the baseline no longer needs its entry for %s: %s [%s]", entry.File, entry.Message, entry.Rule)
@@ -148,6 +169,9 @@ func (l *linter) report(w *project.Workspace, outcome *check.Outcome) error {
 
 // writeFile touches path only once all of the content is there.
 func (a *app) writeFile(path string, write func(io.Writer) error) error {
+	if path == standardStream {
+		return write(a.stdout)
+	}
 	var content bytes.Buffer
 	if err := write(&content); err != nil {
 		return err

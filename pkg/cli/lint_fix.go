@@ -22,9 +22,6 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what remains")
 	flags.BoolVar(&f.unsafe, "unsafe-fixes", false, "as --fix, with guesses and the fixes that may change a working run")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff in place of the report, and write nothing")
-	for _, other := range []string{"format", "output", "write-baseline"} {
-		cmd.MarkFlagsMutuallyExclusive("diff", other)
-	}
 }
 
 func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
@@ -39,7 +36,7 @@ func (l *linter) applyFixes(ctx context.Context, w *project.Workspace, outcome *
 		return nil, err
 	}
 	out, verb := l.stdout, "fixed"
-	if l.fixing.diff || l.output == "" && report.Format(l.format.word) != report.Text {
+	if l.fixing.diff || l.writeBaseline == standardStream || l.output == "" && report.Format(l.format.word) != report.Text {
 		out = l.stderr
 	}
 	if l.fixing.diff {
@@ -100,7 +97,7 @@ func (l *linter) fixHint(w *project.Workspace, f diag.Finding) string {
 	return strings.Join(words, " ")
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\w./,:@+-]+$`)
+var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./,:@+-]+$`)
 
 func shellWord(text string) string {
 	if needsNoQuotes.MatchString(text) {

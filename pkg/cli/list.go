@@ -21,7 +21,7 @@ func (a *app) listCommand() *cobra.Command {
 		Short: "Print the inventory as ansible-inventory --list does",
 		Example: `  invcheck list -i inventory/prod
   invcheck list -i inventory/prod --host web1`,
-		Args:              cobra.NoArgs,
+		Args:              takes(0, 0, "only flags"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			inv, config, err := flags.load(cmd.Context(), a)

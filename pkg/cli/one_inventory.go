@@ -36,6 +36,11 @@ func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, erro
 	if err := a.refuseFailed(one.inventory.AsRead); err != nil || len(f.playbooks) == 0 {
 		return one, err
 	}
+	for _, pair := range p.Pairs {
+		if pair.ListedVars.File != nil {
+			a.say("invcheck: the extra_vars at %s apply", pair.ListedVars.Place(a.dir))
+		}
+	}
 	return one, a.refuseBrokenPlaybooks(p)
 }
 
@@ -55,7 +60,7 @@ func (a *app) chooseInventory(found []*project.Inventory) (*project.Inventory, e
 	for _, inv := range found {
 		choices.WriteString("\n ")
 		for _, src := range inv.Sources {
-			choices.WriteString(" -i " + report.Safe(source.Rel(a.dir, src)))
+			choices.WriteString(" -i " + report.Safe(shellWord(source.Rel(a.dir, src))))
 		}
 	}
 	return nil, fmt.Errorf("there are %d inventories here; choose one:%s", len(found), &choices)

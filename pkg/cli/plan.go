@@ -37,7 +37,8 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 		Example: `  invcheck plan -i inventory/prod cluster.yml
   invcheck plan -i inventory/prod cluster.yml --host worker1
   invcheck plan -i inventory/prod cluster.yml --tasks --limit worker1`,
-		Args: cobra.ExactArgs(1),
+		Args:    takes(1, 1, "one playbook"),
+		PreRunE: apart([2]string{"host", "tasks"}),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p.playbooks = args
 			return p.run(cmd.Context())
@@ -49,7 +50,6 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 	flags.StringVarP(&p.limit, "limit", "l", "", "run only on the hosts of a `pattern`, or of @FILE")
 	flags.StringVar(&p.host, "host", "", "explain one `host`: its groups, its plays and its files of variables")
 	flags.BoolVar(&p.tasks, "tasks", false, "show the tasks that run somewhere other than on the play's hosts")
-	cmd.MarkFlagsMutuallyExclusive("host", "tasks")
 	return cmd
 }
 

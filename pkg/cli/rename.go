@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -35,12 +34,8 @@ Each run is then followed again, to see whether every play still gets the same h
 The exit code is 0 if every run is as before, 1 if one is not, and 2 if nothing was renamed.`,
 		Example: `  invcheck rename kube-master kube_control_plane --diff
   invcheck rename web web_servers`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 {
-				return fmt.Errorf("rename takes the old name and the new one, and got %s", diag.Count(len(args), "argument"))
-			}
-			return nil
-		},
+		Args:              takes(2, 2, "the old name and the new one"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.Old, r.New = args[0], args[1]
 			return r.run(cmd.Context())

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -12,6 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -81,6 +83,17 @@ func (o *Outcome) files() []*source.File {
 	return files
 }
 
+// IsInput tells whether path is an inventory, code or settings, which no report may replace.
+func (o *Outcome) IsInput(path string) bool {
+	w := o.workspace
+	if !w.Tree.IsFile(path) {
+		return false
+	}
+	isIt := func(file *source.File) bool { return w.Tree.Real(file.Path) == w.Tree.Real(path) }
+	return slices.Contains([]string{settings.FileName, "ansible.cfg"}, filepath.Base(path)) ||
+		slices.ContainsFunc(o.files(), isIt) || w.Library.IsPlaybook(path)
+}
+
 func (o *Outcome) settleSeverities() {
 	w, kept := o.workspace, o.Findings[:0]
 	for _, f := range o.Findings {
@@ -109,6 +122,11 @@ func (o *Outcome) gatherUnchecked() {
 		}
 	}
 	o.Unchecked = slices.DeleteFunc(o.Unchecked, func(u diag.Unchecked) bool { return o.workspace.Settings.Excluded(u.Path) })
+	for _, path := range o.workspace.Given {
+		if o.workspace.Settings.Excluded(path) {
+			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: path, Reason: "the settings exclude it, so findings in it are not shown"})
+		}
+	}
 	// What the user asked about comes first, since the text form shows only a few.
 	rank := func(u diag.Unchecked) int {
 		if o.workspace.Covers(u.Path) {

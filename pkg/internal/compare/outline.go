@@ -49,6 +49,8 @@ func (o outliner) summary(d *Diff) string {
 		return fmt.Sprintf("No change in the hosts, groups or plays of %s %s", diag.Count(d.compared, "inventory"), since)
 	case len(d.Inventories) == 0:
 		return fmt.Sprintf("%s %s", diag.Count(len(d.Findings), "new finding"), since)
+	case d.compared == 1:
+		return "1 inventory changed " + since
 	}
 	return fmt.Sprintf("%d of %s changed %s", len(d.Inventories), diag.Count(d.compared, "inventory"), since)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
 // choice is what the request picks out of the workspace.
@@ -183,11 +184,25 @@ func (w *Workspace) namedProject(c choice) *Project {
 	p.selectInventories(c.inventories)
 	for _, path := range c.playbooks {
 		for _, inv := range c.inventories {
-			p.pair(inv, w.program(path), true, nil)
+			p.pair(inv, w.program(path), true, w.listedVars(inv, path))
 		}
 	}
 	p.chooseProfile(p.Programs)
 	return p
+}
+
+// listedVars returns the extra variables of the first run in the settings with that inventory and playbook, or nil.
+// A folder and a file directly in it are two ways to name one inventory.
+func (w *Workspace) listedVars(inv *Inventory, playbook string) *yamlsrc.Node {
+	alike := func(a, b string) bool {
+		return a == b || filepath.Dir(a) == b && w.Tree.IsFile(a) || filepath.Dir(b) == a && w.Tree.IsFile(b)
+	}
+	for _, run := range w.Settings.Runs {
+		if slices.Contains(run.Playbooks, playbook) && slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
+			return run.ExtraVars
+		}
+	}
+	return nil
 }
 
 func (w *Workspace) survey(c choice) error {

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -218,7 +217,7 @@ func (w *Workspace) inventoriesIn(l *layout, dir string, files []candidate) []*I
 		found = append(found, inv)
 	}
 	if together != nil {
-		inv := w.newInventory(together, w.startDir(dir), fmt.Sprintf("the inventory files in a folder (%d)", len(together)))
+		inv := w.newInventory(together, w.startDir(dir), "found in its folder")
 		inv.Name = dir
 		found = append(found, inv)
 	}

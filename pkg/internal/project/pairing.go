@@ -94,11 +94,7 @@ func (p *Project) addListedRuns(c choice) error {
 				return fmt.Errorf("%s: %w", source.Rel(w.Dir, w.Settings.File.Path), err)
 			}
 			if inv != nil && (len(c.playbooks) == 0 || slices.Contains(c.playbooks, path)) {
-				var vars *playbook.File
-				if run.ExtraVars != nil {
-					vars = playbook.MappedVars(run.ExtraVars)
-				}
-				p.pair(inv, w.program(path), true, vars)
+				p.pair(inv, w.program(path), true, run.ExtraVars)
 			}
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
 // Project is inventories and playbooks whose names belong together.
@@ -62,6 +63,8 @@ type Pair struct {
 	// Named is set when the user paired the two. Otherwise the pair is a guess.
 	Named     bool
 	ExtraVars playbook.Vars
+	// ListedVars is where the settings give this run extra variables, if they do.
+	ListedVars source.Span
 }
 
 func (w *Workspace) newProject(dir string) *Project {
@@ -98,16 +101,20 @@ func (p *Project) chooseProfile(programs []*playbook.Program) {
 	})
 }
 
-func (p *Project) pair(inv *Inventory, program *playbook.Program, named bool, vars *playbook.File) {
+func (p *Project) pair(inv *Inventory, program *playbook.Program, named bool, listedVars *yamlsrc.Node) {
 	if !named && slices.ContainsFunc(p.Pairs, func(pair Pair) bool { return pair.Inventory == inv && pair.Program == program }) {
 		return
 	}
-	p.Pairs = append(p.Pairs, Pair{Inventory: inv, Program: program, Named: named, ExtraVars: p.workspace.extraVars(vars)})
+	pair := Pair{Inventory: inv, Program: program, Named: named}
+	var vars *playbook.File
+	if listedVars != nil {
+		vars, pair.ListedVars = playbook.MappedVars(listedVars), listedVars.Span()
+		p.extraFiles = append(p.extraFiles, vars)
+	}
+	pair.ExtraVars = p.workspace.extraVars(vars)
+	p.Pairs = append(p.Pairs, pair)
 	if !slices.Contains(p.Programs, program) {
 		p.Programs = append(p.Programs, program)
-	}
-	if vars != nil {
-		p.extraFiles = append(p.extraFiles, vars)
 	}
 }
 

@@ -158,7 +158,7 @@ func (r Request) isHostList(src string) bool {
 // findRoot returns the working directory's root, unless the paths plainly belong to another project.
 func (w *Workspace) findRoot() string {
 	own := w.upward(w.Dir, settings.FileName, configName, ".git")
-	if len(w.Paths) == 0 {
+	if len(w.Given) == 0 {
 		return cmp.Or(own, w.Dir)
 	}
 	start := w.Given[0]
@@ -168,8 +168,8 @@ func (w *Workspace) findRoot() string {
 	if theirs := w.upward(start, settings.FileName); theirs != "" && (own == "" || source.Within(own, theirs)) {
 		return theirs
 	}
-	if own != "" && source.Within(own, start) {
-		return own
+	if len(w.Paths) == 0 || own != "" && source.Within(own, start) {
+		return cmp.Or(own, w.Dir)
 	}
 	if theirs := w.upward(start, settings.FileName, configName, ".git"); theirs != "" {
 		return theirs

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+)
+
+// takes allows from least to most arguments. Otherwise it says what the command takes, and shows a right call.
+func takes(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if least <= len(args) && len(args) <= most {
+			return nil
+		}
+		example, _, _ := strings.Cut(cmd.Example, "\n")
+		return fmt.Errorf("%s takes %s, and got %s; for example:\n%s", cmd.Name(), what, diag.Count(len(args), "argument"), example)
+	}
+}
+
+// apart refuses pairs of flags that rule each other out.
+func apart(pairs ...[2]string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		for _, pair := range pairs {
+			if cmd.Flags().Changed(pair[0]) && cmd.Flags().Changed(pair[1]) {
+				return fmt.Errorf("--%s cannot be used with --%s", pair[0], pair[1])
+			}
+		}
+		return nil
+	}
+}
+
+// explainFlag adds the near spelling to the error for an unknown flag, or else where the flags are listed.
+func explainFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	if near, ok := similar.Closest(unknown.GetSpecifiedName(), names); ok {
+		return fmt.Errorf("%w; did you mean --%s?", err, near)
+	}
+	return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
+}
