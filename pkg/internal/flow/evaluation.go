@@ -11,6 +11,8 @@ import (
 const (
 	// MaxSteps limits the evaluation of one task, for one class of hosts and one item of its loop.
 	MaxSteps = 100_000
+	// maxLoopSteps limits it over all items, those of the loops around it too.
+	maxLoopSteps = 20 * MaxSteps
 	// maxNesting limits a chain of variables that read each other.
 	maxNesting = 100
 )
@@ -30,6 +32,8 @@ type evaluation struct {
 	// variableReads and groupReads count reads, so that a switch can be told from a guard.
 	variableReads, groupReads int
 	sawSwitch                 bool
+	// spent counts steps towards maxLoopSteps.
+	spent int
 	// rendering are the texts being rendered, outermost first, each in its scope.
 	rendering []scope
 	// effects wait until the members of the class are known.

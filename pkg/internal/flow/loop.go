@@ -30,6 +30,9 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	s.jinja.Steps = MaxSteps
 	var list itemList
 	list.collect(s, loop)
+	if s.spent += MaxSteps - s.jinja.Steps; s.jinja.Steps <= 0 {
+		s.play.run.exhaust(s.step.Task.Span)
+	}
 	if len(list.failed)+len(s.jinja.Risks) > 0 { // Ansible forgives a loop that fails if the task is skipped anyway.
 		risks := s.jinja.Risks
 		s.jinja.Risks = nil
@@ -51,11 +54,17 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 		list.items = list.items[:min(len(list.items), sampledItems)]
 	}
 	for i, item := range list.items {
+		if s.spent > maxLoopSteps {
+			s.play.run.exhaust(s.step.Task.Span)
+			list.incomplete = true
+			break
+		}
 		inner := s.with(loop.Var, item)
 		if loop.IndexVar != "" && !list.incomplete {
 			inner = inner.with(loop.IndexVar, int64(i))
 		}
 		act(inner, level)
+		s.spent += 1 + MaxSteps - s.jinja.Steps
 	}
 	if list.incomplete {
 		act(s.with(loop.Var, jinja.Unknown{}), min(level, Possible))

@@ -18,6 +18,8 @@ type making struct {
 	next   *state
 	joins  []*Join
 	byName map[string]*Join
+	// joined counts the groups that hosts have joined, directly or from below.
+	joined int
 }
 
 func (p *Play) startMaking(step *playbook.Step) *making {
@@ -31,6 +33,18 @@ func (m *making) joinFor(name string) *Join {
 		m.joins = append(m.joins, m.byName[name])
 	}
 	return m.byName[name]
+}
+
+// join is state.join, under a limit: a loop can make a chain of parents, each of which takes in all below it.
+func (m *making) join(name string, join *Join) {
+	if m.joined > 3*MaxSteps {
+		m.play.run.exhaust(m.step.Task.Span)
+		m.next.wild = m.next.wild.or(join.Hosts.atMost(Possible))
+		return
+	}
+	seen := map[string]bool{}
+	m.next.join(name, join, seen)
+	m.joined += len(seen)
 }
 
 // groupName returns the name that Ansible gives a group.
@@ -81,7 +95,7 @@ func (m *making) adopt(parent, child string) {
 		m.next.set(parent, above)
 		if g.exists > Never { // Its earlier members come along.
 			earlier := g.order(Dormant)
-			m.next.join(parent, &Join{Group: child, Hosts: g.hosts, order: func() []inventory.HostID { return earlier }}, map[string]bool{})
+			m.join(parent, &Join{Group: child, Hosts: g.hosts, order: func() []inventory.HostID { return earlier }})
 		}
 	}
 }
@@ -184,7 +198,7 @@ func (m *making) finish(hosts Hosts) {
 		if strings.Contains(join.Group, hole) {
 			m.joinUnknown(join)
 		} else {
-			m.next.join(join.Group, join, map[string]bool{})
+			m.join(join.Group, join)
 			m.play.run.Joins = append(m.play.run.Joins, join)
 		}
 	}
@@ -199,7 +213,7 @@ func (m *making) finish(hosts Hosts) {
 
 func (m *making) joinUnknown(join *Join) {
 	for _, parent := range m.next.named(join.Group).parents {
-		m.next.join(parent, join, map[string]bool{})
+		m.join(parent, join)
 	}
 	delete(m.next.revisions, join.Group)
 	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); playbook.IsTelling(glob) {

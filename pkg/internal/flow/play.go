@@ -26,8 +26,8 @@ type Play struct {
 	order   []inventory.HostID
 	// passed remembers the hosts that get past each step's conditions. The key nil is for those of the imports.
 	passed map[*playbook.Step]Reach
-	// exits are what the play's meta tasks have ended so far.
-	exits []exit
+	// exits are what the play's meta tasks have ended so far, by the role that they end. The key nil is for the play.
+	exits map[*playbook.Step][]exit
 	// widener is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
 	widener *playbook.Step
 }

@@ -91,6 +91,10 @@ func (r *Reach) add(other Reach) {
 	r.Dormant.AddAll(other.Dormant)
 }
 
+func (r Reach) holds(other Reach) bool {
+	return other.Sure.Without(r.Sure).Empty() && other.Possible.Without(r.Possible).Empty()
+}
+
 func (r Reach) or(other Reach) Reach {
 	return Reach{r.Sure.Or(other.Sure), r.Possible.Or(other.Possible), r.Dormant.Or(other.Dormant)}
 }

@@ -148,8 +148,12 @@ func (s scope) fact(name string) (included any, isIncluded bool) {
 		return nil, false
 	}
 	for _, play := range slices.Backward(s.play.run.Plays[:s.play.index+1]) {
-		for _, step := range slices.Backward(play.Body.Facts[name]) {
-			if play == s.play && (s.step == nil || step.Index >= s.step.Index) || isIncluded && step.Loads != nil {
+		steps := play.Body.Facts[name]
+		if play == s.play {
+			steps = before(steps, s.step)
+		}
+		for _, step := range slices.Backward(steps) {
+			if isIncluded && step.Loads != nil {
 				continue
 			}
 			if v, ok := s.factFrom(play, step, name); ok && step.Loads == nil {

@@ -3,6 +3,7 @@ package flow
 import (
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
@@ -104,9 +105,8 @@ func (p *Play) retested(step *playbook.Step) []*playbook.Text {
 			if name == "groups" || name == "group_names" {
 				return p.stateAt(outer) != p.stateAt(step)
 			}
-			return slices.ContainsFunc(p.Body.Facts[name], func(setter *playbook.Step) bool {
-				return (outer == nil || setter.Index > outer.Index) && setter.Index < step.Index
-			})
+			earlier := before(p.Body.Facts[name], step)
+			return len(earlier) > 0 && (outer == nil || earlier[len(earlier)-1].Index > outer.Index)
 		}
 		for _, text := range conditions {
 			if slices.ContainsFunc(text.Reads, hasChanged) {
@@ -123,6 +123,11 @@ func (p *Play) retested(step *playbook.Step) []*playbook.Text {
 		}
 	}
 	return texts
+}
+
+// before returns those of steps, which are in order, that come before step. None comes before nil, the start of a play.
+func before(steps []*playbook.Step, step *playbook.Step) []*playbook.Step {
+	return steps[:sort.Search(len(steps), func(i int) bool { return step == nil || steps[i].Index >= step.Index })]
 }
 
 func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)) {

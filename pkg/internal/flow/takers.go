@@ -1,29 +1,24 @@
 package flow
 
 import (
-	"math"
-
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
-// exit is hosts that a meta task takes out of the steps between two places.
+// exit is hosts that a meta task keeps from the steps after it.
 type exit struct {
-	after, before int
-	hosts         Reach
+	after int
+	hosts Reach
 }
-
-const endOfPlay = math.MaxInt
 
 // end follows a meta task that ends a host, a role, a batch or the play.
 func (p *Play) end(step *playbook.Step) {
-	e := exit{after: step.Index, before: endOfPlay, hosts: p.passing(step)}
+	e := exit{after: step.Index, hosts: p.passing(step)}
+	var role *playbook.Step
 	switch step.Task.Ends() {
 	case "role":
-		for outer := step.Parent; outer != nil && e.before == endOfPlay; outer = outer.Parent {
-			if outer.Opens != nil {
-				e.before = outer.End
-			}
+		for role = step.Parent; role != nil && role.Opens == nil; {
+			role = role.Parent
 		}
 	case "play", "batch": // The first host decides for all.
 		if first := p.firstAt(step); !first.Sure.Empty() && !p.Play.Serial {
@@ -32,14 +27,21 @@ func (p *Play) end(step *playbook.Step) {
 			e.hosts = p.Hosts.atMost(min(e.hosts.Best(), Possible))
 		}
 	}
-	p.exits = append(p.exits, e)
+	if p.exits == nil {
+		p.exits = map[*playbook.Step][]exit{}
+	}
+	if earlier := p.exits[role]; earlier == nil || !earlier[len(earlier)-1].hosts.holds(e.hosts) {
+		p.exits[role] = append(earlier, e)
+	}
 }
 
 // remaining returns hosts without those that a meta task keeps from a step.
 func (p *Play) remaining(hosts Reach, step *playbook.Step) Reach {
-	for _, e := range p.exits {
-		if step != nil && e.after < step.Index && step.Index < e.before {
-			hosts = hosts.without(e.hosts)
+	for outer := step; outer != nil && p.exits != nil; outer = outer.Parent {
+		for _, e := range p.exits[outer.Parent] {
+			if e.after < step.Index {
+				hosts = hosts.without(e.hosts)
+			}
 		}
 	}
 	return hosts

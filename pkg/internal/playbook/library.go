@@ -113,6 +113,9 @@ func (f *File) readYAML(kind fileKind) {
 		}
 		return
 	}
+	if !f.withinRepeats(root, kind) {
+		return
+	}
 	switch kind {
 	case playbookFile:
 		for _, item := range itemsOf(root) {
@@ -185,10 +188,12 @@ func looksLikePlaybook(text string) bool {
 func (l *Library) Value(name string, n *yamlsrc.Node) *File {
 	f := l.values.Get(n, func() *File {
 		f := &File{Source: n.Span().File, Path: n.Span().Path()}
-		f.Defines = []*Var{{Data: f.data(n)}}
+		if f.Defines = []*Var{{}}; f.withinRepeats(n, varsFile) {
+			f.Defines[0].Data = f.data(n)
+		}
 		return f
 	})
-	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses}
+	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Problem: f.Problem}
 	named.define(&named.Vars, name, f.Defines[0].Data)
 	return named
 }

@@ -11,9 +11,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// maxFolderDepth bounds the search inside a role's folders, which may hold links that loop.
-const maxFolderDepth = 12
-
 var yamlExtensions = []string{".yml", ".yaml", ".json", ""}
 
 // Role is a role's folder.
@@ -65,7 +62,7 @@ func (l *Library) roleFiles(role *Role) []*File {
 	add(tasksFile, l.yamlFilesUnder(filepath.Join(role.Dir, "handlers")))
 	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "defaults")))
 	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "vars")))
-	add(templateFile, l.filesUnder(filepath.Join(role.Dir, "templates"), maxFolderDepth))
+	add(templateFile, l.filesUnder(filepath.Join(role.Dir, "templates"), map[string]bool{}))
 	return files
 }
 
@@ -80,16 +77,18 @@ func (l *Library) withExtension(base string) string {
 }
 
 func (l *Library) yamlFilesUnder(dir string) []string {
-	return slices.DeleteFunc(l.filesUnder(dir, maxFolderDepth), func(path string) bool {
+	return slices.DeleteFunc(l.filesUnder(dir, map[string]bool{}), func(path string) bool {
 		extension := filepath.Ext(path)
 		return !slices.Contains(yamlExtensions, extension) || extension == "" && filepath.Base(path) != "main"
 	})
 }
 
-func (l *Library) filesUnder(dir string, depth int) []string {
-	if depth == 0 || !l.tree.IsDir(dir) {
+// filesUnder lists each folder once, however many links lead to it.
+func (l *Library) filesUnder(dir string, seen map[string]bool) []string {
+	if !l.tree.IsDir(dir) || seen[l.tree.Real(dir)] {
 		return nil
 	}
+	seen[l.tree.Real(dir)] = true
 	var paths []string
 	entries, _ := l.tree.List(dir)
 	for _, entry := range entries {
@@ -99,7 +98,7 @@ func (l *Library) filesUnder(dir string, depth int) []string {
 		case entry.Kind == source.Regular:
 			paths = append(paths, path)
 		case entry.Kind == source.Folder && (!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
-			paths = append(paths, l.filesUnder(path, depth-1)...)
+			paths = append(paths, l.filesUnder(path, seen)...)
 		}
 	}
 	return paths

@@ -44,7 +44,7 @@ func (l *Library) match(dir, glob string, kind source.Kind) []string {
 		path := filepath.Join(dir, entry.Name)
 		switch {
 		case strings.HasPrefix(entry.Name, ".") || !pattern.Glob(name, entry.Name):
-		case hasBelow && entry.Kind == source.Folder:
+		case hasBelow && entry.Kind == source.Folder && (!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
 			paths = append(paths, l.expand(path, below, kind)...)
 		case !hasBelow && entry.Kind == kind:
 			paths = append(paths, path)
