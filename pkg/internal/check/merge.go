@@ -36,8 +36,21 @@ func merge(w *project.Workspace, findings []diag.Finding) []diag.Finding {
 		slices.Sort(merged[i].Inventories)
 		merged[i].Inventories = slices.Compact(merged[i].Inventories)
 		nameInventories(w, &merged[i])
+		nameObstacle(w, &merged[i])
 	}
 	return merged
+}
+
+// nameObstacle says why a finding has no fix, and where, unless that is its own line.
+func nameObstacle(w *project.Workspace, f *diag.Finding) {
+	reason, at := f.Obstacle.Message, f.Obstacle.Span
+	if reason == "" {
+		return
+	}
+	if at.File != nil && at.Place(w.Dir) != f.Span.Place(w.Dir) {
+		reason = at.Place(w.Dir) + ": " + reason
+	}
+	f.Details = append(slices.Clip(f.Details), "no fix: "+reason)
 }
 
 // nameInventories says which inventories a finding is about, unless that is plain from its place or there is only one.

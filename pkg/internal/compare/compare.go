@@ -52,8 +52,8 @@ type Inventory struct {
 
 // Names are the names that a list gains and loses.
 type Names struct {
-	Added   []string `json:"added"`
-	Removed []string `json:"removed"`
+	Added   report.Hosts `json:"added"`
+	Removed report.Hosts `json:"removed"`
 }
 
 // Differs tells whether there is any change to report.

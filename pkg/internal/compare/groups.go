@@ -101,7 +101,7 @@ func (c comparison) firstHosts(after *version, oldRuns, newRuns []*flow.Run) []F
 			seen[group] = true
 			was, wasKnown := oldRun.FirstHost(group)
 			if is, isKnown := run.FirstHost(group); wasKnown && isKnown && was != is {
-				differing = append(differing, FirstHost{group, was, is, report.PlaceOf(c.dir, at)})
+				differing = append(differing, FirstHost{group, report.MaskHost(was), report.MaskHost(is), report.PlaceOf(c.dir, at)})
 			}
 		})
 	}

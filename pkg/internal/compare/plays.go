@@ -16,12 +16,12 @@ type Play struct {
 	Pattern string `json:"pattern"`
 	Status  string `json:"status"`
 	// Playbooks are the entry playbooks in which it changes so.
-	Playbooks []string `json:"playbooks"`
-	Gained    []string `json:"gained"`
-	Lost      []string `json:"lost"`
+	Playbooks []string     `json:"playbooks"`
+	Gained    report.Hosts `json:"gained"`
+	Lost      report.Hosts `json:"lost"`
 	// MayGain and MayLose are the hosts that are uncertain on one side.
-	MayGain []string `json:"may_gain"`
-	MayLose []string `json:"may_lose"`
+	MayGain report.Hosts `json:"may_gain"`
+	MayLose report.Hosts `json:"may_lose"`
 }
 
 // runPlay is a play in its run. The zero value is a play that is not there.

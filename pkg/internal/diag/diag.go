@@ -48,6 +48,21 @@ type Finding struct {
 	Inventories []string
 	Related     []Related
 	Fix         *Fix
+	// Obstacle is what keeps a finding from having the fix that others of its kind have.
+	Obstacle Related
+}
+
+// Offer is a fix, or else what stands in its way.
+type Offer struct {
+	Fix      *Fix
+	Obstacle Related
+}
+
+// Take gives f the fix on offer, or the reason why there is none.
+func (f *Finding) Take(offer Offer, safe bool) {
+	if f.Fix, f.Obstacle = offer.Fix, offer.Obstacle; f.Fix != nil {
+		f.Fix.Safe = safe
+	}
 }
 
 // IsMismatch tells whether f says that an inventory and the code know one group by two names, Name and Suggestion.

@@ -28,12 +28,13 @@ var (
 		regexp.MustCompile(`://[^\s/:@]*:(\S+)@`),
 		regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
 		regexp.MustCompile(`\bsshpass +-p *('[^']*|"[^"]*|\S+)`),
+		regexp.MustCompile(`\b(?:mysql|mariadb)[\w-]* (?:.* )?-p('[^']*|"[^"]*|\S+)`),
 		regexp.MustCompile(`PRIVATE KEY-----(.+)`),
 		regexp.MustCompile(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
 		regexp.MustCompile(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
 	}
 	// Whatever secretKey or a shape matches holds one of these, in some case. Most texts hold none, and are spared the search.
-	secretHints = strings.Fields("pass secret token credential auth vault_ pw psk salt key :// bearer basic $ gh github_pat_ glpat- xox hvs. akia eyj")
+	secretHints = strings.Fields("pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb $ gh github_pat_ glpat- xox hvs. akia eyj")
 	quotedText  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?`)
 	yamlKey     = regexp.MustCompile(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 )

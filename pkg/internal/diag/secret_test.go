@@ -25,6 +25,8 @@ func TestSecretsOfLastLine(t *testing.T) {
 		"url=https://bob:p@ss/1@db.example.com/x":       "url=https://bob:***@db.example.com/x",
 		"shell: login --password one --to db":           "shell: login --password *** --to db",
 		"shell: sshpass -p one ssh db":                  "shell: sshpass -p *** ssh db",
+		"shell: mysql -uroot -pone db":                  "shell: mysql -uroot -p*** db",
+		"shell: mysql -p db --port=1":                   "shell: mysql -p db --port=1",
 		"x: ghp_" + strings.Repeat("a", 36):             "x: ***",
 		"tls_key: |\n  one\n\n  two: three":             "  ***",
 		"- password: !vault |\n    # one\n    two":      "    ***",

@@ -17,7 +17,7 @@ type jsonGraph struct {
 type jsonGroup struct {
 	Name       string         `json:"name"`
 	Children   []string       `json:"children"`
-	Hosts      []string       `json:"hosts"`
+	Hosts      report.Hosts   `json:"hosts"`
 	HostCount  int            `json:"host_count"`
 	Empty      bool           `json:"empty"`
 	RunTime    bool           `json:"run_time"`

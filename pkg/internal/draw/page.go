@@ -30,8 +30,8 @@ var (
 
 // pageData is what the page's script reads. Children and hosts are numbers, which keeps a fleet's page small.
 type pageData struct {
-	Groups []pageGroup `json:"groups"`
-	Hosts  []string    `json:"hosts"`
+	Groups []pageGroup  `json:"groups"`
+	Hosts  report.Hosts `json:"hosts"`
 }
 
 type pageGroup struct {

@@ -48,8 +48,8 @@ type Play struct {
 	report.Place
 	Pattern string `json:"pattern"`
 	// Hosts are those that it surely gets, and Possible those that it may get as well.
-	Hosts    []string `json:"hosts"`
-	Possible []string `json:"possible"`
+	Hosts    report.Hosts `json:"hosts"`
+	Possible report.Hosts `json:"possible"`
 	// Open is set when it may also get hosts that cannot be named.
 	Open bool `json:"open"`
 	// Reason says why it surely gets no host, or why that is not certain. It is nil if some host is certain.
@@ -63,9 +63,9 @@ type Task struct {
 	report.Place
 	Keywords []string `json:"keywords"`
 	// Controller, Hosts and Unknown are where it runs. Unknown is a host that only the run can name.
-	Controller bool     `json:"controller"`
-	Hosts      []string `json:"hosts"`
-	Unknown    bool     `json:"unknown"`
+	Controller bool         `json:"controller"`
+	Hosts      report.Hosts `json:"hosts"`
+	Unknown    bool         `json:"unknown"`
 	// Certain is set when it surely runs in all those places.
 	Certain bool `json:"certain"`
 }

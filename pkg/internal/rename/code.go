@@ -12,12 +12,10 @@ import (
 )
 
 // InCode puts new in the place of each use's name. groups.old becomes groups['new-name'] where it must,
-// with quotes that suit the YAML around it. It returns nil if any use cannot be edited.
-func InCode(uses []*playbook.Use, new string) *diag.Fix {
-	if checkWritable(new) != nil {
-		return nil
-	}
+// with quotes that suit the YAML around it. It offers no fix if any use cannot be edited.
+func InCode(uses []*playbook.Use, new string) diag.Offer {
 	var c change
+	c.needs(new)
 	for _, use := range uses {
 		c.inUse(use, new)
 	}

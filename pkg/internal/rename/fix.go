@@ -37,15 +37,25 @@ func (c *change) block(at source.Span, format string, args ...any) {
 	c.left = append(c.left, Leftover{Span: at, Reason: fmt.Sprintf(format, args...)})
 }
 
-// whole returns the fix if it does something and leaves nothing out.
-func (c *change) whole() *diag.Fix {
-	if len(c.left) > 0 || len(c.Edits)+len(c.Moves) == 0 {
-		return nil
+// needs blocks a change to a name that cannot be written.
+func (c *change) needs(name string) {
+	if err := checkWritable(name); err != nil {
+		c.block(source.Span{}, "%q cannot be written as it is: %v", name, err)
+	}
+}
+
+// whole offers the fix if it does something and leaves nothing out.
+func (c *change) whole() diag.Offer {
+	if len(c.left) > 0 {
+		return diag.Offer{Obstacle: diag.Related{Span: c.left[0].Span, Message: c.left[0].Reason}}
+	}
+	if len(c.Edits)+len(c.Moves) == 0 {
+		return diag.Offer{}
 	}
 	// An alias or a variable leads to one place many times.
 	slices.SortFunc(c.Edits, func(a, b diag.Edit) int { return a.Span.Compare(b.Span) })
 	c.Edits = slices.CompactFunc(c.Edits, func(a, b diag.Edit) bool { return a.Span.Compare(b.Span) == 0 })
-	return &c.Fix
+	return diag.Offer{Fix: &c.Fix}
 }
 
 var plainName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)

@@ -66,6 +66,9 @@ func Group(ctx context.Context, w *project.Workspace, request Request) (*Renamin
 	if len(r.Edits)+len(r.Moves)+len(r.left) == 0 {
 		return nil, r.unknown()
 	}
+	for _, at := range w.Settings.Groups {
+		r.editName(at)
+	}
 	r.confine()
 	r.inWords(found.files)
 	return &Renaming{Fix: r.Fix, Left: r.leftovers(), OtherFiles: found.others}, ctx.Err()

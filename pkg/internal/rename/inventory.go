@@ -15,12 +15,13 @@ import (
 
 // InInventory renames a group in one inventory: headers, :children, :vars, YAML, TOML and JSON keys, its own
 // group_vars files and folders, and the uses in its own variables. The new name may be there already as an
-// empty group. It returns nil if the group cannot be renamed completely.
-func InInventory(p *project.Project, inv *project.Inventory, old, new string) *diag.Fix {
-	if checkWritable(new) != nil || inv.Group(inv.GroupName(old)) == nil {
-		return nil
+// empty group. It offers no fix if the group cannot be renamed completely.
+func InInventory(p *project.Project, inv *project.Inventory, old, new string) diag.Offer {
+	if inv.Group(inv.GroupName(old)) == nil {
+		return diag.Offer{}
 	}
 	var c change
+	c.needs(new)
 	c.inSources(inv, old, new)
 	for _, dir := range inv.VarsDirs {
 		c.inVarsFolder(p, filepath.Join(dir, groupVars), old, new)
@@ -54,7 +55,7 @@ func (c *change) inSources(inv *project.Inventory, old, new string) {
 	for _, m := range group.Mentions {
 		switch {
 		case m.Kind == inventory.Computed:
-			c.block(m.Span, "a plugin or a script makes the group")
+			c.block(m.Span, "a plugin, a script or a snapshot gives the group")
 		case m.Span.Text() != m.Name:
 			c.block(m.Span, "the name is written with escapes")
 		case isTOML(m) && !bareTOMLKey.MatchString(new) && !isQuoted(m.Span):
@@ -81,7 +82,7 @@ func isQuoted(at source.Span) bool {
 // merge makes room for group under the name of other. It returns the keys of group that it removes.
 func (c *change) merge(group, other *inventory.Group) (dropped []source.Span) {
 	if holds(group, other) || holds(other, group) {
-		c.block(other.Place(), "one of the two groups holds the other")
+		c.block(other.Place(), "one of the two groups holds the other; merge them by hand")
 	}
 	var files []*source.File
 	for _, m := range other.Mentions {

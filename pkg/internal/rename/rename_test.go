@@ -82,7 +82,7 @@ func TestInInventoryEditsEachFormat(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := open(t, "-- inventory/"+c.file+" --\n"+c.text+"\n")
-			got := textAfter(t, p, InInventory(p, p.Inventories[0], "a-b", c.new), "inventory/"+c.file)
+			got := textAfter(t, p, InInventory(p, p.Inventories[0], "a-b", c.new).Fix, "inventory/"+c.file)
 			if diff := cmp.Diff(c.want, got); diff != "" {
 				t.Error(diff)
 			}
@@ -110,7 +110,7 @@ h
     - debug: {msg: "{{ groups[target] }}"}
 `
 	p, want := open(t, strings.ReplaceAll(archive, "NAME", "a-b")), open(t, strings.ReplaceAll(archive, "NAME", "a_b"))
-	got := after(t, p, InInventory(p, p.Inventories[0], "a-b", "a_b"))
+	got := after(t, p, InInventory(p, p.Inventories[0], "a-b", "a_b").Fix)
 	if diff := cmp.Diff(testtree.Describe(source.Disk{}, want.Dir), testtree.Describe(got, p.Dir)); diff != "" {
 		t.Error(diff)
 	}
@@ -139,7 +139,7 @@ func TestInCodeQuotesToSuitTheYAML(t *testing.T) {
 		{`debug: {msg: "{{ groups['old'] }}"}`, "it's", refused},
 	} {
 		p := open(t, "-- site.yml --\n"+head+c.task+"\n")
-		if got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), c.new), "site.yml"), head); got != c.want {
+		if got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), c.new).Fix, "site.yml"), head); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.task, got, c.want)
 		}
 	}
@@ -153,7 +153,7 @@ func TestInCodeQuotesToSuitAnINIValue(t *testing.T) {
 		"h\n[g:vars]\nx = {{ groups.old }}": "h\n[g:vars]\nx = {{ groups['a-b'] }}",
 	} {
 		p := open(t, "-- inventory/hosts --\n[g]\n"+line+"\n")
-		if got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), "a-b"), "inventory/hosts"), "[g]\n"); got != want {
+		if got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), "a-b").Fix, "inventory/hosts"), "[g]\n"); got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
 	}
@@ -163,10 +163,10 @@ func TestVarsEntryKeepsTheExtensionAndSparesATakenName(t *testing.T) {
 	p := open(t, "-- hosts --\n[g]\nh\n-- group_vars/old.yaml --\n-- group_vars/taken/main.yml --\n")
 	path := filepath.Join(p.Dir, "group_vars", "old.yaml")
 	want := &diag.Fix{Moves: []diag.Move{{From: path, To: filepath.Join(p.Dir, "group_vars", "new.yaml")}}}
-	if diff := cmp.Diff(want, VarsEntry(p, path, "old", "new")); diff != "" {
+	if diff := cmp.Diff(want, VarsEntry(p, path, "old", "new").Fix); diff != "" {
 		t.Error(diff)
 	}
-	if got := VarsEntry(p, path, "old", "taken"); got != nil {
+	if got := VarsEntry(p, path, "old", "taken").Fix; got != nil {
 		t.Errorf("got %v for a name that is taken", got.Moves)
 	}
 }

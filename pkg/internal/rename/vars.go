@@ -15,12 +15,10 @@ const (
 )
 
 // VarsEntry renames a file or folder in group_vars or host_vars, and keeps its extension.
-// It returns nil if the new name is taken, with any extension, since Ansible would read only one of the two.
-func VarsEntry(p *project.Project, path, old, new string) *diag.Fix {
-	if checkWritable(new) != nil {
-		return nil
-	}
+// It offers no fix if the new name is taken, with any extension, since Ansible would read only one of the two.
+func VarsEntry(p *project.Project, path, old, new string) diag.Offer {
 	var c change
+	c.needs(new)
 	c.varsEntry(p, path, old, new)
 	return c.whole()
 }
@@ -33,7 +31,7 @@ func (c *change) varsEntry(p *project.Project, path, old, new string) {
 		return
 	}
 	if taken := entriesFor(p, dir, new); len(taken) > 0 {
-		c.block(source.NameOf(path), "%q is there already", filepath.Base(taken[0]))
+		c.block(source.NameOf(path), "%q is there already; merge the two by hand", filepath.Base(taken[0]))
 		return
 	}
 	c.Moves = append(c.Moves, diag.Move{From: path, To: filepath.Join(dir, new+extension)})

@@ -18,7 +18,7 @@ func FoldHosts(hosts []string, limit int) string {
 	var parts []string
 	for len(hosts) > 0 && len(parts) < max(limit, 1) {
 		part, n := leadingRange(hosts)
-		parts, hosts = append(parts, Safe(part)), hosts[n:]
+		parts, hosts = append(parts, Safe(MaskHost(part))), hosts[n:]
 	}
 	line := strings.Join(parts, ", ")
 	if len(hosts) > 0 {

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -80,10 +83,32 @@ func Write(w io.Writer, format Format, r *diag.Result, o Options) error {
 
 // WriteJSON writes a document as every command does.
 func WriteJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, escapeInvisible(text.String()))
+	return err
+}
+
+// escapeInvisible escapes what JSON allows in a string as it is, and a terminal would obey or hide.
+func escapeInvisible(document string) string {
+	var out strings.Builder
+	for {
+		i := strings.IndexFunc(document, func(r rune) bool { return r > '~' && !strconv.IsPrint(r) })
+		if i < 0 {
+			return out.String() + document
+		}
+		r, size := utf8.DecodeRuneInString(document[i:])
+		out.WriteString(document[:i])
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+		document = document[i+size:]
+	}
 }
 
 // rel returns path as reports name it. What is in no file belongs to the folder as a whole.

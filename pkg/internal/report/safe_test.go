@@ -1,6 +1,9 @@
 package report
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestSafe(t *testing.T) {
 	for text, want := range map[string]string{
@@ -15,5 +18,15 @@ func TestSafe(t *testing.T) {
 		if got := Safe(text); got != want {
 			t.Errorf("Safe(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestWriteJSONEscapesWhatATerminalWouldObeyOrHide(t *testing.T) {
+	var out strings.Builder
+	if err := WriteJSON(&out, "é\u202e\u009b\U000e0041<"); err != nil {
+		t.Fatal(err)
+	}
+	if want := `"é\u202e\u009b\udb40\udc41<"` + "\n"; out.String() != want {
+		t.Errorf("got %s, want %s", &out, want)
 	}
 }

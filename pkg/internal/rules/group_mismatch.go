@@ -87,15 +87,8 @@ func (c *cluster) renameFinding(old, name string, safe bool) diag.Finding {
 	for _, mention := range g.Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})
 	}
-	f.Fix = marked(rename.InInventory(c.pass.Project, c.Inventory, old, name), safe)
+	f.Take(rename.InInventory(c.pass.Project, c.Inventory, old, name), safe)
 	return f
-}
-
-func marked(fix *diag.Fix, safe bool) *diag.Fix {
-	if fix != nil {
-		fix.Safe = safe
-	}
-	return fix
 }
 
 // codeMismatch is a name that the code spells wrongly, gathered over all inventories.
@@ -126,7 +119,7 @@ func (g *codeMismatch) finding() diag.Finding {
 	if declared := c.Group(right); declared != nil {
 		f.Related = append(f.Related, diag.Related{Span: declared.Place(), Message: fmt.Sprintf("where %s is declared", right)})
 	}
-	f.Fix = marked(rename.InCode(g.uses, right), isCertain(g.alike) && !g.isAmbiguous && !c.pass.Elsewhere().Defines(g.used))
+	f.Take(rename.InCode(g.uses, right), isCertain(g.alike) && !g.isAmbiguous && !c.pass.Elsewhere().Defines(g.used))
 	return f
 }
 

@@ -96,7 +96,8 @@ func (c *cluster) hostMismatch(slip hostSlip) diag.Finding {
 		Message: fmt.Sprintf("host %q is in no inventory", slip.name), Details: []string{effectOf(first, slip.meant)},
 	}
 	if slip.meant != "" {
-		f.Message, f.Fix = fmt.Sprintf("host %q should be %q", slip.name, slip.meant), rename.InCode(slip.uses, slip.meant)
+		f.Message = fmt.Sprintf("host %q should be %q", slip.name, slip.meant)
+		f.Take(rename.InCode(slip.uses, slip.meant), false)
 		if !isDelegate(first) || project.IsLocalhost(slip.meant) {
 			f.Severity = diag.Error
 		}

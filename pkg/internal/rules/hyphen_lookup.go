@@ -52,7 +52,7 @@ func (p *pass) checkHyphens(variable string, named nameUses) {
 			continue
 		}
 		p.report(diag.Finding{
-			Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rename.InCode(uses, name),
+			Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rename.InCode(uses, name).Fix,
 			Message: fmt.Sprintf("Jinja reads %s.%s as a subtraction", variable, name), Details: lines("write %s['%s']", variable, name),
 		})
 	}

@@ -96,7 +96,7 @@ func (v varsFolder) checkSpelling(path, name string) bool {
 		f.Severity, f.Name, f.Suggestion = diag.Error, name, meant
 		f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), v.kind(), meant)
 		f.Details = lines("Ansible says nothing, and %s goes without these variables", meant)
-		f.Fix = marked(rename.VarsEntry(v.pass.Project, path, name, meant), certain)
+		f.Take(rename.VarsEntry(v.pass.Project, path, name, meant), certain)
 		v.pass.report(f)
 		return true
 	}

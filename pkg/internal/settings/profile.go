@@ -128,7 +128,7 @@ func (r *reader) profileFields(p *Profile) fields {
 	return fields{
 		"optional_groups":  func(n *yamlsrc.Node) { p.optional = each(r, n, r.groupGlob) },
 		"operator_groups":  func(n *yamlsrc.Node) { p.operatorSupplied = each(r, n, r.groupGlob) },
-		"odd_sized_groups": func(n *yamlsrc.Node) { p.OddSized = each(r, n, r.text) },
+		"odd_sized_groups": func(n *yamlsrc.Node) { p.OddSized = each(r, n, r.group) },
 		"host_names":       func(n *yamlsrc.Node) { p.HostNames = each(r, n, r.hostNameRule) },
 		"renames": func(n *yamlsrc.Node) {
 			for _, pair := range r.pairs(n) {
@@ -140,7 +140,7 @@ func (r *reader) profileFields(p *Profile) fields {
 
 func (r *reader) hostNameRule(n *yamlsrc.Node) (rule HostNameRule) {
 	r.mapping(n, fields{
-		"groups": func(n *yamlsrc.Node) { rule.Groups = some(r, n, r.text) },
+		"groups": func(n *yamlsrc.Node) { rule.Groups = some(r, n, r.group) },
 		"reason": func(n *yamlsrc.Node) { rule.Reason = r.text(n) },
 		"pattern": func(n *yamlsrc.Node) {
 			var err error

@@ -24,7 +24,9 @@ type reader struct {
 	tree      *source.Tree
 	root      string
 	ruleNames []string
-	err       error
+	// groups are the entries of all lists of groups so far.
+	groups []source.Span
+	err    error
 }
 
 // fields maps each key of a mapping to what reads its value.
@@ -168,8 +170,13 @@ func (r *reader) pathGlob(n *yamlsrc.Node) string {
 	return glob
 }
 
+func (r *reader) group(n *yamlsrc.Node) string {
+	r.groups = append(r.groups, n.Span())
+	return r.text(n)
+}
+
 func (r *reader) groupGlob(n *yamlsrc.Node) string {
-	if _, err := path.Match(r.text(n), ""); err != nil {
+	if _, err := path.Match(r.group(n), ""); err != nil {
 		r.failf(n.Span(), "%q is not a valid glob", n.Text)
 	}
 	return n.Text

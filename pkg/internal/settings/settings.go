@@ -26,6 +26,8 @@ type Settings struct {
 	Baseline string
 	// Exclude holds globs, as written.
 	Exclude []string
+	// Groups are the entries of the file's lists of groups.
+	Groups []source.Span
 
 	root      string
 	levels    map[string]diag.Severity
@@ -63,6 +65,7 @@ func Load(tree *source.Tree, root string, ruleNames []string) (*Settings, error)
 	if path := filepath.Join(root, FileName); tree.Entry(path).Kind != source.Missing {
 		if s.File = r.open(path); s.File != nil {
 			r.document(s.File, r.settingsFields(s))
+			s.Groups = slices.DeleteFunc(r.groups, func(at source.Span) bool { return at.File != s.File })
 		}
 	}
 	if r.err != nil {
