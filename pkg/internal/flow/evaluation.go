@@ -142,7 +142,7 @@ func (e *evaluation) fail(undefined jinja.Undefined, level Level) bool {
 	cause, ok := undefined.Cause.(*missing)
 	if ok && level > Never {
 		isMade := func(use *playbook.Use) bool { return use.Name == cause.group || use.Name == "" }
-		if e.forgiven || slices.ContainsFunc(e.play.run.follower.agenda(e.play.Body).madeOnDemand, isMade) {
+		if e.forgiven || slices.ContainsFunc(e.play.run.follower.agenda(e.play.Body).madeByHandlers, isMade) {
 			level = min(level, Possible)
 		}
 		e.play.run.fail(cause, level, e.play)

@@ -41,8 +41,8 @@ type change struct {
 type agenda struct {
 	steps []agendaItem
 	needs playbook.Needs
-	// madeOnDemand are the names that handlers make. Those are laid out last, but may run at any time.
-	madeOnDemand []*playbook.Use
+	// madeByHandlers are the names that handlers make. Those are laid out last, but may run at any time.
+	madeByHandlers []*playbook.Use
 }
 
 type agendaItem struct {
@@ -57,8 +57,8 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 			if needs := f.project.Index.StepNeeds(step); !needs.Empty() || steers(step.Task) {
 				a.steps = append(a.steps, agendaItem{step, needs})
 				a.needs.AddAll(needs)
-				if isOnDemand(step) {
-					a.madeOnDemand = append(a.madeOnDemand, step.Task.Made...)
+				if isHandler(step) {
+					a.madeByHandlers = append(a.madeByHandlers, step.Task.Made...)
 				}
 			}
 		}
@@ -66,8 +66,11 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 	})
 }
 
-func isOnDemand(step *playbook.Step) bool {
-	return step != nil && (step.OnDemand || isOnDemand(step.Parent))
+func isHandler(step *playbook.Step) bool {
+	for step.Parent != nil {
+		step = step.Parent
+	}
+	return step.OnDemand
 }
 
 // steers tells whether a task changes where later tasks run.

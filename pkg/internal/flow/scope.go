@@ -150,7 +150,11 @@ func (s scope) fact(name string) (included any, isIncluded bool) {
 	for _, play := range slices.Backward(s.play.run.Plays[:s.play.index+1]) {
 		steps := play.Body.Facts[name]
 		if play == s.play {
-			steps = before(steps, s.step)
+			earlier := before(steps, s.step)
+			if mayHaveRun(steps[len(earlier):], s.step) {
+				return jinja.Unknown{}, true
+			}
+			steps = earlier
 		}
 		for _, step := range slices.Backward(steps) {
 			if isIncluded && step.Loads != nil {
@@ -164,6 +168,19 @@ func (s scope) fact(name string) (included any, isIncluded bool) {
 		}
 	}
 	return included, isIncluded
+}
+
+// mayHaveRun tells whether one of the steps that are laid out from at on may come before it:
+// a handler, or a step of the same loop for an earlier item.
+func mayHaveRun(later []*playbook.Step, at *playbook.Step) bool {
+	if len(later) == 0 || at == nil {
+		return false
+	}
+	loop := at
+	for loop.Parent != nil && loop.Parent.Looped {
+		loop = loop.Parent
+	}
+	return loop.Looped && later[0].Index < loop.End || isHandler(later[len(later)-1]) && !isHandler(at)
 }
 
 func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool) {

@@ -67,11 +67,11 @@ func TestIncludes(t *testing.T) {
 		"a missing role":          {"-- plays/t0.yml --\n- import_role: name=r", 2, `uses the role "r", which is not installed`},
 	} {
 		body := link(testtree.Write(t, "-- plays/site.yml --\n- {hosts: all, tasks: [import_tasks: t0.yml]}\n"+c.files))
-		unchecked := ""
+		var reasons []string
 		for _, item := range body.Unchecked {
-			unchecked += item.Reason
+			reasons = append(reasons, item.Reason)
 		}
-		if len(body.Steps) != c.steps || unchecked != c.unchecked {
+		if unchecked := strings.Join(reasons, "\n"); len(body.Steps) != c.steps || unchecked != c.unchecked {
 			t.Errorf("%s: got %d steps and %q, want %d and %q", name, len(body.Steps), unchecked, c.steps, c.unchecked)
 		}
 	}

@@ -16,12 +16,12 @@ import (
 
 // write lays out files, given as NAME=TEXT or just NAME.
 func write(t *testing.T, files ...string) string {
-	archive := ""
+	var archive strings.Builder
 	for _, file := range files {
 		name, text, _ := strings.Cut(file, "=")
-		archive += "-- " + name + " --\n" + text + "\n"
+		fmt.Fprintf(&archive, "-- %s --\n%s\n", name, text)
 	}
-	return testtree.Write(t, archive)
+	return testtree.Write(t, archive.String())
 }
 
 func open(t *testing.T, dir string, r project.Request) (*project.Workspace, error) {
