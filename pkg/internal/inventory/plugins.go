@@ -18,6 +18,12 @@ func isKnownPlugin(p plugin) bool {
 	return p == constructedPlugin || p == generatorPlugin || slices.Contains(shortPlugins, string(p))
 }
 
+// isOwnPlugin tells whether a project brings p itself. Such a plugin may read files of any form.
+func isOwnPlugin(p plugin) bool {
+	builtIn := []plugin{autoPlugin, iniPlugin, scriptPlugin, tomlPlugin, yamlPlugin, "host_list", "advanced_host_list"}
+	return !strings.Contains(string(p), ".") && !isKnownPlugin(p) && !slices.Contains(builtIn, p)
+}
+
 // readPluginFile reads a plugin's settings, for auto or for a plugin that is enabled by name.
 func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 	if !strings.Contains(f.Text, pluginKey) {

@@ -37,9 +37,10 @@ var (
 		.ps1 .sql .csv .lock .pem .crt .key .pub .gpg .asc .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf .patch .diff .service .timer .repo`)
 )
 
-// HasTemplateExtension tells whether path is named as a template of Jinja or Terraform.
+// HasTemplateExtension tells whether path is named as a template of Jinja or Terraform, as hosts.j2 and hosts.j2.ini are.
 func HasTemplateExtension(path string) bool {
-	return slices.Contains(templateExtensions, extension(path))
+	last := extension(path)
+	return slices.Contains(templateExtensions, last) || slices.Contains(templateExtensions, extension(strings.TrimSuffix(path, last)))
 }
 
 // Sniff tells by its content whether a file is an inventory source, and of what kind.
@@ -55,14 +56,14 @@ func Sniff(tree *source.Tree, path string) Shape {
 		return NotInventory
 	case yamlsrc.IsVault(f):
 		return Encrypted
-	case strings.HasPrefix(f.Text, "#!") && !slices.Contains(templateExtensions, ext):
+	case strings.HasPrefix(f.Text, "#!") && !HasTemplateExtension(path):
 		if answersList(f.Text) && tree.Mode(path)&0o111 != 0 {
 			return Script
 		}
 		return NotInventory
 	case isScript:
 		return NotInventory
-	case slices.Contains(templateExtensions, ext):
+	case HasTemplateExtension(path):
 		if isInventoryTemplate(f) {
 			return Template
 		}

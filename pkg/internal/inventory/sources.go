@@ -152,6 +152,10 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 			return true
 		}
 	}
+	if i := slices.IndexFunc(l.enabledPlugins(), isOwnPlugin); i >= 0 && !slices.Contains(l.enabledPlugins(), l.intendedPlugin(f)) {
+		l.leaveOut(path, "left to the plugin "+string(l.enabledPlugins()[i])+", which is not run; pass its output with --snapshot")
+		return true
+	}
 	l.Failed, l.failed[path] = true, true
 	if l.toMend != nil { // It fails only now that the files before it are whole.
 		l.Findings = append(l.Findings, l.refusals...)

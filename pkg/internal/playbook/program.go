@@ -137,9 +137,10 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	return ""
 }
 
+// isQualified tells whether name has the form of a collection's playbook, which may keep its extension.
 func isQualified(name string) bool {
-	extension := filepath.Ext(name)
-	return strings.Count(name, ".") >= 2 && !strings.Contains(name, "/") && extension != ".yml" && extension != ".yaml"
+	name = strings.TrimSuffix(strings.TrimSuffix(name, ".yml"), ".yaml")
+	return strings.Count(name, ".") >= 2 && !strings.Contains(name, "/")
 }
 
 func (p *Program) skip(path, reason string) {

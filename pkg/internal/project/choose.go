@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -117,7 +116,7 @@ func (w *Workspace) givenInventory(sources []string, startDir, origin string) *I
 	}
 	inv := w.newInventory(sources, startDir, origin)
 	inv.Given = true
-	inv.Template = len(sources) == 1 && strings.ContainsAny(filepath.Ext(sources[0]), "jp") && inventory.Sniff(w.Tree, sources[0]) == inventory.Template
+	inv.Template = len(sources) == 1 && (inventory.HasTemplateExtension(sources[0]) || isSampleName(filepath.Base(sources[0]))) && inventory.Sniff(w.Tree, sources[0]) == inventory.Template
 	return inv
 }
 

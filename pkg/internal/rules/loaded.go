@@ -54,7 +54,7 @@ func (c *cluster) isToBeRenamed(group string) bool {
 	return c.newNameFor(group) != "" || slices.ContainsFunc(c.mismatches, func(m *mismatch) bool { return m.trial != nil && m.alike.Name == group })
 }
 
-var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>`)
+var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>|\{[{%]|\$\{|<%`)
 
 // doubt says why a fault may be none, in an inventory that was found and that nothing names as it is, or returns "".
 func (c *cluster) doubt(f diag.Finding) string {

@@ -17,7 +17,7 @@ var undefinedGroup = &Rule{
 			"and the play's own pattern are guards, as Ansible evaluates them; a bare `when: groups['db']` is not. It is an " +
 			"error if the lookup surely fails in a run that you named, or if an inventory that you gave as a path lacks a group " +
 			"that plays target and two or more playbooks look up. Otherwise it is a warning. A lookup behind a feature that is " +
-			"switched off is a note, if the group is optional or another inventory has it.",
+			"switched off is a note, if the group is optional or another inventory has it. So is a guessed pairing with an inventory that lacks most of the playbook's groups.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -61,7 +61,7 @@ func (c *cluster) judgeLookup(run *flow.Run, f *flow.Failure) diag.Severity {
 		return diag.Note
 	case isAsked:
 		return diag.Warning
-	case c.Template || p.isPartial() || f.Level == flow.Dormant && p.isDefined(f.Group):
+	case c.Template || p.isPartial() || p.isDefined(f.Group) && (f.Level == flow.Dormant || c.fit(run) < 0):
 		return diag.Note
 	}
 	return diag.Warning

@@ -101,8 +101,8 @@ func (c *cluster) judgeTerm(run *flow.Run, play *flow.Play, term flow.Term) verd
 	return verdict{severity: diag.Warning}
 }
 
-// holdsTargets tells whether the inventory has most of the names that a run's plays are for.
-func (c *cluster) holdsTargets(run *flow.Run) bool {
+// fit returns how many more of the names that a run's plays are for the inventory has than it lacks.
+func (c *cluster) fit(run *flow.Run) int {
 	balance := 0
 	for name, uses := range c.pass.codeOf(run.Program).groups.of {
 		switch {
@@ -113,7 +113,7 @@ func (c *cluster) holdsTargets(run *flow.Run) bool {
 			balance--
 		}
 	}
-	return balance > 0
+	return balance
 }
 
 // excuse returns why a term may well match nothing, or "".
@@ -131,7 +131,7 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "the pattern has the group under another spelling too"
 	case c.isOptional(name, run) || p.codeOf(run.Program).mayMake(name) && !comesTooEarly(run, play, name):
 		return "the group is optional"
-	case c.Sample && (c.Template && !c.Given || c.pass.isDefined(name) || !c.holdsTargets(run)):
+	case c.Sample && (c.Template && !c.Given || c.pass.isDefined(name) || c.fit(run) <= 0):
 		return "the inventory is a sample"
 	case strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
 		return "it looks like a placeholder"
