@@ -20,7 +20,7 @@ func isKnownPlugin(p plugin) bool {
 
 // isOwnPlugin tells whether a project brings p itself. Such a plugin may read files of any form.
 func isOwnPlugin(p plugin) bool {
-	builtIn := []plugin{autoPlugin, iniPlugin, scriptPlugin, tomlPlugin, yamlPlugin, "host_list", "advanced_host_list"}
+	builtIn := []plugin{autoPlugin, iniPlugin, scriptPlugin, tomlPlugin, yamlPlugin, hostListPlugin, rangeListPlugin}
 	return !strings.Contains(string(p), ".") && !isKnownPlugin(p) && !slices.Contains(builtIn, p)
 }
 

@@ -118,7 +118,8 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		}
 		partners := keep(free, func(inv *Inventory) bool {
 			held := p.held(inv, names)
-			return 2*held >= best && (held > 0 || !inv.Template && !isStranded[filepath.Dir(program.Path)] || inv.Given) || inv.Open && (inv.Configured || inv.Given)
+			mayBeMeant := inv.Given || !isStranded[filepath.Dir(program.Path)] && (held > 0 || !inv.Template)
+			return 2*held >= best && mayBeMeant || inv.Open && (inv.Configured || inv.Given)
 		})
 		if configured := keep(free, func(inv *Inventory) bool { return inv.Configured }); byUser && len(configured) == 1 {
 			partners = configured
@@ -141,17 +142,17 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 	}
 }
 
-// findStranded returns the subfolders that are laid out as projects, and for whose plays no inventory holds a single name.
+// findStranded returns the subfolders that have roles of their own, and for whose plays no inventory holds a single name.
 func (p *Project) findStranded(entries []*playbook.Program, inventories []*Inventory) map[string]bool {
 	names, stranded := map[string][]string{}, map[string]bool{}
 	for _, program := range entries {
 		dir := filepath.Dir(program.Path)
-		if dir != p.Dir && p.Tree().IsDir(filepath.Join(dir, groupVars)) && p.Tree().IsDir(filepath.Join(dir, "roles")) {
+		if dir != p.Dir && p.Tree().IsDir(filepath.Join(dir, "roles")) {
 			names[dir] = append(names[dir], targets(program)...)
 		}
 	}
 	for dir, names := range names {
-		stranded[dir] = len(names) > 1 && !slices.ContainsFunc(inventories, func(inv *Inventory) bool { return p.held(inv, names) > 0 })
+		stranded[dir] = len(names) > 1 && !slices.ContainsFunc(inventories, func(inv *Inventory) bool { return slices.ContainsFunc(names, inv.Has) })
 	}
 	return stranded
 }

@@ -131,5 +131,5 @@ func (p *pass) lacksMostTargets() bool {
 			unknown++
 		}
 	}
-	return unknown > tooManySlips && unknown > known
+	return unknown > tooManySlips && unknown > known || unknown > 2*tooManySlips
 }

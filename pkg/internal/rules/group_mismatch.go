@@ -19,7 +19,7 @@ var groupMismatch = &Rule{
 			"plural or one edit counts too, if the name is defined nowhere else or no code uses the look-alike. The finding " +
 			"stands on the side that is alone with its spelling, and gives the consequence by following the run again with " +
 			"the name corrected. It is an error, also behind a guard or `!`, and when the playbooks translate the name only in " +
-			"part. A misspelt group with no hosts is a warning.",
+			"part. A misspelt group with no hosts is a warning, and so is a mismatch with a template that you did not name, beside other inventories.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -44,9 +44,13 @@ web1
 				if m.trial == nil && inCode[m.used] == nil {
 					inCode[m.used], names = &codeMismatch{mismatch: *m, first: c}, append(names, m.used)
 				}
-				if m.trial == nil {
+				switch {
+				case m.trial == nil:
 					inCode[m.used].add(c, m)
-				} else if !c.isHarmlessOldName(m) {
+				case c.isHarmlessOldName(m):
+				case c.isStrayTemplate():
+					p.reportName(c.inventoryMismatch(m))
+				default:
 					p.report(c.inventoryMismatch(m))
 				}
 			}
@@ -68,11 +72,16 @@ func (c *cluster) inventoryMismatch(m *mismatch) diag.Finding {
 	} else {
 		f.Details = lines("the code names %s at %s, and none of them sees this group", m.used, diag.Count(len(m.uses), "place"))
 	}
-	if c.isIdle(m) {
+	if c.isIdle(m) || c.isDoubtful(m) {
 		f.Severity = diag.Warning
 	}
 	f.Related = slices.Concat(affected, placesOf(m.uses), f.Related)
 	return f
+}
+
+// isDoubtful tells whether a mismatch rests on nothing but a guess at what a template is for.
+func (c *cluster) isDoubtful(m *mismatch) bool {
+	return c.isStrayTemplate() && !c.isOldName(m.alike.Name, m.used) && len(c.pass.clusters) > 1
 }
 
 // isIdle tells whether a misspelt group does no harm yet, as it has no hosts.
@@ -98,10 +107,13 @@ type codeMismatch struct {
 	inventories []string
 	// isAmbiguous is set when the inventories offer different look-alikes.
 	isAmbiguous bool
+	// isSure is set when some inventory leaves no doubt.
+	isSure bool
 }
 
 func (g *codeMismatch) add(c *cluster, m *mismatch) {
 	g.inventories, g.isAmbiguous = append(g.inventories, c.Name), g.isAmbiguous || m.alike != g.alike
+	g.isSure = g.isSure || !c.isDoubtful(m)
 	for _, use := range m.uses {
 		if !slices.Contains(g.uses, use) {
 			g.uses = append(slices.Clip(g.uses), use)
@@ -115,6 +127,9 @@ func (g *codeMismatch) finding() diag.Finding {
 		Severity: diag.Error, Span: g.uses[0].Span, Name: g.used, Suggestion: right, Inventories: g.inventories,
 		Message: fmt.Sprintf("group %q should be %q", g.used, right), Details: []string{effectOf(g.uses[0], right)},
 		Related: placesOf(g.uses),
+	}
+	if !g.isSure {
+		f.Severity = diag.Warning
 	}
 	if declared := c.Group(right); declared != nil {
 		f.Related = append(f.Related, diag.Related{Span: declared.Place(), Message: fmt.Sprintf("where %s is declared", right)})

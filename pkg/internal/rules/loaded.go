@@ -6,10 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // ownFindings returns what loading the inventory found, seen in the light of the whole project.
@@ -31,7 +33,32 @@ func (c *cluster) ownFindings() []diag.Finding {
 		f.Inventories = c.alone()
 		findings = append(findings, f)
 	}
-	return foldInvalidNames(findings)
+	return foldInvalidNames(c.foldSideFiles(findings))
+}
+
+// foldSideFiles makes one finding of all those in an .ini file that lies in a folder source and is not meant as an inventory.
+func (c *cluster) foldSideFiles(findings []diag.Finding) []diag.Finding {
+	for _, path := range c.Files {
+		stem, isINI := strings.CutSuffix(path, ".ini")
+		if !isINI || slices.Contains(c.Sources, path) || !slices.Contains(c.Files, stem+".py") && !inventory.HasTemplateExtension(path) {
+			continue
+		}
+		isThere := func(f diag.Finding) bool { return f.Span.Path() == path }
+		faults := keep(findings, isThere)
+		if len(faults) == 0 {
+			continue
+		}
+		f := diag.Finding{
+			Rule: inventory.RuleUnparsedSource, Severity: diag.Warning, Span: source.NameOf(path), Name: filepath.Base(path), Inventories: c.alone(),
+			Message: fmt.Sprintf("%q is no inventory, but since 2.19 Ansible reads the .ini files of a folder", filepath.Base(path)),
+			Details: lines("move it out, or add it to inventory_ignore_patterns"),
+		}
+		for _, fault := range faults {
+			f.Related = append(f.Related, diag.Related{Span: fault.Span})
+		}
+		findings = append(slices.DeleteFunc(findings, isThere), f)
+	}
+	return findings
 }
 
 // foldInvalidNames makes one finding of many such names, which are a project's style and no slips.

@@ -137,7 +137,22 @@ func (c *cluster) isEvidence(name string, alike similar.Match) bool {
 	case isCertain(alike):
 		return true
 	}
-	return !c.Open && (isUnused && isDeclared && alike.Name != inventory.All || !c.pass.isDefined(name))
+	mayBeMeant := isUnused && isDeclared && alike.Name != inventory.All && !c.isStrayTemplate()
+	return !c.Open && (mayBeMeant || !c.pass.isDefined(name)) && !c.isSharedName(name)
+}
+
+// isStrayTemplate tells whether the inventory is a template that nothing names. It may be written for other playbooks than the project's.
+func (c *cluster) isStrayTemplate() bool { return c.Template && !c.Given }
+
+// isSharedName tells whether a name is used only in code that lies outside the project, and another project has that group.
+func (c *cluster) isSharedName(name string) bool {
+	uses := c.code.groups.of[name]
+	if len(uses) == 0 || slices.ContainsFunc(uses, func(use *playbook.Use) bool { return source.Within(c.pass.Dir, use.Span.Path()) }) {
+		return false
+	}
+	return slices.ContainsFunc(c.pass.workspace.Projects, func(other *project.Project) bool {
+		return other != c.pass.Project && slices.ContainsFunc(other.Inventories, func(inv *project.Inventory) bool { return inv.Has(name) })
+	})
 }
 
 // unexcused returns the uses that really miss the look-alike.

@@ -36,7 +36,7 @@ web1
 -- site.yml --
 - hosts: web:mail
 `,
-		Limits: "If the inventories lack more than ten of the targeted names, and most of them, the project counts as a framework, " +
+		Limits: "If the inventories lack more than ten of the targeted names, and most of them, or more than twenty in any case, the project counts as a framework, " +
 			"and only a run that you name gives more than notes.",
 	},
 	run: func(p *pass) {
@@ -131,7 +131,7 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "the pattern has the group under another spelling too"
 	case c.isOptional(name, run) || p.codeOf(run.Program).mayMake(name) && !comesTooEarly(run, play, name):
 		return "the group is optional"
-	case c.Sample && (c.Template && !c.Given || c.pass.isDefined(name) || c.fit(run) <= 0):
+	case c.Sample && (c.isStrayTemplate() || c.pass.isDefined(name) || c.fit(run) <= 0):
 		return "the inventory is a sample"
 	case strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
 		return "it looks like a placeholder"

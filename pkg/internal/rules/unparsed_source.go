@@ -9,7 +9,7 @@ var unparsedSource = &Rule{
 		Why: "Ansible picks a parser by a file's extension, and reads every file in an inventory folder. YAML under an `.ini` " +
 			"name, a stray `README`, an empty subfolder, a dangling link, a script that is not executable or that fails, an " +
 			"unknown plugin and a `constructed` expression that fails all give the same warning. The run then goes on without " +
-			"those hosts, and exits 0. This is an error.",
+			"those hosts, and exits 0. This is an error. For the `.ini` settings of a script, which hold no hosts, it is a warning.",
 		Wrong: `-- inventory/hosts.ini --
 web:
   hosts:
