@@ -23,7 +23,7 @@ func (a *app) initCommand() *cobra.Command {
 		Args:              takes(0, 0, "no path"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			w, err := new(projectFlags).open(cmd.Context(), a, nil)
+			w, err := a.openWhole(cmd.Context())
 			if err != nil {
 				return err
 			}

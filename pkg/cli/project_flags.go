@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -45,4 +46,13 @@ func (f *projectFlags) open(ctx context.Context, a *app, paths []string) (*proje
 		return nil, err
 	}
 	return project.Open(ctx, request)
+}
+
+// openWhole loads the whole project, for the commands that have no flags to name a part of it.
+func (a *app) openWhole(ctx context.Context) (*project.Workspace, error) {
+	w, err := new(projectFlags).open(ctx, a, nil)
+	if errors.Is(err, project.ErrNothingToCheck) {
+		return nil, errors.New("no inventory and no playbook found here; run this in the project's folder")
+	}
+	return w, err
 }

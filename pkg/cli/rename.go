@@ -47,7 +47,7 @@ The exit code is 0 if every run is as before, 1 if one is not, and 2 if nothing 
 }
 
 func (r *renamer) run(ctx context.Context) error {
-	w, err := new(projectFlags).open(ctx, r.app, nil)
+	w, err := r.openWhole(ctx)
 	if err != nil {
 		return err
 	}

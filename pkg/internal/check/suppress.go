@@ -51,14 +51,15 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 			}
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return useSuppressions(comments[f.Span.Path()], f) })
+	unsuppressed := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return useSuppressions(comments[f.Span.Path()], f) })
+	kept := slices.Clip(unsuppressed)
 	for _, file := range commented {
 		if judged != nil && !judged(file.Path) {
 			continue
 		}
 		misread := misreadComments(file)
 		for _, s := range comments[file.Path] {
-			kept = append(kept, s.faults(ruleNames, misread(s))...)
+			kept = append(kept, s.faults(ruleNames, misread(s), unsuppressed)...)
 		}
 	}
 	return kept
@@ -130,7 +131,7 @@ func useSuppressions(comments []*suppression, f diag.Finding) bool {
 	return covered
 }
 
-func (s *suppression) faults(ruleNames []string, misread misreading) []diag.Finding {
+func (s *suppression) faults(ruleNames []string, misread misreading, unsuppressed []diag.Finding) []diag.Finding {
 	warning := func(at source.Span, name, message string, details ...string) diag.Finding {
 		return diag.Finding{Rule: suppressionRule, Severity: diag.Warning, Span: at, Name: name, Message: message, Details: details}
 	}
@@ -150,8 +151,25 @@ func (s *suppression) faults(ruleNames []string, misread misreading) []diag.Find
 			}
 			found = append(found, f)
 		case !s.used[name]:
-			found = append(found, warning(at, name, fmt.Sprintf("there is no %q finding here to suppress", name)))
+			f := warning(at, name, fmt.Sprintf("there is no %q finding here to suppress", name))
+			f.Related = s.nearMisses(name, unsuppressed)
+			found = append(found, f)
 		}
 	}
 	return found
+}
+
+// nearMisses returns the findings of rule that the comment may be meant for: those with a related place
+// under it, and those on the next line, as when it stands above a play's name and not its hosts.
+func (s *suppression) nearMisses(rule string, findings []diag.Finding) (near []diag.Related) {
+	isNear := func(at source.Span) bool {
+		return at.Path() == s.span.Path() && s.line <= at.From().Line && at.From().Line <= s.last+1
+	}
+	for _, f := range findings {
+		if f.Rule == rule && (isNear(f.Span) || slices.ContainsFunc(f.Related, func(r diag.Related) bool { return isNear(r.Span) })) {
+			near = append(near, diag.Related{Span: f.Span, Message: "where such a finding is, and where its comment must stand"})
+		}
+	}
+	slices.SortFunc(near, func(a, b diag.Related) int { return a.Span.Compare(b.Span) })
+	return near
 }

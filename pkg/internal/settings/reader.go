@@ -158,6 +158,14 @@ func (r *reader) existingPath(n *yamlsrc.Node) string {
 	return absolute
 }
 
+func (r *reader) existingFile(n *yamlsrc.Node) string {
+	absolute := r.existingPath(n)
+	if r.tree.IsDir(absolute) {
+		r.failf(n.Span(), "%q is a folder, and only a file will do here", n.Text)
+	}
+	return absolute
+}
+
 // pathGlob also takes the ways in which people write a folder: ./contrib, /contrib and contrib/.
 func (r *reader) pathGlob(n *yamlsrc.Node) string {
 	glob := strings.TrimPrefix(path.Clean(r.text(n)), "/")

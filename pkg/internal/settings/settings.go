@@ -67,6 +67,8 @@ func Load(tree *source.Tree, root string, ruleNames []string) (*Settings, error)
 			r.document(s.File, r.settingsFields(s))
 			s.Groups = slices.DeleteFunc(r.groups, func(at source.Span) bool { return at.File != s.File })
 		}
+	} else if misnamed := filepath.Join(root, ".invcheck.yaml"); tree.IsFile(misnamed) {
+		r.failf(source.NameOf(misnamed), "settings are read only from %s; rename the file", FileName)
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -100,7 +102,7 @@ func (r *reader) inventory(n *yamlsrc.Node) Inventory {
 func (r *reader) run(n *yamlsrc.Node) (run Run) {
 	r.mapping(n, fields{
 		"inventory": func(n *yamlsrc.Node) { run.Inventory = r.inventory(n) },
-		"playbooks": func(n *yamlsrc.Node) { run.Playbooks = some(r, n, r.existingPath) },
+		"playbooks": func(n *yamlsrc.Node) { run.Playbooks = some(r, n, r.existingFile) },
 		"extra_vars": func(n *yamlsrc.Node) {
 			if len(r.pairs(n)) > 0 {
 				run.ExtraVars = n

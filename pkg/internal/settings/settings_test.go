@@ -132,6 +132,7 @@ var mistakes = []struct {
 	{"version: 1\nprofiles: [kubspray]", `2:12: unknown profile "kubspray"; did you mean "kubespray"?`, true},
 	{"version: 1\nrules: {group-mismach: off}", `2:9: unknown rule "group-mismach"; did you mean "group-mismatch"?`, false},
 	{"version: 1\ninventories: [host.ini]", `2:15: "host.ini" does not exist; did you mean "hosts.ini"?`, false},
+	{"version: 1\nruns: [{inventory: hosts.ini, playbooks: [.]}]", `2:43: "." is a folder, and only a file will do here`, false},
 	{"version: 1\nprofiles: [ours/team.yml]", `2:12: "ours/team.yml" does not exist`, false},
 	{"version: 1\nexclude: ['a[']", `2:12: "a[" is not a valid glob`, false},
 	{"version: 1\noptional_groups: ['a[']", `2:20: "a[" is not a valid glob`, false},
@@ -147,6 +148,13 @@ func TestMistakes(t *testing.T) {
 	}
 	if _, err := load(project(t, "version: 1\na: b: c")); err == nil || !strings.HasPrefix(err.Error(), FileName+":2:") {
 		t.Errorf("broken YAML: got %v", err)
+	}
+}
+
+func TestSettingsUnderTheOtherExtensionAreNotPassedOver(t *testing.T) {
+	_, err := load(testtree.Write(t, "-- .invcheck.yaml --\nversion: 1\n"))
+	if want := ".invcheck.yaml: settings are read only from .invcheck.yml; rename the file"; err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }
 
