@@ -108,7 +108,7 @@ func (w *Workspace) configuredInventory(l *layout, dir string) *Inventory {
 // isSource tells whether a file is an inventory, by its content, or by its name and place where content cannot tell.
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
-	isNamed := strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
+	isNamed := isInventoryName(name)
 	if slices.ContainsFunc(backupEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
 		return false
 	}
@@ -137,15 +137,31 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 }
 
 var (
-	// inventoryStart is a group and the first of its members, in INI or YAML.
-	inventoryStart = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])|^[\w.-]+:\n(hosts?|children):`)
-	ignoredLines   = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
+	ignoredLines = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
+	iniStart     = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])`)
+	iniSetting   = regexp.MustCompile(`(?m)^[\w.-]+[ \t]+=`)
+	yamlStart    = regexp.MustCompile(`^[\w.-]+:\n(hosts?|children):`)
 )
 
 // startsAsInventory tells a broken inventory of any name from the files beside one, such as a script's settings.
 func (w *Workspace) startsAsInventory(path string) bool {
 	file, err := w.Tree.Read(path)
-	return err == nil && inventoryStart.MatchString(ignoredLines.ReplaceAllString(file.Text[:min(len(file.Text), startLength)], ""))
+	if err != nil {
+		return false
+	}
+	start := ignoredLines.ReplaceAllString(file.Text[:min(len(file.Text), startLength)], "")
+	if !yamlStart.MatchString(start) {
+		return iniStart.MatchString(start) && !iniSetting.MatchString(start)
+	}
+	// Variables can start so too, so the file must lie where inventories go by the name of their environment.
+	dir := filepath.Dir(path)
+	entries, _ := w.Tree.List(dir)
+	return slices.Contains(inventoryFolders, filepath.Base(dir)) &&
+		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return isInventoryName(entry.Name) })
+}
+
+func isInventoryName(name string) bool {
+	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
 }
 
 func (w *Workspace) isScript(path string) bool {

@@ -112,7 +112,7 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		if slices.Contains(p.Programs, program) && (byUser || len(free) == 0) {
 			continue
 		}
-		names, best := slices.DeleteFunc(targets(program), p.Profile.IsOptional), 0
+		names, best := p.needs(program), 0
 		for _, inv := range rivals {
 			best = max(best, p.held(inv, names))
 		}
@@ -142,7 +142,8 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 	}
 }
 
-// findStranded returns the subfolders that have roles of their own, and for whose plays no inventory holds a single name.
+// findStranded returns the subfolders that have roles of their own, and for whose plays no inventory holds a single name,
+// or the look-alikes of most.
 func (p *Project) findStranded(entries []*playbook.Program, inventories []*Inventory) map[string]bool {
 	names, stranded := map[string][]string{}, map[string]bool{}
 	for _, program := range entries {
@@ -152,7 +153,10 @@ func (p *Project) findStranded(entries []*playbook.Program, inventories []*Inven
 		}
 	}
 	for dir, names := range names {
-		stranded[dir] = len(names) > 1 && !slices.ContainsFunc(inventories, func(inv *Inventory) bool { return slices.ContainsFunc(names, inv.Has) })
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		stranded[dir] = len(names) > 1 && !slices.ContainsFunc(inventories, func(inv *Inventory) bool {
+			return slices.ContainsFunc(names, inv.Has) || 2*p.held(inv, names) > len(names)
+		})
 	}
 	return stranded
 }
@@ -167,7 +171,7 @@ func (p *Project) borrowPlaybooks() {
 			continue
 		}
 		for _, program := range w.entries(keep(l.playbooks, func(path string) bool { return l.projectOf(path) == dir })) {
-			names := targets(program)
+			names := p.needs(program)
 			for _, inv := range idle {
 				if held := p.held(inv, names); held > 1 && 2*held >= len(names) {
 					p.pair(inv, program, false, nil)
@@ -207,6 +211,11 @@ func targets(program *playbook.Program) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// needs returns the targets of a playbook that tell whether an inventory suits it.
+func (p *Project) needs(program *playbook.Program) []string {
+	return slices.DeleteFunc(targets(program), p.Profile.IsOptional)
 }
 
 // IsLocalhost tells whether name is one that Ansible knows without an inventory.

@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
 func (v varsFolder) kind() string {
@@ -58,7 +59,9 @@ func (v varsFolder) orphan(path, name string) diag.Finding {
 	p, f := v.pass, v.finding(path, "is named for no "+v.kind())
 	mayHaveIt := func(c *cluster) bool {
 		makesAny := v.ForHosts && c.code.makesAnyHost || !v.ForHosts && slices.ContainsFunc(c.runs, (*flow.Run).MakesUnknown)
-		return c.Open || makesAny || c.warnsOf(name)
+		// With no playbook to follow, a group that the profile knows may be one that the run makes.
+		isKnown := len(c.runs) == 0 && slices.ContainsFunc(p.Profile.Renames, func(r similar.Rename) bool { return r.New == name })
+		return c.Open || makesAny || isKnown || c.warnsOf(name)
 	}
 	if f.Name = name; !v.inAny((*cluster).isComplete) || v.inAny(mayHaveIt) || p.Profile.IsOptional(name) ||
 		p.code.expectsAbsence(name) || p.Elsewhere().Defines(name) || p.isPartial() {
