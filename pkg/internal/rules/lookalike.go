@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -206,7 +207,12 @@ func (c *cluster) isInventoryWrong(m *mismatch) bool {
 		return true
 	}
 	agreeing := keep(slices.Concat(c.pass.Inventories, c.pass.Siblings()), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
-	return others == 0 && needed+len(c.varsFor(m.used)) > len(agreeing)
+	votes := needed + len(c.varsFor(m.used))
+	// A tie goes to the spelling that Ansible does not warn of.
+	if c.Config.GroupNames != ansiblecfg.KeepSilently && inventory.SafeName(g.Name) == m.used {
+		votes++
+	}
+	return others == 0 && votes > len(agreeing)
 }
 
 // varsFor returns, for each folder that the inventory reads, the first file of variables that is there for a name.
