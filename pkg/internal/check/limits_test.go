@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,28 +10,19 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
 
-// series fills in format with each number below n and the next.
-func series(n int, format string) string {
-	var text strings.Builder
-	for i := range n {
-		fmt.Fprintf(&text, format, i, i+1)
-	}
-	return text.String()
-}
-
 func TestCodePastALimitIsListedAsUnchecked(t *testing.T) {
 	const play = "-- site.yml --\n- hosts: web\n  tasks:\n"
 	const lookup = `"{{ groups.gone }}"`
-	varsBomb := "a0: &a0 " + lookup + "\n" + series(17, "a%[2]d: &a%[2]d [*a%[1]d, *a%[1]d]\n")
+	varsBomb := "a0: &a0 " + lookup + "\n" + testtree.Series(17, "a%[2]d: &a%[2]d [*a%[1]d, *a%[1]d]\n")
 	for name, c := range map[string]struct{ files, path, limit string }{
-		"aliases of tasks": {play + "  - &a0 {debug: msg=x}\n" + series(16, "  - &a%[2]d {block: [*a%[1]d, *a%[1]d]}\n"), "site.yml", "50000 pieces"},
+		"aliases of tasks": {play + "  - &a0 {debug: msg=x}\n" + testtree.Series(16, "  - &a%[2]d {block: [*a%[1]d, *a%[1]d]}\n"), "site.yml", "50000 pieces"},
 		"aliases in vars":  {play + "  - include_vars: v.yml\n-- v.yml --\n" + varsBomb, "v.yml", "50000 pieces"},
 		"aliases in group_vars": {
 			play + "  - debug: msg={{ a17 }}\n-- group_vars/web.yml --\n" + varsBomb, "group_vars/web.yml", "50000 pieces",
 		},
 		"a long loop": {play + `  - {group_by: "key=g{{ item }}", loop: "{{ range(90000) | list }}"}`, "site.yml", "100000 steps"},
 		"loops in loops": {
-			play + "  - include_tasks: t0.yml\n" + series(4, "-- t%d.yml --\n- {include_tasks: t%d.yml, loop: '{{ range(999) | list }}'}\n") +
+			play + "  - include_tasks: t0.yml\n" + testtree.Series(4, "-- t%d.yml --\n- {include_tasks: t%d.yml, loop: '{{ range(999) | list }}'}\n") +
 				"-- t4.yml --\n- group_by: key=x", "t3.yml", "100000 steps",
 		},
 		"a chain of parents": {
@@ -41,13 +31,13 @@ func TestCodePastALimitIsListedAsUnchecked(t *testing.T) {
 		"a template that includes itself": {
 			play + "  - template: src=t.j2\n-- t.j2 --\n{% include 't.j2' %}{% include 't.j2' %}" + lookup, "site.yml", "100000 steps",
 		},
-		"deep includes": {play + "  - import_tasks: t0.yml\n" + series(101, "-- t%d.yml --\n- import_tasks: t%d.yml\n"), "site.yml", "limit of 100"},
+		"deep includes": {play + "  - import_tasks: t0.yml\n" + testtree.Series(101, "-- t%d.yml --\n- import_tasks: t%d.yml\n"), "site.yml", "limit of 100"},
 		"a role ended again and again": {
-			play + "  - import_tasks: t0.yml\n" + series(20, "-- t%[1]d.yml --\n[import_tasks: t%[2]d.yml, import_tasks: t%[2]d.yml]\n") +
+			play + "  - import_tasks: t0.yml\n" + testtree.Series(20, "-- t%[1]d.yml --\n[import_tasks: t%[2]d.yml, import_tasks: t%[2]d.yml]\n") +
 				"-- t20.yml --\n- include_role: name=r\n-- roles/r/tasks/main.yml --\n- meta: end_role", "site.yml", "200000 tasks",
 		},
 		"many imports": {
-			"-- site.yml --\n- import_playbook: p0.yml\n" + series(16, "-- p%[1]d.yml --\n[import_playbook: p%[2]d.yml, import_playbook: p%[2]d.yml]\n") +
+			"-- site.yml --\n- import_playbook: p0.yml\n" + testtree.Series(16, "-- p%[1]d.yml --\n[import_playbook: p%[2]d.yml, import_playbook: p%[2]d.yml]\n") +
 				"-- p16.yml --\n- hosts: web", "site.yml", "20000 plays",
 		},
 	} {

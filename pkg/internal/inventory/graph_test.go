@@ -14,6 +14,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
 
 // oneFile serves text as every file of the project that holds it, so that many loads need no disk writes.
@@ -199,22 +200,14 @@ func fleet(size int) string {
 	return text.String()
 }
 
-func repeat(count int, format string) string {
-	var text strings.Builder
-	for n := range count {
-		fmt.Fprintf(&text, format, n, n+1)
-	}
-	return text.String()
-}
-
 func BenchmarkLoad(b *testing.B) {
 	o := project(b, bothFormats)
 	for _, c := range []struct{ name, text string }{
 		{"10k-hosts", fleet(10_000)},
 		{"100k-hosts", fleet(100_000)},
 		{"1M-hosts-from-a-range", "w[1:1000000] a=1\n"},
-		{"20k-nested-groups", repeat(20_000, "[g%[1]d:children]\ng%[2]d\n") + "[g20000]\nh\n"},
-		{"diamonds", repeat(60, "[a%[1]d:children]\na%[2]d\nb%[2]d\n[b%[1]d:children]\na%[2]d\nb%[2]d\n") + "[a60]\nh1\n[b60]\nh2\n"},
+		{"20k-nested-groups", testtree.Series(20_000, "[g%[1]d:children]\ng%[2]d\n") + "[g20000]\nh\n"},
+		{"diamonds", testtree.Series(60, "[a%[1]d:children]\na%[2]d\nb%[2]d\n[b%[1]d:children]\na%[2]d\nb%[2]d\n") + "[a60]\nh1\n[b60]\nh2\n"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()
@@ -231,8 +224,8 @@ func BenchmarkWriteList(b *testing.B) {
 	const nested = "[g%[1]d]\nh%[1]d\n[g%[1]d:vars]\ndepth=%[1]d\n[g%[1]d:children]\ng%[2]d\n"
 	for _, c := range []struct{ name, text string }{
 		{"10k-hosts", fleet(10_000)},
-		{"2k-nested-groups-with-vars", repeat(2_000, nested) + "[g2000]\n"},
-		{"20k-nested-groups-with-vars", repeat(20_000, nested) + "[g20000]\n"},
+		{"2k-nested-groups-with-vars", testtree.Series(2_000, nested) + "[g2000]\n"},
+		{"20k-nested-groups-with-vars", testtree.Series(20_000, nested) + "[g20000]\n"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			inv := loadText(b, project(b, bothFormats), "hosts.ini", c.text)
