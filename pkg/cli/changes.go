@@ -32,14 +32,6 @@ func (a *app) tellPlan(out io.Writer, plan *fix.Plan, asDiff bool) {
 	case 1:
 		tell(out, "%s %s", edited, source.Rel(dir, paths[0]))
 	default:
-		tell(out, "%s %d files: %s", edited, len(paths), diag.List(relPaths(dir, paths)))
+		tell(out, "%s %d files: %s", edited, len(paths), diag.List(source.RelAll(dir, paths)))
 	}
-}
-
-func relPaths(dir string, paths []string) []string {
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		names[i] = source.Rel(dir, path)
-	}
-	return names
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/setup"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -26,7 +27,7 @@ playbooks and how these are paired, each of Ansible's settings with its origin, 
 			} else if err != nil {
 				return err
 			}
-			return report.WriteSetup(a.stdout, report.Format(format.word), w)
+			return setup.Write(a.stdout, report.Format(format.word), w)
 		},
 	}
 	flags.register(cmd)

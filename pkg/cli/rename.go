@@ -104,7 +104,7 @@ func (r *renamer) tellLeft(out io.Writer, renaming *rename.Renaming) {
 	section("left for you to change", blocked)
 	section("left, though these may mean the group (--everywhere changes them)", unknown)
 	section("left in comments and messages (--everywhere changes them)", prose)
-	section("left in files that are not YAML, INI or templates", relPaths(r.dir, renaming.OtherFiles))
+	section("left in files that are not YAML, INI or templates", source.RelAll(r.dir, renaming.OtherFiles))
 }
 
 func (r *renamer) tellEffects(out io.Writer, renamed *rewrite.Renamed) {

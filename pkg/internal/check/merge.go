@@ -59,9 +59,5 @@ func nameInventories(w *project.Workspace, f *diag.Finding) {
 	if isPlain || len(f.Inventories) == 0 || len(w.Projects) == 1 && len(w.Projects[0].Inventories) == 1 {
 		return
 	}
-	names := make([]string, len(f.Inventories))
-	for i, name := range f.Inventories {
-		names[i] = source.Rel(w.Dir, name)
-	}
-	f.Details = append(slices.Clip(f.Details), "checked against "+diag.List(names))
+	f.Details = append(slices.Clip(f.Details), "checked against "+diag.List(source.RelAll(w.Dir, f.Inventories)))
 }

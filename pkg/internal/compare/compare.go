@@ -13,9 +13,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// jsonVersion rises only if a key changes its meaning. Keys may be added without it.
-const jsonVersion = 1
-
 // What became of an inventory, a group or a play.
 const (
 	added   = "added"
@@ -72,7 +69,7 @@ func Run(ctx context.Context, r project.Request, revision string) (*Diff, error)
 	}
 	c := comparison{ctx, r.Dir, before, after}
 	findings := c.newFindings()
-	d := &Diff{Version: jsonVersion, Revision: revision, Commit: past.Commit, Inventories: []Inventory{}, Findings: orEmpty(findings[""])}
+	d := &Diff{Version: report.JSONVersion, Revision: revision, Commit: past.Commit, Inventories: []Inventory{}, Findings: orEmpty(findings[""])}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before.inventories)), maps.Keys(after.inventories))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {

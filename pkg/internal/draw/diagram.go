@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -26,7 +27,7 @@ func boxLines(g *Group, escape func(string) string) []string {
 	if len(g.Plays) > 0 {
 		lines = append(lines, "used by "+diag.Count(len(g.Plays), "play"))
 	}
-	return convert(lines, func(line string) string {
+	return lists.Map(lines, func(line string) string {
 		if runes := []rune(line); len(runes) > boxWidth {
 			line = string(runes[:boxWidth]) + "…"
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -152,7 +153,7 @@ func TestTreeDrawsEachGroupOfADeepGraphOnce(t *testing.T) {
 				drawn = append(drawn, name)
 			}
 		}
-		names := convert(graph.Groups, func(g *Group) string { return g.Name })
+		names := lists.Map(graph.Groups, func(g *Group) string { return g.Name })
 		wantSame(t, slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(drawn)))
 	}
 }

@@ -103,12 +103,3 @@ func (p Play) label() string {
 	}
 	return `"` + report.Safe(p.Name) + `"`
 }
-
-// convert never returns nil, which JSON would show as null.
-func convert[T, R any](items []T, each func(T) R) []R {
-	converted := make([]R, len(items))
-	for i, item := range items {
-		converted[i] = each(item)
-	}
-	return converted
-}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
 // FromInventory returns an inventory's groups, with "all" first and without an "ungrouped" that is empty and never named.
@@ -22,7 +23,7 @@ func FromInventory(title string, inv *inventory.Inventory) *Graph {
 		if g.Name == inventory.All { // Each of its hosts shows under another group.
 			group.HostCount = inv.HostCount()
 		} else {
-			group.Hosts = convert(g.Direct(), inv.HostName)
+			group.Hosts = lists.Map(g.Direct(), inv.HostName)
 		}
 		drawn[g] = group
 		graph.Groups = append(graph.Groups, group)

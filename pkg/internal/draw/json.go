@@ -3,11 +3,9 @@ package draw
 import (
 	"io"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
-
-// jsonVersion rises only if a key changes its meaning. Keys may be added without it.
-const jsonVersion = 1
 
 type jsonGraph struct {
 	Version int         `json:"version"`
@@ -27,13 +25,13 @@ type jsonGroup struct {
 }
 
 func writeJSON(out io.Writer, graph *Graph) error {
-	return report.WriteJSON(out, jsonGraph{jsonVersion, convert(graph.Groups, jsonGroupOf)})
+	return report.WriteJSON(out, jsonGraph{report.JSONVersion, lists.Map(graph.Groups, jsonGroupOf)})
 }
 
 func jsonGroupOf(g *Group) jsonGroup {
 	return jsonGroup{
 		Name:       g.Name,
-		Children:   convert(g.Children, func(child *Group) string { return child.Name }),
+		Children:   lists.Map(g.Children, func(child *Group) string { return child.Name }),
 		Hosts:      append([]string{}, g.Hosts...),
 		HostCount:  g.HostCount,
 		Empty:      g.Empty,

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -78,21 +79,21 @@ func pageDataOf(graph *Graph) pageData {
 		}
 		return number
 	}
-	groups := convert(graph.Groups, func(g *Group) pageGroup {
+	groups := lists.Map(graph.Groups, func(g *Group) pageGroup {
 		return pageGroup{
 			Name:       report.Safe(g.Name),
 			Summary:    g.summary(),
-			Children:   convert(g.Children, func(child *Group) int { return groupNumbers[child] }),
-			Hosts:      convert(g.Hosts, hostNumber),
+			Children:   lists.Map(g.Children, func(child *Group) int { return groupNumbers[child] }),
+			Hosts:      lists.Map(g.Hosts, hostNumber),
 			Folded:     report.FoldHosts(g.Hosts, boxHosts),
 			HostCount:  g.HostCount,
 			Empty:      g.Empty,
 			RunTime:    g.RunTime,
 			Mismatched: g.Mismatched,
-			Plays: convert(g.Plays, func(p Play) pageNote {
+			Plays: lists.Map(g.Plays, func(p Play) pageNote {
 				return pageNote{Text: report.Safe(p.Name), Place: fmt.Sprint(p.Place)}
 			}),
-			Findings: convert(g.Findings, func(f report.Brief) pageNote {
+			Findings: lists.Map(g.Findings, func(f report.Brief) pageNote {
 				return pageNote{f.Severity, report.Safe(f.Message), f.Place.String()}
 			}),
 		}

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
 //go:embed testdata/driver.js
@@ -96,7 +98,7 @@ func TestPageSearchesAndWorksByKeyboard(t *testing.T) {
 
 func TestPageUntanglesEdges(t *testing.T) {
 	// A path of parents and children, listed out of order, can be drawn with no crossing.
-	all, leaves := parent("all", 0), convert(numbered("leaf%d", 0, 7), func(name string) *Group { return leaf(name) })
+	all, leaves := parent("all", 0), lists.Map(numbered("leaf%d", 0, 7), func(name string) *Group { return leaf(name) })
 	for _, i := range []int{0, 4, 2, 6, 1, 5, 3} {
 		all.Children = append(all.Children, parent(fmt.Sprint("parent", i), 0, leaves[i], leaves[i+1]))
 	}

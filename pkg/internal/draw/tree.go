@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -85,7 +86,7 @@ func (t *treeWriter) notes(g *Group, indent string) {
 		indent += "  "
 	}
 	if len(g.Plays) > 0 {
-		fmt.Fprintf(t.out, "%sused by %s\n", indent, diag.List(convert(g.Plays, Play.label)))
+		fmt.Fprintf(t.out, "%sused by %s\n", indent, diag.List(lists.Map(g.Plays, Play.label)))
 	}
 	for _, f := range g.Findings {
 		fmt.Fprintf(t.out, "%s%s\n", indent, f)

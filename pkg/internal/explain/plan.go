@@ -15,9 +15,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// jsonVersion rises only if a key changes its meaning. Keys may be added without it.
-const jsonVersion = 1
-
 // Request says which run to explain.
 type Request struct {
 	Workspace *project.Workspace
@@ -88,7 +85,7 @@ func Run(ctx context.Context, r Request) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{
-		Version: jsonVersion, Playbook: e.rel(e.Program.Path), Inventory: e.rel(e.Inventory.Name),
+		Version: report.JSONVersion, Playbook: e.rel(e.Program.Path), Inventory: e.rel(e.Inventory.Name),
 		Plays: []Play{}, Errors: []report.Brief{}, Unchecked: report.SkippedOf(r.Workspace.Dir, r.Unchecked),
 	}
 	for i := range e.run.Plays {

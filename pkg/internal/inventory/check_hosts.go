@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -56,10 +57,7 @@ func (l *loader) reportClash(g *Group, h HostID) {
 
 // reportForgottenChildren reports a group whose list of hosts names other groups.
 func (l *loader) reportForgottenChildren(g *Group, listed []*Group) {
-	names := make([]string, len(listed))
-	for i, child := range listed {
-		names[i] = child.Name
-	}
+	names := lists.Map(listed, func(child *Group) string { return child.Name })
 	first := l.MemberPlace(g, l.hostByName[names[0]])
 	f := newFault(RuleAccidentalHost, first, names[0], "%s %s listed among the hosts of %s", diag.Agree(len(names), "group", "groups"),
 		quoteAll(names)+diag.Agree(len(names), " is", " are"), quote(g.Name))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -129,13 +130,7 @@ func clip(name string) string {
 
 func quote(name string) string { return strconv.Quote(clip(name)) }
 
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
-	}
-	return diag.List(quoted)
-}
+func quoteAll(names []string) string { return diag.List(lists.Map(names, quote)) }
 
 // label returns text that was meant as a name, without what follows an equals sign: that may be a secret.
 func label(text string) string {

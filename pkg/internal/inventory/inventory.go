@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -146,11 +147,7 @@ func (inv *Inventory) Group(name string) *Group { return inv.groupByName[name] }
 
 // GroupNames returns the names of Groups.
 func (inv *Inventory) GroupNames() []string {
-	names := make([]string, len(inv.groups))
-	for i, g := range inv.groups {
-		names[i] = g.Name
-	}
-	return names
+	return lists.Map(inv.groups, func(g *Group) string { return g.Name })
 }
 
 // Place returns where the group is first declared, or else first named. It is the zero Span if no source names it.

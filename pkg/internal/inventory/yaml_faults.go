@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
@@ -91,10 +92,7 @@ func (l *loader) checkStrayKeys(g *Group, key, body *yamlsrc.Node) {
 }
 
 func strayFault(g *Group, keys []*yamlsrc.Node, home string, looksLikeHost bool) *fault {
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = label(key.Text)
-	}
+	names := lists.Map(keys, func(key *yamlsrc.Node) string { return label(key.Text) })
 	f := newFault(RuleMisplacedKey, keys[0].Span(), names[0], "Ansible skips %s in group %s, since %s not under %q",
 		quoteAll(names), quote(g.Name), diag.Agree(len(keys), "it is", "they are"), home)
 	for i, key := range keys[1:] {

@@ -1,13 +1,10 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -57,7 +54,7 @@ type Skipped struct {
 
 // SkippedOf returns unchecked as seen from dir. It is never nil.
 func SkippedOf(dir string, unchecked []diag.Unchecked) []Skipped {
-	return mapped(unchecked, func(u diag.Unchecked) Skipped {
+	return lists.Map(unchecked, func(u diag.Unchecked) Skipped {
 		return Skipped{Options{Dir: dir}.rel(u.Path), diag.MaskMessage(u.Reason)}
 	})
 }
@@ -68,38 +65,3 @@ func (s Skipped) String() string {
 	}
 	return Safe(s.Path) + ": " + sentence(s.Reason)
 }
-
-// Lines writes text for a terminal or a CI log, in which users' names stay text.
-type Lines struct{ w textWriter }
-
-// NewLines returns a writer whose errors wait for Flush.
-func NewLines(w io.Writer) Lines { return Lines{textWriter{out: bufio.NewWriter(w)}} }
-
-// Say writes one line.
-func (l Lines) Say(format string, args ...any) { l.w.line("%s", Safe(fmt.Sprintf(format, args...))) }
-
-// Table writes rows of equal length, with their columns lined up. One overlong cell does not widen its column.
-func (l Lines) Table(indent string, rows [][]string) {
-	const widest = 72
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			if width := utf8.RuneCountInString(Safe(cell)); width <= widest {
-				widths[i] = max(widths[i], width)
-			}
-		}
-	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			fmt.Fprintf(&line, "%-*s  ", widths[i], Safe(cell))
-		}
-		l.Say("%s%s", indent, strings.TrimRight(line.String(), " "))
-	}
-}
-
-// NotChecked writes the first few of skipped.
-func (l Lines) NotChecked(skipped []Skipped) { l.w.notChecked(skipped) }
-
-// Flush returns the first error of any write.
-func (l Lines) Flush() error { return l.w.out.Flush() }

@@ -2,11 +2,9 @@ package report
 
 import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
-
-// jsonVersion rises only if a key changes its meaning. Keys may be added without it.
-const jsonVersion = 1
 
 type jsonReport struct {
 	Version   int           `json:"version"`
@@ -62,8 +60,8 @@ type jsonMove struct {
 
 func jsonReportOf(r *diag.Result, o Options) jsonReport {
 	return jsonReport{
-		Version:   jsonVersion,
-		Findings:  mapped(r.Findings, o.jsonFinding),
+		Version:   JSONVersion,
+		Findings:  lists.Map(r.Findings, o.jsonFinding),
 		Unchecked: SkippedOf(o.Dir, r.Unchecked),
 	}
 }
@@ -75,9 +73,9 @@ func (o Options) jsonFinding(f diag.Finding) jsonFinding {
 		Message:     diag.MaskMessage(f.Message),
 		jsonSpan:    o.jsonSpan(f.Span),
 		Name:        diag.Mask(f.Name),
-		Details:     mapped(f.Details, diag.MaskMessage),
-		Inventories: mapped(f.Inventories, o.rel),
-		Related: mapped(f.Related, func(r diag.Related) jsonRelated {
+		Details:     lists.Map(f.Details, diag.MaskMessage),
+		Inventories: lists.Map(f.Inventories, o.rel),
+		Related: lists.Map(f.Related, func(r diag.Related) jsonRelated {
 			return jsonRelated{o.jsonPlace(r.Span), diag.MaskMessage(r.Message)}
 		}),
 	}
@@ -87,8 +85,8 @@ func (o Options) jsonFinding(f diag.Finding) jsonFinding {
 	if fix := publicFix(f); fix != nil {
 		out.Fix = &jsonFix{
 			Safe:  fix.Safe,
-			Edits: mapped(fix.Edits, func(e diag.Edit) jsonEdit { return jsonEdit{o.jsonSpan(e.Span), e.Text} }),
-			Moves: mapped(fix.Moves, func(m diag.Move) jsonMove { return jsonMove{o.rel(m.From), o.rel(m.To)} }),
+			Edits: lists.Map(fix.Edits, func(e diag.Edit) jsonEdit { return jsonEdit{o.jsonSpan(e.Span), e.Text} }),
+			Moves: lists.Map(fix.Moves, func(m diag.Move) jsonMove { return jsonMove{o.rel(m.From), o.rel(m.To)} }),
 		}
 	}
 	return out

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -96,7 +97,7 @@ func cellAt(cells []cell, offset int) int {
 }
 
 func joined(cells []cell) string {
-	return strings.Join(mapped(cells, func(c cell) string { return c.text }), "")
+	return strings.Join(lists.Map(cells, func(c cell) string { return c.text }), "")
 }
 
 // columns returns how wide a terminal draws text.

@@ -2,14 +2,8 @@ package report
 
 import (
 	"bufio"
-	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -29,17 +23,9 @@ const (
 	JUnit  Format = "junit"
 )
 
-// Formats returns the names that ParseFormat takes.
+// Formats returns the names of all formats. The first is the default.
 func Formats() []string {
 	return []string{string(Text), string(JSON), string(SARIF), string(GitHub), string(GitLab), string(JUnit)}
-}
-
-// ParseFormat returns the format with that name.
-func ParseFormat(name string) (Format, error) {
-	if !slices.Contains(Formats(), name) {
-		return "", fmt.Errorf("%q is not one of %s", name, strings.Join(Formats(), ", "))
-	}
-	return Format(name), nil
 }
 
 // Options are what a report needs besides the findings.
@@ -81,36 +67,6 @@ func Write(w io.Writer, format Format, r *diag.Result, o Options) error {
 	return out.Flush()
 }
 
-// WriteJSON writes a document as every command does.
-func WriteJSON(w io.Writer, document any) error {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, escapeInvisible(text.String()))
-	return err
-}
-
-// escapeInvisible escapes what JSON allows in a string as it is, and a terminal would obey or hide.
-func escapeInvisible(document string) string {
-	var out strings.Builder
-	for {
-		i := strings.IndexFunc(document, func(r rune) bool { return r > '~' && !strconv.IsPrint(r) })
-		if i < 0 {
-			return out.String() + document
-		}
-		r, size := utf8.DecodeRuneInString(document[i:])
-		out.WriteString(document[:i])
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&out, `\u%04x`, unit)
-		}
-		document = document[i+size:]
-	}
-}
-
 // rel returns path as reports name it. What is in no file belongs to the folder as a whole.
 func (o Options) rel(path string) string {
 	if path == "" {
@@ -133,13 +89,4 @@ func publicFix(f diag.Finding) *diag.Fix {
 		return nil
 	}
 	return f.Fix
-}
-
-// mapped is never nil, since JSON lists are never null.
-func mapped[From, To any](items []From, convert func(From) To) []To {
-	out := make([]To, len(items))
-	for i, item := range items {
-		out[i] = convert(item)
-	}
-	return out
 }

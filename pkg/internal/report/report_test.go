@@ -67,11 +67,7 @@ func sample() *diag.Result {
 
 func TestFormats(t *testing.T) {
 	for _, name := range Formats() {
-		format, err := ParseFormat(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got, path := render(t, format, sample()), filepath.Join("../../../fixtures/reports", name+".golden")
+		got, path := render(t, Format(name), sample()), filepath.Join("../../../fixtures/reports", name+".golden")
 		if *update {
 			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 				t.Fatal(err)
@@ -81,9 +77,6 @@ func TestFormats(t *testing.T) {
 		if diff := cmp.Diff(string(want), got); diff != "" {
 			t.Errorf("%s (-want +got): %v\n%s", name, err, diff)
 		}
-	}
-	if _, err := ParseFormat("xml"); err == nil {
-		t.Error("xml is taken for a format")
 	}
 }
 

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -26,3 +27,11 @@ func Safe(text string) string {
 	}
 	return out.String() + text[copied:]
 }
+
+// Line is Safe for a whole line of output, which a CI runner must not obey either.
+func Line(text string) string { return disarm(Safe(text)) }
+
+// ciCommand matches what a CI runner would obey in a log: ::name:: at the start of a line, ##[name] anywhere.
+var ciCommand = regexp.MustCompile(`^(\s*:)(:.*::)|(##(?:vso)?)(\[)`)
+
+func disarm(line string) string { return ciCommand.ReplaceAllString(line, `$1$3\$2$4`) }

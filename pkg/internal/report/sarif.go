@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -108,14 +109,14 @@ type sarifReplacement struct {
 }
 
 func sarifLogOf(r *diag.Result, o Options) sarifLog {
-	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: mapped(r.Findings, o.sarifResult)}
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: lists.Map(r.Findings, o.sarifResult)}
 	for i, fingerprint := range diag.Fingerprints(o.Dir, r.Findings) {
 		run.Results[i].Fingerprints = map[string]string{toolName + "/v1": fingerprint}
 	}
-	run.Tool.Driver = sarifDriver{Name: toolName, Version: o.Version, Rules: mapped(o.Rules, func(rule RuleHelp) sarifRule {
+	run.Tool.Driver = sarifDriver{Name: toolName, Version: o.Version, Rules: lists.Map(o.Rules, func(rule RuleHelp) sarifRule {
 		return sarifRule{rule.Name, sarifMessage{Text: rule.Summary}, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Markdown, rule.Markdown}}
 	})}
-	run.Invocations = []sarifInvocation{{Successful: true, Notifications: mapped(r.Unchecked, func(u diag.Unchecked) sarifNotice {
+	run.Invocations = []sarifInvocation{{Successful: true, Notifications: lists.Map(r.Unchecked, func(u diag.Unchecked) sarifNotice {
 		return o.sarifNotice(diag.Note, "not checked: "+sentence(u.Reason), source.NameOf(u.Path))
 	})}}
 	return sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}

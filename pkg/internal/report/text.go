@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,9 +23,6 @@ const (
 )
 
 var severityColors = [...]string{diag.Note: "1;36", diag.Warning: "1;33", diag.Error: "1;31"}
-
-// ciCommand matches what a CI runner would obey in a log: ::name:: at the start of a line, ##[name] anywhere.
-var ciCommand = regexp.MustCompile(`^(\s*:)(:.*::)|(##(?:vso)?)(\[)`)
 
 type textWriter struct {
 	out *bufio.Writer
@@ -101,11 +97,6 @@ func (w textWriter) notChecked(skipped []Skipped) {
 func (w textWriter) line(format string, args ...any) {
 	fmt.Fprintln(w.out, disarm(fmt.Sprintf(format, args...)))
 }
-
-func disarm(line string) string { return ciCommand.ReplaceAllString(line, `$1$3\$2$4`) }
-
-// Line is Safe for a whole line of output, which a CI runner must not obey either.
-func Line(text string) string { return disarm(Safe(text)) }
 
 func (w textWriter) paint(style, text string) string {
 	if !w.Color {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
 // How much of one finding people are shown. The JSON format has all of it.
@@ -25,7 +26,7 @@ func sentence(text string) string {
 }
 
 func details(f diag.Finding) []string {
-	lines := mapped(f.Details[:min(len(f.Details), maxDetails)], sentence)
+	lines := lists.Map(f.Details[:min(len(f.Details), maxDetails)], sentence)
 	if more := len(f.Details) - maxDetails; more > 0 {
 		lines = append(lines, "and "+diag.Count(more, "more line"))
 	}
@@ -46,11 +47,8 @@ func (o Options) explanation(f diag.Finding) []string {
 		case i == 0:
 			lead = "first at"
 		}
-		place := Safe(o.rel(related.Span.Path()))
-		if line := related.Span.From().Line; line > 0 {
-			place = fmt.Sprintf("%s:%d", place, line)
-		}
-		lines = append(lines, strings.TrimSpace(lead+" "+place+" "+sentence(related.Message)))
+		place := Place{o.rel(related.Span.Path()), related.Span.From().Line}
+		lines = append(lines, strings.TrimSpace(lead+" "+place.String()+" "+sentence(related.Message)))
 	}
 	return lines
 }

@@ -4,7 +4,6 @@ package source
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,26 +140,4 @@ func (s Span) Label(dir string) string {
 // Compare orders spans by path, then by place.
 func (s Span) Compare(other Span) int {
 	return cmp.Or(cmp.Compare(s.Path(), other.Path()), cmp.Compare(s.Start, other.Start), cmp.Compare(s.End, other.End))
-}
-
-// Rel returns path as people should see it from dir, with forward slashes.
-func Rel(dir, path string) string {
-	if rel, err := filepath.Rel(dir, path); err == nil {
-		path = rel
-	}
-	return filepath.ToSlash(path)
-}
-
-// Abs returns path, taken from dir if it is relative.
-func Abs(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-// Within tells whether path is dir or lies under it. Both must be clean.
-func Within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return ok && (rest == "" || rest[0] == filepath.Separator)
 }

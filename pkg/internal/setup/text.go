@@ -1,4 +1,4 @@
-package report
+package setup
 
 import (
 	"bufio"
@@ -9,19 +9,21 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
-// setupText writes a setup for people.
-type setupText struct {
+// textWriter writes a setup for people.
+type textWriter struct {
 	*bufio.Writer
 	home string
 }
 
-func (t setupText) line(format string, args ...any) {
-	fmt.Fprintln(t, Safe(strings.TrimRight(fmt.Sprintf(format, args...), " ")))
+func (t textWriter) line(format string, args ...any) {
+	fmt.Fprintln(t, report.Safe(strings.TrimRight(fmt.Sprintf(format, args...), " ")))
 }
 
-func (t setupText) write(s setup) {
+func (t textWriter) write(s setup) {
 	t.line("root: %s", s.Root)
 	t.line("settings: %s", orNone(s.SettingsFile))
 	if s.Baseline != nil {
@@ -37,7 +39,7 @@ func (t setupText) write(s setup) {
 	t.passedOver(s.PassedOver)
 }
 
-func (t setupText) section(format string, args ...any) {
+func (t textWriter) section(format string, args ...any) {
 	t.line("")
 	t.line(format, args...)
 }
@@ -45,8 +47,8 @@ func (t setupText) section(format string, args ...any) {
 func orNone(path *string) string { return *cmp.Or(path, new("none")) }
 
 // paths joins paths, with ~ for the home folder.
-func (t setupText) paths(paths ...string) string {
-	return strings.Join(mapped(paths, func(path string) string {
+func (t textWriter) paths(paths ...string) string {
+	return strings.Join(lists.Map(paths, func(path string) string {
 		if rest, ok := strings.CutPrefix(path, t.home+"/"); ok && t.home != "" {
 			return "~/" + rest
 		}
@@ -54,7 +56,7 @@ func (t setupText) paths(paths ...string) string {
 	}), ", ")
 }
 
-func (t setupText) project(p setupProject, withStart bool) {
+func (t textWriter) project(p projectEntry, withStart bool) {
 	t.section("project %s", p.Dir)
 	t.line("  profile: %s", cmp.Or(strings.Join(p.Profiles, ", "), "none"))
 	for _, inv := range p.Inventories {
@@ -84,7 +86,7 @@ func (t setupText) project(p setupProject, withStart bool) {
 	}
 }
 
-func (t setupText) inventory(inv setupInventory) {
+func (t textWriter) inventory(inv inventoryEntry) {
 	t.line("  inventory %s: %s", inv.Name, inv.Origin)
 	t.line("    %s in %s", diag.Count(inv.Hosts, "host"), diag.Count(inv.Groups, "group"))
 	if len(inv.Sources) > 0 && !slices.Equal(inv.Sources, []string{inv.Name}) {
@@ -104,9 +106,9 @@ func (t setupText) inventory(inv setupInventory) {
 	}
 }
 
-func (t setupText) ansible(a setupAnsible) {
+func (t textWriter) ansible(a ansibleEntry) {
 	file := t.paths(orNone(a.ConfigFile))
-	origin := func(v setupValue) string {
+	origin := func(v valueEntry) string {
 		if v.Origin == ansiblecfg.FromFile {
 			return fmt.Sprintf("%s:%d", file, v.Line)
 		}
@@ -116,7 +118,7 @@ func (t setupText) ansible(a setupAnsible) {
 	t.line("  configuration: %s", file)
 	for _, s := range a.Settings {
 		if s.Origin != ansiblecfg.FromDefault {
-			t.line("  %s = %s (%s)", s.Name, oneLine(s.Value), origin(s.setupValue))
+			t.line("  %s = %s (%s)", s.Name, oneLine(s.Value), origin(s.valueEntry))
 		}
 		for _, lost := range s.Overridden {
 			t.line("    overrides %s (%s)", oneLine(lost.Value), origin(lost))
@@ -132,7 +134,7 @@ func (t setupText) ansible(a setupAnsible) {
 func oneLine(value string) string { return strings.ReplaceAll(value, "\n", " ") }
 
 // defaults lists once the settings that are left alone anywhere, however many folders there are.
-func (t setupText) defaults(starts []setupAnsible) {
+func (t textWriter) defaults(starts []ansibleEntry) {
 	t.section("Ansible's defaults, where not set above")
 	said := map[string]bool{}
 	for _, a := range starts {
@@ -145,11 +147,11 @@ func (t setupText) defaults(starts []setupAnsible) {
 	}
 }
 
-func (t setupText) passedOver(passed []Skipped) {
+func (t textWriter) passedOver(passed []report.Skipped) {
 	if len(passed) > 0 {
 		t.section("passed over")
 	}
-	slices.SortStableFunc(passed, func(a, b Skipped) int { return cmp.Compare(a.Reason, b.Reason) })
+	slices.SortStableFunc(passed, func(a, b report.Skipped) int { return cmp.Compare(a.Reason, b.Reason) })
 	for i, item := range passed {
 		if i == 0 || passed[i-1].Reason != item.Reason {
 			t.line("  %s:", item.Reason)
