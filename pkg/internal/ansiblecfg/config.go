@@ -26,8 +26,6 @@ type Config struct {
 	IgnoreExtensions, IgnorePatterns []string
 	// YAMLExtensions are those of vars files, and YAMLInventoryExtensions those that the yaml plugin takes.
 	YAMLExtensions, YAMLInventoryExtensions []string
-	// UnparsedFails stops Ansible when no source parses, and AnyUnparsedFails when one does not.
-	UnparsedFails, AnyUnparsedFails bool
 
 	GroupNames                     GroupNames
 	DuplicateKeys, PatternMismatch Reaction
@@ -36,8 +34,7 @@ type Config struct {
 	// Precedence orders the kinds of group variables, lowest first.
 	Precedence []string
 	// MergeHashes is hash_behaviour = merge.
-	MergeHashes     bool
-	PrivateRoleVars bool
+	MergeHashes bool
 
 	settings   []Setting
 	passedOver []Skipped

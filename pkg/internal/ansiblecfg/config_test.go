@@ -114,7 +114,7 @@ yaml_valid_extensions = .inv
 		Inventory: []string{in("x")}, RolesPath: []string{in("conf/a"), in("b")},
 		CollectionsPath:  []string{in("conf/state/collections"), in("/usr/share/ansible/collections")},
 		InventoryPlugins: []string{"ini", "yaml"}, IgnoreExtensions: []string{".wins"},
-		YAMLExtensions: []string{".y"}, YAMLInventoryExtensions: []string{".inv"}, UnparsedFails: true,
+		YAMLExtensions: []string{".y"}, YAMLInventoryExtensions: []string{".inv"},
 		GroupNames: ReplaceSilently, DuplicateKeys: Fail, PatternMismatch: Ignore,
 		VarsPlugins: []string{"host_group_vars"}, Precedence: []string{"a", "b"}, MergeHashes: true,
 	}

@@ -36,8 +36,9 @@ func (l *loader) resolve() {
 		inventoryExtensions.Name = "inventory_plugin_yaml." + inventoryExtensions.Name
 		l.settings = append(l.settings, inventoryExtensions)
 	}
-	l.UnparsedFails = isTrue(l.setting("false", "ANSIBLE_INVENTORY_UNPARSED_FAILED", "inventory.unparsed_is_failed"))
-	l.AnyUnparsedFails = isTrue(l.setting("false", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "inventory.any_unparsed_is_failed"))
+	// These two change no check. They are read so that Settings lists them.
+	l.setting("false", "ANSIBLE_INVENTORY_UNPARSED_FAILED", "inventory.unparsed_is_failed")
+	l.setting("false", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "inventory.any_unparsed_is_failed")
 
 	names := []string{string(KeepAndWarn), string(KeepSilently), string(ReplaceAndWarn), string(ReplaceSilently)}
 	l.GroupNames = GroupNames(names[l.choice(names, "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names")])
@@ -48,7 +49,7 @@ func (l *loader) resolve() {
 	l.Precedence = list(l.setting("all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
 	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
-	l.PrivateRoleVars = isTrue(l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars"))
+	l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars") // For Settings alone.
 }
 
 // setting is lookUp, and records the result for Settings.
@@ -135,8 +136,4 @@ func unquote(text string) string {
 		return text[1:last]
 	}
 	return text
-}
-
-func isTrue(s Setting) bool {
-	return slices.Contains([]string{"y", "yes", "on", "1", "true", "t"}, strings.ToLower(strings.TrimSpace(s.Value)))
 }

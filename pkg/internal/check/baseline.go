@@ -47,8 +47,8 @@ func (b *Baseline) entryFor(f diag.Finding) BaselineEntry {
 	return BaselineEntry{diag.Identify(b.root, f), f.Severity.String(), diag.MaskMessage(f.Message)}
 }
 
-// ReadBaseline reads the baseline at path for the project in root. Errors name the file from root.
-func ReadBaseline(tree *source.Tree, root, path string) (*Baseline, error) {
+// readBaseline reads the baseline at path for the project in root. Errors name the file from root.
+func readBaseline(tree *source.Tree, root, path string) (*Baseline, error) {
 	b := &Baseline{root: root}
 	file, err := tree.Read(path)
 	if err == nil {

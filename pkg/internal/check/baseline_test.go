@@ -37,7 +37,7 @@ func TestBaselineIsWrittenSortedAndMasked(t *testing.T) {
 
 func TestBaselineFilter(t *testing.T) {
 	path, _ := filepath.Abs(baselineV1)
-	baseline, err := ReadBaseline(source.NewTree(source.Disk{}), "/p", path)
+	baseline, err := readBaseline(source.NewTree(source.Disk{}), "/p", path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestReadBaseline(t *testing.T) {
 		`{"version":1,"accepted":[{}]}  `: `baseline b.json: entry 1: "" is not error, warning or note`,
 	} {
 		root, got := testtree.Write(t, "-- b.json --\n"+text), ""
-		if _, err := ReadBaseline(source.NewTree(source.Disk{}), root, filepath.Join(root, "b.json")); err != nil {
+		if _, err := readBaseline(source.NewTree(source.Disk{}), root, filepath.Join(root, "b.json")); err != nil {
 			got = err.Error()
 		}
 		if got != want {

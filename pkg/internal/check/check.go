@@ -162,7 +162,7 @@ func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
 			return nil, nil
 		}
 	}
-	baseline, err := ReadBaseline(w.Tree, w.Root, path)
+	baseline, err := readBaseline(w.Tree, w.Root, path)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func (t *transaction) check() error {
 	tree := source.NewTree(source.Disk{})
 	for _, path := range slices.Sorted(maps.Keys(t.all.rewrites)) {
 		if tree.Real(path) != path || !t.isAsRead(path) {
-			return fmt.Errorf("%q %w", t.name(path), ErrChanged)
+			return fmt.Errorf("%q %w", t.name(path), errChanged)
 		}
 	}
 	for i, m := range t.all.moves {
@@ -92,7 +92,7 @@ func (t *transaction) write() error {
 	}
 	for i, path := range paths {
 		if !t.isAsRead(path) {
-			return fmt.Errorf("%q %w", t.name(path), ErrChanged)
+			return fmt.Errorf("%q %w", t.name(path), errChanged)
 		}
 		if err := t.disk.rename(staged[i].fresh, path); err != nil {
 			return t.cannotWrite(path, err)

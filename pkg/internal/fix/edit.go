@@ -102,7 +102,7 @@ func (p *Plan) locate(file *source.File) (string, error) {
 	case err != nil:
 		return "", fmt.Errorf("cannot read %q: %w", p.name(path), err)
 	case now.Text != file.Text:
-		return "", fmt.Errorf("%q %w", p.name(path), ErrChanged)
+		return "", fmt.Errorf("%q %w", p.name(path), errChanged)
 	}
 	return path, nil
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// ErrChanged means that a file no longer holds the text in which its edits were placed.
-var ErrChanged = errors.New("has changed since it was read")
+// errChanged means that a file no longer holds the text in which its edits were placed.
+var errChanged = errors.New("has changed since it was read")
 
 // Plan is a set of fixes that agree with each other. Nothing is written until Apply.
 // All paths that it keeps have their links resolved, so a file has one name however it was reached.

@@ -145,7 +145,7 @@ func (e *evaluation) fail(undefined jinja.Undefined, level Level) bool {
 		if e.forgiven || slices.ContainsFunc(e.play.run.follower.agenda(e.play.Body).madeByHandlers, isMade) {
 			level = min(level, Possible)
 		}
-		e.play.run.fail(cause, level, e.play)
+		e.play.run.fail(cause, level)
 	}
 	return ok
 }

@@ -60,8 +60,6 @@ type Failure struct {
 	// MinHosts is set when the group exists, and has fewer hosts than that.
 	MinHosts int
 	Level    Level
-	// Play is the first to fail at that level.
-	Play *Play
 }
 
 type failureKey struct {
@@ -135,7 +133,7 @@ func (r *Run) HostNames(hosts []inventory.HostID) []string {
 	return names
 }
 
-func (r *Run) fail(m *missing, level Level, play *Play) {
+func (r *Run) fail(m *missing, level Level) {
 	key := failureKey{m.group, m.span()}
 	failure := r.failures[key]
 	if failure == nil {
@@ -143,7 +141,7 @@ func (r *Run) fail(m *missing, level Level, play *Play) {
 		r.failures[key], r.Failures = failure, append(r.Failures, failure)
 	}
 	if level > failure.Level {
-		failure.Level, failure.Play, failure.MinHosts = level, play, m.minHosts
+		failure.Level, failure.MinHosts = level, m.minHosts
 	}
 }
 

@@ -192,7 +192,7 @@ func (inv *Inventory) settleVars(vars []Var) []Var {
 	settled := vars[:0]
 	for _, v := range vars {
 		if last := len(settled) - 1; last >= 0 && settled[last].Name == v.Name {
-			v.Value = inv.Combine(settled[last].Value, v.Value)
+			v.Value = inv.combine(settled[last].Value, v.Value)
 			settled[last] = v
 		} else if !isHidden(v.Name) {
 			settled = append(settled, v)

@@ -277,8 +277,8 @@ func appendVarsFolder(paths []string, tree *source.Tree, cfg *ansiblecfg.Config,
 	return paths
 }
 
-// Combine returns the value that a variable has when later overrides earlier, under the hash_behaviour in force.
-func (inv *Inventory) Combine(earlier, later any) any {
+// combine returns the value that a variable has when later overrides earlier, under the hash_behaviour in force.
+func (inv *Inventory) combine(earlier, later any) any {
 	low, lowIsMap := earlier.(*value.Map)
 	high, highIsMap := later.(*value.Map)
 	if !inv.config.MergeHashes || !lowIsMap || !highIsMap {
@@ -290,7 +290,7 @@ func (inv *Inventory) Combine(earlier, later any) any {
 	}
 	for key, v := range high.All() {
 		old, _ := merged.Get(key)
-		merged.Set(key, inv.Combine(old, v))
+		merged.Set(key, inv.combine(old, v))
 	}
 	return merged
 }

@@ -11,7 +11,7 @@ import (
 const (
 	// maxRecursion bounds the stack, across macros, includes, nested values and variables
 	// that refer to variables. Reaching it spends all steps.
-	maxRecursion = 4 * MaxDepth
+	maxRecursion = 4 * maxDepth
 	// bytesPerStep is how much text is built or searched for one step.
 	bytesPerStep = 16
 	// scansPerStep is how many items are looked through for one step.
@@ -48,7 +48,7 @@ func (e *Evaluator) Expr(x Expr, s Scope) any {
 
 // Template returns the text of t or, if it puts out a single value, that value, which may be or hold a Lazy.
 func (e *Evaluator) Template(t *Template, s Scope) any {
-	if len(t.Body) == 0 && len(t.tags) == 0 {
+	if len(t.Body) == 0 && !t.hasTags {
 		return withFinalNewlines("", t.newlines)
 	}
 	r := newRun(e, s)

@@ -141,26 +141,11 @@ type Capture struct {
 type Template struct {
 	span
 	Body []Stmt
-	tags []Tag
+	// hasTags tells a text of comments alone from an empty one.
+	hasTags bool
 	// newlines is how many the text ends with. Jinja drops the last, and Ansible puts it back.
 	newlines int
 }
-
-// Tag is a {% %} or a {# #}.
-type Tag struct {
-	Start, End int
-	// Keyword is a statement's first word, and empty for a comment.
-	Keyword string
-	// Open and Close are the whitespace-control marks: '-', '+' or 0.
-	Open, Close byte
-	// StripsIndent is whether the blanks before the tag are dropped, by '-' or by lstrip_blocks.
-	StripsIndent bool
-	// StripsNewline is whether a newline after the tag is dropped, by '-' or by trim_blocks.
-	StripsNewline bool
-}
-
-// Tags returns every statement tag and comment, in order.
-func (t *Template) Tags() []Tag { return t.tags }
 
 // Text is literal output, after whitespace control and with every line ending as "\n".
 type Text struct {

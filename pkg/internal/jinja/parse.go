@@ -7,15 +7,15 @@ import (
 	"sync"
 )
 
-// MaxDepth limits nesting, and the length of a chain of operators, filters or elifs.
+// maxDepth limits nesting, and the length of a chain of operators, filters or elifs.
 // Python's own recursion limit stops Jinja2 before it.
-const MaxDepth = 1000
+const maxDepth = 1000
 
 // Error is a syntax error. Its message never quotes the text.
 type Error struct {
 	Offset  int
 	Message string
-	// Limit is set when the text is past MaxDepth rather than wrong.
+	// Limit is set when the text is past maxDepth rather than wrong.
 	Limit bool
 }
 
@@ -56,13 +56,13 @@ type parser struct {
 	syntax           Syntax
 	plainBackslashes bool
 
-	pos      int   // of the first byte that is not scanned yet
-	tok      token // the current token
-	lastEnd  int   // of the token or tag before it
-	tag      Tag   // the tag that is being read
+	pos      int     // of the first byte that is not scanned yet
+	tok      token   // the current token
+	lastEnd  int     // of the token or tag before it
+	tag      tagInfo // the tag that is being read
 	tagKind  tagKind
 	brackets int // open in this tag
-	tags     []Tag
+	hasTags  bool
 
 	depth  int
 	tokens int
@@ -86,8 +86,8 @@ func parseWith[N Node](start parser, parse func(*parser) N) (n N, err error) {
 		}
 	}()
 	root := parse(p)
-	if p.tokens > MaxDepth/2 {
-		checkHeight(root, MaxDepth)
+	if p.tokens > maxDepth/2 {
+		checkHeight(root, maxDepth)
 	}
 	return root, nil
 }
@@ -97,7 +97,7 @@ func fail(offset int, message string) {
 }
 
 func failTooDeep(offset int) {
-	message := fmt.Sprintf("nested or chained deeper than the limit of %d", MaxDepth)
+	message := fmt.Sprintf("nested or chained deeper than the limit of %d", maxDepth)
 	panic(&Error{Offset: offset, Message: message, Limit: true})
 }
 
@@ -114,7 +114,7 @@ func checkHeight(n Node, left int) {
 }
 
 func (p *parser) descend() {
-	if p.depth++; p.depth > MaxDepth {
+	if p.depth++; p.depth > maxDepth {
 		failTooDeep(p.tok.start)
 	}
 }
@@ -138,8 +138,8 @@ func (p *parser) template() *Template {
 	p.header()
 	t := &Template{span: span{0, len(p.text)}, newlines: finalNewlines(p.text[p.pos:])}
 	p.text = p.text[:max(p.pos, len(strings.TrimSuffix(strings.TrimSuffix(p.text, "\n"), "\r")))]
-	t.Body = p.body(Tag{})
-	t.tags = p.tags
+	t.Body = p.body(tagInfo{})
+	t.hasTags = p.hasTags
 	return t
 }
 

@@ -7,7 +7,7 @@ import (
 
 // body reads statements up to a tag that begins with one of ends, and stops after that keyword.
 // With no ends it reads to the end of the text.
-func (p *parser) body(opening Tag, ends ...string) []Stmt {
+func (p *parser) body(opening tagInfo, ends ...string) []Stmt {
 	var body []Stmt
 	for {
 		if text := p.scanText(); text != nil {
@@ -27,7 +27,7 @@ func (p *parser) body(opening Tag, ends ...string) []Stmt {
 			body = append(body, &Output{p.endStmt(p.tag), x})
 		case blockTag:
 			p.next()
-			if p.tag.Keyword = p.name(); slices.Contains(ends, p.tag.Keyword) {
+			if p.tag.keyword = p.name(); slices.Contains(ends, p.tag.keyword) {
 				return body
 			}
 			if stmt := p.statement(); stmt != nil {
@@ -37,31 +37,31 @@ func (p *parser) body(opening Tag, ends ...string) []Stmt {
 	}
 }
 
-func failUnclosed(opening Tag) {
-	fail(opening.Start, fmt.Sprintf("this %q is never ended", opening.Keyword))
+func failUnclosed(opening tagInfo) {
+	fail(opening.start, fmt.Sprintf("this %q is never ended", opening.keyword))
 }
 
 // innerBody ends the current tag and reads the body that follows it.
-func (p *parser) innerBody(opening Tag, ends ...string) []Stmt {
+func (p *parser) innerBody(opening tagInfo, ends ...string) []Stmt {
 	p.accept(":")
 	p.endStmt(opening)
 	return p.body(opening, ends...)
 }
 
 // endStmt ends the current tag and returns the span since opening.
-func (p *parser) endStmt(opening Tag) stmtSpan {
+func (p *parser) endStmt(opening tagInfo) stmtSpan {
 	if p.tok.kind != tokenClose {
 		p.expected("the end of the tag")
 	}
 	p.closeTag(p.tok.end, p.tok.mark)
-	return stmtSpan{span{opening.Start, p.lastEnd}}
+	return stmtSpan{span{opening.start, p.lastEnd}}
 }
 
 // statement returns nil for an empty raw block.
 func (p *parser) statement() Stmt {
 	p.descend()
 	defer p.ascend()
-	switch tag := p.tag; tag.Keyword {
+	switch tag := p.tag; tag.keyword {
 	case "if":
 		return p.ifStmt(tag)
 	case "for":
@@ -88,27 +88,27 @@ func (p *parser) statement() Stmt {
 		x := p.tuple((*parser).expr)
 		return &Do{p.endStmt(tag), x}
 	case "break", "continue":
-		return &Jump{p.endStmt(tag), tag.Keyword == "break"}
+		return &Jump{p.endStmt(tag), tag.keyword == "break"}
 	case "raw":
 		p.endStmt(tag)
 		if text := p.rawText(tag); text != nil {
 			return text
 		}
 	default:
-		fail(tag.Start, "this tag is unknown or out of place")
+		fail(tag.start, "this tag is unknown or out of place")
 	}
 	return nil
 }
 
-func (p *parser) ifStmt(tag Tag) Stmt {
+func (p *parser) ifStmt(tag tagInfo) Stmt {
 	stmt := &If{Cond: p.tuple((*parser).plainExpr)}
 	stmt.Then = p.innerBody(tag, "elif", "else", "endif")
-	switch p.tag.Keyword {
+	switch p.tag.keyword {
 	case "elif":
 		p.descend()
 		stmt.Else = []Stmt{p.ifStmt(p.tag)}
 		p.ascend()
-		stmt.span = span{tag.Start, p.lastEnd}
+		stmt.span = span{tag.start, p.lastEnd}
 		return stmt
 	case "else":
 		stmt.Else = p.innerBody(tag, "endif")
@@ -117,7 +117,7 @@ func (p *parser) ifStmt(tag Tag) Stmt {
 	return stmt
 }
 
-func (p *parser) forStmt(tag Tag) Stmt {
+func (p *parser) forStmt(tag tagInfo) Stmt {
 	stmt := &For{}
 	stmt.Targets, stmt.shape = targets(p.tuple((*parser).primary))
 	p.expect("in")
@@ -127,7 +127,7 @@ func (p *parser) forStmt(tag Tag) Stmt {
 	}
 	p.accept("recursive")
 	stmt.Body = p.innerBody(tag, "else", "endfor")
-	if p.tag.Keyword == "else" {
+	if p.tag.keyword == "else" {
 		stmt.Else = p.innerBody(tag, "endfor")
 	}
 	stmt.stmtSpan = p.endStmt(tag)
@@ -153,7 +153,7 @@ func targets(x Expr) (names []string, s shape) {
 	return names, s
 }
 
-func (p *parser) setStmt(tag Tag) Stmt {
+func (p *parser) setStmt(tag tagInfo) Stmt {
 	stmt := &Set{}
 	stmt.Targets, stmt.shape = targets(p.tuple((*parser).primary))
 	if stmt.shape == whole && p.accept(".") {
@@ -169,11 +169,11 @@ func (p *parser) setStmt(tag Tag) Stmt {
 }
 
 // capture reads filters and the body that they apply to. All of them span the whole block.
-func (p *parser) capture(tag Tag, end string) (Expr, stmtSpan) {
+func (p *parser) capture(tag tagInfo, end string) (Expr, stmtSpan) {
 	capture := &Capture{}
 	x, spans := Expr(capture), []*span{&capture.span}
-	for bare := tag.Keyword == "filter"; bare || p.accept("|"); bare = false {
-		filter := p.filter(tag.Start, x)
+	for bare := tag.keyword == "filter"; bare || p.accept("|"); bare = false {
+		filter := p.filter(tag.start, x)
 		x, spans = filter, append(spans, &filter.span)
 	}
 	capture.Body = p.innerBody(tag, end)
@@ -184,7 +184,7 @@ func (p *parser) capture(tag Tag, end string) (Expr, stmtSpan) {
 	return x, block
 }
 
-func (p *parser) macroStmt(tag Tag) Stmt {
+func (p *parser) macroStmt(tag tagInfo) Stmt {
 	macro := &Macro{Name: p.name()}
 	p.expect("(")
 	p.parameters(macro)
@@ -203,7 +203,7 @@ func (p *parser) parameters(macro *Macro) {
 	})
 }
 
-func (p *parser) callStmt(tag Tag) Stmt {
+func (p *parser) callStmt(tag tagInfo) Stmt {
 	caller := &Macro{Name: "caller"}
 	if p.accept("(") {
 		p.parameters(caller)
@@ -214,35 +214,35 @@ func (p *parser) callStmt(tag Tag) Stmt {
 	return &Block{caller.stmtSpan, []Stmt{caller, &Output{caller.stmtSpan, call}}}
 }
 
-func (p *parser) withStmt(tag Tag) Stmt {
+func (p *parser) withStmt(tag tagInfo) Stmt {
 	names, values := &List{tuple: true}, &List{tuple: true}
 	for more := p.tok.kind != tokenClose; more; more = p.accept(",") {
 		names.Items = append(names.Items, p.tuple((*parser).primary))
 		p.expect("=")
 		values.Items = append(values.Items, p.expr())
 	}
-	values.exprSpan = p.since(tag.Start)
+	values.exprSpan = p.since(tag.start)
 	set := &Set{stmtSpan: stmtSpan{values.span}, X: values}
 	set.Targets, set.shape = targets(names)
 	body := append([]Stmt{set}, p.innerBody(tag, "endwith")...)
 	return &Block{p.endStmt(tag), body}
 }
 
-func (p *parser) blockStmt(tag Tag) Stmt {
+func (p *parser) blockStmt(tag tagInfo) Stmt {
 	label := p.tok.text
 	p.expr()
 	p.accept("scoped")
 	p.accept("required")
-	body := p.innerBody(tag, "end"+tag.Keyword)
+	body := p.innerBody(tag, "end"+tag.keyword)
 	if p.tok.kind == tokenName {
 		p.expect(label)
 	}
 	return &Block{p.endStmt(tag), body}
 }
 
-func (p *parser) includeStmt(tag Tag) Stmt {
-	stmt := &Include{Keyword: tag.Keyword, X: p.expr()}
-	switch tag.Keyword {
+func (p *parser) includeStmt(tag tagInfo) Stmt {
+	stmt := &Include{Keyword: tag.keyword, X: p.expr()}
+	switch tag.keyword {
 	case "include":
 		if p.accept("ignore") {
 			p.expect("missing")

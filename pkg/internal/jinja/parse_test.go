@@ -86,21 +86,6 @@ func TestBackslashes(t *testing.T) {
 	}
 }
 
-func TestTags(t *testing.T) {
-	template, err := ParseTemplate("  {% if a +%}{{ b }}{#- c #}{%+ endif -%}")
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := []Tag{
-		{Start: 2, End: 13, Keyword: "if", Close: '+'},
-		{Start: 20, End: 28, Open: '-', StripsIndent: true, StripsNewline: true},
-		{Start: 28, End: 41, Keyword: "endif", Open: '+', Close: '-', StripsNewline: true},
-	}
-	if diff := cmp.Diff(want, template.Tags()); diff != "" {
-		t.Error(diff)
-	}
-}
-
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]Error{
 		"a {{ secret":              {Offset: 2, Message: "this tag is never closed"},

@@ -26,6 +26,17 @@ func (p *parser) skipSpace(pos int) int {
 	return len(p.text) - len(strings.TrimLeftFunc(p.text[pos:], pyre.IsSpace))
 }
 
+// tagInfo is what is known of a {{ }}, a {% %} or a {# #} once it is opened.
+type tagInfo struct {
+	start int
+	// keyword is a statement's first word.
+	keyword string
+	// mark controls the whitespace before the tag: '-', '+' or 0.
+	mark byte
+	// stripsIndent is whether the blanks before the tag are dropped, by '-' or by lstrip_blocks.
+	stripsIndent bool
+}
+
 // scanText reads up to the next tag and past its opening delimiter. It returns nil for no text.
 func (p *parser) scanText() *Text {
 	start := p.pos
@@ -62,12 +73,12 @@ func (p *parser) findTag() (at int, opener string, kind tagKind) {
 
 func (p *parser) openTag(at int, opener string, kind tagKind) {
 	p.pos = at + len(opener)
-	p.tagKind, p.tag = kind, Tag{Start: at, Open: p.markAt(p.pos)}
-	if p.tag.Open != 0 {
+	p.tagKind, p.tag = kind, tagInfo{start: at, mark: p.markAt(p.pos)}
+	if p.tag.mark != 0 {
 		p.pos++
 	}
-	lstrip := p.syntax.LstripBlocks && kind >= blockTag && p.tag.Open != '+'
-	p.tag.StripsIndent = p.tag.Open == '-' || lstrip
+	lstrip := p.syntax.LstripBlocks && kind >= blockTag && p.tag.mark != '+'
+	p.tag.stripsIndent = p.tag.mark == '-' || lstrip
 }
 
 func (p *parser) markAt(pos int) byte {
@@ -78,10 +89,10 @@ func (p *parser) markAt(pos int) byte {
 }
 
 func (p *parser) textBeforeTag(start int) *Text {
-	text := p.text[start:p.tag.Start]
-	if p.tag.Open == '-' {
+	text := p.text[start:p.tag.start]
+	if p.tag.mark == '-' {
 		text = strings.TrimRightFunc(text, pyre.IsSpace)
-	} else if p.tag.StripsIndent {
+	} else if p.tag.stripsIndent {
 		bare := strings.TrimRightFunc(text, func(r rune) bool { return !isNewline(r) && pyre.IsSpace(r) })
 		if end := start + len(bare); end == 0 || isNewline(rune(p.text[end-1])) {
 			text = bare
@@ -117,12 +128,11 @@ func (p *parser) closerAt(pos int) (end int, mark byte, ok bool) {
 	return pos + len(closer), 0, strings.HasPrefix(p.text[pos:], closer)
 }
 
-// closeTag records the current tag and skips the whitespace that it removes.
+// closeTag ends the current tag and skips the whitespace that it removes.
 func (p *parser) closeTag(end int, mark byte) {
-	trims := !p.syntax.NoTrimBlocks && p.tagKind != variableTag && mark == 0 && p.tag.Keyword != "raw"
-	p.tag.End, p.tag.Close, p.tag.StripsNewline = end, mark, trims || mark == '-'
+	trims := !p.syntax.NoTrimBlocks && p.tagKind != variableTag && mark == 0 && p.tag.keyword != "raw"
 	if p.tagKind != variableTag {
-		p.tags = append(p.tags, p.tag)
+		p.hasTags = true
 	}
 	p.pos, p.lastEnd = end, end
 	switch {
@@ -137,7 +147,7 @@ func (p *parser) closeTag(end int, mark byte) {
 func (p *parser) skipComment() {
 	length := strings.Index(p.text[p.pos:], p.syntax.CommentEnd)
 	if length < 0 {
-		fail(p.tag.Start, "this comment is never closed")
+		fail(p.tag.start, "this comment is never closed")
 	}
 	var mark byte
 	if length > 0 {
@@ -147,10 +157,10 @@ func (p *parser) skipComment() {
 }
 
 // rawText reads up to and past {% endraw %}. It returns nil for no text.
-func (p *parser) rawText(raw Tag) *Text {
+func (p *parser) rawText(raw tagInfo) *Text {
 	const endraw = "endraw"
 	start := p.pos
-	for from := start; ; from = p.tag.Start + 1 {
+	for from := start; ; from = p.tag.start + 1 {
 		skip := strings.Index(p.text[from:], p.syntax.BlockStart)
 		if skip < 0 {
 			failUnclosed(raw)
@@ -161,7 +171,7 @@ func (p *parser) rawText(raw Tag) *Text {
 			continue
 		}
 		if end, mark, ok := p.closerAt(p.skipSpace(word + len(endraw))); ok {
-			p.tag.Keyword = endraw
+			p.tag.keyword = endraw
 			p.closeTag(end, mark)
 			return p.textBeforeTag(start)
 		}

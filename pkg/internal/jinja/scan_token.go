@@ -213,7 +213,7 @@ func (p *parser) expect(text string) {
 
 func (p *parser) expected(what string) {
 	if p.tok.kind == tokenEnd && p.tagKind != noTag {
-		fail(p.tag.Start, "this tag is never closed")
+		fail(p.tag.start, "this tag is never closed")
 	}
 	fail(p.tok.start, "expected "+what)
 }

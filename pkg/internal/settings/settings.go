@@ -39,7 +39,6 @@ type Settings struct {
 // Inventory is a list of sources that form one inventory, as several -i do.
 type Inventory struct {
 	Sources []string
-	Span    source.Span
 }
 
 // Run pairs an inventory with the playbooks that are run on it.
@@ -94,9 +93,9 @@ func (r *reader) settingsFields(s *Settings) fields {
 
 func (r *reader) inventory(n *yamlsrc.Node) Inventory {
 	if n.IsList() {
-		return Inventory{some(r, n, r.existingPath), n.Span()}
+		return Inventory{some(r, n, r.existingPath)}
 	}
-	return Inventory{[]string{r.existingPath(n)}, n.Span()}
+	return Inventory{[]string{r.existingPath(n)}}
 }
 
 func (r *reader) run(n *yamlsrc.Node) (run Run) {

@@ -59,7 +59,6 @@ func TestVersionOne(t *testing.T) {
 	at := func(path string) string { return filepath.Join(root, path) }
 	s := mustLoad(t, root)
 	check(t, "sources", s.Inventories[1].Sources, []string{at("inventory/common.ini"), at("inventory/staging.ini")})
-	check(t, "line", s.Inventories[0].Span.From().Line, 3)
 	run := s.Runs[0]
 	check(t, "run", slices.Concat(run.Inventory.Sources, run.Playbooks), []string{at("inventory/prod"), at("site.yml")})
 	check(t, "extra var", run.ExtraVars.Get("target").Text, "web")
