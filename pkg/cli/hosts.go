@@ -98,12 +98,8 @@ func (a *app) matchHosts(inv *inventory.Inventory, config *ansiblecfg.Config, te
 
 // nameIndex holds the names of all groups and hosts, and knows the renames of the built-in profiles.
 func nameIndex(inv *inventory.Inventory) *similar.Index {
-	names := inv.GroupNames()
-	for h := range inventory.HostID(inv.HostCount()) {
-		names = append(names, inv.HostName(h))
-	}
 	profile := new(settings.Settings).Profile(func(group string) bool { return inv.Group(group) != nil })
-	return similar.NewIndex(names, profile.Renames)
+	return similar.NewIndex(append(inv.GroupNames(), inv.HostNames()...), profile.Renames)
 }
 
 // unmatchedHint returns the likely cause of a term that matches nothing, as the end of a sentence, or "".
@@ -112,8 +108,8 @@ func (a *app) unmatchedHint(inv *inventory.Inventory, term pattern.Term, names f
 		if alike := names().Find(term.Name); len(alike) > 0 {
 			return fmt.Sprintf("; did you mean %q?", alike[0].Name)
 		}
-		for h := range inventory.HostID(inv.HostCount()) {
-			if name := inv.HostName(h); strings.HasPrefix(name, term.Name) && strings.HasPrefix(name[len(term.Name):], ".") {
+		for _, name := range inv.HostNames() {
+			if rest, ok := strings.CutPrefix(name, term.Name); ok && strings.HasPrefix(rest, ".") {
 				return fmt.Sprintf("; did you mean %q?", name)
 			}
 		}

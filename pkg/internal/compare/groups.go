@@ -42,11 +42,11 @@ func without(names, others []string) []string {
 	return slices.DeleteFunc(orEmpty(names), func(name string) bool { return isOther[name] })
 }
 
-func (v *version) hostNames() (names []string) {
-	for h := inventory.HostID(0); v != nil && int(h) < v.HostCount(); h++ {
-		names = append(names, v.HostName(h))
+func (v *version) hostNames() []string {
+	if v == nil {
+		return nil
 	}
-	return names
+	return v.HostNames()
 }
 
 func (v *version) groupNames() []string {

@@ -64,11 +64,7 @@ func (e *explainer) unknownHost(name string) error {
 	if e.Inventory.Group(name) != nil {
 		return fmt.Errorf("%q is a group; --host takes one host", name)
 	}
-	names := slices.Clone(e.run.AddedHosts())
-	for h := range inventory.HostID(e.Inventory.HostCount()) {
-		names = append(names, e.Inventory.HostName(h))
-	}
-	if near, ok := similar.Closest(name, names); ok {
+	if near, ok := similar.Closest(name, slices.Concat(e.run.AddedHosts(), e.Inventory.HostNames())); ok {
 		return fmt.Errorf("the inventory has no host %q; did you mean %q?", name, near)
 	}
 	return fmt.Errorf("the inventory has no host %q", name)

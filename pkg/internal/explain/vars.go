@@ -107,7 +107,7 @@ func (e *explainer) hostLayers(h inventory.HostID, name, playbookDir string) []i
 		if dir == "" {
 			continue
 		}
-		for _, path := range inventory.VarsFiles(e.Workspace.Tree, e.Inventory.Config, filepath.Join(dir, "host_vars"), name) {
+		for _, path := range inventory.VarsFiles(e.Workspace.Tree, e.Inventory.Config, filepath.Join(dir, inventory.HostVarsDir), name) {
 			layers = append(layers, inventory.Layer{Path: path, Unreadable: e.Workspace.Library.VarsFile(path).Problem != ""})
 		}
 	}

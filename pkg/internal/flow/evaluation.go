@@ -248,7 +248,7 @@ func (e *evaluation) plugin(name string, args []any) any {
 	}
 	s := e.rendering[len(e.rendering)-1]
 	arg, ok := e.jinja.Force(args[0]).(string)
-	switch name = playbook.ShortName(name); {
+	switch name = jinja.ShortName(name); {
 	case ok && name == "inventory_hostnames":
 		return s.matching(arg)
 	case ok && name == "template":

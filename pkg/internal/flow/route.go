@@ -164,7 +164,7 @@ func (t Target) orController(isLocal bool) Target {
 // isLocal tells whether Ansible reaches the scope's host without leaving the controller. A variable beats the keyword.
 func (s scope) isLocal(byKeyword bool) bool {
 	if connection, ok := jinja.Str(s.jinja.Force(s.Lookup("ansible_connection"))); ok {
-		return playbook.ShortName(connection) == "local"
+		return jinja.ShortName(connection) == "local"
 	}
 	local, _ := s.state().anyHostID("localhost")
 	return byKeyword || s.host.is(local)

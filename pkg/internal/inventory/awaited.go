@@ -157,7 +157,7 @@ func (l *loader) meantGroup(name string, parent *Group) (meant *Group, sure bool
 	for _, match := range l.lookAlikes.Find(name) {
 		g, strong := l.groupByName[match.Name], match.Likeness >= similar.Renamed
 		// A sibling is listed in its own right, and an ancestor cannot be meant.
-		if g.Name == All && !strong || parent != nil && (!strong && l.edges[[2]*Group{parent, g}] || isDescendant(parent, g)) {
+		if g.Name == All && !strong || parent != nil && (!strong && l.edges[[2]*Group{parent, g}] || IsDescendant(parent, g)) {
 			continue
 		}
 		if meant != nil {

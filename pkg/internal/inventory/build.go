@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 const (
@@ -44,7 +45,7 @@ func (l *loader) addChild(parent, child *Group, at source.Span) {
 	case child.Name == All:
 		l.refuse(newFault(RuleGroupCycle, at, All, `"all" cannot be a child of %s, since it holds every group`, quote(parent.Name)).
 			detail("Ansible aborts on this; list the groups that are meant"))
-	case isDescendant(parent, child):
+	case IsDescendant(parent, child):
 		l.refuse(cycleFault(parent, child, at))
 		l.cycles++
 		l.stopped = l.stopped || l.cycles > maxFindings // Each costs a search, and no more would be shown.
@@ -94,7 +95,7 @@ func (l *loader) setGroupVars(g *Group, vars ...Var) {
 
 // toPriority converts as Python's int() does.
 func toPriority(v any) (int64, bool) {
-	if text, ok := asText(v); ok {
+	if text, ok := value.AsText(v); ok {
 		return pythonInt(text)
 	}
 	switch v {
@@ -266,7 +267,7 @@ func (l *loader) reconcile() {
 		case l.groupByName[entry.name] == nil:
 			l.join(ungrouped, h, entry.place)
 		default: // Ansible means the host and finds the group.
-			if g := l.groupByName[entry.name]; g != all && !l.edges[[2]*Group{ungrouped, g}] && !isDescendant(ungrouped, g) {
+			if g := l.groupByName[entry.name]; g != all && !l.edges[[2]*Group{ungrouped, g}] && !IsDescendant(ungrouped, g) {
 				l.link(ungrouped, g)
 			}
 		}

@@ -21,8 +21,8 @@ func (l *loader) checkNamesakes() {
 			continue
 		}
 		listers := slices.DeleteFunc(l.DirectGroups(h), func(g *Group) bool { return g.Name == Ungrouped || g.Name == All })
-		isBare := l.hosts[h].lastAssignment == none && !l.diverted[g] && !l.hasVarsFile(hostVarsDir, g.Name)
-		isMember := slices.ContainsFunc(listers, func(lister *Group) bool { return isDescendant(lister, g) })
+		isBare := l.hosts[h].lastAssignment == none && !l.diverted[g] && !l.hasVarsFile(HostVarsDir, g.Name)
+		isMember := slices.ContainsFunc(listers, func(lister *Group) bool { return IsDescendant(lister, g) })
 		if isBare && !isMember && len(listers) > 0 && g.Name != All && !l.isDynamic(l.MemberPlace(listers[0], h)) {
 			for _, lister := range listers {
 				misread[lister] = append(misread[lister], g)

@@ -42,7 +42,7 @@ func (l *loader) checkEmptyChildren() {
 		m := g.Mentions[i]
 		parent := l.groupByName[m.Parent]
 		meant, sure := l.meantGroup(g.Name, parent)
-		if meant == nil || len(someHosts(meant)) == 0 || l.edges[[2]*Group{parent, meant}] || !sure && (l.Open || l.template != nil || l.hasVarsFile(groupVarsDir, g.Name)) {
+		if meant == nil || len(someHosts(meant)) == 0 || l.edges[[2]*Group{parent, meant}] || !sure && (l.Open || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) {
 			continue
 		}
 		f := newFault(RuleMisspeltChild, m.Span, m.Name, "child %s of group %s is a new, empty group; %s has the hosts", quote(m.Name), quote(m.Parent), quote(meant.Name))

@@ -29,7 +29,7 @@ type constructor struct {
 func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	c := &constructor{loader: l, strict: isOn(settings.Get("strict"), false), refused: map[*yamlsrc.Node]bool{}}
 	if isOn(settings.Get("use_vars_plugins"), false) {
-		c.groupFolders, c.hostFolders = l.varsFolders(groupVarsDir, l.VarsDirs...), l.hostVarsFolders("")
+		c.groupFolders, c.hostFolders = l.varsFolders(GroupVarsDir, l.VarsDirs...), l.hostVarsFolders("")
 	}
 	if c.checkTypes(settings); l.stopped {
 		return
@@ -200,7 +200,7 @@ func (c *constructor) joinKeyed(h HostID, k keyedGroup, names []string) {
 		}
 		g := c.computedGroup(SafeName(k.start+name), expr, false)
 		c.join(g, h, c.place(expr.Span()))
-		if isTruthy(parent) {
+		if value.IsTruthy(parent) {
 			c.addChild(c.computedGroup(SafeName(str(parent)), parentSetting, true), g, parentSetting.Span())
 		}
 	}
@@ -210,7 +210,7 @@ func (c *constructor) joinKeyed(h HostID, k keyedGroup, names []string) {
 func (k keyedGroup) names(key any) (names []string, ok bool) {
 	fallback := k.settings.Get("default_value")
 	orDefault := func(v any) string {
-		if text, isText := asText(v); (v == nil || isText && text == "") && !fallback.IsNull() {
+		if text, isText := value.AsText(v); (v == nil || isText && text == "") && !fallback.IsNull() {
 			return fallback.Text
 		}
 		return str(v)
@@ -229,11 +229,11 @@ func (k keyedGroup) names(key any) (names []string, ok bool) {
 			}
 		}
 	default:
-		_, isText := asText(key)
-		if isText && isTruthy(key) || (isText || key == nil) && !fallback.IsNull() {
+		_, isText := value.AsText(key)
+		if isText && value.IsTruthy(key) || (isText || key == nil) && !fallback.IsNull() {
 			return []string{orDefault(key)}, true
 		}
-		return nil, !isTruthy(key)
+		return nil, !value.IsTruthy(key)
 	}
 	return names, true
 }

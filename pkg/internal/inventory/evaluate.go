@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
@@ -38,10 +37,6 @@ type exprText struct {
 	isCondition bool
 }
 
-func isTemplate(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%")
-}
-
 // Lookup makes the evaluation a jinja.Scope. All variables are known, so one that is missing surely fails.
 func (e *evaluation) Lookup(name string) any {
 	for _, v := range slices.Backward(e.vars) {
@@ -59,7 +54,7 @@ func (e *evaluation) Lookup(name string) any {
 func (e *evaluation) resolve(v any) any {
 	switch v := v.(type) {
 	case string:
-		if !isTemplate(v) {
+		if !jinja.IsTemplated(v) {
 			return v
 		}
 		t := e.templates.Get(v, func() *jinja.Template {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
@@ -76,7 +77,7 @@ func (g *generator) name(entry *yamlsrc.Node) string {
 	if g.stopped || g.broken {
 		return ""
 	}
-	name, isText := asText(g.evaluate(entry.Get("name")))
+	name, isText := value.AsText(g.evaluate(entry.Get("name")))
 	if !g.broken && (!isText || name == "") {
 		g.broken = true
 		g.refuse(newFault(RuleUnparsedSource, entry.Span(), "", "this entry of the generator plugin has no name that is text"))

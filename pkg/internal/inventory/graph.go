@@ -67,9 +67,9 @@ func reach(groups []*Group, next func(*Group) []*Group) []*Group {
 	return groups
 }
 
-// isDescendant tells whether g is top or lies under it. It searches from both ends in step,
+// IsDescendant tells whether g is top or lies under it. It searches from both ends in step,
 // so that a long chain is quick whichever end it is written from.
-func isDescendant(g, top *Group) bool {
+func IsDescendant(g, top *Group) bool {
 	if len(g.Parents) == 0 || len(top.Children) == 0 {
 		return g == top
 	}

@@ -131,11 +131,11 @@ func checkLaws(t rapid.TB, inv *Inventory) {
 		if len(someHosts(g)) != min(len(hosts), 2) {
 			t.Fatalf("someHosts(%s) = %v of %v", g.Name, someHosts(g), hosts)
 		}
-		if !isDescendant(g, inv.Group(All)) {
+		if !IsDescendant(g, inv.Group(All)) {
 			t.Fatalf("%s is not under all", g.Name)
 		}
 		for _, child := range g.Children {
-			if !slices.Contains(child.Parents, g) || isDescendant(g, child) {
+			if !slices.Contains(child.Parents, g) || IsDescendant(g, child) {
 				t.Fatalf("%s does not know its parent %s, or holds it", child.Name, g.Name)
 			}
 		}

@@ -169,6 +169,11 @@ func (g *Group) Direct() []HostID { return g.hosts }
 // HostCount returns the number of declared hosts.
 func (inv *Inventory) HostCount() int { return len(inv.hosts) }
 
+// HostNames returns the names of the declared hosts, by number.
+func (inv *Inventory) HostNames() []string {
+	return lists.Map(inv.hosts, func(h host) string { return h.name })
+}
+
 // HostID returns the number of a declared host.
 func (inv *Inventory) HostID(name string) (HostID, bool) {
 	h, ok := inv.hostByName[name]

@@ -6,10 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-)
 
-// maxDigits is the longest decimal integer that Python reads.
-const maxDigits = 4300
+	"github.com/invcheck/invcheck/pkg/internal/value"
+)
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
@@ -45,7 +44,7 @@ func (p *literalParser) number() (operand, bool) {
 }
 
 func parseInteger(text string, prefixed bool) (any, bool) {
-	if !prefixed && text[0] == '0' && strings.Trim(text, "0_") != "" || len(text) > maxDigits {
+	if !prefixed && text[0] == '0' && strings.Trim(text, "0_") != "" || len(text) > value.MaxDigits {
 		return nil, false
 	}
 	if n, err := strconv.ParseInt(text, 0, 64); err == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -35,7 +36,7 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 		return
 	}
 	name := root.Get(pluginKey)
-	if !name.IsString() || enabled != autoPlugin && shortName(name.Text) != shortName(string(enabled)) {
+	if !name.IsString() || enabled != autoPlugin && withoutCollection(name.Text) != withoutCollection(string(enabled)) {
 		l.refuse(sourceFault(f.Path, "names no plugin that is enabled"))
 		return
 	}
@@ -58,7 +59,7 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 	}
 }
 
-func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+func withoutCollection(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // hasOwnPlugin tells whether the project may have a plugin of that name: it configures a folder for them, or has the file nearby.
 func (l *loader) hasOwnPlugin(name string, settings *source.File) bool {
@@ -84,7 +85,7 @@ func (l *loader) addPluginFamilies(settings *yamlsrc.Node) {
 		if keyed.start != "" {
 			l.addFamilies(SafeName(keyed.start) + "*")
 		}
-		if parent := keyed.settings.Get("parent_group"); parent.IsString() && !isTemplate(parent.Text) {
+		if parent := keyed.settings.Get("parent_group"); parent.IsString() && !jinja.IsTemplated(parent.Text) {
 			l.addFamilies(SafeName(parent.Text))
 		}
 	}

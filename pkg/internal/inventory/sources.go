@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -27,9 +28,7 @@ const (
 	generatorPlugin   plugin = "generator"
 )
 
-func pluginNamed(name string) plugin {
-	return plugin(strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy."))
-}
+func pluginNamed(name string) plugin { return plugin(jinja.ShortName(name)) }
 
 func (l *loader) enabledPlugins() []plugin {
 	plugins := make([]plugin, len(l.config.InventoryPlugins))
@@ -113,7 +112,7 @@ func (l *loader) readFolder(dir string, open []string) bool {
 	parsed, tried, ignored := false, false, len(l.ignored)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name)
-		if entry.Name[0] == '.' || slices.Contains([]string{groupVarsDir, hostVarsDir, "vars_plugins"}, entry.Name) {
+		if entry.Name[0] == '.' || slices.Contains([]string{GroupVarsDir, HostVarsDir, "vars_plugins"}, entry.Name) {
 			continue
 		}
 		if file, ok := l.ignores(path); ok {

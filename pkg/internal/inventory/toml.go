@@ -38,7 +38,7 @@ func (l *loader) readTOML(f *source.File) {
 		return
 	}
 	root := tomlEntry{tomlPlace: tomlPlaces(f), value: top}
-	if len(top) == 0 || isTruthy(root.entry(pluginKey, top[pluginKey]).converted()) {
+	if len(top) == 0 || value.IsTruthy(root.entry(pluginKey, top[pluginKey]).converted()) {
 		l.refuse(newFault(RuleSyntax, f.Span(0, 0), "", `a TOML inventory needs at least one group, and none named "plugin"`))
 		return
 	}

@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"errors"
-	"math/big"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,9 +13,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
+// The folders of variables files.
 const (
-	groupVarsDir = "group_vars"
-	hostVarsDir  = "host_vars"
+	GroupVarsDir = "group_vars"
+	HostVarsDir  = "host_vars"
 )
 
 // Var is a variable that a source or a variables file sets.
@@ -113,9 +113,9 @@ func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
 		case "inventory":
 			layers = appendInlineLayers(layers, groups)
 		case "plugins_inventory":
-			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(groupVarsDir, inv.VarsDirs...))
+			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, inv.VarsDirs...))
 		case "plugins_play":
-			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(groupVarsDir, playbookDir))
+			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, playbookDir))
 		}
 		for i := start; i < len(layers); i++ {
 			layers[i].stage = stage
@@ -168,7 +168,7 @@ func (inv *Inventory) HostLayers(playbookDir string, h HostID) []Layer {
 
 // hostVarsFolders returns the host_vars folders of the sources, and that of the playbook.
 func (inv *Inventory) hostVarsFolders(playbookDir string) [2][]string {
-	return [2][]string{inv.varsFolders(hostVarsDir, inv.VarsDirs...), inv.varsFolders(hostVarsDir, playbookDir)}
+	return [2][]string{inv.varsFolders(HostVarsDir, inv.VarsDirs...), inv.varsFolders(HostVarsDir, playbookDir)}
 }
 
 func (inv *Inventory) hostLayers(h HostID, folders [2][]string) []Layer {
@@ -234,7 +234,7 @@ func readVarsFile(tree *source.Tree, path string) Layer {
 		unreadable.Err, _ = errors.AsType[*yamlsrc.Error](err)
 	case root.IsMap():
 		return Layer{Path: path, Vars: yamlVars{root}.appendTo(nil)}
-	case root.IsNull() || !isTruthy(root.Value()):
+	case root.IsNull() || !value.IsTruthy(root.Value()):
 		return Layer{Path: path}
 	default:
 		unreadable.Err = &yamlsrc.Error{Span: root.Span(), Message: `a variables file is a mapping of "key: value"`}
@@ -293,27 +293,4 @@ func (inv *Inventory) combine(earlier, later any) any {
 		merged.Set(key, inv.combine(old, v))
 	}
 	return merged
-}
-
-func asText(v any) (string, bool) {
-	switch v := v.(type) {
-	case string:
-		return v, true
-	case value.Unsafe:
-		return string(v), true
-	}
-	return "", false
-}
-
-// isTruthy is Python's bool().
-func isTruthy(v any) bool {
-	switch v := v.(type) {
-	case []any:
-		return len(v) > 0
-	case *value.Map:
-		return v.Len() > 0
-	case *big.Int:
-		return true
-	}
-	return v != nil && v != false && v != "" && v != value.Unsafe("") && v != int64(0) && v != 0.0
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
@@ -56,7 +57,7 @@ func (l *loader) readYAML(f *source.File) {
 	if l.checkDuplicates(root); l.stopped {
 		return
 	}
-	if plugin := root.Get(pluginKey); plugin != nil && isTruthy(plugin.Value()) {
+	if plugin := root.Get(pluginKey); plugin != nil && value.IsTruthy(plugin.Value()) {
 		l.refuse(newFault(RuleSyntax, keyNode(root, pluginKey).Span(), pluginKey, `a top-level key "plugin" makes Ansible take the file for a plugin's settings`).
 			detail(`a group of that name must go under "all:" and "children:"`))
 	}
@@ -234,7 +235,7 @@ func (l *loader) yamlHost(g *Group, pair yamlsrc.Pair) {
 	case body.IsMap():
 		l.checkHostBody(g, pair)
 		vars = yamlVars{body}
-	case !body.IsNull() && isTruthy(body.Value()):
+	case !body.IsNull() && value.IsTruthy(body.Value()):
 		l.refuse(newFault(RuleSyntax, key.Span(), label(key.Text), "host %s has a value that is not a mapping of variables", quote(label(key.Text))).
 			detail(`an address goes on a line of its own under the host, after "ansible_host:"`).detail(stopsReading))
 	}

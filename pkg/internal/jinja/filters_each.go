@@ -4,7 +4,7 @@ import "strings"
 
 // forItem returns a function that makes the call of the filter or test that c's argument at place i names.
 func (c *call) forItem(i int) func(item any) *call {
-	name, args, kwargs := shortName(c.text(c.required(i, ""))), c.takeArgs(i+1), c.takeKwargs()
+	name, args, kwargs := ShortName(c.text(c.required(i, ""))), c.takeArgs(i+1), c.takeKwargs()
 	return func(item any) *call {
 		return &call{run: c.run, at: c.at, name: name, subject: item, args: args, kwargs: kwargs}
 	}

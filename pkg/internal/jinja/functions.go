@@ -73,7 +73,7 @@ func (c *call) numbers() any {
 }
 
 func (c *call) lookup() any {
-	plugin := shortName(c.text(c.required(0, "")))
+	plugin := ShortName(c.text(c.required(0, "")))
 	wantsList := c.flag(byName, "wantlist", false) || c.name != "lookup"
 	strict := c.text(c.arg(byName, "errors", "strict")) == "strict"
 	risks := len(c.Risks)

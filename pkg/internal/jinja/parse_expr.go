@@ -318,9 +318,5 @@ func (p *parser) pluginName() string {
 	for p.accept(".") {
 		parts = append(parts, p.name())
 	}
-	return shortName(strings.Join(parts, "."))
-}
-
-func shortName(plugin string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
+	return ShortName(strings.Join(parts, "."))
 }

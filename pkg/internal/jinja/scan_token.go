@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 type tokenKind uint8
@@ -134,9 +136,6 @@ func scanNumber(rest string, afterDot bool) (kind tokenKind, length int) {
 	return tokenInteger, len(integerSyntax().FindString(rest))
 }
 
-// maxDigits is the longest integer that Python reads.
-const maxDigits = 4300
-
 func (t token) number() any {
 	digits := strings.ReplaceAll(t.text, "_", "")
 	if t.kind == tokenFloat {
@@ -146,7 +145,7 @@ func (t token) number() any {
 	if n, err := strconv.ParseInt(digits, 0, 64); err == nil {
 		return n
 	}
-	if len(digits) > maxDigits {
+	if len(digits) > value.MaxDigits {
 		fail(t.start, "this number is too long")
 	}
 	n, _ := new(big.Int).SetString(digits, 0)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
@@ -18,7 +19,7 @@ func (f *File) withinRepeats(n *yamlsrc.Node, kind fileKind) bool {
 	left := len(f.Source.Text) + maxRepeats // Without aliases, each part takes a byte or more.
 	var count func(n *yamlsrc.Node)
 	count = func(n *yamlsrc.Node) {
-		if kind != varsFile || isTemplated(n.Text) {
+		if kind != varsFile || jinja.IsTemplated(n.Text) {
 			left--
 		}
 		for i := 0; i < len(n.Items) && left >= 0; i++ {

@@ -120,8 +120,3 @@ func unquote(s Snippet) Snippet {
 	}
 	return s
 }
-
-// ShortName strips the collection from the name of one of Ansible's own modules or plugins.
-func ShortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}

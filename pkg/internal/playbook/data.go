@@ -3,6 +3,7 @@ package playbook
 import (
 	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -46,7 +47,7 @@ func (f *File) templatedData(n *yamlsrc.Node) *Data {
 		return nil
 	}
 	if n.Kind == yamlsrc.Scalar {
-		if !isTemplated(n.Text) || !n.IsString() {
+		if !jinja.IsTemplated(n.Text) || !n.IsString() {
 			return nil
 		}
 		return f.stringData(snippetOf(n))
@@ -72,7 +73,7 @@ func (f *File) templatedData(n *yamlsrc.Node) *Data {
 
 func (f *File) stringData(s Snippet) *Data {
 	d := &Data{str: &s}
-	if isTemplated(s.Source) {
+	if jinja.IsTemplated(s.Source) {
 		d.Texts = []*Text{f.text(s)}
 	}
 	return d

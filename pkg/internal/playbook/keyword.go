@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
@@ -23,7 +24,7 @@ func keywordOf(n *yamlsrc.Node) Keyword {
 	switch {
 	case n.IsNull():
 		return Inherited
-	case isTemplated(n.Text):
+	case jinja.IsTemplated(n.Text):
 		return Templated
 	case isTrue(n.Text):
 		return On

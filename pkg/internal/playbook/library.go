@@ -98,7 +98,7 @@ func (l *Library) file(path string, kind fileKind) *File {
 }
 
 func (f *File) readTemplate() {
-	if isTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
+	if jinja.IsTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
 		template, err := jinja.ParseFile(f.Source.Text, jinja.Syntax{})
 		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template}, err)
 	}

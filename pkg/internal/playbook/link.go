@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -80,7 +81,7 @@ func (b *bodyLinker) content(step *Step) {
 	task := step.Task
 	for name := range task.Facts {
 		b.body.Facts[name] = append(b.body.Facts[name], step)
-		b.body.Opaque = b.body.Opaque || isTemplated(name)
+		b.body.Opaque = b.body.Opaque || jinja.IsTemplated(name)
 	}
 	switch task.Kind {
 	case Block:

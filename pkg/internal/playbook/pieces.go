@@ -57,7 +57,7 @@ func (t *Text) holeFor(x jinja.Expr) piece {
 	if name, ok := subject.(*jinja.Name); ok {
 		hole.variable = name.Name
 	}
-	if literal, ok := t.literal(fallback); ok && literal.Source != "" && !isTemplated(literal.Source) {
+	if literal, ok := t.literal(fallback); ok && literal.Source != "" && !jinja.IsTemplated(literal.Source) {
 		hole.text, hole.hasFallback = literal, true
 	}
 	return hole

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -64,7 +65,7 @@ func (p *Play) IsBridge() bool {
 
 func importOf(n *yamlsrc.Node) *yamlsrc.Node {
 	for _, pair := range n.Pairs {
-		if key := ShortName(pair.Key.Text); key == "import_playbook" || key == "include" {
+		if key := jinja.ShortName(pair.Key.Text); key == "import_playbook" || key == "include" {
 			return pair.Value
 		}
 	}
@@ -117,7 +118,7 @@ func (f *File) playHosts(p *Play, n *yamlsrc.Node) {
 func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 	first := len(f.Uses)
 	connection := n.Get("connection")
-	p.Local = connection.IsString() && ShortName(connection.Text) == "local"
+	p.Local = connection.IsString() && jinja.ShortName(connection.Text) == "local"
 	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), keywordOf(n.Get("run_once"))
 	p.forgiven = keywordOf(n.Get("ignore_errors")) > Off
 	p.Order, _ = f.data(n.Get("order")).scalar()

@@ -313,7 +313,7 @@ func (s *scanner) plugin(name jinja.Expr, args []jinja.Expr) {
 		if !ok {
 			continue
 		}
-		switch ShortName(plugin.Source) {
+		switch jinja.ShortName(plugin.Source) {
 		case "inventory_hostnames":
 			s.text.Uses = append(s.text.Uses, termUses([]piece{{text: text}})...)
 		case "template":

@@ -48,7 +48,7 @@ func (s *scanner) addEach(use Use, list jinja.Expr) {
 
 func (s *scanner) addLiteral(use Use, key jinja.Expr) bool {
 	name, ok := s.literal(key)
-	if ok && name.Source != "" && !isTemplated(name.Source) {
+	if ok && name.Source != "" && !jinja.IsTemplated(name.Source) {
 		s.addName(use, name)
 	}
 	return ok
@@ -77,7 +77,7 @@ func (t *Text) literal(x jinja.Expr) (Snippet, bool) {
 
 func (s *scanner) isWord(x jinja.Expr, words ...string) bool {
 	word, ok := s.literal(x)
-	return ok && slices.Contains(words, ShortName(word.Source))
+	return ok && slices.Contains(words, jinja.ShortName(word.Source))
 }
 
 // isMagic tells whether x is one of Ansible's own variables, read directly or through hostvars.

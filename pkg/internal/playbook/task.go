@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -93,7 +94,7 @@ func (t *Task) Applied() (delegateTo *Data, local bool) {
 		return nil, false
 	}
 	connection, _ := apply.get("connection").Literal()
-	return apply.get("delegate_to"), ShortName(connection.Source) == "local"
+	return apply.get("delegate_to"), jinja.ShortName(connection.Source) == "local"
 }
 
 // Loop is a task's loop.
@@ -192,7 +193,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "environment", "become_user", "remote_user", "retries":
 			t.Texts = append(t.Texts, f.templatedData(v).texts()...)
 		case "connection":
-			t.Local = ShortName(v.Text) == "local"
+			t.Local = jinja.ShortName(v.Text) == "local"
 		case "run_once":
 			t.RunOnce = keywordOf(v)
 		case "ignore_errors":
@@ -203,7 +204,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 			t.Loop = &Loop{Plugin: "list", Items: f.data(v)}
 		default:
 			if plugin, ok := strings.CutPrefix(key, "with_"); ok {
-				t.Loop = &Loop{Plugin: ShortName(plugin), Items: f.data(v)}
+				t.Loop = &Loop{Plugin: jinja.ShortName(plugin), Items: f.data(v)}
 			}
 		}
 	}
@@ -259,7 +260,7 @@ func (f *File) args(t *Task, n *yamlsrc.Node) {
 }
 
 func (t *Task) setModule(name string) {
-	t.Module = ShortName(name)
+	t.Module = jinja.ShortName(name)
 	t.Kind = taskKinds[t.Module]
 	if base := name[strings.LastIndexByte(name, '.')+1:]; base == "template" || base == "win_template" || base == "config_template" {
 		t.Kind = Template

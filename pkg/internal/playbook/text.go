@@ -4,7 +4,6 @@ package playbook
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -90,10 +89,6 @@ func (t *Text) soleExpr() jinja.Expr {
 	return nil
 }
 
-func isTemplated(s string) bool {
-	return strings.Contains(s, "{{") || strings.Contains(s, "{%")
-}
-
 // text reads a templated string.
 func (f *File) text(s Snippet) *Text {
 	template, err := jinja.ParseTemplate(s.Source)
@@ -118,7 +113,7 @@ func (f *File) conditions(n *yamlsrc.Node) []*Text {
 }
 
 func (f *File) condition(s Snippet) *Text {
-	if !isTemplated(s.Source) {
+	if !jinja.IsTemplated(s.Source) {
 		expr, err := jinja.ParseExpr(s.Source)
 		return f.add(&Text{Snippet: s, Expr: expr}, err)
 	}

@@ -24,7 +24,7 @@ func InInventory(p *project.Project, inv *project.Inventory, old, new string) di
 	c.needs(new)
 	c.inSources(inv, old, new)
 	for _, dir := range inv.VarsDirs {
-		c.inVarsFolder(p, filepath.Join(dir, groupVars), old, new)
+		c.inVarsFolder(p, filepath.Join(dir, inventory.GroupVarsDir), old, new)
 	}
 	for _, file := range p.Files {
 		for _, use := range p.Index.Uses(file) {
@@ -39,7 +39,7 @@ func InInventory(p *project.Project, inv *project.Inventory, old, new string) di
 // owns tells whether path is a source of inv or holds its variables.
 func owns(inv *project.Inventory, path string) bool {
 	return slices.Contains(inv.Files, path) || slices.ContainsFunc(inv.VarsDirs, func(dir string) bool {
-		return source.Within(filepath.Join(dir, groupVars), path) || source.Within(filepath.Join(dir, hostVars), path)
+		return source.Within(filepath.Join(dir, inventory.GroupVarsDir), path) || source.Within(filepath.Join(dir, inventory.HostVarsDir), path)
 	})
 }
 
@@ -81,7 +81,7 @@ func isQuoted(at source.Span) bool {
 
 // merge makes room for group under the name of other. It returns the keys of group that it removes.
 func (c *change) merge(group, other *inventory.Group) (dropped []source.Span) {
-	if holds(group, other) || holds(other, group) {
+	if inventory.IsDescendant(other, group) || inventory.IsDescendant(group, other) {
 		c.block(other.Place(), "one of the two groups holds the other; merge them by hand")
 	}
 	var files []*source.File
@@ -112,18 +112,6 @@ func (c *change) merge(group, other *inventory.Group) (dropped []source.Span) {
 // mayBeKey spares INI files from being parsed as YAML.
 func mayBeKey(at source.Span) bool {
 	return !at.IsName() && strings.HasPrefix(strings.TrimLeft(at.File.Text[at.End:], `"' `), ":")
-}
-
-func holds(outer, inner *inventory.Group) bool {
-	above := []*inventory.Group{inner}
-	for i := 0; i < len(above); i++ {
-		for _, parent := range above[i].Parents {
-			if !slices.Contains(above, parent) {
-				above = append(above, parent)
-			}
-		}
-	}
-	return slices.Contains(above, outer)
 }
 
 // pairFor returns the entry of a mapping that names the group, or nil.

@@ -9,11 +9,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-const (
-	groupVars = "group_vars"
-	hostVars  = "host_vars"
-)
-
 // VarsEntry renames a file or folder in group_vars or host_vars, and keeps its extension.
 // It offers no fix if the new name is taken, with any extension, since Ansible would read only one of the two.
 func VarsEntry(p *project.Project, path, old, new string) diag.Offer {

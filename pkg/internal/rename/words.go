@@ -44,7 +44,7 @@ func (r *renamer) search() finds {
 	var found finds
 	read := r.readPaths()
 	r.w.Walk(func(at string, entry source.Entry, own bool) {
-		if entry.Kind == source.Folder && entry.Name == groupVars && own {
+		if entry.Kind == source.Folder && entry.Name == inventory.GroupVarsDir && own {
 			found.varsFolders = append(found.varsFolders, at)
 		}
 		if entry.Kind != source.Regular || entry.Link {
@@ -87,7 +87,7 @@ func (r *renamer) readPaths() map[string]bool {
 }
 
 func isYAML(name string) bool {
-	return slices.Contains(yamlExtensions, path.Ext(name)) || path.Ext(name) == "" && isUnder(name, groupVars, hostVars)
+	return slices.Contains(yamlExtensions, path.Ext(name)) || path.Ext(name) == "" && isUnder(name, inventory.GroupVarsDir, inventory.HostVarsDir)
 }
 
 func isINI(name string) bool {
@@ -173,7 +173,7 @@ func (r *renamer) inWords(files []searched) {
 
 // isMovedPath tells whether a word is in the path of a vars file that moves, as after vars_files or include_vars.
 func (r *renamer) isMovedPath(at source.Span) bool {
-	if !strings.HasSuffix(at.File.Text[:at.Start], groupVars+"/") {
+	if !strings.HasSuffix(at.File.Text[:at.Start], inventory.GroupVarsDir+"/") {
 		return false
 	}
 	for _, m := range r.Moves {

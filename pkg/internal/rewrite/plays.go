@@ -7,7 +7,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -107,23 +106,15 @@ func excludedAsWritten(before, after *flow.Play) (hosts flow.Reach) {
 
 // numberAlike tells whether two runs give their hosts the same numbers, so that their sets can be compared.
 func numberAlike(a, b *flow.Run) bool {
-	if a.Inventory.HostCount() != b.Inventory.HostCount() || !slices.Equal(a.AddedHosts(), b.AddedHosts()) {
-		return false
-	}
-	for h := range inventory.HostID(a.Inventory.HostCount()) {
-		if a.Inventory.HostName(h) != b.Inventory.HostName(h) {
-			return false
-		}
-	}
-	return true
+	return slices.Equal(a.AddedHosts(), b.AddedHosts()) && slices.Equal(a.Inventory.HostNames(), b.Inventory.HostNames())
 }
 
 // levels returns how surely a play gets each host that has a name.
 func levels(run *flow.Run, hosts flow.Reach) map[string]flow.Level {
 	found := map[string]flow.Level{}
 	for h := range hosts.Possible.All() {
-		for _, name := range run.HostNames([]inventory.HostID{h}) {
-			found[name] = hosts.Level(h)
+		if h != flow.Anyone {
+			found[run.HostName(h)] = hosts.Level(h)
 		}
 	}
 	return found

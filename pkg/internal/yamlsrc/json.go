@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // jsonReader reads what Python's json module does. Its methods return nil for anything else.
@@ -79,7 +80,7 @@ func jsonWord(text string) (int, class) {
 		return end, classBool
 	case word == "NaN", word == "Infinity", word == "-Infinity":
 		return end, classFloat
-	case end == 0, end > maxDigits, word[0] != '-' && !isDigit(word[0]), !json.Valid([]byte(word)):
+	case end == 0, end > value.MaxDigits, word[0] != '-' && !isDigit(word[0]), !json.Valid([]byte(word)):
 		return 0, 0
 	case strings.ContainsAny(word, ".eE"):
 		return end, classFloat

@@ -30,9 +30,6 @@ const (
 	classDefault
 )
 
-// maxDigits is the length past which Python refuses to read an integer.
-const maxDigits = 4300
-
 var (
 	intForm       = memo.Regexp(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
 	floatForm     = memo.Regexp(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
@@ -125,8 +122,8 @@ func parseInt(text string) (any, error) {
 	if small, err := strconv.ParseInt(text, 0, 64); err == nil {
 		return small, nil
 	}
-	if len(text) > maxDigits {
-		return nil, fmt.Errorf("this number is longer than the limit of %d digits", maxDigits)
+	if len(text) > value.MaxDigits {
+		return nil, fmt.Errorf("this number is longer than the limit of %d digits", value.MaxDigits)
 	}
 	digits, negative := splitSign(text)
 	base := 0

@@ -1,0 +1,30 @@
+package value
+
+// MaxDigits is the length past which Python refuses to read an integer.
+const MaxDigits = 4300
+
+// AsText returns the text of a string, safe or not.
+func AsText(v any) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, true
+	case Unsafe:
+		return string(v), true
+	}
+	return "", false
+}
+
+// IsTruthy is Python's bool().
+func IsTruthy(v any) bool {
+	switch v {
+	case nil, false, "", Unsafe(""), int64(0), 0.0:
+		return false
+	}
+	switch v := v.(type) {
+	case []any:
+		return len(v) > 0
+	case *Map:
+		return v.Len() > 0
+	}
+	return true
+}
