@@ -2,16 +2,6 @@ package flow
 
 import "github.com/invcheck/invcheck/pkg/internal/inventory"
 
-// FirstHost returns the host that groups[name][0] gives when the run ends, if that is certain.
-func (r *Run) FirstHost(group string) (string, bool) {
-	g := r.state.group(group)
-	sure, possible := g.order(Sure), g.order(Possible)
-	if len(sure) == 0 || sure[0] != possible[0] || g.hosts.Possible.Has(Anyone) {
-		return "", false
-	}
-	return r.state.hostName(sure[0]), true
-}
-
 // Groups returns the names that the play's pattern gives as groups, whatever their operator. Globs and regexes are expanded.
 func (p *Play) Groups() []string {
 	asked := &groupRecorder{view: view{p.start, Possible}}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // merger works out the variables of one host after another. Hosts that get the same layers share the work on those.
@@ -199,4 +200,22 @@ func (inv *Inventory) settleVars(vars []Var) []Var {
 		}
 	}
 	return settled
+}
+
+// combine returns the value that a variable has when later overrides earlier, under the hash_behaviour in force.
+func (inv *Inventory) combine(earlier, later any) any {
+	low, lowIsMap := earlier.(*value.Map)
+	high, highIsMap := later.(*value.Map)
+	if !inv.config.MergeHashes || !lowIsMap || !highIsMap {
+		return later
+	}
+	merged := new(value.Map)
+	for key, v := range low.All() {
+		merged.Set(key, v)
+	}
+	for key, v := range high.All() {
+		old, _ := merged.Get(key)
+		merged.Set(key, inv.combine(old, v))
+	}
+	return merged
 }

@@ -2,21 +2,11 @@ package inventory
 
 import (
 	"cmp"
-	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/value"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
-)
-
-// The folders of variables files.
-const (
-	GroupVarsDir = "group_vars"
-	HostVarsDir  = "host_vars"
 )
 
 // Var is a variable that a source or a variables file sets.
@@ -195,20 +185,6 @@ func (inv *Inventory) appendHostFiles(layers []Layer, name string, folders [2][]
 	return layers
 }
 
-// varsFolders returns the group_vars or host_vars folders that exist in dirs.
-func (inv *Inventory) varsFolders(name string, dirs ...string) []string {
-	if !slices.ContainsFunc(inv.config.VarsPlugins, func(p string) bool { return pluginNamed(p) == "host_group_vars" }) {
-		return nil
-	}
-	var folders []string
-	for _, dir := range dirs {
-		if dir != "" && inv.tree.IsDir(filepath.Join(dir, name)) {
-			folders = append(folders, filepath.Join(dir, name))
-		}
-	}
-	return folders
-}
-
 // appendFileLayers appends the files for name in dir, with the group, stage and part of like.
 func (inv *Inventory) appendFileLayers(layers []Layer, dir, name string, like Layer) []Layer {
 	for _, path := range VarsFiles(inv.tree, inv.config, dir, name) {
@@ -217,80 +193,4 @@ func (inv *Inventory) appendFileLayers(layers []Layer, dir, name string, like La
 		layers = append(layers, layer)
 	}
 	return layers
-}
-
-func readVarsFile(tree *source.Tree, path string) Layer {
-	unreadable := Layer{Path: path, Unreadable: true}
-	f, err := tree.Read(path)
-	if err != nil {
-		unreadable.Err = &yamlsrc.Error{Span: source.NameOf(path), Message: err.Error()}
-		return unreadable
-	}
-	if yamlsrc.IsVault(f) {
-		return unreadable
-	}
-	switch root, err := yamlsrc.ParseOnce(f); {
-	case err != nil:
-		unreadable.Err, _ = errors.AsType[*yamlsrc.Error](err)
-	case root.IsMap():
-		return Layer{Path: path, Vars: yamlVars{root}.appendTo(nil)}
-	case root.IsNull() || !value.IsTruthy(root.Value()):
-		return Layer{Path: path}
-	default:
-		unreadable.Err = &yamlsrc.Error{Span: root.Span(), Message: `a variables file is a mapping of "key: value"`}
-	}
-	return unreadable
-}
-
-// VarsFiles returns the files under dir, a group_vars or host_vars folder, that Ansible reads for name, in order.
-func VarsFiles(tree *source.Tree, cfg *ansiblecfg.Config, dir, name string) []string {
-	if strings.HasPrefix(name, "/") { // Such a host is a chroot.
-		return nil
-	}
-	for _, ext := range slices.Concat([]string{""}, cfg.YAMLExtensions) {
-		switch path := filepath.Join(dir, name+ext); tree.Entry(path).Kind {
-		case source.Regular:
-			return []string{path}
-		case source.Folder:
-			return appendVarsFolder(nil, tree, cfg, path, nil)
-		}
-	}
-	return nil
-}
-
-func appendVarsFolder(paths []string, tree *source.Tree, cfg *ansiblecfg.Config, dir string, open []string) []string {
-	real := tree.Real(dir)
-	if slices.Contains(open, real) {
-		return paths
-	}
-	entries, _ := tree.List(dir) // A folder that cannot be listed has nothing to read.
-	for _, entry := range entries {
-		path, ext := filepath.Join(dir, entry.Name), extension(entry.Name)
-		switch {
-		case entry.Name[0] == '.' || strings.HasSuffix(entry.Name, "~"):
-		case entry.Kind == source.Folder && ext == "":
-			paths = appendVarsFolder(paths, tree, cfg, path, append(open, real))
-		case entry.Kind == source.Regular && (ext == "" || slices.Contains(cfg.YAMLExtensions, ext)):
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// combine returns the value that a variable has when later overrides earlier, under the hash_behaviour in force.
-func (inv *Inventory) combine(earlier, later any) any {
-	low, lowIsMap := earlier.(*value.Map)
-	high, highIsMap := later.(*value.Map)
-	if !inv.config.MergeHashes || !lowIsMap || !highIsMap {
-		return later
-	}
-	merged := new(value.Map)
-	for key, v := range low.All() {
-		merged.Set(key, v)
-	}
-	for key, v := range high.All() {
-		old, _ := merged.Get(key)
-		merged.Set(key, inv.combine(old, v))
-	}
-	return merged
 }

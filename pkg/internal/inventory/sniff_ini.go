@@ -1,0 +1,79 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+)
+
+func hasHeader(text string) bool {
+	for line := range lines(text, bomLength(text)) {
+		if name, _, ok := parseHeader(line); ok && (line.start == bomLength(text) || text[line.start-1] != ' ' || !startsLikeYAML(text)) && name.text[0] != '"' {
+			return true
+		}
+	}
+	return false
+}
+
+// isTOMLShaped tells whether text has a table of hosts, or a list of children.
+func isTOMLShaped(text string) bool {
+	if !strings.Contains(text, ".hosts") && !strings.Contains(text, "children") {
+		return false
+	}
+	inTable := false
+	for line := range lines(text, 0) {
+		name, suffix, isHeader := parseHeader(line)
+		key, rest, _ := strings.Cut(line.text, "=")
+		rest = strings.TrimSpace(rest)
+		switch {
+		case suffix.text != "":
+			return false
+		case isHeader && strings.Count(name.text, ".") > 1 && strings.Split(name.text, ".")[1] == hostsKey:
+			return true
+		case isHeader:
+			inTable = strings.HasSuffix(name.text, ".hosts") && strings.Count(name.text, ".") == 1
+		case inTable && strings.HasPrefix(rest, "{"), strings.TrimSpace(key) == childrenKey && strings.HasPrefix(rest, "["):
+			return true
+		}
+	}
+	return false
+}
+
+// sampledLines is how many lines settle whether a file is an INI inventory.
+const sampledLines = 200
+
+// isINIShaped tells whether each line outside :vars is a header, or a name followed only by assignments.
+// A file with a mark that only inventories have may have a few faults.
+func isINIShaped(text string) bool {
+	var words []piece
+	good, bad, names, marked, inVars := 0, 0, 0, false, false
+	for line := range lines(text, bomLength(text)) {
+		if isComment(line) {
+			continue
+		}
+		if _, suffix, ok := parseHeader(line); ok {
+			inVars = suffix.text == varsKey
+			marked = marked || inVars || suffix.text == childrenKey
+			good++
+		} else if !inVars {
+			var err error
+			words, err = appendWords(words[:0], line)
+			isHost := isHostLike(words[0].text)
+			marked = marked || isHost && len(words) > 1 && strings.Contains(line.text, " "+connectionPrefix) && strings.Contains(words[len(words)-1].text, "=")
+			if err == nil && isHost && !slices.ContainsFunc(words[1:], func(w piece) bool { return strings.IndexByte(w.text, '=') <= 0 }) {
+				good, names = good+1, names+1
+			} else {
+				bad++
+			}
+		}
+		if bad > good+2 || good+bad >= sampledLines {
+			break
+		}
+	}
+	return bad == 0 && (names > 0 || good > 1 || marked) || marked && bad <= good
+}
+
+// isHostLike tells whether word could name a machine.
+func isHostLike(word string) bool {
+	return word != "" && word[0] != '-' && word[0] != '.' && !strings.HasSuffix(word, ":") &&
+		!strings.ContainsFunc(word, func(r rune) bool { return !isWordChar(r) && !strings.ContainsRune(".-:[]@%", r) })
+}

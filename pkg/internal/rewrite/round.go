@@ -1,0 +1,60 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// round finds the fixes that can be made together, among those of one check.
+type round struct {
+	*fixer
+	start *trial
+	// accepted are the findings that best fixes. held are the others.
+	accepted, held []diag.Finding
+	best           *trial
+}
+
+func (r *round) run(findings []diag.Finding) {
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		path := Outside(r.start.workspace, f.Fix)
+		if path != "" {
+			r.hold(f, f.Fix, fmt.Sprintf("it would change %s, which is outside the given paths", source.Rel(r.first.Dir, path)))
+		}
+		return path != ""
+	})
+	if len(findings) > 0 {
+		r.admit(findings)
+	}
+	slices.SortFunc(r.held, diag.Compare)
+}
+
+// admit accepts all of findings if that goes well, and otherwise tries each half, so that few bad fixes cost few checks.
+func (r *round) admit(findings []diag.Finding) {
+	all := slices.Concat(r.accepted, findings)
+	t, err := r.try(r.start, all)
+	harm := ""
+	if err == nil && !r.Unsafe {
+		harm = r.harm(r.start, t)
+	}
+	switch f := findings[0]; {
+	case r.ctx.Err() != nil:
+	case err == nil && harm == "":
+		r.accepted, r.best = all, t
+	case len(findings) > 1:
+		r.admit(findings[:len(findings)/2])
+		r.admit(findings[len(findings)/2:])
+	case err != nil:
+		r.hold(f, nil, err.Error())
+	default:
+		r.hold(f, &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}, harm)
+	}
+}
+
+// hold records why a finding is not fixed, and which fix is left on offer.
+func (r *round) hold(f diag.Finding, offer *diag.Fix, reason string) {
+	f.Fix, f.Details = offer, append(slices.Clip(f.Details), "not fixed: "+reason)
+	r.held = append(r.held, f)
+}
