@@ -16,9 +16,10 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:               "init",
-		Short:             "Write a short " + settings.FileName + " that lists the project's inventories",
-		Long:              "Write a short " + settings.FileName + " in the project's root, from the inventories that are found. It never overwrites one.",
+		Use:   "init",
+		Short: "Write a short " + settings.FileName + " that lists the project's inventories",
+		Long: "Write a short " + settings.FileName + " in the project's root, " +
+			"from the inventories that are found. It never overwrites one.",
 		Example:           "  invcheck init",
 		Args:              takes(0, 0, "no path"),
 		ValidArgsFunction: cobra.NoFileCompletions,

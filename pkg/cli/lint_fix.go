@@ -28,7 +28,8 @@ func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
 func (l *linter) applyFixes(ctx context.Context, w *project.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
-	fixed, err := rewrite.Fix(ctx, w, outcome, rewrite.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()})
+	options := rewrite.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
+	fixed, err := rewrite.Fix(ctx, w, outcome, options)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +37,7 @@ func (l *linter) applyFixes(ctx context.Context, w *project.Workspace, outcome *
 		return nil, err
 	}
 	out, verb := l.stdout, "fixed"
-	if l.fixing.diff || l.writeBaseline == standardStream || l.output == "" && report.Format(l.format.word) != report.Text {
+	if l.printsDocument() {
 		out = l.stderr
 	}
 	if l.fixing.diff {
@@ -53,6 +54,12 @@ func (l *linter) applyFixes(ctx context.Context, w *project.Workspace, outcome *
 		tell(out, "")
 	}
 	return fixed.Remaining, nil
+}
+
+// printsDocument tells whether standard output is for a program to read, so that remarks must stay out of it.
+func (l *linter) printsDocument() bool {
+	printsReport := l.output == "" && report.Format(l.format.word) != report.Text
+	return printsReport || l.fixing.diff || l.writeBaseline == standardStream
 }
 
 // tellRemaining stands in for the report, whose place the diff takes.

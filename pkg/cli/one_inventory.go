@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -45,8 +46,8 @@ func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, erro
 }
 
 func (a *app) chooseInventory(found []*project.Inventory) (*project.Inventory, error) {
-	found = slices.DeleteFunc(slices.Clone(found), func(inv *project.Inventory) bool { return inv.Template })
-	if configured := slices.DeleteFunc(slices.Clone(found), func(inv *project.Inventory) bool { return !inv.Configured }); len(configured) == 1 {
+	found = lists.Keep(found, func(inv *project.Inventory) bool { return !inv.Template })
+	if configured := lists.Keep(found, func(inv *project.Inventory) bool { return inv.Configured }); len(configured) == 1 {
 		return configured[0], nil
 	}
 	switch len(found) {

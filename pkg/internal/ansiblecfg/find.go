@@ -48,7 +48,9 @@ func (l *loader) find() string {
 		return ""
 	}
 	for _, path := range found[1:] {
-		l.passedOver = append(l.passedOver, Skipped{Path: path, Reason: "Ansible reads only the first configuration file that it finds", Outranked: true})
+		l.passedOver = append(l.passedOver, Skipped{
+			Path: path, Reason: "Ansible reads only the first configuration file that it finds", Outranked: true,
+		})
 	}
 	return found[0]
 }

@@ -18,8 +18,10 @@ func (l *loader) resolve() {
 	if home.Origin == FromFile {
 		ansibleHome = l.paths(home, []string{home.Value})[0]
 	}
-	l.RolesPath = l.searchPath(l.setting(ansibleHome+"/roles:/usr/share/ansible/roles:/etc/ansible/roles", "ANSIBLE_ROLES_PATH", "defaults.roles_path"))
-	l.CollectionsPath = l.searchPath(l.setting(ansibleHome+"/collections:/usr/share/ansible/collections", "ANSIBLE_COLLECTIONS_PATH", "defaults.collections_path"))
+	l.RolesPath = l.searchPath(l.setting(ansibleHome+"/roles:/usr/share/ansible/roles:/etc/ansible/roles",
+		"ANSIBLE_ROLES_PATH", "defaults.roles_path"))
+	l.CollectionsPath = l.searchPath(l.setting(ansibleHome+"/collections:/usr/share/ansible/collections",
+		"ANSIBLE_COLLECTIONS_PATH", "defaults.collections_path"))
 	if s := l.setting("", "ANSIBLE_PLAYBOOK_DIR", "defaults.playbook_dir"); s.Origin != FromDefault {
 		l.PlaybookDir = l.paths(s, []string{s.Value})[0]
 	}
@@ -42,11 +44,14 @@ func (l *loader) resolve() {
 
 	names := []string{string(KeepAndWarn), string(KeepSilently), string(ReplaceAndWarn), string(ReplaceSilently)}
 	l.GroupNames = GroupNames(names[l.choice(names, "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names")])
-	l.DuplicateKeys = Reaction(l.choice([]string{Warn: "warn", Ignore: "ignore", Fail: "error"}, "ANSIBLE_DUPLICATE_YAML_DICT_KEY", "defaults.duplicate_dict_key"))
-	l.PatternMismatch = Reaction(l.choice([]string{Warn: "warning", Ignore: "ignore", Fail: "error"}, "ANSIBLE_HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"))
+	l.DuplicateKeys = Reaction(l.choice([]string{Warn: "warn", Ignore: "ignore", Fail: "error"},
+		"ANSIBLE_DUPLICATE_YAML_DICT_KEY", "defaults.duplicate_dict_key"))
+	l.PatternMismatch = Reaction(l.choice([]string{Warn: "warning", Ignore: "ignore", Fail: "error"},
+		"ANSIBLE_HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"))
 
 	l.VarsPlugins = list(l.setting("host_group_vars", "ANSIBLE_VARS_ENABLED", "defaults.vars_plugins_enabled"))
-	l.Precedence = list(l.setting("all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
+	l.Precedence = list(l.setting(
+		"all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
 	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
 	l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars") // For Settings alone.

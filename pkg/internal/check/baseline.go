@@ -128,7 +128,8 @@ func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool
 		return false
 	})
 	for _, entry := range left {
-		if takeOne(unused, BaselineEntry{Identity: entry.Identity, Severity: entry.Severity}) && (judged == nil || judged(source.Abs(b.root, entry.File))) {
+		isUnused := takeOne(unused, BaselineEntry{Identity: entry.Identity, Severity: entry.Severity})
+		if isUnused && (judged == nil || judged(source.Abs(b.root, entry.File))) {
 			stale = append(stale, entry)
 		}
 	}

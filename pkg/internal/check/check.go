@@ -10,6 +10,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
@@ -172,5 +173,5 @@ func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
 
 // AtLeast returns the findings of that severity or a higher one.
 func (o *Outcome) AtLeast(lowest diag.Severity) []diag.Finding {
-	return slices.DeleteFunc(slices.Clone(o.Findings), func(f diag.Finding) bool { return f.Severity < lowest })
+	return lists.Keep(o.Findings, func(f diag.Finding) bool { return f.Severity >= lowest })
 }

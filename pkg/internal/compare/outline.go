@@ -33,7 +33,8 @@ func (o outliner) sections(d *Diff) []item {
 		if inv.Status != changed {
 			section.text += " (" + inv.Status + ")"
 		}
-		section.under = slices.Concat(o.hosts(inv.Hosts), each(inv.Groups, o.group), each(inv.FirstHosts, o.firstHost), o.plays(inv), o.findings(inv.Findings))
+		section.under = slices.Concat(o.hosts(inv.Hosts), each(inv.Groups, o.group), each(inv.FirstHosts, o.firstHost),
+			o.plays(inv), o.findings(inv.Findings))
 		sections = append(sections, section)
 	}
 	if len(d.Findings) > 0 {
@@ -105,7 +106,8 @@ func (o outliner) group(g Group) string {
 }
 
 func (o outliner) firstHost(f FirstHost) string {
-	return fmt.Sprintf("the first host of %s is now %s, not %s (read at %s)", o.quote(f.Group), o.quote(f.After), o.quote(f.Before), o.quote(fmt.Sprint(f.Place)))
+	return fmt.Sprintf("the first host of %s is now %s, not %s (read at %s)",
+		o.quote(f.Group), o.quote(f.After), o.quote(f.Before), o.quote(fmt.Sprint(f.Place)))
 }
 
 // plays lists together the plays that gain and lose the same hosts. Of an inventory that comes or goes, all would be listed.

@@ -86,7 +86,8 @@ func onlyIf(applies bool, k playKey) playKey {
 }
 
 func (p runPlay) key() playKey {
-	return playKey{p.Play.Play.Span.Path(), p.Play.Play.Name, p.Play.Play.Pattern()}
+	written := p.Play.Play
+	return playKey{written.Span.Path(), written.Name, written.Pattern()}
 }
 
 func (m *matching) add(before, after []runPlay) {

@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -84,7 +85,7 @@ func (s *side) open(ctx context.Context, r project.Request, other *source.Tree) 
 
 func (s *side) add(p *project.Project, runs []*flow.Run) {
 	for _, inv := range p.Inventories {
-		own := slices.DeleteFunc(slices.Clone(runs), func(run *flow.Run) bool { return run.Inventory != inv })
+		own := lists.Keep(runs, func(run *flow.Run) bool { return run.Inventory == inv })
 		s.inventories[inv.Name], s.paths = &version{inv, p, own}, append(s.paths, inv.Files...)
 	}
 	for _, file := range p.Files {

@@ -34,9 +34,10 @@ var (
 		regexp.MustCompile(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
 	}
 	// Whatever secretKey or a shape matches holds one of these, in some case. Most texts hold none, and are spared the search.
-	secretHints = strings.Fields("pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb $ gh github_pat_ glpat- xox hvs. akia eyj")
-	quotedText  = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?`)
-	yamlKey     = regexp.MustCompile(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
+	secretHints = strings.Fields(`pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb $
+		gh github_pat_ glpat- xox hvs. akia eyj`)
+	quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?`)
+	yamlKey    = regexp.MustCompile(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 )
 
 // Range is the bytes of a text from Start up to End.

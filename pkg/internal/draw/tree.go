@@ -97,8 +97,8 @@ func (t *treeWriter) notes(g *Group, indent string) {
 func (t *treeWriter) chain(g *Group) (last *Group, length int) {
 	for ; len(g.Children) == 1; length++ {
 		next := g.Children[0]
-		if t.parents[next] > 1 || len(next.Children) != 1 || next.RunTime || next.Mismatched ||
-			len(next.Hosts)+len(next.Plays)+len(next.Findings) > 0 {
+		hasMoreToShow := next.RunTime || next.Mismatched || len(next.Hosts)+len(next.Plays)+len(next.Findings) > 0
+		if t.parents[next] > 1 || len(next.Children) != 1 || hasMoreToShow {
 			break
 		}
 		g = next

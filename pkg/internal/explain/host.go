@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -126,11 +127,8 @@ func (e *explainer) joined(h inventory.HostID, memberships []Membership) []Membe
 			return
 		}
 		for _, parent := range e.run.Parents(m.Group) {
-			above := Membership{Group: parent, Source: fromParent, Child: m.Group, Place: e.childPlace(parent, m.Group), Play: m.Play, Certain: m.Certain}
-			if above.Place == (report.Place{}) {
-				above.Place = m.Place
-			}
-			add(above)
+			place := cmp.Or(e.childPlace(parent, m.Group), m.Place)
+			add(Membership{Group: parent, Source: fromParent, Child: m.Group, Place: place, Play: m.Play, Certain: m.Certain})
 		}
 	}
 	for _, join := range e.run.Joins {

@@ -85,7 +85,9 @@ func (e *explainer) inventoryFiles(h inventory.HostID, host *Host, playbookDir s
 	layers := slices.DeleteFunc(e.Inventory.GroupLayers(playbookDir, made), func(layer inventory.Layer) bool { return !groups[layer.Group] })
 	files := []VarsFile{}
 	for _, layer := range append(layers, e.hostLayers(h, host.Name, playbookDir)...) {
-		file := VarsFile{Place: e.place(source.NameOf(layer.Path)), Source: forGroup, Group: layer.Group, Plays: []int{}, Readable: !layer.Unreadable}
+		file := VarsFile{
+			Place: e.place(source.NameOf(layer.Path)), Source: forGroup, Group: layer.Group, Plays: []int{}, Readable: !layer.Unreadable,
+		}
 		if layer.Group == "" {
 			file.Source = forHost
 		}

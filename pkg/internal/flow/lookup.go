@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
@@ -26,7 +27,7 @@ func (p *Play) tryLookups(step *playbook.Step, unmet playbook.Needs) {
 		p.passing(step)
 		return
 	}
-	texts := slices.DeleteFunc(slices.Clone(task.Texts), func(text *playbook.Text) bool { return !mayFail(text) })
+	texts := lists.Keep(task.Texts, func(text *playbook.Text) bool { return mayFail(text) })
 	p.execute(step, func(s scope, level Level) {
 		if budget <= 0 {
 			p.run.exhaust(task.Span)

@@ -18,7 +18,7 @@ func (s scope) magic(name string) (any, bool) {
 	case "hostvars":
 		return hostvarsValue{s}, true
 	case "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
-		if p := s.play; s.host != nil && !p.Play.Serial && (p.widener == nil || s.step == nil || s.step.Index <= p.widener.Index) {
+		if p := s.play; s.host != nil && !p.Play.Serial && !p.isWidenedAt(s.step) {
 			hosts := p.Hosts
 			if name != "ansible_play_hosts_all" {
 				hosts = p.remaining(hosts, s.step)

@@ -127,6 +127,11 @@ func (p *Play) stateAt(step *playbook.Step) *state {
 	return p.start
 }
 
+// isWidenedAt tells whether the play's widener comes before a step, which may be nil.
+func (p *Play) isWidenedAt(step *playbook.Step) bool {
+	return p.widener != nil && step != nil && step.Index > p.widener.Index
+}
+
 func (p *Play) commit(step *playbook.Step, next *state) {
 	p.run.state = next
 	p.changes = append(p.changes, change{after: step.Index, state: next})

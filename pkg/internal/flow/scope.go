@@ -73,7 +73,11 @@ func (s scope) variable(name string) any {
 // ofSteps looks in the vars of the steps around: the parameters of includes and roles, or else those of tasks, blocks and imports.
 func (s scope) ofSteps(name string, parameters bool) *playbook.Var {
 	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
-		if v := step.Task.Vars[name]; v != nil && (v.Parameter || step.Task.IsDynamic() || step.Task.Module == "include") == parameters {
+		v := step.Task.Vars[name]
+		if v == nil {
+			continue
+		}
+		if isParameter := v.Parameter || step.Task.IsDynamic() || step.Task.Module == "include"; isParameter == parameters {
 			return v
 		}
 	}
@@ -180,7 +184,8 @@ func mayHaveRun(later []*playbook.Step, at *playbook.Step) bool {
 	for loop.Parent != nil && loop.Parent.Looped {
 		loop = loop.Parent
 	}
-	return loop.Looped && later[0].Index < loop.End || isHandler(later[len(later)-1]) && !isHandler(at)
+	isInLoop := loop.Looped && later[0].Index < loop.End
+	return isInLoop || isHandler(later[len(later)-1]) && !isHandler(at)
 }
 
 func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool) {

@@ -132,7 +132,8 @@ func (l *loader) mendUndeclared(a *awaited) {
 		return
 	case label(name) != name && parent != nil:
 		at := f.Span.File.Span(f.Span.Start, f.Span.Start+len(label(name)))
-		l.report(diag.Error, newFault(RuleUndeclaredGroup, at, label(name), "a child of group %s is not declared, and looks like the variable %s", quote(parent.Name), quote(label(name))).
+		l.report(diag.Error, newFault(RuleUndeclaredGroup, at, label(name),
+			"a child of group %s is not declared, and looks like the variable %s", quote(parent.Name), quote(label(name))).
 			detail("variables belong under [%s:vars]", clip(parent.Name)).detail(failsFile))
 		return
 	default:
@@ -157,7 +158,8 @@ func (l *loader) meantGroup(name string, parent *Group) (meant *Group, sure bool
 	for _, match := range l.lookAlikes.Find(name) {
 		g, strong := l.groupByName[match.Name], match.Likeness >= similar.Renamed
 		// A sibling is listed in its own right, and an ancestor cannot be meant.
-		if g.Name == All && !strong || parent != nil && (!strong && l.edges[[2]*Group{parent, g}] || IsDescendant(parent, g)) {
+		isSibling := l.edges[[2]*Group{parent, g}]
+		if !strong && (g.Name == All || isSibling) || parent != nil && IsDescendant(parent, g) {
 			continue
 		}
 		if meant != nil {

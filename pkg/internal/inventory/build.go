@@ -64,7 +64,8 @@ func cycleFault(parent, child *Group, at source.Span) *fault {
 	if parent == child {
 		return newFault(RuleGroupCycle, at, child.Name, "group %s is its own child", quote(child.Name)).detail(stopsReading)
 	}
-	f := newFault(RuleGroupCycle, at, child.Name, "group %s cannot be a child of %s, which it already holds", quote(child.Name), quote(parent.Name))
+	f := newFault(RuleGroupCycle, at, child.Name,
+		"group %s cannot be a child of %s, which it already holds", quote(child.Name), quote(parent.Name))
 	up := newSearch(parent, parents)
 	for up.from[child] == nil && up.step() {
 	}
@@ -85,7 +86,8 @@ func (l *loader) setGroupVars(g *Group, vars ...Var) {
 		} else if priority, ok := toPriority(v.Value); ok {
 			g.priority = priority
 		} else {
-			l.refuse(newFault(RuleSyntax, v.Key, priorityVar, "%s of group %s is not a whole number", priorityVar, quote(g.Name)).detail(stopsReading))
+			l.refuse(newFault(RuleSyntax, v.Key, priorityVar,
+				"%s of group %s is not a whole number", priorityVar, quote(g.Name)).detail(stopsReading))
 		}
 		if l.stopped {
 			return

@@ -39,7 +39,8 @@ func (l *loader) checkNamesakes() {
 }
 
 func (l *loader) reportClash(g *Group, h HostID) {
-	f := newFault(RuleHostGroupClash, l.HostPlace(h), g.Name, "%s is both a host and a group", quote(g.Name)).relate(g.Place(), "the group is declared here")
+	f := newFault(RuleHostGroupClash, l.HostPlace(h), g.Name, "%s is both a host and a group", quote(g.Name)).
+		relate(g.Place(), "the group is declared here")
 	hosts := someHosts(g)
 	isOnlyMember := len(hosts) == 1 && hosts[0] == h
 	if !isOnlyMember {
@@ -118,6 +119,7 @@ func (l *loader) checkHostName(h HostID) {
 		return
 	}
 	isQuoted := at.Start > 0 && strings.ContainsAny(at.File.Text[at.Start-1:at.Start+1], `"'`)
+	spaceJoinsNames := !isQuoted && !l.isINI[at.File] && at.File.Path != hostListPath
 	fault := func(format string) *fault { return newFault(RuleAccidentalHost, at, shown, format, quote(shown)) }
 	switch _, digits := cutPort(name); {
 	case strings.Contains(name, "{{") || strings.Contains(name, "${") || strings.Contains(name, "<"):
@@ -125,14 +127,16 @@ func (l *loader) checkHostName(h HostID) {
 	case shown != name:
 		at.End = min(at.End, at.Start+len(shown))
 		l.report(diag.Warning, l.variableAsHost(fault("an assignment to %s is read as part of a host's name"), h))
-	case strings.Contains(name, ",") || strings.Contains(name, " ") && !isQuoted && !l.isINI[at.File] && at.File.Path != hostListPath:
+	case strings.Contains(name, ",") || strings.Contains(name, " ") && spaceJoinsNames:
 		l.report(diag.Error, fault("%s is read as one host").detail("each host takes a line of its own, and in YAML a colon after it"))
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsPrint(r) }):
 		l.report(diag.Warning, fault("host %s has an invisible character in its name, or bytes that are not UTF-8"))
 	case name == "{}":
-		l.report(diag.Warning, fault("%s is read as a host, since Ansible refuses an empty mapping and tries INI").detail(`write "all:", or leave the file empty`))
+		l.report(diag.Warning, fault("%s is read as a host, since Ansible refuses an empty mapping and tries INI").
+			detail(`write "all:", or leave the file empty`))
 	case digits != "" && strings.Count(name, ":") == 1:
-		l.report(diag.Warning, fault("the port stays in the name of host %s, since the rest is no valid host name").detail("set ansible_port instead"))
+		l.report(diag.Warning, fault("the port stays in the name of host %s, since the rest is no valid host name").
+			detail("set ansible_port instead"))
 	}
 }
 

@@ -31,8 +31,7 @@ func (l *loader) isDynamic(at source.Span) bool { return at.IsName() || at.File 
 // checkEmptyChildren finds a child that exists only because it is named, beside a look-alike that has members.
 func (l *loader) checkEmptyChildren() {
 	for _, g := range l.groups {
-		if len(g.hosts) > 0 || len(g.Children) > 0 || len(g.Mentions) == 0 || l.explained[g.Name] || g.Name == Ungrouped ||
-			slices.ContainsFunc(g.Mentions, func(m Mention) bool { return m.Kind != Child || m.Declares || l.isINI[m.Span.File] }) {
+		if !l.isOnlyNamed(g) || l.explained[g.Name] {
 			continue
 		}
 		i := slices.IndexFunc(g.Mentions, func(m Mention) bool { return m.Parent != All })
@@ -42,10 +41,14 @@ func (l *loader) checkEmptyChildren() {
 		m := g.Mentions[i]
 		parent := l.groupByName[m.Parent]
 		meant, sure := l.meantGroup(g.Name, parent)
-		if meant == nil || len(someHosts(meant)) == 0 || l.edges[[2]*Group{parent, meant}] || !sure && (l.Open || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) {
+		if meant == nil || len(someHosts(meant)) == 0 || l.edges[[2]*Group{parent, meant}] {
 			continue
 		}
-		f := newFault(RuleMisspeltChild, m.Span, m.Name, "child %s of group %s is a new, empty group; %s has the hosts", quote(m.Name), quote(m.Parent), quote(meant.Name))
+		if !sure && (l.Open || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) { // The empty group may be wanted.
+			continue
+		}
+		f := newFault(RuleMisspeltChild, m.Span, m.Name,
+			"child %s of group %s is a new, empty group; %s has the hosts", quote(m.Name), quote(m.Parent), quote(meant.Name))
 		f.Suggestion = meant.Name
 		for _, each := range g.Mentions {
 			if f.edit(each.Span, meant.Name, false); each != m {
@@ -56,6 +59,12 @@ func (l *loader) checkEmptyChildren() {
 		l.report(diag.Error, f.relate(meant.Place(), "%s is declared here", quote(meant.Name)).
 			detail("naming a child creates it, so Ansible does not complain, and the hosts of %s never join %s", quote(meant.Name), quote(m.Parent)))
 	}
+}
+
+// isOnlyNamed tells whether g has no member, and no mention but as a bare child outside INI.
+func (l *loader) isOnlyNamed(g *Group) bool {
+	return len(g.hosts)+len(g.Children) == 0 && g.Name != Ungrouped &&
+		!slices.ContainsFunc(g.Mentions, func(m Mention) bool { return m.Kind != Child || m.Declares || l.isINI[m.Span.File] })
 }
 
 func (l *loader) hasVarsFile(folder, name string) bool {

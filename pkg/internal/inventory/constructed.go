@@ -110,7 +110,8 @@ func (c *constructor) usable(h HostID, expr *yamlsrc.Node, result outcome) bool 
 func (c *constructor) refuseExpr(h HostID, expr *yamlsrc.Node, reason string) {
 	if !c.refused[expr] {
 		c.refused[expr] = true
-		c.refuse(newFault(RuleUnparsedSource, expr.Span(), c.hosts[h].name, "for host %s this expression of the constructed plugin %s", quote(c.hosts[h].name), reason).
+		c.refuse(newFault(RuleUnparsedSource, expr.Span(), c.hosts[h].name,
+			"for host %s this expression of the constructed plugin %s", quote(c.hosts[h].name), reason).
 			detail("Ansible warns, and makes no more of the file's groups"))
 	}
 }

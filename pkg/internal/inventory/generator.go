@@ -92,7 +92,8 @@ func (g *generator) evaluate(setting *yamlsrc.Node) any {
 		return v
 	case g.broken:
 	case result == fails:
-		g.refuse(newFault(RuleUnparsedSource, setting.Span(), "", "this template of the generator plugin does not parse, or uses a name that is no layer"))
+		g.refuse(newFault(RuleUnparsedSource, setting.Span(), "",
+			"this template of the generator plugin does not parse, or uses a name that is no layer"))
 	default:
 		g.leaveOut(setting.Span().Path(), "a template of the generator plugin is not supported, so hosts and groups are missing")
 	}

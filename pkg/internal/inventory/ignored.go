@@ -52,7 +52,8 @@ func (l *loader) noteIgnored(file ignoredFile) {
 func (l *loader) checkIgnored() {
 	for _, file := range l.ignored {
 		name := filepath.Base(file.path)
-		f := newFault(RuleIgnoredSource, source.NameOf(file.path), name, "%s is an inventory, but Ansible skips it when it reads the folder", quote(name))
+		f := newFault(RuleIgnoredSource, source.NameOf(file.path), name,
+			"%s is an inventory, but Ansible skips it when it reads the folder", quote(name))
 		if file.ending == "" {
 			f.detail("its name matches inventory_ignore_patterns")
 		} else {

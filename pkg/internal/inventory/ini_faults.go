@@ -35,7 +35,8 @@ func (r *iniReader) sectionOf(name, suffix piece) string {
 	if r.isBlanked(suffix.text) {
 		return ""
 	}
-	f := newFault(RuleSyntax, r.at(suffix), suffix.text, "section suffix %s of group %s is not hosts, children or vars", quote(suffix.text), quote(name.text))
+	f := newFault(RuleSyntax, r.at(suffix), suffix.text,
+		"section suffix %s of group %s is not hosts, children or vars", quote(suffix.text), quote(name.text))
 	if ok {
 		f.suggest(right, strings.EqualFold(right, suffix.text))
 	}
@@ -147,14 +148,16 @@ func (r *iniReader) notAssignment(line piece) *fault {
 // checkVarName reports a host line under :vars, where all before its first equals sign is one variable's name.
 func (r *iniReader) checkVarName(key piece) {
 	if words := strings.Fields(key.text); len(words) == 2 && addressNouns[words[1]] != "" && words[0] != "export" {
-		r.report(diag.Error, newFault(RuleMisplacedKey, r.at(key.sub(0, len(words[0]))), words[0], "host %s is under [%s:vars], so it is read as part of a variable's name", quote(words[0]), clip(r.group.Name)).
+		r.report(diag.Error, newFault(RuleMisplacedKey, r.at(key.sub(0, len(words[0]))), words[0],
+			"host %s is under [%s:vars], so it is read as part of a variable's name", quote(words[0]), clip(r.group.Name)).
 			detail("hosts belong under [%s]", clip(r.group.Name)))
 	}
 }
 
 func (r *iniReader) notChild(line, name piece) *fault {
 	shown, rest := label(name.text), strings.TrimSpace(line.text[len(name.text):])
-	f := newFault(RuleSyntax, r.at(name), shown, "child %s of group %s is followed by more than a comment", quote(shown), quote(r.group.Name))
+	f := newFault(RuleSyntax, r.at(name), shown,
+		"child %s of group %s is followed by more than a comment", quote(shown), quote(r.group.Name))
 	switch {
 	case strings.Contains(shown, "["):
 		f.Message = "a child of group " + quote(r.group.Name) + " has a range, which only hosts may have"

@@ -109,8 +109,11 @@ func (r listing) group(pair yamlsrc.Pair, hosts []HostID) []HostID {
 	case names == nil && children == nil && vars == nil: // Ansible takes such a group for a host with variables.
 		names, vars = &yamlsrc.Node{Kind: yamlsrc.List, Items: []*yamlsrc.Node{pair.Key}}, body
 	}
-	if names != nil && !names.IsList() || vars != nil && !vars.IsMap() || children != nil && !children.IsList() && !children.IsMap() {
-		r.refuse(newFault(RuleSyntax, r.at(pair.Key), g.Name, "group %s does not have lists for its hosts and children, and an object for its vars", quote(g.Name)))
+	badHosts, badVars := names != nil && !names.IsList(), vars != nil && !vars.IsMap()
+	badChildren := children != nil && !children.IsList() && !children.IsMap()
+	if badHosts || badVars || badChildren {
+		r.refuse(newFault(RuleSyntax, r.at(pair.Key), g.Name,
+			"group %s does not have lists for its hosts and children, and an object for its vars", quote(g.Name)))
 		return hosts
 	}
 	for _, name := range namesIn(names) {

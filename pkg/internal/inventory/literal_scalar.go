@@ -3,6 +3,7 @@ package inventory
 import (
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -145,7 +146,7 @@ func (p *literalParser) strings() (operand, bool) {
 			break
 		}
 		prefix := strings.ToLower(p.rest[:open])
-		if prefix != "" && prefix != "u" && prefix != "r" && prefix != "b" && prefix != "rb" && prefix != "br" {
+		if !slices.Contains([]string{"", "u", "r", "b", "rb", "br"}, prefix) {
 			break
 		}
 		p.rest = p.rest[open:]

@@ -47,7 +47,8 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 		l.readGenerator(f, root)
 	case isKnownPlugin(p) || strings.Contains(string(p), ".") || enabled != autoPlugin || l.hasOwnPlugin(name.Text, f):
 		l.addPluginFamilies(root)
-		l.leaveOut(f.Path, "settings of the "+quote(name.Text)+" inventory plugin, which is not run; pass the output of ansible-inventory --list with --snapshot")
+		l.leaveOut(f.Path, "settings of the "+quote(name.Text)+" inventory plugin, which is not run; "+
+			"pass the output of ansible-inventory --list with --snapshot")
 	default:
 		fault := newFault(RuleUnparsedSource, name.Span(), name.Text, "there is no inventory plugin %s", quote(name.Text)).
 			detail("give a collection's plugin by its full name, and the folder of your own in the inventory_plugins setting")
@@ -68,7 +69,9 @@ func (l *loader) hasOwnPlugin(name string, settings *source.File) bool {
 	}
 	var folders []string
 	for _, dir := range []string{l.Dir, filepath.Dir(settings.Path), filepath.Dir(filepath.Dir(settings.Path))} {
-		folders = append(folders, filepath.Join(dir, "inventory_plugins"), filepath.Join(dir, "playbooks", "inventory_plugins"), filepath.Join(dir, "plugins", "inventory"))
+		for _, usual := range []string{"inventory_plugins", "playbooks/inventory_plugins", "plugins/inventory"} {
+			folders = append(folders, filepath.Join(dir, usual))
+		}
 	}
 	return slices.ContainsFunc(folders, func(dir string) bool { return l.Tree.IsFile(filepath.Join(dir, name+".py")) })
 }

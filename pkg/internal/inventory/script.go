@@ -55,7 +55,8 @@ func (l *loader) mendScript(f *source.File) {
 	case !slices.Contains(l.enabledPlugins(), scriptPlugin):
 		l.report(diag.Error, sourceFault(f.Path, "needs the script plugin, which enable_plugins leaves out"))
 	case !l.accepts(scriptPlugin, f.Path):
-		l.report(diag.Error, sourceFault(f.Path, "is a script that is not executable, so Ansible reads it as INI").detail("run chmod +x on it, or move it out of the inventory"))
+		l.report(diag.Error, sourceFault(f.Path, "is a script that is not executable, so Ansible reads it as INI").
+			detail("run chmod +x on it, or move it out of the inventory"))
 	default:
 		l.readScript(f)
 		return

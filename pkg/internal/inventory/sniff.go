@@ -47,7 +47,8 @@ func HasTemplateExtension(path string) bool {
 func Sniff(tree *source.Tree, path string) Shape {
 	ext := extension(path)
 	isScript := slices.Contains(scriptExtensions, ext)
-	if slices.Contains(foreignExtensions, ext) || ext == "" && filepath.Base(path)[0] == '.' || isScript && tree.Mode(path)&0o111 == 0 {
+	isHidden := ext == "" && filepath.Base(path)[0] == '.'
+	if slices.Contains(foreignExtensions, ext) || isHidden || isScript && !tree.IsExecutable(path) {
 		return NotInventory
 	}
 	f, err := tree.Read(path)
@@ -57,7 +58,7 @@ func Sniff(tree *source.Tree, path string) Shape {
 	case yamlsrc.IsVault(f):
 		return Encrypted
 	case strings.HasPrefix(f.Text, "#!") && !HasTemplateExtension(path):
-		if answersList(f.Text) && tree.Mode(path)&0o111 != 0 {
+		if answersList(f.Text) && tree.IsExecutable(path) {
 			return Script
 		}
 		return NotInventory
@@ -101,7 +102,8 @@ func shapeOf(f *source.File) Shape {
 
 func isNamedLikeInventory(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return strings.Contains(name, "hosts") || strings.Contains(name, "inventory") || slices.Contains([]string{".ini", ".yml", ".yaml"}, extension(name))
+	return strings.Contains(name, "hosts") || strings.Contains(name, "inventory") ||
+		slices.Contains([]string{".ini", ".yml", ".yaml"}, extension(name))
 }
 
 func bomLength(text string) int { return len(text) - len(strings.TrimPrefix(text, source.BOM)) }

@@ -7,7 +7,12 @@ import (
 
 func hasHeader(text string) bool {
 	for line := range lines(text, bomLength(text)) {
-		if name, _, ok := parseHeader(line); ok && (line.start == bomLength(text) || text[line.start-1] != ' ' || !startsLikeYAML(text)) && name.text[0] != '"' {
+		name, _, ok := parseHeader(line)
+		if !ok || name.text[0] == '"' {
+			continue
+		}
+		// In YAML, an indented [word] is a list.
+		if isIndented := line.start != bomLength(text) && text[line.start-1] == ' '; !isIndented || !startsLikeYAML(text) {
 			return true
 		}
 	}
@@ -58,7 +63,7 @@ func isINIShaped(text string) bool {
 			var err error
 			words, err = appendWords(words[:0], line)
 			isHost := isHostLike(words[0].text)
-			marked = marked || isHost && len(words) > 1 && strings.Contains(line.text, " "+connectionPrefix) && strings.Contains(words[len(words)-1].text, "=")
+			marked = marked || isHost && setsConnection(line, words)
 			if err == nil && isHost && !slices.ContainsFunc(words[1:], func(w piece) bool { return strings.IndexByte(w.text, '=') <= 0 }) {
 				good, names = good+1, names+1
 			} else {
@@ -69,7 +74,15 @@ func isINIShaped(text string) bool {
 			break
 		}
 	}
-	return bad == 0 && (names > 0 || good > 1 || marked) || marked && bad <= good
+	if marked {
+		return bad <= good
+	}
+	return bad == 0 && (names > 0 || good > 1)
+}
+
+// setsConnection tells whether a host's line has an ansible_ variable, and ends in an assignment.
+func setsConnection(line piece, words []piece) bool {
+	return len(words) > 1 && strings.Contains(line.text, " "+connectionPrefix) && strings.Contains(words[len(words)-1].text, "=")
 }
 
 // isHostLike tells whether word could name a machine.

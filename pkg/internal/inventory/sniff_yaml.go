@@ -15,7 +15,8 @@ func startsLikeYAML(text string) bool {
 		return false
 	}
 	key, _, isPair := strings.Cut(strings.ReplaceAll(line[:min(len(line), maxQuoted)], "\t", " ")+" ", ": ")
-	return line[0] == '{' || line[0] == '%' || strings.HasPrefix(line, "---") || strings.HasPrefix(line, "- ") || isPair && !strings.Contains(key, "=")
+	hasMarker := line[0] == '{' || line[0] == '%' || strings.HasPrefix(line, "---") || strings.HasPrefix(line, "- ")
+	return hasMarker || isPair && !strings.Contains(key, "=")
 }
 
 // yamlShape parses only a mapping that has hosts or children as a key below the top, or plugin at the top.
@@ -46,7 +47,7 @@ func yamlShape(f *source.File) Shape {
 			return Static
 		case holdsMembers(body) && (body.Get(childrenKey).IsMap() || !body.Get(hostsKey).IsList() || isNamedHosts(f.Path)):
 			groups++
-		case !body.IsNull() && (!body.IsMap() || len(body.Pairs) > 1 || len(body.Pairs) == 1 && body.Get(varsKey) == nil):
+		case !isMemberless(body):
 			others++
 		}
 	}
@@ -56,6 +57,14 @@ func yamlShape(f *source.File) Shape {
 	return NotInventory
 }
 
+// isMemberless tells whether body has the shape of a group that holds nothing, or only vars.
+func isMemberless(body *yamlsrc.Node) bool {
+	if !body.IsMap() {
+		return body.IsNull()
+	}
+	return len(body.Pairs) == 0 || len(body.Pairs) == 1 && body.Get(varsKey) != nil
+}
+
 func isNamedHosts(path string) bool {
 	name := filepath.Base(path)
 	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
@@ -63,7 +72,8 @@ func isNamedHosts(path string) bool {
 
 // mayBeYAMLInventory rules out lists, files without a key for members, and files that start with a variable.
 func mayBeYAMLInventory(text string) bool {
-	if !slices.ContainsFunc([]string{"hosts:", `hosts":`, "children:", `children":`}, func(key string) bool { return strings.Contains(text, key) }) {
+	memberKeys := []string{"hosts:", `hosts":`, "children:", `children":`}
+	if !slices.ContainsFunc(memberKeys, func(key string) bool { return strings.Contains(text, key) }) {
 		return false
 	}
 	line := firstLine(text)
@@ -72,7 +82,8 @@ func mayBeYAMLInventory(text string) bool {
 	}
 	_, rest, _ := strings.Cut(line.text, ":")
 	rest = strings.TrimSpace(rest)
-	return line.text != "" && line.text[0] != '-' && (rest == "" || strings.ContainsAny(rest[:1], "#&{~") || strings.HasPrefix(rest, "null"))
+	mayOpenGroup := rest == "" || strings.ContainsAny(rest[:1], "#&{~") || strings.HasPrefix(rest, "null")
+	return line.text != "" && line.text[0] != '-' && mayOpenGroup
 }
 
 func startsWithGroup(text string) bool {

@@ -50,7 +50,7 @@ func (l *loader) accepts(p plugin, path string) bool {
 	case hostListPlugin, rangeListPlugin:
 		return false
 	case scriptPlugin:
-		return l.Tree.Mode(path)&0o111 != 0
+		return l.Tree.IsExecutable(path)
 	case autoPlugin:
 		return ext == ".yml" || ext == ".yaml"
 	case yamlPlugin:
@@ -71,7 +71,8 @@ func (l *loader) run(p plugin, f *source.File) {
 		l.readYAML(f)
 	case iniPlugin:
 		if l.commaInPath {
-			l.refuse(sourceFault(f.Path, "is INI, which Ansible cannot read by a relative path with a comma in it").detail("give the absolute path"))
+			l.refuse(sourceFault(f.Path, "is INI, which Ansible cannot read by a relative path with a comma in it").
+				detail("give the absolute path"))
 		}
 		if !l.stopped {
 			l.readINI(f)
@@ -182,7 +183,8 @@ func (l *loader) mend(f *source.File, inFolder bool) {
 		l.mendScript(f)
 		return
 	case strings.IndexByte(f.Text, 0) >= 0:
-		l.report(diag.Error, sourceFault(f.Path, "is not UTF-8 text").detail("it is binary or UTF-16; save it as UTF-8, or move it out of the inventory"))
+		l.report(diag.Error, sourceFault(f.Path, "is not UTF-8 text").
+			detail("it is binary or UTF-16; save it as UTF-8, or move it out of the inventory"))
 		return
 	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !isNamedLikeInventory(f.Path):
 		l.report(diag.Error, sourceFault(f.Path, "is not an inventory, but Ansible reads every file in an inventory folder").

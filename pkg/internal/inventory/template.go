@@ -38,7 +38,9 @@ func LoadTemplate(f *source.File, o Options) *Inventory {
 		l.Findings = nil
 	} else {
 		l.readINI(l.template.blanked)
-		l.Findings = slices.DeleteFunc(l.Findings, func(f diag.Finding) bool { return f.Rule != RuleSyntax || !slices.Contains(groupKeys, f.Suggestion) })
+		l.Findings = slices.DeleteFunc(l.Findings, func(f diag.Finding) bool {
+			return f.Rule != RuleSyntax || !slices.Contains(groupKeys, f.Suggestion)
+		})
 	}
 	l.checkUndeclared()
 	l.reconcile()

@@ -184,7 +184,8 @@ func isoformat(t time.Time, date, zone string) value.Timestamp {
 
 func (l *loader) tomlGroup(group tomlEntry) {
 	if !group.isTable() {
-		l.report(diag.Warning, newFault(RuleMisplacedKey, group.at, group.name, "Ansible skips %s, since a group is a table", quote(group.name)))
+		l.report(diag.Warning, newFault(RuleMisplacedKey, group.at, group.name,
+			"Ansible skips %s, since a group is a table", quote(group.name)))
 		return
 	}
 	g := l.tomlName(Mention{Name: group.name, Span: group.at, Kind: Header}, len(group.entries()) > 0)
@@ -220,7 +221,8 @@ func (l *loader) tomlName(m Mention, isUsed bool) *Group {
 	g := l.addGroup(m)
 	if g.Name != m.Name && isUsed {
 		l.explained[g.Name] = true
-		l.refuse(newFault(RuleUndeclaredGroup, m.Span, m.Name, "Ansible renames group %s on load, and then does not find it", quote(m.Name)).
+		l.refuse(newFault(RuleUndeclaredGroup, m.Span, m.Name,
+			"Ansible renames group %s on load, and then does not find it", quote(m.Name)).
 			suggest(g.Name, true).detail(stopsReading))
 	}
 	return g
@@ -250,7 +252,8 @@ func (l *loader) tomlHosts(g *Group, section tomlEntry) {
 			return
 		}
 		if text := host.at.File.Text; text[host.at.End] == '.' && isDottedName(host) {
-			l.report(diag.Warning, newFault(RuleAccidentalHost, host.at, host.name, "host %s ends at the dot, and the rest of its name becomes a variable", quote(host.name)).
+			l.report(diag.Warning, newFault(RuleAccidentalHost, host.at, host.name,
+				"host %s ends at the dot, and the rest of its name becomes a variable", quote(host.name)).
 				detail("in TOML a name with dots needs quotes"))
 		}
 		l.addHosts(g, entry, host.vars())
@@ -264,7 +267,8 @@ func isDottedName(host tomlEntry) bool {
 }
 
 func (l *loader) tomlStray(g *Group, section tomlEntry) {
-	f := newFault(RuleMisplacedKey, section.at, section.name, "key %s of group %s is not hosts, children or vars, so Ansible skips it", quote(section.name), quote(g.Name))
+	f := newFault(RuleMisplacedKey, section.at, section.name,
+		"key %s of group %s is not hosts, children or vars, so Ansible skips it", quote(section.name), quote(g.Name))
 	severity := diag.Warning
 	if right, ok := closestKey(section.name); ok {
 		severity = lossOf(right)

@@ -58,7 +58,8 @@ func (l *loader) readYAML(f *source.File) {
 		return
 	}
 	if plugin := root.Get(pluginKey); plugin != nil && value.IsTruthy(plugin.Value()) {
-		l.refuse(newFault(RuleSyntax, keyNode(root, pluginKey).Span(), pluginKey, `a top-level key "plugin" makes Ansible take the file for a plugin's settings`).
+		l.refuse(newFault(RuleSyntax, keyNode(root, pluginKey).Span(), pluginKey,
+			`a top-level key "plugin" makes Ansible take the file for a plugin's settings`).
 			detail(`a group of that name must go under "all:" and "children:"`))
 	}
 	l.reserve(min(strings.Count(f.Text, "\n")/2, len(f.Text)/16))
@@ -236,7 +237,8 @@ func (l *loader) yamlHost(g *Group, pair yamlsrc.Pair) {
 		l.checkHostBody(g, pair)
 		vars = yamlVars{body}
 	case !body.IsNull() && value.IsTruthy(body.Value()):
-		l.refuse(newFault(RuleSyntax, key.Span(), label(key.Text), "host %s has a value that is not a mapping of variables", quote(label(key.Text))).
+		l.refuse(newFault(RuleSyntax, key.Span(), label(key.Text),
+			"host %s has a value that is not a mapping of variables", quote(label(key.Text))).
 			detail(`an address goes on a line of its own under the host, after "ansible_host:"`).detail(stopsReading))
 	}
 	if !l.stopped {

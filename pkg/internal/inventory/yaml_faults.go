@@ -69,12 +69,14 @@ func (l *loader) checkStrayKeys(g *Group, key, body *yamlsrc.Node) {
 			continue
 		}
 		if slices.Contains(groupKeys, key.Text) {
-			l.report(lossOf(key.Text), newFault(RuleMisplacedKey, key.Span(), key.Text, "%q is at the wrong depth, so it is read as the name of a group", key.Text).
+			l.report(lossOf(key.Text), newFault(RuleMisplacedKey, key.Span(), key.Text,
+				"%q is at the wrong depth, so it is read as the name of a group", key.Text).
 				detail("what it holds is skipped; put it directly under a group's name"))
 			return
 		}
-		if right, ok := closestKey(name); ok && !pair.Value.IsNull() && !hasAddress(pair.Value) && !holdsMembers(pair.Value) && (right == varsKey || pair.Value.Kind != yamlsrc.Scalar) {
-			f := newFault(RuleMisplacedKey, pair.Key.Span(), name, "key %s of group %s is not hosts, children or vars, so Ansible skips it", quote(name), quote(g.Name))
+		if right, ok := closestKey(name); ok && fitsSection(right, pair.Value) {
+			f := newFault(RuleMisplacedKey, pair.Key.Span(), name,
+				"key %s of group %s is not hosts, children or vars, so Ansible skips it", quote(name), quote(g.Name))
 			if f.suggest(right, false); body.Get(right) != nil {
 				f.Fix = nil
 			}
@@ -89,6 +91,14 @@ func (l *loader) checkStrayKeys(g *Group, key, body *yamlsrc.Node) {
 			l.report(strayKinds[kind].severity, strayFault(g, keys, strayKinds[kind].home, hasAddress(body)))
 		}
 	}
+}
+
+// fitsSection tells whether body could be the content of a section, and is not that of a host or a group.
+func fitsSection(section string, body *yamlsrc.Node) bool {
+	if body.IsNull() || hasAddress(body) || holdsMembers(body) {
+		return false
+	}
+	return section == varsKey || body.Kind != yamlsrc.Scalar
 }
 
 func strayFault(g *Group, keys []*yamlsrc.Node, home string, looksLikeHost bool) *fault {
@@ -108,10 +118,12 @@ func strayFault(g *Group, keys []*yamlsrc.Node, home string, looksLikeHost bool)
 func (l *loader) checkHostBody(g *Group, host yamlsrc.Pair) {
 	switch name := host.Key.Text; {
 	case slices.Contains(groupKeys, name):
-		l.report(lossOf(name), newFault(RuleMisplacedKey, host.Key.Span(), name, "%q is at the wrong depth, so it is read as a host of group %s", name, quote(g.Name)).
+		l.report(lossOf(name), newFault(RuleMisplacedKey, host.Key.Span(), name,
+			"%q is at the wrong depth, so it is read as a host of group %s", name, quote(g.Name)).
 			detail(`what it holds becomes that host's variables; line it up with "hosts"`))
 	case holdsMembers(host.Value) && (host.Value.Get(hostsKey).IsMap() || host.Value.Get(childrenKey).IsMap()):
-		l.report(diag.Error, newFault(RuleMisplacedKey, host.Key.Span(), name, `%s is written as a group, but under "hosts" it is read as a host`, quote(label(name))).
+		l.report(diag.Error, newFault(RuleMisplacedKey, host.Key.Span(), name,
+			`%s is written as a group, but under "hosts" it is read as a host`, quote(label(name))).
 			detail(`its members become variables; a group belongs under "children"`))
 	default:
 		l.checkNestedChildren(host.Value)
@@ -157,7 +169,8 @@ func (l *loader) duplicate(d yamlsrc.Duplicate, fatal bool) {
 		l.refuse(f.detail("duplicate_dict_key is set to error, so nothing in the file is loaded"))
 	case d.Merged: // Overriding what << brings in is what it is for.
 	case len(lost) > 0:
-		l.report(diag.Error, f.detail("%s %s lost with the first; merge the two", quoteAll(slices.Sorted(maps.Keys(lost))), diag.Agree(len(lost), "is", "are")))
+		names := quoteAll(slices.Sorted(maps.Keys(lost)))
+		l.report(diag.Error, f.detail("%s %s lost with the first; merge the two", names, diag.Agree(len(lost), "is", "are")))
 	default:
 		l.report(diag.Warning, f)
 	}

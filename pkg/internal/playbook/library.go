@@ -119,12 +119,12 @@ func (f *File) readYAML(kind fileKind) {
 	switch kind {
 	case playbookFile:
 		for _, item := range itemsOf(root) {
-			if root.IsList() && item.IsMap() && (item.Get("hosts") != nil || importOf(item) != nil) {
+			if root.IsList() && item.IsMap() && (hasHosts(item) || importOf(item) != nil) {
 				f.Plays = append(f.Plays, f.play(item))
 			}
 		}
 		// The bare include of old releases also stands among tasks.
-		if len(f.Plays) < len(itemsOf(root)) && !slices.ContainsFunc(root.Items, func(item *yamlsrc.Node) bool { return item.Get("hosts") != nil }) &&
+		if len(f.Plays) < len(itemsOf(root)) && !slices.ContainsFunc(root.Items, hasHosts) &&
 			!strings.Contains(f.Source.Text, "import_playbook") {
 			f.Plays = nil
 		}
@@ -142,6 +142,8 @@ func (f *File) readYAML(kind fileKind) {
 		}
 	}
 }
+
+func hasHosts(item *yamlsrc.Node) bool { return item.Get("hosts") != nil }
 
 var namesSomething = regexp.MustCompile(`\b(groups|group_names|hostvars)\b`)
 

@@ -192,7 +192,8 @@ func (b *bodyLinker) includeTasks(step *Step) {
 	}
 	if !certain {
 		paths = slices.DeleteFunc(paths, func(path string) bool {
-			return slices.Contains(b.open, path) || path == b.body.Play.Span.Path() || !strings.HasSuffix(path, ".yml") && !strings.HasSuffix(path, ".yaml")
+			isYAML := strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
+			return !isYAML || slices.Contains(b.open, path) || path == b.body.Play.Span.Path()
 		})
 		if step.Role == nil || !source.Within(step.Role.Dir, dirs[0]) {
 			paths = slices.DeleteFunc(paths, b.lib.IsPlaybook)

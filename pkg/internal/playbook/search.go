@@ -157,7 +157,8 @@ func (k *Linker) collection(name, dir string) (root, rest string) {
 	if own := k.enclosingCollection(dir); own != "" && k.collectionName(own) == parts[0]+"."+parts[1] {
 		return own, rest
 	}
-	for _, path := range slices.Concat([]string{filepath.Join(dir, "collections"), filepath.Join(k.search.Dir, "collections")}, k.search.CollectionsPath) {
+	nearby := []string{filepath.Join(dir, "collections"), filepath.Join(k.search.Dir, "collections")}
+	for _, path := range slices.Concat(nearby, k.search.CollectionsPath) {
 		if filepath.Base(path) != "ansible_collections" {
 			path = filepath.Join(path, "ansible_collections")
 		}

@@ -34,7 +34,8 @@ func examine(ctx context.Context, request project.Request, plan *fix.Plan, tree 
 		}
 		return paths
 	}
-	request.Tree, request.Paths, request.Sources, request.Playbooks = tree, follow(request.Paths), follow(request.Sources), follow(request.Playbooks)
+	request.Tree = tree
+	request.Paths, request.Sources, request.Playbooks = follow(request.Paths), follow(request.Sources), follow(request.Playbooks)
 	w, err := project.Open(ctx, request)
 	if err != nil {
 		return nil, err
@@ -75,6 +76,7 @@ func (s *state) newSince(before *state, findings []diag.Finding, renamed func(di
 				inventories[before.plan.Origin(name)] = true
 			}
 		}
-		return anywhere || len(inventories) > 0 && !slices.ContainsFunc(f.Inventories, func(name string) bool { return !inventories[s.plan.Origin(name)] })
+		isNewThere := func(name string) bool { return !inventories[s.plan.Origin(name)] }
+		return anywhere || len(inventories) > 0 && !slices.ContainsFunc(f.Inventories, isNewThere)
 	})
 }

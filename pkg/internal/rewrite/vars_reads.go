@@ -18,7 +18,8 @@ func (s *state) varsReads() []varsRead {
 			for _, inv := range folder.Inventories {
 				for _, entry := range entries {
 					if inv.Has(project.VarsName(p.Config, entry)) {
-						reads = append(reads, varsRead{s.plan.Origin(inv.Name), s.plan.Origin(filepath.Join(p.Tree().Real(folder.Path), entry.Name))})
+						path := filepath.Join(p.Tree().Real(folder.Path), entry.Name)
+						reads = append(reads, varsRead{s.plan.Origin(inv.Name), s.plan.Origin(path)})
 					}
 				}
 			}

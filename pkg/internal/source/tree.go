@@ -186,3 +186,6 @@ func Reason(err error) error {
 	}
 	return err
 }
+
+// IsExecutable tells whether anyone may run the file at path.
+func (t *Tree) IsExecutable(path string) bool { return t.Mode(path)&0o111 != 0 }

@@ -84,7 +84,8 @@ func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 		return nil, false, explain(a.err, trimmedLine(f, faultyLine(text, a)))
 	case a.second != nil:
 		at := newCursor(f.Text)
-		return nil, false, &Error{Span: restOfLine(f, at.offset(a.second.Line, 1)), Message: "a second document starts here, and Ansible reads files with only one"}
+		second := restOfLine(f, at.offset(a.second.Line, 1))
+		return nil, false, &Error{Span: second, Message: "a second document starts here, and Ansible reads files with only one"}
 	}
 	return a.root, masked, nil
 }

@@ -119,7 +119,8 @@ func isBlank(r rune) bool { return r == ' ' || r == '\t' || strings.ContainsRune
 func (n *Node) contentStart() int {
 	text := n.doc.file.Text
 	rest := text[n.start:]
-	if n.Kind == Scalar && n.style == Plain && n.Text == "" || n.Kind != Scalar && n.flags&hasProperties == 0 {
+	isEmpty := n.Kind == Scalar && n.style == Plain && n.Text == ""
+	if isEmpty || n.Kind != Scalar && n.flags&hasProperties == 0 {
 		return int(n.start)
 	}
 	for rest != "" {
