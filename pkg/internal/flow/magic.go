@@ -85,6 +85,9 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 	case jinja.False:
 		undefined := jinja.Undefined{Name: name, Cause: cause}
 		if g.state().wild.Best() < g.floor() {
+			if use != nil && use.OrEmpty { // The same as its fallback, and it knows where it came from.
+				return hostList{scope: g.scope, order: func(Level) []inventory.HostID { return nil }, cause: cause}, true
+			}
 			return undefined, true
 		}
 		if use == nil || !use.Guarded { // Only a real run knows the group, and so the outcome of its guard.

@@ -34,7 +34,7 @@ var (
 	scriptExtensions   = []string{".py", ".sh", ".rb", ".pl", ".js", ".php", ".bash"}
 	// foreignExtensions name formats that are never inventories, so that such files need not be read.
 	foreignExtensions = strings.Fields(`.md .rst .adoc .html .css .svg .png .jpg .jpeg .gif .ico .pdf .xml .go .c .h .java .ts .tf .hcl
-		.ps1 .sql .csv .lock .pem .crt .key .pub .gpg .asc .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf .patch .diff .service .timer .repo`)
+		.ps1 .sql .csv .lock .pem .crt .key .pub .gpg .asc .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf .patch .diff .service .timer .repo .cnf`)
 )
 
 // HasTemplateExtension tells whether path is named as a template of Jinja or Terraform, as hosts.j2 and hosts.j2.ini are.

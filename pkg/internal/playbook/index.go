@@ -47,7 +47,7 @@ func NewIndex(files []*File) *Index {
 	for _, file := range files {
 		x.uses[file] = x.resolve(file.Uses)
 		for _, use := range x.uses[file] {
-			if use.Kind == Lookup {
+			if use.Kind == Lookup || use.OrEmpty {
 				x.number(Need{Group: use.Name, MinHosts: use.MinHosts})
 			}
 		}
@@ -128,7 +128,7 @@ func (x *Index) number(need Need) {
 // ownNeeds adds the needs of the lookups that are written in a text. An unknown need has the ID 0, as a computed one.
 func (x *Index) ownNeeds(needs *Needs, t *Text) {
 	for _, use := range t.Uses {
-		if use.Kind != Lookup {
+		if use.Kind != Lookup && !use.OrEmpty {
 			continue
 		}
 		names, all := x.literals(use.Var, maxAliasDepth)

@@ -120,7 +120,7 @@ func (b *bodyLinker) templates(step *Step, name *Data) {
 // candidates returns the files that name may mean at a step, and whether it is known to mean just those.
 func (b *bodyLinker) candidates(step *Step, name *Data, dirs []string) (paths []string, certain bool) {
 	globs := b.globs(step, name)
-	for _, glob := range globs {
+	for _, glob := range slices.DeleteFunc(slices.Clone(globs), b.searchesMachine) {
 		for _, path := range b.lib.find(dirs, glob, source.Regular) {
 			if !slices.Contains(paths, path) {
 				paths = append(paths, path)
@@ -128,6 +128,12 @@ func (b *bodyLinker) candidates(step *Step, name *Data, dirs []string) (paths []
 		}
 	}
 	return paths, len(globs) == 1 && !strings.Contains(globs[0], "*")
+}
+
+// searchesMachine tells whether a glob such as /tmp/* would fit files that happen to lie outside the project.
+func (b *bodyLinker) searchesMachine(glob string) bool {
+	path := filepath.Clean(glob)
+	return filepath.IsAbs(path) && strings.Contains(glob, "*") && !source.Within(b.search.Dir, path) && !source.Within(b.body.Dir, path)
 }
 
 func (b *bodyLinker) globs(step *Step, name *Data) []string {

@@ -92,3 +92,17 @@ func TestLinksThatLoopAreFollowedOnce(t *testing.T) {
 		t.Errorf("got %d files in the role and %d outside, want 1 and 0", len(body.Roles[0].Files()), len(body.Files))
 	}
 }
+
+func TestAPartlyKnownNameFitsNothingOutsideTheProject(t *testing.T) {
+	outside := filepath.ToSlash(testtree.Write(t, "-- a.j2 --\n"))
+	body := link(testtree.Write(t, `-- plays/site.yml --
+- hosts: all
+  tasks:
+    - template: {src: "`+outside+`/{{ name }}.j2"}
+    - template: {src: "{{ playbook_dir }}/{{ name }}.j2"}
+-- plays/b.j2 --
+`))
+	if len(body.Files) != 1 || filepath.Base(body.Files[0].Path) != "b.j2" {
+		t.Errorf("got %d files, want only b.j2", len(body.Files))
+	}
+}

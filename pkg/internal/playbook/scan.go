@@ -21,7 +21,9 @@ type around struct {
 	// kind is what a lookup becomes: Fallback under default, Existence under "is defined".
 	kind     UseKind
 	minHosts int
-	first    bool
+	// orEmpty is set when an empty list stands in for a missing group, and a host is then taken from it.
+	orEmpty bool
+	first   bool
 }
 
 func scan(t *Text) {
@@ -142,7 +144,7 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 	case slices.Contains(dictMethods, n.Name):
 	case s.isMagic(n.X, "groups"):
 		end += len(hyphenated.FindString(s.text.Source[end:]))
-		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, Attribute: true, node: n}, s.text.slice(start, end))
+		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, Attribute: true, node: n}, s.text.slice(start, end))
 	case s.isMagic(n.X, "hostvars"):
 		end += len(hyphenated.FindString(s.text.Source[end:]))
 		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, Attribute: true, node: n}, s.text.slice(start, end))
@@ -153,7 +155,7 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 func (s *scanner) index(n *jinja.Index, a around) {
 	switch {
 	case s.isMagic(n.X, "groups"):
-		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, node: n}, n.Key)
+		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, node: n}, n.Key)
 	case s.isMagic(n.X, "hostvars"):
 		s.addLiteral(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, n.Key)
 	}
@@ -162,6 +164,16 @@ func (s *scanner) index(n *jinja.Index, a around) {
 	if s.isMagic(n.X, "hostvars") {
 		s.text.takeAsHost(n.Key)
 	}
+}
+
+// fallingBackOn returns what is around a lookup that has a fallback, which is the first of args.
+func (a around) fallingBackOn(args []jinja.Expr) around {
+	if a.kind == Lookup && a.minHosts > 0 && len(args) > 0 {
+		if list, ok := args[0].(*jinja.List); ok && len(list.Items) == 0 {
+			return around{kind: Fallback, minHosts: a.minHosts, orEmpty: true}
+		}
+	}
+	return around{kind: Fallback}
 }
 
 func isZero(index jinja.Expr) bool {
@@ -220,7 +232,7 @@ func (s *scanner) filter(n *jinja.Filter, a around) {
 	inner, args := around{kind: a.kind}, n.Args
 	switch n.Name {
 	case "default", "d":
-		inner.kind = Fallback
+		inner = a.fallingBackOn(args)
 	case "first", "last", "random":
 		inner.minHosts, inner.first = 1, n.Name == "first"
 	case "list", "sort", "unique":
@@ -295,7 +307,8 @@ func (s *scanner) call(n *jinja.Call, a around) {
 	switch callee := n.Func.(type) {
 	case *jinja.Attr:
 		if len(n.Args) > 0 && (callee.Name == "get" || callee.Name == "has_key") && s.isMagic(callee.X, "groups") {
-			s.add(Use{Kind: Fallback, node: n}, n.Args[0])
+			inner := a.fallingBackOn(n.Args[1:])
+			s.add(Use{Kind: inner.kind, MinHosts: inner.minHosts, OrEmpty: inner.orEmpty, node: n}, n.Args[0])
 		}
 	case *jinja.Name:
 		if len(n.Args) > 1 && (callee.Name == "lookup" || callee.Name == "query" || callee.Name == "q") {

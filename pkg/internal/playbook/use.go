@@ -57,6 +57,8 @@ type Use struct {
 	Default bool
 	// MinHosts is how many hosts a lookup needs: 1 for groups['x'][0].
 	MinHosts int
+	// OrEmpty is set for a fallback that does not help, as in groups.get('x', [])[0].
+	OrEmpty bool
 	// First is set when a lookup takes the group's first host.
 	First bool
 	// AsHost is set when a lookup's whole list stands where one host is needed.

@@ -120,7 +120,7 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 		return inPlace || isNamed
 	}
 	hasPlainName := isNamed && slices.Contains(sourceExtensions, filepath.Ext(name))
-	besidePlaybook := slices.ContainsFunc(l.playbooks, func(path string) bool { return filepath.Dir(path) == filepath.Dir(c.path) })
+	besidePlaybook := l.playbookDirs[filepath.Dir(c.path)]
 	switch c.shape {
 	case inventory.HostList:
 		return isNamed && (inPlace || besidePlaybook || filepath.Dir(c.path) == w.Root) || inPlace && filepath.Ext(name) == ".ini"
@@ -137,10 +137,11 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 }
 
 var (
-	ignoredLines = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
-	iniStart     = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])`)
-	iniSetting   = regexp.MustCompile(`(?m)^[\w.-]+[ \t]+=`)
-	yamlStart    = regexp.MustCompile(`^[\w.-]+:\n(hosts?|children):`)
+	ignoredLines    = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
+	iniStart        = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])`)
+	iniSetting      = regexp.MustCompile(`(?m)^[\w.-]+[ \t]+=`)
+	commentedHeader = regexp.MustCompile(`(?m)^[#;\s]*\[`)
+	yamlStart       = regexp.MustCompile(`^[\w.-]+:\n(hosts?|children):`)
 )
 
 // startsAsInventory tells a broken inventory of any name from the files beside one, such as a script's settings.
@@ -189,7 +190,7 @@ func (w *Workspace) isPlainlyOther(path string) bool {
 		line = strings.TrimSpace(line)
 		hasContent = hasContent || line != "" && line[0] != '#' && line[0] != ';' && line != "---"
 	}
-	return !hasContent && !strings.Contains(text, "[")
+	return !hasContent && !commentedHeader.MatchString(text)
 }
 
 // isDedicated tells whether dir is a place for inventories: named as one, or given as a path, and not a project's own folder.

@@ -35,6 +35,7 @@ type Inventory struct {
 
 	tree     *source.Tree
 	home     string
+	doubt    string
 	startDir string
 	snapshot *source.File
 	selected bool

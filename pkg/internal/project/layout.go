@@ -40,8 +40,9 @@ type layout struct {
 	// absent are the inventories that an ansible.cfg names and that are not there.
 	absent []string
 
-	files  []string
-	walked map[string]bool
+	playbookDirs map[string]bool
+	files        []string
+	walked       map[string]bool
 }
 
 // candidate is a file that may be an inventory source.
@@ -52,7 +53,7 @@ type candidate struct {
 }
 
 func (w *Workspace) discover() *layout {
-	l := &layout{walked: map[string]bool{}}
+	l := &layout{walked: map[string]bool{}, playbookDirs: map[string]bool{}}
 	w.walk(l, w.Root)
 	for _, given := range w.Given[:len(w.Paths)] {
 		if w.Tree.IsDir(given) {
@@ -63,13 +64,14 @@ func (w *Workspace) discover() *layout {
 	var candidates []candidate
 	for _, c := range memo.Parallel(l.files, w.classify) {
 		if c.playbook {
-			l.playbooks = append(l.playbooks, c.path)
+			l.playbooks, l.playbookDirs[filepath.Dir(c.path)] = append(l.playbooks, c.path), true
 		} else {
 			candidates = append(candidates, c)
 		}
 	}
 	l.inventories = w.formInventories(l, candidates)
 	l.projectDirs = w.findProjectDirs(l)
+	w.noteDoubts(l)
 	return l
 }
 
@@ -201,17 +203,10 @@ func (w *Workspace) classify(path string) candidate {
 
 // findProjectDirs returns the root, and each folder that has both an inventory and playbooks of its own.
 func (w *Workspace) findProjectDirs(l *layout) []string {
-	withPlaybooks := map[string]bool{}
-	for _, path := range l.playbooks {
-		dir := filepath.Dir(path)
-		withPlaybooks[dir] = true
-		if filepath.Base(dir) == "playbooks" {
-			withPlaybooks[filepath.Dir(dir)] = true
-		}
-	}
 	dirs := []string{w.Root}
 	for _, inv := range l.inventories {
-		if !inv.Template && withPlaybooks[inv.home] && source.Within(w.Root, inv.home) && !slices.Contains(dirs, inv.home) {
+		hasPlaybooks := l.playbookDirs[inv.home] || l.playbookDirs[filepath.Join(inv.home, "playbooks")]
+		if !inv.Template && hasPlaybooks && source.Within(w.Root, inv.home) && !slices.Contains(dirs, inv.home) {
 			dirs = append(dirs, inv.home)
 		}
 	}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
+
+const wouldNotStart = "Ansible would not start"
 
 // Project is inventories and playbooks whose names belong together.
 type Project struct {
@@ -142,10 +145,8 @@ func (p *Project) VarsOf(inv *Inventory) []*playbook.File { return p.varsFiles[i
 // finish loads the code of the pairs and indexes it.
 func (p *Project) finish() error {
 	w := p.workspace
-	for _, dir := range p.startDirs() {
-		if err := w.config(dir).err; err != nil {
-			return fmt.Errorf("Ansible would not start: %w", err) //nolint:staticcheck // Ansible is a name.
-		}
+	if err := p.checkConfigs(); err != nil {
+		return err
 	}
 	if p.linkPrograms(); w.ctx.Err() != nil {
 		return w.ctx.Err()
@@ -167,6 +168,25 @@ func (p *Project) finish() error {
 	p.Index = playbook.NewIndex(p.Files)
 	p.noteUnchecked()
 	return w.ctx.Err()
+}
+
+// checkConfigs fails if Ansible would refuse its settings. A search of the whole tree goes on past those of a subfolder.
+func (p *Project) checkConfigs() error {
+	w := p.workspace
+	for _, dir := range p.startDirs() {
+		fault, ok := errors.AsType[*ansiblecfg.Error](w.config(dir).err)
+		switch {
+		case !ok:
+		case fault.Span.File == nil:
+			return fmt.Errorf("%s: %w", wouldNotStart, fault)
+		case len(w.Given) > 0 || !source.Within(dir, fault.Span.Path()) || source.Within(dir, w.Dir):
+			return fmt.Errorf("%s: %s: %w", fault.Span.Place(w.Dir), wouldNotStart, fault)
+		default:
+			reason := fmt.Sprintf("line %d: %s, so %s here", fault.Span.From().Line, fault.Message, wouldNotStart)
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: fault.Span.Path(), Reason: reason})
+		}
+	}
+	return nil
 }
 
 func (p *Project) startDirs() []string {

@@ -13,7 +13,8 @@ var brokenImport = &Rule{
 	Name: "broken-import",
 	Doc: Doc{
 		Summary: "`import_playbook` names a file that is not there, or playbooks import each other in a circle.",
-		Why:     "Ansible refuses the whole playbook. This is an error.",
+		Why: "Ansible refuses the whole playbook. This is an error. It is a warning if the playbook is one of many that were only " +
+			"found, and no file has a name like the missing one.",
 		Wrong: `-- inventory/hosts.ini --
 web1
 -- site.yml --
@@ -44,6 +45,9 @@ web1
 				} else if near := project.NearPath(p.Tree(), broken.Path); near != "" && near != f.Span.Path() {
 					f.Suggestion = source.Rel(filepath.Dir(f.Span.Path()), near)
 					f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
+				}
+				if !broken.Cycle && f.Suggestion == "" && !p.UsesEveryPlaybook() && !p.isNamed(program) {
+					soften(&f, "nothing names this playbook, and the file may be installed or generated")
 				}
 				p.report(f)
 			}

@@ -28,7 +28,8 @@ web1
     - debug: msg="{{ groups['db'][0] }}"
       when: groups['db'] | length > 0
 `,
-		Limits: "An inventory with no hosts at all is a sample, and its groups do not count as empty.",
+		Limits: "An inventory with no hosts at all is a sample, and its groups do not count as empty. " +
+			"A missing group counts as empty behind an empty fallback, as in `groups.get('db', [])[0]`.",
 	},
 	run: func(p *pass) {
 		for _, c := range p.clusters {

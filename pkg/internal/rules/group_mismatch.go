@@ -19,7 +19,7 @@ var groupMismatch = &Rule{
 			"plural or one edit counts too, if the name is defined nowhere else or no code uses the look-alike. The finding " +
 			"stands on the side that is alone with its spelling, and gives the consequence by following the run again with " +
 			"the name corrected. It is an error, also behind a guard or `!`, and when the playbooks translate the name only in " +
-			"part. A misspelt group with no hosts is a warning, and so is a mismatch with a template that you did not name, beside other inventories.",
+			"part. A misspelt group with no hosts is a warning.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -72,16 +72,11 @@ func (c *cluster) inventoryMismatch(m *mismatch) diag.Finding {
 	} else {
 		f.Details = lines("the code names %s at %s, and none of them sees this group", m.used, diag.Count(len(m.uses), "place"))
 	}
-	if c.isIdle(m) || c.isDoubtful(m) {
+	if c.isIdle(m) {
 		f.Severity = diag.Warning
 	}
 	f.Related = slices.Concat(affected, placesOf(m.uses), f.Related)
 	return f
-}
-
-// isDoubtful tells whether a mismatch rests on nothing but a guess at what a template is for.
-func (c *cluster) isDoubtful(m *mismatch) bool {
-	return c.isStrayTemplate() && !c.isOldName(m.alike.Name, m.used) && len(c.pass.clusters) > 1
 }
 
 // isIdle tells whether a misspelt group does no harm yet, as it has no hosts.
@@ -107,13 +102,10 @@ type codeMismatch struct {
 	inventories []string
 	// isAmbiguous is set when the inventories offer different look-alikes.
 	isAmbiguous bool
-	// isSure is set when some inventory leaves no doubt.
-	isSure bool
 }
 
 func (g *codeMismatch) add(c *cluster, m *mismatch) {
 	g.inventories, g.isAmbiguous = append(g.inventories, c.Name), g.isAmbiguous || m.alike != g.alike
-	g.isSure = g.isSure || !c.isDoubtful(m)
 	for _, use := range m.uses {
 		if !slices.Contains(g.uses, use) {
 			g.uses = append(slices.Clip(g.uses), use)
@@ -127,9 +119,6 @@ func (g *codeMismatch) finding() diag.Finding {
 		Severity: diag.Error, Span: g.uses[0].Span, Name: g.used, Suggestion: right, Inventories: g.inventories,
 		Message: fmt.Sprintf("group %q should be %q", g.used, right), Details: []string{effectOf(g.uses[0], right)},
 		Related: placesOf(g.uses),
-	}
-	if !g.isSure {
-		f.Severity = diag.Warning
 	}
 	if declared := c.Group(right); declared != nil {
 		f.Related = append(f.Related, diag.Related{Span: declared.Place(), Message: fmt.Sprintf("where %s is declared", right)})

@@ -52,6 +52,7 @@ func Check(ctx context.Context, w *project.Workspace, of *project.Project) ([]di
 	}
 	for i := range p.findings {
 		dropRepeats(&p.findings[i])
+		p.softenGuess(&p.findings[i])
 	}
 	return p.findings, p.runs
 }

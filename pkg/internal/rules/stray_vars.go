@@ -49,7 +49,7 @@ func (p *pass) isRead(folder string) bool {
 func (p *pass) isMeantForInventory(folder string) bool {
 	entries, _ := p.Tree().List(folder)
 	return source.Within(p.Dir, folder) && slices.ContainsFunc(p.clusters, func(c *cluster) bool {
-		return c.isComplete() && source.Within(filepath.Dir(folder), c.Name) &&
+		return c.isComplete() && p.Doubt(c.Inventory) == "" && source.Within(filepath.Dir(folder), c.Name) &&
 			slices.ContainsFunc(entries, func(entry source.Entry) bool { return c.Has(project.VarsName(c.Config, entry)) })
 	})
 }
