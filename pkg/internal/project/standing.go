@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -15,7 +16,6 @@ const few = 5
 
 // noteDoubts gives each inventory that discovery formed the reason, if there is one, not to take it for one in use.
 func (w *Workspace) noteDoubts(l *layout) {
-	count := len(keep(l.inventories, func(inv *Inventory) bool { return !inv.Template }))
 	for _, inv := range l.inventories {
 		switch {
 		case !inv.Guessed:
@@ -23,12 +23,22 @@ func (w *Workspace) noteDoubts(l *layout) {
 			inv.doubt = "it is a template"
 		case len(inv.Sources) > few:
 			inv.doubt = fmt.Sprintf("its %d files may each be an inventory", len(inv.Sources))
-		case count > few && !w.isWorkplace(inv.home):
-			inv.doubt = fmt.Sprintf("it is one of %d, with no ansible.cfg or roles beside it", count)
+		case len(l.inventories) > few && !w.isWorkplace(inv.home) && !w.isWorkplace(ownerOf(inv)):
+			inv.doubt = fmt.Sprintf("it is one of %d, with no ansible.cfg or roles beside it", len(l.inventories))
 		case w.isSpareDynamic(inv):
 			inv.doubt = "Ansible's settings are written for another"
 		}
 	}
+}
+
+var environmentFolders = strings.Fields("environments envs clusters")
+
+// ownerOf returns the folder that an inventory belongs to: its home, or for environments/prod the one above both.
+func ownerOf(inv *Inventory) string {
+	if above := filepath.Dir(inv.home); slices.Contains(environmentFolders, filepath.Base(above)) {
+		return filepath.Dir(above)
+	}
+	return inv.home
 }
 
 // isWorkplace tells whether dir looks like a folder from which people run Ansible.
