@@ -193,9 +193,8 @@ func (w *Workspace) namedProject(c choice) *Project {
 // listedVars returns the extra variables of the first run in the settings with that inventory and playbook, or nil.
 // A folder and a file directly in it are two ways to name one inventory.
 func (w *Workspace) listedVars(inv *Inventory, playbook string) *yamlsrc.Node {
-	alike := func(a, b string) bool {
-		return a == b || filepath.Dir(a) == b && w.Tree.IsFile(a) || filepath.Dir(b) == a && w.Tree.IsFile(b)
-	}
+	isFileIn := func(path, dir string) bool { return filepath.Dir(path) == dir && w.Tree.IsFile(path) }
+	alike := func(a, b string) bool { return a == b || isFileIn(a, b) || isFileIn(b, a) }
 	for _, run := range w.Settings.Runs {
 		if slices.Contains(run.Playbooks, playbook) && slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
 			return run.ExtraVars

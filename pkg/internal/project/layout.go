@@ -106,12 +106,18 @@ func (w *Workspace) walk(l *layout, dir string) {
 			l.pass(path, "a role's own tests")
 		case isRole && (slices.Contains(roleFolders, entry.Name) || entry.Name == "docs"):
 		case w.isForeign(path, entry):
-		case entry.Link && (source.Within(w.Root, w.Tree.Real(path)) || source.Within(w.Tree.Real(path), dir) || !w.Covers(path) || len(w.Given) == 0):
-			// Where such a link leads is either walked anyway or not the project's.
+		case entry.Link && !w.followsLink(path):
 		default:
 			w.walk(l, path)
 		}
 	}
+}
+
+// followsLink tells whether a link to a folder is worth a walk: the user gave it, and it leads somewhere new.
+func (w *Workspace) followsLink(path string) bool {
+	target := w.Tree.Real(path)
+	isWalkedAnyway := source.Within(w.Root, target) || source.Within(target, filepath.Dir(path))
+	return len(w.Given) > 0 && w.Covers(path) && !isWalkedAnyway
 }
 
 var varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)

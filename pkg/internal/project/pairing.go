@@ -119,7 +119,8 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		partners := keep(free, func(inv *Inventory) bool {
 			held := p.held(inv, names)
 			mayBeMeant := inv.Given || !isStranded[filepath.Dir(program.Path)] && (held > 0 || !inv.Template)
-			return 2*held >= best && mayBeMeant || inv.Open && (inv.Configured || inv.Given)
+			mayHoldAny := inv.Open && (inv.Configured || inv.Given)
+			return 2*held >= best && mayBeMeant || mayHoldAny
 		})
 		if configured := keep(free, func(inv *Inventory) bool { return inv.Configured }); byUser && len(configured) == 1 {
 			partners = configured
@@ -204,7 +205,8 @@ func targets(program *playbook.Program) []string {
 	for _, slot := range program.Plays {
 		for _, use := range slot.Play.Terms {
 			isBuiltIn := use.Name == inventory.All || use.Name == inventory.Ungrouped || IsLocalhost(use.Name)
-			if use.Name != "" && use.Term.Op != pattern.Exclude && use.Term.IsLiteral() && !isBuiltIn && !slot.Play.IsBridge() {
+			isPlainTarget := use.Name != "" && use.Term.Op != pattern.Exclude && use.Term.IsLiteral()
+			if isPlainTarget && !isBuiltIn && !slot.Play.IsBridge() {
 				names = append(names, use.Name)
 			}
 		}

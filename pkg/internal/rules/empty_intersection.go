@@ -71,7 +71,8 @@ func (c *cluster) removesTerm(play *flow.Play, term flow.Term) *flow.Term {
 	i := slices.IndexFunc(play.Terms, func(other flow.Term) bool {
 		return other.Op == pattern.Intersect && len(c.hostsOf(other.Name)) > 0 && !other.Hosts.Dormant.Overlaps(term.Hosts.Dormant)
 	})
-	if i < 0 || !c.isComplete() || len(play.Play.Hosts.Texts) > 0 || c.explained[term.Name] || c.explained[play.Terms[i].Name] {
+	isFullyKnown := c.isComplete() && len(play.Play.Hosts.Texts) == 0
+	if i < 0 || !isFullyKnown || c.explained[term.Name] || c.explained[play.Terms[i].Name] {
 		return nil
 	}
 	return &play.Terms[i]

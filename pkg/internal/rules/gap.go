@@ -99,7 +99,10 @@ func (g *gap) sort() {
 
 // isUnmatched tells whether a well-formed term of a play that does real work names nothing.
 func isUnmatched(play *flow.Play, term flow.Term) bool {
-	return term.Names == flow.Never && term.Err == nil && !play.Play.IsBridge() && !lacksBraces(play.Play) && misreading(term.Term) == nil
+	if term.Names != flow.Never || play.Play.IsBridge() {
+		return false
+	}
+	return term.Err == nil && !lacksBraces(play.Play) && misreading(term.Term) == nil
 }
 
 // breaksLookups tells whether the gap is reported for its lookups, and not for its terms.
@@ -115,7 +118,8 @@ func (g *gap) breaksLookups() bool {
 func (c *cluster) warnsOf(name string) bool {
 	isGrave := func(lookups []failedLookup) bool { return len(lookups) > 0 && lookups[0].severity > diag.Note }
 	return slices.ContainsFunc(c.gaps, func(g *gap) bool {
-		return g.name == name && (len(g.terms) > 0 && g.terms[0].severity > diag.Note || isGrave(g.lookups) || isGrave(g.shortfalls))
+		hasGraveTerm := len(g.terms) > 0 && g.terms[0].severity > diag.Note
+		return g.name == name && (hasGraveTerm || isGrave(g.lookups) || isGrave(g.shortfalls))
 	})
 }
 
@@ -155,7 +159,9 @@ func (c *cluster) hint(f *diag.Finding) {
 func (c *cluster) indexUnused() map[string][]*inventory.Group {
 	byWord := map[string][]*inventory.Group{}
 	for _, g := range c.Groups() {
-		if c.pass.code.groups.of[g.Name] == nil && len(g.Parents) <= 1 && (len(g.Direct())+len(g.Children) > 0 || c.Sample) && g.Place().File != nil {
+		isUnused, isTopLevel := c.pass.code.groups.of[g.Name] == nil, len(g.Parents) <= 1
+		isFilled := len(g.Direct())+len(g.Children) > 0 || c.Sample
+		if isUnused && isTopLevel && isFilled && g.Place().File != nil {
 			for _, word := range words(g.Name) {
 				byWord[word] = append(byWord[word], g)
 			}

@@ -54,7 +54,8 @@ type hostSlip struct {
 
 func (c *cluster) findHostSlips() {
 	for _, name := range slices.Concat(c.code.hosts.names, c.code.groups.names) {
-		if c.Has(name) || c.explained[name] || c.made[name] || project.IsLocalhost(name) || isExpression(name) || c.pass.Profile.IsOptional(name) {
+		exists := c.Has(name) || c.made[name] || project.IsLocalhost(name)
+		if exists || c.explained[name] || isExpression(name) || c.pass.Profile.IsOptional(name) {
 			continue
 		}
 		uses := slices.Concat(c.code.hosts.of[name], keep(c.code.groups.of[name], isTerm))

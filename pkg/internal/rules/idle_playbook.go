@@ -59,7 +59,8 @@ func getsHosts(run *flow.Run) bool {
 
 // isIdleRun tells whether a run gets no host, for no reason that is reported or that excuses it.
 func (c *cluster) isIdleRun(run *flow.Run) bool {
-	if !c.isComplete() || len(c.errors) > 0 || len(run.Plays) == 0 || getsHosts(run) || len(run.Program.Unchecked)+len(run.Program.Broken) > 0 {
+	isFullyKnown := c.isComplete() && len(c.errors)+len(run.Program.Unchecked)+len(run.Program.Broken) == 0
+	if !isFullyKnown || len(run.Plays) == 0 || getsHosts(run) {
 		return false
 	}
 	for _, play := range run.Plays {
@@ -67,15 +68,20 @@ func (c *cluster) isIdleRun(run *flow.Run) bool {
 			return false
 		}
 		for _, term := range play.Terms {
-			isReported := c.explained[term.Name] || c.warnsOf(term.Name) || misreading(term.Term) != nil || c.removesTerm(play, term) != nil ||
-				isUnmatched(play, term) && c.excuse(run, play, term) == ""
 			isExpected := !run.Named && len(c.runs) > 1 && (term.Names == flow.Never || c.pass.Profile.IsOptional(term.Name))
-			if !play.Play.IsBridge() && (isReported || isExpected) {
+			if !play.Play.IsBridge() && (c.isReported(run, play, term) || isExpected) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// isReported tells whether another rule says why a term gives no host.
+func (c *cluster) isReported(run *flow.Run, play *flow.Play, term flow.Term) bool {
+	isMiswritten := misreading(term.Term) != nil || c.removesTerm(play, term) != nil
+	isMissing := isUnmatched(play, term) && c.excuse(run, play, term) == ""
+	return c.explained[term.Name] || c.warnsOf(term.Name) || isMiswritten || isMissing
 }
 
 func (c *cluster) idlePlaybook(run *flow.Run) diag.Finding {

@@ -3,14 +3,12 @@ package rules
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -24,7 +22,7 @@ func (c *cluster) ownFindings() []diag.Finding {
 		if f.Rule == inventory.RuleHostGroupClash && c.Given {
 			f.Severity = diag.Warning
 		}
-		if reason := c.doubt(f); reason != "" {
+		if reason := c.excuseFault(f); reason != "" {
 			f.Severity, f.Details, f.Fix = diag.Note, append(slices.Clip(f.Details), reason), nil
 			if c.Given {
 				f.Severity = diag.Warning
@@ -33,7 +31,12 @@ func (c *cluster) ownFindings() []diag.Finding {
 		f.Inventories = c.alone()
 		findings = append(findings, f)
 	}
-	return foldInvalidNames(c.foldSideFiles(findings))
+	findings = c.foldSideFiles(findings)
+	if c.pass.Doubt(c.Inventory) != "" { // It may be no inventory at all, which is one cause.
+		findings = foldMany(findings, 1, ", among other faults", func(f diag.Finding) bool { return f.Severity == diag.Error })
+	}
+	const slips = 5 // More invalid names are a project's style.
+	return foldMany(findings, slips, ", like many others", func(f diag.Finding) bool { return f.Rule == inventory.RuleInvalidGroupName })
 }
 
 // foldSideFiles makes one finding of all those in an .ini file that lies in a folder source and is not meant as an inventory.
@@ -61,50 +64,20 @@ func (c *cluster) foldSideFiles(findings []diag.Finding) []diag.Finding {
 	return findings
 }
 
-// foldInvalidNames makes one finding of many such names, which are a project's style and no slips.
-func foldInvalidNames(findings []diag.Finding) []diag.Finding {
-	const tooMany = 5
-	isInvalidName := func(f diag.Finding) bool { return f.Rule == inventory.RuleInvalidGroupName }
-	names := keep(findings, isInvalidName)
-	if len(names) <= tooMany {
+// foldMany makes one finding of those of a kind, if there are more than most. suffix ends its message.
+func foldMany(findings []diag.Finding, most int, suffix string, isOfKind func(diag.Finding) bool) []diag.Finding {
+	alike := keep(findings, isOfKind)
+	if len(alike) <= most {
 		return findings
 	}
-	first := slices.MinFunc(names, diag.Compare)
-	first.Message += ", like many others"
-	for _, f := range names {
+	first := slices.MinFunc(alike, diag.Compare)
+	first.Message, first.Related = first.Message+suffix, slices.Clip(first.Related)
+	for _, f := range alike {
 		first.Related = append(first.Related, diag.Related{Span: f.Span, Message: strconv.Quote(f.Name)})
 	}
-	return append(slices.DeleteFunc(findings, isInvalidName), first)
+	return append(slices.DeleteFunc(findings, isOfKind), first)
 }
 
 func (c *cluster) isToBeRenamed(group string) bool {
 	return c.newNameFor(group) != "" || slices.ContainsFunc(c.mismatches, func(m *mismatch) bool { return m.trial != nil && m.alike.Name == group })
-}
-
-var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>|\{[{%]|\$\{|<%`)
-
-// doubt says why a fault may be none, in an inventory that was found and that nothing names as it is, or returns "".
-func (c *cluster) doubt(f diag.Finding) string {
-	isElsewhere := func(r diag.Related) bool { return r.Span.File != f.Span.File }
-	switch {
-	case c.Guessed && f.Rule == inventory.RuleConflictingAddress && slices.ContainsFunc(f.Related, isElsewhere):
-		return "the two files may be inventories of their own"
-	case f.Severity != diag.Error || !c.Guessed || f.Span.IsName():
-		return ""
-	case f.Rule == inventory.RuleSyntax && !c.Given && placeholder.MatchString(f.Span.File.Line(f.Span.From().Line).Text()):
-		return "the line holds a placeholder, so the file may be a sample"
-	case f.Rule != inventory.RuleUndeclaredGroup:
-		return ""
-	}
-	for _, other := range slices.Concat(c.pass.Inventories, c.pass.Siblings()) {
-		if g := other.Group(f.Name); g != nil && isLayered(other) && g.Place().File != nil {
-			return fmt.Sprintf("this may be a layer over %s, which declares the group", c.pass.rel(g.Place().Path()))
-		}
-	}
-	return ""
-}
-
-// isLayered tells whether an inventory is put together from several folders.
-func isLayered(inv *project.Inventory) bool {
-	return slices.ContainsFunc(inv.Sources, func(src string) bool { return filepath.Dir(src) != filepath.Dir(inv.Sources[0]) })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -137,9 +136,19 @@ func (c *cluster) isEvidence(name string, alike similar.Match) bool {
 		return isDeclared && isCertain(alike)
 	case isCertain(alike):
 		return true
+	case !isDeclared && c.isMadeOnlyElsewhere(alike.Name, name):
+		return false
 	}
 	mayBeMeant := isUnused && isDeclared && alike.Name != inventory.All && !c.isStrayTemplate()
 	return !c.Open && (mayBeMeant || !c.pass.isDefined(name)) && !c.isSharedName(name)
+}
+
+// isMadeOnlyElsewhere tells whether a group is made only by playbooks that do not use name, on an inventory that was
+// not asked about. Those that use it may well be run on another.
+func (c *cluster) isMadeOnlyElsewhere(group, name string) bool {
+	return c.made[group] && !c.Given && !slices.ContainsFunc(c.runs, func(run *flow.Run) bool {
+		return run.Named || slices.Contains(run.Made(), group) && c.pass.codeOf(run.Program).groups.of[name] != nil
+	})
 }
 
 // isStrayTemplate tells whether the inventory is a template that nothing names. It may be written for other playbooks than the project's.
@@ -191,39 +200,6 @@ func (c *cluster) serveOtherPlaybooks(m *mismatch) bool {
 
 func (c *cluster) isOldName(name, other string) bool {
 	return slices.Contains(c.pass.Profile.Renames, similar.Rename{Old: name, New: other})
-}
-
-// isInventoryWrong picks the side to blame: the one that is alone with its spelling.
-func (c *cluster) isInventoryWrong(m *mismatch) bool {
-	g := c.Group(m.alike.Name)
-	if g == nil || g.Place().File == nil || g.Place().IsName() || g.Name == inventory.All || g.Name == inventory.Ungrouped {
-		return false
-	}
-	needed, others := len(m.uses), len(c.usesOfAlike(m))
-	switch {
-	case others >= needed:
-		return false
-	case c.isOldName(g.Name, m.used) || c.pass.Elsewhere().Holder(m.used) != nil:
-		return true
-	}
-	agreeing := keep(slices.Concat(c.pass.Inventories, c.pass.Siblings()), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
-	votes := needed + len(c.varsFor(m.used))
-	// A tie goes to the spelling that Ansible does not warn of.
-	if c.Config.GroupNames != ansiblecfg.KeepSilently && inventory.SafeName(g.Name) == m.used {
-		votes++
-	}
-	return others == 0 && votes > len(agreeing)
-}
-
-// varsFor returns, for each folder that the inventory reads, the first file of variables that is there for a name.
-func (c *cluster) varsFor(name string) []string {
-	var found []string
-	for _, folder := range c.pass.VarsFolders {
-		if paths := inventory.VarsFiles(c.pass.Tree(), c.Config, folder.Path, name); len(paths) > 0 && slices.Contains(folder.Inventories, c.Inventory) {
-			found = append(found, paths[0])
-		}
-	}
-	return found
 }
 
 // isMisspeltInCode tells whether some inventory shows that the code has a name wrong, which explains it for all.

@@ -95,7 +95,7 @@ func (p *pass) writtenPaths() []string {
 }
 
 var sideFile = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
-	`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$`)
+	`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$|\.(bak|backup)[._-]?[\d._-]*$`)
 
 // isSideFile tells by its name whether a file is plainly not meant to be loaded as it is.
 func isSideFile(name string) bool { return sideFile.MatchString(name) }

@@ -71,7 +71,9 @@ func compareRuns(before, after *flow.Run) *change {
 		}
 		ch.plays, ch.gained, ch.lost = append(ch.plays, play), ch.gained.Or(gained), ch.lost.Or(lost)
 		for _, term := range fixed.Terms {
-			if term.Hosts.Sure.Overlaps(gained) && !slices.Contains(ch.groups, term.Name) || term.Hosts.Possible.Has(flow.Anyone) && gained.Has(flow.Anyone) && len(ch.groups) == 0 {
+			gains := term.Hosts.Sure.Overlaps(gained)
+			mayGain := term.Hosts.Possible.Has(flow.Anyone) && gained.Has(flow.Anyone)
+			if gains && !slices.Contains(ch.groups, term.Name) || mayGain && len(ch.groups) == 0 {
 				ch.groups = append(ch.groups, term.Name)
 			}
 		}

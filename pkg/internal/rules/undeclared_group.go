@@ -27,7 +27,7 @@ databases
 -- site.yml --
 - hosts: production
 `,
-		Limits: "Where other inventories are layered, one that nothing names may be a layer too, and gets a note. " +
+		Limits: "Where other inventories are layered, or a folder further up has one with groups and no hosts, one that nothing names may be a layer too, and gets a note. " +
 			"After a script or a plugin that was not run, any name may exist, so none is reported. In a template, neither is " +
 			"a name that a placeholder could declare.",
 		Fix: "Corrects a name that differs only in case or separators, or by a known rename. A plural or a typo needs " +

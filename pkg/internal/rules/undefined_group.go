@@ -94,7 +94,8 @@ func (c *cluster) isEssential(g *gap) bool {
 		}
 	}
 	isOptional := c.pass.Profile.IsOptional(g.name) && !c.hasHost(g.name)
-	return c.Given && !c.made[g.name] && !isOptional && len(failing) > 1 && slices.ContainsFunc(c.code.groups.of[g.name], isTarget)
+	isNeeded := len(failing) > 1 && slices.ContainsFunc(c.code.groups.of[g.name], isTarget)
+	return c.Given && isNeeded && !isOptional && !c.made[g.name]
 }
 
 // lookupFinding returns a finding at the first of some failures, with no message yet.

@@ -28,11 +28,14 @@ func (v varsFolder) isOrphan(path, name string) bool {
 	p := v.pass
 	isShared := v.BesidePlaybook || len(v.clusters) < len(v.Inventories)
 	isOfOtherKind := v.inAny(func(c *cluster) bool { return c.Has(name) })
+	mayBeGroup := func() bool {
+		return v.inAny(func(c *cluster) bool { return c.Open }) || isShared && len(p.Siblings()) > 0
+	}
 	switch {
 	case p.isExplained(name) || p.code.mayMake(name) && !isOfOtherKind:
 	case isOfOtherKind && v.ForHosts && (!isShared || !p.isHostElsewhere(name)):
 		v.warn(path, "is named for a group", "move it to group_vars")
-	case isOfOtherKind && !v.ForHosts && !v.inAny(func(c *cluster) bool { return c.Open }) && (!isShared || len(p.Siblings()) == 0):
+	case isOfOtherKind && !v.ForHosts && !mayBeGroup():
 		v.warn(path, "is named for a host", "move it to host_vars")
 	case isShared && p.Elsewhere().Defines(name):
 	case v.hasUnreadExtension(path, name):

@@ -1,0 +1,111 @@
+package project
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// startLength is how many bytes of a file are enough to get past its opening comments.
+const startLength = 4096
+
+var (
+	backupEndings    = strings.Fields("~ .bak .orig .old .retry .swp .rej")
+	sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
+)
+
+// isSource tells whether a file is an inventory, by its content, or by its name and place where content cannot tell.
+func (w *Workspace) isSource(l *layout, c candidate) bool {
+	name := strings.ToLower(filepath.Base(c.path))
+	isNamed := isInventoryName(name)
+	if slices.ContainsFunc(backupEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+		return false
+	}
+	inPlace := w.isDedicated(l, filepath.Dir(c.path))
+	switch c.shape {
+	case inventory.Static, inventory.Template, inventory.Plugin:
+		return true
+	case inventory.Script:
+		return inPlace || isNamed
+	}
+	hasPlainName := isNamed && slices.Contains(sourceExtensions, filepath.Ext(name))
+	besidePlaybook := l.playbookDirs[filepath.Dir(c.path)]
+	switch c.shape {
+	case inventory.HostList:
+		inLikelyPlace := inPlace || besidePlaybook || filepath.Dir(c.path) == w.Root
+		return isNamed && inLikelyPlace || inPlace && filepath.Ext(name) == ".ini"
+	case inventory.Encrypted:
+		return hasPlainName
+	}
+	if inPlace && w.isScript(c.path) {
+		return true
+	}
+	if hasPlainName {
+		return (inPlace || besidePlaybook) && !w.isPlainlyOther(c.path)
+	}
+	return inPlace && slices.Contains(sourceExtensions, filepath.Ext(name)) && w.startsAsInventory(c.path)
+}
+
+var (
+	ignoredLines    = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
+	iniStart        = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])`)
+	iniSetting      = regexp.MustCompile(`(?m)^[\w.-]+[ \t]+=`)
+	commentedHeader = regexp.MustCompile(`(?m)^[#;\s]*\[`)
+	yamlStart       = regexp.MustCompile(`^[\w.-]+:\n(hosts?|children):`)
+)
+
+// startsAsInventory tells a broken inventory of any name from the files beside one, such as a script's settings.
+func (w *Workspace) startsAsInventory(path string) bool {
+	file, err := w.Tree.Read(path)
+	if err != nil {
+		return false
+	}
+	start := ignoredLines.ReplaceAllString(file.Text[:min(len(file.Text), startLength)], "")
+	if !yamlStart.MatchString(start) {
+		return iniStart.MatchString(start) && !iniSetting.MatchString(start)
+	}
+	// Variables can start so too, so the file must lie where inventories go by the name of their environment.
+	dir := filepath.Dir(path)
+	entries, _ := w.Tree.List(dir)
+	return slices.Contains(inventoryFolders, filepath.Base(dir)) &&
+		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return isInventoryName(entry.Name) })
+}
+
+func isInventoryName(name string) bool {
+	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
+}
+
+func (w *Workspace) isScript(path string) bool {
+	dir := filepath.Dir(path)
+	isReadWhole := slices.Contains(inventoryFolders, filepath.Base(dir)) || slices.Contains(w.Given, dir)
+	if w.Tree.Mode(path)&0o111 == 0 || !isReadWhole {
+		return false
+	}
+	file, err := w.Tree.Read(path)
+	return err == nil && strings.HasPrefix(file.Text, "#!")
+}
+
+// isPlainlyOther tells whether a file that is named like an inventory, and does not look like one, is something else and not just broken.
+func (w *Workspace) isPlainlyOther(path string) bool {
+	file, err := w.Tree.Read(path)
+	if err != nil {
+		return false
+	}
+	text := "\n" + strings.TrimPrefix(file.Text, source.BOM)
+	for _, mark := range []string{"\n#!", "\napiVersion:", "\n127.0.0.1 ", "\n127.0.0.1\t", "\n- name:"} {
+		if strings.Contains(text, mark) {
+			return true
+		}
+	}
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if isComment := line == "" || line == "---" || line[0] == '#' || line[0] == ';'; !isComment {
+			return false
+		}
+	}
+	return !commentedHeader.MatchString(text)
+}
