@@ -36,6 +36,13 @@ func TestCodePastALimitIsListedAsUnchecked(t *testing.T) {
 			play + "  - import_tasks: t0.yml\n" + testtree.Series(20, "-- t%[1]d.yml --\n[import_tasks: t%[2]d.yml, import_tasks: t%[2]d.yml]\n") +
 				"-- t20.yml --\n- include_role: name=r\n-- roles/r/tasks/main.yml --\n- meta: end_role", "site.yml", "200000 tasks",
 		},
+		"a pattern that takes long": {"-- site.yml --\n- hosts: '{% for i in range(99999) %}{{ i }}{% endfor %}'", "site.yml", "100000 steps"},
+		"a long pattern":            {"-- site.yml --\n- hosts: " + testtree.Series(5001, "g%d:g%d:") + "web", "site.yml", "5000 names"},
+		"a long expression":         {play + "  - debug: msg={{ [" + testtree.Series(5001, "groups.g%d+groups.g%d,") + "] }}", "site.yml", "5000 names"},
+		"many conditions":           {play + "  - when:\n" + testtree.Series(5001, "    - groups.g%d or groups.g%d\n") + "    ping:", "site.yml", "5000 names"},
+		"deep imports": {
+			"-- site.yml --\n- import_playbook: p0.yml\n" + testtree.Series(101, "-- p%d.yml --\n- import_playbook: p%d.yml\n"), "site.yml", "limit of 100",
+		},
 		"many imports": {
 			"-- site.yml --\n- import_playbook: p0.yml\n" + testtree.Series(16, "-- p%[1]d.yml --\n[import_playbook: p%[2]d.yml, import_playbook: p%[2]d.yml]\n") +
 				"-- p16.yml --\n- hosts: web", "site.yml", "20000 plays",

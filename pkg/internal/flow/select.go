@@ -40,6 +40,9 @@ func (p *Play) selectHosts() {
 			}
 		}
 	}
+	if e.jinja.Steps <= 0 {
+		p.run.exhaust(p.Play.Hosts.Span())
+	}
 	for _, term := range p.Terms {
 		if p.Err == nil {
 			p.Err = term.Err

@@ -151,7 +151,7 @@ func nameUse(kind UseKind, pieces []piece) *Use {
 }
 
 func spanning(first, last source.Span) source.Span {
-	if first.File == last.File && first.Start < last.End && first.From().Line == last.From().Line {
+	if first.File == last.File && first.Start < last.End && !strings.Contains(first.File.Text[first.Start:max(first.Start, last.Start)], "\n") {
 		first.End = last.End
 	}
 	return first

@@ -103,6 +103,9 @@ func (f *File) playHosts(p *Play, n *yamlsrc.Node) {
 	for _, item := range p.Hosts.Items() {
 		p.Terms = append(p.Terms, termUses(piecesOf(item))...)
 	}
+	if !f.withinNames(len(p.Terms), p.Hosts.Span) {
+		p.Hosts, p.Terms = &Data{str: &Snippet{node: n.Get("hosts")}, Texts: []*Text{{}}}, nil // As a template that is not known.
+	}
 	for _, term := range p.Terms {
 		term.Play = p
 	}

@@ -93,6 +93,10 @@ func (p *Program) link(path string, imports []*Play) {
 				p.VarsFiles = append(p.VarsFiles, p.linker.lib.VarsFile(source.Abs(filepath.Dir(path), name.Source)))
 			}
 		}
+		if len(imports) >= maxIncludeDepth {
+			p.skip(p.Path, fmt.Sprintf("nests imports deeper than the limit of %d", maxIncludeDepth))
+			continue
+		}
 		inner := append(slices.Clip(imports), play)
 		if target := p.resolve(play, inner); target != "" {
 			p.link(target, inner)

@@ -3,6 +3,7 @@
 package playbook
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
@@ -97,6 +98,9 @@ func (f *File) text(s Snippet) *Text {
 
 // conditions reads a `when` or the like: one bare expression or a list of them.
 func (f *File) conditions(n *yamlsrc.Node) []*Text {
+	if !f.withinNames(len(itemsOf(n)), n.Span) {
+		return []*Text{{Snippet: snippetOf(n)}} // It does not parse, so it may or may not hold.
+	}
 	var texts []*Text
 	for _, item := range itemsOf(n) {
 		if item.Kind != yamlsrc.Scalar || item.IsNull() || item.Text == "" {
@@ -128,9 +132,22 @@ func (f *File) add(t *Text, err error) *Text {
 		f.unparsedJinja(t, err)
 		return &Text{Snippet: t.Snippet}
 	}
-	scan(t)
+	if scan(t); !f.withinNames(len(t.Uses), t.Snippet.Span) {
+		return &Text{Snippet: t.Snippet}
+	}
 	f.Uses = append(f.Uses, t.Uses...)
 	return t
+}
+
+// maxNames limits the names in one text, pattern or list of conditions, each of which is held against the others.
+const maxNames = 5_000
+
+// withinNames tells whether so many names may stand at one place, and notes the problem if not.
+func (f *File) withinNames(count int, at func() source.Span) bool {
+	if count > maxNames {
+		f.Problem = fmt.Sprintf("has more than the limit of %d names in one place at line %d", maxNames, at().From().Line)
+	}
+	return count <= maxNames
 }
 
 // itemsOf returns the items of a list, or a lone value as a list of one.

@@ -183,7 +183,7 @@ func (p *Project) borrowPlaybooks() {
 }
 
 func (p *Project) isPaired(inv *Inventory) bool {
-	return slices.ContainsFunc(p.Pairs, func(pair Pair) bool { return pair.Inventory == inv })
+	return len(p.paired[inv]) > 0
 }
 
 func (p *Project) isTargeted(inv *Inventory) bool {
@@ -195,7 +195,7 @@ func (p *Project) isTargeted(inv *Inventory) bool {
 // isPassedOver tells whether an inventory with hosts got only the playbooks that suit any, while the others went to its siblings.
 func (p *Project) isPassedOver(inv *Inventory) bool {
 	return !inv.Sample && !inv.Open && !p.isTargeted(inv) && slices.ContainsFunc(p.entries, func(program *playbook.Program) bool {
-		return len(targets(program)) > 0 && !slices.ContainsFunc(p.Pairs, func(pair Pair) bool { return pair.Inventory == inv && pair.Program == program })
+		return len(targets(program)) > 0 && !p.paired[inv][program]
 	})
 }
 

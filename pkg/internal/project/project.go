@@ -46,6 +46,7 @@ type Project struct {
 	// anchor is a path in the project, where that is not yet known to be Dir.
 	anchor      string
 	entries     []*playbook.Program
+	paired      map[*Inventory]map[*playbook.Program]bool
 	spareRoles  []string
 	extraFiles  []*playbook.File
 	reached     map[*playbook.Program][]*playbook.File
@@ -72,6 +73,7 @@ type Pair struct {
 
 func (w *Workspace) newProject(dir string) *Project {
 	p := &Project{Dir: dir, Config: w.config(w.startDir(dir)).Config, workspace: w, anchor: dir, extraFiles: slices.Clip(w.extraFiles)}
+	p.paired = map[*Inventory]map[*playbook.Program]bool{}
 	p.Siblings = sync.OnceValue(p.findSiblings)
 	p.Elsewhere = sync.OnceValue(p.findNames)
 	return p
@@ -105,9 +107,13 @@ func (p *Project) chooseProfile(programs []*playbook.Program) {
 }
 
 func (p *Project) pair(inv *Inventory, program *playbook.Program, named bool, listedVars *yamlsrc.Node) {
-	if !named && slices.ContainsFunc(p.Pairs, func(pair Pair) bool { return pair.Inventory == inv && pair.Program == program }) {
+	if !named && p.paired[inv][program] {
 		return
 	}
+	if p.paired[inv] == nil {
+		p.paired[inv] = map[*playbook.Program]bool{}
+	}
+	p.paired[inv][program] = true
 	pair := Pair{Inventory: inv, Program: program, Named: named}
 	var vars *playbook.File
 	if listedVars != nil {

@@ -10,6 +10,8 @@ import (
 // code is the names that some files use and make.
 type code struct {
 	groups, hosts nameUses
+	// tests and bareLookups count the uses of each group that allow for its absence, and those that do not.
+	tests, bareLookups map[string]int
 	// made are the groups and hosts that group_by and add_host name, whether or not a host gets there.
 	made map[string]bool
 	// families are the globs of those whose names are templated.
@@ -36,7 +38,8 @@ func (n *nameUses) add(use *playbook.Use) {
 
 // readCode indexes lists of files, which may overlap.
 func (p *pass) readCode(lists ...[]*playbook.File) *code {
-	c, seen := &code{made: map[string]bool{}}, map[*playbook.File]bool{}
+	c := &code{tests: map[string]int{}, bareLookups: map[string]int{}, made: map[string]bool{}}
+	seen := map[*playbook.File]bool{}
 	for _, files := range lists {
 		for _, file := range files {
 			if len(file.Uses) == 0 || seen[file] {
@@ -69,6 +72,11 @@ func (c *code) add(use *playbook.Use) {
 		c.hosts.add(use)
 	case use.Kind != playbook.Term:
 		c.groups.add(use)
+		if use.Kind == playbook.Existence || use.Kind == playbook.Fallback {
+			c.tests[use.Name]++
+		} else if isBareLookup(use) {
+			c.bareLookups[use.Name]++
+		}
 	case use.Term.IsLiteral() && (use.Play == nil || !use.Play.IsBridge() && !lacksBraces(use.Play)):
 		c.groups.add(use)
 	}
@@ -85,15 +93,7 @@ func (c *code) fitsFamily(name string) bool {
 // A few tests among many plain lookups do not show that.
 func (c *code) expectsAbsence(group string) bool {
 	const lookupsPerTest = 5
-	tests, lookups := 0, 0
-	for _, use := range c.groups.of[group] {
-		if use.Kind == playbook.Existence || use.Kind == playbook.Fallback {
-			tests++
-		} else if isBareLookup(use) {
-			lookups++
-		}
-	}
-	return tests > 0 && lookups <= tests*lookupsPerTest
+	return c.tests[group] > 0 && c.bareLookups[group] <= c.tests[group]*lookupsPerTest
 }
 
 func isBareLookup(use *playbook.Use) bool { return use.Kind == playbook.Lookup && !use.Guarded }

@@ -47,10 +47,12 @@ func (p *pass) isNamed(program *playbook.Program) bool {
 
 var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>|\{[{%]|\$\{|<%`)
 
-// excuseFault says why a fault may be none, in an inventory whose sources discovery put together, or returns "".
+// excuseFault says why a fault may be none, in an inventory that is empty or that discovery put together, or returns "".
 func (c *cluster) excuseFault(f diag.Finding) string {
 	isElsewhere := func(r diag.Related) bool { return r.Span.File != f.Span.File }
 	switch {
+	case c.Configured && !c.Given && c.isBlank(f):
+		return "the configured inventory holds nothing, and may be there only so that each run has to name one"
 	case !c.Guessed:
 	case f.Rule == inventory.RuleConflictingAddress && slices.ContainsFunc(f.Related, isElsewhere):
 		return "the two files may be inventories of their own"
@@ -65,6 +67,11 @@ func (c *cluster) excuseFault(f diag.Finding) string {
 		}
 	}
 	return ""
+}
+
+// isBlank tells whether a fault is only that a whole source holds nothing, in an inventory with no hosts.
+func (c *cluster) isBlank(f diag.Finding) bool {
+	return c.HostCount() == 0 && (f.Span.IsName() && c.pass.Tree().IsDir(f.Span.Path()) || !f.Span.IsName() && f.Span.End == 0 && f.Suggestion == "")
 }
 
 // mayLieOver tells whether the inventory may be read after another: one that is itself put together from several folders,

@@ -33,8 +33,14 @@ type change struct {
 	failures []*flow.Failure
 }
 
+// maxTrials limits the mismatches of one inventory whose consequence is worked out, as each follows all its runs again.
+const maxTrials = 50
+
 func (c *cluster) tryRename(old, name string) *trial {
 	t := &trial{}
+	if len(c.mismatches) >= maxTrials {
+		return t
+	}
 	options := flow.Options{Rename: similar.Rename{Old: old, New: name}}
 	for _, ch := range memo.Parallel(c.runs, func(run *flow.Run) *change {
 		return compareRuns(run, c.pass.follower.Follow(c.pass.ctx, run.Pair, options))
