@@ -116,7 +116,10 @@ func (w *Workspace) givenInventory(sources []string, startDir, origin string) *I
 	}
 	inv := w.newInventory(sources, startDir, origin)
 	inv.Given = true
-	inv.Template = len(sources) == 1 && (inventory.HasTemplateExtension(sources[0]) || isSampleName(filepath.Base(sources[0]))) && inventory.Sniff(w.Tree, sources[0]) == inventory.Template
+	if len(sources) == 1 {
+		isNamedSo := inventory.HasTemplateExtension(sources[0]) || isSampleName(filepath.Base(sources[0]))
+		inv.Template = isNamedSo && inventory.Sniff(w.Tree, sources[0]) == inventory.Template
+	}
 	return inv
 }
 
@@ -143,7 +146,7 @@ func (w *Workspace) inventoriesAt(path string) []*Inventory {
 // varsOwner returns the folder whose group_vars or host_vars holds path, or "".
 func varsOwner(path string) string {
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if name := filepath.Base(path); name == groupVars || name == hostVars {
+		if name := filepath.Base(path); name == inventory.GroupVarsDir || name == inventory.HostVarsDir {
 			return filepath.Dir(path)
 		}
 	}

@@ -110,7 +110,7 @@ func (inv *Inventory) GroupName(name string) string {
 func (inv *Inventory) VarsOnlyGroups(playbookDir string) []string {
 	var names []string
 	for _, dir := range append(slices.Clip(inv.VarsDirs), playbookDir) {
-		entries, _ := inv.tree.List(filepath.Join(dir, groupVars))
+		entries, _ := inv.tree.List(filepath.Join(dir, inventory.GroupVarsDir))
 		for _, entry := range entries {
 			if name := VarsName(inv.Config, entry); inv.Group(name) == nil && !slices.Contains(names, name) {
 				names = append(names, name)

@@ -12,11 +12,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-const (
-	groupVars = "group_vars"
-	hostVars  = "host_vars"
-)
-
 var (
 	// foreignFolders hold other people's code or none of Ansible's.
 	foreignFolders = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")

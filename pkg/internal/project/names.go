@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -49,7 +50,7 @@ func (inv *Inventory) MayMake(name string) bool {
 
 // knownNames returns the inventory's groups, with those that the settings of a plugin spell out.
 func (inv *Inventory) knownNames() []string {
-	return slices.Concat(inv.GroupNames(), keep(inv.Families, func(glob string) bool { return !strings.Contains(glob, "*") && inv.Group(glob) == nil }))
+	return slices.Concat(inv.GroupNames(), lists.Keep(inv.Families, func(glob string) bool { return !strings.Contains(glob, "*") && inv.Group(glob) == nil }))
 }
 
 // AllVarsFolders returns the workspace's folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.
@@ -64,7 +65,9 @@ func (p *Project) findNames() *Names {
 	}
 	w, l := p.workspace, p.workspace.layout()
 	isOurs := func(path string) bool { return l.projectOf(path) == l.projectOf(p.anchor) }
-	for _, found := range slices.Concat(memo.Parallel(keep(l.scenarios, isOurs), w.readScenario), memo.Parallel(keep(l.vagrantfiles, isOurs), w.readVagrantfile)) {
+	scenarios := memo.Parallel(lists.Keep(l.scenarios, isOurs), w.readScenario)
+	vagrantfiles := memo.Parallel(lists.Keep(l.vagrantfiles, isOurs), w.readVagrantfile)
+	for _, found := range slices.Concat(scenarios, vagrantfiles) {
 		n.Scenarios = append(n.Scenarios, found.groups...)
 		for _, place := range slices.Concat(found.groups, found.hosts) {
 			n.others[place.Name] = true

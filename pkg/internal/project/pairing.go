@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -16,18 +17,18 @@ import (
 func (w *Workspace) surveyProject(dir string, c choice) (*Project, error) {
 	l, p := w.layout(), w.newProject(dir)
 	isOurs := func(path string) bool { return l.projectOf(path) == dir }
-	inventories := keep(c.inventories, func(inv *Inventory) bool { return isOurs(inv.home) })
+	inventories := lists.Keep(c.inventories, func(inv *Inventory) bool { return isOurs(inv.home) })
 	inFolders := func(path string) bool {
 		return slices.ContainsFunc(c.folders, func(folder string) bool { return source.Within(folder, path) })
 	}
-	entries := w.entries(keep(l.playbooks, isOurs))
+	entries := w.entries(lists.Keep(l.playbooks, isOurs))
 	isWhole := len(w.Given) == 0 && len(c.inventories) == 0
 	switch {
 	case len(c.playbooks) > 0:
-		entries = memo.Parallel(keep(c.playbooks, isOurs), w.program)
+		entries = memo.Parallel(lists.Keep(c.playbooks, isOurs), w.program)
 	case len(inventories) > 0 || isWhole:
 	case slices.ContainsFunc(l.playbooks, inFolders):
-		entries = w.entries(keep(l.playbooks, func(path string) bool { return isOurs(path) && inFolders(path) }))
+		entries = w.entries(lists.Keep(l.playbooks, func(path string) bool { return isOurs(path) && inFolders(path) }))
 	case len(c.inventories) > 0 || !slices.ContainsFunc(c.folders, isOurs):
 		return p, nil
 	}
@@ -35,8 +36,9 @@ func (w *Workspace) surveyProject(dir string, c choice) (*Project, error) {
 		inventories = w.inventoriesOf(dir)
 	}
 	if len(c.playbooks) == 0 {
-		p.spareRoles = keep(l.roles, func(role string) bool {
-			return isOurs(role) && (len(w.Given) == 0 || inFolders(role) || slices.ContainsFunc(c.folders, func(f string) bool { return source.Within(role, f) }))
+		p.spareRoles = lists.Keep(l.roles, func(role string) bool {
+			isInRole := func(folder string) bool { return source.Within(role, folder) }
+			return isOurs(role) && (len(w.Given) == 0 || inFolders(role) || slices.ContainsFunc(c.folders, isInRole))
 		})
 	}
 	p.selectInventories(inventories)
@@ -52,13 +54,9 @@ func (w *Workspace) surveyProject(dir string, c choice) (*Project, error) {
 	return p, nil
 }
 
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-}
-
 func (w *Workspace) inventoriesOf(dir string) []*Inventory {
 	l := w.layout()
-	return keep(l.inventories, func(inv *Inventory) bool { return l.projectOf(inv.home) == dir })
+	return lists.Keep(l.inventories, func(inv *Inventory) bool { return l.projectOf(inv.home) == dir })
 }
 
 // entries returns the playbooks that none of the others imports. Of a circle of imports it keeps the first.
@@ -72,7 +70,7 @@ func (w *Workspace) entries(paths []string) []*playbook.Program {
 		}
 	}
 	seen := map[string]bool{}
-	return keep(programs, func(program *playbook.Program) bool {
+	return lists.Keep(programs, func(program *playbook.Program) bool {
 		real := w.Tree.Real(program.Path)
 		isImported := slices.ContainsFunc(importers[real], func(importer *playbook.Program) bool {
 			return importer.Path < program.Path || !slices.Contains(importers[w.Tree.Real(importer.Path)], program)
@@ -104,7 +102,7 @@ func (p *Project) addListedRuns(c choice) error {
 // pairByNames pairs each playbook with the inventories that hold most of the names that its plays target,
 // and with all of them if none holds any. With everyEntry, a playbook that gets no inventory is followed without one.
 func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bool) {
-	free := keep(p.Inventories, func(inv *Inventory) bool { return !p.isPaired(inv) || byUser })
+	free := lists.Keep(p.Inventories, func(inv *Inventory) bool { return !p.isPaired(inv) || byUser })
 	rivals := slices.Concat(p.Inventories, p.Siblings())
 	isStranded := p.findStranded(entries, rivals)
 	var standIn *Inventory
@@ -116,13 +114,13 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		for _, inv := range rivals {
 			best = max(best, p.held(inv, names))
 		}
-		partners := keep(free, func(inv *Inventory) bool {
+		partners := lists.Keep(free, func(inv *Inventory) bool {
 			held := p.held(inv, names)
 			mayBeMeant := inv.Given || !isStranded[filepath.Dir(program.Path)] && (held > 0 || !inv.Template)
 			mayHoldAny := inv.Open && (inv.Configured || inv.Given)
 			return 2*held >= best && mayBeMeant || mayHoldAny
 		})
-		if configured := keep(free, func(inv *Inventory) bool { return inv.Configured }); byUser && len(configured) == 1 {
+		if configured := lists.Keep(free, func(inv *Inventory) bool { return inv.Configured }); byUser && len(configured) == 1 {
 			partners = configured
 		}
 		for _, inv := range partners {
@@ -136,8 +134,8 @@ func (p *Project) pairByNames(entries []*playbook.Program, byUser, everyEntry bo
 		}
 	}
 	// An inventory that lacks most of what the others have is the one most in need of a check.
-	for _, inv := range keep(free, func(inv *Inventory) bool { return inv.Given && !p.isTargeted(inv) }) {
-		for _, program := range keep(entries, func(program *playbook.Program) bool { return p.held(inv, targets(program)) > 0 }) {
+	for _, inv := range lists.Keep(free, func(inv *Inventory) bool { return inv.Given && !p.isTargeted(inv) }) {
+		for _, program := range lists.Keep(entries, func(program *playbook.Program) bool { return p.held(inv, targets(program)) > 0 }) {
 			p.pair(inv, program, false, nil)
 		}
 	}
@@ -166,12 +164,12 @@ func (p *Project) findStranded(entries []*playbook.Program, inventories []*Inven
 // around or inside it, as when clusters lie beside a submodule.
 func (p *Project) borrowPlaybooks() {
 	w, l := p.workspace, p.workspace.layout()
-	idle := keep(p.Inventories, func(inv *Inventory) bool { return !p.isTargeted(inv) })
+	idle := lists.Keep(p.Inventories, func(inv *Inventory) bool { return !p.isTargeted(inv) })
 	for _, dir := range l.projectDirs {
 		if len(idle) == 0 || dir == p.Dir || !source.Within(dir, p.Dir) && !source.Within(p.Dir, dir) {
 			continue
 		}
-		for _, program := range w.entries(keep(l.playbooks, func(path string) bool { return l.projectOf(path) == dir })) {
+		for _, program := range w.entries(lists.Keep(l.playbooks, func(path string) bool { return l.projectOf(path) == dir })) {
 			names := p.needs(program)
 			for _, inv := range idle {
 				if held := p.held(inv, names); held > 1 && 2*held >= len(names) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
@@ -89,7 +90,7 @@ func (p *Project) selectInventories(inventories []*Inventory) {
 
 func (p *Project) findSiblings() []*Inventory {
 	w := p.workspace
-	siblings := keep(w.inventoriesOf(w.layout().projectOf(p.anchor)), func(sibling *Inventory) bool {
+	siblings := lists.Keep(w.inventoriesOf(w.layout().projectOf(p.anchor)), func(sibling *Inventory) bool {
 		return withSources(p.Inventories, sibling.Sources) == nil
 	})
 	w.load(siblings)
@@ -273,7 +274,7 @@ func (p *Project) unusedRoles(used fileSet) []string {
 	for _, file := range used.list {
 		inUse[filepath.Dir(filepath.Dir(p.workspace.Tree.Real(file.Path)))] = true
 	}
-	return keep(p.spareRoles, func(role string) bool { return !inUse[p.workspace.Tree.Real(role)] })
+	return lists.Keep(p.spareRoles, func(role string) bool { return !inUse[p.workspace.Tree.Real(role)] })
 }
 
 func (p *Project) noteUnchecked() {

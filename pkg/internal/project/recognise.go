@@ -82,7 +82,7 @@ func isInventoryName(name string) bool {
 func (w *Workspace) isScript(path string) bool {
 	dir := filepath.Dir(path)
 	isReadWhole := slices.Contains(inventoryFolders, filepath.Base(dir)) || slices.Contains(w.Given, dir)
-	if w.Tree.Mode(path)&0o111 == 0 || !isReadWhole {
+	if !w.Tree.IsExecutable(path) || !isReadWhole {
 		return false
 	}
 	file, err := w.Tree.Read(path)

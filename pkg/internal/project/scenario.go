@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -44,7 +45,7 @@ func (w *Workspace) readScenario(path string) scenario {
 	}
 	written := root.Get("provisioner").Get("inventory")
 	s.addGroups(written.Get("hosts"))
-	for _, pair := range pairs(written.Get(groupVars)) {
+	for _, pair := range pairs(written.Get(inventory.GroupVarsDir)) {
 		s.groups = append(s.groups, placeOf(pair.Key)...)
 	}
 	return s

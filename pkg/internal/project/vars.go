@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -26,14 +27,14 @@ func (p *Project) findVars() {
 	tree := p.workspace.Tree
 	byReal := map[string]*VarsFolder{}
 	add := func(dir string, inv *Inventory, besidePlaybook bool) {
-		for _, name := range []string{groupVars, hostVars} {
+		for _, name := range []string{inventory.GroupVarsDir, inventory.HostVarsDir} {
 			path := filepath.Join(dir, name)
 			if tree.Entry(path).Kind == source.Missing || p.workspace.Settings.Excluded(path) {
 				continue
 			}
 			real := tree.Real(path)
 			if byReal[real] == nil {
-				byReal[real] = &VarsFolder{Path: path, ForHosts: name == hostVars}
+				byReal[real] = &VarsFolder{Path: path, ForHosts: name == inventory.HostVarsDir}
 				p.VarsFolders = append(p.VarsFolders, byReal[real])
 			}
 			folder := byReal[real]
@@ -45,7 +46,7 @@ func (p *Project) findVars() {
 			}
 		}
 	}
-	for _, inv := range keep(p.Inventories, func(inv *Inventory) bool { return !inv.Template }) {
+	for _, inv := range lists.Keep(p.Inventories, func(inv *Inventory) bool { return !inv.Template }) {
 		for _, dir := range inv.VarsDirs {
 			add(dir, inv, false)
 		}
@@ -66,7 +67,7 @@ func (p *Project) readVars() {
 		for _, entry := range entries {
 			paths = append(paths, inventory.VarsFiles(p.workspace.Tree, p.Config, folder.Path, VarsName(p.Config, entry))...)
 		}
-		files := memo.Parallel(keep(paths, func(path string) bool { return !p.workspace.Settings.Excluded(path) }), p.workspace.Library.VarsFile)
+		files := memo.Parallel(lists.Keep(paths, func(path string) bool { return !p.workspace.Settings.Excluded(path) }), p.workspace.Library.VarsFile)
 		for _, inv := range folder.Inventories {
 			p.varsFiles[inv] = append(p.varsFiles[inv], files...)
 		}

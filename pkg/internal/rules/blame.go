@@ -5,6 +5,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 )
 
@@ -22,7 +23,7 @@ func (c *cluster) isInventoryWrong(m *mismatch) bool {
 	case c.isOldName(g.Name, m.used) || c.pass.Elsewhere().Holder(m.used) != nil:
 		return true
 	}
-	agreeing := keep(slices.Concat(c.pass.Inventories, c.pass.Siblings()), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
+	agreeing := lists.Keep(slices.Concat(c.pass.Inventories, c.pass.Siblings()), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
 	votes := needed + len(c.varsFor(m.used))
 	// A tie goes to the spelling that Ansible does not warn of.
 	if c.Config.GroupNames != ansiblecfg.KeepSilently && inventory.SafeName(g.Name) == m.used {

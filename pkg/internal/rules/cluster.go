@@ -7,6 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
@@ -37,7 +38,7 @@ type cluster struct {
 
 func (p *pass) newCluster(inv *project.Inventory) *cluster {
 	c := &cluster{Inventory: inv, pass: p, made: map[string]bool{}, explained: map[string]bool{}}
-	c.runs = keep(p.runs, func(run *flow.Run) bool { return run.Inventory == inv })
+	c.runs = lists.Keep(p.runs, func(run *flow.Run) bool { return run.Inventory == inv })
 	var files [][]*playbook.File
 	for _, run := range c.runs {
 		files, c.madeGroups = append(files, p.Reached(run.Program)), append(c.madeGroups, run.Made()...)
@@ -50,7 +51,7 @@ func (p *pass) newCluster(inv *project.Inventory) *cluster {
 	c.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(c.madeGroups, p.Profile.Renames) })
 	c.unusedByWord = sync.OnceValue(c.indexUnused)
 	c.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(inv) })
-	c.errors = keep(inv.AsRead.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error })
+	c.errors = lists.Keep(inv.AsRead.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error })
 	for _, f := range c.errors {
 		c.explained[f.Name] = true
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -130,7 +131,7 @@ func (c *cluster) placesOf(g *gap) []diag.Related {
 		places = append(places, diag.Related{Span: term.Span, Message: playPlace(term.play.Play).Message})
 	}
 	if len(g.lookups) > 0 {
-		places = append(places, placesOf(keep(c.code.groups.of[g.name], isBareLookup))...)
+		places = append(places, placesOf(lists.Keep(c.code.groups.of[g.name], isBareLookup))...)
 	}
 	return places
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 )
@@ -46,7 +47,7 @@ lb1
 				if group, _, _ := strings.Cut(name, "["); c.Group(group) == nil || c.Open || c.mayBeHost(name) || p.isHostElsewhere(name) {
 					continue
 				}
-				uses := keep(c.code.hosts.of[name], func(use *playbook.Use) bool { return !use.Guarded || !p.Profile.IsOptional(name) })
+				uses := lists.Keep(c.code.hosts.of[name], func(use *playbook.Use) bool { return !use.Guarded || !p.Profile.IsOptional(name) })
 				if len(uses) > 0 {
 					p.reportName(diag.Finding{
 						Severity: diag.Warning, Span: uses[0].Span, Name: name, Inventories: c.alone(), Related: placesOf(uses),
@@ -57,7 +58,7 @@ lb1
 			}
 		}
 		for _, name := range p.code.groups.names {
-			if uses := keep(p.code.groups.of[name], func(use *playbook.Use) bool { return use.AsHost }); len(uses) > 0 {
+			if uses := lists.Keep(p.code.groups.of[name], func(use *playbook.Use) bool { return use.AsHost }); len(uses) > 0 {
 				p.reportName(diag.Finding{
 					Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses),
 					Message: fmt.Sprintf("groups['%s'] is a list, and only one host will do here", name),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -18,7 +19,7 @@ func (p *pass) softenGuess(f *diag.Finding) {
 	if f.Severity != diag.Error {
 		return
 	}
-	concerned := keep(p.clusters, func(c *cluster) bool { return slices.Contains(f.Inventories, c.Name) })
+	concerned := lists.Keep(p.clusters, func(c *cluster) bool { return slices.Contains(f.Inventories, c.Name) })
 	isEnough := func(c *cluster) bool { return p.Doubt(c.Inventory) == "" || !c.Template && p.isAgainstOwnSpelling(f) }
 	if len(concerned) > 0 && !slices.ContainsFunc(concerned, isEnough) {
 		soften(f, fmt.Sprintf("nothing names %s, and %s", p.rel(concerned[0].Name), p.Doubt(concerned[0].Inventory)))

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
@@ -58,12 +58,12 @@ func (c *cluster) findHostSlips() {
 		if exists || c.explained[name] || isExpression(name) || c.pass.Profile.IsOptional(name) {
 			continue
 		}
-		uses := slices.Concat(c.code.hosts.of[name], keep(c.code.groups.of[name], isTerm))
+		uses := slices.Concat(c.code.hosts.of[name], lists.Keep(c.code.groups.of[name], isTerm))
 		if len(uses) == 0 || c.pass.isDefined(name) {
 			continue
 		}
 		slip := hostSlip{name: name, meant: c.hostLike(name)}
-		slip.uses = keep(uses, func(use *playbook.Use) bool {
+		slip.uses = lists.Keep(uses, func(use *playbook.Use) bool {
 			if slip.meant == "" {
 				return use.Kind == playbook.HostLookup && !use.Guarded && c.isComplete() && !c.code.makesAnyHost
 			}
@@ -114,11 +114,10 @@ type hostIndex struct {
 }
 
 func newHostIndex(inv *project.Inventory) *hostIndex {
-	x, names := &hostIndex{inventory: inv, byShort: map[string]string{}}, make([]string, inv.HostCount())
-	for h := range slices.Backward(names) {
-		names[h] = inv.HostName(inventory.HostID(h))
-		if short := shortName(names[h]); short != "" {
-			x.byShort[short] = names[h]
+	x, names := &hostIndex{inventory: inv, byShort: map[string]string{}}, inv.HostNames()
+	for _, name := range slices.Backward(names) {
+		if short := shortName(name); short != "" {
+			x.byShort[short] = name
 		}
 	}
 	x.alike = similar.NewIndex(names, nil)

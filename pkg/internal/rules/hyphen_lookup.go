@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 )
@@ -47,7 +48,7 @@ web1
 
 func (p *pass) checkHyphens(variable string, named nameUses) {
 	for _, name := range named.names {
-		uses := keep(named.of[name], func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
+		uses := lists.Keep(named.of[name], func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
 		if len(uses) == 0 || p.isExplained(name) {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -47,7 +48,7 @@ func (c *cluster) foldSideFiles(findings []diag.Finding) []diag.Finding {
 			continue
 		}
 		isThere := func(f diag.Finding) bool { return f.Span.Path() == path }
-		faults := keep(findings, isThere)
+		faults := lists.Keep(findings, isThere)
 		if len(faults) == 0 {
 			continue
 		}
@@ -66,7 +67,7 @@ func (c *cluster) foldSideFiles(findings []diag.Finding) []diag.Finding {
 
 // foldMany makes one finding of those of a kind, if there are more than most. suffix ends its message.
 func foldMany(findings []diag.Finding, most int, suffix string, isOfKind func(diag.Finding) bool) []diag.Finding {
-	alike := keep(findings, isOfKind)
+	alike := lists.Keep(findings, isOfKind)
 	if len(alike) <= most {
 		return findings
 	}

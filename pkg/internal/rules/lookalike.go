@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
@@ -172,7 +173,7 @@ func (c *cluster) unexcused(uses []*playbook.Use, alike string) []*playbook.Use 
 	for _, use := range c.code.groups.of[alike] {
 		overridden[use.Via] = use.Via.File != nil
 	}
-	return keep(uses, func(use *playbook.Use) bool {
+	return lists.Keep(uses, func(use *playbook.Use) bool {
 		return !overridden[use.Via] && (!isBeside(use, alike) || c.fails(use))
 	})
 }
@@ -185,7 +186,7 @@ func (c *cluster) fails(use *playbook.Use) bool {
 
 // usesOfAlike returns the uses that need the look-alike as it is spelt.
 func (c *cluster) usesOfAlike(m *mismatch) []*playbook.Use {
-	return keep(c.code.groups.of[m.alike.Name], func(use *playbook.Use) bool { return !isBeside(use, m.used) })
+	return lists.Keep(c.code.groups.of[m.alike.Name], func(use *playbook.Use) bool { return !isBeside(use, m.used) })
 }
 
 // serveOtherPlaybooks tells whether each of the two names has an inventory and playbooks of its own.

@@ -146,7 +146,3 @@ func playPlace(play *playbook.Play) diag.Related {
 }
 
 func lines(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }
-
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
-}

@@ -4,6 +4,8 @@ package rules
 import (
 	"cmp"
 	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
 // Rule is one kind of mistake.
@@ -40,9 +42,5 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 
 // Names returns the names of All.
 func Names() []string {
-	names := make([]string, len(All))
-	for i, rule := range All {
-		names[i] = rule.Name
-	}
-	return names
+	return lists.Map(All, func(rule *Rule) string { return rule.Name })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
@@ -46,7 +47,9 @@ func (c *cluster) tryRename(old, name string) *trial {
 		return compareRuns(run, c.pass.follower.Follow(c.pass.ctx, run.Pair, options))
 	}) {
 		_, before := ch.run.Group(old)
-		if _, after := ch.run.Group(name); after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.run.Joins, func(j *flow.Join) bool { return j.Group == name }) {
+		_, after := ch.run.Group(name)
+		joinsNewName := func(j *flow.Join) bool { return j.Group == name }
+		if after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.run.Joins, joinsNewName) {
 			t.bridged = append(t.bridged, ch.run)
 		}
 		if len(ch.plays)+len(ch.failures) > 0 {
@@ -84,8 +87,9 @@ func compareRuns(before, after *flow.Run) *change {
 			}
 		}
 	}
-	ch.failures = keep(before.Failures, func(f *flow.Failure) bool {
-		return f.Level > flow.Dormant && !slices.ContainsFunc(after.Failures, func(still *flow.Failure) bool { return still.Span == f.Span && still.Group == f.Group })
+	ch.failures = lists.Keep(before.Failures, func(f *flow.Failure) bool {
+		isSame := func(still *flow.Failure) bool { return still.Span == f.Span && still.Group == f.Group }
+		return f.Level > flow.Dormant && !slices.ContainsFunc(after.Failures, isSame)
 	})
 	return ch
 }

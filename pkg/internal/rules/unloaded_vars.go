@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -43,7 +44,7 @@ port: 8080
 		paths := newPathLoads(p)
 		for _, folder := range p.VarsFolders {
 			v := varsFolder{VarsFolder: folder, pass: p, paths: paths}
-			v.clusters = keep(p.clusters, func(c *cluster) bool { return slices.Contains(folder.Inventories, c.Inventory) })
+			v.clusters = lists.Keep(p.clusters, func(c *cluster) bool { return slices.Contains(folder.Inventories, c.Inventory) })
 			v.check()
 		}
 		p.checkStrayFolders(paths)

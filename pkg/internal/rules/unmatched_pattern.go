@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
@@ -77,8 +78,8 @@ func comesTooEarly(run *flow.Run, play *flow.Play, group string) bool {
 // skippedPlays says what a gap's terms do to the plays of one run.
 func (c *cluster) skippedPlays(g *gap) string {
 	run := g.terms[0].run
-	terms := keep(g.terms, func(term idleTerm) bool { return term.run == run })
-	idle := len(keep(terms, func(term idleTerm) bool { return term.play.Hosts.Best() == flow.Never }))
+	terms := lists.Keep(g.terms, func(term idleTerm) bool { return term.run == run })
+	idle := len(lists.Keep(terms, func(term idleTerm) bool { return term.play.Hosts.Best() == flow.Never }))
 	if idle == 0 {
 		return fmt.Sprintf("%s of %s %s the term, and %s on with the others", diag.Count(len(terms), "play"), c.pass.rel(run.Program.Path),
 			diag.Agree(len(terms), "ignores", "ignore"), diag.Agree(len(terms), "goes", "go"))

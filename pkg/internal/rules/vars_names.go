@@ -8,6 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
@@ -76,14 +77,14 @@ func (v varsFolder) orphan(path, name string) diag.Finding {
 // reportOrphans makes one finding of many, since the cause is then an inventory that is not here.
 func (v varsFolder) reportOrphans(orphans []diag.Finding) {
 	const tooMany = 5
-	if warnings := keep(orphans, func(f diag.Finding) bool { return f.Severity > diag.Note }); len(warnings) > tooMany {
+	if warnings := lists.Keep(orphans, func(f diag.Finding) bool { return f.Severity > diag.Note }); len(warnings) > tooMany {
 		f := v.finding(v.Path, "")
 		f.Message = fmt.Sprintf("many entries of %s are never loaded: they are named for no %s", f.Name, v.kind())
 		for _, orphan := range warnings {
 			f.Related = append(f.Related, diag.Related{Span: orphan.Span})
 		}
 		v.pass.report(f)
-		orphans = keep(orphans, func(f diag.Finding) bool { return f.Severity == diag.Note })
+		orphans = lists.Keep(orphans, func(f diag.Finding) bool { return f.Severity == diag.Note })
 	}
 	for _, f := range orphans {
 		v.pass.reportName(f)
