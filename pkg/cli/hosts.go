@@ -37,7 +37,7 @@ Terms that match nothing are explained on standard error. The exit code is 1 if 
 			}
 			out := bufio.NewWriter(a.stdout)
 			for _, h := range hosts {
-				fmt.Fprintln(out, report.Safe(inv.HostName(h)))
+				fmt.Fprintln(out, report.Line(inv.HostName(h)))
 			}
 			return out.Flush()
 		},

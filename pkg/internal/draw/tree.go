@@ -48,26 +48,30 @@ func writeTree(out io.Writer, graph *Graph) {
 	}
 }
 
+func (t *treeWriter) say(format string, args ...any) {
+	fmt.Fprintln(t.out, report.Line(fmt.Sprintf(format, args...)))
+}
+
 // group draws g and all below it. lead starts its own line, and indent the others.
 func (t *treeWriter) group(g *Group, lead, indent string, depth int) {
 	if t.shown[g] == "" && depth >= treeDepth && len(g.Children) > 0 {
 		t.shown[g], t.roots = "below", append(t.roots, g)
 	}
-	fmt.Fprintf(t.out, "%s%s (%s", lead, report.Safe(g.Name), g.summary())
+	head := fmt.Sprintf("%s%s (%s", lead, g.Name, g.summary())
 	if where := t.shown[g]; where != "" && len(g.Hosts)+len(g.Children)+len(g.Plays)+len(g.Findings) > 0 {
-		fmt.Fprintf(t.out, ", see %s)\n", where)
+		t.say("%s, see %s)", head, where)
 		return
 	}
 	t.shown[g] = "above"
 	if len(g.Hosts) > 0 {
-		fmt.Fprintf(t.out, "): %s\n", report.FoldHosts(g.Hosts, treeHosts))
+		t.say("%s): %s", head, report.FoldHosts(g.Hosts, treeHosts))
 	} else {
-		fmt.Fprintln(t.out, ")")
+		t.say("%s)", head)
 	}
 	t.notes(g, indent)
 
 	if last, skipped := t.chain(g); skipped > longestChain {
-		fmt.Fprintf(t.out, "%s└── … %d groups, each the only child of the one before\n", indent, skipped)
+		t.say("%s└── … %d groups, each the only child of the one before", indent, skipped)
 		g, indent, depth = last, indent+"    ", depth+1
 	}
 	for i, child := range g.Children {
@@ -86,10 +90,10 @@ func (t *treeWriter) notes(g *Group, indent string) {
 		indent += "  "
 	}
 	if len(g.Plays) > 0 {
-		fmt.Fprintf(t.out, "%sused by %s\n", indent, diag.List(lists.Map(g.Plays, Play.label)))
+		t.say("%sused by %s", indent, diag.List(lists.Map(g.Plays, Play.label)))
 	}
 	for _, f := range g.Findings {
-		fmt.Fprintf(t.out, "%s%s\n", indent, f)
+		t.say("%s%s", indent, f)
 	}
 }
 

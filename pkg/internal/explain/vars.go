@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/flow"
@@ -104,14 +103,5 @@ func (e *explainer) hostLayers(h inventory.HostID, name, playbookDir string) []i
 	if !e.isAdded(h) {
 		return e.Inventory.HostLayers(playbookDir, h)
 	}
-	var layers []inventory.Layer
-	for _, dir := range append(slices.Clip(e.Inventory.VarsDirs), playbookDir) {
-		if dir == "" {
-			continue
-		}
-		for _, path := range inventory.VarsFiles(e.Workspace.Tree, e.Inventory.Config, filepath.Join(dir, inventory.HostVarsDir), name) {
-			layers = append(layers, inventory.Layer{Path: path, Unreadable: e.Workspace.Library.VarsFile(path).Problem != ""})
-		}
-	}
-	return layers
+	return e.Inventory.AddedHostLayers(playbookDir, name)
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 )
 
 // Route is a task that runs somewhere other than on each host of its play.
@@ -141,7 +141,7 @@ func (s scope) target(r routing) (Target, bool) {
 		}
 		if !s.host.is(h) {
 			machine.host = &class{host: h, alone: true}
-			return Target{Host: name}.orController(project.IsLocalhost(name) || machine.isLocal(r.local)), true
+			return Target{Host: name}.orController(inventory.IsLocalhost(name) || machine.isLocal(r.local)), true
 		}
 	}
 	if s.isLocal(r.local) && r.local {

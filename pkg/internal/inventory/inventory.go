@@ -182,6 +182,9 @@ func (inv *Inventory) HostID(name string) (HostID, bool) {
 
 var localNames = []string{"localhost", "127.0.0.1", "::1"}
 
+// IsLocalhost tells whether name is one that Ansible knows without an inventory.
+func IsLocalhost(name string) bool { return slices.Contains(localNames, name) }
+
 // HostName returns the name of a declared or implicit host.
 func (inv *Inventory) HostName(h HostID) string {
 	if h < 0 {

@@ -202,7 +202,7 @@ func targets(program *playbook.Program) []string {
 	var names []string
 	for _, slot := range program.Plays {
 		for _, use := range slot.Play.Terms {
-			isBuiltIn := use.Name == inventory.All || use.Name == inventory.Ungrouped || IsLocalhost(use.Name)
+			isBuiltIn := use.Name == inventory.All || use.Name == inventory.Ungrouped || inventory.IsLocalhost(use.Name)
 			isPlainTarget := use.Name != "" && use.Term.Op != pattern.Exclude && use.Term.IsLiteral()
 			if isPlainTarget && !isBuiltIn && !slot.Play.IsBridge() {
 				names = append(names, use.Name)
@@ -216,11 +216,6 @@ func targets(program *playbook.Program) []string {
 // needs returns the targets of a playbook that tell whether an inventory suits it.
 func (p *Project) needs(program *playbook.Program) []string {
 	return slices.DeleteFunc(targets(program), p.Profile.IsOptional)
-}
-
-// IsLocalhost tells whether name is one that Ansible knows without an inventory.
-func IsLocalhost(name string) bool {
-	return name == "localhost" || name == "127.0.0.1" || name == "::1"
 }
 
 func (p *Project) held(inv *Inventory, names []string) int {

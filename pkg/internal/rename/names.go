@@ -7,7 +7,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -18,7 +17,7 @@ func (r *renamer) checkNames() error {
 		switch {
 		case name == "":
 			return errors.New("a group's name cannot be empty")
-		case name == inventory.All || name == inventory.Ungrouped || project.IsLocalhost(name):
+		case name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name):
 			return fmt.Errorf("%q is a name that Ansible gives a meaning of its own", name)
 		}
 	}

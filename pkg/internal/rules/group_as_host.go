@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -71,7 +72,7 @@ lb1
 
 func (c *cluster) mayBeHost(name string) bool {
 	isAdded := func(use *playbook.Use) bool { return use.Kind == playbook.HostMade && use.Name == name }
-	return c.hasHost(name) || project.IsLocalhost(name) ||
+	return c.hasHost(name) || inventory.IsLocalhost(name) ||
 		c.code.mayMake(name) && slices.ContainsFunc(c.pass.Files, func(file *playbook.File) bool { return slices.ContainsFunc(file.Uses, isAdded) })
 }
 

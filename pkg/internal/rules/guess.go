@@ -79,7 +79,7 @@ func (c *cluster) isBlank(f diag.Finding) bool {
 // or a skeleton of groups in a folder further up.
 func (c *cluster) mayLieOver(base *project.Inventory) bool {
 	isLayered := slices.ContainsFunc(base.Sources, func(src string) bool { return filepath.Dir(src) != filepath.Dir(base.Sources[0]) })
-	hasNoMachine := base.HostCount() == 0 || base.HostCount() == 1 && project.IsLocalhost(base.HostName(0))
+	hasNoMachine := base.HostCount() == 0 || base.HostCount() == 1 && inventory.IsLocalhost(base.HostName(0))
 	isSkeleton := hasNoMachine && c.pass.Tree().IsDir(base.Name)
 	above := filepath.Dir(base.Name)
 	isFurtherUp := above != filepath.Dir(c.Name) && source.Within(above, c.Name)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -54,7 +55,7 @@ type hostSlip struct {
 
 func (c *cluster) findHostSlips() {
 	for _, name := range slices.Concat(c.code.hosts.names, c.code.groups.names) {
-		exists := c.Has(name) || c.made[name] || project.IsLocalhost(name)
+		exists := c.Has(name) || c.made[name] || inventory.IsLocalhost(name)
 		if exists || c.explained[name] || isExpression(name) || c.pass.Profile.IsOptional(name) {
 			continue
 		}
@@ -99,7 +100,7 @@ func (c *cluster) hostMismatch(slip hostSlip) diag.Finding {
 	if slip.meant != "" {
 		f.Message = fmt.Sprintf("host %q should be %q", slip.name, slip.meant)
 		f.Take(rename.InCode(slip.uses, slip.meant), false)
-		if !isDelegate(first) || project.IsLocalhost(slip.meant) {
+		if !isDelegate(first) || inventory.IsLocalhost(slip.meant) {
 			f.Severity = diag.Error
 		}
 	}

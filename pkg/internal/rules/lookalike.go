@@ -117,7 +117,7 @@ func (c *cluster) provides(name string) bool {
 	if g := c.Group(name); g != nil {
 		return !c.isComplete() || len(g.Mentions) == 0 || name == inventory.Ungrouped || len(c.hostsOf(name)) > 0
 	}
-	return project.IsLocalhost(name) || c.hasHost(name) || c.MayMake(name)
+	return inventory.IsLocalhost(name) || c.hasHost(name) || c.MayMake(name)
 }
 
 // groupsLike returns the look-alikes among the inventory's groups and those that its runs make, strongest first.

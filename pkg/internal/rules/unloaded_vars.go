@@ -84,7 +84,7 @@ func (v varsFolder) check() {
 // isFor tells whether some inventory or run may have the group or host.
 func (v varsFolder) isFor(name string) bool {
 	if v.ForHosts {
-		return project.IsLocalhost(name) || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.hasHost(name) || c.Group(name) == nil && c.made[name] })
+		return inventory.IsLocalhost(name) || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.hasHost(name) || c.Group(name) == nil && c.made[name] })
 	}
 	return name == inventory.All || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.Group(name) != nil || c.made[name] })
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
@@ -110,7 +109,7 @@ func (c *cluster) fit(run *flow.Run) int {
 		case name == inventory.All || !slices.ContainsFunc(uses, isTarget):
 		case c.Has(name):
 			balance++
-		case !c.made[name] && !project.IsLocalhost(name):
+		case !c.made[name] && !inventory.IsLocalhost(name):
 			balance--
 		}
 	}

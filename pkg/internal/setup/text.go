@@ -20,7 +20,7 @@ type textWriter struct {
 }
 
 func (t textWriter) line(format string, args ...any) {
-	fmt.Fprintln(t, report.Safe(strings.TrimRight(fmt.Sprintf(format, args...), " ")))
+	fmt.Fprintln(t, report.Line(strings.TrimRight(fmt.Sprintf(format, args...), " ")))
 }
 
 func (t textWriter) write(s setup) {
