@@ -72,6 +72,9 @@ func (c *cluster) inventoryMismatch(m *mismatch) diag.Finding {
 	} else {
 		f.Details = lines("the code names %s at %s, and none of them sees this group", m.used, diag.Count(len(m.uses), "place"))
 	}
+	if c.isOldName(m.used, old) {
+		f.Details = append(f.Details, "these playbooks are from before the group got that name")
+	}
 	if c.isIdle(m) {
 		f.Severity = diag.Warning
 	}

@@ -80,6 +80,9 @@ func compareRuns(before, after *flow.Run) *change {
 		}
 		ch.plays, ch.gained, ch.lost = append(ch.plays, play), ch.gained.Or(gained), ch.lost.Or(lost)
 		for _, term := range fixed.Terms {
+			if exists, _ := fixed.Group(term.Name); exists == flow.Never { // A host, or a glob.
+				continue
+			}
 			gains := term.Hosts.Sure.Overlaps(gained)
 			mayGain := term.Hosts.Possible.Has(flow.Anyone) && gained.Has(flow.Anyone)
 			if gains && !slices.Contains(ch.groups, term.Name) || mayGain && len(ch.groups) == 0 {
@@ -116,7 +119,8 @@ func (ch *change) consequence(p *pass) []string {
 		said = lines("%s would treat %s differently under the right name", plays, hosts)
 	}
 	if n := len(ch.failures); n > 0 {
-		said = append(said, fmt.Sprintf("%s of %s %s in %s", diag.Count(n, "lookup"), ch.failures[0].Group,
+		groups := slices.Compact(slices.Sorted(slices.Values(lists.Map(ch.failures, func(f *flow.Failure) string { return f.Group }))))
+		said = append(said, fmt.Sprintf("%s of %s %s in %s", diag.Count(n, "lookup"), diag.List(groups),
 			diag.Agree(n, "fails", "fail"), p.rel(ch.run.Program.Path)))
 	}
 	return said
