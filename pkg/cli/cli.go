@@ -79,7 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "invcheck",
 		Short: "Check Ansible inventories and everything that names a group",
 		Example: `  invcheck lint inventory/
-  invcheck plan cluster.yml -i inventory/prod
+  invcheck plan site.yml -i inventory/prod
   invcheck rules group-mismatch`,
 		Version:       version(),
 		SilenceErrors: true,

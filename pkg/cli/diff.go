@@ -19,7 +19,7 @@ The revision is read through git; the working tree is not touched.
 
 The exit code is 1 if an inventory in the working tree does not parse, or with --exit-code if anything differs.`,
 		Example: `  invcheck diff
-  invcheck diff origin/main -i inventory/prod -p cluster.yml
+  invcheck diff origin/main -i inventory/prod -p site.yml
   invcheck diff origin/main --format markdown > comment.md`,
 		Args:              takes(0, 1, "one revision at most"),
 		ValidArgsFunction: cobra.NoFileCompletions,

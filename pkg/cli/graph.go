@@ -21,7 +21,7 @@ The html format is one page that needs no network. No format holds a variable.
 
 Without -i, the inventory is the configured one, or else the only one in the project.`,
 		Example: `  invcheck graph -i inventory/prod
-  invcheck graph -i inventory/prod -p cluster.yml --format html > groups.html
+  invcheck graph -i inventory/prod -p site.yml --format html > groups.html
   invcheck graph -i inventory/prod --format dot | dot -Tsvg > groups.svg`,
 		Args:              takes(0, 0, "only flags"),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -39,7 +39,7 @@ Name both an inventory and a playbook to check that one run more strictly.
 The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the check could not be made.`,
 		Example: `  invcheck lint
   invcheck lint inventory/
-  invcheck lint -i inventory/prod -p cluster.yml
+  invcheck lint -i inventory/prod -p site.yml
   invcheck lint --fix inventory/prod
   invcheck lint --format sarif --output invcheck.sarif`,
 		PreRunE: apart([][2]string{

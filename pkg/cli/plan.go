@@ -34,9 +34,9 @@ func (a *app) planCommand() *cobra.Command {
 Groups that group_by and add_host make on the way count. An empty play says why it is empty.
 
 Without -i, the inventory is the configured one, or else the only one in the project.`,
-		Example: `  invcheck plan -i inventory/prod cluster.yml
-  invcheck plan -i inventory/prod cluster.yml --host worker1
-  invcheck plan -i inventory/prod cluster.yml --tasks --limit worker1`,
+		Example: `  invcheck plan -i inventory/prod site.yml
+  invcheck plan -i inventory/prod site.yml --host worker1
+  invcheck plan -i inventory/prod site.yml --tasks --limit worker1`,
 		Args:    takes(1, 1, "one playbook"),
 		PreRunE: apart([2]string{"host", "tasks"}),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -132,7 +132,7 @@ func (f *File) add(t *Text, err error) *Text {
 		f.unparsedJinja(t, err)
 		return &Text{Snippet: t.Snippet}
 	}
-	if scan(t); !f.withinNames(len(t.Uses), t.Snippet.Span) {
+	if scan(t); !f.withinNames(len(t.Uses), t.Span) {
 		return &Text{Snippet: t.Snippet}
 	}
 	f.Uses = append(f.Uses, t.Uses...)
