@@ -7,7 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/setup"
+	"github.com/invcheck/invcheck/pkg/internal/config"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -27,7 +27,7 @@ playbooks and how these are paired, each of Ansible's settings with its origin, 
 			} else if err != nil {
 				return err
 			}
-			return setup.Write(a.stdout, report.Format(format.word), w)
+			return config.Write(a.stdout, report.Format(format.word), w)
 		},
 	}
 	flags.register(cmd)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/compare"
+	"github.com/invcheck/invcheck/pkg/internal/diff"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -28,14 +28,14 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 			if err != nil {
 				return err
 			}
-			diff, err := compare.Run(cmd.Context(), request, append(args, "HEAD")[0])
+			result, err := diff.Run(cmd.Context(), request, append(args, "HEAD")[0])
 			if err != nil {
 				return err
 			}
-			if err := diff.Write(a.stdout, format.word); err != nil {
+			if err := result.Write(a.stdout, format.word); err != nil {
 				return err
 			}
-			if diff.Failed || exitCode && diff.Differs() {
+			if result.Failed || exitCode && result.Differs() {
 				return errFindings
 			}
 			return nil
@@ -45,7 +45,7 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 	flags.registerSources(cmd)
 	flags.registerExtraVars(cmd)
 	flags.registerPlaybooks(cmd)
-	format.register(cmd, "format", "the kind of output", compare.Formats...)
+	format.register(cmd, "format", "the kind of output", diff.Formats...)
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything differs")
 	return cmd
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/draw"
+	"github.com/invcheck/invcheck/pkg/internal/graph"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -34,19 +34,19 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 			if err != nil {
 				return err
 			}
-			graph := draw.FromInventory(source.Rel(a.dir, one.inventory.Name), one.inventory.Inventory)
+			g := graph.FromInventory(source.Rel(a.dir, one.inventory.Name), one.inventory.Inventory)
 			unchecked := one.inventory.Unchecked
 			if len(flags.playbooks) > 0 {
-				graph.AddRuns(a.dir, outcome.Runs)
+				g.AddRuns(a.dir, outcome.Runs)
 				unchecked = outcome.Unchecked
 			}
-			graph.AddFindings(a.dir, outcome.AtLeast(diag.Warning))
+			g.AddFindings(a.dir, outcome.AtLeast(diag.Warning))
 			a.sayUnchecked(unchecked)
-			return draw.Write(a.stdout, format.word, graph)
+			return graph.Write(a.stdout, format.word, g)
 		},
 	}
 	flags.register(cmd)
 	flags.registerPlaybooks(cmd)
-	format.register(cmd, "format", "the kind of drawing", draw.Formats...)
+	format.register(cmd, "format", "the kind of drawing", graph.Formats...)
 	return cmd
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/explain"
+	"github.com/invcheck/invcheck/pkg/internal/plan"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
@@ -66,16 +66,16 @@ func (p *planner) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	plan, err := explain.Run(ctx, explain.Request{
+	result, err := plan.Run(ctx, plan.Request{
 		Workspace: one.Workspace, Project: one.project, Outcome: outcome, Limit: limit, Host: p.host, Tasks: p.tasks,
 	})
 	if err != nil {
 		return err
 	}
 	if p.format.word == "json" {
-		return report.WriteJSON(p.stdout, plan)
+		return report.WriteJSON(p.stdout, result)
 	}
-	return plan.WriteText(p.stdout)
+	return result.WriteText(p.stdout)
 }
 
 // readLimit returns the terms of --limit, with each @FILE replaced by its lines. Like Ansible, it fails if they leave no host.

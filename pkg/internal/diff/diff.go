@@ -1,5 +1,5 @@
-// Package compare tells what differs between two versions of a project: in groups, in the hosts of plays, and in findings.
-package compare
+// Package diff tells what differs between two versions of a project: in groups, in the hosts of plays, and in findings.
+package diff
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package draw
+package graph
 
 import (
 	_ "embed"

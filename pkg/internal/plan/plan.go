@@ -1,5 +1,5 @@
-// Package explain tells which hosts each play of a run gets and why, and where its tasks run.
-package explain
+// Package plan tells which hosts each play of a run gets and why, and where its tasks run.
+package plan
 
 import (
 	"context"

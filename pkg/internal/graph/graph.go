@@ -1,5 +1,5 @@
-// Package draw shows groups and their hosts as a tree, as data, as a diagram or as a web page.
-package draw
+// Package graph shows groups and their hosts as a tree, as data, as a diagram or as a web page.
+package graph
 
 import (
 	"bufio"

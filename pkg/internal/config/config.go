@@ -1,5 +1,5 @@
-// Package setup shows what is in force for a workspace, and where it came from.
-package setup
+// Package config shows what is in force for a workspace, and where it came from.
+package config
 
 import (
 	"bufio"

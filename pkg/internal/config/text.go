@@ -1,4 +1,4 @@
-package setup
+package config
 
 import (
 	"bufio"
