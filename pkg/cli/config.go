@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/config"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -22,7 +22,7 @@ playbooks and how these are paired, each of Ansible's settings with its origin, 
   invcheck config inventory/prod --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			w, err := flags.open(cmd.Context(), a, paths)
-			if errors.Is(err, project.ErrNothingToCheck) { // That is an answer here, and the rest may tell why.
+			if errors.Is(err, discover.ErrNothingToCheck) { // That is an answer here, and the rest may tell why.
 				a.say("invcheck: %v", err)
 			} else if err != nil {
 				return err

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -81,7 +81,7 @@ func (a *app) ansibleConfig() (*ansiblecfg.Config, error) {
 
 // chooseSources returns the sources of -i, or else those of the configuration, or else Ansible's default.
 func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config) ([]string, error) {
-	sources, err := project.Request{Tree: a.tree, Dir: a.dir, Sources: f.sources}.ChosenSources(config)
+	sources, err := discover.Request{Tree: a.tree, Dir: a.dir, Sources: f.sources}.ChosenSources(config)
 	switch {
 	case err != nil || len(sources) > 0 || f.snapshot != "":
 		return sources, err

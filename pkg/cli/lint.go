@@ -11,7 +11,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -121,7 +121,7 @@ func (l *linter) shown(outcome *check.Outcome) []diag.Finding {
 	return outcome.AtLeast(l.lowestShown())
 }
 
-func (l *linter) record(w *project.Workspace, outcome *check.Outcome) error {
+func (l *linter) record(w *discover.Workspace, outcome *check.Outcome) error {
 	findings := l.shown(outcome)
 	if err := l.writeFile(l.writeBaseline, check.NewBaseline(w.Root, findings).Write); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (l *linter) baselinePath() string {
 	return source.Abs(l.dir, l.baseline)
 }
 
-func (l *linter) accept(w *project.Workspace, outcome *check.Outcome) error {
+func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 	if path := w.Settings.Baseline; l.baseline == "" && path != "" && !l.tree.IsFile(path) {
 		l.say("invcheck: the settings name the baseline %s, which is not there; --write-baseline makes it", source.Rel(l.dir, path))
 	}
@@ -148,7 +148,7 @@ func (l *linter) accept(w *project.Workspace, outcome *check.Outcome) error {
 	return err
 }
 
-func (l *linter) report(w *project.Workspace, outcome *check.Outcome) error {
+func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
 	result, format := outcome.Result, report.Format(l.format.word)
 	result.Findings = l.shown(outcome)
 	options := report.Options{Dir: l.dir, Version: version(), FixHint: func(f diag.Finding) string { return l.fixHint(w, f) }}

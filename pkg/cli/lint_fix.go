@@ -9,7 +9,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/rewrite"
 )
@@ -27,7 +27,7 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
-func (l *linter) applyFixes(ctx context.Context, w *project.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
+func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
 	options := rewrite.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
 	fixed, err := rewrite.Fix(ctx, w, outcome, options)
 	if err != nil {
@@ -76,7 +76,7 @@ func (l *linter) tellRemaining(fixed *rewrite.Fixed) error {
 
 // fixHint returns the command that applies a finding's fix in w, or "" if the given paths rule it out.
 // It leaves out -e, whose values may be secret.
-func (l *linter) fixHint(w *project.Workspace, f diag.Finding) string {
+func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
 	if rewrite.Outside(w, f.Fix) != "" {
 		return ""
 	}

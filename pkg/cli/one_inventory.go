@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
@@ -15,7 +16,7 @@ import (
 
 // oneInventory is a workspace for the commands that show a single inventory.
 type oneInventory struct {
-	*project.Workspace
+	*discover.Workspace
 	project   *project.Project
 	inventory *project.Inventory
 }
@@ -28,7 +29,7 @@ func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, erro
 		return nil, err
 	}
 	request.Choose = a.chooseInventory
-	w, err := project.Open(ctx, request)
+	w, err := discover.Open(ctx, request)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/plan"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/plan"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"

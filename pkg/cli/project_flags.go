@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 )
 
@@ -30,9 +30,9 @@ func (f *projectFlags) registerPlaybooks(cmd *cobra.Command) {
 }
 
 // request returns what the flags and paths ask for. It reads the snapshot, so call it once.
-func (f *projectFlags) request(a *app, paths []string) (project.Request, error) {
+func (f *projectFlags) request(a *app, paths []string) (discover.Request, error) {
 	snapshot, err := f.readSnapshot(a)
-	return project.Request{
+	return discover.Request{
 		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),
 		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars,
 		Snapshot: snapshot, RunScripts: f.runScripts,
@@ -40,18 +40,18 @@ func (f *projectFlags) request(a *app, paths []string) (project.Request, error) 
 }
 
 // open loads what the flags and paths ask for.
-func (f *projectFlags) open(ctx context.Context, a *app, paths []string) (*project.Workspace, error) {
+func (f *projectFlags) open(ctx context.Context, a *app, paths []string) (*discover.Workspace, error) {
 	request, err := f.request(a, paths)
 	if err != nil {
 		return nil, err
 	}
-	return project.Open(ctx, request)
+	return discover.Open(ctx, request)
 }
 
 // openWhole loads the whole project, for the commands that have no flags to name a part of it.
-func (a *app) openWhole(ctx context.Context) (*project.Workspace, error) {
+func (a *app) openWhole(ctx context.Context) (*discover.Workspace, error) {
 	w, err := new(projectFlags).open(ctx, a, nil)
-	if errors.Is(err, project.ErrNothingToCheck) {
+	if errors.Is(err, discover.ErrNothingToCheck) {
 		return nil, errors.New("no inventory and no playbook found here; run this in the project's folder")
 	}
 	return w, err

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -20,12 +20,12 @@ type Unchecked struct {
 }
 
 // newRequest starts from the disk as it is now.
-func newRequest(dir string) (project.Request, error) {
+func newRequest(dir string) (discover.Request, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
-		return project.Request{}, err
+		return discover.Request{}, err
 	}
-	r := project.Request{Tree: source.NewTree(source.Disk{}), Dir: abs, Getenv: os.Getenv}
+	r := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: abs, Getenv: os.Getenv}
 	_, err = r.Tree.List(abs)
 	if err != nil {
 		err = &os.PathError{Op: "read", Path: dir, Err: err}

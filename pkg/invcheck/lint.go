@@ -5,13 +5,13 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // ErrNothingToCheck is what the error of [Lint] wraps when it finds neither an inventory nor a playbook.
-var ErrNothingToCheck = project.ErrNothingToCheck
+var ErrNothingToCheck = discover.ErrNothingToCheck
 
 // LintOptions are the arguments of `invcheck lint`. With none, the whole project is checked.
 type LintOptions struct {
@@ -89,7 +89,7 @@ func Lint(ctx context.Context, dir string, options LintOptions) (*Report, error)
 	}
 	r.Paths, r.Sources, r.Playbooks, r.ExtraVars = options.Paths, options.Sources, options.Playbooks, options.ExtraVars
 	r.RuleNames = rules.Names()
-	w, err := project.Open(ctx, r)
+	w, err := discover.Open(ctx, r)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -29,7 +29,7 @@ func lintWith(t *testing.T, root, name, text string) {
 	if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	w, err := project.Open(t.Context(), project.Request{
+	w, err := discover.Open(t.Context(), discover.Request{
 		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names(),
 	})
 	if err != nil {

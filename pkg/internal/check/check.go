@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
@@ -23,11 +24,11 @@ type Outcome struct {
 	diag.Result
 	Runs []*flow.Run
 
-	workspace *project.Workspace
+	workspace *discover.Workspace
 }
 
 // Run checks every project of w. It fails only if ctx ends.
-func Run(ctx context.Context, w *project.Workspace) (*Outcome, error) {
+func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	o := &Outcome{workspace: w}
 	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
 		part.Findings, part.Runs = rules.Check(ctx, w, p)

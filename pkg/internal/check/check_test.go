@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -23,7 +23,7 @@ import (
 // lint checks the project in root. args are paths and the flags -i, -p and -e.
 func lint(t *testing.T, root string, args ...string) *Outcome {
 	t.Helper()
-	r := project.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
+	r := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
 	for flags := (map[string]*[]string{"-i": &r.Sources, "-p": &r.Playbooks, "-e": &r.ExtraVars}); len(args) > 0; args = args[1:] {
 		list := &r.Paths
 		if flags[args[0]] != nil {
@@ -31,7 +31,7 @@ func lint(t *testing.T, root string, args ...string) *Outcome {
 		}
 		*list = append(*list, args[0])
 	}
-	w, err := project.Open(t.Context(), r)
+	w, err := discover.Open(t.Context(), r)
 	if err != nil {
 		t.Fatal(err)
 	}

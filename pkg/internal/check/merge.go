@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // merge makes one finding of those that several inventories, projects or links give for one place.
-func merge(w *project.Workspace, findings []diag.Finding) []diag.Finding {
+func merge(w *discover.Workspace, findings []diag.Finding) []diag.Finding {
 	type key struct {
 		rule, name, message, path string
 		start                     int
@@ -42,7 +42,7 @@ func merge(w *project.Workspace, findings []diag.Finding) []diag.Finding {
 }
 
 // nameObstacle says why a finding has no fix, and where, unless that is its own line.
-func nameObstacle(w *project.Workspace, f *diag.Finding) {
+func nameObstacle(w *discover.Workspace, f *diag.Finding) {
 	reason, at := f.Obstacle.Message, f.Obstacle.Span
 	if reason == "" {
 		return
@@ -54,7 +54,7 @@ func nameObstacle(w *project.Workspace, f *diag.Finding) {
 }
 
 // nameInventories says which inventories a finding is about, unless that is plain from its place or there is only one.
-func nameInventories(w *project.Workspace, f *diag.Finding) {
+func nameInventories(w *discover.Workspace, f *diag.Finding) {
 	isPlain := slices.ContainsFunc(f.Inventories, func(name string) bool { return source.Within(name, f.Span.Path()) })
 	if isPlain || len(f.Inventories) == 0 || len(w.Projects) == 1 && len(w.Projects[0].Inventories) == 1 {
 		return

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -80,7 +81,7 @@ type valueEntry struct {
 }
 
 // Write shows the setup of w, as report.Text or report.JSON.
-func Write(out io.Writer, format report.Format, w *project.Workspace) error {
+func Write(out io.Writer, format report.Format, w *discover.Workspace) error {
 	s := reader{w}.read()
 	if format == report.JSON {
 		return report.WriteJSON(out, s)
@@ -90,7 +91,7 @@ func Write(out io.Writer, format report.Format, w *project.Workspace) error {
 	return text.Flush()
 }
 
-type reader struct{ *project.Workspace }
+type reader struct{ *discover.Workspace }
 
 // path is relative for what belongs to the project or was asked for, and absolute for the rest of the machine.
 func (r reader) path(path string) string {
@@ -148,7 +149,7 @@ func (r reader) inventory(inv *project.Inventory) inventoryEntry {
 	}
 }
 
-func (r reader) ansible(start project.Start) ansibleEntry {
+func (r reader) ansible(start discover.Start) ansibleEntry {
 	value := func(s ansiblecfg.Setting) valueEntry {
 		return valueEntry{diag.Mask(s.Value), s.Origin, s.Span.From().Line}
 	}

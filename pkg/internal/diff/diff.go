@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -57,7 +57,7 @@ type Names struct {
 func (d *Diff) Differs() bool { return len(d.Inventories)+len(d.Findings) > 0 }
 
 // Run compares what r means in the working tree with what it means at a git revision.
-func Run(ctx context.Context, r project.Request, revision string) (*Diff, error) {
+func Run(ctx context.Context, r discover.Request, revision string) (*Diff, error) {
 	past, err := source.OpenRevision(ctx, r.Dir, revision)
 	if err != nil {
 		return nil, err

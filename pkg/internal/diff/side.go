@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -32,16 +33,16 @@ type version struct {
 	runs    []*flow.Run
 }
 
-func openSides(ctx context.Context, now project.Request, past *source.Tree, revision string) (before, after *side, err error) {
+func openSides(ctx context.Context, now discover.Request, past *source.Tree, revision string) (before, after *side, err error) {
 	then := now
 	then.Tree = past
 	before, after = &side{where: "at " + revision}, &side{where: "in the working tree"}
 	errAfter := after.open(ctx, now, past)
-	if errAfter != nil && !errors.Is(errAfter, project.ErrNothingToCheck) {
+	if errAfter != nil && !errors.Is(errAfter, discover.ErrNothingToCheck) {
 		return nil, nil, errAfter
 	}
 	switch err := before.open(ctx, then, now.Tree); {
-	case errors.Is(err, project.ErrNothingToCheck):
+	case errors.Is(err, discover.ErrNothingToCheck):
 		return before, after, errAfter
 	case err != nil:
 		return nil, nil, fmt.Errorf("%s: %w", before.where, err)
@@ -53,7 +54,7 @@ func openSides(ctx context.Context, now project.Request, past *source.Tree, revi
 }
 
 // open loads r without the paths that only the other tree has.
-func (s *side) open(ctx context.Context, r project.Request, other *source.Tree) error {
+func (s *side) open(ctx context.Context, r discover.Request, other *source.Tree) error {
 	present := func(paths []string) []string {
 		return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 			path = source.Abs(r.Dir, path)
@@ -63,9 +64,9 @@ func (s *side) open(ctx context.Context, r project.Request, other *source.Tree) 
 	asked := r
 	r.Sources, r.Playbooks = present(r.Sources), present(r.Playbooks)
 	if len(r.Sources) == 0 && len(asked.Sources) > 0 {
-		return project.ErrNothingToCheck
+		return discover.ErrNothingToCheck
 	}
-	w, err := project.Open(ctx, r)
+	w, err := discover.Open(ctx, r)
 	if err != nil {
 		return err
 	}

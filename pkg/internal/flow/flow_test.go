@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
@@ -58,7 +58,7 @@ func follow(t *testing.T, header, archive string) *recorded {
 		key, rest, _ := strings.Cut(line, ":")
 		r.lines[key] = append(r.lines[key], strings.Fields(rest))
 	}
-	w, err := project.Open(t.Context(), project.Request{
+	w, err := discover.Open(t.Context(), discover.Request{
 		Tree: source.NewTree(source.Disk{}), Dir: r.root, Getenv: func(string) string { return "" },
 		Sources: []string{"hosts.ini"}, Playbooks: []string{"site.yml"},
 		ExtraVars: slices.DeleteFunc(slices.Concat(r.lines["args"]...), func(arg string) bool { return arg == "-e" }),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -17,7 +18,7 @@ import (
 
 // Request says which run to explain.
 type Request struct {
-	Workspace *project.Workspace
+	Workspace *discover.Workspace
 	Project   *project.Project
 	// Outcome is that of checking the one run. Explaining its tasks changes that run.
 	*check.Outcome

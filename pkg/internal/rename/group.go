@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -35,13 +36,13 @@ type Renaming struct {
 type renamer struct {
 	change
 	Request
-	w *project.Workspace
+	w *discover.Workspace
 	// inventories are those of the projects, and those that only tests use.
 	inventories []*project.Inventory
 }
 
 // Group renames a group in all the projects of w. Its error says why the names will not do.
-func Group(ctx context.Context, w *project.Workspace, request Request) (*Renaming, error) {
+func Group(ctx context.Context, w *discover.Workspace, request Request) (*Renaming, error) {
 	r := &renamer{Request: request, w: w}
 	for _, p := range w.Projects {
 		r.inventories = append(r.inventories, p.Inventories...)

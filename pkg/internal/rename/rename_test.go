@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -21,7 +22,7 @@ const refused = "refused"
 func open(t *testing.T, archive string) *project.Project {
 	t.Helper()
 	root := testtree.Write(t, "-- ansible.cfg --\n"+archive)
-	w, err := project.Open(t.Context(), project.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }})
+	w, err := discover.Open(t.Context(), discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }})
 	if err != nil {
 		t.Fatal(err)
 	}

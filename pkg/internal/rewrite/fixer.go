@@ -7,8 +7,8 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -39,11 +39,11 @@ type Fixed struct {
 type fixer struct {
 	Options
 	ctx   context.Context
-	first *project.Workspace
+	first *discover.Workspace
 }
 
 // Fix works out the fixes for what a check of w found, in rounds until none is left. It writes nothing.
-func Fix(ctx context.Context, w *project.Workspace, outcome *check.Outcome, options Options) (*Fixed, error) {
+func Fix(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, options Options) (*Fixed, error) {
 	f := &fixer{Options: options, ctx: ctx, first: w}
 	now, result := &trial{state: unchanged(w, outcome)}, new(Fixed)
 	for range maxRounds {
@@ -85,7 +85,7 @@ func (f *fixer) wanted(s *state) ([]diag.Finding, error) {
 }
 
 // Outside returns a file that a fix changes and that lies under none of the paths given for w, or "".
-func Outside(w *project.Workspace, change *diag.Fix) string {
+func Outside(w *discover.Workspace, change *diag.Fix) string {
 	if len(w.Given) == 0 {
 		return ""
 	}

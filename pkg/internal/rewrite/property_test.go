@@ -14,7 +14,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -98,9 +98,9 @@ func must(t failer, err error) {
 	}
 }
 
-func open(t *testing.T, root string, paths ...string) *project.Workspace {
+func open(t *testing.T, root string, paths ...string) *discover.Workspace {
 	t.Helper()
-	w, err := project.Open(t.Context(), project.Request{
+	w, err := discover.Open(t.Context(), discover.Request{
 		Tree: source.NewTree(source.Disk{}), Dir: root, Paths: paths, Getenv: func(string) string { return "" }, RuleNames: rules.Names(),
 	})
 	must(t, err)

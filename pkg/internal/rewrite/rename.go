@@ -8,8 +8,8 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -28,7 +28,7 @@ type Renamed struct {
 }
 
 // Rename works out a rename in w, and follows every run before and after it. It writes nothing.
-func Rename(ctx context.Context, w *project.Workspace, request rename.Request) (*Renamed, error) {
+func Rename(ctx context.Context, w *discover.Workspace, request rename.Request) (*Renamed, error) {
 	renaming, err := rename.Group(ctx, w, request)
 	if err != nil {
 		return nil, err

@@ -7,24 +7,24 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // state is a check of the project as a plan would leave it.
 type state struct {
 	plan      *fix.Plan
-	workspace *project.Workspace
+	workspace *discover.Workspace
 	*check.Outcome
 }
 
-func unchanged(w *project.Workspace, outcome *check.Outcome) *state {
+func unchanged(w *discover.Workspace, outcome *check.Outcome) *state {
 	return &state{fix.NewPlan(w.Tree.FS(), w.Root), w, outcome}
 }
 
 // examine checks what a request asks for in tree, which holds the project after plan.
-func examine(ctx context.Context, request project.Request, plan *fix.Plan, tree *source.Tree) (*state, error) {
+func examine(ctx context.Context, request discover.Request, plan *fix.Plan, tree *source.Tree) (*state, error) {
 	follow := func(paths []string) []string {
 		paths = slices.Clone(paths)
 		for i, path := range paths {
@@ -36,7 +36,7 @@ func examine(ctx context.Context, request project.Request, plan *fix.Plan, tree 
 	}
 	request.Tree = tree
 	request.Paths, request.Sources, request.Playbooks = follow(request.Paths), follow(request.Sources), follow(request.Playbooks)
-	w, err := project.Open(ctx, request)
+	w, err := discover.Open(ctx, request)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -88,7 +88,7 @@ func (f *fixer) harm(start, t *trial) string {
 		return harm
 	}
 	switch before, err := f.whole(start); {
-	case errors.Is(err, project.ErrNothingToCheck):
+	case errors.Is(err, discover.ErrNothingToCheck):
 		return ""
 	case err != nil:
 		return "the rest of the project cannot be checked: " + err.Error()
@@ -105,7 +105,7 @@ func (f *fixer) whole(t *trial) (*state, error) {
 	if t.whole != nil {
 		return t.whole, nil
 	}
-	request := project.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.RuleNames}
+	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.RuleNames}
 	whole, err := examine(f.ctx, request, t.plan, t.workspace.Tree)
 	if err == nil {
 		t.whole = whole

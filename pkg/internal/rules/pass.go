@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -19,7 +20,7 @@ import (
 type pass struct {
 	*project.Project
 	ctx       context.Context
-	workspace *project.Workspace
+	workspace *discover.Workspace
 	follower  *flow.Follower
 	runs      []*flow.Run
 	clusters  []*cluster
@@ -35,7 +36,7 @@ type pass struct {
 }
 
 // Check follows every run of a project and applies the rules. If ctx ends, the result is cut short.
-func Check(ctx context.Context, w *project.Workspace, of *project.Project) ([]diag.Finding, []*flow.Run) {
+func Check(ctx context.Context, w *discover.Workspace, of *project.Project) ([]diag.Finding, []*flow.Run) {
 	p := &pass{Project: of, ctx: ctx, workspace: w, follower: flow.NewFollower(of)}
 	p.runs = memo.Parallel(p.Pairs, func(pair project.Pair) *flow.Run { return p.follower.Follow(ctx, pair, flow.Options{}) })
 	p.code, p.unused = p.readCode(p.Files), p.readCode(p.Unused)
