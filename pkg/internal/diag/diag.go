@@ -96,7 +96,35 @@ type Unchecked struct {
 	// Path is absolute.
 	Path   string
 	Reason string
+	Kind   UncheckedKind
 }
+
+// UncheckedKind sorts what was not checked, so that many items of one kind can be told in one line.
+type UncheckedKind uint8
+
+// The kinds, with those first that hide the most.
+const (
+	// OtherKind is never folded together with another reason.
+	OtherKind UncheckedKind = iota
+	// Unpaired is an inventory without a playbook, or a project without an inventory.
+	Unpaired
+	// NotRun is an inventory script or plugin.
+	NotRun
+	// NotInstalled is a role or a collection.
+	NotInstalled
+	// NotThere is a file, an inventory or a submodule that the project names and does not hold.
+	NotThere
+	// Unreadable is a file that cannot be opened or parsed.
+	Unreadable
+	// Excluded is a given path that the settings leave out.
+	Excluded
+	// OverLimit is what takes more than a limit allows.
+	OverLimit
+	// NamedAtRunTime is a role, include or import whose name only the run tells.
+	NamedAtRunTime
+	// Encrypted is a file of Ansible Vault.
+	Encrypted
+)
 
 // Result is all that one check found.
 type Result struct {
@@ -104,6 +132,10 @@ type Result struct {
 	Unchecked []Unchecked
 	// Inventories and Playbooks count what was checked.
 	Inventories, Playbooks int
+	// UnpairedInventories counts the inventories that were checked against no playbook.
+	UnpairedInventories int
+	// OpenInventories counts the inventories in which any name could exist, since a source was not read.
+	OpenInventories int
 }
 
 // Compare orders findings by place first, and on enough fields that scheduling never shows.
