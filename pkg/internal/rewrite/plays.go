@@ -19,8 +19,8 @@ type PlayChange struct {
 	Inventory string
 	// Lost are the hosts that the play gets less surely or not at all, and Gained is the reverse.
 	Lost, Gained []string
-	// excluded are the hosts that the pattern now takes out with a term that it had before.
-	excluded map[string]flow.Level
+	// dropped are those of Lost that the pattern does not take out with a term that it had before.
+	dropped []string
 }
 
 // Describe says what changes, with paths as seen from dir.
@@ -54,13 +54,14 @@ func (s *state) playsSince(before *state) []PlayChange {
 		later[keyOf(s, run)] = append(later[keyOf(s, run)], run)
 	}
 	var changes []PlayChange
+	var comparer flow.Comparer
 	seen := map[playKey]bool{}
 	for _, run := range before.Runs {
 		var then *flow.Run
 		if key := keyOf(before, run); len(later[key]) > 0 {
 			then, later[key] = later[key][0], later[key][1:]
 		}
-		for _, change := range compareRuns(run, then) {
+		for _, change := range playChanges(&comparer, run, then) {
 			if key := (playKey{change.Play, change.Inventory}); !seen[key] {
 				seen[key], changes = true, append(changes, change)
 			}
@@ -69,65 +70,40 @@ func (s *state) playsSince(before *state) []PlayChange {
 	return changes
 }
 
-func compareRuns(before, after *flow.Run) []PlayChange {
-	var changes []PlayChange
-	var plays []*flow.Play
+func playChanges(comparer *flow.Comparer, before, after *flow.Run) []PlayChange {
+	var later []*flow.Play
 	if after != nil {
-		plays = after.Plays
+		later = after.Plays
 	}
-	sameNumbers := after != nil && numberAlike(before, after)
-	for _, play := range before.Plays {
-		// A mended import brings more plays, so positions need not agree.
-		i := slices.IndexFunc(plays, func(other *flow.Play) bool { return other.Play.Span.Path() == play.Play.Span.Path() })
-		then := new(flow.Play)
-		if i >= 0 {
-			then, plays = plays[i], plays[i+1:]
-		}
-		hosts := then.Hosts
-		if sameNumbers && hosts.Sure.Equal(play.Hosts.Sure) && hosts.Possible.Equal(play.Hosts.Possible) {
+	// A mended import brings more plays, so positions need not agree.
+	pairs := flow.MatchPlays(before.Plays, later, func(p *flow.Play) string { return p.Play.Span.Path() })
+	var changes []PlayChange
+	for _, c := range comparer.Changes(pairs) {
+		if c.Before == nil {
 			continue
 		}
-		had, has := levels(before, play.Hosts), levels(after, hosts)
-		if lost, gained := surer(had, has), surer(has, had); len(lost)+len(gained) > 0 {
-			changes = append(changes, PlayChange{play.Play, before.Inventory.Name, lost, gained, levels(after, excludedAsWritten(play, then))})
+		lost := c.Lost.All()
+		change := PlayChange{Play: c.Before.Play, Inventory: before.Inventory.Name, Lost: sortedNames(before, lost)}
+		if c.After != nil {
+			change.Gained = sortedNames(after, c.Gained.All())
+			lost = lost.Without(comparer.Renumber(excludedAsWritten(c.Before, c.After), after, before))
+		}
+		if change.dropped = sortedNames(before, lost); len(change.Lost)+len(change.Gained) > 0 {
+			changes = append(changes, change)
 		}
 	}
 	return changes
 }
 
-func excludedAsWritten(before, after *flow.Play) (hosts flow.Reach) {
+func excludedAsWritten(before, after *flow.Play) (hosts flow.Hosts) {
 	for _, term := range after.Terms {
 		if term.Op == pattern.Exclude && slices.ContainsFunc(before.Terms, func(t flow.Term) bool { return t.Text == term.Text }) {
-			hosts.Possible.AddAll(term.Hosts.Possible)
+			hosts.AddAll(term.Hosts.Possible)
 		}
 	}
 	return hosts
 }
 
-// numberAlike tells whether two runs give their hosts the same numbers, so that their sets can be compared.
-func numberAlike(a, b *flow.Run) bool {
-	return slices.Equal(a.AddedHosts(), b.AddedHosts()) && slices.Equal(a.Inventory.HostNames(), b.Inventory.HostNames())
-}
-
-// levels returns how surely a play gets each host that has a name.
-func levels(run *flow.Run, hosts flow.Reach) map[string]flow.Level {
-	found := map[string]flow.Level{}
-	for h := range hosts.Possible.All() {
-		if h != flow.Anyone {
-			found[run.HostName(h)] = hosts.Level(h)
-		}
-	}
-	return found
-}
-
-// surer returns the hosts that have a higher level in a than in b, in order.
-func surer(a, b map[string]flow.Level) []string {
-	var names []string
-	for name, level := range a {
-		if level > b[name] {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
+func sortedNames(run *flow.Run, hosts flow.Hosts) []string {
+	return slices.Sorted(slices.Values(run.HostNames(slices.Collect(hosts.All()))))
 }

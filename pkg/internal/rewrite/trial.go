@@ -8,7 +8,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -123,7 +122,7 @@ func (f *fixer) harmBetween(before, after *state, t *trial) string {
 	}
 	for _, change := range after.playsSince(before) {
 		// A host that joins a group is meant to leave the plays that exclude it, and a bridge is meant to fall idle.
-		change.Gained, change.Lost = nil, slices.DeleteFunc(change.Lost, func(host string) bool { return change.excluded[host] > flow.Never })
+		change.Gained, change.Lost = nil, change.dropped
 		if len(change.Lost) > 0 && !change.Play.IsBridge() {
 			return "with it, " + change.Describe(f.first.Dir)
 		}
