@@ -34,6 +34,8 @@ type PublicRole struct {
 	*Role
 	// From is the first step that sees them. It is 0 unless include_role brings the role.
 	From int
+	// Asked is set when the task that brings the role says public: true, which holds under private_role_vars too.
+	Asked bool
 }
 
 // VarsChoice is the files that an entry of vars_files or an include_vars may load.

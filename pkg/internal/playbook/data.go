@@ -188,6 +188,18 @@ type Var struct {
 
 	// settled is set when a task works the value out once, so that a lookup in it fails there and not in its readers.
 	settled bool
+	key     *yamlsrc.Node
+}
+
+// Span returns the variable's key, or else its value. It is the zero Span if neither is known.
+func (v *Var) Span() source.Span {
+	switch {
+	case v.key != nil:
+		return v.key.Span()
+	case v.Data != nil:
+		return v.Data.Span()
+	}
+	return source.Span{}
 }
 
 // Vars are variables by name.
@@ -199,6 +211,7 @@ func (f *File) vars(n *yamlsrc.Node) Vars {
 	for _, mapping := range itemsOf(n) {
 		for _, pair := range mapping.Pairs {
 			f.define(&vars, pair.Key.Text, f.data(pair.Value))
+			vars[pair.Key.Text].key = pair.Key
 		}
 	}
 	return vars

@@ -66,8 +66,8 @@ func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
 			b.roleTasks(role, main, step)
 		})
 	}
-	if from, ok := publicFrom(step); ok && !slices.Contains(b.body.Public, PublicRole{role, from}) {
-		b.body.Public = append(b.body.Public, PublicRole{step.Opens[len(step.Opens)-1], from})
+	if public, ok := publicAt(step); ok { // Each entry applies the role's variables again, so its last place counts.
+		b.body.Public = append(slices.DeleteFunc(b.body.Public, func(other PublicRole) bool { return other == public }), public)
 	}
 }
 
@@ -113,18 +113,23 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 	return false
 }
 
-// publicFrom tells whether the play sees a role's variables outside the role, and from which step on.
-func publicFrom(step *Step) (from int, ok bool) {
+// publicAt tells whether the play sees the variables of a step's role outside the role, and from which step on.
+func publicAt(step *Step) (PublicRole, bool) {
+	public := PublicRole{Role: step.Opens[len(step.Opens)-1]}
 	for ; step != nil; step = step.Parent {
-		if step.Task.Kind != IncludeRole {
+		kind := step.Task.Kind
+		if kind != IncludeRole && kind != ImportRole {
 			continue
 		}
-		if public, _ := step.Task.Args.Get("public").scalar(); !isTrue(public) {
-			return 0, false
+		asked, isGiven := step.Task.Args.Get("public").scalar()
+		if !isTrue(asked) && (isGiven || kind == IncludeRole) {
+			return PublicRole{}, false
 		}
-		from = max(from, step.Index+1)
+		if public.Asked = public.Asked || isGiven; kind == IncludeRole {
+			public.From = max(public.From, step.Index+1)
+		}
 	}
-	return from, true
+	return public, true
 }
 
 func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
