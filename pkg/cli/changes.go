@@ -4,12 +4,12 @@ import (
 	"io"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // carryOut writes a plan, or prints it as a patch that applies in top.
-func (a *app) carryOut(plan *fix.Plan, top string, asDiff bool) error {
+func (a *app) carryOut(plan *patch.Plan, top string, asDiff bool) error {
 	if asDiff {
 		_, err := io.WriteString(a.stdout, plan.Diff(top))
 		return err
@@ -18,7 +18,7 @@ func (a *app) carryOut(plan *fix.Plan, top string, asDiff bool) error {
 }
 
 // tellPlan names the moves of a plan and counts its edited files.
-func (a *app) tellPlan(out io.Writer, plan *fix.Plan, asDiff bool) {
+func (a *app) tellPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	moved, edited := "moved", "edited"
 	if asDiff {
 		moved, edited = "would move", "would edit"

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -16,7 +16,7 @@ import (
 // renamer is one use of the rename command.
 type renamer struct {
 	*app
-	rename.Request
+	respell.Request
 	diff bool
 }
 
@@ -80,7 +80,7 @@ func (r *renamer) tellChanges(out io.Writer, renamed *rewrite.Renamed) {
 	r.tellPlan(out, renamed.Plan, r.diff)
 }
 
-func (r *renamer) tellLeft(out io.Writer, renaming *rename.Renaming) {
+func (r *renamer) tellLeft(out io.Writer, renaming *respell.Renaming) {
 	var blocked, unknown, prose []string
 	for _, left := range renaming.Left {
 		switch place := left.Span.Place(r.dir); {

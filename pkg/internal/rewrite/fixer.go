@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -26,7 +26,7 @@ type Options struct {
 
 // Fixed is a set of fixes that is ready to be written.
 type Fixed struct {
-	Plan *fix.Plan
+	Plan *patch.Plan
 	// Findings are those that the plan removes.
 	Findings []diag.Finding
 	// Held are the findings whose fix was refused, each with the reason as its last detail.

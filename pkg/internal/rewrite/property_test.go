@@ -15,7 +15,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -135,7 +135,7 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		root := s.write(t, old, old)
 		original := onDisk(root)
 		step := func(from, to string) {
-			renamed, err := Rename(t.Context(), open(t, root), rename.Request{Old: from, New: to})
+			renamed, err := Rename(t.Context(), open(t, root), respell.Request{Old: from, New: to})
 			must(r, err)
 			if renamed.Runs != 2 || !renamed.Keeps() {
 				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)

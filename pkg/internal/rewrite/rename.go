@@ -9,15 +9,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/fix"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Renamed is a rename that is ready to be written, and what it does to the project.
 type Renamed struct {
-	*rename.Renaming
-	Plan *fix.Plan
+	*respell.Renaming
+	Plan *patch.Plan
 	// Runs counts the pairs of an inventory and a playbook that were followed before and after.
 	Runs  int
 	Plays []PlayChange
@@ -28,8 +28,8 @@ type Renamed struct {
 }
 
 // Rename works out a rename in w, and follows every run before and after it. It writes nothing.
-func Rename(ctx context.Context, w *discover.Workspace, request rename.Request) (*Renamed, error) {
-	renaming, err := rename.Group(ctx, w, request)
+func Rename(ctx context.Context, w *discover.Workspace, request respell.Request) (*Renamed, error) {
+	renaming, err := respell.Group(ctx, w, request)
 	if err != nil {
 		return nil, err
 	}

@@ -8,23 +8,23 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // state is a check of the project as a plan would leave it.
 type state struct {
-	plan      *fix.Plan
+	plan      *patch.Plan
 	workspace *discover.Workspace
 	*check.Outcome
 }
 
 func unchanged(w *discover.Workspace, outcome *check.Outcome) *state {
-	return &state{fix.NewPlan(w.Tree.FS(), w.Root), w, outcome}
+	return &state{patch.NewPlan(w.Tree.FS(), w.Root), w, outcome}
 }
 
 // examine checks what a request asks for in tree, which holds the project after plan.
-func examine(ctx context.Context, request discover.Request, plan *fix.Plan, tree *source.Tree) (*state, error) {
+func examine(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*state, error) {
 	follow := func(paths []string) []string {
 		paths = slices.Clone(paths)
 		for i, path := range paths {

@@ -7,7 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 )
 
 var groupMismatch = &Rule{
@@ -94,7 +94,7 @@ func (c *cluster) renameFinding(old, name string, safe bool) diag.Finding {
 	for _, mention := range g.Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})
 	}
-	f.Take(rename.InInventory(c.pass.Project, c.Inventory, old, name), safe)
+	f.Take(respell.InInventory(c.pass.Project, c.Inventory, old, name), safe)
 	return f
 }
 
@@ -126,7 +126,7 @@ func (g *codeMismatch) finding() diag.Finding {
 	if declared := c.Group(right); declared != nil {
 		f.Related = append(f.Related, diag.Related{Span: declared.Place(), Message: fmt.Sprintf("where %s is declared", right)})
 	}
-	f.Take(rename.InCode(g.uses, right), isCertain(g.alike) && !g.isAmbiguous && !c.pass.Elsewhere().Defines(g.used))
+	f.Take(respell.InCode(g.uses, right), isCertain(g.alike) && !g.isAmbiguous && !c.pass.Elsewhere().Defines(g.used))
 	return f
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
@@ -99,7 +99,7 @@ func (c *cluster) hostMismatch(slip hostSlip) diag.Finding {
 	}
 	if slip.meant != "" {
 		f.Message = fmt.Sprintf("host %q should be %q", slip.name, slip.meant)
-		f.Take(rename.InCode(slip.uses, slip.meant), false)
+		f.Take(respell.InCode(slip.uses, slip.meant), false)
 		if !isDelegate(first) || inventory.IsLocalhost(slip.meant) {
 			f.Severity = diag.Error
 		}

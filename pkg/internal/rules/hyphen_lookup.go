@@ -7,7 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 )
 
 var hyphenLookup = &Rule{
@@ -53,7 +53,7 @@ func (p *pass) checkHyphens(variable string, named nameUses) {
 			continue
 		}
 		p.report(diag.Finding{
-			Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rename.InCode(uses, name).Fix,
+			Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: respell.InCode(uses, name).Fix,
 			Message: fmt.Sprintf("Jinja reads %s.%s as a subtraction", variable, name), Details: lines("write %s['%s']", variable, name),
 		})
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
@@ -103,7 +103,7 @@ func (v varsFolder) checkSpelling(path, name string) bool {
 		f.Severity, f.Name, f.Suggestion = diag.Error, name, meant
 		f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), v.kind(), meant)
 		f.Details = lines("Ansible says nothing, and %s goes without these variables", meant)
-		f.Take(rename.VarsEntry(v.pass.Project, path, name, meant), certain)
+		f.Take(respell.VarsEntry(v.pass.Project, path, name, meant), certain)
 		v.pass.report(f)
 		return true
 	}

@@ -1,5 +1,5 @@
-// Package rename works out the edits and moves that give a group another name.
-package rename
+// Package respell works out the edits and moves that put another name in the places of a name.
+package respell
 
 import (
 	"errors"

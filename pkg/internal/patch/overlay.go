@@ -1,4 +1,4 @@
-package fix
+package patch
 
 import (
 	"io/fs"

@@ -1,4 +1,4 @@
-package rename
+package respell
 
 import (
 	"regexp"

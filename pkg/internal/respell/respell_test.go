@@ -1,4 +1,4 @@
-package rename
+package respell
 
 import (
 	"path/filepath"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -32,7 +32,7 @@ func open(t *testing.T, archive string) *project.Project {
 // after returns the project as a fix leaves it.
 func after(t *testing.T, p *project.Project, change *diag.Fix) source.FS {
 	t.Helper()
-	plan := fix.NewPlan(source.Disk{}, p.Dir)
+	plan := patch.NewPlan(source.Disk{}, p.Dir)
 	if err := plan.Add(change); err != nil {
 		t.Fatal(err)
 	}

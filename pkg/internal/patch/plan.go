@@ -1,5 +1,5 @@
-// Package fix gathers edits and moves, shows what they would do, and writes them all or not at all.
-package fix
+// Package patch gathers edits and moves, shows what they would do, and writes them all or not at all.
+package patch
 
 import (
 	"errors"
