@@ -70,7 +70,7 @@ func Sniff(tree *source.Tree, path string) Shape {
 		}
 		return NotInventory
 	}
-	shape := shapeOf(f)
+	shape := source.Parsed(f, shapeKey{}, shapeOf)
 	if shape == Static && slices.Contains(sampleExtensions, ext) && startsLikeYAML(f.Text) {
 		return Template // Ansible reads it only once it is copied to a YAML name.
 	}
@@ -82,6 +82,8 @@ func answersList(text string) bool {
 	return strings.Count(text, "--list") > strings.Count(text, "--list-") &&
 		(strings.Contains(text, "hostvars") || strings.Contains(text, `"hosts"`) || strings.Contains(text, "'hosts'"))
 }
+
+type shapeKey struct{}
 
 func shapeOf(f *source.File) Shape {
 	switch ext := extension(f.Path); {

@@ -82,19 +82,25 @@ func (l *Library) TemplateFile(path string) *File { return l.file(path, template
 
 func (l *Library) file(path string, kind fileKind) *File {
 	return l.files.Get(fileKey{path, kind}, func() *File {
-		f := &File{Path: path}
-		var err error
-		if f.Source, err = l.tree.Read(path); err != nil {
-			f.Problem = "cannot be read: " + err.Error()
-		} else if yamlsrc.IsVault(f.Source) {
-			f.Problem = "is encrypted"
-		} else if kind == templateFile {
-			f.readTemplate()
-		} else {
-			f.readYAML(kind)
+		text, err := l.tree.Read(path)
+		if err != nil {
+			return &File{Path: path, Problem: "cannot be read: " + err.Error()}
 		}
-		return f
+		return source.Parsed(text, kind, kind.read)
 	})
+}
+
+func (kind fileKind) read(text *source.File) *File {
+	f := &File{Path: text.Path, Source: text}
+	switch {
+	case yamlsrc.IsVault(text):
+		f.Problem = "is encrypted"
+	case kind == templateFile:
+		f.readTemplate()
+	default:
+		f.readYAML(kind)
+	}
+	return f
 }
 
 func (f *File) readTemplate() {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // BOM is the UTF-8 byte order mark.
@@ -22,14 +24,14 @@ type File struct {
 
 	index      sync.Once
 	lineStarts []int
-	parse      sync.Once
-	parsed     any
+	parsed     memo.Map[any, any]
 }
 
-// Parsed returns what parse makes of the file, and calls it the first time only. One package alone may use it.
-func Parsed[T any](f *File, parse func(*File) T) T {
-	f.parse.Do(func() { f.parsed = parse(f) })
-	return f.parsed.(T)
+// Parsed returns what parse makes of the file, and calls it once for each key, which has a type of the caller's own.
+// The result lives as long as the file, perhaps through many checks: see Cache. So it must hang on nothing but
+// the file and the key, and nobody may change it.
+func Parsed[K comparable, T any](f *File, key K, parse func(*File) T) T {
+	return f.parsed.Get(key, func() any { return parse(f) }).(T)
 }
 
 // NewFile returns a file that holds text.

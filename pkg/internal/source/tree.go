@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -40,6 +41,7 @@ type Entry struct {
 // and a path always gives the same *File. Paths must be absolute and clean.
 type Tree struct {
 	fs             FS
+	cache          *Cache
 	files          memo.Map[string, outcome[*File]]
 	folders        memo.Map[string, outcome[[]Entry]]
 	reals, targets memo.Map[string, string]
@@ -79,7 +81,7 @@ func (t *Tree) read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewFile(path, unsafe.String(unsafe.SliceData(data), len(data))), nil
+	return t.cache.file(path, unsafe.String(unsafe.SliceData(data), len(data))), nil
 }
 
 // List returns a folder's entries in byte order. Callers must not change them.
@@ -187,5 +189,15 @@ func Reason(err error) error {
 	return err
 }
 
-// IsExecutable tells whether anyone may run the file at path.
-func (t *Tree) IsExecutable(path string) bool { return t.Mode(path)&0o111 != 0 }
+// hasRunBit is false where the file system keeps no such bit.
+var hasRunBit = runtime.GOOS != "windows"
+
+// IsExecutable tells whether anyone may run the file at path. Ansible itself never runs on Windows, so there
+// a file that starts with #! is taken to have the bit that it will have where it is used.
+func (t *Tree) IsExecutable(path string) bool {
+	if isSet := t.Mode(path)&0o111 != 0; isSet || hasRunBit {
+		return isSet
+	}
+	file, err := t.Read(path)
+	return err == nil && strings.HasPrefix(file.Text, "#!")
+}

@@ -44,13 +44,15 @@ func Parse(f *source.File) (*Node, error) {
 	return root, nil
 }
 
+type onceKey struct{}
+
 // ParseOnce is Parse for a file that several readers share. The nodes live as long as the file does.
 func ParseOnce(f *source.File) (*Node, error) {
 	type outcome struct {
 		root *Node
 		err  error
 	}
-	parsed := source.Parsed(f, func(f *source.File) (o outcome) {
+	parsed := source.Parsed(f, onceKey{}, func(f *source.File) (o outcome) {
 		o.root, o.err = Parse(f)
 		return o
 	})
