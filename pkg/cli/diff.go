@@ -9,7 +9,7 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	var flags projectFlags
 	var format choice
-	var exitCode bool
+	var exitCode, runFilters bool
 	cmd := &cobra.Command{
 		Use:   "diff [REVISION]",
 		Short: "Show what changed since a git revision, in groups and in each play's hosts",
@@ -28,7 +28,7 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 			if err != nil {
 				return err
 			}
-			result, err := diff.Run(cmd.Context(), request, append(args, "HEAD")[0])
+			result, err := diff.Run(cmd.Context(), request, append(args, "HEAD")[0], runFilters)
 			if err != nil {
 				return err
 			}
@@ -47,5 +47,6 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 	flags.registerPlaybooks(cmd)
 	format.register(cmd, "format", "the kind of output", diff.Formats...)
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything differs")
+	cmd.Flags().BoolVar(&runFilters, "run-filters", false, "let git run its smudge filters, such as git-crypt's, on the revision's files")
 	return cmd
 }

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,13 +58,13 @@ type Names struct {
 func (d *Diff) Differs() bool { return len(d.Inventories)+len(d.Findings) > 0 }
 
 // Run compares what r means in the working tree with what it means at a git revision.
-func Run(ctx context.Context, r discover.Request, revision string) (*Diff, error) {
-	past, err := source.OpenRevision(ctx, r.Dir, revision)
+func Run(ctx context.Context, r discover.Request, revision string, runFilters bool) (*Diff, error) {
+	past, err := source.OpenRevision(ctx, r.Dir, revision, runFilters)
 	if err != nil {
 		return nil, err
 	}
 	defer past.Close()
-	before, after, err := openSides(ctx, r, source.NewTree(past), revision)
+	before, after, err := openSides(ctx, r, past, revision)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +81,9 @@ func Run(ctx context.Context, r discover.Request, revision string) (*Diff, error
 		}
 	}
 	d.Unchecked = report.SkippedOf(r.Dir, c.unchecked(past))
+	if err := past.Err(); err != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("%s: %w", before.where, err)
+	}
 	return d, ctx.Err()
 }
 
@@ -156,17 +160,22 @@ func (c comparison) newFindings() map[string][]report.Brief {
 	return fresh
 }
 
+var gapReasons = map[source.GapCause]string{
+	source.Ignored:          "git ignores it, so it has no history and today's content stands on both sides",
+	source.Filtered:         "it may have changed, but git stores it through a filter; pass --run-filters to compare it",
+	source.NotCheckedOut:    "it has changed, but the sparse checkout leaves it out",
+	source.SubmoduleRefused: "git refuses to read this submodule, as it does one of another owner, so today's content stands on both sides; `git status` in it says why",
+	source.SubmoduleLost:    "this submodule lacks the commit that the revision records, so today's content stands on both sides",
+}
+
 // unchecked returns what may hide a change, with the limits of the comparison itself first.
 func (c comparison) unchecked(past *source.Revision) []diag.Unchecked {
 	var unchecked []diag.Unchecked
 	note := func(path, reason string) { unchecked = append(unchecked, diag.Unchecked{Path: path, Reason: reason}) }
-	for _, path := range past.IgnoredRead() {
-		if c.after.uses(path) {
-			note(path, "git ignores it, so it has no history and today's content stands on both sides")
+	for _, gap := range past.Gaps() {
+		if gap.Cause != source.Ignored || c.after.uses(gap.Path) {
+			note(gap.Path, gapReasons[gap.Cause])
 		}
-	}
-	for _, path := range past.LostSubmodules {
-		note(path, "this submodule lacks the commit that the revision records, so it reads as empty there")
 	}
 	for _, s := range []*side{c.before, c.after} {
 		for _, name := range slices.Sorted(maps.Keys(s.inventories)) {

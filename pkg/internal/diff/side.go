@@ -33,15 +33,18 @@ type version struct {
 	runs    []*flow.Run
 }
 
-func openSides(ctx context.Context, now discover.Request, past *source.Tree, revision string) (before, after *side, err error) {
+func openSides(ctx context.Context, now discover.Request, past *source.Revision, revision string) (before, after *side, err error) {
 	then := now
-	then.Tree = past
+	then.Tree = source.NewTree(past)
 	before, after = &side{where: "at " + revision}, &side{where: "in the working tree"}
-	errAfter := after.open(ctx, now, past)
+	errAfter := after.open(ctx, now, then.Tree)
 	if errAfter != nil && !errors.Is(errAfter, discover.ErrNothingToCheck) {
 		return nil, nil, errAfter
 	}
+	past.Expect(now.Tree.Asked())
 	switch err := before.open(ctx, then, now.Tree); {
+	case past.Err() != nil && ctx.Err() == nil:
+		return nil, nil, fmt.Errorf("%s: %w", before.where, past.Err())
 	case errors.Is(err, discover.ErrNothingToCheck):
 		return before, after, errAfter
 	case err != nil:

@@ -2,7 +2,9 @@
 package memo
 
 import (
+	"maps"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -29,6 +31,13 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	}
 	c.once.Do(func() { c.value = compute() })
 	return c.value
+}
+
+// Keys returns those that have been asked for, in no order.
+func (m *Map[K, V]) Keys() []K {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.Collect(maps.Keys(m.cells))
 }
 
 func (m *Map[K, V]) add(key K) *cell[V] {

@@ -57,7 +57,7 @@ func write(t *testing.T, root, name, text string) {
 
 func open(t *testing.T, dir, revision string) *source.Revision {
 	t.Helper()
-	r, err := source.OpenRevision(t.Context(), dir, revision)
+	r, err := source.OpenRevision(t.Context(), dir, revision, false)
 	must(t, err)
 	t.Cleanup(r.Close)
 	return r
@@ -74,6 +74,19 @@ func wantTexts(t *testing.T, fsys source.FS, root string, want map[string]string
 			must(t, err)
 			got[name] = strings.TrimSpace(file.Text)
 		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+type gaps map[string]source.GapCause
+
+func wantGaps(t *testing.T, r *source.Revision, root string, want gaps) {
+	t.Helper()
+	got := gaps{}
+	for _, gap := range r.Gaps() {
+		got[source.Rel(root, gap.Path)] = gap.Cause
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -152,10 +165,7 @@ func TestRevisionReadsIgnoredFilesFromTheDisk(t *testing.T) {
 	write(t, root, "unread.key", "new")
 	r := open(t, root, "HEAD")
 	wantTexts(t, r, root, want)
-	read := []string{root + "/fresh/deep/a.key", root + "/inventory/prod", root + "/vendor/other.yml"}
-	if diff := cmp.Diff(read, r.IgnoredRead()); diff != "" {
-		t.Error(diff)
-	}
+	wantGaps(t, r, root, gaps{"fresh/deep/a.key": source.Ignored, "inventory/prod": source.Ignored, "vendor/other.yml": source.Ignored})
 }
 
 func TestRevisionReadsSubmodulesAtTheirRecordedCommit(t *testing.T) {
@@ -173,23 +183,22 @@ func TestRevisionReadsSubmodulesAtTheirRecordedCommit(t *testing.T) {
 
 	t.Setenv("GIT_DIR", root+"/.git") // as in a hook
 	r := open(t, root, "HEAD")
-	wantTexts(t, r, root, map[string]string{"kept/main.yml": "old", "lost/main.yml": "missing", "absent/main.yml": "missing"})
-	if diff := cmp.Diff([]string{root + "/lost"}, r.LostSubmodules); diff != "" {
-		t.Error(diff)
-	}
+	wantTexts(t, r, root, map[string]string{"kept/main.yml": "old", "lost/main.yml": "new", "absent/main.yml": "missing"})
+	wantGaps(t, r, root, gaps{"lost": source.SubmoduleLost})
 	if !source.NewTree(r).IsDir(root + "/absent") {
 		t.Error("a submodule that is not checked out is no folder")
 	}
 }
 
 func TestRevisionRunsNoProgramOfTheRepository(t *testing.T) {
-	root := testtree.Write(t, "-- hosts --\nold\n-- .gitattributes --\n* filter=mark diff=mark\n")
+	root := testtree.Write(t, "-- hosts --\nold\n-- plain --\nold\n-- .gitattributes --\n* diff=mark ident\nhosts filter=mark\n")
 	commitAll(t, root)
 	write(t, root, "hosts", "new")
+	write(t, root, "plain", "new")
 	for _, key := range []string{"core.fsmonitor", "filter.mark.clean", "filter.mark.smudge", "diff.mark.textconv"} {
 		git(t, root, "config", key, "touch ran; cat /dev/null #")
 	}
-	wantTexts(t, open(t, root, "HEAD"), root, map[string]string{"hosts": "old"})
+	wantTexts(t, open(t, root, "HEAD"), root, map[string]string{"hosts": "new", "plain": "old"})
 	wantTexts(t, source.Disk{}, root, map[string]string{"ran": "missing"})
 }
 
@@ -203,6 +212,9 @@ func TestRevisionReportsALostObjectAndGoesOn(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	wantTexts(t, r, root, map[string]string{"b": "two"})
+	if err := r.Err(); err == nil || !strings.Contains(err.Error(), "cannot read a: ") {
+		t.Errorf("Err() = %v", err)
+	}
 }
 
 func TestOpenRevisionSaysWhatIsWrong(t *testing.T) {
@@ -225,14 +237,14 @@ func TestOpenRevisionSaysWhatIsWrong(t *testing.T) {
 		{"shallow", "HEAD~1", `shallow clone lacks revision "HEAD~1"`},
 		{"shallow", first, "git fetch --unshallow"},
 	} {
-		if _, err := source.OpenRevision(t.Context(), filepath.Join(root, c.dir), c.revision); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := source.OpenRevision(t.Context(), filepath.Join(root, c.dir), c.revision, false); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q in %s: got %v, want %s", c.revision, c.dir, err, c.want)
 		}
 	}
 	wantTexts(t, open(t, root+"/shallow", "HEAD"), root, map[string]string{"shallow/a": "new"})
 
 	t.Setenv("PATH", root)
-	if _, err := source.OpenRevision(t.Context(), root, "HEAD"); err == nil || !strings.Contains(err.Error(), "needs git") {
+	if _, err := source.OpenRevision(t.Context(), root, "HEAD", false); err == nil || !strings.Contains(err.Error(), "needs git") {
 		t.Errorf("without git: got %v", err)
 	}
 }

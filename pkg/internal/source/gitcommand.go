@@ -1,19 +1,17 @@
 package source
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 )
 
 const gitFolder = fs.ModeDir | 0o755
@@ -28,19 +26,19 @@ var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_
 type repository struct {
 	ctx context.Context
 	top string
+	// partial is set for a clone that fetches files as they are read.
+	partial bool
+	// filters are the names of the filters that have a program.
+	filters map[string]bool
+	// ignoresModes is set where the disk cannot tell git which files are executable.
+	ignoresModes bool
 
-	mu sync.Mutex
-	// One `git cat-file --batch`, started on first need, serves every file.
-	batch    *exec.Cmd
-	requests io.WriteCloser
-	answers  *bufio.Reader
-	closed   bool
+	objects objects
 }
 
 type gitFile struct {
 	path, id string
 	mode     fs.FileMode
-	size     int64
 }
 
 func findRepository(ctx context.Context, dir string) (*repository, error) {
@@ -55,7 +53,25 @@ func findRepository(ctx context.Context, dir string) (*repository, error) {
 		return nil, err
 	}
 	repo.top = filepath.Clean(top)
-	return repo, nil
+	return repo, repo.readConfig()
+}
+
+func (r *repository) readConfig() error {
+	out, err := r.run("config", "--list", "-z")
+	r.filters = map[string]bool{}
+	for _, record := range records(out) {
+		key, setting, _ := strings.Cut(record, "\n")
+		section, rest, _ := strings.Cut(key, ".")
+		switch last := path.Ext(rest); {
+		case key == "extensions.partialclone", section == "remote" && last == ".promisor":
+			r.partial = true
+		case section == "filter" && setting != "" && slices.Contains([]string{".clean", ".smudge", ".process"}, last):
+			r.filters[strings.TrimSuffix(rest, last)] = true
+		case key == "core.filemode":
+			r.ignoresModes = setting == "false"
+		}
+	}
+	return err
 }
 
 func (r *repository) command(args ...string) *exec.Cmd {
@@ -69,15 +85,24 @@ func (r *repository) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// run returns what git prints, without the last line break.
 func (r *repository) run(args ...string) (string, error) {
-	out, err := r.command(args...).Output()
+	out, err := r.feed("", args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// feed returns what git prints for an input.
+func (r *repository) feed(input string, args ...string) ([]byte, error) {
+	cmd := r.command(args...)
+	cmd.Stdin = strings.NewReader(input)
+	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = errors.New(strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "fatal: "))
 	}
 	if err != nil {
-		return "", fmt.Errorf("git %s: %w", args[0], err)
+		return nil, fmt.Errorf("git %s: %w", args[0], err)
 	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	return out, nil
 }
 
 // commit returns the ID of the commit that revision names.
@@ -102,24 +127,23 @@ func (r *repository) commit(revision string) (string, error) {
 	return "", fmt.Errorf("%q names no commit of this repository", revision)
 }
 
-// files lists the files, links and submodules of a commit.
+// files lists the files, links and submodules of a commit. It asks for no sizes, for which a partial clone would fetch every file.
 func (r *repository) files(commit string) ([]gitFile, error) {
-	out, err := r.run("ls-tree", "-r", "-z", "--long", commit)
+	out, err := r.run("ls-tree", "-r", "-z", commit)
 	var files []gitFile
 	for _, record := range records(out) {
 		head, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head) // mode, type, ID, size
-		if len(fields) != 4 {
+		fields := strings.Fields(head) // mode, type, ID
+		if len(fields) != 3 {
 			return nil, fmt.Errorf("git ls-tree: unexpected line %q", record)
 		}
-		file := gitFile{path: filepath.Join(r.top, name), id: fields[2], mode: 0o644}
-		if mode, ok := gitModes[fields[0]]; ok {
-			file.mode = mode
-		}
-		file.size, _ = strconv.ParseInt(fields[3], 10, 64) // A submodule has none.
-		files = append(files, file)
+		files = append(files, r.file(name, fields[0], fields[2]))
 	}
 	return files, err
+}
+
+func (r *repository) file(name, mode, id string) gitFile {
+	return gitFile{path: filepath.Join(r.top, name), id: id, mode: cmp.Or(gitModes[mode], 0o644)}
 }
 
 // ignored lists what git ignores in the working tree, a whole folder as one path.
@@ -134,67 +158,4 @@ func (r *repository) ignored() ([]string, error) {
 
 func records(out string) []string {
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
-}
-
-// blob returns the content of a file.
-func (r *repository) blob(id string) ([]byte, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed {
-		return nil, fs.ErrClosed
-	}
-	data, err := r.fetch(id)
-	if err != nil {
-		return nil, fmt.Errorf("git cat-file: %w", err)
-	}
-	return data, nil
-}
-
-func (r *repository) fetch(id string) ([]byte, error) {
-	if r.batch == nil {
-		if err := r.startBatch(); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := fmt.Fprintln(r.requests, id); err != nil {
-		return nil, err
-	}
-	header, err := r.answers.ReadString('\n')
-	if err != nil {
-		return nil, err
-	}
-	size, err := strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(header, id+" blob")))
-	if err != nil {
-		return nil, fmt.Errorf("this clone lacks object %s", id)
-	}
-	data := make([]byte, size+len("\n"))
-	_, err = io.ReadFull(r.answers, data)
-	return data[:size], err
-}
-
-func (r *repository) startBatch() error {
-	cmd := r.command("cat-file", "--batch")
-	requests, err := cmd.StdinPipe()
-	if err != nil {
-		return err
-	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	r.batch, r.requests, r.answers = cmd, requests, bufio.NewReader(answers)
-	return nil
-}
-
-func (r *repository) close() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.batch != nil && !r.closed {
-		r.requests.Close()
-		_ = r.batch.Wait() // A failure has shown in the read that met it.
-	}
-	r.closed = true
 }

@@ -84,6 +84,9 @@ func (t *Tree) read(path string) (*File, error) {
 	return t.cache.file(path, unsafe.String(unsafe.SliceData(data), len(data))), nil
 }
 
+// Asked returns the paths that Read has been asked for, in no order.
+func (t *Tree) Asked() []string { return t.files.Keys() }
+
 // List returns a folder's entries in byte order. Callers must not change them.
 func (t *Tree) List(dir string) ([]Entry, error) {
 	listed := t.folders.Get(dir, func() outcome[[]Entry] {

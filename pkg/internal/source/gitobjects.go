@@ -1,0 +1,122 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// objects is the two git processes that serve all files of a repository: one their content, and one their size.
+type objects struct {
+	mu              sync.Mutex
+	contents, sizes catFile
+	closed          bool
+}
+
+// catFile is a `git cat-file` that is started on first need.
+type catFile struct {
+	cmd        *exec.Cmd
+	requests   io.WriteCloser
+	answers    *bufio.Reader
+	complaints bytes.Buffer
+	// failure is why it has ended, as it does when a partial clone cannot fetch.
+	failure error
+}
+
+// blob returns the content of a file as git stores it.
+func (r *repository) blob(id string) ([]byte, error) {
+	r.objects.mu.Lock()
+	defer r.objects.mu.Unlock()
+	size, err := r.ask(&r.objects.contents, "--batch", id)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size+int64(len("\n")))
+	_, err = io.ReadFull(r.objects.contents.answers, data)
+	return data[:size], err
+}
+
+// size returns the length of what blob gives. It is 0 if git cannot tell, and blob then says why.
+func (r *repository) size(id string) int64 {
+	r.objects.mu.Lock()
+	defer r.objects.mu.Unlock()
+	size, _ := r.ask(&r.objects.sizes, "--batch-check", id)
+	return size
+}
+
+// converted returns a file as git would check it out at path. That runs the path's filter, if it has one.
+func (r *repository) converted(id, path string) ([]byte, error) {
+	return r.feed("", "cat-file", "--filters", "--path="+Rel(r.top, path), id)
+}
+
+// prefetch has a partial clone fetch in one request those of the objects that it lacks, which git does before it packs them.
+func (r *repository) prefetch(ids []string) {
+	cmd := r.command("pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0")
+	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	_ = cmd.Run() // A failure shows in the read that needs the object.
+}
+
+// ask requests an object, and returns the size that the answer starts with.
+func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
+	if r.objects.closed {
+		return 0, fs.ErrClosed
+	}
+	if c.cmd == nil {
+		c.failure = c.start(r.command("cat-file", mode))
+	}
+	if c.failure != nil {
+		return 0, c.failure
+	}
+	_, _ = fmt.Fprintln(c.requests, id) // If git has ended, no answer comes.
+	header, err := c.answers.ReadString('\n')
+	if err != nil {
+		c.stop()
+		complaints := strings.TrimSpace(c.complaints.String())
+		last := strings.TrimPrefix(complaints[strings.LastIndexByte(complaints, '\n')+1:], "fatal: ")
+		c.failure = errors.New("git cat-file: " + cmp.Or(last, err.Error()))
+		return 0, c.failure
+	}
+	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, id+" blob")), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("this clone lacks object %s", id)
+	}
+	return size, nil
+}
+
+func (c *catFile) start(cmd *exec.Cmd) (err error) {
+	c.cmd, cmd.Stderr = cmd, &c.complaints
+	if c.requests, err = cmd.StdinPipe(); err != nil {
+		return err
+	}
+	answers, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	c.answers = bufio.NewReader(answers)
+	return cmd.Start()
+}
+
+func (c *catFile) stop() {
+	if c.cmd != nil && c.failure == nil {
+		c.requests.Close()
+		_ = c.cmd.Wait() // A failure has shown in the read that met it.
+	}
+}
+
+func (r *repository) close() {
+	r.objects.mu.Lock()
+	defer r.objects.mu.Unlock()
+	if !r.objects.closed {
+		r.objects.contents.stop()
+		r.objects.sizes.stop()
+	}
+	r.objects.closed = true
+}
