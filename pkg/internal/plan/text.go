@@ -125,7 +125,7 @@ func (plan *Plan) writeHost(out report.Lines) {
 	out.Say("%s in %s on %s", host.Name, plan.Playbook, plan.Inventory)
 	var groups, plays, files [][]string
 	for _, m := range host.Groups {
-		groups = append(groups, []string{m.Group, m.how(), fmt.Sprint(m.Place)})
+		groups = append(groups, []string{m.Group, m.How(), fmt.Sprint(m.Place)})
 	}
 	var entered []int
 	for i, verdict := range host.Plays {
@@ -150,7 +150,8 @@ func (plan *Plan) writeHost(out report.Lines) {
 	section("Variables, lowest precedence first", files)
 }
 
-func (m Membership) how() string {
+// How says in a few words how the host comes to be in the group.
+func (m Membership) How() string {
 	how := m.Source
 	switch m.Source {
 	case fromInventory:
