@@ -16,8 +16,8 @@ type class struct {
 	alone           bool
 	// other holds the single hosts that the host was told apart from.
 	other Hosts
-	// casual is set while the host's name or own variables only end up in text, and decide nothing.
-	casual bool
+	// textOnly is set while the host's name or own variables only end up in text, and decide nothing.
+	textOnly bool
 }
 
 func (c *class) in(hosts Hosts) bool {
@@ -32,7 +32,7 @@ func (c *class) in(hosts Hosts) bool {
 
 func (c *class) is(h inventory.HostID) bool {
 	if h == c.host {
-		c.alone = c.alone || !c.casual
+		c.alone = c.alone || !c.textOnly
 		return true
 	}
 	c.other.Add(h)

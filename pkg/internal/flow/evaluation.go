@@ -20,13 +20,13 @@ const (
 // evaluation is one look at a task, for one class of hosts.
 //
 // A task is looked at twice if need be. The first look takes variables as they are. The second
-// is loose: it doubts each switch, which is a condition that reads variables and nothing of the
+// doubts each switch, which is a condition that reads variables and nothing of the
 // groups. What only the second look reaches is Dormant.
 type evaluation struct {
-	jinja jinja.Evaluator
-	play  *Play
-	class *class
-	loose bool
+	jinja          jinja.Evaluator
+	play           *Play
+	class          *class
+	doubtsSwitches bool
 	// forgiven is set when the run goes on after a failure.
 	forgiven bool
 	// variableReads and groupReads count reads, so that a switch can be told from a guard.
@@ -36,6 +36,10 @@ type evaluation struct {
 	spent int
 	// rendering are the texts being rendered, outermost first, each in its scope.
 	rendering []scope
+	// absences, if set, gathers the groups that are found missing or empty.
+	absences *[]missing
+	// supposed is a group of which nothing is taken as known, to see whether it decides a condition.
+	supposed string
 	// effects wait until the members of the class are known.
 	effects []func(members Hosts)
 }
@@ -46,6 +50,8 @@ type missing struct {
 	text     *playbook.Text
 	at       jinja.Node
 	minHosts int
+	// stop is the fail or assert that the group sets off, if it is that and no lookup that fails.
+	stop *playbook.Task
 }
 
 func (m *missing) span() source.Span {
@@ -74,7 +80,7 @@ func (p *Play) forClasses(hosts Reach, look func(*evaluation, Level)) {
 			look(e, level)
 		}
 		if level == Dormant || e.sawSwitch {
-			e.loose, e.jinja.Steps = true, MaxSteps
+			e.doubtsSwitches, e.jinja.Steps = true, MaxSteps
 			look(e, Dormant)
 		}
 		members := e.class.members(hosts.Dormant)
@@ -87,30 +93,30 @@ func (p *Play) forClasses(hosts Reach, look func(*evaluation, Level)) {
 
 func (e *evaluation) judge(evaluate func() jinja.Truth) jinja.Truth {
 	variables, groups := e.variableReads, e.groupReads
-	wasCasual := e.setCasual(false)
+	wasTextOnly := e.setTextOnly(false)
 	truth := evaluate()
-	e.setCasual(wasCasual)
+	e.setTextOnly(wasTextOnly)
 	if truth == jinja.Maybe || e.groupReads > groups || e.variableReads == variables {
 		return truth
 	}
 	e.sawSwitch = true
-	if e.loose {
+	if e.doubtsSwitches {
 		return jinja.Maybe
 	}
 	return truth
 }
 
-// setCasual says whether what is read from now on may go without telling hosts apart, and returns the former answer.
-func (e *evaluation) setCasual(casual bool) (was bool) {
+// setTextOnly says whether what is read from now on may go without telling hosts apart, and returns the former answer.
+func (e *evaluation) setTextOnly(textOnly bool) (was bool) {
 	if e.class != nil {
-		was, e.class.casual = e.class.casual, casual
+		was, e.class.textOnly = e.class.textOnly, textOnly
 	}
 	return was
 }
 
 // floor is the lowest level that counts as "may be" in this look.
 func (e *evaluation) floor() Level {
-	if e.loose {
+	if e.doubtsSwitches {
 		return Dormant
 	}
 	return Possible
@@ -221,7 +227,7 @@ func (s scope) data(d *playbook.Data) any {
 	}
 	return d.Value(func(part *playbook.Data) any {
 		if text := part.Text(); text != nil {
-			return deferred{s, text}
+			return deferred{s, text, part}
 		}
 		return collection{s, part}
 	})
@@ -235,12 +241,22 @@ type collection struct {
 
 func (c collection) Force() any { return c.scope.data(c.data) }
 
+func (c collection) MayFail() bool { return c.scope.mayFail(c.data) }
+
+// deferred is a template that is rendered only if it is read.
 type deferred struct {
 	scope scope
 	text  *playbook.Text
+	data  *playbook.Data
 }
 
 func (d deferred) Force() any { return d.scope.template(d.text) }
+
+func (d deferred) MayFail() bool { return d.scope.mayFail(d.data) }
+
+func (s scope) mayFail(d *playbook.Data) bool {
+	return s.play.run.follower.project.Index.DataNeeds(d).Overlaps(s.evaluation.play.unmetNeeds)
+}
 
 func (e *evaluation) plugin(name string, args []any) any {
 	if len(e.rendering) == 0 || len(args) != 1 {

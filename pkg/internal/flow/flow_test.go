@@ -10,6 +10,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
@@ -44,8 +45,9 @@ func TestRuns(t *testing.T) {
 				r.checkPlays()
 				r.checkGroups()
 				r.checkFailures()
-				if isKnownToDiffer := r.lines["differs"] != nil; isKnownToDiffer != (r.differences != nil) {
-					t.Errorf("known to differ: %v; differences:\n%s", isKnownToDiffer, strings.Join(r.differences, "\n"))
+				known := lists.Map(r.lines["gives"], func(words []string) string { return strings.Join(words, " ") })
+				if !slices.Equal(r.differences, known) || (r.lines["differs"] == nil) != (r.lines["gives"] == nil) {
+					t.Errorf("differences:\n%s\nknown:\n%s", strings.Join(r.differences, "\n"), strings.Join(known, "\n"))
 				}
 			})
 		}
@@ -129,7 +131,11 @@ func (r *recorded) checkHosts(what string, got flow.Reach, want []string) {
 func (r *recorded) checkFailures() {
 	failures := slices.Clone(r.run.Failures)
 	place := func(f *flow.Failure) string {
-		return fmt.Sprintf("%s:%d", source.Rel(r.root, f.Span.Path()), f.Span.From().Line)
+		span := f.Span
+		if f.Stop != nil {
+			span = f.Stop.Span
+		}
+		return fmt.Sprintf("%s:%d", source.Rel(r.root, span.Path()), span.From().Line)
 	}
 	// take returns the level of the failure at a place. For a template, Ansible gives only the outermost file.
 	take := func(at string) (level flow.Level) {

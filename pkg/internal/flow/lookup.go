@@ -14,14 +14,14 @@ import (
 const searchSteps = 5 * MaxSteps
 
 // tryLookups evaluates the parts of a task that may read a group which is missing or too small.
-func (p *Play) tryLookups(step *playbook.Step, unmet playbook.Needs) {
+func (p *Play) tryLookups(step *playbook.Step) {
 	task, budget := step.Task, searchSteps
 	mayFail := func(texts ...*playbook.Text) bool {
-		return p.run.follower.project.Index.TextNeeds(texts...).Overlaps(unmet)
+		return p.run.follower.project.Index.TextNeeds(texts...).Overlaps(p.unmetNeeds)
 	}
 	// Ansible 2.20 fills in delegate_to even for a task that it then skips. 2.16 does not.
 	if to := task.DelegateTo.Text(); to != nil && !step.Looped && !task.Never && mayFail(to) {
-		p.tryLoosely(p.queuedAt(step), step, []*playbook.Text{to})
+		p.tryPossibly(p.queuedAt(step), step, []*playbook.Text{to})
 	}
 	if step.End > step.Index+1 { // The steps under it are tried one by one.
 		p.passing(step)
@@ -33,7 +33,7 @@ func (p *Play) tryLookups(step *playbook.Step, unmet playbook.Needs) {
 			p.run.exhaust(task.Span)
 			return
 		}
-		defer s.setCasual(s.setCasual(true))
+		defer s.setTextOnly(s.setTextOnly(true))
 		for _, text := range texts {
 			s.settle(s.jinja.Force(s.template(text)), level)
 		}
@@ -63,14 +63,14 @@ func (p *Play) tryOwnLookups() {
 		p.passing(nil)
 	}
 	if mayFail(p.Play.Environment) {
-		p.tryLoosely(p.passing(nil), nil, p.Play.Environment)
+		p.tryPossibly(p.passing(nil), nil, p.Play.Environment)
 	}
 }
 
-// tryLoosely evaluates texts that some hosts may come to render, at or under a step.
-func (p *Play) tryLoosely(hosts Reach, step *playbook.Step, texts []*playbook.Text) {
+// tryPossibly evaluates texts that some hosts may come to render, at or under a step.
+func (p *Play) tryPossibly(hosts Reach, step *playbook.Step, texts []*playbook.Text) {
 	p.forClasses(hosts.atMost(Possible), func(e *evaluation, level Level) {
-		defer e.setCasual(e.setCasual(true))
+		defer e.setTextOnly(e.setTextOnly(true))
 		for _, text := range texts {
 			e.settle(e.jinja.Force(e.scopeAt(step).template(text)), level)
 		}

@@ -18,7 +18,7 @@ func (s scope) magic(name string) (any, bool) {
 	case "hostvars":
 		return hostvarsValue{s}, true
 	case "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
-		if p := s.play; s.host != nil && !p.Play.Serial && !p.isWidenedAt(s.step) {
+		if p := s.play; s.host != nil && !p.Play.Serial && !p.hasAddedHostAt(s.step) {
 			hosts := p.Hosts
 			if name != "ansible_play_hosts_all" {
 				hosts = p.remaining(hosts, s.step)
@@ -55,10 +55,13 @@ func (groupsValue) Force() any { return jinja.Unknown{} }
 
 func (g groupsValue) Contains(item any) (jinja.Truth, bool) {
 	name, ok := item.(string)
-	if !ok {
+	if !ok || g.isSupposed(name) {
 		return jinja.Maybe, true
 	}
 	truth := g.truth(g.state().group(name).exists)
+	if truth == jinja.False {
+		g.noteAbsence(missing{group: name, text: g.text})
+	}
 	if truth == jinja.False && g.state().wild.Best() >= g.floor() {
 		truth = jinja.Maybe
 	}
@@ -74,7 +77,17 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 	if !ok || use != nil && use.Attribute && use.Name != name { // A hyphen taken for a minus is another rule's business.
 		return jinja.Unknown{}, true
 	}
+	if g.isSupposed(name) {
+		return jinja.Unknown{}, true
+	}
 	found := g.state().group(name)
+	if found.hosts.Possible.Empty() {
+		absence := missing{group: name, text: g.text, at: at}
+		if found.exists >= Possible {
+			absence.minHosts = 1
+		}
+		g.noteAbsence(absence)
+	}
 	if g.play.Play.Serial && g.state() != g.play.start { // Later batches have not joined yet.
 		found.hosts.Sure = found.hosts.Sure.And(g.play.start.group(name).hosts.Sure)
 	}

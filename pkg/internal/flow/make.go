@@ -11,8 +11,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
-// making gathers what one task does to the groups. Nothing shows until the task has run for every host and item.
-type making struct {
+// groupChange gathers what one task does to the groups. Nothing shows until the task has run for every host and item.
+type groupChange struct {
 	play   *Play
 	step   *playbook.Step
 	next   *state
@@ -22,12 +22,12 @@ type making struct {
 	joined int
 }
 
-func (p *Play) startMaking(step *playbook.Step) *making {
-	return &making{play: p, step: step, next: p.run.state.next(), byName: map[string]*Join{}}
+func (p *Play) startGroupChange(step *playbook.Step) *groupChange {
+	return &groupChange{play: p, step: step, next: p.run.state.next(), byName: map[string]*Join{}}
 }
 
 // joinFor returns the task's one join for a spelt name.
-func (m *making) joinFor(name string) *Join {
+func (m *groupChange) joinFor(name string) *Join {
 	if m.byName[name] == nil {
 		m.byName[name] = &Join{Group: name, Task: m.step.Task, Play: m.play}
 		m.joins = append(m.joins, m.byName[name])
@@ -36,7 +36,7 @@ func (m *making) joinFor(name string) *Join {
 }
 
 // join is state.join, under a limit: a loop can make a chain of parents, each of which takes in all below it.
-func (m *making) join(name string, join *Join) {
+func (m *groupChange) join(name string, join *Join) {
 	if m.joined > 3*MaxSteps {
 		m.play.run.exhaust(m.step.Task.Span)
 		m.next.wild = m.next.wild.or(join.Hosts.atMost(Possible))
@@ -48,7 +48,7 @@ func (m *making) join(name string, join *Join) {
 }
 
 // groupName returns the name that Ansible gives a group.
-func (m *making) groupName(spelt string) string {
+func (m *groupChange) groupName(spelt string) string {
 	pieces := strings.Split(spelt, hole)
 	for i, piece := range pieces {
 		if i > 0 { // Only the start of the whole name must not be a digit.
@@ -60,7 +60,7 @@ func (m *making) groupName(spelt string) string {
 }
 
 func (p *Play) groupBy(step *playbook.Step) {
-	m := p.startMaking(step)
+	m := p.startGroupChange(step)
 	var ran Hosts
 	p.execute(step, func(s scope, level Level) {
 		keys := s.spellAll(step.Task.Args.Get("key"), level)
@@ -85,7 +85,7 @@ func (p *Play) groupBy(step *playbook.Step) {
 	m.finish(ran)
 }
 
-func (m *making) adopt(parent, child string) {
+func (m *groupChange) adopt(parent, child string) {
 	g := m.next.named(child)
 	if parent != "" && !strings.Contains(parent, hole) && !slices.Contains(g.parents, parent) {
 		g.parents = append(slices.Clip(g.parents), parent)
@@ -101,7 +101,7 @@ func (m *making) adopt(parent, child string) {
 }
 
 func (p *Play) addHost(step *playbook.Step) {
-	m := p.startMaking(step)
+	m := p.startGroupChange(step)
 	var added Hosts
 	var grouped Reach
 	orders := map[*Join][]inventory.HostID{}
@@ -132,8 +132,8 @@ func (p *Play) addHost(step *playbook.Step) {
 	for _, join := range m.joins {
 		join.order = func() []inventory.HostID { return orders[join] }
 	}
-	if p.widener == nil && !added.Without(p.Hosts.Sure).Empty() {
-		p.widener = step
+	if p.firstAddHost == nil && !added.Without(p.Hosts.Sure).Empty() {
+		p.firstAddHost = step
 	}
 	m.leaveUngrouped(grouped)
 	m.finish(added)
@@ -182,7 +182,7 @@ func (s scope) giveHostVars(h inventory.HostID, name string) {
 	}
 }
 
-func (m *making) leaveUngrouped(grouped Reach) {
+func (m *groupChange) leaveUngrouped(grouped Reach) {
 	if ungrouped := m.next.named(inventory.Ungrouped); ungrouped.hosts.Dormant.Overlaps(grouped.Dormant) {
 		ungrouped.hosts = ungrouped.hosts.without(grouped)
 		m.next.set(inventory.Ungrouped, ungrouped)
@@ -190,7 +190,7 @@ func (m *making) leaveUngrouped(grouped Reach) {
 }
 
 // finish applies the joins. hosts are all that the task dealt with.
-func (m *making) finish(hosts Hosts) {
+func (m *groupChange) finish(hosts Hosts) {
 	if len(m.joins) == 0 {
 		return
 	}
@@ -204,19 +204,19 @@ func (m *making) finish(hosts Hosts) {
 	}
 	// With other values, a templated name would come out differently.
 	for _, use := range m.step.Task.Made {
-		if use.Kind == playbook.Made && playbook.IsTelling(use.Family) {
+		if use.Kind == playbook.Made && playbook.IsSpecific(use.Family) {
 			m.next.families = append(m.next.families, family{glob: use.Family, hosts: reachOf(hosts, Dormant)})
 		}
 	}
 	m.play.commit(m.step, m.next)
 }
 
-func (m *making) joinUnknown(join *Join) {
+func (m *groupChange) joinUnknown(join *Join) {
 	for _, parent := range m.next.named(join.Group).parents {
 		m.join(parent, join)
 	}
 	delete(m.next.revisions, join.Group)
-	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); playbook.IsTelling(glob) {
+	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); playbook.IsSpecific(glob) {
 		m.next.families = append(m.next.families, family{glob: glob, hosts: hosts})
 	} else {
 		m.next.wild = m.next.wild.or(hosts)

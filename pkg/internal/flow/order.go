@@ -10,11 +10,8 @@ import (
 
 // Order returns those of the play's hosts that are in among, in the order in which Ansible takes them.
 func (p *Play) Order(among Hosts) []inventory.HostID {
-	if p.order == nil {
-		p.order = p.findOrder()
-	}
 	order := make([]inventory.HostID, 0, among.Len())
-	for _, h := range p.order {
+	for _, h := range p.order() {
 		if among.Has(h) {
 			order = append(order, h)
 		}

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"sort"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -17,19 +18,23 @@ type Play struct {
 	Terms []Term
 	// Err is why Ansible stops at the pattern.
 	Err error
+	// Unread is an earlier part of the run that may have added any group or host, or nil.
+	Unread *playbook.Unread
 
 	run   *Run
 	index int
 	start *state
 	// changes are the states that the play's tasks made, in order.
 	changes []change
-	order   []inventory.HostID
-	// passed remembers the hosts that get past each step's conditions. The key nil is for those of the imports.
-	passed map[*playbook.Step]Reach
+	order   func() []inventory.HostID
+	// unmetNeeds are those of the play's lookups that may fail.
+	unmetNeeds playbook.Needs
+	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
+	passed sync.Map
 	// exits are what the play's meta tasks have ended so far, by the role that they end. The key nil is for the play.
 	exits map[*playbook.Step][]exit
-	// widener is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
-	widener *playbook.Step
+	// firstAddHost is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
+	firstAddHost *playbook.Step
 }
 
 type change struct {
@@ -48,14 +53,17 @@ type agenda struct {
 type agendaItem struct {
 	step  *playbook.Step
 	needs playbook.Needs
+	// tested are the groups on which a fail or an assert may hang.
+	tested playbook.Needs
 }
 
 func (f *Follower) agenda(body *playbook.Body) agenda {
 	return f.agendas.Get(body, func() agenda {
 		var a agenda
 		for _, step := range body.Steps {
-			if needs := f.project.Index.StepNeeds(step); !needs.Empty() || steers(step.Task) {
-				a.steps = append(a.steps, agendaItem{step, needs})
+			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
+			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
+				a.steps = append(a.steps, agendaItem{step, needs, tested})
 				a.needs.AddAll(needs)
 				if isHandler(step) {
 					a.madeByHandlers = append(a.madeByHandlers, step.Task.Made...)
@@ -84,8 +92,8 @@ func (p *Play) follow(ctx context.Context) {
 		return
 	}
 	agenda := p.run.follower.agenda(p.Body)
+	p.unmetNeeds = p.unmet(agenda.needs)
 	p.tryOwnLookups()
-	unmet := p.unmet(agenda.needs)
 	for _, item := range agenda.steps {
 		switch task := item.step.Task; {
 		case ctx.Err() != nil:
@@ -96,8 +104,14 @@ func (p *Play) follow(ctx context.Context) {
 			p.addHost(item.step)
 		case task.Ends() != "":
 			p.end(item.step)
-		case item.needs.Overlaps(unmet):
-			p.tryLookups(item.step, unmet)
+		case item.needs.Overlaps(p.unmetNeeds):
+			p.tryLookups(item.step)
+		}
+		if !p.unmet(item.tested).Empty() {
+			p.tryStop(item.step)
+		}
+		if item.step.Unread != nil {
+			p.passUnread(item.step)
 		}
 	}
 }
@@ -127,9 +141,9 @@ func (p *Play) stateAt(step *playbook.Step) *state {
 	return p.start
 }
 
-// isWidenedAt tells whether the play's widener comes before a step, which may be nil.
-func (p *Play) isWidenedAt(step *playbook.Step) bool {
-	return p.widener != nil && step != nil && step.Index > p.widener.Index
+// hasAddedHostAt tells whether the play's firstAddHost comes before a step, which may be nil.
+func (p *Play) hasAddedHostAt(step *playbook.Step) bool {
+	return p.firstAddHost != nil && step != nil && step.Index > p.firstAddHost.Index
 }
 
 func (p *Play) commit(step *playbook.Step, next *state) {

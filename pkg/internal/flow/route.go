@@ -38,7 +38,6 @@ func (r *Route) add(t Target, level Level) {
 }
 
 // Routes returns the play's tasks that run elsewhere, each once, without those that no host reaches.
-// It goes through the play again and so changes the run, which must be the caller's own.
 func (p *Play) Routes(ctx context.Context) []*Route {
 	if p.Hosts.Best() < Possible {
 		return nil

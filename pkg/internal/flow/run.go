@@ -5,6 +5,7 @@ package flow
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
@@ -33,7 +34,7 @@ type Options struct {
 	Limit []pattern.Term
 }
 
-// Run is what happens when one playbook runs on one inventory.
+// Run is what happens when one playbook runs on one inventory. It is read-only, and safe for concurrent use.
 type Run struct {
 	project.Pair
 	Plays    []*Play
@@ -42,6 +43,8 @@ type Run struct {
 	Joins []*Join
 	// Exhausted are the tasks that took more than MaxSteps to evaluate.
 	Exhausted []source.Span
+	// Unread are the parts that hosts may reach and that cannot be read, in order. Each may add any group or host.
+	Unread []*playbook.Unread
 
 	follower *Follower
 	options  Options
@@ -49,17 +52,24 @@ type Run struct {
 	state    *state
 	failures map[failureKey]*Failure
 	// given are the variables that add_host has given to hosts.
-	given map[string]*givenVar
+	given    map[string]*givenVar
+	unreadAt map[source.Span]bool
+	// ended is set when Follow returns. What is evaluated after that leaves no trace.
+	ended bool
 }
 
-// Failure is a lookup of a group that is missing, or too small.
+// Failure is a task that fails because a group is missing, or too small.
 type Failure struct {
 	Group string
-	// Span is the lookup.
+	// Span is the lookup or the test of the group.
 	Span source.Span
 	// MinHosts is set when the group exists, and has fewer hosts than that.
 	MinHosts int
 	Level    Level
+	// Stop is set when no lookup fails, and it is this fail or assert that stops the hosts.
+	Stop *playbook.Task
+	// Unread is set when that earlier part of the run may have given what is missing. Level is then below Sure.
+	Unread *playbook.Unread
 }
 
 type failureKey struct {
@@ -81,6 +91,7 @@ type Join struct {
 // Follow follows one run. If ctx ends, the run is cut short.
 func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Options) *Run {
 	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
+	r.unreadAt = map[source.Span]bool{}
 	r.fleet = f.fleets.Get(pair.Inventory, func() *fleet { return newFleet(pair.Inventory) })
 	r.state = &state{fleet: r.fleet}
 	if options.Rename.Old != "" {
@@ -91,10 +102,15 @@ func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Option
 		if ctx.Err() != nil {
 			break
 		}
-		play := &Play{Slot: slot, Body: pair.Program.Body(slot.Play), run: r, index: len(r.Plays), start: r.state}
+		for _, part := range slot.Preceded {
+			r.noteUnread(part)
+		}
+		play := &Play{Slot: slot, Body: pair.Program.Body(slot.Play), Unread: r.lastUnread(), run: r, index: len(r.Plays), start: r.state}
+		play.order = sync.OnceValue(play.findOrder)
 		r.Plays = append(r.Plays, play)
 		play.follow(ctx)
 	}
+	r.ended = true
 	return r
 }
 
@@ -134,6 +150,13 @@ func (r *Run) HostNames(hosts []inventory.HostID) []string {
 }
 
 func (r *Run) fail(m *missing, level Level) {
+	if r.ended {
+		return
+	}
+	unread := r.lastUnread()
+	if unread != nil {
+		level = min(level, Possible)
+	}
 	key := failureKey{m.group, m.span()}
 	failure := r.failures[key]
 	if failure == nil {
@@ -141,12 +164,12 @@ func (r *Run) fail(m *missing, level Level) {
 		r.failures[key], r.Failures = failure, append(r.Failures, failure)
 	}
 	if level > failure.Level {
-		failure.Level, failure.MinHosts = level, m.minHosts
+		failure.Level, failure.MinHosts, failure.Stop, failure.Unread = level, m.minHosts, m.stop, unread
 	}
 }
 
 func (r *Run) exhaust(task source.Span) {
-	if !slices.Contains(r.Exhausted, task) {
+	if !r.ended && !slices.Contains(r.Exhausted, task) {
 		r.Exhausted = append(r.Exhausted, task)
 	}
 }

@@ -162,7 +162,7 @@ func (s *state) selectWhole(term pattern.Term) selection {
 			selected.Hosts, selected.Names = selected.Hosts.or(f.hosts), max(selected.Names, f.hosts.Best())
 		}
 	}
-	if s.fleet.Open || s.fleet.Sample && selected.Names > Never {
+	if s.refreshed || s.fleet.Open || s.fleet.Sample && selected.Names > Never {
 		selected.Hosts, selected.Names = selected.Hosts.or(anyone), max(selected.Names, Possible)
 	}
 	return selected

@@ -24,6 +24,8 @@ type state struct {
 	wild Reach
 	// added are the names of the hosts that add_host made. Their numbers follow the inventory's.
 	added []string
+	// refreshed is set after meta: refresh_inventory, when any group may exist and have more hosts.
+	refreshed bool
 }
 
 // history is all that a run has changed. It spares each state a copy of the one before.
@@ -110,6 +112,9 @@ func (s *state) named(name string) group {
 
 func (s *state) group(name string) group {
 	g := s.named(name)
+	if s.refreshed {
+		g.exists, g.hosts = max(g.exists, Possible), g.hosts.or(anyone)
+	}
 	if g.exists == Sure && s.fleet.Group(name) != nil {
 		return g
 	}

@@ -14,8 +14,8 @@ import (
 // passing returns the hosts that get past a step's conditions, for any item of its loop.
 // With no step, it returns those that get past the conditions of the play's imports.
 func (p *Play) passing(step *playbook.Step) Reach {
-	if hosts, ok := p.passed[step]; ok {
-		return hosts
+	if hosts, ok := p.passed.Load(step); ok {
+		return hosts.(Reach)
 	}
 	var hosts Reach
 	note := func(s scope, level Level) {
@@ -29,10 +29,7 @@ func (p *Play) passing(step *playbook.Step) Reach {
 	default:
 		p.execute(step, note)
 	}
-	if p.passed == nil {
-		p.passed = map[*playbook.Step]Reach{}
-	}
-	p.passed[step] = hosts
+	p.passed.Store(step, hosts)
 	return hosts
 }
 
@@ -86,7 +83,7 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 	}
 	hosts := p.remaining(p.arriving(chain[0]), step)
 	if step.End == step.Index+1 && hosts.Best() > Never && p.runsOnce(step) {
-		hosts = hosts.and(p.takers(step))
+		hosts = hosts.and(p.executingHosts(step))
 	}
 	retested := p.retested(step)
 	p.forClasses(hosts, func(e *evaluation, level Level) {
@@ -141,7 +138,7 @@ func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)
 	}
 	s.forItems(level, steers(chain[len(chain)-1].Task), func(s scope, level Level) {
 		s.jinja.Steps = MaxSteps
-		if level = s.conditions(s.step.Task.When, level); level > Never && (s.loose || level > Dormant) {
+		if level = s.conditions(s.step.Task.When, level); level > Never && (s.doubtsSwitches || level > Dormant) {
 			s.enter(chain[1:], level, act)
 		}
 		s.sawSwitch = s.sawSwitch || level == Dormant

@@ -107,6 +107,18 @@ func (c *call) unsupported() any {
 	return Unknown{}
 }
 
+// unknownFilter is unsupported for a filter, which may read any part of what it is given.
+func (c *call) unknownFilter() any {
+	if c.failure == nil {
+		c.EachCause(c.subject, c.risk)
+		c.EachCause(c.args, c.risk)
+		for _, kwarg := range c.kwargs {
+			c.EachCause(kwarg.v, c.risk)
+		}
+	}
+	return c.unsupported()
+}
+
 // arg returns the argument at place i or with the given name, or else fallback.
 func (c *call) arg(i int, name string, fallback any) any {
 	if 0 <= i && i < len(c.args) {

@@ -81,6 +81,34 @@ func (e *Evaluator) eachFailure(v any, found func(Undefined)) {
 	}
 }
 
+// EachCause reports each Undefined with a Cause in v, at any depth. It forces only what may hold one.
+func (e *Evaluator) EachCause(v any, found func(Undefined)) {
+	if !e.enter() {
+		return
+	}
+	defer e.leave()
+	switch v := v.(type) {
+	case Undefined:
+		if v.Cause != nil {
+			found(v)
+		}
+	case Fallible:
+		if v.MayFail() {
+			e.EachCause(v.Force(), found)
+		}
+	case *cell:
+		e.EachCause(v.Force(), found)
+	case []any:
+		for _, item := range v {
+			e.EachCause(item, found)
+		}
+	case *value.Map:
+		for _, item := range v.All() {
+			e.EachCause(item, found)
+		}
+	}
+}
+
 // guard evaluates the subject of default, "is defined" or get, and drops the Risks that it adds.
 func (e *Evaluator) guard(subject func() any) (v any, defined Truth) {
 	before := len(e.Risks)

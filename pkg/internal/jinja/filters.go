@@ -38,7 +38,7 @@ func (c *call) filter() any {
 	apply := filterNamed(c.name)
 	switch ok := c.defined(); {
 	case apply == nil:
-		return c.unsupported()
+		return c.unknownFilter()
 	case !ok && c.name == "mandatory":
 		return raise(*c.failure)
 	case !ok:

@@ -61,6 +61,12 @@ type Scope interface {
 // Their methods return ok=false to be forced instead.
 type Lazy interface{ Force() any }
 
+// Fallible is a Lazy that can tell, at little cost, that no Undefined with a Cause is in it.
+type Fallible interface {
+	Lazy
+	MayFail() bool
+}
+
 // Indexer is a Lazy that answers x[k], x.k, x.get(k), first, last and extract.
 type Indexer interface {
 	// Index gets a key that is forced unless it is a Symbol; it may be Unknown.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -31,6 +32,7 @@ func (f *File) withinRepeats(n *yamlsrc.Node, kind fileKind) bool {
 	}
 	if count(n); left < 0 {
 		f.Problem = fmt.Sprintf("has aliases that stand for more than the limit of %d pieces of code", maxRepeats)
+		f.ProblemKind = diag.OverLimit
 	}
 	return left >= 0
 }

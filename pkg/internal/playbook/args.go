@@ -38,7 +38,8 @@ func (a Args) literal(names ...string) string {
 func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 	for _, pair := range n.Pairs {
 		if t.Module == "assert" && pair.Key.Text == "that" {
-			t.Checks = append(t.Checks, f.conditions(pair.Value))
+			t.That = f.conditions(pair.Value)
+			t.Checks = append(t.Checks, t.That)
 		} else if t.Kind != Other {
 			t.Args = append(t.Args, Var{Name: pair.Key.Text, Data: f.data(pair.Value)})
 		} else {
@@ -80,7 +81,8 @@ func (f *File) inlineArgs(t *Task, s Snippet) {
 			word = word.slice(len(name)+1, len(word.Source))
 		}
 		if word = unquote(word); name == "that" && t.Module == "assert" {
-			t.Checks = append(t.Checks, []*Text{f.condition(word)})
+			t.That = []*Text{f.condition(word)}
+			t.Checks = append(t.Checks, t.That)
 		} else {
 			t.Args = append(t.Args, Var{Name: name, Data: f.stringData(word)})
 		}

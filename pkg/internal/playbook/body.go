@@ -25,8 +25,11 @@ type Body struct {
 	// Opaque is set when some variables come from where they cannot be read.
 	Opaque    bool
 	Unchecked []diag.Unchecked
+	// BrokenRoles are those that a path names, and that are not there.
+	BrokenRoles []BrokenRole
 
-	lib *Library
+	lib       *Library
+	omissions []omission
 }
 
 // PublicRole is a role whose variables the steps outside it see.
@@ -69,6 +72,8 @@ type Step struct {
 	Templates []*File
 	// Loads are the files that include_vars may load.
 	Loads *VarsChoice
+	// Unread is set when what the step brings in cannot be read.
+	Unread *Unread
 }
 
 // Choice is one candidate for a templated name.

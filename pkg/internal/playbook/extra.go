@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -14,7 +15,7 @@ import (
 func (l *Library) ExtraVars(dir, arg string) (*File, error) {
 	if name, ok := strings.CutPrefix(arg, "@"); ok {
 		file := l.VarsFile(source.Abs(dir, name))
-		if file.Problem != "" && (file.Source == nil || !yamlsrc.IsVault(file.Source)) {
+		if file.Problem != "" && file.ProblemKind != diag.Encrypted {
 			return nil, fmt.Errorf("--extra-vars: %q %s", name, file.Problem)
 		}
 		return file, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -19,7 +20,8 @@ type File struct {
 	// Source is nil if the file cannot be read.
 	Source *source.File
 	// Problem says why all or part of the file could not be checked.
-	Problem string
+	Problem     string
+	ProblemKind diag.UncheckedKind
 	// Syntax is set when the problem is that it is not valid YAML.
 	Syntax *yamlsrc.Error
 	Uses   []*Use
@@ -84,7 +86,7 @@ func (l *Library) file(path string, kind fileKind) *File {
 	return l.files.Get(fileKey{path, kind}, func() *File {
 		text, err := l.tree.Read(path)
 		if err != nil {
-			return &File{Path: path, Problem: "cannot be read: " + err.Error()}
+			return &File{Path: path, Problem: "cannot be read: " + err.Error(), ProblemKind: diag.Unreadable}
 		}
 		return source.Parsed(text, kind, kind.read)
 	})
@@ -94,7 +96,7 @@ func (kind fileKind) read(text *source.File) *File {
 	f := &File{Path: text.Path, Source: text}
 	switch {
 	case yamlsrc.IsVault(text):
-		f.Problem = "is encrypted"
+		f.Problem, f.ProblemKind = "is encrypted", diag.Encrypted
 	case kind == templateFile:
 		f.readTemplate()
 	default:
@@ -113,9 +115,10 @@ func (f *File) readTemplate() {
 func (f *File) readYAML(kind fileKind) {
 	root, err := yamlsrc.ParseOnce(f.Source)
 	if err != nil {
-		f.Problem = "does not parse: " + err.Error()
+		f.Problem, f.ProblemKind = "does not parse: "+err.Error(), diag.Unreadable
 		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
 			f.Syntax, f.Problem = syntax, fmt.Sprintf("does not parse at line %d: %s", syntax.Span.From().Line, syntax.Message)
+			f.ProblemKind = syntaxKind(syntax.Limit)
 		}
 		return
 	}
@@ -159,7 +162,15 @@ func (f *File) unparsedJinja(t *Text, err error) {
 	if ok && f.Problem == "" && (syntax.Limit || namesSomething.MatchString(t.Source)) {
 		at := min(syntax.Offset, len(t.Source))
 		f.Problem = fmt.Sprintf("has Jinja that does not parse at line %d: %s", t.SpanOf(at, at).From().Line, syntax.Message)
+		f.ProblemKind = syntaxKind(syntax.Limit)
 	}
+}
+
+func syntaxKind(isPastLimit bool) diag.UncheckedKind {
+	if isPastLimit {
+		return diag.OverLimit
+	}
+	return diag.Unreadable
 }
 
 var hostsKey = regexp.MustCompile(`(?m)^[- ] hosts:`)
@@ -201,7 +212,7 @@ func (l *Library) Value(name string, n *yamlsrc.Node) *File {
 		}
 		return f
 	})
-	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Problem: f.Problem}
+	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Problem: f.Problem, ProblemKind: f.ProblemKind}
 	named.define(&named.Vars, name, f.Defines[0].Data)
 	return named
 }

@@ -49,7 +49,7 @@ func (k *Linker) linkBody(play *Play) *Body {
 // step appends a step, links what fill puts under it, and closes it.
 func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 	if len(b.body.Steps) >= maxSteps {
-		b.skip(nil, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
+		b.skip(nil, diag.OverLimit, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
 		return
 	}
 	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.forgiven}
@@ -97,6 +97,10 @@ func (b *bodyLinker) content(step *Step) {
 		b.includeRole(step)
 	case IncludeVars:
 		b.includeVars(step)
+	case Meta:
+		if task.Args.literal(freeForm) == "refresh_inventory" {
+			step.Unread = &Unread{Kind: Refresh, Span: task.Span}
+		}
 	case Template:
 		b.templates(step, task.Args.Get("src"))
 	}
@@ -207,11 +211,15 @@ func (b *bodyLinker) includeTasks(step *Step) {
 	}
 	switch {
 	case len(paths) == 0 && certain:
-		b.skip(step.Task, "includes a file that is not there")
+		step.Unread = unread(UnreadTasks, step.Task, name)
+		b.skip(step.Task, diag.NotThere, "includes a file that is not there")
 	case len(paths) == 0:
-		b.skip(step.Task, "includes a file whose name is not known until the run")
+		step.Unread = unread(UnreadTasks, step.Task, name)
+		b.skip(step.Task, diag.NamedAtRunTime, "includes a file whose name is not known until the run")
 	case certain:
-		b.taskFile(paths[0], step)
+		if b.taskFile(paths[0], step); b.lib.TasksFile(paths[0]).ProblemKind == diag.Encrypted {
+			step.Unread = unread(UnreadTasks, step.Task, name)
+		}
 	default:
 		b.choices(step, name, paths)
 	}
@@ -252,7 +260,7 @@ func (b *bodyLinker) taskFile(path string, parent *Step) {
 // within calls link unless path is being linked already: a retry that includes itself adds nothing new.
 func (b *bodyLinker) within(path string, link func()) {
 	if len(b.open) >= maxIncludeDepth {
-		b.skip(nil, fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth))
+		b.skip(nil, diag.OverLimit, fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth))
 	} else if !slices.Contains(b.open, path) {
 		b.open = append(b.open, path)
 		link()
@@ -305,14 +313,19 @@ func (b *bodyLinker) varsChoice(step *Step, names []*Data, folder *Data) VarsCho
 }
 
 // skip notes that a task, or with none the play, is not followed in full.
-func (b *bodyLinker) skip(task *Task, reason string) {
+func (b *bodyLinker) skip(task *Task, kind diag.UncheckedKind, reason string) {
 	if b.reported[task] {
 		return
 	}
-	b.reported[task], b.body.Opaque = true, true
-	item := diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason}
-	if task != nil {
-		item = diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason)}
+	b.reported[task] = true
+	if task == nil {
+		b.omit(diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason, Kind: kind}, true)
+	} else {
+		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason), Kind: kind}, false)
 	}
+}
+
+func (b *bodyLinker) omit(item diag.Unchecked, isShared bool) {
+	b.body.Opaque, b.body.omissions = true, append(b.body.omissions, omission{item, isShared})
 	b.body.Unchecked = append(b.body.Unchecked, item)
 }

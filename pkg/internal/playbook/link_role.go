@@ -28,12 +28,13 @@ func (b *bodyLinker) includeRole(step *Step) {
 	certain := len(globs) == 1 && !strings.Contains(globs[0], "*")
 	switch {
 	case len(dirs) == 0 && certain:
-		b.body.Opaque = true
-		b.body.Unchecked = append(b.body.Unchecked, diag.Unchecked{
-			Path: step.Task.Span.Path(), Reason: fmt.Sprintf("uses the role %q, which is not installed", globs[0]),
-		})
+		step.Unread = unread(UnreadRole, step.Task, name)
+		b.noteBrokenRole(step, name)
+		reason := fmt.Sprintf("uses the role %q, which is not installed", globs[0])
+		b.omit(diag.Unchecked{Path: step.Task.Span.Path(), Reason: reason, Kind: diag.NotInstalled}, true)
 	case len(dirs) == 0:
-		b.skip(step.Task, "uses a role whose name is not known until the run")
+		step.Unread = unread(UnreadRole, step.Task, name)
+		b.skip(step.Task, diag.NamedAtRunTime, "uses a role whose name is not known until the run")
 	case certain:
 		b.role(b.lib.Role(dirs[0]), step.Task, step)
 	default:

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -41,7 +44,7 @@ func TestRoleSearch(t *testing.T) {
 		}
 		root := testtree.Write(t, archive)
 		if body := link(root); len(body.Roles) != 1 || source.Rel(root, body.Roles[0].Dir) != folders[0] {
-			t.Errorf("%s among %s: got %v, unchecked %q", c.play, c.folders, body.Roles, body.Unchecked)
+			t.Errorf("%s among %s: got %v, unchecked %v", c.play, c.folders, body.Roles, body.Unchecked)
 		}
 	}
 }
@@ -104,5 +107,43 @@ func TestAPartlyKnownNameFitsNothingOutsideTheProject(t *testing.T) {
 `))
 	if len(body.Files) != 1 || filepath.Base(body.Files[0].Path) != "b.j2" {
 		t.Errorf("got %d files, want only b.j2", len(body.Files))
+	}
+}
+
+func TestBrokenRoles(t *testing.T) {
+	const files = "-- plays/roles/web/tasks/main.yml --\n-- shared/team/db/tasks/main.yml --\n-- plays/roles/module/README --\n"
+	for play, want := range map[string]string{
+		"roles: [roles/wbe]":                    "roles/wbe plays/roles/wbe [roles/web] false",
+		"roles: [team/bd]":                      "team/bd shared/team/bd [team/db] false",
+		"roles: [../vendor/r]":                  "../vendor/r vendor/r [] false",
+		"tasks: [include_role: name=roles/wbe]": "roles/wbe plays/roles/wbe [roles/web] true",
+		"roles: [roles/web]":                    "",
+		"roles: [roles/module]":                 "",
+		"roles: [from.galaxy]":                  "",
+		"roles: ['{{ base }}/r']":               "",
+		"roles: [~/roles/r]":                    "",
+	} {
+		root, got := testtree.Write(t, "-- plays/site.yml --\n- {hosts: all, "+play+"}\n"+files), ""
+		for _, role := range link(root).BrokenRoles {
+			got += fmt.Sprintf("%s %s %v %v", role.Target.Span().Text(), source.Rel(root, role.Path), role.Beside, role.Dynamic)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", play, got, want)
+		}
+	}
+}
+
+func TestUncheckedSaysAMissingRoleOnce(t *testing.T) {
+	const play = "- {hosts: all, roles: [gone], tasks: [include_tasks: gone.yml]}\n"
+	root := testtree.Write(t, "-- a.yml --\n"+play+"-- b.yml --\n"+play)
+	linker := playbook.NewLinker(playbook.NewLibrary(source.NewTree(source.Disk{})), playbook.Search{Dir: root})
+	a, b := filepath.Join(root, "a.yml"), filepath.Join(root, "b.yml")
+	want := []diag.Unchecked{
+		{Path: a, Reason: `uses the role "gone", which is not installed`, Kind: diag.NotInstalled},
+		{Path: a, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
+		{Path: b, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
+	}
+	if diff := cmp.Diff(want, playbook.UncheckedIn([]*playbook.Program{linker.Program(a), linker.Program(b)})); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -42,6 +42,8 @@ type Program struct {
 
 	linker *Linker
 	links  int
+	// pending become the Preceded of the next play.
+	pending []*Unread
 }
 
 // Slot is one play in a program.
@@ -49,6 +51,8 @@ type Slot struct {
 	Play *Play
 	// Imports lead to the play, outermost first.
 	Imports []*Play
+	// Preceded are the imports between the play and the one before it that cannot be read.
+	Preceded []*Unread
 }
 
 // BrokenImport is an import that Ansible refuses.
@@ -81,11 +85,11 @@ func (p *Program) link(path string, imports []*Play) {
 	}
 	for _, play := range file.Plays {
 		if p.links++; p.links > maxPlays {
-			p.skip(p.Path, fmt.Sprintf("has more than the limit of %d plays and imports", maxPlays))
+			p.skip(p.Path, diag.OverLimit, fmt.Sprintf("has more than the limit of %d plays and imports", maxPlays))
 			return
 		}
 		if play.Import == nil {
-			p.Plays = append(p.Plays, Slot{Play: play, Imports: imports})
+			p.Plays, p.pending = append(p.Plays, Slot{Play: play, Imports: imports, Preceded: p.pending}), nil
 			continue
 		}
 		for _, item := range play.varsFiles.Items() {
@@ -94,7 +98,7 @@ func (p *Program) link(path string, imports []*Play) {
 			}
 		}
 		if len(imports) >= maxIncludeDepth {
-			p.skip(p.Path, fmt.Sprintf("nests imports deeper than the limit of %d", maxIncludeDepth))
+			p.skip(p.Path, diag.OverLimit, fmt.Sprintf("nests imports deeper than the limit of %d", maxIncludeDepth))
 			continue
 		}
 		inner := append(slices.Clip(imports), play)
@@ -106,15 +110,14 @@ func (p *Program) link(path string, imports []*Play) {
 
 // resolve returns the playbook that play imports, or "" after noting why there is none.
 func (p *Program) resolve(play *Play, imports []*Play) string {
-	tree, importer := p.linker.lib.tree, play.Span.Path()
-	dir, line := filepath.Dir(importer), play.Span.From().Line
+	tree, dir := p.linker.lib.tree, filepath.Dir(play.Span.Path())
 	pieces := piecesOf(play.Import)
 	for i := range pieces {
 		pieces[i].hole = pieces[i].hole && (!pieces[i].hasFallback || pieces[i].variable == "playbook_dir")
 	}
 	name := pathGlob(pieces, dir, nil)
 	if strings.Contains(name, "*") {
-		p.skip(importer, fmt.Sprintf("line %d imports a playbook whose name is not known until the run", line))
+		p.skipImport(play, diag.NamedAtRunTime, "", "a playbook whose name is not known until the run")
 		return ""
 	}
 	path := source.Abs(dir, name)
@@ -132,9 +135,9 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	case tree.IsFile(path) && !isCycle:
 		return path
 	case !isCycle && path == source.Abs(dir, name) && isQualified(name):
-		p.skip(importer, fmt.Sprintf("line %d imports %q, whose collection is not installed", line, name))
+		p.skipImport(play, diag.NotInstalled, name, fmt.Sprintf("%q, whose collection is not installed", name))
 	case !isLiteral || len(siblings) == 0:
-		p.skip(importer, fmt.Sprintf("line %d imports %q, which is not there; is a submodule not checked out?", line, filepath.Base(name)))
+		p.skipImport(play, diag.NotThere, filepath.Base(name), fmt.Sprintf("%q, which is not there; is a submodule not checked out?", filepath.Base(name)))
 	default:
 		p.Broken = append(p.Broken, BrokenImport{Target: target, Path: path, Cycle: isCycle})
 	}
@@ -147,8 +150,13 @@ func isQualified(name string) bool {
 	return strings.Count(name, ".") >= 2 && !strings.Contains(name, "/")
 }
 
-func (p *Program) skip(path, reason string) {
-	if item := (diag.Unchecked{Path: path, Reason: reason}); !slices.Contains(p.Unchecked, item) {
+func (p *Program) skipImport(play *Play, kind diag.UncheckedKind, name, what string) {
+	p.pending = append(p.pending, &Unread{Kind: UnreadPlaybook, Name: name, Span: play.Import.Span()})
+	p.skip(play.Span.Path(), kind, fmt.Sprintf("line %d imports %s", play.Span.From().Line, what))
+}
+
+func (p *Program) skip(path string, kind diag.UncheckedKind, reason string) {
+	if item := (diag.Unchecked{Path: path, Reason: reason, Kind: kind}); !slices.Contains(p.Unchecked, item) {
 		p.Unchecked = append(p.Unchecked, item)
 	}
 }

@@ -106,6 +106,14 @@ func (k *Linker) searchRoles(glob, dir string, parent *Role, collections []strin
 			}
 		}
 	}
+	if found := k.lib.find(k.roleDirs(dir, parent), glob, source.Folder); slices.ContainsFunc(found, k.isRole) {
+		return slices.DeleteFunc(found, func(dir string) bool { return !k.isRole(dir) })
+	}
+	return k.guessRoles(glob, dir)
+}
+
+// roleDirs returns the folders that RoleDefinition._load_role_path tries, in order.
+func (k *Linker) roleDirs(dir string, parent *Role) []string {
 	var dirs []string
 	if root := k.enclosingCollection(dir); strings.Contains(filepath.ToSlash(root), "/ansible_collections/") {
 		dirs = append(dirs, filepath.Join(root, "roles"))
@@ -114,10 +122,7 @@ func (k *Linker) searchRoles(glob, dir string, parent *Role, collections []strin
 	if parent != nil {
 		dirs = append(dirs, filepath.Dir(parent.Dir))
 	}
-	if found := k.lib.find(append(dirs, dir, k.search.Dir), glob, source.Folder); slices.ContainsFunc(found, k.isRole) {
-		return slices.DeleteFunc(found, func(dir string) bool { return !k.isRole(dir) })
-	}
-	return k.guessRoles(glob, dir)
+	return append(dirs, dir, k.search.Dir)
 }
 
 // guessRoles looks in the roles folders above a playbook, which people often reach through their environment.

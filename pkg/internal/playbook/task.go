@@ -54,8 +54,10 @@ type Task struct {
 	When  []*Text
 	// Checks are the task's other lists of conditions: that, until, failed_when and changed_when.
 	Checks [][]*Text
-	Loop   *Loop
-	Vars   Vars
+	// That are the conditions of an assert. They are among Checks too.
+	That []*Text
+	Loop *Loop
+	Vars Vars
 	// Facts are the variables that the task leaves behind, by set_fact or register.
 	Facts      Vars
 	DelegateTo *Data
@@ -83,6 +85,9 @@ func (t *Task) Ends() string {
 	}
 	return ""
 }
+
+// Stops tells whether the task is there to stop a host: a fail or an assert.
+func (t *Task) Stops() bool { return t.Module == "fail" || t.Module == "assert" }
 
 // IsDynamic tells whether the task is an include, which takes in only the hosts that pass its conditions.
 func (t *Task) IsDynamic() bool { return t.Module == "include_tasks" || t.Kind == IncludeRole }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -63,10 +64,11 @@ type Text struct {
 }
 
 // UseAt returns the use that a node of the text makes, or nil. Of several, it prefers the one that spells name.
+// With no node, it returns a test of whether a group exists.
 func (t *Text) UseAt(n jinja.Node, name string) *Use {
 	var found *Use
 	for _, use := range t.Uses {
-		if use.node == n && (found == nil || use.Name == name) {
+		if use.node == n && (n != nil || use.Kind == Existence) && (found == nil || use.Name == name) {
 			found = use
 		}
 	}
@@ -146,6 +148,7 @@ const maxNames = 5_000
 func (f *File) withinNames(count int, at func() source.Span) bool {
 	if count > maxNames {
 		f.Problem = fmt.Sprintf("has more than the limit of %d names in one place at line %d", maxNames, at().From().Line)
+		f.ProblemKind = diag.OverLimit
 	}
 	return count <= maxNames
 }

@@ -78,8 +78,8 @@ type Use struct {
 	site *site
 }
 
-// IsTelling tells whether a family's glob says enough to pick out names. One such as *-* would excuse nearly all.
-func IsTelling(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }
+// IsSpecific tells whether a family's glob has enough fixed text to pick out names. One such as *-* would excuse nearly all.
+func IsSpecific(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }
 
 var builtIn = strings.Fields(`inventory_dir inventory_file inventory_hostname inventory_hostname_short group_names groups
 	hostvars item omit vars environment role_names role_path role_name playbook_dir`)

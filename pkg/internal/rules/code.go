@@ -64,7 +64,7 @@ func (c *code) add(use *playbook.Use) {
 	case use.Kind == playbook.Made || use.Kind == playbook.HostMade:
 		c.made[use.Name] = true
 		c.makesAnyHost = c.makesAnyHost || use.Kind == playbook.HostMade && use.Name == ""
-		if playbook.IsTelling(use.Family) && !slices.Contains(c.families, use.Family) {
+		if playbook.IsSpecific(use.Family) && !slices.Contains(c.families, use.Family) {
 			c.families = append(c.families, use.Family)
 		}
 	case use.Name == "":

@@ -47,8 +47,8 @@ func (p *Play) remaining(hosts Reach, step *playbook.Step) Reach {
 	return hosts
 }
 
-// takers returns the hosts that may take a step: all of the play's, or the one that runs it for all.
-func (p *Play) takers(step *playbook.Step) Reach {
+// executingHosts returns the hosts that may take a step: all of the play's, or the one that runs it for all.
+func (p *Play) executingHosts(step *playbook.Step) Reach {
 	switch at, once := p.onceAt(step); once {
 	case playbook.On:
 		return p.firstAt(at)
