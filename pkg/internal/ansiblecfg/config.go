@@ -35,6 +35,8 @@ type Config struct {
 	Precedence []string
 	// MergeHashes is hash_behaviour = merge.
 	MergeHashes bool
+	// PrivateRoleVars keeps a role's defaults and vars from the rest of its play.
+	PrivateRoleVars bool
 
 	settings   []Setting
 	passedOver []Skipped

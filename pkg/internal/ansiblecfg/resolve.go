@@ -54,7 +54,8 @@ func (l *loader) resolve() {
 		"all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
 	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
-	l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars") // For Settings alone.
+	private := l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars")
+	l.PrivateRoleVars = slices.Contains(strings.Fields("y yes on 1 true t"), strings.ToLower(strings.TrimSpace(private.Value)))
 }
 
 // setting is lookUp, and records the result for Settings.

@@ -98,7 +98,7 @@ func underSecretKey(line source.Span) (nested, scalar bool) {
 		}
 		depth = indent
 		text = bounded(text)
-		if key := yamlKey.FindStringSubmatch(text); key != nil && isSecretKey(key[1]) {
+		if key := yamlKey.FindStringSubmatch(text); key != nil && IsSecretKey(key[1]) {
 			value := text[len(key[0]):]
 			nested, scalar = true, scalar || value != "" && value[0] != '#'
 		}
@@ -115,7 +115,8 @@ func indentOf(text string) int {
 	return len(text) - len(rest)
 }
 
-func isSecretKey(key string) bool { return secretKey.MatchString(key) && !aboutSecret.MatchString(key) }
+// IsSecretKey tells whether the name of a variable or a key says that its value is a secret.
+func IsSecretKey(key string) bool { return secretKey.MatchString(key) && !aboutSecret.MatchString(key) }
 
 func hintsAtSecret(text string) bool {
 	text = strings.ToLower(text)
@@ -134,7 +135,7 @@ func secretsIn(text string, sentence bool) []Range {
 	}
 	for _, at := range assignment.FindAllStringSubmatchIndex(text, -1) {
 		p := pair{before: text[:at[0]], key: text[at[2]:at[3]], quoted: at[4] >= 0, separator: text[at[6]:at[7]], rest: text[at[1]:]}
-		if p.rest == "" || !isSecretKey(p.key) {
+		if p.rest == "" || !IsSecretKey(p.key) {
 			continue
 		}
 		if length := p.valueLength(sentence); length > 0 {

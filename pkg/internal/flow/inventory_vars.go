@@ -1,25 +1,30 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
 // inventoryVars is an inventory's variables by name, as the plays of one playbook folder see them.
 type inventoryVars struct {
-	// byGroup gives the definitions of each variable, highest precedence first.
+	// layers are those of the groups, weakest first.
+	layers []inventory.Layer
+	// byGroup gives the definitions of each variable, strongest first.
 	byGroup map[string][]groupVar
 	// hidden are the groups with a file of variables that cannot be read.
 	hidden []string
 	byHost func() hostVars
 }
 
+// groupVar is a variable of a layer or, with no Var, the whole layer.
 type groupVar struct {
-	group string
-	inventory.Var
+	layer *inventory.Layer
+	*inventory.Var
 }
 
 type hostVars struct {
@@ -28,30 +33,55 @@ type hostVars struct {
 	hidden Hosts
 }
 
-// givenVar is a variable that add_host has given to some hosts.
+// givenVar is a variable that add_host has given to some hosts, itself or through their host_vars.
 type givenVar struct {
 	owners Hosts
-	// values holds an inventory.Var for what comes from host_vars, and is not worked out yet.
-	values map[inventory.HostID]any
+	// values are the arguments of add_host, in running order.
+	values map[inventory.HostID][]givenValue
 }
 
-func (r *Run) give(h inventory.HostID, name string, value any) {
+type givenValue struct {
+	play  *Play
+	step  *playbook.Step
+	arg   *playbook.Var
+	value any
+}
+
+// own notes that h has a variable of its own.
+func (r *Run) own(h inventory.HostID, name string) *givenVar {
 	if r.given[name] == nil {
-		r.given[name] = &givenVar{values: map[inventory.HostID]any{}}
+		r.given[name] = &givenVar{values: map[inventory.HostID][]givenValue{}}
 	}
 	r.given[name].owners.Add(h)
-	r.given[name].values[h] = value
+	return r.given[name]
+}
+
+// give notes a variable that add_host gives to h.
+func (r *Run) give(h inventory.HostID, name string, value any) {
+	given := r.own(h, name)
+	if _, isFromFile := value.(inventory.Var); !isFromFile {
+		play := r.Plays[len(r.Plays)-1]
+		given.values[h] = []givenValue{{play, &playbook.Step{Index: -1, Task: &playbook.Task{Span: play.Play.Span}}, &playbook.Var{}, value}}
+	}
+}
+
+// give notes the value of an argument of the add_host at s.
+func (s scope) give(h inventory.HostID, arg *playbook.Var, value any) {
+	given := s.play.run.own(h, arg.Name)
+	values := slices.DeleteFunc(given.values[h], func(earlier givenValue) bool { return earlier.play == s.play && earlier.step == s.step })
+	given.values[h] = append(values, givenValue{s.play, s.step, arg, value})
 }
 
 func (f *fleet) vars(playbookDir string) *inventoryVars {
 	return f.variables.Get(playbookDir, func() *inventoryVars {
-		vars := &inventoryVars{byGroup: map[string][]groupVar{}}
-		for _, layer := range slices.Backward(f.GroupLayers(playbookDir, f.VarsOnlyGroups(playbookDir))) {
+		vars := &inventoryVars{layers: f.GroupLayers(playbookDir, f.VarsOnlyGroups(playbookDir)), byGroup: map[string][]groupVar{}}
+		for i := range slices.Backward(vars.layers) {
+			layer := &vars.layers[i]
 			if layer.Unreadable {
 				vars.hidden = append(vars.hidden, layer.Group)
 			}
-			for _, v := range slices.Backward(layer.Vars) {
-				vars.byGroup[v.Name] = append(vars.byGroup[v.Name], groupVar{layer.Group, v})
+			for j, v := range slices.Backward(layer.Vars) {
+				vars.byGroup[v.Name] = append(vars.byGroup[v.Name], groupVar{layer, &layer.Vars[j]})
 			}
 		}
 		vars.byHost = sync.OnceValue(func() hostVars { return f.hostVars(playbookDir) })
@@ -77,54 +107,121 @@ func (f *fleet) hostVars(playbookDir string) hostVars {
 	return vars
 }
 
-func (s scope) ofInventory(name string) (any, bool) {
-	if s.host == nil {
-		return nil, false
+// ofHost yields the host's own variables: its files, then what add_host gives, then what the sources give.
+func (s scope) ofHost(name string, yield visitor) bool {
+	if s.host == nil || name != everyName && !s.owns(name) {
+		return true
 	}
-	fleet := s.play.run.fleet
-	vars := fleet.vars(s.play.Body.Dir)
-	if given := s.play.run.given[name]; given != nil && s.host.in(given.owners) {
-		s.host.is(s.host.host)
-		if v, ok := given.values[s.host.host].(inventory.Var); ok {
-			return s.inventoryValue(v), true
-		}
-		return given.values[s.host.host], true
-	}
-	if owners := vars.byHost().owners[name]; owners != nil && s.host.in(*owners) {
-		s.host.is(s.host.host)
-		for _, layer := range slices.Backward(fleet.HostLayers(s.play.Body.Dir, s.host.host)) {
-			for _, v := range slices.Backward(layer.Vars) {
-				if v.Name == name {
-					return s.inventoryValue(v), true
-				}
-			}
+	s.host.is(s.host.host)
+	layers := s.hostLayers()
+	files := len(layers)
+	for ; files > 0 && !layers[files-1].Inline; files-- {
+		if !inLayer(&layers[files-1], name, Definition{Origin: OfHost}, yield) {
+			return false
 		}
 	}
-	for i, v := range vars.byGroup[name] {
-		if truth := s.inGroup(v.group); truth == jinja.True {
-			return s.deepestValue(v, vars.byGroup[name][i+1:]), true
-		} else if truth == jinja.Maybe {
-			return jinja.Unknown{}, true
-		}
-	}
-	return nil, false
+	return s.ofAddHost(name, yield) && (files == 0 || inLayer(&layers[0], name, Definition{Origin: OfHost}, yield))
 }
 
-// deepestValue returns v's value, unless the run has put a group with one of the lower definitions under v's group.
-func (s scope) deepestValue(v groupVar, lower []groupVar) any {
-	if g, _ := s.state().changed(v.group); len(g.children) > 0 {
-		for i, other := range lower {
-			if !slices.Contains(g.children, other.group) {
-				continue
-			}
-			if truth := s.inGroup(other.group); truth == jinja.True {
-				return s.deepestValue(other, lower[i+1:])
-			} else if truth == jinja.Maybe {
-				return jinja.Unknown{}
+func (s scope) owns(name string) bool {
+	if given := s.play.run.given[name]; given != nil && s.host.in(given.owners) {
+		return true
+	}
+	vars := s.play.run.fleet.vars(s.play.Body.Dir)
+	if s.host.host < 0 && s.host.host != Anyone { // The implicit localhost is not among the owners, and has host_vars too.
+		return true
+	}
+	owners := vars.byHost().owners[name]
+	return owners != nil && s.host.in(*owners)
+}
+
+func (s scope) hostLayers() []inventory.Layer {
+	switch run, h := s.play.run, s.host.host; {
+	case h == Anyone:
+		return nil
+	case int(h) >= run.fleet.HostCount():
+		return run.fleet.AddedHostLayers(s.play.Body.Dir, run.state.hostName(h))
+	default:
+		return run.fleet.HostLayers(s.play.Body.Dir, h)
+	}
+}
+
+func (s scope) ofAddHost(name string, yield visitor) bool {
+	return forNames(s.play.run.given, name, func(name string, given *givenVar) bool {
+		for _, v := range slices.Backward(given.values[s.host.host]) {
+			isEarlier := v.play.index < s.play.index || v.play == s.play && s.step != nil && v.step.Index < s.step.Index
+			if isEarlier && !yield(Definition{Name: name, Origin: AddHost, code: v.arg, play: v.play, step: v.step, given: v.value}) {
+				return false
 			}
 		}
+		return true
+	})
+}
+
+// inLayer yields a layer's definitions of name, each like d.
+func inLayer(layer *inventory.Layer, name string, d Definition, yield visitor) bool {
+	d.layer = layer
+	for i, v := range slices.Backward(layer.Vars) {
+		if d.Name, d.listed = v.Name, &layer.Vars[i]; (name == everyName || v.Name == name) && !yield(d) {
+			return false
+		}
 	}
-	return s.inventoryValue(v.Var)
+	d.Name, d.listed, d.IsFile, d.Unreadable = "", nil, true, layer.Unreadable
+	return name != everyName || yield(d)
+}
+
+// ofGroups asks about no group that lacks the variable, so that hosts stay in one class where they can.
+func (s scope) ofGroups(name string, yield visitor) bool {
+	if s.host == nil {
+		return true
+	}
+	vars := s.play.run.fleet.vars(s.play.Body.Dir)
+	candidates := vars.byGroup[name]
+	if name == everyName {
+		for i := range slices.Backward(vars.layers) {
+			candidates = append(candidates, groupVar{layer: &vars.layers[i]})
+		}
+	}
+	for _, v := range s.state().reranked(candidates) {
+		truth := s.inGroup(v.layer.Group)
+		d := Definition{Name: name, Origin: OfGroup, Owner: v.layer.Group, Doubtful: truth == jinja.Maybe, layer: v.layer, listed: v.Var}
+		switch {
+		case truth == jinja.False:
+		case v.Var == nil && !inLayer(v.layer, name, d, yield), v.Var != nil && !yield(d):
+			return false
+		}
+	}
+	return true
+}
+
+// reranked puts the definitions of groups in order again, if the run has given one of them a parent and so a new depth.
+func (s *state) reranked(vars []groupVar) []groupVar {
+	isMoved := func(v groupVar) bool {
+		g, _ := s.changed(v.layer.Group)
+		return len(g.parents) > 0
+	}
+	if len(vars) < 2 || !slices.ContainsFunc(vars, isMoved) {
+		return vars
+	}
+	depths := map[string]int{}
+	var depth func(group string) int
+	depth = func(group string) int {
+		if _, isKnown := depths[group]; !isKnown {
+			depths[group] = 0 // A run can make a circle.
+			for _, parent := range s.parentsOf(group) {
+				depths[group] = max(depths[group], depth(parent)+1)
+			}
+		}
+		return depths[group]
+	}
+	return slices.SortedStableFunc(slices.Values(vars), func(x, y groupVar) int {
+		a, b := y.layer, x.layer
+		if a.Stage != b.Stage || !a.Inline && a.Part != b.Part {
+			return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.Part, b.Part))
+		}
+		return cmp.Or(cmp.Compare(depth(a.Group), depth(b.Group)),
+			cmp.Compare(s.fleet.Group(a.Group).Priority(), s.fleet.Group(b.Group).Priority()), cmp.Compare(a.Group, b.Group))
+	})
 }
 
 func (s scope) inGroup(name string) jinja.Truth {
@@ -135,13 +232,6 @@ func (s scope) inGroup(name string) jinja.Truth {
 		name = rename.New
 	}
 	return s.truth(s.host.level(s.state().group(name).hosts))
-}
-
-func (s scope) inventoryValue(v inventory.Var) any {
-	if file := s.play.run.follower.project.InventoryVar(v); file != nil {
-		return s.data(file.Vars[v.Name].Data)
-	}
-	return v.Value
 }
 
 // hasHiddenVars tells whether the host may have variables that cannot be read.

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -21,6 +20,8 @@ type scope struct {
 	text  *playbook.Text
 	// hostOnly is set inside hostvars, which holds no variables of plays, roles or tasks.
 	hostOnly bool
+	// read, if set, gathers the definitions whose values are used.
+	read *[]Definition
 }
 
 func (e *evaluation) scopeAt(step *playbook.Step) scope {
@@ -39,183 +40,94 @@ func (s scope) Lookup(name string) any {
 		return v
 	}
 	s.variableReads++
-	v := s.variable(name)
-	if project := s.play.run.follower.project; project.Config.MergeHashes && project.Index.Redefines(name) {
-		if _, isMap := v.(*value.Map); isMap { // It may have keys from any definition.
-			return jinja.Unknown{}
-		}
-	}
-	return v
+	return s.variable(name)
 }
 
 func (s scope) variable(name string) any {
-	if v := s.play.run.ExtraVars[name]; v != nil {
-		return s.data(v.Data)
+	var found []Definition
+	s.definitions(name, func(d Definition) bool {
+		found = append(found, d)
+		return s.merges() && !d.Doubtful && s.mayBeMapping(d)
+	})
+	switch {
+	case len(found) == 0:
+		return s.undefined(name)
+	case s.read != nil:
+		*s.read = append(*s.read, found...)
 	}
-	if v := s.ofSteps(name, true); v != nil {
-		return s.data(v.Data)
+	if len(found) == 1 {
+		return s.valueOf(found[0], s.data)
 	}
-	if v, ok := s.fact(name); ok {
+	return s.mergedValue(name)
+}
+
+func (s scope) merges() bool { return s.play.run.follower.project.Config.MergeHashes }
+
+func (s scope) mayBeMapping(d Definition) bool {
+	written, _ := d.Written()
+	_, isMap := written.(*value.Map)
+	return isMap || d.Origin == SetFact || d.Origin == AddHost
+}
+
+// mergedValue is for hash_behaviour = merge, where a mapping may have keys from any definition.
+func (s scope) mergedValue(name string) any {
+	var all []Definition
+	s.definitions(name, func(d Definition) bool {
+		all = append(all, d)
+		return true
+	})
+	if s.read != nil {
+		*s.read = append(*s.read, all...)
+	}
+	isKnown := true
+	merged := merge(all, func(d Definition) any {
+		v := s.valueOf(d, s.whole)
+		_, isUnknown := v.(jinja.Unknown)
+		isKnown = isKnown && !isUnknown
 		return v
+	})
+	if _, isMap := merged.(*value.Map); isMap && !isKnown {
+		return jinja.Unknown{}
 	}
-	if v := s.ofPlay(name); v != nil {
-		return s.data(v.Data)
-	}
-	if v, ok := s.ofInventory(name); ok {
-		return v
-	}
-	if v := s.ofRoles(name, func(role *playbook.Role) playbook.Vars { return role.Defaults }); v != nil {
-		return s.data(v.Data)
-	}
-	return s.undefined(name)
+	return merged
 }
 
-// ofSteps looks in the vars of the steps around: the parameters of includes and roles, or else those of tasks, blocks and imports.
-func (s scope) ofSteps(name string, parameters bool) *playbook.Var {
-	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
-		v := step.Task.Vars[name]
-		if v == nil {
-			continue
-		}
-		if isParameter := v.Parameter || step.Task.IsDynamic() || step.Task.Module == "include"; isParameter == parameters {
-			return v
-		}
+// whole is data with every list and mapping built, so that they can be merged.
+func (s scope) whole(d *playbook.Data) any {
+	if d == nil || d.Text() != nil {
+		return s.data(d)
 	}
-	return nil
+	return d.Value(s.whole)
 }
 
-// unsure stands for a variable that one of several files may set.
-var unsure = &playbook.Var{}
-
-func (s scope) ofPlay(name string) *playbook.Var {
-	if s.hostOnly {
-		return nil
+// valueOf returns what a definition gives, with data to read what is written.
+func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
+	switch {
+	case d.Doubtful:
+		return jinja.Unknown{}
+	case d.Origin == SetFact:
+		return s.factValue(d)
+	case d.Origin == AddHost:
+		return d.given
+	case d.listed == nil:
+		return data(d.code.Data)
 	}
-	if v := s.ofSteps(name, false); v != nil {
-		return v
+	if file := s.play.run.follower.project.InventoryVar(*d.listed); file != nil {
+		return data(file.Vars[d.Name].Data)
 	}
-	if v := s.ofRoles(name, func(role *playbook.Role) playbook.Vars { return role.Vars }); v != nil {
-		return v
-	}
-	for _, choice := range slices.Backward(s.play.Body.VarsFiles) {
-		if v := loaded(choice, name); v != nil {
-			return v
-		}
-	}
-	for _, outer := range s.play.Imports {
-		if v := outer.Vars[name]; v != nil {
-			return v
-		}
-	}
-	return s.play.Play.Vars[name]
+	return d.listed.Value
 }
 
-func loaded(choice playbook.VarsChoice, name string) *playbook.Var {
-	for _, file := range slices.Backward(choice.Files) {
-		if v := file.Vars[name]; v != nil && choice.Certain {
-			return v
-		} else if v != nil {
-			return unsure
-		}
-	}
-	return nil
-}
-
-func (s scope) ofRoles(name string, vars func(*playbook.Role) playbook.Vars) *playbook.Var {
-	if s.hostOnly {
-		return nil
-	}
-	step, index := s.step, 0
-	if step != nil {
-		if index = step.Index; step.Task.Kind == playbook.IncludeRole { // Its own conditions come before the role is read.
-			step = step.Parent
-		}
-	}
-	for ; step != nil; step = step.Parent {
-		for _, role := range slices.Backward(step.Opens) {
-			if v := vars(role)[name]; v != nil {
-				return v
-			}
-		}
-	}
-	for _, role := range slices.Backward(s.play.Body.Public) {
-		if v := vars(role.Role)[name]; v != nil && role.From <= index {
-			return v
-		}
-	}
-	return nil
-}
-
-// fact returns what the last earlier set_fact or register, or else include_vars, left for the host.
-func (s scope) fact(name string) (included any, isIncluded bool) {
-	if s.host == nil {
-		return nil, false
-	}
-	for _, play := range slices.Backward(s.play.run.Plays[:s.play.index+1]) {
-		steps := play.Body.Facts[name]
-		if play == s.play {
-			earlier := before(steps, s.step)
-			if mayHaveRun(steps[len(earlier):], s.step) {
-				return jinja.Unknown{}, true
-			}
-			steps = earlier
-		}
-		for _, step := range slices.Backward(steps) {
-			if isIncluded && step.Loads != nil {
-				continue
-			}
-			if v, ok := s.factFrom(play, step, name); ok && step.Loads == nil {
-				return v, true
-			} else if ok {
-				included, isIncluded = v, true
-			}
-		}
-	}
-	return included, isIncluded
-}
-
-// mayHaveRun tells whether one of the steps that are laid out from at on may come before it:
-// a handler, or a step of the same loop for an earlier item.
-func mayHaveRun(later []*playbook.Step, at *playbook.Step) bool {
-	if len(later) == 0 || at == nil {
-		return false
-	}
-	loop := at
-	for loop.Parent != nil && loop.Parent.Looped {
-		loop = loop.Parent
-	}
-	isInLoop := loop.Looped && later[0].Index < loop.End
-	return isInLoop || isHandler(later[len(later)-1]) && !isHandler(at)
-}
-
-func (s scope) factFrom(play *Play, step *playbook.Step, name string) (any, bool) {
-	v := step.Task.Facts[name]
-	if step.Loads != nil && v == nil {
-		v = loaded(*step.Loads, name)
-	}
-	if v.Data == nil || play.runsOnce(step) || step.Task.DelegateTo != nil { // These reach hosts that skip the task.
-		return jinja.Unknown{}, play.Hosts.Best() > Never
-	}
-	level := s.host.level(play.passing(step))
-	if level == Never {
-		s.groupReads++ // The groups kept the host from the task.
-	}
-	switch truth := s.truth(level); {
-	case truth == jinja.False:
-		return nil, false
-	case truth == jinja.Maybe || step.Looped:
-		return jinja.Unknown{}, true
-	case step.Loads != nil:
-		return s.data(v.Data), true
-	}
-	then := scope{evaluation: s.evaluation, play: play, step: step, host: s.host}
+// factValue works out a fact as its task did.
+func (s scope) factValue(d Definition) any {
+	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host, read: s.read}
 	risks := len(s.jinja.Risks)
-	value := s.jinja.Force(then.data(v.Data))
+	value := s.jinja.Force(then.data(d.code.Data))
 	s.jinja.Risks = s.jinja.Risks[:risks] // They are the fault of the task that set the fact, not of its readers.
 	if _, failed := value.(jinja.Undefined); failed {
-		return jinja.Unknown{}, true
+		return jinja.Unknown{}
 	}
-	return value, true
+	return value
 }
 
 func (s scope) undefined(name string) any {

@@ -37,7 +37,7 @@ func (inv *Inventory) WriteList(w io.Writer, playbookDir string) ([]diag.Uncheck
 		listed = []HostID{h}
 	}
 	isListed := bitset.Of(listed...)
-	out, merger := newJSONWriter(w), inv.newMerger(playbookDir)
+	out, variables := newJSONWriter(w), inv.Variables(playbookDir)
 	groups := append(reach([]*Group{inv.groups[0]}, children), &Group{Name: metaKey})
 	slices.SortStableFunc(groups, func(a, b *Group) int { return strings.Compare(a.Name, b.Name) })
 	out.open('{')
@@ -46,18 +46,18 @@ func (inv *Inventory) WriteList(w io.Writer, playbookDir string) ([]diag.Uncheck
 		case g.Name != metaKey:
 			inv.writeGroup(out, g, isListed)
 		case g != inv.groupByName[metaKey]:
-			inv.writeMeta(out, merger, isListed)
+			inv.writeMeta(out, variables, isListed)
 		}
 	}
 	out.close('}')
-	return merger.skipped, out.finish()
+	return variables.Skipped(), out.finish()
 }
 
 // WriteHost writes what ansible-inventory --host prints. It is otherwise like WriteList.
 func (inv *Inventory) WriteHost(w io.Writer, playbookDir string, h HostID) ([]diag.Unchecked, error) {
-	out, merger := newJSONWriter(w), inv.newMerger(playbookDir)
-	writeVars(out, merger.varsOf(h))
-	return merger.skipped, out.finish()
+	out, variables := newJSONWriter(w), inv.Variables(playbookDir)
+	writeVars(out, variables.Of(h))
+	return variables.Skipped(), out.finish()
 }
 
 func (inv *Inventory) writeGroup(out *jsonWriter, g *Group, isListed bitset.Set[HostID]) {
@@ -90,7 +90,7 @@ func (inv *Inventory) writeGroup(out *jsonWriter, g *Group, isListed bitset.Set[
 	out.close('}')
 }
 
-func (inv *Inventory) writeMeta(out *jsonWriter, merger *merger, isListed bitset.Set[HostID]) {
+func (inv *Inventory) writeMeta(out *jsonWriter, variables *Variables, isListed bitset.Set[HostID]) {
 	hosts := slices.AppendSeq(make([]HostID, 0, len(inv.hosts)), isListed.All()) // In this order they are often nearly sorted.
 	slices.SortFunc(hosts, func(a, b HostID) int { return strings.Compare(inv.hosts[a].name, inv.hosts[b].name) })
 	out.key(metaKey)
@@ -98,7 +98,7 @@ func (inv *Inventory) writeMeta(out *jsonWriter, merger *merger, isListed bitset
 	out.key(hostVarsKey)
 	out.open('{')
 	for _, h := range hosts {
-		if vars := merger.varsOf(h); len(vars) > 0 {
+		if vars := variables.Of(h); len(vars) > 0 {
 			out.key(inv.hosts[h].name)
 			writeVars(out, vars)
 		}

@@ -11,25 +11,35 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
-// merger works out the variables of one host after another. Hosts that get the same layers share the work on those.
-type merger struct {
-	*Inventory
+// Variables works out the values that an inventory gives to one host after another. Hosts that get the same layers
+// share the work on those. It is not safe for concurrent use.
+type Variables struct {
+	inv *Inventory
 	layers []Layer
 	// layersOf has, for each group's index, its places in layers.
 	layersOf    [][]int
 	lineages    []lineage
 	hostFolders [2][]string
-	byLayers    map[string][]Var
+	byLayers    map[string]*Inherited
 	skipped     []diag.Unchecked
 	// key and vars are room that each call uses again.
 	key  []byte
 	vars []Var
 }
 
-func (inv *Inventory) newMerger(playbookDir string) *merger {
-	m := &merger{
-		Inventory: inv, layers: inv.GroupLayers(playbookDir, nil), layersOf: make([][]int, len(inv.groups)),
-		lineages: make([]lineage, len(inv.groups)), hostFolders: inv.hostVarsFolders(playbookDir), byLayers: map[string][]Var{},
+// Inherited is what some hosts get from their groups.
+type Inherited struct {
+	// Vars are sorted by name, one of each.
+	Vars []Var
+	// Unreadable are the files that may hold more.
+	Unreadable []string
+}
+
+// Variables returns the variables as the plays in playbookDir see them. playbookDir may be "".
+func (inv *Inventory) Variables(playbookDir string) *Variables {
+	m := &Variables{
+		inv: inv, layers: inv.GroupLayers(playbookDir, nil), layersOf: make([][]int, len(inv.groups)),
+		lineages: make([]lineage, len(inv.groups)), hostFolders: inv.hostVarsFolders(playbookDir), byLayers: map[string]*Inherited{},
 	}
 	for i, layer := range m.layers {
 		index := inv.groupByName[layer.Group].index
@@ -38,49 +48,61 @@ func (inv *Inventory) newMerger(playbookDir string) *merger {
 	return m
 }
 
-// varsOf returns the variables of h by name. The result is good until the next call.
-func (m *merger) varsOf(h HostID) []Var {
-	inherited := m.groupVars(h)
-	vars := append(m.vars[:0], inherited...)
+// Of returns the variables of h, sorted by name, one of each. The result is good until the next call.
+func (m *Variables) Of(h HostID) []Var {
+	inherited := m.Inherited(h)
+	vars := append(m.vars[:0], inherited.Vars...)
 	if h >= 0 {
-		vars = m.settleFrom(len(vars), m.appendHostVars(vars, h))
+		vars = m.settleFrom(len(vars), m.inv.appendHostVars(vars, h))
 	} else {
 		vars = append(vars, Var{Name: "ansible_connection", Value: "local"})
 	}
-	m.vars = m.settleVars(m.appendLayers(vars, m.appendHostFiles(nil, m.HostName(h), m.hostFolders)))
+	m.vars = m.inv.settleVars(m.appendLayers(vars, m.inv.appendHostFiles(nil, m.inv.HostName(h), m.hostFolders)))
 	return m.vars
 }
 
-func (m *merger) groupVars(h HostID) []Var {
+// Own returns the layers of h itself, lowest precedence first. A declared host with none has just what it inherits.
+func (m *Variables) Own(h HostID) []Layer { return m.inv.hostLayers(h, m.hostFolders) }
+
+// Skipped returns the encrypted and broken files that have been needed so far.
+func (m *Variables) Skipped() []diag.Unchecked { return m.skipped }
+
+var inheritsNothing = new(Inherited)
+
+// Inherited returns what h gets from its groups. Hosts that get the same layers get the same pointer.
+func (m *Variables) Inherited(h HostID) *Inherited {
 	if len(m.layers) == 0 {
-		return nil
+		return inheritsNothing
 	}
 	places := m.layersFor(h)
 	m.key = m.key[:0]
 	for _, i := range places {
 		m.key = binary.AppendUvarint(m.key, uint64(i))
 	}
-	vars, ok := m.byLayers[string(m.key)]
-	if !ok {
+	inherited := m.byLayers[string(m.key)]
+	if inherited == nil {
+		inherited = new(Inherited)
 		layers := make([]Layer, len(places))
 		for i, place := range places {
-			layers[i] = m.layers[place]
+			if layers[i] = m.layers[place]; layers[i].Unreadable {
+				inherited.Unreadable = append(inherited.Unreadable, layers[i].Path)
+			}
 		}
 		m.vars = m.appendLayers(m.vars[:0], layers)
-		vars = slices.Clone(m.settleVars(m.vars))
-		m.byLayers[string(m.key)] = vars
+		inherited.Vars = slices.Clone(m.inv.settleVars(m.vars))
+		m.byLayers[string(m.key)] = inherited
 	}
-	return vars
+	return inherited
 }
 
 // layersFor returns the places, in order, of the layers that h gets from its groups.
-func (m *merger) layersFor(h HostID) []int {
-	places, ok := m.gather(m.layersOf[0], m.DirectGroups(h))
-	if ok && !m.leftUngrouped.Has(h) {
+func (m *Variables) layersFor(h HostID) []int {
+	places, ok := m.gather(m.layersOf[0], m.inv.DirectGroups(h))
+	if ok && !m.inv.leftUngrouped.Has(h) {
 		return places
 	}
 	places = slices.Clone(m.layersOf[0])
-	for _, g := range m.HostGroups(h) {
+	for _, g := range m.inv.HostGroups(h) {
 		places = append(places, m.layersOf[g.index]...)
 	}
 	slices.Sort(places)
@@ -97,7 +119,7 @@ type lineage struct {
 const maxLineage = 64
 
 // gather returns own and the lineages of groups, in order. It fails if one of them is too long.
-func (m *merger) gather(own []int, groups []*Group) (places []int, ok bool) {
+func (m *Variables) gather(own []int, groups []*Group) (places []int, ok bool) {
 	places = slices.Clone(own)
 	for _, g := range groups {
 		l := m.lineageOf(g)
@@ -110,10 +132,10 @@ func (m *merger) gather(own []int, groups []*Group) (places []int, ok bool) {
 	return slices.Compact(places), true
 }
 
-func (m *merger) lineageOf(g *Group) lineage {
+func (m *Variables) lineageOf(g *Group) lineage {
 	if !m.lineages[g.index].known {
 		places, ok := m.gather(m.layersOf[g.index], g.Parents)
-		if len(places) > maxLineage && !m.config.MergeHashes {
+		if len(places) > maxLineage && !m.inv.config.MergeHashes {
 			places = m.dropOverridden(places)
 		}
 		if len(places) > maxLineage {
@@ -125,7 +147,7 @@ func (m *merger) lineageOf(g *Group) lineage {
 }
 
 // dropOverridden leaves out the layers of which later ones leave nothing.
-func (m *merger) dropOverridden(places []int) []int {
+func (m *Variables) dropOverridden(places []int) []int {
 	var kept []int
 	later := map[string]bool{}
 	for _, i := range slices.Backward(places) {
@@ -142,14 +164,13 @@ func (m *merger) dropOverridden(places []int) []int {
 	return kept
 }
 
-// appendLayers appends the variables of layers. Ansible merges those of a part, then the parts of a stage, and
-// only then the stages, so a scalar between two mappings wipes out no more than its own part or stage.
-func (m *merger) appendLayers(vars []Var, layers []Layer) []Var {
+// appendLayers appends the variables of layers, batch by batch.
+func (m *Variables) appendLayers(vars []Var, layers []Layer) []Var {
 	stageStart, partStart := len(vars), len(vars)
 	for i, layer := range layers {
 		vars = m.appendLayer(vars, layer)
-		endsStage := i == len(layers)-1 || layers[i+1].stage != layer.stage
-		if endsStage || layers[i+1].part != layer.part {
+		endsStage := i == len(layers)-1 || layers[i+1].Stage != layer.Stage
+		if endsStage || layers[i+1].Part != layer.Part {
 			vars = m.settleFrom(partStart, vars)
 			partStart = len(vars)
 		}
@@ -162,22 +183,26 @@ func (m *merger) appendLayers(vars []Var, layers []Layer) []Var {
 }
 
 // settleFrom settles the end of vars ahead of the rest, which makes a difference only when mappings merge.
-func (m *merger) settleFrom(start int, vars []Var) []Var {
-	if !m.config.MergeHashes {
+func (m *Variables) settleFrom(start int, vars []Var) []Var {
+	if !m.inv.config.MergeHashes {
 		return vars
 	}
-	return vars[:start+len(m.settleVars(vars[start:]))]
+	return vars[:start+len(m.inv.settleVars(vars[start:]))]
 }
 
-func (m *merger) appendLayer(vars []Var, layer Layer) []Var {
+func (m *Variables) appendLayer(vars []Var, layer Layer) []Var {
 	if layer.Unreadable && !slices.ContainsFunc(m.skipped, func(u diag.Unchecked) bool { return u.Path == layer.Path }) {
-		reason := encrypted
+		reason, kind := encrypted, diag.Encrypted
 		if layer.Err != nil {
-			reason = describe(layer.Err.Span, layer.Err.Message)
+			reason, kind = describe(layer.Err.Span, layer.Err.Message), diag.Unreadable
 		}
-		m.skipped = append(m.skipped, diag.Unchecked{Path: layer.Path, Reason: reason})
+		m.skipped = append(m.skipped, diag.Unchecked{Path: layer.Path, Reason: reason, Kind: kind})
 	}
-	return append(vars, layer.Vars...)
+	for _, v := range layer.Vars {
+		v.Group = layer.Group
+		vars = append(vars, v)
+	}
+	return vars
 }
 
 func describe(at source.Span, message string) string {
@@ -204,18 +229,8 @@ func (inv *Inventory) settleVars(vars []Var) []Var {
 
 // combine returns the value that a variable has when later overrides earlier, under the hash_behaviour in force.
 func (inv *Inventory) combine(earlier, later any) any {
-	low, lowIsMap := earlier.(*value.Map)
-	high, highIsMap := later.(*value.Map)
-	if !inv.config.MergeHashes || !lowIsMap || !highIsMap {
-		return later
+	if inv.config.MergeHashes {
+		return value.Merge(earlier, later)
 	}
-	merged := new(value.Map)
-	for key, v := range low.All() {
-		merged.Set(key, v)
-	}
-	for key, v := range high.All() {
-		old, _ := merged.Get(key)
-		merged.Set(key, inv.combine(old, v))
-	}
-	return merged
+	return later
 }

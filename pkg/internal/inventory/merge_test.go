@@ -35,7 +35,7 @@ func TestDeepGraphsGiveTheVariablesOfEveryLayerInTurn(t *testing.T) {
 			if inv.Failed || inv.config.MergeHashes != (behaviour == "merge") {
 				t.Fatalf("not loaded as meant: %v", inv.Findings)
 			}
-			m := inv.newMerger("")
+			m := inv.Variables("")
 			for h := range HostID(inv.HostCount()) {
 				var all []Var
 				groups := inv.HostGroups(h)
@@ -44,7 +44,7 @@ func TestDeepGraphsGiveTheVariablesOfEveryLayerInTurn(t *testing.T) {
 						all = append(all, layer.Vars...)
 					}
 				}
-				if got, want := asJSON(m.varsOf(h)), asJSON(inv.settleVars(all)); got != want {
+				if got, want := asJSON(m.Of(h)), asJSON(inv.settleVars(all)); got != want {
 					t.Fatalf("%s, %d names: %s has %s, want %s", behaviour, names, inv.HostName(h), got, want)
 				}
 			}

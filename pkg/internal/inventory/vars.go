@@ -16,6 +16,8 @@ type Var struct {
 	Key   source.Span
 	// Node is the value. It is nil unless the variable is from YAML or JSON.
 	Node *yamlsrc.Node
+	// Group is whose variable it is, in what Variables returns. It is "" for a host's own.
+	Group string
 }
 
 // Layer is the variables that one file, or the sources together, give to a group or a host. A later Var of a name wins.
@@ -29,9 +31,16 @@ type Layer struct {
 	Unreadable bool
 	// Err says what is wrong with a broken file. It is nil for an encrypted one.
 	Err *yamlsrc.Error
+	// Inline is set for what the sources themselves hold.
+	Inline bool
+	Batch
+}
 
-	// stage numbers the layer's kind in the order of precedence, and part its group if it is inline, or else its folder.
-	stage, part int
+// Batch says with which others a layer is merged first. Ansible merges the layers of a part, then the parts of a stage, and
+// only then the stages, so under hash_behaviour = merge a scalar between two mappings wipes out no more than its own part or stage.
+type Batch struct {
+	// Stage numbers the layer's kind in the order of precedence, and Part its group if it is inline, or else its folder.
+	Stage, Part int
 }
 
 // varSource is variables in the form in which a reader found them.
@@ -60,6 +69,17 @@ func (inv *Inventory) appendHostVars(vars []Var, h HostID) []Var {
 		vars = inv.assignments[i].vars.appendTo(vars)
 	}
 	return vars
+}
+
+// PriorityVar is the variable that orders groups of the same depth. It counts only in a source, not in group_vars.
+const PriorityVar = priorityVar
+
+// Priority returns the group's ansible_group_priority. A nil group, such as one that only a run makes, has the default.
+func (g *Group) Priority() int64 {
+	if g == nil {
+		return defaultPriority
+	}
+	return g.priority
 }
 
 // rankGroups returns the groups other than all, in the order in which their variables apply.
@@ -108,7 +128,7 @@ func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
 			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, playbookDir))
 		}
 		for i := start; i < len(layers); i++ {
-			layers[i].stage = stage
+			layers[i].Stage = stage
 		}
 	}
 	return layers
@@ -136,7 +156,7 @@ func (inv *Inventory) withExtra(ranked []*Group, extra []string) []*Group {
 func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
 	for part, g := range groups {
 		if len(g.vars) > 0 {
-			layers = append(layers, Layer{Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars, part: part})
+			layers = append(layers, Layer{Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars, Inline: true, Batch: Batch{Part: part}})
 		}
 	}
 	return layers
@@ -145,7 +165,7 @@ func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
 func (inv *Inventory) appendGroupFiles(layers []Layer, groups []*Group, folders []string) []Layer {
 	for part, dir := range folders {
 		for _, g := range groups {
-			layers = inv.appendFileLayers(layers, dir, g.Name, Layer{Group: g.Name, part: part})
+			layers = inv.appendFileLayers(layers, dir, g.Name, g.Name, Batch{Part: part})
 		}
 	}
 	return layers
@@ -165,7 +185,7 @@ func (inv *Inventory) hostLayers(h HostID, folders [2][]string) []Layer {
 	var layers []Layer
 	if h >= 0 && inv.hosts[h].lastAssignment != none {
 		if vars := inv.appendHostVars(nil, h); len(vars) > 0 {
-			layers = append(layers, Layer{Path: vars[0].Key.Path(), Vars: vars})
+			layers = append(layers, Layer{Path: vars[0].Key.Path(), Vars: vars, Inline: true})
 		}
 	}
 	return inv.appendHostFiles(layers, inv.HostName(h), folders)
@@ -179,17 +199,17 @@ func (inv *Inventory) AddedHostLayers(playbookDir, name string) []Layer {
 func (inv *Inventory) appendHostFiles(layers []Layer, name string, folders [2][]string) []Layer {
 	for stage, dirs := range folders {
 		for part, dir := range dirs {
-			layers = inv.appendFileLayers(layers, dir, name, Layer{stage: stage, part: part})
+			layers = inv.appendFileLayers(layers, dir, name, "", Batch{Stage: stage + 1, Part: part})
 		}
 	}
 	return layers
 }
 
-// appendFileLayers appends the files for name in dir, with the group, stage and part of like.
-func (inv *Inventory) appendFileLayers(layers []Layer, dir, name string, like Layer) []Layer {
+// appendFileLayers appends the files for name in dir, as layers of group.
+func (inv *Inventory) appendFileLayers(layers []Layer, dir, name, group string, batch Batch) []Layer {
 	for _, path := range VarsFiles(inv.tree, inv.config, dir, name) {
 		layer := inv.varsFiles.Get(path, func() Layer { return readVarsFile(inv.tree, path) })
-		layer.Group, layer.stage, layer.part = like.Group, like.stage, like.part
+		layer.Group, layer.Batch = group, batch
 		layers = append(layers, layer)
 	}
 	return layers

@@ -57,7 +57,7 @@ func (e *explainer) host(name string) (*Host, error) {
 	for i, p := range e.run.Plays {
 		host.Plays = append(host.Plays, e.verdict(h, p, e.unlimited.Plays[i]))
 	}
-	host.VarsFiles = e.varsFiles(h, host)
+	host.VarsFiles = e.varsFiles(h)
 	return host, nil
 }
 
