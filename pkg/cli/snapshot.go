@@ -44,9 +44,9 @@ func isPipe(path string) bool {
 }
 
 func readStream(name string, stream io.Reader) (*source.File, error) {
-	data, err := io.ReadAll(io.LimitReader(stream, source.MaxFileSize+1))
-	if len(data) > source.MaxFileSize {
-		err = fmt.Errorf("the snapshot is larger than the limit of %d MiB for one file", source.MaxFileSize>>20)
+	data, err := io.ReadAll(io.LimitReader(stream, int64(source.FileSize.Max())+1))
+	if !source.FileSize.Allows(len(data)) {
+		err = fmt.Errorf("the snapshot is larger than %v", source.FileSize)
 	}
 	return source.NewFile(name, string(data)), err
 }

@@ -34,7 +34,11 @@ func (l *loader) ignores(path string) (ignoredFile, bool) {
 		if err != nil {
 			return false
 		}
-		found, _ := re.Match(name) // Past the time limit, the file is read.
+		found, err := re.Match(name)
+		if err != nil {
+			reason := "it is read, though inventory_ignore_patterns may leave it out: " + err.Error()
+			l.Unchecked = append(l.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.OverLimit})
+		}
 		return found
 	})
 }

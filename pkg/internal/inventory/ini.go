@@ -33,7 +33,12 @@ type iniReader struct {
 func (l *loader) readINI(f *source.File) {
 	r := iniReader{loader: l, file: f, group: l.groupByName[Ungrouped], section: hostsKey}
 	l.isINI[f] = true
-	l.reserve(min(strings.Count(f.Text, "\n"), len(f.Text)/8))
+	breaks := strings.Count(f.Text, "\n")
+	if !iniFits(f.Text, breaks) {
+		l.refuse(sourceFault(f.Path, "has more than %v", iniLines))
+		return
+	}
+	l.reserve(min(breaks, len(f.Text)/8, iniLines.Max()))
 	for line := range lines(f.Text, r.checkBOM()) {
 		switch {
 		case isComment(line):

@@ -99,7 +99,7 @@ func newLoader(in *input, toMend map[string]bool) *loader {
 	l := &loader{
 		Inventory: inv, input: in, toMend: toMend, failed: map[string]bool{},
 		reported: map[findingPlace]bool{}, counts: map[findingKind]int{},
-		edges: map[[2]*Group]bool{}, rangeBudget: maxRangeHosts,
+		edges: map[[2]*Group]bool{}, rangeBudget: int64(rangeHosts.Max()),
 		isINI: map[*source.File]bool{}, diverted: map[*Group]bool{}, explained: map[string]bool{},
 	}
 	l.link(l.addGroup(Mention{Name: All}), l.addGroup(Mention{Name: Ungrouped}))

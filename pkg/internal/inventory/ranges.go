@@ -3,21 +3,20 @@ package inventory
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 )
 
 const (
-	// maxRangeHosts is the most names that the ranges of one inventory may stand for.
-	maxRangeHosts = 5_000_000
 	// maxRangeName is the longest name with ranges, in bytes. DNS allows 253.
 	maxRangeName = 1024
 
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-var errTooManyHosts = fmt.Errorf("passes the limit of %d hosts from ranges", maxRangeHosts)
+var errTooManyHosts = fmt.Errorf("passes %v", rangeHosts)
 
 // rangeError says what is wrong with a range, as the end of a sentence about the host.
 type rangeError struct {
@@ -145,7 +144,7 @@ func rangeLength(start, end, step int64) int64 {
 	default:
 		return 0
 	}
-	return int64(min(distance/uint64(step), maxRangeHosts)) + 1
+	return int64(min(distance/uint64(step), math.MaxInt32)) + 1
 }
 
 func misshapenRange(text string) error {

@@ -93,7 +93,7 @@ func runScript(ctx context.Context, dir string, call scriptCall) (string, error)
 	err := cmd.Run()
 	switch {
 	case out.full:
-		return "", fmt.Errorf("prints more than the limit of %d MiB", source.MaxFileSize>>20)
+		return "", fmt.Errorf("prints more than %v", source.FileSize)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return "", fmt.Errorf("runs for longer than the limit of %v", scriptTimeout)
 	case cmd.ProcessState == nil:
@@ -112,7 +112,7 @@ type cappedBuffer struct {
 }
 
 func (b *cappedBuffer) Write(p []byte) (int, error) {
-	if b.data.Len()+len(p) > source.MaxFileSize {
+	if !source.FileSize.Allows(b.data.Len() + len(p)) {
 		b.full = true
 		b.overflow()
 		return 0, bytes.ErrTooLarge

@@ -32,7 +32,7 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := bytes.NewBuffer(make([]byte, 0, min(info.Size(), MaxFileSize)+bytes.MinRead))
+	content := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(FileSize.base))+bytes.MinRead))
 	_, err = content.ReadFrom(file)
 	return content.Bytes(), err
 }

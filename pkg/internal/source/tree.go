@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,9 +14,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
-
-// MaxFileSize is the most bytes that one file may hold.
-const MaxFileSize = 256 << 20
 
 // Kind is what a path leads to, once links are followed.
 type Kind uint8
@@ -74,8 +72,8 @@ func (t *Tree) read(path string) (*File, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, errors.New("not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, fmt.Errorf("larger than the limit of %d MiB for one file", MaxFileSize>>20)
+	case !FileSize.Allows(int(min(info.Size(), math.MaxInt))):
+		return nil, fmt.Errorf("larger than %v", FileSize)
 	}
 	data, err := t.fs.ReadFile(path)
 	if err != nil {

@@ -58,10 +58,10 @@ func TestListFollowsLinksForTheKind(t *testing.T) {
 func TestReadRefusesWhatCouldBlockOrFlood(t *testing.T) {
 	tree, root := oddFolder(t)
 	write(t, root, "huge", "")
-	must(t, os.Truncate(root+"/huge", source.MaxFileSize+1))
+	must(t, os.Truncate(root+"/huge", int64(source.FileSize.Max())+1))
 	for name, want := range map[string]string{
 		"pipe": "not a regular file", "Dir": "not a regular file", "broken": "no such file or directory",
-		"huge": "larger than the limit of 256 MiB for one file",
+		"huge": "larger than the limit of 128 MiB for one file (INVCHECK_SIZE_FACTOR=2 doubles it)",
 	} {
 		if _, err := tree.Read(filepath.Join(root, name)); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", name, err, want)

@@ -14,6 +14,8 @@ type jsonReader struct {
 	text string
 	at   int
 	err  *Error
+	// values counts the keys and values so far, up to maxValues.
+	values, maxValues int
 	// openItems and openPairs hold the entries of the collections that are being read.
 	openItems []*Node
 	openPairs []Pair
@@ -21,7 +23,7 @@ type jsonReader struct {
 
 // parseJSON returns neither a node nor an error if the file is not JSON.
 func parseJSON(f *source.File) (*Node, *Error) {
-	r := jsonReader{builder: newBuilder(f), text: f.Text}
+	r := jsonReader{builder: newBuilder(f), text: f.Text, maxValues: jsonValues.Max()}
 	r.doc.json = true
 	root := r.value(0)
 	if r.skipSpace(); root == nil || r.at < len(r.text) {
@@ -46,7 +48,10 @@ func (r *jsonReader) accept(c byte) bool {
 }
 
 func (r *jsonReader) value(depth int) *Node {
-	switch {
+	switch r.values++; {
+	case r.values > r.maxValues:
+		r.err = tooLarge(r.doc.file, jsonValues)
+		return nil
 	case depth > maxDepth:
 		r.err = tooDeep(r.doc.file.Span(r.at-1, r.at))
 		return nil
@@ -144,6 +149,7 @@ func (r *jsonReader) object(depth int) *Node {
 		var p Pair
 		if r.accept('"') {
 			p.Key = r.string()
+			r.values++
 		}
 		if p.Key != nil && r.accept(':') {
 			p.Value = r.value(depth + 1)

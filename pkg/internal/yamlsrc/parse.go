@@ -33,7 +33,7 @@ func tooDeep(at source.Span) *Error {
 func Parse(f *source.File) (*Node, error) {
 	root, err := parseJSON(f)
 	if root == nil && err == nil {
-		root, err = parseYAML(f)
+		root, err = parseYAMLWithinLimit(f)
 	}
 	if err != nil {
 		return nil, err

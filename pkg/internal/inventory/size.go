@@ -1,0 +1,33 @@
+package inventory
+
+import (
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+var (
+	rangeHosts = source.LimitCount(2_000_000, "hosts from ranges")
+	iniLines   = source.LimitCount(2_500_000, "lines in one INI file, where a header or a group's variable counts as 4")
+)
+
+// heavyLine is how many lines of hosts take the memory of one group, or of one variable of a group.
+const heavyLine = 4
+
+// iniFits tells whether an INI file of so many line breaks is within iniLines.
+func iniFits(text string, breaks int) bool {
+	if iniLines.Allows(heavyLine * (breaks + 1)) {
+		return true
+	}
+	total, inVars := 0, false
+	for line := range lines(text, 0) {
+		isHeader := line.text[0] == '['
+		if isHeader {
+			inVars = strings.Contains(line.text, ":"+varsKey+"]")
+		}
+		if total++; isHeader || inVars {
+			total += heavyLine - 1
+		}
+	}
+	return iniLines.Allows(total)
+}
