@@ -4,6 +4,7 @@ package ansiblecfg
 import (
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -12,31 +13,45 @@ const DefaultInventory = "/etc/ansible/hosts"
 
 // Config holds the settings that change how inventories, variables, patterns and roles are read. Paths are absolute.
 type Config struct {
+	// Release is the one whose behaviour is followed.
+	Release release.Release
 	// File is the ansible.cfg in force, or nil.
 	File *source.File
 	// Inventory is empty when only DefaultInventory would apply.
 	Inventory                  []string
 	RolesPath, CollectionsPath []string
+	// Slip is set when Inventory is empty although File tries to name one.
+	Slip *Slip
 	// PlaybookDir stands in for the playbook's folder where there is no playbook. It may be "".
 	PlaybookDir string
 
 	// InventoryPlugins are tried on each source in this order.
 	InventoryPlugins []string
+	// InventoryPluginPath lists the folders that hold inventory plugins outside collections.
+	InventoryPluginPath []string
+	// UnparsedFails stops Ansible when no source can be parsed, and AnyUnparsedFails when any cannot.
+	UnparsedFails, AnyUnparsedFails bool
 	// IgnoreExtensions are endings, and IgnorePatterns Python regexes, of names that a folder source skips.
 	IgnoreExtensions, IgnorePatterns []string
 	// YAMLExtensions are those of vars files, and YAMLInventoryExtensions those that the yaml plugin takes.
 	YAMLExtensions, YAMLInventoryExtensions []string
 
-	GroupNames                     GroupNames
-	DuplicateKeys, PatternMismatch Reaction
+	GroupNames    GroupNames
+	DuplicateKeys Reaction
+	// PatternMismatch is host_pattern_mismatch: what a term that matches nothing does.
+	PatternMismatch Reaction
 
 	VarsPlugins []string
 	// Precedence orders the kinds of group variables, lowest first.
 	Precedence []string
 	// MergeHashes is hash_behaviour = merge.
 	MergeHashes bool
-	// PrivateRoleVars keeps a role's defaults and vars from the rest of its play.
+	// PrivateRoleVars keeps a role's vars and defaults from the rest of its play.
 	PrivateRoleVars bool
+	// CachesFacts is set when facts outlast a run, so that the constructed plugin sees them.
+	CachesFacts bool
+	// UseExtraVars is the default of the constructed plugin's use_extra_vars.
+	UseExtraVars bool
 
 	settings   []Setting
 	passedOver []Skipped
@@ -97,10 +112,15 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Load returns the settings of an Ansible started in dir. An empty variable counts as unset.
-// Any error is an *Error, and the Config then has defaults in place of what could not be read.
+// Load is LoadAs for the newest release.
 func Load(tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
-	l := loader{Config: new(Config), tree: tree, dir: dir, getenv: getenv}
+	return LoadAs(release.Newest, tree, dir, getenv)
+}
+
+// LoadAs returns the settings of that release of Ansible, started in dir. An empty variable counts as unset.
+// Any error is an *Error, and the Config then has defaults in place of what could not be read.
+func LoadAs(r release.Release, tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
+	l := loader{Config: &Config{Release: r}, tree: tree, dir: dir, getenv: getenv}
 	if path := l.find(); path != "" {
 		l.read(path)
 	}

@@ -112,7 +112,8 @@ yaml_valid_extensions = .inv
 	in := func(path string) string { return source.Abs(root, path) }
 	want := &Config{
 		Inventory: []string{in("x")}, RolesPath: []string{in("conf/a"), in("b")},
-		CollectionsPath:  []string{in("conf/state/collections"), in("/usr/share/ansible/collections")},
+		CollectionsPath:     []string{in("conf/state/collections"), in("/usr/share/ansible/collections")},
+		InventoryPluginPath: []string{in("conf/state/plugins/inventory"), in("/usr/share/ansible/plugins/inventory")}, UnparsedFails: true,
 		InventoryPlugins: []string{"ini", "yaml"}, IgnoreExtensions: []string{".wins"},
 		YAMLExtensions: []string{".y"}, YAMLInventoryExtensions: []string{".inv"},
 		GroupNames: ReplaceSilently, DuplicateKeys: Fail, PatternMismatch: Ignore,

@@ -17,7 +17,8 @@ type sections map[string]map[string]*entry
 
 type entry struct {
 	lines []string
-	span  source.Span
+	// span is the value, key the key, and section the name in the header above it.
+	span, key, section source.Span
 }
 
 func (e *entry) value() string { return strings.TrimRight(strings.Join(e.lines, "\n"), "\n") }
@@ -33,6 +34,7 @@ func (s sections) get(section, key string) *entry {
 type parser struct {
 	sections sections
 	section  map[string]*entry
+	heading  source.Span
 	// last is the entry that a line indented past indent continues.
 	last   *entry
 	indent int
@@ -81,6 +83,7 @@ func (p *parser) header(name string, at source.Span) *Error {
 		return &Error{Span: at, Message: fmt.Sprintf("section %q appears twice", name)}
 	}
 	p.section, p.last = p.sections[name], nil
+	p.heading = at.File.Span(at.Start+1, at.Start+1+len(name))
 	return nil
 }
 
@@ -98,7 +101,7 @@ func (p *parser) entry(at source.Span) *Error {
 		return &Error{Span: name, Message: fmt.Sprintf("key %q appears twice in its section", key)}
 	}
 	value := trim(at.File.Span(at.Start+split+1, at.End))
-	p.last = &entry{lines: []string{value.Text()}, span: value}
+	p.last = &entry{lines: []string{value.Text()}, span: value, key: name, section: p.heading}
 	p.section[key] = p.last
 	return nil
 }

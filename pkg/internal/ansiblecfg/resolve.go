@@ -12,6 +12,8 @@ import (
 func (l *loader) resolve() {
 	if s := l.setting(DefaultInventory, "ANSIBLE_INVENTORY", "defaults.inventory"); s.Origin != FromDefault {
 		l.Inventory = l.paths(s, splitList(s.Value))
+	} else {
+		l.Slip = l.findSlip()
 	}
 	home := l.setting("~/.ansible", "ANSIBLE_HOME", "defaults.home")
 	ansibleHome := home.Value
@@ -20,15 +22,24 @@ func (l *loader) resolve() {
 	}
 	l.RolesPath = l.searchPath(l.setting(ansibleHome+"/roles:/usr/share/ansible/roles:/etc/ansible/roles",
 		"ANSIBLE_ROLES_PATH", "defaults.roles_path"))
-	l.CollectionsPath = l.searchPath(l.setting(ansibleHome+"/collections:/usr/share/ansible/collections",
-		"ANSIBLE_COLLECTIONS_PATH", "defaults.collections_path"))
+	collectionsPlaces := []string{"ANSIBLE_COLLECTIONS_PATH", "defaults.collections_path"}
+	if l.Release.TakesPluralCollectionsPaths() {
+		collectionsPlaces = []string{"ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_COLLECTIONS_PATHS", "defaults.collections_path", "defaults.collections_paths"}
+	}
+	l.CollectionsPath = l.searchPath(l.namedSetting("collections_path", ansibleHome+"/collections:/usr/share/ansible/collections", collectionsPlaces...))
 	if s := l.setting("", "ANSIBLE_PLAYBOOK_DIR", "defaults.playbook_dir"); s.Origin != FromDefault {
 		l.PlaybookDir = l.paths(s, []string{s.Value})[0]
 	}
 
 	const yamlExtensions = ".yml, .yaml, .json"
 	l.InventoryPlugins = list(l.setting("host_list, script, auto, yaml, ini, toml", "ANSIBLE_INVENTORY_ENABLED", "inventory.enable_plugins"))
-	l.IgnoreExtensions = list(l.setting(".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry",
+	l.InventoryPluginPath = l.searchPath(l.setting(ansibleHome+"/plugins/inventory:/usr/share/ansible/plugins/inventory",
+		"ANSIBLE_INVENTORY_PLUGINS", "defaults.inventory_plugins"))
+	ignored := ".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry"
+	if l.Release.SkipsINIInFolders() {
+		ignored += ", .ini"
+	}
+	l.IgnoreExtensions = list(l.setting(ignored,
 		"ANSIBLE_INVENTORY_IGNORE", "inventory.ignore_extensions", "defaults.inventory_ignore_extensions"))
 	l.IgnorePatterns = list(l.setting("", "ANSIBLE_INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns", "defaults.inventory_ignore_patterns"))
 	l.YAMLExtensions = list(l.setting(yamlExtensions, "ANSIBLE_YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"))
@@ -38,9 +49,8 @@ func (l *loader) resolve() {
 		inventoryExtensions.Name = "inventory_plugin_yaml." + inventoryExtensions.Name
 		l.settings = append(l.settings, inventoryExtensions)
 	}
-	// These two change no check. They are read so that Settings lists them.
-	l.setting("false", "ANSIBLE_INVENTORY_UNPARSED_FAILED", "inventory.unparsed_is_failed")
-	l.setting("false", "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "inventory.any_unparsed_is_failed")
+	l.UnparsedFails = l.boolean("ANSIBLE_INVENTORY_UNPARSED_FAILED", "inventory.unparsed_is_failed")
+	l.AnyUnparsedFails = l.boolean("ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "inventory.any_unparsed_is_failed")
 
 	names := []string{string(KeepAndWarn), string(KeepSilently), string(ReplaceAndWarn), string(ReplaceSilently)}
 	l.GroupNames = GroupNames(names[l.choice(names, "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names")])
@@ -54,8 +64,26 @@ func (l *loader) resolve() {
 		"all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
 	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
-	private := l.setting("false", "ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars")
-	l.PrivateRoleVars = slices.Contains(strings.Fields("y yes on 1 true t"), strings.ToLower(strings.TrimSpace(private.Value)))
+	l.PrivateRoleVars = l.boolean("ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars")
+	cache := unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value)
+	l.CachesFacts = !slices.Contains([]string{"", "memory", "ansible.builtin.memory", "ansible.legacy.memory"}, cache)
+	l.UseExtraVars = l.boolean("ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars")
+}
+
+// boolean reads a setting that is off by default. As in Ansible's ensure_type, any other word, or a quoted one, is false.
+func (l *loader) boolean(places ...string) bool { return IsTrue(l.setting("false", places...).Value) }
+
+// IsTrue tells whether Ansible takes the text of a setting or of a plugin's option for true.
+func IsTrue(text string) bool {
+	return slices.Contains([]string{"y", "yes", "on", "1", "true", "t"}, strings.ToLower(strings.TrimSpace(text)))
+}
+
+// namedSetting is setting for one whose last key is not its usual name.
+func (l *loader) namedSetting(name, fallback string, places ...string) Setting {
+	s := l.lookUp(fallback, places...)
+	s.Name = name
+	l.settings = append(l.settings, s)
+	return s
 }
 
 // setting is lookUp, and records the result for Settings.
