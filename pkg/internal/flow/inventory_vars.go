@@ -56,15 +56,6 @@ func (r *Run) own(h inventory.HostID, name string) *givenVar {
 	return r.given[name]
 }
 
-// give notes a variable that add_host gives to h.
-func (r *Run) give(h inventory.HostID, name string, value any) {
-	given := r.own(h, name)
-	if _, isFromFile := value.(inventory.Var); !isFromFile {
-		play := r.Plays[len(r.Plays)-1]
-		given.values[h] = []givenValue{{play, &playbook.Step{Index: -1, Task: &playbook.Task{Span: play.Play.Span}}, &playbook.Var{}, value}}
-	}
-}
-
 // give notes the value of an argument of the add_host at s.
 func (s scope) give(h inventory.HostID, arg *playbook.Var, value any) {
 	given := s.play.run.own(h, arg.Name)

@@ -158,7 +158,7 @@ func (s scope) addedGroups(level Level) []string {
 
 // giveVars works out the other arguments of an add_host, which become variables of h.
 func (s scope) giveVars(h inventory.HostID, level Level) {
-	for _, arg := range s.step.Task.Args {
+	for i, arg := range s.step.Task.Args {
 		if slices.Contains(playbook.HostArgs, arg.Name) || slices.Contains(playbook.GroupArgs, arg.Name) {
 			continue
 		}
@@ -168,7 +168,7 @@ func (s scope) giveVars(h inventory.HostID, level Level) {
 			value = jinja.Unknown{}
 		}
 		if level > Dormant {
-			s.play.run.give(h, arg.Name, value)
+			s.give(h, &s.step.Task.Args[i], value)
 		}
 	}
 }
@@ -177,7 +177,7 @@ func (s scope) giveVars(h inventory.HostID, level Level) {
 func (s scope) giveHostVars(h inventory.HostID, name string) {
 	for _, layer := range s.play.run.fleet.AddedHostLayers(s.play.Body.Dir, name) {
 		for _, v := range layer.Vars {
-			s.play.run.give(h, v.Name, v)
+			s.play.run.own(h, v.Name)
 		}
 	}
 }

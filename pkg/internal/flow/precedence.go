@@ -2,9 +2,12 @@ package flow
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
@@ -56,7 +59,7 @@ func inChoice(choice playbook.VarsChoice, name string, d Definition, yield visit
 	d.Doubtful = d.Doubtful || !choice.Certain
 	for _, file := range slices.Backward(choice.Files) {
 		whole := d
-		whole.file, whole.IsFile, whole.Unreadable = file, true, file.Problem != ""
+		whole.file, whole.IsFile, whole.Unreadable = file, true, file.Problem != "" && file.Vars == nil
 		if !inVars(file.Vars, name, d, yield) || name == everyName && !yield(whole) {
 			return false
 		}
@@ -133,11 +136,18 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 }
 
 func inRole(role *playbook.Role, name string, origin Origin, yield visitor) bool {
-	vars := role.Defaults
+	d, vars, folder := Definition{Origin: origin, Owner: role.Dir}, role.Defaults, "defaults"
 	if origin == RoleVars {
-		vars = role.Vars
+		vars, folder = role.Vars, "vars"
 	}
-	return inVars(vars, name, Definition{Origin: origin, Owner: role.Dir}, yield)
+	if name != everyName || role.Files == nil {
+		return inVars(vars, name, d, yield)
+	}
+	main := filepath.Join(role.Dir, folder, "main")
+	unread := lists.Keep(role.Files(), func(file *playbook.File) bool {
+		return file.Problem != "" && file.Vars == nil && strings.HasPrefix(file.Path, main)
+	})
+	return inChoice(playbook.VarsChoice{Files: unread, Certain: true}, name, d, yield) && inVars(vars, name, d, yield)
 }
 
 // ofFacts yields what earlier tasks have left for the host, latest first: by SetFact, which register shares, or by IncludeVars.

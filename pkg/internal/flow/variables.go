@@ -3,12 +3,15 @@ package flow
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
+	"math/big"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -107,22 +110,56 @@ func isPlain(v any) bool {
 				return false
 			}
 		}
-	case jinja.Unknown, jinja.Undefined, jinja.Lazy:
+	case nil, bool, int64, *big.Int, float64, string, value.Unsafe, value.Timestamp:
+	default:
 		return false
 	}
 	return true
 }
 
-// Later returns the set_fact, register and include_vars by which the play's own tasks may give the host a variable, in running order.
-func (v Variables) Later(name string) []Definition {
+// Later returns, in running order, the definitions that tasks may yet bring for the host:
+// set_fact, register and include_vars in the rest of the run, and the vars and parameters of this play's tasks and roles.
+func (v Variables) Later() []Definition {
 	s := v.scope
-	s.host = &class{host: s.host.host, alone: true}
 	return distinct(gather(func(yield visitor) bool {
-		for _, step := range s.play.Body.Facts[name] {
-			s.ofFact(s.play, step, name, yield)
+		for _, play := range s.play.run.Plays[min(s.play.index, len(s.play.run.Plays)):] {
+			if s.host.level(play.Hosts) < Possible {
+				continue
+			}
+			leaves := map[*playbook.Step][]string{}
+			for _, name := range slices.Sorted(maps.Keys(play.Body.Facts)) {
+				for _, step := range play.Body.Facts[name] {
+					leaves[step] = append(leaves[step], name)
+				}
+			}
+			for _, step := range play.Body.Steps {
+				if play == s.play && len(step.Task.Vars) > 0 && s.host.level(play.passing(step)) >= Possible {
+					inStep(step, everyName, func(d Definition) bool { return d.code.Data == nil || yield(d) })
+				}
+				for _, name := range leaves[step] {
+					s.ofFact(play, step, name, yield)
+				}
+			}
 		}
 		return true
 	}))
+}
+
+// FindHost is HostID for a name that a user has typed.
+func (r *Run) FindHost(name string) (inventory.HostID, error) {
+	if h, ok := r.HostID(name); ok {
+		return h, nil
+	}
+	if r.Inventory.Group(name) != nil {
+		return 0, fmt.Errorf("%q is a group, and one host is needed", name)
+	}
+	if near, ok := similar.Closest(name, slices.Concat(r.AddedHosts(), r.Inventory.HostNames())); ok {
+		return 0, fmt.Errorf("the inventory has no host %q; did you mean %q?", name, near)
+	}
+	if r.Inventory.Open {
+		return 0, fmt.Errorf("the inventory has no host %q, unless a source that was not read gives it; --snapshot adds those", name)
+	}
+	return 0, fmt.Errorf("the inventory has no host %q", name)
 }
 
 // Definitions returns every place in the project that sets a variable, for any host, strongest first as far as that can be said without one.

@@ -97,7 +97,7 @@ func TestDefinitionsComeStrongestFirst(t *testing.T) {
 	c.expect(t, c.at(1, "w1").Definitions("x")[1:],
 		"perhaps, set_fact, site.yml:5?", "fact, set_fact, site.yml:3", "loaded, include_vars, loaded.yml:1",
 		"role, vars of role app, roles/app/vars/main.yml:1", "file, vars_files, file.yml:1", "play, play vars, site.yml:9",
-		"host, host, inv/host_vars/w1.yml:1", "<nil>, add_host, site.yml:1", "inline-host, host, inv/hosts.ini:2",
+		"host, host, inv/host_vars/w1.yml:1", "added, add_host, site.yml:7", "inline-host, host, inv/hosts.ini:2",
 		"web, group web, group_vars/web.yml:1", "all, group all, inv/group_vars/all.yml:1", "inline-group, group web, inv/hosts.ini:6",
 		"default, defaults of role app, roles/app/defaults/main.yml:1")
 	if got, _, _ := c.at(1, "w1").Rendered("x"); got != "extra" {
@@ -108,7 +108,7 @@ func TestDefinitionsComeStrongestFirst(t *testing.T) {
 func TestAPlaySeesNothingOfItsOwnTasksAsItBegins(t *testing.T) {
 	c := followForVariables(t, everywhere)
 	c.expect(t, c.at(0, "w1").Definitions("x")[:2], "host, host, inv/host_vars/w1.yml:1", "inline-host, host, inv/hosts.ini:2")
-	c.expect(t, c.at(0, "w1").Later("x"), "fact, set_fact, site.yml:3", "loaded, include_vars, loaded.yml:1", "perhaps, set_fact, site.yml:5?")
+	c.expect(t, c.at(0, "w1").Later(), "fact, set_fact, site.yml:3", "loaded, include_vars, loaded.yml:1", "perhaps, set_fact, site.yml:5?")
 }
 
 func TestWithoutAPlayOnlyTheInventoryCounts(t *testing.T) {
