@@ -100,6 +100,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.renameCommand(),
 		a.configCommand(),
 		a.initCommand(),
+		a.serverCommand(),
 	)
 	return root
 }

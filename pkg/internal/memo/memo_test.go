@@ -1,6 +1,7 @@
 package memo
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -56,4 +57,13 @@ func TestParallelKeepsTheOrder(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestParallelPanicsInItsCaller(t *testing.T) {
+	defer func() {
+		if cause, _ := recover().(string); !strings.Contains(cause, "divide by zero") || !strings.Contains(cause, "memo_test.go") {
+			t.Errorf("the panic lacks its cause or its stack: %q", cause)
+		}
+	}()
+	Parallel([]int{1, 0, 2}, func(i int) int { return 1 / i })
 }

@@ -19,6 +19,14 @@ import (
 // version is that of the settings file and of profiles.
 const version = "1"
 
+// Error is a fault in the settings or in a profile.
+type Error struct {
+	Span    source.Span
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
 // reader turns YAML into settings. It keeps the first error, and gives zero values for whatever is wrong.
 type reader struct {
 	tree      *source.Tree
@@ -40,7 +48,7 @@ func (r *reader) failf(at source.Span, format string, args ...any) {
 	if from := at.From(); from.Line > 0 {
 		place = fmt.Sprintf("%s:%d:%d", place, from.Line, from.Column)
 	}
-	r.err = fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
+	r.err = fmt.Errorf("%s: %w", place, &Error{at, fmt.Sprintf(format, args...)})
 }
 
 func (r *reader) open(path string) *source.File {

@@ -1,0 +1,101 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// analysis is what a bare lint in one folder makes of one view. It is not changed once it is made.
+type analysis struct {
+	*view
+	tree *source.Tree
+	// root is the top of what was checked.
+	root string
+	// workspace is nil if there is nothing to check, or if it could not be loaded.
+	workspace *discover.Workspace
+	runs      []*flow.Run
+	// findings are those that lint reports, or else the fault in a file that keeps it from checking.
+	findings []diag.Finding
+	// failure is why there is no check, if that has no place in a file.
+	failure error
+	// inputs returns the resolved paths of the inventories, the code, and the files with findings.
+	inputs func() map[string]bool
+}
+
+// analyse checks the project in dir. What it returns is incomplete if ctx has ended.
+func (s *server) analyse(ctx context.Context, dir string, open buffers, cache *source.Cache) *analysis {
+	a := &analysis{view: newView(s.Disk, open), root: dir}
+	a.tree, a.inputs = cache.Tree(a.view), sync.OnceValue(a.findInputs)
+	_, err := guarded(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
+	fail := func(at source.Span, message string) {
+		a.findings = []diag.Finding{{Severity: diag.Error, Span: at, Message: message, Details: []string{"nothing is checked until this is put right"}}}
+	}
+	if fault, ok := errors.AsType[*settings.Error](err); ok {
+		fail(fault.Span, fault.Message)
+	} else if fault, ok := errors.AsType[*ansiblecfg.Error](err); ok && fault.Span.File != nil {
+		fail(fault.Span, "Ansible would not start: "+fault.Message)
+	} else if !errors.Is(err, discover.ErrNothingToCheck) {
+		a.failure = err
+	}
+	return a
+}
+
+func (s *server) lint(ctx context.Context, a *analysis) error {
+	w, err := discover.Open(ctx, discover.Request{Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names()})
+	if err != nil {
+		return err
+	}
+	outcome, err := check.Run(ctx, w)
+	if err != nil {
+		return err
+	}
+	a.root, a.workspace, a.runs = w.Root, w, outcome.Runs
+	if _, err := outcome.Accept(""); err != nil {
+		return err
+	}
+	a.findings = outcome.AtLeast(s.Lowest)
+	return nil
+}
+
+// isEmpty tells whether the folder holds nothing of Ansible's.
+func (a *analysis) isEmpty() bool { return a.workspace == nil && a.findings == nil && a.failure == nil }
+
+func (a *analysis) findInputs() map[string]bool {
+	inputs := map[string]bool{}
+	add := func(path string) {
+		if path != "" {
+			inputs[a.tree.Real(path)] = true
+		}
+	}
+	for _, f := range a.findings {
+		add(f.Span.Path())
+	}
+	if a.workspace == nil {
+		return inputs
+	}
+	add(a.workspace.Settings.Baseline)
+	for _, p := range a.workspace.Projects {
+		for _, inv := range p.Inventories {
+			for _, path := range inv.Files {
+				add(path)
+			}
+		}
+		for _, file := range p.Files {
+			add(file.Path)
+		}
+	}
+	return inputs
+}
+
+// isInput tells whether the check is known to hang on the file at path.
+func (a *analysis) isInput(path string) bool { return a.inputs()[a.tree.Real(path)] }
