@@ -1,12 +1,14 @@
 package flow
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/pyre"
 )
 
 // magic returns one of Ansible's own variables about hosts and groups.
@@ -126,6 +128,10 @@ func (s scope) matching(text string) any {
 	}
 	s.groupReads++
 	terms := pattern.Parse(text)
+	if slices.ContainsFunc(terms, func(term pattern.Term) bool { return errors.Is(s.state().selectTerm(term).Err, pyre.ErrTimeLimit) }) {
+		s.jinja.Steps = 0 // As for a slow regex in a filter.
+		return jinja.Unknown{}
+	}
 	return hostList{scope: s, hosts: s.state().match(terms), order: func(level Level) []inventory.HostID {
 		result, _ := pattern.Match(view{s.state(), level}, terms)
 		return result.Hosts

@@ -19,6 +19,9 @@ func iniFits(text string, breaks int) bool {
 	if iniLines.Allows(heavyLine * (breaks + 1)) {
 		return true
 	}
+	if !iniLines.Allows(breaks) {
+		return false
+	}
 	total, inVars := 0, false
 	for line := range lines(text, 0) {
 		isHeader := line.text[0] == '['

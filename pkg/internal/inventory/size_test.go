@@ -11,11 +11,12 @@ func TestINILinesCountByTheirMemory(t *testing.T) {
 	defer func(limit source.SizeLimit) { iniLines = limit }(iniLines)
 	iniLines = source.LimitCount(12, "lines")
 	for text, want := range map[string]bool{
-		"[web]\n" + strings.Repeat("h a=1\n\n", 8): true,
-		"[web]\n" + strings.Repeat("h\n", 9):       false,
-		"[web:vars]\na=1\nb=2\n":                   true,
-		"[web:vars]\na=1\nb=2\nc=3\n":              false,
-		"[a]\n[b]\n[c]\n[d]":                       false,
+		"[web]\n" + strings.Repeat("h a=1\n", 8): true,
+		strings.Repeat("\n", 13):                 false,
+		"[web]\n" + strings.Repeat("h\n", 9):     false,
+		"[web:vars]\na=1\nb=2\n":                 true,
+		"[web:vars]\na=1\nb=2\nc=3\n":            false,
+		"[a]\n[b]\n[c]\n[d]":                     false,
 	} {
 		if got := iniFits(text, strings.Count(text, "\n")); got != want {
 			t.Errorf("%q fits: %v", text, got)

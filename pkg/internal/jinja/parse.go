@@ -5,17 +5,21 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // maxDepth limits nesting, and the length of a chain of operators, filters or elifs.
 // Python's own recursion limit stops Jinja2 before it.
 const maxDepth = 1000
 
+var textSize = source.LimitMiB(8, "for one template")
+
 // Error is a syntax error. Its message never quotes the text.
 type Error struct {
 	Offset  int
 	Message string
-	// Limit is set when the text is past maxDepth rather than wrong.
+	// Limit is set when the text is past a limit rather than wrong.
 	Limit bool
 }
 
@@ -73,6 +77,9 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // parseWith turns the panic by which the parser gives up into an error.
 func parseWith[N Node](start parser, parse func(*parser) N) (n N, err error) {
+	if !textSize.Allows(len(start.text)) {
+		return n, &Error{Message: "longer than " + textSize.String(), Limit: true}
+	}
 	p := parsers.Get().(*parser)
 	*p = start
 	defer func() {
