@@ -95,6 +95,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(),
 		a.hostsCommand(),
 		a.planCommand(),
+		a.varsCommand(),
 		a.graphCommand(),
 		a.diffCommand(),
 		a.renameCommand(),
