@@ -34,7 +34,7 @@ func (f *fleet) group(name string) (group, bool) {
 	return f.groups.Get(name, func() group {
 		order, _ := f.GroupHosts(name)
 		g := group{exists: Sure, declared: order, hosts: reachOf(bitset.Of(order...), Sure)}
-		if f.Open || f.Sample {
+		if f.Sample || f.MayFill(f.Group(name)) {
 			g.hosts = g.hosts.or(anyone)
 		}
 		return g

@@ -138,6 +138,9 @@ func (s *state) selectWhole(term pattern.Term) selection {
 	_, isHost := s.anyHostID(term.Name)
 	if term.IsLiteral() && !isHost {
 		g := s.group(term.Name)
+		if _, mayBeHost := s.fleet.MayAddHost(term.Name); mayBeHost && g.exists == Never {
+			return selection{Hosts: anyone, Names: Possible}
+		}
 		return selection{Hosts: g.hosts, Names: g.exists}
 	}
 	var selected selection

@@ -123,7 +123,7 @@ func (s *state) group(name string) group {
 			g.exists, g.hosts = max(g.exists, f.hosts.Best()), g.hosts.or(f.hosts)
 		}
 	}
-	if s.fleet.Open {
+	if _, ok := s.fleet.MayAddGroup(name); ok {
 		g.exists, g.hosts = max(g.exists, Possible), g.hosts.or(anyone)
 	}
 	return g

@@ -64,8 +64,8 @@ func (l *loader) settle(w awaitedGroups) {
 			continue
 		}
 		l.readSnapshot() // It may stand for a source that comes first.
-		switch {
-		case l.Open || l.inSnapshot[name]: // What was not run may have declared it.
+		switch _, mayExist := l.MayAddGroup(name); {
+		case mayExist || l.inSnapshot[name]: // What was not run may have declared it.
 			l.arrive(a, l.addGroup(Mention{Name: name}))
 		case l.mending:
 			l.undeclared = append(l.undeclared, a)

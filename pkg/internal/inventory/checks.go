@@ -44,7 +44,8 @@ func (l *loader) checkEmptyChildren() {
 		if meant == nil || len(someHosts(meant)) == 0 || l.edges[[2]*Group{parent, meant}] {
 			continue
 		}
-		if !sure && (l.Open || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) { // The empty group may be wanted.
+		supply, mayFill := l.MayAddGroup(g.Name)
+		if supply.Breadth != AnyName || !sure && (mayFill || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) { // The empty group may be wanted.
 			continue
 		}
 		f := newFault(RuleMisspeltChild, m.Span, m.Name,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
@@ -17,6 +18,8 @@ type constructor struct {
 	*loader
 	evaluation
 	strict bool
+	// usesExtra is use_extra_vars, which reaches compose and keyed_groups but not groups.
+	usesExtra bool
 	// groupFolders and hostFolders are empty without use_vars_plugins.
 	groupFolders []string
 	hostFolders  [2][]string
@@ -28,6 +31,8 @@ type constructor struct {
 
 func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	c := &constructor{loader: l, strict: isOn(settings.Get("strict"), false), refused: map[*yamlsrc.Node]bool{}}
+	c.usesExtra = isOn(settings.Get("use_extra_vars"), l.config.UseExtraVars) &&
+		len(namesIn(settings.Get("compose")))+len(namesIn(settings.Get("keyed_groups"))) > 0
 	if isOn(settings.Get("use_vars_plugins"), false) {
 		c.groupFolders, c.hostFolders = l.varsFolders(GroupVarsDir, l.VarsDirs...), l.hostVarsFolders("")
 	}
@@ -50,11 +55,20 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 			}
 		}
 	}
-	if c.unsure {
-		l.leaveOut(f.Path, "an expression or a variable of the constructed plugin is not supported, so its groups may lack hosts")
-	}
-	if l.Open {
-		l.addPluginFamilies(settings)
+	u := &Unread{Path: f.Path, Plugin: settings.Get(pluginKey).Text, Kind: diag.NotRun, groups: l.offersOf(constructedNames, settings)}
+	switch {
+	case c.unsure:
+		u.Cause = "an expression or a variable of the constructed plugin is not supported, so its groups may lack hosts"
+		l.leaveOut(u)
+	case c.missed && l.config.CachesFacts:
+		u.Cause = "the constructed plugin also sees cached facts, which are not read, so its groups may lack hosts"
+		l.leaveOut(u)
+	case c.usesExtra && l.ExtraVars == nil:
+		u.Cause = "the constructed plugin also sees extra variables, which are not known, so its groups may lack hosts"
+		l.leaveOut(u)
+	case l.Open:
+		u.Cause = "the constructed plugin also groups the hosts of sources that are not read"
+		l.doubt(u)
 	}
 }
 
@@ -101,7 +115,8 @@ func (c *constructor) gather(h HostID) {
 // usable tells whether an expression gave a value, and otherwise does what Ansible does.
 func (c *constructor) usable(h HostID, expr *yamlsrc.Node, result outcome) bool {
 	c.unsure = c.unsure || result == unknown
-	if result == fails && c.strict {
+	mayBeGiven := c.missed && (c.config.CachesFacts || c.usesExtra && c.ExtraVars == nil)
+	if result == fails && c.strict && !mayBeGiven {
 		c.refuseExpr(h, expr, "fails, and strict is on")
 	}
 	return result == known
@@ -118,8 +133,12 @@ func (c *constructor) refuseExpr(h HostID, expr *yamlsrc.Node, reason string) {
 
 // evaluate returns the value of a setting that is an expression. Only a condition may be a boolean, or have braces.
 func (c *constructor) evaluate(expr *yamlsrc.Node, isCondition bool) (any, outcome) {
+	if c.extra = nil; c.usesExtra && !isCondition {
+		c.extra = c.ExtraVars
+	}
+	hasBraces := strings.HasPrefix(strings.TrimSpace(expr.Text), "{{") && !c.config.Release.ConstructedTakesTruthy()
 	switch {
-	case isCondition && (!expr.IsString() || strings.HasPrefix(strings.TrimSpace(expr.Text), "{{")):
+	case isCondition && (!expr.IsString() || hasBraces):
 		return c.render(expr.Value())
 	case !expr.IsString():
 		return nil, fails
@@ -143,6 +162,9 @@ func (c *constructor) compose(h HostID, settings *yamlsrc.Node) {
 func (c *constructor) conditional(h HostID, settings *yamlsrc.Node) {
 	for _, pair := range settings.Pairs {
 		v, result := c.evaluate(pair.Value, true)
+		if result == known && c.config.Release.ConstructedTakesTruthy() {
+			v = value.IsTruthy(v)
+		}
 		if _, isBool := v.(bool); result == known && !isBool {
 			result = fails
 		}

@@ -26,7 +26,11 @@ const (
 type evaluation struct {
 	evaluator jinja.Evaluator
 	// vars has a later value of a name after an earlier one.
-	vars      []Var
+	vars []Var
+	// extra outranks vars. It may be nil.
+	extra *value.Map
+	// missed is set once a variable is asked for that is in neither.
+	missed    bool
 	resolving []string
 	exprs     memo.Map[exprText, jinja.Expr]
 	templates memo.Map[string, *jinja.Template]
@@ -37,17 +41,30 @@ type exprText struct {
 	isCondition bool
 }
 
-// Lookup makes the evaluation a jinja.Scope. All variables are known, so one that is missing surely fails.
+// Lookup makes the evaluation a jinja.Scope.
 func (e *evaluation) Lookup(name string) any {
-	for _, v := range slices.Backward(e.vars) {
-		if v.Name == name && !slices.Contains(e.resolving, name) {
-			e.resolving = append(e.resolving, name)
-			resolved := e.resolve(v.Value)
-			e.resolving = e.resolving[:len(e.resolving)-1]
-			return resolved
+	v, ok := e.variable(name)
+	e.missed = e.missed || !ok
+	if !ok || slices.Contains(e.resolving, name) {
+		return jinja.Undefined{Name: name, Cause: fails}
+	}
+	e.resolving = append(e.resolving, name)
+	defer func() { e.resolving = e.resolving[:len(e.resolving)-1] }()
+	return e.resolve(v)
+}
+
+func (e *evaluation) variable(name string) (any, bool) {
+	if e.extra != nil {
+		if v, ok := e.extra.Get(name); ok {
+			return v, true
 		}
 	}
-	return jinja.Undefined{Name: name, Cause: fails}
+	for _, v := range slices.Backward(e.vars) {
+		if v.Name == name {
+			return v.Value, true
+		}
+	}
+	return nil, false
 }
 
 // resolve evaluates the templates in a variable's value.

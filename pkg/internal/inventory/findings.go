@@ -117,8 +117,8 @@ func (l *loader) refuse(f *fault) {
 	l.report(diag.Error, f)
 }
 
-func (l *loader) skip(path, reason string) {
-	l.Unchecked = append(l.Unchecked, diag.Unchecked{Path: path, Reason: reason})
+func (l *loader) skip(path string, kind diag.UncheckedKind, reason string) {
+	l.Unchecked = append(l.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: kind})
 }
 
 func clip(name string) string {

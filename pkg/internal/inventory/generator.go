@@ -3,6 +3,7 @@ package inventory
 import (
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -95,7 +96,8 @@ func (g *generator) evaluate(setting *yamlsrc.Node) any {
 		g.refuse(newFault(RuleUnparsedSource, setting.Span(), "",
 			"this template of the generator plugin does not parse, or uses a name that is no layer"))
 	default:
-		g.leaveOut(setting.Span().Path(), "a template of the generator plugin is not supported, so hosts and groups are missing")
+		g.leaveOut(unknownSource(setting.Span().Path(), diag.NotRun,
+			"a template of the generator plugin is not supported, so hosts and groups are missing"))
 	}
 	g.broken = true
 	return nil

@@ -1,4 +1,4 @@
-// Package inventory reads inventory sources as ansible-core 2.20 does, into a graph of groups and hosts,
+// Package inventory reads inventory sources as ansible-core does, into a graph of groups and hosts,
 // and reports what Ansible refuses or misreads in them.
 package inventory
 
@@ -32,8 +32,10 @@ type Inventory struct {
 	Unchecked []diag.Unchecked
 	// Failed is set when Ansible fails to parse at least one source.
 	Failed bool
-	// Open is set when a script, a plugin or an encrypted source was not run or read.
+	// Open is set when a script, a plugin or an encrypted source was not run or read, so that its hosts are not known.
 	Open bool
+	// Unread are those sources. Only the names that they may add are in doubt.
+	Unread []*Unread
 	// Families are names and globs, such as tag_*, of groups that unrun plugins or a template's placeholders may make.
 	Families []string
 	// Commented are the groups that are commented out.

@@ -13,6 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // Options say where and how sources are read. Tree and Config are required.
@@ -26,6 +27,8 @@ type Options struct {
 	// Snapshot is the output of ansible-inventory --list or of a script. It stands in for all that is not run or read.
 	Snapshot   *source.File
 	RunScripts bool
+	// ExtraVars are all that -e gives, for use_extra_vars. They are nil if the command line is not known.
+	ExtraVars *value.Map
 }
 
 // Load reads sources, as -i takes them, into one inventory.

@@ -195,7 +195,7 @@ keyed_groups:
   - {key: zone, separator: ""}
 `)
 	expect(t, "open", inv.Open, true)
-	expect(t, "families", inv.Families, []string{"front_end", "tag_*", "tagged", "_*"})
+	expect(t, "families", inv.Families, []string{"front_end", "tag_*", "tagged", "_*", "aws_ec2"})
 }
 
 func TestConstructedAdmitsWhatItCannotEvaluate(t *testing.T) {

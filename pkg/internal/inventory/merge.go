@@ -14,7 +14,7 @@ import (
 // Variables works out the values that an inventory gives to one host after another. Hosts that get the same layers
 // share the work on those. It is not safe for concurrent use.
 type Variables struct {
-	inv *Inventory
+	inv    *Inventory
 	layers []Layer
 	// layersOf has, for each group's index, its places in layers.
 	layersOf    [][]int

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -45,10 +45,10 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 		l.readConstructed(f, root)
 	case p == generatorPlugin:
 		l.readGenerator(f, root)
-	case isKnownPlugin(p) || strings.Contains(string(p), ".") || enabled != autoPlugin || l.hasOwnPlugin(name.Text, f):
-		l.addPluginFamilies(root)
-		l.leaveOut(f.Path, "settings of the "+quote(name.Text)+" inventory plugin, which is not run; "+
-			"pass the output of ansible-inventory --list with --snapshot")
+	case l.findsOwnPlugin(name.Text, f):
+		l.readCloudFile(otherPlugin, f, root)
+	case isKnownPlugin(p) || strings.Contains(string(p), ".") || enabled != autoPlugin || l.hasPluginPath():
+		l.readCloudFile(cloudPluginNamed(p), f, root)
 	default:
 		fault := newFault(RuleUnparsedSource, name.Span(), name.Text, "there is no inventory plugin %s", quote(name.Text)).
 			detail("give a collection's plugin by its full name, and the folder of your own in the inventory_plugins setting")
@@ -56,42 +56,26 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 			fault.suggest(right, false)
 		}
 		l.refuse(fault)
-		l.Open = l.Open || l.mending
+		l.doubtFailed(f.Path)
 	}
 }
 
 func withoutCollection(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
-// hasOwnPlugin tells whether the project may have a plugin of that name: it configures a folder for them, or has the file nearby.
-func (l *loader) hasOwnPlugin(name string, settings *source.File) bool {
-	if cfg := l.config.File; cfg != nil && strings.Contains(cfg.Text, "inventory_plugins") {
-		return true
-	}
-	var folders []string
+// hasPluginPath tells whether the settings name a folder of plugins, which may be filled where Ansible runs.
+func (l *loader) hasPluginPath() bool {
+	return l.config.Setting("inventory_plugins").Origin != ansiblecfg.FromDefault
+}
+
+// findsOwnPlugin tells whether a plugin of that name is on the plugin path, or near the settings that name it.
+func (l *loader) findsOwnPlugin(name string, settings *source.File) bool {
+	folders := slices.Clone(l.config.InventoryPluginPath)
 	for _, dir := range []string{l.Dir, filepath.Dir(settings.Path), filepath.Dir(filepath.Dir(settings.Path))} {
 		for _, usual := range []string{"inventory_plugins", "playbooks/inventory_plugins", "plugins/inventory"} {
 			folders = append(folders, filepath.Join(dir, usual))
 		}
 	}
 	return slices.ContainsFunc(folders, func(dir string) bool { return l.Tree.IsFile(filepath.Join(dir, name+".py")) })
-}
-
-// addPluginFamilies records the groups that a plugin's groups and keyed_groups may make.
-func (l *loader) addPluginFamilies(settings *yamlsrc.Node) {
-	if l.Snapshot != nil {
-		return
-	}
-	for _, name := range namesIn(settings.Get("groups")) {
-		l.addFamilies(SafeName(name.Text))
-	}
-	for _, keyed := range keyedGroups(settings) {
-		if keyed.start != "" {
-			l.addFamilies(SafeName(keyed.start) + "*")
-		}
-		if parent := keyed.settings.Get("parent_group"); parent.IsString() && !jinja.IsTemplated(parent.Text) {
-			l.addFamilies(SafeName(parent.Text))
-		}
-	}
 }
 
 // keyedGroup is an item of keyed_groups.
@@ -125,5 +109,5 @@ func isOn(n *yamlsrc.Node, otherwise bool) bool {
 	if n.IsNull() {
 		return otherwise
 	}
-	return slices.Contains([]string{"y", "yes", "on", "1", "1.0", "true", "t"}, strings.ToLower(n.Text))
+	return ansiblecfg.IsTrue(n.Text) || n.Text == "1.0"
 }

@@ -36,13 +36,14 @@ func (l *loader) readScript(f *source.File) {
 		return
 	}
 	if !l.RunScripts {
-		l.leaveOut(f.Path, "an inventory script, which is not run; pass its output with --snapshot, or use --run-scripts")
+		l.leaveOut(unknownSource(f.Path, diag.NotRun, "an inventory script, which is not run").
+			advise("pass its output with --snapshot, or use --run-scripts"))
 		return
 	}
 	output := l.callScript(scriptCall{path: f.Path})
 	if output.err != nil {
 		l.refuse(sourceFault(f.Path, "%v", output.err).detail("run it with --list to see why"))
-		l.Open = l.Open || l.mending
+		l.doubtFailed(f.Path)
 		return
 	}
 	name := source.NameOf(f.Path)
@@ -61,7 +62,7 @@ func (l *loader) mendScript(f *source.File) {
 		l.readScript(f)
 		return
 	}
-	l.Open = true
+	l.doubtFailed(f.Path)
 }
 
 func (l *loader) callScript(call scriptCall) scriptOutput {

@@ -94,8 +94,9 @@ func (l *loader) readPath(path string, open []string) bool {
 	case source.Dangling:
 		return l.fail(path, "is a link that leads nowhere")
 	case source.Special:
-		l.Open = true
-		l.skip(path, "a pipe or a device, which is not read")
+		u := unknownSource(path, diag.Unreadable, "a pipe or a device, which is not read")
+		l.doubt(u)
+		l.skip(path, u.Kind, u.Cause)
 		return true
 	}
 	return l.fail(path, "does not exist")
@@ -140,7 +141,7 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 	}
 	l.Files = append(l.Files, path)
 	if yamlsrc.IsVault(f) {
-		l.leaveOut(path, encrypted)
+		l.leaveOut(unknownSource(path, diag.Encrypted, encrypted))
 		return true
 	}
 	if l.toMend[path] {
@@ -153,7 +154,8 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 		}
 	}
 	if i := slices.IndexFunc(l.enabledPlugins(), isOwnPlugin); i >= 0 && !slices.Contains(l.enabledPlugins(), l.intendedPlugin(f)) {
-		l.leaveOut(path, "left to the plugin "+string(l.enabledPlugins()[i])+", which is not run; pass its output with --snapshot")
+		l.leaveOut(unknownSource(path, diag.NotRun, "left to the plugin "+string(l.enabledPlugins()[i])+", which is not run").
+			advise("pass its output with --snapshot"))
 		return true
 	}
 	l.Failed, l.failed[path] = true, true
@@ -161,16 +163,6 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 		l.Findings = append(l.Findings, l.refusals...)
 	}
 	return false
-}
-
-// leaveOut records a source that is not run or read. A snapshot takes its place; without one the inventory is open.
-func (l *loader) leaveOut(path, reason string) {
-	if l.Snapshot != nil {
-		l.readSnapshot()
-		return
-	}
-	l.Open = true
-	l.skip(path, reason)
 }
 
 // mend reads a file that failed, as what it looks like and past all its faults.

@@ -33,7 +33,7 @@ func LoadTemplate(f *source.File, o Options) *Inventory {
 	if startsLikeYAML(l.template.blanked.Text) {
 		l.readYAML(l.template.blanked)
 		if len(l.groups) == 2 && len(l.hosts) == 0 && len(l.Findings) > 0 {
-			l.skip(f.Path, "a template that is not YAML until it is rendered")
+			l.skip(f.Path, diag.Unreadable, "a template that is not YAML until it is rendered")
 		}
 		l.Findings = nil
 	} else {
