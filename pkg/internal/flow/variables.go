@@ -64,8 +64,12 @@ func (v Variables) Files() []Definition {
 // Written returns a variable's value with its templates as text, going by the definitions that are not Doubtful.
 // merged is set if it has keys from more than one of them.
 func (v Variables) Written(name string) (written any, merged bool) {
-	all := gather(func(yield visitor) bool { return v.scope.definitions(name, yield) })
-	all = slices.DeleteFunc(all, func(d Definition) bool { return d.Doubtful })
+	return v.WrittenBy(gather(func(yield visitor) bool { return v.scope.definitions(name, yield) }))
+}
+
+// WrittenBy is Written for some of a variable's definitions, strongest first.
+func (v Variables) WrittenBy(definitions []Definition) (written any, merged bool) {
+	all := slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool { return d.Doubtful })
 	if len(all) == 0 {
 		return nil, false
 	}
