@@ -96,9 +96,9 @@ func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
 	}
 	add("--baseline", l.baseline)
 	add("--snapshot", l.snapshot)
-	add("-i", w.Sources...)
-	add("-p", w.Playbooks...)
-	for _, path := range w.Paths {
+	add("-i", w.Request.Sources...)
+	add("-p", w.Request.Playbooks...)
+	for _, path := range w.Request.Paths {
 		words = append(words, shellWord(path))
 	}
 	return strings.Join(words, " ")

@@ -135,7 +135,9 @@ func (r reader) project(p *project.Project) projectEntry {
 			return playbookEntry{
 				Path:    r.path(program.Path),
 				Imports: lists.Map(program.Playbooks[1:], func(file *playbook.File) string { return r.path(file.Path) }),
-				Pairs:   lists.Map(pairs[program], func(pair project.Pair) pairEntry { return pairEntry{r.path(pair.Inventory.Name), pair.Named} }),
+				Pairs: lists.Map(pairs[program], func(pair project.Pair) pairEntry {
+					return pairEntry{r.path(pair.Inventory.Name), pair.Evidence == diag.Named}
+				}),
 			}
 		}),
 	}
@@ -144,7 +146,7 @@ func (r reader) project(p *project.Project) projectEntry {
 func (r reader) inventory(inv *project.Inventory) inventoryEntry {
 	return inventoryEntry{
 		Name: r.path(inv.Name), Origin: inv.Origin, Sources: lists.Map(inv.Sources, r.path), Files: lists.Map(inv.Files, r.path),
-		AnsibleDir: r.path(inv.StartDir()), Hosts: inv.HostCount(), Groups: len(inv.Groups()),
+		AnsibleDir: r.path(inv.StartDir), Hosts: inv.HostCount(), Groups: len(inv.Groups()),
 		Open: inv.Open, Sample: inv.Sample, Failed: inv.AsRead.Failed,
 	}
 }

@@ -177,7 +177,7 @@ func (e *explainer) verdict(h inventory.HostID, p, unlimited *flow.Play) Verdict
 		return Verdict{"no", e.notIn(h, p, terms(pattern.Intersect, lacks))}
 	case terms(pattern.Exclude, isSure) != nil:
 		return Verdict{"no", "excluded, since it is in " + diag.List(terms(pattern.Exclude, isSure))}
-	case e.Limit != nil:
+	case e.Request.Limit != nil:
 		return Verdict{"no", "left out by --limit"}
 	}
 	return Verdict{"no", "not in " + inventory.All}

@@ -1,14 +1,15 @@
 package project
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -18,84 +19,79 @@ type Inventory struct {
 	*inventory.Inventory
 	// AsRead is what Ansible is left with, and has the findings about the sources themselves.
 	AsRead *inventory.Inventory
-	// Name is the absolute path of the folder or the file. It is "" for the stand-in of a project with no inventory.
+	// Name is the absolute path of the folder or the file.
 	Name    string
 	Sources []string
 	Config  *ansiblecfg.Config
+	// StartDir is the folder whose Ansible settings apply, and Home the one that the inventory belongs to.
+	StartDir, Home string
+	Evidence       diag.Evidence
 	// Origin says why these sources form an inventory.
 	Origin string
+	// Role says what an inventory that is aside is instead, such as "an example".
+	Role string
 	// Configured is set when Ansible would use the inventory by default.
 	Configured bool
-	// Guessed is set when discovery formed it, and no flag or setting names it.
-	Guessed bool
-	// Given is set when the user named the inventory, or a folder around it.
-	Given bool
+	// Assembled is set when discovery chose its sources, and nothing says that they are read together, or alone.
+	Assembled bool
+	// Absent are the sources that ansible.cfg names and the repository lacks.
+	Absent []string
 	// Sample is set when it has no hosts or is a Template: its names count, and its emptiness does not.
 	Sample, Template bool
+	// Snapshot stands in for the sources that are not run. RunScripts lets the scripts among them run.
+	Snapshot   *source.File
+	RunScripts bool
 
-	tree     *source.Tree
-	home     string
-	doubt    string
-	startDir string
-	snapshot *source.File
-	selected bool
-	loaded   sync.Once
+	tree   *source.Tree
+	loaded sync.Once
 }
 
-func (w *Workspace) newInventory(sources []string, startDir, origin string) *Inventory {
-	inv := &Inventory{Sources: sources, Origin: origin, tree: w.Tree, startDir: startDir, home: w.Root}
-	if len(sources) > 0 {
-		inv.Name = source.Abs(w.Dir, sources[len(sources)-1])
-		dir := inv.Name
-		if !w.Tree.IsDir(dir) {
-			dir = filepath.Dir(dir)
+// Load reads an inventory's sources, unless that is done.
+func (l *Loader) Load(ctx context.Context, inv *Inventory) {
+	inv.loaded.Do(func() {
+		inv.tree, inv.Config = l.Tree, l.ConfigAt(inv.StartDir)
+		options := inventory.Options{
+			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
+			// Which profile is on depends on what is loaded, and a rename only ever gives a suggestion here.
+			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
 		}
-		inv.home = homeOf(w.Root, dir)
-	}
-	return inv
-}
-
-func (w *Workspace) load(inventories []*Inventory) {
-	// Which profile is on depends on what is loaded, and a rename only ever gives a suggestion here.
-	renames := w.Settings.Profile(func(string) bool { return true }).Renames
-	memo.Parallel(inventories, func(inv *Inventory) *Inventory {
-		inv.loaded.Do(func() {
-			inv.Config = w.config(inv.startDir).Config
-			options := inventory.Options{
-				Tree: w.Tree, Config: inv.Config, Dir: w.Dir, Renames: renames,
-				Snapshot: inv.snapshot, RunScripts: w.RunScripts && inv.selected,
-			}
-			if file, err := w.Tree.Read(inv.Name); inv.Template && err == nil {
-				inv.AsRead = inventory.LoadTemplate(file, options)
-			} else {
-				inv.AsRead = inventory.Load(w.ctx, inv.Sources, options)
-			}
-			inv.Inventory = inv.AsRead.Mended()
-			inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
-		})
-		return inv
+		if file, err := l.Tree.Read(inv.Name); inv.Template && err == nil {
+			inv.AsRead = inventory.LoadTemplate(file, options)
+		} else {
+			inv.AsRead = inventory.Load(ctx, inv.Sources, options)
+		}
+		inv.Inventory = inv.AsRead.Mended()
+		inv.Open = inv.Open || inv.IsStandIn()
+		inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
 	})
 }
 
-// standIn returns an open inventory with nothing in it, on which to follow playbooks that have none.
-func (w *Workspace) standIn() *Inventory {
-	inv := w.newInventory(nil, w.Root, "none was found")
-	w.load([]*Inventory{inv})
-	inv.Open, inv.Sample = true, false
-	return inv
-}
+// IsStandIn tells whether the inventory is only there so that playbooks can be followed without one. Any name may exist in it.
+func (inv *Inventory) IsStandIn() bool { return inv.Name == "" }
 
-// holds tells whether path is one of the sources, or lies in one.
-func (inv *Inventory) holds(tree *source.Tree, path string) bool {
+// IsComplete tells whether all the inventory's groups and hosts are known.
+func (inv *Inventory) IsComplete() bool { return !inv.Open && !inv.Sample }
+
+// Holds tells whether path is one of the sources, or lies in one.
+func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
 	return slices.ContainsFunc(inv.Sources, func(src string) bool {
 		return source.Within(src, path) || filepath.Base(src) == filepath.Base(path) && tree.Real(src) == tree.Real(path)
 	})
 }
 
 // Has tells whether name is a group or a host.
-func (inv *Inventory) Has(name string) bool {
+func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
+
+// HasHost tells whether name is a declared host.
+func (inv *Inventory) HasHost(name string) bool {
 	_, isHost := inv.HostID(name)
-	return isHost || inv.Group(name) != nil
+	return isHost
+}
+
+// HostsOf returns the hosts of a group and of its children, or none if there is no such group.
+func (inv *Inventory) HostsOf(group string) []inventory.HostID {
+	hosts, _ := inv.GroupHosts(group)
+	return hosts
 }
 
 // GroupName returns the name that Ansible gives to a group that group_by or add_host makes.

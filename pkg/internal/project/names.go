@@ -5,26 +5,15 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Names are the names that a project defines anywhere outside its playbooks.
 type Names struct {
-	// Scenarios are the places in Molecule scenarios and Vagrantfiles that name a group.
-	Scenarios []Place
-
 	inventories []*Inventory
 	// others are the names of commented-out groups, and the groups and hosts of scenarios.
 	others    map[string]bool
 	commented map[string]bool
-}
-
-// Place is a name where it is written.
-type Place struct {
-	Name string
-	Span source.Span
 }
 
 // Defines tells whether name is, or may be, a group or a host somewhere.
@@ -53,8 +42,8 @@ func (inv *Inventory) knownNames() []string {
 	return slices.Concat(inv.GroupNames(), lists.Keep(inv.Families, func(glob string) bool { return !strings.Contains(glob, "*") && inv.Group(glob) == nil }))
 }
 
-// AllVarsFolders returns the workspace's folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.
-func (p *Project) AllVarsFolders() []string { return p.workspace.layout().varsFolders }
+// Elsewhere returns the names that any inventory, sample, comment or test scenario of the project defines.
+func (p *Project) Elsewhere() *Names { return p.names.Get(true, p.findNames) }
 
 func (p *Project) findNames() *Names {
 	n := &Names{inventories: slices.Concat(p.Inventories, p.Siblings()), others: map[string]bool{}, commented: map[string]bool{}}
@@ -63,15 +52,8 @@ func (p *Project) findNames() *Names {
 			n.others[mention.Name], n.commented[mention.Name] = true, true
 		}
 	}
-	w, l := p.workspace, p.workspace.layout()
-	isOurs := func(path string) bool { return l.projectOf(path) == l.projectOf(p.anchor) }
-	scenarios := memo.Parallel(lists.Keep(l.scenarios, isOurs), w.readScenario)
-	vagrantfiles := memo.Parallel(lists.Keep(l.vagrantfiles, isOurs), w.readVagrantfile)
-	for _, found := range slices.Concat(scenarios, vagrantfiles) {
-		n.Scenarios = append(n.Scenarios, found.groups...)
-		for _, place := range slices.Concat(found.groups, found.hosts) {
-			n.others[place.Name] = true
-		}
+	for _, place := range slices.Concat(p.Scenarios().Groups, p.Scenarios().Hosts) {
+		n.others[place.Name] = true
 	}
 	return n
 }

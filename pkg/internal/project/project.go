@@ -1,25 +1,21 @@
 package project
 
 import (
-	"errors"
-	"fmt"
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
-
-const wouldNotStart = "Ansible would not start"
 
 // Project is inventories and playbooks whose names belong together.
 type Project struct {
@@ -28,32 +24,30 @@ type Project struct {
 	Profile *settings.Profile
 	// Inventories are those to check.
 	Inventories []*Inventory
+	Pairs       []Pair
+	// Siblings returns the project's other inventories, which give names and are not checked.
+	Siblings func() []*Inventory
+	// Scenarios returns the names of the machines that only tests make.
+	Scenarios func() Scenarios
+
+	// The rest is set by Load.
+
 	// Programs are the entry playbooks of Pairs.
 	Programs []*playbook.Program
-	Pairs    []Pair
 	// Files are all the code: what the programs reach, the inventories' variables, and Unused.
 	Files []*playbook.File
-	// Unused are the files of roles that no playbook reaches.
+	// Unused are the files that no playbook reaches.
 	Unused      []*playbook.File
 	Index       *playbook.Index
 	VarsFolders []*VarsFolder
 	Unchecked   []diag.Unchecked
-	// Siblings returns the project's other inventories, which give names and are not checked.
-	Siblings func() []*Inventory
-	// Elsewhere returns the names that any inventory, sample, comment or test scenario of the project defines.
-	Elsewhere func() *Names
 
-	workspace *Workspace
-	// anchor is a path in the project, where that is not yet known to be Dir.
-	anchor      string
-	entries     []*playbook.Program
-	paired      map[*Inventory]map[*playbook.Program]bool
-	spareRoles  []string
-	extraFiles  []*playbook.File
-	reached     map[*playbook.Program][]*playbook.File
-	varsFiles   map[*Inventory][]*playbook.File
-	likes       memo.Map[*Inventory, *similar.Index]
-	likeAnswers memo.Map[likeKey, []similar.Match]
+	loader    *Loader
+	names     memo.Map[bool, *Names]
+	reached   map[*playbook.Program][]*playbook.File
+	varsFiles map[*Inventory][]*playbook.File
+	likes     memo.Map[*Inventory, *similar.Index]
+	liked     memo.Map[likeKey, []similar.Match]
 }
 
 type likeKey struct {
@@ -61,86 +55,41 @@ type likeKey struct {
 	name      string
 }
 
-// Pair is a playbook with an inventory to run it on.
+// Pair is a run: a playbook with an inventory to run it on.
 type Pair struct {
 	Inventory *Inventory
 	Program   *playbook.Program
-	// Named is set when the user paired the two. Otherwise the pair is a guess.
-	Named     bool
+	Evidence  diag.Evidence
+	// Origin says in words where the evidence comes from.
+	Origin string
+	// ByDefault is set when only ansible.cfg states the run, which any -i overrides.
+	ByDefault bool
 	ExtraVars playbook.Vars
 	// ListedVars is where the settings give this run extra variables, if they do.
 	ListedVars source.Span
+	// Limit is as Ansible's --limit.
+	Limit []pattern.Term
 }
 
-func (w *Workspace) newProject(dir string) *Project {
-	p := &Project{Dir: dir, Config: w.config(w.startDir(dir)).Config, workspace: w, anchor: dir, extraFiles: slices.Clip(w.extraFiles)}
-	p.paired = map[*Inventory]map[*playbook.Program]bool{}
-	p.Siblings = sync.OnceValue(p.findSiblings)
-	p.Elsewhere = sync.OnceValue(p.findNames)
-	return p
-}
+// IsSpelledOut tells whether someone wrote this very inventory beside this very playbook.
+func (p Pair) IsSpelledOut() bool { return p.Evidence >= diag.Stated && !p.ByDefault }
 
-func (p *Project) selectInventories(inventories []*Inventory) {
-	for _, inv := range inventories {
-		inv.selected = true
-	}
-	p.Inventories = inventories
-	p.workspace.load(inventories)
-}
-
-func (p *Project) findSiblings() []*Inventory {
-	w := p.workspace
-	siblings := lists.Keep(w.inventoriesOf(w.layout().projectOf(p.anchor)), func(sibling *Inventory) bool {
-		return withSources(p.Inventories, sibling.Sources) == nil
-	})
-	w.load(siblings)
-	return siblings
-}
-
-func (p *Project) chooseProfile(programs []*playbook.Program) {
-	p.Profile = p.workspace.Settings.Profile(func(group string) bool {
-		names := func(file *playbook.File) bool {
-			return slices.ContainsFunc(file.Uses, func(use *playbook.Use) bool { return use.Name == group })
-		}
-		return slices.ContainsFunc(p.Inventories, func(inv *Inventory) bool { return inv.Group(group) != nil }) ||
-			slices.ContainsFunc(programs, func(program *playbook.Program) bool { return slices.ContainsFunc(program.Playbooks, names) })
-	})
-}
-
-func (p *Project) pair(inv *Inventory, program *playbook.Program, named bool, listedVars *yamlsrc.Node) {
-	if !named && p.paired[inv][program] {
-		return
-	}
-	if p.paired[inv] == nil {
-		p.paired[inv] = map[*playbook.Program]bool{}
-	}
-	p.paired[inv][program] = true
-	pair := Pair{Inventory: inv, Program: program, Named: named}
-	var vars *playbook.File
-	if listedVars != nil {
-		vars, pair.ListedVars = playbook.MappedVars(listedVars), listedVars.Span()
-		p.extraFiles = append(p.extraFiles, vars)
-	}
-	pair.ExtraVars = p.workspace.extraVars(vars)
-	p.Pairs = append(p.Pairs, pair)
-	if !slices.Contains(p.Programs, program) {
-		p.Programs = append(p.Programs, program)
-	}
-}
-
-// GroupsLike returns the groups of inv that look like name, strongest first.
-func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
-	return p.likeAnswers.Get(likeKey{inv, name}, func() []similar.Match {
-		return p.likes.Get(inv, func() *similar.Index { return similar.NewIndex(inv.knownNames(), p.Profile.Renames) }).Find(name)
-	})
+// NewProject returns a project in dir with nothing in it yet.
+func (l *Loader) NewProject(dir string) *Project {
+	return &Project{Dir: dir, Config: l.ConfigAt(l.StartDir(dir)), loader: l}
 }
 
 // Tree returns what the project is read from.
-func (p *Project) Tree() *source.Tree { return p.workspace.Tree }
+func (p *Project) Tree() *source.Tree { return p.loader.Tree }
 
-// AllPlaybooks returns every playbook of the workspace, whether or not it is checked.
-func (p *Project) AllPlaybooks() []*playbook.File {
-	return memo.Parallel(p.workspace.layout().playbooks, p.workspace.Library.Playbook)
+// AllInventories returns those that are checked, and then their siblings.
+func (p *Project) AllInventories() []*Inventory { return slices.Concat(p.Inventories, p.Siblings()) }
+
+// GroupsLike returns the groups of inv that look like name, strongest first.
+func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
+	return p.liked.Get(likeKey{inv, name}, func() []similar.Match {
+		return p.likes.Get(inv, func() *similar.Index { return similar.NewIndex(inv.knownNames(), p.Profile.Renames) }).Find(name)
+	})
 }
 
 // Reached returns the code that a program may run.
@@ -149,14 +98,18 @@ func (p *Project) Reached(program *playbook.Program) []*playbook.File { return p
 // VarsOf returns the variables that come with an inventory, as code.
 func (p *Project) VarsOf(inv *Inventory) []*playbook.File { return p.varsFiles[inv] }
 
-// finish loads the code of the pairs and indexes it.
-func (p *Project) finish() error {
-	w := p.workspace
-	if err := p.checkConfigs(); err != nil {
-		return err
-	}
-	if p.linkPrograms(); w.ctx.Err() != nil {
-		return w.ctx.Err()
+// Extras is the code of a project that its playbooks may not reach.
+type Extras struct {
+	// Vars are the extra variables of its runs.
+	Vars []*playbook.File
+	// Roles are read even if no play uses them.
+	Roles []string
+}
+
+// Load reads the code of the pairs and indexes it. It fails only if ctx ends.
+func (p *Project) Load(ctx context.Context, extras Extras) error {
+	if p.linkPrograms(ctx); ctx.Err() != nil {
+		return ctx.Err()
 	}
 	p.findVars()
 	var all fileSet
@@ -166,131 +119,63 @@ func (p *Project) finish() error {
 	for _, inv := range p.Inventories {
 		all.add(p.varsFiles[inv]...)
 	}
-	all.add(p.extraFiles...)
+	all.add(extras.Vars...)
 	used := len(all.list)
-	for _, files := range memo.Parallel(p.unusedRoles(all), func(dir string) []*playbook.File { return w.Library.Role(dir).Files() }) {
+	for _, files := range memo.Parallel(p.unusedRoles(extras.Roles, all), func(dir string) []*playbook.File { return p.loader.Library.Role(dir).Files() }) {
 		all.add(files...)
 	}
 	p.Files, p.Unused = all.list, all.list[used:]
 	p.Index = playbook.NewIndex(p.Files)
 	p.noteUnchecked()
-	return w.ctx.Err()
+	return ctx.Err()
 }
 
-// checkConfigs fails if Ansible would refuse its settings. A search of the whole tree goes on past those of a subfolder.
-func (p *Project) checkConfigs() error {
-	w := p.workspace
-	for _, dir := range p.startDirs() {
-		fault, ok := errors.AsType[*ansiblecfg.Error](w.config(dir).err)
-		switch {
-		case !ok:
-		case fault.Span.File == nil:
-			return fmt.Errorf("%s: %w", wouldNotStart, fault)
-		case len(w.Given) > 0 || !source.Within(dir, fault.Span.Path()) || source.Within(dir, w.Dir):
-			return fmt.Errorf("%s: %s: %w", fault.Span.Place(w.Dir), wouldNotStart, fault)
-		default:
-			reason := fmt.Sprintf("line %d: %s, so %s here", fault.Span.From().Line, fault.Message, wouldNotStart)
-			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: fault.Span.Path(), Reason: reason})
-		}
-	}
-	return nil
-}
-
-func (p *Project) startDirs() []string {
-	dirs := []string{p.workspace.startDir(p.Dir)}
-	for _, inv := range p.Inventories {
-		dirs = append(dirs, inv.startDir)
-	}
-	return dirs
-}
-
-// fileSet is a list of files without repeats.
-type fileSet struct {
-	list []*playbook.File
-	has  map[*playbook.File]bool
-}
-
-func (s *fileSet) add(files ...*playbook.File) {
-	if s.has == nil {
-		s.has = map[*playbook.File]bool{}
-	}
-	for _, file := range files {
-		if !s.has[file] {
-			s.has[file], s.list = true, append(s.list, file)
-		}
-	}
-}
-
-func (p *Project) linkPrograms() {
+func (p *Project) linkPrograms(ctx context.Context) {
 	type job struct {
 		program *playbook.Program
 		play    *playbook.Play
 	}
 	var jobs []job
 	queued := map[*playbook.Play]bool{}
-	for _, program := range p.Programs {
-		for _, slot := range program.Plays {
+	p.reached = map[*playbook.Program][]*playbook.File{}
+	for _, pair := range p.Pairs {
+		if _, isKnown := p.reached[pair.Program]; isKnown {
+			continue
+		}
+		p.reached[pair.Program], p.Programs = nil, append(p.Programs, pair.Program)
+		for _, slot := range pair.Program.Plays {
 			if !queued[slot.Play] {
-				queued[slot.Play], jobs = true, append(jobs, job{program, slot.Play})
+				queued[slot.Play], jobs = true, append(jobs, job{pair.Program, slot.Play})
 			}
 		}
 	}
 	memo.Parallel(jobs, func(j job) bool {
-		if p.workspace.ctx.Err() == nil {
+		if ctx.Err() == nil {
 			for _, role := range j.program.Body(j.play).Roles {
 				role.Files()
 			}
 		}
 		return true
 	})
-	p.reached = map[*playbook.Program][]*playbook.File{}
 	for _, program := range p.Programs {
-		if p.workspace.ctx.Err() != nil {
-			return
-		}
-		var files fileSet
-		files.add(program.Playbooks...)
-		files.add(program.VarsFiles...)
-		seen := map[*playbook.Role]bool{}
-		for _, slot := range program.Plays {
-			body := program.Body(slot.Play)
-			files.add(body.Files...)
-			for _, role := range body.Roles {
-				if !seen[role] {
-					seen[role] = true
-					files.add(role.Files()...)
-				}
-			}
-		}
-		p.reached[program] = files.list
+		p.reached[program] = CodeOf(ctx, program)
 	}
 }
 
-func (p *Project) unusedRoles(used fileSet) []string {
-	if len(p.spareRoles) == 0 {
+func (p *Project) unusedRoles(roles []string, used fileSet) []string {
+	if len(roles) == 0 {
 		return nil
 	}
 	inUse := map[string]bool{}
 	for _, file := range used.list {
-		inUse[filepath.Dir(filepath.Dir(p.workspace.Tree.Real(file.Path)))] = true
+		inUse[filepath.Dir(filepath.Dir(p.Tree().Real(file.Path)))] = true
 	}
-	return lists.Keep(p.spareRoles, func(role string) bool { return !inUse[p.workspace.Tree.Real(role)] })
+	return lists.Keep(roles, func(role string) bool { return !inUse[p.Tree().Real(role)] })
 }
 
 func (p *Project) noteUnchecked() {
-	note := func(path, reason string) {
-		p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: path, Reason: reason})
-	}
 	for _, inv := range p.Inventories {
 		p.Unchecked = append(p.Unchecked, inv.AsRead.Unchecked...)
-		if !p.isPaired(inv) && !inv.Template {
-			note(inv.Name, "no playbook found for this inventory, so only the inventory itself is checked; name one with -p")
-		} else if inv.Given && p.isPassedOver(inv) {
-			note(inv.Name, "no play is for a group of this inventory, so it is not checked against most playbooks; name one with -p")
-		}
-	}
-	if len(p.Inventories) == 0 {
-		note(p.Dir, "no inventory found, so names are not checked against one; name one with -i")
 	}
 	// One line for each missing role or limit is enough, wherever else it shows.
 	said := map[string]bool{}
@@ -306,12 +191,12 @@ func (p *Project) noteUnchecked() {
 	}
 	for _, file := range p.Files {
 		if file.Problem != "" {
-			note(file.Path, file.Problem)
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: file.Path, Reason: file.Problem, Kind: diag.Unreadable})
 		}
 	}
 	for _, skipped := range p.Config.PassedOver() {
 		if source.Within(p.Dir, skipped.Path) {
-			note(skipped.Path, skipped.Reason)
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: skipped.Path, Reason: skipped.Reason})
 		}
 	}
 }

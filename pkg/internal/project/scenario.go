@@ -2,15 +2,32 @@ package project
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
-// scenario is the names that a test set-up gives to its machines.
-type scenario struct{ groups, hosts []Place }
+// Scenarios are the names that Molecule scenarios and Vagrantfiles give to their machines.
+type Scenarios struct{ Groups, Hosts []Place }
+
+// Place is a name where it is written.
+type Place struct {
+	Name string
+	Span source.Span
+}
+
+// ReadScenarios reads files of both kinds.
+func (l *Loader) ReadScenarios(molecule, vagrant []string) Scenarios {
+	var all Scenarios
+	for _, s := range slices.Concat(memo.Parallel(molecule, l.readScenario), memo.Parallel(vagrant, l.readVagrantfile)) {
+		all.Groups, all.Hosts = append(all.Groups, s.Groups...), append(all.Hosts, s.Hosts...)
+	}
+	return all
+}
 
 // envFallback is the name in ${VARIABLE:-name}.
 var envFallback = regexp.MustCompile(`^\$\{\w+:?-([^}]+)\}$`)
@@ -25,20 +42,20 @@ func placeOf(n *yamlsrc.Node) []Place {
 	return []Place{{n.Text, n.Span()}}
 }
 
-func (w *Workspace) readScenario(path string) scenario {
-	var s scenario
-	file, err := w.Tree.Read(path)
+func (l *Loader) readScenario(path string) Scenarios {
+	var s Scenarios
+	file, err := l.Tree.Read(path)
 	if err != nil {
 		return s
 	}
 	root, _ := yamlsrc.Parse(file)
 	for _, platform := range items(root.Get("platforms")) {
-		s.hosts = append(s.hosts, placeOf(platform.Get("name"))...)
+		s.Hosts = append(s.Hosts, placeOf(platform.Get("name"))...)
 		for _, pair := range platform.Pairs {
 			// A driver of the project's own may have another key for them, such as node_groups, but not the cloud's security_groups.
 			if key := pair.Key.Text; key == "groups" || key == "children" || strings.HasSuffix(key, "_groups") && !strings.Contains(key, "security") {
 				for _, group := range pair.Value.Items {
-					s.groups = append(s.groups, placeOf(group)...)
+					s.Groups = append(s.Groups, placeOf(group)...)
 				}
 			}
 		}
@@ -46,16 +63,16 @@ func (w *Workspace) readScenario(path string) scenario {
 	written := root.Get("provisioner").Get("inventory")
 	s.addGroups(written.Get("hosts"))
 	for _, pair := range pairs(written.Get(inventory.GroupVarsDir)) {
-		s.groups = append(s.groups, placeOf(pair.Key)...)
+		s.Groups = append(s.Groups, placeOf(pair.Key)...)
 	}
 	return s
 }
 
-func (s *scenario) addGroups(groups *yamlsrc.Node) {
+func (s *Scenarios) addGroups(groups *yamlsrc.Node) {
 	for _, group := range pairs(groups) {
-		s.groups = append(s.groups, placeOf(group.Key)...)
+		s.Groups = append(s.Groups, placeOf(group.Key)...)
 		for _, host := range pairs(group.Value.Get("hosts")) {
-			s.hosts = append(s.hosts, placeOf(host.Key)...)
+			s.Hosts = append(s.Hosts, placeOf(host.Key)...)
 		}
 		s.addGroups(group.Value.Get("children"))
 	}
@@ -82,10 +99,10 @@ var (
 	vagrantHost     = regexp.MustCompile(`\.vm\.define\s*\(?\s*["':]([\w.-]+)`)
 )
 
-func (w *Workspace) readVagrantfile(path string) scenario {
-	file, err := w.Tree.Read(path)
+func (l *Loader) readVagrantfile(path string) Scenarios {
+	file, err := l.Tree.Read(path)
 	if err != nil {
-		return scenario{}
+		return Scenarios{}
 	}
 	find := func(name *regexp.Regexp, in source.Span) (places []Place) {
 		for _, at := range name.FindAllStringSubmatchIndex(in.Text(), -1) {
@@ -95,9 +112,9 @@ func (w *Workspace) readVagrantfile(path string) scenario {
 		return places
 	}
 	whole := file.Span(0, len(file.Text))
-	s := scenario{groups: find(vagrantGroup, whole), hosts: find(vagrantHost, whole)}
+	s := Scenarios{Groups: find(vagrantGroup, whole), Hosts: find(vagrantHost, whole)}
 	for _, list := range find(vagrantChildren, whole) {
-		s.groups = append(s.groups, find(quotedName, list.Span)...)
+		s.Groups = append(s.Groups, find(quotedName, list.Span)...)
 	}
 	return s
 }

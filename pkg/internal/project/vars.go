@@ -24,12 +24,12 @@ type VarsFolder struct {
 
 // findVars finds the folders of variables, and reads their files as code.
 func (p *Project) findVars() {
-	tree := p.workspace.Tree
+	tree := p.loader.Tree
 	byReal := map[string]*VarsFolder{}
 	add := func(dir string, inv *Inventory, besidePlaybook bool) {
 		for _, name := range []string{inventory.GroupVarsDir, inventory.HostVarsDir} {
 			path := filepath.Join(dir, name)
-			if tree.Entry(path).Kind == source.Missing || p.workspace.Settings.Excluded(path) {
+			if tree.Entry(path).Kind == source.Missing || p.loader.Settings.Excluded(path) {
 				continue
 			}
 			real := tree.Real(path)
@@ -63,11 +63,11 @@ func (p *Project) readVars() {
 	p.varsFiles = map[*Inventory][]*playbook.File{}
 	for _, folder := range p.VarsFolders {
 		var paths []string
-		entries, _ := p.workspace.Tree.List(folder.Path)
+		entries, _ := p.loader.Tree.List(folder.Path)
 		for _, entry := range entries {
-			paths = append(paths, inventory.VarsFiles(p.workspace.Tree, p.Config, folder.Path, VarsName(p.Config, entry))...)
+			paths = append(paths, inventory.VarsFiles(p.loader.Tree, p.Config, folder.Path, VarsName(p.Config, entry))...)
 		}
-		files := memo.Parallel(lists.Keep(paths, func(path string) bool { return !p.workspace.Settings.Excluded(path) }), p.workspace.Library.VarsFile)
+		files := memo.Parallel(lists.Keep(paths, func(path string) bool { return !p.loader.Settings.Excluded(path) }), p.loader.Library.VarsFile)
 		for _, inv := range folder.Inventories {
 			p.varsFiles[inv] = append(p.varsFiles[inv], files...)
 		}
@@ -95,7 +95,7 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 	}
 	sourcesHold := func(marks ...string) bool {
 		return slices.ContainsFunc(inv.Files, func(path string) bool {
-			file, err := p.workspace.Tree.Read(path)
+			file, err := p.loader.Tree.Read(path)
 			return err == nil && slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(file.Text, mark) })
 		})
 	}
@@ -113,7 +113,7 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 // InventoryVar returns a variable of an inventory as a file of code with that one variable, or nil if it cannot hold code.
 func (p *Project) InventoryVar(v inventory.Var) *playbook.File {
 	if v.Node != nil {
-		return p.workspace.Library.Value(v.Name, v.Node)
+		return p.loader.Library.Value(v.Name, v.Node)
 	}
 	if text, ok := v.Value.(string); ok {
 		return playbook.StringValue(v.Name, text, v.Key)

@@ -137,7 +137,7 @@ func isUnder(path string, names ...string) bool {
 }
 
 func (r *renamer) inProject(p *project.Project, strays []*playbook.File) {
-	for _, place := range p.Elsewhere().Scenarios {
+	for _, place := range p.Scenarios().Groups {
 		r.editName(place.Span)
 	}
 	holder := p.Elsewhere().Holder(r.Old)

@@ -50,7 +50,7 @@ func (r *renamer) checkFree() error {
 		}
 	}
 	for _, p := range r.w.Projects {
-		for _, place := range p.Elsewhere().Scenarios {
+		for _, place := range p.Scenarios().Groups {
 			if place.Name == r.New {
 				return taken("group", place.Span)
 			}

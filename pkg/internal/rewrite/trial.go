@@ -83,7 +83,7 @@ func (t *trial) renamed(f diag.Finding) string {
 
 // harm says what is worse after t than at start, in what was asked for or in the rest of the project, or returns "".
 func (f *fixer) harm(start, t *trial) string {
-	if harm := f.harmBetween(start.state, t.state, t); harm != "" || len(f.first.Given) == 0 && f.first.Snapshot == nil {
+	if harm := f.harmBetween(start.state, t.state, t); harm != "" || len(f.first.Given) == 0 && f.first.Request.Snapshot == nil {
 		return harm
 	}
 	switch before, err := f.whole(start); {
@@ -104,7 +104,7 @@ func (f *fixer) whole(t *trial) (*state, error) {
 	if t.whole != nil {
 		return t.whole, nil
 	}
-	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.RuleNames}
+	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.Request.RuleNames}
 	whole, err := examine(f.ctx, request, t.plan, t.workspace.Tree)
 	if err == nil {
 		t.whole = whole

@@ -46,7 +46,7 @@ web1
 					f.Suggestion = source.Rel(filepath.Dir(f.Span.Path()), near)
 					f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 				}
-				if !broken.Cycle && f.Suggestion == "" && !p.UsesEveryPlaybook() && !p.isNamed(program) {
+				if !broken.Cycle && f.Suggestion == "" && p.workspace.Evidence(program.Path) == diag.Aside && !p.isNamed(program) {
 					soften(&f, "nothing names this playbook, and the file may be installed or generated")
 				}
 				p.report(f)

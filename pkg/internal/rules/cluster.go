@@ -80,7 +80,7 @@ func (c *cluster) hasHost(name string) bool {
 // isOptional tells whether a play may go without the group in a run.
 func (c *cluster) isOptional(group string, run *flow.Run) bool {
 	p := c.pass
-	return p.Profile.IsOptional(group) || p.Profile.IsOperatorSupplied(group) && !run.Named || c.Group(group) != nil ||
+	return p.Profile.IsOptional(group) || p.Profile.IsOperatorSupplied(group) && run.Evidence < diag.Named || c.Group(group) != nil ||
 		p.code.expectsAbsence(group) || p.Elsewhere().IsCommentedOut(group)
 }
 

@@ -49,7 +49,7 @@ db1
 					for j, term := range play.Terms {
 						by := c.removesTerm(play, term)
 						isRemoved := func(other *flow.Run) bool { return isRemovedIn(other, i, j) }
-						if by != nil && (run.Named || p.holdsForAll(run, isRemoved)) {
+						if by != nil && (run.Evidence == diag.Named || p.holdsForAll(run, isRemoved)) {
 							p.report(c.emptyIntersection(run, play, term, by))
 						}
 					}
@@ -85,7 +85,7 @@ func (c *cluster) emptyIntersection(run *flow.Run, play *flow.Play, term flow.Te
 		Message: fmt.Sprintf("%q removes every host of %q", by.Text, term.Name),
 		Details: lines("an intersection applies to the whole pattern, so the play skips %s", hosts),
 	}
-	if run.Named && play.Hosts.Best() == flow.Never {
+	if run.Evidence == diag.Named && play.Hosts.Best() == flow.Never {
 		f.Severity = diag.Error
 	}
 	return f

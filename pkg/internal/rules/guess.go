@@ -20,9 +20,9 @@ func (p *pass) softenGuess(f *diag.Finding) {
 		return
 	}
 	concerned := lists.Keep(p.clusters, func(c *cluster) bool { return slices.Contains(f.Inventories, c.Name) })
-	isEnough := func(c *cluster) bool { return p.Doubt(c.Inventory) == "" || !c.Template && p.isAgainstOwnSpelling(f) }
+	isEnough := func(c *cluster) bool { return c.Inventory.Role == "" || !c.Template && p.isAgainstOwnSpelling(f) }
 	if len(concerned) > 0 && !slices.ContainsFunc(concerned, isEnough) {
-		soften(f, fmt.Sprintf("nothing names %s, and %s", p.rel(concerned[0].Name), p.Doubt(concerned[0].Inventory)))
+		soften(f, fmt.Sprintf("nothing names %s, and it is %s", p.rel(concerned[0].Name), concerned[0].Inventory.Role))
 	}
 }
 
@@ -43,7 +43,7 @@ func (p *pass) isAgainstOwnSpelling(f *diag.Finding) bool {
 
 // isNamed tells whether a playbook is part of a named run.
 func (p *pass) isNamed(program *playbook.Program) bool {
-	return slices.ContainsFunc(p.Pairs, func(pair project.Pair) bool { return pair.Program == program && pair.Named })
+	return slices.ContainsFunc(p.Pairs, func(pair project.Pair) bool { return pair.Program == program && pair.Evidence == diag.Named })
 }
 
 var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>|\{[{%]|\$\{|<%`)
@@ -52,13 +52,13 @@ var placeholder = regexp.MustCompile(`[=\s]<[a-zA-Z][^<>=]* [^<>=]*>|\{[{%]|\$\{
 func (c *cluster) excuseFault(f diag.Finding) string {
 	isElsewhere := func(r diag.Related) bool { return r.Span.File != f.Span.File }
 	switch {
-	case c.Configured && !c.Given && c.isBlank(f):
+	case c.Configured && c.Evidence < diag.Named && c.isBlank(f):
 		return "the configured inventory holds nothing, and may be there only so that each run has to name one"
-	case !c.Guessed:
+	case !c.Assembled:
 	case f.Rule == inventory.RuleConflictingAddress && slices.ContainsFunc(f.Related, isElsewhere):
 		return "the two files may be inventories of their own"
 	case f.Severity != diag.Error || f.Span.IsName():
-	case f.Rule == inventory.RuleSyntax && !c.Given && placeholder.MatchString(f.Span.File.Line(f.Span.From().Line).Text()):
+	case f.Rule == inventory.RuleSyntax && c.Evidence < diag.Named && placeholder.MatchString(f.Span.File.Line(f.Span.From().Line).Text()):
 		return "the line holds a placeholder, so the file may be a sample"
 	case f.Rule == inventory.RuleUndeclaredGroup:
 		for _, other := range slices.Concat(c.pass.Inventories, c.pass.Siblings()) {
@@ -83,5 +83,5 @@ func (c *cluster) mayLieOver(base *project.Inventory) bool {
 	isSkeleton := hasNoMachine && c.pass.Tree().IsDir(base.Name)
 	above := filepath.Dir(base.Name)
 	isFurtherUp := above != filepath.Dir(c.Name) && source.Within(above, c.Name)
-	return isLayered || !c.Given && isSkeleton && isFurtherUp
+	return isLayered || c.Evidence < diag.Named && isSkeleton && isFurtherUp
 }

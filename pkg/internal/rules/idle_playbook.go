@@ -38,7 +38,7 @@ db1
 	run: func(p *pass) {
 		for _, c := range p.clusters {
 			for _, run := range c.runs {
-				if c.isIdleRun(run) && (run.Named || p.holdsForAll(run, func(other *flow.Run) bool { return !getsHosts(other) })) {
+				if c.isIdleRun(run) && (run.Evidence == diag.Named || p.holdsForAll(run, func(other *flow.Run) bool { return !getsHosts(other) })) {
 					p.reportName(c.idlePlaybook(run))
 				}
 			}
@@ -68,7 +68,7 @@ func (c *cluster) isIdleRun(run *flow.Run) bool {
 			return false
 		}
 		for _, term := range play.Terms {
-			isExpected := !run.Named && len(c.runs) > 1 && (term.Names == flow.Never || c.pass.Profile.IsOptional(term.Name))
+			isExpected := run.Evidence < diag.Named && len(c.runs) > 1 && (term.Names == flow.Never || c.pass.Profile.IsOptional(term.Name))
 			if !play.Play.IsBridge() && (c.isReported(run, play, term) || isExpected) {
 				return false
 			}
@@ -91,7 +91,7 @@ func (c *cluster) idlePlaybook(run *flow.Run) diag.Finding {
 		Message: fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path)),
 		Details: lines("Ansible does nothing, and exits 0"),
 	}
-	if c.Guessed && !c.Given && len(c.runs) > 1 {
+	if c.Assembled && c.Evidence < diag.Named && len(c.runs) > 1 {
 		f.Severity = diag.Note
 	}
 	for _, play := range run.Plays {

@@ -48,7 +48,7 @@ db[1:2]
 					if f == nil || lacksBraces(play.Play) {
 						continue
 					}
-					if f.Severity = diag.Warning; run.Named && play.Hosts.Best() == flow.Never {
+					if f.Severity = diag.Warning; run.Evidence == diag.Named && play.Hosts.Best() == flow.Never {
 						f.Severity = diag.Error
 					}
 					p.report(*f)
@@ -63,7 +63,7 @@ func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
 	stops := func(other *flow.Run) bool { return play >= len(other.Plays) || other.Plays[play].Err != nil }
 	f := &diag.Finding{Name: term.Text, Details: lines("Ansible stops at this play")}
 	switch {
-	case errors.Is(term.Err, pattern.ErrSubscript) && (run.Named || p.holdsForAll(run, stops)):
+	case errors.Is(term.Err, pattern.ErrSubscript) && (run.Evidence == diag.Named || p.holdsForAll(run, stops)):
 		f.Message, f.Inventories = fmt.Sprintf("%q is past the last host of %q", term.Text, term.Name), []string{run.Inventory.Name}
 	case errors.Is(term.Err, pattern.ErrSubscript) || errors.Is(term.Err, pattern.ErrUnsupported):
 		return nil

@@ -20,12 +20,12 @@ func (c *cluster) ownFindings() []diag.Finding {
 		if f.Rule == inventory.RuleInvalidGroupName && c.isToBeRenamed(f.Name) {
 			continue
 		}
-		if f.Rule == inventory.RuleHostGroupClash && c.Given {
+		if f.Rule == inventory.RuleHostGroupClash && c.Evidence == diag.Named {
 			f.Severity = diag.Warning
 		}
 		if reason := c.excuseFault(f); reason != "" {
 			f.Severity, f.Details, f.Fix = diag.Note, append(slices.Clip(f.Details), reason), nil
-			if c.Given {
+			if c.Evidence == diag.Named {
 				f.Severity = diag.Warning
 			}
 		}
@@ -33,7 +33,7 @@ func (c *cluster) ownFindings() []diag.Finding {
 		findings = append(findings, f)
 	}
 	findings = c.foldSideFiles(findings)
-	if c.pass.Doubt(c.Inventory) != "" { // It may be no inventory at all, which is one cause.
+	if c.Inventory.Role != "" { // It may be no inventory at all, which is one cause.
 		findings = foldMany(findings, 1, ", among other faults", func(f diag.Finding) bool { return f.Severity == diag.Error })
 	}
 	const slips = 5 // More invalid names are a project's style.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
@@ -147,13 +148,13 @@ func (c *cluster) isEvidence(name string, alike similar.Match) bool {
 // isMadeOnlyElsewhere tells whether a group is made only by playbooks that do not use name, on an inventory that was
 // not asked about. Those that use it may well be run on another.
 func (c *cluster) isMadeOnlyElsewhere(group, name string) bool {
-	return c.made[group] && !c.Given && !slices.ContainsFunc(c.runs, func(run *flow.Run) bool {
-		return run.Named || slices.Contains(run.Made(), group) && c.pass.codeOf(run.Program).groups.of[name] != nil
+	return c.made[group] && c.Evidence < diag.Named && !slices.ContainsFunc(c.runs, func(run *flow.Run) bool {
+		return run.Evidence == diag.Named || slices.Contains(run.Made(), group) && c.pass.codeOf(run.Program).groups.of[name] != nil
 	})
 }
 
 // isStrayTemplate tells whether the inventory is a template that nothing names. It may be written for other playbooks than the project's.
-func (c *cluster) isStrayTemplate() bool { return c.Template && !c.Given }
+func (c *cluster) isStrayTemplate() bool { return c.Template && c.Evidence < diag.Named }
 
 // isSharedName tells whether a name is used only in code that lies outside the project, and another project has that group.
 func (c *cluster) isSharedName(name string) bool {
@@ -193,7 +194,7 @@ func (c *cluster) usesOfAlike(m *mismatch) []*playbook.Use {
 func (c *cluster) serveOtherPlaybooks(m *mismatch) bool {
 	isMixed := func(run *flow.Run) bool {
 		names := c.pass.codeOf(run.Program).groups.of
-		return names[m.used] != nil && (run.Named || names[m.alike.Name] != nil)
+		return names[m.used] != nil && (run.Evidence == diag.Named || names[m.alike.Name] != nil)
 	}
 	return len(c.usesOfAlike(m)) > 0 && !slices.ContainsFunc(c.runs, isMixed) &&
 		c.Group(m.used) == nil && c.pass.Elsewhere().Holder(m.used) != nil && !c.isOldName(m.alike.Name, m.used)

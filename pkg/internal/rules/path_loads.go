@@ -51,7 +51,7 @@ func (p *pass) reachedPaths() map[string]bool {
 			}
 		}
 	}
-	for _, folder := range p.AllVarsFolders() {
+	for _, folder := range p.workspace.AllVarsFolders() {
 		for _, path := range p.varsFilesIn(folder) {
 			if tree.Real(path) != filepath.Join(tree.Real(folder), source.Rel(folder, path)) {
 				add(path)
@@ -78,7 +78,7 @@ var (
 
 func (p *pass) writtenPaths() []string {
 	var globs []string
-	for _, file := range slices.Concat(p.Files, p.AllPlaybooks()) {
+	for _, file := range slices.Concat(p.Files, p.workspace.AllPlaybooks()) {
 		if file.Source == nil || !strings.Contains(file.Source.Text, "_vars/") {
 			continue
 		}

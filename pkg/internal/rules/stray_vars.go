@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -14,12 +15,12 @@ import (
 
 // checkStrayFolders reports the folders of variables that Ansible passes over whole, for their name or their place.
 func (p *pass) checkStrayFolders(paths *pathLoads) {
-	if len(p.Pairs) == 0 || slices.ContainsFunc(p.Pairs, func(pair project.Pair) bool { return pair.Named }) {
+	if len(p.Pairs) == 0 || slices.ContainsFunc(p.Pairs, func(pair project.Pair) bool { return pair.Evidence == diag.Named }) {
 		return // Nothing has searched the tree, or the playbooks that would read them are not here.
 	}
-	for _, folder := range p.AllVarsFolders() {
+	for _, folder := range p.workspace.AllVarsFolders() {
 		name := filepath.Base(folder)
-		meant := project.MeantVarsFolder(name)
+		meant := convention.MeantVarsFolder(name)
 		if !p.workspace.Covers(folder) || p.isRead(folder) || !p.isMeantForInventory(folder) || paths.covers(folder) {
 			continue
 		}
@@ -49,7 +50,7 @@ func (p *pass) isRead(folder string) bool {
 func (p *pass) isMeantForInventory(folder string) bool {
 	entries, _ := p.Tree().List(folder)
 	return source.Within(p.Dir, folder) && slices.ContainsFunc(p.clusters, func(c *cluster) bool {
-		return c.isComplete() && p.Doubt(c.Inventory) == "" && source.Within(filepath.Dir(folder), c.Name) &&
+		return c.isComplete() && c.Inventory.Role == "" && source.Within(filepath.Dir(folder), c.Name) &&
 			slices.ContainsFunc(entries, func(entry source.Entry) bool { return c.Has(project.VarsName(c.Config, entry)) })
 	})
 }
@@ -57,7 +58,7 @@ func (p *pass) isMeantForInventory(folder string) bool {
 // isBesideSource tells whether a playbook or an inventory that is not being checked lies beside a folder.
 func (p *pass) isBesideSource(folder string) bool {
 	dir := filepath.Dir(folder)
-	return slices.ContainsFunc(p.AllPlaybooks(), func(file *playbook.File) bool { return filepath.Dir(file.Path) == dir }) ||
+	return slices.ContainsFunc(p.workspace.AllPlaybooks(), func(file *playbook.File) bool { return filepath.Dir(file.Path) == dir }) ||
 		slices.ContainsFunc(p.Siblings(), func(inv *project.Inventory) bool { return slices.Contains(inv.VarsDirs, dir) })
 }
 

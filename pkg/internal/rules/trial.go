@@ -100,7 +100,7 @@ func compareRuns(before, after *flow.Run) *change {
 // isCovered tells whether bridges make up for the old name. Helper playbooks in folders of their own may do without one.
 func (t *trial) isCovered() bool {
 	return len(t.bridged) > 0 && !slices.ContainsFunc(t.changes, func(ch *change) bool {
-		return ch.run.Named || slices.ContainsFunc(t.bridged, func(run *flow.Run) bool {
+		return ch.run.Evidence == diag.Named || slices.ContainsFunc(t.bridged, func(run *flow.Run) bool {
 			return filepath.Dir(run.Program.Path) == filepath.Dir(ch.run.Program.Path)
 		})
 	})

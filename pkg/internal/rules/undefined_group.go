@@ -49,11 +49,11 @@ web1
 }
 
 func (c *cluster) judgeLookup(run *flow.Run, f *flow.Failure) diag.Severity {
-	p, isAsked := c.pass, run.Named || c.Given
+	p, isAsked := c.pass, run.Evidence == diag.Named || c.Evidence == diag.Named
 	switch {
-	case p.Profile.IsOperatorSupplied(f.Group) && !run.Named:
+	case p.Profile.IsOperatorSupplied(f.Group) && run.Evidence < diag.Named:
 		return diag.Note
-	case f.Level == flow.Sure && run.Named:
+	case f.Level == flow.Sure && run.Evidence == diag.Named:
 		return diag.Error
 	case f.Level == flow.Dormant && (f.MinHosts > 0 || p.Profile.IsOptional(f.Group) || p.Elsewhere().IsCommentedOut(f.Group)):
 		return diag.Note
@@ -95,7 +95,7 @@ func (c *cluster) isEssential(g *gap) bool {
 	}
 	isOptional := c.pass.Profile.IsOptional(g.name) && !c.hasHost(g.name)
 	isNeeded := len(failing) > 1 && slices.ContainsFunc(c.code.groups.of[g.name], isTarget)
-	return c.Given && isNeeded && !isOptional && !c.made[g.name]
+	return c.Evidence == diag.Named && isNeeded && !isOptional && !c.made[g.name]
 }
 
 // lookupFinding returns a finding at the first of some failures, with no message yet.

@@ -68,7 +68,7 @@ func (p *pass) isWritten(variable, next string) bool {
 	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
 	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
 	var paths []string
-	for _, folder := range p.AllVarsFolders() {
+	for _, folder := range p.workspace.AllVarsFolders() {
 		paths = append(paths, p.varsFilesIn(folder)...)
 	}
 	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {

@@ -95,7 +95,7 @@ func (c *cluster) judgeTerm(run *flow.Run, play *flow.Play, term flow.Term) verd
 	switch {
 	case term.Vague || term.Use != nil && term.Use.Default:
 		return verdict{diag.Warning, "no group or host fits this term, whatever the variable holds"}
-	case run.Named && !c.Sample && play.Hosts.Best() == flow.Never && play.Err == nil && !comesTooEarly(run, play, term.Name):
+	case run.Evidence == diag.Named && !c.Sample && play.Hosts.Best() == flow.Never && play.Err == nil && !comesTooEarly(run, play, term.Name):
 		return verdict{severity: diag.Error}
 	}
 	return verdict{severity: diag.Warning}
@@ -135,7 +135,7 @@ func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string 
 		return "the inventory is a sample"
 	case strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
 		return "it looks like a placeholder"
-	case run.Named:
+	case run.Evidence == diag.Named:
 		return ""
 	case p.Elsewhere().Defines(name) || !term.IsLiteral() && p.fitsSomeName(name):
 		return "another inventory or a test scenario has it"

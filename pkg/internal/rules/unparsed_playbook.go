@@ -35,7 +35,7 @@ web1
 					Severity: diag.Warning, Span: file.Syntax.Span, Name: filepath.Base(file.Path),
 					Message: "the playbook does not parse: " + file.Syntax.Message,
 				}
-				if i > 0 || pair.Named || slices.Contains(p.workspace.Given, file.Path) {
+				if i > 0 || pair.Evidence == diag.Named || slices.Contains(p.workspace.Given, file.Path) {
 					f.Severity = diag.Error
 				}
 				p.report(f)

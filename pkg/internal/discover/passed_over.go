@@ -1,4 +1,4 @@
-package project
+package discover
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -22,23 +23,20 @@ type Start struct {
 func (w *Workspace) Starts() []Start {
 	var dirs []string
 	for _, p := range w.Projects {
-		dirs = append(dirs, p.startDirs()...)
+		dirs = append(dirs, w.startDirs(p)...)
 		for _, program := range p.Programs {
-			dirs = append(dirs, w.startDir(filepath.Dir(program.Path)))
+			dirs = append(dirs, w.StartDir(filepath.Dir(program.Path)))
 		}
 	}
 	if dirs == nil {
-		dirs = []string{w.startDir(w.Root)}
+		dirs = []string{w.StartDir(w.Root)}
 	}
 	var starts []Start
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
-		starts = append(starts, Start{dir, w.config(dir).Config, w.linker(dir).GuessedRoleDirs()})
+		starts = append(starts, Start{dir, w.ConfigAt(dir), w.Linker(dir).GuessedRoleDirs()})
 	}
 	return starts
 }
-
-// StartDir returns the folder whose Ansible settings apply to the inventory.
-func (inv *Inventory) StartDir() string { return inv.startDir }
 
 // PassedOver returns all that is there, or is named, and does not count, with the reason, by path.
 func (w *Workspace) PassedOver() []diag.Unchecked {
@@ -59,7 +57,7 @@ func (w *Workspace) PassedOver() []diag.Unchecked {
 
 // unchosen returns the inventories and playbooks that discovery found and no project has.
 func (w *Workspace) unchosen() []diag.Unchecked {
-	var chosen []*Inventory
+	var chosen []*project.Inventory
 	followed := map[string]bool{}
 	for _, p := range w.Projects {
 		chosen = append(chosen, p.Inventories...)
@@ -70,7 +68,7 @@ func (w *Workspace) unchosen() []diag.Unchecked {
 		}
 	}
 	isRead := func(src string) bool {
-		return slices.ContainsFunc(chosen, func(inv *Inventory) bool { return inv.holds(w.Tree, src) })
+		return slices.ContainsFunc(chosen, func(inv *project.Inventory) bool { return inv.Holds(w.Tree, src) })
 	}
 	var passed []diag.Unchecked
 	for _, inv := range w.layout().inventories {
@@ -93,7 +91,7 @@ func (w *Workspace) Listable() [][]string {
 	for _, p := range w.Projects {
 		for _, inv := range p.Inventories {
 			switch {
-			case inv.Template || slices.ContainsFunc(inv.Sources, func(src string) bool { return !source.Within(w.Root, src) }):
+			case inv.Evidence == diag.Aside || slices.ContainsFunc(inv.Sources, func(src string) bool { return !source.Within(w.Root, src) }):
 			case w.Tree.IsDir(inv.Name) && w.readsAs(inv.Name, inv):
 				listed = append(listed, []string{inv.Name})
 			default:
@@ -104,9 +102,9 @@ func (w *Workspace) Listable() [][]string {
 	return listed
 }
 
-func (w *Workspace) readsAs(dir string, inv *Inventory) bool {
-	whole := w.newInventory([]string{dir}, inv.startDir, "")
-	w.load([]*Inventory{whole})
+func (w *Workspace) readsAs(dir string, inv *project.Inventory) bool {
+	whole := w.newInventory([]string{dir}, inv.StartDir, "")
+	w.Load(w.ctx, whole)
 	return slices.Equal(whole.Files, inv.Files) && slices.Equal(slices.Compact(slices.Clone(inv.VarsDirs)), whole.VarsDirs) &&
 		len(whole.AsRead.Findings) == len(inv.AsRead.Findings)
 }

@@ -1,4 +1,4 @@
-package project_test
+package discover_test
 
 import (
 	"errors"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -24,9 +26,9 @@ func write(t *testing.T, files ...string) string {
 	return testtree.Write(t, archive.String())
 }
 
-func open(t *testing.T, dir string, r project.Request) (*project.Workspace, error) {
+func open(t *testing.T, dir string, r discover.Request) (*discover.Workspace, error) {
 	r.Tree, r.Dir, r.Getenv = source.NewTree(source.Disk{}), dir, func(string) string { return "" }
-	return project.Open(t.Context(), r)
+	return discover.Open(t.Context(), r)
 }
 
 const (
@@ -46,7 +48,7 @@ func TestRoot(t *testing.T) {
 		{"a/.git/HEAD,c/.git/HEAD", "c", "../a/b", "a"},
 	} {
 		root := write(t, append(strings.Split(c.marks, ","), "a/b/hosts.ini"+web)...)
-		w, err := open(t, filepath.Join(root, c.dir), project.Request{Paths: strings.Fields(c.path)})
+		w, err := open(t, filepath.Join(root, c.dir), discover.Request{Paths: strings.Fields(c.path)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -61,7 +63,7 @@ func TestDiscoveryAndPairing(t *testing.T) {
 	// Each line of want is an inventory, its hosts and its playbooks. A ! marks a named run.
 	for name, c := range map[string]struct {
 		files   []string
-		request project.Request
+		request discover.Request
 		want    []string
 	}{
 		"the files of one folder are one inventory": {
@@ -69,11 +71,11 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			want:  []string{"inventory [w1 d1] [site.yml]"},
 		},
 		"clusters are never merged": {
-			files: clusters, request: project.Request{Paths: []string{"inventory"}},
+			files: clusters, request: discover.Request{Paths: []string{"inventory"}},
 			want: []string{"inventory/a [w1] [web.yml]", "inventory/b [d1] []"},
 		},
 		"-i merges as Ansible does": {
-			files: clusters, request: project.Request{Sources: []string{"inventory"}},
+			files: clusters, request: discover.Request{Sources: []string{"inventory"}},
 			want: []string{"inventory [w1 d1] [web.yml]"},
 		},
 		"so does ansible.cfg": {
@@ -89,7 +91,7 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			want:  []string{"inventory/a [w1] [web.yml]", "inventory/b [d1] []", "inventory/c [w2] [web.yml]"},
 		},
 		"two paths are a named run": {
-			files: clusters, request: project.Request{Paths: []string{"inventory/b", "web.yml"}},
+			files: clusters, request: discover.Request{Paths: []string{"inventory/b", "web.yml"}},
 			want: []string{"inventory/b [d1] [web.yml!]"},
 		},
 		"an imported playbook is no entry": {
@@ -131,7 +133,7 @@ func describe(root string, p *project.Project, inv *project.Inventory) string {
 		hosts = append(hosts, inv.HostName(h))
 	}
 	for _, pair := range p.Pairs {
-		if name := source.Rel(root, pair.Program.Path); pair.Inventory == inv && pair.Named {
+		if name := source.Rel(root, pair.Program.Path); pair.Inventory == inv && pair.Evidence == diag.Named {
 			playbooks = append(playbooks, name+"!")
 		} else if pair.Inventory == inv {
 			playbooks = append(playbooks, name)
@@ -148,7 +150,7 @@ func TestAMissingPathSuggestsTheNearOne(t *testing.T) {
 		"unrelated":                `"unrelated" does not exist`,
 		"":                         "a path is empty",
 	} {
-		if _, err := open(t, root, project.Request{Paths: []string{path}}); err == nil || err.Error() != want {
+		if _, err := open(t, root, discover.Request{Paths: []string{path}}); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -159,8 +161,8 @@ func TestNothingToCheck(t *testing.T) {
 		"":     {"README.md=# Notes", "compose.yml=services: {}"},
 		"docs": {"hosts" + web, "site.yml" + webPlay, "docs/README.md"},
 	} {
-		w, err := open(t, write(t, files...), project.Request{Paths: strings.Fields(path)})
-		if !errors.Is(err, project.ErrNothingToCheck) || len(w.Projects) > 0 {
+		w, err := open(t, write(t, files...), discover.Request{Paths: strings.Fields(path)})
+		if !errors.Is(err, discover.ErrNothingToCheck) || len(w.Projects) > 0 {
 			t.Errorf("%q in %q: got %v", path, files, err)
 		}
 	}

@@ -1,9 +1,10 @@
-package project
+package discover
 
 import (
 	"fmt"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -11,7 +12,7 @@ import (
 // or else those that config names. All of them exist. There are none where only Ansible's default would apply.
 func (r Request) ChosenSources(config *ansiblecfg.Config) ([]string, error) {
 	for _, src := range r.Sources {
-		if _, err := Locate(r.Tree, r.Dir, src); err != nil && !r.isHostList(src) {
+		if _, err := project.Locate(r.Tree, r.Dir, src); err != nil && !r.isHostList(src) {
 			return nil, err
 		}
 	}
@@ -19,7 +20,7 @@ func (r Request) ChosenSources(config *ansiblecfg.Config) ([]string, error) {
 		return r.Sources, nil
 	}
 	for _, path := range config.Inventory {
-		if _, err := Locate(r.Tree, r.Dir, source.Rel(r.Dir, path)); err != nil {
+		if _, err := project.Locate(r.Tree, r.Dir, source.Rel(r.Dir, path)); err != nil {
 			return nil, fmt.Errorf("the inventory that %s names: %w", config.Setting("inventory").Origin, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package project
+package discover
 
 import (
 	"path/filepath"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -13,16 +14,13 @@ import (
 // startLength is how many bytes of a file are enough to get past its opening comments.
 const startLength = 4096
 
-var (
-	backupEndings    = strings.Fields("~ .bak .orig .old .retry .swp .rej")
-	sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
-)
+var sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
 
 // isSource tells whether a file is an inventory, by its content, or by its name and place where content cannot tell.
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
-	isNamed := isInventoryName(name)
-	if slices.ContainsFunc(backupEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+	isNamed := convention.IsInventoryName(name)
+	if convention.IsBackup(name) {
 		return false
 	}
 	inPlace := w.isDedicated(l, filepath.Dir(c.path))
@@ -71,17 +69,13 @@ func (w *Workspace) startsAsInventory(path string) bool {
 	// Variables can start so too, so the file must lie where inventories go by the name of their environment.
 	dir := filepath.Dir(path)
 	entries, _ := w.Tree.List(dir)
-	return slices.Contains(inventoryFolders, filepath.Base(dir)) &&
-		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return isInventoryName(entry.Name) })
-}
-
-func isInventoryName(name string) bool {
-	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
+	return convention.IsInventoryFolder(filepath.Base(dir)) &&
+		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return convention.IsInventoryName(entry.Name) })
 }
 
 func (w *Workspace) isScript(path string) bool {
 	dir := filepath.Dir(path)
-	isReadWhole := slices.Contains(inventoryFolders, filepath.Base(dir)) || slices.Contains(w.Given, dir)
+	isReadWhole := convention.IsInventoryFolder(filepath.Base(dir)) || slices.Contains(w.Given, dir)
 	if !w.Tree.IsExecutable(path) || !isReadWhole {
 		return false
 	}

@@ -1,4 +1,4 @@
-package project
+package discover
 
 import (
 	"errors"
@@ -6,15 +6,16 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
 // choice is what the request picks out of the workspace.
 type choice struct {
-	inventories []*Inventory
+	inventories []*project.Inventory
 	// playbooks were named one by one, and folders may hold more.
 	playbooks, folders []string
 }
@@ -25,46 +26,50 @@ func (w *Workspace) choose() error {
 	if err != nil {
 		return err
 	}
+	var pairings []*pairing
 	if len(c.inventories) > 0 && len(c.playbooks) > 0 {
-		w.Projects = []*Project{w.namedProject(c)}
-	} else if err := w.survey(c); err != nil {
+		pairings = []*pairing{w.pairNamed(c)}
+	} else if pairings, err = w.survey(c); err != nil {
 		return err
 	}
-	if len(w.Projects) == 0 {
+	if len(pairings) == 0 {
 		where := "here"
 		if len(w.Given) > 0 {
 			where = fmt.Sprintf("in %q", source.Rel(w.Dir, w.Given[0]))
 		}
 		return fmt.Errorf("%w: no inventory and no playbook found %s; name them with -i and -p", ErrNothingToCheck, where)
 	}
-	for _, p := range w.Projects {
-		if err := p.finish(); err != nil {
+	for _, g := range pairings {
+		if err := g.finish(); err != nil {
 			return err
 		}
+		w.Projects = append(w.Projects, g.Project)
 	}
 	return nil
 }
 
 func (w *Workspace) readRequest() (choice, error) {
 	var c choice
-	for _, path := range w.Playbooks {
+	for _, path := range w.Request.Playbooks {
 		abs := source.Abs(w.Dir, path)
 		if file := w.Library.Playbook(abs); len(file.Plays) == 0 && (file.Problem == "" || file.Source == nil) {
 			return c, fmt.Errorf("%q is not a playbook: it holds no play", path)
 		}
 		c.playbooks = append(c.playbooks, abs)
 	}
-	if len(w.Sources) > 0 {
-		c.inventories = append(c.inventories, w.givenInventory(w.Sources, w.startDir(w.Dir), "given with -i"))
+	if len(w.Request.Sources) > 0 {
+		c.inventories = append(c.inventories, w.givenInventory(w.Request.Sources, w.StartDir(w.Dir), "given with -i"))
 	}
-	for _, path := range w.Given[:len(w.Paths)] {
+	for _, path := range w.paths() {
 		if w.Tree.IsFile(path) && w.Library.IsPlaybook(path) {
 			c.playbooks = append(c.playbooks, path)
 			continue
 		}
 		found := w.inventoriesAt(path)
 		for _, inv := range found {
-			inv.Given = true
+			if w.roleOfPath(inv.Name, path) == "" {
+				inv.Evidence = diag.Named
+			}
 			c.inventories = addNew(c.inventories, inv)
 		}
 		if len(found) == 0 && !w.holdsCode(path) {
@@ -74,21 +79,21 @@ func (w *Workspace) readRequest() (choice, error) {
 			c.folders = append(c.folders, path)
 		}
 	}
-	if w.Snapshot != nil {
+	if w.Request.Snapshot != nil {
 		return c, w.attachSnapshot(&c)
 	}
-	if w.Choose != nil && len(c.inventories) == 0 {
+	if w.Request.Choose != nil && len(c.inventories) == 0 {
 		inv, err := w.chooseInventory(c)
-		c.inventories = []*Inventory{inv}
+		c.inventories = []*project.Inventory{inv}
 		return c, err
 	}
 	return c, nil
 }
 
 // chooseInventory offers the inventories of the project that holds the playbook or the working directory, or else all.
-func (w *Workspace) chooseInventory(c choice) (*Inventory, error) {
-	for _, path := range w.config(w.startDir(w.Dir)).Inventory {
-		if _, err := Locate(w.Tree, w.Dir, source.Rel(w.Dir, path)); err != nil {
+func (w *Workspace) chooseInventory(c choice) (*project.Inventory, error) {
+	for _, path := range w.ConfigAt(w.StartDir(w.Dir)).Inventory {
+		if _, err := project.Locate(w.Tree, w.Dir, source.Rel(w.Dir, path)); err != nil {
 			return nil, fmt.Errorf("the configured inventory %w", err)
 		}
 	}
@@ -100,45 +105,45 @@ func (w *Workspace) chooseInventory(c choice) (*Inventory, error) {
 	if len(found) == 0 {
 		found = w.layout().inventories
 	}
-	inv, err := w.Choose(found)
+	inv, err := w.Request.Choose(found)
 	if err == nil {
-		inv.Given = true
+		inv.Evidence = diag.Named
 	}
 	return inv, err
 }
 
-func (w *Workspace) givenInventory(sources []string, startDir, origin string) *Inventory {
+func (w *Workspace) givenInventory(sources []string, startDir, origin string) *project.Inventory {
 	sources = slices.Clone(sources)
 	for i, src := range sources {
-		if !w.isHostList(src) {
+		if !w.Request.isHostList(src) {
 			sources[i] = source.Abs(w.Dir, src)
 		}
 	}
 	inv := w.newInventory(sources, startDir, origin)
-	inv.Given = true
+	inv.Evidence = diag.Named
 	if len(sources) == 1 {
-		isNamedSo := inventory.HasTemplateExtension(sources[0]) || isSampleName(filepath.Base(sources[0]))
+		isNamedSo := inventory.HasTemplateExtension(sources[0]) || convention.IsSampleName(filepath.Base(sources[0]))
 		inv.Template = isNamedSo && inventory.Sniff(w.Tree, sources[0]) == inventory.Template
 	}
 	return inv
 }
 
 // inventoriesAt returns the inventories that a path given by the user stands for.
-func (w *Workspace) inventoriesAt(path string) []*Inventory {
+func (w *Workspace) inventoriesAt(path string) []*project.Inventory {
 	l := w.layout()
 	isDir, inVars := w.Tree.IsDir(path), varsOwner(path)
-	var found []*Inventory
+	var found []*project.Inventory
 	for _, inv := range l.inventories {
 		isUnder := isDir && slices.ContainsFunc(inv.Sources, func(src string) bool { return source.Within(path, src) })
 		// A part of a configured inventory needs the other parts.
-		isPart := (inv.Configured || len(w.Settings.Inventories) > 0) && inv.holds(w.Tree, path)
+		isPart := (inv.Configured || len(w.Settings.Inventories) > 0) && inv.Holds(w.Tree, path)
 		isOwner := inVars != "" && (inv.Name == inVars || filepath.Dir(inv.Name) == inVars && !w.Tree.IsDir(inv.Name))
 		if isUnder || isPart || isOwner || inv.Name == path {
 			found = append(found, inv)
 		}
 	}
 	if found == nil && !isDir && !w.holdsCode(path) {
-		return []*Inventory{w.givenInventory([]string{path}, w.startDir(filepath.Dir(path)), "given as a path")}
+		return []*project.Inventory{w.givenInventory([]string{path}, w.StartDir(filepath.Dir(path)), "given as a path")}
 	}
 	return found
 }
@@ -159,78 +164,22 @@ func (w *Workspace) holdsCode(path string) bool {
 	isUnder := func(inner string) bool { return source.Within(path, inner) }
 	inRole := func(role string) bool { return source.Within(role, path) }
 	return slices.ContainsFunc(l.playbooks, isUnder) || slices.ContainsFunc(l.roles, isUnder) || slices.ContainsFunc(l.roles, inRole) ||
-		varsOwner(path) != "" || filepath.Base(path) == configName || w.Settings.File != nil && w.Settings.File.Path == path
+		varsOwner(path) != "" || filepath.Base(path) == project.ConfigName || w.Settings.File != nil && w.Settings.File.Path == path
 }
 
 // attachSnapshot gives the snapshot to the one inventory that it can be meant for.
 func (w *Workspace) attachSnapshot(c *choice) error {
 	if len(c.inventories) == 0 {
-		c.inventories = slices.DeleteFunc(slices.Clone(w.layout().inventories), func(inv *Inventory) bool { return !inv.Configured })
+		c.inventories = slices.DeleteFunc(slices.Clone(w.layout().inventories), func(inv *project.Inventory) bool { return !inv.Configured })
 	}
 	if len(c.inventories) == 0 {
-		inv := w.newInventory(nil, w.startDir(w.Dir), "given with --snapshot")
-		inv.Name, inv.Given = source.Abs(w.Dir, w.Snapshot.Path), true
-		c.inventories = []*Inventory{inv}
+		inv := w.newInventory(nil, w.StartDir(w.Dir), "given with --snapshot")
+		inv.Name, inv.Evidence = source.Abs(w.Dir, w.Request.Snapshot.Path), diag.Named
+		c.inventories = []*project.Inventory{inv}
 	}
 	if len(c.inventories) > 1 {
 		return errors.New("--snapshot is for one inventory, and there are several here; name one with -i")
 	}
-	c.inventories[0].snapshot = w.Snapshot
-	return nil
-}
-
-// namedProject pairs what the user paired. It needs no search of the tree, unless a name is unresolved.
-func (w *Workspace) namedProject(c choice) *Project {
-	p := w.newProject(w.Root)
-	p.anchor = c.playbooks[0]
-	p.selectInventories(c.inventories)
-	for _, path := range c.playbooks {
-		for _, inv := range c.inventories {
-			p.pair(inv, w.program(path), true, w.listedVars(inv, path))
-		}
-	}
-	p.chooseProfile(p.Programs)
-	return p
-}
-
-// listedVars returns the extra variables of the first run in the settings with that inventory and playbook, or nil.
-// A folder and a file directly in it are two ways to name one inventory.
-func (w *Workspace) listedVars(inv *Inventory, playbook string) *yamlsrc.Node {
-	isFileIn := func(path, dir string) bool { return filepath.Dir(path) == dir && w.Tree.IsFile(path) }
-	alike := func(a, b string) bool { return a == b || isFileIn(a, b) || isFileIn(b, a) }
-	for _, run := range w.Settings.Runs {
-		if slices.Contains(run.Playbooks, playbook) && slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
-			return run.ExtraVars
-		}
-	}
-	return nil
-}
-
-func (w *Workspace) survey(c choice) error {
-	l := w.layout()
-	for _, dir := range l.emptyModules {
-		w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: dir, Reason: "a submodule that is not checked out"})
-	}
-	for _, path := range slices.Compact(l.absent) {
-		if len(c.inventories) == 0 {
-			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "Ansible's settings name this inventory, but it is not there"})
-		}
-	}
-	for _, inv := range w.listedInventories() {
-		for _, src := range inv.Sources {
-			if _, err := Locate(w.Tree, w.Root, source.Rel(w.Root, src)); err != nil {
-				return fmt.Errorf("%s: %w", source.Rel(w.Dir, w.Settings.File.Path), err)
-			}
-		}
-	}
-	for _, dir := range l.projectDirs {
-		p, err := w.surveyProject(dir, c)
-		if err != nil {
-			return err
-		}
-		if len(p.Inventories)+len(p.Pairs)+len(p.spareRoles) > 0 {
-			w.Projects = append(w.Projects, p)
-		}
-	}
+	c.inventories[0].Snapshot = w.Request.Snapshot
 	return nil
 }

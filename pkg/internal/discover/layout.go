@@ -1,22 +1,16 @@
-package project
+package discover
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
-)
-
-var (
-	// foreignFolders hold other people's code or none of Ansible's.
-	foreignFolders = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")
-	// roleFolders are the parts of a role, which are read as such and not searched.
-	roleFolders = strings.Fields("tasks handlers defaults vars meta files templates library module_utils filter_plugins lookup_plugins")
 )
 
 // layout is what a walk of the tree found. Each list is in the order of the walk.
@@ -24,7 +18,7 @@ type layout struct {
 	playbooks, roles, configDirs []string
 	// scenarios and vagrantfiles define groups for machines that only tests make.
 	scenarios, vagrantfiles []string
-	inventories             []*Inventory
+	inventories             []*project.Inventory
 	// projectDirs are the root and the folders that are projects of their own.
 	projectDirs []string
 	passedOver  []diag.Unchecked
@@ -32,8 +26,10 @@ type layout struct {
 	emptyModules []string
 	// varsFolders are named as folders of variables, rightly or not.
 	varsFolders []string
-	// absent are the inventories that an ansible.cfg names and that are not there.
-	absent []string
+	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
+	absent map[string][]string
+	// sampled are those of these folders that have a sample of what is absent.
+	sampled map[string]bool
 
 	playbookDirs map[string]bool
 	files        []string
@@ -47,10 +43,10 @@ type candidate struct {
 	playbook bool
 }
 
-func (w *Workspace) discover() *layout {
-	l := &layout{walked: map[string]bool{}, playbookDirs: map[string]bool{}}
+func (w *Workspace) findLayout() *layout {
+	l := &layout{walked: map[string]bool{}, playbookDirs: map[string]bool{}, absent: map[string][]string{}, sampled: map[string]bool{}}
 	w.walk(l, w.Root)
-	for _, given := range w.Given[:len(w.Paths)] {
+	for _, given := range w.paths() {
 		if w.Tree.IsDir(given) {
 			w.walk(l, given)
 		}
@@ -66,7 +62,6 @@ func (w *Workspace) discover() *layout {
 	}
 	l.inventories = w.formInventories(l, candidates)
 	l.projectDirs = w.findProjectDirs(l)
-	w.noteDoubts(l)
 	return l
 }
 
@@ -91,15 +86,15 @@ func (w *Workspace) walk(l *layout, dir string) {
 		case entry.Kind == source.Regular:
 			l.addFile(path)
 		case entry.Kind != source.Folder:
-		case MeantVarsFolder(entry.Name) != "":
+		case convention.MeantVarsFolder(entry.Name) != "":
 			l.varsFolders = append(l.varsFolders, path)
 		case entry.Name == "molecule":
 			w.findScenarios(l, path)
 		case isRole && entry.Name == "templates":
 			w.findInventoryTemplates(l, path)
-		case isRole && (entry.Name == "tests" || entry.Name == "test"):
-			l.pass(path, "a role's own tests")
-		case isRole && (slices.Contains(roleFolders, entry.Name) || entry.Name == "docs"):
+		case isRole && convention.IsRolePart(entry.Name):
+		case isRole && convention.FolderRole(entry.Name, "") != "":
+			l.pass(path, "a role's own tests, examples or documentation")
 		case w.isForeign(path, entry):
 		case entry.Link && !w.followsLink(path):
 		default:
@@ -115,23 +110,13 @@ func (w *Workspace) followsLink(path string) bool {
 	return len(w.Given) > 0 && w.Covers(path) && !isWalkedAnyway
 }
 
-var varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
-
-// MeantVarsFolder returns group_vars or host_vars for any usual spelling of them, and otherwise "".
-func MeantVarsFolder(name string) string {
-	if match := varsFolderName.FindStringSubmatch(name); match != nil {
-		return strings.ToLower(match[1]) + "_vars"
-	}
-	return ""
-}
-
 func (l *layout) pass(path, reason string) {
 	l.passedOver = append(l.passedOver, diag.Unchecked{Path: path, Reason: reason})
 }
 
 func (l *layout) addFile(path string) {
 	switch name := filepath.Base(path); {
-	case name == configName:
+	case name == project.ConfigName:
 		l.configDirs = append(l.configDirs, filepath.Dir(path))
 	case name == "Vagrantfile":
 		l.vagrantfiles = append(l.vagrantfiles, path)
@@ -141,9 +126,8 @@ func (l *layout) addFile(path string) {
 }
 
 func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
-	has := func(name string) bool { return w.Tree.Entry(filepath.Join(dir, name)).Kind != source.Missing }
 	if strings.HasPrefix(entry.Name, ".") { // An environment may hide itself, and is still one.
-		return entry.Name == ".git" || !has(configName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
+		return entry.Name == ".git" || !w.Holds(dir, project.ConfigName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
 	}
 	return w.isInstalled(dir)
 }
@@ -196,7 +180,7 @@ func (w *Workspace) classify(path string) candidate {
 	switch {
 	case w.ctx.Err() != nil:
 		return candidate{path: path}
-	case (isYAML(name) || isYAML(stem(name)) && isSampleName(name)) && w.Library.IsPlaybook(path):
+	case (isYAML(name) || isYAML(strings.TrimSuffix(name, filepath.Ext(name))) && convention.IsSampleName(name)) && w.Library.IsPlaybook(path):
 		return candidate{path: path, playbook: true}
 	}
 	return candidate{path: path, shape: inventory.Sniff(w.Tree, path)}
@@ -206,9 +190,9 @@ func (w *Workspace) classify(path string) candidate {
 func (w *Workspace) findProjectDirs(l *layout) []string {
 	dirs := []string{w.Root}
 	for _, inv := range l.inventories {
-		hasPlaybooks := l.playbookDirs[inv.home] || l.playbookDirs[filepath.Join(inv.home, "playbooks")]
-		if !inv.Template && hasPlaybooks && source.Within(w.Root, inv.home) && !slices.Contains(dirs, inv.home) {
-			dirs = append(dirs, inv.home)
+		hasPlaybooks := l.playbookDirs[inv.Home] || l.playbookDirs[filepath.Join(inv.Home, "playbooks")]
+		if !inv.Template && hasPlaybooks && source.Within(w.Root, inv.Home) && !slices.Contains(dirs, inv.Home) {
+			dirs = append(dirs, inv.Home)
 		}
 	}
 	return dirs

@@ -1,10 +1,10 @@
-package project
+package discover
 
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -30,9 +30,9 @@ func (w *Workspace) Walk(visit func(path string, entry source.Entry, own bool)) 
 }
 
 // Top returns the top of the git repository around the root, or else the root.
-func (w *Workspace) Top() string { return cmp.Or(w.upward(w.Root, ".git"), w.Root) }
+func (w *Workspace) Top() string { return cmp.Or(w.Upward(w.Root, ".git"), w.Root) }
 
 // isInstalled tells whether dir holds what a package manager put there.
 func (w *Workspace) isInstalled(dir string) bool {
-	return slices.Contains(foreignFolders, filepath.Base(dir)) || w.Tree.IsFile(filepath.Join(dir, "pyvenv.cfg"))
+	return convention.IsInstalledFolder(filepath.Base(dir)) || w.Tree.IsFile(filepath.Join(dir, "pyvenv.cfg"))
 }

@@ -1,0 +1,113 @@
+package convention
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	inventoryFolders   = strings.Fields("inventory inventories hosts")
+	environmentFolders = strings.Fields("environments environment envs env clusters stages")
+	installedFolders   = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")
+	vendorFolders      = strings.Fields("vendor vendored galaxy galaxy_roles external third_party thirdparty community ansible_collections")
+	roleParts          = strings.Fields("tasks handlers defaults vars meta files templates library module_utils filter_plugins lookup_plugins")
+
+	sampleWords    = strings.Fields("sample samples example examples dist template")
+	testFolders    = strings.Fields("test tests testdata test_data test-data fixtures spec molecule")
+	docFolders     = strings.Fields("doc docs documentation demo demos")
+	retiredFolders = strings.Fields("archive archived attic deprecated obsolete old retired")
+
+	backupEndings   = strings.Fields("~ .bak .orig .old .retry .swp .rej")
+	proseExtensions = strings.Fields(".md .markdown .rst .adoc")
+	// foreignVarsExtensions are those under which people write variables that Ansible does not read.
+	foreignVarsExtensions = strings.Fields(".ini .toml .cfg .conf .txt .vars .YML .YAML")
+
+	varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
+	historyName    = regexp.MustCompile(`(?i)^(change|history|news|release|upgrad|migrat)`)
+	sideFile       = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
+		`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$|\.(bak|backup)[._-]?[\d._-]*$`)
+)
+
+// IsInventoryFolder tells whether a folder is named as the place for inventories.
+func IsInventoryFolder(name string) bool { return slices.Contains(inventoryFolders, name) }
+
+// HoldsEnvironments tells whether a folder is named as one whose subfolders are each an environment, even one called test.
+func HoldsEnvironments(name string) bool {
+	return IsInventoryFolder(name) || slices.Contains(environmentFolders, name)
+}
+
+// IsInventoryName tells whether a file is named as an inventory.
+func IsInventoryName(name string) bool {
+	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
+}
+
+// IsInstalledFolder tells whether a folder is named as one that a package manager fills.
+func IsInstalledFolder(name string) bool { return slices.Contains(installedFolders, name) }
+
+// IsVendorFolder tells whether a folder is named as one for other people's roles.
+func IsVendorFolder(name string) bool {
+	return slices.Contains(vendorFolders, strings.TrimPrefix(strings.TrimPrefix(name, "."), "roles."))
+}
+
+// IsRolePart tells whether a folder of a role holds its code.
+func IsRolePart(name string) bool { return slices.Contains(roleParts, name) }
+
+// IsSampleName tells whether a file or folder is named as something to copy, as inventory.example and sample_inventories are.
+func IsSampleName(name string) bool { return len(words(name)) > len(plainWords(name)) }
+
+// IsSampleOf tells whether a relative path is another with only a word such as "example" added.
+func IsSampleOf(sample, path string) bool {
+	return sample != path && slices.Equal(plainWords(sample), words(path))
+}
+
+func words(path string) []string {
+	return strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return strings.ContainsRune(".-_/", r) })
+}
+
+func plainWords(path string) []string {
+	return slices.DeleteFunc(words(path), func(word string) bool { return slices.Contains(sampleWords, word) })
+}
+
+// FolderRole says what the name of a folder shows its content to be, if that is not in use, and otherwise returns "".
+// parent is the name of the folder above.
+func FolderRole(name, parent string) string {
+	switch name = strings.ToLower(name); {
+	case IsSampleName(name) || slices.Contains(docFolders, name):
+		return "an example"
+	case slices.Contains(retiredFolders, name):
+		return "retired"
+	case slices.Contains(testFolders, name) && !HoldsEnvironments(parent):
+		return "test data"
+	}
+	return ""
+}
+
+// IsBackup tells whether a file is named as an editor's or a tool's copy of another.
+func IsBackup(name string) bool {
+	return slices.ContainsFunc(backupEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
+
+// IsManual tells whether a relative path is documentation of the project as it is now. A changelog is not.
+func IsManual(path string) bool {
+	name := filepath.Base(path)
+	isProse := slices.Contains(proseExtensions, filepath.Ext(name)) || strings.HasPrefix(strings.ToLower(name), "readme")
+	return isProse && !slices.ContainsFunc(strings.Split(path, "/"), historyName.MatchString)
+}
+
+// MeantVarsFolder returns group_vars or host_vars for any usual spelling of them, and otherwise "".
+func MeantVarsFolder(name string) string {
+	if match := varsFolderName.FindStringSubmatch(name); match != nil {
+		return strings.ToLower(match[1]) + "_vars"
+	}
+	return ""
+}
+
+// IsSideFile tells whether an entry of group_vars or host_vars is named as something that is not meant to be loaded as it is.
+func IsSideFile(name string) bool { return sideFile.MatchString(name) }
+
+// IsForeignVarsExtension tells an extension from the last label of a host's name.
+func IsForeignVarsExtension(extension string) bool {
+	return slices.Contains(foreignVarsExtensions, extension)
+}
