@@ -195,7 +195,7 @@ var continuation = regexp.MustCompile(`\\\n[ \t]*`)
 
 // unfold joins the lines of a continued one.
 func unfold(line Word, separator string) Word {
-	return replace(line, continuation, func(match Word) Word { return match.standFor(separator) })
+	return replace(line, continuation, func(match Word) Word { return match.StandFor(separator) })
 }
 
 // replace is regexp's ReplaceAllStringFunc.

@@ -76,7 +76,7 @@ func joinLines(lines []Word) Word {
 	var b builder
 	for _, line := range lines {
 		b.add(line)
-		b.add(Word{}.standFor("\n"))
+		b.add(Word{}.StandFor("\n"))
 	}
 	return b.word()
 }
@@ -217,7 +217,7 @@ func (m *makefile) value(name string, reference Word) Word {
 	v := m.vars[name]
 	switch {
 	case v == nil && len(m.dirs) == 1 && (name == "CURDIR" || name == "PWD" || name == "shell pwd"):
-		return reference.standFor(filepath.ToSlash(m.dirs[0]))
+		return reference.StandFor(filepath.ToSlash(m.dirs[0]))
 	case v == nil || m.depth >= maxDepth:
 		return reference.unknown()
 	case !v.expanded:

@@ -105,9 +105,9 @@ func (s *shell) parameter(p *syntax.ParamExp) Word {
 	v, isSet := s.lookup(name)
 	switch {
 	case (name == "0" || name == "BASH_SOURCE") && s.self != "" && p.Exp == nil:
-		return written.standFor(filepath.ToSlash(s.self))
+		return written.StandFor(filepath.ToSlash(s.self))
 	case (name == "0" || name == "BASH_SOURCE") && s.self != "" && strings.HasSuffix(written.Text, "%/*}"):
-		return written.standFor(filepath.ToSlash(s.dir))
+		return written.StandFor(filepath.ToSlash(s.dir))
 	case name == "PWD" && p.Exp == nil:
 		return s.workingDir(written)
 	case p.Index != nil:
@@ -135,7 +135,7 @@ func (s *shell) workingDir(written Word) Word {
 	if len(s.dirs) != 1 {
 		return written.unknown()
 	}
-	return written.standFor(filepath.ToSlash(s.dirs[0]))
+	return written.StandFor(filepath.ToSlash(s.dirs[0]))
 }
 
 // output returns what $(...) prints. It knows the usual ways in which a script finds its own folder.
@@ -165,13 +165,13 @@ func (s *shell) output(c *syntax.CmdSubst) Word {
 			value = s.workingDir(written)
 		case name == "git":
 			if strings.Contains(written.Text, "rev-parse --show-toplevel") {
-				value = written.standFor(filepath.ToSlash(s.root))
+				value = written.StandFor(filepath.ToSlash(s.root))
 			}
 		case len(operands) != 1 || !operands[0].IsLiteral() || !path.IsAbs(operands[0].Text):
 		case name == "dirname":
-			value = written.standFor(path.Dir(operands[0].Text))
+			value = written.StandFor(path.Dir(operands[0].Text))
 		default:
-			value = written.standFor(path.Clean(operands[0].Text))
+			value = written.StandFor(path.Clean(operands[0].Text))
 		}
 	})
 	return value

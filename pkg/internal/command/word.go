@@ -129,15 +129,15 @@ func (w Word) Split(separator string) []Word {
 	return words
 }
 
-// standFor returns text that the whole of w is worked out to mean.
-func (w Word) standFor(text string) Word {
+// StandFor returns text that the whole of w is worked out to mean.
+func (w Word) StandFor(text string) Word {
 	if len(w.parts) == 0 {
 		return Word{text, []part{{end: len(text), origin: Word{}, computed: true}}}
 	}
 	return Word{text, []part{{end: len(text), origin: w, to: len(w.Text), computed: true}}}
 }
 
-func (w Word) unknown() Word { return w.standFor(Unknown) }
+func (w Word) unknown() Word { return w.StandFor(Unknown) }
 
 func (w Word) asDefault() Word {
 	w.parts = slices.Clone(w.parts)
