@@ -10,11 +10,12 @@ lint:
 	go vet ./...
 	golangci-lint run
 
-# The next two targets need ansible-core 2.20. See fixtures/live/README.md.
-.PHONY: conformance-live differential
+# The next three targets need ansible-core 2.20. See fixtures/live/README.md.
+.PHONY: conformance-live differential differential-vars
 PYTHON ?= python3
 SEED ?= 1
 COUNT ?= 1000
+PROJECTS ?= 12
 
 conformance-live:
 	$(PYTHON) -B fixtures/live/record.py --check fixtures/conformance/*.txtar </dev/null
@@ -24,6 +25,9 @@ differential:
 	rm -rf bin/differential
 	$(PYTHON) -B fixtures/live/differential.py --seed $(SEED) --count $(COUNT) bin/differential </dev/null
 	go test ./pkg/cli -count 1 -run TestConformance -cases $(CURDIR)/bin/differential
+
+differential-vars: build
+	$(PYTHON) -B fixtures/live/variables.py --seed $(SEED) --count $(PROJECTS) bin/invcheck
 
 # Reproduces docs/speed.md. It needs Ansible too; KUBESPRAY names a checkout of that project.
 .PHONY: bench
