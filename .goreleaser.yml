@@ -10,6 +10,8 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/invcheck/invcheck/pkg/cli.releaseVersion={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+    hooks:
+      post: go run ./cmd/makewheel -version "{{ .Version }}" "{{ .Path }}"
 
 archives:
   - formats: [tar.gz]
@@ -20,3 +22,9 @@ archives:
 
 checksum:
   name_template: checksums.txt
+  extra_files:
+    - glob: dist/*.whl
+
+release:
+  extra_files:
+    - glob: dist/*.whl

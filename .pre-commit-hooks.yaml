@@ -5,6 +5,8 @@
   name: invcheck
   description: Check Ansible inventories and everything that names a group
   language: golang
+  # Without this, pre-commit builds with whatever Go is on PATH, and a distribution's is often too old for go.mod.
+  language_version: 1.26.8
   entry: invcheck lint
   always_run: true
   pass_filenames: false

@@ -24,10 +24,6 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
     # Inputs go through the environment, so that no shell reads them as code.
     - shell: bash
       env:

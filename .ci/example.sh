@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the tests of the hooks and the action. Sets $repo, and enters a small project that has one warning.
+# Shared by the tests of the hooks, the action and the wheel. Sets $repo, and enters a small project that has one warning.
 
 repo=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export repo
