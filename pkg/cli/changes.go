@@ -4,7 +4,10 @@ import (
 	"io"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/patch"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -34,4 +37,27 @@ func (a *app) tellPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	default:
 		tell(out, "%s %d files: %s", edited, len(paths), diag.List(source.RelAll(dir, paths)))
 	}
+}
+
+// tellLeft lists what keeps an old name. remedy follows the headings of the words that a flag would change.
+func (a *app) tellLeft(out io.Writer, left respell.Left, remedy string) {
+	section := func(heading string, lines []string) {
+		if len(lines) > 0 {
+			tell(out, "")
+			tell(out, "%s:", heading)
+		}
+		for _, line := range lines {
+			tell(out, "  %s", line)
+		}
+	}
+	excerpt := func(at source.Span) string { return at.Place(a.dir) + ": " + report.Excerpt(at) }
+	section("left for you to change", lists.Map(left.Blocked, func(r diag.Related) string {
+		return r.Span.Place(a.dir) + ": " + diag.MaskMessage(r.Message)
+	}))
+	section("left, though these may mean the group"+remedy, lists.Map(left.Words, excerpt))
+	section("left in comments and messages"+remedy, lists.Map(left.Prose, excerpt))
+	section("left in other files", source.RelAll(a.dir, left.OtherFiles))
+	section("not searched", lists.Map(left.Unread, func(u diag.Unchecked) string {
+		return source.Rel(a.dir, u.Path) + ": " + diag.MaskMessage(u.Reason)
+	}))
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/fix"
 	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/rewrite"
 )
 
 // fixFlags say whether lint changes the project.
@@ -28,8 +28,8 @@ func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
 func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
-	options := rewrite.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
-	fixed, err := rewrite.Fix(ctx, w, outcome, options)
+	options := fix.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
+	fixed, err := fix.Run(ctx, w, outcome, options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (l *linter) printsDocument() bool {
 }
 
 // tellRemaining stands in for the report, whose place the diff takes.
-func (l *linter) tellRemaining(fixed *rewrite.Fixed) error {
+func (l *linter) tellRemaining(fixed *fix.Fixed) error {
 	for _, f := range fixed.Held {
 		tell(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
 	}
@@ -77,7 +77,7 @@ func (l *linter) tellRemaining(fixed *rewrite.Fixed) error {
 // fixHint returns the command that applies a finding's fix in w, or "" if the given paths rule it out.
 // It leaves out -e, whose values may be secret.
 func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
-	if rewrite.Outside(w, f.Fix) != "" {
+	if fix.Outside(w, f.Fix) != "" {
 		return ""
 	}
 	words := []string{"invcheck", "lint", "--fix"}

@@ -2,21 +2,20 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/respell"
-	"github.com/invcheck/invcheck/pkg/internal/rewrite"
+	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // renamer is one use of the rename command.
 type renamer struct {
 	*app
-	respell.Request
+	rename.Request
 	diff bool
 }
 
@@ -31,7 +30,8 @@ host patterns, lookups, group_by, add_host and the variables that hold its name.
 Hosts, roles and tags keep their names. Every other place where OLD stands as a whole word is listed.
 Each run is then followed again, to see whether every play still gets the same hosts.
 
-The exit code is 0 if every run is as before, 1 if one is not, and 2 if nothing was renamed.`,
+The exit code is 0 if every run is as before, 1 if one is not or a place is left for you to change,
+and 2 if nothing was renamed.`,
 		Example: `  invcheck rename kube-master kube_control_plane --diff
   invcheck rename web web_servers`,
 		Args:              takes(2, 2, "the old name and the new one"),
@@ -51,7 +51,7 @@ func (r *renamer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	renamed, err := rewrite.Rename(ctx, w, r.Request)
+	renamed, err := rename.Group(ctx, w, r.Request)
 	if err != nil {
 		return err
 	}
@@ -63,15 +63,15 @@ func (r *renamer) run(ctx context.Context) error {
 		out = r.stderr
 	}
 	r.tellChanges(out, renamed)
-	r.tellLeft(out, renamed.Renaming)
+	r.tellLeft(out, renamed.Left, " (--everywhere changes them)")
 	r.tellEffects(out, renamed)
-	if !renamed.Keeps() {
+	if !renamed.IsProved() {
 		return errFindings
 	}
 	return nil
 }
 
-func (r *renamer) tellChanges(out io.Writer, renamed *rewrite.Renamed) {
+func (r *renamer) tellChanges(out io.Writer, renamed *rename.Renamed) {
 	verb := "renamed"
 	if r.diff {
 		verb = "would rename"
@@ -80,34 +80,7 @@ func (r *renamer) tellChanges(out io.Writer, renamed *rewrite.Renamed) {
 	r.tellPlan(out, renamed.Plan, r.diff)
 }
 
-func (r *renamer) tellLeft(out io.Writer, renaming *respell.Renaming) {
-	var blocked, unknown, prose []string
-	for _, left := range renaming.Left {
-		switch place := left.Span.Place(r.dir); {
-		case left.Reason != "":
-			blocked = append(blocked, place+": "+left.Reason)
-		case left.InProse:
-			prose = append(prose, place+": "+report.Excerpt(left.Span))
-		default:
-			unknown = append(unknown, place+": "+report.Excerpt(left.Span))
-		}
-	}
-	section := func(heading string, lines []string) {
-		if len(lines) > 0 {
-			tell(out, "")
-			tell(out, "%s:", heading)
-		}
-		for _, line := range lines {
-			tell(out, "  %s", line)
-		}
-	}
-	section("left for you to change", blocked)
-	section("left, though these may mean the group (--everywhere changes them)", unknown)
-	section("left in comments and messages (--everywhere changes them)", prose)
-	section("left in files that are not YAML, INI or templates", source.RelAll(r.dir, renaming.OtherFiles))
-}
-
-func (r *renamer) tellEffects(out io.Writer, renamed *rewrite.Renamed) {
+func (r *renamer) tellEffects(out io.Writer, renamed *rename.Renamed) {
 	tell(out, "")
 	for _, f := range renamed.Findings {
 		tell(out, "new %s: %s: %s [%s]", f.Severity, f.Span.Place(r.dir), diag.MaskMessage(f.Message), f.Rule)
@@ -121,12 +94,24 @@ func (r *renamer) tellEffects(out io.Writer, renamed *rewrite.Renamed) {
 	for _, change := range renamed.Plays {
 		tell(out, "changed: %s", change.Describe(r.dir))
 	}
+	tell(out, "%s", verdict(renamed))
+}
+
+// verdict claims only what was checked.
+func verdict(renamed *rename.Renamed) string {
 	switch runs := diag.Count(renamed.Runs, "run"); {
+	case len(renamed.Plays) > 0:
+		return "not every play gets the same hosts as before, in " + runs
+	case len(renamed.Blocked) > 0:
+		n := len(renamed.Blocked)
+		return fmt.Sprintf("not proved: %s %s left for you to change", diag.Count(n, "place"), diag.Agree(n, "is", "are"))
+	case !renamed.IsProved():
+		return "no play was seen to get other hosts, in " + runs + ", but not all is as before"
 	case renamed.Runs == 0:
-		tell(out, "no playbook found, so no play was compared")
-	case len(renamed.Plays) == 0:
-		tell(out, "every play gets the same hosts as before, in %s", runs)
+		return "no playbook found, so no play was compared"
+	case len(renamed.Unread) > 0:
+		return "every play gets the same hosts as before, in " + runs + ", as far as the files that were read show"
 	default:
-		tell(out, "not every play gets the same hosts as before, in %s", runs)
+		return "every play gets the same hosts as before, in " + runs
 	}
 }

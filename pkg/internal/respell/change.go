@@ -8,46 +8,78 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/names"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
-// Leftover is a place that keeps the old name.
-type Leftover struct {
-	Span source.Span
-	// Reason is set where the group is surely meant.
-	Reason string
-	// InProse is set where the name has no effect on a run.
-	InProse bool
-}
-
-// change gathers a fix, and what keeps it from being complete.
-type change struct {
+// Change gathers a fix, and what keeps it from being complete.
+type Change struct {
 	diag.Fix
-	left []Leftover
+	// Blocked are the places that keep the old name, each with the reason.
+	Blocked []diag.Related
+	// ThroughAliases allows an edit of a value that a YAML alias repeats as something else.
+	ThroughAliases bool
 }
 
-func (c *change) edit(at source.Span, text string) {
+// Add puts new in each of the places that spell a name.
+func (c *Change) Add(places []names.Place, new string) {
+	c.needs(new)
+	skipped, readied := map[source.Span]bool{}, map[*project.Inventory]bool{}
+	for _, place := range places {
+		if inv := place.Inventory; inv != nil && !readied[inv] {
+			readied[inv] = true
+			for _, at := range c.makeRoom(inv, place.Name, new) {
+				skipped[at] = true
+			}
+		}
+	}
+	if !c.ThroughAliases {
+		for _, shared := range sharedByAlias(places) {
+			skipped[shared.Span], c.Blocked = true, append(c.Blocked, shared)
+		}
+	}
+	for _, place := range places {
+		switch at := place.Span; {
+		case place.Kind == names.SuppliedPlace:
+			c.block(at, "a plugin, a script or a snapshot gives the group")
+		case skipped[at] || !place.Kind.Spells():
+		case place.Kind == names.VarsEntryPlace:
+			c.varsEntry(place.Project, at.Path(), place.Name, new)
+		case place.Inventory != nil:
+			c.inSource(place, new)
+		case place.Use != nil:
+			c.inUse(place.Use, new)
+		case at.Text() != place.Name:
+			c.block(at, "the name is written with escapes")
+		default:
+			c.edit(at, new)
+		}
+	}
+}
+
+func (c *Change) edit(at source.Span, text string) {
 	if at.Text() != text {
 		c.Edits = append(c.Edits, diag.Edit{Span: at, Text: text})
 	}
 }
 
-func (c *change) block(at source.Span, format string, args ...any) {
-	c.left = append(c.left, Leftover{Span: at, Reason: fmt.Sprintf(format, args...)})
+func (c *Change) block(at source.Span, format string, args ...any) {
+	c.Blocked = append(c.Blocked, diag.Related{Span: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // needs blocks a change to a name that cannot be written.
-func (c *change) needs(name string) {
-	if err := checkWritable(name); err != nil {
+func (c *Change) needs(name string) {
+	if err := CheckWritable(name); err != nil {
 		c.block(source.Span{}, "%q cannot be written as it is: %v", name, err)
 	}
 }
 
 // whole offers the fix if it does something and leaves nothing out.
-func (c *change) whole() diag.Offer {
-	if len(c.left) > 0 {
-		return diag.Offer{Obstacle: diag.Related{Span: c.left[0].Span, Message: c.left[0].Reason}}
+func (c *Change) whole() diag.Offer {
+	if len(c.Blocked) > 0 {
+		return diag.Offer{Obstacle: c.Blocked[0]}
 	}
 	if len(c.Edits)+len(c.Moves) == 0 {
 		return diag.Offer{}
@@ -60,8 +92,8 @@ func (c *change) whole() diag.Offer {
 
 var plainName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
-// checkWritable refuses a name that cannot stand as it is in a header, a key, a pattern and a file's name.
-func checkWritable(name string) error {
+// CheckWritable refuses a name that cannot stand as it is in a header, a key, a pattern and a file's name.
+func CheckWritable(name string) error {
 	if !plainName.MatchString(name) {
 		return errors.New(`a name starts with a letter, a digit or "_", and goes on with those, "-" and "."`)
 	}

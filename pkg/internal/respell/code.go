@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -14,11 +16,8 @@ import (
 // InCode puts new in the place of each use's name. groups.old becomes groups['new-name'] where it must,
 // with quotes that suit the YAML around it. It offers no fix if any use cannot be edited.
 func InCode(uses []*playbook.Use, new string) diag.Offer {
-	var c change
-	c.needs(new)
-	for _, use := range uses {
-		c.inUse(use, new)
-	}
+	var c Change
+	c.Add(lists.Map(uses, names.OfUse), new)
 	return c.whole()
 }
 
@@ -27,18 +26,19 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 // dictAttributes are what Jinja finds on a mapping before it looks for a key of that name.
 var dictAttributes = strings.Fields("clear copy fromkeys get items keys pop popitem setdefault update values")
 
-func fitsAfterDot(name string) bool {
+// FitsAfterDot tells whether Jinja reads groups.name as the group of that name.
+func FitsAfterDot(name string) bool {
 	return identifier.MatchString(name) && !slices.Contains(dictAttributes, name)
 }
 
-func (c *change) inUse(use *playbook.Use, new string) {
+func (c *Change) inUse(use *playbook.Use, new string) {
 	at := use.Span
 	if !use.Verbatim() {
 		c.block(at, "the name is put together from parts, or written with escapes")
 		return
 	}
 	afterDot := strings.HasSuffix(at.File.Text[:at.Start], ".")
-	if !use.Attribute || fitsAfterDot(new) {
+	if !use.Attribute || FitsAfterDot(new) {
 		c.edit(at, new)
 		return
 	}
@@ -77,14 +77,9 @@ func quoteAfter(value source.Span) (quote string, ok bool) {
 // isInFlow tells whether a scalar stands in [...] or {...}, where a bare bracket would end it.
 func isInFlow(scalar *yamlsrc.Node) bool {
 	at, found := scalar.Span(), false
-	visitYAML(at.File, func(n *yamlsrc.Node) {
+	yamlsrc.Visit(at.File, func(n *yamlsrc.Node) {
 		found = found || n.Style() == yamlsrc.Flow &&
-			slices.ContainsFunc(childrenOf(n), func(child *yamlsrc.Node) bool { return child.Span() == at })
+			slices.ContainsFunc(n.Children(), func(child *yamlsrc.Node) bool { return child.Span() == at })
 	})
 	return found
-}
-
-// namesGroup tells whether a use may be of the group, rather than of a host of that name.
-func namesGroup(use *playbook.Use, group string) bool {
-	return use.Name == group && (use.Kind.NeedsGroup() || use.Kind == playbook.Made)
 }

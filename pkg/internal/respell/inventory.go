@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -20,74 +21,53 @@ func InInventory(p *project.Project, inv *project.Inventory, old, new string) di
 	if inv.Group(inv.GroupName(old)) == nil {
 		return diag.Offer{}
 	}
-	var c change
-	c.needs(new)
-	c.inSources(inv, old, new)
-	for _, dir := range inv.VarsDirs {
-		c.inVarsFolder(p, filepath.Join(dir, inventory.GroupVarsDir), old, new)
-	}
-	for _, file := range p.Files {
-		for _, use := range p.Index.Uses(file) {
-			if namesGroup(use, old) && owns(inv, use.Span.Path()) {
-				c.inUse(use, new)
-			}
-		}
-	}
+	var c Change
+	c.Add(names.OwnedBy(p, inv, old), new)
 	return c.whole()
 }
 
-// owns tells whether path is a source of inv or holds its variables.
-func owns(inv *project.Inventory, path string) bool {
-	return slices.Contains(inv.Files, path) || slices.ContainsFunc(inv.VarsDirs, func(dir string) bool {
-		return source.Within(filepath.Join(dir, inventory.GroupVarsDir), path) || source.Within(filepath.Join(dir, inventory.HostVarsDir), path)
-	})
-}
-
-func (c *change) inSources(inv *project.Inventory, old, new string) {
-	group := inv.Group(inv.GroupName(old))
-	if group == nil {
-		return
-	}
-	var dropped []source.Span
-	if other := inv.Group(inv.GroupName(new)); other != nil && other != group {
-		dropped = c.merge(group, other)
-	}
-	for _, m := range group.Mentions {
-		switch {
-		case m.Kind == inventory.Computed:
-			c.block(m.Span, "a plugin, a script or a snapshot gives the group")
-		case m.Span.Text() != m.Name:
-			c.block(m.Span, "the name is written with escapes")
-		case isTOML(m) && !bareTOMLKey.MatchString(new) && !isQuoted(m.Span):
-			c.edit(m.Span, `"`+new+`"`)
-		case !slices.Contains(dropped, m.Span):
-			c.edit(m.Span, new)
-		}
-	}
+// makeRoom readies an inventory for a group's new name. It returns the mentions of the group that it removes.
+func (c *Change) makeRoom(inv *project.Inventory, old, new string) []source.Span {
 	for _, f := range inv.AsRead.Findings {
 		if f.Rule == inventory.RuleDuplicateKey && f.Name == old {
 			c.block(f.Span, "the key is given twice")
 		}
 	}
+	group, other := inv.Group(inv.GroupName(old)), inv.Group(inv.GroupName(new))
+	if other == nil || other == group {
+		return nil
+	}
+	return c.merge(group, other)
+}
+
+func (c *Change) inSource(place names.Place, new string) {
+	switch at, inv := place.Span, place.Inventory; {
+	case inv.GroupName(at.Text()) != inv.GroupName(place.Name):
+		c.block(at, "the name is written with escapes")
+	case isTOML(at) && !bareTOMLKey.MatchString(new) && !isQuoted(at):
+		c.edit(at, `"`+new+`"`)
+	default:
+		c.edit(at, new)
+	}
 }
 
 var bareTOMLKey = regexp.MustCompile(`^[\w-]+$`)
 
-func isTOML(m inventory.Mention) bool { return filepath.Ext(m.Span.Path()) == ".toml" }
+func isTOML(at source.Span) bool { return filepath.Ext(at.Path()) == ".toml" }
 
 func isQuoted(at source.Span) bool {
 	return at.Start > 0 && strings.ContainsAny(at.File.Text[at.Start-1:at.Start], `"'`)
 }
 
 // merge makes room for group under the name of other. It returns the keys of group that it removes.
-func (c *change) merge(group, other *inventory.Group) (dropped []source.Span) {
+func (c *Change) merge(group, other *inventory.Group) (dropped []source.Span) {
 	if inventory.IsDescendant(other, group) || inventory.IsDescendant(group, other) {
 		c.block(other.Place(), "one of the two groups holds the other; merge them by hand")
 	}
 	var files []*source.File
 	for _, m := range other.Mentions {
 		declaresToo := func(own inventory.Mention) bool { return own.Span.File == m.Span.File && own.Kind == inventory.Header }
-		if isTOML(m) && m.Kind == inventory.Header && slices.ContainsFunc(group.Mentions, declaresToo) {
+		if isTOML(m.Span) && m.Kind == inventory.Header && slices.ContainsFunc(group.Mentions, declaresToo) {
 			c.block(m.Span, "TOML allows a table only once")
 		}
 		if !slices.Contains(files, m.Span.File) && mayBeKey(m.Span) {
@@ -95,7 +75,7 @@ func (c *change) merge(group, other *inventory.Group) (dropped []source.Span) {
 		}
 	}
 	for _, file := range files {
-		visitYAML(file, func(n *yamlsrc.Node) {
+		yamlsrc.Visit(file, func(n *yamlsrc.Node) {
 			own, theirs := pairFor(n, group), pairFor(n, other)
 			switch {
 			case own == nil || theirs == nil || c.dropEmpty(*theirs):
@@ -126,10 +106,10 @@ func pairFor(n *yamlsrc.Node, group *inventory.Group) *yamlsrc.Pair {
 }
 
 // dropEmpty removes the lines of a group that has nothing in it, if they hold nothing else, not even a comment.
-func (c *change) dropEmpty(pair yamlsrc.Pair) bool {
+func (c *Change) dropEmpty(pair yamlsrc.Pair) bool {
 	keys := []*yamlsrc.Node{pair.Key}
 	for _, section := range pair.Value.Pairs {
-		if len(childrenOf(section.Value)) > 0 {
+		if len(section.Value.Children()) > 0 {
 			return false
 		}
 		keys = append(keys, section.Key)

@@ -1,4 +1,4 @@
-package rewrite
+package trial
 
 import (
 	"fmt"
@@ -19,8 +19,8 @@ type PlayChange struct {
 	Inventory string
 	// Lost are the hosts that the play gets less surely or not at all, and Gained is the reverse.
 	Lost, Gained []string
-	// dropped are those of Lost that the pattern does not take out with a term that it had before.
-	dropped []string
+	// Dropped are those of Lost that the pattern does not take out with a term that it had before.
+	Dropped []string
 }
 
 // Describe says what changes, with paths as seen from dir.
@@ -39,15 +39,15 @@ func (c PlayChange) Describe(dir string) string {
 	return text
 }
 
-// playsSince compares each run of before with the same run in s. A run that is gone loses all its hosts.
-func (s *state) playsSince(before *state) []PlayChange {
+// PlaysSince compares each run of before with the same run in s. A run that is gone loses all its hosts.
+func (s *State) PlaysSince(before *State) []PlayChange {
 	type runKey struct{ inventory, playbook string }
 	type playKey struct {
 		play      *playbook.Play
 		inventory string
 	}
-	keyOf := func(in *state, run *flow.Run) runKey {
-		return runKey{in.plan.Origin(run.Inventory.Name), in.plan.Origin(run.Program.Path)}
+	keyOf := func(in *State, run *flow.Run) runKey {
+		return runKey{in.Plan.Origin(run.Inventory.Name), in.Plan.Origin(run.Program.Path)}
 	}
 	later := map[runKey][]*flow.Run{}
 	for _, run := range s.Runs {
@@ -88,7 +88,7 @@ func playChanges(comparer *flow.Comparer, before, after *flow.Run) []PlayChange 
 			change.Gained = sortedNames(after, c.Gained.All())
 			lost = lost.Without(comparer.Renumber(excludedAsWritten(c.Before, c.After), after, before))
 		}
-		if change.dropped = sortedNames(before, lost); len(change.Lost)+len(change.Gained) > 0 {
+		if change.Dropped = sortedNames(before, lost); len(change.Lost)+len(change.Gained) > 0 {
 			changes = append(changes, change)
 		}
 	}

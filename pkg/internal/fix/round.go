@@ -1,4 +1,4 @@
-package rewrite
+package fix
 
 import (
 	"fmt"
@@ -11,15 +11,15 @@ import (
 // round finds the fixes that can be made together, among those of one check.
 type round struct {
 	*fixer
-	start *trial
+	start *attempt
 	// accepted are the findings that best fixes. held are the others.
 	accepted, held []diag.Finding
-	best           *trial
+	best           *attempt
 }
 
 func (r *round) run(findings []diag.Finding) {
 	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
-		path := Outside(r.start.workspace, f.Fix)
+		path := Outside(r.start.Workspace, f.Fix)
 		if path != "" {
 			r.hold(f, f.Fix, fmt.Sprintf("it would change %s, which is outside the given paths", source.Rel(r.first.Dir, path)))
 		}

@@ -1,5 +1,5 @@
-// Package rewrite changes a project, and checks it again as it would be before anything is written.
-package rewrite
+// Package trial checks a project as a patch would leave it, and says what then differs.
+package trial
 
 import (
 	"context"
@@ -12,19 +12,20 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// state is a check of the project as a plan would leave it.
-type state struct {
-	plan      *patch.Plan
-	workspace *discover.Workspace
+// State is a check of the project as a plan would leave it.
+type State struct {
+	Plan      *patch.Plan
+	Workspace *discover.Workspace
 	*check.Outcome
 }
 
-func unchanged(w *discover.Workspace, outcome *check.Outcome) *state {
-	return &state{patch.NewPlan(w.Tree.FS(), w.Root), w, outcome}
+// Unchanged returns the state of w under an empty patch.
+func Unchanged(w *discover.Workspace, outcome *check.Outcome) *State {
+	return &State{patch.NewPlan(w.Tree.FS(), w.Root), w, outcome}
 }
 
-// examine checks what a request asks for in tree, which holds the project after plan.
-func examine(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*state, error) {
+// Examine checks what a request asks for in tree, which holds the project after plan.
+func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*State, error) {
 	follow := func(paths []string) []string {
 		paths = slices.Clone(paths)
 		for i, path := range paths {
@@ -41,22 +42,22 @@ func examine(ctx context.Context, request discover.Request, plan *patch.Plan, tr
 		return nil, err
 	}
 	outcome, err := check.Run(ctx, w)
-	return &state{plan, w, outcome}, err
+	return &State{plan, w, outcome}, err
 }
 
 // trouble is what stays the same about a finding while names change, files move and its first place shifts.
 type trouble struct{ rule, name, file string }
 
-func (s *state) troubleOf(f diag.Finding) trouble {
+func (s *State) troubleOf(f diag.Finding) trouble {
 	if f.Name == "" {
-		return trouble{rule: f.Rule, file: s.plan.Origin(f.Span.Path())}
+		return trouble{rule: f.Rule, file: s.Plan.Origin(f.Span.Path())}
 	}
 	return trouble{rule: f.Rule, name: f.Name}
 }
 
-// newSince returns those of findings that before lacks, has for fewer inventories, or has at a lower severity.
+// NewSince returns those of findings that before lacks, has for fewer inventories, or has at a lower severity.
 // A finding of before also stands for its like under the name that renamed gives it, if that is not "".
-func (s *state) newSince(before *state, findings []diag.Finding, renamed func(diag.Finding) string) []diag.Finding {
+func (s *State) NewSince(before *State, findings []diag.Finding, renamed func(diag.Finding) string) []diag.Finding {
 	known := map[trouble][]diag.Finding{}
 	for _, f := range before.Findings {
 		t := before.troubleOf(f)
@@ -73,10 +74,24 @@ func (s *state) newSince(before *state, findings []diag.Finding, renamed func(di
 			}
 			anywhere = anywhere || len(old.Inventories) == 0 || len(f.Inventories) == 0
 			for _, name := range old.Inventories {
-				inventories[before.plan.Origin(name)] = true
+				inventories[before.Plan.Origin(name)] = true
 			}
 		}
-		isNewThere := func(name string) bool { return !inventories[s.plan.Origin(name)] }
+		isNewThere := func(name string) bool { return !inventories[s.Plan.Origin(name)] }
 		return anywhere || len(inventories) > 0 && !slices.ContainsFunc(f.Inventories, isNewThere)
+	})
+}
+
+// UncheckedSince returns what is unchecked in the files that have more of it than before, as when a role is no longer found.
+func (s *State) UncheckedSince(before *State) []diag.Unchecked {
+	excess := map[string]int{}
+	for _, u := range s.Unchecked {
+		excess[s.Plan.Origin(u.Path)]++
+	}
+	for _, u := range before.Unchecked {
+		excess[u.Path]--
+	}
+	return slices.DeleteFunc(slices.Clone(s.Unchecked), func(u diag.Unchecked) bool {
+		return excess[s.Plan.Origin(u.Path)] <= 0 || slices.Contains(before.Unchecked, u)
 	})
 }

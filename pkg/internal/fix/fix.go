@@ -1,4 +1,5 @@
-package rewrite
+// Package fix serves lint --fix: it picks the fixes that a trial shows to be harmless.
+package fix
 
 import (
 	"context"
@@ -10,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/trial"
 )
 
 // maxRounds ends fixing where fixes keep leading to more of them.
@@ -42,12 +44,12 @@ type fixer struct {
 	first *discover.Workspace
 }
 
-// Fix works out the fixes for what a check of w found, in rounds until none is left. It writes nothing.
-func Fix(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, options Options) (*Fixed, error) {
+// Run works out the fixes for what a check of w found, in rounds until none is left. It writes nothing.
+func Run(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, options Options) (*Fixed, error) {
 	f := &fixer{Options: options, ctx: ctx, first: w}
-	now, result := &trial{state: unchanged(w, outcome)}, new(Fixed)
+	now, result := &attempt{State: trial.Unchanged(w, outcome)}, new(Fixed)
 	for range maxRounds {
-		wanted, err := f.wanted(now.state)
+		wanted, err := f.wanted(now.State)
 		if err != nil {
 			return nil, err
 		}
@@ -69,12 +71,12 @@ func Fix(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, opt
 			remaining.Findings[i] = held
 		}
 	}
-	result.Plan, result.Remaining = now.plan, &remaining
+	result.Plan, result.Remaining = now.Plan, &remaining
 	return result, nil
 }
 
 // wanted returns the findings that are reported, and have a fix of a kind that is allowed.
-func (f *fixer) wanted(s *state) ([]diag.Finding, error) {
+func (f *fixer) wanted(s *trial.State) ([]diag.Finding, error) {
 	reported := *s.Outcome
 	if _, err := reported.Accept(f.Baseline); err != nil {
 		return nil, err

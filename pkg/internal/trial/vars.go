@@ -1,4 +1,4 @@
-package rewrite
+package trial
 
 import (
 	"fmt"
@@ -26,16 +26,16 @@ func (c VarChange) Describe(dir string) string {
 		c.Name, c.Host, source.Rel(dir, c.Inventory), c.To, c.From)
 }
 
-// varsSince compares the variables of the hosts in a group that before calls old and s calls new.
-func (s *state) varsSince(before *state, old, new string) []VarChange {
+// VarsSince compares the variables of the hosts in a group that before calls old and s calls new.
+func (s *State) VarsSince(before *State, old, new string) []VarChange {
 	later := map[string]*project.Inventory{}
-	for _, p := range s.workspace.Projects {
+	for _, p := range s.Workspace.Projects {
 		for _, inv := range p.Inventories {
 			later[inv.Name] = inv
 		}
 	}
 	var changes []VarChange
-	for _, p := range before.workspace.Projects {
+	for _, p := range before.Workspace.Projects {
 		for _, inv := range p.Inventories {
 			if then := later[inv.Name]; then != nil && then.HostCount() == inv.HostCount() {
 				changes = append(changes, compareVars(inv, then, varsDirs(p, inv), old, new)...)

@@ -1,4 +1,4 @@
-package rewrite
+package trial_test
 
 import (
 	"flag"
@@ -15,7 +15,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/respell"
+	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -135,9 +136,9 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		root := s.write(t, old, old)
 		original := onDisk(root)
 		step := func(from, to string) {
-			renamed, err := Rename(t.Context(), open(t, root), respell.Request{Old: from, New: to})
+			renamed, err := rename.Group(t.Context(), open(t, root), rename.Request{Old: from, New: to})
 			must(r, err)
-			if renamed.Runs != 2 || !renamed.Keeps() {
+			if renamed.Runs != 2 || !renamed.IsProved() {
 				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
 			}
 			must(r, renamed.Plan.Apply())
@@ -162,12 +163,12 @@ func TestASecondFixChangesNothing(t *testing.T) {
 		s.roughen(r)
 		root := s.write(t, "", "web-nodes")
 		paths := rapid.SampledFrom([][]string{nil, nil, {"inventory/prod"}}).Draw(r, "paths")
-		options := Options{Unsafe: rapid.Bool().Draw(r, "unsafe"), Lowest: diag.Warning}
-		fixOnce := func() *Fixed {
+		options := fix.Options{Unsafe: rapid.Bool().Draw(r, "unsafe"), Lowest: diag.Warning}
+		fixOnce := func() *fix.Fixed {
 			w := open(t, root, paths...)
 			outcome, err := check.Run(t.Context(), w)
 			must(r, err)
-			fixed, err := Fix(t.Context(), w, outcome, options)
+			fixed, err := fix.Run(t.Context(), w, outcome, options)
 			must(r, err)
 			must(r, fixed.Plan.Apply())
 			return fixed

@@ -1,4 +1,4 @@
-package rewrite
+package fix
 
 import (
 	"errors"
@@ -9,22 +9,23 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/trial"
 )
 
 // maxFollowUps is how often in a row a fix may uncover another that belongs with it.
 const maxFollowUps = 4
 
-// trial is the project with some fixes made.
-type trial struct {
-	*state
+// attempt is the project with some fixes made.
+type attempt struct {
+	*trial.State
 	fixed []diag.Finding
 	// whole is a check of the whole project, made on first need where the request is for a part.
-	whole *state
+	whole *trial.State
 }
 
 // try makes the fixes of findings, and then those that they call for, as when a group's vars file must follow it.
-func (f *fixer) try(start *trial, findings []diag.Finding) (*trial, error) {
-	t, plan := &trial{fixed: slices.Clone(findings)}, start.plan.Next()
+func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
+	t, plan := &attempt{fixed: slices.Clone(findings)}, start.Plan.Next()
 	for _, finding := range findings {
 		if err := plan.Add(finding.Fix); err != nil {
 			return nil, err
@@ -32,17 +33,17 @@ func (f *fixer) try(start *trial, findings []diag.Finding) (*trial, error) {
 	}
 	for followUps := 0; ; followUps++ {
 		var err error
-		if t.state, err = examine(f.ctx, f.first.Request, plan, source.NewTree(plan.FS())); err != nil {
+		if t.State, err = trial.Examine(f.ctx, f.first.Request, plan, source.NewTree(plan.FS())); err != nil {
 			return nil, err
 		}
-		wanted, err := f.wanted(t.state)
+		wanted, err := f.wanted(t.State)
 		if err != nil {
 			return nil, err
 		}
 		made := len(t.fixed)
 		plan = plan.Next()
-		for _, finding := range t.newSince(start.state, wanted, t.renamed) {
-			if followUps < maxFollowUps && Outside(t.workspace, finding.Fix) == "" && plan.Add(finding.Fix) == nil {
+		for _, finding := range t.NewSince(start.State, wanted, t.renamed) {
+			if followUps < maxFollowUps && Outside(t.Workspace, finding.Fix) == "" && plan.Add(finding.Fix) == nil {
 				t.fixed = append(t.fixed, finding)
 			}
 		}
@@ -50,29 +51,29 @@ func (f *fixer) try(start *trial, findings []diag.Finding) (*trial, error) {
 			break
 		}
 	}
-	had, has := start.tally(), t.tally()
+	had, has := tally(start.State), tally(t.State)
 	for _, finding := range findings {
-		if key := start.identify(finding); has[key] >= had[key] {
+		if key := identify(start.State, finding); has[key] >= had[key] {
 			return nil, errors.New("the finding is still there after its fix")
 		}
 	}
 	return t, nil
 }
 
-func (s *state) identify(f diag.Finding) diag.Identity {
-	return diag.Identity{Rule: f.Rule, File: s.plan.Origin(f.Span.Path()), Name: f.Name}
+func identify(s *trial.State, f diag.Finding) diag.Identity {
+	return diag.Identity{Rule: f.Rule, File: s.Plan.Origin(f.Span.Path()), Name: f.Name}
 }
 
-func (s *state) tally() map[diag.Identity]int {
+func tally(s *trial.State) map[diag.Identity]int {
 	counts := map[diag.Identity]int{}
 	for _, f := range s.Findings {
-		counts[s.identify(f)]++
+		counts[identify(s, f)]++
 	}
 	return counts
 }
 
 // renamed returns the name that the fixes give to the subject of another rule's finding, or "".
-func (t *trial) renamed(f diag.Finding) string {
+func (t *attempt) renamed(f diag.Finding) string {
 	for _, fixed := range t.fixed {
 		if fixed.Name != "" && fixed.Rule != f.Rule && strings.Contains(f.Name, fixed.Name) {
 			return strings.ReplaceAll(f.Name, fixed.Name, fixed.Suggestion)
@@ -82,8 +83,8 @@ func (t *trial) renamed(f diag.Finding) string {
 }
 
 // harm says what is worse after t than at start, in what was asked for or in the rest of the project, or returns "".
-func (f *fixer) harm(start, t *trial) string {
-	if harm := f.harmBetween(start.state, t.state, t); harm != "" || len(f.first.Given) == 0 && f.first.Request.Snapshot == nil {
+func (f *fixer) harm(start, t *attempt) string {
+	if harm := f.harmBetween(start.State, t.State, t); harm != "" || len(f.first.Given) == 0 && f.first.Request.Snapshot == nil {
 		return harm
 	}
 	switch before, err := f.whole(start); {
@@ -100,29 +101,29 @@ func (f *fixer) harm(start, t *trial) string {
 	}
 }
 
-func (f *fixer) whole(t *trial) (*state, error) {
+func (f *fixer) whole(t *attempt) (*trial.State, error) {
 	if t.whole != nil {
 		return t.whole, nil
 	}
 	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.Request.RuleNames}
-	whole, err := examine(f.ctx, request, t.plan, t.workspace.Tree)
+	whole, err := trial.Examine(f.ctx, request, t.Plan, t.Workspace.Tree)
 	if err == nil {
 		t.whole = whole
 	}
 	return whole, err
 }
 
-func (f *fixer) harmBetween(before, after *state, t *trial) string {
-	if fresh := after.newSince(before, after.AtLeast(diag.Warning), t.renamed); len(fresh) > 0 {
+func (f *fixer) harmBetween(before, after *trial.State, t *attempt) string {
+	if fresh := after.NewSince(before, after.AtLeast(diag.Warning), t.renamed); len(fresh) > 0 {
 		worst := slices.MaxFunc(fresh, func(a, b diag.Finding) int { return int(a.Severity) - int(b.Severity) })
 		return fmt.Sprintf("it would bring a new %s at %s: %s", worst.Severity, worst.Span.Place(f.first.Dir), worst.Message)
 	}
-	if unread := after.unreadSince(before); len(unread) > 0 {
-		return fmt.Sprintf("with it, %s no longer reads %s", source.Rel(f.first.Dir, unread[0].inventory), source.Rel(f.first.Dir, unread[0].entry))
+	if unread := after.UnreadSince(before); len(unread) > 0 {
+		return fmt.Sprintf("with it, %s no longer reads %s", source.Rel(f.first.Dir, unread[0].Inventory), source.Rel(f.first.Dir, unread[0].Entry))
 	}
-	for _, change := range after.playsSince(before) {
+	for _, change := range after.PlaysSince(before) {
 		// A host that joins a group is meant to leave the plays that exclude it, and a bridge is meant to fall idle.
-		change.Gained, change.Lost = nil, change.dropped
+		change.Gained, change.Lost = nil, change.Dropped
 		if len(change.Lost) > 0 && !change.Play.IsBridge() {
 			return "with it, " + change.Describe(f.first.Dir)
 		}

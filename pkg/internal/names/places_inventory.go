@@ -1,0 +1,121 @@
+package names
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// InSources returns the places of a name in the sources of one inventory.
+// Where Ansible rewrites the names of groups, they include the other spellings that it takes for the same group.
+func InSources(inv *project.Inventory, name string) []Place {
+	var places []Place
+	if group := inv.Group(inv.GroupName(name)); group != nil {
+		for _, m := range group.Mentions {
+			kind := ListedPlace
+			switch {
+			case m.Kind == inventory.Computed:
+				kind = SuppliedPlace
+			case m.Kind == inventory.Header || m.Declares:
+				kind = DeclaredPlace
+			}
+			places = append(places, Place{Name: name, Kind: kind, Span: m.Span, Group: true, Inventory: inv})
+		}
+	}
+	if h, ok := inv.HostID(name); ok {
+		first := inv.HostPlace(h)
+		places = append(places, Place{Name: name, Kind: DeclaredPlace, Span: first, Host: true, Inventory: inv})
+		for _, group := range inv.DirectGroups(h) {
+			if at := inv.MemberPlace(group, h); at.File != nil && at != first {
+				places = append(places, Place{Name: name, Kind: ListedPlace, Span: at, Host: true, Inventory: inv})
+			}
+		}
+	}
+	return places
+}
+
+// OwnedBy returns the places of a group that belong to one inventory: in its sources, its group_vars, and its own variables.
+func OwnedBy(p *project.Project, inv *project.Inventory, group string) []Place {
+	places := slices.DeleteFunc(InSources(inv, group), func(place Place) bool { return !place.Group })
+	for _, dir := range inv.VarsDirs {
+		places = append(places, VarsEntries(p, filepath.Join(dir, inventory.GroupVarsDir), group)...)
+	}
+	for _, file := range p.Files {
+		for _, use := range p.Index.Uses(file) {
+			if use.Name == group && OfUse(use).Group && owns(inv, use.Span.Path()) {
+				places = append(places, OfUse(use))
+			}
+		}
+	}
+	return places
+}
+
+// owns tells whether path is a source of inv or holds its variables.
+func owns(inv *project.Inventory, path string) bool {
+	return slices.Contains(inv.Files, path) || slices.ContainsFunc(inv.VarsDirs, func(dir string) bool {
+		return source.Within(filepath.Join(dir, inventory.GroupVarsDir), path) || source.Within(filepath.Join(dir, inventory.HostVarsDir), path)
+	})
+}
+
+// OfUse returns a use as a place.
+func OfUse(use *playbook.Use) Place {
+	place := Place{Name: use.Name, Kind: UsedPlace, Span: use.Span, Use: use}
+	place.Group = use.Kind.NeedsGroup() || use.Kind == playbook.Made
+	place.Host = !place.Group || use.Kind == playbook.Term
+	if use.Via.File != nil {
+		place.Kind, place.Variable = HeldPlace, use.Var
+	}
+	if use.Kind == playbook.Made || use.Kind == playbook.HostMade {
+		place.Kind = MadePlace
+	}
+	return place
+}
+
+// VarsEntries returns the files and folders of a group_vars or host_vars folder that are named for name.
+func VarsEntries(p *project.Project, dir, name string) []Place {
+	var places []Place
+	entries, _ := p.Tree().List(dir)
+	forHosts := filepath.Base(dir) == inventory.HostVarsDir
+	i, _ := slices.BinarySearchFunc(entries, name, func(e source.Entry, name string) int { return strings.Compare(e.Name, name) })
+	for ; i < len(entries) && strings.HasPrefix(entries[i].Name, name); i++ {
+		if project.VarsName(p.Config, entries[i]) == name {
+			at := source.NameOf(filepath.Join(dir, entries[i].Name))
+			places = append(places, Place{Name: name, Kind: VarsEntryPlace, Span: at, Group: !forHosts, Host: forHosts, Project: p})
+		}
+	}
+	return places
+}
+
+// inVarsFolders looks in the folders that the projects read, and in dirs.
+func (f *finder) inVarsFolders(dirs []string) {
+	for _, p := range f.w.Projects {
+		for _, folder := range p.VarsFolders {
+			dirs = append(dirs, folder.Path)
+		}
+	}
+	seen := map[string]bool{}
+	for _, dir := range dirs {
+		if real := f.w.Tree.Real(dir); !seen[real] && len(f.w.Projects) > 0 {
+			seen[real] = true
+			for _, name := range f.names {
+				f.places[name] = append(f.places[name], VarsEntries(f.projectOf(dir), dir, name)...)
+			}
+		}
+	}
+}
+
+// projectOf returns the innermost project around path, or else the first.
+func (f *finder) projectOf(path string) *project.Project {
+	found := f.w.Projects[0]
+	for _, p := range f.w.Projects {
+		if source.Within(p.Dir, path) && (len(p.Dir) > len(found.Dir) || !source.Within(found.Dir, path)) {
+			found = p
+		}
+	}
+	return found
+}

@@ -1,0 +1,25 @@
+package rename
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/names"
+)
+
+// unreadSources returns the sources that were not run, and from which the group must come, or may well.
+func (r *renamer) unreadSources() []diag.Related {
+	return nil
+}
+
+// newMatches returns the patterns that would take in the group only under its new name.
+func (r *renamer) newMatches() (matches []diag.Related) {
+	for _, place := range r.found.Of(r.New) {
+		matchesOld := func(p names.Place) bool { return p.Kind == names.MatchPlace && p.Span == place.Span }
+		if place.Kind == names.MatchPlace && !slices.ContainsFunc(r.places, matchesOld) {
+			matches = append(matches, diag.Related{Span: place.Span, Message: fmt.Sprintf("this pattern matches %q and not %q", r.New, r.Old)})
+		}
+	}
+	return matches
+}

@@ -1,0 +1,33 @@
+package rename
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/names"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// takeWord changes a word that is no known place of the group, if it should, and tells whether it dealt with it.
+func (r *renamer) takeWord(word names.Word) bool {
+	switch at := word.Span; {
+	case word.In == names.OtherFile, !r.Everywhere && (word.In != names.OwnFile || !r.isMovedPath(at)):
+		return false
+	case strings.HasSuffix(at.File.Text[:at.Start], "groups.") && !respell.FitsAfterDot(r.New):
+		r.Blocked = append(r.Blocked, diag.Related{Span: at, Message: "the new name needs brackets and quotes here"})
+	default:
+		r.Edits = append(r.Edits, diag.Edit{Span: at, Text: r.New})
+	}
+	return true
+}
+
+// isMovedPath tells whether a word is in the path of a vars file that moves, as after vars_files or include_vars.
+func (r *renamer) isMovedPath(at source.Span) bool {
+	return strings.HasSuffix(at.File.Text[:at.Start], inventory.GroupVarsDir+"/") && slices.ContainsFunc(r.Moves, func(m diag.Move) bool {
+		return strings.HasPrefix(at.File.Text[at.Start:], filepath.Base(m.From))
+	})
+}

@@ -1,0 +1,65 @@
+package respell
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/names"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// Doubts returns what depends on a group's old name, or may, and that no edit can follow. found must be of both names.
+// While there is any, no rename of the group is proved.
+func Doubts(w *discover.Workspace, found *names.Found, old, new string) []diag.Related {
+	var c Change
+	matches := func(name string, at source.Span) bool {
+		return slices.ContainsFunc(found.Of(name), func(p names.Place) bool { return p.Kind == names.MatchPlace && p.Span == at })
+	}
+	for _, place := range found.Of(old) {
+		switch {
+		case !place.Group:
+		case place.Kind == names.BuiltPlace:
+			c.block(place.Span, "this can build %q from parts", old)
+		case place.Kind == names.MatchPlace && !matches(new, place.Span):
+			c.block(place.Span, "this pattern matches %q and not %q", old, new)
+		case place.Kind.Spells() && IsOutside(w, place.Span):
+			c.block(place.Span, "this names %q, and is outside the project", old)
+		}
+	}
+	for _, word := range found.WordsOf(old) {
+		if word.Problem != "" && !word.InProse {
+			c.block(word.Span, "this may name %q, in a file that %s", old, word.Problem)
+		}
+	}
+	for _, file := range found.Unsearched {
+		if file.Kind != diag.Encrypted || holdsTasks(w, file.Path) {
+			c.Blocked = append(c.Blocked, diag.Related{Span: source.NameOf(file.Path), Message: fmt.Sprintf("this may name %q, and %s", old, file.Reason)})
+		}
+	}
+	return c.Blocked
+}
+
+// IsOutside tells whether a place lies outside the project, where nothing is written.
+func IsOutside(w *discover.Workspace, at source.Span) bool {
+	path := at.Path()
+	if at.IsName() { // A link is moved itself, wherever it leads.
+		path = filepath.Dir(path)
+	}
+	return !source.Within(w.Tree.Real(w.Root), w.Tree.Real(path))
+}
+
+// holdsTasks tells an encrypted playbook or list of tasks from the usual encrypted file, which holds secrets and no group.
+func holdsTasks(w *discover.Workspace, path string) bool {
+	for _, p := range w.Projects {
+		for _, program := range p.Programs {
+			if slices.ContainsFunc(program.Playbooks, func(file *playbook.File) bool { return file.Path == path }) {
+				return true
+			}
+		}
+	}
+	return slices.Contains([]string{"tasks", "handlers"}, filepath.Base(filepath.Dir(path)))
+}
