@@ -4,9 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/graph"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 func (a *app) graphCommand() *cobra.Command {
@@ -15,9 +13,10 @@ func (a *app) graphCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "graph",
 		Short: "Draw the groups of an inventory",
-		Long: `Draw the groups of an inventory, with their hosts and the findings about them.
+		Long: `Draw the groups of an inventory, with their hosts and what lint finds.
 With -p, add the groups that the run makes and the plays that use each group.
-The html format is one page that needs no network. No format holds a variable.
+The html format is one page that needs no network. It also shows each host's groups and plays,
+for the playbooks of -p or else for all that suit the inventory. No format holds a variable.
 
 Without -i, the inventory is the configured one, or else the only one in the project.`,
 		Example: `  invcheck graph -i inventory/prod
@@ -34,13 +33,13 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 			if err != nil {
 				return err
 			}
-			g := graph.FromInventory(source.Rel(a.dir, one.inventory.Name), one.inventory.Inventory)
-			unchecked := one.inventory.Unchecked
-			if len(flags.playbooks) > 0 {
-				g.AddRuns(a.dir, outcome.Runs)
+			withRuns, unchecked := len(flags.playbooks) > 0, one.inventory.Unchecked
+			if withRuns {
 				unchecked = outcome.Unchecked
 			}
-			g.AddFindings(a.dir, outcome.AtLeast(diag.Warning))
+			g := graph.New(cmd.Context(), graph.Request{
+				Workspace: one.Workspace, Project: one.project, Inventory: one.inventory, Outcome: outcome, WithRuns: withRuns, Format: format.word,
+			})
 			a.sayUnchecked(unchecked)
 			return graph.Write(a.stdout, format.word, g)
 		},

@@ -24,8 +24,8 @@ func boxLines(g *Group, escape func(string) string) []string {
 	if len(g.Hosts) > 0 {
 		lines = append(lines, report.FoldHosts(g.Hosts, boxHosts))
 	}
-	if len(g.Plays) > 0 {
-		lines = append(lines, "used by "+diag.Count(len(g.Plays), "play"))
+	if users, _ := g.splitPlays(); len(users) > 0 {
+		lines = append(lines, "used by "+diag.Count(len(users), "play"))
 	}
 	return lists.Map(lines, func(line string) string {
 		if runes := []rune(line); len(runes) > boxWidth {

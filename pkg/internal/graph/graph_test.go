@@ -21,6 +21,7 @@ import (
 func graphOf(root *Group) *Graph {
 	graph, seen := &Graph{Title: "inventory", Groups: []*Group{root}}, map[*Group]bool{}
 	for i := 0; i < len(graph.Groups); i++ {
+		graph.Findings = append(graph.Findings, graph.Groups[i].Findings...)
 		for _, child := range graph.Groups[i].Children {
 			if !seen[child] {
 				seen[child], graph.Groups = true, append(graph.Groups, child)
@@ -50,8 +51,11 @@ func at(file string, line int) report.Place { return report.Place{File: file, Li
 
 func shop() *Graph {
 	web, db := leaf("web", numbered("web%02d", 1, 20)...), leaf("db-main", "pg1")
-	web.Plays = []Play{{"Deploy", at("site.yml", 3)}, {"", at("site.yml", 9)}}
-	db.Mismatched, db.Findings = true, []report.Brief{{Rule: "group-mismatch", Severity: "error", Message: `group "db-main" should be "db_main"`, Place: at("hosts.ini", 7)}}
+	web.Plays = []Play{{Name: "Deploy", Place: at("site.yml", 3)}, {Place: at("site.yml", 9)}}
+	db.Mismatched, db.Findings = true, []*Finding{{
+		Brief: report.Brief{Rule: "group-mismatch", Severity: "error", Message: `group "db-main" should be "db_main"`, Place: at("hosts.ini", 7)},
+		Name:  "db-main", Details: []string{"1 play skips pg1"}, Related: []Related{},
+	}}
 	app := parent("app", 21, web, db)
 	return graphOf(parent("all", 21, parent("prod", 21, app, &Group{Name: "cache", Empty: true}), parent("eu", 21, app), &Group{Name: "debian", RunTime: true}))
 }
@@ -60,7 +64,10 @@ const oddName = "a\x1b[2J\n\"]; \\N &lt; `*b*` _c_ #35; {{data}}</script><img sr
 
 func oddGraph() *Graph {
 	g := leaf(oddName, oddName)
-	g.Plays, g.Findings = []Play{{oddName, at(oddName, 1)}}, []report.Brief{{Severity: "note", Message: oddName, Place: at(oddName, 0)}}
+	g.Plays, g.Findings = []Play{{Name: oddName, Place: at(oddName, 1)}}, []*Finding{{
+		Brief:   report.Brief{Severity: "note", Message: oddName, Place: at(oddName, 0)},
+		Details: []string{oddName}, Related: []Related{{at(oddName, 2), oddName}},
+	}}
 	graph := graphOf(parent("all", 1, g))
 	graph.Title = "</title>" + oddName
 	return graph
@@ -169,9 +176,10 @@ func TestJSON(t *testing.T) {
 	compact, _ := json.Marshal([]json.RawMessage{got.Groups[0], got.Groups[7]})
 	wantSame(t, []int{1, 8}, []int{got.Version, len(got.Groups)})
 	wantSame(t, `[{"name":"all","children":["prod","eu","debian"],"hosts":[],"host_count":21,`+
-		`"empty":false,"run_time":false,"mismatched":false,"plays":[],"findings":[]},`+
-		`{"name":"db-main","children":[],"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,"plays":[],`+
-		`"findings":[{"rule":"group-mismatch","severity":"error","message":"group \"db-main\" should be \"db_main\"","file":"hosts.ini","line":7}]}]`, string(compact))
+		`"empty":false,"run_time":false,"mismatched":false,"plays":[],"inherited_plays":[],"findings":[]},`+
+		`{"name":"db-main","children":[],"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,"plays":[],"inherited_plays":[],`+
+		`"findings":[{"rule":"group-mismatch","severity":"error","message":"group \"db-main\" should be \"db_main\"","file":"hosts.ini","line":7,`+
+		`"name":"db-main","details":["1 play skips pg1"],"related":[]}]}]`, string(compact))
 	wantSame(t, true, strings.Contains(string(got.Groups[6]), `"name": "Deploy"`))
 }
 

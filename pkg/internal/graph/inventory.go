@@ -6,16 +6,17 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
-// FromInventory returns an inventory's groups, with "all" first and without an "ungrouped" that is empty and never named.
-// AddRuns and AddFindings add what the inventory alone does not show.
-func FromInventory(title string, inv *inventory.Inventory) *Graph {
-	graph := &Graph{Title: title}
+// fromInventory returns an inventory's groups, with "all" first and without an "ungrouped" that is empty and never named.
+// Places are seen from dir.
+func fromInventory(dir, title string, inv *inventory.Inventory) *Graph {
+	graph := &Graph{Title: title, hosts: inv.HostNames()}
 	drawn := map[*inventory.Group]*Group{}
 	counter := hostCounter{}
 	for _, g := range inv.Groups() {
-		group := &Group{Name: g.Name, HostCount: counter.count(g)}
+		group := &Group{Name: g.Name, Place: report.PlaceOf(dir, g.Place()), HostCount: counter.count(g)}
 		if g.Name == inventory.Ungrouped && group.HostCount == 0 && len(g.Mentions) == 0 {
 			continue
 		}

@@ -8,36 +8,51 @@ import (
 )
 
 type jsonGraph struct {
-	Version int         `json:"version"`
-	Groups  []jsonGroup `json:"groups"`
+	Version  int           `json:"version"`
+	Groups   []jsonGroup   `json:"groups"`
+	Missing  []jsonMissing `json:"missing"`
+	Findings []*Finding    `json:"findings"`
 }
 
 type jsonGroup struct {
-	Name       string         `json:"name"`
-	Children   []string       `json:"children"`
-	Hosts      report.Hosts   `json:"hosts"`
-	HostCount  int            `json:"host_count"`
-	Empty      bool           `json:"empty"`
-	RunTime    bool           `json:"run_time"`
-	Mismatched bool           `json:"mismatched"`
-	Plays      []Play         `json:"plays"`
-	Findings   []report.Brief `json:"findings"`
+	Name           string       `json:"name"`
+	Children       []string     `json:"children"`
+	Hosts          report.Hosts `json:"hosts"`
+	HostCount      int          `json:"host_count"`
+	Empty          bool         `json:"empty"`
+	RunTime        bool         `json:"run_time"`
+	Mismatched     bool         `json:"mismatched"`
+	Plays          []Play       `json:"plays"`
+	InheritedPlays []Play       `json:"inherited_plays"`
+	Findings       []*Finding   `json:"findings"`
+}
+
+type jsonMissing struct {
+	Name  string `json:"name"`
+	Plays []Play `json:"plays"`
 }
 
 func writeJSON(out io.Writer, graph *Graph) error {
-	return report.WriteJSON(out, jsonGraph{report.JSONVersion, lists.Map(graph.Groups, jsonGroupOf)})
+	inherited := graph.inheritedPlays()
+	return report.WriteJSON(out, jsonGraph{
+		Version:  report.JSONVersion,
+		Groups:   lists.Map(graph.Groups, func(g *Group) jsonGroup { return jsonGroupOf(g, inherited[g]) }),
+		Missing:  lists.Map(graph.Missing, func(g *Group) jsonMissing { return jsonMissing{g.Name, append([]Play{}, g.Plays...)} }),
+		Findings: append([]*Finding{}, graph.Findings...),
+	})
 }
 
-func jsonGroupOf(g *Group) jsonGroup {
+func jsonGroupOf(g *Group, inherited []Play) jsonGroup {
 	return jsonGroup{
-		Name:       g.Name,
-		Children:   lists.Map(g.Children, func(child *Group) string { return child.Name }),
-		Hosts:      append([]string{}, g.Hosts...),
-		HostCount:  g.HostCount,
-		Empty:      g.Empty,
-		RunTime:    g.RunTime,
-		Mismatched: g.Mismatched,
-		Plays:      append([]Play{}, g.Plays...),
-		Findings:   append([]report.Brief{}, g.Findings...),
+		Name:           g.Name,
+		Children:       lists.Map(g.Children, func(child *Group) string { return child.Name }),
+		Hosts:          append([]string{}, g.Hosts...),
+		HostCount:      g.HostCount,
+		Empty:          g.Empty,
+		RunTime:        g.RunTime,
+		Mismatched:     g.Mismatched,
+		Plays:          append([]Play{}, g.Plays...),
+		InheritedPlays: append([]Play{}, inherited...),
+		Findings:       append([]*Finding{}, g.Findings...),
 	}
 }

@@ -1,9 +1,8 @@
 package graph
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
-	"fmt"
 	"html"
 	"io"
 	"strings"
@@ -17,42 +16,57 @@ var (
 	pageTemplate string
 	//go:embed page/page.css
 	pageStyle string
-	//go:embed page/model.js
-	modelScript string
-	//go:embed page/layout.js
-	layoutScript string
-	//go:embed page/canvas.js
-	canvasScript string
-	//go:embed page/panel.js
-	panelScript string
-	//go:embed page/main.js
-	mainScript string
+	//go:embed page/*.js
+	scriptFiles embed.FS
 )
 
-// pageData is what the page's script reads. Children and hosts are numbers, which keeps a fleet's page small.
+// scriptOrder lists the page's scripts, which share one scope.
+var scriptOrder = []string{"dom", "model", "search", "address", "layout", "boxes", "canvas", "plays", "panel", "main"}
+
+// pageData is what page/model.js reads, with all text made safe to show.
+// Groups, hosts, findings and sets of hosts are referred to by number, which keeps a fleet's page small.
 type pageData struct {
-	Groups []pageGroup  `json:"groups"`
-	Hosts  report.Hosts `json:"hosts"`
+	Groups    []pageGroup    `json:"groups"`
+	Hosts     report.Hosts   `json:"hosts"`
+	Findings  []pageFinding  `json:"findings"`
+	Playbooks []pagePlaybook `json:"playbooks"`
+	// HostSets have a bit for each host, the lowest first.
+	HostSets  [][]byte `json:"hostSets"`
+	Unchecked []string `json:"unchecked"`
 }
 
 type pageGroup struct {
-	Name       string     `json:"name"`
-	Summary    string     `json:"summary"`
-	Children   []int      `json:"children"`
-	Hosts      []int      `json:"hosts"`
-	Folded     string     `json:"folded"`
-	HostCount  int        `json:"hostCount"`
-	Empty      bool       `json:"empty,omitempty"`
-	RunTime    bool       `json:"runTime,omitempty"`
-	Mismatched bool       `json:"mismatched,omitempty"`
-	Plays      []pageNote `json:"plays"`
-	Findings   []pageNote `json:"findings"`
+	Name       string `json:"name"`
+	Summary    string `json:"summary"`
+	Place      string `json:"place,omitempty"`
+	Children   []int  `json:"children"`
+	Hosts      []int  `json:"hosts"`
+	Folded     string `json:"folded"`
+	HostCount  int    `json:"hostCount"`
+	Empty      bool   `json:"empty,omitempty"`
+	RunTime    bool   `json:"runTime,omitempty"`
+	Mismatched bool   `json:"mismatched,omitempty"`
+	Missing    bool   `json:"missing,omitempty"`
+	Findings   []int  `json:"findings"`
+
+	ListedHosts    int `json:"listedHosts"`
+	ListedChildren int `json:"listedChildren"`
 }
 
-type pageNote struct {
-	Severity string `json:"severity,omitempty"`
-	Text     string `json:"text"`
-	Place    string `json:"place"`
+type pageFinding struct {
+	Severity  string        `json:"severity"`
+	Rule      string        `json:"rule"`
+	Name      string        `json:"name"`
+	Message   string        `json:"message"`
+	Place     string        `json:"place"`
+	Details   []string      `json:"details"`
+	Related   []pageRelated `json:"related"`
+	Spellings []string      `json:"spellings,omitempty"`
+}
+
+type pageRelated struct {
+	Message string `json:"message"`
+	Place   string `json:"place"`
 }
 
 func writePage(out io.Writer, graph *Graph) error {
@@ -60,43 +74,58 @@ func writePage(out io.Writer, graph *Graph) error {
 	if err != nil {
 		return err
 	}
+	var script strings.Builder
+	for _, name := range scriptOrder {
+		text, err := scriptFiles.ReadFile("page/" + name + ".js")
+		if err != nil {
+			return err
+		}
+		script.Write(text)
+	}
 	_, err = strings.NewReplacer(
 		"{{title}}", html.EscapeString(report.Safe(graph.Title)),
 		"{{style}}", pageStyle,
 		"{{data}}", string(data),
-		"{{script}}", modelScript+layoutScript+canvasScript+panelScript+mainScript,
+		"{{script}}", script.String(),
 	).WriteString(out, pageTemplate)
 	return err
 }
 
 func pageDataOf(graph *Graph) pageData {
-	groupNumbers, hostNumbers, hosts := graph.numbers(), map[string]int{}, []string{}
-	hostNumber := func(name string) int {
-		number, ok := hostNumbers[name]
-		if !ok {
-			number = len(hosts)
-			hostNumbers[name], hosts = number, append(hosts, report.Safe(name))
-		}
-		return number
+	groupNumbers, hosts, findingNumbers := graph.numbers(), newHostTable(graph.hosts), map[*Finding]int{}
+	for i, f := range graph.Findings {
+		findingNumbers[f] = i
 	}
-	groups := lists.Map(graph.Groups, func(g *Group) pageGroup {
+	data := pageData{Findings: lists.Map(graph.Findings, pageFindingOf), Unchecked: lists.Map(graph.Unchecked, report.Skipped.String)}
+	data.Groups = lists.Map(graph.everyGroup(), func(g *Group) pageGroup {
 		return pageGroup{
 			Name:       report.Safe(g.Name),
 			Summary:    g.summary(),
+			Place:      g.Place.String(),
 			Children:   lists.Map(g.Children, func(child *Group) int { return groupNumbers[child] }),
-			Hosts:      lists.Map(g.Hosts, hostNumber),
+			Hosts:      lists.Map(g.Hosts, hosts.number),
 			Folded:     report.FoldHosts(g.Hosts, boxHosts),
 			HostCount:  g.HostCount,
 			Empty:      g.Empty,
 			RunTime:    g.RunTime,
 			Mismatched: g.Mismatched,
-			Plays: lists.Map(g.Plays, func(p Play) pageNote {
-				return pageNote{Text: report.Safe(p.Name), Place: fmt.Sprint(p.Place)}
-			}),
-			Findings: lists.Map(g.Findings, func(f report.Brief) pageNote {
-				return pageNote{f.Severity, report.Safe(f.Message), f.Place.String()}
-			}),
+			Missing:    g.Missing,
+			Findings:   lists.Map(g.Findings, func(f *Finding) int { return findingNumbers[f] }),
+
+			ListedHosts:    len(g.Hosts) - g.joinedHosts,
+			ListedChildren: len(g.Children) - g.joinedChildren,
 		}
 	})
-	return pageData{groups, hosts}
+	data.Playbooks = lists.Map(graph.Playbooks, func(p Playbook) pagePlaybook { return pagePlaybookOf(p, hosts) })
+	data.Hosts, data.HostSets = lists.Map(hosts.names, report.Safe), hosts.sets
+	return data
+}
+
+func pageFindingOf(f *Finding) pageFinding {
+	return pageFinding{
+		Severity: f.Severity, Rule: f.Rule, Name: report.Safe(f.Name), Message: report.Safe(f.Message), Place: f.Place.String(),
+		Details:   lists.Map(f.Details, report.Safe),
+		Related:   lists.Map(f.Related, func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), r.Place.String()} }),
+		Spellings: lists.Map(f.spellings, report.Safe),
+	}
 }

@@ -1,79 +1,35 @@
 package graph
 
 import (
-	"context"
-	_ "embed"
-	"encoding/json"
 	"fmt"
-	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
-//go:embed testdata/driver.js
-var driver string
-
-// browse runs steps on the graph's page in headless Chromium, and returns all that they pass to see.
-func browse(t *testing.T, graph *Graph, steps string) []string {
-	t.Helper()
-	if _, err := exec.LookPath("chromium"); err != nil {
-		t.Skip(err)
-	}
-	dir := t.TempDir()
-	page := filepath.Join(dir, "page.html")
-	script := fmt.Sprintf("<script>{%s\ndrive(() => {%s})}</script>", driver, steps)
-	if err := os.WriteFile(page, []byte(render(t, "html", graph)+script), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	args := strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync --window-size=1280,800 --dump-dom`)
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // Chromium will not start as root otherwise.
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	defer cancel()
-	out, err := exec.CommandContext(ctx, "chromium", append(args, "--user-data-dir="+filepath.Join(dir, "profile"), page)...).Output()
-	found := regexp.MustCompile(`seen=([^;$]*);`).FindSubmatch(out)
-	if err != nil || found == nil {
-		t.Fatalf("the steps did not run: %v\n%.500s", err, out)
-	}
-	text, _ := url.PathUnescape(string(found[1]))
-	var seen []string
-	if err := json.Unmarshal([]byte(text), &seen); err != nil {
-		t.Fatal(err)
-	}
-	return seen
-}
-
 func TestPageShowsAGroupOnAClick(t *testing.T) {
 	wantSame(t, []string{
 		"8 groups, 21 hosts", "cache", "debian", "db-main", "0",
-		"db-main", `error group "db-main" should be "db_main"hosts.ini:7`, "pg1|app", "all|prod|eu|app|db-main",
-		"Hosts · 20|Parents · 1|Plays · 2", "Deploysite.yml:3|site.yml:9",
-		"app", "Hosts · 21|Parents · 2|Children · 2",
+		"db-main", "pg1|app", "all|prod|eu|app|db-main", "Hosts · 20|Parents · 1", "app", "Hosts · 21|Parents · 2|Children · 2",
 	}, browse(t, shop(), `
 		see(texts("#status"), texts(".empty .name"), texts(".run-time .name"), texts(".mismatched .name"), overlaps());
 		click(box("db-main"));
-		see(texts("h2"), texts(".finding"), texts(".chip"), texts(".related .name"));
+		see(texts("h2"), texts(".chip"), texts(".related .name"));
 		click(box("web"));
-		see(texts("h3"), texts(".notes li"));
-		click(all("button.chip")[0]);
+		see(texts("h3"));
+		click(link("app"));
 		see(texts("[aria-current] .name"), texts("h3"));`))
 }
 
 func TestPageSearchesAndWorksByKeyboard(t *testing.T) {
 	wantSame(t, []string{
 		"search", "db-main", "db-main|app|prod|eu|all", "db-main", "db-main",
-		"app", "web", "db-main", "web|app|prod|eu|all", "8",
-		"web", "0 groups of 8 found", "", "8", "1",
+		"Search", "DB_M", "app", "DB_M",
+		"0 groups, 0 hosts and 0 plays found", "Overview", "web", "db-main", "web|app|prod|eu|all", "8", "1",
 	}, browse(t, shop(), `
+		const query = () => all("input")[0].value;
 		press("/");
 		see(focused());
 		type("DB_M");
@@ -81,19 +37,116 @@ func TestPageSearchesAndWorksByKeyboard(t *testing.T) {
 		press("Enter");
 		see(focused(), texts("h2"));
 		press("Escape", "ArrowLeft");
-		see(focused());
+		see(texts("h2"), query(), focused());
+		press("/", "Escape", "Escape");
+		see(query());
+		type("nothing");
+		see(texts("#status"));
+		click(all("#reset")[0]);
+		see(texts("h2"));
 		box("db-main").focus();
 		for (const key of ["ArrowUp", "ArrowDown"]) press(key), see(focused());
 		press("ArrowUp", "i");
 		see(texts(".name"));
 		press("Escape");
-		see(all(".group").length);
-		type("web17");
-		see(texts(".match .name"));
-		type("nothing");
-		see(texts("#status"), texts(".name"));
-		click(all("#reset")[0]);
 		see(all(".group").length, all("#canvas [tabindex='0']").length);`))
+}
+
+func TestPageShowsWhatAMisnamedGroupCosts(t *testing.T) {
+	wantSame(t, []string{
+		"1 error", "work-nodes|work_nodes", "should be work_nodes|misspelt as work-nodes",
+		"true", `"Install"`, "yes Sort allin all|no Install clusternot in cluster",
+		"1", "Install", "Findings · 1|Groups in the pattern · 1|Hosts · 1",
+	}, browse(t, checked(t, halfTranslated, "site.yml"), `
+		see(texts("#tally .error"), texts(".mismatched .name"), texts(".mismatched .hosts"));
+		click(box("work-nodes"));
+		see(/w1.*cluster/.test(texts(".finding p")), texts(".related-places a"), rows("Plays"));
+		click(box("work_nodes"));
+		see(all(".finding.error").length);
+		click(link('"Install"'));
+		see(texts("h2"), texts("h3"));`))
+}
+
+func TestPageKeepsFindingsAboutGroupsThatAreNotThere(t *testing.T) {
+	wantSame(t, []string{"1", "true", "balancers", "balancers", "1", "no Balance balancers"}, browse(t, checked(t, site, "site.yml"), `
+		see(all("#tally button").length, texts(".finding").includes("[unmatched-pattern]"), rows("Named by plays"));
+		click(link("balancers"));
+		see(texts("h2"), all(".finding").length, rows("Plays").slice(0, 20));`))
+}
+
+func TestPageShowsAHost(t *testing.T) {
+	wantSame(t, []string{
+		"web1|web10", "web|canaries", "web1", "web|canaries",
+		"web listed|prod parent of web|canaries group_by in play 1 of site.yml site.yml:4|big maybe, group_by in play 1 of site.yml site.yml:6",
+		"yes Sort prodin prod|yes Patch all:!dbin all|no Deploy web:!canariesexcluded, since it is in canaries|" +
+			"no Warm cachenot in cache|no Balance balancersnot in balancers|maybe Tune bigmay be in big",
+		"fresh", "db add_host in play 1 of site.yml site.yml:8|prod parent of db in play 1 of site.yml hosts:11",
+	}, browse(t, checked(t, site, "site.yml"), `
+		type("web1");
+		see(rows("Hosts"), texts(".match .name"));
+		press("Enter");
+		see(texts("h2"), texts("[aria-current] .name"), rows("Groups"), rows("Plays"));
+		type("fres");
+		press("Enter");
+		see(texts("h2"), rows("Groups"));`))
+}
+
+func TestPageShowsAHostsPlaysWithoutAGivenPlaybook(t *testing.T) {
+	wantSame(t, []string{"db1", "site.yml 2 of 6 plays", "yes|no|no|no|no|maybe"},
+		browseFrom(t, checked(t, site), "#host=db1", `see(texts("h2"), texts("summary"), texts(".share > b"));`))
+}
+
+func TestPageSaysWhetherAGroupsHostsGetEachPlay(t *testing.T) {
+	wantSame(t, []string{
+		"yes Sort prodin prod|no Patch all:!dbexcluded, since it is in db|maybe Tune bigmay be in big",
+		"Sort|Patch|Deploy|Tune", "yes|yes|1 of 2|maybe",
+		`no Warm cachethe play gets no host: group "cache" is empty`,
+		"Deploy", "Deploy", "Deploy", "web2", "web|canaries",
+	}, browse(t, checked(t, site, "site.yml"), `
+		click(box("old_db"));
+		see(rows("Plays"));
+		click(box("web"));
+		see(texts(".share a"), texts(".share > b"));
+		click(box("cache"));
+		see(rows("Plays"));
+		type("!canar");
+		see(texts(".play a"));
+		type("deploy");
+		see(texts(".play a"));
+		press("Enter");
+		see(texts("h2"), rows("Hosts"), texts("[aria-current] .name").split("|").sort().reverse().join("|"));`))
+}
+
+func TestPageKeepsTheSelectionInTheAddress(t *testing.T) {
+	graph := checked(t, site, "site.yml")
+	wantSame(t, []string{
+		"#group=web", "#host=web2", "#search=depl", "#play=site.yml%3A3&search=depl",
+		"Search", "web2", "", "web", "Overview", "Overview", "", "Overview",
+	}, browse(t, graph, `
+		click(box("web"));
+		see(location.hash);
+		click(link("web2"));
+		see(location.hash);
+		for (const text of ["d", "de", "depl"]) type(text);
+		see(location.hash);
+		press("Enter");
+		see(location.hash);
+		await back();
+		see(texts("h2"));
+		await back();
+		see(texts("h2"), all("input")[0].value);
+		await back();
+		see(texts("[aria-current] .name"));
+		await back();
+		see(texts("h2"));
+		click(box("web"));
+		click(link("×"));
+		see(texts("h2"), location.hash);
+		click(box("web"));
+		clickAt(5, 200);
+		see(texts("h2"));`))
+	wantSame(t, []string{"Deploy", "depl"}, browseFrom(t, graph, "#play=site.yml%3A3&search=depl", `see(texts("h2"), all("input")[0].value);`))
+	wantSame(t, []string{"Overview"}, browseFrom(t, graph, "#group=gone&view=%", `see(texts("h2"));`))
 }
 
 func TestPageUntanglesEdges(t *testing.T) {
@@ -105,19 +158,30 @@ func TestPageUntanglesEdges(t *testing.T) {
 	wantSame(t, []string{"21", "0", "0"}, browse(t, graphOf(all), `see(all("path").length, crossings(), overlaps());`))
 }
 
-func TestPageFoldsAFleetAndStillReachesEveryGroup(t *testing.T) {
+func TestPageOpensAFleetOnItsTopGroupsAndStillReachesEveryGroup(t *testing.T) {
 	graph := fleet()
-	graph.Groups[len(graph.Groups)-1].Mismatched = true
+	long := graph.Groups[1].Children[0]
+	long.Name = strings.Repeat("a_long_name_", 8) + "production"
 	wantSame(t, []string{
-		"242", "rack_1999", "0", "89 more", "331", "rack_11", "0", "rack_1234|site_12|all", "Hosts · 100,000|Children · 20", "40",
+		"21", "5000 hosts", "▸", "true", "0",
+		"67", "35 more", "true", "0", "0", "102", "rack_65", "0",
+		"102", "21", "rack_1234|site_12|all", "Hosts · 100,000|Children · 20", "20",
 	}, browse(t, graph, `
-		see(all(".group").length, texts(".mismatched .name"), overlaps(), all(".more")[0].textContent);
+		see(all(".group").length, box("site_0").lastChild.textContent, box("site_0").children[1].textContent.trim(), smallestText() > 10.5, overlaps());
+		click(box("site_0"));
+		see(all(".group").length, texts(".more"), smallestText() > 10.5, overlaps(), cutNames());
 		click(all(".more")[0]);
 		see(all(".group").length, focused(), overlaps());
+		click(box("rack_70"));
+		see(all(".group").length);
+		click(link("×"));
+		see(all(".group").length);
 		type("node61700");
 		see(texts(".name"));
 		click(box("all"));
-		see(texts("h3"), all("span.chip").length);`))
+		see(texts("h3"));
+		click(all("#draw-all")[0]);
+		see(all(".block").length);`))
 }
 
 func TestPagePutsOnlyGroupsWithTheSameParentsAndChildrenInOneBlock(t *testing.T) {
@@ -126,27 +190,33 @@ func TestPagePutsOnlyGroupsWithTheSameParentsAndChildrenInOneBlock(t *testing.T)
 		all.Children = append(all.Children, parent(fmt.Sprint("api", i), 1, control),
 			parent(fmt.Sprint("agent", i), 1, compute), parent(fmt.Sprint("log", i), 2, control, compute))
 	}
-	wantSame(t, []string{"33", "3", "7", "0", "all|agent3|compute", "2"}, browse(t, graphOf(all), `
+	wantSame(t, []string{"33", "3", "7", "0", "all|agent3|compute", "2"}, browseFrom(t, graphOf(all), "#view=all", `
 		see(all(".group").length, all(".block").length, all("path").length, overlaps());
 		click(box("agent3"));
 		see(texts(".related .name"), all("path.related").length);`))
 }
 
 func TestPageSaysWhenItDrawsOnlyAPart(t *testing.T) {
-	wantSame(t, []string{"20,002 groups, 1 host; only 300 groups are drawn, so search or isolate one to see more", "bottom", "h1|g20000"},
-		browse(t, chain(20_000), `
-			see(texts("#status"));
-			type("bottom");
-			press("Enter");
-			see(focused(), texts(".chip"));`))
+	wantSame(t, []string{
+		"20,002 groups, 1 host; 24 groups drawn",
+		"20,002 groups, 1 host; only 300 groups are drawn, so search or isolate one to see more", "bottom", "h1|g20000",
+	}, browse(t, chain(20_000), `
+		see(texts("#status"));
+		click(all("#draw-all")[0]);
+		see(texts("#status"));
+		type("bottom");
+		press("Enter");
+		see(focused(), texts(".chip"));`))
 }
 
 func TestPageKeepsNamesAsText(t *testing.T) {
 	name := visibleOddName
-	wantSame(t, []string{"</title>" + name, name, name + "|all", "note " + name + name + "|" + name + name + ":1", "0"},
+	wantSame(t, []string{"</title>" + name, name, name + "|all", "note " + name + name + " []" + name + name + name + ":2", name, "host", "0"},
 		browse(t, oddGraph(), `
 			click(all(".group")[1]);
-			see(texts("h1"), texts("h2"), texts(".chip"), texts(".notes li"), all("img").length);`))
+			see(texts("h1"), texts("h2"), texts(".chip"), texts(".finding"));
+			click(all(".chip")[0]);
+			see(texts("h2"), texts("h2 + p"), all("img").length);`))
 }
 
 func TestPageNeedsNoNetwork(t *testing.T) {

@@ -3,23 +3,24 @@ package graph
 import (
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/report"
 )
+
+// everyGroup returns the groups, and then the missing ones.
+func (graph *Graph) everyGroup() []*Group { return slices.Concat(graph.Groups, graph.Missing) }
 
 func (graph *Graph) byName() map[string]*Group {
 	groups := make(map[string]*Group, len(graph.Groups))
-	for _, g := range graph.Groups {
+	for _, g := range graph.everyGroup() {
 		groups[g.Name] = g
 	}
 	return groups
 }
 
-// AddRuns adds the groups that runs make, the hosts that surely join a group, and the plays that use each.
+// addRuns adds the groups that runs make, the hosts that surely join a group, and the plays that use each.
 // Places are seen from dir.
-func (graph *Graph) AddRuns(dir string, runs []*flow.Run) {
+func (graph *Graph) addRuns(dir string, runs []*flow.Run) {
 	groups := graph.byName()
 	members := map[*Group]map[string]bool{}
 	for _, run := range runs {
@@ -39,15 +40,8 @@ func (graph *Graph) AddRuns(dir string, runs []*flow.Run) {
 			}
 			g.HostCount, g.Empty = len(members[g]), g.Empty && hosts.Best() < flow.Possible
 		}
-		for _, play := range run.Plays {
-			drawn := Play{play.Play.Name, report.PlaceOf(dir, play.Play.Span)}
-			for _, name := range play.Groups() {
-				if g := groups[name]; g != nil && !slices.Contains(g.Plays, drawn) {
-					g.Plays = append(g.Plays, drawn)
-				}
-			}
-		}
 	}
+	graph.addPlays(dir, runs)
 }
 
 // addMade leaves out the groups that only other values of the variables would make.
@@ -66,7 +60,7 @@ func (graph *Graph) addMade(run *flow.Run, groups map[string]*Group) {
 		for _, name := range parents {
 			// Ansible stops at a circle of groups.
 			if parent := groups[name]; parent != nil && !slices.Contains(parent.Children, g) && !g.leadsTo(parent, map[*Group]bool{}) {
-				parent.Children = append(parent.Children, g)
+				parent.Children, parent.joinedChildren = append(parent.Children, g), parent.joinedChildren+1
 			}
 		}
 	}
@@ -101,19 +95,6 @@ func (g *Group) addHosts(hosts []string) {
 	for _, host := range g.Hosts {
 		has[host] = true
 	}
-	g.Hosts = append(g.Hosts, slices.DeleteFunc(hosts, func(host string) bool { return has[host] })...)
-}
-
-// AddFindings puts each finding beside the group that it names. Places are seen from dir.
-func (graph *Graph) AddFindings(dir string, findings []diag.Finding) {
-	groups := graph.byName()
-	for _, f := range findings {
-		g := groups[f.Name]
-		if g == nil && f.IsMismatch() { // The playbook is the side that is wrong.
-			g = groups[f.Suggestion]
-		}
-		if g != nil {
-			g.Findings, g.Mismatched = append(g.Findings, report.BriefOf(dir, f)), g.Mismatched || f.IsMismatch()
-		}
-	}
+	hosts = slices.DeleteFunc(hosts, func(host string) bool { return has[host] })
+	g.Hosts, g.joinedHosts = append(g.Hosts, hosts...), g.joinedHosts+len(hosts)
 }

@@ -46,6 +46,12 @@ func writeTree(out io.Writer, graph *Graph) {
 		delete(t.shown, t.roots[i])
 		t.group(t.roots[i], "", "", 0)
 	}
+	if rest := graph.findingsBesideNoGroup(); len(rest) > 0 {
+		fmt.Fprintln(out)
+		for _, f := range rest {
+			t.say("%s", f.Brief)
+		}
+	}
 }
 
 func (t *treeWriter) say(format string, args ...any) {
@@ -89,11 +95,15 @@ func (t *treeWriter) notes(g *Group, indent string) {
 	} else {
 		indent += "  "
 	}
-	if len(g.Plays) > 0 {
-		t.say("%sused by %s", indent, diag.List(lists.Map(g.Plays, Play.label)))
+	users, others := g.splitPlays()
+	if len(users) > 0 {
+		t.say("%sused by %s", indent, diag.List(lists.Map(users, Play.label)))
+	}
+	if len(others) > 0 {
+		t.say("%sleft out of %s", indent, diag.List(lists.Map(others, Play.label)))
 	}
 	for _, f := range g.Findings {
-		t.say("%s%s", indent, f)
+		t.say("%s%s", indent, f.Brief)
 	}
 }
 

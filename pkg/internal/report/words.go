@@ -36,7 +36,7 @@ func details(f diag.Finding) []string {
 // explanation returns the lines that follow a finding's message: its details, then its first related places.
 func (o Options) explanation(f diag.Finding) []string {
 	lines := details(f)
-	places := onePerLine(f.Related)
+	places := OnePerLine(f.Related)
 	for i, related := range places {
 		lead := "also at"
 		switch {
@@ -53,8 +53,8 @@ func (o Options) explanation(f diag.Finding) []string {
 	return lines
 }
 
-// onePerLine drops the places that would read the same as an earlier one, since no column is shown.
-func onePerLine(places []diag.Related) []diag.Related {
+// OnePerLine drops the places that would read the same as an earlier one, since no column is shown.
+func OnePerLine(places []diag.Related) []diag.Related {
 	type line struct {
 		path   string
 		number int

@@ -1,120 +1,148 @@
 // What the reader has chosen, and the controls that change it.
 
-const searchBox = document.getElementById("search");
-const resetButton = document.getElementById("reset");
+const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const everything = reach(roots, "children");
+// A small inventory is drawn whole. A fleet opens on its top groups, and unfolds from the selected one.
+const opening = groups.length <= MOST_CARDS ? everything : spread(roots, "children");
 
-// wanted are the groups that pass the search or the isolation, and shown are those of them that there is room for.
-let wanted = everything;
-let shown = everything;
-let matches = new Set();
-let selected = null;
-// No block may hold back a revealed group.
+/** @type {Choice} */
+let chosen = { subject: undefined, query: "", view: "" };
+let found = find("");
+/**
+ * wanted are the groups that the choice asks for, and shown are those of them that there is room for.
+ * @type {Set<Group>}
+ */
+let wanted = new Set();
+let shown = wanted;
+/**
+ * No block may hold back a revealed group.
+ * @type {Set<Group>}
+ */
 const revealed = new Set();
 
-function redraw() {
-  draw(shown, revealed);
-  highlight(selected, matches);
+/**
+ * groupsFor returns the groups to draw. It prefers those on the screen, so that the drawing moves only to show more.
+ * @param {Choice} choice
+ */
+function groupsFor({ subject, query, view }) {
+  const own = subject ? groupsOf(subject) : [];
+  /** @param {Set<Group>} some */
+  const showsSubject = (some) => own.every((group) => some.has(group) && (group !== subject || !isFolded(group, some)));
+  const usual = view === "all" ? everything : found.marked.size > 0 ? spread(found.marked, "parents") : opening;
+  if (!subject) return usual;
+  if (view === "near" && own.length > 0) return groupsAround(subject);
+  const isSameView = query === chosen.query && view === chosen.view && wanted.size > 0;
+  if (isSameView && showsSubject(shown)) return wanted;
+  if (showsSubject(drawable(usual))) return usual;
+  return opening === everything ? everything : groupsAround(subject);
 }
 
-// show draws a new choice of groups, with one of them in the middle.
-function show(chosen, status, middle) {
-  wanted = chosen;
-  shown = drawable(wanted);
-  if (shown !== wanted) status += `; only ${number(shown.size)} groups are drawn, so search or isolate one to see more`;
-  document.getElementById("status").textContent = status;
-  resetButton.hidden = wanted === everything;
-  redraw();
-  zoomTo(readableScale());
-  drawing.cells.get(middle)?.button.scrollIntoView({ block: "center", inline: "nearest" });
-  showDetails(selected, matches);
+/** @param {Choice} choice */
+function show(choice) {
+  if (choice.query !== chosen.query) found = find(choice.query);
+  const next = groupsFor(choice);
+  const own = choice.subject ? groupsOf(choice.subject) : [];
+  const isNew = next.size !== wanted.size || [...next].some((group) => !wanted.has(group));
+  chosen = choice;
+  for (const group of [...own, ...[...found.marked].slice(0, 1)]) revealed.add(group);
+  if (isNew) [wanted, shown] = [next, drawable(next)];
+  if (isNew || own.some((group) => !cellOf(group))) draw(shown, revealed);
+  highlight(choice.subject, found.marked);
+  if (searchBox.value !== choice.query) searchBox.value = choice.query;
+  showStatus();
+  showDetails(choice, found);
+  if (isNew) {
+    zoomTo(readableScale());
+    viewport.scrollTo(0, 0);
+  }
+  cellOf(own[0] ?? [...found.marked][0])?.button.scrollIntoView({ block: isNew ? "center" : "nearest", inline: "nearest" });
 }
 
-function clearSearch() {
-  searchBox.value = "";
-  matches = new Set();
+function showStatus() {
+  const parts = chosen.query.trim()
+    ? [`${count(found.groups.length, "group")}, ${count(found.hosts.length, "host")} and ${count(found.plays.length, "play")} found`]
+    : [`${count(groups.length, "group")}, ${count(roots[0].hostCount, "host")}`];
+  if (shown !== wanted) parts.push(`only ${number(shown.size)} groups are drawn, so search or isolate one to see more`);
+  else if (shown.size < groups.length && !chosen.query) parts.push(`${count(shown.size, "group")} drawn`);
+  byId("status").textContent = parts.join("; ");
+  byId("reset").hidden = !chosen.query && shown.size === opening.size && [...shown].every((group) => opening.has(group));
+  byId("draw-all").hidden = opening.size === everything.size || wanted.size === everything.size;
 }
 
-function showEverything() {
-  clearSearch();
-  show(everything, `${count(groups.length, "group")}, ${count(hosts.length, "host")}`, selected ?? roots[0]);
+/**
+ * choose makes a change a step in the browser's history, or else corrects the present step.
+ * @param {Partial<Choice>} change
+ */
+function choose(change, isCorrection = false) {
+  const choice = { ...chosen, ...change };
+  if (addressOf(choice) !== addressOf(chosen)) location[isCorrection ? "replace" : "assign"](addressOf(choice));
+  show(choice);
 }
 
-function search() {
-  const text = searchBox.value.trim();
-  if (text === "") return showEverything();
-  matches = findGroups(text);
-  selected = null;
-  const status = `${count(matches.size, "group")} of ${number(groups.length)} found`;
-  show(reach(matches, "parents"), status, matches.values().next().value);
+/** @param {Subject} subject */
+function goTo(subject) {
+  choose({ subject, view: chosen.view === "near" && subject !== chosen.subject ? "" : chosen.view });
+  const cell = cellOf(subject);
+  if (cell) focusOn(cell);
+  else panel.focus();
 }
 
+/** @param {Group} group */
 function isolate(group) {
-  clearSearch();
-  selected = group;
-  show(lineage(group), `Only the groups above and below ${group.name}`, group);
-  focusOn(group);
+  choose({ subject: group, view: "near" });
+  focusOn(cellOf(group));
 }
 
-function select(group) {
-  selected = group;
-  revealed.add(group);
-  highlight(selected, matches);
-  showDetails(selected, matches);
+// clearSelection keeps the search, so that the reader is back at its results.
+function clearSelection() {
+  const { subject, view } = chosen;
+  choose({ subject: undefined, view: view === "near" ? "" : view });
+  focusOn(cellOf(subject));
 }
 
-// goTo selects a group that may not be drawn yet.
-function goTo(group) {
-  select(group);
-  if (!drawing.cells.has(group)) redraw();
-  if (!drawing.cells.has(group)) isolate(group);
-  focusOn(group);
+/** @param {Group[]} heldBack */
+function reveal(heldBack) {
+  for (const group of heldBack) revealed.add(group);
+  draw(shown, revealed);
+  highlight(chosen.subject, found.marked);
+  focusOn(cellOf(heldBack[0]));
 }
 
-function reveal(members) {
-  const next = members.find((group) => !drawing.cells.has(group));
-  for (const group of members) revealed.add(group);
-  redraw();
-  focusOn(next);
+/** @param {DrawnCell | undefined} cell */
+function focusOn(cell) {
+  cell?.button.focus({ preventScroll: true });
+  cell?.button.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function focusOn(key) {
-  const { button } = drawing.cells.get(key);
-  button.focus({ preventScroll: true });
-  button.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
+const focusedCell = () => drawing.cells.find((cell) => cell.button === document.activeElement);
 
-function goBack() {
-  if (wanted === everything) return select(null);
-  showEverything();
-  if (drawing.cells.has(selected)) focusOn(selected);
-}
-
-const focusedCell = () => [...drawing.cells.values()].find((cell) => cell.button === document.activeElement);
-
+/**
+ * @param {number} dx
+ * @param {number} dy
+ */
 function step(dx, dy) {
   const from = focusedCell();
-  const to = from ? neighbour(from, dx, dy) : (drawing.cells.get(selected) ?? drawing.cells.values().next().value);
-  if (to) focusOn(to.group ?? to);
+  focusOn(from ? neighbour(from, dx, dy) : (cellOf(chosen.subject) ?? drawing.cells[0]));
 }
 
-const zoomIn = () => zoomTo(scale * 1.25);
-const zoomOut = () => zoomTo(scale / 1.25);
+const zoomIn = () => zoomTo(drawing.scale * 1.25);
+const zoomOut = () => zoomTo(drawing.scale / 1.25);
 const zoomToFit = () => zoomTo(wholeScale());
 
+/** @type {Record<string, () => void>} */
 const shortcuts = {
   "/": () => {
     searchBox.focus();
     searchBox.select();
   },
-  Escape: goBack,
+  Escape: clearSelection,
   ArrowLeft: () => step(-1, 0),
   ArrowRight: () => step(1, 0),
   ArrowUp: () => step(0, -1),
   ArrowDown: () => step(0, 1),
   i: () => {
-    const group = focusedCell()?.group ?? selected;
-    if (group) isolate(group);
+    const subject = focusedCell()?.group ?? chosen.subject;
+    if (subject?.kind === "group") isolate(subject);
   },
   "+": zoomIn,
   "=": zoomIn,
@@ -122,33 +150,58 @@ const shortcuts = {
   0: zoomToFit,
 };
 
+/** @type {Record<string, () => void>} */
 const searchShortcuts = {
-  Escape: goBack,
-  Enter: () => matches.size > 0 && goTo(matches.values().next().value),
+  Escape: () => {
+    searchBox.blur();
+    clearSelection();
+  },
+  Enter: () => found.best && goTo(found.best),
 };
 
-document.onkeydown = (event) => {
+document.addEventListener("keydown", (event) => {
   const action = (event.target === searchBox ? searchShortcuts : shortcuts)[event.key];
-  const scrollsPanel = event.key.startsWith("Arrow") && panel.contains(event.target);
+  const scrollsPanel = event.key.startsWith("Arrow") && event.target instanceof Node && panel.contains(event.target);
   if (!action || scrollsPanel || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
-};
+});
 
 // Dragging the drawing moves it. Dragging a scroll bar, which lies outside the client area, is left to the browser.
+const LEAST_DRAG = 4;
 let isDragging = false;
+let dragged = 0;
+/** @param {MouseEvent} event */
+const isOnScrollBar = (event) => event.target === viewport && (event.offsetX >= viewport.clientWidth || event.offsetY >= viewport.clientHeight);
 viewport.onmousedown = (event) => {
-  isDragging = event.target !== viewport || (event.offsetX < viewport.clientWidth && event.offsetY < viewport.clientHeight);
+  isDragging = !isOnScrollBar(event);
+  dragged = 0;
 };
-document.onmousemove = (event) => {
+document.addEventListener("mousemove", (event) => {
   isDragging &&= event.buttons === 1;
-  if (isDragging) viewport.scrollBy(-event.movementX, -event.movementY);
+  if (!isDragging) return;
+  dragged += Math.hypot(event.movementX, event.movementY);
+  viewport.scrollBy(-event.movementX, -event.movementY);
+});
+viewport.onclick = (event) => {
+  // The second click of a double click lands on the background if the first has unfolded a group.
+  const isOnBackground = !(event.target instanceof Element && event.target.closest("button")) && !isOnScrollBar(event);
+  if (isOnBackground && dragged < LEAST_DRAG && event.detail < 2) clearSelection();
 };
 
-searchBox.oninput = search;
-resetButton.onclick = goBack;
-document.getElementById("zoom-in").onclick = zoomIn;
-document.getElementById("zoom-out").onclick = zoomOut;
-document.getElementById("zoom-fit").onclick = zoomToFit;
+searchBox.oninput = () => choose({ subject: undefined, query: searchBox.value, view: "" }, chosen.query !== "" && !chosen.subject);
+byId("reset").onclick = () => choose({ subject: undefined, query: "", view: "" });
+byId("draw-all").onclick = () => choose({ query: "", view: "all" });
+byId("zoom-in").onclick = zoomIn;
+byId("zoom-out").onclick = zoomOut;
+byId("zoom-fit").onclick = zoomToFit;
+window.onhashchange = () => {
+  const choice = choiceInAddress();
+  if (addressOf(choice) !== addressOf(chosen)) show(choice);
+};
 
-showEverything();
+for (const severity of ["error", "warning"]) {
+  const total = findings.filter((finding) => finding.severity === severity).length;
+  if (total > 0) byId("tally").append(actionButton(`action ${severity}`, count(total, severity), () => choose({ subject: undefined, query: "" })));
+}
+show(choiceInAddress());

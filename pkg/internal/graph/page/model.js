@@ -1,55 +1,180 @@
-// The groups, and questions about them. Nothing here recurses, since groups may nest very deeply.
+// The groups, hosts and plays, and questions about them. Nothing here recurses, since groups may nest very deeply.
 
-const { groups, hosts } = JSON.parse(document.getElementById("data").textContent);
-for (const group of groups) group.parents = [];
-for (const group of groups) {
-  group.children = group.children.map((number) => groups[number]);
-  group.severity = ["error", "warning"].find((severity) => group.findings.some((f) => f.severity === severity));
+/**
+ * What page.go writes.
+ * @typedef {object} PageData
+ * @property {GroupData[]} groups
+ * @property {string[]} hosts
+ * @property {FindingData[]} findings
+ * @property {{path: string, plays: PlayData[], joins: Join[]}[]} playbooks
+ * @property {string[]} hostSets in Base64, with a bit for each host
+ * @property {string[]} unchecked
+ *
+ * @typedef {object} GroupData
+ * @property {string} name
+ * @property {string} summary
+ * @property {string} [place]
+ * @property {number[]} children
+ * @property {number[]} hosts its own
+ * @property {number} listedHosts how many of hosts the inventory lists; a run adds the rest
+ * @property {number} listedChildren the same for children
+ * @property {string} folded its own hosts in one line
+ * @property {number} hostCount
+ * @property {boolean} [empty]
+ * @property {boolean} [runTime]
+ * @property {boolean} [mismatched]
+ * @property {boolean} [missing] the code names it, and nothing has it
+ * @property {number[]} findings
+ *
+ * @typedef {object} FindingData
+ * @property {string} severity
+ * @property {string} rule
+ * @property {string} name
+ * @property {string} message
+ * @property {string} place
+ * @property {string[]} details
+ * @property {{message: string, place: string}[]} related
+ * @property {string[]} [spellings] the two names of a mismatch, the wrong one first
+ *
+ * @typedef {object} PlayData
+ * @property {string} name
+ * @property {string} place
+ * @property {string} pattern
+ * @property {string} outcome
+ * @property {boolean} [unsure] it may get hosts besides its certain ones
+ * @property {string[]} groups
+ * @property {string[]} termPlaces
+ * @property {Verdict[]} verdicts
+ *
+ * @typedef {{in: "yes" | "maybe" | "no", reason: string, hostSet: number}} Verdict
+ * @typedef {{group: string, how: string, place: string, certain: boolean, hostSet: number}} Join
+ */
+
+/**
+ * What the page makes of it. A key names a group, host or play in the address.
+ * @typedef {Omit<GroupData, "children" | "findings"> & GroupLinks} Group
+ * @typedef {{kind: "group", key: string, parents: Group[], children: Group[], findings: Finding[]}} GroupLinks
+ * @typedef {{kind: "host", key: string, name: string, number: number}} Host
+ * @typedef {Omit<PlayData, "groups"> & {kind: "play", key: string, number: number, playbook: Playbook, groups: Group[]}} Play
+ * @typedef {{path: string, plays: Play[], joins: Join[]}} Playbook
+ * @typedef {FindingData & {groups: Group[]}} Finding
+ * @typedef {Group | Host | Play} Subject
+ */
+
+/** @type {PageData} */
+const data = JSON.parse(byId("data").textContent ?? "");
+
+/** @type {Finding[]} */
+const findings = data.findings.map((finding) => ({ ...finding, groups: [] }));
+
+/** @type {Group[]} */
+const namedGroups = data.groups.map((group) => ({ ...group, kind: "group", key: group.name, parents: [], children: [], findings: [] }));
+const groupsByName = new Map(namedGroups.map((group) => [group.name, group]));
+
+/** @param {string[]} names */
+const groupsNamed = (names) => [...new Set(names)].flatMap((name) => groupsByName.get(name) ?? []);
+
+namedGroups.forEach((group, i) => {
+  group.children = data.groups[i].children.map((child) => namedGroups[child]);
   for (const child of group.children) child.parents.push(group);
+  for (const finding of data.groups[i].findings) findings[finding].groups.push(group);
+});
+for (const finding of findings) {
+  // A mismatch concerns both names. A group that a run makes under the right one would otherwise look healthy.
+  finding.groups = [...new Set([...finding.groups, ...groupsNamed(finding.spellings ?? [])])];
+  for (const group of finding.groups) group.findings.push(finding);
 }
+
+const groups = namedGroups.filter((group) => !group.missing);
 const roots = groups.filter((group) => group.parents.length === 0);
 
-// reach returns start and all that its "parents" or "children" lead to, nearest first.
+/** @type {Host[]} */
+const hosts = data.hosts.map((name, i) => ({ kind: "host", key: name, name, number: i }));
+
+const playbooks = data.playbooks.map(({ path, plays, joins }) => {
+  /** @type {Playbook} */
+  const playbook = { path, joins, plays: [] };
+  playbook.plays = plays.map((play, i) => ({ ...play, kind: "play", key: `${path}:${i + 1}`, number: i + 1, playbook, groups: groupsNamed(play.groups) }));
+  return playbook;
+});
+const allPlays = playbooks.flatMap((playbook) => playbook.plays);
+const playsByTermPlace = new Map(allPlays.toReversed().flatMap((play) => play.termPlaces.map((place) => [place, play])));
+const hostSets = data.hostSets.map((bits) => atob(bits));
+
+/**
+ * @param {number} hostSet
+ * @param {Host} host
+ */
+const isInSet = (hostSet, host) => (hostSets[hostSet].charCodeAt(host.number >> 3) & (1 << (host.number & 7))) !== 0;
+
+/** @param {Finding[]} some */
+const gravest = (some) => ["error", "warning"].find((severity) => some.some((finding) => finding.severity === severity));
+
+/**
+ * reach returns start and all that lies that way from it, nearest first.
+ * @param {Iterable<Group>} start
+ * @param {"parents" | "children"} direction
+ */
 function reach(start, direction) {
   const found = new Set(start);
   for (const group of found) for (const next of group[direction]) found.add(next);
   return found;
 }
 
-function lineage(group) {
-  return new Set([group, ...group.parents, ...reach([group], "children"), ...reach([group], "parents")]);
-}
-
+/** @param {Group} group */
 function hostsOf(group) {
+  /** @type {Set<Host>} */
   const found = new Set();
-  for (const each of reach([group], "children")) for (const host of each.hosts) found.add(host);
-  return Array.from(found, (host) => hosts[host]);
+  for (const each of reach([group], "children")) for (const host of each.hosts) found.add(hosts[host]);
+  return [...found];
 }
 
-// Case and separators are ignored, so that a search finds a mismatched group under either name.
-const searchKey = (text) => text.toLowerCase().replace(/[-_]/g, "_");
-let hostKeys;
+// More run-time groups than this are switches such as enable_nova_True, which say little of a host.
+const MOST_TELLING = 6;
 
-// findGroups returns the groups that have text in their name, an exact one first, and then those that list such a host.
-function findGroups(text) {
-  const key = searchKey(text);
-  hostKeys ??= hosts.map(searchKey);
-  const isHit = hostKeys.map((host) => host.includes(key));
-  return new Set([
-    ...groups.filter((group) => group.name === text),
-    ...groups.filter((group) => searchKey(group.name).includes(key)),
-    ...groups.filter((group) => group.hosts.some((host) => isHit[host])),
-  ]);
+/**
+ * mainGroups returns the groups that have any of some hosts as their own.
+ * @param {Host[]} some
+ */
+function mainGroups(some) {
+  const numbers = new Set(some.map((host) => host.number));
+  const own = groups.filter((group) => group.hosts.some((host) => numbers.has(host)));
+  const declared = own.filter((group) => !group.runTime);
+  return declared.length > 0 && own.length - declared.length > MOST_TELLING ? declared : own;
 }
 
-const number = (n) => n.toLocaleString("en");
-const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+/**
+ * groupsOf returns the groups that stand for a subject in the drawing.
+ * @param {Subject} subject
+ */
+function groupsOf(subject) {
+  if (subject.kind === "host") return mainGroups([subject]);
+  return (subject.kind === "play" ? subject.groups : [subject]).filter((group) => !group.missing);
+}
 
-// element takes strings as text, never as markup.
-function element(tag, className, ...content) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...content);
-  return made;
+/** @typedef {{name: string, how: string, place: string, certain: boolean}} Membership */
+
+/**
+ * membershipsOf returns all of a host's groups: those that list it, those above them, and those that it joins in a run.
+ * @param {Host} host
+ */
+function membershipsOf(host) {
+  const listers = groups.filter((group) => group.hosts.slice(0, group.listedHosts).includes(host.number));
+  const declared = new Map(listers.map((group) => [group, "listed"]));
+  for (const group of declared.keys()) {
+    for (const parent of group.parents) {
+      if (!declared.has(parent) && parent.children.indexOf(group) < parent.listedChildren) declared.set(parent, `parent of ${group.name}`);
+    }
+  }
+  /** @type {Map<string, Membership>} */
+  const found = new Map(Array.from(declared, ([{ name }, how]) => [name, { name, how, place: "", certain: true }]));
+  for (const { path, joins } of playbooks) {
+    for (const { group: name, how, place, certain, hostSet } of joins) {
+      const isNews = !found.has(name) || (certain && !found.get(name)?.certain);
+      if (isNews && isInSet(hostSet, host)) found.set(name, { name, how: `${how} of ${path}`, place, certain });
+    }
+  }
+  found.delete("all");
+  return [...found.values()];
 }
 

@@ -1,8 +1,9 @@
 // The details beside the drawing.
 
-const panel = document.getElementById("panel");
-// A list shows this many items at first, and ten times as many at each request.
-const LIST_PREVIEW = 40;
+const panel = byId("panel");
+const FINDINGS_PREVIEW = 3;
+// Other lists start this short where more sections follow.
+const SHORT_PREVIEW = 12;
 
 const KEYS = [
   ["/", "Search"],
@@ -10,73 +11,172 @@ const KEYS = [
   ["Enter", "Show a group's details"],
   ["i", "Isolate the group"],
   ["+ − 0", "Zoom in, out, to fit"],
-  ["Esc", "Go back"],
+  ["Esc", "Clear the selection"],
 ];
 
-function section(title, className, items, render) {
-  if (items.length === 0) return "";
-  const list = element("ul", className);
-  const showUpTo = (limit) => {
-    for (const item of items.slice(list.children.length, limit)) list.append(element("li", "", render(item)));
-    if (items.length <= limit) return;
-    const more = element("button", "chip", `${number(items.length - limit)} more`);
-    more.onclick = () => {
-      more.parentNode.remove();
-      showUpTo(limit * 10);
-      list.children[limit].tabIndex = -1;
-      list.children[limit].focus({ preventScroll: true });
-    };
-    list.append(element("li", "", more));
-  };
-  showUpTo(LIST_PREVIEW);
-  return element("section", "", element("h3", "", `${title} · ${number(items.length)}`), list);
+/** @param {Subject} subject */
+const chip = (subject) => link("chip", subject);
+
+/** @param {string} text */
+const placeNote = (text) => element("span", "place", text);
+
+/** @param {Finding["related"][number]} related */
+function relatedNote({ message, place }) {
+  const play = playsByTermPlace.get(place);
+  return element("div", "", play ? link("", play, message || titleOf(play)) : message, placeNote(place));
 }
 
-function groupChip(group) {
-  const chip = element("button", "chip", group.name);
-  chip.onclick = () => goTo(group);
-  return chip;
+/**
+ * findingNote says what lint does. The places that it explains, such as the plays that skip hosts, are listed open.
+ * @param {Finding} finding
+ * @param {Subject} [subject]
+ */
+function findingNote({ severity, rule, message, place, details, related, groups: named }, subject) {
+  const note = element("div", `finding ${severity}`, element("b", "", severity), " ", message, placeNote(`${place} [${rule}]`));
+  note.append(...details.map((line) => element("p", "", line)));
+  const [explained, others] = [related.filter((each) => each.message), related.filter((each) => !each.message)];
+  if (explained.length > 0) note.append(growingList("related-places", explained, relatedNote, SHORT_PREVIEW));
+  if (others.length > 0) {
+    const title = element("span", "quiet", count(others.length, "other place"));
+    note.append(disclosure([title], false, () => growingList("related-places", others, relatedNote)));
+  }
+  const elsewhere = named.filter((group) => group !== subject);
+  if (elsewhere.length > 0) note.append(growingList("chips", elsewhere, chip));
+  return note;
 }
 
-function findingNote({ severity, text, place }) {
-  return element("div", `finding ${severity}`, element("b", "", severity), " ", text, element("span", "place", place));
+/**
+ * findingsSection shows the first few of each rule, so that a flood of one buries no other.
+ * @param {Finding[]} some
+ * @param {Subject} [subject]
+ */
+function findingsSection(some, subject) {
+  const errorsFirst = some.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
+  /** @type {Map<string, Finding[]>} */
+  const alike = new Map();
+  for (const finding of errorsFirst) {
+    const key = `${finding.severity} ${finding.rule}`;
+    if (!alike.has(key)) alike.set(key, []);
+    alike.get(key)?.push(finding);
+  }
+  const lists = [...alike.values()].map((list) => growingList("notes", list, (finding) => findingNote(finding, subject), FINDINGS_PREVIEW));
+  return some.length > 0 ? element("section", "", element("h3", "", `Findings · ${number(some.length)}`), ...lists) : "";
 }
 
-const playNote = ({ text, place }) => element("div", "", text, element("span", "place", place));
+/**
+ * @param {string} title
+ * @param {string} summary
+ */
+function heading(title, summary, place = "") {
+  const close = actionButton("action close", "×", clearSelection);
+  close.title = close.ariaLabel = "Clear the selection";
+  return [close, element("h2", "", title), element("p", "quiet", summary, placeNote(place))];
+}
 
+/** @param {Group} group */
 function groupDetails(group) {
-  const only = element("button", "action", "Isolate");
+  const members = hostsOf(group);
+  const only = actionButton("action", "Isolate", () => isolate(group));
   only.title = "Draw only the groups above and below this one";
-  only.onclick = () => isolate(group);
   return [
-    element("h2", "", group.name),
-    element("p", "quiet", group.summary),
-    only,
-    section("Findings", "notes", group.findings, findingNote),
-    section("Hosts", "chips", hostsOf(group), (host) => element("span", "chip", host)),
-    section("Parents", "chips", group.parents, groupChip),
-    section("Children", "chips", group.children, groupChip),
-    section("Plays", "notes", group.plays, playNote),
+    ...heading(group.name, group.summary, group.place),
+    group.missing ? "" : only,
+    findingsSection(group.findings, group),
+    section("Hosts", "chips", members, chip, SHORT_PREVIEW),
+    section("Parents", "chips", group.parents, chip, SHORT_PREVIEW),
+    section("Children", "chips", group.children, chip, SHORT_PREVIEW),
+    playsSection(sharesOfGroup(group, members)),
   ];
 }
 
-function overview(matches) {
-  const those = (title, test) => section(title, "chips", groups.filter(test), groupChip);
+/** @param {Membership} membership */
+function membershipNote({ name, how, place }) {
+  const group = groupsByName.get(name);
+  return element("div", "membership", group ? link("", group) : name, " ", element("span", "quiet", how), placeNote(place));
+}
+
+/** @param {Host} host */
+function hostDetails(host) {
+  const memberships = membershipsOf(host);
+  const own = groupsNamed(memberships.map(({ name }) => name));
+  return [
+    ...heading(host.name, "host"),
+    findingsSection(findings.filter((finding) => finding.name === host.name || (finding.spellings && finding.groups.some((group) => own.includes(group))))),
+    section("Groups", "rows", memberships, membershipNote, SHORT_PREVIEW),
+    playsSection(sharesOf([host])),
+  ];
+}
+
+/** @param {Play} play */
+function playDetails(play) {
+  /** @param {Verdict["in"]} answer */
+  const hostsWith = (answer) => {
+    const verdicts = play.verdicts.filter((verdict) => verdict.in === answer);
+    return hosts.filter((host) => verdicts.some(({ hostSet }) => isInSet(hostSet, host)));
+  };
+  const isAbout = (/** @type {Finding} */ finding) => play.termPlaces.includes(finding.place) || playsOfFinding(finding).includes(play.place);
+  return [
+    ...heading(titleOf(play), `play ${play.number} of ${play.playbook.path}`, play.place),
+    element("p", "outcome", element("code", "", play.pattern), `→ ${play.outcome}`),
+    findingsSection(findings.filter(isAbout)),
+    section("Groups in the pattern", "chips", play.groups, chip),
+    section("Hosts", "chips", hostsWith("yes"), chip),
+    section("Maybe", "chips", hostsWith("maybe"), chip),
+  ];
+}
+
+/** @param {Found} found */
+function searchResults(found) {
+  const sections = {
+    group: section("Groups", "chips", found.groups, chip),
+    host: section("Hosts", "chips", found.hosts, chip),
+    play: section("Plays", "notes", found.plays, (play) => playNote(play, `play ${play.number} of ${play.playbook.path}`)),
+  };
+  if (!found.best) return [element("h2", "", "Search"), element("p", "quiet", "No group, host or play has that in its name.")];
+  return [
+    element("h2", "", "Search"),
+    element("p", "quiet", "Enter shows ", link("", found.best, found.best.name || found.best.key)),
+    ...new Set([sections[found.best.kind], ...Object.values(sections)]),
+  ];
+}
+
+/** @param {Playbook} playbook */
+function playbookNote({ path, plays }) {
+  const title = [path, " ", element("span", "quiet", count(plays.length, "play"))];
+  return disclosure(title, false, () => growingList("notes", plays, (play) => playNote(play, `→ ${play.outcome}`)));
+}
+
+function overview() {
+  /** @type {(title: string, test: (group: Group) => unknown) => HTMLElement | string} */
+  const those = (title, test) => section(title, "chips", namedGroups.filter(test), chip, SHORT_PREVIEW);
+  const listers = groups.filter((group) => group.listedHosts > 0);
   return [
     element("h2", "", "Overview"),
-    element("p", "quiet", "Choose a group to see its hosts, plays and findings."),
-    section("Matches", "chips", [...matches], groupChip),
-    those("Mismatched", (group) => group.mismatched),
-    those("With findings", (group) => group.findings.length > 0),
+    element("p", "quiet", "Choose a group, or search for a host or a play."),
+    // Where services are parents of a few groups of machines, those few are what the drawing shows last.
+    groups.length > MOST_CARDS && listers.length <= MOST_CARDS ? section("Groups that list hosts", "chips", listers, chip) : "",
+    findingsSection(findings),
+    those("Named by plays, but not there", (group) => group.missing),
     those("Made at run time", (group) => group.runTime),
-    those("Empty", (group) => group.empty),
+    those("Empty", (group) => group.empty && !group.missing),
+    section("Playbooks", "playbooks", playbooks, playbookNote, SHORT_PREVIEW),
+    section("Not checked", "notes quiet", data.unchecked, (line) => line, SHORT_PREVIEW),
     element("h3", "", "Keys"),
     element("dl", "keys", ...KEYS.flatMap(([key, action]) => [element("dt", "", key), element("dd", "", action)])),
   ];
 }
 
-function showDetails(selected, matches) {
-  panel.replaceChildren(...(selected ? groupDetails(selected) : overview(matches)));
+/**
+ * @param {Choice} choice
+ * @param {Found} found
+ */
+function showDetails({ subject, query }, found) {
+  const details = () => {
+    if (!subject) return query.trim() ? searchResults(found) : overview();
+    if (subject.kind === "host") return hostDetails(subject);
+    return subject.kind === "play" ? playDetails(subject) : groupDetails(subject);
+  };
+  panel.replaceChildren(...details());
   panel.scrollTop = 0;
 }
 

@@ -3,14 +3,42 @@
 const all = (selector) => [...document.querySelectorAll(selector)];
 const texts = (selector) => all(selector).map((found) => found.textContent).join("|");
 const box = (name) => all(".group").find((found) => found.querySelector(".name").textContent === name);
+const link = (text) => all("#panel a, #panel button, summary").find((found) => found.textContent.startsWith(text));
+// rows returns the items under a heading of the details, with a space between their parts.
+const rows = (title) =>
+  [...all("section").find((found) => found.firstChild.textContent.startsWith(title)).querySelectorAll("li:not(:has(li))")]
+    .map((row) => row.innerText.replace(/\s+/g, " ").trim())
+    .join("|");
 const focused = () => document.activeElement.querySelector(".name")?.textContent ?? document.activeElement.id;
 
 // click hits whatever lies on top at the middle of an element.
 function click(target) {
   target.scrollIntoView({ block: "center", inline: "center" });
-  const { x, y, width, height } = target.getBoundingClientRect();
-  document.elementFromPoint(x + width / 2, y + height / 2).click();
+  const [{ x, y, width, height }] = target.getClientRects();
+  clickAt(x + width / 2, y + height / 2);
 }
+
+function clickAt(clientX, clientY) {
+  const target = document.elementFromPoint(clientX, clientY);
+  for (const kind of ["mousedown", "click"]) target.dispatchEvent(new MouseEvent(kind, { bubbles: true, cancelable: true, detail: 1, clientX, clientY }));
+}
+
+// back presses the browser's Back, and waits until the page has followed.
+async function back() {
+  const before = location.hash;
+  history.back();
+  // The events of earlier steps may still be on their way.
+  while (location.hash === before) await new Promise((resolve) => window.addEventListener("hashchange", resolve, { once: true }));
+}
+
+// smallestText returns the size on the screen, in pixels, of the smallest text in the drawing.
+function smallestText() {
+  const sizes = all(".group > *").map((text) => parseFloat(getComputedStyle(text).fontSize));
+  return (Math.min(...sizes) * all("#canvas")[0].getBoundingClientRect().width) / all("#canvas")[0].offsetWidth;
+}
+
+// cutNames counts the names that do not fit into their box.
+const cutNames = () => all(".name").filter((name) => name.scrollWidth > name.clientWidth).length;
 
 function type(text) {
   const [input] = all("input");
@@ -38,12 +66,12 @@ function crossings() {
 const seen = [];
 const see = (...values) => seen.push(...values.map(String));
 
-function drive(steps) {
+async function drive(steps) {
   window.onerror = (message) => see(message);
   try {
-    steps();
+    await steps();
   } catch (error) {
     see(error.stack);
   }
-  document.documentElement.textContent = `seen=${encodeURIComponent(JSON.stringify(seen))};`;
+  return seen;
 }
