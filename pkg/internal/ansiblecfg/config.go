@@ -48,6 +48,10 @@ type Config struct {
 	MergeHashes bool
 	// PrivateRoleVars keeps a role's vars and defaults from the rest of its play.
 	PrivateRoleVars bool
+	// Strategy is that of a play which names none.
+	Strategy string
+	// Jinja2Native keeps the types of what templates give. It counts only where the release converts text.
+	Jinja2Native bool
 	// CachesFacts is set when facts outlast a run, so that the constructed plugin sees them.
 	CachesFacts bool
 	// UseExtraVars is the default of the constructed plugin's use_extra_vars.

@@ -65,6 +65,10 @@ func (l *loader) resolve() {
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
 	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
 	l.PrivateRoleVars = l.boolean("ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars")
+	l.Strategy = unquote(l.setting("linear", "ANSIBLE_STRATEGY", "defaults.strategy").Value)
+	if l.Release.ConvertsText() {
+		l.Jinja2Native = l.boolean("ANSIBLE_JINJA2_NATIVE", "defaults.jinja2_native")
+	}
 	cache := unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value)
 	l.CachesFacts = !slices.Contains([]string{"", "memory", "ansible.builtin.memory", "ansible.legacy.memory"}, cache)
 	l.UseExtraVars = l.boolean("ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars")

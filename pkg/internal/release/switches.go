@@ -20,3 +20,13 @@ func (r Release) TakesTruthyConditions() bool { return r.upTo(V218) }
 
 // ConstructedTakesTruthy is TakesTruthyConditions for the `groups` of the constructed plugin.
 func (r Release) ConstructedTakesTruthy() bool { return r.upTo(V218) }
+
+// FiltersRaiseOnUndefined tells whether a filter, a test or a method fails at once on an undefined value,
+// so that a later default does not help, as in groups.x | first | default(y).
+func (r Release) FiltersRaiseOnUndefined() bool { return r.upTo(V218) }
+
+// ForgivesDelegateOfSkippedTask tells whether delegate_to may be undefined in a task that is skipped.
+func (r Release) ForgivesDelegateOfSkippedTask() bool { return r.upTo(V218) }
+
+// ForgivesPlayName tells whether a play's name may read something undefined.
+func (r Release) ForgivesPlayName() bool { return r.upTo(V218) }
