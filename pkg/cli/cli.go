@@ -38,7 +38,8 @@ type app struct {
 	getenv func(string) string
 	tree   *source.Tree
 	// color is set when standard output takes colours.
-	color bool
+	color   bool
+	release releaseFlag
 }
 
 // Run runs invcheck with args, which exclude the program's name, and returns its exit code:
@@ -103,5 +104,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.initCommand(),
 		a.serverCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		if cmd.Name() != "rules" { // It alone reads no project.
+			a.release.register(cmd)
+		}
+	}
 	return root
 }

@@ -9,7 +9,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // inventoryFlags say which inventory a command reads.
@@ -33,7 +36,11 @@ func (f *inventoryFlags) registerSources(cmd *cobra.Command) {
 // load reads the one inventory that Ansible would use in the working directory, and says on standard error
 // what was left out. Where Ansible would not start, or a source does not parse, it says why and returns errFindings.
 func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory, *ansiblecfg.Config, error) {
-	config, err := a.ansibleConfig()
+	loader, err := discover.Request{Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(), Release: a.release.chosen}.Loader()
+	if err != nil {
+		a.say("invcheck: the settings are left out: %v", err)
+	}
+	config, err := a.ansibleConfig(loader)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -45,7 +52,12 @@ func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory
 	if err != nil {
 		return nil, nil, err
 	}
-	inv := inventory.Load(ctx, sources, inventory.Options{Tree: a.tree, Config: config, Dir: a.dir, Snapshot: snapshot, RunScripts: f.runScripts})
+	if snapshot == nil && !f.runScripts {
+		snapshot = loader.SnapshotFor(sources...)
+	}
+	inv := inventory.Load(ctx, sources, inventory.Options{
+		Tree: a.tree, Config: config, Dir: a.dir, Snapshot: snapshot, RunScripts: f.runScripts, ExtraVars: new(value.Map),
+	})
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()
 	}
@@ -65,8 +77,8 @@ func (a *app) refuseFailed(inv *inventory.Inventory) error {
 }
 
 // ansibleConfig returns the settings of an Ansible started in the working directory.
-func (a *app) ansibleConfig() (*ansiblecfg.Config, error) {
-	config, err := ansiblecfg.Load(a.tree, a.dir, a.getenv)
+func (a *app) ansibleConfig(loader *project.Loader) (*ansiblecfg.Config, error) {
+	config, err := loader.Config(a.dir)
 	for _, skipped := range config.PassedOver() {
 		if !skipped.Outranked {
 			a.say("%s: not read: %s", source.Rel(a.dir, skipped.Path), skipped.Reason)

@@ -35,7 +35,7 @@ func (f *projectFlags) request(a *app, paths []string) (discover.Request, error)
 	return discover.Request{
 		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),
 		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars,
-		Snapshot: snapshot, RunScripts: f.runScripts,
+		Snapshot: snapshot, RunScripts: f.runScripts, Release: a.release.chosen,
 	}, err
 }
 

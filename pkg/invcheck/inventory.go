@@ -10,7 +10,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // Inventory is the groups and hosts that Ansible reads from some sources.
@@ -28,11 +31,16 @@ func LoadInventory(ctx context.Context, dir string, sources ...string) (*Invento
 	if err != nil {
 		return nil, err
 	}
-	config, err := ansiblecfg.Load(r.Tree, r.Dir, r.Getenv)
+	r.RuleNames = rules.Names()
+	var unread []diag.Unchecked
+	loader, err := r.Loader()
+	if fault, ok := errors.AsType[*settings.Error](err); ok {
+		unread = append(unread, diag.Unchecked{Path: fault.Span.Path(), Reason: fault.Message, Kind: diag.Unreadable})
+	}
+	config, err := loader.Config(r.Dir)
 	if fault, ok := errors.AsType[*ansiblecfg.Error](err); ok {
 		return nil, errorAt(r.Dir, fault.Span, fault.Message)
 	}
-	var unread []diag.Unchecked
 	for _, skipped := range config.PassedOver() {
 		if !skipped.Outranked {
 			unread = append(unread, diag.Unchecked{Path: skipped.Path, Reason: skipped.Reason})
@@ -49,7 +57,10 @@ func LoadInventory(ctx context.Context, dir string, sources ...string) (*Invento
 		}
 		return nil, errors.Join(faults...)
 	}
-	graph := inventory.Load(ctx, sources, inventory.Options{Tree: r.Tree, Config: config, Dir: r.Dir})
+	graph := inventory.Load(ctx, sources, inventory.Options{
+		Tree: r.Tree, Config: config, Dir: r.Dir,
+		Snapshot: loader.SnapshotFor(sources...), ExtraVars: new(value.Map),
+	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -35,16 +36,25 @@ type projectEntry struct {
 }
 
 type inventoryEntry struct {
-	Name       string   `json:"name"`
-	Origin     string   `json:"origin"`
-	Sources    []string `json:"sources"`
-	Files      []string `json:"files"`
-	AnsibleDir string   `json:"ansible_dir"`
-	Hosts      int      `json:"hosts"`
-	Groups     int      `json:"groups"`
-	Open       bool     `json:"open"`
-	Sample     bool     `json:"sample"`
-	Failed     bool     `json:"failed"`
+	Name       string        `json:"name"`
+	Origin     string        `json:"origin"`
+	Sources    []string      `json:"sources"`
+	Files      []string      `json:"files"`
+	AnsibleDir string        `json:"ansible_dir"`
+	Hosts      int           `json:"hosts"`
+	Groups     int           `json:"groups"`
+	Open       bool          `json:"open"`
+	Sample     bool          `json:"sample"`
+	Failed     bool          `json:"failed"`
+	Evidence   string        `json:"evidence"`
+	Snapshot   *string       `json:"snapshot"`
+	Unread     []unreadEntry `json:"unread"`
+}
+
+// unreadEntry is a source that was not read, with the names and globs of the groups that it may add.
+type unreadEntry struct {
+	Path   string   `json:"path"`
+	Groups []string `json:"groups"`
 }
 
 type playbookEntry struct {
@@ -56,15 +66,26 @@ type playbookEntry struct {
 type pairEntry struct {
 	Inventory string `json:"inventory"`
 	Named     bool   `json:"named"`
+	Evidence  string `json:"evidence"`
+	Origin    string `json:"origin"`
 }
 
 type ansibleEntry struct {
 	Dir              string         `json:"dir"`
+	Release          releaseEntry   `json:"ansible_core"`
 	ConfigFile       *string        `json:"config_file"`
 	RolesPath        []string       `json:"roles_path"`
 	GuessedRolesPath []string       `json:"guessed_roles_path"`
 	CollectionsPath  []string       `json:"collections_path"`
 	Settings         []settingEntry `json:"settings"`
+}
+
+type releaseEntry struct {
+	Version string                `json:"version"`
+	Origin  project.ReleaseOrigin `json:"origin"`
+	// File and Line are those of the setting or the pin.
+	File *string `json:"file"`
+	Line int     `json:"line"`
 }
 
 type settingEntry struct {
@@ -136,7 +157,7 @@ func (r reader) project(p *project.Project) projectEntry {
 				Path:    r.path(program.Path),
 				Imports: lists.Map(program.Playbooks[1:], func(file *playbook.File) string { return r.path(file.Path) }),
 				Pairs: lists.Map(pairs[program], func(pair project.Pair) pairEntry {
-					return pairEntry{r.path(pair.Inventory.Name), pair.Evidence == diag.Named}
+					return pairEntry{r.path(pair.Inventory.Name), pair.Evidence == diag.Named, pair.Evidence.String(), diag.MaskMessage(pair.Origin)}
 				}),
 			}
 		}),
@@ -148,6 +169,8 @@ func (r reader) inventory(inv *project.Inventory) inventoryEntry {
 		Name: r.path(inv.Name), Origin: inv.Origin, Sources: lists.Map(inv.Sources, r.path), Files: lists.Map(inv.Files, r.path),
 		AnsibleDir: r.path(inv.StartDir), Hosts: inv.HostCount(), Groups: len(inv.Groups()),
 		Open: inv.Open, Sample: inv.Sample, Failed: inv.AsRead.Failed,
+		Evidence: inv.Evidence.String(), Snapshot: r.file(inv.Snapshot),
+		Unread: lists.Map(inv.Unread, func(u *inventory.Unread) unreadEntry { return unreadEntry{r.path(u.Path), u.GroupGlobs()} }),
 	}
 }
 
@@ -155,8 +178,10 @@ func (r reader) ansible(start discover.Start) ansibleEntry {
 	value := func(s ansiblecfg.Setting) valueEntry {
 		return valueEntry{diag.Mask(s.Value), s.Origin, s.Span.From().Line}
 	}
+	choice := r.ReleaseAt(start.Dir)
 	return ansibleEntry{
-		Dir: r.path(start.Dir), ConfigFile: r.file(start.Config.File),
+		Release: releaseEntry{choice.Release.String(), choice.Origin, r.file(choice.Span.File), choice.Span.From().Line},
+		Dir:     r.path(start.Dir), ConfigFile: r.file(start.Config.File),
 		RolesPath: lists.Map(start.Config.RolesPath, r.path), GuessedRolesPath: lists.Map(start.GuessedRoleDirs, r.path),
 		CollectionsPath: lists.Map(start.Config.CollectionsPath, r.path),
 		Settings: lists.Map(start.Config.Settings(), func(s ansiblecfg.Setting) settingEntry {

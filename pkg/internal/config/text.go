@@ -10,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -70,19 +71,26 @@ func (t textWriter) project(p projectEntry, withStart bool) {
 		if len(book.Imports) > 0 {
 			t.line("    imports %s", diag.List(book.Imports))
 		}
-		partners := map[bool][]string{}
-		for _, pair := range book.Pairs {
-			partners[pair.Named] = append(partners[pair.Named], pair.Inventory)
-		}
-		if names := partners[true]; names != nil {
-			t.line("    named run on %s", t.paths(names...))
-		}
-		if names := partners[false]; names != nil {
-			t.line("    guessed to run on %s", t.paths(names...))
-		}
+		t.runs(book.Pairs)
 		if len(book.Pairs) == 0 {
 			t.line("    followed with no inventory")
 		}
+	}
+}
+
+// runs gives one line to the inventories that a playbook is run on for one reason.
+func (t textWriter) runs(pairs []pairEntry) {
+	var reasons []string
+	partners := map[string][]string{}
+	for _, pair := range pairs {
+		reason := pair.Evidence + ": " + pair.Origin
+		if partners[reason] == nil {
+			reasons = append(reasons, reason)
+		}
+		partners[reason] = append(partners[reason], pair.Inventory)
+	}
+	for _, reason := range reasons {
+		t.line("    run on %s (%s)", t.paths(partners[reason]...), reason)
 	}
 }
 
@@ -98,12 +106,37 @@ func (t textWriter) inventory(inv inventoryEntry) {
 	if inv.Failed {
 		t.line("    broken: a source does not parse, and invcheck lint says why")
 	}
-	if inv.Open {
-		t.line("    open: a source is left out, so a name that it lacks may still exist")
+	if inv.Snapshot != nil {
+		t.line("    snapshot: %s", t.paths(*inv.Snapshot))
+	}
+	for _, u := range inv.Unread {
+		t.line("    open: %s may add %s", t.paths(u.Path), u.describe())
 	}
 	if inv.Sample {
 		t.line("    a sample: its names count, and its emptiness does not")
 	}
+}
+
+func (u unreadEntry) describe() string {
+	switch {
+	case slices.Contains(u.Groups, "*"):
+		return "any group"
+	case len(u.Groups) == 0:
+		return "hosts, but no group"
+	}
+	return "the groups " + strings.Join(u.Groups, ", ")
+}
+
+func (e releaseEntry) describe() string {
+	switch e.Origin {
+	case project.FromFlag:
+		return "--ansible-core"
+	case project.FromSettings:
+		return fmt.Sprintf("%s:%d", *e.File, e.Line)
+	case project.FromPin:
+		return fmt.Sprintf("by the pin at %s:%d", *e.File, e.Line)
+	}
+	return "the default, since nothing pins it"
 }
 
 func (t textWriter) ansible(a ansibleEntry) {
@@ -115,6 +148,7 @@ func (t textWriter) ansible(a ansibleEntry) {
 		return v.Origin
 	}
 	t.section("Ansible started in %s", a.Dir)
+	t.line("  ansible-core: %s (%s)", a.Release.Version, a.Release.describe())
 	t.line("  configuration: %s", file)
 	for _, s := range a.Settings {
 		if s.Origin != ansiblecfg.FromDefault {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -25,4 +26,15 @@ func (r Request) ChosenSources(config *ansiblecfg.Config) ([]string, error) {
 		}
 	}
 	return config.Inventory, nil
+}
+
+// Loader returns a loader for the working directory's project, with no discovery. With an error, it has no settings.
+func (r Request) Loader() (*project.Loader, error) {
+	w := &Workspace{Loader: r.newLoader(), Request: r}
+	w.Root = w.findRoot()
+	var err error
+	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames); err != nil {
+		w.Settings = new(settings.Settings)
+	}
+	return w.Loader, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -39,6 +40,8 @@ type Request struct {
 	ExtraVars  []string
 	Snapshot   *source.File
 	RunScripts bool
+	// Release, if set, outranks the settings and the project's pin.
+	Release *release.Release
 	// RuleNames are the rules that the settings may name.
 	RuleNames []string
 	// Choose, if set, picks the one inventory to load where the request names none.
@@ -63,7 +66,7 @@ type Workspace struct {
 
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
 func Open(ctx context.Context, r Request) (*Workspace, error) {
-	w := &Workspace{Loader: &project.Loader{Tree: r.Tree, Dir: r.Dir, Getenv: r.Getenv, Library: playbook.NewLibrary(r.Tree)}, Request: r, ctx: ctx}
+	w := &Workspace{Loader: r.newLoader(), Request: r, ctx: ctx}
 	for _, path := range slices.Concat(r.Paths, r.Playbooks, slices.DeleteFunc(slices.Clone(r.Sources), r.isHostList)) {
 		abs, err := project.Locate(r.Tree, r.Dir, path)
 		if err != nil {
@@ -78,7 +81,7 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 		}
 		w.extraFiles = append(w.extraFiles, file)
 	}
-	w.Root = w.findRoot()
+	w.ExtraVars, w.Root = w.extraFiles, w.findRoot()
 	var err error
 	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames); err != nil {
 		return nil, err
@@ -91,6 +94,10 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 		return nil, err
 	}
 	return w, err
+}
+
+func (r Request) newLoader() *project.Loader {
+	return &project.Loader{Tree: r.Tree, Dir: r.Dir, Getenv: r.Getenv, Library: playbook.NewLibrary(r.Tree), Release: r.Release}
 }
 
 // paths returns those of Given that are to be searched.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -26,6 +27,13 @@ type Unread struct {
 // unknownSource is an Unread that may add any name.
 func unknownSource(path string, kind diag.UncheckedKind, cause string) *Unread {
 	return &Unread{Path: path, Kind: kind, Cause: cause, groups: []offer{newOffer(anyName, asWritten, source.NameOf(path))}, hosts: anyHosts}
+}
+
+// GroupGlobs returns the names and families of the groups that u may add, each once.
+func (u *Unread) GroupGlobs() []string {
+	globs := lists.Map(u.groups, offer.glob)
+	slices.Sort(globs)
+	return slices.Compact(globs)
 }
 
 func (u *Unread) advise(advice string) *Unread {

@@ -10,7 +10,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // Inventory is one cluster or environment.
@@ -50,8 +53,12 @@ type Inventory struct {
 func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 	inv.loaded.Do(func() {
 		inv.tree, inv.Config = l.Tree, l.ConfigAt(inv.StartDir)
+		if inv.Snapshot == nil && !inv.RunScripts && !inv.IsStandIn() {
+			inv.Snapshot = l.SnapshotFor(append([]string{inv.Name}, inv.Sources...)...)
+		}
 		options := inventory.Options{
 			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
+			ExtraVars: l.extraValues(),
 			// Which profile is on depends on what is loaded, and a rename only ever gives a suggestion here.
 			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
 		}
@@ -64,6 +71,30 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		inv.Open = inv.Open || inv.IsStandIn()
 		inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
 	})
+}
+
+// SnapshotFor returns the snapshot that the settings name for one of the sources, or for something in one, or nil.
+func (l *Loader) SnapshotFor(sources ...string) *source.File {
+	for _, snapshot := range l.Settings.Snapshots {
+		if slices.ContainsFunc(sources, func(src string) bool { return source.Within(source.Abs(l.Dir, src), snapshot.Source) }) {
+			return snapshot.File
+		}
+	}
+	return nil
+}
+
+// extraValues returns what -e gives to the constructed plugin. It is nil without -e, since a real run may then have any.
+func (l *Loader) extraValues() *value.Map {
+	if len(l.ExtraVars) == 0 || slices.ContainsFunc(l.ExtraVars, func(f *playbook.File) bool { return f.Problem != "" }) {
+		return nil
+	}
+	values := new(value.Map)
+	for _, file := range l.ExtraVars {
+		for _, v := range file.Vars {
+			values.Set(v.Name, v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} }))
+		}
+	}
+	return values
 }
 
 // IsStandIn tells whether the inventory is only there so that playbooks can be followed without one. Any name may exist in it.

@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -26,7 +27,12 @@ type Loader struct {
 	Getenv    func(string) string
 	Settings  *settings.Settings
 	Library   *playbook.Library
+	// Release, if set, outranks the settings and the project's pin.
+	Release *release.Release
+	// ExtraVars are those of the command line.
+	ExtraVars []*playbook.File
 
+	pins    memo.Map[string, ReleaseChoice]
 	configs memo.Map[string, loadedConfig]
 	linkers memo.Map[string, *playbook.Linker]
 }
@@ -69,7 +75,7 @@ func (l *Loader) StartDir(dir string) string {
 // Config returns the settings of an Ansible started in a folder. With an error, they are what could be read.
 func (l *Loader) Config(startDir string) (*ansiblecfg.Config, error) {
 	loaded := l.configs.Get(startDir, func() loadedConfig {
-		config, err := ansiblecfg.Load(l.Tree, startDir, func(name string) string {
+		config, err := ansiblecfg.LoadAs(l.ReleaseAt(startDir).Release, l.Tree, startDir, func(name string) string {
 			if name == "PWD" { // Ansible would be started there, wherever we were.
 				return startDir
 			}

@@ -51,7 +51,7 @@ func (s *server) analyse(ctx context.Context, dir string, open buffers, cache *s
 }
 
 func (s *server) lint(ctx context.Context, a *analysis) error {
-	w, err := discover.Open(ctx, discover.Request{Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names()})
+	w, err := discover.Open(ctx, discover.Request{Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names(), Release: s.Release})
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -35,6 +36,8 @@ type Options struct {
 	// Lowest is the lowest severity that is shown.
 	Lowest  diag.Severity
 	Version string
+	// Release, if set, outranks the settings and the project's pin.
+	Release *release.Release
 }
 
 type phase uint8

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -22,6 +23,10 @@ type Settings struct {
 	File        *source.File
 	Inventories []Inventory
 	Runs        []Run
+	// Release counts only if ReleaseSpan has a file.
+	Release     release.Release
+	ReleaseSpan source.Span
+	Snapshots   []Snapshot
 	// Baseline need not exist yet.
 	Baseline string
 	// Exclude holds globs, as written.
@@ -39,6 +44,12 @@ type Settings struct {
 // Inventory is a list of sources that form one inventory, as several -i do.
 type Inventory struct {
 	Sources []string
+}
+
+// Snapshot is a committed output of ansible-inventory --list, for the inventory that holds Source.
+type Snapshot struct {
+	Source string
+	File   *source.File
 }
 
 // Run pairs an inventory with the playbooks that are run on it.
@@ -83,12 +94,27 @@ func (r *reader) settingsFields(s *Settings) fields {
 	known["rules"] = func(n *yamlsrc.Node) { s.levels = r.levels(n) }
 	known["overrides"] = func(n *yamlsrc.Node) { s.overrides = each(r, n, r.override) }
 	known["baseline"] = func(n *yamlsrc.Node) { s.Baseline = source.Abs(r.root, r.text(n)) }
+	known["ansible_core"] = func(n *yamlsrc.Node) { s.Release, s.ReleaseSpan = r.release(n), n.Span() }
+	known["snapshots"] = func(n *yamlsrc.Node) {
+		for _, pair := range r.pairs(n) {
+			s.Snapshots = append(s.Snapshots, Snapshot{r.existingPath(pair.Key), r.open(r.existingFile(pair.Value))})
+		}
+	}
 	known["profiles"] = func(n *yamlsrc.Node) {
 		if builtIn := s.profiles; !n.IsNull() {
 			s.profiles = each(r, n, func(n *yamlsrc.Node) markedProfile { return r.namedProfile(n, builtIn) })
 		}
 	}
 	return known
+}
+
+// release takes the version as it is written, so that 2.20 needs no quotes.
+func (r *reader) release(n *yamlsrc.Node) release.Release {
+	chosen, err := release.Parse(r.text(n))
+	if err != nil {
+		r.failf(n.Span(), "%v", err)
+	}
+	return chosen
 }
 
 func (r *reader) inventory(n *yamlsrc.Node) Inventory {
