@@ -10,6 +10,19 @@ lint:
 	go vet ./...
 	golangci-lint run
 
+# These write to DIST. See docs/install.md.
+.PHONY: wheel vsix
+DIST ?= dist
+
+wheel: build
+	GOOS= GOARCH= go run ./cmd/makewheel -dir "$(DIST)" bin/invcheck
+
+vsix:
+	mkdir -p "$(DIST)"
+	cp LICENSE cmd/vscode
+	npm --prefix cmd/vscode ci --ignore-scripts --no-audit --no-fund
+	out=$$(cd "$(DIST)" && pwd) && npm --prefix cmd/vscode run package -- --out "$$out/invcheck.vsix"
+
 # The next three targets need ansible-core 2.20. See fixtures/live/README.md.
 .PHONY: conformance-live differential differential-vars
 PYTHON ?= python3
