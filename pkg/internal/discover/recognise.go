@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -20,7 +21,7 @@ var sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
 	isNamed := convention.IsInventoryName(name)
-	if convention.IsBackup(name) {
+	if convention.IsBackup(name) || w.isSnapshot(c.path) {
 		return false
 	}
 	inPlace := w.isDedicated(l, filepath.Dir(c.path))
@@ -102,4 +103,9 @@ func (w *Workspace) isPlainlyOther(path string) bool {
 		}
 	}
 	return !commentedHeader.MatchString(text)
+}
+
+func (w *Workspace) isSnapshot(path string) bool {
+	return w.Request.Snapshot != nil && w.Request.Snapshot.Path == path ||
+		slices.ContainsFunc(w.Settings.Snapshots, func(s settings.Snapshot) bool { return s.File.Path == path })
 }
