@@ -20,7 +20,7 @@ type misreading struct{ effect, advice string }
 // misreadComments returns the test that suits the language of file.
 func misreadComments(file *source.File) func(*suppression) misreading {
 	extension := filepath.Ext(file.Path)
-	if slices.Contains([]string{".j2", ".jinja", ".jinja2"}, extension) || filepath.Base(filepath.Dir(file.Path)) == "templates" {
+	if isTemplate(file) {
 		return misreadInTemplate
 	}
 	if filepath.Base(file.Path) == "ansible.cfg" {
@@ -30,6 +30,10 @@ func misreadComments(file *source.File) func(*suppression) misreading {
 		return func(s *suppression) misreading { return misreadInYAML(s, top) }
 	}
 	return misreadInINI
+}
+
+func isTemplate(file *source.File) bool {
+	return slices.Contains([]string{".j2", ".jinja", ".jinja2"}, filepath.Ext(file.Path)) || filepath.Base(filepath.Dir(file.Path)) == "templates"
 }
 
 func misreadInTemplate(s *suppression) misreading {

@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -173,7 +174,7 @@ func (o *offers) list(replaced textRange) *completionList {
 		if len(list.Items) == maxCompletions {
 			break
 		}
-		if shown(offer.name) != offer.name { // Ansible takes a stray assignment, even of a password, for a host.
+		if report.Safe(report.MaskHost(offer.name)) != offer.name { // Ansible takes a stray assignment, even of a password, for a host.
 			continue
 		}
 		item := completionItem{Label: offer.name, Kind: kindModule, Detail: o.found[offer].describe(offer), SortText: offer.noun() + offer.name}

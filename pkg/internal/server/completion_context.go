@@ -62,7 +62,7 @@ var (
 	yamlComment = memo.Regexp(`(?:^|\s)#`)
 )
 
-var conditionKeys = []string{"when", "that", "until", "failed_when", "changed_when"}
+var conditionKeys = []string{"when", "that", "until", "failed_when", "changed_when", "var"}
 
 // slotAt returns the slot at an offset, if there is one.
 func slotAt(file *source.File, offset int) (slot, bool) {
@@ -84,8 +84,9 @@ type cursor struct {
 }
 
 func (c cursor) isInJinja() bool {
-	return max(strings.LastIndex(c.before, "{{"), strings.LastIndex(c.before, "{%")) >
-		max(strings.LastIndex(c.before, "}}"), strings.LastIndex(c.before, "%}"))
+	above := c.file.Text[:c.file.Line(c.line).Start] + c.before
+	return max(strings.LastIndex(above, "{{"), strings.LastIndex(above, "{%")) >
+		max(strings.LastIndex(above, "}}"), strings.LastIndex(above, "%}"))
 }
 
 func (s *slot) inJinja(c cursor) bool {

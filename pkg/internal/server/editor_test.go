@@ -117,7 +117,9 @@ func (e *editor) send(m object) {
 	e.sendBody(string(body))
 }
 
-func (e *editor) notify(method string, params any) { e.send(object{"method": method, "params": params}) }
+func (e *editor) notify(method string, params any) {
+	e.send(object{"method": method, "params": params})
+}
 
 func (e *editor) next() (m message) {
 	e.Helper()

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -61,6 +62,10 @@ func offsetOf(file *source.File, at position) int {
 	return line.End
 }
 
+func (p position) compare(other position) int {
+	return cmp.Or(cmp.Compare(p.Line, other.Line), cmp.Compare(p.Character, other.Character))
+}
+
 func positionOf(file *source.File, offset int) position {
 	at := position{Line: file.Position(offset).Line - 1}
 	for _, r := range file.Text[file.Line(at.Line+1).Start:offset] {
@@ -87,11 +92,26 @@ func (v *view) rangeOf(span source.Span) textRange {
 }
 
 // document returns the name under which the editor knows the file at path.
-func (v *view) document(path string) versionedIdentifier {
-	if b := v.bufferAt(path); b != nil {
+func (a *analysis) document(path string) versionedIdentifier {
+	if b := a.bufferAt(path); b != nil {
 		return versionedIdentifier{b.uri, &b.version}
 	}
-	return versionedIdentifier{URI: uriOf(path)}
+	return versionedIdentifier{URI: uriOf(a.visible(path))}
+}
+
+// visible returns one path for a file however many links lead to it.
+func (a *analysis) visible(path string) string { return a.underRoot(a.tree.Real(path)) }
+
+// underRoot gives a resolved path back the root as the editor knows it, which may be a link itself.
+func (a *analysis) underRoot(path string) string {
+	if root := a.tree.Real(a.root); source.Within(root, path) {
+		return filepath.Join(a.root, path[len(root):])
+	}
+	return path
+}
+
+func (a *analysis) isSameFile(x, y string) bool {
+	return x == y || x != "" && a.tree.Real(x) == a.tree.Real(y)
 }
 
 // locationOf returns where to show a span. An editor cannot show a folder, so its first file stands for it.

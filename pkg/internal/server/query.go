@@ -62,3 +62,13 @@ func (q *query) document() (*analysis, *source.File, error) {
 	}
 	return a, file, nil
 }
+
+// spot returns the current analysis, and in it an empty span at the position. The span is zero if there is no project to ask.
+func (q *query) spot(params positionParams) (*analysis, source.Span, error) {
+	a, file, err := q.document()
+	if file == nil {
+		return nil, source.Span{}, err
+	}
+	offset := offsetOf(file, params.Position)
+	return a, file.Span(offset, offset), nil
+}

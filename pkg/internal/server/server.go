@@ -83,9 +83,15 @@ type answer func(ctx context.Context) (any, error)
 type handler func(s *server, params json.RawMessage) (answer, error)
 
 var requests = map[string]handler{
-	"initialize":              inTurn((*server).initialize),
-	"shutdown":                inTurn((*server).shutdown),
-	"textDocument/completion": aboutDocument((*query).complete),
+	"initialize":                 inTurn((*server).initialize),
+	"shutdown":                   inTurn((*server).shutdown),
+	"textDocument/completion":    aboutDocument((*query).complete),
+	"textDocument/hover":         aboutDocument((*query).hover),
+	"textDocument/definition":    aboutDocument((*query).definition),
+	"textDocument/references":    aboutDocument((*query).references),
+	"textDocument/prepareRename": aboutDocument((*query).prepareRename),
+	"textDocument/rename":        aboutDocument((*query).rename),
+	"textDocument/codeAction":    aboutDocument((*query).codeActions),
 }
 
 var notifications = map[string]handler{

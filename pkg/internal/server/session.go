@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -38,6 +39,12 @@ func (s *session) buffer(path string) *buffer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.open[path]
+}
+
+func (s *session) isEditedSince(open buffers) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !maps.Equal(s.open, open)
 }
 
 // analyses returns the newest analysis of each folder.
