@@ -13,7 +13,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -24,6 +23,8 @@ type linter struct {
 	fixing                          fixFlags
 	format, severity, failOn        choice
 	output, baseline, writeBaseline string
+	summary                         string
+	showAll                         bool
 }
 
 func (a *app) lintCommand() *cobra.Command {
@@ -44,6 +45,7 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
   invcheck lint --format sarif --output invcheck.sarif`,
 		PreRunE: apart([][2]string{
 			{"diff", "format"}, {"diff", "output"}, {"diff", "write-baseline"}, {"baseline", "write-baseline"}, {"output", "write-baseline"},
+			{"diff", "summary"}, {"summary", "write-baseline"},
 		}...),
 		RunE: func(cmd *cobra.Command, paths []string) error { return l.run(cmd.Context(), paths) },
 	}
@@ -54,6 +56,8 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	l.failOn.register(cmd, "fail-on", "the lowest severity that fails the check", "error", "warning", "note")
 	flags := cmd.Flags()
 	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text form")
+	flags.StringVar(&l.summary, "summary", "", "append the whole report as Markdown to `file` (default $GITHUB_STEP_SUMMARY with --format github)")
+	flags.BoolVar(&l.showAll, "show-all", false, "fold nothing in the text form")
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
 	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
 	l.fixing.register(cmd)
@@ -99,7 +103,7 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 
 // refuseInputs keeps a path to check from being overwritten, when the flag before it lacks its own file.
 func (l *linter) refuseInputs(outcome *check.Outcome) error {
-	for _, path := range []string{l.output, l.writeBaseline} {
+	for _, path := range []string{l.output, l.summary, l.writeBaseline} {
 		if path != "" && outcome.IsInput(source.Abs(l.dir, path)) {
 			return fmt.Errorf("%q is a part of the project, and is left as it is; name another file to write", path)
 		}
@@ -146,25 +150,6 @@ func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 		l.say("invcheck: the baseline no longer needs its entry for %s: %s [%s]", entry.File, entry.Message, entry.Rule)
 	}
 	return err
-}
-
-func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
-	result, format := outcome.Result, report.Format(l.format.word)
-	result.Findings = l.shown(outcome)
-	options := report.Options{Dir: l.dir, Version: version(), FixHint: func(f diag.Finding) string { return l.fixHint(w, f) }}
-	if format == report.SARIF {
-		for _, rule := range rules.All {
-			options.Rules = append(options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()})
-		}
-	}
-	if l.output != "" {
-		if err := l.writeFile(l.output, func(w io.Writer) error { return report.Write(w, format, &result, options) }); err != nil {
-			return err
-		}
-		format = report.Text
-	}
-	options.Color = l.color
-	return report.Write(l.stdout, format, &result, options)
 }
 
 // writeFile touches path only once all of the content is there.

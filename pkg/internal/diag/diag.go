@@ -97,6 +97,8 @@ type Unchecked struct {
 	Path   string
 	Reason string
 	Kind   UncheckedKind
+	// Name is the role or collection that is not installed. For the other kinds, Path says what is meant.
+	Name string
 }
 
 // UncheckedKind sorts what was not checked, so that many items of one kind can be told in one line.

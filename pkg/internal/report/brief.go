@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -44,24 +43,4 @@ func BriefOf(dir string, f diag.Finding) Brief {
 
 func (b Brief) String() string {
 	return fmt.Sprintf("%s: %s: %s [%s]", b.Place, b.Severity, sentence(b.Message), b.Rule)
-}
-
-// Skipped is something that was not checked, as people should see it.
-type Skipped struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-}
-
-// SkippedOf returns unchecked as seen from dir. It is never nil.
-func SkippedOf(dir string, unchecked []diag.Unchecked) []Skipped {
-	return lists.Map(unchecked, func(u diag.Unchecked) Skipped {
-		return Skipped{Options{Dir: dir}.rel(u.Path), diag.MaskMessage(u.Reason)}
-	})
-}
-
-func (s Skipped) String() string {
-	if s.Path == "." {
-		return sentence(s.Reason)
-	}
-	return Safe(s.Path) + ": " + sentence(s.Reason)
 }

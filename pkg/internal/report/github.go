@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -16,8 +17,10 @@ var (
 )
 
 // writeGitHub writes workflow commands, which GitHub Actions turns into annotations.
+// It shows only a step's first ten of each severity, so what the text form would fold comes after the rest.
 func writeGitHub(out *bufio.Writer, r *diag.Result, o Options) {
-	for _, f := range worst(r.Findings) {
+	findings := o.Folding.fold(r.Findings)
+	for _, f := range gravestFirst(slices.Concat(findings.shown, findings.hidden)) {
 		properties := "file=" + gitHubProperty.Replace(Safe(o.rel(f.Span.Path())))
 		switch from, to := f.Span.From(), f.Span.To(); from.Line {
 		case 0:

@@ -37,8 +37,10 @@ func (l Lines) Table(indent string, rows [][]string) {
 	}
 }
 
-// NotChecked writes the first few of skipped.
-func (l Lines) NotChecked(skipped []Skipped) { l.w.notChecked(skipped) }
+// NotChecked writes skipped, folded by kind.
+func (l Lines) NotChecked(skipped []Skipped) {
+	l.w.notChecked(FoldSkipped(skipped, "--format json lists each"))
+}
 
 // Flush returns the first error of any write.
 func (l Lines) Flush() error { return l.w.out.Flush() }

@@ -36,6 +36,8 @@ type Options struct {
 	Color   bool
 	Version string
 	Rules   []RuleHelp
+	// Folding shortens the text format, and orders the annotations.
+	Folding Folding
 	// FixHint, if set, returns the command that applies a finding's fix, or "". The text format shows it.
 	FixHint func(diag.Finding) string
 }

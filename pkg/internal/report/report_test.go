@@ -160,7 +160,7 @@ func TestTextIsBoundedAndKeepsErrors(t *testing.T) {
 	}
 	result.Findings = append(result.Findings, diag.Finding{Rule: "last", Severity: diag.Error, Span: file.Span(0, 4), Message: file.Text})
 	got := render(t, Text, result)
-	for _, want := range []string{"[last]", "not shown: 99801 more findings", "not checked: 995 more", "1 error and 100000 notes in"} {
+	for _, want := range []string{"[last]", "not shown: 99995 more notes [r]", "not checked: 996 other things", "1 error and 100000 notes in"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the report lacks %q", want)
 		}

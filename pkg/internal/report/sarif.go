@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,14 +11,13 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-const (
-	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-	// maxSARIFRelated keeps a result well within the locations that code hosts accept.
-	maxSARIFRelated = 100
-)
+const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 // sarifEscaper keeps text from being read as a placeholder, {0}, or a link, [text](target).
 var sarifEscaper = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
+
+// sarifLinkEscaper is for the text of a link.
+var sarifLinkEscaper = strings.NewReplacer("{", "{{", "}", "}}", `\`, `\\`, "[", `\[`, "]", `\]`)
 
 type sarifLog struct {
 	Schema  string     `json:"$schema"`
@@ -125,9 +125,13 @@ func sarifLogOf(r *diag.Result, o Options) sarifLog {
 func (o Options) sarifResult(f diag.Finding) sarifResult {
 	text := strings.Join(append([]string{sentence(f.Message)}, details(f)...), "\n")
 	result := sarifResult{RuleID: f.Rule, sarifNotice: o.sarifNotice(f.Severity, text, f.Span), Fixes: o.sarifFixes(publicFix(f))}
-	for i, related := range f.Related[:min(len(f.Related), maxSARIFRelated)] {
+	places := f.Related[:min(len(f.Related), maxListedPlaces)]
+	for i, related := range places {
 		message := sarifMessage{Text: sarifEscaper.Replace(sentence(related.Message))}
 		result.Related = append(result.Related, sarifLocation{ID: i + 1, Physical: o.sarifPhysical(related.Span), Message: message})
+		// GitHub shows a related location only where the message links to it.
+		line := fmt.Sprintf("%s [%s](%d) %s", leadOf(i, len(places)), sarifLinkEscaper.Replace(o.place(related.Span)), i+1, message.Text)
+		result.Message.Text += "\n" + strings.TrimSpace(line)
 	}
 	return result
 }

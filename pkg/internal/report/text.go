@@ -3,18 +3,15 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
-// How much of a result is written to a terminal or a job's log.
-const (
-	maxFindings  = 200
-	maxUnchecked = 5
-)
+// showAll is the way to see what lint has folded.
+const showAll = "--show-all lists each"
 
 // Parameters of the terminal's "select graphic rendition" sequence.
 const (
@@ -31,27 +28,14 @@ type textWriter struct {
 
 func writeText(out *bufio.Writer, r *diag.Result, o Options) {
 	w := textWriter{out, o}
-	for _, f := range worst(r.Findings) {
+	findings := o.Folding.fold(r.Findings)
+	for _, f := range findings.shown {
 		w.finding(f)
 	}
+	for _, line := range findings.lines {
+		w.line("%s %s; %s", w.paint(faint, "not shown:"), line, showAll)
+	}
 	w.footer(r)
-}
-
-// worst returns the maxFindings most severe findings, in the order of their places.
-func worst(findings []diag.Finding) []diag.Finding {
-	if len(findings) <= maxFindings {
-		return findings
-	}
-	var kept []diag.Finding
-	for severity := diag.Error; severity >= diag.Note; severity-- {
-		for _, f := range findings {
-			if f.Severity == severity && len(kept) < maxFindings {
-				kept = append(kept, f)
-			}
-		}
-	}
-	slices.SortStableFunc(kept, diag.Compare)
-	return kept
 }
 
 func (w textWriter) finding(f diag.Finding) {
@@ -64,7 +48,11 @@ func (w textWriter) finding(f diag.Finding) {
 		w.line("  %s %s%s", w.paint(faint, strings.Repeat(" ", len(number))+" |"),
 			strings.Repeat(" ", q.indent), w.paint(color, strings.Repeat("^", q.width)))
 	}
-	for _, line := range w.explanation(f) {
+	places := maxRelated
+	if w.Folding.Off {
+		places = maxListedPlaces
+	}
+	for _, line := range w.explanation(f, places) {
 		w.line("  %s", line)
 	}
 	if f.Fix != nil && w.FixHint != nil {
@@ -76,20 +64,18 @@ func (w textWriter) finding(f diag.Finding) {
 }
 
 func (w textWriter) footer(r *diag.Result) {
-	if more := len(r.Findings) - maxFindings; more > 0 {
-		w.line("not shown: %s; --format json lists them all", diag.Count(more, "more finding"))
+	skipped := SkippedOf(w.Dir, r.Unchecked)
+	if w.Folding.Off {
+		w.notChecked(lists.Map(skipped, Skipped.String))
+	} else {
+		w.notChecked(FoldSkipped(skipped, showAll))
 	}
-	w.notChecked(SkippedOf(w.Dir, r.Unchecked))
-	w.line("%s", w.paint(bold, summary(r)))
+	w.line("%s", w.paint(bold, lastLine(r)))
 }
 
-func (w textWriter) notChecked(skipped []Skipped) {
-	for i, s := range skipped {
-		if i == maxUnchecked {
-			w.line("%s %d more; --format json lists them all", w.paint(faint, "not checked:"), len(skipped)-i)
-			break
-		}
-		w.line("%s %s", w.paint(faint, "not checked:"), s)
+func (w textWriter) notChecked(lines []string) {
+	for _, line := range lines {
+		w.line("%s %s", w.paint(faint, "not checked:"), line)
 	}
 }
 

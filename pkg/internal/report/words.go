@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ const (
 	maxSentence = 400
 	maxDetails  = 10
 	maxRelated  = 3
+	// maxListedPlaces is for the forms that spare nothing. It is well within the locations that code hosts accept.
+	maxListedPlaces = 100
 )
 
 // sentence makes a message fit to show: masked, on one line, and without its middle if it is very long.
@@ -34,23 +37,28 @@ func details(f diag.Finding) []string {
 }
 
 // explanation returns the lines that follow a finding's message: its details, then its first related places.
-func (o Options) explanation(f diag.Finding) []string {
+func (o Options) explanation(f diag.Finding, mostPlaces int) []string {
 	lines := details(f)
 	places := OnePerLine(f.Related)
 	for i, related := range places {
-		lead := "also at"
-		switch {
-		case i == maxRelated:
+		if i == mostPlaces {
 			return append(lines, "and at "+diag.Count(len(places)-i, "more place"))
-		case len(places) == 1:
-			lead = "see"
-		case i == 0:
-			lead = "first at"
 		}
 		place := Place{o.rel(related.Span.Path()), related.Span.From().Line}
-		lines = append(lines, strings.TrimSpace(lead+" "+place.String()+" "+sentence(related.Message)))
+		lines = append(lines, strings.TrimSpace(leadOf(i, len(places))+" "+place.String()+" "+sentence(related.Message)))
 	}
 	return lines
+}
+
+// leadOf returns the words before one of a finding's related places.
+func leadOf(i, places int) string {
+	switch {
+	case places == 1:
+		return "see"
+	case i == 0:
+		return "first at"
+	}
+	return "also at"
 }
 
 // OnePerLine drops the places that would read the same as an earlier one, since no column is shown.
@@ -70,22 +78,47 @@ func OnePerLine(places []diag.Related) []diag.Related {
 
 // paragraph returns a finding's message and explanation, one part a line.
 func (o Options) paragraph(f diag.Finding) string {
-	return strings.Join(append([]string{sentence(f.Message)}, o.explanation(f)...), "\n")
+	return strings.Join(append([]string{sentence(f.Message)}, o.explanation(f, maxRelated)...), "\n")
 }
 
-func summary(r *diag.Result) string {
-	var counts [diag.Error + 1]int
-	for _, f := range r.Findings {
-		counts[f.Severity]++
+// counts has the number of findings of each severity.
+type counts [diag.Error + 1]int
+
+func tally(findings []diag.Finding) (c counts) {
+	for _, f := range findings {
+		c[f.Severity]++
 	}
+	return c
+}
+
+func (c counts) String() string {
 	var parts []string
 	for severity := diag.Error; severity >= diag.Note; severity-- {
-		if counts[severity] > 0 {
-			parts = append(parts, diag.Count(counts[severity], severity.String()))
+		if c[severity] > 0 {
+			parts = append(parts, diag.Count(c[severity], severity.String()))
 		}
 	}
-	if parts == nil {
-		parts = []string{"no problems"}
+	return cmp.Or(diag.List(parts), "no problems")
+}
+
+// lastLine counts the findings, and names the gaps that would make "no problems" promise too much.
+func lastLine(r *diag.Result) string {
+	inventories, playbooks := diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook")
+	those := func(n int) string {
+		if n == r.Inventories {
+			return diag.Agree(n, "the inventory", "the inventories")
+		}
+		return diag.Count(n, "inventory")
 	}
-	return fmt.Sprintf("%s in %s and %s", diag.List(parts), diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook"))
+	parts := []string{fmt.Sprintf("%s in %s and %s", tally(r.Findings), inventories, playbooks)}
+	if r.Inventories == 0 {
+		parts = append(parts, "names were checked against no inventory")
+	}
+	if n := r.UnpairedInventories; n > 0 {
+		parts = append(parts, "no playbook was paired with "+those(n))
+	}
+	if n := r.OpenInventories; n > 0 {
+		parts = append(parts, "any name could exist in "+those(n)+", since a source was not read")
+	}
+	return strings.Join(parts, "; ")
 }

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
+	result, format := outcome.Result, report.Format(l.format.word)
+	result.Findings = l.shown(outcome)
+	options := report.Options{Dir: l.dir, Version: version(), FixHint: func(f diag.Finding) string { return l.fixHint(w, f) }}
+	options.Folding = l.folding(w)
+	if format == report.SARIF {
+		for _, rule := range rules.All {
+			options.Rules = append(options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()})
+		}
+	}
+	if err := l.summarize(&result, options); err != nil {
+		return err
+	}
+	if l.output != "" {
+		if err := l.writeFile(l.output, func(w io.Writer) error { return report.Write(w, format, &result, options) }); err != nil {
+			return err
+		}
+		format = report.Text
+	}
+	options.Color = l.color
+	return report.Write(l.stdout, format, &result, options)
+}
+
+// folding spares a fork its upstream's own warnings, unless they fail the check. A run that flags name is shown whole.
+func (l *linter) folding(w *discover.Workspace) report.Folding {
+	folding := report.Folding{Off: l.showAll, Repetitive: []string{inventory.RuleInvalidGroupName}}
+	if len(w.Request.Paths) > 0 || len(l.playbooks) == 0 {
+		folding.IsOutside = func(f diag.Finding) bool {
+			return f.Severity < severityOf(l.failOn) && len(f.Inventories) == 0 && !w.Covers(f.Span.Path())
+		}
+	}
+	return folding
+}
+
+// summarize writes the summary of a CI step. Only one that was asked for by name can fail the command.
+func (l *linter) summarize(result *diag.Result, options report.Options) error {
+	write := func(w io.Writer) error { return report.WriteSummary(w, result, options) }
+	if l.summary != "" {
+		return l.appendFile(l.summary, write)
+	}
+	if path := l.getenv("GITHUB_STEP_SUMMARY"); path != "" && report.Format(l.format.word) == report.GitHub {
+		if err := l.appendFile(path, write); err != nil {
+			l.say("invcheck: the step gets no summary: %v", err)
+		}
+	}
+	return nil
+}
+
+func (a *app) appendFile(path string, write func(io.Writer) error) error {
+	if path == standardStream {
+		return write(a.stdout)
+	}
+	file, err := os.OpenFile(source.Abs(a.dir, path), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err == nil {
+		err = errors.Join(write(file), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %q: %w", path, source.Reason(err))
+	}
+	return nil
+}
