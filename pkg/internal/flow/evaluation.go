@@ -64,6 +64,8 @@ func (m *missing) span() source.Span {
 func (p *Play) newEvaluation(c *class) *evaluation {
 	e := &evaluation{play: p, class: c}
 	e.jinja = jinja.Evaluator{Steps: MaxSteps, Judge: e.judge, Plugin: e.plugin, Include: e.include}
+	config := p.run.Inventory.Config
+	e.jinja.Release, e.jinja.Native = config.Release, config.Jinja2Native
 	return e
 }
 
@@ -162,7 +164,7 @@ func (s scope) render(text *playbook.Text, evaluate func(scope) any) any {
 		return jinja.Unknown{}
 	}
 	for _, outer := range s.rendering {
-		if outer.text == text {
+		if outer.text == text && outer.step == s.step { // A fact may read what the same task set when it ran before.
 			return jinja.Unknown{}
 		}
 	}
@@ -220,8 +222,24 @@ func (s scope) conditions(texts []*playbook.Text, level Level) Level {
 	return level
 }
 
-// data returns a value whose templates are rendered only when they are read, as Ansible does.
+// data returns a value whose templates are rendered when they are read.
+// Where Templar.template renders a whole value at once, a lookup that fails in any part is the result.
 func (s scope) data(d *playbook.Data) any {
+	v := s.lazyData(d)
+	if d == nil || len(d.Texts) == 0 || d.Text() != nil || !s.jinja.Release.RendersWholeValues() || !s.mayFail(d) {
+		return v
+	}
+	variables, groups := s.variableReads, s.groupReads
+	var failures []jinja.Undefined
+	if s.jinja.EachCause(v, func(u jinja.Undefined) { failures = append(failures, u) }); failures != nil {
+		s.jinja.Risks = append(s.jinja.Risks, failures[1:]...)
+		return failures[0]
+	}
+	s.variableReads, s.groupReads = variables, groups // The other parts do not make a switch a guard.
+	return v
+}
+
+func (s scope) lazyData(d *playbook.Data) any {
 	if d == nil {
 		return jinja.Unknown{}
 	}
@@ -239,7 +257,7 @@ type collection struct {
 	data  *playbook.Data
 }
 
-func (c collection) Force() any { return c.scope.data(c.data) }
+func (c collection) Force() any { return c.scope.lazyData(c.data) }
 
 func (c collection) MayFail() bool { return c.scope.mayFail(c.data) }
 
@@ -259,16 +277,22 @@ func (s scope) mayFail(d *playbook.Data) bool {
 }
 
 func (e *evaluation) plugin(name string, args []any) any {
-	if len(e.rendering) == 0 || len(args) != 1 {
+	var terms []string
+	for _, arg := range args {
+		if term, ok := e.jinja.Force(arg).(string); ok {
+			terms = append(terms, term)
+		}
+	}
+	if len(e.rendering) == 0 || len(terms) == 0 || len(terms) < len(args) {
 		return jinja.Unknown{}
 	}
 	s := e.rendering[len(e.rendering)-1]
-	arg, ok := e.jinja.Force(args[0]).(string)
 	switch name = jinja.ShortName(name); {
-	case ok && name == "inventory_hostnames":
-		return s.matching(arg)
-	case ok && name == "template":
-		if file := s.play.Body.TemplateFile(s.step, arg); file != nil && file.Template != nil {
+	case name == "inventory_hostnames":
+		return s.matching(terms)
+	case name == "template" && len(terms) == 1:
+		if file := s.play.Body.LookedUpTemplate(s.step, terms[0]); file != nil && file.Template != nil {
+			s.inLookup = true
 			return s.template(file.Template)
 		}
 	}
@@ -277,7 +301,7 @@ func (e *evaluation) plugin(name string, args []any) any {
 
 func (e *evaluation) include(name string) (*jinja.Template, jinja.Scope) {
 	s := e.rendering[len(e.rendering)-1]
-	file := s.play.Body.IncludedTemplate(s.step, s.text, name)
+	file := s.play.Body.IncludedTemplate(s.step, playbook.Inclusion{From: s.text, ByLookup: s.inLookup}, name)
 	if file == nil || file.Template == nil {
 		return nil, nil
 	}

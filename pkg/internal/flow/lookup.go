@@ -19,8 +19,8 @@ func (p *Play) tryLookups(step *playbook.Step) {
 	mayFail := func(texts ...*playbook.Text) bool {
 		return p.run.follower.project.Index.TextNeeds(texts...).Overlaps(p.unmetNeeds)
 	}
-	// Ansible 2.20 fills in delegate_to even for a task that it then skips. 2.16 does not.
-	if to := task.DelegateTo.Text(); to != nil && !step.Looped && !task.Never && mayFail(to) {
+	// TaskExecutor._calculate_delegate_to comes before the conditions. Code that is written for an older release relies on them.
+	if to := task.DelegateTo.Text(); to != nil && !step.Looped && !p.isTaggedOut(step) && mayFail(to) && !p.release().ForgivesDelegateOfSkippedTask() {
 		p.tryPossibly(p.queuedAt(step), step, []*playbook.Text{to})
 	}
 	if step.End > step.Index+1 { // The steps under it are tried one by one.
@@ -54,17 +54,16 @@ func (p *Play) tryLookups(step *playbook.Step) {
 	})
 }
 
-// tryOwnLookups evaluates what the play hands to each of its tasks: its environment, and the conditions of its imports.
-func (p *Play) tryOwnLookups() {
-	mayFail := func(texts []*playbook.Text) bool {
-		return len(p.Body.Steps) > 0 && !p.unmet(p.run.follower.project.Index.TextNeeds(texts...)).Empty()
-	}
-	if slices.ContainsFunc(p.Imports, func(outer *playbook.Play) bool { return mayFail(outer.When) }) {
+// tryImportConditions evaluates the conditions of the play's imports, which Ansible hands to each of its tasks.
+func (p *Play) tryImportConditions() {
+	if len(p.Body.Steps) > 0 && slices.ContainsFunc(p.Imports, func(outer *playbook.Play) bool { return p.mayFail(outer.When...) }) {
 		p.passing(nil)
 	}
-	if mayFail(p.Play.Environment) {
-		p.tryPossibly(p.passing(nil), nil, p.Play.Environment)
-	}
+}
+
+// mayFail tells whether some texts may read a group that is missing or too small as the play starts.
+func (p *Play) mayFail(texts ...*playbook.Text) bool {
+	return !p.unmet(p.run.follower.project.Index.TextNeeds(texts...)).Empty()
 }
 
 // tryPossibly evaluates texts that some hosts may come to render, at or under a step.
@@ -82,7 +81,7 @@ func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
 	if s.step.Task.Kind != playbook.Template {
 		return s.step.Templates, min(level, Possible)
 	}
-	name := s.spell(s.step.Task.Args.Get("src"), Never)
+	name := s.spell(s.step.Arg("src"), Never)
 	if !strings.Contains(name, hole) {
 		return []*playbook.File{s.play.Body.TemplateFile(s.step, name)}, level
 	}
@@ -94,6 +93,6 @@ func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
 	}
 	// Any one of them may be for other hosts, or never be meant.
 	return slices.DeleteFunc(slices.Clone(s.step.Templates), func(file *playbook.File) bool {
-		return strings.Trim(filepath.Base(name), hole+".j2") == "" || !pattern.Glob("*"+globOf(filepath.Base(name)), file.Path)
+		return strings.Trim(strings.TrimSuffix(filepath.Base(name), ".j2"), hole+".") == "" || !pattern.Glob("*"+globOf(filepath.Base(name)), file.Path)
 	}), min(level, Dormant)
 }

@@ -95,8 +95,8 @@ func (l *itemList) collect(s scope, loop *playbook.Loop) {
 	case "dict":
 		l.addPairs(s, terms)
 	case "inventory_hostnames":
-		for _, text := range s.spellValue(terms, Never, maxNesting) {
-			l.add(s, s.matching(text), 1)
+		if texts := s.spellValue(terms, Never, maxNesting); texts != nil {
+			l.add(s, s.matching(texts), 1)
 		}
 	default:
 		l.addUnknown(s.jinja.Force(terms))

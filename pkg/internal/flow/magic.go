@@ -8,6 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/pyre"
 )
 
@@ -90,7 +91,7 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		}
 		g.noteAbsence(absence)
 	}
-	if g.play.Play.Serial && g.state() != g.play.start { // Later batches have not joined yet.
+	if (g.play.Play.Serial || g.play.free > playbook.Off) && g.state() != g.play.start { // Later batches, or slower hosts, have not joined yet.
 		found.hosts.Sure = found.hosts.Sure.And(g.play.start.group(name).hosts.Sure)
 	}
 	cause := &missing{group: name, text: g.text, at: at}
@@ -121,13 +122,16 @@ type hostList struct {
 	cause *missing
 }
 
-// matching returns the hosts of a pattern, as the inventory_hostnames lookup does.
-func (s scope) matching(text string) any {
-	if strings.Contains(text, hole) {
-		return jinja.Unknown{}
+// matching returns the hosts that the inventory_hostnames lookup gives. All its terms form one pattern.
+func (s scope) matching(texts []string) any {
+	var terms []pattern.Term
+	for _, text := range texts {
+		if strings.Contains(text, hole) {
+			return jinja.Unknown{}
+		}
+		terms = append(terms, pattern.Parse(text)...)
 	}
 	s.groupReads++
-	terms := pattern.Parse(text)
 	if slices.ContainsFunc(terms, func(term pattern.Term) bool { return errors.Is(s.state().selectTerm(term).Err, pyre.ErrTimeLimit) }) {
 		s.jinja.Steps = 0 // As for a slow regex in a filter.
 		return jinja.Unknown{}

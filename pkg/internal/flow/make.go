@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -63,12 +64,12 @@ func (p *Play) groupBy(step *playbook.Step) {
 	m := p.startGroupChange(step)
 	var ran Hosts
 	p.execute(step, func(s scope, level Level) {
-		keys := s.spellAll(step.Task.Args.Get("key"), level)
+		keys := s.spellArg(level, "key")
 		if len(keys) != 1 {
 			return
 		}
 		name := m.groupName(strings.ReplaceAll(keys[0], " ", "-"))
-		for _, parent := range s.spellAll(step.Task.Args.Get("parents"), level) {
+		for _, parent := range s.spellArg(level, "parents") {
 			m.adopt(m.groupName(strings.ReplaceAll(parent, " ", "-")), name)
 		}
 		s.effects = append(s.effects, func(members Hosts) {
@@ -107,10 +108,10 @@ func (p *Play) addHost(step *playbook.Step) {
 	orders := map[*Join][]inventory.HostID{}
 	p.execute(step, func(s scope, level Level) {
 		h, known := Anyone, len(m.next.added)
-		if name := s.spell(step.Task.Args.Get(playbook.HostArgs...), level); strings.Contains(name, hole) {
+		if names := s.spellArg(level, playbook.HostArgs...); len(names) != 1 || strings.Contains(names[0], hole) {
 			level = min(level, Possible)
 		} else {
-			h = m.next.addHost(inventory.WithoutPort(name))
+			h = m.next.addHost(inventory.WithoutPort(names[0]))
 		}
 		added.Add(h)
 		isNew, host, groups := len(m.next.added) > known, reachOf(bitset.Of(h), level), s.addedGroups(level)
@@ -141,13 +142,12 @@ func (p *Play) addHost(step *playbook.Step) {
 
 // addedGroups returns the groups that an add_host names.
 func (s scope) addedGroups(level Level) []string {
-	args := s.step.Task.Args
-	if args.AreTemplated() {
-		return []string{hole}
+	arg, isGiven := s.arg(playbook.GroupArgs...)
+	if !isGiven {
+		return nil
 	}
-	arg := args.Get(playbook.GroupArgs...)
-	groups := s.spellAll(arg, level)
-	if len(groups) == 1 && slices.Contains(arg.Items(), arg) { // The items of a list are not split.
+	groups := s.spellValue(arg, level, maxNesting)
+	if _, isList := arg.([]any); len(groups) == 1 && !isList { // The items of a list are not split.
 		groups = strings.Split(groups[0], ",")
 	}
 	for i, name := range groups {
@@ -175,9 +175,11 @@ func (s scope) giveVars(h inventory.HostID, level Level) {
 
 // giveHostVars gives a new host what its files in host_vars hold.
 func (s scope) giveHostVars(h inventory.HostID, name string) {
-	for _, layer := range s.play.run.fleet.AddedHostLayers(s.play.Body.Dir, name) {
-		for _, v := range layer.Vars {
-			s.play.run.own(h, v.Name)
+	for _, file := range s.play.run.Program.Playbooks {
+		for _, layer := range s.play.run.fleet.AddedHostLayers(filepath.Dir(file.Path), name) {
+			for _, v := range layer.Vars {
+				s.play.run.own(h, v.Name)
+			}
 		}
 	}
 }

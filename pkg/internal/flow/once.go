@@ -81,6 +81,12 @@ func (p *Play) onceAt(step *playbook.Step) (at *playbook.Step, once playbook.Key
 			at, once = outer, max(once, keyword)
 		}
 	}
+	if step.Task.Kind != playbook.AddHost && p.free == playbook.On {
+		return nil, playbook.Off
+	}
+	if step.Task.Kind != playbook.AddHost && p.free == playbook.Templated {
+		return at, min(once, playbook.Templated)
+	}
 	return at, once
 }
 
@@ -93,7 +99,7 @@ func (p *Play) firstAt(step *playbook.Step) Reach {
 // queuedAt returns the hosts for which Ansible takes up a step, if only to skip it.
 func (p *Play) queuedAt(step *playbook.Step) Reach {
 	for outer := step.Parent; outer != nil; outer = outer.Parent {
-		if outer.OnDemand || outer.Task.IsDynamic() || outer.Choice != nil || outer.Task.Never {
+		if outer.OnDemand || outer.Task.IsDynamic() || outer.Choice != nil || p.isTaggedOut(outer) {
 			return p.remaining(p.passing(outer), step)
 		}
 	}

@@ -27,6 +27,8 @@ type Play struct {
 	// changes are the states that the play's tasks made, in order.
 	changes []change
 	order   func() []inventory.HostID
+	// free is the outcome of isFree.
+	free playbook.Keyword
 	// unmetNeeds are those of the play's lookups that may fail.
 	unmetNeeds playbook.Needs
 	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
@@ -45,7 +47,8 @@ type change struct {
 // agenda is the steps of a play that are worth evaluating. All the others are passed over.
 type agenda struct {
 	steps []agendaItem
-	needs playbook.Needs
+	// needs are those of the steps, and keywordNeeds those of the keywords that any task has or inherits.
+	needs, keywordNeeds playbook.Needs
 	// madeByHandlers are the names that handlers make. Those are laid out last, but may run at any time.
 	madeByHandlers []*playbook.Use
 }
@@ -60,7 +63,12 @@ type agendaItem struct {
 func (f *Follower) agenda(body *playbook.Body) agenda {
 	return f.agendas.Get(body, func() agenda {
 		var a agenda
+		var keywords *playbook.Keywords
 		for _, step := range body.Steps {
+			if step.Keywords != keywords {
+				keywords = step.Keywords
+				a.keywordNeeds.AddAll(f.project.Index.KeywordNeeds(keywords))
+			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
 			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
 				a.steps = append(a.steps, agendaItem{step, needs, tested})
@@ -87,32 +95,61 @@ func steers(task *playbook.Task) bool {
 }
 
 func (p *Play) follow(ctx context.Context) {
-	p.selectHosts()
-	if p.Hosts.Best() == Never {
+	p.tryPlayKeywords()
+	if p.selectHosts(); p.Hosts.Best() == Never {
 		return
 	}
+	p.free = p.isFree()
 	agenda := p.run.follower.agenda(p.Body)
-	p.unmetNeeds = p.unmet(agenda.needs)
-	p.tryOwnLookups()
-	for _, item := range agenda.steps {
-		switch task := item.step.Task; {
-		case ctx.Err() != nil:
-			return
-		case task.Kind == playbook.GroupBy:
-			p.groupBy(item.step)
-		case task.Kind == playbook.AddHost:
-			p.addHost(item.step)
-		case task.Ends() != "":
-			p.end(item.step)
-		case item.needs.Overlaps(p.unmetNeeds):
-			p.tryLookups(item.step)
+	check := p.findUnmet(agenda)
+	p.tryImportConditions()
+	if check == nil {
+		for i := 0; i < len(agenda.steps) && ctx.Err() == nil; i++ {
+			p.take(agenda.steps[i])
 		}
-		if !p.unmet(item.tested).Empty() {
-			p.tryStop(item.step)
+		return
+	}
+	check.tryGathering()
+	items := agenda.steps
+	for i := 0; i < len(p.Body.Steps) && ctx.Err() == nil; i++ {
+		if check.try(p.Body.Steps[i]); len(items) > 0 && items[0].step.Index == i {
+			p.take(items[0])
+			items = items[1:]
 		}
-		if item.step.Unread != nil {
-			p.passUnread(item.step)
+	}
+}
+
+// findUnmet sets unmetNeeds. If a keyword or a connection variable may fail, as it can on any task, it returns a check for them.
+func (p *Play) findUnmet(agenda agenda) *surroundingsCheck {
+	var connection []string
+	unmet := p.unmet(agenda.keywordNeeds)
+	for _, name := range connectionVariables {
+		if needs := p.unmet(p.run.follower.project.Index.VariableNeeds(name)); !needs.Empty() {
+			connection, unmet = append(connection, name), unmet.Or(needs)
 		}
+	}
+	if p.unmetNeeds = p.unmet(agenda.needs).Or(unmet); unmet.Empty() {
+		return nil
+	}
+	return &surroundingsCheck{play: p, connection: connection, tried: map[surroundings]Reach{}}
+}
+
+func (p *Play) take(item agendaItem) {
+	switch task := item.step.Task; {
+	case task.Kind == playbook.GroupBy:
+		p.groupBy(item.step)
+	case task.Kind == playbook.AddHost:
+		p.addHost(item.step)
+	case task.Ends() != "":
+		p.end(item.step)
+	case item.needs.Overlaps(p.unmetNeeds):
+		p.tryLookups(item.step)
+	}
+	if !p.unmet(item.tested).Empty() {
+		p.tryStop(item.step)
+	}
+	if item.step.Unread != nil {
+		p.passUnread(item.step)
 	}
 }
 

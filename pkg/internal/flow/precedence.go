@@ -128,11 +128,27 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	}
 	isPrivate := s.play.run.follower.project.Config.PrivateRoleVars
 	for _, role := range slices.Backward(s.play.Body.Public) {
-		if role.From <= index && (role.Asked || !isPrivate) && !inRole(role.Role, name, origin, yield) {
+		if role.From > index || isPrivate && !role.Asked {
+			continue
+		}
+		isShown := func(d Definition) bool {
+			truth := s.isIncluded(role)
+			d.Doubtful = truth == jinja.Maybe
+			return truth == jinja.False || yield(d)
+		}
+		if !inRole(role.Role, name, origin, isShown) {
 			return false
 		}
 	}
 	return true
+}
+
+// isIncluded tells whether any host has run the include that makes a role public. One is enough for all.
+func (s scope) isIncluded(role playbook.PublicRole) jinja.Truth {
+	if role.Include == nil || s.play.passing(role.Include).Best() == s.play.Hosts.Best() {
+		return jinja.True
+	}
+	return s.truth(s.play.passing(role.Include).Best())
 }
 
 func inRole(role *playbook.Role, name string, origin Origin, yield visitor) bool {

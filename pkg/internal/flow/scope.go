@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -20,6 +21,8 @@ type scope struct {
 	text  *playbook.Text
 	// hostOnly is set inside hostvars, which holds no variables of plays, roles or tasks.
 	hostOnly bool
+	// inLookup is set inside a template that the template lookup renders.
+	inLookup bool
 	// read, if set, gathers the definitions whose values are used.
 	read *[]Definition
 }
@@ -126,6 +129,14 @@ func (s scope) factValue(d Definition) any {
 	s.jinja.Risks = s.jinja.Risks[:risks] // They are the fault of the task that set the fact, not of its readers.
 	if _, failed := value.(jinja.Undefined); failed {
 		return jinja.Unknown{}
+	}
+	if text, ok := value.(string); ok && s.jinja.Release.ConvertsText() && !s.jinja.Native { // As the set_fact action does.
+		switch strings.ToLower(text) {
+		case "true", "yes":
+			return true
+		case "false", "no":
+			return false
+		}
 	}
 	return value
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
 // hole stands for the unknown part of a name, a pattern or a path.
@@ -89,4 +90,37 @@ func (d deferred) spell(level Level, depth int) []string {
 		return []string{hole}
 	}
 	return names
+}
+
+// arg returns the first of the named arguments of the step's task. As in ModuleArgsParser and
+// get_action_args_with_defaults, one that is written beats those of a template, and these beat module_defaults.
+func (s scope) arg(names ...string) (v any, isGiven bool) {
+	args := s.step.Task.Args
+	if written := args.Get(names...); written != nil {
+		return s.data(written), true
+	}
+	if template := args.Template(); template != nil {
+		all := s.jinja.Force(s.data(template))
+		mapping, isKnown := all.(*value.Map)
+		if _, failed := all.(jinja.Undefined); failed {
+			return all, true
+		} else if !isKnown {
+			return jinja.Unknown{}, true
+		}
+		for _, name := range names {
+			if v, ok := mapping.Get(name); ok {
+				return v, true
+			}
+		}
+	}
+	fallback := s.step.Defaults().Get(names...)
+	return s.data(fallback), fallback != nil
+}
+
+// spellArg is spellAll for an argument.
+func (s scope) spellArg(level Level, names ...string) []string {
+	if v, isGiven := s.arg(names...); isGiven {
+		return s.spellValue(v, level, maxNesting)
+	}
+	return nil
 }

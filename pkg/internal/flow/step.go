@@ -25,7 +25,7 @@ func (p *Play) passing(step *playbook.Step) Reach {
 	case step == nil:
 		hosts = p.passingImports()
 	case len(step.Task.When) == 0 && step.Choice == nil && !step.Looped && p.retested(step) == nil:
-		hosts = p.remaining(p.arriving(step), step).atMost(ceiling(step))
+		hosts = p.remaining(p.arriving(step), step).atMost(p.ceiling(step))
 	default:
 		p.execute(step, note)
 	}
@@ -35,10 +35,10 @@ func (p *Play) passing(step *playbook.Step) Reach {
 
 func (p *Play) passingImports() Reach {
 	hosts := p.Hosts
+	if p.isTaggedOut(nil) {
+		hosts = hosts.atMost(Dormant)
+	}
 	for _, outer := range append(slices.Clip(p.Imports), p.Play) {
-		if outer.Never {
-			hosts = hosts.atMost(Dormant)
-		}
 		if len(outer.When) == 0 {
 			continue
 		}
@@ -55,7 +55,11 @@ func (p *Play) passingImports() Reach {
 // arriving returns the hosts that come to a step.
 func (p *Play) arriving(step *playbook.Step) Reach {
 	if step.Notified == nil {
-		return p.passing(step.Parent)
+		hosts := p.passing(step.Parent)
+		for earlier := step.Earlier; earlier != nil; earlier = earlier.Earlier {
+			hosts = hosts.without(p.completing(earlier))
+		}
+		return hosts
 	}
 	var hosts Reach
 	for _, entry := range step.Notified {
@@ -64,9 +68,24 @@ func (p *Play) arriving(step *playbook.Step) Reach {
 	return hosts
 }
 
-func ceiling(step *playbook.Step) Level {
+// completing returns the hosts for which a role counts as run, as in Role.has_run: those that do not skip all its own tasks.
+func (p *Play) completing(entry *playbook.Step) Reach {
+	var hosts Reach
+	entering := p.passing(entry)
+	for _, step := range p.Body.Steps[entry.Index+1 : entry.End] {
+		if hosts.holds(entering) {
+			break
+		}
+		if step.Role == entry.Role && step.Task.Executes() {
+			hosts = hosts.or(p.passing(step))
+		}
+	}
+	return hosts
+}
+
+func (p *Play) ceiling(step *playbook.Step) Level {
 	switch {
-	case step.Task.Never:
+	case p.isTaggedOut(step):
 		return Dormant
 	case step.OnDemand:
 		return Possible
@@ -133,7 +152,7 @@ func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)
 		return
 	}
 	s.step = chain[0]
-	if level = min(level, ceiling(s.step)); s.step.Choice != nil {
+	if level = min(level, s.play.ceiling(s.step)); s.step.Choice != nil {
 		level = level.when(s.chosen(s.step.Choice))
 	}
 	s.forItems(level, steers(chain[len(chain)-1].Task), func(s scope, level Level) {

@@ -83,11 +83,19 @@ func (c *call) succeeded() bool {
 func (c *call) finish(v any) any {
 	switch {
 	case c.failure != nil:
-		return *c.failure
+		return c.failed()
 	case !c.succeeded():
 		return Unknown{}
 	}
 	return v
+}
+
+// failed returns the call's failure, which a later default can take only in some releases.
+func (c *call) failed() Undefined {
+	if c.Release.FiltersRaiseOnUndefined() {
+		return raise(*c.failure)
+	}
+	return *c.failure
 }
 
 // finishRaising is finish for an operator, whose failure nothing can take.
@@ -102,7 +110,7 @@ func (c *call) finishRaising(v any) any {
 // undefined variable, but none is written to accept a missing group.
 func (c *call) unsupported() any {
 	if c.failure != nil && c.failure.Cause != nil {
-		return *c.failure
+		return c.failed()
 	}
 	return Unknown{}
 }
@@ -279,4 +287,10 @@ func mapped[T any](items []T, f func(T) any) []any {
 		results[i] = f(item)
 	}
 	return results
+}
+
+// overlooksUndefined is for a test or a filter that only looks at the type of its subject, and so
+// does not trip on one that is undefined, in the releases where that is Jinja's own StrictUndefined.
+func (c *call) overlooksUndefined() bool {
+	return c.Release.FiltersRaiseOnUndefined() && !c.failure.raised && len(c.args)+len(c.kwargs) == 0
 }

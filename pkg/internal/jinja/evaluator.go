@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -18,13 +19,16 @@ const (
 	scansPerStep = 16
 )
 
-// Evaluator works out what ansible-core 2.20 would, as far as the data is known. What it does
+// Evaluator works out what ansible-core would, as far as the data is known. What it does
 // not implement is Unknown, and so is an operation that Python refuses, such as 1 + 'a'.
 //
 // Its methods are re-entrant, so a Scope may call them, but not safe for concurrent use.
 type Evaluator struct {
 	// Steps is the budget left. Once it is 0 every result is Unknown.
 	Steps int
+	// Release is the one that is imitated, and Native its setting jinja2_native.
+	Release release.Release
+	Native  bool
 	// Risks collects each Undefined with a Cause that is not the result: one in a
 	// branch that may not run, or one that comes after the first.
 	Risks []Undefined
@@ -53,6 +57,9 @@ func (e *Evaluator) Template(t *Template, s Scope) any {
 	}
 	r := newRun(e, s)
 	v := r.render(t.Body)
+	if e.Release.ConvertsText() {
+		v = r.converted(t, v)
+	}
 	if t.newlines > 0 {
 		v = r.restoreNewlines(v, t.newlines)
 	}

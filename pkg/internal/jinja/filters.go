@@ -41,8 +41,10 @@ func (c *call) filter() any {
 		return c.unknownFilter()
 	case !ok && c.name == "mandatory":
 		return raise(*c.failure)
+	case !ok && c.name == "items" && c.overlooksUndefined():
+		return []any{}
 	case !ok:
-		return *c.failure
+		return c.failed()
 	}
 	return c.finish(apply(c))
 }

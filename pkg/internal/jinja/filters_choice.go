@@ -88,7 +88,8 @@ func (c *call) ternary() any {
 		return *c.failure
 	}
 	if u, ok := subject.(Undefined); ok {
-		return u
+		c.failure = &u
+		return c.failed()
 	}
 	if ifNone != nil && subject == nil {
 		return c.finish(chosen(ifNone)())

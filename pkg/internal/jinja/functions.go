@@ -38,7 +38,7 @@ func (c *call) function() any {
 		return c.lookup()
 	}
 	if !c.defined() {
-		return *c.failure
+		return c.failed()
 	}
 	switch c.name {
 	case "range":

@@ -141,6 +141,9 @@ func clampIndex(n int64, length, low, high int) int {
 func (r *run) slice(x *Slice) any {
 	c := call{run: r}
 	subject := c.known(r.eval(x.X))
+	if c.failure != nil && r.Release.FiltersRaiseOnUndefined() { // A slice is an index there, which does not raise.
+		return *c.failure
+	}
 	var bounds [3]any
 	for i, bound := range []Expr{x.Low, x.High, x.Step} {
 		if bound != nil {

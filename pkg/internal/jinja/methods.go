@@ -18,9 +18,14 @@ func (r *run) callMethod(x *Call, method *Attr) any {
 		return r.mutate(c, method.X)
 	}
 	c := r.newCall(x, method.Name, subject, x.Args, x.Kwargs, r.eval)
-	if !c.defined() {
-		return *c.failure
+	var fallback []any
+	if method.Name == "get" && len(c.args) == 2 && r.Release.FiltersRaiseOnUndefined() { // Python hands it back unread.
+		c.args, fallback = c.args[:1], c.args[1:]
 	}
+	if !c.defined() {
+		return c.failed()
+	}
+	c.args = append(c.args, fallback...)
 	return r.pin(c.finish(c.method()), older)
 }
 

@@ -28,7 +28,10 @@ func (c *call) applyTest(subject func() any) any {
 		return c.finish(truthValue(defined))
 	}
 	if c.subject = subject(); !c.defined() {
-		return *c.failure
+		if isAmong(c.name, typeTests) && c.name != "iterable" && c.overlooksUndefined() {
+			return false
+		}
+		return c.failed()
 	}
 	return c.finish(c.predicate())
 }
@@ -88,8 +91,10 @@ func (c *call) predicate() any {
 	return c.isOfType()
 }
 
+const typeTests = " none true false boolean integer float number string mapping sequence iterable "
+
 func (c *call) isOfType() any {
-	if !isAmong(c.name, " none true false boolean integer float number string mapping sequence iterable ") {
+	if !isAmong(c.name, typeTests) {
 		return Unknown{}
 	}
 	var types string

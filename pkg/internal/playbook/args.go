@@ -26,8 +26,13 @@ func (a Args) Get(names ...string) *Data {
 	return nil
 }
 
-// AreTemplated tells whether one template gives the arguments, names and all.
-func (a Args) AreTemplated() bool { return a.Get(freeForm).Text() != nil }
+// Template returns the one template that gives a dictionary of arguments, or nil.
+func (a Args) Template() *Data {
+	if all := a.Get(freeForm); all.Text() != nil {
+		return all
+	}
+	return nil
+}
 
 func (a Args) literal(names ...string) string {
 	s, _ := a.Get(names...).Literal()
@@ -40,6 +45,9 @@ func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 		if t.Module == "assert" && pair.Key.Text == "that" {
 			t.That = f.conditions(pair.Value)
 			t.Checks = append(t.Checks, t.That)
+		} else if pair.Key.Text == "apply" && t.IsDynamic() {
+			t.Args = append(t.Args, Var{Name: "apply", Data: f.data(pair.Value)})
+			t.applied = appliedKeywords(pair.Value)
 		} else if t.Kind != Other {
 			t.Args = append(t.Args, Var{Name: pair.Key.Text, Data: f.data(pair.Value)})
 		} else {

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Body is a play with its roles and includes laid out in running order.
@@ -39,6 +38,8 @@ type PublicRole struct {
 	From int
 	// Asked is set when the task that brings the role says public: true, which holds under private_role_vars too.
 	Asked bool
+	// Include is the innermost include_role that brings it, or nil. If no host runs that, nothing is shown.
+	Include *Step
 }
 
 // VarsChoice is the files that an entry of vars_files or an include_vars may load.
@@ -66,6 +67,12 @@ type Step struct {
 	Notified []*Step
 	// Forgiven is set when the run goes on after the step fails: by ignore_errors, or by a rescue section.
 	Forgiven bool
+	// Keywords are those that hold for the task, its own among them.
+	Keywords *Keywords
+	// HoldsAlways is set for a block, an import or a role with a task in it that is tagged always.
+	HoldsAlways bool
+	// Earlier is the last step that called for the same role in the same way, which Ansible runs only once for each host.
+	Earlier *Step
 	// Looped is set when the step or one around it has a loop.
 	Looped bool
 	// Templates are the files that the task may render.
@@ -74,6 +81,9 @@ type Step struct {
 	Loads *VarsChoice
 	// Unread is set when what the step brings in cannot be read.
 	Unread *Unread
+
+	// handedOn are the keywords that the steps under this one inherit.
+	handedOn *Keywords
 }
 
 // Choice is one candidate for a templated name.
@@ -86,22 +96,6 @@ type Choice struct {
 
 // section is the task of a step that only holds others.
 var section = &Task{Kind: Block}
-
-// TemplateFile returns the template that name means at a step, or nil.
-func (b *Body) TemplateFile(at *Step, name string) *File {
-	if paths := b.lib.find(b.searchDirs(at, "templates"), name, source.Regular); len(paths) == 1 {
-		return b.lib.TemplateFile(paths[0])
-	}
-	return nil
-}
-
-// IncludedTemplate returns the template that {% include name %} means inside from, or nil.
-func (b *Body) IncludedTemplate(at *Step, from *Text, name string) *File {
-	if path := source.Abs(filepath.Dir(from.Span().Path()), name); from.file != nil && b.lib.tree.IsFile(path) {
-		return b.lib.TemplateFile(path)
-	}
-	return b.TemplateFile(at, name)
-}
 
 // searchDirs returns where a step looks for files of one kind: in its roles, beside its file, then beside the playbook.
 func (b *Body) searchDirs(at *Step, folder string) []string {

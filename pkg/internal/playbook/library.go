@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
@@ -37,7 +38,9 @@ type File struct {
 	// Template is the content of a template, and nil if it holds no Jinja.
 	Template *Text
 
-	taskList    []*Task
+	taskList []*Task
+	// delimited are the template tasks that choose other delimiters.
+	delimited   []*Task
 	collections []string
 	// repeats is a role's allow_duplicates.
 	repeats bool
@@ -98,18 +101,11 @@ func (kind fileKind) read(text *source.File) *File {
 	case yamlsrc.IsVault(text):
 		f.Problem, f.ProblemKind = "is encrypted", diag.Encrypted
 	case kind == templateFile:
-		f.readTemplate()
+		f.readTemplate(jinja.Syntax{})
 	default:
 		f.readYAML(kind)
 	}
 	return f
-}
-
-func (f *File) readTemplate() {
-	if jinja.IsTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
-		template, err := jinja.ParseFile(f.Source.Text, jinja.Syntax{})
-		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template}, err)
-	}
 }
 
 func (f *File) readYAML(kind fileKind) {
@@ -173,12 +169,19 @@ func syntaxKind(isPastLimit bool) diag.UncheckedKind {
 	return diag.Unreadable
 }
 
-var hostsKey = regexp.MustCompile(`(?m)^[- ] hosts:`)
+var hostsKey = regexp.MustCompile(`(?:^|[\n\r\x{feff}])[- ] hosts:`)
 
 // IsPlaybook tells by its content whether path holds plays. One that does not parse counts if it looks the part.
 func (l *Library) IsPlaybook(path string) bool {
 	text, err := l.tree.Read(path)
-	if err != nil || !looksLikePlaybook(text.Text) {
+	if err != nil {
+		return false
+	}
+	if yamlsrc.IsUTF16(text) { // Ansible cannot read it, and it is to be named as such. Its ASCII shows without the zero bytes.
+		ascii := strings.ReplaceAll(text.Text[2:], "\x00", "")
+		return looksLikePlaybook(ascii) && (hostsKey.MatchString(ascii) || strings.Contains(ascii, "import_playbook:"))
+	}
+	if !looksLikePlaybook(text.Text) {
 		return false
 	}
 	f := l.Playbook(path)
@@ -192,15 +195,24 @@ func (l *Library) IsPlaybook(path string) bool {
 
 // looksLikePlaybook spares most other files from being parsed: a playbook is a list that names hosts or imports.
 func looksLikePlaybook(text string) bool {
-	for line := range strings.Lines(strings.TrimPrefix(text, source.BOM)) {
-		line = strings.TrimSpace(line)
-		if line != "" && line[0] != '#' && line[0] != '%' && !strings.HasPrefix(line, "---") {
-			return (line[0] == '-' || line[0] == '[') &&
+	for rest := strings.TrimPrefix(text, source.BOM); ; {
+		rest = strings.TrimLeft(rest, " \t"+lineEnds)
+		switch {
+		case rest == "":
+			return false
+		case rest[0] == '#' || rest[0] == '%':
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return !strings.ContainsRune(lineEnds, r) })
+		case rest[0] == '!' || rest[0] == '&' || strings.HasPrefix(rest, "---"): // A tag, an anchor, or the start of the document.
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return !unicode.IsSpace(r) })
+		default:
+			return (rest[0] == '-' || rest[0] == '[') &&
 				(strings.Contains(text, "hosts") || strings.Contains(text, "import_playbook") || strings.Contains(text, "include:"))
 		}
 	}
-	return false
 }
+
+// lineEnds are those of YAML 1.1.
+const lineEnds = "\n\r\u0085\u2028\u2029"
 
 // Value reads a variable's value that is written outside the project's code, as in an inventory.
 // The result is a file of that one variable.

@@ -25,8 +25,8 @@ type bodyLinker struct {
 	// open are the task files and roles being linked, outermost first.
 	open     []string
 	handlers []func()
-	// done are the dependencies that Ansible would not run again, each with the step around its first run.
-	done map[roleRun]*Step
+	// done gives the last call for each role that Ansible would not run again.
+	done map[roleRun]roleCall
 	// entries are the steps that call for each role.
 	entries  map[*Role][]*Step
 	reported map[*Task]bool
@@ -34,7 +34,7 @@ type bodyLinker struct {
 
 func (k *Linker) linkBody(play *Play) *Body {
 	body := &Body{Play: play, Dir: filepath.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
-	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]*Step{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
+	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
 	for _, entry := range play.varsFiles.Items() {
 		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, entry.Items(), nil))
 	}
@@ -53,7 +53,10 @@ func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 		return
 	}
 	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.forgiven}
-	if parent != nil {
+	if parent == nil {
+		step.inherit(b.body.Play.Keywords)
+	} else {
+		step.inherit(parent.handedOn)
 		step.Role, step.Looped = parent.Role, step.Looped || parent.Looped
 		step.Forgiven = step.Forgiven || parent.Forgiven
 	}
@@ -71,7 +74,9 @@ func (b *bodyLinker) tasks(tasks []*Task, parent *Step) {
 func (b *bodyLinker) onDemand(tasks []*Task, parent *Step) {
 	if len(tasks) > 0 {
 		b.step(section, parent, func(step *Step) {
-			step.OnDemand = true
+			if step.OnDemand = true; parent == nil {
+				step.makeHandlers()
+			}
 			b.tasks(tasks, step)
 		})
 	}
@@ -83,6 +88,7 @@ func (b *bodyLinker) content(step *Step) {
 		b.body.Facts[name] = append(b.body.Facts[name], step)
 		b.body.Opaque = b.body.Opaque || jinja.IsTemplated(name)
 	}
+	b.body.Opaque = b.body.Opaque || task.Kind == SetFact && task.Args.Template() != nil
 	switch task.Kind {
 	case Block:
 		forgiven := step.Forgiven
@@ -102,22 +108,13 @@ func (b *bodyLinker) content(step *Step) {
 			step.Unread = &Unread{Kind: Refresh, Span: task.Span}
 		}
 	case Template:
-		b.templates(step, task.Args.Get("src"))
+		b.templates(step, step.Arg("src"))
 	}
 	for _, name := range task.mayRender {
 		b.templates(step, name)
 	}
 	for _, text := range task.Texts {
-		b.reachRendered(text, step)
-	}
-}
-
-func (b *bodyLinker) templates(step *Step, name *Data) {
-	paths, certain := b.candidates(step, name, b.body.searchDirs(step, "templates"))
-	if step.Task.Kind == Template || certain || len(paths) == 1 {
-		for _, path := range paths {
-			step.Templates = append(step.Templates, b.reach(path, templateFile, step))
-		}
+		b.reachRendered(text, Inclusion{}, step)
 	}
 }
 
@@ -172,31 +169,19 @@ func firstFound(items *Data) [][]piece {
 // reach reads a file, and notes it unless the step's role accounts for it.
 func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 	file := b.lib.file(path, kind)
-	inRole := at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !source.Within(filepath.Join(at.Role.Dir, "files"), path)
-	if !inRole && !slices.Contains(b.body.Files, file) {
+	if !isInRole(path, at) && !slices.Contains(b.body.Files, file) {
 		b.body.Files = append(b.body.Files, file)
-		if file.Template != nil {
-			b.reachRendered(file.Template, at)
-		}
 	}
 	return file
 }
 
-func (b *bodyLinker) reachRendered(text *Text, at *Step) {
-	for _, name := range text.renders {
-		if file := b.body.IncludedTemplate(at, text, name); file != nil {
-			b.reach(file.Path, templateFile, at)
-		}
-	}
+func isInRole(path string, at *Step) bool {
+	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !source.Within(filepath.Join(at.Role.Dir, "files"), path)
 }
 
 func (b *bodyLinker) includeTasks(step *Step) {
 	name := step.Task.Args.Get(freeForm, "file")
-	dirs := []string{filepath.Dir(step.Task.Span.Path())}
-	if step.Role != nil {
-		dirs = append(dirs, filepath.Join(step.Role.Dir, "tasks"), step.Role.Dir)
-	}
-	paths, certain := b.candidates(step, name, append(dirs, b.body.Dir))
+	paths, certain := b.candidates(step, name, b.includeDirs(step, name))
 	if !certain && isAmong(step, paths) {
 		return
 	}
@@ -205,7 +190,7 @@ func (b *bodyLinker) includeTasks(step *Step) {
 			isYAML := strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
 			return !isYAML || slices.Contains(b.open, path) || path == b.body.Play.Span.Path()
 		})
-		if step.Role == nil || !source.Within(step.Role.Dir, dirs[0]) {
+		if step.Role == nil || !source.Within(step.Role.Dir, step.Task.Span.Path()) {
 			paths = slices.DeleteFunc(paths, b.lib.IsPlaybook)
 		}
 	}
@@ -223,6 +208,24 @@ func (b *bodyLinker) includeTasks(step *Step) {
 	default:
 		b.choices(step, name, paths)
 	}
+}
+
+// includeDirs returns where the file of an include or an import is looked for. In a role, an import prefers its
+// sibling, while IncludedFile.process_include_results tries the role and the playbook's folder first.
+func (b *bodyLinker) includeDirs(step *Step, name *Data) []string {
+	own := filepath.Dir(step.Task.Span.Path())
+	if step.Role == nil {
+		return []string{own, b.body.Dir}
+	}
+	tasks, folder := filepath.Join(step.Role.Dir, "tasks"), "tasks"
+	if source.Within(filepath.Join(step.Role.Dir, "handlers"), own) {
+		folder = "handlers"
+	}
+	// A glob fits something in nearly any folder, and the likeliest is the task's own.
+	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name), func(glob string) bool { return strings.Contains(glob, "*") }) {
+		return []string{own, tasks, step.Role.Dir, b.body.Dir}
+	}
+	return []string{filepath.Join(step.Role.Dir, folder), tasks, step.Role.Dir, filepath.Join(b.body.Dir, folder), b.body.Dir, own}
 }
 
 func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -14,9 +15,9 @@ import (
 
 func (b *bodyLinker) includeRole(step *Step) {
 	name := step.Task.Args.Get("name", "role")
-	collections := b.body.Play.collections
-	if step.Role != nil {
-		collections = slices.Concat(step.Role.meta.collections, collections)
+	collections := step.Keywords.collections
+	if step.Role != nil { // A role's own go before the play's, and after those of its tasks.
+		collections = slices.Insert(slices.Clone(collections), len(collections)-len(b.body.Play.Keywords.collections), step.Role.meta.collections...)
 	}
 	globs := b.globs(step, name)
 	var dirs []string
@@ -85,33 +86,69 @@ func (b *bodyLinker) withVarsFrom(role *Role, args Args) *Role {
 	}
 }
 
-// roleRun is a role with the parameters of one entry.
+// roleRun is what Role._get_hash_dict tells apart: a role, with the parameters, vars, conditions, tags and files of one entry.
 type roleRun struct {
-	role       *Role
-	parameters string
+	role  *Role
+	entry string
 }
 
-// isRepeat tells whether Ansible skips a role entry because the role has run wherever this one would.
-func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
-	if entry.Module != "" || role.meta.repeats {
-		return false
+// roleCall is a step that calls for a role, and the innermost step around it that some hosts may skip.
+type roleCall struct{ step, guard *Step }
+
+// runOf returns false for an entry that Ansible always runs, or whose variables are not plain enough to compare.
+func runOf(role *Role, entry *Task) (roleRun, bool) {
+	repeats := entry.Module != "" || role.meta.repeats
+	if allows, isGiven := entry.Args.Get("allow_duplicates").scalar(); isGiven {
+		repeats = keywordOfText(allows) != Off
 	}
-	run := roleRun{role: role}
+	if repeats {
+		return roleRun{}, false
+	}
+	parts := []string{strconv.FormatBool(entry.Module == "")}
 	for _, name := range slices.Sorted(maps.Keys(entry.Vars)) {
 		text, ok := entry.Vars[name].Data.scalar()
 		if !ok {
-			return false
+			return roleRun{}, false
 		}
-		run.parameters += name + "\x00" + text + "\x00"
+		parts = append(parts, name, text)
 	}
-	if around, ran := b.done[run]; ran && (around == nil || around.End == 0) {
+	if entry.Module == "" {
+		parts = append(append(parts, "tags"), tagsOf(entry.tags)...)
+		for _, condition := range entry.When {
+			parts = append(parts, "when", condition.Source)
+		}
+	}
+	for _, name := range []string{"tasks_from", "vars_from", "defaults_from", "handlers_from"} {
+		file := entry.Args.Get(name)
+		if file.Text() != nil {
+			return roleRun{}, false
+		}
+		parts = append(parts, entry.Args.literal(name))
+	}
+	return roleRun{role, strings.Join(parts, "\x00")}, true
+}
+
+// isRepeat tells whether Ansible skips a role entry because the role has run wherever this one would.
+// If it has run for only some hosts, the step gets its Earlier.
+func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
+	run, ok := runOf(role, entry)
+	if !ok {
+		return false
+	}
+	earlier, ran := b.done[run]
+	if ran && (earlier.guard == nil || earlier.guard.End == 0) {
 		return true
 	}
-	for step != nil && len(step.Task.When) == 0 && step.Choice == nil && !step.OnDemand {
-		step = step.Parent
+	guard := step
+	for guard != nil && !mayBeSkipped(guard) {
+		guard = guard.Parent
 	}
-	b.done[run] = step
+	step.Earlier, b.done[run] = earlier.step, roleCall{step, guard}
 	return false
+}
+
+func mayBeSkipped(step *Step) bool {
+	return len(step.Task.When) > 0 || step.Choice != nil || step.OnDemand || step.Task.keywords != nil && step.Task.keywords.Never
 }
 
 // publicAt tells whether the play sees the variables of a step's role outside the role, and from which step on.
@@ -127,7 +164,7 @@ func publicAt(step *Step) (PublicRole, bool) {
 			return PublicRole{}, false
 		}
 		if public.Asked = public.Asked || isGiven; kind == IncludeRole {
-			public.From = max(public.From, step.Index+1)
+			public.From, public.Include = max(public.From, step.Index+1), cmp.Or(public.Include, step)
 		}
 	}
 	return public, true
@@ -157,7 +194,8 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 func (b *bodyLinker) roleHandlers(role *Role) {
 	if path := b.lib.withExtension(filepath.Join(role.Dir, "handlers", "main")); path != "" {
 		b.step(section, nil, func(step *Step) {
-			step.Role, step.Opens, step.OnDemand = role, []*Role{role}, true
+			step.makeHandlers()
+			step.Role, step.Opens = role, []*Role{role}
 			step.Notified = b.entries[role]
 			b.taskFile(path, step)
 		})

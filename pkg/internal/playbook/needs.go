@@ -150,3 +150,18 @@ func (x *Index) StepNeeds(step *Step) Needs {
 	}
 	return needs
 }
+
+// VariableNeeds returns all that reading a variable may need.
+func (x *Index) VariableNeeds(name string) Needs { return x.lookups.ofRead[name] }
+
+// KeywordNeeds returns all that rendering some keywords may need.
+func (x *Index) KeywordNeeds(k *Keywords) Needs {
+	var needs Needs
+	for _, keyword := range k.Rendered {
+		needs.AddAll(x.DataNeeds(keyword.Data))
+	}
+	for _, defaults := range k.ModuleDefaults {
+		needs.AddAll(x.TextNeeds(defaults.Texts...))
+	}
+	return needs
+}

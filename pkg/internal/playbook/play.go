@@ -32,14 +32,18 @@ type Play struct {
 	RunOnce Keyword
 	// Order is the keyword of that name.
 	Order string
-	// Environment are the templates in the keyword of that name.
-	Environment []*Text
-	// Never is set by the tag of that name.
-	Never bool
+	// Strategy is nil if the keyword is not given.
+	Strategy *Data
+	// GathersFacts is the keyword gather_facts.
+	GathersFacts Keyword
+	// Keywords are those that the play's tasks inherit. An import has only its tags.
+	Keywords *Keywords
+	// Rendered are the templates in the keywords that Play.post_validate renders before the play starts, and NameText is that of its name.
+	Rendered []*Text
+	NameText *Text
 
 	forgiven        bool
 	varsFiles       *Data
-	collections     []string
 	tasks, handlers []*Task
 }
 
@@ -73,9 +77,11 @@ func importOf(n *yamlsrc.Node) *yamlsrc.Node {
 }
 
 func (f *File) play(n *yamlsrc.Node) *Play {
-	p := &Play{Span: n.Span(), Vars: f.vars(n.Get("vars")), Never: hasNeverTag(n.Get("tags"))}
+	p := &Play{Span: n.Span(), Vars: f.vars(n.Get("vars"))}
+	first := len(f.Uses)
+	p.Keywords = noKeywords.with(f.keywords(n))
 	if name := n.Get("name"); name != nil {
-		p.Name = name.Text
+		p.Name, p.NameText = name.Text, f.templatedData(name).Text()
 	}
 	if target := importOf(n); target.IsString() {
 		include := &Task{Kind: IncludeTasks}
@@ -93,6 +99,9 @@ func (f *File) play(n *yamlsrc.Node) *Play {
 	}
 	f.playHosts(p, n)
 	f.playBody(p, n)
+	for _, use := range f.Uses[first:] { // Only hosts of the group get to its tasks.
+		use.Guarded = use.Guarded || use.Play != p && len(p.Terms) == 1 && use.Name != "" && use.Name == p.Terms[0].Name
+	}
 	return p
 }
 
@@ -119,30 +128,32 @@ func (f *File) playHosts(p *Play, n *yamlsrc.Node) {
 }
 
 func (f *File) playBody(p *Play, n *yamlsrc.Node) {
-	first := len(f.Uses)
 	connection := n.Get("connection")
 	p.Local = connection.IsString() && jinja.ShortName(connection.Text) == "local"
 	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), keywordOf(n.Get("run_once"))
 	p.forgiven = keywordOf(n.Get("ignore_errors")) > Off
-	p.Order, _ = f.data(n.Get("order")).scalar()
+	p.GathersFacts = keywordOf(n.Get("gather_facts"))
+	for _, key := range []string{"serial", "order", "strategy", "max_fail_percentage", "gather_facts", "gather_subset", "gather_timeout", "force_handlers"} {
+		data := f.data(n.Get(key))
+		switch p.Rendered = append(p.Rendered, data.texts()...); key {
+		case "order":
+			p.Order, _ = data.scalar()
+		case "strategy":
+			p.Strategy = data
+		}
+	}
 	p.varsFiles = f.data(n.Get("vars_files"))
-	p.collections = textsOf(n.Get("collections"))
 	for _, prompt := range itemsOf(n.Get("vars_prompt")) {
 		if name := prompt.Get("name"); name != nil {
 			f.define(&p.Vars, name.Text, nil)
 		}
 	}
-	p.Environment = f.data(n.Get("environment")).texts()
-	f.data(n.Get("serial"))
 	p.tasks = f.tasks(n.Get("pre_tasks"))
 	for _, role := range itemsOf(n.Get("roles")) {
 		p.tasks = append(p.tasks, f.roleEntry(role))
 	}
 	p.tasks = slices.Concat(p.tasks, f.tasks(n.Get("tasks")), f.tasks(n.Get("post_tasks")))
 	p.handlers = f.tasks(n.Get("handlers"))
-	for _, use := range f.Uses[first:] {
-		use.Guarded = use.Guarded || len(p.Terms) == 1 && use.Name != "" && use.Name == p.Terms[0].Name
-	}
 }
 
 func textsOf(list *yamlsrc.Node) []string {

@@ -62,8 +62,7 @@ func (l *Library) roleFiles(role *Role) []*File {
 	add(tasksFile, l.yamlFilesUnder(filepath.Join(role.Dir, "handlers")))
 	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "defaults")))
 	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "vars")))
-	add(templateFile, l.filesUnder(filepath.Join(role.Dir, "templates"), map[string]bool{}))
-	return files
+	return append(files, l.roleTemplates(role, files)...)
 }
 
 // withExtension returns the file that base names, with or without a YAML extension, or "".

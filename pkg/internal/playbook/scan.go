@@ -110,7 +110,7 @@ func (s *scanner) declare(n jinja.Node) {
 		names = n.Params
 	case *jinja.Include:
 		names = n.Names
-		s.renders(n.X)
+		s.renders(&s.text.includes, n.X)
 	}
 	for _, name := range names {
 		if s.locals == nil {
@@ -126,10 +126,10 @@ func (s *scanner) read(name string) {
 	}
 }
 
-func (s *scanner) renders(file jinja.Expr) {
+func (s *scanner) renders(names *[]string, file jinja.Expr) {
 	if name, ok := s.literal(file); ok {
 		s.read(templateKey(name.Source))
-		s.text.renders = append(s.text.renders, name.Source)
+		*names = append(*names, name.Source)
 	}
 }
 
@@ -330,7 +330,7 @@ func (s *scanner) plugin(name jinja.Expr, args []jinja.Expr) {
 		case "inventory_hostnames":
 			s.text.Uses = append(s.text.Uses, termUses([]piece{{text: text}})...)
 		case "template":
-			s.renders(arg)
+			s.renders(&s.text.looksUp, arg)
 		case "vars":
 			s.read(text.Source)
 		}

@@ -68,11 +68,13 @@ type Task struct {
 	RunOnce     Keyword
 	// Forgiven is set by ignore_errors.
 	Forgiven bool
-	// Never is set by the tag of that name.
-	Never bool
 	// Made are the groups and hosts that group_by or add_host names.
 	Made []*Use
 
+	// keywords are the task's own, and applied those of an include's apply. Either may be nil.
+	keywords, applied *Keywords
+	// tags are the task's own.
+	tags                  *yamlsrc.Node
 	block, rescue, always []*Task
 	// mayRender are the templates that a module other than template is given.
 	mayRender []*Data
@@ -88,6 +90,11 @@ func (t *Task) Ends() string {
 
 // Stops tells whether the task is there to stop a host: a fail or an assert.
 func (t *Task) Stops() bool { return t.Module == "fail" || t.Module == "assert" }
+
+// Executes tells whether the task goes through TaskExecutor, as a block, an import and a meta task do not.
+func (t *Task) Executes() bool {
+	return t.Kind != Block && t.Kind != ImportRole && t.Kind != Meta && (t.Kind != IncludeTasks || t.IsDynamic())
+}
 
 // IsDynamic tells whether the task is an include, which takes in only the hosts that pass its conditions.
 func (t *Task) IsDynamic() bool { return t.Module == "include_tasks" || t.Kind == IncludeRole }
@@ -181,6 +188,7 @@ func (f *File) roleEntry(n *yamlsrc.Node) *Task {
 }
 
 func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
+	t.keywords = f.keywords(n)
 	for _, pair := range n.Pairs {
 		switch key, v := pair.Key.Text, pair.Value; key {
 		case "name":
@@ -195,8 +203,10 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 			f.define(&t.Facts, v.Text, nil)
 		case "delegate_to":
 			t.DelegateTo = f.data(v)
-		case "environment", "become_user", "remote_user", "retries":
-			t.Texts = append(t.Texts, f.templatedData(v).texts()...)
+		case "loop_control":
+			if label := v.Get("label"); label != nil {
+				t.Texts = append(t.Texts, f.templatedData(label).texts()...)
+			}
 		case "connection":
 			t.Local = jinja.ShortName(v.Text) == "local"
 		case "run_once":
@@ -204,7 +214,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "ignore_errors":
 			t.Forgiven = keywordOf(v) > Off
 		case "tags":
-			t.Never = hasNeverTag(v)
+			t.tags = v
 		case "loop":
 			t.Loop = &Loop{Plugin: "list", Items: f.data(v)}
 		default:

@@ -1,6 +1,10 @@
 package playbook
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/jinja"
+)
 
 // Names of add_host's arguments, each with its aliases.
 var (
@@ -17,6 +21,11 @@ func (f *File) finishTask(t *Task, first int) {
 	t.Texts = append(t.Texts, t.DelegateTo.texts()...)
 	if when := t.Args.Get("apply").get("when"); when != nil && t.IsDynamic() && when.Texts == nil {
 		t.When = append(t.When, f.conditions(when.node)...)
+	}
+	if t.Kind == Template {
+		if syntax, _ := syntaxOf(t.Args.Get); syntax != (jinja.Syntax{}) {
+			f.delimited = append(f.delimited, t)
+		}
 	}
 	t.Made = madeBy(t)
 	f.Uses = append(f.Uses, t.Made...)

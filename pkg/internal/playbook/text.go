@@ -60,7 +60,9 @@ type Text struct {
 	// Reads are the variables that the text reads, and the templates that it renders, as by templateKey.
 	Reads []string
 
-	renders []string
+	// includes and looksUp are the templates that it renders, by {% include %} or the like and by the template lookup.
+	includes, looksUp []string
+	syntax            jinja.Syntax
 }
 
 // UseAt returns the use that a node of the text makes, or nil. Of several, it prefers the one that spells name.

@@ -3,6 +3,7 @@ package yamlsrc
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -68,10 +69,13 @@ func try(text string) attempt {
 
 // decode runs yaml.v3 on a file. The root is nil if there is no document. With masked, its scalars need unmask.
 func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
+	if IsUTF16(f) {
+		return nil, false, &Error{Span: f.Span(0, 0), Message: "the file is UTF-16, and Ansible reads only UTF-8"}
+	}
 	if at := firstInvalid(f.Text); at >= 0 {
 		return nil, false, &Error{Span: f.Span(at, at+1), Message: "the file is not valid UTF-8"}
 	}
-	text := strings.TrimPrefix(f.Text, source.BOM)
+	text := asVersion11(strings.TrimPrefix(f.Text, source.BOM))
 	a := try(text)
 	if a.err != nil {
 		if hidden := mask(text); hidden != text {
@@ -88,6 +92,19 @@ func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 		return nil, false, &Error{Span: second, Message: "a second document starts here, and Ansible reads files with only one"}
 	}
 	return a.root, masked, nil
+}
+
+var version12 = regexp.MustCompile(`\A(?:[ \t]*(?:[#%][^\r\n]*)?[\r\n])*?%YAML[ \t]+1\.2\b`)
+
+// asVersion11 rewrites a %YAML 1.2 directive, which yaml.v3 refuses. libyaml takes it, and goes on by the rules of 1.1.
+func asVersion11(text string) string {
+	if !strings.Contains(text, "%YAML") {
+		return text
+	}
+	if end := len(version12.FindString(text)); end > 0 {
+		return text[:end-1] + "1" + text[end:]
+	}
+	return text
 }
 
 // firstInvalid returns the offset of the first byte that is not UTF-8, or -1.

@@ -61,3 +61,8 @@ func ParseOnce(f *source.File) (*Node, error) {
 
 // IsVault tells whether the whole file is encrypted with ansible-vault.
 func IsVault(f *source.File) bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT") }
+
+// IsUTF16 tells whether the file starts with the byte order mark of UTF-16, as Windows PowerShell writes it.
+func IsUTF16(f *source.File) bool {
+	return strings.HasPrefix(f.Text, "\xff\xfe") || strings.HasPrefix(f.Text, "\xfe\xff")
+}
