@@ -56,6 +56,11 @@ func (w Word) Path(dir string) (path string, ok bool) {
 // MayHold tells from its path whether a file is worth giving to Read.
 func MayHold(path string) bool { return readerOf(path) != nil }
 
+// IsHidden tells whether a name that starts with a dot is that of a file or folder in which a repository keeps commands.
+func IsHidden(name string) bool { return hiddenNames[name] }
+
+var hiddenNames = setOf(".ci .github .gitlab .gitlab-ci .gitlab-ci.yml .justfile")
+
 func readerOf(path string) func(*reader) {
 	name, extension := filepath.Base(path), filepath.Ext(path)
 	switch {

@@ -45,7 +45,7 @@ func (r *reader) workflow() {
 
 // action takes a step that uses an action, and tells whether that may make files of the project's.
 func (w *workflowStep) action(step *yamlsrc.Node) bool {
-	uses, with := scalar(step.Get("uses")).Text, step.Get("with")
+	uses, with := WordOf(step.Get("uses")).Text, step.Get("with")
 	if path := with.Get("path"); path != nil {
 		w.writes.make(path.Text)
 	}
@@ -76,7 +76,7 @@ func (w *workflowStep) run(code *yamlsrc.Node, afterOthers bool) bool {
 	if w.setsEnvironment {
 		sh.sourced++
 	}
-	sh.run(w.expand(scalar(code), 0))
+	sh.run(w.expand(WordOf(code), 0))
 	w.setsEnvironment = w.setsEnvironment || strings.Contains(code.Text, "GITHUB_ENV")
 	return sh.afterOthers
 }
@@ -85,9 +85,9 @@ func (w *workflowStep) run(code *yamlsrc.Node, afterOthers bool) bool {
 func (w *workflowStep) setting(key string) Word {
 	for _, level := range w.levels {
 		if node := level.Get("defaults").Get("run").Get(key); node != nil {
-			return scalar(node)
+			return WordOf(node)
 		} else if node = level.Get(key); node != nil {
-			return scalar(node)
+			return WordOf(node)
 		}
 	}
 	return Word{}
@@ -102,7 +102,7 @@ func (w *workflowStep) variable(name string, first int) (Word, bool) {
 	if at < 0 {
 		return Word{}, false
 	}
-	value := w.expand(scalar(w.levels[first+at].Get("env").Get(name)), first+at+1)
+	value := w.expand(WordOf(w.levels[first+at].Get("env").Get(name)), first+at+1)
 	if w.setsEnvironment {
 		value = value.asDefault()
 	}
@@ -124,7 +124,8 @@ func (w *workflowStep) expand(text Word, firstLevel int) Word {
 	})
 }
 
-func scalar(n *yamlsrc.Node) Word {
+// WordOf returns the text of a YAML scalar as a word.
+func WordOf(n *yamlsrc.Node) Word {
 	if n.IsNull() {
 		return Word{}
 	}

@@ -4,11 +4,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -16,9 +18,12 @@ import (
 // layout is what a walk of the tree found. Each list is in the order of the walk.
 type layout struct {
 	playbooks, roles, configDirs []string
-	// scenarios and vagrantfiles define groups for machines that only tests make.
-	scenarios, vagrantfiles []string
-	inventories             []*project.Inventory
+	// scenarioFiles and vagrantfiles define groups for machines that only tests make.
+	scenarioFiles, vagrantfiles []string
+	scenarios                   func() []*molecule.Scenario
+	commands                    []*placedCommand
+	unreadCommands              []diag.Unchecked
+	inventories                 []*project.Inventory
 	// projectDirs are the root and the folders that are projects of their own.
 	projectDirs []string
 	passedOver  []diag.Unchecked
@@ -61,7 +66,10 @@ func (w *Workspace) findLayout() *layout {
 		}
 	}
 	l.inventories = w.formInventories(l, candidates)
+	w.findCommands(l)
+	w.stateInventories(l)
 	l.projectDirs = w.findProjectDirs(l)
+	l.scenarios = sync.OnceValue(func() []*molecule.Scenario { return w.readScenarios(l.scenarioFiles) })
 	return l
 }
 
@@ -138,16 +146,6 @@ func (w *Workspace) isRole(dir string) bool {
 		return !has("roles") && !has("playbooks")
 	}
 	return (has("tasks") || has("defaults") || has("meta")) && strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), "roles")
-}
-
-func (w *Workspace) findScenarios(l *layout, dir string) {
-	entries, _ := w.Tree.List(dir)
-	for _, entry := range entries {
-		if path := filepath.Join(dir, entry.Name, "molecule.yml"); entry.Kind == source.Folder && w.Tree.IsFile(path) {
-			l.scenarios = append(l.scenarios, path)
-		}
-	}
-	l.pass(dir, "Molecule scenarios, which only give names")
 }
 
 func (w *Workspace) findInventoryTemplates(l *layout, dir string) {

@@ -9,12 +9,14 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
 // pairing is a project while it gets its runs.
@@ -46,9 +48,14 @@ func (w *Workspace) newPairing(dir, anchor string) *pairing {
 	g.Scenarios = sync.OnceValue(func() project.Scenarios {
 		l := w.layout()
 		isOurs := func(path string) bool { return l.projectOf(path) == l.projectOf(anchor) }
-		return w.ReadScenarios(lists.Keep(l.scenarios, isOurs), lists.Keep(l.vagrantfiles, isOurs))
+		scenarios := lists.Keep(l.scenarios(), func(s *molecule.Scenario) bool { return isOurs(s.Dir) })
+		return w.ReadScenarios(scenarios, lists.Keep(l.vagrantfiles, isOurs))
 	})
 	return g
+}
+
+func (g *pairing) hasContent() bool {
+	return len(g.Inventories)+len(g.Pairs)+len(g.Calls)+len(g.extras.Roles) > 0
 }
 
 // take loads the inventories to check, and turns on the profiles that they and the entries call for.
@@ -73,10 +80,14 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 	if g.paired[inv] == nil {
 		g.paired[inv] = map[*playbook.Program]diag.Evidence{}
 	}
-	if g.paired[inv][program] != 0 && !pair.IsSpelledOut() {
+	if g.paired[inv][program] != 0 && !pair.IsSpelledOut() && pair.Call == nil {
 		return
 	}
-	g.paired[inv][program], g.best[program] = max(g.paired[inv][program], pair.Evidence), max(g.best[program], pair.Evidence)
+	// A command that runs a playbook on some hosts says nothing of the others, so they are left to a guess.
+	if pair.Limit == nil || pair.Evidence == diag.Named {
+		g.paired[inv][program] = max(g.paired[inv][program], pair.Evidence)
+	}
+	g.best[program] = max(g.best[program], pair.Evidence)
 	for _, file := range slices.Concat(vars, g.w.extraFiles) {
 		if pair.ExtraVars == nil {
 			pair.ExtraVars = playbook.Vars{}
@@ -86,38 +97,63 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 	g.Pairs, g.extras.Vars = append(g.Pairs, pair), append(g.extras.Vars, vars...)
 }
 
-// addNamed adds a run that the user named. listedVars are its extra variables in the settings, or nil.
-func (g *pairing) addNamed(inv *project.Inventory, program *playbook.Program, origin string, listedVars *yamlsrc.Node) {
-	pair := project.Pair{Inventory: inv, Program: program, Evidence: diag.Named, Origin: origin}
-	if listedVars == nil {
+// addNamed adds a run that the user named. listed is its entry in the settings, or nil.
+func (g *pairing) addNamed(inv *project.Inventory, program *playbook.Program, origin string, listed *settings.Run) {
+	pair := project.Pair{Inventory: inv, Program: program, Evidence: diag.Named, Origin: origin, Limit: g.w.Request.Limit}
+	if listed == nil {
 		g.add(pair)
 		return
 	}
-	pair.ListedVars = listedVars.Span()
-	g.add(pair, playbook.MappedVars(listedVars))
+	// A limit in the settings belongs to that run, and not to one that flags name.
+	if listed.Limit != nil && len(g.w.Request.Playbooks) == 0 {
+		pair.Call = g.listedCall(inv, listed)
+		pair.Limit = command.Pattern(pair.Call.Limit)
+	}
+	if listed.ExtraVars == nil {
+		g.add(pair)
+		return
+	}
+	pair.ListedVars = listed.ExtraVars.Span()
+	g.add(pair, playbook.MappedVars(listed.ExtraVars))
+}
+
+// listedCall returns the one call of a run in the settings that has a limit.
+func (g *pairing) listedCall(inv *project.Inventory, listed *settings.Run) *project.Call {
+	if i := slices.IndexFunc(g.Calls, func(c *project.Call) bool { return c.Span == listed.Limit.Span() && c.Inventory == inv }); i >= 0 {
+		return g.Calls[i]
+	}
+	call := &project.Call{Span: listed.Limit.Span(), Evidence: diag.Named, Inventory: inv, Limit: command.WordOf(listed.Limit).Terms()}
+	call.SameAs, g.Calls = []*project.Call{call}, append(g.Calls, call)
+	return call
 }
 
 // pairNamed pairs what the user paired. It needs no search of the tree, unless a name is unresolved.
 func (w *Workspace) pairNamed(c choice) *pairing {
 	g := w.newPairing(w.Root, c.playbooks[0])
 	g.entries = lists.Map(c.playbooks, w.Program)
+	if w.Request.AsTyped {
+		g.Config, g.entries = w.ConfigAt(w.Dir), lists.Map(c.playbooks, w.Linker(w.Dir).Program)
+	}
 	g.take(c.inventories)
+	for _, inv := range c.inventories {
+		inv.Sample = inv.Sample && !w.Request.AsTyped // Whatever it was meant for, it is being run.
+	}
 	for _, program := range g.entries {
 		for _, inv := range c.inventories {
-			g.addNamed(inv, program, "given together", w.listedVars(inv, program.Path))
+			g.addNamed(inv, program, "given together", w.listedRun(inv, program.Path))
 		}
 	}
 	return g
 }
 
-// listedVars returns the extra variables of the first run in the settings with that inventory and playbook, or nil.
+// listedRun returns the first run in the settings with that inventory and playbook, or nil.
 // A folder and a file directly in it are two ways to name one inventory.
-func (w *Workspace) listedVars(inv *project.Inventory, playbook string) *yamlsrc.Node {
+func (w *Workspace) listedRun(inv *project.Inventory, playbook string) *settings.Run {
 	isFileIn := func(path, dir string) bool { return filepath.Dir(path) == dir && w.Tree.IsFile(path) }
 	alike := func(a, b string) bool { return a == b || isFileIn(a, b) || isFileIn(b, a) }
 	for _, run := range w.Settings.Runs {
-		if slices.Contains(run.Playbooks, playbook) && slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
-			return run.ExtraVars
+		if !w.Request.AsTyped && slices.Contains(run.Playbooks, playbook) && slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
+			return &run
 		}
 	}
 	return nil
@@ -132,7 +168,7 @@ func (g *pairing) addListedRuns(c choice) error {
 		inv := withSources(g.Inventories, run.Inventory.Sources)
 		for _, path := range run.Playbooks {
 			if inv != nil && (len(c.playbooks) == 0 || slices.Contains(c.playbooks, path)) {
-				g.addNamed(inv, g.w.Program(path), "listed in the settings", run.ExtraVars)
+				g.addNamed(inv, g.w.Program(path), "listed in the settings", &run)
 			}
 		}
 	}
@@ -158,7 +194,7 @@ func (g *pairing) finish() error {
 		g.Unchecked = append(g.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.Unpaired})
 	}
 	for _, inv := range g.Inventories {
-		if len(g.paired[inv]) == 0 && inv.Evidence > diag.Aside && !inv.Template {
+		if g.paired[inv] == nil && inv.Evidence > diag.Aside && !inv.Template {
 			note(inv.Name, "no playbook found for this inventory, so only the inventory itself is checked; name one with -p")
 		} else if inv.Evidence == diag.Named && g.isPassedOver(inv) {
 			note(inv.Name, "no play is for a group of this inventory, so it is not checked against most playbooks; name one with -p")

@@ -91,7 +91,7 @@ func (w *Workspace) Listable() [][]string {
 	for _, p := range w.Projects {
 		for _, inv := range p.Inventories {
 			switch {
-			case inv.Evidence == diag.Aside || slices.ContainsFunc(inv.Sources, func(src string) bool { return !source.Within(w.Root, src) }):
+			case inv.Evidence == diag.Aside || inv.Generated != nil || slices.ContainsFunc(inv.Sources, func(src string) bool { return !source.Within(w.Root, src) }):
 			case w.Tree.IsDir(inv.Name) && w.readsAs(inv.Name, inv):
 				listed = append(listed, []string{inv.Name})
 			default:

@@ -57,6 +57,9 @@ func (w *Workspace) readRequest() (choice, error) {
 		}
 		c.playbooks = append(c.playbooks, abs)
 	}
+	if w.Request.AsTyped {
+		return choice{playbooks: c.playbooks, inventories: []*project.Inventory{w.givenInventory(w.Request.Sources, w.Dir, "given with -i")}}, nil
+	}
 	if len(w.Request.Sources) > 0 {
 		c.inventories = append(c.inventories, w.givenInventory(w.Request.Sources, w.StartDir(w.Dir), "given with -i"))
 	}
@@ -164,6 +167,8 @@ func (w *Workspace) holdsCode(path string) bool {
 	isUnder := func(inner string) bool { return source.Within(path, inner) }
 	inRole := func(role string) bool { return source.Within(role, path) }
 	return slices.ContainsFunc(l.playbooks, isUnder) || slices.ContainsFunc(l.roles, isUnder) || slices.ContainsFunc(l.roles, inRole) ||
+		slices.ContainsFunc(l.commands, func(c *placedCommand) bool { return isUnder(c.Span.Path()) }) ||
+		slices.ContainsFunc(l.scenarioFiles, func(file string) bool { return isUnder(file) || source.Within(filepath.Dir(file), path) }) ||
 		varsOwner(path) != "" || filepath.Base(path) == project.ConfigName || w.Settings.File != nil && w.Settings.File.Path == path
 }
 

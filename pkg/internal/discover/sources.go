@@ -33,7 +33,7 @@ func (r Request) Loader() (*project.Loader, error) {
 	w := &Workspace{Loader: r.newLoader(), Request: r}
 	w.Root = w.findRoot()
 	var err error
-	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames); err != nil {
+	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames, r.Getenv); err != nil {
 		w.Settings = new(settings.Settings)
 	}
 	return w.Loader, err

@@ -36,9 +36,13 @@ func (w *Workspace) survey(c choice) ([]*pairing, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(g.Inventories)+len(g.Pairs)+len(g.extras.Roles) > 0 {
+		if g.hasContent() {
 			pairings = append(pairings, g)
 		}
+	}
+	w.Unchecked = append(w.Unchecked, lists.Keep(l.unreadCommands, func(u diag.Unchecked) bool { return w.Covers(u.Path) })...)
+	if len(c.playbooks) == 0 && w.Request.Choose == nil && len(w.Request.Sources) == 0 {
+		pairings = w.addScenarios(pairings)
 	}
 	return pairings, nil
 }
@@ -46,7 +50,7 @@ func (w *Workspace) survey(c choice) ([]*pairing, error) {
 // locateListed fails if the settings list a path that is not there.
 func (w *Workspace) locateListed(paths []string) error {
 	for _, path := range paths {
-		if _, err := project.Locate(w.Tree, w.Root, source.Rel(w.Root, path)); err != nil {
+		if _, err := w.locatePlaybook(w.Root, source.Rel(w.Root, source.Abs(w.Root, path))); err != nil {
 			return fmt.Errorf("%s: %w", source.Rel(w.Dir, w.Settings.File.Path), err)
 		}
 	}
@@ -85,6 +89,9 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 	g.take(inventories)
 	if err := g.addListedRuns(c); err != nil {
 		return nil, err
+	}
+	if len(c.playbooks) == 0 {
+		g.addCommands()
 	}
 	g.guess(c)
 	return g, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/release"
@@ -37,7 +38,11 @@ type Request struct {
 	Sources   []string
 	Playbooks []string
 	// ExtraVars are as Ansible's -e.
-	ExtraVars  []string
+	ExtraVars []string
+	// Limit is as Ansible's --limit, for the runs that the request names.
+	Limit []pattern.Term
+	// AsTyped makes the request one command that is about to be run in Dir: no setting and no guess adds to it.
+	AsTyped    bool
 	Snapshot   *source.File
 	RunScripts bool
 	// Release, if set, outranks the settings and the project's pin.
@@ -67,7 +72,8 @@ type Workspace struct {
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
 func Open(ctx context.Context, r Request) (*Workspace, error) {
 	w := &Workspace{Loader: r.newLoader(), Request: r, ctx: ctx}
-	for _, path := range slices.Concat(r.Paths, r.Playbooks, slices.DeleteFunc(slices.Clone(r.Sources), r.isHostList)) {
+	files := lists.Keep(r.Playbooks, func(name string) bool { return !w.isInstalledName(r.Dir, name) })
+	for _, path := range slices.Concat(r.Paths, files, slices.DeleteFunc(slices.Clone(r.Sources), r.isHostList)) {
 		abs, err := project.Locate(r.Tree, r.Dir, path)
 		if err != nil {
 			return nil, err
@@ -83,7 +89,10 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 	}
 	w.ExtraVars, w.Root = w.extraFiles, w.findRoot()
 	var err error
-	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames); err != nil {
+	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames, r.Getenv); err != nil {
+		return nil, err
+	}
+	if err = w.locateInstalled(); err != nil {
 		return nil, err
 	}
 	w.layout = sync.OnceValue(w.findLayout)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
-	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
@@ -30,8 +29,6 @@ func NewFollower(p *project.Project) *Follower { return &Follower{project: p} }
 type Options struct {
 	// Rename tries a fix: the inventory's group Old is called New.
 	Rename similar.Rename
-	// Limit is as Ansible's --limit.
-	Limit []pattern.Term
 }
 
 // Run is what happens when one playbook runs on one inventory. It is read-only, and safe for concurrent use.

@@ -52,7 +52,7 @@ func (p *Play) selectHosts() {
 		return
 	}
 	p.Hosts = p.start.combine(p.Terms)
-	if limit := p.run.options.Limit; limit != nil {
+	if limit := p.run.Limit; limit != nil {
 		p.Hosts = p.Hosts.and(p.start.match(limit))
 	}
 }

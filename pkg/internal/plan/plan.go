@@ -80,7 +80,8 @@ type explainer struct {
 func Run(ctx context.Context, r Request) (*Plan, error) {
 	e := &explainer{Request: r, Pair: r.Runs[0].Pair, run: r.Runs[0], unlimited: r.Runs[0]}
 	if r.Limit != nil {
-		e.run = flow.NewFollower(r.Project).Follow(ctx, e.Pair, flow.Options{Limit: r.Limit})
+		e.Pair.Limit = r.Limit
+		e.run = flow.NewFollower(r.Project).Follow(ctx, e.Pair, flow.Options{})
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

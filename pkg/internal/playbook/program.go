@@ -121,11 +121,8 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 		return ""
 	}
 	path := source.Abs(dir, name)
-	if root, rest := p.linker.collection(name, dir); root != "" && !tree.IsFile(path) {
-		path = filepath.Join(root, "playbooks", strings.TrimSuffix(strings.TrimSuffix(rest, "/yml"), "/yaml"))
-		if found := p.linker.lib.withExtension(path); found != "" {
-			path = found
-		}
+	if installed := p.linker.InCollection(name, dir); installed != "" && !tree.IsFile(path) {
+		path = installed
 	}
 	target, isLiteral := play.Import.Literal()
 	real := tree.Real(path)
@@ -134,7 +131,7 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	switch {
 	case tree.IsFile(path) && !isCycle:
 		return path
-	case !isCycle && path == source.Abs(dir, name) && isQualified(name):
+	case !isCycle && path == source.Abs(dir, name) && IsQualified(name):
 		p.skipImport(play, diag.NotInstalled, name, fmt.Sprintf("%q, whose collection is not installed", name))
 	case !isLiteral || len(siblings) == 0:
 		p.skipImport(play, diag.NotThere, filepath.Base(name), fmt.Sprintf("%q, which is not there; is a submodule not checked out?", filepath.Base(name)))
@@ -142,12 +139,6 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 		p.Broken = append(p.Broken, BrokenImport{Target: target, Path: path, Cycle: isCycle})
 	}
 	return ""
-}
-
-// isQualified tells whether name has the form of a collection's playbook, which may keep its extension.
-func isQualified(name string) bool {
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".yml"), ".yaml")
-	return strings.Count(name, ".") >= 2 && !strings.Contains(name, "/")
 }
 
 func (p *Program) skipImport(play *Play, kind diag.UncheckedKind, name, what string) {

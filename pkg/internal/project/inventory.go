@@ -41,6 +41,8 @@ type Inventory struct {
 	Absent []string
 	// Sample is set when it has no hosts or is a Template: its names count, and its emptiness does not.
 	Sample, Template bool
+	// Generated is set for a Molecule scenario, whose settings are its one source.
+	Generated *inventory.Generated
 	// Snapshot stands in for the sources that are not run. RunScripts lets the scripts among them run.
 	Snapshot   *source.File
 	RunScripts bool
@@ -64,6 +66,8 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		}
 		if file, err := l.Tree.Read(inv.Name); inv.Template && err == nil {
 			inv.AsRead = inventory.LoadTemplate(file, options)
+		} else if inv.Generated != nil {
+			inv.AsRead = inventory.LoadGenerated(ctx, inv.Generated, options)
 		} else {
 			inv.AsRead = inventory.Load(ctx, inv.Sources, options)
 		}

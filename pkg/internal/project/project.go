@@ -25,6 +25,7 @@ type Project struct {
 	// Inventories are those to check.
 	Inventories []*Inventory
 	Pairs       []Pair
+	Calls       []*Call
 	// Siblings returns the project's other inventories, which give names and are not checked.
 	Siblings func() []*Inventory
 	// Scenarios returns the names of the machines that only tests make.
@@ -69,6 +70,8 @@ type Pair struct {
 	ListedVars source.Span
 	// Limit is as Ansible's --limit.
 	Limit []pattern.Term
+	// Call is where the run is written down, or nil.
+	Call *Call
 }
 
 // IsSpelledOut tells whether someone wrote this very inventory beside this very playbook.

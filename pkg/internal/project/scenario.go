@@ -3,10 +3,11 @@ package project
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -20,76 +21,52 @@ type Place struct {
 	Span source.Span
 }
 
-// ReadScenarios reads files of both kinds.
-func (l *Loader) ReadScenarios(molecule, vagrant []string) Scenarios {
+// ReadScenarios gathers the names of both kinds.
+func (l *Loader) ReadScenarios(scenarios []*molecule.Scenario, vagrant []string) Scenarios {
 	var all Scenarios
-	for _, s := range slices.Concat(memo.Parallel(molecule, l.readScenario), memo.Parallel(vagrant, l.readVagrantfile)) {
+	for _, s := range slices.Concat(lists.Map(scenarios, namesIn), memo.Parallel(vagrant, l.readVagrantfile)) {
 		all.Groups, all.Hosts = append(all.Groups, s.Groups...), append(all.Hosts, s.Hosts...)
 	}
 	return all
 }
 
-// envFallback is the name in ${VARIABLE:-name}.
-var envFallback = regexp.MustCompile(`^\$\{\w+:?-([^}]+)\}$`)
-
-func placeOf(n *yamlsrc.Node) []Place {
-	if !n.IsString() {
-		return nil
-	}
-	if at := envFallback.FindStringSubmatchIndex(n.Text); at != nil {
-		return []Place{{n.Text[at[2]:at[3]], n.SpanOf(at[2], at[3])}}
-	}
-	return []Place{{n.Text, n.Span()}}
-}
-
-func (l *Loader) readScenario(path string) Scenarios {
+// namesIn leaves out a name that stands only under group_vars, since that makes no group.
+func namesIn(scenario *molecule.Scenario) Scenarios {
 	var s Scenarios
-	file, err := l.Tree.Read(path)
-	if err != nil {
-		return s
-	}
-	root, _ := yamlsrc.Parse(file)
-	for _, platform := range items(root.Get("platforms")) {
-		s.Hosts = append(s.Hosts, placeOf(platform.Get("name"))...)
-		for _, pair := range platform.Pairs {
-			// A driver of the project's own may have another key for them, such as node_groups, but not the cloud's security_groups.
-			if key := pair.Key.Text; key == "groups" || key == "children" || strings.HasSuffix(key, "_groups") && !strings.Contains(key, "security") {
-				for _, group := range pair.Value.Items {
-					s.Groups = append(s.Groups, placeOf(group)...)
-				}
-			}
+	seen := map[source.Span]bool{}
+	add := func(places *[]Place, name inventory.Written) {
+		if !seen[name.Span] {
+			seen[name.Span], *places = true, append(*places, Place(name))
 		}
 	}
-	written := root.Get("provisioner").Get("inventory")
-	s.addGroups(written.Get("hosts"))
-	for _, pair := range pairs(written.Get(inventory.GroupVarsDir)) {
-		s.Groups = append(s.Groups, placeOf(pair.Key)...)
+	for _, member := range scenario.Inventory.Members {
+		add(&s.Hosts, member.Host)
+		for _, group := range member.Groups {
+			add(&s.Groups, group)
+		}
+	}
+	var addGroups func(groups *yamlsrc.Node)
+	addGroups = func(groups *yamlsrc.Node) {
+		for _, group := range groups.Entries() {
+			if seen[group.Key.Span()] {
+				continue
+			}
+			add(&s.Groups, inventory.Written{Name: group.Key.Text, Span: group.Key.Span()})
+			for _, host := range group.Value.Get("hosts").Entries() {
+				add(&s.Hosts, inventory.Written{Name: host.Key.Text, Span: host.Key.Span()})
+			}
+			addGroups(group.Value.Get("children"))
+		}
+	}
+	for _, groups := range scenario.Inventory.Groups {
+		addGroups(groups)
+	}
+	for _, pair := range scenario.Inventory.GroupVars {
+		if scenario.Problem != "" || slices.ContainsFunc(s.Groups, func(group Place) bool { return group.Name == pair.Key.Text }) {
+			add(&s.Groups, inventory.Written{Name: pair.Key.Text, Span: pair.Key.Span()})
+		}
 	}
 	return s
-}
-
-func (s *Scenarios) addGroups(groups *yamlsrc.Node) {
-	for _, group := range pairs(groups) {
-		s.Groups = append(s.Groups, placeOf(group.Key)...)
-		for _, host := range pairs(group.Value.Get("hosts")) {
-			s.Hosts = append(s.Hosts, placeOf(host.Key)...)
-		}
-		s.addGroups(group.Value.Get("children"))
-	}
-}
-
-func items(n *yamlsrc.Node) []*yamlsrc.Node {
-	if n == nil {
-		return nil
-	}
-	return n.Items
-}
-
-func pairs(n *yamlsrc.Node) []yamlsrc.Pair {
-	if n == nil {
-		return nil
-	}
-	return n.Pairs
 }
 
 var (

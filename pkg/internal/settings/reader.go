@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ type reader struct {
 	tree      *source.Tree
 	root      string
 	ruleNames []string
+	getenv    func(string) string
 	// groups are the entries of all lists of groups so far.
 	groups []source.Span
 	err    error
@@ -153,8 +155,25 @@ func didYouMean(word string, choices []string) string {
 	return ""
 }
 
+var environmentVariable = regexp.MustCompile(`\$\w+|\$\{\w+\}`)
+
+// path fills in environment variables, unless a file has the name as it is written.
+func (r *reader) path(n *yamlsrc.Node) string {
+	if written := source.Abs(r.root, r.text(n)); r.tree.Entry(written).Kind != source.Missing {
+		return written
+	}
+	return source.Abs(r.root, environmentVariable.ReplaceAllStringFunc(n.Text, func(written string) string {
+		name := strings.Trim(written, "${}")
+		value := r.getenv(name)
+		if value == "" {
+			r.failf(n.Span(), "%q needs the environment variable %s, which is not set", n.Text, name)
+		}
+		return value
+	}))
+}
+
 func (r *reader) existingPath(n *yamlsrc.Node) string {
-	absolute := source.Abs(r.root, r.text(n))
+	absolute := r.path(n)
 	if r.tree.Entry(absolute).Kind == source.Missing {
 		entries, _ := r.tree.List(filepath.Dir(absolute)) // Without them there is just no hint.
 		var names []string

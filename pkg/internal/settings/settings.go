@@ -4,7 +4,9 @@ package settings
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -55,7 +57,10 @@ type Snapshot struct {
 // Run pairs an inventory with the playbooks that are run on it.
 type Run struct {
 	Inventory Inventory
+	// Playbooks are paths, or names of the form namespace.collection.playbook.
 	Playbooks []string
+	// Limit is a host pattern, or nil.
+	Limit *yamlsrc.Node
 	// ExtraVars is a mapping, or nil.
 	ExtraVars *yamlsrc.Node
 }
@@ -69,8 +74,8 @@ type override struct {
 }
 
 // Load reads the settings file in root, if there is one. Errors name the file, from root, and the line.
-func Load(tree *source.Tree, root string, ruleNames []string) (*Settings, error) {
-	r := &reader{tree: tree, root: root, ruleNames: ruleNames}
+func Load(tree *source.Tree, root string, ruleNames []string, getenv func(string) string) (*Settings, error) {
+	r := &reader{tree: tree, root: root, ruleNames: ruleNames, getenv: getenv}
 	s := &Settings{root: root, profiles: r.builtInProfiles()}
 	if path := filepath.Join(root, FileName); tree.Entry(path).Kind != source.Missing {
 		if s.File = r.open(path); s.File != nil {
@@ -127,7 +132,12 @@ func (r *reader) inventory(n *yamlsrc.Node) Inventory {
 func (r *reader) run(n *yamlsrc.Node) (run Run) {
 	r.mapping(n, fields{
 		"inventory": func(n *yamlsrc.Node) { run.Inventory = r.inventory(n) },
-		"playbooks": func(n *yamlsrc.Node) { run.Playbooks = some(r, n, r.existingFile) },
+		"playbooks": func(n *yamlsrc.Node) { run.Playbooks = some(r, n, r.playbook) },
+		"limit": func(n *yamlsrc.Node) {
+			if run.Limit = n; strings.Contains(r.text(n), "@") {
+				r.failf(n.Span(), "a limit here is a host pattern, and takes no @FILE")
+			}
+		},
 		"extra_vars": func(n *yamlsrc.Node) {
 			if len(r.pairs(n)) > 0 {
 				run.ExtraVars = n
@@ -135,6 +145,17 @@ func (r *reader) run(n *yamlsrc.Node) (run Run) {
 		},
 	}, "inventory", "playbooks")
 	return run
+}
+
+var installedPlaybook = regexp.MustCompile(`^\w+\.\w+\.[\w.]+$`)
+
+func (r *reader) playbook(n *yamlsrc.Node) string {
+	name := r.text(n)
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".yml"), ".yaml")
+	if installedPlaybook.MatchString(stem) && r.tree.Entry(source.Abs(r.root, name)).Kind == source.Missing {
+		return name
+	}
+	return r.existingFile(n)
 }
 
 func (r *reader) override(n *yamlsrc.Node) (o override) {

@@ -18,7 +18,7 @@ import (
 var ruleNames = []string{"group-mismatch", "unused-suppression"}
 
 func load(root string) (*Settings, error) {
-	return Load(source.NewTree(source.Disk{}), root, ruleNames)
+	return Load(source.NewTree(source.Disk{}), root, ruleNames, os.Getenv)
 }
 
 func mustLoad(t *testing.T, root string) *Settings {

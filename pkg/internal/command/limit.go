@@ -1,0 +1,44 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// LimitTerms returns the terms of a value of --limit, with each @FILE, taken from dir, replaced by its lines.
+// With an error, the terms are those that could be read.
+func LimitTerms(tree *source.Tree, dir string, limit Word) (terms []Term, err error) {
+	for _, term := range limit.Terms() {
+		name, isFile := strings.CutPrefix(term.Text, "@")
+		if !isFile {
+			terms = append(terms, term)
+			continue
+		}
+		file, fault := tree.Read(source.Abs(dir, name))
+		if fault != nil {
+			err = fmt.Errorf("--limit: %q: %w", name, fault)
+			continue
+		}
+		count, whole := len(terms), WordAt(file.Span(0, len(file.Text)))
+		for _, at := range nonBlank.FindAllStringIndex(file.Text, -1) {
+			line := whole.Slice(at[0], at[1])
+			terms = append(terms, join(line, line.StandFor(",")).Terms()...) // The comma keeps a colon from splitting the line.
+		}
+		if len(terms) == count {
+			err = fmt.Errorf("--limit: %q names no host", name)
+		}
+	}
+	return terms, err
+}
+
+// Pattern returns terms without their places. It is nil if there are none.
+func Pattern(terms []Term) []pattern.Term {
+	if len(terms) == 0 {
+		return nil
+	}
+	return lists.Map(terms, func(t Term) pattern.Term { return t.Term })
+}

@@ -1,0 +1,195 @@
+package discover
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/invcheck/invcheck/pkg/internal/command"
+	"github.com/invcheck/invcheck/pkg/internal/convention"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// placedCommand is a command with its files found.
+type placedCommand struct {
+	*command.Command
+	// dir is the folder that it is started in, or "" if that cannot be told.
+	dir string
+	// sources are what its -i name. They are nil unless each of them is known, and is left as it is until the command runs.
+	sources []string
+	// playbooks are those of its playbooks of which the same holds.
+	playbooks []string
+	misspelt  []project.MisspeltPath
+	inventory *project.Inventory
+}
+
+// commandFiles returns the files that may hold commands: those of the walk, and those at the top of the repository and in its CI folders.
+func (w *Workspace) commandFiles(l *layout) []string {
+	paths := slices.Clone(l.files)
+	var walk func(dir string, isTop bool)
+	walk = func(dir string, isTop bool) {
+		entries, _ := w.Tree.List(dir)
+		for _, entry := range entries {
+			switch path := filepath.Join(dir, entry.Name); {
+			case w.Settings.Excluded(path):
+			case entry.Kind == source.Regular && (!strings.HasPrefix(entry.Name, ".") || command.IsHidden(entry.Name)):
+				paths = append(paths, path)
+			case entry.Kind == source.Folder && !entry.Link && !w.isInstalled(path) && (!isTop || command.IsHidden(entry.Name)):
+				walk(path, false)
+			}
+		}
+	}
+	for _, dir := range slices.Compact([]string{w.Top(), w.Root}) {
+		walk(dir, true)
+	}
+	paths = lists.Keep(paths, command.MayHold)
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// findCommands reads the commands that run something, and gives each its folder and its files.
+func (w *Workspace) findCommands(l *layout) {
+	type outcome struct {
+		commands []*command.Command
+		err      error
+	}
+	paths, top := w.commandFiles(l), w.Top()
+	for i, read := range memo.Parallel(paths, func(path string) (o outcome) {
+		if file, err := w.Tree.Read(path); err == nil && w.ctx.Err() == nil {
+			o.commands, o.err = command.Read(file, top)
+		}
+		return o
+	}) {
+		if read.err != nil {
+			item := diag.Unchecked{Path: paths[i], Reason: "its commands are not checked: " + read.err.Error(), Kind: diag.Unreadable}
+			l.unreadCommands = append(l.unreadCommands, item)
+		}
+		for _, c := range read.commands {
+			if !c.NoRun && c.Refused == nil {
+				l.commands = append(l.commands, w.place(c, top))
+			}
+		}
+	}
+}
+
+func (w *Workspace) place(c *command.Command, top string) *placedCommand {
+	p := &placedCommand{Command: c, dir: w.likeliestDir(c)}
+	// known returns the path of a word, if that is in the repository and no other line of the command's file may write it.
+	known := func(word command.Word) (string, bool) {
+		path, ok := word.Path(p.dir)
+		return path, ok && filepath.IsAbs(path) && source.Within(top, path) && !c.MayWrite(source.Rel(top, path)) && !w.Settings.Excluded(path)
+	}
+	for _, word := range c.Inventories {
+		if path, ok := known(word); ok && w.Tree.Entry(path).Kind != source.Missing {
+			p.sources = append(p.sources, path)
+		} else if ok && !strings.Contains(word.Text, ",") {
+			w.noteMisspelt(p, word, false)
+		}
+	}
+	if len(p.sources) < len(c.Inventories) {
+		p.sources = nil
+	}
+	for _, word := range c.Playbooks {
+		path, ok := known(word)
+		if ok && w.isInstalledName(p.dir, word.Text) {
+			if installed, err := w.locatePlaybook(p.dir, word.Text); err == nil {
+				path = installed
+			}
+		}
+		if ok && w.Tree.IsFile(path) && w.Library.IsPlaybook(path) {
+			p.playbooks = append(p.playbooks, path)
+		} else if ok {
+			w.noteMisspelt(p, word, true)
+		}
+	}
+	return p
+}
+
+// likeliestDir returns the one of a command's folders that has the most of its files, or else of their look-alikes, or else an ansible.cfg.
+func (w *Workspace) likeliestDir(c *command.Command) string {
+	best, bestRank := "", []int{-1}
+	for _, dir := range c.Dirs {
+		if !w.Tree.IsDir(dir) {
+			continue
+		}
+		const there, alike, configured = 0, 1, 2
+		rank := make([]int, 3)
+		for _, word := range slices.Concat(c.Inventories, c.Playbooks) {
+			if path, ok := word.Path(dir); ok && w.Tree.Entry(path).Kind != source.Missing {
+				rank[there]++
+			} else if ok && len(c.Dirs) > 1 && source.Within(dir, path) && project.NearPath(w.Tree, path) != "" {
+				rank[alike]++
+			}
+		}
+		if w.Holds(dir, project.ConfigName) {
+			rank[configured]++
+		}
+		if slices.Compare(rank, bestRank) > 0 {
+			best, bestRank = dir, rank
+		}
+	}
+	return best
+}
+
+// noteMisspelt records a file that is in none of the command's folders, if a look-alike of the right kind is.
+// A sample to copy is no look-alike, and a file that git ignores is meant to be missing.
+func (w *Workspace) noteMisspelt(p *placedCommand, word command.Word, isPlaybook bool) {
+	isThere := func(dir string) bool {
+		path, _ := word.Path(dir)
+		return w.Tree.Entry(path).Kind != source.Missing
+	}
+	path, _ := word.Path(p.dir)
+	near := project.NearPath(w.Tree, path)
+	if near == "" || near == path || slices.ContainsFunc(p.Dirs, isThere) || convention.IsSampleName(source.Rel(p.dir, near)) || w.isIgnored(path) {
+		return
+	}
+	if isPlaybook && !w.Library.IsPlaybook(near) || !isPlaybook && !w.holdsInventory(near) {
+		return
+	}
+	suggestion := source.Rel(p.dir, near)
+	if filepath.IsAbs(word.Text) {
+		suggestion = source.Rel(w.Dir, near)
+	}
+	p.misspelt = append(p.misspelt, project.MisspeltPath{Word: word, IsPlaybook: isPlaybook, Suggestion: suggestion, MayBeMade: p.AfterOthers})
+}
+
+func (w *Workspace) holdsInventory(path string) bool {
+	isSource := func(path string) bool {
+		shape := inventory.Sniff(w.Tree, path)
+		return shape != inventory.NotInventory && shape != inventory.Template
+	}
+	if !w.Tree.IsDir(path) {
+		return isSource(path)
+	}
+	entries, _ := w.Tree.List(path)
+	return slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Kind == source.Regular && isSource(filepath.Join(path, e.Name)) })
+}
+
+// isIgnored tells whether a line of a .gitignore covers path. It takes no notice of the lines that make exceptions.
+func (w *Workspace) isIgnored(path string) bool {
+	top := w.Top()
+	for dir := filepath.Dir(path); source.Within(top, dir); dir = filepath.Dir(dir) {
+		if file, err := w.Tree.Read(filepath.Join(dir, ".gitignore")); err == nil {
+			for line := range strings.Lines(file.Text) {
+				glob := strings.TrimSuffix(strings.TrimSpace(line), "/")
+				if !strings.Contains(glob, "/") {
+					glob = "**/" + glob
+				}
+				if doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/")+"/**", source.Rel(dir, path)) {
+					return true
+				}
+			}
+		}
+		if dir == top {
+			break
+		}
+	}
+	return false
+}

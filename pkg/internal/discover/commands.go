@@ -1,0 +1,138 @@
+package discover
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/command"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+// stateInventories gives each command its inventory. What a command says of an inventory's sources replaces what discovery assembled.
+func (w *Workspace) stateInventories(l *layout) {
+	for _, c := range l.commands {
+		switch {
+		case len(c.Inventories) == 0:
+			c.inventory = w.defaultOf(l, c)
+		case c.sources != nil:
+			c.inventory = w.stateInventory(l, c)
+		}
+	}
+}
+
+// defaultOf returns the inventory of the ansible.cfg that a command reads, or nil.
+func (w *Workspace) defaultOf(l *layout, c *placedCommand) *project.Inventory {
+	dir := c.dir
+	if c.Config.Text != "" {
+		path, ok := c.Config.Path(c.dir)
+		if dir = filepath.Dir(path); !ok || filepath.Base(path) != project.ConfigName {
+			return nil
+		}
+	}
+	mayWrite := func(path string) bool { return c.MayWrite(source.Rel(w.Top(), path)) }
+	i := slices.IndexFunc(l.inventories, func(inv *project.Inventory) bool { return inv.Configured && inv.StartDir == dir })
+	if i < 0 || slices.ContainsFunc(l.inventories[i].Sources, mayWrite) || mayWrite(filepath.Join(dir, project.ConfigName)) {
+		return nil
+	}
+	return l.inventories[i]
+}
+
+func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Inventory {
+	inv := withSources(l.inventories, c.sources)
+	last := c.sources[len(c.sources)-1]
+	isOurs := source.Within(w.Root, last) && len(w.Settings.Inventories) == 0
+	if inv != nil && (!inv.Assembled || inv.Template) || !isOurs || w.RoleOf(c.Span.Path()) != "" {
+		return inv
+	}
+	if inv == nil {
+		inv = w.newInventory(c.sources, w.StartDir(w.folderOf(last)), "")
+		for _, other := range lists.Keep(l.inventories, func(other *project.Inventory) bool { return other.Assembled && !other.Template }) {
+			// A folder stands for the files in it, but those in its subfolders may be inventories of their own as well.
+			other.Sources = lists.Keep(other.Sources, func(src string) bool {
+				return !slices.Contains(c.sources, src) && !slices.Contains(c.sources, filepath.Dir(src))
+			})
+			if len(other.Sources) == 1 && other.Name == filepath.Dir(last) {
+				other.Name = other.Sources[0]
+			}
+		}
+		l.inventories = append(lists.Keep(l.inventories, func(other *project.Inventory) bool { return len(other.Sources) > 0 }), inv)
+	}
+	inv.Assembled, inv.Evidence, inv.Origin = false, diag.Stated, "named by the command at "+c.Span.Place(w.Dir)
+	if w.roleOfPath(inv.Name, w.Root) != "" {
+		inv.Evidence = diag.Guessed // It is weighed like any other that was found: tests run their data too.
+	}
+	return inv
+}
+
+// addCommands adds the commands that bear on the project, and the runs that they state.
+func (g *pairing) addCommands() {
+	w, l := g.w, g.w.layout()
+	listed := lists.Keep(g.Inventories, g.isInNamedRun)
+	calls := map[string]*project.Call{}
+	for _, c := range l.commands {
+		call := &project.Call{Span: c.Span, Evidence: diag.Stated, ExtraVars: c.ExtraVars}
+		if path := c.Span.Path(); w.RoleOf(path) != "" {
+			call.Evidence = diag.Aside
+		}
+		if w.Covers(c.Span.Path()) && l.projectOf(c.dir) == g.Dir && source.Within(w.Root, c.dir) {
+			call.Misspelt = c.misspelt
+		}
+		if c.inventory != nil {
+			call.Inventory = withSources(g.Inventories, c.inventory.Sources)
+		}
+		if call.Inventory == nil && call.Misspelt == nil {
+			continue
+		}
+		limit, err := command.LimitTerms(w.Tree, c.dir, c.Limit)
+		if strings.Contains(c.Limit.Text, "@") { // Such a file is written for one run, as a .retry file is.
+			limit = lists.Keep(limit, func(t command.Term) bool { return t.Word.Span().File == c.Span.File })
+		}
+		call.Pattern, call.Limit = literalTerms(c.Pattern.Terms()), literalTerms(limit)
+		isOverridable := len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment || c.Config.IsDefault()) || slices.ContainsFunc(c.Inventories, command.Word.IsDefault)
+		call.Unsure = isOverridable || len(c.playbooks) < len(c.Playbooks) || c.Program == command.Playbook && len(c.playbooks) == 0
+		g.Calls = append(g.Calls, call)
+		if call.Inventory == nil || isOverridable || slices.Contains(listed, call.Inventory) {
+			continue
+		}
+		pair := project.Pair{Inventory: call.Inventory, Evidence: call.Evidence, Origin: "the command at " + c.Span.Place(w.Dir)}
+		if err == nil && c.Limit.IsLiteral() && !strings.Contains(c.Limit.Text, "@") {
+			pair.Limit = command.Pattern(limit)
+		}
+		if call.Inventory.Evidence == diag.Aside {
+			pair.Evidence = diag.Aside
+		}
+		for _, path := range c.playbooks {
+			// Commands that differ only in flags such as --tags are one run.
+			key := fmt.Sprintf("%p %q %d %v %q", pair.Inventory, path, pair.Evidence, c.Limit.Text, lists.Map(c.ExtraVars, func(w command.Word) string { return w.Text }))
+			if calls[key] == nil {
+				calls[key], pair.Program, pair.Call = call, w.Program(path), call
+				g.add(pair, w.readExtraVars(c.dir, c.ExtraVars)...)
+			}
+			call.SameAs = append(call.SameAs, calls[key])
+		}
+	}
+}
+
+func literalTerms(terms []command.Term) []command.Term {
+	return lists.Keep(terms, func(t command.Term) bool { return !strings.Contains(t.Text, command.Unknown) })
+}
+
+// readExtraVars reads the values of -e that can be read. A part that is not literal becomes a lookup, whose value no run knows.
+func (w *Workspace) readExtraVars(dir string, words []command.Word) []*playbook.File {
+	var files []*playbook.File
+	for _, word := range words {
+		if dir == "" && strings.HasPrefix(word.Text, "@") {
+			continue
+		}
+		if file, err := w.Library.ExtraVars(dir, strings.ReplaceAll(word.Text, command.Unknown, "{{ lookup('env', 'UNKNOWN') }}")); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
+}
