@@ -12,12 +12,16 @@ import (
 )
 
 // carryOut writes a plan, or prints it as a patch that applies in top.
-func (a *app) carryOut(plan *patch.Plan, top string, asDiff bool) error {
+func (a *app) carryOut(plan *patch.Plan, top string, asDiff bool, by patch.Writer) error {
 	if asDiff {
 		_, err := io.WriteString(a.stdout, plan.Diff(top))
 		return err
 	}
-	return plan.Apply()
+	remarks, err := plan.Apply(by)
+	for _, remark := range remarks {
+		a.say("invcheck: %s", remark)
+	}
+	return err
 }
 
 // tellPlan names the moves of a plan and counts its edited files.

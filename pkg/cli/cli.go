@@ -45,9 +45,9 @@ type app struct {
 // Run runs invcheck with args, which exclude the program's name, and returns its exit code:
 // 0 for nothing to report, 1 for findings, 2 for wrong usage or nothing to check, 130 if interrupted.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second Ctrl-C does not wait.
+	context.AfterFunc(ctx, stop) // A second signal does not wait.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, getenv: os.Getenv, tree: source.NewTree(source.Disk{})}
 	a.color = isTerminal(stdout, a.getenv) && a.getenv("NO_COLOR") == ""
 	if isTerminal(stderr, a.getenv) {
@@ -82,9 +82,10 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: `  invcheck lint inventory/
   invcheck plan site.yml -i inventory/prod
   invcheck rules group-mismatch`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:          version(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(_ *cobra.Command, args []string) { a.sayIfCutShort(args) },
 	}
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetIn(a.stdin)

@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -69,6 +69,9 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 		l.output = ""
 	}
 	w, err := l.open(ctx, l.app, paths)
+	if err == nil && l.fixing.writes() {
+		w, _, err = l.recovered(ctx, w)
+	}
 	if err != nil {
 		return err
 	}
@@ -152,7 +155,7 @@ func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 	return err
 }
 
-// writeFile touches path only once all of the content is there.
+// writeFile gives path all of the content, or leaves it as it was.
 func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if path == standardStream {
 		return write(a.stdout)
@@ -161,7 +164,7 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if err := write(&content); err != nil {
 		return err
 	}
-	if err := os.WriteFile(source.Abs(a.dir, path), content.Bytes(), 0o666); err != nil {
+	if err := patch.WriteFile(source.Abs(a.dir, path), content.String()); err != nil {
 		return fmt.Errorf("cannot write %q: %w", path, source.Reason(err))
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -24,6 +25,8 @@ func (f *fixFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff in place of the report, and write nothing")
 }
 
+func (f *fixFlags) writes() bool { return f.isOn() && !f.diff }
+
 func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
@@ -33,7 +36,8 @@ func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome 
 	if err != nil {
 		return nil, err
 	}
-	if err := l.carryOut(fixed.Plan, w.Top(), l.fixing.diff); err != nil {
+	by := patch.Writer{Command: l.fixCommand(w, l.fixing.unsafe, l.lowestShown())}
+	if err := l.carryOut(fixed.Plan, w.Top(), l.fixing.diff, by); err != nil {
 		return nil, err
 	}
 	out, verb := l.stdout, "fixed"
@@ -75,16 +79,20 @@ func (l *linter) tellRemaining(fixed *fix.Fixed) error {
 }
 
 // fixHint returns the command that applies a finding's fix in w, or "" if the given paths rule it out.
-// It leaves out -e, whose values may be secret.
 func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
 	if fix.Outside(w, f.Fix) != "" {
 		return ""
 	}
+	return l.fixCommand(w, !f.Fix.Safe, f.Severity)
+}
+
+// fixCommand returns the command that fixes the findings in w from a severity up. It leaves out -e, whose values may be secret.
+func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Severity) string {
 	words := []string{"invcheck", "lint", "--fix"}
-	if !f.Fix.Safe {
+	if unsafe {
 		words[2] = "--unsafe-fixes"
 	}
-	if f.Severity == diag.Note {
+	if lowest == diag.Note {
 		words = append(words, "--severity", "note")
 	}
 	add := func(flag string, values ...string) {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -51,11 +52,20 @@ func (r *renamer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !r.diff {
+		var cut *patch.CutShort
+		if w, cut, err = r.recovered(ctx, w); err != nil {
+			return err
+		}
+		if cut != nil && cut.Made && cut.Command == r.command() {
+			return r.finished(cut.Writer)
+		}
+	}
 	renamed, err := rename.Group(ctx, w, r.Request)
 	if err != nil {
 		return err
 	}
-	if err := r.carryOut(renamed.Plan, w.Top(), r.diff); err != nil {
+	if err := r.carryOut(renamed.Plan, w.Top(), r.diff, patch.Writer{Command: r.command(), Unproved: !renamed.IsProved()}); err != nil {
 		return err
 	}
 	out := r.stdout
@@ -66,6 +76,24 @@ func (r *renamer) run(ctx context.Context) error {
 	r.tellLeft(out, renamed.Left, " (--everywhere changes them)")
 	r.tellEffects(out, renamed)
 	if !renamed.IsProved() {
+		return errFindings
+	}
+	return nil
+}
+
+func (r *renamer) command() string {
+	command := "invcheck rename " + shellWord(r.Old) + " " + shellWord(r.New)
+	if r.Everywhere {
+		command += " --everywhere"
+	}
+	return command
+}
+
+// finished ends a rename that had changed every file when it was cut short.
+func (r *renamer) finished(by patch.Writer) error {
+	tell(r.stdout, "renamed group %q to %q", r.Old, r.New)
+	if by.Unproved {
+		tell(r.stdout, "not proved: something differed or was left for you to change; `invcheck lint` may show it")
 		return errFindings
 	}
 	return nil

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
 
@@ -39,6 +39,26 @@ func (d watchedDisk) remove(path string) error {
 	return d.attempt("remove", func() error { return d.disk.remove(path) })
 }
 
+func (d watchedDisk) record(journal *os.File, line []byte) error {
+	if err := d.before("record"); err != nil {
+		return errors.Join(d.disk.record(journal, line[:len(line)/2]), err)
+	}
+	return d.disk.record(journal, line)
+}
+
+func (d watchedDisk) erase(journal *os.File, size int64) error {
+	return d.attempt("erase", func() error { return d.disk.erase(journal, size) })
+}
+
+func (d watchedDisk) track(moves source.IndexMoves) error {
+	return d.attempt("track", func() error { return d.disk.track(moves) })
+}
+
+func apply(plan *Plan) error {
+	_, err := plan.Apply(Writer{})
+	return err
+}
+
 func (d watchedDisk) attempt(step string, do func() error) error {
 	if err := d.before(step); err != nil {
 		return err
@@ -50,7 +70,8 @@ func (p project) applyWatched(plan *Plan, before func(step string) error) error 
 	root, err := os.OpenRoot(p.root)
 	must(p.t, err)
 	defer root.Close()
-	return plan.apply(watchedDisk{rootedDisk{root}, before})
+	_, err = plan.apply(watchedDisk{rootedDisk{root}, before}, Writer{Command: "the command"})
+	return err
 }
 
 // busyPlan edits three files and makes three moves, over two rounds.
@@ -67,7 +88,7 @@ func (p project) busyPlan() *Plan {
 func TestApplyChangesOnlyWhatThePlanSays(t *testing.T) {
 	p := newProject(t)
 	must(t, os.Chmod(p.path("site.yml"), 0o555))
-	must(t, p.busyPlan().Apply())
+	must(t, apply(p.busyPlan()))
 	wantSame(t, map[string]string{
 		"outside":                         "folder",
 		"outside/vars.yml":                "644 4 old\n",
@@ -93,7 +114,7 @@ func TestApplyKeepsTheOwner(t *testing.T) {
 	if err := os.Chown(p.path("hosts"), 1234, 5678); err != nil {
 		t.Skip(err)
 	}
-	must(t, p.busyPlan().Apply())
+	must(t, apply(p.busyPlan()))
 	info, err := os.Stat(p.path("hosts"))
 	must(t, err)
 	stat := info.Sys().(*syscall.Stat_t)
@@ -101,8 +122,9 @@ func TestApplyKeepsTheOwner(t *testing.T) {
 }
 
 func TestAFailureAtAnyStepLosesNothing(t *testing.T) {
-	// Three files are created and renamed, and three moves take four renames. Without hard links, backups are created too.
-	for hardLinks, steps := range map[bool]int{true: 10, false: 13} {
+	// Three files are created and renamed, and three moves take four renames. The journal records those, the start and the end.
+	// Without hard links, backups are created too.
+	for hardLinks, steps := range map[bool]int{true: 16, false: 19} {
 		p := newProject(t)
 		before, plan := p.onDisk(), p.busyPlan()
 		after := p.seenIn(plan.FS())
@@ -112,7 +134,7 @@ func TestAFailureAtAnyStepLosesNothing(t *testing.T) {
 				if step == "link" && !hardLinks {
 					return errors.ErrUnsupported
 				}
-				if step == "create" || step == "rename" {
+				if step == "create" || step == "rename" || step == "record" {
 					if made++; made == failing {
 						return syscall.ENOSPC
 					}
@@ -173,7 +195,7 @@ func TestApplyLeavesWhatOthersChangeMeanwhile(t *testing.T) {
 	}
 }
 
-func TestAFailedUndoSaysHowToRestore(t *testing.T) {
+func TestAFailedUndoIsTakenUpAgain(t *testing.T) {
 	p := newProject(t)
 	before, renames := p.onDisk(), 0
 	err := p.applyWatched(p.busyPlan(), func(step string) error {
@@ -184,10 +206,9 @@ func TestAFailedUndoSaysHowToRestore(t *testing.T) {
 		}
 		return nil
 	})
-	wantError(t, err, "undoing failed too: read-only file system")
-	for _, step := range regexp.MustCompile(`\n  "(.*)" to "(.*)"`).FindAllStringSubmatch(err.Error(), -1) {
-		must(t, os.Rename(p.path(step[1]), p.path(step[2])))
-	}
+	wantError(t, err, "read-only file system; run the command again")
+	_, err = Recover(p.root)
+	must(t, err)
 	wantSame(t, before, p.onDisk())
 }
 
@@ -201,7 +222,7 @@ func TestALeftoverIsNamed(t *testing.T) {
 	})
 	wantError(t, err, `all changes were made, but cannot remove the temporary file "group_vars/new/.invcheck-`)
 	for name := range p.onDisk() {
-		if strings.Contains(name, ".invcheck-") {
+		if strings.HasSuffix(name, "~") {
 			wantError(t, err, strings.TrimPrefix(name, "project/"))
 		}
 	}

@@ -19,9 +19,9 @@ func (p *Plan) Diff(dir string) string {
 	all, tree := p.outcome(), p.start
 	dir = tree.Real(dir)
 	paths := slices.Collect(maps.Keys(all.rewrites))
-	for i, m := range all.moves {
-		// A patch knows no folders, so each file in one is renamed.
-		walk(tree, all.moves[:i].origin(m.From), func(path string, _ source.Entry) { paths = append(paths, path) })
+	// A patch knows no folders, so each file in one is renamed.
+	for _, moved := range all.moves.sources() {
+		walk(tree, moved, func(path string, _ source.Entry) { paths = append(paths, path) })
 	}
 	slices.Sort(paths)
 

@@ -11,57 +11,29 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// moves are made one after the other.
-type moves []diag.Move
-
-// destination returns where the moves leave what was at path.
-func (ms moves) destination(path string) string {
-	for _, m := range ms {
-		path = rebase(path, m.From, m.To)
-	}
-	return path
-}
-
-// origin is the reverse of destination.
-func (ms moves) origin(path string) string {
-	for _, m := range slices.Backward(ms) {
-		path = rebase(path, m.To, m.From)
-	}
-	return path
-}
-
-func rebase(path, from, to string) string {
-	if source.Within(from, path) {
-		return to + path[len(from):]
-	}
-	return path
-}
-
-// withMoves returns the round's moves with those of one fix added, or unchanged with the reason.
-func (p *Plan) withMoves(added []diag.Move) (moves, error) {
-	all := slices.Clip(p.moves)
-	for _, written := range added {
+// addMoves adds the moves of one fix to the round's, or else none of them.
+func (p *Plan) addMoves(moves []diag.Move) (err error) {
+	var added []diag.Move
+	defer func() {
+		for i := 0; err != nil && i < len(added); i++ {
+			p.moves.remove(added[i])
+		}
+	}()
+	for _, written := range moves {
 		m := diag.Move{From: entryPath(p.tree, written.From), To: entryPath(p.tree, written.To)}
-		if m.From == m.To || slices.Contains(all, m) {
+		if m.From == m.To || p.moves.to[m.From] == m.To {
 			continue
 		}
 		if err := cmp.Or(p.confine(m.From, written.From), p.confine(m.To, written.To)); err != nil {
-			return p.moves, err
+			return err
 		}
-		if reason := cmp.Or(p.obstacle(p.tree, m), p.collision(all, m)); reason != "" {
-			return p.moves, p.cannotMove(m, reason)
+		if reason := cmp.Or(p.obstacle(p.tree, m), p.collision(m)); reason != "" {
+			return p.cannotMove(m, reason)
 		}
-		all = append(all, m)
+		p.moves.add(m)
+		added = append(added, m)
 	}
-	if len(all) == len(p.moves) {
-		return p.moves, nil
-	}
-	// What moves inside a folder goes before the folder does.
-	slices.SortFunc(all, func(a, b diag.Move) int { return strings.Compare(b.From, a.From) })
-	if err := p.checkLinks(all); err != nil {
-		return p.moves, err
-	}
-	return all, nil
+	return p.checkLinks(added)
 }
 
 // entryPath resolves the links in the folders of path. A link that is moved is moved itself.
@@ -97,10 +69,17 @@ const reasonExists = "that exists already"
 
 func changesCaseOnly(m diag.Move) bool { return strings.EqualFold(m.From, m.To) }
 
-// collision names a move whose result depends on whether it or m comes first.
-func (p *Plan) collision(accepted moves, m diag.Move) string {
-	for _, other := range accepted {
-		if m.To == other.To || crosses(m, other) || crosses(other, m) {
+// collision names a move of the round whose result depends on whether it or m comes first.
+func (p *Plan) collision(m diag.Move) string {
+	rivals := append([]string{p.moves.from[m.To]}, p.moves.leaving...)
+	for _, path := range []string{m.From, m.To} {
+		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+			rivals = append(rivals, path)
+		}
+	}
+	for _, from := range rivals {
+		other := diag.Move{From: from, To: p.moves.to[from]}
+		if other.To != "" && (m.To == other.To || crosses(m, other) || crosses(other, m)) {
 			return fmt.Sprintf("%q moves to %q", p.name(other.From), p.name(other.To))
 		}
 	}
@@ -113,20 +92,46 @@ func crosses(m, outer diag.Move) bool {
 }
 
 // checkLinks refuses moves after which a working link of the project would lead elsewhere.
-func (p *Plan) checkLinks(all moves) error {
-	if p.links == nil {
-		p.links = []string{}
-		walk(p.tree, p.root, func(path string, entry source.Entry) {
-			if entry.Link && entry.Kind != source.Dangling {
-				p.links = append(p.links, path)
-			}
-		})
+func (p *Plan) checkLinks(added []diag.Move) error {
+	if len(added) == 0 {
+		return nil
 	}
-	after := source.NewTree(outcome{moves: slices.Concat(p.earlier.moves, all)}.over(p.start.FS()))
-	for _, link := range p.links {
-		if target := p.tree.Real(link); after.Real(all.destination(link)) != all.destination(target) {
+	if p.linksThrough == nil {
+		p.findLinks()
+	}
+	var links []string
+	for _, m := range added {
+		links = append(links, p.linksThrough[m.From]...)
+	}
+	if len(p.moves.leaving) > 0 { // A link that changes its folder takes another way.
+		links = p.linksThrough[p.root]
+	}
+	after := source.NewTree(outcome{moves: append(slices.Clip(p.earlier.moves), p.moves)}.over(p.start.FS()))
+	for _, link := range links {
+		if target := p.tree.Real(link); after.Real(p.moves.destination(link)) != p.moves.destination(target) {
 			return fmt.Errorf("a move would break the link %q, which leads to %q", p.name(link), p.name(target))
 		}
 	}
 	return nil
+}
+
+func (p *Plan) findLinks() {
+	p.linksThrough = map[string][]string{}
+	walk(p.tree, p.root, func(link string, entry source.Entry) {
+		if entry.Link && entry.Kind != source.Dangling {
+			passes := func(path string) { p.linksThrough[path] = append(p.linksThrough[path], link) }
+			_, _ = source.FollowLinks(watchedFS{p.tree.FS(), passes}).Stat(link) // Only the way there is wanted.
+		}
+	})
+}
+
+// watchedFS tells of each path that is asked whether it is a link.
+type watchedFS struct {
+	source.FS
+	asked func(path string)
+}
+
+func (w watchedFS) Readlink(path string) (string, error) {
+	w.asked(path)
+	return w.FS.Readlink(path)
 }

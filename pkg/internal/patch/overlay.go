@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -40,46 +39,56 @@ func (r rewrittenFS) Stat(path string) (fs.FileInfo, error) {
 	return info, err
 }
 
-// movedFS has one file or folder under another path.
+// movedFS has some files and folders under other paths.
 type movedFS struct {
 	under source.FS
-	diag.Move
+	*batch
 }
 
 func readMoved[T any](m movedFS, path string, read func(string) (T, error)) (none T, err error) {
-	if source.Within(m.From, path) {
+	origin := m.origin(path)
+	if m.destination(origin) != path {
 		return none, source.NotFound(path)
 	}
-	return read(rebase(path, m.To, m.From))
+	return read(origin)
 }
 
-func (m movedFS) ReadFile(path string) ([]byte, error)  { return readMoved(m, path, m.under.ReadFile) }
-func (m movedFS) Stat(path string) (fs.FileInfo, error) { return readMoved(m, path, m.under.Stat) }
-func (m movedFS) Readlink(path string) (string, error)  { return readMoved(m, path, m.under.Readlink) }
+func (m movedFS) ReadFile(path string) ([]byte, error)       { return readMoved(m, path, m.under.ReadFile) }
+func (m movedFS) Stat(path string) (fs.FileInfo, error)      { return readMoved(m, path, m.under.Stat) }
+func (m movedFS) Readlink(path string) (string, error)       { return readMoved(m, path, m.under.Readlink) }
+func (m movedFS) ReadDir(path string) ([]fs.DirEntry, error) { return readMoved(m, path, m.list) }
 
-func (m movedFS) ReadDir(path string) ([]fs.DirEntry, error) {
-	entries, err := readMoved(m, path, m.under.ReadDir)
-	from, to := filepath.Dir(m.From), filepath.Dir(m.To)
-	if err != nil || path != from && path != to {
-		return entries, err
+// list returns what a folder holds after the moves. dir is its path before them.
+func (m movedFS) list(dir string) ([]fs.DirEntry, error) {
+	before, err := m.under.ReadDir(dir)
+	if err != nil {
+		return nil, err
 	}
-	isMoved := func(e fs.DirEntry) bool { return e.Name() == filepath.Base(m.From) }
-	if path == to {
-		// Listing a folder twice would double the work with each move inside it.
-		siblings := entries
-		if from != to {
-			if siblings, err = m.under.ReadDir(from); err != nil {
-				return nil, err
-			}
-		}
-		if i := slices.IndexFunc(siblings, isMoved); i >= 0 {
-			arrived := source.Info(filepath.Base(m.To), siblings[i].Type(), 0)
-			entries = append(entries, fs.FileInfoToDirEntry(arrived))
-			slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	var entries []fs.DirEntry
+	arrive := func(from string, entry fs.DirEntry) {
+		if to := m.to[from]; filepath.Dir(to) == dir {
+			entries = append(entries, fs.FileInfoToDirEntry(source.Info(filepath.Base(to), entry.Type(), 0)))
 		}
 	}
-	if path == from {
-		entries = slices.DeleteFunc(entries, isMoved)
+	for _, entry := range before {
+		if path := filepath.Join(dir, entry.Name()); m.to[path] == "" {
+			entries = append(entries, entry)
+		} else {
+			arrive(path, entry)
+		}
 	}
+	for _, from := range m.leaving {
+		if filepath.Dir(m.to[from]) != dir {
+			continue
+		}
+		siblings, err := m.under.ReadDir(filepath.Dir(from))
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(from) }); i >= 0 {
+			arrive(from, siblings[i])
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, nil
 }

@@ -27,15 +27,15 @@ type Plan struct {
 
 	// The edits and moves of this round, by their paths in tree.
 	edits map[string]*editedFile
-	moves moves
-	// links are those of the project, found when the first move is added.
-	links []string
+	moves *batch
+	// linksThrough gives the links of the project that lie at a path or lead through it. The first move fills it.
+	linksThrough map[string][]string
 }
 
 // outcome is all that a plan does: files get new text, then the moves are made in order.
 type outcome struct {
 	rewrites map[string]rewrite
-	moves    moves
+	moves    batches
 }
 
 type rewrite struct{ before, after string }
@@ -43,7 +43,7 @@ type rewrite struct{ before, after string }
 // NewPlan returns an empty plan for the project in the folder root, whose files were read from base.
 func NewPlan(base source.FS, root string) *Plan {
 	tree := source.NewTree(base)
-	return &Plan{root: tree.Real(root), start: tree, tree: tree, edits: map[string]*editedFile{}}
+	return &Plan{root: tree.Real(root), start: tree, tree: tree, edits: map[string]*editedFile{}, moves: newBatch()}
 }
 
 // Next starts another round. It returns a plan that does all that p does so far, and takes the fixes
@@ -51,7 +51,7 @@ func NewPlan(base source.FS, root string) *Plan {
 func (p *Plan) Next() *Plan {
 	done := p.outcome()
 	tree := source.NewTree(done.over(p.start.FS()))
-	return &Plan{root: p.root, start: p.start, earlier: done, tree: tree, edits: map[string]*editedFile{}}
+	return &Plan{root: p.root, start: p.start, earlier: done, tree: tree, edits: map[string]*editedFile{}, moves: newBatch()}
 }
 
 // Add takes the whole of a fix, or else none of it and says why. Edits and moves that the plan has already merge.
@@ -61,7 +61,7 @@ func (p *Plan) Add(fix *diag.Fix) error {
 	if err != nil {
 		return err
 	}
-	if p.moves, err = p.withMoves(fix.Moves); err != nil {
+	if err := p.addMoves(fix.Moves); err != nil {
 		return err
 	}
 	for path, added := range edits {
@@ -80,24 +80,30 @@ func (p *Plan) FS() source.FS { return p.outcome().over(p.start.FS()) }
 func (p *Plan) Edited() []string { return slices.Sorted(maps.Keys(p.outcome().rewrites)) }
 
 // Moves returns the moves in the order in which they are made.
-func (p *Plan) Moves() []diag.Move { return slices.Concat(p.earlier.moves, p.moves) }
+func (p *Plan) Moves() []diag.Move { return p.allMoves().inOrder() }
+
+func (p *Plan) allMoves() batches { return p.earlier.moves.with(p.moves) }
 
 // Destination returns where the plan leaves what is at path now. A path that no move affects comes back as it is.
-func (p *Plan) Destination(path string) string { return p.trace(path, moves.destination) }
+func (p *Plan) Destination(path string) string { return p.trace(path, batches.destination) }
 
 // Origin is the reverse of Destination.
-func (p *Plan) Origin(path string) string { return p.trace(path, moves.origin) }
+func (p *Plan) Origin(path string) string { return p.trace(path, batches.origin) }
 
-func (p *Plan) trace(path string, follow func(moves, string) string) string {
+func (p *Plan) trace(path string, follow func(batches, string) string) string {
+	moves := p.allMoves()
+	if len(moves) == 0 {
+		return path
+	}
 	resolved := entryPath(p.start, path)
-	if moved := follow(p.Moves(), resolved); moved != resolved {
+	if moved := follow(moves, resolved); moved != resolved {
 		return moved
 	}
 	return path
 }
 
 func (p *Plan) outcome() outcome {
-	all := outcome{rewrites: map[string]rewrite{}, moves: p.Moves()}
+	all := outcome{rewrites: map[string]rewrite{}, moves: p.earlier.moves.with(p.moves.clone())}
 	maps.Copy(all.rewrites, p.earlier.rewrites)
 	for path, file := range p.edits {
 		origin := p.earlier.moves.origin(path)

@@ -184,7 +184,7 @@ func TestARefusedFixLeavesNothingInThePlan(t *testing.T) {
 func TestAFileMovesInsideAFolderThatMoves(t *testing.T) {
 	p := newProject(t)
 	plan := p.plan(p.move("group_vars/old", "group_vars/new"), p.move("group_vars/old/main.yml", "group_vars/old/first.yml"))
-	must(t, plan.Apply())
+	must(t, apply(plan))
 	wantSame(t, "name: old\n", p.file("group_vars/new/first.yml").Text)
 }
 
@@ -197,7 +197,7 @@ func TestRoundsAddUpAndLeaveTheEarlierPlanAlone(t *testing.T) {
 	must(t, second.Add(join(q.replace("group_vars/new/main.yml", "name", "key"), q.move("group_vars/new", "group_vars/last"))))
 	wantSame(t, shown, first.Diff(p.root))
 	wantSame(t, []string{p.path("group_vars/old/main.yml")}, second.Edited())
-	must(t, second.Apply())
+	must(t, apply(second))
 	wantSame(t, "644 9 key: new\n", p.onDisk()["project/group_vars/last/main.yml"])
 }
 
@@ -219,6 +219,6 @@ func TestTheRootMayBeReachedThroughALink(t *testing.T) {
 	if diff := plan.Diff(p.root); !strings.HasPrefix(diff, "diff --git a/site.yml b/site.yml\n") {
 		t.Error(diff)
 	}
-	must(t, plan.Apply())
+	must(t, apply(plan))
 	wantSame(t, "644 13 - hosts: new\n", p.onDisk()["project/site.yml"])
 }

@@ -28,27 +28,36 @@ func (p project) randomFix(r *rapid.T) *diag.Fix {
 	return p.move(name, filepath.Join(dir, rapid.SampledFrom([]string{"new", "old", "Old", "hosts", "nowhere"}).Draw(r, "name")))
 }
 
-func TestFSShowsWhatApplyWrites(t *testing.T) {
+func (p project) randomPlan(r *rapid.T) *Plan {
+	plan := p.plan()
+	for range rapid.IntRange(1, 4).Draw(r, "rounds") {
+		seen := p.after(plan)
+		plan = plan.Next()
+		for range rapid.IntRange(1, 6).Draw(r, "fixes") {
+			_ = plan.Add(seen.randomFix(r)) // Many are refused, which must do no harm.
+		}
+	}
+	return plan
+}
+
+func checkProperty(t *testing.T, property func(*rapid.T)) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {
 		must(t, flag.Set("rapid.seed", "1"))
 	}
+	rapid.Check(t, property)
+}
+
+func TestFSShowsWhatApplyWrites(t *testing.T) {
 	edits, moves := 0, 0
-	rapid.Check(t, func(r *rapid.T) {
+	checkProperty(t, func(r *rapid.T) {
 		p := newProject(t)
-		before, plan := p.onDisk(), p.plan()
-		for range rapid.IntRange(1, 4).Draw(r, "rounds") {
-			seen := p.after(plan)
-			plan = plan.Next()
-			for range rapid.IntRange(1, 6).Draw(r, "fixes") {
-				_ = plan.Add(seen.randomFix(r)) // Many are refused, which must do no harm.
-			}
-		}
+		before, plan := p.onDisk(), p.randomPlan(r)
 		edits, moves = edits+len(plan.Edited()), moves+len(plan.Moves())
 		promised := p.seenIn(plan.FS())
 		if diff := cmp.Diff(before, p.onDisk()); diff != "" {
 			r.Fatalf("planning wrote:\n%s", diff)
 		}
-		if err := plan.Apply(); err != nil {
+		if err := apply(plan); err != nil {
 			r.Fatal(err)
 		}
 		got := p.onDisk()

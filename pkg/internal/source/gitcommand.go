@@ -32,6 +32,8 @@ type repository struct {
 	filters map[string]bool
 	// ignoresModes is set where the disk cannot tell git which files are executable.
 	ignoresModes bool
+	// index is the file to use in place of the repository's own index, if any.
+	index string
 
 	objects objects
 }
@@ -75,13 +77,16 @@ func (r *repository) readConfig() error {
 }
 
 func (r *repository) command(args ...string) *exec.Cmd {
-	// core.fsmonitor names a program that git would run on reading the index.
-	cmd := exec.CommandContext(r.ctx, "git", append([]string{"-C", r.top, "-c", "core.fsmonitor="}, args...)...)
+	// core.fsmonitor names a program that git would run on reading the index, and a hook would run on writing it.
+	cmd := exec.CommandContext(r.ctx, "git", append([]string{"-C", r.top, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(hookVariables, name)
 	})
 	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0")
+	if r.index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+r.index)
+	}
 	return cmd
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/rename"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -141,7 +142,8 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 			if renamed.Runs != 2 || !renamed.IsProved() {
 				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
 			}
-			must(r, renamed.Plan.Apply())
+			_, err = renamed.Plan.Apply(patch.Writer{})
+			must(r, err)
 		}
 		step(old, new)
 		wantOnDisk(r, onDisk(s.write(t, new, old)), root)
@@ -170,7 +172,8 @@ func TestASecondFixChangesNothing(t *testing.T) {
 			must(r, err)
 			fixed, err := fix.Run(t.Context(), w, outcome, options)
 			must(r, err)
-			must(r, fixed.Plan.Apply())
+			_, err = fixed.Plan.Apply(patch.Writer{})
+			must(r, err)
 			return fixed
 		}
 		original, first := onDisk(root), fixOnce()
