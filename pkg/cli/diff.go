@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/diff"
@@ -9,18 +11,23 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	var flags projectFlags
 	var format choice
+	var against []string
 	var exitCode, runFilters bool
 	cmd := &cobra.Command{
 		Use:   "diff [REVISION]",
-		Short: "Show what changed since a git revision, in groups and in each play's hosts",
-		Long: `Compare the working tree with a git revision, by default HEAD. For each inventory, show the hosts and groups
-that come and go, the plays that gain or lose hosts, first hosts that code reads, and new findings.
+		Short: "Show what changed since a git revision, or what one inventory has and another lacks",
+		Long: `Compare the working tree with a git revision, by default HEAD. New errors, hosts that lose plays and new
+first hosts come first. Then come each inventory's hosts, groups, plays and variables, without their values.
 The revision is read through git; the working tree is not touched.
+
+With --against, compare two inventories instead: the groups and variables that only one has, and the plays
+that get no host in the other.
 
 The exit code is 1 if an inventory in the working tree does not parse, or with --exit-code if anything differs.`,
 		Example: `  invcheck diff
   invcheck diff origin/main -i inventory/prod -p site.yml
-  invcheck diff origin/main --format markdown > comment.md`,
+  invcheck diff origin/main --format markdown > comment.md
+  invcheck diff -i inventory/staging --against inventory/prod`,
 		Args:              takes(0, 1, "one revision at most"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -28,14 +35,23 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 			if err != nil {
 				return err
 			}
-			result, err := diff.Run(cmd.Context(), request, append(args, "HEAD")[0], runFilters)
+			var result diff.Result
+			switch {
+			case len(against) == 0:
+				result, err = diff.Run(cmd.Context(), request, append(args, "HEAD")[0], runFilters)
+			case len(args) > 0 || runFilters:
+				err = errors.New("--against compares two inventories of the working tree, so it takes no revision and no --run-filters")
+			default:
+				request.Choose = a.chooseInventory
+				result, err = diff.Against(cmd.Context(), request, against)
+			}
 			if err != nil {
 				return err
 			}
-			if err := result.Write(a.stdout, format.word); err != nil {
+			if err := diff.Write(a.stdout, result, format.word); err != nil {
 				return err
 			}
-			if result.Failed || exitCode && result.Differs() {
+			if result.Fails() || exitCode && result.Differs() {
 				return errFindings
 			}
 			return nil
@@ -46,6 +62,7 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 	flags.registerExtraVars(cmd)
 	flags.registerPlaybooks(cmd)
 	format.register(cmd, "format", "the kind of output", diff.Formats...)
+	cmd.Flags().StringArrayVar(&against, "against", nil, "compare with the inventory of this `source`, not with a revision (repeatable)")
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything differs")
 	cmd.Flags().BoolVar(&runFilters, "run-filters", false, "let git run its smudge filters, such as git-crypt's, on the revision's files")
 	return cmd

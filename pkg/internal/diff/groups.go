@@ -87,14 +87,14 @@ func groups(before, after *version) []Group {
 }
 
 // firstHosts returns the groups whose first host the code reads, where that is another host than before.
-func (c comparison) firstHosts(after *version, oldRuns, newRuns []*flow.Run) []FirstHost {
+func (c *comparison) firstHosts(after *version, oldRuns, newRuns runs) []FirstHost {
 	differing := []FirstHost{}
-	for _, run := range newRuns {
-		oldRun, seen := runOf(oldRuns, run.Program.Path), map[string]bool{}
+	for _, run := range newRuns.all {
+		oldRun, seen := oldRuns.like(run), map[string]bool{}
 		if oldRun == nil {
 			continue
 		}
-		after.firstReads(run, func(group string, at source.Span) {
+		after.firstReads(run.Run, func(group string, at source.Span) {
 			if seen[group] || slices.ContainsFunc(differing, func(f FirstHost) bool { return f.Group == group }) {
 				return
 			}

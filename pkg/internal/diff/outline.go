@@ -1,53 +1,51 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
-// How much people are shown. The JSON format has all of it.
-const (
-	shownHosts = 8
-	shownItems = 40
-)
-
-// item is a line and those under it. The text and Markdown formats differ only in how they quote and indent.
-type item struct {
-	text  string
-	under []item
+func (d *Diff) outline(o outliner) outline {
+	return outline{lead: o.lead(d), rest: o.rest(d), unchecked: d.Unchecked, aside: o.aside(d), summary: o.summary(d)}
 }
 
-// outliner words a Diff. quote marks users' text as such.
-type outliner struct{ quote func(string) string }
-
-// sections returns one item for each inventory, and one for the findings that belong to none.
-func (o outliner) sections(d *Diff) []item {
+// rest returns what the lead leaves: a section for each inventory, and those for what inventories have in common.
+func (o outliner) rest(d *Diff) []item {
 	var sections []item
 	for _, inv := range d.Inventories {
-		section := item{text: o.quote(inv.Name)}
-		if inv.Status != changed {
-			section.text += " (" + inv.Status + ")"
+		switch under := o.hostChanges(inv.Hosts); inv.Status {
+		case changed:
+			under = slices.Concat(under, first(shownItems, inv.Groups, line(o.group)), o.moves(inv.Plays), o.variables(inv.Variables))
+			sections = append(sections, section(o.quote(inv.Name), under)...)
+		case added:
+			sections = append(sections, item{o.quote(inv.Name) + " (added)", append(under, first(shownItems, inv.Groups, line(o.group))...)})
+		case removed:
+			sections = append(sections, item{o.quote(inv.Name) + " (removed)", under})
 		}
-		section.under = slices.Concat(o.hosts(inv.Hosts), each(inv.Groups, o.group), each(inv.FirstHosts, o.firstHost),
-			o.plays(inv), o.findings(inv.Findings))
-		sections = append(sections, section)
 	}
-	if len(d.Findings) > 0 {
-		sections = append(sections, item{"Playbooks", o.findings(d.Findings)})
+	kept := slices.DeleteFunc(editedPlays(d), editedPlay.dropsHosts)
+	return slices.Concat(first(shownItems, sections, func(it item) item { return it }), section("Playbooks", o.edits(d, kept)), section("New warnings", o.findings(d, diag.Warning)))
+}
+
+func (o outliner) aside(d *Diff) string {
+	if len(d.Aside) == 0 {
+		return ""
 	}
-	return sections
+	return fmt.Sprintf("left out: changes to %s not in use, such as examples and templates; --format json lists them",
+		diag.Count(len(d.Aside), "inventory"))
 }
 
 func (o outliner) summary(d *Diff) string {
 	since := "since " + o.quote(d.Revision)
+	if d.isPartial {
+		since += ", as far as git could show it"
+	}
 	switch {
 	case !d.Differs():
-		return fmt.Sprintf("No change in the hosts, groups or plays of %s %s", diag.Count(d.compared, "inventory"), since)
+		return fmt.Sprintf("No change in the hosts, groups, variables or plays of %s %s", diag.Count(d.compared, "inventory"), since)
 	case len(d.Inventories) == 0:
 		return fmt.Sprintf("%s %s", diag.Count(len(d.Findings), "new finding"), since)
 	case d.compared == 1:
@@ -56,38 +54,10 @@ func (o outliner) summary(d *Diff) string {
 	return fmt.Sprintf("%d of %s changed %s", len(d.Inventories), diag.Count(d.compared, "inventory"), since)
 }
 
-func each[T any](things []T, word func(T) string) []item {
-	var items []item
-	for _, thing := range things[:min(len(things), shownItems)] {
-		items = append(items, item{text: word(thing)})
-	}
-	if more := len(things) - shownItems; more > 0 {
-		items = append(items, item{text: fmt.Sprintf("and %d more; --format json lists them all", more)})
-	}
-	return items
-}
-
-// phrases are the parts of a sentence about lists of names. A part whose list is empty is left out.
-type phrases struct {
-	outliner
-	parts []string
-}
-
-func (p phrases) add(lead string, names []string) phrases {
-	if len(names) > 0 {
-		p.parts = append(p.parts, strings.TrimSpace(lead+" "+p.quote(report.FoldHosts(names, shownHosts))))
-	}
-	return p
-}
-
-func (p phrases) String() string { return strings.Join(p.parts, "; ") }
-
-func (o outliner) phrases() phrases { return phrases{outliner: o} }
-
-func (o outliner) hosts(hosts Names) []item {
+func (o outliner) hostChanges(hosts Names) []item {
 	lead := func(names []string, status string) string { return diag.Count(len(names), "host") + " " + status + ":" }
 	lines := o.phrases().add(lead(hosts.Added, added), hosts.Added).add(lead(hosts.Removed, removed), hosts.Removed)
-	return each(lines.parts, func(line string) string { return line })
+	return lists.Map(lines.parts, func(text string) item { return item{text: text} })
 }
 
 func children(names []string) string { return diag.Agree(len(names), "child", "children") }
@@ -105,48 +75,66 @@ func (o outliner) group(g Group) string {
 	return text + g.Status
 }
 
-func (o outliner) firstHost(f FirstHost) string {
-	return fmt.Sprintf("the first host of %s is now %s, not %s (read at %s)",
-		o.quote(f.Group), o.quote(f.After), o.quote(f.Before), o.quote(fmt.Sprint(f.Place)))
-}
-
-// plays lists together the plays that gain and lose the same hosts. Of an inventory that comes or goes, all would be listed.
-func (o outliner) plays(inv Inventory) []item {
-	if inv.Status != changed {
-		return nil
-	}
-	var sets [][]Play
-	for _, play := range inv.Plays {
-		if i := slices.IndexFunc(sets, func(set []Play) bool { return set[0].movesAlike(play) }); i >= 0 {
-			sets[i] = append(sets[i], play)
-		} else {
-			sets = append(sets, []Play{play})
+// moves lists together the unedited plays that gain and lose the same hosts, without the losses that the lead has told.
+func (o outliner) moves(plays []Play) []item {
+	var left []Play
+	for _, p := range plays {
+		if p.Lost = without(p.Lost, p.dropped); !p.isEdited() && p.moves() {
+			left = append(left, p)
 		}
 	}
-	items := each(sets, o.moves)
-	for i := range min(len(sets), shownItems) {
-		items[i].under = each(sets[i], o.play)
-	}
-	return items
+	sets := gather(left, func(p Play) string { return listKey(p.Gained, p.Lost, p.MayGain, p.MayLose) })
+	return first(shownItems, sets, func(set []Play) item {
+		return item{fmt.Sprintf("%s %s:", diag.Count(len(set), "play"), o.move(len(set), set[0])), first(shownPlays, set, line(o.play))}
+	})
 }
 
-func (o outliner) moves(set []Play) string {
-	n, p := len(set), set[0]
-	return fmt.Sprintf("%s %s:", diag.Count(n, "play"), o.phrases().add(diag.Agree(n, "loses", "lose"), p.Lost).
-		add(diag.Agree(n, "gains", "gain"), p.Gained).add("may lose", p.MayLose).add("may gain", p.MayGain))
+// move words what n plays like p gain and lose.
+func (o outliner) move(n int, p Play) phrases {
+	return o.phrases().add(diag.Agree(n, "loses", "lose"), p.Lost).add(diag.Agree(n, "gains", "gain"), p.Gained).
+		add("may lose", p.MayLose).add("may gain", p.MayGain)
 }
 
-func (o outliner) play(p Play) string {
-	where := o.quote(fmt.Sprint(p.Place))
-	if p.Status != changed {
-		where += ", " + p.Status
+func (o outliner) play(p Play) string { return o.playAt(p.Name, p.Pattern, p.Place) }
+
+var (
+	variableVerbs = map[string][2]string{changed: {"change", "changes"}, added: {"appear", "appears"}, removed: {"go", "goes"}}
+	fileVerbs     = map[string][2]string{changed: {"change for", "changes for"}, added: {"begin to apply to", "now applies to"}, removed: {"cease to apply to", "no longer applies to"}}
+)
+
+func (o outliner) variables(folded []Variables) []item {
+	var sets []Variables
+	for _, v := range folded {
+		for _, set := range variableSets(v.Changes) {
+			sets = append(sets, Variables{v.Hosts, set})
+		}
 	}
-	return fmt.Sprintf("%s (%s)", o.quote(cmp.Or(p.Name, "hosts: "+p.Pattern)), where)
+	return first(shownItems, sets, line(func(set Variables) string {
+		v, n := set.Changes[0], len(set.Changes)
+		if v.Name == "" {
+			verbs, kind := fileVerbs[v.Status], "unreadable"
+			if v.Encrypted {
+				kind = "encrypted"
+			}
+			return fmt.Sprintf("the %s file %s %s %s", kind, o.quote(v.File), verb(1, v.Maybe, verbs[0], verbs[1]),
+				o.hosts(set.Hosts)+o.onlyWith(v.Playbooks))
+		}
+		verbs := variableVerbs[v.Status]
+		return fmt.Sprintf("%s %s for %s%s: %s", diag.Count(n, "variable"), verb(n, v.Maybe, verbs[0], verbs[1]), o.hosts(set.Hosts),
+			o.source(v)+o.onlyWith(v.Playbooks), o.variableNames(set.Changes))
+	}))
 }
 
-func (o outliner) findings(findings []report.Brief) []item {
-	if len(findings) == 0 {
-		return nil
+func (o outliner) onlyWith(playbooks []string) string {
+	if len(playbooks) == 0 {
+		return ""
 	}
-	return []item{{diag.Count(len(findings), "new finding") + ":", each(findings, func(f report.Brief) string { return o.quote(f.String()) })}}
+	return " in runs of " + o.names(playbooks, 1)
+}
+
+func (o outliner) source(v Variable) string {
+	if v.group == "" {
+		return ""
+	}
+	return " (group " + o.quote(v.group) + ")"
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -30,7 +30,10 @@ type side struct {
 type version struct {
 	*project.Inventory
 	project *project.Project
-	runs    []*flow.Run
+	// follower is for the runs that a check has not followed.
+	follower *flow.Follower
+	runs     []*flow.Run
+	vars     memo.Map[string, *groupVars]
 }
 
 func openSides(ctx context.Context, now discover.Request, past *source.Revision, revision string) (before, after *side, err error) {
@@ -81,21 +84,29 @@ func (s *side) open(ctx context.Context, r discover.Request, other *source.Tree)
 		outcome.Runs = nil
 	}
 	s.inventories, s.findings, s.unchecked = map[string]*version{}, outcome.AtLeast(diag.Warning), outcome.Unchecked
+	runsOf := map[*project.Inventory][]*flow.Run{}
+	for _, run := range outcome.Runs {
+		runsOf[run.Inventory] = append(runsOf[run.Inventory], run)
+	}
 	for _, p := range w.Projects {
-		s.add(p, outcome.Runs)
+		s.add(p, runsOf)
 	}
 	return nil
 }
 
-func (s *side) add(p *project.Project, runs []*flow.Run) {
+func (s *side) add(p *project.Project, runsOf map[*project.Inventory][]*flow.Run) {
+	follower := flow.NewFollower(p)
 	for _, inv := range p.Inventories {
-		own := lists.Keep(runs, func(run *flow.Run) bool { return run.Inventory == inv })
-		s.inventories[inv.Name], s.paths = &version{inv, p, own}, append(s.paths, inv.Files...)
+		s.inventories[inv.Name] = &version{Inventory: inv, project: p, follower: follower, runs: inUse(runsOf[inv])}
+		s.paths = append(s.paths, inv.Files...)
 	}
 	for _, file := range p.Files {
 		s.paths = append(s.paths, file.Path)
 	}
 }
+
+// isAside tells whether v is an example, a template or test data. One that is not there does not say otherwise.
+func (v *version) isAside() bool { return v == nil || v.Evidence == diag.Aside }
 
 // rename gives the one inventory of s the name that it has on the other side.
 func (s *side) rename(other *side) {
@@ -114,35 +125,4 @@ func (s *side) rename(other *side) {
 // uses tells whether a source or code was read from path, or from under it.
 func (s *side) uses(path string) bool {
 	return slices.ContainsFunc(s.paths, func(read string) bool { return source.Within(path, read) })
-}
-
-// runs returns the runs of both versions of an inventory.
-func (c comparison) runs(before, after *version) (oldRuns, newRuns []*flow.Run) {
-	return before.runsLike(c.ctx, after), after.runsLike(c.ctx, before)
-}
-
-// runsLike adds the playbooks that only the other version is paired with. Pairing is a guess, and no change in itself.
-func (v *version) runsLike(ctx context.Context, other *version) []*flow.Run {
-	if v == nil {
-		return nil
-	}
-	runs := slices.Clone(v.runs)
-	if other == nil {
-		return runs
-	}
-	follower := flow.NewFollower(v.project)
-	for _, program := range v.project.Programs {
-		if theirs := runOf(other.runs, program.Path); theirs != nil && runOf(runs, program.Path) == nil {
-			pair := project.Pair{Inventory: v.Inventory, Program: program, ExtraVars: theirs.ExtraVars}
-			runs = append(runs, follower.Follow(ctx, pair, flow.Options{}))
-		}
-	}
-	return runs
-}
-
-func runOf(runs []*flow.Run, playbook string) *flow.Run {
-	if i := slices.IndexFunc(runs, func(run *flow.Run) bool { return run.Program.Path == playbook }); i >= 0 {
-		return runs[i]
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -134,7 +135,7 @@ func (r *Revision) noteGap(path string, cause GapCause) {
 func (r *Revision) noteFailure(path string, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.failure == nil && err != nil {
+	if r.failure == nil && err != nil && !errors.Is(err, errEnded) {
 		r.failure = fmt.Errorf("cannot read %s: %w", Rel(r.top, path), err)
 	}
 }

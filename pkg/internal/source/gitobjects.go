@@ -27,9 +27,11 @@ type catFile struct {
 	requests   io.WriteCloser
 	answers    *bufio.Reader
 	complaints bytes.Buffer
-	// failure is why it has ended, as it does when a partial clone cannot fetch.
-	failure error
+	ended      bool
 }
+
+// errEnded answers the reads after the one at which git gave up, as it does when a partial clone cannot fetch.
+var errEnded = errors.New("git cat-file has ended")
 
 // blob returns the content of a file as git stores it.
 func (r *repository) blob(id string) ([]byte, error) {
@@ -69,11 +71,14 @@ func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
 	if r.objects.closed {
 		return 0, fs.ErrClosed
 	}
-	if c.cmd == nil {
-		c.failure = c.start(r.command("cat-file", mode))
+	if c.ended {
+		return 0, errEnded
 	}
-	if c.failure != nil {
-		return 0, c.failure
+	if c.cmd == nil {
+		if err := c.start(r.command("cat-file", mode)); err != nil {
+			c.ended = true
+			return 0, err
+		}
 	}
 	_, _ = fmt.Fprintln(c.requests, id) // If git has ended, no answer comes.
 	header, err := c.answers.ReadString('\n')
@@ -81,8 +86,7 @@ func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
 		c.stop()
 		complaints := strings.TrimSpace(c.complaints.String())
 		last := strings.TrimPrefix(complaints[strings.LastIndexByte(complaints, '\n')+1:], "fatal: ")
-		c.failure = errors.New("git cat-file: " + cmp.Or(last, err.Error()))
-		return 0, c.failure
+		return 0, errors.New("git cat-file: " + cmp.Or(last, err.Error()))
 	}
 	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, id+" blob")), 10, 64)
 	if err != nil {
@@ -105,7 +109,8 @@ func (c *catFile) start(cmd *exec.Cmd) (err error) {
 }
 
 func (c *catFile) stop() {
-	if c.cmd != nil && c.failure == nil {
+	if c.cmd != nil && !c.ended {
+		c.ended = true
 		c.requests.Close()
 		_ = c.cmd.Wait() // A failure has shown in the read that met it.
 	}
@@ -114,9 +119,7 @@ func (c *catFile) stop() {
 func (r *repository) close() {
 	r.objects.mu.Lock()
 	defer r.objects.mu.Unlock()
-	if !r.objects.closed {
-		r.objects.contents.stop()
-		r.objects.sizes.stop()
-	}
+	r.objects.contents.stop()
+	r.objects.sizes.stop()
 	r.objects.closed = true
 }
