@@ -70,15 +70,16 @@ type editor struct {
 	count int
 	open  map[string]string
 	// shown are the diagnostics by file, and told the messages, as far as the inbox has been read.
-	shown map[string][]diagnostic
-	told  []string
+	shown    map[string][]diagnostic
+	told     []string
+	versions map[string]int
 }
 
 // connect starts a server, and does not initialize it.
 func connect(t testing.TB, root string, disk source.FS) *editor {
 	in, toServer := io.Pipe()
 	fromServer, out := io.Pipe()
-	e := &editor{TB: t, root: root, out: toServer, inbox: make(chan message, 10000), ended: make(chan error, 1), open: map[string]string{}, shown: map[string][]diagnostic{}}
+	e := &editor{TB: t, root: root, out: toServer, inbox: make(chan message, 10000), ended: make(chan error, 1), open: map[string]string{}, shown: map[string][]diagnostic{}, versions: map[string]int{}}
 	go func() {
 		e.ended <- Serve(context.Background(), Options{In: in, Out: out, Log: io.Discard, Disk: disk, Getenv: func(string) string { return "" }, Lowest: diag.Warning})
 	}()
@@ -95,7 +96,7 @@ func connect(t testing.TB, root string, disk source.FS) *editor {
 	return e
 }
 
-var movesFiles = object{"workspace": object{"workspaceEdit": object{"documentChanges": true, "resourceOperations": []string{"rename"}}}}
+var movesFiles = object{"workspace": object{"workspaceEdit": object{"resourceOperations": []string{"rename"}}}}
 
 func (e *editor) initialize(capabilities object) *editor {
 	e.must(nil, "initialize", object{"rootUri": uriOf(e.root), "capabilities": capabilities})
@@ -132,6 +133,9 @@ func (e *editor) next() (m message) {
 	case "textDocument/publishDiagnostics":
 		params, _ := decode[publishDiagnosticsParams](m.Params)
 		e.shown[e.rel(params.URI)] = params.Diagnostics
+		if params.Version != nil {
+			e.versions[e.rel(params.URI)] = *params.Version
+		}
 	case "window/showMessage":
 		params, _ := decode[messageParams](m.Params)
 		e.told = append(e.told, params.Message)

@@ -11,7 +11,12 @@ import (
 const moveKind = "rename"
 
 func (c clientCapabilities) canMove() bool {
-	return c.Workspace.WorkspaceEdit.DocumentChanges && slices.Contains(c.Workspace.WorkspaceEdit.ResourceOperations, moveKind)
+	return slices.Contains(c.Workspace.WorkspaceEdit.ResourceOperations, moveKind)
+}
+
+// takesDocumentChanges is true of Neovim too, which names its resource operations and not the list that holds them.
+func (c clientCapabilities) takesDocumentChanges() bool {
+	return c.Workspace.WorkspaceEdit.DocumentChanges || c.canMove()
 }
 
 // workspaceEdit returns edits and then moves, in the richest form that the client takes. There must be no moves if it cannot move.
@@ -31,7 +36,7 @@ func (q *query) workspaceEdit(a *analysis, edits []diag.Edit, moves []diag.Move)
 			return cmp.Or(x.Range.Start.compare(y.Range.Start), x.Range.End.compare(y.Range.End))
 		})
 		// Several links or inventories may lead to one place.
-		if change.Edits = slices.Compact(change.Edits); q.client.Workspace.WorkspaceEdit.DocumentChanges {
+		if change.Edits = slices.Compact(change.Edits); q.client.takesDocumentChanges() {
 			all.DocumentChanges = append(all.DocumentChanges, *change)
 		} else {
 			all.Changes[uri] = change.Edits
