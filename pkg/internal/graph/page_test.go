@@ -92,8 +92,30 @@ func TestPageShowsAHost(t *testing.T) {
 }
 
 func TestPageShowsAHostsPlaysWithoutAGivenPlaybook(t *testing.T) {
-	wantSame(t, []string{"db1", "site.yml 2 of 6 plays", "yes|no|no|no|no|maybe"},
+	wantSame(t, []string{"db1", "site.yml 1 of 6, maybe 1 more", "yes|no|no|no|no|maybe"},
 		browseFrom(t, checked(t, site), "#host=db1", `see(texts("h2"), texts("summary"), texts(".share > b"));`))
+}
+
+func TestPageSortsManyPlaybooksByWhetherTheyGetAHost(t *testing.T) {
+	graph := checked(t, `
+-- hosts --
+[web]
+w1
+[db]
+d1
+-- a.yml --
+- hosts: db
+-- b.yml --
+- hosts: "{{ target }}"
+-- c.yml --
+- hosts: web
+-- d.yml --
+- hosts: all:!web
+`, "a.yml", "b.yml", "c.yml", "d.yml")
+	wantSame(t, []string{"c.yml 1 of 1|b.yml maybe 1 of 1|Left out of 2 playbooks", "yes|maybe|no|no"}, browseFrom(t, graph, "#host=w1", `
+		see(texts("summary"));
+		click(link("Left out"));
+		see(texts(".share > b"));`))
 }
 
 func TestPageSaysWhetherAGroupsHostsGetEachPlay(t *testing.T) {

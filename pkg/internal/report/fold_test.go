@@ -103,14 +103,17 @@ func TestWhatIsNotCheckedFoldsByKind(t *testing.T) {
 	r.Unchecked = append(r.Unchecked,
 		diag.Unchecked{Path: "/p/x.yml", Reason: "does not parse at line 3", Kind: diag.Unreadable},
 		diag.Unchecked{Path: "/p/y.yml", Reason: "does not parse at line 9", Kind: diag.Unreadable},
+		diag.Unchecked{Path: "/p/w.yml", Reason: "line 1", Kind: diag.NamedAtRunTime},
+		diag.Unchecked{Path: "/p/w.yml", Reason: "line 2", Kind: diag.NamedAtRunTime},
 		diag.Unchecked{Path: "/p/z.yml", Reason: "uses solr", Kind: diag.NotInstalled, Name: "solr"},
 		diag.Unchecked{Path: "/p/z.yml", Reason: "uses nginx", Kind: diag.NotInstalled, Name: "nginx"})
 	wantLines(t, linesOf(t, Text, r, Folding{}),
 		"not checked: 2 roles or collections that are not installed: solr and nginx",
 		"not checked: x.yml: does not parse at line 3", "not checked: y.yml: does not parse at line 9",
+		"not checked: 2 includes or roles whose name is not known until the run, in 1 file: w.yml",
 		"not checked: 71 encrypted files: vault0, vault1, vault2 and 68 more; --show-all lists each",
 		"no problems in 1 inventory and 1 playbook")
-	if got := len(linesOf(t, Text, r, Folding{Off: true})); got != 76 {
+	if got := len(linesOf(t, Text, r, Folding{Off: true})); got != 78 {
 		t.Errorf("unfolded, it has %d lines", got)
 	}
 	for kind := range diag.Encrypted + 1 {

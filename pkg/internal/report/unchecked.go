@@ -75,7 +75,11 @@ func FoldSkipped(skipped []Skipped, hint string) []string {
 			items = items[words.mostApart-1:]
 		}
 		names := distinct(items, func(s Skipped) string { return s.Name })
-		lastFolded, lines = len(lines), append(lines, fmt.Sprintf("%d %s: %s", len(items), words.many, sentence(diag.List(names))))
+		line := fmt.Sprintf("%d %s", len(items), words.many)
+		if len(names) < len(items) {
+			line += ", in " + diag.Count(len(names), "file")
+		}
+		lastFolded, lines = len(lines), append(lines, line+": "+sentence(diag.List(names)))
 	}
 	if lastFolded >= 0 {
 		lines[lastFolded] += "; " + hint

@@ -63,7 +63,7 @@ function showStatus() {
     ? [`${count(found.groups.length, "group")}, ${count(found.hosts.length, "host")} and ${count(found.plays.length, "play")} found`]
     : [`${count(groups.length, "group")}, ${count(roots[0].hostCount, "host")}`];
   if (shown !== wanted) parts.push(`only ${number(shown.size)} groups are drawn, so search or isolate one to see more`);
-  else if (shown.size < groups.length && !chosen.query) parts.push(`${count(shown.size, "group")} drawn`);
+  else if (shown.size < groups.length && !chosen.query) parts.push(`${count(drawing.cells.filter((cell) => cell.group).length, "group")} drawn`);
   byId("status").textContent = parts.join("; ");
   byId("reset").hidden = !chosen.query && shown.size === opening.size && [...shown].every((group) => opening.has(group));
   byId("draw-all").hidden = opening.size === everything.size || wanted.size === everything.size;
@@ -105,6 +105,7 @@ function reveal(heldBack) {
   for (const group of heldBack) revealed.add(group);
   draw(shown, revealed);
   highlight(chosen.subject, found.marked);
+  showStatus();
   focusOn(cellOf(heldBack[0]));
 }
 
@@ -173,21 +174,21 @@ let isDragging = false;
 let dragged = 0;
 /** @param {MouseEvent} event */
 const isOnScrollBar = (event) => event.target === viewport && (event.offsetX >= viewport.clientWidth || event.offsetY >= viewport.clientHeight);
-viewport.onmousedown = (event) => {
+viewport.addEventListener("mousedown", (event) => {
   isDragging = !isOnScrollBar(event);
   dragged = 0;
-};
+});
 document.addEventListener("mousemove", (event) => {
   isDragging &&= event.buttons === 1;
   if (!isDragging) return;
   dragged += Math.hypot(event.movementX, event.movementY);
   viewport.scrollBy(-event.movementX, -event.movementY);
 });
-viewport.onclick = (event) => {
+viewport.addEventListener("click", (event) => {
   // The second click of a double click lands on the background if the first has unfolded a group.
   const isOnBackground = !(event.target instanceof Element && event.target.closest("button")) && !isOnScrollBar(event);
   if (isOnBackground && dragged < LEAST_DRAG && event.detail < 2) clearSelection();
-};
+});
 
 searchBox.oninput = () => choose({ subject: undefined, query: searchBox.value, view: "" }, chosen.query !== "" && !chosen.subject);
 byId("reset").onclick = () => choose({ subject: undefined, query: "", view: "" });

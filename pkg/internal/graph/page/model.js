@@ -99,13 +99,28 @@ const playbooks = data.playbooks.map(({ path, plays, joins }) => {
 });
 const allPlays = playbooks.flatMap((playbook) => playbook.plays);
 const playsByTermPlace = new Map(allPlays.toReversed().flatMap((play) => play.termPlaces.map((place) => [place, play])));
-const hostSets = data.hostSets.map((bits) => atob(bits));
+const hostSets = data.hostSets.map((bits) => atob(bits).padEnd(Math.ceil(hosts.length / 8), "\0"));
 
 /**
  * @param {number} hostSet
  * @param {Host} host
  */
 const isInSet = (hostSet, host) => (hostSets[hostSet].charCodeAt(host.number >> 3) & (1 << (host.number & 7))) !== 0;
+
+/**
+ * counterOf returns a function that tells how many of some hosts a set has. It takes eight hosts at a time.
+ * @param {Host[]} some
+ * @returns {(hostSet: number) => number}
+ */
+function counterOf(some) {
+  const mask = new Uint8Array(Math.ceil(hosts.length / 8));
+  for (const host of some) mask[host.number >> 3] |= 1 << (host.number & 7);
+  const used = [...mask.keys()].filter((i) => mask[i] !== 0);
+  /** @type {number[]} */
+  const counted = [];
+  return (hostSet) => (counted[hostSet] ??= used.reduce((sum, i) => sum + BITS_IN_BYTE[mask[i] & hostSets[hostSet].charCodeAt(i)], 0));
+}
+const BITS_IN_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => byte.toString(2).replaceAll("0", "").length);
 
 /** @param {Finding[]} some */
 const gravest = (some) => ["error", "warning"].find((severity) => some.some((finding) => finding.severity === severity));

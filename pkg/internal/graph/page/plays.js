@@ -18,10 +18,9 @@ const MOST_OPEN_PLAYBOOKS = 3;
  * @returns {Share[]}
  */
 function sharesOf(some) {
-  /** @type {number[]} */
-  const sizes = []; // for each set of hosts, how many of these it has
+  const countIn = counterOf(some);
   /** @param {Verdict} verdict */
-  const sizeOf = ({ hostSet }) => (sizes[hostSet] ??= some.reduce((sum, host) => sum + Number(isInSet(hostSet, host)), 0));
+  const sizeOf = ({ hostSet }) => countIn(hostSet);
   return allPlays.flatMap((play) => {
     const verdicts = play.verdicts.filter((verdict) => sizeOf(verdict) > 0);
     if (verdicts.length === 0) return [];
@@ -74,7 +73,35 @@ const playNote = (play, text) => element("div", "play", link("", play, titleOf(p
 const shareNote = ({ play, gets, label, reason }) => element("div", `share ${gets}`, element("b", "", label), playNote(play, reason));
 
 /**
- * playsSection lists shares by playbook. The playbooks that get none of the hosts come last, and among many they are folded away.
+ * tallyOf counts the plays that surely get some of the hosts, and those that may.
+ * @param {Share[]} shares
+ */
+function tallyOf(shares) {
+  const maybe = shares.filter(({ gets }) => gets === "maybe").length;
+  return { sure: shares.filter(({ gets }) => gets !== "no").length - maybe, maybe };
+}
+
+/**
+ * @param {Share[]} shares
+ * @param {string} whole
+ */
+function tallyLabel(shares, whole = "") {
+  const { sure, maybe } = tallyOf(shares);
+  if (sure === 0 && maybe > 0) return `maybe ${number(maybe)}${whole}`;
+  return `${number(sure)}${whole}${maybe > 0 ? `, maybe ${number(maybe)} more` : ""}`;
+}
+
+/** @param {Share[][]} lists the shares of one playbook each */
+function playbookList(lists) {
+  return growingList("playbooks", lists, (shares) => {
+    const { path, plays } = shares[0].play.playbook;
+    const title = [path, " ", element("span", "quiet", tallyLabel(shares, ` of ${number(plays.length)}`))];
+    return disclosure(title, lists.length <= MOST_OPEN_PLAYBOOKS, () => growingList("notes", shares, shareNote));
+  });
+}
+
+/**
+ * playsSection lists shares by playbook, the certain ones first. Among many, those that get none of the hosts are folded away.
  * @param {Share[]} shares
  */
 function playsSection(shares) {
@@ -82,21 +109,16 @@ function playsSection(shares) {
   /** @type {Map<Playbook, Share[]>} */
   const byPlaybook = new Map(playbooks.map((playbook) => [playbook, []]));
   for (const share of shares) byPlaybook.get(share.play.playbook)?.push(share);
-  /** @param {Share[]} some */
-  const reached = (some) => some.filter(({ gets }) => gets !== "no").length;
-  const listed = [...byPlaybook.values()].filter((some) => some.length > 0);
-  const [running, passing] = [listed.filter((some) => reached(some) > 0), listed.filter((some) => reached(some) === 0)];
-  /** @type {(lists: Share[][]) => HTMLElement} */
-  const playbookList = (lists) =>
-    growingList("playbooks", lists, (some) => {
-      const { path, plays } = some[0].play.playbook;
-      const title = [path, " ", element("span", "quiet", `${number(reached(some))} of ${count(plays.length, "play")}`)];
-      return disclosure(title, lists.length <= MOST_OPEN_PLAYBOOKS, () => growingList("notes", some, shareNote));
-    });
-  const made = element("section", "plays", element("h3", "", `Plays · ${number(reached(shares))}`));
-  if (listed.length <= MOST_OPEN_PLAYBOOKS) made.append(playbookList([...running, ...passing]));
-  else made.append(playbookList(running));
-  if (listed.length > MOST_OPEN_PLAYBOOKS && passing.length > 0) {
+  /** @type {Share[][][]} */
+  const [running, doubtful, passing] = [[], [], []];
+  for (const some of byPlaybook.values()) {
+    const { sure, maybe } = tallyOf(some);
+    if (some.length > 0) (sure > 0 ? running : maybe > 0 ? doubtful : passing).push(some);
+  }
+  const made = element("section", "plays", element("h3", "", `Plays · ${tallyLabel(shares)}`));
+  const isFew = running.length + doubtful.length + passing.length <= MOST_OPEN_PLAYBOOKS;
+  made.append(playbookList([...running, ...doubtful, ...(isFew ? passing : [])]));
+  if (!isFew && passing.length > 0) {
     made.append(disclosure([element("span", "quiet", `Left out of ${count(passing.length, "playbook")}`)], false, () => playbookList(passing)));
   }
   return made;
