@@ -110,14 +110,7 @@ func (d Definition) Written() (v any, isKnown bool) {
 	case d.code == nil || d.code.Data == nil:
 		return nil, false
 	}
-	return asWritten(d.code.Data), true
-}
-
-func asWritten(d *playbook.Data) any {
-	if text := d.Text(); text != nil {
-		return text.Source
-	}
-	return d.Value(asWritten)
+	return d.code.Data.Written(), true
 }
 
 // merge returns what definitions, strongest first, come to under hash_behaviour = merge.

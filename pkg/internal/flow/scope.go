@@ -23,8 +23,8 @@ type scope struct {
 	hostOnly bool
 	// inLookup is set inside a template that the template lookup renders.
 	inLookup bool
-	// read, if set, gathers the definitions whose values are used.
-	read *[]Definition
+	// trace is nil unless someone asks what was read.
+	trace *trace
 }
 
 func (e *evaluation) scopeAt(step *playbook.Step) scope {
@@ -54,11 +54,12 @@ func (s scope) variable(name string) any {
 	})
 	switch {
 	case len(found) == 0:
-		return s.undefined(name)
-	case s.read != nil:
-		*s.read = append(*s.read, found...)
-	}
-	if len(found) == 1 {
+		v := s.undefined(name)
+		if _, isUnset := v.(jinja.Undefined); isUnset && s.trace != nil {
+			s.trace.unset = append(s.trace.unset, name)
+		}
+		return v
+	case len(found) == 1:
 		return s.valueOf(found[0], s.data)
 	}
 	return s.mergedValue(name)
@@ -74,14 +75,7 @@ func (s scope) mayBeMapping(d Definition) bool {
 
 // mergedValue is for hash_behaviour = merge, where a mapping may have keys from any definition.
 func (s scope) mergedValue(name string) any {
-	var all []Definition
-	s.definitions(name, func(d Definition) bool {
-		all = append(all, d)
-		return true
-	})
-	if s.read != nil {
-		*s.read = append(*s.read, all...)
-	}
+	all := gather(func(yield visitor) bool { return s.definitions(name, yield) })
 	isKnown := true
 	merged := merge(all, func(d Definition) any {
 		v := s.valueOf(d, s.whole)
@@ -105,6 +99,9 @@ func (s scope) whole(d *playbook.Data) any {
 
 // valueOf returns what a definition gives, with data to read what is written.
 func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
+	if s.trace != nil {
+		s.trace.read = append(s.trace.read, d)
+	}
 	switch {
 	case d.Doubtful:
 		return jinja.Unknown{}
@@ -123,7 +120,7 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 
 // factValue works out a fact as its task did.
 func (s scope) factValue(d Definition) any {
-	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host, read: s.read}
+	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host, trace: s.trace}
 	risks := len(s.jinja.Risks)
 	value := s.jinja.Force(then.data(d.code.Data))
 	s.jinja.Risks = s.jinja.Risks[:risks] // They are the fault of the task that set the fact, not of its readers.

@@ -98,9 +98,17 @@ func countLeaves(v any) int {
 // Rendered returns a variable's value with its templates filled in, if all of it is known, and the definitions that went into it.
 func (v Variables) Rendered(name string) (rendered any, from []Definition, isKnown bool) {
 	s := v.scope
-	s.read, s.jinja.Steps, s.jinja.Risks = &from, MaxSteps, nil
+	s.trace, s.jinja.Steps, s.jinja.Risks = new(trace), MaxSteps, nil
 	rendered = s.jinja.Force(s.variable(name))
-	return rendered, from, isPlain(rendered) && len(s.jinja.Risks) == 0
+	return rendered, s.trace.read, isPlain(rendered) && len(s.jinja.Risks) == 0
+}
+
+// ValueOf returns what one definition would give if it won, if all of that is known.
+func (v Variables) ValueOf(d Definition) (rendered any, isKnown bool) {
+	s := v.scope
+	s.jinja.Steps = MaxSteps
+	rendered = s.jinja.Force(s.valueOf(d, s.data))
+	return rendered, isPlain(rendered)
 }
 
 // isPlain tells whether v is all made of the values of package value.

@@ -74,6 +74,9 @@ func (inv *Inventory) appendHostVars(vars []Var, h HostID) []Var {
 // PriorityVar is the variable that orders groups of the same depth. It counts only in a source, not in group_vars.
 const PriorityVar = priorityVar
 
+// DefaultPriority is that of a group that sets none.
+const DefaultPriority = defaultPriority
+
 // Priority returns the group's ansible_group_priority. A nil group, such as one that only a run makes, has the default.
 func (g *Group) Priority() int64 {
 	if g == nil {
@@ -89,22 +92,26 @@ func (inv *Inventory) rankGroups() []*Group {
 	return ranked
 }
 
-// sortByRank orders groups by their longest path from the top, then by priority, then by name.
-func sortByRank(groups []*Group) {
-	depths := make(map[*Group]int, len(groups))
-	var depth func(g *Group) int
-	depth = func(g *Group) int {
-		d, known := depths[g]
-		if !known {
-			for _, parent := range g.Parents {
-				d = max(d, depth(parent)+1)
-			}
-			depths[g] = d
+// Depths gives each group's longest path from the top, and remembers it.
+type Depths map[*Group]int
+
+// Of returns the depth of g, which is 0 for all.
+func (depths Depths) Of(g *Group) int {
+	d, known := depths[g]
+	if !known {
+		for _, parent := range g.Parents {
+			d = max(d, depths.Of(parent)+1)
 		}
-		return d
+		depths[g] = d
 	}
+	return d
+}
+
+// sortByRank orders groups by depth, then by priority, then by name.
+func sortByRank(groups []*Group) {
+	depths := make(Depths, len(groups))
 	slices.SortFunc(groups, func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(a.priority, b.priority), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(depths.Of(a), depths.Of(b)), cmp.Compare(a.priority, b.priority), cmp.Compare(a.Name, b.Name))
 	})
 }
 
