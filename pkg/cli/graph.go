@@ -5,6 +5,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/graph"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 func (a *app) graphCommand() *cobra.Command {
@@ -40,7 +41,9 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 			g := graph.New(cmd.Context(), graph.Request{
 				Workspace: one.Workspace, Project: one.project, Inventory: one.inventory, Outcome: outcome, WithRuns: withRuns, Format: format.word,
 			})
-			a.sayUnchecked(unchecked)
+			for _, line := range report.FoldSkipped(report.SkippedOf(a.dir, unchecked), "invcheck lint --show-all lists each") {
+				a.say("not checked: %s", line)
+			}
 			return graph.Write(a.stdout, format.word, g)
 		},
 	}

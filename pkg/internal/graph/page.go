@@ -3,6 +3,7 @@ package graph
 import (
 	"embed"
 	"encoding/json"
+	"fmt"
 	"html"
 	"io"
 	"strings"
@@ -125,7 +126,7 @@ func pageFindingOf(f *Finding) pageFinding {
 	return pageFinding{
 		Severity: f.Severity, Rule: f.Rule, Name: report.Safe(f.Name), Message: report.Safe(f.Message), Place: f.Place.String(),
 		Details:   lists.Map(f.Details, report.Safe),
-		Related:   lists.Map(f.Related, func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), r.Place.String()} }),
+		Related:   lists.Map(f.Related, func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), fmt.Sprint(r.Place)} }),
 		Spellings: lists.Map(f.spellings, report.Safe),
 	}
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
@@ -68,7 +69,7 @@ func pagePlaybookOf(p Playbook, hosts *hostTable) pagePlaybook {
 	for i, play := range p.Plays {
 		followed := p.Run.Plays[i]
 		playbook.Plays = append(playbook.Plays, pagePlay{
-			Name: report.Safe(play.Name), Place: play.Place.String(), Pattern: report.Safe(play.Pattern), Outcome: shown(play.Outcome),
+			Name: report.Safe(play.Name), Place: fmt.Sprint(play.Place), Pattern: report.Safe(play.Pattern), Outcome: shown(play.Outcome),
 			Unsure:     play.Open || len(play.Possible) > 0,
 			Groups:     lists.Map(followed.Groups(), shown),
 			TermPlaces: lists.Map(followed.Terms, func(t flow.Term) string { return report.PlaceOf(p.dir, t.Span).String() }),
@@ -78,7 +79,7 @@ func pagePlaybookOf(p Playbook, hosts *hostTable) pagePlaybook {
 		})
 	}
 	playbook.Joins = lists.Map(p.Joins, func(m plan.SharedMembership) pageJoin {
-		return pageJoin{shown(m.Group), shown(m.How()), m.Place.String(), m.Certain, hosts.setNumber(p.Run, m.Hosts)}
+		return pageJoin{shown(m.Group), shown(m.How()), fmt.Sprint(m.Place), m.Certain, hosts.setNumber(p.Run, m.Hosts)}
 	})
 	return playbook
 }
