@@ -24,6 +24,7 @@ type Profile struct {
 	// OddSized are the groups that need an odd number of hosts.
 	OddSized  []string
 	HostNames []HostNameRule
+	Exclusive []ExclusiveGroups
 
 	optional, operatorSupplied []string
 }
@@ -34,6 +35,12 @@ type HostNameRule struct {
 	// Pattern matches whole names.
 	Pattern *regexp.Regexp
 	Reason  string
+}
+
+// ExclusiveGroups are groups of which a host may be in only one.
+type ExclusiveGroups struct {
+	Groups []string
+	Reason string
 }
 
 // IsOptional tells whether an inventory may do without group.
@@ -73,6 +80,7 @@ func (p *Profile) add(other Profile) {
 	p.Renames = union(p.Renames, other.Renames)
 	p.OddSized = union(p.OddSized, other.OddSized)
 	p.HostNames = append(p.HostNames, other.HostNames...)
+	p.Exclusive = append(p.Exclusive, other.Exclusive...)
 	p.optional = union(p.optional, other.optional)
 	p.operatorSupplied = union(p.operatorSupplied, other.operatorSupplied)
 }
@@ -130,6 +138,7 @@ func (r *reader) profileFields(p *Profile) fields {
 		"operator_groups":  func(n *yamlsrc.Node) { p.operatorSupplied = each(r, n, r.groupGlob) },
 		"odd_sized_groups": func(n *yamlsrc.Node) { p.OddSized = each(r, n, r.group) },
 		"host_names":       func(n *yamlsrc.Node) { p.HostNames = each(r, n, r.hostNameRule) },
+		"exclusive_groups": func(n *yamlsrc.Node) { p.Exclusive = each(r, n, r.exclusiveGroups) },
 		"renames": func(n *yamlsrc.Node) {
 			for _, pair := range r.pairs(n) {
 				p.Renames = append(p.Renames, similar.Rename{Old: r.text(pair.Key), New: r.text(pair.Value)})
@@ -150,4 +159,16 @@ func (r *reader) hostNameRule(n *yamlsrc.Node) (rule HostNameRule) {
 		},
 	}, "groups", "pattern", "reason")
 	return rule
+}
+
+func (r *reader) exclusiveGroups(n *yamlsrc.Node) (exclusive ExclusiveGroups) {
+	r.mapping(n, fields{
+		"groups": func(n *yamlsrc.Node) {
+			if exclusive.Groups = union(nil, some(r, n, r.group)); len(exclusive.Groups) == 1 {
+				r.failf(n.Span(), "exclusive groups are two or more")
+			}
+		},
+		"reason": func(n *yamlsrc.Node) { exclusive.Reason = r.text(n) },
+	}, "groups", "reason")
+	return exclusive
 }

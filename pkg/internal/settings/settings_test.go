@@ -137,6 +137,7 @@ var mistakes = []struct {
 	{"version: 1\noptional_groups: ['a[']", `2:20: "a[" is not a valid glob`, false},
 	{"version: 1\nexclude: []\nexclude: []", `3:1: key "exclude" is already on line 2`, false},
 	{"version: 1\nhost_names: [{groups: [a], reason: b, pattern: '*'}]", "2:49: error parsing regexp: missing argument to repetition operator: `*`", false},
+	{"version: 1\nexclusive_groups: [{groups: [a], reason: b}]", "2:29: exclusive groups are two or more", true},
 }
 
 func TestMistakes(t *testing.T) {
