@@ -32,10 +32,14 @@ type analysis struct {
 	inputs func() map[string]bool
 }
 
-// analyse checks the project in dir. What it returns is incomplete if ctx has ended.
-func (s *server) analyse(ctx context.Context, dir string, open buffers, cache *source.Cache) *analysis {
-	a := &analysis{view: newView(s.Disk, open), root: dir}
-	a.tree, a.inputs = cache.Tree(a.view), sync.OnceValue(a.findInputs)
+// analyse checks the project of c, with what c has kept. What it returns is incomplete if ctx has ended.
+func (s *server) analyse(ctx context.Context, c *checker, open buffers) *analysis {
+	var before *snapshot
+	if last, _ := c.latest(); last != nil {
+		before = last.snapshot
+	}
+	a := &analysis{view: newView(newSnapshot(s.Disk, before), open), root: c.dir}
+	a.tree, a.inputs = c.cache.Tree(a.view), sync.OnceValue(a.findInputs)
 	_, err := guarded(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
 	fail := func(at source.Span, message string) {
 		a.findings = []diag.Finding{{Severity: diag.Error, Span: at, Message: message, Details: []string{"nothing is checked until this is put right"}}}

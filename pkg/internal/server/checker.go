@@ -15,8 +15,8 @@ const (
 	watchShare = 200
 )
 
-// analyser checks the project in a folder.
-type analyser func(ctx context.Context, dir string, open buffers, cache *source.Cache) *analysis
+// analyser checks the project of a checker.
+type analyser func(ctx context.Context, c *checker, open buffers) *analysis
 
 // checker keeps the analysis of one folder up to date. It runs one check at a time, and drops one that an edit overtakes.
 type checker struct {
@@ -102,7 +102,7 @@ func (c *checker) check(ctx context.Context, analyse analyser) bool {
 	c.cancel = cancel
 	c.mu.Unlock()
 
-	a := analyse(checking, c.dir, open, &c.cache)
+	a := analyse(checking, c, open)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

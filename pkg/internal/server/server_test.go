@@ -1,9 +1,11 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -107,7 +109,7 @@ func TestAPanicCostsOneAnswer(t *testing.T) {
 	e.fails(e.request("textDocument/references", at), jsonrpc2.CodeInternalError)
 
 	victim.Store("db.yml")
-	for e.put("site.yml", site); len(e.told) == 0; {
+	for e.write("group_vars/db.yml", "port: 1\n"); len(e.told) == 0; {
 		e.next()
 	}
 	victim.Store("")
@@ -157,10 +159,30 @@ func TestAnUnrelatedWorkspaceIsNotSearched(t *testing.T) {
 
 	e.at("deep/site.yml", "‸")
 	e.shows("deep/site.yml:2 wbe [group-mismatch]")
-	reads.Store(0)
-	e.put("src/inventory/stock.go", "package stock\n")
-	e.must(nil, "textDocument/codeAction", object{"textDocument": e.document("deep/site.yml")})
-	same(t, reads.Load(), 0)
+}
+
+func TestOnlyAnEditThatMayMatterStartsACheck(t *testing.T) {
+	root, checks := testtree.Write(t, shop+"-- src/main.rs --\nfn main() {}\n"), 0
+	real := &server{Options: Options{Disk: source.Disk{}, Getenv: os.Getenv}}
+	s := newSession(t.Context(), source.Disk{}, func(ctx context.Context, c *checker, open buffers) *analysis {
+		checks++
+		return real.analyse(ctx, c, open)
+	}, func() {})
+	s.changeFolders([]string{root}, nil)
+	s.startEvident()
+	for _, c := range []struct {
+		file, text string
+		want       int
+	}{
+		{"", "", 1}, {"src/main.rs", "fn main() { }", 1}, {"site.yml", "", 2}, {"run.sh", "ansible-playbook site.yml", 3}, {"notes.txt", "words", 3},
+	} {
+		if path := filepath.Join(root, c.file); c.file != "" {
+			s.setBuffer(path, &buffer{File: source.NewFile(path, c.text)})
+		}
+		if _, err := s.checkers[0].current(t.Context()); err != nil || checks != c.want {
+			t.Errorf("after %s there are %d checks, want %d; %v", c.file, checks, c.want, err)
+		}
+	}
 }
 
 func TestFolders(t *testing.T) {

@@ -59,7 +59,9 @@ func (s *session) analyses() (all []*analysis) {
 	return all
 }
 
-func (s *session) tree() *source.Tree { return source.NewTree(newView(s.disk, s.open)) }
+func (s *session) tree() *source.Tree {
+	return source.NewTree(newView(newSnapshot(s.disk, nil), s.open))
+}
 
 func (s *session) changeFolders(added, removed []string) {
 	s.folders = append(lists.Keep(s.folders, func(dir string) bool { return !slices.Contains(removed, dir) }), added...)

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -46,40 +45,22 @@ func (all buffers) with(path string, b *buffer) buffers {
 	return next
 }
 
-// view is the disk with one state of the buffers laid over it. It remembers what it saw of the disk.
+// view is the disk with one state of the buffers laid over it.
 type view struct {
-	source.FS
+	*snapshot
 	buffers buffers
 	// saved is what each buffer's path leads to, by which the same file is known behind a link.
 	saved map[*buffer]fs.FileInfo
-
-	mu sync.Mutex
-	// seen is nil for a path that led nowhere.
-	seen map[string]fs.FileInfo
 }
 
-func newView(disk source.FS, open buffers) *view {
-	v := &view{FS: disk, buffers: open, saved: map[*buffer]fs.FileInfo{}, seen: map[string]fs.FileInfo{}}
+func newView(disk *snapshot, open buffers) *view {
+	v := &view{snapshot: disk, buffers: open, saved: map[*buffer]fs.FileInfo{}}
 	for path, b := range open {
-		if info, err := disk.Stat(path); err == nil {
+		if info := disk.look(path).info; info != nil {
 			v.saved[b] = info
 		}
 	}
 	return v
-}
-
-// look returns what is on the disk at path, or nil, as it was when the view first asked.
-func (v *view) look(path string) fs.FileInfo {
-	v.mu.Lock()
-	info, isKnown := v.seen[path]
-	v.mu.Unlock()
-	if !isKnown {
-		info, _ = v.FS.Stat(path)
-		v.mu.Lock()
-		v.seen[path] = info
-		v.mu.Unlock()
-	}
-	return info
 }
 
 // bufferAt returns the buffer of the file that path leads to, or nil.
@@ -88,7 +69,7 @@ func (v *view) bufferAt(path string) *buffer {
 		return b
 	}
 	var found *buffer
-	if info := v.look(path); info != nil {
+	if info := v.look(path).info; info != nil {
 		for b, saved := range v.saved {
 			// The size comes first because SameFile opens both files on Windows.
 			if saved.Size() == info.Size() && os.SameFile(saved, info) && (found == nil || b.Path < found.Path) {
@@ -103,11 +84,11 @@ func (v *view) ReadFile(path string) ([]byte, error) {
 	if b := v.bufferAt(path); b != nil {
 		return []byte(b.Text), nil
 	}
-	return v.FS.ReadFile(path)
+	return v.snapshot.ReadFile(path)
 }
 
 func (v *view) Stat(path string) (fs.FileInfo, error) {
-	info, b := v.look(path), v.bufferAt(path)
+	info, b := v.look(path).info, v.bufferAt(path)
 	switch {
 	case b != nil && info == nil:
 		return source.Info(filepath.Base(path), 0o644, int64(len(b.Text))), nil
@@ -122,8 +103,7 @@ func (v *view) Stat(path string) (fs.FileInfo, error) {
 }
 
 func (v *view) ReadDir(dir string) ([]fs.DirEntry, error) {
-	v.look(dir)
-	entries, err := v.FS.ReadDir(dir)
+	entries, err := v.snapshot.ReadDir(dir)
 	for name, mode := range v.unsavedIn(dir) {
 		if !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
 			entries, err = append(entries, fs.FileInfoToDirEntry(source.Info(name, mode, 0))), nil
@@ -148,31 +128,4 @@ func (v *view) unsavedIn(dir string) map[string]fs.FileMode {
 		}
 	}
 	return names
-}
-
-// saw tells whether anything has asked the view about path.
-func (v *view) saw(path string) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	_, isKnown := v.seen[path]
-	return isKnown
-}
-
-// isOutdated tells whether the disk differs from what the view saw. The folders above root are left out:
-// they are listed only in the search for it, and places such as the home folder change all the time.
-func (v *view) isOutdated(root string) bool {
-	v.mu.Lock()
-	seen := maps.Clone(v.seen)
-	v.mu.Unlock()
-	for path, was := range seen {
-		if path != root && source.Within(path, root) {
-			continue
-		}
-		now, _ := v.FS.Stat(path)
-		if (was == nil) != (now == nil) ||
-			was != nil && (was.Size() != now.Size() || was.Mode() != now.Mode() || !was.ModTime().Equal(now.ModTime())) {
-			return true
-		}
-	}
-	return false
 }
