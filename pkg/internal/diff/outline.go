@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 func (d *Diff) outline(o outliner) outline {
@@ -106,7 +107,7 @@ func (o outliner) variables(folded []Variables) []item {
 	var sets []Variables
 	for _, v := range folded {
 		for _, set := range variableSets(v.Changes) {
-			sets = append(sets, Variables{v.Hosts, set})
+			sets = append(sets, Variables{v.Hosts, set, v.isEveryHost})
 		}
 	}
 	return first(shownItems, sets, line(func(set Variables) string {
@@ -117,12 +118,23 @@ func (o outliner) variables(folded []Variables) []item {
 				kind = "encrypted"
 			}
 			return fmt.Sprintf("the %s file %s %s %s", kind, o.quote(v.File), verb(1, v.Maybe, verbs[0], verbs[1]),
-				o.hosts(set.Hosts)+o.onlyWith(v.Playbooks))
+				o.whose(set)+o.onlyWith(v.Playbooks))
 		}
 		verbs := variableVerbs[v.Status]
-		return fmt.Sprintf("%s %s for %s%s: %s", diag.Count(n, "variable"), verb(n, v.Maybe, verbs[0], verbs[1]), o.hosts(set.Hosts),
+		return fmt.Sprintf("%s %s for %s%s: %s", diag.Count(n, "variable"), verb(n, v.Maybe, verbs[0], verbs[1]), o.whose(set),
 			o.source(v)+o.onlyWith(v.Playbooks), o.variableNames(set.Changes))
 	}))
+}
+
+// whose keeps many hosts short, since the names of the variables come after them.
+func (o outliner) whose(set Variables) string {
+	switch {
+	case len(set.Hosts) <= shownHosts:
+		return o.hosts(set.Hosts)
+	case set.isEveryHost:
+		return fmt.Sprintf("all %d hosts", len(set.Hosts))
+	}
+	return o.quote(report.FoldHosts(set.Hosts, 2))
 }
 
 func (o outliner) onlyWith(playbooks []string) string {

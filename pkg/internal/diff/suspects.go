@@ -41,17 +41,30 @@ func (v *version) statedIn(layers []inventory.Layer) map[string][]stated {
 type ownNames struct{ all, edited []string }
 
 func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
-	if len(before)+len(after) == 0 {
-		return ownNames{}
+	mergesAlike := p.old.Config.MergeHashes == p.new.Config.MergeHashes
+	if mergesAlike && slices.EqualFunc(before, after, plainlySame) {
+		var names []string
+		for _, layer := range after {
+			for _, variable := range layer.Vars {
+				names = append(names, variable.Name)
+			}
+		}
+		return ownNames{all: union(names, nil)}
 	}
 	was, is := p.old.statedIn(before), p.new.statedIn(after)
 	all := union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is)))
-	if p.old.Config.MergeHashes != p.new.Config.MergeHashes {
+	if !mergesAlike {
 		return ownNames{all, all}
 	}
 	return ownNames{all, lists.Keep(all, func(name string) bool {
 		return !slices.EqualFunc(was[name], is[name], func(a, b stated) bool { return a.batch == b.batch && sameValue(a.value, b.value) })
 	})}
+}
+
+// plainlySame tells whether two layers hold the same in the same order, as nearly all do.
+func plainlySame(a, b inventory.Layer) bool {
+	return !a.Unreadable && !b.Unreadable && a.Batch == b.Batch &&
+		slices.EqualFunc(a.Vars, b.Vars, func(x, y inventory.Var) bool { return x.Name == y.Name && sameValue(x.Value, y.Value) })
 }
 
 // isReordered tells whether the groups that have variables on both sides may apply in another order.

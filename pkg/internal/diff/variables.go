@@ -18,6 +18,8 @@ import (
 type Variables struct {
 	Hosts   report.Hosts `json:"hosts"`
 	Changes []Variable   `json:"changes"`
+
+	isEveryHost bool
 }
 
 // Variable names a variable that differs. It never holds the value, since no guess at what is secret is sure enough for a review's comment.
@@ -208,7 +210,7 @@ func (v *variableChanges) fold() []Variables {
 	folded := []Variables{}
 	for i, change := range changes {
 		if i == 0 || !slices.Equal(change.hosts, changes[i-1].hosts) {
-			folded = append(folded, Variables{Hosts: lists.Map(change.hosts, v.new.HostName)})
+			folded = append(folded, Variables{Hosts: lists.Map(change.hosts, v.new.HostName), isEveryHost: len(change.hosts) == v.new.HostCount()})
 		}
 		last := &folded[len(folded)-1]
 		last.Changes = append(last.Changes, change.Variable)

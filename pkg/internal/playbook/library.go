@@ -113,7 +113,7 @@ func (f *File) readYAML(kind fileKind) {
 	if err != nil {
 		f.Problem, f.ProblemKind = "does not parse: "+err.Error(), diag.Unreadable
 		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			f.Syntax, f.Problem = syntax, fmt.Sprintf("does not parse at line %d: %s", syntax.Span.From().Line, syntax.Message)
+			f.Syntax, f.Problem = syntax, fmt.Sprintf("%s at line %d: %s", syntaxFault(syntax.Limit), syntax.Span.From().Line, syntax.Message)
 			f.ProblemKind = syntaxKind(syntax.Limit)
 		}
 		return
@@ -157,9 +157,16 @@ func (f *File) unparsedJinja(t *Text, err error) {
 	syntax, ok := errors.AsType[*jinja.Error](err)
 	if ok && f.Problem == "" && (syntax.Limit || namesSomething.MatchString(t.Source)) {
 		at := min(syntax.Offset, len(t.Source))
-		f.Problem = fmt.Sprintf("has Jinja that does not parse at line %d: %s", t.SpanOf(at, at).From().Line, syntax.Message)
+		f.Problem = fmt.Sprintf("has Jinja that %s at line %d: %s", syntaxFault(syntax.Limit), t.SpanOf(at, at).From().Line, syntax.Message)
 		f.ProblemKind = syntaxKind(syntax.Limit)
 	}
+}
+
+func syntaxFault(isPastLimit bool) string {
+	if isPastLimit {
+		return "is not read"
+	}
+	return "does not parse"
 }
 
 func syntaxKind(isPastLimit bool) diag.UncheckedKind {
