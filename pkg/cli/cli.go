@@ -97,6 +97,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.listCommand(),
 		a.hostsCommand(),
 		a.planCommand(),
+		a.preflightCommand(),
 		a.varsCommand(),
 		a.graphCommand(),
 		a.diffCommand(),

@@ -24,6 +24,11 @@ type inventoryFlags struct {
 
 func (f *inventoryFlags) register(cmd *cobra.Command) {
 	f.registerSources(cmd)
+	f.registerUnread(cmd)
+}
+
+// registerUnread adds the flags for the sources that are not files of hosts.
+func (f *inventoryFlags) registerUnread(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.snapshot, "snapshot", "", "add the JSON of ansible-inventory --list or of a script from `file` (- for standard input)")
 	flags.BoolVar(&f.runScripts, "run-scripts", false, "let inventory scripts run")

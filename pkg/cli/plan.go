@@ -3,41 +3,51 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
+	"io"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/plan"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // planner is one use of the plan command.
 type planner struct {
 	*app
 	projectFlags
-	format      choice
-	limit, host string
-	tasks       bool
+	format          choice
+	limitText, host string
+	tasks           bool
 }
 
 func (a *app) planCommand() *cobra.Command {
 	p := &planner{app: a}
 	cmd := &cobra.Command{
-		Use:   "plan PLAYBOOK",
+		Use:   "plan [PLAYBOOK]",
 		Short: "Show which hosts each play gets",
 		Long: `Show every play in running order, with the hosts that it surely gets and those that it may get.
 Groups that group_by and add_host make on the way count. An empty play says why it is empty.
+With --host and no playbook, list the playbooks and plays that touch that host.
 
-Without -i, the inventory is the configured one, or else the only one in the project.`,
+Without -i, the inventory is the configured one, or else the only one in the project.
+It exits 1 if the run has an error.`,
 		Example: `  invcheck plan -i inventory/prod site.yml
   invcheck plan -i inventory/prod site.yml --host worker1
+  invcheck plan -i inventory/prod --host worker1
   invcheck plan -i inventory/prod site.yml --tasks --limit worker1`,
-		Args:    takes(1, 1, "one playbook"),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && p.host != "" && p.limitText == "" {
+				return nil
+			}
+			return takes(1, 1, "one playbook")(cmd, args)
+		},
 		PreRunE: apart([2]string{"host", "tasks"}),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p.playbooks = args
@@ -47,72 +57,68 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 	p.register(cmd)
 	p.format.register(cmd, "format", "the kind of output", "text", "json")
 	flags := cmd.Flags()
-	flags.StringVarP(&p.limit, "limit", "l", "", "run only on the hosts of a `pattern`, or of @FILE")
+	flags.StringVarP(&p.limitText, "limit", "l", "", "run only on the hosts of a `pattern`, or of @FILE")
 	flags.StringVar(&p.host, "host", "", "explain one `host`: its groups, its plays and its files of variables")
 	flags.BoolVar(&p.tasks, "tasks", false, "show the tasks that run somewhere other than on the play's hosts")
 	return cmd
 }
 
 func (p *planner) run(ctx context.Context) error {
+	terms, err := command.LimitTerms(p.tree, p.dir, command.Typed([]string{p.limitText})[0])
+	if err != nil {
+		return err
+	}
+	p.limit = command.Pattern(terms)
 	one, err := p.openOne(ctx, p.app)
 	if err != nil {
 		return err
 	}
-	limit, err := p.readLimit(one.inventory)
-	if err != nil {
+	if len(p.playbooks) == 0 {
+		playbooks, err := plan.PlaybooksOf(ctx, one.Workspace, one.project, one.inventory, p.host)
+		if err != nil {
+			return err
+		}
+		return p.write(playbooks)
+	}
+	if err := p.checkLimit(one.inventory); err != nil {
 		return err
 	}
 	outcome, err := check.Run(ctx, one.Workspace)
 	if err != nil {
 		return err
 	}
-	result, err := plan.Run(ctx, plan.Request{
-		Workspace: one.Workspace, Project: one.project, Outcome: outcome, Limit: limit, Host: p.host, Tasks: p.tasks,
-	})
+	result, err := plan.Run(ctx, plan.Request{Workspace: one.Workspace, Project: one.project, Outcome: outcome, Host: p.host, Tasks: p.tasks})
 	if err != nil {
 		return err
 	}
+	if err := p.write(result); err != nil || len(result.Errors) == 0 {
+		return err
+	}
+	return errFindings
+}
+
+func (p *planner) write(result interface{ WriteText(io.Writer) error }) error {
 	if p.format.word == "json" {
 		return report.WriteJSON(p.stdout, result)
 	}
 	return result.WriteText(p.stdout)
 }
 
-// readLimit returns the terms of --limit, with each @FILE replaced by its lines. Like Ansible, it fails if they leave no host.
-func (p *planner) readLimit(inv *project.Inventory) ([]pattern.Term, error) {
-	var terms []pattern.Term
-	for _, term := range pattern.Parse(p.limit) {
-		path, isFile := strings.CutPrefix(term.Text, "@")
-		if !isFile {
-			terms = append(terms, term)
-			continue
-		}
-		file, err := p.tree.Read(source.Abs(p.dir, path))
-		if err != nil {
-			return nil, fmt.Errorf("--limit: %q: %w", path, source.Reason(err))
-		}
-		lines := pattern.Parse(strings.Join(strings.Fields(file.Text), ",") + ",")
-		if len(lines) == 0 {
-			return nil, fmt.Errorf("--limit: %q names no host", path)
-		}
-		terms = append(terms, lines...)
+// checkLimit names the terms of --limit that the inventory lacks. Like Ansible, it fails if the limit leaves no host.
+func (p *planner) checkLimit(inv *project.Inventory) error {
+	if p.limit == nil || !inv.IsComplete() {
+		return nil
 	}
-	if terms == nil || inv.Open || inv.Sample {
-		return terms, nil
-	}
-	result, err := pattern.Match(inv, terms)
+	result, err := pattern.Match(inv, p.limit)
 	if err != nil {
-		return nil, fmt.Errorf("--limit: %w", err)
+		return fmt.Errorf("--limit: %w", err)
 	}
-	var unmatched []string
-	for _, term := range result.Unmatched {
-		unmatched = append(unmatched, fmt.Sprintf("%q", term.Name))
-	}
-	if unmatched != nil {
-		p.say("invcheck: --limit: the inventory has no group or host %s", diag.List(unmatched))
+	if result.Unmatched != nil {
+		names := lists.Map(result.Unmatched, func(term pattern.Term) string { return strconv.Quote(term.Name) })
+		p.say("invcheck: --limit: the inventory has no group or host %s", diag.List(names))
 	}
 	if len(result.Hosts) == 0 {
-		return nil, fmt.Errorf("--limit %q leaves no host of the inventory, so Ansible would not start", p.limit)
+		return fmt.Errorf("--limit %q leaves no host of the inventory, so Ansible would not start", p.limitText)
 	}
-	return terms, nil
+	return nil
 }

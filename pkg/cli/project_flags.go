@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 )
 
@@ -14,6 +15,7 @@ import (
 type projectFlags struct {
 	inventoryFlags
 	playbooks, extraVars []string
+	limit                []pattern.Term
 }
 
 func (f *projectFlags) register(cmd *cobra.Command) {
@@ -34,7 +36,7 @@ func (f *projectFlags) request(a *app, paths []string) (discover.Request, error)
 	snapshot, err := f.readSnapshot(a)
 	return discover.Request{
 		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),
-		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars,
+		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars, Limit: f.limit,
 		Snapshot: snapshot, RunScripts: f.runScripts, Release: a.release.chosen,
 	}, err
 }

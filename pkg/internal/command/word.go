@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -49,6 +50,9 @@ func WordAt(s source.Span) Word {
 func wordFrom(o origin, text string) Word {
 	return Word{text, []part{{end: len(text), origin: o, to: len(text)}}}
 }
+
+// Texts returns the text of each word.
+func Texts(words []Word) []string { return lists.Map(words, func(w Word) string { return w.Text }) }
 
 // IsLiteral tells whether all of the word is known.
 func (w Word) IsLiteral() bool { return !strings.Contains(w.Text, Unknown) }

@@ -109,7 +109,7 @@ func (g *pairing) addCommands() {
 		}
 		for _, path := range c.playbooks {
 			// Commands that differ only in flags such as --tags are one run.
-			key := fmt.Sprintf("%p %q %d %v %q", pair.Inventory, path, pair.Evidence, c.Limit.Text, lists.Map(c.ExtraVars, func(w command.Word) string { return w.Text }))
+			key := fmt.Sprintf("%p %q %d %v %q", pair.Inventory, path, pair.Evidence, c.Limit.Text, command.Texts(c.ExtraVars))
 			if calls[key] == nil {
 				calls[key], pair.Program, pair.Call = call, w.Program(path), call
 				g.add(pair, w.readExtraVars(c.dir, c.ExtraVars)...)

@@ -16,3 +16,13 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 	}
 	return converted
 }
+
+// Unique returns a new slice with the first of each set of equal items.
+func Unique[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return Keep(items, func(item T) bool {
+		isNew := !seen[item]
+		seen[item] = true
+		return isNew
+	})
+}

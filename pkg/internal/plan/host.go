@@ -10,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
@@ -51,7 +52,7 @@ type Verdict struct {
 func (e *explainer) host(name string) (*Host, error) {
 	h, ok := e.run.HostID(name)
 	if !ok {
-		return nil, e.unknownHost(name)
+		return nil, unknownHost(e.Inventory, name, e.run.AddedHosts())
 	}
 	host := &Host{Name: name, Groups: e.joined(h, e.declared(h)), Plays: []Verdict{}}
 	for i, p := range e.run.Plays {
@@ -61,11 +62,11 @@ func (e *explainer) host(name string) (*Host, error) {
 	return host, nil
 }
 
-func (e *explainer) unknownHost(name string) error {
-	if e.Inventory.Group(name) != nil {
+func unknownHost(inv *project.Inventory, name string, added []string) error {
+	if inv.Group(name) != nil {
 		return fmt.Errorf("%q is a group; --host takes one host", name)
 	}
-	if near, ok := similar.Closest(name, slices.Concat(e.run.AddedHosts(), e.Inventory.HostNames())); ok {
+	if near, ok := similar.Closest(name, slices.Concat(added, inv.HostNames())); ok {
 		return fmt.Errorf("the inventory has no host %q; did you mean %q?", name, near)
 	}
 	return fmt.Errorf("the inventory has no host %q", name)
@@ -177,7 +178,7 @@ func (e *explainer) verdict(h inventory.HostID, p, unlimited *flow.Play) Verdict
 		return Verdict{"no", e.notIn(h, p, terms(pattern.Intersect, lacks))}
 	case terms(pattern.Exclude, isSure) != nil:
 		return Verdict{"no", "excluded, since it is in " + diag.List(terms(pattern.Exclude, isSure))}
-	case e.Request.Limit != nil:
+	case e.Limit != nil:
 		return Verdict{"no", "left out by --limit"}
 	}
 	return Verdict{"no", "not in " + inventory.All}

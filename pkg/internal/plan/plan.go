@@ -22,7 +22,6 @@ type Request struct {
 	Project   *project.Project
 	// Outcome is that of checking the one run. Explaining its tasks changes that run.
 	*check.Outcome
-	Limit []pattern.Term
 	// Host names a host to explain, and Tasks asks for the tasks that run elsewhere.
 	Host  string
 	Tasks bool
@@ -55,6 +54,9 @@ type Play struct {
 	Tasks  []Task  `json:"tasks,omitzero"`
 }
 
+// MayGetHosts tells whether the play gets a host, or may get one.
+func (p Play) MayGetHosts() bool { return len(p.Hosts) > 0 || p.isUnsure() }
+
 // Task is a task that runs somewhere other than on each host of its play.
 type Task struct {
 	Name string `json:"name"`
@@ -76,13 +78,21 @@ type explainer struct {
 	unlimited *flow.Run
 }
 
+func newExplainer(ctx context.Context, r Request, run *flow.Run) *explainer {
+	e := &explainer{Request: r, Pair: run.Pair, run: run, unlimited: run}
+	if whole := run.Pair; whole.Limit != nil {
+		whole.Limit = nil
+		e.unlimited = flow.NewFollower(r.Project).Follow(ctx, whole, flow.Options{})
+	}
+	if len(e.unlimited.Plays) < len(run.Plays) { // It was cut short.
+		e.unlimited = run
+	}
+	return e
+}
+
 // Run explains a run. It fails for a host that the run does not know, or if ctx ends.
 func Run(ctx context.Context, r Request) (*Plan, error) {
-	e := &explainer{Request: r, Pair: r.Runs[0].Pair, run: r.Runs[0], unlimited: r.Runs[0]}
-	if r.Limit != nil {
-		e.Pair.Limit = r.Limit
-		e.run = flow.NewFollower(r.Project).Follow(ctx, e.Pair, flow.Options{})
-	}
+	e := newExplainer(ctx, r, r.Runs[0])
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

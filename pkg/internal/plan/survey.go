@@ -37,7 +37,7 @@ type SharedMembership struct {
 
 // SurveyRun explains one of r's runs. It asks once for each class of hosts that a play cannot tell apart.
 func SurveyRun(ctx context.Context, r Request, run *flow.Run) *Survey {
-	e := &explainer{Request: r, Pair: run.Pair, run: run, unlimited: run}
+	e := newExplainer(ctx, r, run)
 	var everyone flow.Hosts
 	for h := range e.Inventory.HostCount() + len(run.AddedHosts()) {
 		everyone.Add(inventory.HostID(h))
@@ -45,14 +45,14 @@ func SurveyRun(ctx context.Context, r Request, run *flow.Run) *Survey {
 	survey := &Survey{Run: run, Joins: e.sharedMemberships(everyone)}
 	for i, p := range run.Plays {
 		play := e.play(ctx, i)
-		survey.Plays = append(survey.Plays, SurveyedPlay{play, play.outcome(), e.sharedVerdicts(everyone, p)})
+		survey.Plays = append(survey.Plays, SurveyedPlay{play, play.outcome(), e.sharedVerdicts(everyone, p, e.unlimited.Plays[i])})
 	}
 	return survey
 }
 
 // sharedVerdicts splits the hosts by every set that verdict looks at.
-func (e *explainer) sharedVerdicts(everyone flow.Hosts, p *flow.Play) []SharedVerdict {
-	classes := hostClasses{everyone}.split(p.Hosts)
+func (e *explainer) sharedVerdicts(everyone flow.Hosts, p, unlimited *flow.Play) []SharedVerdict {
+	classes := hostClasses{everyone}.split(p.Hosts, unlimited.Hosts)
 	for _, term := range p.Terms {
 		_, now := p.Group(term.Name)
 		_, atEnd := e.run.Group(term.Name)
@@ -66,7 +66,7 @@ func (e *explainer) sharedVerdicts(everyone flow.Hosts, p *flow.Play) []SharedVe
 	var shared []SharedVerdict
 	at := map[Verdict]int{}
 	classes.each(func(h inventory.HostID, class flow.Hosts) {
-		verdict := e.verdict(h, p, p)
+		verdict := e.verdict(h, p, unlimited)
 		if i, ok := at[verdict]; ok {
 			shared[i].Hosts = shared[i].Hosts.Or(class)
 		} else {

@@ -17,6 +17,8 @@ const (
 	shownHosts = 8
 	// shownErrors is how many errors follow the plays.
 	shownErrors = 5
+
+	unnamed = "unnamed play"
 )
 
 // WriteText writes the plan for people: the plays, or the one host if one was asked for.
@@ -54,12 +56,31 @@ func (plan *Plan) writePlays(out report.Lines) {
 	}
 }
 
+// WriteBrief gives each play one line, and only counts those that are empty by design or by the limit.
+func (plan *Plan) WriteBrief(out report.Lines) {
+	out.Say("%s on %s", plan.Playbook, plan.Inventory)
+	var rows [][]string
+	for i, play := range plan.Plays {
+		if play.MayGetHosts() || !slices.Contains([]string{kindCompatibility, kindOptional, kindLimit}, play.Reason.Kind) {
+			outcome := play.outcome()
+			if len(play.Hosts) > 0 && play.isUnsure() {
+				outcome += ", and maybe " + play.possible()
+			}
+			rows = append(rows, []string{plan.number(i), cmp.Or(play.Name, play.Pattern), outcome})
+		}
+	}
+	out.Table("  ", rows)
+	if idle := len(plan.Plays) - len(rows); idle > 0 {
+		out.Say("  no host for %s, whose groups are optional or outside the limit", diag.Count(idle, "play"))
+	}
+}
+
 // number returns a play's number, as wide as the last one.
 func (plan *Plan) number(i int) string {
 	return fmt.Sprintf("%*d", len(strconv.Itoa(len(plan.Plays))), i+1)
 }
 
-func (p Play) title() string { return cmp.Or(p.Name, "unnamed play") }
+func (p Play) title() string { return cmp.Or(p.Name, unnamed) }
 
 func (p Play) isUnsure() bool { return len(p.Possible) > 0 || p.Open }
 

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/command"
+	"github.com/invcheck/invcheck/pkg/internal/preflight"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+)
+
+func (a *app) preflightCommand() *cobra.Command {
+	var flags projectFlags
+	cmd := &cobra.Command{
+		Use:   "preflight [flags] ARGUMENTS...",
+		Short: "Check a command of ansible-playbook before it is run",
+		Long: `Take the arguments of ansible-playbook, check that one run, and show the hosts of its plays.
+It exits 1 on an error, if a term of --limit or a host given with -e matches nothing, or if no play gets a host.
+
+It never prompts and connects to no host. Its own flags go before Ansible's arguments.`,
+		Example: `  invcheck preflight -i inventory/prod site.yml --limit 'web:!canary'
+  invcheck preflight "$@" && ansible-playbook "$@"`,
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			words, err := takeOwnFlags(cmd, words)
+			if err != nil {
+				return err
+			}
+			args, err := command.ParseArgs(command.Playbook, command.Typed(words))
+			switch {
+			case args.Help:
+				return cmd.Help()
+			case err != nil || args.NoRun:
+				return err
+			}
+			return a.preflight(cmd.Context(), flags, args)
+		},
+	}
+	flags.registerUnread(cmd)
+	return cmd
+}
+
+// takeOwnFlags sets the command's own flags from the start of words, and returns the rest.
+func takeOwnFlags(cmd *cobra.Command, words []string) ([]string, error) {
+	for len(words) > 0 && strings.HasPrefix(words[0], "--") {
+		name, value, hasValue := strings.Cut(words[0][2:], "=")
+		flag := cmd.Flag(name)
+		if flag == nil || name == "help" {
+			break
+		}
+		switch words = words[1:]; {
+		case hasValue:
+		case flag.NoOptDefVal != "":
+			value = flag.NoOptDefVal
+		case len(words) == 0:
+			return nil, fmt.Errorf("--%s needs a value", name)
+		default:
+			value, words = words[0], words[1:]
+		}
+		if err := flag.Value.Set(value); err != nil {
+			return nil, fmt.Errorf("--%s: %w", name, err)
+		}
+	}
+	return words, nil
+}
+
+func (a *app) preflight(ctx context.Context, flags projectFlags, args command.Args) error {
+	request, err := flags.request(a, nil)
+	if err != nil {
+		return err
+	}
+	loader, err := request.Loader()
+	if err != nil {
+		return err
+	}
+	config, err := a.ansibleConfig(loader)
+	if err != nil {
+		return err
+	}
+	request.Sources = command.Texts(args.Inventories)
+	if request.Sources, err = request.ChosenSources(config); err != nil {
+		return err
+	}
+	if len(request.Sources) == 0 && a.tree.Entry(source.Abs(a.dir, ansiblecfg.DefaultInventory)).Kind != source.Missing {
+		request.Sources = []string{ansiblecfg.DefaultInventory}
+	} else if len(request.Sources) == 0 {
+		a.say("invcheck: no inventory is given or configured, so Ansible has only localhost")
+		request.Sources = []string{","}
+	}
+	w, err := preflight.Open(ctx, request, args)
+	if err != nil {
+		return err
+	}
+	if err := a.refuseFailed(w.Projects[0].Inventories[0].AsRead); err != nil {
+		return err
+	}
+	if err := a.refuseBrokenPlaybooks(w.Projects[0]); err != nil {
+		return err
+	}
+	result, err := preflight.Check(ctx, w)
+	if err != nil {
+		return err
+	}
+	if err := result.WriteText(a.stdout); err != nil || result.Passes() {
+		return err
+	}
+	return errFindings
+}
