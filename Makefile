@@ -23,7 +23,7 @@ vsix:
 	npm --prefix cmd/vscode ci --ignore-scripts --no-audit --no-fund
 	out=$$(cd "$(DIST)" && pwd) && npm --prefix cmd/vscode run package -- --out "$$out/invcheck.vsix"
 
-# The next three targets need ansible-core 2.20. See fixtures/live/README.md.
+# The next three targets need ansible-core 2.20; conformance-live also takes 2.17. See fixtures/live/README.md.
 .PHONY: conformance-live differential differential-vars
 PYTHON ?= python3
 SEED ?= 1
@@ -37,7 +37,7 @@ conformance-live:
 differential:
 	rm -rf bin/differential
 	$(PYTHON) -B fixtures/live/differential.py --seed $(SEED) --count $(COUNT) bin/differential </dev/null
-	go test ./pkg/cli -count 1 -run TestConformance -cases $(CURDIR)/bin/differential
+	go test ./pkg/cli -count 1 -run TestConformance -only-newest -cases $(CURDIR)/bin/differential
 
 differential-vars: build
 	$(PYTHON) -B fixtures/live/variables.py --seed $(SEED) --count $(PROJECTS) bin/invcheck

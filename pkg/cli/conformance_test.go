@@ -19,11 +19,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
 
-var casesDir = flag.String("cases", "../../fixtures/conformance", "folder of cases recorded from Ansible")
+var (
+	casesDir   = flag.String("cases", "../../fixtures/conformance", "folder of cases recorded from Ansible")
+	onlyNewest = flag.Bool("only-newest", false, "the cases were not recorded from an older release too")
+)
 
 // recordedCase is a case as fixtures/live/README.md describes it.
 type recordedCase struct {
@@ -32,8 +36,12 @@ type recordedCase struct {
 	Executable, CRLF, BOM, Latin1 []string
 	Unordered                     bool
 
-	root string
-	want struct {
+	// Differs says, by release, why invcheck departs from it.
+	Differs map[string]string
+
+	root    string
+	release release.Release
+	want    struct {
 		Parsed                      bool
 		List                        json.RawMessage
 		Groups, Patterns, Unmatched map[string][]string
@@ -46,15 +54,27 @@ func TestConformance(t *testing.T) {
 		t.Fatalf("no cases in %s", *casesDir)
 	}
 	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			c := unpackCase(t, path)
-			c.checkCommands(t)
-			c.checkGraph(t)
-		})
+		for _, followed := range recordedReleases() {
+			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+followed.String(), func(t *testing.T) {
+				c := unpackCase(t, path, followed)
+				if reason := c.Differs[followed.String()]; reason != "" {
+					t.Skip(reason)
+				}
+				c.checkCommands(t)
+				c.checkGraph(t)
+			})
+		}
 	}
 }
 
-func unpackCase(t *testing.T, path string) *recordedCase {
+func recordedReleases() []release.Release {
+	if *onlyNewest {
+		return []release.Release{release.Newest}
+	}
+	return []release.Release{release.Newest, release.V217}
+}
+
+func unpackCase(t *testing.T, path string, followed release.Release) *recordedCase {
 	must := func(err error) {
 		if err != nil {
 			t.Fatal(err)
@@ -64,11 +84,21 @@ func unpackCase(t *testing.T, path string) *recordedCase {
 	must(err)
 	take := func(name string) []byte {
 		i := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == name })
+		if i < 0 {
+			return []byte("{}")
+		}
 		data := archive.Files[i].Data
 		archive.Files = slices.Delete(archive.Files, i, i+1)
 		return data
 	}
-	c, expected := new(recordedCase), take("expected.json")
+	c := &recordedCase{release: followed}
+	var answers map[string]json.RawMessage
+	must(json.Unmarshal(take("expected.json"), &answers))
+	if older := take("expected-" + release.V217.String() + ".json"); followed == release.V217 {
+		must(json.Unmarshal(older, &answers))
+	}
+	expected, err := json.Marshal(answers)
+	must(err)
 	must(json.Unmarshal(take("case.json"), c))
 	if runtime.GOOS == "windows" && len(c.Executable)+len(c.Symlinks) > 0 {
 		t.Skip("needs Unix modes or links")
@@ -118,7 +148,7 @@ func (c *recordedCase) getenv(name string) string {
 func (c *recordedCase) run(t *testing.T, command string, args ...string) (stdout string, ok bool) {
 	var out, trouble strings.Builder
 	a := &app{stdout: &out, stderr: &trouble, dir: c.root, getenv: c.getenv, tree: source.NewTree(source.Disk{})}
-	line := []string{command, "--run-scripts"}
+	line := []string{command, "--run-scripts", "--ansible-core", c.release.String()}
 	for _, s := range c.Sources {
 		line = append(line, "--inventory="+s)
 	}
@@ -158,7 +188,7 @@ func (c *recordedCase) checkGraph(t *testing.T) {
 		return
 	}
 	tree := source.NewTree(source.Disk{})
-	config, _ := ansiblecfg.Load(tree, c.root, c.getenv)
+	config, _ := ansiblecfg.LoadAs(c.release, tree, c.root, c.getenv)
 	sources := c.Sources
 	if len(sources) == 0 {
 		sources = config.Inventory

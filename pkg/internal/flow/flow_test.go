@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
@@ -19,7 +20,9 @@ import (
 type recorded struct {
 	root string
 	// lines are the words of the header's lines, by their first word.
-	lines       map[string][][]string
+	lines map[string][][]string
+	// byTask is set when failures have the place of their task, and not of the lookup.
+	byTask      bool
 	run         *flow.Run
 	differences []string
 }
@@ -39,30 +42,36 @@ func TestRuns(t *testing.T) {
 		for _, c := range cases[1:] {
 			header, files, _ := strings.Cut(c, "\n-- ")
 			title, header, _ := strings.Cut(header, "\n")
-			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+title, func(t *testing.T) {
-				t.Parallel()
-				r := follow(t, header, cases[0]+"\n-- "+files)
-				r.checkPlays()
-				r.checkGroups()
-				r.checkFailures()
-				known := lists.Map(r.lines["gives"], func(words []string) string { return strings.Join(words, " ") })
-				if !slices.Equal(r.differences, known) || (r.lines["differs"] == nil) != (r.lines["gives"] == nil) {
-					t.Errorf("differences:\n%s\nknown:\n%s", strings.Join(r.differences, "\n"), strings.Join(known, "\n"))
-				}
-			})
+			for _, followed := range []release.Release{release.Newest, release.V217} {
+				t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+title+"/"+followed.String(), func(t *testing.T) {
+					t.Parallel()
+					r := follow(t, followed, header, cases[0]+"\n-- "+files)
+					r.checkPlays()
+					r.checkGroups()
+					r.checkFailures()
+					known := lists.Map(r.lines["gives"], func(words []string) string { return strings.Join(words, " ") })
+					if !slices.Equal(r.differences, known) || (r.lines["differs"] == nil) != (r.lines["gives"] == nil) {
+						t.Errorf("differences:\n%s\nknown:\n%s", strings.Join(r.differences, "\n"), strings.Join(known, "\n"))
+					}
+				})
+			}
 		}
 	}
 }
 
-func follow(t *testing.T, header, archive string) *recorded {
+func follow(t *testing.T, followed release.Release, header, archive string) *recorded {
 	r := &recorded{root: testtree.Write(t, archive), lines: map[string][][]string{}}
 	for line := range strings.Lines(header) {
 		key, rest, _ := strings.Cut(line, ":")
 		r.lines[key] = append(r.lines[key], strings.Fields(rest))
 	}
+	if since := r.lines["since"]; since != nil && since[0][0] > followed.String() {
+		t.Skip("the case needs a later release")
+	}
+	r.preferLinesOf(followed)
 	w, err := discover.Open(t.Context(), discover.Request{
 		Tree: source.NewTree(source.Disk{}), Dir: r.root, Getenv: func(string) string { return "" },
-		Sources: []string{"hosts.ini"}, Playbooks: []string{"site.yml"},
+		Sources: []string{"hosts.ini"}, Playbooks: []string{"site.yml"}, Release: &followed,
 		ExtraVars: slices.DeleteFunc(slices.Concat(r.lines["args"]...), func(arg string) bool { return arg == "-e" }),
 	})
 	if err != nil {
@@ -70,6 +79,18 @@ func follow(t *testing.T, header, archive string) *recorded {
 	}
 	r.run = flow.NewFollower(w.Projects[0]).Follow(t.Context(), w.Projects[0].Pairs[0], flow.Options{})
 	return r
+}
+
+// preferLinesOf puts lines such as "2.17 play:" in the place of those without a release.
+func (r *recorded) preferLinesOf(followed release.Release) {
+	prefix := followed.String() + " "
+	r.byTask = r.lines[prefix+"play"] != nil
+	for _, key := range []string{"play", "group", "fails", "forgiven", "differs", "gives"} {
+		if own := r.lines[prefix+key]; r.byTask || own != nil {
+			r.lines[key] = own
+		}
+	}
+	r.lines["unknown"] = append(r.lines["unknown"], r.lines[prefix+"unknown"]...)
 }
 
 func (r *recorded) differ(format string, args ...any) {
@@ -139,6 +160,9 @@ func (r *recorded) checkFailures() {
 	}
 	// take returns the level of the failure at a place. For a template, Ansible gives only the outermost file.
 	take := func(at string) (level flow.Level) {
+		if r.byTask && len(failures) > 0 {
+			at = place(slices.MaxFunc(failures, func(a, b *flow.Failure) int { return int(a.Level) - int(b.Level) }))
+		}
 		failures = slices.DeleteFunc(failures, func(f *flow.Failure) bool {
 			isThere := place(f) == at || !strings.Contains(at, ":") && filepath.Dir(place(f)) == filepath.Dir(at)
 			if isThere {

@@ -200,7 +200,7 @@ func (c *constructor) keyed(h HostID, k keyedGroup) {
 		c.refuseExpr(h, expr, "has both default_value and trailing_separator")
 		return
 	}
-	names, ok := k.names(key)
+	names, ok := k.names(key, !c.config.Release.KeyedGroupsKeepNull())
 	switch {
 	case !ok:
 		c.refuseExpr(h, expr, `gives neither text, a list nor a mapping; add "| string"`)
@@ -230,10 +230,10 @@ func (c *constructor) joinKeyed(h HostID, k keyedGroup, names []string) {
 }
 
 // names returns what follows the start of the name in each group that a key gives. ok is false for a key of the wrong type.
-func (k keyedGroup) names(key any) (names []string, ok bool) {
+func (k keyedGroup) names(key any, nullIsEmpty bool) (names []string, ok bool) {
 	fallback := k.settings.Get("default_value")
 	orDefault := func(v any) string {
-		if text, isText := value.AsText(v); (v == nil || isText && text == "") && !fallback.IsNull() {
+		if text, isText := value.AsText(v); (v == nil && nullIsEmpty || isText && text == "") && !fallback.IsNull() {
 			return fallback.Text
 		}
 		return str(v)
@@ -253,7 +253,7 @@ func (k keyedGroup) names(key any) (names []string, ok bool) {
 		}
 	default:
 		_, isText := value.AsText(key)
-		if isText && value.IsTruthy(key) || (isText || key == nil) && !fallback.IsNull() {
+		if isText && value.IsTruthy(key) || (isText || key == nil && nullIsEmpty) && !fallback.IsNull() {
 			return []string{orDefault(key)}, true
 		}
 		return nil, !value.IsTruthy(key)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/pyre"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -60,6 +61,8 @@ func (l *loader) checkIgnored() {
 			"%s is an inventory, but Ansible skips it when it reads the folder", quote(name))
 		if file.ending == "" {
 			f.detail("its name matches inventory_ignore_patterns")
+		} else if file.ending == ".ini" && l.config.Setting("inventory_ignore_extensions").Origin == ansiblecfg.FromDefault {
+			f.detail("ansible-core %s skips .ini files there, as later releases do not; drop the ending, or name the file with -i", l.config.Release)
 		} else {
 			f.detail("%q is in inventory_ignore_extensions; rename the file, or name it with -i", file.ending)
 		}

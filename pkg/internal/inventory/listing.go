@@ -45,7 +45,8 @@ func (r listing) read(root *yamlsrc.Node) {
 		}
 	}
 	hostVars := root.Get(metaKey).Get(hostVarsKey)
-	if root.Get(metaKey) != nil && !hostVars.IsMap() && !r.stopped {
+	lacksHostVars := root.Get(metaKey) == nil || hostVars == nil && r.config.Release.ScriptsMayOmitHostVars()
+	if !lacksHostVars && !hostVars.IsMap() && !r.stopped {
 		r.refuse(newFault(RuleSyntax, r.at(keyNode(root, metaKey)), metaKey, `"_meta" has no object "hostvars"`))
 	}
 	varsOf := map[string]*yamlsrc.Node{}
@@ -61,7 +62,7 @@ func (r listing) read(root *yamlsrc.Node) {
 		}
 		name := r.hosts[h].name
 		vars := varsOf[name]
-		if root.Get(metaKey) == nil && r.script != "" {
+		if lacksHostVars && r.script != "" {
 			output := r.callScript(scriptCall{r.script, name})
 			if vars = output.root; output.err != nil {
 				r.refuse(sourceFault(r.script, "%v, when called with --host", output.err))

@@ -56,7 +56,7 @@ func (l *loader) accepts(p plugin, path string) bool {
 	case yamlPlugin:
 		return ext == "" || slices.Contains(l.config.YAMLInventoryExtensions, ext)
 	case iniPlugin:
-		return ext != ".toml"
+		return ext != ".toml" || l.config.Release.TriesINIOnTOML()
 	case tomlPlugin:
 		return ext == ".toml"
 	}

@@ -30,3 +30,12 @@ func (r Release) ForgivesDelegateOfSkippedTask() bool { return r.upTo(V218) }
 
 // ForgivesPlayName tells whether a play's name may read something undefined.
 func (r Release) ForgivesPlayName() bool { return r.upTo(V218) }
+
+// TriesINIOnTOML tells whether the ini plugin takes a file that ends in .toml.
+func (r Release) TriesINIOnTOML() bool { return r.upTo(V218) }
+
+// ScriptsMayOmitHostVars tells whether a script whose _meta has no hostvars is asked about each host, and not refused.
+func (r Release) ScriptsMayOmitHostVars() bool { return r.upTo(V218) }
+
+// KeyedGroupsKeepNull tells whether default_value in keyed_groups stands only for empty text, and not for null.
+func (r Release) KeyedGroupsKeepNull() bool { return r.upTo(V218) }
