@@ -45,7 +45,7 @@ func TestRuns(t *testing.T) {
 			for _, followed := range []release.Release{release.Newest, release.V217} {
 				t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+title+"/"+followed.String(), func(t *testing.T) {
 					t.Parallel()
-					r := follow(t, followed, header, cases[0]+"\n-- "+files)
+					r := followAs(t, followed, header, cases[0]+"\n-- "+files)
 					r.checkPlays()
 					r.checkGroups()
 					r.checkFailures()
@@ -59,7 +59,11 @@ func TestRuns(t *testing.T) {
 	}
 }
 
-func follow(t *testing.T, followed release.Release, header, archive string) *recorded {
+func follow(t *testing.T, header, archive string) *recorded {
+	return followAs(t, release.Newest, header, archive)
+}
+
+func followAs(t *testing.T, followed release.Release, header, archive string) *recorded {
 	r := &recorded{root: testtree.Write(t, archive), lines: map[string][][]string{}}
 	for line := range strings.Lines(header) {
 		key, rest, _ := strings.Cut(line, ":")

@@ -30,7 +30,7 @@ type constructor struct {
 }
 
 func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
-	c := &constructor{loader: l, strict: isOn(settings.Get("strict"), false), refused: map[*yamlsrc.Node]bool{}}
+	c := &constructor{loader: l, evaluation: evaluation{settings: l.config}, strict: isOn(settings.Get("strict"), false), refused: map[*yamlsrc.Node]bool{}}
 	c.usesExtra = isOn(settings.Get("use_extra_vars"), l.config.UseExtraVars) &&
 		len(namesIn(settings.Get("compose")))+len(namesIn(settings.Get("keyed_groups"))) > 0
 	if isOn(settings.Get("use_vars_plugins"), false) {
@@ -142,6 +142,8 @@ func (c *constructor) evaluate(expr *yamlsrc.Node, isCondition bool) (any, outco
 		return c.render(expr.Value())
 	case !expr.IsString():
 		return nil, fails
+	case !isCondition && c.config.Release.ConvertsText(): // Constructable._compose renders it as a template.
+		return c.render("{{" + expr.Text + "}}")
 	}
 	return c.expr(expr.Text, isCondition)
 }

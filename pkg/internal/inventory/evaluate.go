@@ -3,6 +3,7 @@ package inventory
 import (
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/value"
@@ -24,6 +25,7 @@ const (
 
 // evaluation evaluates the expressions of the constructed and generator plugins over one set of variables after another.
 type evaluation struct {
+	settings  *ansiblecfg.Config
 	evaluator jinja.Evaluator
 	// vars has a later value of a name after an earlier one.
 	vars []Var
@@ -114,14 +116,18 @@ func (e *evaluation) expr(text string, isCondition bool) (any, outcome) {
 	if x == nil {
 		return nil, fails
 	}
-	e.evaluator = jinja.Evaluator{Steps: maxSteps}
+	e.reset()
 	return e.finish(e.evaluator.Expr(x, e))
 }
 
 // render evaluates a value that may hold templates.
 func (e *evaluation) render(v any) (any, outcome) {
-	e.evaluator = jinja.Evaluator{Steps: maxSteps}
+	e.reset()
 	return e.finish(e.resolve(v))
+}
+
+func (e *evaluation) reset() {
+	e.evaluator = jinja.Evaluator{Steps: maxSteps, Release: e.settings.Release, Native: e.settings.Jinja2Native}
 }
 
 func (e *evaluation) finish(v any) (any, outcome) {

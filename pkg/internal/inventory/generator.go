@@ -31,7 +31,7 @@ func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
 		}
 	}
 	l.rangeBudget -= total
-	(&generator{loader: l}).combine(hosts, layers.Pairs)
+	(&generator{loader: l, evaluation: evaluation{settings: l.config}}).combine(hosts, layers.Pairs)
 }
 
 func (g *generator) combine(hosts *yamlsrc.Node, layers []yamlsrc.Pair) {
