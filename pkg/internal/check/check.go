@@ -1,10 +1,9 @@
-// Package check runs the rules on a workspace, and merges, suppresses and sorts what they find.
+// Package check runs the rules on a workspace, sets each severity by one table, and folds, suppresses and sorts what they find.
 package check
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
@@ -23,6 +23,8 @@ import (
 type Outcome struct {
 	diag.Result
 	Runs []*flow.Run
+	// Names has the resolved names of each project of the workspace.
+	Names []*names.Project
 
 	workspace *discover.Workspace
 }
@@ -31,16 +33,17 @@ type Outcome struct {
 func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	o := &Outcome{workspace: w}
 	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
-		part.Findings, part.Runs = rules.Check(ctx, w, p)
+		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
+		part.Findings = judge(part.Names[0], rules.Check(ctx, part.Names[0]))
 		return part
 	}) {
-		o.Findings, o.Runs = append(o.Findings, part.Findings...), append(o.Runs, part.Runs...)
+		o.Findings, o.Names, o.Runs = append(o.Findings, part.Findings...), append(o.Names, part.Names...), append(o.Runs, part.Names[0].Runs...)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.judged())
-	o.settleSeverities()
+	o.applySettings()
 	slices.SortFunc(o.Findings, diag.Compare)
 	o.gatherUnchecked()
 	o.count()
@@ -96,20 +99,9 @@ func (o *Outcome) IsInput(path string) bool {
 		slices.ContainsFunc(o.files(), isIt) || w.Library.IsPlaybook(path)
 }
 
-func (o *Outcome) settleSeverities() {
-	w, kept := o.workspace, o.Findings[:0]
-	for _, f := range o.Findings {
-		severity, isOn := w.Settings.Severity(f.Rule, f.Span.Path(), f.Severity)
-		if !isOn || w.Settings.Excluded(f.Span.Path()) {
-			continue
-		}
-		// A fork sees upstream's own bugs without failing on them.
-		if f.Severity = severity; severity == diag.Error && len(f.Inventories) == 0 && !w.Covers(f.Span.Path()) {
-			f.Severity = diag.Warning
-		}
-		kept = append(kept, f)
-	}
-	o.Findings = kept
+// NamesOf returns the resolved names of one of the workspace's projects.
+func (o *Outcome) NamesOf(p *project.Project) *names.Project {
+	return o.Names[slices.Index(o.workspace.Projects, p)]
 }
 
 func (o *Outcome) gatherUnchecked() {
@@ -118,15 +110,12 @@ func (o *Outcome) gatherUnchecked() {
 		o.Unchecked = append(o.Unchecked, p.Unchecked...)
 	}
 	for _, run := range o.Runs {
-		for _, task := range run.Exhausted {
-			reason := fmt.Sprintf("line %d takes more than the limit of %d steps to evaluate", task.From().Line, flow.MaxSteps)
-			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: task.Path(), Reason: reason})
-		}
+		o.Unchecked = append(o.Unchecked, run.Unchecked()...)
 	}
 	o.Unchecked = slices.DeleteFunc(o.Unchecked, func(u diag.Unchecked) bool { return o.workspace.Settings.Excluded(u.Path) })
 	for _, path := range o.workspace.Given {
 		if o.workspace.Settings.Excluded(path) {
-			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: path, Reason: "the settings exclude it, so findings in it are not shown"})
+			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: path, Reason: "the settings exclude it, so findings in it are not shown", Kind: diag.Excluded})
 		}
 	}
 	// What the user asked about comes first, since the text form shows only a few.
@@ -153,6 +142,18 @@ func (o *Outcome) count() {
 		}
 	}
 	o.Playbooks = len(playbooks)
+	for _, p := range o.Names {
+		for _, s := range p.Scopes {
+			_, mayHaveAny := s.MayAddAnyGroup()
+			switch {
+			case s.IsStandIn() && len(s.Absent) == 0 || s.Evidence == diag.Aside:
+			case len(s.Runs) == 0:
+				o.UnpairedInventories++
+			case mayHaveAny || len(s.Absent) > 0:
+				o.OpenInventories++
+			}
+		}
+	}
 }
 
 // Accept drops the findings that the baseline at path accepts, and returns its entries that no finding needs.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -54,8 +55,10 @@ func describe(root string, findings []diag.Finding) []string {
 	return lines
 }
 
+const fixtures = "../../../fixtures"
+
 func eachFixture(t *testing.T, folder string, test func(t *testing.T, text string)) {
-	paths, _ := filepath.Glob(filepath.Join("../../../fixtures", folder, "*.txtar"))
+	paths, _ := filepath.Glob(filepath.Join(fixtures, folder, "*.txtar"))
 	if len(paths) == 0 {
 		t.Fatalf("no fixtures in %s", folder)
 	}
@@ -71,48 +74,69 @@ func eachFixture(t *testing.T, folder string, test func(t *testing.T, text strin
 }
 
 var (
-	caseHeader = regexp.MustCompile(`(?m)^=== `)
-	linkLine   = regexp.MustCompile(`(?m)^link: (\S+) -> (\S+)$`)
+	caseHeader   = regexp.MustCompile(`(?m)^=== `)
+	markerWithCR = regexp.MustCompile(`(?m)^(-- .* --)\r$`)
+	linkLine     = regexp.MustCompile(`(?m)^link: (\S+) -> (\S+)$`)
 )
 
+var update = flag.Bool("update", false, "rewrite the want lines of fixtures/rules")
+
 // TestRules runs fixtures/rules. Files above a fixture's first `=== title` are in each of its cases. A case lists its
-// `args:`, its `link:`s and, as `want:`, every warning and error; then come its own files.
+// `args:`, its `link:`s and, as `want:`, every finding, notes included; then come its own files.
 func TestRules(t *testing.T) {
 	eachFixture(t, "rules", func(t *testing.T, text string) {
 		cases := caseHeader.Split(text, -1)
-		for _, c := range cases[1:] {
-			header, files, _ := strings.Cut(c, "\n-- ")
+		for i, c := range cases[1:] {
+			header, files, hasFiles := strings.Cut(c, "\n-- ")
 			title, _, _ := strings.Cut(header, "\n")
-			var args, want []string
-			for line := range strings.SplitSeq(header, "\n") {
-				if rest, ok := strings.CutPrefix(line, "args: "); ok {
-					args = strings.Fields(rest)
-				} else if rest, ok := strings.CutPrefix(line, "want: "); ok {
-					want = append(want, rest)
-				}
+			archive := cases[0]
+			if hasFiles {
+				archive += "-- " + files
 			}
-			archive := cases[0] + "-- " + files
-			if files == "" {
-				archive = cases[0]
+			if *update {
+				kept := slices.DeleteFunc(strings.Split(strings.TrimSpace(header), "\n"), func(line string) bool { return strings.HasPrefix(line, "want: ") })
+				for _, line := range lintCase(t, header, archive) {
+					kept = append(kept, "want: "+line)
+				}
+				cases[i+1] = strings.Join(kept, "\n") + "\n" + archive[len(cases[0]):]
+				continue
 			}
 			// As people save them, the files must give the same findings.
 			for name, newline := range map[string]string{title: "\n", title + " (CRLF)": "\r\n"} {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
-					root := testtree.Write(t, regexp.MustCompile(`(?m)^(-- .* --)\r$`).ReplaceAllString(strings.ReplaceAll(archive, "\n", newline), "$1"))
-					for _, link := range linkLine.FindAllStringSubmatch(header, -1) {
-						if err := os.Symlink(link[2], filepath.Join(root, link[1])); err != nil {
-							t.Skip(err)
-						}
-					}
-					got := describe(root, lint(t, root, args...).AtLeast(diag.Warning))
-					if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+					got := lintCase(t, header, markerWithCR.ReplaceAllString(strings.ReplaceAll(archive, "\n", newline), "$1"))
+					if diff := cmp.Diff(headerLines(header, "want: "), got, cmpopts.EquateEmpty()); diff != "" {
 						t.Errorf("(-want +got):\n%s", diff)
 					}
 				})
 			}
 		}
+		if *update {
+			if err := os.WriteFile(filepath.Join(fixtures, "rules", filepath.Base(t.Name())+".txtar"), []byte(strings.Join(cases, "=== ")), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
 	})
+}
+
+func headerLines(header, prefix string) (values []string) {
+	for line := range strings.SplitSeq(header, "\n") {
+		if rest, ok := strings.CutPrefix(line, prefix); ok {
+			values = append(values, rest)
+		}
+	}
+	return values
+}
+
+func lintCase(t *testing.T, header, archive string) []string {
+	root := testtree.Write(t, archive)
+	for _, link := range linkLine.FindAllStringSubmatch(header, -1) {
+		if err := os.Symlink(link[2], filepath.Join(root, link[1])); err != nil {
+			t.Skip(err)
+		}
+	}
+	return describe(root, lint(t, root, strings.Fields(strings.Join(headerLines(header, "args: "), " "))...).Findings)
 }
 
 func TestRuleExamples(t *testing.T) {

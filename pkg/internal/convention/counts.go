@@ -14,6 +14,10 @@ func SuitsFromAfar(has, needed int) bool { return has > 1 && Suits(has, needed) 
 // as Kubespray has of its control plane, do not make a group optional.
 func IsMostlyGuarded(tests, plainLookups int) bool { return tests > 0 && plainLookups <= 5*tests }
 
+// MaxTrials limits the mismatches of one inventory whose consequence is worked out, since each follows all its runs again.
+// The others are reported without it.
+const MaxTrials = 50
+
 // IsNeededThroughout tells whether so many playbooks fail without a group that its inventory is of no use, whichever of
 // them is run. One playbook may be an add-on that brings its own group.
 func IsNeededThroughout(failingPlaybooks int) bool { return failingPlaybooks > 1 }

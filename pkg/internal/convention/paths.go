@@ -25,6 +25,9 @@ var (
 	foreignVarsExtensions = strings.Fields(".ini .toml .cfg .conf .txt .vars .YML .YAML")
 
 	varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
+	sampleVars     = regexp.MustCompile(`^([\w.-]+?)(\.ya?ml)?\.(sample|example|dist|template)(\.ya?ml)?$`)
+	invitation     = regexp.MustCompile(`(?i)\b(add|put|creat|defin|declar|option|enabl|assign|includ|plac|list|member|specif|need|must|should|can\b|may\b|if\b)`)
+	placeholder    = regexp.MustCompile(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
 	historyName    = regexp.MustCompile(`(?i)^(change|history|news|release|upgrad|migrat)`)
 	sideFile       = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
 		`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$|\.(bak|backup)[._-]?[\d._-]*$`)
@@ -70,16 +73,34 @@ func plainWords(path string) []string {
 	return slices.DeleteFunc(words(path), func(word string) bool { return slices.Contains(sampleWords, word) })
 }
 
+// Role is what a file is, if it is not in use. It completes the words "it is".
+type Role string
+
+const (
+	Example      Role = "an example"
+	TestData     Role = "test data"
+	Retired      Role = "retired"
+	Template     Role = "a template"
+	Skeleton     Role = "a skeleton with no host"
+	Overlay      Role = "a layer of variables with no host"
+	Helper       Role = "a helper with only localhost"
+	SpareDynamic Role = "a dynamic inventory that Ansible's settings are not written for"
+	Stray        Role = "far from any playbook, role or ansible.cfg"
+)
+
+// ShowsNames tells whether an inventory in that role has the groups that a real one would have.
+func (r Role) ShowsNames() bool { return r != Overlay && r != Helper && r != Stray }
+
 // FolderRole says what the name of a folder shows its content to be, if that is not in use, and otherwise returns "".
 // parent is the name of the folder above.
-func FolderRole(name, parent string) string {
+func FolderRole(name, parent string) Role {
 	switch name = strings.ToLower(name); {
 	case IsSampleName(name) || slices.Contains(docFolders, name):
-		return "an example"
+		return Example
 	case slices.Contains(retiredFolders, name):
-		return "retired"
+		return Retired
 	case slices.Contains(testFolders, name) && !HoldsEnvironments(parent):
-		return "test data"
+		return TestData
 	}
 	return ""
 }
@@ -106,6 +127,20 @@ func MeantVarsFolder(name string) string {
 
 // IsSideFile tells whether an entry of group_vars or host_vars is named as something that is not meant to be loaded as it is.
 func IsSideFile(name string) bool { return sideFile.MatchString(name) }
+
+// SampleVarsName returns the name that an entry of group_vars is for once it is copied, as web for web.yml.sample, or else "".
+func SampleVarsName(entry string) string {
+	if match := sampleVars.FindStringSubmatch(entry); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// IsInvitation tells whether a sentence tells its reader what to do or what may be done, and does not only describe.
+func IsInvitation(sentence string) bool { return invitation.MatchString(sentence) }
+
+// HasPlaceholder tells whether a line of an inventory has a part that its reader or a tool is to fill in.
+func HasPlaceholder(line string) bool { return placeholder.MatchString(line) }
 
 // IsForeignVarsExtension tells an extension from the last label of a host's name.
 func IsForeignVarsExtension(extension string) bool {

@@ -32,7 +32,9 @@ func ParseSeverity(name string) (Severity, error) {
 
 // Finding is one cause of trouble. Its texts never quote a variable's value, which may be a secret.
 type Finding struct {
-	Rule     string
+	Rule string
+	// Grounds are stated by the rule, and Severity follows from them by the table in package check.
+	Grounds
 	Severity Severity
 	// Message is one line that names the cause. It holds no line number, so that it survives moved lines.
 	Message string
@@ -50,6 +52,11 @@ type Finding struct {
 	Fix         *Fix
 	// Obstacle is what keeps a finding from having the fix that others of its kind have.
 	Obstacle Related
+	// Cause, if it is set, makes one finding of all those of a project that have the same. Of these, the one with the
+	// greatest Weight words it, and Folded holds the others.
+	Cause  string
+	Weight uint8
+	Folded []Finding
 }
 
 // Offer is a fix, or else what stands in its way.

@@ -145,7 +145,7 @@ func (e *environment) groupsBeyond(other *environment) []OnlyGroup {
 		if made == flow.Sure {
 			continue
 		}
-		g := OnlyGroup{name, lists.Map(own, e.HostName), missing, made == flow.Possible || other.Open && other.MayMake(name)}
+		g := OnlyGroup{name, lists.Map(own, e.HostName), missing, made == flow.Possible || other.Open && other.Offers(name)}
 		if exists {
 			g.Other = empty
 		}

@@ -27,11 +27,13 @@ func (w *Workspace) Evidence(path string) diag.Evidence {
 
 // RoleOf says what the folders around a file of code show it to be, if that is not in use, and otherwise returns "".
 // Its own name does not count: site.yml.sample is what users run, once they have copied it.
-func (w *Workspace) RoleOf(path string) string { return w.roleOfFolders(filepath.Dir(path), w.Root) }
+func (w *Workspace) RoleOf(path string) convention.Role {
+	return w.roleOfFolders(filepath.Dir(path), w.Root)
+}
 
 // roleOfFolders is convention.FolderRole for dir and the folders above it, up to but without top.
 // A role or a group may have any name, and so may what lies inside one.
-func (w *Workspace) roleOfFolders(dir, top string) (role string) {
+func (w *Workspace) roleOfFolders(dir, top string) (role convention.Role) {
 	for ; dir != top && source.Within(top, dir); dir = filepath.Dir(dir) {
 		parent := filepath.Base(filepath.Dir(dir))
 		if convention.MeantVarsFolder(parent) != "" || convention.IsRolePart(parent) || w.isRole(dir) {
@@ -44,12 +46,12 @@ func (w *Workspace) roleOfFolders(dir, top string) (role string) {
 }
 
 // roleOfPath says what the path of an inventory below top shows it to be, if that is not in use, and otherwise returns "".
-func (w *Workspace) roleOfPath(path, top string) string {
+func (w *Workspace) roleOfPath(path, top string) convention.Role {
 	if role := w.roleOfFolders(w.folderOf(path), top); role != "" {
 		return role
 	}
 	if path != top && source.Within(top, path) && convention.IsSampleName(filepath.Base(path)) {
-		return "an example"
+		return convention.Example
 	}
 	return ""
 }
@@ -72,22 +74,27 @@ func (w *Workspace) load(inventories []*project.Inventory) {
 	})
 }
 
-func (w *Workspace) roleOfInventory(inv *project.Inventory) string {
+func (w *Workspace) roleOfInventory(inv *project.Inventory) convention.Role {
 	if role := w.roleOfPath(inv.Name, w.Root); role != "" {
 		return role
 	}
 	isMain := convention.IsInventoryName(filepath.Base(inv.Sources[0]))
 	switch {
 	case inv.Template:
-		return "a template"
+		return convention.Template
 	case inv.Sample && len(inv.AsRead.Errors()) == 0:
-		return "a skeleton or a layer of variables, with no host"
+		if slices.ContainsFunc(inv.GroupLayers("", nil), func(layer inventory.Layer) bool {
+			return len(layer.Vars) > 0 && slices.Contains(inv.Files, layer.Vars[0].Key.Path())
+		}) {
+			return convention.Overlay
+		}
+		return convention.Skeleton
 	case !isMain && !inv.Open && inv.HostCount() == 1 && inventory.IsLocalhost(inv.HostName(0)):
-		return "a helper with only localhost"
+		return convention.Helper
 	case len(inv.Config.Inventory) > 0 && w.isDynamic(inv):
-		return "a dynamic inventory that Ansible's settings are not written for"
+		return convention.SpareDynamic
 	case w.isStray(inv):
-		return "far from any playbook, role or ansible.cfg"
+		return convention.Stray
 	}
 	return ""
 }

@@ -55,9 +55,9 @@ func (g *pairing) addGuess(inv *project.Inventory, program *playbook.Program) {
 	pair := project.Pair{Inventory: inv, Program: program, Evidence: diag.Guessed, Origin: "by the names that they have in common"}
 	switch {
 	case inv.Evidence == diag.Aside:
-		pair.Evidence, pair.Origin = diag.Aside, "the inventory is "+inv.Role
+		pair.Evidence, pair.Origin = diag.Aside, "the inventory is "+string(inv.Role)
 	case g.w.Evidence(program.Path) == diag.Aside:
-		pair.Evidence, pair.Origin = diag.Aside, "the playbook is "+g.w.RoleOf(program.Path)
+		pair.Evidence, pair.Origin = diag.Aside, "the playbook is "+string(g.w.RoleOf(program.Path))
 	case g.isDefault(inv, program):
 		pair.Evidence, pair.Origin, pair.ByDefault = diag.Stated, "the inventory in Ansible's settings", true
 	}
@@ -203,5 +203,5 @@ func (g *pairing) lookups(program *playbook.Program) []string {
 
 // held counts the names that inv has, or has a look-alike of.
 func (g *pairing) held(inv *project.Inventory, names []string) int {
-	return len(lists.Keep(names, func(name string) bool { return inv.Has(name) || inv.MayMake(name) || len(g.GroupsLike(inv, name)) > 0 }))
+	return len(lists.Keep(names, func(name string) bool { return inv.Offers(name) || len(g.GroupsLike(inv, name)) > 0 }))
 }

@@ -27,7 +27,7 @@ func (w *Workspace) choose() error {
 		return err
 	}
 	var pairings []*pairing
-	if len(c.inventories) > 0 && len(c.playbooks) > 0 {
+	if w.isSurvey = len(c.inventories) == 0 || len(c.playbooks) == 0; !w.isSurvey {
 		pairings = []*pairing{w.pairNamed(c)}
 	} else if pairings, err = w.survey(c); err != nil {
 		return err

@@ -64,6 +64,7 @@ type Workspace struct {
 	Unchecked []diag.Unchecked
 
 	ctx        context.Context
+	isSurvey   bool
 	extraFiles []*playbook.File
 	layout     func() *layout
 	weighed    memo.Map[*project.Inventory, bool]
@@ -141,6 +142,9 @@ func (w *Workspace) findRoot() string {
 	return homeOf(string(filepath.Separator), start)
 }
 
+// IsSurvey tells whether the tree was searched for what to check, and the user did not pair it all.
+func (w *Workspace) IsSurvey() bool { return w.isSurvey }
+
 // Covers tells whether path is among what the user asked to have checked.
 func (w *Workspace) Covers(path string) bool {
 	return len(w.Given) == 0 || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(given, path) })
@@ -149,6 +153,15 @@ func (w *Workspace) Covers(path string) bool {
 // AllPlaybooks returns every playbook of the workspace, whether or not it is checked.
 func (w *Workspace) AllPlaybooks() []*playbook.File {
 	return memo.Parallel(w.layout().playbooks, w.Library.Playbook)
+}
+
+// CodeLeftOut returns the code of the playbooks beside a project's own that the request did not ask for.
+func (w *Workspace) CodeLeftOut(p *project.Project) []*playbook.File {
+	if len(w.Given) == 0 {
+		return nil
+	}
+	programs := lists.Keep(w.entries(w.layout().playbooks), func(program *playbook.Program) bool { return p.Reached(program) == nil })
+	return slices.Concat(memo.Parallel(programs, func(program *playbook.Program) []*playbook.File { return project.CodeOf(w.ctx, program) })...)
 }
 
 // AllVarsFolders returns the folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.

@@ -155,7 +155,7 @@ func (f *finder) inGroupList(p *project.Project, field yamlsrc.Pair) {
 	if field.Value.IsString() {
 		items = []*yamlsrc.Node{field.Value}
 	}
-	if slices.ContainsFunc(items, func(item *yamlsrc.Node) bool { return !p.Elsewhere().Defines(item.Text) }) {
+	if slices.ContainsFunc(items, func(item *yamlsrc.Node) bool { return holder(p, item.Text, anyInventory) == nil }) {
 		return
 	}
 	for _, item := range items {

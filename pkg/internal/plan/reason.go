@@ -5,11 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
 // Reason says why a play has no certain host.
@@ -86,67 +84,35 @@ func emptyTerms(p *flow.Play) []flow.Term {
 }
 
 func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
-	name := term.Name
-	if f := e.mismatch(term); f != nil {
-		return reasonf(kindMismatch, "%q should be %q at %s", f.Name, f.Suggestion, e.place(f.Span))
-	}
+	name, answer := term.Name, e.NamesOf(e.Project).In(e.unlimited, term.Name)
 	_, hosts := p.Group(name)
 	_, atEnd := e.unlimited.Group(name)
-	maker := e.firstUse(func(use *playbook.Use) bool {
-		return use.Kind == playbook.Made && (use.Name == name || hosts.Best() == flow.Dormant && isNamed(use.Family, name))
-	})
-	test := e.firstUse(func(use *playbook.Use) bool {
-		return use.Name == name && (use.Kind == playbook.Existence || use.Kind == playbook.Fallback)
-	})
 	switch {
+	case answer.Status == names.Misspelt:
+		return reasonf(kindMismatch, "%s at %s", answer.Why, e.place(answer.Mismatch.Place()))
 	case term.Subscript != nil && hosts.Best() >= flow.Possible:
 		return reasonf(kindPattern, "group %q has too few hosts for %s", name, term.Text)
 	case !term.IsLiteral():
 		return reasonf(kindMissing, "%q matches no host", name)
 	case atEnd.Best() >= flow.Possible:
 		return reasonf(kindMissing, "group %q gets its hosts only later in the run", name)
-	case maker != nil:
-		return reasonf(kindOptional, "the task at %s puts no host into group %q", e.place(maker.Span), name)
-	case e.Inventory.Group(name) != nil:
+	case answer.Status == names.Made:
+		return reasonf(kindOptional, "the task at %s puts no host into group %q", e.place(answer.Place), name)
+	case answer.Status == names.Empty:
 		return reasonf(kindOptional, "group %q is empty", name)
-	case e.Project.Profile.IsOperatorSupplied(name):
-		return reasonf(kindOptional, "group %q is added only to run this playbook", name)
-	case e.Project.Profile.IsOptional(name) || test != nil || hosts.Best() == flow.Dormant:
-		return reasonf(kindOptional, "group %q is optional", name)
-	}
-	if i := slices.IndexFunc(e.Inventory.Commented, func(m inventory.Mention) bool { return m.Name == name }); i >= 0 {
-		return reasonf(kindOptional, "group %q is commented out at %s", name, e.place(e.Inventory.Commented[i].Span))
-	}
-	if e.Project.Elsewhere().IsCommentedOut(name) {
-		return reasonf(kindOptional, "group %q is optional, since another inventory has it commented out", name)
+	case answer.Excuse(names.Skips) != "":
+		return reasonf(kindOptional, "%q is not there, and %s", name, answer.Excuse(names.Skips))
 	}
 	return reasonf(kindMissing, "the inventory has no group or host %q", name)
 }
 
-// mismatch returns the finding that says the inventory knows a term by another name, or nil.
-func (e *explainer) mismatch(term flow.Term) *diag.Finding {
-	for i, f := range e.Findings {
-		isCause := f.Suggestion == term.Name || f.Name == term.Name && e.Inventory.Has(f.Suggestion) && f.Severity == diag.Error
-		if f.IsMismatch() && isCause {
-			return &e.Findings[i]
-		}
-	}
-	return nil
-}
+// misnaming is the two names by which an inventory and the code know one group.
+type misnaming struct{ Name, Suggestion string }
 
-// isNamed tells whether name is of a family that says more than "anything".
-func isNamed(family, name string) bool {
-	return strings.Trim(family, "*") != "" && pattern.Glob(family, name)
-}
-
-// firstUse returns the first use in the run's code that fits, or nil.
-func (e *explainer) firstUse(fits func(*playbook.Use) bool) *playbook.Use {
-	for _, file := range e.Project.Reached(e.Program) {
-		for _, use := range file.Uses {
-			if fits(use) {
-				return use
-			}
-		}
+// mismatch returns the wrong name and the right one, if the inventory knows a term by another name, and otherwise nil.
+func (e *explainer) mismatch(term flow.Term) *misnaming {
+	if m := e.NamesOf(e.Project).In(e.unlimited, term.Name).Mismatch; m != nil && !m.IsHost {
+		return &misnaming{m.Wrong(), m.Right()}
 	}
 	return nil
 }

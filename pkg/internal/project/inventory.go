@@ -8,9 +8,11 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
@@ -31,8 +33,8 @@ type Inventory struct {
 	Evidence       diag.Evidence
 	// Origin says why these sources form an inventory.
 	Origin string
-	// Role says what an inventory that is aside is instead, such as "an example".
-	Role string
+	// Role says what the inventory is, if it is not that of real machines.
+	Role convention.Role
 	// Configured is set when Ansible would use the inventory by default.
 	Configured bool
 	// Assembled is set when discovery chose its sources, and nothing says that they are read together, or alone.
@@ -116,6 +118,11 @@ func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
 
 // Has tells whether name is a group or a host.
 func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
+
+// Offers tells whether the inventory has a name, or says that it may: by the settings of a plugin, or by a template's placeholder.
+func (inv *Inventory) Offers(name string) bool {
+	return inv.Has(name) || slices.ContainsFunc(inv.Families, func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) })
+}
 
 // HasHost tells whether name is a declared host.
 func (inv *Inventory) HasHost(name string) bool {

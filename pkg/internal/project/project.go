@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -44,7 +43,6 @@ type Project struct {
 	Unchecked   []diag.Unchecked
 
 	loader    *Loader
-	names     memo.Map[bool, *Names]
 	reached   map[*playbook.Program][]*playbook.File
 	varsFiles map[*Inventory][]*playbook.File
 	likes     memo.Map[*Inventory, *similar.Index]
@@ -91,7 +89,9 @@ func (p *Project) AllInventories() []*Inventory { return slices.Concat(p.Invento
 // GroupsLike returns the groups of inv that look like name, strongest first.
 func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
 	return p.liked.Get(likeKey{inv, name}, func() []similar.Match {
-		return p.likes.Get(inv, func() *similar.Index { return similar.NewIndex(inv.knownNames(), p.Profile.Renames) }).Find(name)
+		return p.likes.Get(inv, func() *similar.Index {
+			return similar.NewIndex(slices.Concat(inv.GroupNames(), inv.UnreadGroupNames()), p.Profile.Renames)
+		}).Find(name)
 	})
 }
 
@@ -180,13 +180,13 @@ func (p *Project) noteUnchecked() {
 	for _, inv := range p.Inventories {
 		p.Unchecked = append(p.Unchecked, inv.AsRead.Unchecked...)
 	}
-	// One line for each missing role or limit is enough, wherever else it shows.
+	// One line for each missing role is enough, wherever else it shows.
 	said := map[string]bool{}
 	for _, program := range p.Programs {
 		p.Unchecked = append(p.Unchecked, program.Unchecked...)
 		for _, slot := range program.Plays {
 			for _, item := range program.Body(slot.Play).Unchecked {
-				if !said[item.Reason] || strings.HasPrefix(item.Reason, "line ") {
+				if !said[item.Reason] || item.Kind != diag.NotInstalled {
 					said[item.Reason], p.Unchecked = true, append(p.Unchecked, item)
 				}
 			}
@@ -194,7 +194,7 @@ func (p *Project) noteUnchecked() {
 	}
 	for _, file := range p.Files {
 		if file.Problem != "" {
-			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: file.Path, Reason: file.Problem, Kind: diag.Unreadable})
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: file.Path, Reason: file.Problem, Kind: file.ProblemKind})
 		}
 	}
 	for _, skipped := range p.Config.PassedOver() {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -13,8 +14,9 @@ var brokenImport = &Rule{
 	Name: "broken-import",
 	Doc: Doc{
 		Summary: "`import_playbook` names a file that is not there, or playbooks import each other in a circle.",
-		Why: "Ansible refuses the whole playbook. This is an error. It is a warning if the playbook is one of many that were only " +
-			"found, and no file has a name like the missing one.",
+		Why: "Ansible refuses the whole playbook. That is certain if the playbook lies where Ansible is run from or in `playbooks`, " +
+			"or if a file has a name like the missing one. A playbook deeper in the tree may be a leftover, so there it is certain " +
+			"only for the run. A file that git ignores is excused.",
 		Wrong: `-- inventory/hosts.ini --
 web1
 -- site.yml --
@@ -35,22 +37,29 @@ web1
 	run: func(p *pass) {
 		for _, program := range p.Programs {
 			for _, broken := range program.Broken {
-				target := broken.Target.Source
-				f := diag.Finding{
-					Severity: diag.Error, Span: broken.Target.Span(), Name: target,
-					Message: fmt.Sprintf("the imported playbook %q is not there", target), Details: lines("Ansible refuses the whole playbook"),
-				}
-				if broken.Cycle {
-					f.Message = fmt.Sprintf("importing %q goes round in a circle", target)
-				} else if near := project.NearPath(p.Tree(), broken.Path); near != "" && near != f.Span.Path() {
-					f.Suggestion = source.Rel(filepath.Dir(f.Span.Path()), near)
-					f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
-				}
-				if !broken.Cycle && f.Suggestion == "" && p.workspace.Evidence(program.Path) == diag.Aside && !p.isNamed(program) {
-					soften(&f, "nothing names this playbook, and the file may be installed or generated")
-				}
-				p.report(f)
+				p.report(p.brokenImport(program, broken))
 			}
 		}
 	},
+}
+
+func (p *pass) brokenImport(program *playbook.Program, broken playbook.BrokenImport) diag.Finding {
+	target := broken.Target.Source
+	f := diag.Finding{
+		Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: p.EvidenceOf(program)}, Span: broken.Target.Span(), Name: target,
+		Message: fmt.Sprintf("the imported playbook %q is not there", target), Details: lines("Ansible refuses the whole playbook"),
+	}
+	near := project.NearPath(p.Tree(), broken.Path)
+	switch {
+	case broken.Cycle:
+		f.Message = fmt.Sprintf("importing %q goes round in a circle", target)
+	case p.Workspace.IsGitIgnored(broken.Path):
+		f.Excuse = "git ignores the file, so it may be installed or generated"
+	case near != "" && near != f.Span.Path():
+		f.Suggestion = source.Rel(filepath.Dir(f.Span.Path()), near)
+		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
+	case !p.Workspace.IsRunFrom(filepath.Dir(program.Path)) && filepath.Base(filepath.Dir(program.Path)) != "playbooks":
+		f.Certainty = diag.CertainIfRun
+	}
+	return f
 }

@@ -6,9 +6,8 @@ var emptyGroup = &Rule{
 	Name: "empty-group",
 	Doc: Doc{
 		Summary: "Hosts reach a lookup such as `groups['db'][0]`, and the group has too few hosts.",
-		Why: "The task fails on an undefined variable. Declaring the group does not help, and neither does `'db' in groups`. " +
-			"It is an error if the lookup surely fails in a run that you named, a note behind a feature that is switched off, " +
-			"and otherwise a warning.",
+		Why: "The task fails on an undefined variable. Declaring the group does not help, and neither does `'db' in groups`. It is " +
+			"certain for the run if hosts surely get there, and only possible behind a feature that is switched off.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -32,17 +31,19 @@ web1
 			"A missing group counts as empty behind an empty fallback, as in `groups.get('db', [])[0]`.",
 	},
 	run: func(p *pass) {
-		for _, c := range p.clusters {
-			for _, g := range c.gaps {
-				if len(g.shortfalls) == 0 {
+		for _, run := range p.Runs {
+			for _, failure := range run.Failures {
+				f, ok := p.failure(run, failure)
+				if !ok || failure.MinHosts == 0 {
 					continue
 				}
-				f := lookupFinding(c, g.shortfalls)
-				f.Message = fmt.Sprintf("group %q has no host, and this lookup takes one", g.name)
-				if needed := g.shortfalls[0].MinHosts; needed > 1 {
-					f.Message = fmt.Sprintf("group %q has fewer than the %d hosts that this lookup needs", g.name, needed)
+				f.Message = fmt.Sprintf("group %q has no host, and this lookup takes one", f.Name)
+				if failure.Stop != nil {
+					f.Message = fmt.Sprintf("group %q has too few hosts", f.Name)
+				} else if failure.MinHosts > 1 {
+					f.Message = fmt.Sprintf("group %q has fewer than the %d hosts that this lookup needs", f.Name, failure.MinHosts)
 				}
-				p.reportName(f)
+				p.reportMissing(f.Name, weightSwitchedOff, f)
 			}
 		}
 	},

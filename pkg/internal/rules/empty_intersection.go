@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 )
 
@@ -13,9 +13,8 @@ var emptyIntersection = &Rule{
 	Name: "empty-intersection",
 	Doc: Doc{
 		Summary: "An `&` term removes every host of another term.",
-		Why: "`&` applies to the whole pattern, wherever it is written: `web:db:&eu` is the hosts of web or db that are also in " +
-			"eu. If web has none there, the play skips all of it without a warning. It is an error if the play gets no host " +
-			"in a run that you named, and otherwise a warning.",
+		Why: "`&` applies to the whole pattern, wherever it is written: `web:db:&eu` is the hosts of web or db that are also in eu. " +
+			"If web has none there, the play skips all of it without a warning. It is certain for the run if the play gets no host.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -43,16 +42,18 @@ db1
 			"it must hold for every inventory that the playbook is paired with.",
 	},
 	run: func(p *pass) {
-		for _, c := range p.clusters {
-			for _, run := range c.runs {
-				for i, play := range run.Plays {
-					for j, term := range play.Terms {
-						by := c.removesTerm(play, term)
-						isRemoved := func(other *flow.Run) bool { return isRemovedIn(other, i, j) }
-						if by != nil && (run.Evidence == diag.Named || p.holdsForAll(run, isRemoved)) {
-							p.report(c.emptyIntersection(run, play, term, by))
-						}
+		for _, run := range p.Runs {
+			for i, play := range run.Plays {
+				for j, term := range play.Terms {
+					by := p.removesTerm(play, term)
+					if by == nil || !p.HoldsWhereverRun(run, func(other *flow.Run) bool { return isRemovedIn(other, i, j) }) {
+						continue
 					}
+					hosts, _ := hostList(run, term.Hosts.Sure)
+					f := aboutRun(run, ifIdle(play))
+					f.Span, f.Name, f.Message = term.Span, term.Name, fmt.Sprintf("%q removes every host of %q", by.Text, term.Name)
+					f.Details = lines("an intersection applies to the whole pattern, so the play skips %s", hosts)
+					p.report(f)
 				}
 			}
 		}
@@ -60,33 +61,21 @@ db1
 }
 
 func isRemovedIn(run *flow.Run, play, term int) bool {
-	return play >= len(run.Plays) || !run.Plays[play].Terms[term].Hosts.Dormant.Overlaps(run.Plays[play].Hosts.Dormant)
+	return play >= len(run.Plays) || term >= len(run.Plays[play].Terms) || !run.Plays[play].Terms[term].Hosts.Dormant.Overlaps(run.Plays[play].Hosts.Dormant)
 }
 
 // removesTerm returns the intersection that leaves nothing of a term, or nil.
-func (c *cluster) removesTerm(play *flow.Play, term flow.Term) *flow.Term {
-	if term.Op != pattern.Union || term.Hosts.Sure.Empty() {
+func (p *pass) removesTerm(play *flow.Play, term flow.Term) *flow.Term {
+	inv := play.Run().Inventory
+	if term.Op != pattern.Union || !inv.IsComplete() || len(play.Play.Hosts.Texts) > 0 {
 		return nil
 	}
 	i := slices.IndexFunc(play.Terms, func(other flow.Term) bool {
-		return other.Op == pattern.Intersect && len(c.hostsOf(other.Name)) > 0 && !other.Hosts.Dormant.Overlaps(term.Hosts.Dormant)
+		return other.Op == pattern.Intersect && len(inv.HostsOf(other.Name)) > 0 && !other.Hosts.Dormant.Overlaps(term.Hosts.Dormant)
 	})
-	isFullyKnown := c.isComplete() && len(play.Play.Hosts.Texts) == 0
-	if i < 0 || !isFullyKnown || c.explained[term.Name] || c.explained[play.Terms[i].Name] {
+	isMisspelt := func(name string) bool { return p.In(play.Run(), name).Status == names.Misspelt }
+	if i < 0 || term.Hosts.Sure.Empty() || isMisspelt(term.Name) || isMisspelt(play.Terms[i].Name) {
 		return nil
 	}
 	return &play.Terms[i]
-}
-
-func (c *cluster) emptyIntersection(run *flow.Run, play *flow.Play, term flow.Term, by *flow.Term) diag.Finding {
-	hosts, _ := hostList(run, slices.Collect(term.Hosts.Sure.All()))
-	f := diag.Finding{
-		Severity: diag.Warning, Span: term.Span, Name: term.Name, Inventories: c.alone(),
-		Message: fmt.Sprintf("%q removes every host of %q", by.Text, term.Name),
-		Details: lines("an intersection applies to the whole pattern, so the play skips %s", hosts),
-	}
-	if run.Evidence == diag.Named && play.Hosts.Best() == flow.Never {
-		f.Severity = diag.Error
-	}
-	return f
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/respell"
 )
 
@@ -14,12 +14,11 @@ var groupMismatch = &Rule{
 	Name: "group-mismatch",
 	Doc: Doc{
 		Summary: "Code names a group that the inventory lacks, and the inventory has a look-alike.",
-		Why: "Ansible takes the wrong name for an empty group: it skips the play, or the test is false, and the run exits 0. " +
-			"A look-alike differs in case or separators, or by a known rename. In an inventory with no script or plugin, a " +
-			"plural or one edit counts too, if the name is defined nowhere else or no code uses the look-alike. The finding " +
-			"stands on the side that is alone with its spelling, and gives the consequence by following the run again with " +
-			"the name corrected. It is an error, also behind a guard or `!`, and when the playbooks translate the name only in " +
-			"part. A misspelt group with no hosts is a warning.",
+		Why: "Ansible takes the wrong name for an empty group: it skips the play, or the test is false, and the run goes on. The " +
+			"finding stands on the side that is alone with its spelling, advises the name that Ansible calls valid, and gives the " +
+			"consequence by following the run again with the name corrected. It is certain, also behind a guard or `!`, and when " +
+			"the playbooks translate the name only in part. It is only likely if the misspelt group has no hosts, or if a source " +
+			"that was not read may give the name; other plays and `group_vars` then serve as look-alikes too.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -34,117 +33,82 @@ web1
 `,
 		Limits: "A pattern or condition that names both spellings is taken as deliberate. So are two spellings that each " +
 			"have an inventory and playbooks of their own. Names that differ in digits alone, in a letter that counts off a series (`zone_a`, `zone_b`), or by two edits, are not compared.",
-		Fix: "Corrects every place of the cause, `group_vars` included. A plural or a typo needs `--unsafe-fixes`.",
+		Fix: "Corrects every place of the cause, `group_vars` included. A plural or a typo needs `--unsafe-fixes`. A name that a " +
+			"plugin may supply is never changed.",
 	},
 	run: func(p *pass) {
-		inCode := map[string]*codeMismatch{}
-		var names []string
-		for _, c := range p.clusters {
-			for _, m := range c.mismatches {
-				if m.trial == nil && inCode[m.used] == nil {
-					inCode[m.used], names = &codeMismatch{mismatch: *m, first: c}, append(names, m.used)
-				}
+		for _, s := range p.Scopes {
+			for _, m := range s.Mismatches {
 				switch {
-				case m.trial == nil:
-					inCode[m.used].add(c, m)
-				case c.isHarmlessOldName(m):
-				case c.isStrayTemplate():
-					p.reportName(c.inventoryMismatch(m))
-				default:
-					p.report(c.inventoryMismatch(m))
+				case m.IsHost:
+				case m.Trial == nil:
+					p.reportName(p.codeMismatch(s, m))
+				case !isHarmlessOldName(s, m):
+					p.report(p.inventoryMismatch(s, m))
 				}
 			}
 		}
-		for _, name := range names {
-			p.report(inCode[name].finding())
-		}
 	},
 }
 
-// inventoryMismatch returns the finding for a group that the inventory spells wrongly.
-func (c *cluster) inventoryMismatch(m *mismatch) diag.Finding {
-	old := m.alike.Name
-	f := c.renameFinding(old, m.used, isCertain(m.alike))
-	f.Severity, f.Message = diag.Error, fmt.Sprintf("group %q should be %q", old, m.used)
+// inventoryMismatch returns the fact that an inventory spells a group wrongly.
+func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding {
+	f := p.renameFinding(s, m.Wrong(), m.Right(), m.Alike.IsCertain())
+	f.Certainty, f.Evidence, f.Message = diag.Certain, m.Evidence, "group "+m.String()
 	var affected []diag.Related
-	if changes := m.trial.changes; len(changes) > 0 {
-		f.Details, affected = changes[0].consequence(c.pass), changes[0].places()
+	if changes := m.Trial.Changes; len(changes) > 0 {
+		f.Details, affected = p.consequence(changes[0]), changedPlaces(changes[0])
 	} else {
-		f.Details = lines("the code names %s at %s, and none of them sees this group", m.used, diag.Count(len(m.uses), "place"))
+		f.Details = lines("the code names %s at %s, and none of them sees this group", m.Used, diag.Count(len(m.Uses), "place"))
 	}
-	if c.isOldName(m.used, old) {
+	if s.IsOldName(m.Right(), m.Wrong()) {
 		f.Details = append(f.Details, "these playbooks are from before the group got that name")
 	}
-	if c.isIdle(m) {
-		f.Severity = diag.Warning
+	if isIdle(s, m) {
+		f.Certainty, f.Message = diag.Likely, fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
 	}
-	f.Related = slices.Concat(affected, placesOf(m.uses), f.Related)
-	return f
+	f.Related = slices.Concat(affected, placesOf(m.Uses), f.Related)
+	return inDoubt(f, m)
 }
 
 // isIdle tells whether a misspelt group does no harm yet, as it has no hosts.
-func (c *cluster) isIdle(m *mismatch) bool {
-	return len(m.trial.changes) == 0 && c.isComplete() && len(c.hostsOf(m.alike.Name)) == 0
+func isIdle(s *names.Scope, m *names.Mismatch) bool {
+	return len(m.Trial.Changes) == 0 && s.IsComplete() && len(s.HostsOf(m.Wrong())) == 0
 }
 
-// renameFinding returns the part of a finding that says: call this group of the inventory by another name.
-func (c *cluster) renameFinding(old, name string, safe bool) diag.Finding {
-	g := c.Group(old)
-	f := diag.Finding{Span: g.Place(), Name: old, Suggestion: name, Inventories: c.alone()}
-	for _, mention := range g.Mentions {
+// renameFinding returns the part of a fact that says: call this group of the inventory by another name.
+func (p *pass) renameFinding(s *names.Scope, old, name string, safe bool) diag.Finding {
+	f := about(s, diag.Likely)
+	f.Span, f.Name, f.Suggestion = s.Group(old).Place(), old, name
+	if f.Cause, f.Weight = misnamedCause(s, old), weightSkipped; s.Template && s.Role != "" { // Templates are mostly copies of each other.
+		f.Cause = "misnamed in templates " + old
+	}
+	for _, mention := range s.Group(old).Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})
 	}
-	f.Take(respell.InInventory(c.pass.Project, c.Inventory, old, name), safe)
+	f.Take(respell.InInventory(p.Project.Project, s.Inventory, old, name), safe)
 	return f
 }
 
-// codeMismatch is a name that the code spells wrongly, gathered over all inventories.
-type codeMismatch struct {
-	mismatch
-	first       *cluster
-	inventories []string
-	// isAmbiguous is set when the inventories offer different look-alikes.
-	isAmbiguous bool
-}
-
-func (g *codeMismatch) add(c *cluster, m *mismatch) {
-	g.inventories, g.isAmbiguous = append(g.inventories, c.Name), g.isAmbiguous || m.alike != g.alike
-	for _, use := range m.uses {
-		if !slices.Contains(g.uses, use) {
-			g.uses = append(slices.Clip(g.uses), use)
-		}
-	}
-}
-
-func (g *codeMismatch) finding() diag.Finding {
-	c, right := g.first, g.alike.Name
-	f := diag.Finding{
-		Severity: diag.Error, Span: g.uses[0].Span, Name: g.used, Suggestion: right, Inventories: g.inventories,
-		Message: fmt.Sprintf("group %q should be %q", g.used, right), Details: []string{effectOf(g.uses[0], right)},
-		Related: placesOf(g.uses),
-	}
-	if declared := c.Group(right); declared != nil {
+// codeMismatch returns the fact that the code spells a group wrongly.
+func (p *pass) codeMismatch(s *names.Scope, m *names.Mismatch) diag.Finding {
+	f, right := about(s, diag.Certain), m.Right()
+	f.Evidence, f.Span, f.Name, f.Suggestion = m.Evidence, m.Uses[0].Span, m.Used, right
+	f.Message, f.Details, f.Related = "group "+m.String(), []string{effectOf(m.Uses[0], right)}, placesOf(m.Uses)
+	if declared := s.Group(right); declared != nil {
 		f.Related = append(f.Related, diag.Related{Span: declared.Place(), Message: fmt.Sprintf("where %s is declared", right)})
+	} else if supply, ok := s.MayAddGroup(right); ok && supply.Breadth > inventory.AnyName {
+		f.Related = append(f.Related, diag.Related{Span: supply.Span, Message: fmt.Sprintf("where a plugin makes %s", right)})
 	}
-	f.Take(respell.InCode(g.uses, right), isCertain(g.alike) && !g.isAmbiguous && !c.pass.Elsewhere().Defines(g.used))
-	return f
+	f.Take(respell.InCode(m.Uses, right), m.Alike.IsCertain() && !p.IsDefined(m.Used))
+	return inDoubt(f, m)
 }
 
-// effectOf says what Ansible does at a use of a name that is not there. missed is what was meant.
-func effectOf(use *playbook.Use, missed string) string {
-	switch {
-	case use.Default && use.Kind == playbook.Term:
-		return fmt.Sprintf("whenever this default applies, the pattern misses %s", missed)
-	case use.Kind == playbook.Term && use.Term.Op == pattern.Exclude:
-		return fmt.Sprintf("this excludes nothing, so the play also runs on %s", missed)
-	case use.Kind == playbook.Term:
-		return fmt.Sprintf("Ansible warns, skips %s, and exits 0", missed)
-	case use.Kind == playbook.Fallback:
-		return fmt.Sprintf("the lookup always falls back, and never sees %s", missed)
-	case use.Kind == playbook.Delegate:
-		return "Ansible takes the name for an address, and tries to connect to it"
-	case use.Kind == playbook.Lookup || use.Kind == playbook.HostLookup:
-		return "a task that evaluates this lookup fails on an undefined variable"
+// inDoubt takes the certainty and the fix from a mismatch whose name may exist after all.
+func inDoubt(f diag.Finding, m *names.Mismatch) diag.Finding {
+	if m.Doubt != "" {
+		f.Certainty, f.Fix, f.Obstacle = diag.Likely, nil, diag.Related{}
+		f.Message, f.Details = fmt.Sprintf("group %q looks like a slip for %q", m.Wrong(), m.Right()), append(f.Details, "this is not certain: "+m.Doubt)
 	}
-	return fmt.Sprintf("the test never holds, not even for %s", missed)
+	return f
 }

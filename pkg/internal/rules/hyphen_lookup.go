@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/respell"
 )
@@ -14,7 +15,7 @@ var hyphenLookup = &Rule{
 	Name: "hyphen-lookup",
 	Doc: Doc{
 		Summary: "A name with a hyphen is looked up as `groups.my-group` or `hostvars.my-host`.",
-		Why:     "Jinja reads that as `groups.my` minus `group`, and the task fails on an undefined variable. This is a warning.",
+		Why:     "Jinja reads that as `groups.my` minus `group`, and the task fails on an undefined variable.",
 		Wrong: `-- ansible.cfg --
 [defaults]
 force_valid_group_names = ignore
@@ -41,19 +42,19 @@ web1
 		Fix:    "With `--unsafe-fixes`, writes the lookup with brackets.",
 	},
 	run: func(p *pass) {
-		p.checkHyphens("groups", p.code.groups)
-		p.checkHyphens("hostvars", p.code.hosts)
+		p.checkHyphens("groups", p.Code.Groups)
+		p.checkHyphens("hostvars", p.Code.Hosts)
 	},
 }
 
-func (p *pass) checkHyphens(variable string, named nameUses) {
-	for _, name := range named.names {
-		uses := lists.Keep(named.of[name], func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
-		if len(uses) == 0 || p.isExplained(name) {
+func (p *pass) checkHyphens(variable string, named names.Uses) {
+	for _, name := range named.Names {
+		uses := lists.Keep(named.Of(name), func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
+		if len(uses) == 0 || p.IsMisspelt(name) {
 			continue
 		}
 		p.report(diag.Finding{
-			Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: respell.InCode(uses, name).Fix,
+			Grounds: aboutCode(diag.Likely), Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: respell.InCode(uses, name).Fix,
 			Message: fmt.Sprintf("Jinja reads %s.%s as a subtraction", variable, name), Details: lines("write %s['%s']", variable, name),
 		})
 	}

@@ -15,7 +15,7 @@ var indentedMarker = &Rule{
 	Doc: Doc{
 		Summary: "In a YAML template, an indented `{% ... %}` line stands directly above `---`.",
 		Why: "Ansible drops the line break after a tag and keeps the spaces before it, so they end up before `---`, which is then " +
-			"no marker. This often shows only once an inventory switches the branch on. It is a warning.",
+			"no marker. This often shows only once an inventory switches the branch on.",
 		Wrong: `-- site.yml --
 - hosts: localhost
   tasks:
@@ -64,7 +64,7 @@ func (p *pass) checkMarkers(file *playbook.File) {
 			continue
 		}
 		p.report(diag.Finding{
-			Severity: diag.Warning, Span: file.Source.Span(start+at[4], start+at[5]), Name: "---",
+			Grounds: aboutCode(diag.Likely), Span: file.Source.Span(start+at[4], start+at[5]), Name: "---",
 			Message: "the spaces before this tag end up before the --- below it",
 			Details: lines("an indented --- does not start a document, so the rendered YAML is broken; start the tag in column 1"),
 			Fix:     &diag.Fix{Edits: []diag.Edit{{Span: file.Source.Span(start+at[2], start+at[3])}}},

@@ -21,7 +21,6 @@ web1
 -- site.yml --
 - hosts: eu_staging
 `,
-		Limits: "There is no fix, since every use must change too: `invcheck rename` does that. " +
-			"More than five such names in one inventory make one finding.",
+		Limits: "There is no fix, since every use must change too: `invcheck rename` does that.",
 	},
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -15,7 +16,7 @@ var invalidHostName = &Rule{
 	Doc: Doc{
 		Summary: "A host has a name that the project refuses for the members of its group.",
 		Why: "Kubespray names each node after its host, and Kubernetes takes only lower-case letters, digits, hyphens and dots. " +
-			"The patterns come from `host_names` in the profile or the settings. This is a warning.",
+			"The patterns come from `host_names` in the profile or the settings.",
 		Wrong: `-- .invcheck.yml --
 version: 1
 host_names:
@@ -35,39 +36,38 @@ worker-1
 		Limits: "Templates of inventories are not judged. At most 100 places are reported for one inventory.",
 	},
 	run: func(p *pass) {
-		for _, c := range p.clusters {
+		for _, s := range p.Scopes {
 			for _, rule := range p.Profile.HostNames {
-				if !c.Template {
-					c.checkHostNames(rule)
+				if !s.Template {
+					p.checkHostNames(s, rule)
 				}
 			}
 		}
 	},
 }
 
-func (c *cluster) checkHostNames(rule settings.HostNameRule) {
+func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
 	const maxPlaces = 100
 	var seen flow.Hosts
 	reported := map[source.Span]bool{} // The hosts of a range share one place.
 	for _, group := range rule.Groups {
-		for _, h := range c.hostsOf(group) {
+		for _, h := range s.HostsOf(group) {
 			if seen.Has(h) {
 				continue
 			}
 			seen.Add(h)
-			name, at := c.HostName(h), c.HostPlace(h)
-			if rule.Pattern.MatchString(name) || reported[at] || c.explained[name] || c.Group(name) != nil || len(reported) == maxPlaces {
+			name, at := s.HostName(h), s.HostPlace(h)
+			if rule.Pattern.MatchString(name) || reported[at] || s.HasFaultAbout(name) || s.Group(name) != nil || len(reported) == maxPlaces {
 				continue
 			}
 			reported[at] = true
-			f := diag.Finding{
-				Severity: diag.Warning, Span: at, Name: name, Inventories: c.alone(),
-				Message: fmt.Sprintf("host name %q is not allowed in group %q", name, group), Details: []string{rule.Reason},
-			}
+			f := about(s, diag.Likely)
+			f.Span, f.Name, f.Details = at, name, []string{rule.Reason}
+			f.Message = fmt.Sprintf("host name %q is not allowed in group %q", name, group)
 			if plain := strings.ReplaceAll(strings.ToLower(name), "_", "-"); rule.Pattern.MatchString(plain) {
 				f.Suggestion, f.Details = plain, append(f.Details, "write "+plain)
 			}
-			c.pass.report(f)
+			p.report(f)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 )
 
@@ -16,10 +17,9 @@ var invalidPattern = &Rule{
 	Name: "invalid-pattern",
 	Doc: Doc{
 		Summary: "Ansible stops at a pattern, or reads it as something else than it seems to say.",
-		Why: "A subscript past a group's last host, an operator with no name and a bad regular expression stop the run. " +
-			"A pattern with a comma is split at commas only, so in `web,db:!old` the second term matches nothing. A slice " +
-			"needs its start: `web[:2]` is a glob. `web&eu` lacks its colon. It is an error if the play stops or gets no host in a run that you named, " +
-			"and otherwise a warning.",
+		Why: "A subscript past a group's last host, an operator with no name and a bad regular expression stop the run. A pattern " +
+			"with a comma is split at commas only, so in `web,db:!old` the second term matches nothing. A slice needs its start: " +
+			"`web[:2]` is a glob. `web&eu` lacks its colon. It is certain for the run if the play stops or gets no host.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -41,15 +41,16 @@ db[1:2]
 		Fix: "With `--unsafe-fixes`, puts in the separators or the slice's start.",
 	},
 	run: func(p *pass) {
-		for _, run := range p.runs {
+		for _, run := range p.Runs {
 			for i, play := range run.Plays {
 				for _, term := range play.Terms {
 					f := p.faultOf(run, i, term)
-					if f == nil || lacksBraces(play.Play) {
+					if f == nil || names.LacksBraces(play.Play) {
 						continue
 					}
-					if f.Severity = diag.Warning; run.Evidence == diag.Named && play.Hosts.Best() == flow.Never {
-						f.Severity = diag.Error
+					// A malformed term is the playbook's own fault, whichever inventory it is run on.
+					if f.Grounds = (diag.Grounds{Certainty: ifIdle(play), Evidence: run.Evidence}); f.Inventories == nil {
+						f.Evidence = max(f.Evidence, min(p.EvidenceOf(run.Program), diag.Stated))
 					}
 					p.report(*f)
 				}
@@ -63,8 +64,8 @@ func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
 	stops := func(other *flow.Run) bool { return play >= len(other.Plays) || other.Plays[play].Err != nil }
 	f := &diag.Finding{Name: term.Text, Details: lines("Ansible stops at this play")}
 	switch {
-	case errors.Is(term.Err, pattern.ErrSubscript) && (run.Evidence == diag.Named || p.holdsForAll(run, stops)):
-		f.Message, f.Inventories = fmt.Sprintf("%q is past the last host of %q", term.Text, term.Name), []string{run.Inventory.Name}
+	case errors.Is(term.Err, pattern.ErrSubscript) && p.HoldsWhereverRun(run, stops):
+		f.Message, f.Inventories = fmt.Sprintf("%q is past the last host of %q", term.Text, term.Name), namesOf(run.Inventory)
 	case errors.Is(term.Err, pattern.ErrSubscript) || errors.Is(term.Err, pattern.ErrUnsupported):
 		return nil
 	case isRefused:
@@ -85,7 +86,7 @@ var (
 	gluedOperator = regexp.MustCompile(`^([\w.-]+)([&!;][\w.-]+)$`)
 )
 
-// misreading returns, without place and severity, the finding for a term that Ansible does not read as meant, or nil.
+// misreading returns, without place and grounds, the finding for a term that Ansible does not read as meant, or nil.
 func misreading(term pattern.Term) *diag.Finding {
 	if match := gluedOperator.FindStringSubmatch(term.Name); match != nil && !term.IsRegex() {
 		meant := match[1] + ":" + strings.TrimPrefix(match[2], ";")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -17,7 +18,7 @@ var missingBraces = &Rule{
 		Summary: "An expression stands without `{{ }}` in `hosts`, `delegate_to` or a loop.",
 		Why: "Only conditions are bare expressions. `hosts: db | first` is three terms, so the play runs on all of db. " +
 			"`delegate_to: groups['db'][0]` connects to a host of that very name, and `with_items: groups['db']` loops once, " +
-			"over that text. The last worked in old releases and is a warning; the others are errors.",
+			"over that text. The last worked in old releases and is only likely; the others are certain.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db[1:2]
@@ -37,7 +38,7 @@ db[1:2]
 		for _, file := range p.Files {
 			for _, play := range file.Plays {
 				for _, item := range play.Hosts.Items() {
-					if text, ok := item.Literal(); ok && isExpression(text.Source) {
+					if text, ok := item.Literal(); ok && names.IsExpression(text.Source) {
 						p.report(bracelessPattern(text))
 					}
 				}
@@ -49,26 +50,10 @@ db[1:2]
 	},
 }
 
-var (
-	magicLookup = regexp.MustCompile(`^\(?(groups|hostvars)(\[['"a-zA-Z_]|\.\w+(\[|\.\d|$|\s*[|+]))`)
-	filtered    = regexp.MustCompile(`^([\w.-]+)\s*\|\s*(first|last|random|join|default|d|difference|union|intersect|unique|sort)\b`)
-	hostOfGroup = regexp.MustCompile(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
-)
+var hostOfGroup = regexp.MustCompile(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
 
 // listLoops take a list, where others take a path or a pattern.
 var listLoops = strings.Fields("list items flattened indexed_items random_choice")
-
-func isExpression(text string) bool {
-	return strings.Contains(text, "|") && filtered.MatchString(text) ||
-		(strings.Contains(text, "groups") || strings.Contains(text, "hostvars")) && magicLookup.MatchString(text)
-}
-
-func lacksBraces(play *playbook.Play) bool {
-	return slices.ContainsFunc(play.Hosts.Items(), func(item *playbook.Data) bool {
-		text, ok := item.Literal()
-		return ok && isExpression(text.Source)
-	})
-}
 
 func bracelessPattern(text playbook.Snippet) diag.Finding {
 	f := braceless(text, "hosts", "Ansible splits it into terms, so the play gets no host, or more than was meant")
@@ -86,14 +71,14 @@ func bracelessPattern(text playbook.Snippet) diag.Finding {
 }
 
 func (p *pass) checkBraces(task *playbook.Task) {
-	if text, ok := task.DelegateTo.Literal(); ok && (isExpression(text.Source) || isVariableAt(task, text.Source)) {
+	if text, ok := task.DelegateTo.Literal(); ok && (names.IsExpression(text.Source) || isVariableAt(task, text.Source)) {
 		p.report(braceless(text, "delegate_to", "Ansible tries to connect to a host of that very name"))
 	}
 	if task.Loop != nil && slices.Contains(listLoops, task.Loop.Plugin) {
 		for _, item := range task.Loop.Items.Items() {
-			if text, ok := item.Literal(); ok && magicLookup.MatchString(text.Source) && len(task.Loop.Items.Items()) == 1 {
+			if text, ok := item.Literal(); ok && names.IsLookupText(text.Source) && len(task.Loop.Items.Items()) == 1 {
 				f := braceless(text, "the loop", "since Ansible 2.2 the loop gets this text, and not the hosts")
-				f.Severity = diag.Warning
+				f.Certainty = diag.Likely
 				p.reportName(f)
 			}
 		}
@@ -108,7 +93,7 @@ func isVariableAt(task *playbook.Task, name string) bool {
 
 func braceless(text playbook.Snippet, key, effect string) diag.Finding {
 	f := diag.Finding{
-		Severity: diag.Error, Span: text.Span(), Name: text.Source, Suggestion: "{{ " + text.Source + " }}",
+		Grounds: aboutCode(diag.Certain), Span: text.Span(), Name: text.Source, Suggestion: "{{ " + text.Source + " }}",
 		Message: fmt.Sprintf("%q in %s is not evaluated, since it lacks {{ }}", text.Source, key), Details: []string{effect},
 	}
 	switch written := f.Span.Text(); {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
@@ -15,7 +17,7 @@ var oldGroupName = &Rule{
 		Summary: "An inventory has a group's old name, which works only as long as the playbooks translate it.",
 		Why: "A compatibility play or an alias table moves the hosts to the new name, and correcting the name changes no play. " +
 			"Such bridges get removed, and then the plays skip those hosts in silence. Where no playbook is there to tell, the " +
-			"renames of the settings and the profile decide. This is a warning.",
+			"renames of the settings and the profile decide.",
 		Wrong: `-- inventory/hosts.ini --
 [web-servers]
 web1
@@ -39,61 +41,51 @@ web1
 		Fix: "Renames the group in the inventory and its `group_vars`. With no playbook to check against, that needs `--unsafe-fixes`.",
 	},
 	run: func(p *pass) {
-		for _, c := range p.clusters {
-			for _, m := range c.mismatches {
-				if m.trial != nil && c.isHarmlessOldName(m) {
-					p.report(c.oldName(m.alike.Name, m.used, c.bridgeDetails(m), true))
+		for _, s := range p.Scopes {
+			for _, m := range s.Mismatches {
+				if m.Trial != nil && isHarmlessOldName(s, m) {
+					p.report(p.oldName(s, m.Wrong(), m.Right(), p.bridgeDetails(m), true))
 				}
 			}
 			for _, r := range p.Profile.Renames {
-				if c.newNameFor(r.Old) == r.New {
-					p.report(c.oldName(r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))
+				if p.isOldByProfileAlone(s, r) {
+					p.report(p.oldName(s, r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))
 				}
 			}
 		}
 	},
 }
 
-func (c *cluster) isHarmlessOldName(m *mismatch) bool {
-	return m.trial.isCovered() || c.isIdle(m) && c.isOldName(m.alike.Name, m.used)
+func isHarmlessOldName(s *names.Scope, m *names.Mismatch) bool {
+	return m.Trial.IsCovered() || isIdle(s, m) && s.IsOldName(m.Wrong(), m.Right())
 }
 
-func (c *cluster) oldName(old, name string, details []string, safe bool) diag.Finding {
-	f := c.renameFinding(old, name, safe)
-	f.Severity, f.Message, f.Details = diag.Warning, fmt.Sprintf("group %q is now called %q", old, name), details
+func (p *pass) oldName(s *names.Scope, old, name string, details []string, safe bool) diag.Finding {
+	f := p.renameFinding(s, old, name, safe)
+	f.Message, f.Details = fmt.Sprintf("group %q is now called %q", old, name), details
 	return f
 }
 
-func (c *cluster) bridgeDetails(m *mismatch) []string {
-	if len(m.trial.bridged) == 0 {
+func (p *pass) bridgeDetails(m *names.Mismatch) []string {
+	if len(m.Trial.Bridged) == 0 {
 		return lines("the group has no hosts, so no play changes yet")
 	}
-	joins := m.trial.bridged[0].Joins
-	bridge := joins[slices.IndexFunc(joins, func(j *flow.Join) bool { return j.Group == m.used })].Task.Span
-	details := lines("it works only because %s translates it", c.pass.rel(bridge.Path()))
-	var others []string
-	for _, ch := range m.trial.changes {
-		others = append(others, c.pass.rel(ch.run.Program.Path))
-	}
-	if len(others) > 0 {
+	joins := m.Trial.Bridged[0].Joins
+	bridge := joins[slices.IndexFunc(joins, func(j *flow.Join) bool { return j.Group == m.Used })].Task.Span
+	details := lines("it works only because %s translates it", p.rel(bridge.Path()))
+	if others := lists.Map(m.Trial.Changes, func(ch *names.Change) string { return p.rel(ch.Run.Program.Path) }); len(others) > 0 {
 		details = append(details, fmt.Sprintf("%s %s not", diag.List(others), diag.Agree(len(others), "does", "do")))
 	}
 	return details
 }
 
-// newNameFor returns what the profile calls a group of the inventory now, if no code says which names it goes by.
-func (c *cluster) newNameFor(group string) string {
-	renames := c.pass.Profile.Renames
-	i := slices.IndexFunc(renames, func(r similar.Rename) bool { return r.Old == group })
-	if i < 0 || c.Group(group) == nil || c.Group(group).Place().File == nil || len(c.hostsOf(renames[i].New)) > 0 {
-		return ""
+// isOldByProfileAlone tells whether the inventory has a renamed group's old name, and no code says which names it goes by.
+func (p *pass) isOldByProfileAlone(s *names.Scope, r similar.Rename) bool {
+	if g := s.Group(r.Old); g == nil || g.Place().File == nil || len(s.HostsOf(r.New)) > 0 || s.Status(r.Old).Status == names.Misspelt {
+		return false
 	}
-	isNamed := func(run *flow.Run) bool {
-		names := c.pass.codeOf(run.Program).groups.of
-		return slices.ContainsFunc(renames, func(r similar.Rename) bool { return names[r.Old] != nil || names[r.New] != nil })
-	}
-	if slices.ContainsFunc(c.runs, isNamed) || c.explained[group] {
-		return ""
-	}
-	return renames[i].New
+	return !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
+		uses := p.CodeOf(run.Program).Groups
+		return slices.ContainsFunc(p.Profile.Renames, func(r similar.Rename) bool { return uses.Of(r.Old) != nil || uses.Of(r.New) != nil })
+	})
 }

@@ -5,123 +5,104 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// pass is one project while the rules look at it.
+// pass is one project while a rule looks at it.
 type pass struct {
-	*project.Project
-	ctx       context.Context
-	workspace *discover.Workspace
-	follower  *flow.Follower
-	runs      []*flow.Run
-	clusters  []*cluster
-	// code is what all the project's files name, and unused what the roles that nothing runs name.
-	code, unused *code
-	programCode  memo.Map[*playbook.Program, *code]
-	// isPartial tells whether the project's inventories lack most of what its plays target.
-	isPartial func() bool
-
+	*names.Project
 	rule     *Rule
 	findings []diag.Finding
-	byName   map[string]int
 }
 
-// Check follows every run of a project and applies the rules. If ctx ends, the result is cut short.
-func Check(ctx context.Context, w *discover.Workspace, of *project.Project) ([]diag.Finding, []*flow.Run) {
-	p := &pass{Project: of, ctx: ctx, workspace: w, follower: flow.NewFollower(of)}
-	p.runs = memo.Parallel(p.Pairs, func(pair project.Pair) *flow.Run { return p.follower.Follow(ctx, pair, flow.Options{}) })
-	p.code, p.unused = p.readCode(p.Files), p.readCode(p.Unused)
-	p.isPartial = sync.OnceValue(p.lacksMostTargets)
-	p.clusters = memo.Parallel(p.Inventories, p.newCluster)
-	for _, c := range p.clusters {
-		p.findings = append(p.findings, c.ownFindings()...)
+// Check returns the facts that the rules find in a project, with their grounds and no severity.
+// If ctx ends, the result is cut short.
+func Check(ctx context.Context, of *names.Project) []diag.Finding {
+	var findings []diag.Finding
+	for _, s := range of.Scopes {
+		findings = append(findings, sourceFaults(of, s)...)
 	}
-	for _, p.rule = range All {
-		if p.rule.run != nil && ctx.Err() == nil {
-			p.byName = map[string]int{}
-			p.rule.run(p)
+	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {
+		p := &pass{Project: of, rule: rule}
+		if rule.run != nil && ctx.Err() == nil {
+			rule.run(p)
 		}
+		return p.findings
+	}) {
+		findings = append(findings, found...)
 	}
-	for i := range p.findings {
-		dropRepeats(&p.findings[i])
-		p.softenGuess(&p.findings[i])
-	}
-	return p.findings, p.runs
+	return findings
 }
 
-// report records a finding of the rule at work.
+// report records a fact. With no evidence, it is about the file in which it stands.
 func (p *pass) report(f diag.Finding) {
-	f.Rule = p.rule.Name
+	if f.Rule = p.rule.Name; f.Evidence == 0 {
+		f.Evidence = p.Workspace.Evidence(f.Span.Path())
+	}
 	p.findings = append(p.findings, f)
 }
 
-// reportName is report for a cause that several inventories may share. Findings about one name become one:
-// the gravest, with the places of the others.
+// reportName is report for a fact that several places or inventories may share. Those about one name become one finding.
 func (p *pass) reportName(f diag.Finding) {
-	i, seen := p.byName[f.Name]
-	if !seen {
-		p.byName[f.Name] = len(p.findings)
-		p.report(f)
-		return
-	}
-	kept := &p.findings[i]
-	if f.Rule = kept.Rule; f.Severity > kept.Severity {
-		*kept, f = f, *kept
-	}
-	if f.Severity == kept.Severity {
-		kept.Inventories = append(kept.Inventories, f.Inventories...)
-	}
-	if f.Severity >= min(kept.Severity, diag.Warning) {
-		kept.Related = append(append(kept.Related, diag.Related{Span: f.Span}), f.Related...)
-		kept.Fix = joinFixes(kept.Fix, f.Fix)
-	}
+	f.Cause = p.rule.Name + " " + f.Name
+	p.report(f)
 }
 
-// joinFixes returns one fix with the edits of both, or nil if either is missing or they disagree.
-func joinFixes(a, b *diag.Fix) *diag.Fix {
-	if a == nil || b == nil {
+// The weights of what comes of a missing name. The heaviest words the one finding about it.
+const (
+	weightUnused uint8 = iota
+	weightUnevaluated
+	weightSwitchedOff
+	weightSkipped
+	weightFailure
+)
+
+// reportMissing is report for one of the things that come of a missing name, whichever rule finds it.
+func (p *pass) reportMissing(name string, weight uint8, f diag.Finding) {
+	f.Cause, f.Weight = "missing "+name, weight
+	p.report(f)
+}
+
+// misnamedCause is the cause of all that is to be said about the name of a group in an inventory.
+func misnamedCause(s *names.Scope, group string) string { return "misnamed " + s.Name + " " + group }
+
+// about returns the start of a fact about one inventory.
+func about(s *names.Scope, certainty diag.Certainty) diag.Finding {
+	return diag.Finding{Grounds: diag.Grounds{Certainty: certainty, Evidence: s.Evidence}, Inventories: namesOf(s.Inventory)}
+}
+
+// aboutRun returns the start of a fact about one run.
+func aboutRun(run *flow.Run, certainty diag.Certainty) diag.Finding {
+	return diag.Finding{Grounds: diag.Grounds{Certainty: certainty, Evidence: run.Evidence}, Inventories: namesOf(run.Inventory)}
+}
+
+// aboutCode returns the grounds of a fact that holds whatever the inventory.
+func aboutCode(certainty diag.Certainty) diag.Grounds { return diag.Grounds{Certainty: certainty} }
+
+func namesOf(inv *project.Inventory) []string {
+	if inv.IsStandIn() {
 		return nil
 	}
-	joined := &diag.Fix{Safe: a.Safe && b.Safe, Edits: slices.Clone(a.Edits)}
-	for _, edit := range b.Edits {
-		if i := slices.IndexFunc(a.Edits, func(e diag.Edit) bool { return e.Span == edit.Span }); i < 0 {
-			joined.Edits = append(joined.Edits, edit)
-		} else if a.Edits[i] != edit {
-			return nil
-		}
-	}
-	return joined
+	return []string{inv.Name}
 }
 
-// dropRepeats leaves each related place once, and never the finding's own.
-func dropRepeats(f *diag.Finding) {
-	if len(f.Related) == 0 {
-		return
+// ifIdle returns how sure a fault in a play's pattern is: certain for the run, if the play is left without hosts.
+func ifIdle(play *flow.Play) diag.Certainty {
+	if play.Hosts.Best() == flow.Never && play.Unread == nil && play.Run().Limit == nil {
+		return diag.CertainIfRun
 	}
-	seen := map[source.Span]bool{f.Span: true}
-	f.Related = slices.DeleteFunc(slices.Clone(f.Related), func(r diag.Related) bool {
-		isRepeat := seen[r.Span] || r.Span.File == nil
-		seen[r.Span] = true
-		return isRepeat
-	})
+	return diag.Likely
 }
 
 // rel returns a path as the user would write it.
-func (p *pass) rel(path string) string { return source.Rel(p.workspace.Dir, path) }
-
-// isClosedEverywhere tells whether the project has inventories and all their names are known.
-func (p *pass) isClosedEverywhere() bool {
-	return len(p.clusters) > 0 && !slices.ContainsFunc(p.clusters, func(c *cluster) bool { return c.Open })
-}
+func (p *pass) rel(path string) string { return source.Rel(p.Workspace.Dir, path) }
 
 func placesOf(uses []*playbook.Use) []diag.Related {
 	places := make([]diag.Related, 0, len(uses))
@@ -144,6 +125,14 @@ func playPlace(play *playbook.Play) diag.Related {
 		place.Message = strconv.Quote(play.Name)
 	}
 	return place
+}
+
+// hostList names some hosts of a run, as the subject of a sentence, and says how many it stands for.
+func hostList(run *flow.Run, hosts flow.Hosts) (string, int) {
+	if names := run.HostNames(slices.Collect(hosts.All())); len(names) > 0 {
+		return diag.List(names), len(names)
+	}
+	return "its hosts", 2
 }
 
 func lines(format string, args ...any) []string { return []string{fmt.Sprintf(format, args...)} }

@@ -51,7 +51,7 @@ func (p *pass) reachedPaths() map[string]bool {
 			}
 		}
 	}
-	for _, folder := range p.workspace.AllVarsFolders() {
+	for _, folder := range p.Workspace.AllVarsFolders() {
 		for _, path := range p.varsFilesIn(folder) {
 			if tree.Real(path) != filepath.Join(tree.Real(folder), source.Rel(folder, path)) {
 				add(path)
@@ -78,7 +78,7 @@ var (
 
 func (p *pass) writtenPaths() []string {
 	var globs []string
-	for _, file := range slices.Concat(p.Files, p.workspace.AllPlaybooks()) {
+	for _, file := range slices.Concat(p.Files, p.Workspace.AllPlaybooks()) {
 		if file.Source == nil || !strings.Contains(file.Source.Text, "_vars/") {
 			continue
 		}
@@ -93,9 +93,3 @@ func (p *pass) writtenPaths() []string {
 	slices.Sort(globs)
 	return slices.Compact(globs)
 }
-
-var sideFile = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
-	`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$|\.(bak|backup)[._-]?[\d._-]*$`)
-
-// isSideFile tells by its name whether a file is plainly not meant to be loaded as it is.
-func isSideFile(name string) bool { return sideFile.MatchString(name) }

@@ -1,4 +1,5 @@
-// Package rules holds the checks: one file a rule, with its documentation.
+// Package rules holds the checks: one file a rule, with its documentation. A rule states a fact, how certain it is and any
+// excuse, and words it. It asks package names what a name is, and leaves the severity to package check.
 package rules
 
 import (
@@ -21,7 +22,7 @@ type Rule struct {
 type Doc struct {
 	// Summary is one sentence on what the rule finds.
 	Summary string
-	// Why says what Ansible does with the mistake, and when it is an error, a warning or a note.
+	// Why says what Ansible does with the mistake, and how certain the rule then is.
 	Why string
 	// Wrong and Right are small projects, as txtar archives. A bare `invcheck lint --severity note`
 	// reports the rule on the first, and neither the rule nor any warning or error on the second.
@@ -34,9 +35,9 @@ type Doc struct {
 // All are the rules, by name.
 var All = slices.SortedFunc(slices.Values([]*Rule{
 	accidentalHost, brokenImport, conflictingAddress, duplicateKey, emptyGroup, emptyIntersection, evenGroup, groupAsHost,
-	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSource, indentedMarker,
+	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSetting, ignoredSource, indentedMarker,
 	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, misplacedKey, missingBraces,
-	misspeltChild, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedPattern,
+	missingRole, misspeltChild, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedPattern,
 	unparsedPlaybook, unparsedSource, unusedSuppression,
 }), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 

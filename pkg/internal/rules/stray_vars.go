@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -15,16 +16,16 @@ import (
 
 // checkStrayFolders reports the folders of variables that Ansible passes over whole, for their name or their place.
 func (p *pass) checkStrayFolders(paths *pathLoads) {
-	if len(p.Pairs) == 0 || slices.ContainsFunc(p.Pairs, func(pair project.Pair) bool { return pair.Evidence == diag.Named }) {
+	if len(p.Pairs) == 0 || !p.Workspace.IsSurvey() {
 		return // Nothing has searched the tree, or the playbooks that would read them are not here.
 	}
-	for _, folder := range p.workspace.AllVarsFolders() {
+	for _, folder := range p.Workspace.AllVarsFolders() {
 		name := filepath.Base(folder)
 		meant := convention.MeantVarsFolder(name)
-		if !p.workspace.Covers(folder) || p.isRead(folder) || !p.isMeantForInventory(folder) || paths.covers(folder) {
+		if !p.Workspace.Covers(folder) || p.isRead(folder) || !p.isMeantForInventory(folder) || paths.covers(folder) {
 			continue
 		}
-		f := diag.Finding{Severity: diag.Warning, Span: source.NameOf(folder), Name: name}
+		f := diag.Finding{Grounds: aboutCode(diag.Likely), Span: source.NameOf(folder), Name: name}
 		switch {
 		case name != meant && !p.mentions(name):
 			f.Suggestion, f.Message = meant, fmt.Sprintf("%s is never loaded: Ansible looks for %s", name, meant)
@@ -41,7 +42,7 @@ func (p *pass) checkStrayFolders(paths *pathLoads) {
 // isRead tells whether any project of the workspace reads a folder, under this path or through a link.
 func (p *pass) isRead(folder string) bool {
 	real := p.Tree().Real(folder)
-	return slices.ContainsFunc(p.workspace.Projects, func(other *project.Project) bool {
+	return slices.ContainsFunc(p.Workspace.Projects, func(other *project.Project) bool {
 		return slices.ContainsFunc(other.VarsFolders, func(read *project.VarsFolder) bool { return p.Tree().Real(read.Path) == real })
 	})
 }
@@ -49,16 +50,16 @@ func (p *pass) isRead(folder string) bool {
 // isMeantForInventory tells whether a folder lies beside or above an inventory, and has an entry for one of its names.
 func (p *pass) isMeantForInventory(folder string) bool {
 	entries, _ := p.Tree().List(folder)
-	return source.Within(p.Dir, folder) && slices.ContainsFunc(p.clusters, func(c *cluster) bool {
-		return c.isComplete() && c.Inventory.Role == "" && source.Within(filepath.Dir(folder), c.Name) &&
-			slices.ContainsFunc(entries, func(entry source.Entry) bool { return c.Has(project.VarsName(c.Config, entry)) })
+	return source.Within(p.Dir, folder) && slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool {
+		return s.IsComplete() && s.Role == "" && source.Within(filepath.Dir(folder), s.Name) &&
+			slices.ContainsFunc(entries, func(entry source.Entry) bool { return s.Has(project.VarsName(s.Config, entry)) })
 	})
 }
 
 // isBesideSource tells whether a playbook or an inventory that is not being checked lies beside a folder.
 func (p *pass) isBesideSource(folder string) bool {
 	dir := filepath.Dir(folder)
-	return slices.ContainsFunc(p.workspace.AllPlaybooks(), func(file *playbook.File) bool { return filepath.Dir(file.Path) == dir }) ||
+	return slices.ContainsFunc(p.Workspace.AllPlaybooks(), func(file *playbook.File) bool { return filepath.Dir(file.Path) == dir }) ||
 		slices.ContainsFunc(p.Siblings(), func(inv *project.Inventory) bool { return slices.Contains(inv.VarsDirs, dir) })
 }
 

@@ -1,23 +1,29 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
 var undefinedGroup = &Rule{
 	Name: "undefined-group",
 	Doc: Doc{
-		Summary: "Hosts reach a lookup such as `groups['db']`, and neither the inventory nor the run gives that group.",
-		Why: "The task fails on an undefined variable, often long after the run began. `default`, `is defined`, `'db' in groups` " +
-			"and the play's own pattern are guards, as Ansible evaluates them; a bare `when: groups['db']` is not. It is an " +
-			"error if the lookup surely fails in a run that you named, or if an inventory that you gave as a path lacks a group " +
-			"that plays target and two or more playbooks look up. Otherwise it is a warning. A lookup behind a feature that is " +
-			"switched off is a note, if the group is optional or another inventory has it. So is a guessed pairing with an inventory that lacks most of the playbook's groups.",
+		Summary: "Code looks up or tests a group that neither the inventory nor the run gives.",
+		Why: "A lookup such as `groups['db']` fails on an undefined variable, often long after the run began. `default`, `is " +
+			"defined`, `'db' in groups` and the play's own pattern are guards, as Ansible evaluates them; a bare `when: " +
+			"groups['db']` is not. A `fail` or an `assert` that the missing group sets off counts as a lookup. It is certain for " +
+			"the run if hosts surely get there, and for the inventory if plays target the group and more than one playbook fails " +
+			"without it. A name that the project defines nowhere is likely a mistake wherever it stands: under a guard, in a test " +
+			"of `group_names`, or in a variable that nothing reads today.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -29,87 +35,119 @@ web1
 		Right: `-- inventory/hosts.ini --
 [web]
 web1
+# [cache]
 -- site.yml --
 - hosts: web
   tasks:
     - debug: msg="{{ groups['cache'] | default([]) | join(',') }}"
 `,
-		Limits: "An inventory with a script or plugin may have any group; `--snapshot` closes it. A name that is computed from " +
-			"facts is not checked. Tags are not followed, except `never`.",
+		Limits: "A name that is defined nowhere is excused if the project's docs or comments offer the group to users, or if only " +
+			"vendored roles use it. A source that was not read may give the group; `--snapshot` closes it. A name that is computed " +
+			"from facts is not checked. Tags are not followed, except `never`.",
 	},
 	run: func(p *pass) {
-		for _, c := range p.clusters {
-			for _, g := range c.gaps {
-				if g.breaksLookups() && !p.isMisspeltInCode(g.name) {
-					p.reportName(c.undefinedGroup(g))
-				}
-			}
+		for _, s := range p.Scopes {
+			p.checkFailures(s)
+		}
+		for _, name := range p.Code.Groups.Names {
+			p.checkDefinedNowhere(name)
 		}
 	},
 }
 
-func (c *cluster) judgeLookup(run *flow.Run, f *flow.Failure) diag.Severity {
-	p, isAsked := c.pass, run.Evidence == diag.Named || c.Evidence == diag.Named
-	switch {
-	case p.Profile.IsOperatorSupplied(f.Group) && run.Evidence < diag.Named:
-		return diag.Note
-	case f.Level == flow.Sure && run.Evidence == diag.Named:
-		return diag.Error
-	case f.Level == flow.Dormant && (f.MinHosts > 0 || p.Profile.IsOptional(f.Group) || p.Elsewhere().IsCommentedOut(f.Group)):
-		return diag.Note
-	case c.Sample && !c.Template && run.MakesUnknown(): // Which groups it makes hangs on the hosts that users will put in.
-		return diag.Note
-	case isAsked:
-		return diag.Warning
-	case c.Template || p.isPartial() || p.isDefined(f.Group) && (f.Level == flow.Dormant || c.fit(run) < 0):
-		return diag.Note
-	}
-	return diag.Warning
-}
-
-func (c *cluster) undefinedGroup(g *gap) diag.Finding {
-	f := lookupFinding(c, g.lookups)
-	f.Message = fmt.Sprintf("group %q is not in the inventory", g.name)
-	if c.pass.codeOf(g.lookups[0].run.Program).made[g.name] {
-		f.Message += ", and the run has not made it by this point"
-	}
-	if len(g.terms) > 0 && !c.pass.Profile.IsOptional(g.name) {
-		f.Severity = max(f.Severity, g.terms[0].severity)
-		f.Details = append(f.Details, c.skippedPlays(g))
-	}
-	if c.isEssential(g) {
-		f.Severity = diag.Error
-	}
-	f.Related = slices.Concat(f.Related, c.placesOf(g))
-	c.hint(&f)
-	return f
-}
-
-// isEssential tells whether an inventory that the user asked about can hardly be used without the group.
-func (c *cluster) isEssential(g *gap) bool {
-	var failing []*playbook.Program
-	for _, lookup := range g.lookups {
-		if lookup.Level > flow.Dormant && lookup.severity > diag.Note && !slices.Contains(failing, lookup.run.Program) {
-			failing = append(failing, lookup.run.Program)
+// checkFailures reports the lookups that fail on a missing group.
+func (p *pass) checkFailures(s *names.Scope) {
+	failing := map[string]map[*playbook.Program]bool{}
+	for _, run := range s.Runs {
+		for _, failure := range run.Failures {
+			f, ok := p.failure(run, failure)
+			if !ok || failure.MinHosts > 0 {
+				continue
+			}
+			f.Message = fmt.Sprintf("group %q is not in the inventory", f.Name)
+			if p.In(run, f.Name).Status == names.Made {
+				f.Message += ", and the run has not made it by this point"
+			}
+			if failing[f.Name] == nil && f.Excuse == "" {
+				failing[f.Name] = map[*playbook.Program]bool{}
+				f.Related = slices.Concat(f.Related, candidates(s, f.Name), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
+			}
+			weight := weightSwitchedOff
+			if failure.Level > flow.Dormant {
+				if weight = weightFailure; f.Excuse == "" && failure.Unread == nil && f.Evidence > diag.Aside {
+					failing[f.Name][run.Program] = true
+				}
+			}
+			if weight == weightFailure && convention.IsNeededThroughout(len(failing[f.Name])) && p.isEssential(s, f.Name) {
+				f.Certainty, f.Evidence = diag.CertainIfRun, max(f.Evidence, s.Evidence)
+			}
+			p.reportMissing(f.Name, weight, f)
 		}
 	}
-	isOptional := c.pass.Profile.IsOptional(g.name) && !c.hasHost(g.name)
-	isNeeded := len(failing) > 1 && slices.ContainsFunc(c.code.groups.of[g.name], isTarget)
-	return c.Evidence == diag.Named && isNeeded && !isOptional && !c.made[g.name]
 }
 
-// lookupFinding returns a finding at the first of some failures, with no message yet.
-func lookupFinding(c *cluster, lookups []failedLookup) diag.Finding {
-	first := lookups[0]
-	f := diag.Finding{Severity: first.severity, Span: first.Span, Name: first.Group, Inventories: c.alone()}
-	outcome := map[flow.Level]string{
-		flow.Sure:     "fails at this lookup",
-		flow.Possible: "fails at this lookup if a host gets that far",
-		flow.Dormant:  "fails at this lookup once the variables switch this code on",
+// isEssential tells whether plays are for a group that only the inventory can give.
+func (p *pass) isEssential(s *names.Scope, group string) bool {
+	isOptional := p.Profile.IsOptional(group) && !s.HasHost(group)
+	return !isOptional && !s.Makes(group) && slices.ContainsFunc(s.Code.Groups.Of(group), names.IsTarget)
+}
+
+var failureOutcomes = map[flow.Level]string{
+	flow.Sure:     "",
+	flow.Possible: " if a host gets that far",
+	flow.Dormant:  " once the variables switch this code on",
+}
+
+// failure returns the fact, with no message yet, that a task fails for want of a group or of hosts in it.
+// There is none if that only comes of a mismatch.
+func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool) {
+	name := p.In(run, failure.Group)
+	if name.Status == names.Misspelt || p.Workspace.Settings.Excluded(failure.Span.Path()) {
+		return diag.Finding{}, false
 	}
-	f.Details = lines("%s %s", c.pass.rel(first.run.Program.Path), outcome[first.Level])
-	for _, lookup := range lookups {
-		f.Related = append(f.Related, diag.Related{Span: lookup.Span})
+	f := aboutRun(run, diag.Likely)
+	f.Span, f.Name, f.Evidence, f.Excuse = failure.Span, failure.Group, name.Evidence, name.Excuse(names.Fails)
+	switch failure.Level {
+	case flow.Sure:
+		f.Certainty = diag.CertainIfRun
+	case flow.Dormant:
+		if f.Excuse = name.Excuse(names.FailsOnceOn); failure.MinHosts > 0 {
+			f.Certainty = diag.Possible
+		}
 	}
-	return f
+	how := "fails at this lookup"
+	if failure.Stop != nil {
+		how, f.Related = "stops at its own check of the group", []diag.Related{{Span: failure.Stop.Span}}
+	}
+	f.Details = lines("%s %s%s", p.rel(run.Program.Path), how, failureOutcomes[failure.Level])
+	if failure.Unread != nil {
+		f.Details = append(f.Details, "this is not certain: "+failure.Unread.String()+" may add it")
+	}
+	return f, true
+}
+
+// checkDefinedNowhere reports a name that nothing defines, wherever it stands outside the patterns of plays.
+// Such code need not fail, so the mistake lasts.
+func (p *pass) checkDefinedNowhere(name string) {
+	uses := lists.Keep(p.Code.Groups.Of(name), func(use *playbook.Use) bool {
+		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var))
+	})
+	isBuiltIn := name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name)
+	if len(uses) == 0 || isBuiltIn || p.Profile.IsOptional(name) || p.Profile.IsOperatorSupplied(name) || p.IsDefined(name) || p.IsSharedName(name) {
+		return
+	}
+	own := lists.Keep(uses, func(use *playbook.Use) bool { return !p.Workspace.IsVendored(use.Span.Path()) })
+	first := slices.MaxFunc(slices.Concat(own, uses)[:cmp.Or(len(own), len(uses))], func(a, b *playbook.Use) int {
+		return cmp.Compare(p.Workspace.Evidence(a.Span.Path()), p.Workspace.Evidence(b.Span.Path()))
+	})
+	answer := p.Anywhere(name)
+	if answer.Status == names.Misspelt || answer.Status == names.Made {
+		return
+	}
+	f := diag.Finding{Span: first.Span, Name: name, Related: placesOf(uses), Message: fmt.Sprintf("group %q is defined nowhere", name)}
+	f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: min(answer.Evidence, p.Workspace.Evidence(first.Span.Path())), Excuse: answer.Excuse(names.Skips)}
+	if f.Details = []string{effectOf(first, "the group that is meant")}; len(own) == 0 {
+		f.Excuse = "the role is someone else's, and written for other inventories too"
+	}
+	p.reportMissing(name, weightUnevaluated, f)
 }

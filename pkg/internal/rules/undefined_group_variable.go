@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
@@ -15,7 +16,7 @@ var undefinedGroupVariable = &Rule{
 	Name: "undefined-group-variable",
 	Doc: Doc{
 		Summary: "A variable that should hold a group's name is defined nowhere in the project.",
-		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. This is a warning, and a note " +
+		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. It is excused " +
 			"if some variables cannot be read or only a role that nothing runs has the use.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
@@ -68,10 +69,10 @@ func (p *pass) isWritten(variable, next string) bool {
 	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
 	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
 	var paths []string
-	for _, folder := range p.workspace.AllVarsFolders() {
+	for _, folder := range p.Workspace.AllVarsFolders() {
 		paths = append(paths, p.varsFilesIn(folder)...)
 	}
-	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
+	for _, inv := range p.AllInventories() {
 		paths = append(paths, inv.Files...)
 	}
 	for _, path := range paths {
@@ -84,11 +85,11 @@ func (p *pass) isWritten(variable, next string) bool {
 
 func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding {
 	f := diag.Finding{
-		Severity: diag.Warning, Span: uses[0].Span, Name: name, Related: placesOf(uses),
+		Grounds: aboutCode(diag.Likely), Span: uses[0].Span, Name: name, Related: placesOf(uses),
 		Message: fmt.Sprintf("variable %q should hold a group's name, and is defined nowhere", name),
 	}
 	var known []string
-	isUsed, isHidden := false, !p.isClosedEverywhere()
+	isUsed, isHidden := false, slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.Open }) || len(p.Scopes) == 0
 	for i, file := range p.Files {
 		isHidden = isHidden || file.Problem != ""
 		for _, use := range file.Uses {
@@ -102,8 +103,10 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 	if hasNear {
 		f.Suggestion, f.Details = near, lines("did you mean %s?", near)
 	}
-	if !isUsed || isHidden && !hasNear {
-		f.Severity = diag.Note
+	if !isUsed {
+		f.Excuse = "no playbook uses this role"
+	} else if isHidden && !hasNear {
+		f.Excuse = "some of the project's variables cannot be read"
 	}
 	return f
 }
@@ -114,8 +117,8 @@ func nearVariable(name string, known []string) (string, bool) {
 		return matches[0].Name, true
 	}
 	for _, other := range known {
-		for parts, i := words(other), 1; i < len(parts)-1; i++ {
-			if slices.Equal(slices.Concat(parts[:i], parts[i+1:]), words(name)) {
+		for parts, i := similar.Words(other), 1; i < len(parts)-1; i++ {
+			if slices.Equal(slices.Concat(parts[:i], parts[i+1:]), similar.Words(name)) {
 				return other, true
 			}
 		}

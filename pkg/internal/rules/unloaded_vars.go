@@ -5,10 +5,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -18,11 +21,12 @@ var unloadedVars = &Rule{
 	Name: "unloaded-vars",
 	Doc: Doc{
 		Summary: "Ansible never loads a file or folder in `group_vars` or `host_vars`.",
-		Why: "Ansible says nothing, and the defaults apply instead. A name that is the look-alike of a group or host, a short host " +
-			"name included, is an error, and so is a file of `name=value` lines. These are warnings: a name that is no group or host, a group under `host_vars` or a host " +
-			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link " +
-			"that leads nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. It is a note if the group is optional or in another inventory, or the inventory has a script or " +
-			"no hosts.",
+		Why: "Ansible says nothing, and the defaults apply instead. It is certain for a name that is the look-alike of a group or " +
+			"host, a short host name included, and for a file of `name=value` lines. It is likely for a name that the project " +
+			"defines nowhere, the leftover of a replaced host, a sample under a group's old name, a group under `host_vars` or a " +
+			"host under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link " +
+			"that leads nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. A group that " +
+			"is optional or in another inventory is excused.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -35,28 +39,29 @@ web1
 -- inventory/group_vars/web_servers.yml --
 port: 8080
 `,
-		Limits: "Files that code loads by path or a link leads to are fine, and so are those for groups that a run makes. Samples, " +
-			"backups, documents, keys and `.sops` files are left alone. More than five entries of a folder that are named for " +
-			"nothing make one finding.",
-		Fix: "Renames a look-alike. A plural, a typo or a short name needs `--unsafe-fixes`.",
+		Limits: "Files that code loads by path or a link leads to are fine, and so are those for names that a run makes or a plugin may " +
+			"give. Backups, documents, keys and `.sops` files are left alone.",
+		Fix: "Renames a look-alike. A plural, a typo and any entry of `host_vars` need `--unsafe-fixes`.",
 	},
 	run: func(p *pass) {
 		paths := newPathLoads(p)
 		for _, folder := range p.VarsFolders {
 			v := varsFolder{VarsFolder: folder, pass: p, paths: paths}
-			v.clusters = lists.Keep(p.clusters, func(c *cluster) bool { return slices.Contains(folder.Inventories, c.Inventory) })
+			v.scopes = lists.Map(folder.Inventories, p.Scope)
+			v.hasLeftovers = sync.OnceValue(v.findLeftovers)
 			v.check()
 		}
 		p.checkStrayFolders(paths)
 	},
 }
 
-// varsFolder is a group_vars or host_vars folder with the clusters that read it.
+// varsFolder is a group_vars or host_vars folder with the inventories that read it.
 type varsFolder struct {
 	*project.VarsFolder
-	pass     *pass
-	clusters []*cluster
-	paths    *pathLoads
+	pass         *pass
+	scopes       []*names.Scope
+	paths        *pathLoads
+	hasLeftovers func() bool
 }
 
 func (v varsFolder) check() {
@@ -64,29 +69,32 @@ func (v varsFolder) check() {
 	if tree.Entry(v.Path).Kind == source.Dangling {
 		v.deadLink(v.Path)
 	}
-	var orphans []diag.Finding
 	entries, _ := tree.List(v.Path)
 	for _, entry := range entries {
 		path, name := filepath.Join(v.Path, entry.Name), project.VarsName(v.pass.Config, entry)
 		switch {
-		case isSideFile(entry.Name) && !v.isFor(name):
+		case convention.IsSideFile(entry.Name) && !v.isFor(name):
+			v.checkSample(path)
 		case entry.Kind == source.Dangling:
 			v.deadLink(path)
 		case v.isFor(name):
 			v.checkRead(path, name)
-		case len(v.clusters) > 0 && !v.paths.covers(path) && v.isOrphan(path, name):
-			orphans = append(orphans, v.orphan(path, name))
+		case !v.paths.covers(path):
+			v.checkName(path, name)
 		}
 	}
-	v.reportOrphans(orphans)
 }
 
-// isFor tells whether some inventory or run may have the group or host.
+// isFor tells whether some inventory or run has the group or host, or says that it may.
 func (v varsFolder) isFor(name string) bool {
-	if v.ForHosts {
-		return inventory.IsLocalhost(name) || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.hasHost(name) || c.Group(name) == nil && c.made[name] })
-	}
-	return name == inventory.All || slices.ContainsFunc(v.clusters, func(c *cluster) bool { return c.Group(name) != nil || c.made[name] })
+	return v.inAny(func(s *names.Scope) bool {
+		if v.ForHosts {
+			return inventory.IsLocalhost(name) || s.HasHost(name) || s.Group(name) == nil && s.Makes(name)
+		}
+		supply, mayAdd := s.MayAddGroup(name)
+		isSupplied := mayAdd && supply.Breadth > inventory.AnyName
+		return s.Group(name) != nil || isSupplied || s.Makes(name)
+	})
 }
 
 // checkRead checks an entry whose name is right: is all of it read?
@@ -115,13 +123,13 @@ func (v varsFolder) checkRead(path, name string) {
 
 // checkMapping reports a file that is a list, or is written as the variables of an INI inventory are.
 func (v varsFolder) checkMapping(path string) {
-	file := v.pass.workspace.Library.VarsFile(path)
+	file := v.pass.Workspace.Library.VarsFile(path)
 	if len(file.Vars) > 0 || file.Problem != "" {
 		return
 	}
 	if root, _ := yamlsrc.Parse(file.Source); root.IsList() && len(root.Items) > 0 || root.IsString() && strings.Contains(root.Text, "=") {
 		f := v.finding(path, "is not a YAML mapping")
-		f.Severity, f.Details = diag.Error, lines(`Ansible stops at this file; write each variable as "name: value"`)
+		f.Certainty, f.Details = diag.Certain, lines(`Ansible stops at this file; write each variable as "name: value"`)
 		v.pass.report(f)
 	}
 }
@@ -130,7 +138,7 @@ func (v varsFolder) checkContent(dir string, read []string) {
 	entries, _ := v.pass.Tree().List(dir)
 	for _, entry := range entries {
 		switch path := filepath.Join(dir, entry.Name); {
-		case isSideFile(entry.Name) || slices.Contains(read, path):
+		case convention.IsSideFile(entry.Name) || slices.Contains(read, path):
 		case entry.Kind == source.Dangling:
 			v.deadLink(path)
 		case entry.Kind == source.Folder && filepath.Ext(path) == "":
@@ -144,7 +152,7 @@ func (v varsFolder) checkContent(dir string, read []string) {
 }
 
 func (v varsFolder) holdsVariables(path string) bool {
-	return v.pass.Tree().IsDir(path) || filepath.Ext(path) == ".ini" || len(v.pass.workspace.Library.VarsFile(path).Vars) > 0
+	return v.pass.Tree().IsDir(path) || filepath.Ext(path) == ".ini" || len(v.pass.Workspace.Library.VarsFile(path).Vars) > 0
 }
 
 func (v varsFolder) unreadExtension(path string) {
@@ -164,11 +172,11 @@ func (v varsFolder) title(path string) string { return source.Rel(filepath.Dir(v
 
 func (v varsFolder) finding(path, cause string) diag.Finding {
 	f := diag.Finding{
-		Severity: diag.Warning, Span: source.NameOf(path), Name: filepath.Base(path),
+		Grounds: aboutCode(diag.Likely), Span: source.NameOf(path), Name: filepath.Base(path),
 		Message: fmt.Sprintf("%s is never loaded: it %s", v.title(path), cause),
 	}
-	for _, c := range v.clusters {
-		f.Inventories = append(f.Inventories, c.Name)
+	for _, s := range v.scopes {
+		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.VarsEvidence())
 	}
 	return f
 }

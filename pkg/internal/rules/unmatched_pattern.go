@@ -6,23 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
 var unmatchedPattern = &Rule{
 	Name: "unmatched-pattern",
 	Doc: Doc{
 		Summary: "A term of a play's `hosts` matches no group and no host.",
-		Why: "Ansible warns, skips the term or the whole play, and exits 0. It is an error if the play gets no host in a run " +
-			"that you named, and otherwise a warning. It is only a note if the group is optional: commented out in an inventory, " +
-			"tested for in the code, made by a task of the run, or listed under `optional_groups`. A play that stands above the task that makes its group is a warning. Exclusions, `default()` " +
-			"fallbacks, and groups of another inventory give notes too. A sample with no hosts gives a warning only for a " +
-			"name that is defined nowhere, in a playbook that it otherwise suits.",
+		Why: "Ansible warns, skips the term or the whole play, and goes on. It is certain for the run if the play gets no host, or " +
+			"if `host_pattern_mismatch = error` stops it. A group that is optional, that a task of the run may make, or that " +
+			"another inventory has is excused, and so are exclusions and `default()` fallbacks. A play that stands above the task " +
+			"that makes its group is not.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -36,111 +36,112 @@ web1
 -- site.yml --
 - hosts: web:mail
 `,
-		Limits: "If the inventories lack more than ten of the targeted names, and most of them, or more than twenty in any case, the project counts as a framework, " +
-			"and only a run that you name gives more than notes.",
+		Limits: "A source that was not read may give the name, and most plugins may give a host of any name.",
 	},
 	run: func(p *pass) {
-		for _, c := range p.clusters {
-			for _, g := range c.gaps {
-				if len(g.terms) > 0 && !g.breaksLookups() && !p.isMisspeltInCode(g.name) {
-					p.reportName(c.unmatchedPattern(g))
+		for _, run := range p.Runs {
+			byName := map[string][]unmatchedTerm{}
+			var missing []string
+			for _, play := range run.Plays {
+				for _, term := range play.Terms {
+					if !names.IsUnmatched(play, term) || misreading(term.Term) != nil || p.Workspace.Settings.Excluded(term.Span.Path()) {
+						continue
+					}
+					if byName[term.Name] == nil {
+						missing = append(missing, term.Name)
+					}
+					byName[term.Name] = append(byName[term.Name], unmatchedTerm{term, play})
+				}
+			}
+			for _, name := range missing {
+				if answer := p.In(run, name); answer.Status != names.Misspelt {
+					p.reportUnmatched(run, answer, byName[name])
 				}
 			}
 		}
 	},
 }
 
-func (c *cluster) unmatchedPattern(g *gap) diag.Finding {
-	first := g.terms[0]
-	f := diag.Finding{
-		Severity: first.severity, Span: first.Span, Name: g.name, Inventories: c.alone(), Related: c.placesOf(g),
-		Message: fmt.Sprintf("%q matches no group and no host", g.name), Details: []string{first.reason},
+type unmatchedTerm struct {
+	flow.Term
+	play *flow.Play
+}
+
+// reportUnmatched reports the terms of one run that have one name.
+func (p *pass) reportUnmatched(run *flow.Run, answer names.Name, terms []unmatchedTerm) {
+	s, skipped := p.Scope(run.Inventory), p.skippedPlays(run, terms)
+	for _, term := range terms {
+		f := aboutRun(run, ifIdle(term.play))
+		f.Span, f.Name, f.Evidence, f.Excuse = term.Span, term.Name, answer.Evidence, p.excuseTerm(run, answer, term)
+		f.Message, f.Details = fmt.Sprintf("%q matches no group and no host", term.Name), []string{skipped}
+		f.Related = []diag.Related{{Span: term.Span, Message: playPlace(term.play.Play).Message}}
+		switch {
+		case term.Vague || isFallback(term):
+			f.Certainty, f.Details = diag.Likely, lines("no group or host fits this term, whatever the variable holds")
+		case comesTooEarly(run, term):
+			f.Certainty, f.Details = diag.Likely, append(f.Details, "the playbook makes the group only once this play has its hosts")
+		case s.Sample || term.play.Err != nil:
+			f.Certainty = diag.Likely
+		case term.play.Unread != nil:
+			f.Details = append(f.Details, "this is not certain: "+term.play.Unread.String()+" may add it")
+		}
+		if s.Config.PatternMismatch == ansiblecfg.Fail && !term.Vague && !term.Wild {
+			f.Excuse, f.Details = answer.Excuse(names.Fails), lines("Ansible stops at this play, since host_pattern_mismatch is error")
+			if term.play.Unread == nil {
+				f.Certainty = diag.CertainIfRun
+			}
+		}
+		if f.Excuse == "" {
+			f.Related = slices.Concat(candidates(s, term.Name), f.Related)
+		}
+		p.reportMissing(term.Name, weightSkipped, f)
 	}
-	if first.reason == "" {
-		f.Details[0] = c.skippedPlays(g)
+}
+
+// skippedPlays says what terms that match nothing do to the plays of their run.
+func (p *pass) skippedPlays(run *flow.Run, terms []unmatchedTerm) string {
+	program := p.rel(run.Program.Path)
+	idle := len(lists.Keep(terms, func(term unmatchedTerm) bool { return term.play.Hosts.Best() == flow.Never }))
+	if n := len(terms); idle == 0 {
+		return fmt.Sprintf("%s of %s %s the term, and %s on with the others", diag.Count(n, "play"), program, diag.Agree(n, "ignores", "ignore"), diag.Agree(n, "goes", "go"))
 	}
-	if comesTooEarly(first.run, first.play, g.name) {
-		f.Details = append(f.Details, "the playbook makes the group only once this play has its hosts")
-	}
-	c.hint(&f)
-	return f
+	return fmt.Sprintf("%s of %s %s no host, and %s skipped", diag.Count(idle, "play"), program, diag.Agree(idle, "gets", "get"), diag.Agree(idle, "is", "are"))
 }
 
 // comesTooEarly tells whether a play goes without hosts, for a group that its own file makes further down.
-func comesTooEarly(run *flow.Run, play *flow.Play, group string) bool {
-	at := play.Play.Span
-	return play.Hosts.Best() == flow.Never && slices.ContainsFunc(run.Joins, func(j *flow.Join) bool {
-		return j.Group == group && j.Play.Play.Span.File == at.File && j.Play.Play.Span.Start >= at.Start
+func comesTooEarly(run *flow.Run, term unmatchedTerm) bool {
+	at := term.play.Play.Span
+	return term.play.Hosts.Best() == flow.Never && slices.ContainsFunc(run.Joins, func(j *flow.Join) bool {
+		return j.Group == term.Name && j.Play.Play.Span.File == at.File && j.Play.Play.Span.Start >= at.Start
 	})
-}
-
-// skippedPlays says what a gap's terms do to the plays of one run.
-func (c *cluster) skippedPlays(g *gap) string {
-	run := g.terms[0].run
-	terms := lists.Keep(g.terms, func(term idleTerm) bool { return term.run == run })
-	idle := len(lists.Keep(terms, func(term idleTerm) bool { return term.play.Hosts.Best() == flow.Never }))
-	if idle == 0 {
-		return fmt.Sprintf("%s of %s %s the term, and %s on with the others", diag.Count(len(terms), "play"), c.pass.rel(run.Program.Path),
-			diag.Agree(len(terms), "ignores", "ignore"), diag.Agree(len(terms), "goes", "go"))
-	}
-	return fmt.Sprintf("%s of %s %s no host, and Ansible exits 0", diag.Count(idle, "play"), c.pass.rel(run.Program.Path), diag.Agree(idle, "gets", "get"))
 }
 
 var hasFallback = regexp.MustCompile(`\|\s*(default|d)\s*\(`)
 
-func (c *cluster) judgeTerm(run *flow.Run, play *flow.Play, term flow.Term) verdict {
-	if reason := c.excuse(run, play, term); reason != "" {
-		return verdict{diag.Note, reason}
+// isFallback tells whether a term is what a default() in the pattern gives, and not a value that someone set.
+func isFallback(term unmatchedTerm) bool {
+	if term.Use != nil {
+		return term.Use.Default && term.Use.Name == term.Name
 	}
-	switch {
-	case term.Vague || term.Use != nil && term.Use.Default:
-		return verdict{diag.Warning, "no group or host fits this term, whatever the variable holds"}
-	case run.Evidence == diag.Named && !c.Sample && play.Hosts.Best() == flow.Never && play.Err == nil && !comesTooEarly(run, play, term.Name):
-		return verdict{severity: diag.Error}
-	}
-	return verdict{severity: diag.Warning}
+	written := term.play.Play.Pattern()
+	return hasFallback.MatchString(written) && strings.Contains(written, term.Name)
 }
 
-// fit returns how many more of the names that a run's plays are for the inventory has than it lacks.
-func (c *cluster) fit(run *flow.Run) int {
-	balance := 0
-	for name, uses := range c.pass.codeOf(run.Program).groups.of {
-		switch {
-		case name == inventory.All || !slices.ContainsFunc(uses, isTarget):
-		case c.Has(name):
-			balance++
-		case !c.made[name] && !inventory.IsLocalhost(name):
-			balance--
-		}
-	}
-	return balance
-}
-
-// excuse returns why a term may well match nothing, or "".
-func (c *cluster) excuse(run *flow.Run, play *flow.Play, term flow.Term) string {
-	p, name := c.pass, term.Name
-	isFallback := term.Use != nil && term.Use.Default || term.Use == nil && hasFallback.MatchString(play.Play.Pattern())
+// excuseTerm says why a term may well match nothing, or returns "".
+func (p *pass) excuseTerm(run *flow.Run, answer names.Name, term unmatchedTerm) string {
 	switch {
 	case term.Op == pattern.Exclude:
 		return "it is only excluded, which does no harm"
 	case term.Wild:
 		return "the run makes groups whose names are not known, and this may be one"
-	case isFallback && (term.Use == nil || term.Use.Family == "" || p.fitsSomeName(term.Use.Family)):
+	case isFallback(term) && (term.Use == nil || term.Use.Family == "" || p.FitsSomeName(term.Use.Family)):
 		return "it is only what a variable falls back on"
-	case term.Use != nil && slices.ContainsFunc(c.groupsLike(name), func(m similar.Match) bool { return isBeside(term.Use, m.Name) }):
+	case term.Use != nil && p.Scope(run.Inventory).StandsBesideLookAlike(term.Use):
 		return "the pattern has the group under another spelling too"
-	case c.isOptional(name, run) || p.codeOf(run.Program).mayMake(name) && !comesTooEarly(run, play, name):
-		return "the group is optional"
-	case c.Sample && (c.isStrayTemplate() || c.pass.isDefined(name) || c.fit(run) <= 0):
-		return "the inventory is a sample"
-	case strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
+	case convention.HasPlaceholder(term.Name):
 		return "it looks like a placeholder"
-	case run.Evidence == diag.Named:
-		return ""
-	case p.Elsewhere().Defines(name) || !term.IsLiteral() && p.fitsSomeName(name):
-		return "another inventory or a test scenario has it"
-	case p.isPartial():
-		return "the inventories lack most of the names that the plays target"
+	case comesTooEarly(run, term):
+		return answer.Excuse(names.Fails)
 	}
-	return ""
+	return answer.Excuse(names.Skips)
 }

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 )
@@ -11,8 +10,8 @@ var unparsedPlaybook = &Rule{
 	Name: "unparsed-playbook",
 	Doc: Doc{
 		Summary: "A playbook is not valid YAML.",
-		Why: "Ansible refuses it, and none of its names can be checked. It is an error if you named the playbook or another " +
-			"imports it, and a warning if it was only found.",
+		Why: "Ansible refuses it, and none of its names can be checked. That is certain if another playbook imports it. Otherwise it " +
+			"may be a leftover or a template, so it is certain only for the run.",
 		Wrong: `-- inventory/hosts.ini --
 web1
 -- site.yml --
@@ -26,17 +25,17 @@ web1
 		Limits: "A file of tasks or variables that does not parse is listed as unchecked instead.",
 	},
 	run: func(p *pass) {
-		for _, pair := range p.Pairs {
-			for i, file := range pair.Program.Playbooks {
+		for _, program := range p.Programs {
+			for i, file := range program.Playbooks {
 				if file.Syntax == nil || file.Syntax.Limit {
 					continue
 				}
 				f := diag.Finding{
-					Severity: diag.Warning, Span: file.Syntax.Span, Name: filepath.Base(file.Path),
+					Grounds: diag.Grounds{Certainty: diag.CertainIfRun, Evidence: p.EvidenceOf(program)}, Span: file.Syntax.Span, Name: filepath.Base(file.Path),
 					Message: "the playbook does not parse: " + file.Syntax.Message,
 				}
-				if i > 0 || pair.Evidence == diag.Named || slices.Contains(p.workspace.Given, file.Path) {
-					f.Severity = diag.Error
+				if i > 0 {
+					f.Certainty = diag.Certain
 				}
 				p.report(f)
 			}

@@ -1,16 +1,19 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 func (v varsFolder) kind() string {
@@ -20,105 +23,127 @@ func (v varsFolder) kind() string {
 	return "group"
 }
 
-func (v varsFolder) inAny(holds func(*cluster) bool) bool {
-	return slices.ContainsFunc(v.clusters, holds)
+func (v varsFolder) inAny(holds func(*names.Scope) bool) bool {
+	return slices.ContainsFunc(v.scopes, holds)
 }
 
-// isOrphan looks at an entry that is named for nothing that the folder is for. It reports a cause, if it finds one.
-func (v varsFolder) isOrphan(path, name string) bool {
+// checkName looks at an entry that is named for nothing that the folder is for.
+func (v varsFolder) checkName(path, name string) {
 	p := v.pass
-	isShared := v.BesidePlaybook || len(v.clusters) < len(v.Inventories)
-	isOfOtherKind := v.inAny(func(c *cluster) bool { return c.Has(name) })
+	isOfOtherKind := v.inAny(func(s *names.Scope) bool { return s.Has(name) })
 	mayBeGroup := func() bool {
-		return v.inAny(func(c *cluster) bool { return c.Open }) || isShared && len(p.Siblings()) > 0
+		return v.inAny(func(s *names.Scope) bool { _, ok := s.MayAddGroup(name); return ok }) || v.BesidePlaybook && len(p.Siblings()) > 0
 	}
 	switch {
-	case p.isExplained(name) || p.code.mayMake(name) && !isOfOtherKind:
-	case isOfOtherKind && v.ForHosts && (!isShared || !p.isHostElsewhere(name)):
+	case p.IsMisspelt(name) || v.inAny(func(s *names.Scope) bool { return s.HasFaultAbout(name) }):
+	case p.Code.Maker(name) != nil && !isOfOtherKind:
+	case isOfOtherKind && v.ForHosts && (!v.BesidePlaybook || !p.IsHostSomewhere(name)):
 		v.warn(path, "is named for a group", "move it to group_vars")
 	case isOfOtherKind && !v.ForHosts && !mayBeGroup():
 		v.warn(path, "is named for a host", "move it to host_vars")
-	case isShared && p.Elsewhere().Defines(name):
+	case v.BesidePlaybook && p.IsDefined(name):
 	case v.hasUnreadExtension(path, name):
 		if v.holdsVariables(path) {
 			v.unreadExtension(path)
 		}
-	default:
-		return !v.checkSpelling(path, name)
+	case !v.checkSpelling(path, name):
+		v.reportOrphan(path, name)
 	}
-	return false
 }
 
 // hasUnreadExtension tells whether a file would be for a group or a host, but for its extension.
 func (v varsFolder) hasUnreadExtension(path, name string) bool {
 	extension := filepath.Ext(name)
-	if extension == "" || filepath.Base(path) != name || !v.isFor(name[:len(name)-len(extension)]) || !v.pass.Tree().IsFile(path) {
+	if extension == "" || filepath.Base(path) != name || !v.isFor(strings.TrimSuffix(name, extension)) || !v.pass.Tree().IsFile(path) {
 		return false
 	}
-	// The last label of a host's name looks like an extension too.
-	return !v.ForHosts || slices.Contains([]string{".ini", ".toml", ".cfg", ".conf", ".txt", ".vars", ".YML", ".YAML"}, extension)
+	return !v.ForHosts || convention.IsForeignVarsExtension(extension)
 }
 
-func (v varsFolder) orphan(path, name string) diag.Finding {
-	p, f := v.pass, v.finding(path, "is named for no "+v.kind())
-	mayHaveIt := func(c *cluster) bool {
-		makesAny := v.ForHosts && c.code.makesAnyHost || !v.ForHosts && slices.ContainsFunc(c.runs, (*flow.Run).MakesUnknown)
-		// With no playbook to follow, a group that the profile knows may be one that the run makes.
-		isKnown := len(c.runs) == 0 && slices.ContainsFunc(p.Profile.Renames, func(r similar.Rename) bool { return r.New == name })
-		return c.Open || makesAny || isKnown || c.warnsOf(name)
-	}
-	if f.Name = name; !v.inAny((*cluster).isComplete) || v.inAny(mayHaveIt) || p.Profile.IsOptional(name) ||
-		p.code.expectsAbsence(name) || p.Elsewhere().Defines(name) || p.isPartial() {
-		f.Severity = diag.Note
-	}
-	return f
-}
-
-// reportOrphans makes one finding of many, since the cause is then an inventory that is not here.
-func (v varsFolder) reportOrphans(orphans []diag.Finding) {
-	const tooMany = 5
-	if warnings := lists.Keep(orphans, func(f diag.Finding) bool { return f.Severity > diag.Note }); len(warnings) > tooMany {
-		f := v.finding(v.Path, "")
-		f.Message = fmt.Sprintf("many entries of %s are never loaded: they are named for no %s", f.Name, v.kind())
-		for _, orphan := range warnings {
-			f.Related = append(f.Related, diag.Related{Span: orphan.Span})
+// reportOrphan reports an entry with no look-alike, unless a source that was not read may give its name.
+func (v varsFolder) reportOrphan(path, name string) {
+	f := v.finding(path, "is named for no "+v.kind())
+	f.Name = name
+	for _, s := range v.scopes {
+		answer := s.Status(name)
+		if v.ForHosts {
+			answer = s.HostStatus(name)
 		}
-		v.pass.report(f)
-		orphans = lists.Keep(orphans, func(f diag.Finding) bool { return f.Severity == diag.Note })
+		if answer.Status == names.Unread {
+			return
+		}
+		f.Excuse = cmp.Or(f.Excuse, answer.Excuse(names.Skips))
 	}
-	for _, f := range orphans {
-		v.pass.reportName(f)
+	v.pass.reportMissing(name, weightUnused, f)
+}
+
+// lookAlike returns the group or host for which an entry of that name was likely meant, and what may give the name after all.
+func (v varsFolder) lookAlike(name string) (alike similar.Match, doubt string, ok bool) {
+	for _, s := range v.scopes {
+		if v.ForHosts {
+			alike, ok = s.HostLike(name)
+		} else {
+			alike, doubt, ok = s.GroupLike(name)
+		}
+		if ok && (alike.IsCertain() || !v.pass.IsDefined(name)) {
+			return alike, doubt, true
+		}
 	}
+	return similar.Match{}, "", false
+}
+
+func (v varsFolder) hasEntry(name string) bool {
+	return len(names.VarsEntries(v.pass.Project.Project, v.Path, name)) > 0
 }
 
 // checkSpelling reports an entry that is named as a look-alike, and tells whether it is.
 func (v varsFolder) checkSpelling(path, name string) bool {
-	for _, c := range v.clusters {
-		meant, certain := c.varsLike(name, v.ForHosts)
-		// Where the right name has variables too, a weak look-alike is more likely a leftover.
-		if meant == "" || !certain && len(inventory.VarsFiles(v.pass.Tree(), v.pass.Config, v.Path, meant)) > 0 {
-			continue
-		}
-		f := v.finding(path, "")
-		f.Severity, f.Name, f.Suggestion = diag.Error, name, meant
-		f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), v.kind(), meant)
-		f.Details = lines("Ansible says nothing, and %s goes without these variables", meant)
-		f.Take(respell.VarsEntry(v.pass.Project, path, name, meant), certain)
-		v.pass.report(f)
-		return true
+	alike, doubt, ok := v.lookAlike(name)
+	// Where the right name has variables too, a weak look-alike is more likely a leftover.
+	if !ok || !alike.IsCertain() && v.hasEntry(alike.Name) {
+		return false
 	}
-	return false
+	f := v.finding(path, "")
+	f.Name, f.Suggestion = name, alike.Name
+	f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), v.kind(), alike.Name)
+	switch {
+	case doubt != "":
+		f.Message, f.Details = fmt.Sprintf("%s looks like a slip for %q", v.title(path), alike.Name), lines("this is not certain: %s", doubt)
+	case v.ForHosts && v.hasLeftovers():
+		f.Details = lines("it may be left from a machine that %s replaced, as others in this folder are", alike.Name)
+		f.Take(respell.VarsEntry(v.pass.Project.Project, path, name, alike.Name), false)
+	default:
+		f.Certainty, f.Details = diag.Certain, lines("Ansible says nothing, and %s goes without these variables", alike.Name)
+		f.Take(respell.VarsEntry(v.pass.Project.Project, path, name, alike.Name), alike.IsCertain() && !v.ForHosts)
+	}
+	v.pass.report(f)
+	return true
 }
 
-// varsLike returns the group or host for which an entry of that name was likely meant, or "".
-func (c *cluster) varsLike(name string, isHost bool) (meant string, certain bool) {
-	if isHost {
-		meant, certain = c.hostsLike().find(name)
-	} else if matches := c.groupsLike(name); len(matches) > 0 {
-		meant, certain = matches[0].Name, isCertain(matches[0])
+// findLeftovers tells whether a host has both an entry of its own and one under a look-alike. Then machines were
+// replaced by others with names like theirs, and a look-alike does not show whose variables an entry holds.
+func (v varsFolder) findLeftovers() bool {
+	entries, _ := v.pass.Tree().List(v.Path)
+	return slices.ContainsFunc(entries, func(entry source.Entry) bool {
+		name := project.VarsName(v.pass.Config, entry)
+		if v.isFor(name) {
+			return false
+		}
+		alike, _, ok := v.lookAlike(name)
+		return ok && v.hasEntry(alike.Name)
+	})
+}
+
+// checkSample reports a sample of a group's variables that, once it is copied, is named as a look-alike.
+func (v varsFolder) checkSample(path string) {
+	name := convention.SampleVarsName(filepath.Base(path))
+	if name == "" || v.ForHosts || v.isFor(name) || v.pass.IsDefined(name) || v.pass.IsMisspelt(name) {
+		return
 	}
-	if c.MayMake(name) || !certain && (c.Open || c.pass.isDefined(name)) {
-		return "", false
+	if alike, doubt, ok := v.lookAlike(name); ok && doubt == "" {
+		f := v.finding(path, "")
+		f.Name, f.Suggestion = name, alike.Name
+		f.Message = fmt.Sprintf("a copy of %s would never be loaded: the group is called %q", v.title(path), alike.Name)
+		v.pass.report(f)
 	}
-	return meant, certain
 }

@@ -16,6 +16,8 @@ const (
 	None Likeness = iota
 	// OneEdit is a character added, dropped or changed, or two neighbours swapped.
 	OneEdit
+	// Reordered is the same words in another order.
+	Reordered
 	Plural
 	// Renamed is a known rename in either direction, whatever the case and separators.
 	Renamed
@@ -32,12 +34,17 @@ type Match struct {
 	Likeness Likeness
 }
 
+// IsCertain tells whether the likeness leaves no doubt that both names mean one thing.
+func (m Match) IsCertain() bool { return m.Likeness >= Renamed }
+
 // Index finds look-alikes among a set of names. It is safe for concurrent use.
 type Index struct {
 	renamed map[string][]string
 	// twins gives the names that have a folded form.
 	twins func() map[string][]string
 	edits func() *editTable
+	// byWords gives the folded forms that have the same words.
+	byWords func() map[string][]string
 }
 
 // NewIndex returns an index of names, which must not change afterwards. Its tables are built on first need.
@@ -57,6 +64,15 @@ func NewIndex(names []string, renames []Rename) *Index {
 		return twins
 	})
 	x.edits = sync.OnceValue(func() *editTable { return newEditTable(x.twins()) })
+	x.byWords = sync.OnceValue(func() map[string][]string {
+		byWords := map[string][]string{}
+		for _, name := range names {
+			if key := sortedWords(name); key != "" {
+				byWords[key] = append(byWords[key], fold(name))
+			}
+		}
+		return byWords
+	})
 	return x
 }
 
@@ -81,6 +97,9 @@ func (x *Index) Find(name string) []Match {
 	add(Twin, folded)
 	add(Renamed, x.renamed[folded]...)
 	add(Plural, otherNumbers(folded)...)
+	if key := sortedWords(name); key != "" {
+		add(Reordered, x.byWords()[key]...)
+	}
 	add(OneEdit, x.edits().near(folded)...)
 	matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Likeness == OneEdit && unlettered(m.Name) == unlettered(name) })
 	slices.SortFunc(matches, func(a, b Match) int {
@@ -89,9 +108,22 @@ func (x *Index) Find(name string) []Match {
 	return matches
 }
 
+// Words returns the words of a name, in lower case.
+func Words(name string) []string { return strings.FieldsFunc(strings.ToLower(name), isSeparator) }
+
+// sortedWords returns "" for a name of one word, and for one with a number for a word, whose order counts: rack_1_2 is not rack_2_1.
+func sortedWords(name string) string {
+	words := Words(name)
+	if len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return isDigit(rune(word[0])) }) {
+		return ""
+	}
+	slices.Sort(words)
+	return strings.Join(words, " ")
+}
+
 // unlettered folds a name without the letters that only count off a series, as in zone_a, db_b2 and east_1c.
 func unlettered(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), isSeparator)
+	words := Words(name)
 	for i, word := range words {
 		if last := len(word) - 1; last == 0 || isDigit(rune(word[1])) && strings.Trim(word[1:], digits) == "" {
 			words[i] = strings.TrimLeftFunc(word, unicode.IsLetter)

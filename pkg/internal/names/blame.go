@@ -1,0 +1,59 @@
+package names
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
+)
+
+// isInventoryWrong picks the side to blame. A rename that would take hosts away from the code that uses the inventory's
+// spelling is no way out, unless that is the lesser part. Otherwise the name that Ansible calls valid wins, and then the majority.
+func (s *Scope) isInventoryWrong(m *Mismatch) bool {
+	p, g := s.project, s.Group(m.Alike.Name)
+	isWritten := g != nil && g.Place().File != nil && !g.Place().IsName()
+	if !isWritten || g.Name == inventory.All || g.Name == inventory.Ungrouped {
+		return false
+	}
+	needed, others := len(m.Uses), len(s.usesOfAlike(m))
+	warnsOfNames := s.Config.GroupNames != ansiblecfg.KeepSilently
+	switch {
+	case others >= needed:
+		return false
+	case s.IsOldName(g.Name, m.Used) || holder(p.Project, m.Used, anyInventory) != nil:
+		return true
+	case others > 0:
+		return false
+	case warnsOfNames && inventory.SafeName(g.Name) == m.Used:
+		return true
+	case warnsOfNames && inventory.SafeName(m.Used) == g.Name && !s.IsOldName(m.Used, g.Name):
+		return false
+	}
+	agreeing := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool { return inv.Group(g.Name) != nil })
+	return needed+len(s.VarsFor(m.Used)) > len(agreeing)
+}
+
+// usesOfAlike returns the uses that need the look-alike as it is spelt.
+func (s *Scope) usesOfAlike(m *Mismatch) []*playbook.Use {
+	return lists.Keep(s.Code.Groups.Of(m.Alike.Name), func(use *playbook.Use) bool { return !isBeside(use, m.Used) })
+}
+
+// findBridge looks at a name that a run makes, and tells whether the run makes it from the look-alike, for code that needs it.
+// It does not if the hosts are others, or if it only keeps a former name alive for some of the code.
+func (s *Scope) findBridge(m *Mismatch) bool {
+	others := len(s.usesOfAlike(m))
+	if s.IsOldName(m.Used, m.Alike.Name) || others > 0 && others >= len(m.Uses) && !s.IsOldName(m.Alike.Name, m.Used) {
+		return false
+	}
+	m.Trial = s.tryRename(m.Alike.Name, m.Used)
+	return len(m.Trial.Bridged) > 0
+}
+
+// IsOldName tells whether the settings or a profile know name as the former name of other.
+func (s *Scope) IsOldName(name, other string) bool {
+	return slices.Contains(s.project.Profile.Renames, similar.Rename{Old: name, New: other})
+}

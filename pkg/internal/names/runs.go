@@ -1,0 +1,61 @@
+package names
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// EvidenceOf returns how we know that a playbook is in use, whichever inventory it is run on.
+func (p *Project) EvidenceOf(program *playbook.Program) diag.Evidence {
+	evidence := p.Workspace.Evidence(program.Path)
+	for _, run := range p.runsOf[program] {
+		evidence = max(evidence, run.Evidence)
+	}
+	return evidence
+}
+
+// VarsEvidence returns how we know that the variables beside an inventory are in use. Those of a sample are copied
+// with it, so they are if its playbooks are.
+func (s *Scope) VarsEvidence() diag.Evidence {
+	if s.speaksFor(s.Runs) {
+		return max(s.Evidence, diag.Guessed)
+	}
+	return s.Evidence
+}
+
+// speaksFor tells whether the inventory shows which names there are for one of runs whose playbook is in use.
+func (s *Scope) speaksFor(runs []*flow.Run) bool {
+	return s.Role.ShowsNames() && slices.ContainsFunc(runs, func(run *flow.Run) bool { return s.project.Workspace.Evidence(run.Program.Path) > diag.Aside })
+}
+
+// HoldsWhereverRun tells whether something that holds for a run holds for every inventory that its playbook may be meant for.
+// For a run that is spelled out, there is no other.
+func (p *Project) HoldsWhereverRun(run *flow.Run, holds func(*flow.Run) bool) bool {
+	return run.Evidence == diag.Named || !slices.ContainsFunc(p.runsOf[run.Program], func(other *flow.Run) bool {
+		return !other.Inventory.Sample && !holds(other)
+	})
+}
+
+// IdleExcuse says why a playbook may be meant to get no host from an inventory, or returns "".
+// One that is all that the inventory is for has no excuse.
+func (p *Project) IdleExcuse(run *flow.Run) string {
+	s := p.scopes[run.Inventory]
+	if run.Evidence == diag.Named || len(s.Runs) == 1 {
+		return ""
+	}
+	for _, play := range run.Plays {
+		for _, term := range play.Terms {
+			if n := p.In(run, term.Name); !play.Play.IsBridge() && (n.Status != Empty || n.doubt != "" || p.Profile.IsOptional(term.Name)) {
+				return cmp.Or(n.Excuse(Skips), n.Why)
+			}
+		}
+	}
+	if s.Assembled && s.Evidence < diag.Named {
+		return "nothing says that the playbook is meant for this inventory"
+	}
+	return ""
+}
