@@ -51,6 +51,7 @@ func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome 
 		tell(out, "%s %s: %s [%s]", verb, f.Span.Place(l.dir), diag.MaskMessage(f.Message), f.Rule)
 	}
 	l.tellPlan(out, fixed.Plan, l.fixing.diff)
+	l.tellLeft(out, fixed.Left, "")
 	if l.fixing.diff {
 		return outcome, l.tellRemaining(fixed)
 	}

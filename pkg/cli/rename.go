@@ -133,10 +133,10 @@ func verdict(renamed *rename.Renamed) string {
 	case len(renamed.Blocked) > 0:
 		n := len(renamed.Blocked)
 		return fmt.Sprintf("not proved: %s %s left for you to change", diag.Count(n, "place"), diag.Agree(n, "is", "are"))
-	case !renamed.IsProved():
-		return "no play was seen to get other hosts, in " + runs + ", but not all is as before"
 	case renamed.Runs == 0:
 		return "no playbook found, so no play was compared"
+	case !renamed.IsProved():
+		return "no play was seen to get other hosts, in " + runs + ", but not all is as before"
 	case len(renamed.Unread) > 0:
 		return "every play gets the same hosts as before, in " + runs + ", as far as the files that were read show"
 	default:

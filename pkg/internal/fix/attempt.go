@@ -19,17 +19,20 @@ const maxFollowUps = 4
 type attempt struct {
 	*trial.State
 	fixed []diag.Finding
+	// groups has the new name of each group that fixed renames in an inventory.
+	groups map[string]string
 	// whole is a check of the whole project, made on first need where the request is for a part.
 	whole *trial.State
 }
 
 // try makes the fixes of findings, and then those that they call for, as when a group's vars file must follow it.
 func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
-	t, plan := &attempt{fixed: slices.Clone(findings)}, start.Plan.Next()
+	t, plan := &attempt{groups: map[string]string{}}, start.Plan.Next()
 	for _, finding := range findings {
 		if err := plan.Add(finding.Fix); err != nil {
 			return nil, err
 		}
+		t.note(start.State, finding)
 	}
 	for followUps := 0; ; followUps++ {
 		var err error
@@ -42,9 +45,10 @@ func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
 		}
 		made := len(t.fixed)
 		plan = plan.Next()
-		for _, finding := range t.NewSince(start.State, wanted, t.renamed) {
+		ready, _ := f.followGroups(t.State, t.NewSince(start.State, wanted, t.renamed))
+		for _, finding := range ready {
 			if followUps < maxFollowUps && Outside(t.Workspace, finding.Fix) == "" && plan.Add(finding.Fix) == nil {
-				t.fixed = append(t.fixed, finding)
+				t.note(t.State, finding)
 			}
 		}
 		if len(t.fixed) == made {
@@ -58,6 +62,14 @@ func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
 		}
 	}
 	return t, nil
+}
+
+// note records a finding of s as fixed.
+func (t *attempt) note(s *trial.State, finding diag.Finding) {
+	t.fixed = append(t.fixed, finding)
+	if len(renamedIn(s, finding)) > 0 {
+		t.groups[finding.Name] = finding.Suggestion
+	}
 }
 
 func identify(s *trial.State, f diag.Finding) diag.Identity {
@@ -126,6 +138,12 @@ func (f *fixer) harmBetween(before, after *trial.State, t *attempt) string {
 		change.Gained, change.Lost = nil, change.Dropped
 		if len(change.Lost) > 0 && !change.Play.IsBridge() {
 			return "with it, " + change.Describe(f.first.Dir)
+		}
+	}
+	if changes := after.VarsSince(before, t.groups); len(changes) > 0 {
+		certain := certainAmong(after, t.fixed)
+		if i := slices.IndexFunc(changes, func(c trial.VarChange) bool { return !certain.explains(c) }); i >= 0 {
+			return "with it, " + changes[i].Describe(f.first.Dir)
 		}
 	}
 	return ""

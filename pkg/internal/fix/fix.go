@@ -3,6 +3,7 @@ package fix
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/patch"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/trial"
 )
@@ -35,6 +37,8 @@ type Fixed struct {
 	Held []diag.Finding
 	// Remaining is a check of the project after the plan. It has the Held findings too.
 	Remaining *check.Outcome
+	// Left is what keeps the old name of a group that the plan renames.
+	Left respell.Left
 }
 
 // fixer fixes one workspace.
@@ -48,6 +52,7 @@ type fixer struct {
 func Run(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, options Options) (*Fixed, error) {
 	f := &fixer{Options: options, ctx: ctx, first: w}
 	now, result := &attempt{State: trial.Unchanged(w, outcome)}, new(Fixed)
+	renamed := map[string]string{}
 	for range maxRounds {
 		wanted, err := f.wanted(now.State)
 		if err != nil {
@@ -63,6 +68,7 @@ func Run(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, opt
 			break
 		}
 		now, result.Findings = r.best, append(result.Findings, r.best.fixed...)
+		maps.Copy(renamed, now.groups)
 	}
 	remaining := *now.Outcome
 	remaining.Findings = slices.Clone(now.Findings)
@@ -71,8 +77,8 @@ func Run(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, opt
 			remaining.Findings[i] = held
 		}
 	}
-	result.Plan, result.Remaining = now.Plan, &remaining
-	return result, nil
+	result.Plan, result.Remaining, result.Left = now.Plan, &remaining, f.left(now.State, renamed)
+	return result, ctx.Err()
 }
 
 // wanted returns the findings that are reported, and have a fix of a kind that is allowed.

@@ -18,6 +18,7 @@ type round struct {
 }
 
 func (r *round) run(findings []diag.Finding) {
+	findings, r.held = r.followGroups(r.start.State, findings)
 	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
 		path := Outside(r.start.Workspace, f.Fix)
 		if path != "" {
@@ -49,12 +50,18 @@ func (r *round) admit(findings []diag.Finding) {
 	case err != nil:
 		r.hold(f, nil, err.Error())
 	default:
-		r.hold(f, &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}, harm)
+		r.hold(f, unsafe(f.Fix), harm)
 	}
 }
 
-// hold records why a finding is not fixed, and which fix is left on offer.
 func (r *round) hold(f diag.Finding, offer *diag.Fix, reason string) {
-	f.Fix, f.Details = offer, append(slices.Clip(f.Details), "not fixed: "+reason)
-	r.held = append(r.held, f)
+	r.held = append(r.held, holdBack(f, offer, reason))
 }
+
+// holdBack returns a finding with the reason why it is not fixed, and the fix that is left on offer.
+func holdBack(f diag.Finding, offer *diag.Fix, reason string) diag.Finding {
+	f.Fix, f.Details = offer, append(slices.Clip(f.Details), "not fixed: "+reason)
+	return f
+}
+
+func unsafe(fix *diag.Fix) *diag.Fix { return &diag.Fix{Edits: fix.Edits, Moves: fix.Moves} }

@@ -227,7 +227,9 @@ func (l *loader) adopt(g *Group, h HostID, at source.Span) {
 func (l *loader) setHostVars(h HostID, vars varSource, ranged bool) {
 	if g := l.groupByName[l.hosts[h].name]; g != nil {
 		list := vars.appendTo(nil)
-		l.diverted[g] = l.diverted[g] || len(list) > 0
+		for _, v := range list {
+			l.diverted[g] = append(l.diverted[g], v.Name)
+		}
 		l.setGroupVars(g, list...)
 		return
 	}

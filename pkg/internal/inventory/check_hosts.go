@@ -21,7 +21,7 @@ func (l *loader) checkNamesakes() {
 			continue
 		}
 		listers := slices.DeleteFunc(l.DirectGroups(h), func(g *Group) bool { return g.Name == Ungrouped || g.Name == All })
-		isBare := l.hosts[h].lastAssignment == none && !l.diverted[g] && !l.hasVarsFile(HostVarsDir, g.Name)
+		isBare := l.hosts[h].lastAssignment == none && len(l.diverted[g]) == 0 && !l.hasVarsFile(HostVarsDir, g.Name)
 		isMember := slices.ContainsFunc(listers, func(lister *Group) bool { return IsDescendant(lister, g) })
 		if isBare && !isMember && len(listers) > 0 && g.Name != All && !l.isDynamic(l.MemberPlace(listers[0], h)) {
 			for _, lister := range listers {
@@ -46,10 +46,16 @@ func (l *loader) reportClash(g *Group, h HostID) {
 	if !isOnlyMember {
 		f.detail(`a play on %s gets the host alone, while "!%[2]s" and "&%[2]s" mean the group`, quote(g.Name), clip(g.Name))
 	}
-	if l.diverted[g] {
-		f.detail("the variables written for the host are set on the group, where any group_vars file overrides them")
+	// What the host got before the group was declared stays its own, and beats any group's.
+	own := l.appendHostVars(nil, h)
+	diverted := lists.Keep(slices.Compact(slices.Sorted(slices.Values(l.diverted[g]))), func(name string) bool {
+		return !slices.ContainsFunc(own, func(v Var) bool { return v.Name == name })
+	})
+	if n := len(diverted); n > 0 {
+		f.detail("%s, written for the host after the group is declared, %s set on the group, where any group_vars file overrides %s",
+			quoteAll(diverted), diag.Agree(n, "is", "are"), diag.Agree(n, "it", "them"))
 	}
-	if isOnlyMember && !l.diverted[g] {
+	if isOnlyMember && len(l.diverted[g]) == 0 {
 		l.report(diag.Note, f.detail("Ansible warns of it on every run"))
 	} else {
 		l.report(diag.Warning, f)

@@ -89,8 +89,9 @@ type loader struct {
 	isINI      map[*source.File]bool
 	undeclared []*awaited
 	latePorts  []latePort
-	diverted   map[*Group]bool
-	ignored    []ignoredFile
+	// diverted are the names of the variables that were written for a host and set on its namesake.
+	diverted map[*Group][]string
+	ignored  []ignoredFile
 	// explained holds the names of groups that have a finding already.
 	explained  map[string]bool
 	lookAlikes *similar.Index
@@ -103,7 +104,7 @@ func newLoader(in *input, toMend map[string]bool) *loader {
 		Inventory: inv, input: in, toMend: toMend, failed: map[string]bool{},
 		reported: map[findingPlace]bool{}, counts: map[findingKind]int{},
 		edges: map[[2]*Group]bool{}, rangeBudget: int64(rangeHosts.Max()),
-		isINI: map[*source.File]bool{}, diverted: map[*Group]bool{}, explained: map[string]bool{},
+		isINI: map[*source.File]bool{}, diverted: map[*Group][]string{}, explained: map[string]bool{},
 	}
 	l.link(l.addGroup(Mention{Name: All}), l.addGroup(Mention{Name: Ungrouped}))
 	return l

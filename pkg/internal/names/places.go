@@ -3,6 +3,7 @@ package names
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -64,6 +65,10 @@ type Place struct {
 	Use       *playbook.Use
 	// Variable is the variable, or the key inside one, whose value a HeldPlace is.
 	Variable string
+	// SharedWith is where the variable that holds the name is also read as something else, such as a part of a path.
+	SharedWith source.Span
+	// RunsOn is the inventory of a command, if that can be told.
+	RunsOn *project.Inventory
 }
 
 // Found is all that a workspace holds of some names.
@@ -93,10 +98,15 @@ type finder struct {
 	wanted map[string]bool
 	// checked counts the Inventories that are checked, which come first.
 	checked int
+	// groupVariables are those that code reads as groups.
+	groupVariables map[string]bool
+	// matches are the names that each glob or regex matches.
+	matches map[string][]string
 }
 
 func newFinder(ctx context.Context, w *discover.Workspace, names []string) *finder {
 	f := &finder{ctx: ctx, w: w, names: slices.Compact(slices.Sorted(slices.Values(names))), wanted: map[string]bool{}}
+	f.groupVariables, f.matches = map[string]bool{}, map[string][]string{}
 	f.places, f.words = map[string][]Place{}, map[string][]Word{}
 	for _, name := range names {
 		f.wanted[name] = true
@@ -178,13 +188,15 @@ func (f *finder) findPlaces(texts []*searched) {
 		}
 		f.inCode(p, unreached[p], texts)
 	}
+	f.inCommands(texts)
 	for _, at := range f.w.Settings.Groups {
 		f.add(Place{Name: at.Text(), Kind: SettingPlace, Span: at, Group: true})
 	}
 }
 
 func (f *finder) add(place Place) {
-	if f.wanted[place.Name] {
+	// The text of -e is in no file. It counts in the command that gives it.
+	if path := place.Span.Path(); f.wanted[place.Name] && (place.Kind == SuppliedPlace || filepath.IsAbs(path) && f.w.Tree.IsFile(path)) {
 		f.places[place.Name] = append(f.places[place.Name], place)
 	}
 }

@@ -20,7 +20,6 @@ type builder struct {
 	// followed are the variables that have been followed, as patterns or as single names.
 	followed map[followedVariable]bool
 	parsed   map[playbook.Snippet]parsedText
-	matches  map[string][]string
 }
 
 type followedVariable struct {
@@ -35,7 +34,7 @@ type parsedText struct {
 }
 
 func (f *finder) inBuiltNames(files []*playbook.File, index *playbook.Index) {
-	b := &builder{f, map[string][]*playbook.Data{}, map[followedVariable]bool{}, map[playbook.Snippet]parsedText{}, map[string][]string{}}
+	b := &builder{f, map[string][]*playbook.Data{}, map[followedVariable]bool{}, map[playbook.Snippet]parsedText{}}
 	for _, file := range files {
 		for _, v := range file.Defines {
 			b.values[v.Name] = append(b.values[v.Name], v.Data)
@@ -151,7 +150,7 @@ func (b *builder) isSpelledIn(at source.Span, name string) bool {
 
 func (b *builder) inVariable(name string, use *playbook.Use) {
 	if key := (followedVariable{name, use.Kind == playbook.Term}); !b.followed[key] {
-		b.followed[key] = true
+		b.followed[key], b.groupVariables[name] = true, true
 		for _, value := range b.values[name] {
 			b.inValue(value, use)
 		}
@@ -195,12 +194,12 @@ func (b *builder) addMatches(term pattern.Term, at source.Span, use *playbook.Us
 }
 
 // matching returns the wanted names that a term matches.
-func (b *builder) matching(term pattern.Term) []string {
-	matches, ok := b.matches[term.Name]
+func (f *finder) matching(term pattern.Term) []string {
+	matches, ok := f.matches[term.Name]
 	if !ok {
-		graph := &bareGroups{names: b.names, has: b.wanted}
+		graph := &bareGroups{names: f.names, has: f.wanted}
 		_, _, _ = term.Select(graph) // A term that fails matches nothing.
-		matches, b.matches[term.Name] = graph.asked, graph.asked
+		matches, f.matches[term.Name] = graph.asked, graph.asked
 	}
 	return matches
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -17,6 +18,7 @@ func (f *finder) inCode(p *project.Project, unreached []*playbook.File, texts []
 	if len(unreached) > 0 {
 		index = playbook.NewIndex(files)
 	}
+	var paths memo.Map[string, source.Span]
 	for i, file := range files {
 		for _, use := range index.Uses(file) {
 			if !f.wanted[use.Name] {
@@ -24,7 +26,10 @@ func (f *finder) inCode(p *project.Project, unreached []*playbook.File, texts []
 			}
 			place := OfUse(use)
 			if place.Unreached = i >= len(p.Files); place.Group && place.Host {
-				place.Group, place.Host = termMeaning(p, use.Name)
+				place.Group, place.Host = termMeaning(slices.Concat(p.Inventories, p.Siblings()), use.Name)
+			}
+			if place.Variable != "" {
+				place.SharedWith = paths.Get(place.Variable, func() source.Span { return useInPath(files, place.Variable) })
 			}
 			f.add(place)
 		}
@@ -33,9 +38,26 @@ func (f *finder) inCode(p *project.Project, unreached []*playbook.File, texts []
 	f.inBuiltNames(files, index)
 }
 
+// useInPath returns where a variable is a part of a path, as in /srv/{{ app }}.
+func useInPath(files []*playbook.File, variable string) source.Span {
+	read := `\{\{-?\s*` + regexp.QuoteMeta(variable) + `\s*-?\}\}`
+	inPath := regexp.MustCompile(`/[\w.-]*` + read + `|` + read + `[\w.-]*/`)
+	for _, file := range files {
+		if file.Source == nil || !strings.Contains(file.Source.Text, variable) {
+			continue
+		}
+		for _, at := range inPath.FindAllStringIndex(file.Source.Text, -1) {
+			if span := file.Source.Span(at[0], at[1]); !isInProse(span) {
+				return span
+			}
+		}
+	}
+	return source.Span{}
+}
+
 // termMeaning tells whether a term of a pattern may be a group, and whether it may be a host.
-func termMeaning(p *project.Project, name string) (group, host bool) {
-	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
+func termMeaning(inventories []*project.Inventory, name string) (group, host bool) {
+	for _, inv := range inventories {
 		_, isHost := inv.HostID(name)
 		group, host = group || inv.Group(name) != nil, host || isHost
 	}

@@ -95,6 +95,9 @@ func (f *finder) readAll() (texts []*searched, varsFolders []string) {
 	})
 	for _, p := range f.w.Projects {
 		for _, file := range p.Files {
+			if file.Source != nil && !f.w.Tree.IsFile(file.Path) { // The text of -e.
+				continue
+			}
 			for _, text := range r.read(file.Path, false) {
 				text.kind, texts = OtherFile, append(texts, text)
 			}

@@ -74,6 +74,7 @@ inventory/group_vars/web.yml:1 held group=true
 inventory/hosts.ini:1 declared group=true
 inventory/hosts.ini:4 listed group=true
 roles/r/molecule/default/converge.yml:1 used group=true
+roles/r/molecule/default/molecule.yml:1 declared group=true
 roles/r/molecule/default/molecule.yml:1 scenario group=true
 roles/r/tasks/main.yml:1 used group=true
 site.yml:1 match group=true

@@ -120,7 +120,9 @@ func (f *finder) isInDottedName(at source.Span) bool {
 
 var proseBefore = regexp.MustCompile(`^\s*[#;]|\s#\s|^[\s-]*(name|msg):.*\w $`)
 
-func isInProse(at source.Span) bool {
+func isInProse(at source.Span) bool { return proseBefore.MatchString(lineBefore(at)) }
+
+func lineBefore(at source.Span) string {
 	before := at.File.Text[max(at.Start-maxReach, 0):at.Start]
-	return proseBefore.MatchString(strings.TrimPrefix(before[strings.LastIndexByte(before, '\n')+1:], source.BOM))
+	return strings.TrimPrefix(before[strings.LastIndexByte(before, '\n')+1:], source.BOM)
 }

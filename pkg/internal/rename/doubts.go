@@ -6,11 +6,18 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/names"
+	"github.com/invcheck/invcheck/pkg/internal/respell"
 )
 
 // unreadSources returns the sources that were not run, and from which the group must come, or may well.
-func (r *renamer) unreadSources() []diag.Related {
-	return nil
+func (r *renamer) unreadSources() (sources []diag.Related) {
+	for _, inv := range r.found.Inventories {
+		sources = append(sources, respell.Suppliers(inv, r.found, r.Old)...)
+	}
+	// --everywhere changes a name that a plugin's settings spell out.
+	return slices.DeleteFunc(sources, func(s diag.Related) bool {
+		return slices.ContainsFunc(r.Edits, func(e diag.Edit) bool { return e.Span == s.Span })
+	})
 }
 
 // newMatches returns the patterns that would take in the group only under its new name.

@@ -74,7 +74,7 @@ func Group(ctx context.Context, w *discover.Workspace, request Request) (*Rename
 	// A finding's name may be a whole pattern or a file's name.
 	newName := func(f diag.Finding) string { return strings.ReplaceAll(f.Name, request.Old, request.New) }
 	renamed.Runs, renamed.Plays = len(before.Runs), after.PlaysSince(before)
-	renamed.Vars = after.VarsSince(before, request.Old, request.New)
+	renamed.Vars = after.VarsSince(before, map[string]string{request.Old: request.New})
 	renamed.Findings = after.NewSince(before, after.AtLeast(diag.Warning), newName)
 	renamed.Unchecked = after.UncheckedSince(before)
 	return renamed, nil
@@ -87,19 +87,21 @@ func (r *renamer) change(ctx context.Context) (*Renamed, error) {
 	if r.found = names.Search(ctx, r.w, r.Old, r.New); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	r.places = lists.Keep(r.found.Of(r.Old), func(p names.Place) bool { return p.Group })
+	r.places = lists.Keep(r.found.Of(r.Old), isGroup)
 	if err := r.checkFree(); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(r.places, namesIt) {
 		return nil, r.unknown()
 	}
-	r.ThroughAliases = r.Everywhere
+	r.EvenShared = r.Everywhere
 	r.Add(lists.Keep(r.places, func(p names.Place) bool { return !respell.IsOutside(r.w, p.Span) || !p.Kind.Spells() }), r.New)
 	words := slices.DeleteFunc(slices.Clone(r.found.WordsOf(r.Old)), r.takeWord)
-	blocked := slices.Concat(r.Blocked, respell.Doubts(r.w, r.found, r.Old, r.New), r.unreadSources(), r.newMatches())
+	blocked := slices.Concat(r.Blocked, respell.Doubts(r.w, isGroup, r.found, r.Old, r.New), r.unreadSources(), r.newMatches())
 	return &Renamed{Fix: r.Fix, Left: respell.NewLeft(r.w, r.found, blocked, words)}, nil
 }
+
+func isGroup(p names.Place) bool { return p.Group }
 
 // namesIt tells whether a place shows that there is such a group, as a mere pattern or a setting does not.
 func namesIt(p names.Place) bool {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -19,8 +20,8 @@ type Change struct {
 	diag.Fix
 	// Blocked are the places that keep the old name, each with the reason.
 	Blocked []diag.Related
-	// ThroughAliases allows an edit of a value that a YAML alias repeats as something else.
-	ThroughAliases bool
+	// EvenShared allows an edit of text that also stands for something else, through a YAML alias or a variable, except in a command.
+	EvenShared bool
 }
 
 // Add puts new in each of the places that spell a name.
@@ -35,10 +36,9 @@ func (c *Change) Add(places []names.Place, new string) {
 			}
 		}
 	}
-	if !c.ThroughAliases {
-		for _, shared := range sharedByAlias(places) {
-			skipped[shared.Span], c.Blocked = true, append(c.Blocked, shared)
-		}
+	guarded := lists.Keep(places, func(p names.Place) bool { return !c.EvenShared || p.Kind == names.CommandPlace })
+	for _, shared := range slices.Concat(sharedByAlias(guarded), sharedByVariable(guarded)) {
+		skipped[shared.Span], c.Blocked = true, append(c.Blocked, shared)
 	}
 	for _, place := range places {
 		switch at := place.Span; {

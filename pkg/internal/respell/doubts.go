@@ -7,21 +7,23 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Doubts returns what depends on a group's old name, or may, and that no edit can follow. found must be of both names.
-// While there is any, no rename of the group is proved.
-func Doubts(w *discover.Workspace, found *names.Found, old, new string) []diag.Related {
+// counts picks the places that bear on the change. While there is any doubt, no rename of the group is proved.
+func Doubts(w *discover.Workspace, counts func(names.Place) bool, found *names.Found, old, new string) []diag.Related {
 	var c Change
 	matches := func(name string, at source.Span) bool {
 		return slices.ContainsFunc(found.Of(name), func(p names.Place) bool { return p.Kind == names.MatchPlace && p.Span == at })
 	}
 	for _, place := range found.Of(old) {
 		switch {
-		case !place.Group:
+		case !counts(place):
 		case place.Kind == names.BuiltPlace:
 			c.block(place.Span, "this can build %q from parts", old)
 		case place.Kind == names.MatchPlace && !matches(new, place.Span):
@@ -62,4 +64,27 @@ func holdsTasks(w *discover.Workspace, path string) bool {
 		}
 	}
 	return slices.Contains([]string{"tasks", "handlers"}, filepath.Base(filepath.Dir(path)))
+}
+
+// Suppliers returns the sources of an inventory that were not run, and from which a group must come, or may well.
+func Suppliers(inv *project.Inventory, found *names.Found, group string) []diag.Related {
+	var c Change
+	supply, ok := inv.MayAddGroup(group)
+	if !ok || supply.Source.Path == "" {
+		return nil
+	}
+	has := func(wanted ...names.PlaceKind) bool {
+		return slices.ContainsFunc(found.Of(group), func(p names.Place) bool { return p.Group && slices.Contains(wanted, p.Kind) })
+	}
+	spelt := slices.IndexFunc(found.WordsOf(group), func(w names.Word) bool { return w.Span.Path() == supply.Source.Path && !w.InProse })
+	hosts, _ := inv.GroupHosts(group)
+	switch {
+	case supply.Breadth > inventory.AnyName:
+		c.block(supply.Span, "this source gives %q; change it, or the tags that it reads", group)
+	case spelt >= 0 && supply.Source.Plugin == "":
+		c.block(found.WordsOf(group)[spelt].Span, "this source was not run, and may give %q", group)
+	case len(hosts) == 0 && !has(names.MadePlace) && (inv.Evidence > diag.Aside || !has(names.DeclaredPlace)):
+		c.block(supply.Span, "only this source can put hosts in %q; change it, or the tags that it reads", group)
+	}
+	return c.Blocked
 }

@@ -2,6 +2,7 @@ package trial_test
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,6 +47,8 @@ var (
 		"- hosts: all\n  tasks:\n    - debug:\n        msg: >-\n          é DECOY\n          {{ groups[\"GROUP\"] | first }}\n",
 		"- hosts: all\n  tasks:\n    - debug: {msg: 'é {{ groups[''GROUP''] }}'}\n",
 		"- hosts: all\n  vars: {target: GROUP}\n  tasks:\n    - debug: msg=\"{{ groups[target] }}\"\n",
+		"- hosts: &a GROUP\n  vars: {peers: *a}\n  tasks: [debug: {msg: '{{ groups[peers] }}'}]\n",
+		"- hosts: \"{{ 'GROUP' if stage == 'DECOY' else 'top' }}\"\n  vars: {stage: x}\n",
 		"- hosts: all\n  tasks:\n    - template: {src: peers.j2, dest: /etc/DECOY}\n",
 	}
 	groupNames = []string{"web_nodes", "web-nodes", "Web_Nodes", "WEB-NODES"}
@@ -61,8 +64,10 @@ func (s sketch) addInventory(r *rapid.T, dir, group string) {
 
 func (s sketch) addPlays(r *rapid.T, group string) {
 	for _, play := range rapid.SliceOfN(rapid.SampledFrom(playSketches), 1, 3).Draw(r, "plays") {
-		s["site.yml"] += strings.ReplaceAll(play, "GROUP", group)
+		anchor := fmt.Sprint("a", len(s["site.yml"]))
+		s["site.yml"] += strings.NewReplacer("GROUP", group, "&a ", "&"+anchor+" ", "*a}", "*"+anchor+"}").Replace(play)
 	}
+	s["Makefile"] = "DECOY:\n\tansible-playbook -i inventory/prod site.yml --tags DECOY --limit 'top:&" + group + "'\n"
 	s["templates/peers.j2"] = "{# DECOY #}{% for h in groups['" + group + "'] %}{{ h }}{% endfor %}\n"
 }
 
@@ -139,7 +144,7 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		step := func(from, to string) {
 			renamed, err := rename.Group(t.Context(), open(t, root), rename.Request{Old: from, New: to})
 			must(r, err)
-			if renamed.Runs != 2 || !renamed.IsProved() {
+			if renamed.Runs < 2 || !renamed.IsProved() {
 				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
 			}
 			_, err = renamed.Plan.Apply(patch.Writer{})
@@ -149,6 +154,36 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		wantOnDisk(r, onDisk(s.write(t, new, old)), root)
 		step(new, old)
 		wantOnDisk(r, original, root)
+	})
+}
+
+// Each of these holds a place that no edit can follow. HEAD and TAIL are two halves of the group's name.
+var unfollowable = []string{
+	"- hosts: \"HEAD{{ env | default('other') }}\"\n",
+	"- hosts: \"top:!{{ app | default('other') }}TAIL\"\n",
+	"- hosts: all\n  tasks: [debug: {msg: \"{{ groups['HEAD' ~ env] | default([]) }}\"}]\n",
+	"- hosts: all\n  vars: {t: 'HEAD{{ env }}'}\n  tasks: [{ping: , when: t in group_names}]\n",
+	"- hosts: &shared DECOY\n  tags: [*shared]\n",
+	"- hosts: all\n  vars: {dir: &shared DECOY, t: *shared}\n  tasks: [{ping: , when: t in group_names}]\n",
+	"- hosts: all\n  vars: {t: &shared [top, DECOY], users: *shared}\n  tasks: [{ping: , when: group_names | intersect(t)}]\n",
+}
+
+func TestWhatCannotBeFollowedIsLeftAndSaid(t *testing.T) {
+	checkProperty(t, func(r *rapid.T) {
+		old := rapid.SampledFrom(groupNames).Draw(r, "old")
+		half := rapid.IntRange(1, len(old)-1).Draw(r, "half")
+		s := sketch{"other.yml": strings.NewReplacer("HEAD", old[:half], "TAIL", old[half:]).Replace(rapid.SampledFrom(unfollowable).Draw(r, "place"))}
+		s.addInventory(r, "inventory/prod", "GROUP")
+		s.addPlays(r, "GROUP")
+		s.roughen(r)
+		root := s.write(t, old, old)
+		renamed, err := rename.Group(t.Context(), open(t, root), rename.Request{Old: old, New: "front"})
+		must(r, err)
+		path := filepath.Join(root, "other.yml")
+		isThere := func(left diag.Related) bool { return left.Span.Path() == path }
+		if renamed.IsProved() || len(renamed.Blocked) != 1 || !isThere(renamed.Blocked[0]) || slices.Contains(renamed.Plan.Edited(), path) {
+			r.Fatalf("left %v, and edited %v", renamed.Blocked, renamed.Plan.Edited())
+		}
 	})
 }
 

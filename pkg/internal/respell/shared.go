@@ -2,6 +2,8 @@ package respell
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,14 +57,32 @@ func sharedByAlias(places []names.Place) []diag.Related {
 	return shared
 }
 
+// sharedByVariable returns the places whose variable is also read as something else.
+func sharedByVariable(places []names.Place) (shared []diag.Related) {
+	for _, place := range places {
+		if at := place.SharedWith; at.File != nil {
+			message := fmt.Sprintf("this variable is also read as something other than the name, at %s", at.Place(filepath.Dir(place.Span.Path())))
+			shared = append(shared, diag.Related{Span: place.Span, Message: message})
+		}
+	}
+	return shared
+}
+
 func holds(outer, inner source.Span) bool {
 	return outer.Start <= inner.Start && inner.End <= outer.End
 }
 
 func isInExpression(place names.Place) bool {
-	return place.Kind == names.CommandPlace ||
+	return place.Kind == names.CommandPlace && !followsAnchor(place.Span) ||
 		place.Kind == names.UsedPlace && place.Use.Kind != playbook.Term && place.Use.Kind != playbook.Delegate
 }
+
+// followsAnchor tells a value of its own, such as a variable of a CI job, from a word inside a command.
+func followsAnchor(at source.Span) bool {
+	return afterAnchor.MatchString(at.File.Text[at.File.Line(at.From().Line).Start:at.Start])
+}
+
+var afterAnchor = regexp.MustCompile(`&[\w-]+\s+['"]?$`)
 
 // explains tells whether a place is what its text means at a position.
 func explains(place names.Place, p position) bool {
