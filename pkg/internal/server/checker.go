@@ -8,12 +8,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-const (
-	// minWatchPause is the least time between two looks at the disk. Not every editor can watch files, so the server does.
-	minWatchPause = time.Second
-	// watchShare keeps those looks to one part in so many of a processor, however large the project.
-	watchShare = 200
-)
+// Not every editor can watch files, so the server looks at the disk itself: once a second, and less often
+// where that would take more than about a hundredth of a processor.
+const pathsPerSecond = 2000
 
 // analyser checks the project of a checker.
 type analyser func(ctx context.Context, c *checker, open buffers) *analysis
@@ -44,7 +41,7 @@ func startChecker(ctx context.Context, dir string, open buffers, analyse analyse
 	c.stopped = ctx.Done()
 	c.recheck()
 	go func() {
-		for pause := minWatchPause; ; {
+		for {
 			select {
 			case <-ctx.Done():
 				return
@@ -53,10 +50,8 @@ func startChecker(ctx context.Context, dir string, open buffers, analyse analyse
 					done()
 					c.cache.Sweep()
 				}
-			case <-time.After(pause):
-				start := time.Now()
+			case <-time.After(c.pause()):
 				c.watch()
-				pause = max(minWatchPause, watchShare*time.Since(start))
 			}
 		}
 	}()
@@ -112,6 +107,14 @@ func (c *checker) check(ctx context.Context, analyse analyser) bool {
 	c.last, c.cancel, c.isPending = a, func() {}, false
 	close(c.settled)
 	return true
+}
+
+func (c *checker) pause() time.Duration {
+	a, _ := c.latest()
+	if a == nil {
+		return time.Second
+	}
+	return max(time.Second, time.Duration(a.size())*time.Second/pathsPerSecond)
 }
 
 // watch starts a check if the disk has changed under the last one.

@@ -84,7 +84,7 @@ func connect(t testing.TB, root string, disk source.FS) *editor {
 		e.ended <- Serve(context.Background(), Options{In: in, Out: out, Log: io.Discard, Disk: disk, Getenv: func(string) string { return "" }, Lowest: diag.Warning})
 	}()
 	go func() {
-		for from := (&stream{in: bufio.NewReader(fromServer)}); ; {
+		for from := (&stream{in: bufio.NewReader(fromServer), atEnd: func() {}}); ; {
 			var m message
 			if from.ReadObject(&m) != nil {
 				return

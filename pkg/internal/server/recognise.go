@@ -40,6 +40,7 @@ func (s *session) isAnsibleFile(tree *source.Tree, path string) bool {
 	return slices.Contains(ansibleFiles, filepath.Base(path)) ||
 		isUnder(inventory.GroupVarsDir, inventory.HostVarsDir) ||
 		isUnder(ansibleFolders...) && slices.Contains(dataExtensions, filepath.Ext(path)) ||
+		isUnder("tasks", "handlers") && isYAML(path) ||
 		hasAnsibleContent(tree, path)
 }
 

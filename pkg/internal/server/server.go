@@ -59,7 +59,8 @@ type server struct {
 	session   *session
 	publisher publisher
 	// cancels has the context.CancelFunc of each request that is not yet answered, by its jsonrpc2.ID.
-	cancels sync.Map
+	cancels   sync.Map
+	answering sync.WaitGroup
 }
 
 // Serve speaks to one editor until that says exit, its input ends, or ctx does.
@@ -68,7 +69,7 @@ func Serve(ctx context.Context, options Options) error {
 	defer exit(nil)
 	s := &server{Options: options, log: log.New(options.Log, serverName+": ", 0), exit: exit}
 	s.session = newSession(serving, s.Disk, s.analyse, s.publish)
-	conn := jsonrpc2.NewConn(serving, &stream{in: bufio.NewReader(s.In), out: s.Out}, s, jsonrpc2.SetLogger(s.log))
+	conn := jsonrpc2.NewConn(serving, &stream{in: bufio.NewReader(s.In), out: s.Out, atEnd: s.answering.Wait}, s, jsonrpc2.SetLogger(s.log))
 	<-conn.DisconnectNotify()
 	if cause := context.Cause(serving); errors.Is(cause, ErrNoShutdown) {
 		return cause
@@ -120,7 +121,7 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	s.cancels.Store(message.ID, cancel)
-	go func() {
+	s.answering.Go(func() {
 		defer cancel()
 		var result any
 		if err == nil {
@@ -133,7 +134,7 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 		} else {
 			_ = conn.Reply(ctx, message.ID, result)
 		}
-	}()
+	})
 }
 
 func (s *server) take(message *jsonrpc2.Request) (answer, error) {
@@ -243,11 +244,14 @@ func (s *server) initialized(struct{}) { s.session.startEvident() }
 
 func (s *server) shutdown(struct{}) (*struct{}, error) {
 	s.phase = shutDown
+	s.answering.Wait()
 	s.session.stop()
 	return nil, nil
 }
 
 func (s *server) leave(struct{}) {
+	s.session.stop()
+	s.answering.Wait()
 	if s.phase != shutDown {
 		s.exit(ErrNoShutdown)
 	}

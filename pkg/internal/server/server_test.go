@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -59,7 +60,11 @@ func TestLifeCycle(t *testing.T) {
 	}
 
 	e = edit(t, shop)
+	last := e.request("textDocument/hover", e.at("site.yml", "hosts: d‸b"))
 	e.out.Close()
+	if m := e.reply(last); !strings.Contains(string(m.Result), "db1") {
+		t.Errorf("the last request gets %s and %v", m.Result, m.Error)
+	}
 	if err := <-e.ended; err != nil {
 		t.Errorf("the end of the input gives %v", err)
 	}

@@ -109,9 +109,9 @@ func (s *session) setBuffer(path string, b *buffer) {
 	after := s.tree()
 	mayMatter := sync.OnceValue(func() bool { return s.mayMatter(after, path) || s.mayMatter(before, path) })
 	for _, c := range s.checkers {
-		a, _ := c.latest()
-		// Until a first check has ended, there is no telling what it reads.
-		c.setBuffers(s.open, a == nil || a.isInput(path) || source.Within(a.root, path) && mayMatter())
+		a, isCurrent := c.latest()
+		// Until a check has ended, there is no telling what it reads.
+		c.setBuffers(s.open, !isCurrent || a.isInput(path) || source.Within(a.root, path) && mayMatter())
 	}
 	if dir := s.projectOf(after, path); b != nil && dir != "" && !s.isStarted(dir) && s.isAnsibleFile(after, path) {
 		s.start(dir)
@@ -121,8 +121,8 @@ func (s *session) setBuffer(path string, b *buffer) {
 // changedOnDisk starts a check wherever one of the paths was read, or would now be found.
 func (s *session) changedOnDisk(paths []string) {
 	for _, c := range s.checkers {
-		a, _ := c.latest()
-		if a == nil || !a.isEmpty() && slices.ContainsFunc(paths, func(path string) bool { return a.saw(path) || a.saw(filepath.Dir(path)) }) {
+		a, isCurrent := c.latest()
+		if !isCurrent || !a.isEmpty() && slices.ContainsFunc(paths, func(path string) bool { return a.saw(path) || a.saw(filepath.Dir(path)) }) {
 			c.recheck()
 		}
 	}

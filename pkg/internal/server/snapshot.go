@@ -112,6 +112,13 @@ func (s *snapshot) ReadDir(path string) (_ []fs.DirEntry, err error) {
 	return slices.Clone(found.entries), err
 }
 
+// size counts the paths that were seen.
+func (s *snapshot) size() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.seen)
+}
+
 // saw tells whether anything has asked about path.
 func (s *snapshot) saw(path string) bool {
 	s.mu.Lock()

@@ -17,6 +17,8 @@ type stream struct {
 	in      *bufio.Reader
 	out     io.Writer
 	writing sync.Mutex
+	// atEnd is called when the input ends, while answers can still be written.
+	atEnd func()
 }
 
 // lengthHeader is not tied to the start of a line, so that it is found after a message that was longer than it said.
@@ -27,6 +29,7 @@ func (s *stream) ReadObject(message any) error {
 	for {
 		body, err := s.readBody()
 		if err != nil {
+			s.atEnd()
 			return err
 		}
 		if json.Unmarshal(body, message) == nil {
