@@ -23,6 +23,7 @@ type analysis struct {
 	root string
 	// workspace is nil if there is nothing to check, or if it could not be loaded.
 	workspace *discover.Workspace
+	projects []*names.Project
 	runs      []*flow.Run
 	// findings are those that lint reports, or else the fault in a file that keeps it from checking.
 	findings []diag.Finding
@@ -63,7 +64,7 @@ func (s *server) lint(ctx context.Context, a *analysis) error {
 	if err != nil {
 		return err
 	}
-	a.root, a.workspace, a.runs = w.Root, w, outcome.Runs
+	a.root, a.workspace, a.projects, a.runs = w.Root, w, outcome.Names, outcome.Runs
 	if _, err := outcome.Accept(""); err != nil {
 		return err
 	}
@@ -103,3 +104,18 @@ func (a *analysis) findInputs() map[string]bool {
 
 // isInput tells whether the check is known to hang on the file at path.
 func (a *analysis) isInput(path string) bool { return a.inputs()[a.tree.Real(path)] }
+
+// projectsOf returns the innermost project around path, or else all of them.
+func (a *analysis) projectsOf(path string) []*names.Project {
+	var found *names.Project
+	for _, p := range a.projects {
+		if source.Within(p.Dir, path) && (found == nil || len(p.Dir) > len(found.Dir)) {
+			found = p
+		}
+	}
+	if found == nil {
+		return a.projects
+	}
+	return []*names.Project{found}
+}
+

@@ -73,23 +73,6 @@ func (q *query) standIn(offset int) (string, bool) {
 
 var yamlKey = memo.Regexp(`^\s*(?:hosts|children):`)
 
-// projectsOf returns the innermost project around path, or else all of them.
-func (a *analysis) projectsOf(path string) []*project.Project {
-	if a.workspace == nil {
-		return nil
-	}
-	var found *project.Project
-	for _, p := range a.workspace.Projects {
-		if source.Within(p.Dir, path) && (found == nil || len(p.Dir) > len(found.Dir)) {
-			found = p
-		}
-	}
-	if found == nil {
-		return a.workspace.Projects
-	}
-	return []*project.Project{found}
-}
-
 type offer struct {
 	name   string
 	isHost bool
@@ -123,7 +106,7 @@ func (o *offers) isTyped(at source.Span) bool {
 	return at.Path() == o.name.Path() && at.Start == o.name.Start
 }
 
-func (o *offers) addProject(a *analysis, p *project.Project) {
+func (o *offers) addProject(a *analysis, p *names.Project) {
 	for _, inv := range slices.Concat(p.Inventories, p.Siblings()) {
 		label := source.Rel(a.root, inv.Name)
 		for _, g := range inv.Groups() {
@@ -147,10 +130,7 @@ func (o *offers) addProject(a *analysis, p *project.Project) {
 			}
 		}
 	}
-	for _, run := range a.runs {
-		if !slices.Contains(p.Programs, run.Program) {
-			continue
-		}
+	for _, run := range p.Runs {
 		for _, name := range run.Made() {
 			if name != o.name.Text() && !strings.Contains(name, "*") {
 				o.add(name, false, "")

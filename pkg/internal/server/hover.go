@@ -57,16 +57,11 @@ func (q *query) hover(params positionParams) (*hover, error) {
 	return &hover{markupContent{"plaintext", strings.Join(sections, "\n\n")}, a.rangeOf(subject)}, q.ctx.Err()
 }
 
-// describeName returns a line for each inventory.
+// describeName returns a line for each inventory, with the status on which lint's findings rest.
 func (a *analysis) describeName(name names.Place, isHost bool) (lines []string) {
 	for _, p := range a.projectsOf(name.Span.Path()) {
-		for _, inv := range p.Inventories {
-			runs := lists.Keep(a.runs, func(run *flow.Run) bool { return run.Inventory == inv })
-			describe := describeGroup
-			if isHost {
-				describe = describeHost
-			}
-			lines = append(lines, a.label(inv)+": "+describe(inv, runs, name.Name))
+		for _, scope := range p.Scopes {
+			lines = append(lines, a.label(scope.Inventory)+": "+describeIn(scope, name.Name, isHost))
 		}
 	}
 	return lines
@@ -79,40 +74,49 @@ func (a *analysis) label(inv *project.Inventory) string {
 	return source.Rel(a.root, inv.Name)
 }
 
-func describeGroup(inv *project.Inventory, runs []*flow.Run, name string) string {
-	var hosts hostList
-	own, exists := inv.GroupHosts(name)
-	for _, h := range own {
-		hosts.add(inv.HostName(h), flow.Sure)
+func describeIn(scope *names.Scope, name string, isHost bool) string {
+	switch n := scope.Status(name); {
+	case n.Status == names.Present && isHost:
+		return groupsOf(scope, name)
+	case n.Status == names.Present:
+		return hostsOf(scope, name)
+	case n.Status == names.Made && isHost:
+		return "made by a run"
+	case n.Status == names.Made:
+		return "made by a run, with " + hostsOf(scope, name)
+	case n.Status == names.Empty:
+		return "empty"
+	case n.Status == names.Unread:
+		return "not known: " + diag.MaskMessage(n.Why)
+	case n.Status == names.Misspelt && scope.Has(name):
+		return hostsOf(scope, name) + ", but " + diag.MaskMessage(n.Why)
+	default:
+		return "missing: " + diag.MaskMessage(n.Why)
 	}
-	isMade := false
-	for _, run := range runs {
-		if level, reach := run.Group(name); level != flow.Never && len(run.Joins) > 0 {
-			isMade = !exists
+}
+
+// hostsOf words the hosts that a group has in an inventory, or gets in one of its runs.
+func hostsOf(scope *names.Scope, group string) string {
+	hosts := hostList{isOpen: scope.Group(group) != nil && scope.MayFill(scope.Group(group))}
+	for _, h := range scope.HostsOf(group) {
+		hosts.add(scope.HostName(h), flow.Sure)
+	}
+	for _, run := range scope.Runs {
+		if len(run.Joins) > 0 {
+			_, reach := run.Group(group)
 			hosts.addReach(run, reach)
 		}
 	}
-	switch {
-	case isMade:
-		return "made by a run, with " + hosts.String()
-	case exists:
-		return hosts.String()
-	}
-	return "missing"
+	return hosts.String()
 }
 
-func describeHost(inv *project.Inventory, runs []*flow.Run, name string) string {
-	h, exists := inv.HostID(name)
-	switch {
-	case exists:
-		groups := lists.Map(inv.HostGroups(h), func(g *inventory.Group) string { return g.Name })
-		return "in " + listNames(slices.DeleteFunc(groups, func(group string) bool { return group == inventory.All }))
-	case inventory.IsLocalhost(name):
+func groupsOf(scope *names.Scope, host string) string {
+	h, isDeclared := scope.HostID(host)
+	if !isDeclared {
 		return "implicit"
-	case slices.ContainsFunc(runs, func(run *flow.Run) bool { return slices.Contains(run.AddedHosts(), name) }):
-		return "made by a run"
 	}
-	return "missing"
+	groups := lists.Map(scope.HostGroups(h), func(g *inventory.Group) string { return g.Name })
+	return "in " + listNames(slices.DeleteFunc(groups, func(group string) bool { return group == inventory.All }))
 }
 
 func (a *analysis) describeOrigins(places []names.Place) []string {

@@ -102,7 +102,7 @@ func (a *analysis) variableAt(at source.Span) (name source.Span, definitions []f
 		return name, nil
 	}
 	for _, p := range a.projectsOf(file.Path) {
-		definitions = append(definitions, flow.NewFollower(p).Definitions(name.Text())...)
+		definitions = append(definitions, p.Follower.Definitions(name.Text())...)
 	}
 	definitions = lists.Keep(definitions, func(d flow.Definition) bool { return !d.Unreadable })
 	isSetHere := func(d flow.Definition) bool {
