@@ -123,7 +123,7 @@ func sarifLogOf(r *diag.Result, o Options) sarifLog {
 }
 
 func (o Options) sarifResult(f diag.Finding) sarifResult {
-	text := strings.Join(append([]string{sentence(f.Message)}, details(f)...), "\n")
+	text := Statement(f)
 	result := sarifResult{RuleID: f.Rule, sarifNotice: o.sarifNotice(f.Severity, text, f.Span), Fixes: o.sarifFixes(publicFix(f))}
 	places := f.Related[:min(len(f.Related), maxListedPlaces)]
 	for i, related := range places {

@@ -36,6 +36,11 @@ func details(f diag.Finding) []string {
 	return lines
 }
 
+// Statement returns a finding's message and details, one a line, for a form that lists the related places apart.
+func Statement(f diag.Finding) string {
+	return strings.Join(append([]string{sentence(f.Message)}, details(f)...), "\n")
+}
+
 // explanation returns the lines that follow a finding's message: its details, then its first related places.
 func (o Options) explanation(f diag.Finding, mostPlaces int) []string {
 	lines := details(f)

@@ -10,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -23,7 +24,7 @@ type analysis struct {
 	root string
 	// workspace is nil if there is nothing to check, or if it could not be loaded.
 	workspace *discover.Workspace
-	projects []*names.Project
+	projects  []*names.Project
 	runs      []*flow.Run
 	// findings are those that lint reports, or else the fault in a file that keeps it from checking.
 	findings []diag.Finding
@@ -118,4 +119,3 @@ func (a *analysis) projectsOf(path string) []*names.Project {
 	}
 	return []*names.Project{found}
 }
-

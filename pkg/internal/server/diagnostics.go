@@ -5,11 +5,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -103,7 +101,7 @@ func diagnosticsOf(analyses []*analysis) map[string]publishDiagnosticsParams {
 func (a *analysis) diagnostic(f diag.Finding) diagnostic {
 	d := diagnostic{
 		Range: a.rangeOf(f.Span), Severity: severities[f.Severity], Code: f.Rule, Source: serverName,
-		Message: strings.Join(lists.Map(append([]string{f.Message}, f.Details...), shown), "\n"),
+		Message: report.Statement(f),
 	}
 	for _, related := range f.Related[:min(len(f.Related), maxRelated)] {
 		if related.Span.File != nil {

@@ -40,6 +40,7 @@ port: 1
 - hosts: warmed:db:!web1
 - hosts: [big, zone_8080]
 - hosts: we*
+- hosts: nowhere
 `
 
 func (e *editor) places(method string, params object) []string {
@@ -118,14 +119,14 @@ the play gets
   inventory/test: 40 hosts (t[01:40])`},
 		{"inventory/prod/hosts", "[d‸b]", `group db
   inventory/prod: 1 host (db1)
-  inventory/test: no hosts
+  inventory/test: empty
 
 comes from
   inventory/prod/hosts:3
   inventory/test/hosts:3`},
 		{tasks, "to: d‸b1", `host db1
   inventory/prod: in db
-  inventory/test: missing
+  inventory/test: missing: inventory/prod has it
 
 comes from
   inventory/prod/hosts:4`},
@@ -134,6 +135,9 @@ comes from
   inventory/prod/host_vars/db1/main.yml:1: host
   inventory/prod/group_vars/web.yml:1: group web
   roles/app/defaults/main.yml:1: defaults of role app`},
+		{"site.yml", "n‸owhere", `group nowhere
+  inventory/prod: missing: nothing in the project defines it
+  inventory/test: missing: nothing in the project defines it`},
 		{tasks, "O‸pen", ``},
 	} {
 		var got hover
