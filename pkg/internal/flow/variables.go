@@ -3,7 +3,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math/big"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -155,23 +153,6 @@ func (v Variables) Later() []Definition {
 		}
 		return true
 	}))
-}
-
-// FindHost is HostID for a name that a user has typed.
-func (r *Run) FindHost(name string) (inventory.HostID, error) {
-	if h, ok := r.HostID(name); ok {
-		return h, nil
-	}
-	if r.Inventory.Group(name) != nil {
-		return 0, fmt.Errorf("%q is a group, and one host is needed", name)
-	}
-	if near, ok := similar.Closest(name, slices.Concat(r.AddedHosts(), r.Inventory.HostNames())); ok {
-		return 0, fmt.Errorf("the inventory has no host %q; did you mean %q?", name, near)
-	}
-	if r.Inventory.Open {
-		return 0, fmt.Errorf("the inventory has no host %q, unless a source that was not read gives it; --snapshot adds those", name)
-	}
-	return 0, fmt.Errorf("the inventory has no host %q", name)
 }
 
 // Definitions returns every place in the project that sets a variable, for any host, strongest first as far as that can be said without one.

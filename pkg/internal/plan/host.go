@@ -10,9 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
 // Host is one host's way through a run.
@@ -52,7 +50,7 @@ type Verdict struct {
 func (e *explainer) host(name string) (*Host, error) {
 	h, ok := e.run.HostID(name)
 	if !ok {
-		return nil, unknownHost(e.Inventory, name, e.run.AddedHosts())
+		return nil, e.Inventory.UnknownHost(name, e.run.AddedHosts())
 	}
 	host := &Host{Name: name, Groups: e.joined(h, e.declared(h)), Plays: []Verdict{}}
 	for i, p := range e.run.Plays {
@@ -60,16 +58,6 @@ func (e *explainer) host(name string) (*Host, error) {
 	}
 	host.VarsFiles = e.varsFiles(h)
 	return host, nil
-}
-
-func unknownHost(inv *project.Inventory, name string, added []string) error {
-	if inv.Group(name) != nil {
-		return fmt.Errorf("%q is a group; --host takes one host", name)
-	}
-	if near, ok := similar.Closest(name, slices.Concat(added, inv.HostNames())); ok {
-		return fmt.Errorf("the inventory has no host %q; did you mean %q?", name, near)
-	}
-	return fmt.Errorf("the inventory has no host %q", name)
 }
 
 // isAdded tells whether add_host makes the host, so that the inventory does not know its number.

@@ -76,7 +76,7 @@ func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project,
 		}
 	}
 	if !isKnown {
-		return nil, unknownHost(inv, host, nil)
+		return nil, inv.UnknownHost(host, nil)
 	}
 	for _, path := range slices.Sorted(maps.Keys(playsOf)) {
 		plays := slices.SortedFunc(maps.Values(playsOf[path]), func(a, b HostPlay) int { return a.Number - b.Number })

@@ -18,6 +18,7 @@ import (
 // pass is one project while a rule looks at it.
 type pass struct {
 	*names.Project
+	shared   *shared
 	rule     *Rule
 	findings []diag.Finding
 }
@@ -29,8 +30,9 @@ func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	for _, s := range of.Scopes {
 		findings = append(findings, sourceFaults(of, s)...)
 	}
+	common := new(shared)
 	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {
-		p := &pass{Project: of, rule: rule}
+		p := &pass{Project: of, shared: common, rule: rule}
 		if rule.run != nil && ctx.Err() == nil {
 			rule.run(p)
 		}

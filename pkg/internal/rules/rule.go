@@ -39,6 +39,8 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, misplacedKey, missingBraces,
 	missingRole, misspeltChild, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedPattern,
 	unparsedPlaybook, unparsedSource, unusedSuppression,
+	hostsVariable, ignoredPriority, misspeltVariable, outrankedVariable, tiedVariable, unreachedVars,
+	groupOverlap, idleHost, impossibleCondition, mistakenMember, repeatedMachine, sharedChild, unusedGroup,
 }), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 
 // Names returns the names of All.

@@ -110,9 +110,9 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	h, err := run.FindHost(r.Host)
-	if err != nil {
-		return nil, err
+	h, ok := run.HostID(r.Host)
+	if !ok {
+		return nil, r.Inventory.UnknownHost(r.Host, run.AddedHosts())
 	}
 	unchecked := slices.Clone(r.Inventory.AsRead.Unchecked)
 	if r.Pair == nil { // As ansible-inventory does, it takes the working directory for the playbook's.

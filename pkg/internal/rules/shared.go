@@ -1,0 +1,26 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+)
+
+// shared is what several rules need of a project, each part worked out when it is first asked for.
+type shared struct {
+	playDirs      memo.Map[*project.Inventory, []string]
+	settings      memo.Map[settingsKey, *groupSettings]
+	scans         memo.Map[*project.Inventory, *hostScan]
+	usages        memo.Map[*project.Inventory, *usage]
+	reads         memo.Map[*playbook.Body, map[string]bool]
+	variableReads memo.Map[struct{}, map[string][]string]
+}
+
+// reportPlace is report for a fact that several runs or inventories may find at one place.
+func (p *pass) reportPlace(f diag.Finding) {
+	f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
+	p.report(f)
+}
