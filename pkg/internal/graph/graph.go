@@ -12,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/plan"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/report"
@@ -55,7 +56,9 @@ func New(ctx context.Context, r Request) *Graph {
 	if r.WithRuns {
 		graph.addRuns(dir, r.Outcome.Runs)
 	}
-	graph.addMissing(dir, r.Outcome.Runs)
+	scope := r.Outcome.NamesOf(r.Project).Scope(r.Inventory)
+	graph.addMissing(dir, scope)
+	graph.addStatuses(scope)
 	graph.addFindings(dir, r.Outcome.AtLeast(diag.Warning))
 	if r.Format == "html" {
 		graph.addPlaybooks(ctx, plan.Request{Workspace: r.Workspace, Project: r.Project, Outcome: r.Outcome})
@@ -72,6 +75,9 @@ type Group struct {
 	// Hosts are its own, and HostCount counts its descendants' too, each once.
 	Hosts     []string
 	HostCount int
+	// Status is what the name is in any of the runs, and Why gives the reason in a few words.
+	Status names.Status
+	Why    string
 	// Empty is set when it surely has no host. A count of 0 may also mean that its hosts are not known.
 	Empty bool
 	// RunTime is set when group_by or add_host makes it.

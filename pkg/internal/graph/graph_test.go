@@ -175,9 +175,10 @@ func TestJSON(t *testing.T) {
 	}
 	compact, _ := json.Marshal([]json.RawMessage{got.Groups[0], got.Groups[7]})
 	wantSame(t, []int{1, 8}, []int{got.Version, len(got.Groups)})
-	wantSame(t, `[{"name":"all","children":["prod","eu","debian"],"hosts":[],"host_count":21,`+
+	wantSame(t, `[{"name":"all","status":"present","why":"","children":["prod","eu","debian"],"hosts":[],"host_count":21,`+
 		`"empty":false,"run_time":false,"mismatched":false,"plays":[],"inherited_plays":[],"findings":[]},`+
-		`{"name":"db-main","children":[],"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,"plays":[],"inherited_plays":[],`+
+		`{"name":"db-main","status":"present","why":"","children":[],`+
+		`"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,"plays":[],"inherited_plays":[],`+
 		`"findings":[{"rule":"group-mismatch","severity":"error","message":"group \"db-main\" should be \"db_main\"","file":"hosts.ini","line":7,`+
 		`"name":"db-main","details":["1 play skips pg1"],"related":[]}]}]`, string(compact))
 	wantSame(t, true, strings.Contains(string(got.Groups[6]), `"name": "Deploy"`))

@@ -15,7 +15,8 @@ type jsonGraph struct {
 }
 
 type jsonGroup struct {
-	Name           string       `json:"name"`
+	Name string `json:"name"`
+	jsonStatus
 	Children       []string     `json:"children"`
 	Hosts          report.Hosts `json:"hosts"`
 	HostCount      int          `json:"host_count"`
@@ -28,16 +29,24 @@ type jsonGroup struct {
 }
 
 type jsonMissing struct {
-	Name  string `json:"name"`
+	Name string `json:"name"`
+	jsonStatus
 	Plays []Play `json:"plays"`
 }
+
+type jsonStatus struct {
+	Status string `json:"status"`
+	Why    string `json:"why"`
+}
+
+func jsonStatusOf(g *Group) jsonStatus { return jsonStatus{g.Status.String(), g.Why} }
 
 func writeJSON(out io.Writer, graph *Graph) error {
 	inherited := graph.inheritedPlays()
 	return report.WriteJSON(out, jsonGraph{
 		Version:  report.JSONVersion,
 		Groups:   lists.Map(graph.Groups, func(g *Group) jsonGroup { return jsonGroupOf(g, inherited[g]) }),
-		Missing:  lists.Map(graph.Missing, func(g *Group) jsonMissing { return jsonMissing{g.Name, append([]Play{}, g.Plays...)} }),
+		Missing:  lists.Map(graph.Missing, func(g *Group) jsonMissing { return jsonMissing{g.Name, jsonStatusOf(g), append([]Play{}, g.Plays...)} }),
 		Findings: append([]*Finding{}, graph.Findings...),
 	})
 }
@@ -45,6 +54,7 @@ func writeJSON(out io.Writer, graph *Graph) error {
 func jsonGroupOf(g *Group, inherited []Play) jsonGroup {
 	return jsonGroup{
 		Name:           g.Name,
+		jsonStatus:     jsonStatusOf(g),
 		Children:       lists.Map(g.Children, func(child *Group) string { return child.Name }),
 		Hosts:          append([]string{}, g.Hosts...),
 		HostCount:      g.HostCount,

@@ -39,6 +39,8 @@ type pageData struct {
 type pageGroup struct {
 	Name       string `json:"name"`
 	Summary    string `json:"summary"`
+	Status     string `json:"status"`
+	Why        string `json:"why,omitempty"`
 	Place      string `json:"place,omitempty"`
 	Children   []int  `json:"children"`
 	Hosts      []int  `json:"hosts"`
@@ -102,6 +104,8 @@ func pageDataOf(graph *Graph) pageData {
 		return pageGroup{
 			Name:       report.Safe(g.Name),
 			Summary:    g.summary(),
+			Status:     g.Status.String(),
+			Why:        report.Safe(g.Why),
 			Place:      g.Place.String(),
 			Children:   lists.Map(g.Children, func(child *Group) int { return groupNumbers[child] }),
 			Hosts:      lists.Map(g.Hosts, hosts.number),

@@ -55,7 +55,7 @@ func TestPageSearchesAndWorksByKeyboard(t *testing.T) {
 func TestPageShowsWhatAMisnamedGroupCosts(t *testing.T) {
 	wantSame(t, []string{
 		"1 error", "work-nodes|work_nodes", "should be work_nodes|misspelt as work-nodes",
-		"true", `"Install"`, "yes Sort allin all|no Install clusternot in cluster",
+		"true", `"Install"`, `yes Sort allin all|no Install clusternot in cluster: "work-nodes" should be "work_nodes"`,
 		"1", "Install", "Findings · 1|Groups in the pattern · 1|Hosts · 1",
 	}, browse(t, checked(t, halfTranslated, "site.yml"), `
 		see(texts("#tally .error"), texts(".mismatched .name"), texts(".mismatched .hosts"));
@@ -68,10 +68,10 @@ func TestPageShowsWhatAMisnamedGroupCosts(t *testing.T) {
 }
 
 func TestPageKeepsFindingsAboutGroupsThatAreNotThere(t *testing.T) {
-	wantSame(t, []string{"1", "true", "balancers", "balancers", "1", "no Balance balancers"}, browse(t, checked(t, site, "site.yml"), `
-		see(all("#tally button").length, texts(".finding").includes("[unmatched-pattern]"), rows("Named by plays"));
+	wantSame(t, []string{"1", "true", "balancers", "balancers", "nothing in the project defines it", "1", "no Balance balancers"}, browse(t, checked(t, site, "site.yml"), `
+		see(all("#tally button").length, texts(".finding").includes("[unmatched-pattern]"), rows("Named in the code"));
 		click(link("balancers"));
-		see(texts("h2"), all(".finding").length, rows("Plays").slice(0, 20));`))
+		see(texts("h2"), texts(".why"), all(".finding").length, rows("Plays").slice(0, 20));`))
 }
 
 func TestPageShowsAHost(t *testing.T) {

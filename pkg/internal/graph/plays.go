@@ -103,23 +103,3 @@ func (g *Group) descendants() []*Group {
 	}
 	return found[1:]
 }
-
-// addMissing adds the names that plays take for groups, and that nothing has. Places are seen from dir.
-func (graph *Graph) addMissing(dir string, runs []*flow.Run) {
-	groups, missing := graph.byName(), map[string]*Group{}
-	for _, run := range runs {
-		for _, play := range run.Plays {
-			for _, name := range play.Groups() {
-				_, isHost := run.HostID(name)
-				if exists, _ := run.Group(name); groups[name] != nil || isHost || exists >= flow.Possible {
-					continue
-				}
-				if missing[name] == nil {
-					missing[name] = &Group{Name: name, Empty: true, Missing: true}
-					graph.Missing = append(graph.Missing, missing[name])
-				}
-				missing[name].Plays = withPlay(missing[name].Plays, playOf(dir, run, play).seenBy(missing[name]))
-			}
-		}
-	}
-}

@@ -115,3 +115,31 @@ func TestEveryFindingIsKept(t *testing.T) {
 	wantSame(t, []string{"balancers Balance"}, lists.Map(got.Missing, func(m jsonMissing) string { return m.Name + " " + m.Plays[0].Name }))
 	wantSame(t, 1, strings.Count(render(t, "tree", graph), "[unmatched-pattern]"))
 }
+
+func TestJSONGivesEachNamesStatus(t *testing.T) {
+	graph := decoded(t, checked(t, `
+-- hosts --
+[web]
+w1
+[cache]
+[load-balancers]
+lb1
+# [canary]
+-- site.yml --
+- hosts: web:cache:canary:load_balancers:w1:localhost
+  tasks:
+    - group_by: {key: front}
+    - debug: {msg: "{{ groups.get('queue', []) }}"}
+`, "site.yml"))
+	got := map[string]string{}
+	for _, g := range graph.Groups {
+		got[g.Name] = g.Status
+	}
+	for _, g := range graph.Missing {
+		got["no "+g.Name] = g.Status
+	}
+	wantSame(t, map[string]string{
+		"all": "present", "web": "present", "cache": "empty", "load-balancers": "misspelt", "front": "made",
+		"no canary": "optional", "no load_balancers": "misspelt", "no queue": "nowhere",
+	}, got)
+}

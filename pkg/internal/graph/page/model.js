@@ -13,6 +13,8 @@
  * @typedef {object} GroupData
  * @property {string} name
  * @property {string} summary
+ * @property {"present" | "empty" | "made" | "optional" | "unread" | "misspelt" | "elsewhere" | "nowhere"} status
+ * @property {string} [why] the reason for the status
  * @property {string} [place]
  * @property {number[]} children
  * @property {number[]} hosts its own

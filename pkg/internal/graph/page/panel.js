@@ -73,6 +73,18 @@ function heading(title, summary, place = "") {
   return [close, element("h2", "", title), element("p", "quiet", summary, placeNote(place))];
 }
 
+/**
+ * statusNote says nothing where the heading has said it all.
+ * @param {Group} group
+ */
+function statusNote({ status, why, empty }) {
+  if (status === "present") return empty ? element("p", "why", "a run or the user may still put hosts into it") : "";
+  return status === "empty" ? "" : element("p", "why", why ?? status);
+}
+
+/** @param {Group} group */
+const isExcused = (group) => ["made", "optional", "unread"].includes(group.status);
+
 /** @param {Group} group */
 function groupDetails(group) {
   const members = hostsOf(group);
@@ -80,6 +92,7 @@ function groupDetails(group) {
   only.title = "Draw only the groups above and below this one";
   return [
     ...heading(group.name, group.summary, group.place),
+    statusNote(group),
     group.missing ? "" : only,
     findingsSection(group.findings, group),
     section("Hosts", "chips", members, chip, SHORT_PREVIEW),
@@ -156,9 +169,10 @@ function overview() {
     // Where services are parents of a few groups of machines, those few are what the drawing shows last.
     groups.length > MOST_CARDS && listers.length <= MOST_CARDS ? section("Groups that list hosts", "chips", listers, chip) : "",
     findingsSection(findings),
-    those("Named by plays, but not there", (group) => group.missing),
+    those("Named in the code, but not there", (group) => group.missing && !isExcused(group)),
+    those("Optional, switched off or not read", (group) => group.missing && isExcused(group)),
     those("Made at run time", (group) => group.runTime),
-    those("Empty", (group) => group.empty && !group.missing),
+    those("Empty", (group) => group.empty),
     section("Playbooks", "playbooks", playbooks, playbookNote, SHORT_PREVIEW),
     section("Not checked", "notes quiet", data.unchecked, (line) => line, SHORT_PREVIEW),
     element("h3", "", "Keys"),

@@ -49,7 +49,7 @@ function sharesOfGroup(group, members) {
   return allPlays
     .filter((play) => play.groups.includes(group))
     .map((play) => {
-      const gets = play.unsure && !group.empty ? "maybe" : "no";
+      const gets = play.unsure && !group.empty && (!group.missing || group.status === "unread") ? "maybe" : "no";
       return { play, gets, label: gets, reason: `the play gets ${play.outcome}` };
     });
 }
