@@ -9,7 +9,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -40,7 +39,7 @@ func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
 
 // folding spares a fork its upstream's own warnings, unless they fail the check. A run that flags name is shown whole.
 func (l *linter) folding(w *discover.Workspace) report.Folding {
-	folding := report.Folding{Off: l.showAll, Repetitive: []string{inventory.RuleInvalidGroupName}}
+	folding := report.Folding{Off: l.showAll}
 	if len(w.Request.Paths) > 0 || len(l.playbooks) == 0 {
 		folding.IsOutside = func(f diag.Finding) bool {
 			return f.Severity < severityOf(l.failOn) && len(f.Inventories) == 0 && !w.Covers(f.Span.Path())

@@ -14,6 +14,8 @@ type Finding struct {
 	Related []Related `json:"related"`
 	// spellings are the two names of a mismatch, the wrong one first.
 	spellings []string
+	// isFolded is set for one of a flood, which lint too would only count.
+	isFolded bool
 }
 
 // Related is another place that belongs to a finding, such as a play that it empties.
@@ -25,8 +27,13 @@ type Related struct {
 // addFindings keeps every finding, and puts each beside the group that it names. Places are seen from dir.
 func (graph *Graph) addFindings(dir string, findings []diag.Finding) {
 	groups := graph.byName()
+	var shown []diag.Finding
+	shown, graph.foldedLines = report.Fold(findings)
 	for _, f := range findings {
 		finding := findingOf(dir, f)
+		if finding.isFolded = len(shown) == 0 || diag.Compare(shown[0], f) != 0; !finding.isFolded {
+			shown = shown[1:]
+		}
 		graph.Findings = append(graph.Findings, finding)
 		g := groups[f.Name]
 		if g != nil {
@@ -66,5 +73,5 @@ func (graph *Graph) findingsBesideNoGroup() []*Finding {
 			placed[f] = true
 		}
 	}
-	return lists.Keep(graph.Findings, func(f *Finding) bool { return !placed[f] })
+	return lists.Keep(graph.Findings, func(f *Finding) bool { return !placed[f] && !f.isFolded })
 }

@@ -34,6 +34,8 @@ type Graph struct {
 	Unchecked []report.Skipped
 	// hosts are the inventory's hosts in the order of their numbers.
 	hosts []string
+	// foldedLines count the findings that are folded.
+	foldedLines []string
 }
 
 // Request says what to draw.

@@ -65,6 +65,7 @@ type pageFinding struct {
 	Details   []string      `json:"details"`
 	Related   []pageRelated `json:"related"`
 	Spellings []string      `json:"spellings,omitempty"`
+	Folded    bool          `json:"folded,omitempty"`
 }
 
 type pageRelated struct {
@@ -132,5 +133,6 @@ func pageFindingOf(f *Finding) pageFinding {
 		Details:   lists.Map(f.Details, report.Safe),
 		Related:   lists.Map(f.Related, func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), fmt.Sprint(r.Place)} }),
 		Spellings: lists.Map(f.spellings, report.Safe),
+		Folded:    f.isFolded,
 	}
 }

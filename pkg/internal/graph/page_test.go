@@ -74,6 +74,13 @@ func TestPageKeepsFindingsAboutGroupsThatAreNotThere(t *testing.T) {
 		see(texts("h2"), texts(".why"), all(".finding").length, rows("Plays").slice(0, 20));`))
 }
 
+func TestPageDoesNotMarkEveryGroupOfAFlood(t *testing.T) {
+	wantSame(t, []string{"4 warnings", "a-1", "1"}, browse(t, checked(t, manyDashes), `
+		see(texts("#tally"), texts(".group.warning .name"));
+		click(box("a-4"));
+		see(all(".finding").length);`))
+}
+
 func TestPageShowsAHost(t *testing.T) {
 	wantSame(t, []string{
 		"web1|web10", "web|canaries", "web1", "web|canaries",

@@ -143,3 +143,11 @@ lb1
 		"no canary": "optional", "no load_balancers": "misspelt", "no queue": "nowhere",
 	}, got)
 }
+
+const manyDashes = "-- hosts --\n[a-1]\nh\n[a-2]\nh\n[a-3]\nh\n[a-4]\nh\n"
+
+func TestTreeFoldsAFloodThatJSONKeeps(t *testing.T) {
+	graph := checked(t, manyDashes)
+	tree := render(t, "tree", graph)
+	wantSame(t, []int{1, 1, 4}, []int{strings.Count(tree, "warning: "), strings.Count(tree, "not shown: 3 more warnings"), len(decoded(t, graph).Findings)})
+}

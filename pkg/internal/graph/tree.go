@@ -46,10 +46,13 @@ func writeTree(out io.Writer, graph *Graph) {
 		delete(t.shown, t.roots[i])
 		t.group(t.roots[i], "", "", 0)
 	}
-	if rest := graph.findingsBesideNoGroup(); len(rest) > 0 {
+	if rest := graph.findingsBesideNoGroup(); len(rest)+len(graph.foldedLines) > 0 {
 		fmt.Fprintln(out)
 		for _, f := range rest {
 			t.say("%s", f.Brief)
+		}
+		for _, line := range graph.foldedLines {
+			t.say("not shown: %s; --format json lists each", line)
 		}
 	}
 }
@@ -103,7 +106,9 @@ func (t *treeWriter) notes(g *Group, indent string) {
 		t.say("%sleft out of %s", indent, diag.List(lists.Map(others, Play.label)))
 	}
 	for _, f := range g.Findings {
-		t.say("%s%s", indent, f.Brief)
+		if !f.isFolded {
+			t.say("%s%s", indent, f.Brief)
+		}
 	}
 }
 

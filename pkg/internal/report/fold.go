@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 )
 
@@ -14,8 +15,6 @@ type Folding struct {
 	Off bool
 	// IsOutside, if set, tells whether a finding is about code that the user did not ask about.
 	IsOutside func(diag.Finding) bool
-	// Repetitive are the rules whose findings all say the same of another name.
-	Repetitive []string
 }
 
 // maxFindings is the most findings that are shown, however many rules they have.
@@ -25,8 +24,9 @@ const maxFindings = 200
 type flood struct{ most, shown int }
 
 var (
-	errorFlood      = flood{most: 20, shown: 10}
-	lesserFlood     = flood{most: 10, shown: 5}
+	errorFlood  = flood{most: 20, shown: 10}
+	lesserFlood = flood{most: 10, shown: 5}
+	// repetitiveFlood is for findings that all say the same, each of another name.
 	repetitiveFlood = flood{most: 3, shown: 1}
 )
 
@@ -37,13 +37,19 @@ type folded struct {
 	lines []string
 }
 
+// Fold returns the findings to show, in the order given, and lines that count the rest.
+func Fold(findings []diag.Finding) (shown []diag.Finding, lines []string) {
+	f := Folding{}.fold(findings)
+	return f.shown, f.lines
+}
+
 func (folding Folding) fold(findings []diag.Finding) folded {
 	if folding.Off {
 		return folded{shown: findings}
 	}
 	f := folded{shown: findings}
 	outside := f.hide(func(finding diag.Finding) bool { return folding.IsOutside != nil && folding.IsOutside(finding) })
-	folding.foldFloods(&f)
+	f.foldFloods()
 	if len(f.shown) > maxFindings {
 		room, left := tally(gravestFirst(f.shown)[:maxFindings]), len(f.shown)-maxFindings
 		f.hide(func(finding diag.Finding) bool { room[finding.Severity]--; return room[finding.Severity] < 0 })
@@ -69,7 +75,7 @@ func (f *folded) hide(fits func(diag.Finding) bool) []diag.Finding {
 	return f.hidden[before:]
 }
 
-func (folding Folding) foldFloods(f *folded) {
+func (f *folded) foldFloods() {
 	type sort struct {
 		rule     string
 		severity diag.Severity
@@ -83,7 +89,7 @@ func (folding Folding) foldFloods(f *folded) {
 		limit := lesserFlood
 		if s.severity == diag.Error {
 			limit = errorFlood
-		} else if slices.Contains(folding.Repetitive, s.rule) {
+		} else if s.rule == inventory.RuleInvalidGroupName {
 			limit = repetitiveFlood
 		}
 		if totals[s] <= limit.most {

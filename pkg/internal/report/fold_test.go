@@ -26,8 +26,7 @@ func many(n int, severity diag.Severity, rule, dir string) []diag.Finding {
 }
 
 var folding = Folding{
-	Repetitive: []string{"dull"},
-	IsOutside:  func(f diag.Finding) bool { return f.Span.Path() == "/p/theirs" },
+	IsOutside: func(f diag.Finding) bool { return f.Span.Path() == "/p/theirs" },
 }
 
 func linesOf(t rapid.TB, format Format, r *diag.Result, folding Folding) []string {
@@ -48,11 +47,11 @@ func wantLines(t *testing.T, got []string, want ...string) {
 func TestTextFoldsFloodsAndWhatIsOutside(t *testing.T) {
 	oneName := slices.Repeat(many(1, diag.Warning, "lookup", "mine"), 11)
 	r := &diag.Result{Inventories: 1, Playbooks: 1, Findings: slices.Concat(
-		many(6, diag.Warning, "dull", "mine"), oneName, many(2, diag.Warning, "lookup", "mine")[1:],
-		many(2, diag.Warning, "braces", "theirs"), many(1, diag.Error, "dull", "mine"))}
+		many(6, diag.Warning, "invalid-group-name", "mine"), oneName, many(2, diag.Warning, "lookup", "mine")[1:],
+		many(2, diag.Warning, "braces", "theirs"), many(1, diag.Error, "invalid-group-name", "mine"))}
 	wantLines(t, linesOf(t, Text, r, folding),
-		"mine: warning: g0 [dull]", "mine: warning: g0 [lookup]", "mine: warning: g1 [lookup]", "mine: error: g0 [dull]",
-		`not shown: 5 more warnings about "g1", "g2", "g3" and 2 more [dull]; --show-all lists each`,
+		"mine: warning: g0 [invalid-group-name]", "mine: warning: g0 [lookup]", "mine: warning: g1 [lookup]", "mine: error: g0 [invalid-group-name]",
+		`not shown: 5 more warnings about "g1", "g2", "g3" and 2 more [invalid-group-name]; --show-all lists each`,
 		`not shown: 10 more warnings about "g0" [lookup]; --show-all lists each`,
 		"not shown: 2 warnings outside the given paths [braces]; --show-all lists each",
 		"1 error and 20 warnings in 1 inventory and 1 playbook")
@@ -137,9 +136,9 @@ func TestLastLineSaysWhatWasNotLookedAt(t *testing.T) {
 
 func TestAnnotationsStartWithTheGravestAndWhatWasAskedAbout(t *testing.T) {
 	r := &diag.Result{Findings: slices.Concat(many(1, diag.Note, "a", "mine"), many(1, diag.Warning, "b", "theirs"),
-		many(4, diag.Warning, "dull", "mine"), many(1, diag.Warning, "c", "mine"), many(1, diag.Error, "d", "mine"))}
-	wantLines(t, regexp.MustCompile(`\(\w+\)`).FindAllString(fmt.Sprint(linesOf(t, GitHub, r, folding)), -1),
-		"(d)", "(dull)", "(c)", "(b)", "(dull)", "(dull)", "(dull)", "(a)")
+		many(4, diag.Warning, "invalid-group-name", "mine"), many(1, diag.Warning, "c", "mine"), many(1, diag.Error, "d", "mine"))}
+	wantLines(t, regexp.MustCompile(`\([\w-]+\)`).FindAllString(fmt.Sprint(linesOf(t, GitHub, r, folding)), -1),
+		"(d)", "(invalid-group-name)", "(c)", "(b)", "(invalid-group-name)", "(invalid-group-name)", "(invalid-group-name)", "(a)")
 }
 
 func summaryOf(t *testing.T, r *diag.Result) string {
@@ -153,18 +152,18 @@ func summaryOf(t *testing.T, r *diag.Result) string {
 
 func TestSummaryHasTheWholeReportAsCode(t *testing.T) {
 	r := awkward("x\n# </pre>[a](b)\r``` api_token=hunter2")
-	r.Findings = append(many(30, diag.Warning, "dull", "theirs"), r.Findings...)
+	r.Findings = append(many(30, diag.Warning, "invalid-group-name", "theirs"), r.Findings...)
 	got := summaryOf(t, r)
 	head, body, _ := strings.Cut(got, "\n\n")
 	isMarkup := regexp.MustCompile(`(?m)^ {0,3}\S|\r|hunter2`)
 	if !strings.HasPrefix(head, "### invcheck: 2 errors, 30 warnings and 1 note in") || isMarkup.MatchString(body) ||
-		strings.Count(body, "[dull]") != 30 || strings.Index(body, "error: x") > strings.Index(body, "[dull]") || !strings.Contains(body, "not checked: x") {
+		strings.Count(body, "[invalid-group-name]") != 30 || strings.Index(body, "error: x") > strings.Index(body, "[invalid-group-name]") || !strings.Contains(body, "not checked: x") {
 		t.Error(got)
 	}
 }
 
 func TestSummaryStaysWithinGitHubsLimit(t *testing.T) {
-	got := summaryOf(t, &diag.Result{Findings: append(many(40_000, diag.Warning, "dull", "mine"), many(1, diag.Error, "last", "mine")...)})
+	got := summaryOf(t, &diag.Result{Findings: append(many(30_000, diag.Warning, "invalid-group-name", "mine"), many(1, diag.Error, "last", "mine")...)})
 	if len(got) > 1<<20 || !strings.Contains(got, "[last]") || !strings.Contains(got, "There is no room for") {
 		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-200:])
 	}

@@ -175,7 +175,7 @@ function makeBoxes(shown, revealed, room) {
     members.sort((a, b) => Number(a.runTime ?? 0) - Number(b.runTime ?? 0) || alphabet.compare(a.name, b.name));
     const isLast = !members[0].children.some((child) => shown.has(child));
     const preview = isLast && shown.size <= MOST_BOXES ? LAST_BLOCK_PREVIEW : BLOCK_PREVIEW;
-    const heldBack = new Set(members.slice(preview).filter((group) => gravest(group.findings) !== "error" && !revealed.has(group)));
+    const heldBack = new Set(members.slice(preview).filter((group) => badgeOf(group) !== "error" && !revealed.has(group)));
     if (heldBack.size === 1) heldBack.clear();
     const cells = members.filter((group) => !heldBack.has(group)).map((group) => groupCell(group, shown));
     if (heldBack.size > 0) {

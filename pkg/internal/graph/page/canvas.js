@@ -30,7 +30,7 @@ function groupButton(group, shown) {
   const button = element("button", "group", element("span", "name", group.name), element("span", "count", countLabel(group, shown)));
   if (shown.size <= MOST_CARDS) button.append(element("span", "hosts", captionOf(group)));
   const isMismatched = group.mismatched || otherSpelling(group) !== "";
-  const marks = [group.empty && "empty", group.runTime && "run-time", isMismatched && "mismatched", gravest(group.findings)];
+  const marks = [group.empty && "empty", group.runTime && "run-time", isMismatched && "mismatched", badgeOf(group)];
   button.classList.add(...marks.flatMap((mark) => mark || []));
   button.title = button.ariaLabel = `${group.name}: ${group.summary}`;
   if (group.children.length > 0) button.ariaExpanded = String(!isFolded(group, shown));

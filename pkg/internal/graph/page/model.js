@@ -36,6 +36,7 @@
  * @property {string} place
  * @property {string[]} details
  * @property {{message: string, place: string}[]} related
+ * @property {boolean} [folded] it is one of a flood
  * @property {string[]} [spellings] the two names of a mismatch, the wrong one first
  *
  * @typedef {object} PlayData
@@ -124,8 +125,14 @@ function counterOf(some) {
 }
 const BITS_IN_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => byte.toString(2).replaceAll("0", "").length);
 
-/** @param {Finding[]} some */
-const gravest = (some) => ["error", "warning"].find((severity) => some.some((finding) => finding.severity === severity));
+/**
+ * badgeOf returns the severity to mark a group with. A flood of warnings marks none, since it would mark them all.
+ * @param {Group} group
+ */
+function badgeOf(group) {
+  if (group.findings.some(({ severity }) => severity === "error")) return "error";
+  return group.findings.some(({ folded }) => !folded) ? "warning" : "";
+}
 
 /**
  * reach returns start and all that lies that way from it, nearest first.

@@ -74,12 +74,13 @@ function heading(title, summary, place = "") {
 }
 
 /**
- * statusNote says nothing where the heading has said it all.
+ * statusNote says nothing where the heading or a finding says it all.
  * @param {Group} group
  */
-function statusNote({ status, why, empty }) {
+function statusNote(group) {
+  const { status, why, empty } = group;
   if (status === "present") return empty ? element("p", "why", "a run or the user may still put hosts into it") : "";
-  return status === "empty" ? "" : element("p", "why", why ?? status);
+  return status === "empty" || otherSpelling(group) ? "" : element("p", "why", why ?? status);
 }
 
 /** @param {Group} group */
