@@ -105,6 +105,9 @@ func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Seve
 	}
 	add("--baseline", l.baseline)
 	add("--snapshot", l.snapshot)
+	if chosen := w.Request.Release; chosen != nil {
+		add("--ansible-core", chosen.String())
+	}
 	add("-i", w.Request.Sources...)
 	add("-p", w.Request.Playbooks...)
 	for _, path := range w.Request.Paths {

@@ -117,7 +117,7 @@ func (f *fixer) whole(t *attempt) (*trial.State, error) {
 	if t.whole != nil {
 		return t.whole, nil
 	}
-	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.Request.RuleNames}
+	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.Request.RuleNames, Release: f.first.Request.Release}
 	whole, err := trial.Examine(f.ctx, request, t.Plan, t.Workspace.Tree)
 	if err == nil {
 		t.whole = whole

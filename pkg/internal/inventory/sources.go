@@ -70,7 +70,7 @@ func (l *loader) run(p plugin, f *source.File) {
 	case yamlPlugin:
 		l.readYAML(f)
 	case iniPlugin:
-		if l.commaInPath {
+		if l.commaInPath && !l.config.Release.ReadsINIByPathWithComma() {
 			l.refuse(sourceFault(f.Path, "is INI, which Ansible cannot read by a relative path with a comma in it").
 				detail("give the absolute path"))
 		}

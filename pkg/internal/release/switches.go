@@ -39,3 +39,6 @@ func (r Release) ScriptsMayOmitHostVars() bool { return r.upTo(V218) }
 
 // KeyedGroupsKeepNull tells whether default_value in keyed_groups stands only for empty text, and not for null.
 func (r Release) KeyedGroupsKeepNull() bool { return r.upTo(V218) }
+
+// ReadsINIByPathWithComma tells whether the ini plugin reads a file that is given by a relative path with a comma in it.
+func (r Release) ReadsINIByPathWithComma() bool { return r.upTo(V218) }
