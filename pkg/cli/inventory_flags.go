@@ -67,6 +67,10 @@ func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory
 		return nil, nil, ctx.Err()
 	}
 	a.sayUnchecked(inv.Unchecked)
+	if path, setting, stops := inv.StopsWithoutPassword(); stops && !inv.Failed {
+		a.sayError(source.NameOf(path), "the source is encrypted, and without its password Ansible stops, since "+setting+" is on")
+		return nil, nil, errFindings
+	}
 	return inv, config, a.refuseFailed(inv)
 }
 

@@ -93,15 +93,13 @@ func (l *loader) checkUndeclared() {
 	declared := len(l.groups)
 	for _, a := range l.undeclared {
 		if g := l.groupByName[a.standIn.Name]; g != nil && int(g.index) < declared {
-			l.report(diag.Error, lateFault(a, g))
+			l.report(diag.Certain, lateFault(a, g))
 			l.arrive(a, g)
 		} else {
 			l.mendUndeclared(a)
 		}
 	}
 }
-
-const failsFile = "Ansible fails the file; unless another source parses, no group joins \"all\" and plays on it get no host"
 
 func lateFault(a *awaited, g *Group) *fault {
 	f, later := undeclaredFault(a), filepath.Base(g.Place().Path())
@@ -119,7 +117,7 @@ func (l *loader) mendUndeclared(a *awaited) {
 	switch {
 	case l.mayBeGenerated(name) && !sure:
 	case isHost && parent != nil && !sure:
-		l.report(diag.Error, f.detail("%s is a host, and hosts belong under [%s]", quote(name), clip(parent.Name)).detail(failsFile))
+		l.report(diag.Certain, f.detail("%s is a host, and hosts belong under [%s]", quote(name), clip(parent.Name)).detail(failsFile))
 		l.join(parent, h, l.place(f.Span))
 		return
 	case right != nil:
@@ -127,12 +125,12 @@ func (l *loader) mendUndeclared(a *awaited) {
 		for _, m := range a.mentions {
 			f.edit(m.Span, right.Name, sure)
 		}
-		l.report(diag.Error, f.relate(right.Place(), "%s is declared here", quote(right.Name)).detail(failsFile))
+		l.report(diag.Certain, f.relate(right.Place(), "%s is declared here", quote(right.Name)).detail(failsFile))
 		l.arrive(a, right)
 		return
 	case label(name) != name && parent != nil:
 		at := f.Span.File.Span(f.Span.Start, f.Span.Start+len(label(name)))
-		l.report(diag.Error, newFault(RuleUndeclaredGroup, at, label(name),
+		l.report(diag.Certain, newFault(RuleUndeclaredGroup, at, label(name),
 			"a child of group %s is not declared, and looks like the variable %s", quote(parent.Name), quote(label(name))).
 			detail("variables belong under [%s:vars]", clip(parent.Name)).detail(failsFile))
 		return
@@ -140,7 +138,7 @@ func (l *loader) mendUndeclared(a *awaited) {
 		if i := slices.IndexFunc(l.Commented, func(m Mention) bool { return m.Name == name && m.Kind == Header }); i >= 0 {
 			f.relate(l.Commented[i].Span, "its header is commented out")
 		}
-		l.report(diag.Error, f.detail("add a [%s] section, which may be empty, or remove the name", f.Name).detail(failsFile))
+		l.report(diag.Certain, f.detail("add a [%s] section, which may be empty, or remove the name", f.Name).detail(failsFile))
 	}
 	l.explained[l.groupName(name)] = true
 	l.arrive(a, l.addGroup(Mention{Name: name}))

@@ -146,7 +146,7 @@ func (l *loader) expand(name string, at source.Span) []string {
 	}
 	switch {
 	case bad != nil && bad.silent:
-		l.report(diag.Error, f.detail("Ansible makes no host of it, and does not say so"))
+		l.report(diag.Certain, f.detail("Ansible makes no host of it, and does not say so"))
 	case errors.Is(err, errTooManyHosts):
 		l.refuse(f)
 	default:

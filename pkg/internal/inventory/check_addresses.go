@@ -27,7 +27,7 @@ func (l *loader) checkAddresses(h HostID) {
 				later[v.Name] = v
 			case !l.assignments[i].shared && !sameAddress(v, last) && !l.isDynamic(last.Key):
 				name := label(l.hosts[h].name)
-				l.report(diag.Warning, newFault(RuleConflictingAddress, last.Key, name,
+				l.report(diag.Likely, newFault(RuleConflictingAddress, last.Key, name,
 					"host %s is given two %s, and only the last counts", quote(name), addressNouns[v.Name]).
 					relate(v.Key, "this one is overridden").detail(twoMachines))
 				return
@@ -55,7 +55,7 @@ func (l *loader) checkLatePorts() {
 			continue
 		}
 		name := l.hosts[late.host].name
-		l.report(diag.Warning, newFault(RuleConflictingAddress, late.port.Key, name,
+		l.report(diag.Likely, newFault(RuleConflictingAddress, late.port.Key, name,
 			"this port of host %s is dropped, since a port counts only where a host is first named", quote(name)).
 			relate(l.HostPlace(late.host), "first named here").detail(twoMachines))
 	}

@@ -56,9 +56,10 @@ func (l *loader) reportClash(g *Group, h HostID) {
 			quoteAll(diverted), diag.Agree(n, "is", "are"), diag.Agree(n, "it", "them"))
 	}
 	if isOnlyMember && len(l.diverted[g]) == 0 {
-		l.report(diag.Note, f.detail("Ansible warns of it on every run"))
+		f.Excuse = "the host is the group's only one, so plays get the same either way"
+		l.report(diag.Certain, f.detail("Ansible warns of it on every run"))
 	} else {
-		l.report(diag.Warning, f)
+		l.report(diag.Likely, f)
 	}
 }
 
@@ -87,11 +88,11 @@ func (l *loader) reportForgottenChildren(g *Group, listed []*Group) {
 	} else {
 		f.detail(`groups belong under "children"`)
 	}
-	severity := diag.Warning
+	certainty := diag.Likely
 	if onlyGroups && slices.ContainsFunc(listed, func(child *Group) bool { return len(someHosts(child)) > 0 }) {
-		severity = diag.Error
+		certainty = diag.Certain
 	}
-	l.report(severity, f)
+	l.report(certainty, f)
 }
 
 // sectionBefore returns the name in the last header of g that comes before a place in the same file.
@@ -129,19 +130,19 @@ func (l *loader) checkHostName(h HostID) {
 	fault := func(format string) *fault { return newFault(RuleAccidentalHost, at, shown, format, quote(shown)) }
 	switch _, digits := cutPort(name); {
 	case strings.Contains(name, "{{") || strings.Contains(name, "${") || strings.Contains(name, "<"):
-		l.report(diag.Note, fault("host %s has a placeholder in its name, which Ansible does not fill in"))
+		l.report(diag.Possible, fault("host %s has a placeholder in its name, which Ansible does not fill in"))
 	case shown != name:
 		at.End = min(at.End, at.Start+len(shown))
-		l.report(diag.Warning, l.variableAsHost(fault("an assignment to %s is read as part of a host's name"), h))
+		l.report(diag.Likely, l.variableAsHost(fault("an assignment to %s is read as part of a host's name"), h))
 	case strings.Contains(name, ",") || strings.Contains(name, " ") && spaceJoinsNames:
-		l.report(diag.Error, fault("%s is read as one host").detail("each host takes a line of its own, and in YAML a colon after it"))
+		l.report(diag.Certain, fault("%s is read as one host").detail("each host takes a line of its own, and in YAML a colon after it"))
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsPrint(r) }):
-		l.report(diag.Warning, fault("host %s has an invisible character in its name, or bytes that are not UTF-8"))
+		l.report(diag.Likely, fault("host %s has an invisible character in its name, or bytes that are not UTF-8"))
 	case name == "{}":
-		l.report(diag.Warning, fault("%s is read as a host, since Ansible refuses an empty mapping and tries INI").
+		l.report(diag.Likely, fault("%s is read as a host, since Ansible refuses an empty mapping and tries INI").
 			detail(`write "all:", or leave the file empty`))
 	case digits != "" && strings.Count(name, ":") == 1:
-		l.report(diag.Warning, fault("the port stays in the name of host %s, since the rest is no valid host name").
+		l.report(diag.Likely, fault("the port stays in the name of host %s, since the rest is no valid host name").
 			detail("set ansible_port instead"))
 	}
 }

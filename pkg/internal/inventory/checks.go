@@ -57,7 +57,7 @@ func (l *loader) checkEmptyChildren() {
 			}
 		}
 		l.explained[g.Name] = true
-		l.report(diag.Error, f.relate(meant.Place(), "%s is declared here", quote(meant.Name)).
+		l.report(diag.Certain, f.relate(meant.Place(), "%s is declared here", quote(meant.Name)).
 			detail("naming a child creates it, so Ansible does not complain, and the hosts of %s never join %s", quote(meant.Name), quote(m.Parent)))
 	}
 }
@@ -96,10 +96,10 @@ func (l *loader) checkGroupNames() {
 			}
 			f.detail("it works, but Ansible warns on every run; rename it, or set force_valid_group_names = ignore")
 		}
-		severity := diag.Warning
+		certainty := diag.Likely
 		if setting == ansiblecfg.ReplaceSilently {
-			severity = diag.Note
+			certainty = diag.Possible
 		}
-		l.report(severity, f)
+		l.report(certainty, f)
 	}
 }

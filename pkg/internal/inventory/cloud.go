@@ -95,7 +95,7 @@ func (c cloudPlugin) endingFault(f *source.File, name *yamlsrc.Node) *fault {
 		fault.Suggestion = stem + "." + c.Endings[0]
 	}
 	fault.Fix = &diag.Fix{Moves: []diag.Move{{From: f.Path, To: filepath.Join(filepath.Dir(f.Path), fault.Suggestion)}}}
-	return fault.detail("Ansible warns, and gets no hosts from it; rename the file to %s", quote(fault.Suggestion))
+	return fault.detail(givesNoHosts).detail("rename the file to %s", quote(fault.Suggestion))
 }
 
 func (c cloudPlugin) hostNames(settings *yamlsrc.Node) hostNames {

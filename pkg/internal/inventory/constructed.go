@@ -127,7 +127,7 @@ func (c *constructor) refuseExpr(h HostID, expr *yamlsrc.Node, reason string) {
 		c.refused[expr] = true
 		c.refuse(newFault(RuleUnparsedSource, expr.Span(), c.hosts[h].name,
 			"for host %s this expression of the constructed plugin %s", quote(c.hosts[h].name), reason).
-			detail("Ansible warns, and makes no more of the file's groups"))
+			detail(stopsGroups))
 	}
 }
 

@@ -34,8 +34,6 @@ const (
 	maxRelated  = 20
 	// maxQuoted is the most bytes of a name that a finding repeats.
 	maxQuoted = 200
-
-	stopsReading = "Ansible stops reading the file here, warns, and goes on without the rest of it"
 )
 
 // fault builds a finding.
@@ -75,10 +73,10 @@ func (f *fault) edit(at source.Span, text string, safe bool) *fault {
 }
 
 // report records a fault. A YAML alias can lead to one place twice, and that gives one finding.
-func (l *loader) report(severity diag.Severity, f *fault) {
-	f.Severity = severity
+func (l *loader) report(certainty diag.Certainty, f *fault) {
+	f.Certainty = certainty
 	place := findingPlace{f.Span, f.Rule, f.Message}
-	kind := findingKind{f.Span.Path(), f.Rule, severity}
+	kind := findingKind{f.Span.Path(), f.Rule, certainty}
 	if l.reported[place] {
 		return
 	}
@@ -89,6 +87,8 @@ func (l *loader) report(severity diag.Severity, f *fault) {
 	l.Findings = append(l.Findings, diag.Finding(*f))
 }
 
+func isError(f diag.Finding) bool { return f.Certainty == diag.Certain && f.Excuse == "" }
+
 type findingPlace struct {
 	span          source.Span
 	rule, message string
@@ -96,14 +96,14 @@ type findingPlace struct {
 
 type findingKind struct {
 	path, rule string
-	severity   diag.Severity
+	certainty  diag.Certainty
 }
 
 // noteOmitted adds, to the last finding of each kind, how many more were left out.
 func (l *loader) noteOmitted() {
 	for i := range slices.Backward(l.Findings) {
 		f := (*fault)(&l.Findings[i])
-		kind := findingKind{f.Span.Path(), f.Rule, f.Severity}
+		kind := findingKind{f.Span.Path(), f.Rule, f.Certainty}
 		if more := l.counts[kind] - maxFindings; more > 0 {
 			f.detail("%d more in this file are left out, past the limit of %d for one rule", more, maxFindings)
 			delete(l.counts, kind)
@@ -114,7 +114,7 @@ func (l *loader) noteOmitted() {
 // refuse records a fault for which Ansible gives up on a source. Reading stops, unless the source is being mended.
 func (l *loader) refuse(f *fault) {
 	l.stopped = !l.mending
-	l.report(diag.Error, f)
+	l.report(diag.Certain, f)
 }
 
 func (l *loader) skip(path string, kind diag.UncheckedKind, reason string) {

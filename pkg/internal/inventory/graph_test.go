@@ -161,7 +161,7 @@ func FuzzINI(f *testing.F) {
 			t.Skip("a large range only takes time")
 		}
 		inv := loadText(t, o, "hosts.ini", text)
-		if inv.Failed && !slices.ContainsFunc(inv.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error }) {
+		if inv.Failed && !slices.ContainsFunc(inv.Findings, func(f diag.Finding) bool { return f.Certainty == diag.Certain }) {
 			t.Fatal("failed without an error")
 		}
 		if inv.HostCount() < 100 {

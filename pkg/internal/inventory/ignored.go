@@ -66,18 +66,18 @@ func (l *loader) checkIgnored() {
 		} else {
 			f.detail("%q is in inventory_ignore_extensions; rename the file, or name it with -i", file.ending)
 		}
-		severity := diag.Note
+		certainty := diag.Possible
 		lost := l.hostsOnlyIn(file.path)
 		if len(lost) > 0 {
 			f.detail("%s %s in no other source", quoteAll(lost), diag.Agree(len(lost), "is", "are"))
 		}
 		if file.alone {
-			severity = diag.Error
+			certainty = diag.Certain
 			f.detail("nothing else in the folder is read, so Ansible counts it as a source that fails")
 		} else if len(lost) > 0 && file.ending != "" {
-			severity = diag.Warning
+			certainty = diag.Likely
 		}
-		l.report(severity, f)
+		l.report(certainty, f)
 	}
 }
 

@@ -68,7 +68,7 @@ func (r *iniReader) checkBOM() int {
 		return 0
 	}
 	at := r.file.Span(0, len(source.BOM))
-	r.report(diag.Error, newFault(RuleSyntax, at, "",
+	r.report(diag.Certain, newFault(RuleSyntax, at, "",
 		"the file starts with a byte order mark (BOM), which Ansible reads as part of the first line").
 		detail("it breaks a header, or becomes part of a host's name; save the file as UTF-8 without a BOM").edit(at, "", true))
 	if r.mending {

@@ -148,7 +148,7 @@ func (r *iniReader) notAssignment(line piece) *fault {
 // checkVarName reports a host line under :vars, where all before its first equals sign is one variable's name.
 func (r *iniReader) checkVarName(key piece) {
 	if words := strings.Fields(key.text); len(words) == 2 && addressNouns[words[1]] != "" && words[0] != "export" {
-		r.report(diag.Error, newFault(RuleMisplacedKey, r.at(key.sub(0, len(words[0]))), words[0],
+		r.report(diag.Certain, newFault(RuleMisplacedKey, r.at(key.sub(0, len(words[0]))), words[0],
 			"host %s is under [%s:vars], so it is read as part of a variable's name", quote(words[0]), clip(r.group.Name)).
 			detail("hosts belong under [%s]", clip(r.group.Name)))
 	}

@@ -55,6 +55,8 @@ type Inventory struct {
 	byRank      func() []*Group
 	varsFiles   memo.Map[string, Layer]
 	mended      *Inventory
+	// someParsed is set once Ansible parses a source, which it can do with an encrypted one only if it has the password.
+	someParsed bool
 	// leftUngrouped marks the hosts that the final step took out of ungrouped.
 	leftUngrouped bitset.Set[HostID]
 }
@@ -135,10 +137,10 @@ func (inv *Inventory) Mended() *Inventory {
 	return inv
 }
 
-// Errors returns the findings that are errors, in order of place.
+// Errors returns the faults that Ansible refuses, or misreads so that hosts are lost, in order of place.
 func (inv *Inventory) Errors() []diag.Finding {
 	sorted := slices.SortedFunc(slices.Values(inv.Findings), diag.Compare)
-	return slices.DeleteFunc(sorted, func(f diag.Finding) bool { return f.Severity != diag.Error })
+	return slices.DeleteFunc(sorted, func(f diag.Finding) bool { return !isError(f) })
 }
 
 // Groups returns the groups in order of creation, all and ungrouped first. Callers must not change the slice.

@@ -34,7 +34,7 @@ func (l *loader) readSnapshot() {
 		listing{loader: l, at: (*yamlsrc.Node).Span}.read(doc.root)
 	}
 	l.mending = outer
-	l.Failed = l.Failed || slices.ContainsFunc(l.Findings[start:], func(f diag.Finding) bool { return f.Severity == diag.Error })
+	l.Failed = l.Failed || slices.ContainsFunc(l.Findings[start:], func(f diag.Finding) bool { return f.Certainty == diag.Certain })
 }
 
 func (r listing) read(root *yamlsrc.Node) {

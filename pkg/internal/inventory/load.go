@@ -45,11 +45,12 @@ func Load(ctx context.Context, sources []string, o Options) *Inventory {
 	second := newLoader(first.input, first.failed)
 	second.readAll(sources)
 	second.check()
-	if !slices.ContainsFunc(second.Findings, func(f diag.Finding) bool { return f.Severity == diag.Error }) {
+	if !slices.ContainsFunc(second.Findings, isError) {
 		second.Findings = append(second.Findings, first.refusals...)
 	}
 	second.Failed = false
 	first.Findings, first.Unchecked, first.Commented, first.mended = second.Findings, second.Unchecked, second.Commented, second.Inventory
+	first.noteStop()
 	return first.Inventory
 }
 
@@ -148,7 +149,7 @@ func (l *loader) try(read func()) bool {
 		l.Findings = l.Findings[:start]
 		for _, f := range l.refusals {
 			delete(l.reported, findingPlace{f.Span, f.Rule, f.Message})
-			l.counts[findingKind{f.Span.Path(), f.Rule, f.Severity}]--
+			l.counts[findingKind{f.Span.Path(), f.Rule, f.Certainty}]--
 		}
 	}
 	l.stopped = outer
@@ -158,7 +159,7 @@ func (l *loader) try(read func()) bool {
 // fail records a source that no plugin can take, and returns false.
 func (l *loader) fail(path, format string, args ...any) bool {
 	l.Failed = true
-	l.report(diag.Error, sourceFault(path, format, args...))
+	l.report(diag.Certain, sourceFault(path, format, args...))
 	return false
 }
 
@@ -177,6 +178,7 @@ func (l *loader) readHostList(text string) bool {
 	if i < 0 {
 		return l.fail(text, "is a list of hosts, but the host_list plugin is not enabled")
 	}
+	l.someParsed = true
 	f, withRanges := source.NewFile(hostListPath, text), l.enabledPlugins()[i] == rangeListPlugin
 	for start := 0; start < len(text); {
 		length := strings.IndexByte(text[start:]+",", ',')
@@ -190,7 +192,7 @@ func (l *loader) readHostList(text string) bool {
 				names = expanded
 			}
 			if l.rangeBudget -= int64(len(expanded)); err != nil {
-				l.report(diag.Error, newFault(RuleInvalidRange, f.Span(word.start, word.end), name, "host %s %v", quote(name), err))
+				l.report(diag.Certain, newFault(RuleInvalidRange, f.Span(word.start, word.end), name, "host %s %v", quote(name), err))
 				l.Failed = l.Failed || errors.Is(err, errTooManyHosts)
 			}
 		}

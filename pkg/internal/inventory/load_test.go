@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -50,13 +51,21 @@ func members(inv *Inventory) (lines []string) {
 	return lines
 }
 
-// summary returns "line severity rule name>suggestion" for each finding.
+// summary returns "line grade rule name>suggestion" for each finding.
 func summary(inv *Inventory) (lines []string) {
 	for _, f := range inv.Findings {
-		line := fmt.Sprintf("%d %s %s %s>%s", f.Span.From().Line, f.Severity, f.Rule, f.Name, f.Suggestion)
+		line := fmt.Sprintf("%d %s %s %s>%s", f.Span.From().Line, grade(f), f.Rule, f.Name, f.Suggestion)
 		lines = append(lines, strings.TrimSpace(strings.TrimSuffix(line, ">")))
 	}
 	return lines
+}
+
+// grade is the severity that a fault has in an inventory that is in use.
+func grade(f diag.Finding) string {
+	if f.Excuse != "" {
+		return "note"
+	}
+	return map[diag.Certainty]string{diag.Certain: "error", diag.Likely: "warning", diag.Possible: "note"}[f.Certainty]
 }
 
 func expect[T any](t *testing.T, what string, got, want T) {

@@ -54,9 +54,9 @@ func (l *loader) readScript(f *source.File) {
 func (l *loader) mendScript(f *source.File) {
 	switch {
 	case !slices.Contains(l.enabledPlugins(), scriptPlugin):
-		l.report(diag.Error, sourceFault(f.Path, "needs the script plugin, which enable_plugins leaves out"))
+		l.report(diag.Certain, sourceFault(f.Path, "needs the script plugin, which enable_plugins leaves out"))
 	case !l.accepts(scriptPlugin, f.Path):
-		l.report(diag.Error, sourceFault(f.Path, "is a script that is not executable, so Ansible reads it as INI").
+		l.report(diag.Certain, sourceFault(f.Path, "is a script that is not executable, so Ansible reads it as INI").
 			detail("run chmod +x on it, or move it out of the inventory"))
 	default:
 		l.readScript(f)

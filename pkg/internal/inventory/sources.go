@@ -97,6 +97,7 @@ func (l *loader) readPath(path string, open []string) bool {
 		u := unknownSource(path, diag.Unreadable, "a pipe or a device, which is not read")
 		l.doubt(u)
 		l.skip(path, u.Kind, u.Cause)
+		l.someParsed = true
 		return true
 	}
 	return l.fail(path, "does not exist")
@@ -150,12 +151,14 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 	}
 	for _, p := range l.enabledPlugins() {
 		if l.accepts(p, path) && l.try(func() { l.run(p, f) }) {
+			l.someParsed = true
 			return true
 		}
 	}
 	if i := slices.IndexFunc(l.enabledPlugins(), isOwnPlugin); i >= 0 && !slices.Contains(l.enabledPlugins(), l.intendedPlugin(f)) {
 		l.leaveOut(unknownSource(path, diag.NotRun, "left to the plugin "+string(l.enabledPlugins()[i])+", which is not run").
 			advise("pass its output with --snapshot"))
+		l.someParsed = true
 		return true
 	}
 	l.Failed, l.failed[path] = true, true
@@ -175,22 +178,22 @@ func (l *loader) mend(f *source.File, inFolder bool) {
 		l.mendScript(f)
 		return
 	case strings.IndexByte(f.Text, 0) >= 0:
-		l.report(diag.Error, sourceFault(f.Path, "is not UTF-8 text").
+		l.report(diag.Certain, sourceFault(f.Path, "is not UTF-8 text").
 			detail("it is binary or UTF-16; save it as UTF-8, or move it out of the inventory"))
 		return
 	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !isNamedLikeInventory(f.Path):
-		l.report(diag.Error, sourceFault(f.Path, "is not an inventory, but Ansible reads every file in an inventory folder").
+		l.report(diag.Certain, sourceFault(f.Path, "is not an inventory, but Ansible reads every file in an inventory folder").
 			detail("move it out, or give it an ending that Ansible ignores, such as .md or .txt"))
 		return
 	case p == yamlPlugin && l.parseYAML(f).root.Get(metaKey).Get(hostVarsKey) != nil:
-		l.report(diag.Error, sourceFault(f.Path, "is the output of ansible-inventory --list, which Ansible does not read as a source").
+		l.report(diag.Certain, sourceFault(f.Path, "is the output of ansible-inventory --list, which Ansible does not read as a source").
 			detail("save it with --list --yaml instead; invcheck also takes it as it is, with --snapshot"))
 		listing{loader: l, at: (*yamlsrc.Node).Span}.read(l.parseYAML(f).root)
 		return
 	case !l.accepts(p, f.Path):
-		l.report(diag.Error, misnamedFault(f.Path, p))
+		l.report(diag.Certain, misnamedFault(f.Path, p))
 	case !slices.Contains(l.enabledPlugins(), p):
-		l.report(diag.Error, sourceFault(f.Path, "needs the %s plugin, which enable_plugins leaves out", p))
+		l.report(diag.Certain, sourceFault(f.Path, "needs the %s plugin, which enable_plugins leaves out", p))
 	}
 	l.run(p, f)
 }

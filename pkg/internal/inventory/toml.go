@@ -184,7 +184,7 @@ func isoformat(t time.Time, date, zone string) value.Timestamp {
 
 func (l *loader) tomlGroup(group tomlEntry) {
 	if !group.isTable() {
-		l.report(diag.Warning, newFault(RuleMisplacedKey, group.at, group.name,
+		l.report(diag.Likely, newFault(RuleMisplacedKey, group.at, group.name,
 			"Ansible skips %s, since a group is a table", quote(group.name)))
 		return
 	}
@@ -252,7 +252,7 @@ func (l *loader) tomlHosts(g *Group, section tomlEntry) {
 			return
 		}
 		if text := host.at.File.Text; text[host.at.End] == '.' && isDottedName(host) {
-			l.report(diag.Warning, newFault(RuleAccidentalHost, host.at, host.name,
+			l.report(diag.Likely, newFault(RuleAccidentalHost, host.at, host.name,
 				"host %s ends at the dot, and the rest of its name becomes a variable", quote(host.name)).
 				detail("in TOML a name with dots needs quotes"))
 		}
@@ -269,10 +269,10 @@ func isDottedName(host tomlEntry) bool {
 func (l *loader) tomlStray(g *Group, section tomlEntry) {
 	f := newFault(RuleMisplacedKey, section.at, section.name,
 		"key %s of group %s is not hosts, children or vars, so Ansible skips it", quote(section.name), quote(g.Name))
-	severity := diag.Warning
+	certainty := diag.Likely
 	if right, ok := closestKey(section.name); ok {
-		severity = lossOf(right)
+		certainty = lossOf(right)
 		f.suggest(right, false)
 	}
-	l.report(severity, f)
+	l.report(certainty, f)
 }

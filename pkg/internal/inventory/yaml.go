@@ -258,16 +258,16 @@ func (l *loader) notAGroup(pair yamlsrc.Pair, parent *Group) {
 	case name != key.Text && parent == nil:
 		f.Message = "the file is read as YAML, since this line has a colon and a space, and its hosts are lost"
 		f.Details = []string{"give the file the extension .ini"}
-		l.report(diag.Error, f)
+		l.report(diag.Certain, f)
 	case parent == nil && !pair.Value.IsList():
-		l.report(diag.Warning, f)
+		l.report(diag.Likely, f)
 	case parent == nil:
-		l.report(diag.Error, f)
+		l.report(diag.Certain, f)
 	case g != nil:
-		l.report(diag.Error, f)
+		l.report(diag.Certain, f)
 		l.addChild(parent, l.addGroup(Mention{Name: key.Text, Span: key.Span(), Kind: Child, Parent: parent.Name}), key.Span())
 	case isHost:
-		l.report(diag.Warning, f)
+		l.report(diag.Likely, f)
 		l.join(parent, h, l.place(key.Span()))
 	default:
 		f.Rule, f.Message = RuleSyntax, "child "+quote(name)+" of group "+quote(parent.Name)+" is not a mapping"

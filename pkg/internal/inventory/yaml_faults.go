@@ -21,12 +21,12 @@ const (
 )
 
 var strayKinds = [...]struct {
-	severity diag.Severity
-	home     string
+	certainty diag.Certainty
+	home      string
 }{
-	strayHost:     {diag.Error, hostsKey},
-	strayGroup:    {diag.Error, childrenKey},
-	strayVariable: {diag.Warning, varsKey},
+	strayHost:     {diag.Certain, hostsKey},
+	strayGroup:    {diag.Certain, childrenKey},
+	strayVariable: {diag.Likely, varsKey},
 }
 
 const connectionPrefix = "ansible_"
@@ -53,11 +53,11 @@ func holdsMembers(body *yamlsrc.Node) bool {
 }
 
 // lossOf returns how bad it is that Ansible drops a section: variables matter less than hosts and groups.
-func lossOf(section string) diag.Severity {
+func lossOf(section string) diag.Certainty {
 	if section == varsKey {
-		return diag.Warning
+		return diag.Likely
 	}
-	return diag.Error
+	return diag.Certain
 }
 
 // checkStrayKeys reports the keys of a group that are not hosts, children or vars: one finding for each kind of them.
@@ -88,7 +88,7 @@ func (l *loader) checkStrayKeys(g *Group, key, body *yamlsrc.Node) {
 	}
 	for kind, keys := range strays {
 		if len(keys) > 0 {
-			l.report(strayKinds[kind].severity, strayFault(g, keys, strayKinds[kind].home, hasAddress(body)))
+			l.report(strayKinds[kind].certainty, strayFault(g, keys, strayKinds[kind].home, hasAddress(body)))
 		}
 	}
 }
@@ -122,7 +122,7 @@ func (l *loader) checkHostBody(g *Group, host yamlsrc.Pair) {
 			"%q is at the wrong depth, so it is read as a host of group %s", name, quote(g.Name)).
 			detail(`what it holds becomes that host's variables; line it up with "hosts"`))
 	case holdsMembers(host.Value) && (host.Value.Get(hostsKey).IsMap() || host.Value.Get(childrenKey).IsMap()):
-		l.report(diag.Error, newFault(RuleMisplacedKey, host.Key.Span(), name,
+		l.report(diag.Certain, newFault(RuleMisplacedKey, host.Key.Span(), name,
 			`%s is written as a group, but under "hosts" it is read as a host`, quote(label(name))).
 			detail(`its members become variables; a group belongs under "children"`))
 	default:
@@ -137,7 +137,7 @@ func (l *loader) checkNestedChildren(vars *yamlsrc.Node) {
 		slices.ContainsFunc(nested.Pairs, func(p yamlsrc.Pair) bool { return !p.Value.IsNull() && !holdsMembers(p.Value) }) {
 		return
 	}
-	l.report(diag.Warning, newFault(RuleMisplacedKey, keyNode(vars, childrenKey).Span(), childrenKey, `"children" is at the wrong depth, so it is read as a variable`).
+	l.report(diag.Likely, newFault(RuleMisplacedKey, keyNode(vars, childrenKey).Span(), childrenKey, `"children" is at the wrong depth, so it is read as a variable`).
 		detail("put it directly under a group's name"))
 }
 
@@ -170,9 +170,9 @@ func (l *loader) duplicate(d yamlsrc.Duplicate, fatal bool) {
 	case d.Merged: // Overriding what << brings in is what it is for.
 	case len(lost) > 0:
 		names := quoteAll(slices.Sorted(maps.Keys(lost)))
-		l.report(diag.Error, f.detail("%s %s lost with the first; merge the two", names, diag.Agree(len(lost), "is", "are")))
+		l.report(diag.Certain, f.detail("%s %s lost with the first; merge the two", names, diag.Agree(len(lost), "is", "are")))
 	default:
-		l.report(diag.Warning, f)
+		l.report(diag.Likely, f)
 	}
 }
 

@@ -6,8 +6,8 @@ var ignoredSource = &Rule{
 	Name: inventory.RuleIgnoredSource,
 	Doc: Doc{
 		Summary: "An inventory file lies in an inventory folder under a name that Ansible skips.",
-		Why: "Ansible passes over some endings in a folder without a word: `.cfg` and `.txt` by default, and often `.ini` by " +
-			"`inventory_ignore_extensions`. It is a warning if the file has hosts that no other source has, and an error if " +
+		Why: "Ansible passes over some endings in a folder without a word: `.cfg` and `.txt` by default, and up to " +
+			"ansible-core 2.18 also `.ini`. It is a warning if the file has hosts that no other source has, and an error if " +
 			"nothing else in its folder is read. It is a note if no host is lost, or if `inventory_ignore_patterns` is the " +
 			"cause.",
 		Wrong: `-- ansible.cfg --
@@ -34,7 +34,7 @@ web2
 -- site.yml --
 - hosts: web
 `,
-		Limits: "Backups and documents, such as `.bak`, `.orig` and `.md`, are not reported. Nor are `.ini` files under the " +
-			"default setting, which ansible-core 2.16 skips and 2.20 reads.",
+		Limits: "Backups and documents, such as `.bak`, `.orig` and `.md`, are not reported. The release is that of " +
+			"`--ansible-core`, the settings or the project's pin, and else 2.20.",
 	},
 }

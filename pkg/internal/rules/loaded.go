@@ -21,10 +21,6 @@ func sourceFaults(p *names.Project, s *names.Scope) []diag.Finding {
 	findings := foldSideFiles(s, slices.Clone(s.AsRead.Findings))
 	for i := range findings {
 		f := &findings[i]
-		f.Certainty = cmp.Or(f.Certainty, [...]diag.Certainty{diag.Note: diag.Possible, diag.Warning: diag.Likely, diag.Error: diag.Certain}[f.Severity])
-		if f.Rule == inventory.RuleHostGroupClash && f.Certainty == diag.Possible {
-			f.Certainty, f.Excuse = diag.Certain, "the host is the group's only one, so plays get the same either way"
-		}
 		f.Evidence, f.Inventories, f.Excuse = s.Evidence, namesOf(s.Inventory), cmp.Or(f.Excuse, excuseFault(p, s, *f))
 		if f.Rule == inventory.RuleInvalidGroupName {
 			f.Cause = misnamedCause(s, f.Name)
