@@ -131,6 +131,8 @@ const (
 	OverLimit
 	// NamedAtRunTime is a role, include or import whose name only the run tells.
 	NamedAtRunTime
+	// UnknownScenario is a Molecule scenario whose inventory cannot be worked out.
+	UnknownScenario
 	// Encrypted is a file of Ansible Vault.
 	Encrypted
 )

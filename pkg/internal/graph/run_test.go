@@ -151,3 +151,11 @@ func TestTreeFoldsAFloodThatJSONKeeps(t *testing.T) {
 	tree := render(t, "tree", graph)
 	wantSame(t, []int{1, 1, 4}, []int{strings.Count(tree, "warning: "), strings.Count(tree, "not shown: 3 more warnings"), len(decoded(t, graph).Findings)})
 }
+
+func TestAMistakeInThePlaybookStandsBesideTheGroupThatWasMeant(t *testing.T) {
+	graph := checked(t, "-- hosts --\n[web_servers]\nw1\n-- site.yml --\n- hosts: web-servers\n", "site.yml")
+	wantSame(t, `all (1 host)
+└── web_servers (1 host, mismatched): w1
+      site.yml:1: error: group "web-servers" should be "web_servers" [group-mismatch]
+`, render(t, "tree", graph))
+}

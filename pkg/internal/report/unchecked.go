@@ -43,16 +43,17 @@ type kindWords struct {
 }
 
 var uncheckedKinds = map[diag.UncheckedKind]kindWords{
-	diag.OtherKind:      {"other things", 5},
-	diag.Unpaired:       {"inventories against playbooks, since none suits them", 1},
-	diag.NotRun:         {"inventory scripts or plugins, which are not run", 1},
-	diag.NotInstalled:   {"roles or collections that are not installed", 1},
-	diag.NotThere:       {"things that are named but not there", 3},
-	diag.Unreadable:     {"files that cannot be read or parsed", 3},
-	diag.Excluded:       {"given paths that the settings exclude", 1},
-	diag.OverLimit:      {"places that are over a limit", 3},
-	diag.NamedAtRunTime: {"includes or roles whose name is not known until the run", 1},
-	diag.Encrypted:      {"encrypted files", 1},
+	diag.OtherKind:       {"other things", 5},
+	diag.Unpaired:        {"inventories against playbooks, since none suits them", 1},
+	diag.NotRun:          {"inventory scripts or plugins, which are not run", 1},
+	diag.NotInstalled:    {"roles or collections that are not installed", 1},
+	diag.NotThere:        {"things that are named but not there", 3},
+	diag.Unreadable:      {"files that cannot be read or parsed", 3},
+	diag.Excluded:        {"given paths that the settings exclude", 1},
+	diag.OverLimit:       {"places that are over a limit", 3},
+	diag.NamedAtRunTime:  {"includes or roles whose name is not known until the run", 1},
+	diag.UnknownScenario: {"Molecule scenarios that cannot be worked out", 1},
+	diag.Encrypted:       {"encrypted files", 1},
 }
 
 // FoldSkipped returns a few lines for each kind at most, so that a flood of one kind buries no other.
