@@ -6,7 +6,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
 func (d *Diff) outline(o outliner) outline {
@@ -16,10 +15,11 @@ func (d *Diff) outline(o outliner) outline {
 // rest returns what the lead leaves: a section for each inventory, and those for what inventories have in common.
 func (o outliner) rest(d *Diff) []item {
 	var sections []item
+	ownVariables, sharedVariables := o.variables(d)
 	for _, inv := range d.Inventories {
 		switch under := o.hostChanges(inv.Hosts); inv.Status {
 		case changed:
-			under = slices.Concat(under, first(shownItems, inv.Groups, line(o.group)), o.moves(inv.Plays), o.variables(inv.Variables))
+			under = slices.Concat(under, first(shownItems, inv.Groups, line(o.group)), o.moves(inv), ownVariables[inv.Name])
 			sections = append(sections, section(o.quote(inv.Name), under)...)
 		case added:
 			sections = append(sections, item{o.quote(inv.Name) + " (added)", append(under, first(shownItems, inv.Groups, line(o.group))...)})
@@ -28,7 +28,8 @@ func (o outliner) rest(d *Diff) []item {
 		}
 	}
 	kept := slices.DeleteFunc(editedPlays(d), editedPlay.dropsHosts)
-	return slices.Concat(first(shownItems, sections, func(it item) item { return it }), section("Playbooks", o.edits(d, kept)), section("New warnings", o.findings(d, diag.Warning)))
+	return slices.Concat(firstItems(sections),
+		section("Variables of several inventories", sharedVariables), section("Playbooks", o.edits(d, kept)), section("New warnings", o.findings(d, diag.Warning)))
 }
 
 func (o outliner) aside(d *Diff) string {
@@ -77,16 +78,23 @@ func (o outliner) group(g Group) string {
 }
 
 // moves lists together the unedited plays that gain and lose the same hosts, without the losses that the lead has told.
-func (o outliner) moves(plays []Play) []item {
+// Many plays that only follow hosts as they come and go are just counted.
+func (o outliner) moves(inv Inventory) []item {
 	var left []Play
-	for _, p := range plays {
+	for _, p := range inv.Plays {
 		if p.Lost = without(p.Lost, p.dropped); !p.isEdited() && p.moves() {
 			left = append(left, p)
 		}
 	}
 	sets := gather(left, func(p Play) string { return listKey(p.Gained, p.Lost, p.MayGain, p.MayLose) })
 	return first(shownItems, sets, func(set []Play) item {
-		return item{fmt.Sprintf("%s %s:", diag.Count(len(set), "play"), o.move(len(set), set[0])), first(shownPlays, set, line(o.play))}
+		p := set[0]
+		text := fmt.Sprintf("%s %s", diag.Count(len(set), "play"), o.move(len(set), p))
+		staying := without(slices.Concat(p.Gained, p.Lost, p.MayGain, p.MayLose), slices.Concat(inv.Hosts.Added, inv.Hosts.Removed))
+		if len(staying) == 0 && len(set) > shownPlays {
+			return item{text: text}
+		}
+		return item{text + ":", first(shownPlays, set, line(o.play))}
 	})
 }
 
@@ -97,56 +105,3 @@ func (o outliner) move(n int, p Play) phrases {
 }
 
 func (o outliner) play(p Play) string { return o.playAt(p.Name, p.Pattern, p.Place) }
-
-var (
-	variableVerbs = map[string][2]string{changed: {"change", "changes"}, added: {"appear", "appears"}, removed: {"go", "goes"}}
-	fileVerbs     = map[string][2]string{changed: {"change for", "changes for"}, added: {"begin to apply to", "now applies to"}, removed: {"cease to apply to", "no longer applies to"}}
-)
-
-func (o outliner) variables(folded []Variables) []item {
-	var sets []Variables
-	for _, v := range folded {
-		for _, set := range variableSets(v.Changes) {
-			sets = append(sets, Variables{v.Hosts, set, v.isEveryHost})
-		}
-	}
-	return first(shownItems, sets, line(func(set Variables) string {
-		v, n := set.Changes[0], len(set.Changes)
-		if v.Name == "" {
-			verbs, kind := fileVerbs[v.Status], "unreadable"
-			if v.Encrypted {
-				kind = "encrypted"
-			}
-			return fmt.Sprintf("the %s file %s %s %s", kind, o.quote(v.File), verb(1, v.Maybe, verbs[0], verbs[1]),
-				o.whose(set)+o.onlyWith(v.Playbooks))
-		}
-		verbs := variableVerbs[v.Status]
-		return fmt.Sprintf("%s %s for %s%s: %s", diag.Count(n, "variable"), verb(n, v.Maybe, verbs[0], verbs[1]), o.whose(set),
-			o.source(v)+o.onlyWith(v.Playbooks), o.variableNames(set.Changes))
-	}))
-}
-
-// whose keeps many hosts short, since the names of the variables come after them.
-func (o outliner) whose(set Variables) string {
-	switch {
-	case len(set.Hosts) <= shownHosts:
-		return o.hosts(set.Hosts)
-	case set.isEveryHost:
-		return fmt.Sprintf("all %d hosts", len(set.Hosts))
-	}
-	return o.quote(report.FoldHosts(set.Hosts, 2))
-}
-
-func (o outliner) onlyWith(playbooks []string) string {
-	if len(playbooks) == 0 {
-		return ""
-	}
-	return " in runs of " + o.names(playbooks, 1)
-}
-
-func (o outliner) source(v Variable) string {
-	if v.group == "" {
-		return ""
-	}
-	return " (group " + o.quote(v.group) + ")"
-}

@@ -40,6 +40,8 @@ type Variable struct {
 
 	// group is that of Source, if any.
 	group string
+	// allPlaybooks counts those of its hosts, where Playbooks is set.
+	allPlaybooks int
 }
 
 // variableKey is what the changes of one Variable have in common.
@@ -95,7 +97,7 @@ func (c *comparison) variables(before, after *version, plays []flow.PlayPair) []
 	for _, change := range changes.found {
 		all := playbooksOf(lists.Keep(pairs, func(p *viewPair) bool { return slices.ContainsFunc(change.hosts, p.hosts.Has) }))
 		if own := playbooksOf(change.views); len(own) < len(all) {
-			change.Playbooks = source.RelAll(c.dir, own)
+			change.Playbooks, change.allPlaybooks = source.RelAll(c.dir, own), len(all)
 		}
 	}
 	changes.settleDoubts()

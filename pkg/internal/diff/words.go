@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
@@ -35,6 +34,10 @@ func first[T any](limit int, things []T, word func(T) item) []item {
 		return lists.Map(things, word)
 	}
 	return append(lists.Map(things[:limit], word), item{text: fmt.Sprintf("and %d more; --format json lists them all", len(things)-limit)})
+}
+
+func firstItems(items []item) []item {
+	return first(shownItems, items, func(it item) item { return it })
 }
 
 func line[T any](word func(T) string) func(T) item {
@@ -113,12 +116,4 @@ func variableSets(variables []Variable) [][]Variable {
 
 func (o outliner) variableNames(set []Variable) string {
 	return o.names(slices.Compact(lists.Map(set, func(v Variable) string { return v.Name })), shownNames)
-}
-
-// verb agrees with n subjects.
-func verb(n int, maybe bool, plain, singular string) string {
-	if maybe {
-		return "may " + plain
-	}
-	return diag.Agree(n, singular, plain)
 }
