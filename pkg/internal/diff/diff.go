@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
@@ -29,9 +30,9 @@ type Diff struct {
 	Commit   string `json:"commit"`
 	// Inventories are those in use in which something differs.
 	Inventories []Inventory `json:"inventories"`
-	// Aside are the examples, templates and test data in which something differs.
+	// Aside are the examples, templates and tests in which something differs.
 	Aside []Inventory `json:"aside"`
-	// Findings are the new ones that hold whatever the inventory.
+	// Findings are the new ones that hold whatever the inventory, and the errors of those that are aside.
 	Findings  []report.Brief   `json:"findings"`
 	Unchecked []report.Skipped `json:"unchecked"`
 
@@ -110,6 +111,10 @@ func (c *comparison) fill(d *Diff) {
 			list = &d.Inventories
 			d.compared++
 			d.failed = d.failed || c.after.inventories[name] != nil && c.after.inventories[name].AsRead.Failed
+		} else { // An error fails lint wherever it is.
+			d.Findings = append(d.Findings, lists.Keep(findings[name], func(f report.Brief) bool {
+				return f.Severity == diag.Error.String() && !slices.Contains(d.Findings, f)
+			})...)
 		}
 		if inv := c.inventory(name, orEmpty(findings[name])); inv.differs() {
 			*list = append(*list, inv)

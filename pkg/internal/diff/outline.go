@@ -36,7 +36,7 @@ func (o outliner) aside(d *Diff) string {
 	if len(d.Aside) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("left out: changes to %s not in use, such as examples and templates; --format json lists them",
+	return fmt.Sprintf("left out: changes to %s not in use, such as examples and tests; --format json lists them",
 		diag.Count(len(d.Aside), "inventory"))
 }
 

@@ -105,8 +105,8 @@ func (s *side) add(p *project.Project, runsOf map[*project.Inventory][]*flow.Run
 	}
 }
 
-// isAside tells whether v is an example, a template or test data. One that is not there does not say otherwise.
-func (v *version) isAside() bool { return v == nil || v.Evidence == diag.Aside }
+// isAside tells whether v is an example, a template, test data or a Molecule scenario. One that is not there does not say otherwise.
+func (v *version) isAside() bool { return v == nil || v.Evidence == diag.Aside || v.Generated != nil }
 
 // rename gives the one inventory of s the name that it has on the other side.
 func (s *side) rename(other *side) {
