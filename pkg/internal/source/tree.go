@@ -145,6 +145,9 @@ func (t *Tree) Mode(path string) fs.FileMode {
 // Real returns path with every link in it resolved, as far as they lead.
 func (t *Tree) Real(path string) string {
 	return t.reals.Get(path, func() string {
+		if dir, name := split(path); dir != path && filepath.IsAbs(path) && !t.Entry(path).Link {
+			return filepath.Join(t.Real(dir), name)
+		}
 		resolved, _ := resolve(path, t.target)
 		return resolved
 	})
