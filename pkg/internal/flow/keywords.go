@@ -81,7 +81,7 @@ type surroundings struct {
 	// vars is the innermost step that has variables, or that the task is sent elsewhere by.
 	vars *playbook.Step
 	// module is set where module_defaults are given.
-	module string
+	module                  string
 	isInclude, needsMachine bool
 }
 

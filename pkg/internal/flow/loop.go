@@ -134,7 +134,7 @@ func (l *itemList) add(s scope, v any, depth int) {
 		}
 	case hostList:
 		l.incomplete = true
-		l.items = append(l.items, v.names(Sure)...)
+		l.items = append(l.items, v.listing().names()...)
 	case nil:
 	default:
 		l.items = append(l.items, v)

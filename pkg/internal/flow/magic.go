@@ -1,15 +1,12 @@
 package flow
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
-	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/pyre"
 )
 
 // magic returns one of Ansible's own variables about hosts and groups.
@@ -22,11 +19,11 @@ func (s scope) magic(name string) (any, bool) {
 		return hostvarsValue{s}, true
 	case "ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts":
 		if p := s.play; s.host != nil && !p.Play.Serial && !p.hasAddedHostAt(s.step) {
-			hosts := p.Hosts
-			if name != "ansible_play_hosts_all" {
-				hosts = p.remaining(hosts, s.step)
+			hosts, key := p.Hosts, listKey{name: name}
+			if name != "ansible_play_hosts_all" && p.exits != nil {
+				hosts, key = p.remaining(hosts, s.step), listKey{}
 			}
-			return hostList{scope: s, hosts: hosts, order: func(l Level) []inventory.HostID { return p.Order(hosts.at(l)) }}, true
+			return hostList{scope: s, hosts: hosts, key: key, order: func(l Level) []inventory.HostID { return p.Order(hosts.at(l)) }}, true
 		}
 	case "group_names":
 		if s.host != nil {
@@ -91,13 +88,14 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		}
 		g.noteAbsence(absence)
 	}
+	list := listKey{state: g.state(), name: name}
 	if (g.play.Play.Serial || g.play.free > playbook.Off) && g.state() != g.play.start { // Later batches, or slower hosts, have not joined yet.
 		found.hosts.Sure = found.hosts.Sure.And(g.play.start.group(name).hosts.Sure)
 	}
 	cause := &missing{group: name, text: g.text, at: at}
 	switch g.truth(found.exists) {
 	case jinja.True:
-		return hostList{scope: g.scope, hosts: found.hosts, order: found.order, cause: cause}, true
+		return hostList{scope: g.scope, hosts: found.hosts, order: found.order, key: list, cause: cause}, true
 	case jinja.False:
 		undefined := jinja.Undefined{Name: name, Cause: cause}
 		if g.state().wild.Best() < g.floor() {
@@ -111,98 +109,6 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		}
 	}
 	return jinja.Unknown{}, true
-}
-
-// hostList is a list of host names.
-type hostList struct {
-	scope
-	hosts Reach
-	order func(Level) []inventory.HostID
-	// cause is the lookup that gave the list, if any.
-	cause *missing
-}
-
-// matching returns the hosts that the inventory_hostnames lookup gives. All its terms form one pattern.
-func (s scope) matching(texts []string) any {
-	var terms []pattern.Term
-	for _, text := range texts {
-		if strings.Contains(text, hole) {
-			return jinja.Unknown{}
-		}
-		terms = append(terms, pattern.Parse(text)...)
-	}
-	s.groupReads++
-	if slices.ContainsFunc(terms, func(term pattern.Term) bool { return errors.Is(s.state().selectTerm(term).Err, pyre.ErrTimeLimit) }) {
-		s.jinja.Steps = 0 // As for a slow regex in a filter.
-		return jinja.Unknown{}
-	}
-	return hostList{scope: s, hosts: s.state().match(terms), order: func(level Level) []inventory.HostID {
-		result, _ := pattern.Match(view{s.state(), level}, terms)
-		return result.Hosts
-	}}
-}
-
-func (l hostList) isKnown() bool {
-	l.sawSwitch = l.sawSwitch || !l.hosts.Dormant.Equal(l.hosts.Possible)
-	return l.hosts.Sure.Equal(l.hosts.at(l.floor()))
-}
-
-func (l hostList) names(level Level) []any {
-	order, state := l.order(level), l.state()
-	names := make([]any, len(order))
-	for i, h := range order {
-		names[i] = state.hostName(h)
-	}
-	return names
-}
-
-func (l hostList) Force() any {
-	if !l.isKnown() {
-		return jinja.Unknown{}
-	}
-	return l.names(Sure)
-}
-
-func (l hostList) Len() (any, bool) {
-	if !l.isKnown() {
-		return jinja.Unknown{}, true
-	}
-	return int64(l.hosts.Sure.Len()), true
-}
-
-func (l hostList) Contains(item any) (jinja.Truth, bool) {
-	switch item := item.(type) {
-	case hostName:
-		return l.truth(item.host.level(l.hosts)), true
-	case string:
-		if h, ok := l.state().hostID(item); ok {
-			return l.truth(l.hosts.Level(h)), true
-		}
-		return l.truth(l.hosts.Level(Anyone)), true
-	}
-	return jinja.Maybe, true
-}
-
-func (l hostList) Index(key any, _ jinja.Node) (any, bool) {
-	i, ok := key.(int64)
-	if !ok {
-		return nil, false
-	}
-	needed := int(max(i+1, -i))
-	known, most := l.isKnown(), l.hosts.at(l.floor())
-	if most.Len() < needed && !most.Has(Anyone) {
-		if l.cause == nil {
-			return jinja.Undefined{}, true
-		}
-		cause := *l.cause
-		cause.minHosts = needed
-		return jinja.Undefined{Name: cause.group, Cause: &cause}, true
-	}
-	order := l.order(Sure)
-	if !known || len(order) < needed {
-		return jinja.Unknown{}, true
-	}
-	return l.state().hostName(order[(int(i)+len(order))%len(order)]), true
 }
 
 // hostName is `inventory_hostname`.
@@ -225,6 +131,21 @@ func (n hostName) Equals(other any) (jinja.Truth, bool) {
 	}
 	h, ok := n.state().anyHostID(name)
 	return jinja.TruthOf(ok && n.host.is(h) && n.state().hostName(h) == name), true
+}
+
+// In splits the class in two, where comparing with each name in turn would split off every host.
+func (n hostName) In(names []string) jinja.Truth {
+	if len(names) > 0 && n.host.is(Anyone) {
+		return jinja.Maybe
+	}
+	var hosts Hosts
+	state := n.state()
+	for _, name := range names {
+		if h, ok := state.anyHostID(name); ok && state.hostName(h) == name {
+			hosts.Add(h)
+		}
+	}
+	return jinja.TruthOf(n.host.in(hosts))
 }
 
 // groupNames is `group_names`.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
@@ -27,6 +28,8 @@ type Play struct {
 	// changes are the states that the play's tasks made, in order.
 	changes []change
 	order   func() []inventory.HostID
+	// listings remembers the order of the lists of hosts that the play's templates read.
+	listings memo.Map[listKey, *listing]
 	// free is the outcome of isFree.
 	free playbook.Keyword
 	// unmetNeeds are those of the play's lookups that may fail.

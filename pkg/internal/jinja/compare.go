@@ -144,6 +144,11 @@ func (c *call) listContains(list []any, item any) Truth {
 	if !c.spend(len(list) / scansPerStep) {
 		return Maybe
 	}
+	if member, ok := item.(Member); ok {
+		if texts, ok := allTexts(list); ok {
+			return member.In(texts)
+		}
+	}
 	text, itemIsText := item.(string)
 	t := False
 	for i := 0; i < len(list) && t != True && c.failure == nil; i++ {
@@ -154,6 +159,18 @@ func (c *call) listContains(list []any, item any) Truth {
 		}
 	}
 	return t
+}
+
+func allTexts(list []any) ([]string, bool) {
+	texts := make([]string, len(list))
+	for i, item := range list {
+		text, ok := item.(string)
+		if !ok {
+			return nil, false
+		}
+		texts[i] = text
+	}
+	return texts, true
 }
 
 // find returns the place of item in list, or -1.

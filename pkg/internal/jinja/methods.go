@@ -36,6 +36,11 @@ func (c *call) method() any {
 	if container, ok := c.subject.(Container); ok && c.name == "keys" {
 		return view{c.run, container}
 	}
+	if finder, ok := c.subject.(Finder); ok && c.name == "index" {
+		if v, ok := finder.Find(c.operand(c.required(0, ""))); ok {
+			return v
+		}
+	}
 	switch subject := c.known(c.subject).(type) {
 	case string:
 		return c.stringMethod(c.text(subject))

@@ -90,3 +90,14 @@ type Symbol interface {
 	Lazy
 	Equals(other any) (t Truth, ok bool)
 }
+
+// Member is a Symbol that answers "in" for a whole list of strings at once.
+type Member interface {
+	In(texts []string) Truth
+}
+
+// Finder is a Lazy list that answers x.index(item).
+type Finder interface {
+	// Find gets an item that is forced unless it is a Symbol.
+	Find(item any) (v any, ok bool)
+}

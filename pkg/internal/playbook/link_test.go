@@ -139,7 +139,7 @@ func TestUncheckedSaysAMissingRoleOnce(t *testing.T) {
 	linker := playbook.NewLinker(playbook.NewLibrary(source.NewTree(source.Disk{})), playbook.Search{Dir: root})
 	a, b := filepath.Join(root, "a.yml"), filepath.Join(root, "b.yml")
 	want := []diag.Unchecked{
-		{Path: a, Reason: `uses the role "gone", which is not installed`, Kind: diag.NotInstalled},
+		{Path: a, Reason: `uses the role "gone", which is not installed`, Kind: diag.NotInstalled, Name: "gone"},
 		{Path: a, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
 		{Path: b, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
 	}
