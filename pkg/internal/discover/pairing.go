@@ -94,6 +94,7 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 		}
 		maps.Copy(pair.ExtraVars, file.Vars)
 	}
+	pair.Program = program.With(pair.ExtraVars)
 	g.Pairs, g.extras.Vars = append(g.Pairs, pair), append(g.extras.Vars, vars...)
 }
 

@@ -70,9 +70,10 @@ func (p *Play) newEvaluation(c *class) *evaluation {
 }
 
 // forClasses calls look once or twice for each class of hosts, with the highest level that it may conclude.
-func (p *Play) forClasses(hosts Reach, look func(*evaluation, Level)) {
+// The second look is spared unless lowest is Dormant.
+func (p *Play) forClasses(hosts Reach, lowest Level, look func(*evaluation, Level)) {
 	var done Hosts
-	for h := range hosts.Dormant.All() {
+	for h := range hosts.at(lowest).All() {
 		if done.Has(h) {
 			continue
 		}
@@ -81,7 +82,7 @@ func (p *Play) forClasses(hosts Reach, look func(*evaluation, Level)) {
 		if level > Dormant {
 			look(e, level)
 		}
-		if level == Dormant || e.sawSwitch {
+		if lowest == Dormant && (level == Dormant || e.sawSwitch) {
 			e.doubtsSwitches, e.jinja.Steps = true, MaxSteps
 			look(e, Dormant)
 		}

@@ -148,7 +148,7 @@ func (c *surroundingsCheck) try(step *playbook.Step) {
 // tryGathering evaluates the connection variables for the gathering of facts, which the settings and a cache may spare.
 func (c *surroundingsCheck) tryGathering() {
 	if p := c.play; len(c.connection) > 0 && p.Play.GathersFacts != playbook.Off {
-		p.forClasses(p.passing(nil).atMost(Possible), func(e *evaluation, level Level) {
+		p.forClasses(p.passing(nil).atMost(Possible), Dormant, func(e *evaluation, level Level) {
 			defer e.setTextOnly(e.setTextOnly(true))
 			e.scopeAt(nil).tryConnection(c.connection, level)
 		})

@@ -68,7 +68,7 @@ func (p *Play) mayFail(texts ...*playbook.Text) bool {
 
 // tryPossibly evaluates texts that some hosts may come to render, at or under a step.
 func (p *Play) tryPossibly(hosts Reach, step *playbook.Step, texts []*playbook.Text) {
-	p.forClasses(hosts.atMost(Possible), func(e *evaluation, level Level) {
+	p.forClasses(hosts.atMost(Possible), Dormant, func(e *evaluation, level Level) {
 		defer e.setTextOnly(e.setTextOnly(true))
 		for _, text := range texts {
 			e.settle(e.jinja.Force(e.scopeAt(step).template(text)), level)

@@ -124,7 +124,8 @@ func (n hostName) Force() any {
 func (n hostName) Equals(other any) (jinja.Truth, bool) {
 	name, ok := other.(string)
 	if !ok {
-		return jinja.Maybe, false
+		unknown, isUnknown := other.(jinja.Unknown)
+		return jinja.Maybe, isUnknown && unknown.Parts == nil // The answer is the same for every host.
 	}
 	if n.host.is(Anyone) {
 		return jinja.Maybe, true

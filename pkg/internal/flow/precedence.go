@@ -172,7 +172,11 @@ func (s scope) ofFacts(name string, origin Origin, yield visitor) bool {
 		return true
 	}
 	plays := s.play.run.Plays
-	for _, play := range slices.Backward(plays[:min(s.play.index+1, len(plays))]) {
+	for _, i := range slices.Backward(s.play.run.setters[name]) {
+		if i > s.play.index || i >= len(plays) {
+			continue
+		}
+		play := plays[i]
 		goesOn := forNames(play.Body.Facts, name, func(name string, steps []*playbook.Step) bool {
 			if play == s.play {
 				earlier := before(steps, s.step)
@@ -193,6 +197,18 @@ func (s scope) ofFacts(name string, origin Origin, yield visitor) bool {
 		}
 	}
 	return true
+}
+
+// settersOf spares each read of a variable a search through all the plays before it.
+func settersOf(program *playbook.Program) map[string][]int {
+	setters := map[string][]int{}
+	for i, slot := range program.Plays {
+		setters[everyName] = append(setters[everyName], i)
+		for name := range program.Body(slot.Play).Facts {
+			setters[name] = append(setters[name], i)
+		}
+	}
+	return setters
 }
 
 // mayHaveRun tells whether one of the steps that are laid out from at on may come before it:

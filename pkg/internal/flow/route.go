@@ -106,10 +106,7 @@ func (p *Play) route(step *playbook.Step, route *Route) {
 	if r == (routing{}) {
 		return
 	}
-	p.execute(step, func(s scope, level Level) {
-		if level < Possible {
-			return
-		}
+	p.executeFrom(Possible, step, func(s scope, level Level) {
 		if target, isElsewhere := s.target(r); isElsewhere {
 			route.add(target, level)
 			for _, word := range r.keywords() {
@@ -126,7 +123,7 @@ func (s scope) target(r routing) (Target, bool) {
 	name := ""
 	if r.localAction {
 		name = "localhost"
-	} else if r.delegateTo != nil {
+	} else if r.delegateTo != nil && !s.isOwnName(r.delegateTo) {
 		name = s.spell(r.delegateTo, Never)
 	}
 	if strings.Contains(name, hole) {
@@ -151,6 +148,16 @@ func (s scope) target(r routing) (Target, bool) {
 	}
 	own, _ := hostName{s}.Force().(string)
 	return Target{Host: own}, true
+}
+
+// isOwnName tells whether a value is inventory_hostname, without telling the hosts apart by their names.
+func (s scope) isOwnName(d *playbook.Data) bool {
+	v := s.data(d)
+	if template, ok := v.(deferred); ok {
+		v = template.Force()
+	}
+	name, ok := v.(hostName)
+	return ok && name.host == s.host
 }
 
 func (t Target) orController(isLocal bool) Target {

@@ -20,6 +20,7 @@ type Follower struct {
 	project *project.Project
 	fleets  memo.Map[*project.Inventory, *fleet]
 	agendas memo.Map[*playbook.Body, agenda]
+	setters memo.Map[*playbook.Program, map[string][]int]
 }
 
 // NewFollower returns a follower for p.
@@ -49,7 +50,9 @@ type Run struct {
 	state    *state
 	failures map[failureKey]*Failure
 	// given are the variables that add_host has given to hosts.
-	given    map[string]*givenVar
+	given map[string]*givenVar
+	// setters gives the plays, by index, whose tasks may set each variable.
+	setters  map[string][]int
 	unreadAt map[source.Span]bool
 	// ended is set when Follow returns. What is evaluated after that leaves no trace.
 	ended bool
@@ -88,6 +91,7 @@ type Join struct {
 // Follow follows one run. If ctx ends, the run is cut short.
 func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Options) *Run {
 	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
+	r.setters = f.setters.Get(pair.Program, func() map[string][]int { return settersOf(pair.Program) })
 	r.unreadAt = map[source.Span]bool{}
 	r.fleet = f.fleets.Get(pair.Inventory, func() *fleet { return newFleet(pair.Inventory) })
 	r.state = &state{fleet: r.fleet}

@@ -43,7 +43,7 @@ func (p *Play) passingImports() Reach {
 			continue
 		}
 		var passed Reach
-		p.forClasses(hosts, func(e *evaluation, level Level) {
+		p.forClasses(hosts, Dormant, func(e *evaluation, level Level) {
 			level = e.scopeAt(nil).conditions(outer.When, level)
 			e.effects = append(e.effects, func(members Hosts) { passed.add(reachOf(members, level)) })
 		})
@@ -95,6 +95,11 @@ func (p *Play) ceiling(step *playbook.Step) Level {
 
 // execute calls act for each class of hosts and each item with which a step runs.
 func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
+	p.executeFrom(Dormant, step, act)
+}
+
+// executeFrom is execute for a caller that has no use for what is below a level.
+func (p *Play) executeFrom(lowest Level, step *playbook.Step, act func(scope, Level)) {
 	// What happens inside a loop depends on the item, so it is evaluated afresh from the outermost loop inwards.
 	chain := []*playbook.Step{step}
 	for chain[0].Parent != nil && chain[0].Parent.Looped {
@@ -105,7 +110,7 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 		hosts = hosts.and(p.executingHosts(step))
 	}
 	retested := p.retested(step)
-	p.forClasses(hosts, func(e *evaluation, level Level) {
+	p.forClasses(hosts, lowest, func(e *evaluation, level Level) {
 		e.forgiven = step.Forgiven
 		s := e.scopeAt(step)
 		s.enter(chain, s.conditions(retested, level), act)

@@ -33,8 +33,8 @@ func (p *Play) tryStop(step *playbook.Step) {
 		return !p.unmet(p.run.follower.project.Index.TestedGroups(text)).Empty()
 	})
 	stopsOn := jinja.TruthOf(step.Task.Module == "fail")
-	p.execute(step, func(s scope, level Level) {
-		if s.doubtsSwitches || s.conditions(step.Task.When, Sure) < Sure {
+	p.executeFrom(Possible, step, func(s scope, level Level) {
+		if s.conditions(step.Task.When, Sure) < Sure {
 			return
 		}
 		for _, text := range conditions {

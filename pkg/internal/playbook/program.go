@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ const maxPlays = 20_000
 type Linker struct {
 	lib              *Library
 	search           Search
-	programs         memo.Map[string, *Program]
+	programs         memo.Map[programKey, *Program]
 	bodies           memo.Map[*Play, *Body]
 	enclosing, names memo.Map[string, string]
 	guessed          sync.Map
@@ -40,8 +41,11 @@ type Program struct {
 	Broken    []BrokenImport
 	Unchecked []diag.Unchecked
 
-	linker *Linker
-	links  int
+	linker    *Linker
+	links     int
+	extraVars Vars
+	// reads are the variables that the names of its imports read.
+	reads []string
 	// pending become the Preceded of the next play.
 	pending []*Unread
 }
@@ -64,11 +68,28 @@ type BrokenImport struct {
 	Cycle bool
 }
 
+type programKey struct{ path, extraVars string }
+
 // Program links the imports of the playbook at path. The bodies of its plays are linked when first asked for.
-func (k *Linker) Program(path string) *Program {
-	return k.programs.Get(path, func() *Program {
-		p := &Program{Path: path, linker: k}
-		p.link(path, nil)
+func (k *Linker) Program(path string) *Program { return k.program(programKey{path: path}, nil) }
+
+// With returns the program as a run with those extra variables links it. It is the same unless an import's name reads one of them.
+func (p *Program) With(extraVars Vars) *Program {
+	plain := p.linker.Program(p.Path)
+	if !slices.ContainsFunc(plain.reads, func(name string) bool { return extraVars[name] != nil }) {
+		return plain
+	}
+	key := programKey{path: p.Path}
+	for _, name := range slices.Sorted(maps.Keys(extraVars)) {
+		key.extraVars += fmt.Sprintf("%p", extraVars[name])
+	}
+	return p.linker.program(key, extraVars)
+}
+
+func (k *Linker) program(key programKey, extraVars Vars) *Program {
+	return k.programs.Get(key, func() *Program {
+		p := &Program{Path: key.path, linker: k, extraVars: extraVars}
+		p.link(key.path, nil)
 		return p
 	})
 }
@@ -85,7 +106,7 @@ func (p *Program) link(path string, imports []*Play) {
 	}
 	for _, play := range file.Plays {
 		if p.links++; p.links > maxPlays {
-			p.skip(p.Path, diag.OverLimit, fmt.Sprintf("has more than the limit of %d plays and imports", maxPlays))
+			p.exceed(fmt.Sprintf("has more than the limit of %d plays and imports", maxPlays))
 			return
 		}
 		if play.Import == nil {
@@ -98,7 +119,7 @@ func (p *Program) link(path string, imports []*Play) {
 			}
 		}
 		if len(imports) >= maxIncludeDepth {
-			p.skip(p.Path, diag.OverLimit, fmt.Sprintf("nests imports deeper than the limit of %d", maxIncludeDepth))
+			p.exceed(fmt.Sprintf("nests imports deeper than the limit of %d", maxIncludeDepth))
 			continue
 		}
 		inner := append(slices.Clip(imports), play)
@@ -111,11 +132,7 @@ func (p *Program) link(path string, imports []*Play) {
 // resolve returns the playbook that play imports, or "" after noting why there is none.
 func (p *Program) resolve(play *Play, imports []*Play) string {
 	tree, dir := p.linker.lib.tree, filepath.Dir(play.Span.Path())
-	pieces := piecesOf(play.Import)
-	for i := range pieces {
-		pieces[i].hole = pieces[i].hole && (!pieces[i].hasFallback || pieces[i].variable == "playbook_dir")
-	}
-	name := pathGlob(pieces, dir, nil)
+	name := p.importName(play, imports)
 	if strings.Contains(name, "*") {
 		p.skipImport(play, diag.NamedAtRunTime, "", "a playbook whose name is not known until the run")
 		return ""
@@ -143,11 +160,16 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 
 func (p *Program) skipImport(play *Play, kind diag.UncheckedKind, name, what string) {
 	p.pending = append(p.pending, &Unread{Kind: UnreadPlaybook, Name: name, Span: play.Import.Span()})
-	p.skip(play.Span.Path(), kind, fmt.Sprintf("line %d imports %s", play.Span.From().Line, what))
+	reason := fmt.Sprintf("line %d imports %s", play.Span.From().Line, what)
+	p.omit(diag.Unchecked{Path: play.Span.Path(), Reason: reason, Kind: kind, Name: name})
 }
 
-func (p *Program) skip(path string, kind diag.UncheckedKind, reason string) {
-	if item := (diag.Unchecked{Path: path, Reason: reason, Kind: kind}); !slices.Contains(p.Unchecked, item) {
+func (p *Program) exceed(reason string) {
+	p.omit(diag.Unchecked{Path: p.Path, Reason: reason, Kind: diag.OverLimit})
+}
+
+func (p *Program) omit(item diag.Unchecked) {
+	if !slices.Contains(p.Unchecked, item) {
 		p.Unchecked = append(p.Unchecked, item)
 	}
 }
