@@ -31,7 +31,9 @@ type evaluation struct {
 	forgiven bool
 	// variableReads and groupReads count reads, so that a switch can be told from a guard.
 	variableReads, groupReads int
-	sawSwitch                 bool
+	// itemReads counts the reads of a loop's variables.
+	itemReads int
+	sawSwitch bool
 	// spent counts steps towards maxLoopSteps.
 	spent int
 	// rendering are the texts being rendered, outermost first, each in its scope.
@@ -40,6 +42,8 @@ type evaluation struct {
 	absences *[]missing
 	// supposed is a group of which nothing is taken as known, to see whether it decides a condition.
 	supposed string
+	// rendered remembers plain values within one look.
+	rendered map[renderKey]rendered
 	// effects wait until the members of the class are known.
 	effects []func(members Hosts)
 }
@@ -83,7 +87,7 @@ func (p *Play) forClasses(hosts Reach, lowest Level, look func(*evaluation, Leve
 			look(e, level)
 		}
 		if lowest == Dormant && (level == Dormant || e.sawSwitch) {
-			e.doubtsSwitches, e.jinja.Steps = true, MaxSteps
+			e.doubtsSwitches, e.jinja.Steps, e.rendered = true, MaxSteps, nil
 			look(e, Dormant)
 		}
 		members := e.class.members(hosts.Dormant)
@@ -204,7 +208,7 @@ func (s scope) condition(text *playbook.Text) any {
 	})
 }
 
-// conditions lowers level by each condition in turn. Like Ansible, it stops at the first that is false.
+// conditions lowers level by each condition in turn. Like Task._resolve_conditional, it stops at the first that is false.
 func (s scope) conditions(texts []*playbook.Text, level Level) Level {
 	for _, text := range texts {
 		if level == Never {
@@ -269,7 +273,7 @@ type deferred struct {
 	data  *playbook.Data
 }
 
-func (d deferred) Force() any { return d.scope.template(d.text) }
+func (d deferred) Force() any { return d.scope.remembered(d.text) }
 
 func (d deferred) MayFail() bool { return d.scope.mayFail(d.data) }
 

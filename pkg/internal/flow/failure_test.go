@@ -118,3 +118,26 @@ func TestAskingLeavesARunAsItIs(t *testing.T) {
 		t.Errorf("failures were %q, and are %q", before, failuresOf(run))
 	}
 }
+
+// TestFailuresOutsideTasks holds what the recorder cannot: it connects locally, and has no answers from a run that aborts.
+func TestFailuresOutsideTasks(t *testing.T) {
+	const jump = `vars: {ansible_ssh_common_args: "-J {{ groups.bastion[0] }}"}, gather_facts: false`
+	for play, want := range map[string]string{
+		`hosts: empty, serial: "{{ groups.gone | length }}"`:                                 "sure gone at gone",
+		`hosts: web, max_fail_percentage: "{{ groups.gone | default([]) | length }}"`:        "",
+		`hosts: web, name: "for {{ groups.gone[0] }}"`:                                       "sure gone at gone",
+		`hosts: web, tasks: [ping: ], ` + jump:                                               "sure bastion at bastion",
+		`hosts: web, tasks: [{ping: , delegate_to: w2}], ` + jump:                            "sure bastion at bastion",
+		`hosts: web, tasks: [{ping: , delegate_to: localhost}, local_action: ping], ` + jump: "",
+		`hosts: web, tasks: [ping: ], connection: winrm, ` + jump:                            "",
+		`hosts: localhost, tasks: [ping: ], ` + jump:                                         "",
+		`hosts: web, ` + jump: "",
+		`hosts: web, vars: {ansible_host: "{{ groups.gone[0] }}"}`:                                                      "possible gone at gone",
+		`hosts: web, vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false, tasks: [debug: ]`: "",
+		`hosts: web, vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false, tasks: [ping: ]`:  "possible gone at gone",
+	} {
+		if got := failuresOf(follow(t, "", smallInventory+"-- site.yml --\n- {"+play+"}").run); got != want {
+			t.Errorf("%s\n got %q\nwant %q", play, got, want)
+		}
+	}
+}

@@ -33,7 +33,7 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	if s.spent += MaxSteps - s.jinja.Steps; s.jinja.Steps <= 0 {
 		s.play.run.exhaust(s.step.Task.Span)
 	}
-	if len(list.failed)+len(s.jinja.Risks) > 0 { // Ansible forgives a loop that fails if the task is skipped anyway.
+	if len(list.failed)+len(s.jinja.Risks) > 0 { // TaskExecutor forgives a loop that fails if the task is skipped anyway.
 		risks := s.jinja.Risks
 		s.jinja.Risks = nil
 		var item any = jinja.Unknown{}
@@ -83,6 +83,7 @@ type itemList struct {
 	failed     []jinja.Undefined
 }
 
+// collect imitates TaskExecutor._get_loop_items, and the lookup plugin behind each with_ keyword.
 func (l *itemList) collect(s scope, loop *playbook.Loop) {
 	terms := s.data(loop.Items)
 	switch loop.Plugin {

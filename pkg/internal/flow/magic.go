@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
-// magic returns one of Ansible's own variables about hosts and groups.
+// magic returns one of Ansible's own variables about hosts and groups, as in VariableManager._get_magic_variables.
 // They are lazy, so that a question about a host splits its class no further than the answer does.
 func (s scope) magic(name string) (any, bool) {
 	switch name {

@@ -48,7 +48,7 @@ func (m *groupChange) join(name string, join *Join) {
 	m.joined += len(seen)
 }
 
-// groupName returns the name that Ansible gives a group.
+// groupName returns the name that to_safe_group_name gives a group.
 func (m *groupChange) groupName(spelt string) string {
 	pieces := strings.Split(spelt, hole)
 	for i, piece := range pieces {
@@ -60,6 +60,7 @@ func (m *groupChange) groupName(spelt string) string {
 	return strings.Join(pieces, hole)
 }
 
+// groupBy imitates the group_by action and InventoryManager.add_dynamic_group. A space in a name becomes a hyphen.
 func (p *Play) groupBy(step *playbook.Step) {
 	m := p.startGroupChange(step)
 	var ran Hosts
@@ -86,6 +87,7 @@ func (p *Play) groupBy(step *playbook.Step) {
 	m.finish(ran)
 }
 
+// adopt puts a group under one of the parents that group_by gives.
 func (m *groupChange) adopt(parent, child string) {
 	g := m.next.named(child)
 	if parent != "" && !strings.Contains(parent, hole) && !slices.Contains(g.parents, parent) {
@@ -101,6 +103,7 @@ func (m *groupChange) adopt(parent, child string) {
 	}
 }
 
+// addHost imitates the add_host action and InventoryManager.add_dynamic_host. The action bypasses the host loop, so it runs for one host.
 func (p *Play) addHost(step *playbook.Step) {
 	m := p.startGroupChange(step)
 	var added Hosts
@@ -168,6 +171,7 @@ func (s scope) giveVars(h inventory.HostID, level Level) {
 			value = jinja.Unknown{}
 		}
 		if level > Dormant {
+			s.rendered = nil
 			s.give(h, &s.step.Task.Args[i], value)
 		}
 	}
@@ -184,6 +188,7 @@ func (s scope) giveHostVars(h inventory.HostID, name string) {
 	}
 }
 
+// leaveUngrouped takes hosts that have joined a group out of ungrouped, as InventoryData.reconcile_inventory does.
 func (m *groupChange) leaveUngrouped(grouped Reach) {
 	if ungrouped := m.next.named(inventory.Ungrouped); ungrouped.hosts.Dormant.Overlaps(grouped.Dormant) {
 		ungrouped.hosts = ungrouped.hosts.without(grouped)
@@ -213,6 +218,7 @@ func (m *groupChange) finish(hosts Hosts) {
 	m.play.commit(m.step, m.next)
 }
 
+// joinUnknown applies a join whose group has a hole in its name.
 func (m *groupChange) joinUnknown(join *Join) {
 	for _, parent := range m.next.named(join.Group).parents {
 		m.join(parent, join)

@@ -11,7 +11,7 @@ type exit struct {
 	hosts Reach
 }
 
-// end follows a meta task that ends a host, a role, a batch or the play.
+// end follows a meta task that ends a host, a role, a batch or the play, as StrategyBase._execute_meta does.
 func (p *Play) end(step *playbook.Step) {
 	e := exit{after: step.Index, hosts: p.passing(step)}
 	var role *playbook.Step
@@ -91,7 +91,7 @@ func (p *Play) onceAt(step *playbook.Step) (at *playbook.Step, once playbook.Key
 }
 
 // firstAt returns the host that takes a step for all.
-// Ansible picks it before it looks at the conditions of the task, or of blocks and imports around it.
+// The linear strategy picks it before it looks at the conditions of the task, or of blocks and imports around it.
 func (p *Play) firstAt(step *playbook.Step) Reach {
 	return p.firstOf(p.queuedAt(step))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 )
 
-// Order returns those of the play's hosts that are in among, in the order in which Ansible takes them.
+// Order returns those of the play's hosts that are in among, in the order of InventoryManager.get_hosts.
 func (p *Play) Order(among Hosts) []inventory.HostID {
 	order := make([]inventory.HostID, 0, among.Len())
 	for _, h := range p.order() {

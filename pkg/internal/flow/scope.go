@@ -35,6 +35,7 @@ func (e *evaluation) scopeAt(step *playbook.Step) scope {
 func (s scope) Lookup(name string) any {
 	for item := s.items; item != nil; item = item.outer {
 		if item.name == name {
+			s.itemReads++
 			return item.value
 		}
 	}

@@ -86,7 +86,7 @@ func (s *state) match(terms []pattern.Term) Reach {
 	return s.combine(selected)
 }
 
-// combine applies the operators in Ansible's order: unions, then intersections, then exclusions.
+// combine applies the operators as order_patterns sorts them: unions, then intersections, then exclusions.
 func (s *state) combine(terms []Term) Reach {
 	var hosts Reach
 	hasUnion := false

@@ -129,7 +129,7 @@ func (s *state) group(name string) group {
 	return g
 }
 
-// order returns the group's hosts of at least that level, as Ansible lists them.
+// order returns the group's hosts of at least that level, as Group.get_hosts lists them.
 func (g group) order(level Level) []inventory.HostID {
 	hosts := g.hosts.at(level)
 	if len(g.joins) == 0 && hosts.Len() >= len(g.declared) {

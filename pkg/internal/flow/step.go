@@ -83,6 +83,7 @@ func (p *Play) completing(entry *playbook.Step) Reach {
 	return hosts
 }
 
+// ceiling returns the highest level at which a step can run, whatever its conditions.
 func (p *Play) ceiling(step *playbook.Step) Level {
 	switch {
 	case p.isTaggedOut(step):
@@ -118,7 +119,7 @@ func (p *Play) executeFrom(lowest Level, step *playbook.Step, act func(scope, Le
 }
 
 // retested returns the conditions around a step that may have turned false since they were first passed.
-// Ansible copies those of blocks, roles and imports onto each task inside.
+// Each task inherits those of the blocks, roles and imports around it, and Ansible tests them anew.
 func (p *Play) retested(step *playbook.Step) []*playbook.Text {
 	var texts []*playbook.Text
 	add := func(outer *playbook.Step, conditions []*playbook.Text) {

@@ -3,9 +3,11 @@ package jinja
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -28,11 +30,7 @@ type recorded struct {
 
 func readAnswers(t testing.TB) (variables, []recorded) {
 	t.Helper()
-	data, err := os.ReadFile("../../../fixtures/jinja/answers.tsv")
-	if err != nil {
-		t.Fatal(err)
-	}
-	lines := strings.Split(strings.TrimSpace(withUnixNewlines(string(data))), "\n")
+	lines := readLines(t, "answers.tsv")
 	x, err := ParseExpr(lines[0])
 	if err != nil {
 		t.Fatal(err)
@@ -41,10 +39,27 @@ func readAnswers(t testing.TB) (variables, []recorded) {
 	for name, v := range e.Expr(x, nil).(*value.Map).All() {
 		vars[name.(string)] = v
 	}
+	return vars, casesOf(t, lines[1:])
+}
+
+func readLines(t testing.TB, name string) []string {
+	t.Helper()
+	data, err := os.ReadFile("../../../fixtures/jinja/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(withUnixNewlines(string(data))), "\n")
+}
+
+func casesOf(t testing.TB, lines []string) []recorded {
+	t.Helper()
 	var cases []recorded
-	for _, line := range lines[1:] {
+	for _, line := range lines {
 		columns := strings.Split(line, "\t")
 		c := recorded{columns[0], columns[1], len(columns) > 2}
+		if c.mayBeUnknown && columns[2] != "unknown" {
+			c.answer, c.mayBeUnknown = columns[2], false
+		}
 		if strings.HasPrefix(c.template, `"`) {
 			if err := json.Unmarshal([]byte(columns[0]), &c.template); err != nil {
 				t.Fatal(err)
@@ -52,7 +67,7 @@ func readAnswers(t testing.TB) (variables, []recorded) {
 		}
 		cases = append(cases, c)
 	}
-	return vars, cases
+	return cases
 }
 
 // show writes a value as the recorded answers do, and what is unknown as "?".
@@ -75,9 +90,21 @@ func show(e *Evaluator, v any) string {
 
 func TestAgreesWithAnsible(t *testing.T) {
 	vars, cases := readAnswers(t)
+	checkAnswers(t, release.Newest, vars, cases)
+}
+
+func TestAgreesWithAnOlderAnsible(t *testing.T) {
+	vars, cases := readAnswers(t)
+	for _, older := range casesOf(t, readLines(t, "answers-2.17.tsv")) {
+		cases[slices.IndexFunc(cases, func(c recorded) bool { return c.template == older.template })] = older
+	}
+	checkAnswers(t, release.V217, vars, cases)
+}
+
+func checkAnswers(t *testing.T, r release.Release, vars variables, cases []recorded) {
 	untouched, _ := readAnswers(t)
 	for _, c := range cases {
-		got, e := "!syntax", &Evaluator{Steps: testSteps}
+		got, e := "!syntax", &Evaluator{Steps: testSteps, Release: r}
 		if template, err := ParseTemplate(c.template); err == nil {
 			got = show(e, e.Template(template, vars))
 		}

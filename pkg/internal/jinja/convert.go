@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,7 @@ func (r *run) converted(t *Template, v any) any {
 		}
 	}
 	switch v := v.(type) {
-	case nil, int64, float64:
+	case nil, int64, float64, *big.Int:
 		if r.Native || r.isPlainVariable(sole) {
 			return v
 		}

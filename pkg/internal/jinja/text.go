@@ -105,13 +105,13 @@ func writeQuoted(b *strings.Builder, s string) {
 
 // text builds a string of which some stretches may be unknown.
 type text struct {
-	parts []string // those that are followed by a gap
+	parts []string // those that are followed by unknown text
 	last  []byte
 }
 
 func (t *text) add(s string) { t.last = append(t.last, s...) }
 
-func (t *text) addGap() {
+func (t *text) addUnknown() {
 	if len(t.last) > 0 || t.parts == nil {
 		t.parts, t.last = append(t.parts, string(t.last)), t.last[:0]
 	}
@@ -138,12 +138,12 @@ func (c *call) write(t *text, v any) {
 	}
 	u, _ := v.(Unknown)
 	if u.Parts == nil || !c.spend(len(u.Parts)+u.minLength()/bytesPerStep) {
-		t.addGap()
+		t.addUnknown()
 		return
 	}
 	for i, part := range u.Parts {
 		if i > 0 {
-			t.addGap()
+			t.addUnknown()
 		}
 		t.add(part)
 	}

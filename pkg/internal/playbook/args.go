@@ -97,7 +97,7 @@ func (f *File) inlineArgs(t *Task, s Snippet) {
 	}
 }
 
-// splitWords splits at white space that is outside quotes and Jinja's braces.
+// splitWords splits at white space that is outside quotes and Jinja's braces, as split_args does.
 func splitWords(s Snippet) []Snippet {
 	var words []Snippet
 	var quote byte

@@ -22,13 +22,13 @@ type Body struct {
 	// Facts are the steps that set each variable, in order.
 	Facts map[string][]*Step
 	// Opaque is set when some variables come from where they cannot be read.
-	Opaque    bool
+	Opaque bool
+	// Unchecked may repeat what another play has: items of one Kind and Name say the same.
 	Unchecked []diag.Unchecked
 	// BrokenRoles are those that a path names, and that are not there.
 	BrokenRoles []BrokenRole
 
-	lib       *Library
-	omissions []omission
+	lib *Library
 }
 
 // PublicRole is a role whose variables the steps outside it see.
@@ -97,7 +97,8 @@ type Choice struct {
 // section is the task of a step that only holds others.
 var section = &Task{Kind: Block}
 
-// searchDirs returns where a step looks for files of one kind: in its roles, beside its file, then beside the playbook.
+// searchDirs returns where DataLoader.path_dwim_relative_stack looks for a step's files of one kind:
+// in its roles, beside its file, then beside the playbook.
 func (b *Body) searchDirs(at *Step, folder string) []string {
 	var dirs []string
 	add := func(dir string) { dirs = append(dirs, filepath.Join(dir, folder), dir) }

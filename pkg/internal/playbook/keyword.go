@@ -184,3 +184,15 @@ func appliedKeywords(n *yamlsrc.Node) *Keywords {
 	}
 	return k
 }
+
+// handOnDelegate makes the delegate_to of a block, an import or a role a keyword of its tasks, which their own hides.
+func (t *Task) handOnDelegate() {
+	if t.DelegateTo == nil {
+		return
+	}
+	t.keywords = cmp.Or(t.keywords, &Keywords{})
+	t.keywords.given = append(t.keywords.given, "delegate_to")
+	if !t.Executes() && t.DelegateTo.Text() != nil {
+		t.keywords.Rendered = append(t.keywords.Rendered, Var{Name: "delegate_to", Data: t.DelegateTo})
+	}
+}

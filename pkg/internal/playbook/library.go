@@ -67,6 +67,7 @@ type Library struct {
 	files  memo.Map[fileKey, *File]
 	roles  memo.Map[string, *Role]
 	values memo.Map[*yamlsrc.Node, *File]
+	named  memo.Map[namedValue, *File]
 	globs  memo.Map[globKey, []string]
 }
 
@@ -224,6 +225,11 @@ const lineEnds = "\n\r\u0085\u2028\u2029"
 // Value reads a variable's value that is written outside the project's code, as in an inventory.
 // The result is a file of that one variable.
 func (l *Library) Value(name string, n *yamlsrc.Node) *File {
+	return l.named.Get(namedValue{name, n}, func() *File { return l.value(name, n) })
+}
+
+// value shares the work between the names that aliases give one node.
+func (l *Library) value(name string, n *yamlsrc.Node) *File {
 	f := l.values.Get(n, func() *File {
 		f := &File{Source: n.Span().File, Path: n.Span().Path()}
 		if f.Defines = []*Var{{}}; f.withinRepeats(n, varsFile) {
@@ -234,6 +240,11 @@ func (l *Library) Value(name string, n *yamlsrc.Node) *File {
 	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Problem: f.Problem, ProblemKind: f.ProblemKind}
 	named.define(&named.Vars, name, f.Defines[0].Data)
 	return named
+}
+
+type namedValue struct {
+	name string
+	node *yamlsrc.Node
 }
 
 // StringValue is Value for a string that is not from YAML, and whose key is at key.

@@ -322,13 +322,12 @@ func (b *bodyLinker) skip(task *Task, kind diag.UncheckedKind, reason string) {
 	}
 	b.reported[task] = true
 	if task == nil {
-		b.omit(diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason, Kind: kind}, true)
+		b.omit(diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason, Kind: kind})
 	} else {
-		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason), Kind: kind}, false)
+		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason), Kind: kind})
 	}
 }
 
-func (b *bodyLinker) omit(item diag.Unchecked, isShared bool) {
-	b.body.Opaque, b.body.omissions = true, append(b.body.omissions, omission{item, isShared})
-	b.body.Unchecked = append(b.body.Unchecked, item)
+func (b *bodyLinker) omit(item diag.Unchecked) {
+	b.body.Opaque, b.body.Unchecked = true, append(b.body.Unchecked, item)
 }

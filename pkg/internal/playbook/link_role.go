@@ -32,7 +32,7 @@ func (b *bodyLinker) includeRole(step *Step) {
 		step.Unread = unread(UnreadRole, step.Task, name)
 		b.noteBrokenRole(step, name)
 		reason := fmt.Sprintf("uses the role %q, which is not installed", globs[0])
-		b.omit(diag.Unchecked{Path: step.Task.Span.Path(), Reason: reason, Kind: diag.NotInstalled, Name: globs[0]}, true)
+		b.omit(diag.Unchecked{Path: step.Task.Span.Path(), Reason: reason, Kind: diag.NotInstalled, Name: globs[0]})
 	case len(dirs) == 0:
 		step.Unread = unread(UnreadRole, step.Task, name)
 		b.skip(step.Task, diag.NamedAtRunTime, "uses a role whose name is not known until the run")

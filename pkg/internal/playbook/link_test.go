@@ -133,17 +133,14 @@ func TestBrokenRoles(t *testing.T) {
 	}
 }
 
-func TestUncheckedSaysAMissingRoleOnce(t *testing.T) {
-	const play = "- {hosts: all, roles: [gone], tasks: [include_tasks: gone.yml]}\n"
-	root := testtree.Write(t, "-- a.yml --\n"+play+"-- b.yml --\n"+play)
-	linker := playbook.NewLinker(playbook.NewLibrary(source.NewTree(source.Disk{})), playbook.Search{Dir: root})
-	a, b := filepath.Join(root, "a.yml"), filepath.Join(root, "b.yml")
+func TestUncheckedHasKindsAndNames(t *testing.T) {
+	root := testtree.Write(t, "-- plays/site.yml --\n- {hosts: all, roles: [gone], tasks: [include_tasks: gone.yml]}\n")
+	path := filepath.Join(root, "plays/site.yml")
 	want := []diag.Unchecked{
-		{Path: a, Reason: `uses the role "gone", which is not installed`, Kind: diag.NotInstalled, Name: "gone"},
-		{Path: a, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
-		{Path: b, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
+		{Path: path, Reason: `uses the role "gone", which is not installed`, Kind: diag.NotInstalled, Name: "gone"},
+		{Path: path, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
 	}
-	if diff := cmp.Diff(want, playbook.UncheckedIn([]*playbook.Program{linker.Program(a), linker.Program(b)})); diff != "" {
+	if diff := cmp.Diff(want, link(root).Unchecked); diff != "" {
 		t.Error(diff)
 	}
 }

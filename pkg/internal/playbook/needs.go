@@ -35,7 +35,7 @@ type needTable struct {
 }
 
 func lookupNeed(use *Use) (minHosts int, ok bool) {
-	return use.MinHosts, use.Kind == Lookup || use.OrEmpty
+	return use.MinHosts, use.Kind == Lookup || use.OrEmpty || use.filtered
 }
 
 func testNeed(use *Use) (minHosts int, ok bool) { return 1, use.Kind <= Existence }

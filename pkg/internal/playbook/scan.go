@@ -24,6 +24,8 @@ type around struct {
 	// orEmpty is set when an empty list stands in for a missing group, and a host is then taken from it.
 	orEmpty bool
 	first   bool
+	// filtered is as in Use.
+	filtered bool
 }
 
 func scan(t *Text) {
@@ -144,22 +146,22 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 	case slices.Contains(dictMethods, n.Name):
 	case s.isMagic(n.X, "groups"):
 		end += len(hyphenated.FindString(s.text.Source[end:]))
-		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, Attribute: true, node: n}, s.text.slice(start, end))
+		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, Attribute: true, filtered: a.filtered, node: n}, s.text.slice(start, end))
 	case s.isMagic(n.X, "hostvars"):
 		end += len(hyphenated.FindString(s.text.Source[end:]))
 		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, Attribute: true, node: n}, s.text.slice(start, end))
 	}
-	s.node(n.X, around{kind: a.kind})
+	s.node(n.X, around{kind: a.kind, filtered: a.filtered})
 }
 
 func (s *scanner) index(n *jinja.Index, a around) {
 	switch {
 	case s.isMagic(n.X, "groups"):
-		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, node: n}, n.Key)
+		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, filtered: a.filtered, node: n}, n.Key)
 	case s.isMagic(n.X, "hostvars"):
 		s.addLiteral(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, n.Key)
 	}
-	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key), first: isZero(n.Key)})
+	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key), first: isZero(n.Key), filtered: a.filtered})
 	s.node(n.Key, around{}) // An undefined key fails before any default.
 	if s.isMagic(n.X, "hostvars") {
 		s.text.takeAsHost(n.Key)
@@ -258,6 +260,7 @@ func (s *scanner) filter(n *jinja.Filter, a around) {
 			s.add(Use{Kind: Membership}, args[2])
 		}
 	}
+	inner.filtered = a.kind != Lookup && n.Name != "default" && n.Name != "d"
 	s.node(n.X, inner)
 	s.children(n, n.X)
 }
@@ -315,7 +318,7 @@ func (s *scanner) call(n *jinja.Call, a around) {
 			s.plugin(n.Args[0], n.Args[1:])
 		}
 	}
-	s.node(n.Func, around{kind: a.kind})
+	s.node(n.Func, around{kind: a.kind, filtered: a.kind != Lookup})
 	s.children(n, n.Func)
 }
 

@@ -236,6 +236,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 	}
 }
 
+// module finds the task's module and its arguments, as ModuleArgsParser does.
 func (f *File) module(t *Task, n *yamlsrc.Node) {
 	for _, pair := range n.Pairs {
 		key := pair.Key.Text

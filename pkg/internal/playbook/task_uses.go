@@ -19,6 +19,7 @@ func (f *File) finishTask(t *Task, first int) {
 		f.defineByArg(t, arg)
 	}
 	t.Texts = append(t.Texts, t.DelegateTo.texts()...)
+	t.handOnDelegate()
 	if when := t.Args.Get("apply").get("when"); when != nil && t.IsDynamic() && when.Texts == nil {
 		t.When = append(t.When, f.conditions(when.node)...)
 	}

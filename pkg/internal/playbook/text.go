@@ -84,6 +84,30 @@ func (t *Text) takeAsHost(x jinja.Node) {
 	}
 }
 
+// takeAsCondition notes the lookups whose list is the value of x, when that is not empty.
+func (t *Text) takeAsCondition(x jinja.Expr) {
+	if x == nil {
+		return
+	}
+	switch x := x.(type) {
+	case *jinja.Binary:
+		if x.Op == "or" {
+			t.takeAsCondition(x.X)
+		}
+		if x.Op == "or" || x.Op == "and" {
+			t.takeAsCondition(x.Y)
+		}
+	case *jinja.Filter:
+		if x.Name == "default" || x.Name == "d" || x.Name == "list" {
+			t.takeAsCondition(x.X)
+		}
+	default:
+		for _, use := range t.Uses {
+			use.AsCondition = use.AsCondition || use.node == x && use.Kind.NeedsGroup()
+		}
+	}
+}
+
 // soleExpr returns the expression of a text that is one {{ }} and nothing else, or nil.
 func (t *Text) soleExpr() jinja.Expr {
 	if t != nil && t.Template != nil && len(t.Template.Body) == 1 {
@@ -123,10 +147,13 @@ func (f *File) conditions(n *yamlsrc.Node) []*Text {
 func (f *File) condition(s Snippet) *Text {
 	if !jinja.IsTemplated(s.Source) {
 		expr, err := jinja.ParseExpr(s.Source)
-		return f.add(&Text{Snippet: s, Expr: expr}, err)
+		text := f.add(&Text{Snippet: s, Expr: expr}, err)
+		text.takeAsCondition(text.Expr)
+		return text
 	}
 	text := f.text(s)
 	text.Expr = text.soleExpr()
+	text.takeAsCondition(text.Expr)
 	return text
 }
 

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -88,37 +87,4 @@ func (b *bodyLinker) noteBrokenRole(step *Step, name *Data) {
 		}
 	}
 	b.body.BrokenRoles = append(b.body.BrokenRoles, broken)
-}
-
-// omission is something that a play leaves unchecked.
-type omission struct {
-	diag.Unchecked
-	// isShared is set when the cause lies in no one file, as with a missing role or a limit.
-	isShared bool
-}
-
-// UncheckedIn returns what some programs and their plays leave unchecked. Each missing role and each limit is said once.
-func UncheckedIn(programs []*Program) []diag.Unchecked {
-	var all []diag.Unchecked
-	said := map[diag.Unchecked]bool{}
-	add := func(o omission) {
-		key := o.Unchecked
-		if o.isShared {
-			key.Path = ""
-		}
-		if !said[key] {
-			said[key], all = true, append(all, o.Unchecked)
-		}
-	}
-	for _, program := range programs {
-		for _, item := range program.Unchecked {
-			add(omission{Unchecked: item})
-		}
-		for _, slot := range program.Plays {
-			for _, o := range program.Body(slot.Play).omissions {
-				add(o)
-			}
-		}
-	}
-	return all
 }

@@ -63,6 +63,8 @@ type Use struct {
 	First bool
 	// AsHost is set when a lookup's whole list stands where one host is needed.
 	AsHost bool
+	// AsCondition is set when a lookup's list may be the result of a condition, which must be a boolean from ansible-core 2.19 on.
+	AsCondition bool
 	// Guarded is set when a condition around the use tests the same name. Following the run is exact; this is a first look.
 	Guarded bool
 	// Attribute is set for groups.x and hostvars.x. With a hyphen in Name, Jinja reads a subtraction.
@@ -74,8 +76,10 @@ type Use struct {
 	// In is the text that holds Span.
 	In Snippet
 
-	node jinja.Node
-	site *site
+	// filtered is set when a filter or a method stands between a lookup and its default, where older releases fail.
+	filtered bool
+	node     jinja.Node
+	site     *site
 }
 
 // IsSpecific tells whether a family's glob has enough fixed text to pick out names. One such as *-* would excuse nearly all.

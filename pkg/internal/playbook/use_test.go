@@ -63,3 +63,52 @@ func TestUsesHaveExactSpans(t *testing.T) {
 		}
 	}
 }
+
+func TestListsThatStandAsConditions(t *testing.T) {
+	for condition, want := range map[string]string{
+		"groups['web']":                       "web",
+		"groups.web | default([])":            "web",
+		"groups.get('web')":                   "web",
+		"{{ groups.web }}":                    "web",
+		"groups.web is defined and groups.db": "db",
+		"groups.web or groups.db":             "web db",
+		"groups.web and x == 1":               "",
+		"groups.web | length > 0":             "",
+		"not groups.web":                      "",
+		"groups.web is truthy":                "",
+		"inventory_hostname in groups.web":    "",
+		"'web' in groups and 'db' in groups":  "",
+	} {
+		path := filepath.Join(testtree.Write(t, "-- t.yml --\n- when: \""+condition+"\"\n"), "t.yml")
+		var got []string
+		for _, use := range playbook.NewLibrary(source.NewTree(source.Disk{})).TasksFile(path).Uses {
+			if use.AsCondition {
+				got = append(got, use.Name)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", condition, got, want)
+		}
+	}
+}
+
+func TestARoleReadsATemplateWithItsDelimiters(t *testing.T) {
+	root := testtree.Write(t, `-- tasks/main.yml --
+- template: src=a.j2 dest=a variable_start_string=[[ variable_end_string=]]
+-- templates/a.j2 --
+{{ groups.text }} [[ groups.a ]] {% include 'part.j2' %}
+-- templates/b.j2 --
+{{ groups.b }} [[ groups.text ]]
+-- templates/part.j2 --
+{{ groups.text }} [[ groups.part ]]
+`)
+	var got []string
+	for _, file := range playbook.NewLibrary(source.NewTree(source.Disk{})).Role(root).Files() {
+		for _, use := range file.Uses {
+			got = append(got, use.Name)
+		}
+	}
+	if want := []string{"a", "b", "part"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -45,6 +45,8 @@ func TestValues(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "<nil>",
 		"# only a comment":                   "<nil>",
+		"# c\n%YAML 1.2\n---\na: no":         "{a:false}",
+		"a: |\n  %YAML 1.2\n":                `{a:"%YAML 1.2\n"}`,
 		"---\n":                              "<nil>",
 		"a: 1\n...\n":                        "{a:1}",
 		"\ufeffa: 1\r\nb: 2":                 "{a:1 b:2}",
