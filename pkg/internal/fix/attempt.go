@@ -133,7 +133,7 @@ func (f *fixer) harmBetween(before, after *trial.State, t *attempt) string {
 	if unread := after.UnreadSince(before); len(unread) > 0 {
 		return fmt.Sprintf("with it, %s no longer reads %s", source.Rel(f.first.Dir, unread[0].Inventory), source.Rel(f.first.Dir, unread[0].Entry))
 	}
-	for _, change := range after.PlaysSince(before) {
+	for _, change := range after.PlaysSince(f.ctx, before) {
 		// A host that joins a group is meant to leave the plays that exclude it, and a bridge is meant to fall idle.
 		change.Gained, change.Lost = nil, change.Dropped
 		if len(change.Lost) > 0 && !change.Play.IsBridge() {

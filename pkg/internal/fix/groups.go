@@ -124,7 +124,7 @@ func (f *fixer) left(s *trial.State, renamed map[string]string) respell.Left {
 		if !isDefined {
 			blocked = append(blocked, respell.Doubts(s.Workspace, bearingOn(nil), found, old, renamed[old])...)
 		}
-		words = append(words, found.WordsOf(old)...)
+		words = append(words, lists.Keep(found.WordsOf(old), func(w names.Word) bool { return !w.InProse || s.Workspace.Covers(w.Span.Path()) })...)
 	}
 	return respell.NewLeft(s.Workspace, found, blocked, words)
 }

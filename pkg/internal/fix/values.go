@@ -12,9 +12,8 @@ import (
 
 // certainRenames are the names and paths that fixes give, where there is no doubt that the old one was meant to be the new.
 type certainRenames struct {
-	// oldNames has the old name by the new, and paths has the destinations of moves.
-	oldNames map[string]string
-	paths    map[string]bool
+	// paths are the destinations of moves.
+	names, paths map[string]bool
 }
 
 func certainAmong(s *trial.State, findings []diag.Finding) certainRenames {
@@ -22,14 +21,14 @@ func certainAmong(s *trial.State, findings []diag.Finding) certainRenames {
 	for _, p := range s.Workspace.Projects {
 		known = append(known, p.Profile.Renames...)
 	}
-	certain := certainRenames{map[string]string{}, map[string]bool{}}
+	certain := certainRenames{map[string]bool{}, map[string]bool{}}
 	for _, f := range findings {
 		// A file may also get the right name by its folder or its extension alone.
 		for _, m := range f.Fix.Moves {
 			certain.paths[m.To] = stem(m.From) == stem(m.To) || isCertain(stem(m.From), stem(m.To), known)
 		}
 		if isCertain(f.Name, f.Suggestion, known) {
-			certain.oldNames[f.Suggestion] = f.Name
+			certain.names[f.Suggestion] = true
 		}
 	}
 	return certain
@@ -43,12 +42,10 @@ func isCertain(old, new string, known []similar.Rename) bool {
 }
 
 // explains tells whether a change only brings the values that one half of a rename had cut off.
+// No host's own values count, since app1 and app-1 may well be a machine and its successor.
 func (c certainRenames) explains(change trial.VarChange) bool {
-	if change.To == nil || change.Outranks {
+	if change.To == nil || change.Outranks || change.To.Group == "" {
 		return false
-	}
-	if old, ok := c.oldNames[change.Host]; ok && change.To.Group == "" {
-		return !change.HadFile && isSameMachine(old, change.Host)
 	}
 	for path := change.To.Key.Path(); path != filepath.Dir(path); path = filepath.Dir(path) {
 		if c.paths[path] {
@@ -56,20 +53,13 @@ func (c certainRenames) explains(change trial.VarChange) bool {
 		}
 	}
 	top := change.Inventory.Group(change.To.Group)
-	if _, ok := c.oldNames[change.To.Group]; ok || top == nil {
-		return ok
+	if c.names[top.Name] {
+		return true
 	}
-	for name := range c.oldNames {
+	for name := range c.names {
 		if group := change.Inventory.Group(name); group != nil && inventory.IsDescendant(group, top) {
 			return true
 		}
 	}
 	return false
-}
-
-var separators = strings.NewReplacer("_", "-", ".", "-")
-
-// isSameMachine is stricter than for groups, since app1 and app-1 may well be a machine and its successor.
-func isSameMachine(a, b string) bool {
-	return strings.EqualFold(separators.Replace(a), separators.Replace(b))
 }

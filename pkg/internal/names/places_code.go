@@ -100,12 +100,19 @@ func (f *finder) inHeldNames(p *project.Project, files []*playbook.File, texts [
 		if len(fields)+len(tables) == 0 || file.Source == nil || !holdsName[f.w.Tree.Real(file.Path)] {
 			continue
 		}
+		// Outside variables, group is a module's argument, and means a group of users.
+		isVariable, isRoot := map[*yamlsrc.Node]bool{}, true
 		yamlsrc.Visit(file.Source, func(n *yamlsrc.Node) {
+			isVariable[n], isRoot = isVariable[n] || isRoot && n.IsMap() && file.Vars != nil, false
+			vars := n.Get("vars")
+			for _, child := range n.Children() {
+				isVariable[child] = isVariable[n] || child == vars
+			}
 			for _, pair := range n.Pairs {
 				switch {
 				case tables[pair.Key.Text]:
 					f.inAliasTable(pair)
-				case fields[pair.Key.Text] && file.Vars != nil:
+				case fields[pair.Key.Text] && isVariable[n]:
 					f.inGroupList(p, pair)
 				}
 			}

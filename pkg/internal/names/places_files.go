@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -23,12 +24,6 @@ var (
 	iniExtensions  = []string{".ini", ".cfg", ".toml"}
 	// bareInventory matches the names that INI inventories and their samples have in place of an extension.
 	bareInventory = regexp.MustCompile(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
-	// cacheFolders are filled by other tools, which would undo any change or be misled by it.
-	cacheFolders = strings.Fields(`.terraform .terragrunt-cache .pulumi .vagrant .kitchen .ansible .cache .direnv .tox .nox
-		.mypy_cache .pytest_cache .ruff_cache .gradle .idea .hg .svn .jj`)
-	// writtenFolders are the hidden folders that people write themselves. Any other may be a cache that is not listed above.
-	writtenFolders = strings.Fields(`.github .gitlab .gitlab-ci .gitea .forgejo .circleci .buildkite .woodpecker .semaphore
-		.azure-pipelines .zuul.d .ci .config .devcontainer`)
 )
 
 // FileKind says what a file that holds a name is to the project.
@@ -95,7 +90,7 @@ func (f *finder) readAll() (texts []*searched, varsFolders []string) {
 	})
 	for _, p := range f.w.Projects {
 		for _, file := range p.Files {
-			if file.Source != nil && !f.w.Tree.IsFile(file.Path) { // The text of -e.
+			if (file.Source != nil || file.Problem == "") && !f.w.Tree.IsFile(file.Path) { // The text of -e.
 				continue
 			}
 			for _, text := range r.read(file.Path, false) {
@@ -106,9 +101,8 @@ func (f *finder) readAll() (texts []*searched, varsFolders []string) {
 	return texts, varsFolders
 }
 
-// isCache also knows the tag of https://bford.info/cachedir/.
 func (f *finder) isCache(dir string) bool {
-	return slices.Contains(cacheFolders, filepath.Base(dir)) || f.w.Tree.IsFile(filepath.Join(dir, "CACHEDIR.TAG"))
+	return convention.IsCacheFolder(filepath.Base(dir)) || f.w.Tree.IsFile(filepath.Join(dir, "CACHEDIR.TAG"))
 }
 
 // read returns the file at a path if it holds a name and has not been read before.
@@ -238,9 +232,7 @@ func isInCodeFolder(name string) bool {
 }
 
 func isInToolsFolder(name string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
-		return len(folder) > 1 && folder[0] == '.' && !slices.Contains(writtenFolders, folder)
-	})
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), convention.MayBeCacheFolder)
 }
 
 func isYAML(name string) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -78,12 +79,25 @@ func OfUse(use *playbook.Use) Place {
 
 // VarsEntries returns the files and folders of a group_vars or host_vars folder that are named for name.
 func VarsEntries(p *project.Project, dir, name string) []Place {
+	return entriesNamed(p, dir, name, func(entry source.Entry) bool { return project.VarsName(p.Config, entry) == name })
+}
+
+// sampleEntries returns the entries that are there to be copied to one of VarsEntries, as web.yml.sample is.
+func sampleEntries(p *project.Project, dir, name string) []Place {
+	return entriesNamed(p, dir, name, func(entry source.Entry) bool {
+		extension := filepath.Ext(entry.Name)
+		copied := source.Entry{Name: strings.TrimSuffix(entry.Name, extension)}
+		return convention.IsSampleName(extension) && copied.Name != name && project.VarsName(p.Config, copied) == name
+	})
+}
+
+func entriesNamed(p *project.Project, dir, name string, isWanted func(source.Entry) bool) []Place {
 	var places []Place
 	entries, _ := p.Tree().List(dir)
 	forHosts := filepath.Base(dir) == inventory.HostVarsDir
 	i, _ := slices.BinarySearchFunc(entries, name, func(e source.Entry, name string) int { return strings.Compare(e.Name, name) })
 	for ; i < len(entries) && strings.HasPrefix(entries[i].Name, name); i++ {
-		if project.VarsName(p.Config, entries[i]) == name {
+		if isWanted(entries[i]) {
 			at := source.NameOf(filepath.Join(dir, entries[i].Name))
 			places = append(places, Place{Name: name, Kind: VarsEntryPlace, Span: at, Group: !forHosts, Host: forHosts, Project: p})
 		}
@@ -102,8 +116,9 @@ func (f *finder) inVarsFolders(dirs []string) {
 	for _, dir := range dirs {
 		if real := f.w.Tree.Real(dir); !seen[real] && len(f.w.Projects) > 0 {
 			seen[real] = true
+			p := f.projectOf(dir)
 			for _, name := range f.names {
-				f.places[name] = append(f.places[name], VarsEntries(f.projectOf(dir), dir, name)...)
+				f.places[name] = append(f.places[name], append(VarsEntries(p, dir, name), sampleEntries(p, dir, name)...)...)
 			}
 		}
 	}

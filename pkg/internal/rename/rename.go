@@ -73,11 +73,11 @@ func Group(ctx context.Context, w *discover.Workspace, request Request) (*Rename
 	}
 	// A finding's name may be a whole pattern or a file's name.
 	newName := func(f diag.Finding) string { return strings.ReplaceAll(f.Name, request.Old, request.New) }
-	renamed.Runs, renamed.Plays = len(before.Runs), after.PlaysSince(before)
+	renamed.Runs, renamed.Plays = len(before.Runs), after.PlaysSince(ctx, before)
 	renamed.Vars = after.VarsSince(before, map[string]string{request.Old: request.New})
 	renamed.Findings = after.NewSince(before, after.AtLeast(diag.Warning), newName)
 	renamed.Unchecked = after.UncheckedSince(before)
-	return renamed, nil
+	return renamed, ctx.Err()
 }
 
 func (r *renamer) change(ctx context.Context) (*Renamed, error) {

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -39,11 +41,12 @@ func (c PlayChange) Describe(dir string) string {
 	return text
 }
 
-// PlaysSince compares each run of before with the same run in s. A run that is gone loses all its hosts.
-func (s *State) PlaysSince(before *State) []PlayChange {
+// PlaysSince compares each run of before with the same run in s. One whose inventory or playbook is gone loses all its hosts.
+func (s *State) PlaysSince(ctx context.Context, before *State) []PlayChange {
 	type runKey struct{ inventory, playbook string }
 	type playKey struct {
-		play      *playbook.Play
+		path      string
+		offset    int
 		inventory string
 	}
 	keyOf := func(in *State, run *flow.Run) runKey {
@@ -55,19 +58,37 @@ func (s *State) PlaysSince(before *State) []PlayChange {
 	}
 	var changes []PlayChange
 	var comparer flow.Comparer
-	seen := map[playKey]bool{}
+	followers, seen := map[*project.Project]*flow.Follower{}, map[playKey]bool{}
 	for _, run := range before.Runs {
 		var then *flow.Run
 		if key := keyOf(before, run); len(later[key]) > 0 {
 			then, later[key] = later[key][0], later[key][1:]
+		} else {
+			then = s.followAgain(ctx, followers, run.Pair)
 		}
 		for _, change := range playChanges(&comparer, run, then) {
-			if key := (playKey{change.Play, change.Inventory}); !seen[key] {
+			if key := (playKey{before.Workspace.Tree.Real(change.Play.Span.Path()), change.Play.Span.Start, change.Inventory}); !seen[key] {
 				seen[key], changes = true, append(changes, change)
 			}
 		}
 	}
 	return changes
+}
+
+// followAgain follows a run that is no longer guessed, since names in common have changed. It returns nil if that cannot be done.
+func (s *State) followAgain(ctx context.Context, followers map[*project.Project]*flow.Follower, pair project.Pair) *flow.Run {
+	for _, p := range s.Workspace.Projects {
+		i := slices.IndexFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.Name == pair.Inventory.Name })
+		if i < 0 || !s.Workspace.Tree.IsFile(pair.Program.Path) {
+			continue
+		}
+		if followers[p] == nil {
+			followers[p] = flow.NewFollower(p)
+		}
+		pair.Inventory, pair.Program = p.Inventories[i], s.Workspace.Program(pair.Program.Path)
+		return followers[p].Follow(ctx, pair, flow.Options{})
+	}
+	return nil
 }
 
 func playChanges(comparer *flow.Comparer, before, after *flow.Run) []PlayChange {

@@ -22,8 +22,6 @@ type VarChange struct {
 	From, To *inventory.Var
 	// Outranks is set if To reached the host before as well, and lost.
 	Outranks bool
-	// HadFile is set if the host had an entry in host_vars before.
-	HadFile bool
 }
 
 // Describe says what changes, with paths as seen from dir.
@@ -114,8 +112,7 @@ func (c *varsComparison) compare(dir string) {
 		if !ok {
 			continue
 		}
-		own := had.Own(h)
-		if len(own)+len(has.Own(then)) == 0 {
+		if len(had.Own(h))+len(has.Own(then)) == 0 {
 			key := [2]*inventory.Inherited{had.Inherited(h), has.Inherited(then)}
 			if compared[key] {
 				continue
@@ -124,7 +121,7 @@ func (c *varsComparison) compare(dir string) {
 		}
 		eachByName(had.Of(h), has.Of(then), func(from, to *inventory.Var) {
 			if !c.isSame(from, to) {
-				c.add(dir, h, own, from, to)
+				c.add(dir, h, from, to)
 			}
 		})
 	}
@@ -172,7 +169,7 @@ func (c *varsComparison) withoutNames(value any) string {
 	return text
 }
 
-func (c *varsComparison) add(dir string, h inventory.HostID, own []inventory.Layer, from, to *inventory.Var) {
+func (c *varsComparison) add(dir string, h inventory.HostID, from, to *inventory.Var) {
 	change := VarChange{Host: c.old.HostName(h), Inventory: c.new}
 	if from != nil {
 		change.Name, change.From = from.Name, new(*from)
@@ -184,7 +181,6 @@ func (c *varsComparison) add(dir string, h inventory.HostID, own []inventory.Lay
 	if c.said[key] {
 		return
 	}
-	change.HadFile = slices.ContainsFunc(own, func(l inventory.Layer) bool { return !slices.Contains(c.old.Files, l.Path) })
 	change.Outranks = from != nil && to != nil && c.reached(dir, h, change.Name, key.to)
 	c.said[key], c.changes = true, append(c.changes, change)
 }

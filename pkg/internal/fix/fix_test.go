@@ -1,0 +1,45 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/invcheck/invcheck/pkg/internal/check"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/testtree"
+)
+
+func TestARuleCannotVouchForNewValues(t *testing.T) {
+	for entry, wantHeld := range map[string]string{
+		"host_vars/app-1.yml":        "port of app1 in hosts is now set, by host_vars/app1.yml",
+		"group_vars/webservres.yml":  "port of app1 in hosts is now set, by group_vars/webservers.yml",
+		"group_vars/web-servers.yml": "",
+	} {
+		root := testtree.Write(t, "-- hosts --\n[webservers]\napp1\n-- site.yml --\n- hosts: all\n-- "+entry+" --\nport: 1\n")
+		request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
+		w, err := discover.Open(t.Context(), request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome, err := check.Run(t.Context(), w)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome.Findings[slices.IndexFunc(outcome.Findings, func(f diag.Finding) bool { return f.Fix != nil })].Fix.Safe = true
+		fixed, err := Run(t.Context(), w, outcome, Options{Lowest: diag.Note})
+		if err != nil {
+			t.Fatal(err)
+		}
+		held := ""
+		for _, f := range fixed.Held {
+			held = strings.TrimPrefix(f.Details[len(f.Details)-1], "not fixed: with it, ")
+		}
+		if moved := len(fixed.Plan.Moves()) > 0; held != wantHeld || moved != (wantHeld == "") {
+			t.Errorf("%s: moved: %v; held: %q", entry, moved, held)
+		}
+	}
+}
