@@ -41,6 +41,9 @@ func Parse(f *source.File) (*Node, error) {
 	if root.IsNull() {
 		return nil, nil
 	}
+	if !topKeys.Allows(len(root.Pairs)) {
+		return nil, tooLarge(f, topKeys)
+	}
 	return root, nil
 }
 

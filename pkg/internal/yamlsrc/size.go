@@ -12,6 +12,9 @@ var (
 	jsonValues = source.LimitCount(3_000_000, "keys and values in one JSON file")
 )
 
+// topKeys is for variables, each of which takes several times the memory of a value inside one.
+var topKeys = source.LimitCount(250_000, "variables, or other keys at the top of one file")
+
 // largeYAML is the size from which files take turns, since yaml.v3 holds some 50 times a file's size while it parses.
 const largeYAML = 1 << 20
 
