@@ -44,7 +44,10 @@ func (v Variables) AtEnd() Variables {
 
 // Definitions returns the definitions of one variable, strongest first.
 func (v Variables) Definitions(name string) []Definition {
-	return distinct(gather(func(yield visitor) bool { return v.scope.definitions(name, yield) }))
+	all := gather(func(yield visitor) bool { return v.scope.definitions(name, yield) })
+	return distinct(slices.DeleteFunc(all, func(d Definition) bool { // Evaluation doubts a registered result for every host alike.
+		return d.Doubtful && d.play != nil && d.step.Task.DelegateTo == nil && d.play.Hosts.Level(v.scope.host.host) < Possible
+	}))
 }
 
 // All returns the definitions of all variables, each variable's strongest first. Among them, in their place, are those that are IsFile.

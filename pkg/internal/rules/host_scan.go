@@ -2,6 +2,7 @@ package rules
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
@@ -21,34 +22,56 @@ func isAddressVar(name string) bool { return name == "ansible_host" || name == "
 
 func (p *pass) scanHosts(inv *project.Inventory) *hostScan {
 	return p.shared.scans.Get(inv, func() *hostScan {
-		scan := &hostScan{suspects: map[string]inventory.HostID{}}
-		seed, isJudged := maphash.MakeSeed(), map[string]bool{}
-		var byAddress map[uint64]inventory.HostID
+		scan, isJudged := &hostScan{suspects: map[string]inventory.HostID{}}, map[string]bool{}
+		addresses := addressList{seed: maphash.MakeSeed()}
 		inv.ScanHostVars(p.playDirs(inv), func(v inventory.HostVar) {
 			scan.withVars.Add(v.Host)
-			if !isAddressVar(v.Name) {
-				if !isJudged[v.Name] && (v.Name == inventory.PriorityVar || convention.MeantConnectionVar(v.Name) != "") {
+			if isAddressVar(v.Name) {
+				addresses.add(v.Host, v.Text)
+			} else if !isJudged[v.Name] {
+				if isJudged[v.Name] = true; v.Name == inventory.PriorityVar || convention.MeantConnectionVar(v.Name) != "" {
 					scan.suspects[v.Name] = v.Host
 				}
-				isJudged[v.Name] = true
-				return
-			}
-			if byAddress == nil {
-				byAddress = make(map[uint64]inventory.HostID, inv.HostCount())
-			}
-			hash := maphash.String(seed, v.Text)
-			other, isShared := byAddress[hash]
-			if !isShared {
-				byAddress[hash] = v.Host
-				other, isShared = inv.HostID(v.Text)
-			}
-			if isShared && other != v.Host {
-				scan.sharing.Add(other)
-				scan.sharing.Add(v.Host)
 			}
 		})
+		if !addresses.hosts.Empty() {
+			for h := range inventory.HostID(inv.HostCount()) {
+				if !addresses.hosts.Has(h) { // Its name is its address.
+					addresses.add(h, inv.HostName(h))
+				}
+			}
+		}
+		scan.sharing = addresses.sharing()
 		return scan
 	})
+}
+
+// addressList finds equal addresses by sorting their hashes, which takes a fraction of the time and room of a map.
+type addressList struct {
+	seed  maphash.Seed
+	hosts flow.Hosts
+	// entries each hold a hash in the upper half, and a host in the lower.
+	entries []uint64
+}
+
+const hostBits = 32
+
+func (l *addressList) add(h inventory.HostID, address string) {
+	l.hosts.Add(h)
+	l.entries = append(l.entries, maphash.String(l.seed, address)<<hostBits|uint64(h))
+}
+
+// sharing returns the hosts whose address has the hash of another's.
+func (l *addressList) sharing() flow.Hosts {
+	var hosts flow.Hosts
+	slices.Sort(l.entries)
+	for i := 1; i < len(l.entries); i++ {
+		if a, b := l.entries[i-1], l.entries[i]; a != b && a>>hostBits == b>>hostBits {
+			hosts.Add(inventory.HostID(a))
+			hosts.Add(inventory.HostID(b))
+		}
+	}
+	return hosts
 }
 
 // ownVar returns where a host sets a variable for any play, or false.

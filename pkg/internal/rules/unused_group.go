@@ -32,8 +32,9 @@ web1
 - hosts: web
 - hosts: cache
 `,
-		Limits: "A group counts as used if one above or below it is. Nothing is said if you name the playbooks, if a play takes its " +
-			"hosts from a variable that is passed in, or if all plays are for all hosts. An inventory gets one finding.",
+		Limits: "A group counts as used if one above or below it is. An inventory gets one finding. It gets none if you name the " +
+			"playbooks, if a role is not installed, if a play takes its hosts from a variable that is passed in, if all plays are " +
+			"for all hosts, or if it is an example or a test's.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {

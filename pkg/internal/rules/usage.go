@@ -26,7 +26,7 @@ func (p *pass) usageOf(inv *project.Inventory) *usage {
 		isPartial := func(run *flow.Run) bool {
 			return run.Evidence == diag.Named || len(run.Unread)+len(run.Program.Broken) > 0
 		}
-		if s := p.Scope(inv); !s.IsComplete() || s.HasFaults() || slices.ContainsFunc(s.Runs, isPartial) {
+		if s := p.Scope(inv); !s.IsComplete() || s.Role != "" || s.Generated != nil || s.HasFaults() || slices.ContainsFunc(s.Runs, isPartial) {
 			return nil
 		}
 		u, used := new(usage), map[string]bool{}

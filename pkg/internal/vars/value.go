@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -58,6 +59,9 @@ func writeValue(out *bytes.Buffer, v any) {
 	default:
 		if number, ok := v.(float64); ok && (math.IsInf(number, 0) || math.IsNaN(number)) { // JSON has no word for these.
 			v = fmt.Sprint(number)
+		}
+		if number, ok := v.(float64); ok && number == math.Trunc(number) { // A version such as 1.0 is not the number 1.
+			v = json.Number(strconv.FormatFloat(number, 'f', 1, 64))
 		}
 		encoder := json.NewEncoder(out)
 		encoder.SetEscapeHTML(false)

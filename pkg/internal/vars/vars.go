@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -129,7 +128,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	e.gather()
 	names := r.Names
 	if names == nil {
-		names = slices.Sorted(maps.Keys(e.defined))
+		names = slices.DeleteFunc(slices.Sorted(maps.Keys(e.defined)), e.isOnlyRegistered)
 	}
 	result.Variables = lists.Map(names, e.variable)
 	result.Unchecked = report.SkippedOf(r.Dir, append(lists.Map(e.unread, e.whyUnread), unchecked...))
@@ -208,6 +207,14 @@ func (e *explainer) gather() {
 	}
 }
 
+// isOnlyRegistered tells whether a variable is nothing but the result of earlier tasks, of which there is no more to say.
+func (e *explainer) isOnlyRegistered(name string) bool {
+	return !slices.ContainsFunc(e.defined[name], func(d flow.Definition) bool {
+		_, isWritten := d.Written()
+		return isWritten || d.Origin != flow.SetFact
+	})
+}
+
 // unreadFor returns the files that cannot be read and could hold a variable's winner.
 func (e *explainer) unreadFor(name string) []string {
 	if count, hasWinner := e.unreadAbove[name]; hasWinner {
@@ -269,7 +276,7 @@ func (e *explainer) shown(name string, v any) Value {
 // rendered returns nil unless there is more to say than what is written, all of it is certain, and no secret went into it.
 func (e *explainer) rendered(name string, written any) *Value {
 	rendered, from, isKnown := e.variables.Rendered(name)
-	if !isKnown || reflect.DeepEqual(rendered, written) {
+	if !isKnown || (Value{rendered}).String() == (Value{written}).String() {
 		return nil
 	}
 	for _, d := range from {
