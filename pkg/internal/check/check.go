@@ -79,6 +79,9 @@ func (o *Outcome) files() []*source.File {
 		for _, file := range p.Files {
 			add(file.Source)
 		}
+		for _, call := range p.Calls {
+			addPath(call.Span.Path())
+		}
 	}
 	for _, f := range o.Findings {
 		if f.Span.IsName() && o.workspace.Tree.IsFile(f.Span.Path()) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -20,6 +21,9 @@ type misreading struct{ effect, advice string }
 // misreadComments returns the test that suits the language of file.
 func misreadComments(file *source.File) func(*suppression) misreading {
 	extension := filepath.Ext(file.Path)
+	if command.Holds(file) { // The shell takes it for a comment, even inside a YAML string.
+		return func(*suppression) misreading { return misreading{} }
+	}
 	if isTemplate(file) {
 		return misreadInTemplate
 	}

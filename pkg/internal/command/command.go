@@ -50,7 +50,7 @@ func (w Word) Path(dir string) (path string, ok bool) {
 	if w.Text == "" || !w.IsLiteral() || w.Text[0] == '~' || strings.ContainsAny(w.Text, "*?") {
 		return "", false
 	}
-	return source.Abs(dir, filepath.FromSlash(w.Text)), true
+	return source.Abs(dir, filepath.FromSlash(strings.Map(unmask, w.Text))), true
 }
 
 // MayHold tells from its path whether a file is worth giving to Read.
@@ -89,29 +89,29 @@ var (
 	programName    = regexp.MustCompile(`ansible(-playbook)?($|[\s"'])`)
 )
 
-func mentionsProgram(text string) bool {
-	return strings.Contains(text, "ansible") && programName.MatchString(text)
+// Holds tells whether a file is of a kind that Read knows, and mentions one of the programs.
+func Holds(file *source.File) bool {
+	if filepath.Ext(file.Path) == "" && !isBuildFile(file.Path) && !shellShebang.MatchString(strings.TrimPrefix(file.Text, source.BOM)) {
+		return false
+	}
+	return MayHold(file.Path) && strings.Contains(file.Text, "ansible") && programName.MatchString(file.Text)
 }
 
 // Read returns the commands in a file, which lies under root. A command that a file reaches in several ways,
 // as through a template of jobs, is listed once for each different set of arguments.
 // The error says that some of the file, which names ansible-playbook, could not be read. Other commands are still returned.
 func Read(file *source.File, root string) ([]*Command, error) {
-	read := readerOf(file.Path)
-	if read == nil || !mentionsProgram(file.Text) {
+	if !Holds(file) {
 		return nil, nil
 	}
 	r := &reader{file: file, root: root, dir: filepath.Dir(file.Path), writes: newWrites(), seen: map[string]bool{}, budget: 16 * maxSize}
 	r.text = WordAt(file.Span(len(file.Text)-len(strings.TrimPrefix(file.Text, source.BOM)), len(file.Text)))
-	if filepath.Ext(file.Path) == "" && !isBuildFile(file.Path) && !shellShebang.MatchString(r.text.Text) {
-		return nil, nil
-	}
 	if len(file.Text) > maxSize {
 		r.fail(r.text, fmt.Errorf("larger than the limit of %d KiB for a file of commands", maxSize>>10))
 		return nil, r.err
 	}
 	r.text = replace(r.text, carriageReturn, func(w Word) Word { return w.from(1) })
-	read(r)
+	readerOf(file.Path)(r)
 	if r.budget < 0 {
 		r.fail(r.text, fmt.Errorf("its variables and templates stand for more than the limit of %d MiB of text", 16*maxSize>>20))
 	}

@@ -141,6 +141,23 @@ func TestTermsPointAtTheirText(t *testing.T) {
 	}
 }
 
+func TestWhereTheRepositoryLiesChangesNothing(t *testing.T) {
+	dir := filepath.Join(root, "my (old) $copy, *")
+	for name, text := range map[string]string{
+		"Makefile": "a:\n\tansible-playbook $(CURDIR)/x.yml",
+		"d.sh":     "cd $(dirname $0)\nD=$(pwd)\nansible-playbook $D/x.yml",
+		"tox.ini":  "[testenv]\ncommands = ansible-playbook {toxinidir}/x.yml",
+	} {
+		commands, err := Read(source.NewFile(filepath.Join(dir, name), text), dir)
+		if err != nil || len(commands) != 1 || len(commands[0].Playbooks) != 1 {
+			t.Fatalf("%s: got %v, %v", name, commands, err)
+		}
+		if path, _ := commands[0].Playbooks[0].Path(root); path != filepath.Join(dir, "x.yml") {
+			t.Errorf("%s: got %q", name, path)
+		}
+	}
+}
+
 func TestMayWrite(t *testing.T) {
 	for _, tc := range []struct {
 		line, path string

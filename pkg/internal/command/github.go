@@ -96,7 +96,7 @@ func (w *workflowStep) setting(key string) Word {
 // variable returns an entry of the env of the step, the job or the workflow, from the level at index first outward.
 func (w *workflowStep) variable(name string, first int) (Word, bool) {
 	if name == "GITHUB_WORKSPACE" && len(w.workspace) == 1 {
-		return Word{}.StandFor(filepath.ToSlash(w.workspace[0])), true
+		return Word{}.standForPath(w.workspace[0]), true
 	}
 	at := slices.IndexFunc(w.levels[first:], func(level *yamlsrc.Node) bool { return level.Get("env").Get(name) != nil })
 	if at < 0 {

@@ -164,7 +164,7 @@ func (p *pipeline) scalar(n *yamlsrc.Node) Word { return wordFrom(inFile{n, p.fi
 
 func (p *pipeline) variable(name string, levels []*yamlsrc.Node, depth int) (Word, bool) {
 	if name == "CI_PROJECT_DIR" {
-		return Word{}.StandFor(filepath.ToSlash(p.checkout)), true
+		return Word{}.standForPath(p.checkout), true
 	}
 	unknown := Word{}.unknown()
 	node := p.top["variables"].Get(name)

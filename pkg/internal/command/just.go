@@ -141,7 +141,7 @@ func (j *justfile) interpolate(written Word, parameters []string) Word {
 		return j.spend(written, value)
 	}
 	if name == "source_directory()" || name == "justfile_directory()" && filepath.Ext(j.file.Path) != ".just" {
-		return written.StandFor(filepath.ToSlash(j.dir))
+		return written.standForPath(j.dir)
 	}
 	return written.unknown()
 }

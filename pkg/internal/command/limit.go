@@ -2,6 +2,8 @@ package command
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/lists"
@@ -41,4 +43,19 @@ func Pattern(terms []Term) []pattern.Term {
 		return nil
 	}
 	return lists.Map(terms, func(t Term) pattern.Term { return t.Term })
+}
+
+// FindValue returns the place where the values of -e give a variable a text, or a list or pattern that holds it.
+func FindValue(extraVars []Word, variable, text string) (Word, bool) {
+	const edge = `[^\w.-]`
+	form, err := regexp.Compile(`(?s)(?:^|` + edge + `)` + regexp.QuoteMeta(variable) + `["']?\s*[=:](?:.*?` + edge + `)??(` + regexp.QuoteMeta(text) + `)(?:$|` + edge + `)`)
+	if err != nil { // They are not UTF-8.
+		return Word{}, false
+	}
+	for _, word := range slices.Backward(extraVars) {
+		if at := form.FindStringSubmatchIndex(word.Text); at != nil {
+			return word.Slice(at[2], at[3]), true
+		}
+	}
+	return Word{}, false
 }

@@ -217,7 +217,7 @@ func (m *makefile) value(name string, reference Word) Word {
 	v := m.vars[name]
 	switch {
 	case v == nil && len(m.dirs) == 1 && (name == "CURDIR" || name == "PWD" || name == "shell pwd"):
-		return reference.StandFor(filepath.ToSlash(m.dirs[0]))
+		return reference.standForPath(m.dirs[0])
 	case v == nil || m.depth >= maxDepth:
 		return reference.unknown()
 	case !v.expanded:

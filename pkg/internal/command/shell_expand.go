@@ -2,7 +2,6 @@ package command
 
 import (
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,9 +104,9 @@ func (s *shell) parameter(p *syntax.ParamExp) Word {
 	v, isSet := s.lookup(name)
 	switch {
 	case (name == "0" || name == "BASH_SOURCE") && s.self != "" && p.Exp == nil:
-		return written.StandFor(filepath.ToSlash(s.self))
+		return written.standForPath(s.self)
 	case (name == "0" || name == "BASH_SOURCE") && s.self != "" && strings.HasSuffix(written.Text, "%/*}"):
-		return written.StandFor(filepath.ToSlash(s.dir))
+		return written.standForPath(s.dir)
 	case name == "PWD" && p.Exp == nil:
 		return s.workingDir(written)
 	case p.Index != nil:
@@ -135,7 +134,7 @@ func (s *shell) workingDir(written Word) Word {
 	if len(s.dirs) != 1 {
 		return written.unknown()
 	}
-	return written.StandFor(filepath.ToSlash(s.dirs[0]))
+	return written.standForPath(s.dirs[0])
 }
 
 // output returns what $(...) prints. It knows the usual ways in which a script finds its own folder.
@@ -165,7 +164,7 @@ func (s *shell) output(c *syntax.CmdSubst) Word {
 			value = s.workingDir(written)
 		case name == "git":
 			if strings.Contains(written.Text, "rev-parse --show-toplevel") {
-				value = written.StandFor(filepath.ToSlash(s.root))
+				value = written.standForPath(s.root)
 			}
 		case len(operands) != 1 || !operands[0].IsLiteral() || !path.IsAbs(operands[0].Text):
 		case name == "dirname":

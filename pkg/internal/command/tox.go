@@ -1,7 +1,6 @@
 package command
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -96,9 +95,9 @@ func (r *reader) toxValue(written Word, dirs []string, vars map[string]Word) Wor
 	}
 	switch name := written.Text[1 : len(written.Text)-1]; {
 	case name == "toxinidir" || name == "tox_root":
-		return written.StandFor(filepath.ToSlash(r.dir))
+		return written.standForPath(r.dir)
 	case (name == "changedir" || name == "change_dir") && len(dirs) == 1:
-		return written.StandFor(filepath.ToSlash(dirs[0]))
+		return written.standForPath(dirs[0])
 	case name == "/":
 		return written.Slice(1, 2)
 	case strings.HasPrefix(name, "env:"):

@@ -1,9 +1,12 @@
 package command
 
 import (
+	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
@@ -139,6 +142,27 @@ func (w Word) StandFor(text string) Word {
 		return Word{text, []part{{end: len(text), origin: Word{}, computed: true}}}
 	}
 	return Word{text, []part{{end: len(text), origin: w, to: len(w.Text), computed: true}}}
+}
+
+// masked is where the characters for private use start that stand for ASCII in a path.
+const masked = 0xf000
+
+// standForPath is StandFor for a path of this machine. It masks what a shell would act on, such as a space,
+// since where a repository is checked out must not change what its commands mean. Path undoes that.
+func (w Word) standForPath(path string) Word {
+	return w.StandFor(strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/.:_-", r) {
+			return masked + r
+		}
+		return r
+	}, filepath.ToSlash(path)))
+}
+
+func unmask(r rune) rune {
+	if masked <= r && r < masked+utf8.RuneSelf {
+		return r - masked
+	}
+	return r
 }
 
 func (w Word) unknown() Word { return w.StandFor(Unknown) }

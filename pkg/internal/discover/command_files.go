@@ -1,11 +1,10 @@
 package discover
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/convention"
@@ -146,18 +145,16 @@ func (w *Workspace) noteMisspelt(p *placedCommand, word command.Word, isPlaybook
 		return w.Tree.Entry(path).Kind != source.Missing
 	}
 	path, _ := word.Path(p.dir)
-	near := project.NearPath(w.Tree, path)
-	if near == "" || near == path || slices.ContainsFunc(p.Dirs, isThere) || convention.IsSampleName(source.Rel(p.dir, near)) || w.isIgnored(path) {
+	near, from := project.NearPath(w.Tree, path), cmp.Or(p.dir, w.Root)
+	if near == "" || near == path || slices.ContainsFunc(p.Dirs, isThere) || convention.IsSampleName(source.Rel(from, near)) || w.IsGitIgnored(path) {
 		return
 	}
 	if isPlaybook && !w.Library.IsPlaybook(near) || !isPlaybook && !w.holdsInventory(near) {
 		return
 	}
-	suggestion := source.Rel(p.dir, near)
-	if filepath.IsAbs(word.Text) {
-		suggestion = source.Rel(w.Dir, near)
-	}
-	p.misspelt = append(p.misspelt, project.MisspeltPath{Word: word, IsPlaybook: isPlaybook, Suggestion: suggestion, MayBeMade: p.AfterOthers})
+	p.misspelt = append(p.misspelt, project.MisspeltPath{
+		Word: word, IsPlaybook: isPlaybook, Name: source.Rel(from, path), Suggestion: source.Rel(from, near), MayBeMade: p.AfterOthers,
+	})
 }
 
 func (w *Workspace) holdsInventory(path string) bool {
@@ -170,26 +167,4 @@ func (w *Workspace) holdsInventory(path string) bool {
 	}
 	entries, _ := w.Tree.List(path)
 	return slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Kind == source.Regular && isSource(filepath.Join(path, e.Name)) })
-}
-
-// isIgnored tells whether a line of a .gitignore covers path. It takes no notice of the lines that make exceptions.
-func (w *Workspace) isIgnored(path string) bool {
-	top := w.Top()
-	for dir := filepath.Dir(path); source.Within(top, dir); dir = filepath.Dir(dir) {
-		if file, err := w.Tree.Read(filepath.Join(dir, ".gitignore")); err == nil {
-			for line := range strings.Lines(file.Text) {
-				glob := strings.TrimSuffix(strings.TrimSpace(line), "/")
-				if !strings.Contains(glob, "/") {
-					glob = "**/" + glob
-				}
-				if doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/")+"/**", source.Rel(dir, path)) {
-					return true
-				}
-			}
-		}
-		if dir == top {
-			break
-		}
-	}
-	return false
 }

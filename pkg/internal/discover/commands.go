@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,7 +82,7 @@ func (g *pairing) addCommands() {
 		if path := c.Span.Path(); w.RoleOf(path) != "" {
 			call.Evidence = diag.Aside
 		}
-		if w.Covers(c.Span.Path()) && l.projectOf(c.dir) == g.Dir && source.Within(w.Root, c.dir) {
+		if dir := cmp.Or(c.dir, c.Span.Path()); w.Covers(c.Span.Path()) && l.projectOf(dir) == g.Dir && source.Within(w.Root, dir) {
 			call.Misspelt = c.misspelt
 		}
 		if c.inventory != nil {
@@ -89,11 +91,8 @@ func (g *pairing) addCommands() {
 		if call.Inventory == nil && call.Misspelt == nil {
 			continue
 		}
-		limit, err := command.LimitTerms(w.Tree, c.dir, c.Limit)
-		if strings.Contains(c.Limit.Text, "@") { // Such a file is written for one run, as a .retry file is.
-			limit = lists.Keep(limit, func(t command.Term) bool { return t.Word.Span().File == c.Span.File })
-		}
-		call.Pattern, call.Limit = literalTerms(c.Pattern.Terms()), literalTerms(limit)
+		call.Pattern, call.Limit = literalTerms(c.Pattern.Terms()), literalTerms(c.Limit.Terms())
+		call.HasUnknownTerms = !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@")
 		isOverridable := len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment || c.Config.IsDefault()) || slices.ContainsFunc(c.Inventories, command.Word.IsDefault)
 		call.Unsure = isOverridable || len(c.playbooks) < len(c.Playbooks) || c.Program == command.Playbook && len(c.playbooks) == 0
 		g.Calls = append(g.Calls, call)
@@ -101,8 +100,8 @@ func (g *pairing) addCommands() {
 			continue
 		}
 		pair := project.Pair{Inventory: call.Inventory, Evidence: call.Evidence, Origin: "the command at " + c.Span.Place(w.Dir)}
-		if err == nil && c.Limit.IsLiteral() && !strings.Contains(c.Limit.Text, "@") {
-			pair.Limit = command.Pattern(limit)
+		if !call.HasUnknownTerms {
+			pair.Limit = command.Pattern(call.Limit)
 		}
 		if call.Inventory.Evidence == diag.Aside {
 			pair.Evidence = diag.Aside
@@ -112,27 +111,38 @@ func (g *pairing) addCommands() {
 			key := fmt.Sprintf("%p %q %d %v %q", pair.Inventory, path, pair.Evidence, c.Limit.Text, command.Texts(c.ExtraVars))
 			if calls[key] == nil {
 				calls[key], pair.Program, pair.Call = call, w.Program(path), call
-				g.add(pair, w.readExtraVars(c.dir, c.ExtraVars)...)
+				pair.ExtraVars = g.readExtraVars(c.dir, c.ExtraVars)
+				g.add(pair)
 			}
 			call.SameAs = append(call.SameAs, calls[key])
 		}
 	}
 }
 
+// literalTerms leaves out each @FILE too, since such a file is written for one run, as a .retry file is.
 func literalTerms(terms []command.Term) []command.Term {
-	return lists.Keep(terms, func(t command.Term) bool { return !strings.Contains(t.Text, command.Unknown) })
+	return lists.Keep(terms, func(t command.Term) bool { return !strings.Contains(t.Text, command.Unknown) && t.Text[0] != '@' })
 }
 
 // readExtraVars reads the values of -e that can be read. A part that is not literal becomes a lookup, whose value no run knows.
-func (w *Workspace) readExtraVars(dir string, words []command.Word) []*playbook.File {
-	var files []*playbook.File
+// Only a file of variables counts as the project's code, since the others have no place of their own to point at.
+func (g *pairing) readExtraVars(dir string, words []command.Word) playbook.Vars {
+	vars := playbook.Vars{}
 	for _, word := range words {
-		if dir == "" && strings.HasPrefix(word.Text, "@") {
+		text, isFile := strings.ReplaceAll(word.Text, command.Unknown, "{{ lookup('env', 'UNKNOWN') }}"), strings.HasPrefix(word.Text, "@")
+		if isFile {
+			path, _ := word.Slice(1, len(word.Text)).Path(dir)
+			if text = "@" + path; !filepath.IsAbs(path) || !source.Within(g.w.Top(), path) {
+				continue
+			}
+		}
+		file, err := g.w.Library.ExtraVars(dir, text)
+		if err != nil {
 			continue
 		}
-		if file, err := w.Library.ExtraVars(dir, strings.ReplaceAll(word.Text, command.Unknown, "{{ lookup('env', 'UNKNOWN') }}")); err == nil {
-			files = append(files, file)
+		if maps.Copy(vars, file.Vars); isFile {
+			g.extras.Vars = append(g.extras.Vars, file)
 		}
 	}
-	return files
+	return vars
 }

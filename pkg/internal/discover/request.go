@@ -57,11 +57,12 @@ func (w *Workspace) readRequest() (choice, error) {
 		}
 		c.playbooks = append(c.playbooks, abs)
 	}
-	if w.Request.AsTyped {
-		return choice{playbooks: c.playbooks, inventories: []*project.Inventory{w.givenInventory(w.Request.Sources, w.Dir, "given with -i")}}, nil
-	}
 	if len(w.Request.Sources) > 0 {
-		c.inventories = append(c.inventories, w.givenInventory(w.Request.Sources, w.StartDir(w.Dir), "given with -i"))
+		startDir := w.StartDir(w.Dir)
+		if w.Request.AsTyped {
+			startDir = w.Dir
+		}
+		c.inventories = append(c.inventories, w.givenInventory(w.Request.Sources, startDir, "given with -i"))
 	}
 	for _, path := range w.paths() {
 		if w.Tree.IsFile(path) && w.Library.IsPlaybook(path) {

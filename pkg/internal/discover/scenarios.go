@@ -53,7 +53,7 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 			}
 		}
 		if s.Problem != "" {
-			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "a Molecule scenario that cannot be worked out: " + s.Problem, Kind: diag.Unreadable})
+			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "a Molecule scenario that cannot be worked out: " + s.Problem, Kind: diag.UnknownScenario})
 			continue
 		}
 		g := byProject[s.Project]
@@ -91,13 +91,13 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	call := &project.Call{Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars}
 	call.Limit, call.SameAs, g.Calls = literalTerms(s.Args.Limit.Terms()), []*project.Call{call}, append(g.Calls, call)
 	pair := project.Pair{Inventory: inv, Evidence: evidence, Origin: origin, Call: call}
-	if s.Args.Limit.IsLiteral() {
+	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {
 		pair.Limit = command.Pattern(call.Limit)
 	}
-	vars := g.w.readExtraVars(s.Dir, s.Args.ExtraVars)
+	pair.ExtraVars = g.readExtraVars(s.Dir, s.Args.ExtraVars)
 	for _, path := range lists.Keep(s.Playbooks, g.w.Library.IsPlaybook) {
 		pair.Program = linker.Program(path)
 		g.entries = append(g.entries, pair.Program)
-		g.add(pair, vars...)
+		g.add(pair)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/plan"
 	"github.com/invcheck/invcheck/pkg/internal/report"
@@ -69,19 +70,19 @@ func Check(ctx context.Context, w *discover.Workspace) (*Result, error) {
 	if _, err = outcome.Accept(""); err != nil {
 		return nil, err
 	}
-	run, r := outcome.Runs[0], &Result{}
+	run, known, r := outcome.Runs[0], outcome.NamesOf(w.Projects[0]), &Result{}
 	var doubts []report.Skipped
 	judge := func(flag string, term pattern.Term) {
-		switch miss := run.Miss(term); {
+		switch miss := known.Miss(run, term); {
 		case miss == nil:
 		case errors.Is(miss.Err, pattern.ErrUnsupported):
 			doubts = append(doubts, report.Skipped{Path: ".", Reason: fmt.Sprintf("%s: %v", flag, miss.Err)})
-		case miss.IsMistake():
+		case miss.Doubt == "":
 			r.Faults = append(r.Faults, flag+": "+describe(term, miss))
 			// The same cause is not told twice.
 			outcome.Findings = lists.Keep(outcome.Findings, func(f diag.Finding) bool { return f.Name != term.Name })
 		default:
-			doubts = append(doubts, report.Skipped{Path: ".", Reason: fmt.Sprintf("%s: %q is not in the inventory as it was read, but %s", flag, term.Name, excuses[miss.Doubt])})
+			doubts = append(doubts, report.Skipped{Path: ".", Reason: fmt.Sprintf("%s: %q is not in the inventory as it was read, but %s", flag, term.Name, miss.Doubt)})
 		}
 	}
 	for _, term := range run.Limit {
@@ -102,9 +103,7 @@ func Check(ctx context.Context, w *discover.Workspace) (*Result, error) {
 	return r, nil
 }
 
-var excuses = map[flow.Doubt]string{flow.RunMayMake: "the run may make it", flow.SourceMayGive: "a source that was not read may give it"}
-
-func describe(term pattern.Term, miss *flow.Miss) string {
+func describe(term pattern.Term, miss *names.Miss) string {
 	if miss.Err != nil {
 		return "Ansible stops at " + miss.Err.Error()
 	}

@@ -16,11 +16,12 @@ type Call struct {
 	// Unsure is set when arguments or an environment that were not read may choose another inventory, or other playbooks.
 	Unsure bool
 	// Pattern is that of an ad hoc command. Both it and Limit hold only the terms that are literal.
-	Pattern, Limit []command.Term
+	Pattern, Limit  []command.Term
+	HasUnknownTerms bool
 	// ExtraVars are the values of -e as they are written.
 	ExtraVars []command.Word
 	Misspelt  []MisspeltPath
-	// SameAs are the calls whose pairs are its runs: itself, or an earlier one that states the same.
+	// SameAs are the calls whose pairs are its runs: itself, or earlier ones that state the same.
 	SameAs []*Call
 }
 
@@ -28,8 +29,8 @@ type Call struct {
 type MisspeltPath struct {
 	Word       command.Word
 	IsPlaybook bool
-	// Suggestion is the look-alike, as the command would name it.
-	Suggestion string
+	// Name is the path and Suggestion its look-alike, both from the command's folder.
+	Name, Suggestion string
 	// MayBeMade is set when another program runs first, which may make the file.
 	MayBeMade bool
 }

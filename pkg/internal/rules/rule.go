@@ -37,7 +37,7 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	accidentalHost, brokenImport, conflictingAddress, duplicateKey, emptyGroup, emptyIntersection, evenGroup, groupAsHost,
 	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSetting, ignoredSource, indentedMarker,
 	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, misplacedKey, missingBraces,
-	missingRole, misspeltChild, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedPattern,
+	missingRole, misspeltChild, misspeltPath, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedArgument, unmatchedPattern,
 	unparsedPlaybook, unparsedSource, unusedSuppression,
 	hostsVariable, ignoredPriority, misspeltVariable, outrankedVariable, tiedVariable, unreachedVars,
 	groupOverlap, idleHost, impossibleCondition, mistakenMember, repeatedMachine, sharedChild, unusedGroup,

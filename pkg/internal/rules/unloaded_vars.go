@@ -52,6 +52,7 @@ port: 8080
 			v.check()
 		}
 		p.checkStrayFolders(paths)
+		p.checkScenarioVars()
 	},
 }
 
