@@ -90,6 +90,10 @@ func (l *loader) checkGroupNames() {
 		if setting.Replaces() {
 			f.Span, f.Message = at, "Ansible renames group "+quote(name)+" to "+quote(g.Name)+" on load"
 			f.detail("patterns, lookups and group_vars must use the new name, since force_valid_group_names replaces it")
+		} else if respelt, supply, ok := l.Respelt(name); ok && supply.Breadth != AnyName && len(g.hosts)+len(g.Children) == 0 {
+			f.Suggestion = respelt
+			f.relate(supply.Span, "the plugin makes %s", quote(respelt)).
+				detail("the group stays empty, since the plugin puts its hosts into %s", quote(respelt))
 		} else {
 			if isDigit(name[0]) {
 				f.Suggestion = SafeName("_" + name)

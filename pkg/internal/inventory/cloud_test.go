@@ -145,3 +145,10 @@ func TestConstructedSeesMoreThanTheInventory(t *testing.T) {
 		expect(t, c.what, []any{mayAdd, mayAddHost, inv.Failed, strings.Join(inv.GroupNames()[2:], " ")}, []any{c.open, false, c.failed, c.group})
 	}
 }
+
+func TestEmptyGroupThatThePluginSpellsOtherwise(t *testing.T) {
+	o := project(t, "-- inv/aws_ec2.yml --\nplugin: aws_ec2\nkeyed_groups: [{key: k, prefix: role}]\n-- inv/hosts --\n[role_a-b]\n[role_c-d]\nh1\n")
+	findings := Load(t.Context(), []string{"inv"}, o).Findings
+	expect(t, "empty", findings[0].Details, []string{`the group stays empty, since the plugin puts its hosts into "role_a_b"`})
+	expect(t, "with a host of its own", strings.HasPrefix(findings[1].Details[0], "it works"), true)
+}
