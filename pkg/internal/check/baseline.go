@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -20,6 +21,8 @@ const baselineVersion = 1
 type Baseline struct {
 	root    string
 	entries []BaselineEntry
+	// wholesale are those of them that each stand for many findings.
+	wholesale []BaselineEntry
 }
 
 // BaselineEntry accepts one finding of that identity, at that severity or below. Its file is relative to the root.
@@ -57,6 +60,7 @@ func readBaseline(tree *source.Tree, root, path string) (*Baseline, error) {
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", source.Rel(root, path), err)
 	}
+	b.wholesale = lists.Keep(b.entries, isWholesale)
 	return b, nil
 }
 
@@ -119,13 +123,36 @@ func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool
 	for _, entry := range left {
 		unused[BaselineEntry{Identity: entry.Identity, Severity: entry.Severity}]++
 	}
-	fresh = slices.DeleteFunc(fresh, func(f diag.Finding) bool {
-		for severity := f.Severity; severity <= diag.Error; severity++ {
+	takeAtOrAbove := func(f diag.Finding, lowest diag.Severity) bool {
+		for severity := lowest; severity <= diag.Error; severity++ {
 			if takeOne(unused, BaselineEntry{Identity: diag.Identify(b.root, f), Severity: severity.String()}) {
 				return true
 			}
 		}
 		return false
+	}
+	// Which fact words a finding may change with the project, and so may the evidence for a fault that is certain.
+	messages := map[BaselineEntry]bool{}
+	for _, entry := range left {
+		messages[BaselineEntry{Identity: entry.Identity, Message: entry.Message}] = true
+	}
+	fresh = slices.DeleteFunc(fresh, func(f diag.Finding) bool {
+		lowest := f.Severity
+		if f.Certainty == diag.Certain && messages[BaselineEntry{Identity: diag.Identify(b.root, f), Message: diag.MaskMessage(f.Message)}] {
+			lowest = min(lowest, diag.Warning)
+		}
+		isAccepted := takeAtOrAbove(f, lowest)
+		for _, fact := range f.Folded {
+			isAccepted = fact.Severity > diag.Note && takeAtOrAbove(fact, f.Severity) || isAccepted
+		}
+		return isAccepted
+	})
+	fresh = slices.DeleteFunc(fresh, func(f diag.Finding) bool {
+		i := slices.IndexFunc(b.wholesale, func(entry BaselineEntry) bool { return b.acceptsWholesale(entry, f) })
+		if i >= 0 {
+			takeOne(unused, BaselineEntry{Identity: b.wholesale[i].Identity, Severity: b.wholesale[i].Severity})
+		}
+		return i >= 0
 	})
 	for _, entry := range left {
 		isUnused := takeOne(unused, BaselineEntry{Identity: entry.Identity, Severity: entry.Severity})

@@ -51,7 +51,13 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 			}
 		}
 	}
-	unsuppressed := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return useSuppressions(comments[f.Span.Path()], f) })
+	unsuppressed := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
+		covered := useSuppressions(comments[f.Span.Path()], f)
+		for _, fact := range f.Folded { // Another rule's fact that is as grave could have worded the finding.
+			covered = fact.Rule != f.Rule && fact.Severity == f.Severity && useSuppressions(comments[fact.Span.Path()], fact) || covered
+		}
+		return covered
+	})
 	kept := slices.Clip(unsuppressed)
 	for _, file := range commented {
 		if judged != nil && !judged(file.Path) {

@@ -12,6 +12,7 @@ var (
 	environmentFolders = strings.Fields("environments environment envs env clusters stages")
 	installedFolders   = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")
 	vendorFolders      = strings.Fields("vendor vendored galaxy galaxy_roles external third_party thirdparty community ansible_collections")
+	mainPlaybooks = strings.Fields("site main playbook")
 	roleParts          = strings.Fields("tasks handlers defaults vars meta files templates library module_utils filter_plugins lookup_plugins")
 
 	sampleWords    = strings.Fields("sample samples example examples dist template")
@@ -44,6 +45,11 @@ func HoldsEnvironments(name string) bool {
 // IsInventoryName tells whether a file is named as an inventory.
 func IsInventoryName(name string) bool {
 	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
+}
+
+// IsMainPlaybook tells whether a playbook is named as the one that sets up everything.
+func IsMainPlaybook(name string) bool {
+	return slices.Contains(mainPlaybooks, strings.TrimSuffix(name, filepath.Ext(name)))
 }
 
 // IsInstalledFolder tells whether a folder is named as one that a package manager fills.

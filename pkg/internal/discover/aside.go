@@ -64,9 +64,10 @@ func (w *Workspace) load(inventories []*project.Inventory) {
 			if inv.Evidence == diag.Guessed {
 				inv.Role = w.roleOfInventory(inv)
 			} else if inv.Evidence == diag.Stated && inv.Configured {
-				inv.Role = w.roleOfFolders(inv.StartDir, w.Root)
+				inv.Role = w.roleOfPath(inv.Name, w.Root)
 			}
-			if inv.Role != "" {
+			// An ansible.cfg that is in use states even an example.
+			if inv.Role != "" && (!inv.Configured || w.roleOfFolders(inv.StartDir, w.Root) != "") {
 				inv.Evidence = diag.Aside
 			}
 			return true

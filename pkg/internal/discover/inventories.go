@@ -7,6 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -164,10 +165,47 @@ func (w *Workspace) inventoriesIn(l *layout, dir string, files []candidate) []*p
 		inv.Template = c.shape == inventory.Template
 		found = append(found, inv)
 	}
+	if alternatives := w.alternatives(together); alternatives != nil {
+		return append(found, alternatives...)
+	}
 	if together != nil {
 		inv := w.newInventory(together, w.StartDir(dir), "found in its folder")
 		inv.Name = dir
 		found = append(found, inv)
 	}
 	return found
+}
+
+// alternatives returns an inventory for each of the files of one folder, if they are environments and not parts of one:
+// each is whole by itself, and has much the same groups as the first and machines of its own. Otherwise it returns nil.
+func (w *Workspace) alternatives(paths []string) []*project.Inventory {
+	if len(paths) < 2 {
+		return nil
+	}
+	var found []*project.Inventory
+	machines := map[string]bool{}
+	for _, path := range paths {
+		inv := w.newInventory([]string{path}, w.StartDir(filepath.Dir(path)), "found beside other files with the same groups")
+		if inventory.Sniff(w.Tree, path) != inventory.Static {
+			return nil
+		}
+		if w.Load(w.ctx, inv); inv.AsRead.Failed || inv.Sample {
+			return nil
+		}
+		if found = append(found, inv); !haveSameGroups(found[0], inv) {
+			return nil
+		}
+		for _, name := range inv.HostNames() {
+			if machines[name] && !inventory.IsLocalhost(name) {
+				return nil
+			}
+			machines[name] = true
+		}
+	}
+	return found
+}
+
+func haveSameGroups(a, b *project.Inventory) bool {
+	ofA, ofB := lists.Keep(a.GroupNames(), isOwnName), lists.Keep(b.GroupNames(), isOwnName)
+	return convention.Suits(len(lists.Keep(ofA, b.Has)), max(len(ofA), len(ofB)))
 }

@@ -33,6 +33,8 @@ type layout struct {
 	varsFolders []string
 	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
 	absent map[string][]string
+	// looseTasks and looseTemplates lie in folders named for them, and in no role.
+	looseTasks, looseTemplates []string
 	// sampled are those of these folders that have a sample of what is absent.
 	sampled map[string]bool
 
@@ -63,6 +65,7 @@ func (w *Workspace) findLayout() *layout {
 			l.playbooks, l.playbookDirs[filepath.Dir(c.path)] = append(l.playbooks, c.path), true
 		} else {
 			candidates = append(candidates, c)
+			l.addLooseCode(w.Root, c)
 		}
 	}
 	l.inventories = w.formInventories(l, candidates)
@@ -133,6 +136,21 @@ func (l *layout) addFile(path string) {
 	}
 }
 
+func (l *layout) addLooseCode(root string, c candidate) {
+	isIn := func(folder string) bool {
+		return strings.Contains("/"+filepath.ToSlash(c.path[min(len(root), len(c.path)):]), "/"+folder+"/")
+	}
+	switch {
+	case c.shape != inventory.NotInventory:
+	case filepath.Ext(c.path) == ".j2" && isIn("templates"):
+		l.looseTemplates = append(l.looseTemplates, c.path)
+	case isYAML(c.path) && (isIn("tasks") || isIn("handlers")):
+		l.looseTasks = append(l.looseTasks, c.path)
+	}
+}
+
+func isYAML(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
+
 func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
 	if strings.HasPrefix(entry.Name, ".") { // An environment may hide itself, and is still one.
 		return entry.Name == ".git" || !w.Holds(dir, project.ConfigName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
@@ -174,7 +192,6 @@ func (w *Workspace) findEmptyModules(l *layout) {
 
 func (w *Workspace) classify(path string) candidate {
 	name := filepath.Base(path)
-	isYAML := func(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
 	switch {
 	case w.ctx.Err() != nil:
 		return candidate{path: path}

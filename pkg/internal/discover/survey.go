@@ -86,6 +86,9 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 			return isOurs(role) && (len(w.Given) == 0 || inFolders(role) || slices.ContainsFunc(c.folders, isInRole))
 		})
 	}
+	if len(w.Given) == 0 {
+		g.extras.Tasks, g.extras.Templates = lists.Keep(l.looseTasks, isOurs), lists.Keep(l.looseTemplates, isOurs)
+	}
 	g.take(inventories)
 	if err := g.addListedRuns(c); err != nil {
 		return nil, err

@@ -32,6 +32,16 @@ func (w *Workspace) IsVendored(path string) bool {
 	return false
 }
 
+// RoleAround returns the folder of the role that holds a file, or "". A repository that is one role has none.
+func (w *Workspace) RoleAround(path string) string {
+	for dir := filepath.Dir(path); dir != w.Root && source.Within(w.Root, dir); dir = filepath.Dir(dir) {
+		if w.isRole(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
 // isRequired tells whether a requirements file of the project lists a role.
 func (w *Workspace) isRequired(role string) bool {
 	entry := regexp.MustCompile(`(?m)^[\s-]*(name|src): *["']?(\S*/)?` + regexp.QuoteMeta(role) + `(\.git)?["']?\s*$`)

@@ -49,8 +49,10 @@ func (s *Scope) findBridge(m *Mismatch) bool {
 	if s.IsOldName(m.Used, m.Alike.Name) || others > 0 && others >= len(m.Uses) && !s.IsOldName(m.Alike.Name, m.Used) {
 		return false
 	}
-	m.Trial = s.tryRename(m.Alike.Name, m.Used)
-	return len(m.Trial.Bridged) > 0
+	if trial := s.tryRename(m.Alike.Name, m.Used); len(trial.Bridged) > 0 {
+		m.Trial = trial
+	}
+	return m.Trial != nil
 }
 
 // IsOldName tells whether the settings or a profile know name as the former name of other.

@@ -42,13 +42,18 @@ func (p *Project) findDefinitions() *definitions {
 }
 
 // holder returns the first of the project's inventories that has name and is wanted, or nil.
+// It loads the siblings only if no inventory that is checked will do.
 func holder(p *project.Project, name string, wanted func(*project.Inventory) bool) *project.Inventory {
-	for _, inventories := range [][]*project.Inventory{p.Inventories, p.Siblings()} {
+	find := func(inventories []*project.Inventory) *project.Inventory {
 		if i := slices.IndexFunc(inventories, func(inv *project.Inventory) bool { return inv.Offers(name) && wanted(inv) }); i >= 0 {
 			return inventories[i]
 		}
+		return nil
 	}
-	return nil
+	if inv := find(p.Inventories); inv != nil {
+		return inv
+	}
+	return find(p.Siblings())
 }
 
 func anyInventory(*project.Inventory) bool { return true }

@@ -127,19 +127,27 @@ func (s *Scope) compare(name string, uses []*playbook.Use) {
 	}
 	m := &Mismatch{Used: name, Alike: alike, Uses: s.unexcused(uses, alike.Name), Doubt: doubt}
 	switch {
-	case s.made[name]:
-		if !s.findBridge(m) {
-			return
-		}
+	case s.made[name] && alike.IsCertain() && s.findBridge(m):
+	case s.made[name] && (s.isMadeWhereUsed(name) || s.project.Code.Groups.Of(alike.Name) != nil):
+		return
 	case len(m.Uses) == 0 || s.serveOtherPlaybooks(m):
 		return
 	case m.Doubt == "" && s.Code.Groups.Of(name) != nil && s.isInventoryWrong(m):
 		m.Trial = s.tryRename(alike.Name, name)
 	}
 	if m.Doubt == "" && !alike.IsCertain() {
-		m.Doubt = s.unreadPart(name)
+		if m.Doubt = s.unreadPart(name); s.Code.Groups.Of(name) == nil && s.project.UnusedCode.Groups.Of(name) != nil {
+			m.Doubt = "no playbook reaches this code, so it may be written for another inventory"
+		}
 	}
 	m.Evidence, s.Mismatches = s.evidenceOf(m), append(s.Mismatches, m)
+}
+
+// isMadeWhereUsed tells whether each run whose code names a group also makes it.
+func (s *Scope) isMadeWhereUsed(group string) bool {
+	return !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
+		return s.project.CodeOf(run.Program).Groups.Of(group) != nil && !slices.Contains(run.Made(), group)
+	})
 }
 
 // provides tells whether the inventory has what a use of name needs, or has lost it through a fault of its own.
@@ -191,16 +199,10 @@ func (s *Scope) attestedNames() []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// isBetterAttested tells whether the project speaks of one name in more ways than of another, which stands alone at its place.
+// isBetterAttested tells whether one name is declared or stands in several places, while another stands alone.
 func (s *Scope) isBetterAttested(name, other string) bool {
-	places := func(name string) int {
-		declared := 0
-		if s.Group(name) != nil {
-			declared = 1
-		}
-		return declared + len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1)
-	}
-	return places(other) <= 1 && places(name) > 1
+	places := func(name string) int { return len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1) }
+	return places(other) <= 1 && (s.Group(name) != nil || places(name) > 1)
 }
 
 // isEvidence tells whether a look-alike is reason to think that name is a mistake. inDoubt is set if name may exist after all.
@@ -211,7 +213,7 @@ func (s *Scope) isEvidence(name string, alike similar.Match, inDoubt bool) bool 
 	case s.Group(name) != nil && len(s.HostsOf(alike.Name)) == 0:
 		return false
 	case s.made[name] || s.Code.familyOf(name) != nil:
-		return isDeclared && alike.IsCertain()
+		return isDeclared && (alike.IsCertain() || s.made[name] && isUnused)
 	case alike.IsCertain() && (isDeclared || !inDoubt):
 		return true
 	case inDoubt:
@@ -262,8 +264,19 @@ func (s *Scope) unexcused(uses []*playbook.Use, alike string) []*playbook.Use {
 		overridden[use.Via] = use.Via.File != nil
 	}
 	return lists.Keep(uses, func(use *playbook.Use) bool {
-		return !overridden[use.Via] && (!isBeside(use, alike) || s.fails(use))
+		return !overridden[use.Via] && (!isAlternativeTo(use, alike) || s.fails(use))
 	})
+}
+
+// isAlternativeTo tells whether a use and another name beside it are two spellings, of which either will do.
+// Two plain lookups are not, since each needs its group.
+func isAlternativeTo(use *playbook.Use, name string) bool {
+	for other := range use.Beside {
+		if other.Name == name && (!IsPlainLookup(use) || !IsPlainLookup(other)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Scope) fails(use *playbook.Use) bool {
@@ -275,7 +288,7 @@ func (s *Scope) fails(use *playbook.Use) bool {
 // StandsBesideLookAlike tells whether the same pattern or expression also names the group under another spelling.
 func (s *Scope) StandsBesideLookAlike(use *playbook.Use) bool {
 	alike, _, ok := s.GroupLike(use.Name)
-	return ok && isBeside(use, alike.Name)
+	return ok && isAlternativeTo(use, alike.Name)
 }
 
 // serveOtherPlaybooks tells whether each of the two names has an inventory and playbooks of its own.
@@ -293,7 +306,7 @@ func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
 func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
 	p, ofCode := s.project, diag.Named
 	if len(m.Uses) > 0 && !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool { return run.Evidence == diag.Named }) {
-		ofCode = slices.Max(lists.Map(m.Uses, func(use *playbook.Use) diag.Evidence { return p.Workspace.Evidence(use.Span.Path()) }))
+		ofCode = slices.Max(lists.Map(m.Uses, func(use *playbook.Use) diag.Evidence { return p.EvidenceAt(use.Span.Path()) }))
 	}
 	if m.Trial == nil && !s.Template && p.Code.Groups.Of(m.Alike.Name) != nil && !p.IsDefined(m.Used) {
 		return ofCode

@@ -1,13 +1,15 @@
 package names
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -15,19 +17,53 @@ var (
 	iniSection = regexp.MustCompile(`^\[([\w.-]+)(?::children|:vars)?\]$`)
 	yamlGroup  = regexp.MustCompile(`^([\w.-]+):$`)
 	// namedGroup is a name in quotes, in brackets or in bold, or one that stands beside the word "group".
-	namedGroup = regexp.MustCompile("[`'\"\\[*]([\\w.-]+)(?::children)?[`'\"\\]*]|([\\w.-]+) (?:host |inventory )?[Gg]roup\\b(?: (?:called |named )?([\\w-]+))?")
-	speaksOf   = regexp.MustCompile(`(?i)\b(groups?|inventory)([\s,:;)]|\.(\s|$)|$)`)
+	namedGroup      = regexp.MustCompile("[`'\"\\[*]([\\w.-]+(?:_\\*|<\\w+>)|[\\w.-]+)(?::children)?[`'\"\\]*]|([\\w.-]+) (?:host |inventory )?[Gg]roup\\b(?: (?:called |named )?([\\w-]+))?")
+	placeholderPart = regexp.MustCompile(`<\w+>`)
+	speaksOf        = regexp.MustCompile(`(?i)\b(groups?|inventory)([\s,:;)]|\.(\s|$)|$)`)
 )
 
-// findOffers returns the groups that the project offers to its users, each with a place: in its manual, in a comment,
-// or by a sample of its group_vars.
-func (p *Project) findOffers() map[string]source.Span {
-	offers := map[string]source.Span{}
+// offers are the groups that a project offers to its users, and the families of them such as service_*.
+type offers struct {
+	places   map[string][]source.Span
+	families []string
+}
+
+func (o *offers) add(name string, at source.Span) {
+	if name = placeholderPart.ReplaceAllString(name, "*"); strings.Contains(name, "*") && o.places[name] == nil {
+		if !playbook.IsSpecific(name) {
+			return
+		}
+		o.families = append(o.families, name)
+	}
+	o.places[name] = append(o.places[name], at)
+}
+
+// offerOf returns a place that offers a group. A role's own pages speak only for what that role does with it.
+func (p *Project) offerOf(name string) (source.Span, bool) {
+	o := p.offers()
+	places := slices.Clip(o.places[name])
+	for _, glob := range o.families {
+		if pattern.Glob(glob, name) {
+			places = append(places, o.places[glob]...)
+		}
+	}
+	for _, at := range places {
+		role := p.Workspace.RoleAround(at.Path())
+		if role == "" || !slices.ContainsFunc(p.Code.Groups.Of(name), func(use *playbook.Use) bool { return !source.Within(role, use.Span.Path()) }) {
+			return at, true
+		}
+	}
+	return source.Span{}, false
+}
+
+// findOffers reads the project's manual, its comments, and the names of the samples in its group_vars.
+func (p *Project) findOffers() *offers {
+	o := &offers{places: map[string][]source.Span{}}
 	for _, folder := range p.VarsFolders {
 		entries, _ := p.Tree().List(folder.Path)
 		for _, entry := range entries {
 			if name := convention.SampleVarsName(entry.Name); name != "" && !folder.ForHosts {
-				offers[name] = source.NameOf(filepath.Join(folder.Path, entry.Name))
+				o.add(name, source.NameOf(filepath.Join(folder.Path, entry.Name)))
 			}
 		}
 	}
@@ -43,13 +79,20 @@ func (p *Project) findOffers() map[string]source.Span {
 		if err != nil {
 			return nil
 		}
-		return offersIn(proseOf(file, convention.IsManual(filepath.Base(path))))
+		return source.Parsed(file, offersKey{}, offersOf)
 	}) {
 		for _, at := range found {
-			offers[at.Text()] = cmp.Or(offers[at.Text()], at)
+			o.add(at.Text(), at)
 		}
 	}
-	return offers
+	return o
+}
+
+// offersKey keeps a file's offers with it, from one check to the next.
+type offersKey struct{}
+
+func offersOf(file *source.File) []source.Span {
+	return offersIn(proseOf(file, convention.IsManual(filepath.Base(file.Path))))
 }
 
 // proseOf returns the lines of a manual, or the comments of any other file, without their marks. Other lines are empty.
@@ -71,7 +114,7 @@ func proseOf(file *source.File, isManual bool) []source.Span {
 }
 
 // offersIn returns the groups that prose shows as a part of an inventory, or tells the reader how to use.
-func offersIn(prose []source.Span) (offers []source.Span) {
+func offersIn(prose []source.Span) (names []source.Span) {
 	text := func(i int) string {
 		if i < 0 || i >= len(prose) {
 			return ""
@@ -82,7 +125,7 @@ func offersIn(prose []source.Span) (offers []source.Span) {
 		for _, at := range form.FindAllStringSubmatchIndex(line.Text(), -1) {
 			for i := 2; i < len(at); i += 2 {
 				if at[i] >= 0 {
-					offers = append(offers, line.File.Span(line.Start+at[i], line.Start+at[i+1]))
+					names = append(names, line.File.Span(line.Start+at[i], line.Start+at[i+1]))
 				}
 			}
 		}
@@ -102,5 +145,5 @@ func offersIn(prose []source.Span) (offers []source.Span) {
 			}
 		}
 	}
-	return offers
+	return names
 }

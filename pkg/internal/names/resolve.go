@@ -16,7 +16,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Project is a project with its runs followed and its names resolved. It is read-only, and safe for concurrent use.
@@ -37,7 +36,7 @@ type Project struct {
 	// misspelt are the names that some inventory shows the code to have wrong.
 	misspelt    map[string]*Mismatch
 	definitions func() *definitions
-	offered     func() map[string]source.Span
+	offers      func() *offers
 }
 
 // Scope is one inventory with its runs: all that decides what a name means there.
@@ -59,6 +58,7 @@ type Scope struct {
 
 	madeLike, attestedLike func() *similar.Index
 	hostsLike              func() *hostIndex
+	counterparts           memo.Map[string, *inventory.Group]
 	unusedGroups           func() []*inventory.Group
 }
 
@@ -68,7 +68,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 		Project: of, Workspace: w, Follower: flow.NewFollower(of), ctx: ctx,
 		scopes: map[*project.Inventory]*Scope{}, runsOf: map[*playbook.Program][]*flow.Run{}, misspelt: map[string]*Mismatch{},
 	}
-	p.definitions, p.offered = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers)
+	p.definitions, p.offers = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers)
 	p.Runs = memo.Parallel(p.Pairs, func(pair project.Pair) *flow.Run { return p.Follower.Follow(ctx, pair, flow.Options{}) })
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {

@@ -1,9 +1,10 @@
 package names
 
 import (
-	"cmp"
+	"path/filepath"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
@@ -18,13 +19,24 @@ func (p *Project) EvidenceOf(program *playbook.Program) diag.Evidence {
 	return evidence
 }
 
-// VarsEvidence returns how we know that the variables beside an inventory are in use. Those of a sample are copied
-// with it, so they are if its playbooks are.
-func (s *Scope) VarsEvidence() diag.Evidence {
-	if s.speaksFor(s.Runs) {
+// CopyEvidence returns how we know that an inventory or its copies are in use. Users copy an example with its variables
+// and its mistakes, so it is if its playbooks are.
+func (s *Scope) CopyEvidence() diag.Evidence {
+	if !s.Template && s.speaksFor(s.Runs) {
 		return max(s.Evidence, diag.Guessed)
 	}
 	return s.Evidence
+}
+
+// EvidenceAt returns how we know that a file of code is in use, which may be among an inventory's variables.
+func (p *Project) EvidenceAt(path string) diag.Evidence {
+	evidence := p.Workspace.Evidence(path)
+	for _, s := range p.Scopes {
+		if evidence == diag.Aside && s.Role == convention.Example && owns(s.Inventory, path) {
+			evidence = s.CopyEvidence()
+		}
+	}
+	return evidence
 }
 
 // speaksFor tells whether the inventory shows which names there are for one of runs whose playbook is in use.
@@ -33,7 +45,7 @@ func (s *Scope) speaksFor(runs []*flow.Run) bool {
 }
 
 // HoldsWhereverRun tells whether something that holds for a run holds for every inventory that its playbook may be meant for.
-// For a run that is spelled out, there is no other.
+// For a named run, there is no other.
 func (p *Project) HoldsWhereverRun(run *flow.Run, holds func(*flow.Run) bool) bool {
 	return run.Evidence == diag.Named || !slices.ContainsFunc(p.runsOf[run.Program], func(other *flow.Run) bool {
 		return !other.Inventory.Sample && !holds(other)
@@ -41,16 +53,16 @@ func (p *Project) HoldsWhereverRun(run *flow.Run, holds func(*flow.Run) bool) bo
 }
 
 // IdleExcuse says why a playbook may be meant to get no host from an inventory, or returns "".
-// One that is all that the inventory is for has no excuse.
+// A project's main playbook has no excuse.
 func (p *Project) IdleExcuse(run *flow.Run) string {
 	s := p.scopes[run.Inventory]
-	if run.Evidence == diag.Named || len(s.Runs) == 1 {
+	if run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) {
 		return ""
 	}
 	for _, play := range run.Plays {
 		for _, term := range play.Terms {
-			if n := p.In(run, term.Name); !play.Play.IsBridge() && (n.Status != Empty || n.doubt != "" || p.Profile.IsOptional(term.Name)) {
-				return cmp.Or(n.Excuse(Skips), n.Why)
+			if n := p.In(run, term.Name); n.Excuse(Skips) != "" && !play.Play.IsBridge() && (n.Status != Empty || n.doubt != "" || p.Profile.IsOptional(term.Name)) {
+				return n.Excuse(Skips)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -46,6 +47,8 @@ type Name struct {
 	Status Status
 	// Why gives the reason for the status in a few words. It is "" for Present.
 	Why string
+	// IsExpected is set when the code is written for the group to be missing.
+	IsExpected bool
 	// Place is the task, for Made.
 	Place source.Span
 	// Mismatch is set for Misspelt.
@@ -53,8 +56,8 @@ type Name struct {
 	// Evidence is what a finding about the name's absence rests on.
 	Evidence diag.Evidence
 
-	doubt                                    string
-	isNamedRun, isNamedInventory, isScenario bool
+	doubt                                                    string
+	isNamedRun, isNamedInventory, isScenario, hasCounterpart bool
 }
 
 // Harm says what comes of a name's absence at a place.
@@ -72,7 +75,7 @@ const (
 // Excuse says why the name's absence may be no mistake, or returns "". The more harm it does, the less will do.
 func (n Name) Excuse(harm Harm) string {
 	switch {
-	case n.doubt != "" || harm == Fails:
+	case n.doubt != "" || harm == Fails || n.hasCounterpart:
 		return n.doubt
 	case n.Status == Empty || n.Status == Optional:
 		return n.Why
@@ -159,7 +162,7 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 		n.Status, n.Why = Unread, n.doubt
 		return n
 	}
-	n.doubt = s.doubt(name, run)
+	n.doubt, n.IsExpected = s.doubt(name, run), p.Code.expectsAbsence(name)
 	switch maker := s.maker(name, run); {
 	case group != nil && len(s.HostsOf(name)) == 0 && !s.Sample && !s.MayFill(group) && maker == nil:
 		n.Status, n.Why = Empty, "the group is empty"
@@ -169,8 +172,13 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 	default:
 		n.Status, n.Why = p.absence(name)
 	}
+	if n.Status > Made && s.Counterpart(name) != nil {
+		n.Status, n.doubt, n.hasCounterpart = Elsewhere, s.unreadRival(name, run), true
+	}
 	// That nothing defines a name holds whichever inventory is in use, so it rests on the playbook alone.
-	if n.Status == Nowhere && s.speaksFor(runs) {
+	// So does what an example lacks, since users copy it.
+	isLacking := n.Status == Nowhere || n.hasCounterpart || s.Role == convention.Example && !s.Template && n.Status > Empty
+	if isLacking && s.speaksFor(runs) {
 		n.Evidence = max(n.Evidence, diag.Guessed)
 	}
 	return n
@@ -216,7 +224,7 @@ func (p *Project) absence(name string) (Status, string) {
 	case strings.ContainsAny(name, "*?[~") && p.FitsSomeName(name):
 		return Elsewhere, "it fits a name of another inventory"
 	}
-	if at, ok := p.offered()[name]; ok {
+	if at, ok := p.offerOf(name); ok {
 		return Optional, p.rel(at.Path()) + " offers it to users, so it is optional"
 	}
 	return Nowhere, definedNowhere
@@ -294,7 +302,7 @@ func (s *Scope) unreadRival(name string, run *flow.Run) string {
 	if s.Configured || s.Evidence == diag.Named {
 		return ""
 	}
-	rivals := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool { return inv.Role == "" && inv.Open })
+	rivals := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool { return inv.Open && (inv.Role == "" || inv.Configured) })
 	for _, other := range p.Scopes {
 		isDefault := func(r *flow.Run) bool { return r.ByDefault && r.Inventory == other.Inventory }
 		if len(other.Absent) > 0 && (run == nil && other.IsStandIn() || run != nil && slices.ContainsFunc(p.runsOf[run.Program], isDefault)) {

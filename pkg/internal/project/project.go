@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -105,8 +106,8 @@ func (p *Project) VarsOf(inv *Inventory) []*playbook.File { return p.varsFiles[i
 type Extras struct {
 	// Vars are the extra variables of its runs.
 	Vars []*playbook.File
-	// Roles are read even if no play uses them.
-	Roles []string
+	// Roles are read even if no play uses them, and so are Tasks and Templates, which lie in no role.
+	Roles, Tasks, Templates []string
 }
 
 // Load reads the code of the pairs and indexes it. It fails only if ctx ends.
@@ -127,6 +128,8 @@ func (p *Project) Load(ctx context.Context, extras Extras) error {
 	for _, files := range memo.Parallel(p.unusedRoles(extras.Roles, all), func(dir string) []*playbook.File { return p.loader.Library.Role(dir).Files() }) {
 		all.add(files...)
 	}
+	all.add(memo.Parallel(p.unreached(extras.Tasks, all), p.loader.Library.TasksFile)...)
+	all.add(memo.Parallel(p.unreached(extras.Templates, all), p.loader.Library.TemplateFile)...)
 	p.Files, p.Unused = all.list, all.list[used:]
 	p.Index = playbook.NewIndex(p.Files)
 	p.noteUnchecked()
@@ -163,6 +166,26 @@ func (p *Project) linkPrograms(ctx context.Context) {
 	for _, program := range p.Programs {
 		p.reached[program] = CodeOf(ctx, program)
 	}
+}
+
+func (p *Project) unreached(paths []string, used fileSet) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	isRead := map[string]bool{}
+	for _, file := range used.list {
+		isRead[p.Tree().Real(file.Path)] = true
+	}
+	return lists.Keep(paths, func(path string) bool {
+		file, err := p.Tree().Read(path)
+		if isRead[p.Tree().Real(path)] || err != nil || !strings.Contains(file.Text, "group") {
+			return false
+		}
+		// One that the code names and does not run is only copied, or is another tool's.
+		return !slices.ContainsFunc(used.list, func(code *playbook.File) bool {
+			return code.Source != nil && strings.Contains(code.Source.Text, filepath.Base(path))
+		})
+	})
 }
 
 func (p *Project) unusedRoles(roles []string, used fileSet) []string {

@@ -65,7 +65,7 @@ func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding
 		f.Details = append(f.Details, "these playbooks are from before the group got that name")
 	}
 	if isIdle(s, m) {
-		f.Certainty, f.Message = diag.Likely, fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
+		f.Certainty, f.Evidence, f.Message = diag.Likely, s.CopyEvidence(), fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
 	}
 	f.Related = slices.Concat(affected, placesOf(m.Uses), f.Related)
 	return inDoubt(f, m)
@@ -79,7 +79,7 @@ func isIdle(s *names.Scope, m *names.Mismatch) bool {
 // renameFinding returns the part of a fact that says: call this group of the inventory by another name.
 func (p *pass) renameFinding(s *names.Scope, old, name string, safe bool) diag.Finding {
 	f := about(s, diag.Likely)
-	f.Span, f.Name, f.Suggestion = s.Group(old).Place(), old, name
+	f.Evidence, f.Span, f.Name, f.Suggestion = s.CopyEvidence(), s.Group(old).Place(), old, name
 	if f.Cause, f.Weight = misnamedCause(s, old), weightSkipped; s.Template && s.Role != "" { // Templates are mostly copies of each other.
 		f.Cause = "misnamed in templates " + old
 	}

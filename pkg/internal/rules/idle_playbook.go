@@ -32,7 +32,7 @@ db1
 -- site.yml --
 - hosts: db
 `,
-		Limits: "Templated patterns are left alone. Where the inventory serves other playbooks, one that you do not name is excused if " +
+		Limits: "Templated patterns are left alone. A playbook that you do not name and that is not the main one, such as `site.yml`, is excused if " +
 			"it is for a group that is optional or in another inventory, or if nothing says that the inventory is meant for it.",
 	},
 	run: func(p *pass) {
@@ -48,25 +48,30 @@ func getsHosts(run *flow.Run) bool {
 	return slices.ContainsFunc(run.Plays, func(play *flow.Play) bool { return play.Hosts.Best() != flow.Never })
 }
 
-// isIdleRun tells whether a run surely gets no host, though its patterns are well formed and spelt right.
+// isIdleRun tells whether a run surely gets no host, though its first pattern is well formed and spelt right.
 func (p *pass) isIdleRun(run *flow.Run) bool {
 	s := p.Scope(run.Inventory)
 	isFullyKnown := s.IsComplete() && !s.HasFaults() && len(run.Program.Unchecked)+len(run.Program.Broken) == 0
 	if !isFullyKnown || run.Limit != nil || len(run.Plays) == 0 || getsHosts(run) {
 		return false
 	}
-	return !slices.ContainsFunc(run.Plays, func(play *flow.Play) bool {
-		isFaulty := func(term flow.Term) bool {
-			return misreading(term.Term) != nil || p.removesTerm(play, term) != nil || p.In(run, term.Name).Status == names.Misspelt
-		}
-		return play.Err != nil || len(play.Terms) == 0 || len(play.Play.Hosts.Texts) > 0 || names.LacksBraces(play.Play) ||
-			!play.Play.IsBridge() && slices.ContainsFunc(play.Terms, isFaulty)
+	isUnclear := func(play *flow.Play) bool {
+		return play.Err != nil || len(play.Terms) == 0 || len(play.Play.Hosts.Texts) > 0
+	}
+	first := firstRealPlay(run)
+	return !slices.ContainsFunc(run.Plays, isUnclear) && !names.LacksBraces(first.Play) && !slices.ContainsFunc(first.Terms, func(term flow.Term) bool {
+		return misreading(term.Term) != nil || p.removesTerm(first, term) != nil || p.In(run, term.Name).Status == names.Misspelt
 	})
+}
+
+// firstRealPlay passes over the plays that only translate old names.
+func firstRealPlay(run *flow.Run) *flow.Play {
+	return run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsBridge() }), 0)]
 }
 
 func (p *pass) reportIdle(run *flow.Run) {
 	s := p.Scope(run.Inventory)
-	first := run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsBridge() }), 0)]
+	first := firstRealPlay(run)
 	f := aboutRun(run, diag.Likely)
 	f.Span, f.Name, f.Excuse = first.Play.Hosts.Span(), first.Play.Pattern(), p.IdleExcuse(run)
 	f.Message, f.Details = fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path)), lines("Ansible does nothing, and exits 0")

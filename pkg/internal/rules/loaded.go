@@ -64,7 +64,7 @@ func excuseFault(p *names.Project, s *names.Scope, f diag.Finding) string {
 		return "test data may be wrong on purpose"
 	case s.Role != "" && f.Rule == inventory.RuleUnparsedSource:
 		return "the file is " + string(s.Role) + ", and may not be meant to be read where it lies"
-	case f.Rule == inventory.RuleConflictingAddress && slices.ContainsFunc(f.Related, isElsewhere):
+	case f.Rule == inventory.RuleConflictingAddress && s.Evidence < diag.Named && slices.ContainsFunc(f.Related, isElsewhere):
 		return "the two files may be inventories of their own"
 	case f.Span.IsName():
 	case s.Evidence < diag.Named && !s.Template && convention.HasPlaceholder(f.Span.File.Line(f.Span.From().Line).Text()) &&

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
@@ -57,6 +58,7 @@ web1
 
 // checkFailures reports the lookups that fail on a missing group.
 func (p *pass) checkFailures(s *names.Scope) {
+	var facts []diag.Finding
 	failing := map[string]map[*playbook.Program]bool{}
 	for _, run := range s.Runs {
 		for _, failure := range run.Failures {
@@ -64,7 +66,7 @@ func (p *pass) checkFailures(s *names.Scope) {
 			if !ok || failure.MinHosts > 0 {
 				continue
 			}
-			f.Message = fmt.Sprintf("group %q is not in the inventory", f.Name)
+			f.Message, f.Weight = fmt.Sprintf("group %q is not in the inventory", f.Name), weightFailure
 			if p.In(run, f.Name).Status == names.Made {
 				f.Message += ", and the run has not made it by this point"
 			}
@@ -72,17 +74,19 @@ func (p *pass) checkFailures(s *names.Scope) {
 				failing[f.Name] = map[*playbook.Program]bool{}
 				f.Related = slices.Concat(f.Related, candidates(s, f.Name), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
 			}
-			weight := weightSwitchedOff
-			if failure.Level > flow.Dormant {
-				if weight = weightFailure; f.Excuse == "" && failure.Unread == nil && f.Evidence > diag.Aside {
-					failing[f.Name][run.Program] = true
-				}
+			if failure.Level == flow.Dormant {
+				f.Weight = weightSwitchedOff
+			} else if f.Excuse == "" && failure.Unread == nil && f.Evidence > diag.Aside {
+				failing[f.Name][run.Program] = true
 			}
-			if weight == weightFailure && convention.IsNeededThroughout(len(failing[f.Name])) && p.isEssential(s, f.Name) {
-				f.Certainty, f.Evidence = diag.CertainIfRun, max(f.Evidence, s.Evidence)
-			}
-			p.reportMissing(f.Name, weight, f)
+			facts = append(facts, f)
 		}
+	}
+	for _, f := range facts {
+		if f.Weight == weightFailure && f.Evidence > diag.Aside && convention.IsNeededThroughout(len(failing[f.Name])) && p.isEssential(s, f.Name) {
+			f.Certainty, f.Evidence = diag.CertainIfRun, max(f.Evidence, s.Evidence)
+		}
+		p.reportMissing(f.Name, f.Weight, f)
 	}
 }
 
@@ -130,22 +134,28 @@ func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool
 // Such code need not fail, so the mistake lasts.
 func (p *pass) checkDefinedNowhere(name string) {
 	uses := lists.Keep(p.Code.Groups.Of(name), func(use *playbook.Use) bool {
-		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var))
+		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var)) && !convention.IsManual(filepath.Base(use.Span.Path()))
 	})
 	isBuiltIn := name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name)
 	if len(uses) == 0 || isBuiltIn || p.Profile.IsOptional(name) || p.Profile.IsOperatorSupplied(name) || p.IsDefined(name) || p.IsSharedName(name) {
 		return
 	}
+	isSecondSpelling := func(use *playbook.Use) bool {
+		return slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.StandsBesideLookAlike(use) })
+	}
+	if uses = slices.DeleteFunc(uses, isSecondSpelling); len(uses) == 0 {
+		return
+	}
 	own := lists.Keep(uses, func(use *playbook.Use) bool { return !p.Workspace.IsVendored(use.Span.Path()) })
 	first := slices.MaxFunc(slices.Concat(own, uses)[:cmp.Or(len(own), len(uses))], func(a, b *playbook.Use) int {
-		return cmp.Compare(p.Workspace.Evidence(a.Span.Path()), p.Workspace.Evidence(b.Span.Path()))
+		return cmp.Compare(p.EvidenceAt(a.Span.Path()), p.EvidenceAt(b.Span.Path()))
 	})
 	answer := p.Anywhere(name)
 	if answer.Status == names.Misspelt || answer.Status == names.Made {
 		return
 	}
 	f := diag.Finding{Span: first.Span, Name: name, Related: placesOf(uses), Message: fmt.Sprintf("group %q is defined nowhere", name)}
-	f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: min(answer.Evidence, p.Workspace.Evidence(first.Span.Path())), Excuse: answer.Excuse(names.Skips)}
+	f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: min(answer.Evidence, p.EvidenceAt(first.Span.Path())), Excuse: answer.Excuse(names.Skips)}
 	if f.Details = []string{effectOf(first, "the group that is meant")}; len(own) == 0 {
 		f.Excuse = "the role is someone else's, and written for other inventories too"
 	}

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -21,12 +20,12 @@ var unloadedVars = &Rule{
 	Name: "unloaded-vars",
 	Doc: Doc{
 		Summary: "Ansible never loads a file or folder in `group_vars` or `host_vars`.",
-		Why: "Ansible says nothing, and the defaults apply instead. It is certain for a name that is the look-alike of a group or " +
-			"host, a short host name included, and for a file of `name=value` lines. It is likely for a name that the project " +
-			"defines nowhere, the leftover of a replaced host, a sample under a group's old name, a group under `host_vars` or a " +
-			"host under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link " +
-			"that leads nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. A group that " +
-			"is optional or in another inventory is excused.",
+		Why: "Ansible says nothing, and the defaults apply instead. It is certain for the look-alike of a group, for a host's name " +
+			"in another case or without its domain, and for a file of `name=value` lines. It is likely for a name that the project " +
+			"defines nowhere, another look-alike of a host, a sample under a group's old name, a group under `host_vars` or a host " +
+			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link that leads " +
+			"nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. A group that is optional " +
+			"or in another inventory is excused.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -41,14 +40,13 @@ port: 8080
 `,
 		Limits: "Files that code loads by path or a link leads to are fine, and so are those for names that a run makes or a plugin may " +
 			"give. Backups, documents, keys and `.sops` files are left alone.",
-		Fix: "Renames a look-alike. A plural, a typo and any entry of `host_vars` need `--unsafe-fixes`.",
+		Fix: "Renames a look-alike. A plural, a typo, a short name and a host that may be another machine need `--unsafe-fixes`.",
 	},
 	run: func(p *pass) {
 		paths := newPathLoads(p)
 		for _, folder := range p.VarsFolders {
 			v := varsFolder{VarsFolder: folder, pass: p, paths: paths}
 			v.scopes = lists.Map(folder.Inventories, p.Scope)
-			v.hasLeftovers = sync.OnceValue(v.findLeftovers)
 			v.check()
 		}
 		p.checkStrayFolders(paths)
@@ -59,10 +57,9 @@ port: 8080
 // varsFolder is a group_vars or host_vars folder with the inventories that read it.
 type varsFolder struct {
 	*project.VarsFolder
-	pass         *pass
-	scopes       []*names.Scope
-	paths        *pathLoads
-	hasLeftovers func() bool
+	pass   *pass
+	scopes []*names.Scope
+	paths  *pathLoads
 }
 
 func (v varsFolder) check() {
@@ -177,7 +174,7 @@ func (v varsFolder) finding(path, cause string) diag.Finding {
 		Message: fmt.Sprintf("%s is never loaded: it %s", v.title(path), cause),
 	}
 	for _, s := range v.scopes {
-		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.VarsEvidence())
+		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.CopyEvidence())
 	}
 	return f
 }

@@ -80,7 +80,7 @@ func (p *pass) reportUnmatched(run *flow.Run, answer names.Name, terms []unmatch
 			f.Certainty, f.Details = diag.Likely, lines("no group or host fits this term, whatever the variable holds")
 		case comesTooEarly(run, term):
 			f.Certainty, f.Details = diag.Likely, append(f.Details, "the playbook makes the group only once this play has its hosts")
-		case s.Sample || term.play.Err != nil:
+		case s.Sample || answer.IsExpected || term.play.Err != nil:
 			f.Certainty = diag.Likely
 		case term.play.Unread != nil:
 			f.Details = append(f.Details, "this is not certain: "+term.play.Unread.String()+" may add it")

@@ -10,10 +10,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/names"
-	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/respell"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 func (v varsFolder) kind() string {
@@ -109,29 +107,22 @@ func (v varsFolder) checkSpelling(path, name string) bool {
 	switch {
 	case doubt != "":
 		f.Message, f.Details = fmt.Sprintf("%s looks like a slip for %q", v.title(path), alike.Name), lines("this is not certain: %s", doubt)
-	case v.ForHosts && v.hasLeftovers():
-		f.Details = lines("it may be left from a machine that %s replaced, as others in this folder are", alike.Name)
+	case v.ForHosts && (v.hasEntry(alike.Name) || !isSameMachine(name, alike.Name)):
+		f.Details = lines("it is a slip, or is left from a machine that %s replaced", alike.Name)
 		f.Take(respell.VarsEntry(v.pass.Project.Project, path, name, alike.Name), false)
 	default:
 		f.Certainty, f.Details = diag.Certain, lines("Ansible says nothing, and %s goes without these variables", alike.Name)
-		f.Take(respell.VarsEntry(v.pass.Project.Project, path, name, alike.Name), alike.IsCertain() && !v.ForHosts)
+		f.Take(respell.VarsEntry(v.pass.Project.Project, path, name, alike.Name), alike.IsCertain())
 	}
 	v.pass.report(f)
 	return true
 }
 
-// findLeftovers tells whether a host has both an entry of its own and one under a look-alike. Then machines were
-// replaced by others with names like theirs, and a look-alike does not show whose variables an entry holds.
-func (v varsFolder) findLeftovers() bool {
-	entries, _ := v.pass.Tree().List(v.Path)
-	return slices.ContainsFunc(entries, func(entry source.Entry) bool {
-		name := project.VarsName(v.pass.Config, entry)
-		if v.isFor(name) {
-			return false
-		}
-		alike, _, ok := v.lookAlike(name)
-		return ok && v.hasEntry(alike.Name)
-	})
+// isSameMachine tells whether two names of hosts differ only in case or by a domain. Any other look-alike may be the name
+// of a machine that the host replaced.
+func isSameMachine(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	return a == b || strings.HasPrefix(a, b+".") || strings.HasPrefix(b, a+".")
 }
 
 // checkSample reports a sample of a group's variables that, once it is copied, is named as a look-alike.

@@ -70,6 +70,9 @@ const shownCandidates = 5
 // those that no code uses. Those that share a word with the name come first, and alone.
 func candidates(s *names.Scope, missing string) []diag.Related {
 	unused := s.UnusedGroups()
+	if g := s.Counterpart(missing); g != nil {
+		unused = []*inventory.Group{g}
+	}
 	if sharing := lists.Keep(unused, func(g *inventory.Group) bool {
 		return slices.ContainsFunc(similar.Words(g.Name), func(word string) bool { return slices.Contains(similar.Words(missing), word) })
 	}); len(sharing) > 0 {

@@ -1,0 +1,35 @@
+package names
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/convention"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/project"
+)
+
+// Counterpart returns the group that this inventory has where another has name, or nil. The two inventories must differ
+// in nothing else, and no code may use the group: that is how a rename looks that one of them missed.
+func (s *Scope) Counterpart(name string) *inventory.Group {
+	return s.counterparts.Get(name, func() *inventory.Group {
+		if s.Has(name) || s.Open || s.Template {
+			return nil
+		}
+		for _, other := range s.project.AllInventories() {
+			if other.Group(name) == nil || len(other.Groups()) != len(s.Groups()) {
+				continue
+			}
+			own := lists.Keep(s.Groups(), func(g *inventory.Group) bool { return other.Group(g.Name) == nil })
+			isCommon := func(g *inventory.Group) bool {
+				return g.Place().File != nil && g.Name != inventory.All && other.Group(g.Name) != nil
+			}
+			isElsewhere := func(inv *project.Inventory) bool { return inv != s.Inventory }
+			if len(own) == 1 && slices.Contains(s.UnusedGroups(), own[0]) && holder(s.project.Project, own[0].Name, isElsewhere) == nil &&
+				convention.AreCopies(len(lists.Keep(s.Groups(), isCommon))) {
+				return own[0]
+			}
+		}
+		return nil
+	})
+}

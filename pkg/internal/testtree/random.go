@@ -1,0 +1,71 @@
+package testtree
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+// Project is files by their paths.
+type Project map[string]string
+
+// Archive returns the project as Write takes it.
+func (p Project) Archive() string {
+	var archive strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(p)) {
+		fmt.Fprintf(&archive, "-- %s --\n%s", path, p[path])
+	}
+	return archive.String()
+}
+
+// RandomGroups are the names that the inventories of a random project have. None looks like another.
+var RandomGroups = strings.Fields("front_door data_store mail_relay build_farm time_source log_sink")
+
+// RandomProject returns inventories under inventory/ and playbooks p0.yml and so on, which use most of their names rightly.
+// The others are misspelt, in another inventory, commented out or defined nowhere.
+func RandomProject(r *rand.Rand) Project {
+	p := Project{}
+	for i := range 1 + r.IntN(3) {
+		var hosts strings.Builder
+		for j, group := range RandomGroups {
+			switch r.IntN(8) {
+			case 0:
+			case 1:
+				fmt.Fprintf(&hosts, "[%s]\n", group)
+			case 2:
+				fmt.Fprintf(&hosts, "# [%s]\n", group)
+			default:
+				fmt.Fprintf(&hosts, "[%s]\nnode%d%d\n", group, i, j)
+			}
+		}
+		p[fmt.Sprintf("inventory/env%d/hosts.ini", i)] = fmt.Sprintf("spare%d\n%s", i, &hosts)
+	}
+	if r.IntN(2) == 0 {
+		p["ansible.cfg"] = "[defaults]\ninventory = inventory/env0/hosts.ini\n"
+	}
+	for i := range 1 + r.IntN(3) {
+		for range 1 + r.IntN(4) {
+			p[fmt.Sprintf("p%d.yml", i)] += RandomPlay(r, randomName(r), randomName(r))
+		}
+	}
+	return p
+}
+
+func randomName(r *rand.Rand) string {
+	name := RandomGroups[r.IntN(len(RandomGroups))]
+	switch r.IntN(10) {
+	case 0:
+		return strings.ReplaceAll(name, "_", "-")
+	case 1:
+		return []string{"walnut", "quince", "medlar"}[r.IntN(3)]
+	}
+	return name
+}
+
+// RandomPlay returns a play for target that names another group in one of the usual ways.
+func RandomPlay(r *rand.Rand, target, other string) string {
+	forms := []string{"groups['%s']", "groups['%s'][0]", "groups.get('%s', [])", "'%s' in group_names"}
+	return fmt.Sprintf("- hosts: %s\n  tasks:\n    - debug: msg=\"{{ "+forms[r.IntN(len(forms))]+" }}\"\n", target, other)
+}
