@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -20,15 +21,7 @@ func TestARuleCannotVouchForNewValues(t *testing.T) {
 		"group_vars/web-servers.yml": "",
 	} {
 		root := testtree.Write(t, "-- hosts --\n[webservers]\napp1\n-- site.yml --\n- hosts: all\n-- "+entry+" --\nport: 1\n")
-		request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
-		w, err := discover.Open(t.Context(), request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		outcome, err := check.Run(t.Context(), w)
-		if err != nil {
-			t.Fatal(err)
-		}
+		w, outcome := checked(t, root)
 		outcome.Findings[slices.IndexFunc(outcome.Findings, func(f diag.Finding) bool { return f.Fix != nil })].Fix.Safe = true
 		fixed, err := Run(t.Context(), w, outcome, Options{Lowest: diag.Note})
 		if err != nil {
@@ -42,4 +35,33 @@ func TestARuleCannotVouchForNewValues(t *testing.T) {
 			t.Errorf("%s: moved: %v; held: %q", entry, moved, held)
 		}
 	}
+}
+
+func BenchmarkManyMoves(b *testing.B) {
+	var hosts, site, vars strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&hosts, "[svc-n%d]\nx%[1]d\n", i)
+		fmt.Fprintf(&site, "- hosts: svc_n%d\n", i)
+		fmt.Fprintf(&vars, "-- inventory/group_vars/svc-n%d.yml --\na: 1\n", i)
+	}
+	root := testtree.Write(b, "-- inventory/hosts --\n"+hosts.String()+"-- site.yml --\n"+site.String()+vars.String())
+	for b.Loop() {
+		w, outcome := checked(b, root)
+		if fixed, err := Run(b.Context(), w, outcome, Options{Lowest: diag.Warning}); err != nil || len(fixed.Plan.Moves()) != 3000 {
+			b.Fatal("not all moved: ", err)
+		}
+	}
+}
+
+func checked(t testing.TB, root string) (*discover.Workspace, *check.Outcome) {
+	request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
+	w, err := discover.Open(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := check.Run(t.Context(), w)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w, outcome
 }
