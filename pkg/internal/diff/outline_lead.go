@@ -87,6 +87,6 @@ func (o outliner) firstHosts(d *Diff) []item {
 	return first(shownItems, across(d, func(inv Inventory) []FirstHost { return inv.FirstHosts }), line(func(x inInventory[FirstHost]) string {
 		f := x.thing
 		return fmt.Sprintf("the first host of %s%s is now %s, not %s (read at %s)",
-			o.quote(f.Group), in(o, d, []inInventory[FirstHost]{x}), o.quote(f.After), o.quote(f.Before), o.quote(f.Place.String()))
+			o.quote(f.Group), in(o, d, []inInventory[FirstHost]{x}), o.quote(f.After), o.quote(f.Before), o.quote(f.String()))
 	}))
 }
