@@ -56,8 +56,8 @@ func hasAnsibleContent(tree *source.Tree, path string) bool {
 
 func isYAML(path string) bool { return filepath.Ext(path) == ".yml" || filepath.Ext(path) == ".yaml" }
 
-// mayMatter also takes in the scripts and pipelines of a known project, which may run Ansible.
+// mayMatter is for a known project. There any YAML may be a playbook in the making, and a script may run Ansible.
 func (s *session) mayMatter(tree *source.Tree, path string) bool {
 	file, err := tree.Read(path)
-	return err == nil && strings.Contains(file.Text, "ansible") || s.isAnsibleFile(tree, path)
+	return isYAML(path) || err == nil && strings.Contains(file.Text, "ansible") || s.isAnsibleFile(tree, path)
 }

@@ -180,6 +180,7 @@ func TestOnlyAnEditThatMayMatterStartsACheck(t *testing.T) {
 		want       int
 	}{
 		{"", "", 1}, {"src/main.rs", "fn main() { }", 1}, {"site.yml", "", 2}, {"run.sh", "ansible-playbook site.yml", 3}, {"notes.txt", "words", 3},
+		{"new.yml", "- hosts: ", 4},
 	} {
 		if path := filepath.Join(root, c.file); c.file != "" {
 			s.setBuffer(path, &buffer{File: source.NewFile(path, c.text)})
