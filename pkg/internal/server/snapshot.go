@@ -55,7 +55,7 @@ func (s *snapshot) look(path string) sighting {
 	if isKnown {
 		return found
 	}
-	info, _ := s.FS.Stat(path)
+	info, _ := s.Stat(path)
 	if found = s.earlier[path]; !isUnchanged(found.info, info) {
 		found = sighting{info: info}
 	}
@@ -132,7 +132,7 @@ func (s *snapshot) saw(path string) bool {
 func (s *snapshot) isOutdated(root string) bool {
 	for path, was := range s.sightings() {
 		if path == root || !source.Within(path, root) {
-			if now, _ := s.FS.Stat(path); !isUnchanged(was.info, now) {
+			if now, _ := s.Stat(path); !isUnchanged(was.info, now) {
 				return true
 			}
 		}
