@@ -186,6 +186,13 @@ func (r *recorded) checkFailures() {
 			r.differ("%s fails and is forgiven, and is found at level %d", words[0], level)
 		}
 	}
+	for _, words := range r.lines["fails"] {
+		for range words[2:] { // Each further host of one task may fail at a lookup of its own.
+			if r.byTask {
+				take("")
+			}
+		}
+	}
 	for _, f := range failures {
 		if f.Level >= r.forbidden() {
 			r.differ("%s does not fail, and is found at level %d", place(f), f.Level)
