@@ -36,7 +36,7 @@ type Doc struct {
 var All = slices.SortedFunc(slices.Values([]*Rule{
 	accidentalHost, brokenImport, conflictingAddress, duplicateKey, emptyGroup, emptyIntersection, evenGroup, groupAsHost,
 	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSetting, ignoredSource, indentedMarker,
-	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, misplacedKey, missingBraces,
+	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, listAsCondition, misplacedKey, missingBraces,
 	missingRole, misspeltChild, misspeltPath, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedArgument, unmatchedPattern,
 	unparsedPlaybook, unparsedSource, unusedSuppression,
 	hostsVariable, ignoredPriority, misspeltVariable, outrankedVariable, tiedVariable, unreachedVars,
