@@ -13,6 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -146,7 +147,7 @@ func (w *Workspace) noteMisspelt(p *placedCommand, word command.Word, isPlaybook
 	}
 	path, _ := word.Path(p.dir)
 	near, from := project.NearPath(w.Tree, path), cmp.Or(p.dir, w.Root)
-	if near == "" || near == path || slices.ContainsFunc(p.Dirs, isThere) || convention.IsSampleName(source.Rel(from, near)) || w.IsGitIgnored(path) {
+	if near == "" || near == path || !haveAlikeStems(path, near) || slices.ContainsFunc(p.Dirs, isThere) || convention.IsSampleName(source.Rel(from, near)) || w.IsGitIgnored(path) {
 		return
 	}
 	if isPlaybook && !w.Library.IsPlaybook(near) || !isPlaybook && !w.holdsInventory(near) {
@@ -155,6 +156,13 @@ func (w *Workspace) noteMisspelt(p *placedCommand, word command.Word, isPlaybook
 	p.misspelt = append(p.misspelt, project.MisspeltPath{
 		Word: word, IsPlaybook: isPlaybook, Name: source.Rel(from, path), Suggestion: source.Rel(from, near), MayBeMade: p.AfterOthers,
 	})
+}
+
+// haveAlikeStems keeps an extension that two files share from making their names look alike.
+func haveAlikeStems(a, b string) bool {
+	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+	_, isAlike := similar.Closest(stem(a), []string{stem(b)})
+	return isAlike || stem(a) == stem(b)
 }
 
 func (w *Workspace) holdsInventory(path string) bool {

@@ -96,7 +96,7 @@ func (g *pairing) addCommands() {
 		isOverridable := len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment || c.Config.IsDefault()) || slices.ContainsFunc(c.Inventories, command.Word.IsDefault)
 		call.Unsure = isOverridable || len(c.playbooks) < len(c.Playbooks) || c.Program == command.Playbook && len(c.playbooks) == 0
 		g.Calls = append(g.Calls, call)
-		if call.Inventory == nil || isOverridable || slices.Contains(listed, call.Inventory) {
+		if call.Inventory == nil || call.Unsure || len(c.playbooks) == 0 || slices.Contains(listed, call.Inventory) {
 			continue
 		}
 		pair := project.Pair{Inventory: call.Inventory, Evidence: call.Evidence, Origin: "the command at " + c.Span.Place(w.Dir)}
@@ -106,16 +106,14 @@ func (g *pairing) addCommands() {
 		if call.Inventory.Evidence == diag.Aside {
 			pair.Evidence = diag.Aside
 		}
-		for _, path := range c.playbooks {
-			// Commands that differ only in flags such as --tags are one run.
-			key := fmt.Sprintf("%p %q %d %v %q", pair.Inventory, path, pair.Evidence, c.Limit.Text, command.Texts(c.ExtraVars))
-			if calls[key] == nil {
-				calls[key], pair.Program, pair.Call = call, w.Program(path), call
-				pair.ExtraVars = g.readExtraVars(c.dir, c.ExtraVars)
-				g.add(pair)
-			}
-			call.SameAs = append(call.SameAs, calls[key])
+		// Commands that differ only in flags such as --tags are one run.
+		key := fmt.Sprintf("%p %q %d %q %q", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text, command.Texts(c.ExtraVars))
+		if calls[key] == nil {
+			pair.Program, pair.ExtraVars = w.Program(c.playbooks[0]).FollowedBy(c.playbooks[1:]), g.readExtraVars(c.dir, c.ExtraVars)
+			calls[key], pair.Call = call, call
+			g.add(pair)
 		}
+		call.StatedBy = calls[key]
 	}
 }
 

@@ -124,7 +124,7 @@ func (g *pairing) listedCall(inv *project.Inventory, listed *settings.Run) *proj
 		return g.Calls[i]
 	}
 	call := &project.Call{Span: listed.Limit.Span(), Evidence: diag.Named, Inventory: inv, Limit: command.WordOf(listed.Limit).Terms()}
-	call.SameAs, g.Calls = []*project.Call{call}, append(g.Calls, call)
+	call.StatedBy, g.Calls = call, append(g.Calls, call)
 	return call
 }
 
@@ -133,7 +133,7 @@ func (w *Workspace) pairNamed(c choice) *pairing {
 	g := w.newPairing(w.Root, c.playbooks[0])
 	g.entries = lists.Map(c.playbooks, w.Program)
 	if w.Request.AsTyped {
-		g.Config, g.entries = w.ConfigAt(w.Dir), lists.Map(c.playbooks, w.Linker(w.Dir).Program)
+		g.Config, g.entries = w.ConfigAt(w.Dir), []*playbook.Program{w.Linker(w.Dir).Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])}
 	}
 	g.take(c.inventories)
 	for _, inv := range c.inventories {

@@ -89,7 +89,7 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 		inv.Evidence, evidence = diag.Aside, diag.Aside
 	}
 	call := &project.Call{Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars}
-	call.Limit, call.SameAs, g.Calls = literalTerms(s.Args.Limit.Terms()), []*project.Call{call}, append(g.Calls, call)
+	call.Limit, call.StatedBy, g.Calls = literalTerms(s.Args.Limit.Terms()), call, append(g.Calls, call)
 	pair := project.Pair{Inventory: inv, Evidence: evidence, Origin: origin, Call: call}
 	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {
 		pair.Limit = command.Pattern(call.Limit)

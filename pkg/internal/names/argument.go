@@ -19,6 +19,8 @@ type Miss struct {
 	Doubt string
 	// Suggestion is the group or host that looks most like it, or "".
 	Suggestion string
+	// IsAlike is set when the two are so close that a mismatch would count them as one name.
+	IsAlike bool
 	// Err is set if Ansible stops at the term.
 	Err error
 }
@@ -36,7 +38,7 @@ func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 	case atStart == flow.Sure || isMade || inventory.IsLocalhost(term.Name):
 		return nil
 	case term.IsLiteral():
-		m.Suggestion = p.nearest(run, term.Name)
+		m.Suggestion, m.IsAlike = p.nearest(run, term.Name)
 	}
 	switch {
 	case m.Status == Unread:
@@ -50,15 +52,15 @@ func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 }
 
 // nearest casts a wider net than a mismatch does, since a term that somebody typed is wrong whatever was meant.
-func (p *Project) nearest(run *flow.Run, name string) string {
+func (p *Project) nearest(run *flow.Run, name string) (near string, isAlike bool) {
 	if alike := p.GroupsLike(run.Inventory, name); len(alike) > 0 {
-		return alike[0].Name
+		return alike[0].Name, true
 	}
 	if alike, ok := p.Scope(run.Inventory).HostLike(name); ok {
-		return alike.Name
+		return alike.Name, true
 	}
-	near, _ := similar.Closest(name, slices.Concat(run.Inventory.GroupNames(), run.Made(), run.Inventory.HostNames()))
-	return near
+	near, _ = similar.Closest(name, slices.Concat(run.Inventory.GroupNames(), run.Made(), run.Inventory.HostNames()))
+	return near, false
 }
 
 // RunOfNothing returns a run on an inventory that has no play, as an ad hoc command is.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/check"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -97,8 +98,9 @@ func Run(ctx context.Context, r Request) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{
-		Version: report.JSONVersion, Playbook: e.rel(e.Program.Path), Inventory: e.rel(e.Inventory.Name),
-		Plays: []Play{}, Errors: []report.Brief{}, Unchecked: report.SkippedOf(r.Workspace.Dir, r.Unchecked),
+		Version: report.JSONVersion, Playbook: strings.Join(source.RelAll(r.Workspace.Dir, append([]string{e.Program.Path}, e.Program.Then...)), " "),
+		Inventory: e.rel(e.Inventory.Name),
+		Plays:     []Play{}, Errors: []report.Brief{}, Unchecked: report.SkippedOf(r.Workspace.Dir, r.Unchecked),
 	}
 	for i := range e.run.Plays {
 		plan.Plays = append(plan.Plays, e.play(ctx, i))

@@ -51,7 +51,7 @@ type HostPlay struct {
 // It fails for a host that neither the inventory nor a run knows, or if ctx ends.
 func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project, inv *project.Inventory, host string) (*HostPlaybooks, error) {
 	follower, request := flow.NewFollower(p), Request{Workspace: w, Project: p, Outcome: &check.Outcome{}}
-	pairs := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair project.Pair) bool { return pair.Inventory != inv })
+	pairs := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair project.Pair) bool { return pair.Inventory != inv || len(pair.Program.Then) > 0 })
 	runs := memo.Parallel(pairs, func(pair project.Pair) *flow.Run { return follower.Follow(ctx, pair, flow.Options{}) })
 	if err := ctx.Err(); err != nil {
 		return nil, err

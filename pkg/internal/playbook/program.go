@@ -32,6 +32,8 @@ func NewLinker(lib *Library, search Search) *Linker { return &Linker{lib: lib, s
 // Program is a playbook with its imports resolved.
 type Program struct {
 	Path string
+	// Then are the playbooks that the same command runs after it. Their plays are among Plays.
+	Then []string
 	// Plays are in running order.
 	Plays []Slot
 	// Playbooks are the playbook itself and all that it imports.
@@ -68,18 +70,28 @@ type BrokenImport struct {
 	Cycle bool
 }
 
-type programKey struct{ path, extraVars string }
+// programKey has the paths of a command's playbooks, joined by a character that no path holds.
+type programKey struct{ paths, extraVars string }
+
+const pathSeparator = "\x00"
 
 // Program links the imports of the playbook at path. The bodies of its plays are linked when first asked for.
-func (k *Linker) Program(path string) *Program { return k.program(programKey{path: path}, nil) }
+func (k *Linker) Program(path string) *Program { return k.program(programKey{paths: path}, nil) }
+
+// FollowedBy returns the program of a command that names more playbooks after this one. They see the groups that it makes.
+func (p *Program) FollowedBy(paths []string) *Program { return p.linker.program(p.keyWith(paths), nil) }
+
+func (p *Program) keyWith(then []string) programKey {
+	return programKey{paths: strings.Join(append([]string{p.Path}, then...), pathSeparator)}
+}
 
 // With returns the program as a run with those extra variables links it. It is the same unless an import's name reads one of them.
 func (p *Program) With(extraVars Vars) *Program {
-	plain := p.linker.Program(p.Path)
+	plain := p.FollowedBy(p.Then)
 	if !slices.ContainsFunc(plain.reads, func(name string) bool { return extraVars[name] != nil }) {
 		return plain
 	}
-	key := programKey{path: p.Path}
+	key := p.keyWith(p.Then)
 	for _, name := range slices.Sorted(maps.Keys(extraVars)) {
 		key.extraVars += fmt.Sprintf("%p", extraVars[name])
 	}
@@ -88,8 +100,11 @@ func (p *Program) With(extraVars Vars) *Program {
 
 func (k *Linker) program(key programKey, extraVars Vars) *Program {
 	return k.programs.Get(key, func() *Program {
-		p := &Program{Path: key.path, linker: k, extraVars: extraVars}
-		p.link(key.path, nil)
+		paths := strings.Split(key.paths, pathSeparator)
+		p := &Program{Path: paths[0], Then: paths[1:], linker: k, extraVars: extraVars}
+		for _, path := range paths {
+			p.link(path, nil)
+		}
 		return p
 	})
 }

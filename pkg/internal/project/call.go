@@ -21,8 +21,8 @@ type Call struct {
 	// ExtraVars are the values of -e as they are written.
 	ExtraVars []command.Word
 	Misspelt  []MisspeltPath
-	// SameAs are the calls whose pairs are its runs: itself, or earlier ones that state the same.
-	SameAs []*Call
+	// StatedBy is the call whose pairs are its runs: itself, or an earlier one that states the same. It is nil if it has no run.
+	StatedBy *Call
 }
 
 // MisspeltPath is an inventory or a playbook that a command names, which is not there although a look-alike is.

@@ -38,7 +38,10 @@ func (p *pass) checkScenarioKey(s *names.Scope, key *yamlsrc.Node, kind, advice 
 		return
 	}
 	f := about(s, diag.Likely)
-	f.Span, f.Name, f.Suggestion = key.Span(), name, p.Miss(s.Runs[0], term).Suggestion
+	f.Span, f.Name = key.Span(), name
+	if near := p.Miss(s.Runs[0], term).Suggestion; s.HasHost(near) == (kind == "host") {
+		f.Suggestion = near
+	}
 	f.Message = fmt.Sprintf("the scenario has no %s %q, so these variables are never loaded", kind, name)
 	f.Details = lines("%s_vars makes no %[1]s; %s", kind, advice)
 	switch {

@@ -12,7 +12,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -63,11 +62,8 @@ ansible-playbook -i hosts.ini site.yml --limit 'web:!canary'
 			if call.Inventory == nil || call.Inventory.Sample {
 				continue
 			}
-			var runs []*flow.Run
-			for _, same := range lists.Unique(call.SameAs) {
-				runs = append(runs, runsOf[same]...)
-			}
-			if runs == nil {
+			runs := runsOf[call.StatedBy]
+			if call.StatedBy == nil || runs == nil {
 				runs = []*flow.Run{p.RunOfNothing(call.Inventory, call.Evidence)}
 			}
 			p.checkCall(call, runs)
@@ -150,7 +146,7 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	}
 	answer, f := miss.Name, aboutRun(run, diag.Likely)
 	// A host that differs from another only in its number is as likely retired as mistyped.
-	isMisspelt := miss.Suggestion != "" && !p.IsDefined(a.Name) && withoutDigits(miss.Suggestion) != withoutDigits(a.Name)
+	isMisspelt := miss.IsAlike && !p.IsDefined(a.Name) && withoutDigits(miss.Suggestion) != withoutDigits(a.Name)
 	if answer.Status == names.Misspelt && answer.Mismatch.Trial != nil || a.isDefault && !isMisspelt {
 		return f, false // The inventory has the wrong name, or the term is meant for another.
 	}
