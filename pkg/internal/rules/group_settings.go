@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -61,8 +62,27 @@ func (s *groupSettings) hostsOf(group string) flow.Hosts {
 	})
 }
 
-// share tells whether two groups have a host in common.
-func (s *groupSettings) share(a, b string) bool { return s.hostsOf(a).Overlaps(s.hostsOf(b)) }
+// neighbours returns, by name, the groups with variables that have a host in common with group.
+// It goes through the group's hosts or through all such groups, whichever are fewer.
+func (s *groupSettings) neighbours(group string) []string {
+	shares := map[string]bool{}
+	if hosts, _ := s.inv.GroupHosts(group); len(hosts) < len(s.strongest) {
+		for _, h := range hosts {
+			for _, g := range s.inv.HostGroups(h) {
+				if s.strongest[g.Name] != nil {
+					shares[g.Name] = true
+				}
+			}
+		}
+	} else {
+		for other := range s.strongest {
+			if s.hostsOf(group).Overlaps(s.hostsOf(other)) {
+				shares[other] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(shares))
+}
 
 // competesWith tells whether nothing but the order of their groups decides between two settings.
 func (s groupSetting) competesWith(other groupSetting) bool {

@@ -74,29 +74,36 @@ func prioritiesInFiles(s *groupSettings) []diag.Finding {
 // prioritiesBelowDepth finds the groups with a raised priority that lose a variable to a deeper group of a lower one.
 func prioritiesBelowDepth(s *groupSettings) []diag.Finding {
 	var findings []diag.Finding
-	inv, depths := s.inv, inventory.Depths{}
-	for _, g := range inv.Groups() {
+	depths := inventory.Depths{}
+	for _, g := range s.inv.Groups() {
 		if g.Priority() <= inventory.DefaultPriority {
 			continue
 		}
-	names:
-		for _, name := range slices.Sorted(maps.Keys(s.strongest[g.Name])) {
-			own := s.strongest[g.Name][name]
-			for _, other := range s.byName[name] {
-				deeper := inv.Group(other.layer.Group)
-				if !own.competesWith(other) || deeper.Priority() >= g.Priority() || depths.Of(deeper) <= depths.Of(g) ||
-					!s.share(g.Name, deeper.Name) || inventory.IsDescendant(deeper, g) || !loses(inv, own.Value, other.Value) {
-					continue
-				}
+		for _, name := range s.neighbours(g.Name) {
+			deeper := s.inv.Group(name)
+			if deeper.Priority() >= g.Priority() || depths.Of(deeper) <= depths.Of(g) || inventory.IsDescendant(deeper, g) {
+				continue
+			}
+			if own, other, ok := s.firstLoss(g.Name, name); ok {
 				findings = append(findings, diag.Finding{
 					Span:    own.Key,
-					Message: fmt.Sprintf("group %q loses %q to group %q in spite of its %s", g.Name, name, deeper.Name, inventory.PriorityVar),
-					Details: []string{"the priority only orders groups of the same depth, and the other group lies deeper"},
+					Message: fmt.Sprintf("group %q loses %q to group %q in spite of its %s", g.Name, own.Name, name, inventory.PriorityVar),
+					Details: lines("the priority only orders groups of the same depth, and the other group lies deeper"),
 					Related: []diag.Related{{Span: other.Key, Message: "this one wins"}},
 				})
-				break names
 			}
 		}
 	}
 	return findings
+}
+
+// firstLoss returns the first variable on which two groups differ, and which their order decides.
+func (s *groupSettings) firstLoss(loser, winner string) (lost, won groupSetting, ok bool) {
+	for _, name := range slices.Sorted(maps.Keys(s.strongest[loser])) {
+		lost = s.strongest[loser][name]
+		if won, ok = s.strongest[winner][name]; ok && lost.competesWith(won) && loses(s.inv, lost.Value, won.Value) {
+			return lost, won, true
+		}
+	}
+	return lost, won, false
 }

@@ -86,15 +86,14 @@ func (t *tieFinder) contested(s *groupSettings, group string) map[string]flow.Ho
 	key := rivalsKey{s, group}
 	if t.rivals[key] == nil {
 		t.rivals[key] = map[string]flow.Hosts{}
-		for name, own := range s.strongest[group] {
-			var hosts flow.Hosts
-			for _, other := range s.byName[name] {
-				if s.share(group, other.layer.Group) && t.isTie(s, own, other) {
-					hosts.AddAll(s.hostsOf(other.layer.Group).And(s.hostsOf(group)))
+		if len(s.strongest[group]) == 0 {
+			return nil
+		}
+		for _, other := range s.neighbours(group) {
+			for name, own := range s.strongest[group] {
+				if rival, ok := s.strongest[other][name]; ok && t.isTie(s, own, rival) {
+					t.rivals[key][name] = t.rivals[key][name].Or(s.hostsOf(other).And(s.hostsOf(group)))
 				}
-			}
-			if !hosts.Empty() {
-				t.rivals[key][name] = hosts
 			}
 		}
 	}
