@@ -37,8 +37,7 @@ var (
 
 // MeantConnectionVar returns the connection variable of which name is a near miss, or "".
 func MeantConnectionVar(name string) string {
-	const shortest = len("ansible_os")
-	if len(name) < shortest || !strings.ContainsAny(name[:2], "aAnN") || slices.Contains(connectionVars, name) || slices.Contains(nearConnectionVars, name) {
+	if !startsLikeAnsible(name) || slices.Contains(connectionVars, name) || slices.Contains(nearConnectionVars, name) {
 		return ""
 	}
 	if rest, ok := strings.CutPrefix(name, "ansible_"); ok && guessedConnectionVars[rest] != "" {
@@ -50,6 +49,18 @@ func MeantConnectionVar(name string) string {
 		}
 	}
 	return ""
+}
+
+// startsLikeAnsible spares most names the search: after one slip, all but one of the word's letters are still at the start.
+func startsLikeAnsible(name string) bool {
+	const word = "ansible"
+	start, missing := strings.ToLower(name[:min(len(name), len(word)+1)]), 0
+	for _, letter := range word {
+		if !strings.ContainsRune(start, letter) {
+			missing++
+		}
+	}
+	return missing <= 1
 }
 
 // IsRemoteConnection tells whether a value of ansible_connection, or none, reaches a machine by its address.
