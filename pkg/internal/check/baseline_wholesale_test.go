@@ -28,7 +28,7 @@ web1
 -- cache.yml --
 - hosts: cache
 -- accepted.json --
-{"version": 1, "findings": [
+{"version": 1, "accepted": [
  {"rule": "broken-import", "file": "all.yml", "name": "vendor.yml", "severity": "warning", "message": "the imported playbook \"vendor.yml\" is not there"},
  {"rule": "unmatched-pattern", "file": "cache.yml", "name": "cache", "severity": "warning", "message": "\"cache\" matches no group and no host"},
  {"rule": "unloaded-vars", "file": "group_vars", "name": "group_vars", "severity": "warning", "message": "many entries of group_vars are never loaded: they are named for no group"},

@@ -27,7 +27,7 @@ var (
 
 	varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
 	sampleVars     = regexp.MustCompile(`^([\w.-]+?)(\.ya?ml)?\.(sample|example|dist|template)(\.ya?ml)?$`)
-	invitation     = regexp.MustCompile(`(?i)\b(add|put|creat|defin|declar|option|enabl|assign|includ|plac|list|member|specif|need|must|should|can\b|may\b|if\b)`)
+	invitation     = regexp.MustCompile(`(?i)\b(add|put|create|define|declare|option|enable|assign|include|place|list|member|specif|need|must|should|can\b|may\b|if\b)`)
 	placeholder    = regexp.MustCompile(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
 	historyName    = regexp.MustCompile(`(?i)^(change|history|news|release|upgrad|migrat)`)
 	sideFile       = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +

@@ -199,10 +199,10 @@ func (s *Scope) attestedNames() []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// isBetterAttested tells whether one name is declared or stands in several places, while another stands alone.
+// isBetterAttested tells whether one name is declared, has variables or stands in several places, while another stands alone.
 func (s *Scope) isBetterAttested(name, other string) bool {
 	places := func(name string) int { return len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1) }
-	return places(other) <= 1 && (s.Group(name) != nil || places(name) > 1)
+	return places(other) <= 1 && (s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || places(name) > 1)
 }
 
 // isEvidence tells whether a look-alike is reason to think that name is a mistake. inDoubt is set if name may exist after all.

@@ -158,7 +158,7 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 		n.Status, n.Why = Misspelt, n.Mismatch.String()
 		return n
 	}
-	if n.doubt = s.unreadSource(name); n.doubt != "" && !isThere {
+	if n.doubt = s.unreadSource(name, runs); n.doubt != "" && !isThere {
 		n.Status, n.Why = Unread, n.doubt
 		return n
 	}
@@ -239,12 +239,24 @@ const (
 )
 
 // unreadSource says which source of the inventory may give a group that seems to be missing, or returns "".
-func (s *Scope) unreadSource(name string) string {
+func (s *Scope) unreadSource(name string, runs []*flow.Run) string {
 	p := s.project
 	if i := slices.IndexFunc(s.faults, func(f diag.Finding) bool { return mayHaveLost(f, name) }); i >= 0 {
 		return "it may be lost through the fault in " + p.rel(s.faults[i].Span.Path())
 	}
+	for _, run := range runs {
+		if i := slices.IndexFunc(run.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh }); i >= 0 && !failsOn(run, name) {
+			return run.Unread[i].String() + " may add it"
+		}
+	}
 	return p.unreadSourceOf(s.Inventory, name)
+}
+
+// failsOn tells whether a run surely misses a name at a lookup or in a pattern, as it does before any refresh.
+func failsOn(run *flow.Run, name string) bool {
+	return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Group == name }) || slices.ContainsFunc(run.Plays, func(play *flow.Play) bool {
+		return slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == name && IsUnmatched(play, term) })
+	})
 }
 
 // mayHaveLost tells whether a fault in a source is about a name, or makes Ansible drop a part of the source that has it.
