@@ -19,12 +19,36 @@ type editTable struct {
 	names map[string][]string
 	// alphabet holds the characters that an edit may bring in.
 	alphabet []rune
+	ends     map[end]bool
+}
+
+// end is the first or the last two bytes of a name of some length in characters.
+type end struct {
+	text   string
+	length int
+}
+
+// mayBeNear spares most names the search: one edit to five characters or more leaves two at one of the ends as they are.
+func (t *editTable) mayBeNear(name string, length int) bool {
+	const shortestWithAnEnd = 5
+	if length < shortestWithAnEnd {
+		return true
+	}
+	for n := length - 1; n <= length+1; n++ {
+		if t.ends[end{name[:2], n}] || t.ends[end{name[len(name)-2:], n}] {
+			return true
+		}
+	}
+	return false
 }
 
 func newEditTable(names map[string][]string) *editTable {
-	t := &editTable{names: names}
+	t := &editTable{names: names, ends: map[end]bool{}}
 	seen := map[rune]bool{}
 	for name := range names {
+		if length := utf8.RuneCountInString(name); length >= 2 {
+			t.ends[end{name[:2], length}], t.ends[end{name[len(name)-2:], length}] = true, true
+		}
 		for _, r := range name {
 			if !isDigit(r) && !seen[r] {
 				seen[r] = true
@@ -40,7 +64,7 @@ func newEditTable(names map[string][]string) *editTable {
 // An edit among digits alone makes another name, not a slip.
 func (t *editTable) near(name string) []string {
 	length := utf8.RuneCountInString(name)
-	if length > longestEdited {
+	if length > longestEdited || !t.mayBeNear(name, length) {
 		return nil
 	}
 	var found []string
