@@ -84,8 +84,8 @@ func readerOf(path string) func(*reader) {
 }
 
 var (
-	carriageReturn = regexp.MustCompile(`\r\n`)
-	shellShebang   = regexp.MustCompile(`^#![^\n]*\b(ba|da|k|z|a)?sh\b`)
+	carriageReturn = regexp.MustCompile(`\r\n?`)
+	shellShebang   = regexp.MustCompile(`^#![^\r\n]*\b(ba|da|k|z|a)?sh\b`)
 	programName    = regexp.MustCompile(`ansible(-playbook)?($|[\s"'])`)
 )
 
@@ -110,7 +110,7 @@ func Read(file *source.File, root string) ([]*Command, error) {
 		r.fail(r.text, fmt.Errorf("larger than the limit of %d KiB for a file of commands", maxSize>>10))
 		return nil, r.err
 	}
-	r.text = replace(r.text, carriageReturn, func(w Word) Word { return w.from(1) })
+	r.text = replace(r.text, carriageReturn, func(w Word) Word { return w.StandFor("\n") })
 	readerOf(file.Path)(r)
 	if r.budget < 0 {
 		r.fail(r.text, fmt.Errorf("its variables and templates stand for more than the limit of %d MiB of text", 16*maxSize>>20))

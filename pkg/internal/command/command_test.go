@@ -108,7 +108,8 @@ far: {extends: .elsewhere, script: [ansible web]}
 func TestRead(t *testing.T) {
 	for _, tc := range readCases {
 		for form, text := range map[string]string{
-			"clean": tc.text, "CRLF": strings.ReplaceAll(tc.text, "\n", "\r\n"), "BOM": source.BOM + tc.text, "no final newline": strings.TrimSuffix(tc.text, "\n"),
+			"clean": tc.text, "CRLF": strings.ReplaceAll(tc.text, "\n", "\r\n"), "CR": strings.ReplaceAll(tc.text, "\n", "\r"),
+			"BOM": source.BOM + tc.text, "no final newline": strings.TrimSuffix(tc.text, "\n"),
 		} {
 			commands, err := read(tc.path, text)
 			var got []string

@@ -41,7 +41,7 @@ func (o inFile) SpanOf(start, end int) source.Span {
 func (r *reader) gitLab() {
 	// Ansible's YAML has neither GitLab's tag nor its second document, so both are blanked out.
 	text := strings.ReplaceAll(r.file.Text, referenceTag, strings.Repeat(" ", len(referenceTag)))
-	header := len(gitLabHeader.FindString(text))
+	header := len(gitLabHeader.FindString(strings.ReplaceAll(text, "\r", "\n")))
 	root, err := yamlsrc.Parse(source.NewFile(r.file.Path, strings.Repeat("\n", header)+text[header:]))
 	if err != nil {
 		r.fail(r.text, err)
