@@ -27,7 +27,7 @@ var (
 		"ssh_username": "ssh_user", "ssh_passwd": "ssh_pass", "become_passwd": "become_password", "become_pwd": "become_password",
 		"ssh_key": "ssh_private_key_file", "ssh_key_file": "ssh_private_key_file", "ssh_keyfile": "ssh_private_key_file",
 		"ssh_private_key_path": "ssh_private_key_file", "private_key_path": "private_key_file", "key_file": "private_key_file",
-		"python_interpretor": "python_interpreter", "interpreter_python": "python_interpreter", //nolint:misspell // That is the slip.
+		"interpreter_python": "python_interpreter", //nolint:misspell // That is the slip.
 	}
 	connectionVarsLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(connectionVars, nil) })
 

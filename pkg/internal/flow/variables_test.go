@@ -100,6 +100,9 @@ func TestDefinitionsComeStrongestFirst(t *testing.T) {
 		"host, host, inv/host_vars/w1.yml:1", "added, add_host, site.yml:7", "inline-host, host, inv/hosts.ini:2",
 		"web, group web, group_vars/web.yml:1", "all, group all, inv/group_vars/all.yml:1", "inline-group, group web, inv/hosts.ini:6",
 		"default, defaults of role app, roles/app/defaults/main.yml:1")
+	c.expect(t, c.at(1, "d1").Definitions("x")[1:5],
+		"role, vars of role app, roles/app/vars/main.yml:1", "file, vars_files, file.yml:1", "play, play vars, site.yml:9",
+		"db, group db, inv/group_vars/db.yml:1")
 	if got, _, _ := c.at(1, "w1").Rendered("x"); got != "extra" {
 		t.Errorf("evaluation gives %v", got)
 	}

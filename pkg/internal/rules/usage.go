@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -77,9 +78,7 @@ func (p *pass) unusedGroups(inv *project.Inventory, used map[string]bool) []*inv
 		used[m.Right()] = true
 	}
 	unused := withoutRelatives(inv, used)
-	for name, isMentioned := range p.wordsInCode(lists.Map(unused, func(g *inventory.Group) string { return g.Name })) {
-		used[name] = isMentioned
-	}
+	maps.Copy(used, p.wordsInCode(lists.Map(unused, func(g *inventory.Group) string { return g.Name })))
 	return withoutRelatives(inv, used)
 }
 

@@ -60,11 +60,11 @@ func (r *Report) rows(v Variable) [][]string {
 	var rows [][]string
 	add := func(relation string, definitions []Definition) {
 		for _, d := range definitions {
-			rows = append(rows, []string{relation, d.Place.String(), d.Source, r.valueOf(d)})
+			rows = append(rows, []string{relation, d.String(), d.Source, r.valueOf(d)})
 		}
 	}
 	if v.Set {
-		rows = append(rows, []string{"from", v.Place.String(), v.Source, ""})
+		rows = append(rows, []string{"from", v.String(), v.Source, ""})
 	}
 	if v.Merged {
 		add("merged over", v.Overrides)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -164,11 +165,7 @@ func mayHoldSecret(d flow.Definition) bool {
 func namesSecretKey(v any) bool {
 	switch v := v.(type) {
 	case []any:
-		for _, item := range v {
-			if namesSecretKey(item) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(v, namesSecretKey)
 	case *value.Map:
 		for key, inner := range v.All() {
 			if text, _ := value.AsText(key); diag.IsSecretKey(text) || namesSecretKey(inner) {
