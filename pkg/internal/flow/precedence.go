@@ -2,12 +2,9 @@ package flow
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
@@ -113,6 +110,7 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	if s.hostOnly {
 		return true
 	}
+	lacks := func(role *playbook.Role) bool { return name != everyName && varsOf(role, origin)[name] == nil }
 	step, index := s.step, 0
 	if step != nil {
 		if index = step.Index; step.Task.Kind == playbook.IncludeRole { // Its own conditions come before the role is read.
@@ -121,14 +119,14 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	}
 	for ; step != nil; step = step.Parent {
 		for _, role := range slices.Backward(step.Opens) {
-			if !inRole(role, name, origin, yield) {
+			if !lacks(role) && !inRole(role, name, origin, yield) {
 				return false
 			}
 		}
 	}
 	isPrivate := s.play.run.follower.project.Config.PrivateRoleVars
 	for _, role := range slices.Backward(s.play.Body.Public) {
-		if role.From > index || isPrivate && !role.Asked {
+		if role.From > index || isPrivate && !role.Asked || lacks(role.Role) {
 			continue
 		}
 		isShown := func(d Definition) bool {
@@ -152,18 +150,14 @@ func (s scope) isIncluded(role playbook.PublicRole) jinja.Truth {
 }
 
 func inRole(role *playbook.Role, name string, origin Origin, yield visitor) bool {
-	d, vars, folder := Definition{Origin: origin, Owner: role.Dir}, role.Defaults, "defaults"
+	return inVars(varsOf(role, origin), name, Definition{Origin: origin, Owner: role.Dir}, yield)
+}
+
+func varsOf(role *playbook.Role, origin Origin) playbook.Vars {
 	if origin == RoleVars {
-		vars, folder = role.Vars, "vars"
+		return role.Vars
 	}
-	if name != everyName || role.Files == nil {
-		return inVars(vars, name, d, yield)
-	}
-	main := filepath.Join(role.Dir, folder, "main")
-	unread := lists.Keep(role.Files(), func(file *playbook.File) bool {
-		return file.Problem != "" && file.Vars == nil && strings.HasPrefix(file.Path, main)
-	})
-	return inChoice(playbook.VarsChoice{Files: unread, Certain: true}, name, d, yield) && inVars(vars, name, d, yield)
+	return role.Defaults
 }
 
 // ofFacts yields what earlier tasks have left for the host, latest first: by SetFact, which register shares, or by IncludeVars.

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
@@ -50,6 +51,9 @@ func (s scope) Lookup(name string) any {
 func (s scope) variable(name string) any {
 	var found []Definition
 	s.definitions(name, func(d Definition) bool {
+		if isRepeatOf(found, d) {
+			return true
+		}
 		found = append(found, d)
 		return s.merges() && !d.Doubtful && s.mayBeMapping(d)
 	})
@@ -69,14 +73,32 @@ func (s scope) variable(name string) any {
 func (s scope) merges() bool { return s.play.run.follower.project.Config.MergeHashes }
 
 func (s scope) mayBeMapping(d Definition) bool {
-	written, _ := d.Written()
-	_, isMap := written.(*value.Map)
-	return isMap || d.Origin == SetFact || d.Origin == AddHost
+	switch {
+	case d.Origin == SetFact || d.Origin == AddHost:
+		return true
+	case d.listed != nil:
+		_, isMap := d.listed.Value.(*value.Map)
+		return isMap
+	}
+	return d.code != nil && d.code.Data.IsMapping()
+}
+
+// isRepeatOf tells whether a role's variable is among the stronger definitions already, as it is
+// for each role that depends on that one. Merging it in again would change nothing.
+func isRepeatOf(stronger []Definition, d Definition) bool {
+	isOfRole := d.Origin == RoleVars || d.Origin == RoleDefaults
+	return isOfRole && slices.ContainsFunc(stronger, func(other Definition) bool { return other.code == d.code })
 }
 
 // mergedValue is for hash_behaviour = merge, where a mapping may have keys from any definition.
 func (s scope) mergedValue(name string) any {
-	all := gather(func(yield visitor) bool { return s.definitions(name, yield) })
+	var all []Definition
+	s.definitions(name, func(d Definition) bool {
+		if !isRepeatOf(all, d) {
+			all = append(all, d)
+		}
+		return true
+	})
 	isKnown := true
 	merged := merge(all, func(d Definition) any {
 		v := s.valueOf(d, s.whole)

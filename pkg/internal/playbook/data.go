@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -18,7 +19,7 @@ type Data struct {
 	str   *Snippet
 	node  *yamlsrc.Node
 	parts map[*yamlsrc.Node]*Data
-	// plain is the value of a collection with no template in it.
+	// plain is the value, with a *Data in the place of each of the parts.
 	plain     any
 	plainOnce sync.Once
 }
@@ -90,32 +91,50 @@ func (d *Data) Value(wrap func(*Data) any) any {
 	case d.str != nil:
 		return d.str.Source
 	}
-	if d.parts == nil {
-		d.plainOnce.Do(func() { d.plain = d.node.Value() })
+	if d.plainOnce.Do(func() { d.plain = d.build() }); d.parts == nil {
 		return d.plain
+	}
+	fill := func(v any) any {
+		if part, ok := v.(*Data); ok {
+			return wrap(part)
+		}
+		return v
+	}
+	if mapping, ok := d.plain.(*value.Map); ok {
+		return mapping.WithValues(fill)
+	}
+	return lists.Map(d.plain.([]any), fill)
+}
+
+func (d *Data) build() any {
+	if d.parts == nil {
+		return d.node.Value()
 	}
 	if d.node.IsList() {
 		items := make([]any, len(d.node.Items))
 		for i, item := range d.node.Items {
-			items[i] = d.partValue(item, wrap)
+			items[i] = d.partValue(item)
 		}
 		return items
 	}
 	mapping := new(value.Map)
 	for _, pair := range d.node.Pairs {
 		if pair.Key.Kind == yamlsrc.Scalar {
-			mapping.Set(pair.Key.Value(), d.partValue(pair.Value, wrap))
+			mapping.Set(pair.Key.Value(), d.partValue(pair.Value))
 		}
 	}
 	return mapping
 }
 
-func (d *Data) partValue(n *yamlsrc.Node, wrap func(*Data) any) any {
+func (d *Data) partValue(n *yamlsrc.Node) any {
 	if part := d.parts[n]; part != nil {
-		return wrap(part)
+		return part
 	}
 	return n.Value()
 }
+
+// IsMapping tells whether the value is written as a mapping.
+func (d *Data) IsMapping() bool { return d != nil && d.node.IsMap() }
 
 // Text returns the template that the whole value is, or nil.
 func (d *Data) Text() *Text {

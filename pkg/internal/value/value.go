@@ -4,7 +4,10 @@
 // Unsafe, Vault, Timestamp, []any or *Map. Values are not changed once built.
 package value
 
-import "iter"
+import (
+	"iter"
+	"maps"
+)
 
 // Unsafe is text that Ansible never treats as a template.
 type Unsafe string
@@ -59,6 +62,15 @@ func (m *Map) Set(key, value any) {
 			m.index[p.key] = i
 		}
 	}
+}
+
+// WithValues returns a copy in which change has made each value anew.
+func (m *Map) WithValues(change func(any) any) *Map {
+	changed := &Map{pairs: make([]pair, len(m.pairs)), index: maps.Clone(m.index)}
+	for i, p := range m.pairs {
+		changed.pairs[i] = pair{p.key, change(p.value)}
+	}
+	return changed
 }
 
 // All yields the keys and values in order.
