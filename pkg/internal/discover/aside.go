@@ -8,6 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
+	"github.com/invcheck/invcheck/pkg/internal/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -19,6 +20,8 @@ func (w *Workspace) Evidence(path string) diag.Evidence {
 		return source.Within(given, path) && w.roleOfFolders(w.folderOf(path), given) == ""
 	}):
 		return diag.Named
+	case w.Holds(filepath.Dir(path), molecule.FileName):
+		return diag.Stated
 	case w.RoleOf(path) != "":
 		return diag.Aside
 	}

@@ -245,7 +245,7 @@ func (s *Scope) unreadSource(name string, runs []*flow.Run) string {
 		return "it may be lost through the fault in " + p.rel(s.faults[i].Span.Path())
 	}
 	for _, run := range runs {
-		if i := slices.IndexFunc(run.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh }); i >= 0 && !failsOn(run, name) {
+		if i := slices.IndexFunc(run.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh }); i >= 0 && p.CodeOf(run.Program).Groups.Of(name) != nil && !failsOn(run, name) {
 			return run.Unread[i].String() + " may add it"
 		}
 	}
