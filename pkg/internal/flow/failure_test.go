@@ -64,6 +64,7 @@ func TestFailures(t *testing.T) {
 		`[group_by: key=gone, assert: {that: "'gone' in groups"}]`:                             "",
 		`[debug: "msg={{ table | own }}"]`:                                                     "possible one at one; possible two at two",
 		`[debug: "msg={{ 1 | own(with=table.b) }}"]`:                                           "possible one at one",
+		`[group_by: "key={{ groups.web[9223372036854775807] }}"]`:                              "sure web at web below 2147483647",
 		`[debug: "msg={{ table.a | own }}"]`:                                                   "",
 		`[import_role: name=lab.x.r, debug: "msg={{ groups.gone }}"]`:                          `possible gone at gone unless the role "lab.x.r"`,
 		`[include_tasks: "{{ x }}.yml", debug: "msg={{ groups.empty[0] }}"]`:                   "possible empty at empty below 1 unless a task file whose name is not known until the run",

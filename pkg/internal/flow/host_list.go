@@ -2,6 +2,7 @@ package flow
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -126,6 +127,7 @@ func (l hostList) Index(key any, _ jinja.Node) (any, bool) {
 	if !ok {
 		return nil, false
 	}
+	i = min(max(i, -math.MaxInt32), math.MaxInt32-1) // No list is so long, and the sums below must not overflow.
 	needed := int(max(i+1, -i))
 	known, most := l.isKnown(), l.hosts.at(l.floor())
 	if most.Len() < needed && !most.Has(Anyone) {
