@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
 
@@ -110,6 +111,17 @@ func TestRecoverLeavesALiveWriteAlone(t *testing.T) {
 		}
 		return nil
 	}))
+}
+
+func TestAStoredJournalIsUndone(t *testing.T) {
+	archive, err := os.ReadFile("../../../fixtures/formats/journal.txtar")
+	must(t, err)
+	root := testtree.Write(t, string(archive))
+	cut, err := Recover(root)
+	must(t, err)
+	wantSame(t, "invcheck rename web www", cut.Command)
+	before := testtree.Write(t, "-- hosts --\n[web]\nweb1\n-- group_vars/web.yml --\nport: 80\n")
+	wantSame(t, testtree.Describe(source.Disk{}, before), testtree.Describe(source.Disk{}, root))
 }
 
 func TestADamagedJournalChangesNothing(t *testing.T) {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,6 +53,19 @@ func check[T any](t *testing.T, what string, got, want T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
+}
+
+func TestKeysAddedToVersionOne(t *testing.T) {
+	archive, err := os.ReadFile("../../../fixtures/formats/settings-v1-added.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := testtree.Write(t, string(archive))
+	s := mustLoad(t, root)
+	check(t, "release", fmt.Sprint(s.Release), "2.17")
+	check(t, "limit", s.Runs[0].Limit.Text, "web:!canary")
+	check(t, "snapshot", s.Snapshots[0].File.Path, filepath.Join(root, "snapshot.json"))
+	check(t, "exclusive groups", s.Profile(named()).Exclusive[0].Groups, []string{"primary", "replica"})
 }
 
 func TestVersionOne(t *testing.T) {
