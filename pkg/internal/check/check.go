@@ -98,7 +98,7 @@ func (o *Outcome) IsInput(path string) bool {
 		return false
 	}
 	isIt := func(file *source.File) bool { return w.Tree.Real(file.Path) == w.Tree.Real(path) }
-	return slices.Contains([]string{settings.FileName, "ansible.cfg"}, filepath.Base(path)) ||
+	return slices.Contains([]string{settings.FileName, project.ConfigName}, filepath.Base(path)) ||
 		slices.ContainsFunc(o.files(), isIt) || w.Library.IsPlaybook(path)
 }
 

@@ -44,7 +44,7 @@ func foldCause(facts []diag.Finding) diag.Finding {
 			f.Fix = joinFixes(f.Fix, fact.Fix)
 		}
 		if fact.Weight > 0 && fact.Severity > diag.Note && !said[fact.Rule] && len(fact.Inventories) > 0 {
-			said[fact.Rule], f.Details = true, slices.Concat(f.Details, fact.Details[:1])
+			said[fact.Rule], f.Details = true, slices.Concat(f.Details, fact.Details[:min(len(fact.Details), 1)])
 		}
 	}
 	return f

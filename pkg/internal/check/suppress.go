@@ -139,7 +139,7 @@ func useSuppressions(comments []*suppression, f diag.Finding) bool {
 
 func (s *suppression) faults(ruleNames []string, misread misreading, unsuppressed []diag.Finding) []diag.Finding {
 	warning := func(at source.Span, name, message string, details ...string) diag.Finding {
-		return diag.Finding{Rule: suppressionRule, Severity: diag.Warning, Span: at, Name: name, Message: message, Details: details}
+		return diag.Finding{Rule: suppressionRule, Severity: severityOf(diag.Grounds{Certainty: diag.Likely}), Span: at, Name: name, Message: message, Details: details}
 	}
 	if misread != (misreading{}) {
 		return []diag.Finding{warning(s.span, "", "this suppression is not a comment to Ansible: "+misread.effect, misread.advice)}

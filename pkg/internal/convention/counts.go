@@ -22,6 +22,9 @@ func AreCopies(commonGroups int) bool { return commonGroups > 1 }
 // The others are reported without it.
 const MaxTrials = 50
 
+// SampledHosts is how many of a group's hosts a rule looks at, where it has to work out the variables of each.
+const SampledHosts = 8
+
 // IsNeededThroughout tells whether so many playbooks fail without a group that its inventory is of no use, whichever of
 // them is run. One playbook may be an add-on that brings its own group.
 func IsNeededThroughout(failingPlaybooks int) bool { return failingPlaybooks > 1 }

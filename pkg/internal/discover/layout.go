@@ -33,10 +33,10 @@ type layout struct {
 	varsFolders []string
 	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
 	absent map[string][]string
-	// looseTasks and looseTemplates lie in folders named for them, and in no role.
-	looseTasks, looseTemplates []string
 	// sampled are those of these folders that have a sample of what is absent.
 	sampled map[string]bool
+	// looseTasks and looseTemplates lie in folders named for them, and in no role.
+	looseTasks, looseTemplates []string
 
 	playbookDirs map[string]bool
 	files        []string

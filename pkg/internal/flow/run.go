@@ -93,7 +93,7 @@ func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Option
 	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
 	r.setters = f.setters.Get(pair.Program, func() map[string][]int { return settersOf(pair.Program) })
 	r.unreadAt = map[source.Span]bool{}
-	r.fleet = f.fleets.Get(pair.Inventory, func() *fleet { return newFleet(pair.Inventory) })
+	r.fleet = f.fleetOf(pair.Inventory)
 	r.state = &state{fleet: r.fleet}
 	if options.Rename.Old != "" {
 		r.state = r.state.next()

@@ -13,8 +13,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
-// Variables are what one host sees at one moment of a run. Asking may follow more of the run, so
-// nothing else may use the run meanwhile. For the values of a whole fleet, see inventory.Variables.
+// Variables are what one host sees at one moment of a run. Each is for one goroutine,
+// though several may ask the same run. For the values of a whole fleet, see inventory.Variables.
 type Variables struct{ scope scope }
 
 // Variables returns what h sees as the play's tasks begin.

@@ -99,7 +99,7 @@ func (p *Project) isSpelledAsValue(name string) bool {
 var localhost = sync.OnceValue(func() *similar.Index { return similar.NewIndex([]string{"localhost"}, nil) })
 
 // HostLike returns the host that a name which the inventory lacks most likely stands for.
-// Where a source that was not read may have the name, only a twin is evidence.
+// There is none if a source that was not read may have the name.
 func (s *Scope) HostLike(name string) (similar.Match, bool) {
 	alike, ok := s.hostsLike().find(name)
 	_, mayExist := s.MayAddHost(name)

@@ -170,7 +170,7 @@ func joinShapes(items, separator jinja.Expr) []string {
 	return shapes
 }
 
-// joined returns each of heads wholeed by each of tails.
+// joined returns each of heads followed by each of tails.
 func joined(heads, tails []string) []string {
 	if len(heads)*len(tails) > maxShapes {
 		tails = []string{hole}

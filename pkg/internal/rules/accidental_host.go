@@ -7,9 +7,9 @@ var accidentalHost = &Rule{
 	Doc: Doc{
 		Summary: "Something that was not meant as a host is read as one.",
 		Why: "Ansible takes any text for a host's name. Groups under a header that lacks `:children` become hosts, and YAML " +
-			"hosts without colons run together into one. These are errors, since the real hosts are lost. It is a warning for " +
+			"hosts without colons run together into one. These are certain, since the real hosts are lost. It is likely for " +
 			"a single group among real hosts, a variable outside `:vars`, an invisible character, or a port that stays in " +
-			"the name, and a note for a placeholder.",
+			"the name, and possible for a placeholder.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1

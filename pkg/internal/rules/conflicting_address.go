@@ -8,7 +8,7 @@ var conflictingAddress = &Rule{
 		Summary: "One host is given two addresses or two ports.",
 		Why: "A name is one host however often it is listed. The last `ansible_host` or `ansible_port` wins, and a port after " +
 			"the name counts only where the host is first named. Of two machines under one name, one is never reached. This " +
-			"is a warning.",
+			"is likely a mistake.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 192.0.2.50 ansible_port=2201
@@ -23,6 +23,6 @@ web2 ansible_host=192.0.2.50 ansible_port=2202
 -- site.yml --
 - hosts: web
 `,
-		Limits: "Overriding one host of a range, or a value in `host_vars`, counts as deliberate. Between two files of a folder that nothing names, it is a note.",
+		Limits: "Overriding one host of a range, or a value in `host_vars`, counts as deliberate. Between two files of a folder that nothing names, it is excused.",
 	},
 }

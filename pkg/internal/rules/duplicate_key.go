@@ -10,8 +10,8 @@ var duplicateKey = &Rule{
 	Doc: Doc{
 		Summary: "A YAML mapping has a key twice, and the last replaces the first.",
 		Why: "The two values are not merged: a second `web:` drops every host of the first. Ansible warns of it in YAML, and " +
-			"not at all in JSON. It is an error if hosts or groups are lost or `duplicate_dict_key` is `error`, and otherwise " +
-			"a warning. A second `hosts:` in a play, left where a dash was forgotten, drops the first play, and is a warning.",
+			"not at all in JSON. It is certain if hosts or groups are lost or `duplicate_dict_key` is `error`, and otherwise " +
+			"likely. So is a second `hosts:` in a play, which is left where a dash was forgotten and drops the first play.",
 		Wrong: `-- inventory/hosts.yml --
 web:
   hosts:
@@ -38,7 +38,7 @@ web:
 			for _, play := range file.Plays {
 				for _, duplicate := range play.Overridden {
 					p.report(diag.Finding{
-						Severity: diag.Warning, Span: duplicate.Later.Key.Span(), Name: "hosts",
+						Grounds: aboutCode(diag.Likely), Span: duplicate.Later.Key.Span(), Name: "hosts",
 						Message: `this play has a second "hosts" key, which replaces the first`,
 						Details: lines("if this is meant to be a play of its own, it needs a dash"),
 						Related: []diag.Related{{Span: duplicate.Earlier.Key.Span(), Message: "for the key that is dropped"}},

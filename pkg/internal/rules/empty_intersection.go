@@ -38,7 +38,7 @@ db1
 - hosts: web
 - hosts: db:&eu
 `,
-		Limits: "Only groups of the inventory that have hosts are judged, and only in patterns without a template. In a survey " +
+		Limits: "Only groups of the inventory that have hosts are judged, and only in patterns without a template. Unless you name the run, " +
 			"it must hold for every inventory that the playbook is paired with.",
 	},
 	run: func(p *pass) {
@@ -60,6 +60,7 @@ db1
 	},
 }
 
+// isRemovedIn tells whether a play of a run gets no host through one of its terms. Both are given by their index.
 func isRemovedIn(run *flow.Run, play, term int) bool {
 	return play >= len(run.Plays) || term >= len(run.Plays[play].Terms) || !run.Plays[play].Terms[term].Hosts.Dormant.Overlaps(run.Plays[play].Hosts.Dormant)
 }

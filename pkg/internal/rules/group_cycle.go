@@ -7,7 +7,7 @@ var groupCycle = &Rule{
 	Doc: Doc{
 		Summary: "A group is among its own descendants, or `all` is a child.",
 		Why: "Ansible fails the source at the line that closes the cycle. With `all` as a child it aborts the whole run. This " +
-			"is an error.",
+			"is certain.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
@@ -125,10 +126,9 @@ func (p *pass) playDirs(inv *project.Inventory) []string {
 
 // sampleHosts returns the first few of hosts that the inventory declares. A rule that looks at hosts one by one stops there.
 func sampleHosts(inv *project.Inventory, hosts flow.Hosts) []inventory.HostID {
-	const most = 8
 	var sample []inventory.HostID
 	for h := range hosts.All() {
-		if len(sample) == most || int(h) >= inv.HostCount() {
+		if len(sample) == convention.SampledHosts || int(h) >= inv.HostCount() {
 			break
 		}
 		if h >= 0 {

@@ -7,8 +7,8 @@ var ignoredSource = &Rule{
 	Doc: Doc{
 		Summary: "An inventory file lies in an inventory folder under a name that Ansible skips.",
 		Why: "Ansible passes over some endings in a folder without a word: `.cfg` and `.txt` by default, and up to " +
-			"ansible-core 2.18 also `.ini`. It is a warning if the file has hosts that no other source has, and an error if " +
-			"nothing else in its folder is read. It is a note if no host is lost, or if `inventory_ignore_patterns` is the " +
+			"ansible-core 2.18 also `.ini`. It is likely if the file has hosts that no other source has, and certain if " +
+			"nothing else in its folder is read. It is only possible if no host is lost, or if `inventory_ignore_patterns` is the " +
 			"cause.",
 		Wrong: `-- ansible.cfg --
 [defaults]

@@ -36,7 +36,7 @@ db[1:2]
 -- site.yml --
 - hosts: web,db,!db2
 `,
-		Limits: "In a survey, a subscript must be out of range in every inventory that the playbook is paired with. A regular " +
+		Limits: "Unless you name the run, a subscript must be out of range in every inventory that the playbook is paired with. A regular " +
 			"expression that cannot be evaluated as Python would is listed as unchecked.",
 		Fix: "With `--unsafe-fixes`, puts in the separators or the slice's start.",
 	},

@@ -8,7 +8,7 @@ var inventorySyntax = &Rule{
 		Summary: "A line or a key of an inventory is one that Ansible refuses.",
 		Why: "Ansible stops at the first fault of a file, keeps what it has read so far, warns, and goes on. Among the faults " +
 			"are a misspelt section suffix, a word that is not `key=value`, a byte order mark in INI, YAML that does not " +
-			"parse, `hosts` as a list, and a name such as `no` or `010` that YAML does not read as text. Each is an error.",
+			"parse, `hosts` as a list, and a name such as `no` or `010` that YAML does not read as text. Each is certain.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1

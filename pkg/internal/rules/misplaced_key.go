@@ -8,8 +8,8 @@ var misplacedKey = &Rule{
 		Summary: "A key of an inventory is misspelt or at the wrong depth, so Ansible skips or misreads it.",
 		Why: "A YAML or TOML group holds only `hosts`, `children` and `vars`. Ansible skips any other key, and says nothing if " +
 			"its value is empty, as a host's usually is. A `children` that is indented too far or too little becomes a host, " +
-			"a variable or a group, and an INI host under `:vars` becomes a variable. It is an error where hosts or groups " +
-			"are lost, and a warning where only variables are.",
+			"a variable or a group, and an INI host under `:vars` becomes a variable. It is certain where hosts or groups " +
+			"are lost, and likely where only variables are.",
 		Wrong: `-- inventory/hosts.yml --
 web:
   hosts:

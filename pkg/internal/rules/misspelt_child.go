@@ -7,7 +7,7 @@ var misspeltChild = &Rule{
 	Doc: Doc{
 		Summary: "A YAML or TOML child is a new, empty group that looks like one with hosts.",
 		Why: "Naming a child creates it, so Ansible accepts any spelling, and the hosts that were meant never join the parent. " +
-			"This is an error.",
+			"This is certain.",
 		Wrong: `-- inventory/hosts.yml --
 workers:
   hosts:

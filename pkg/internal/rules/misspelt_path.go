@@ -42,8 +42,7 @@ ansible-playbook -i hosts.ini site.yml
 					f.Certainty, f.Details = diag.Likely, append(f.Details, "this is not certain: a program that runs first may make it")
 				}
 				f.Message = fmt.Sprintf("the %s %q is not there; did you mean %q?", kind, path.Name, path.Suggestion)
-				f.Cause = fmt.Sprint(p.rule.Name, f.Span.Path(), f.Span.Start, f.Name)
-				p.report(f)
+				p.reportPlace(f)
 			}
 		}
 	},

@@ -57,6 +57,12 @@ func (p *pass) reportName(f diag.Finding) {
 	p.report(f)
 }
 
+// reportPlace is report for a fact that several runs or inventories may find at one place.
+func (p *pass) reportPlace(f diag.Finding) {
+	f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
+	p.report(f)
+}
+
 // The weights of what comes of a missing name. The heaviest words the one finding about it.
 const (
 	weightUnused uint8 = iota
@@ -64,6 +70,8 @@ const (
 	weightSwitchedOff
 	weightSkipped
 	weightFailure
+	// weightScenarioKey is a key under a scenario's group_vars that was taken to make the group, and so is the cause of the rest.
+	weightScenarioKey
 )
 
 // reportMissing is report for one of the things that come of a missing name, whichever rule finds it.

@@ -14,7 +14,7 @@ type Rule struct {
 	// Name is released: settings, baselines and suppression comments store it.
 	Name string
 	Doc  Doc
-	// run is nil for a rule that is checked while an inventory loads.
+	// run is nil for a rule that is checked while an inventory loads, or by package check.
 	run func(*pass)
 }
 

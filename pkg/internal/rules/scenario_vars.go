@@ -50,5 +50,5 @@ func (p *pass) checkScenarioKey(s *names.Scope, key *yamlsrc.Node, kind, advice 
 	case f.Suggestion != "":
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}
-	p.reportMissing(name, weightFailure+1, f)
+	p.reportMissing(name, weightScenarioKey, f)
 }

@@ -1,9 +1,6 @@
 package rules
 
 import (
-	"fmt"
-
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -17,10 +14,4 @@ type shared struct {
 	usages        memo.Map[*project.Inventory, *usage]
 	reads         memo.Map[*playbook.Body, map[string]bool]
 	variableReads memo.Map[struct{}, map[string][]string]
-}
-
-// reportPlace is report for a fact that several runs or inventories may find at one place.
-func (p *pass) reportPlace(f diag.Finding) {
-	f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
-	p.report(f)
 }

@@ -8,7 +8,7 @@ var undeclaredGroup = &Rule{
 		Summary: "An INI file names a child, or sets variables for a group, that has no section.",
 		Why: "A child and a `:vars` section need a group that is declared in the same file or in a source that loads earlier, " +
 			"and the files of a folder load by name. Otherwise Ansible fails the file, and if no other source parses, no " +
-			"group joins `all`. This is an error.",
+			"group joins `all`. This is certain.",
 		Wrong: `-- inventory/hosts.ini --
 [databases]
 db1
@@ -27,7 +27,7 @@ databases
 -- site.yml --
 - hosts: production
 `,
-		Limits: "Where other inventories are layered, or a folder further up has one with groups and no hosts, one that nothing names may be a layer too, and gets a note. " +
+		Limits: "Where other inventories are layered, or a folder further up has one with groups and no hosts, one that nothing names may be a layer too, and is excused. " +
 			"After a script or a plugin that was not run, any name may exist, so none is reported. In a template, neither is " +
 			"a name that a placeholder could declare.",
 		Fix: "Corrects a name that differs only in case or separators, or by a known rename. A plural or a typo needs " +

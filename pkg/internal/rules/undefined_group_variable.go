@@ -93,7 +93,7 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 	for i, file := range p.Files {
 		isHidden = isHidden || file.Problem != ""
 		for _, use := range file.Uses {
-			isUsed = isUsed || use.Var == name && i < len(p.Files)-len(p.Unused)
+			isUsed = isUsed || use.Var == name && i < len(p.Files)-len(p.Unused) // The unused files come last.
 			if use.Var != "" && p.Index.Defines(use.Var) {
 				known = append(known, use.Var)
 			}

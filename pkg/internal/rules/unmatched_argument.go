@@ -111,8 +111,7 @@ func (p *pass) checkTerms(call *project.Call, runs []*flow.Run, flag string, ter
 			a.leavesNoHost = len(result.Hosts) == 0
 		}
 		if f, ok := p.unmatchedArgument(runs[0], a); ok {
-			f.Cause = fmt.Sprint(p.rule.Name, f.Span.Path(), f.Span.Start, f.Name)
-			p.report(f)
+			p.reportPlace(f)
 		}
 	}
 }

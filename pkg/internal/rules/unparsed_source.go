@@ -10,7 +10,7 @@ var unparsedSource = &Rule{
 			"name, a stray `README`, an empty subfolder, a dangling link, a script that is not executable or that fails, an " +
 			"unknown plugin, a cloud plugin's file with an ending that it refuses and a `constructed` expression that fails all " +
 			"give the same warning. The run then goes on without those hosts, unless an `unparsed_is_failed` setting stops it. " +
-			"This is an error. For the `.ini` settings of a script, which hold no hosts, it is a warning.",
+			"This is certain. For the `.ini` settings of a script, which hold no hosts, it is only likely.",
 		Wrong: `-- inventory/hosts.ini --
 web:
   hosts:

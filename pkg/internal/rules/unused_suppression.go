@@ -7,7 +7,7 @@ var unusedSuppression = &Rule{
 		Summary: "An `invcheck: ignore` comment suppresses nothing, or is not a comment to Ansible.",
 		Why: "A suppression that has outlived its finding will hide the next mistake on that line, and one that misspells " +
 			"its rule never worked. Some places take no comment at all: after a value in an INI `:vars` section, inside a " +
-			"YAML string, or with `#` in a template, the text becomes data. Each of these is a warning.",
+			"YAML string, or with `#` in a template, the text becomes data. Each of these is likely a mistake.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 # invcheck: ignore[unused-suppression] left over from an old finding
