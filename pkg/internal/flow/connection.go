@@ -43,7 +43,7 @@ func (s scope) tryConnection(names []string, level Level) {
 		}
 		if isDelegated = r.delegateTo != nil; isDelegated { // The variables are the delegate's, and only its plugin insists on them.
 			was := s.setTextOnly(false)
-			h, isKnown := s.state().anyHostID(s.spell(r.delegateTo, Never))
+			h, isKnown := s.state().anyHostID(s.spell(r.delegateTo))
 			if s.setTextOnly(was); !isKnown {
 				return
 			}

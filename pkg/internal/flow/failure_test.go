@@ -72,14 +72,14 @@ func TestFailures(t *testing.T) {
 		`[{import_role: name=lab.x.r, when: "'x' in groups"}, debug: "msg={{ groups.gone }}"]`: "sure gone at gone",
 		`[meta: refresh_inventory, debug: "msg={{ groups.gone[0] + groups.empty[0] }}"]`:       "",
 	} {
-		if got := failuresOf(follow(t, "", smallInventory+play+tasks).run); got != want {
+		if got := failuresOf(follow(t, smallInventory+play+tasks).run); got != want {
 			t.Errorf("%s\n got %q\nwant %q", tasks, got, want)
 		}
 	}
 }
 
 func TestPlaysKnowWhatWasNotRead(t *testing.T) {
-	run := follow(t, "", smallInventory+`-- site.yml --
+	run := follow(t, smallInventory+`-- site.yml --
 - {hosts: empty, roles: [unreached]}
 - {hosts: web, roles: [first]}
 - hosts: web
@@ -101,7 +101,7 @@ func TestPlaysKnowWhatWasNotRead(t *testing.T) {
 
 func TestAskingLeavesARunAsItIs(t *testing.T) {
 	// Only Routes evaluates the last condition, since the name of its variable is computed.
-	run := follow(t, "", smallInventory+`-- site.yml --
+	run := follow(t, smallInventory+`-- site.yml --
 - hosts: web
   vars: {ab: "{{ groups.gone }}"}
   tasks: [{ping: , run_once: true, delegate_to: w2}, {ping: , delegate_to: w1, when: "lookup('vars', 'a' ~ 'b')"}]
@@ -137,7 +137,7 @@ func TestFailuresOutsideTasks(t *testing.T) {
 		`hosts: web, vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false, tasks: [debug: ]`: "",
 		`hosts: web, vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false, tasks: [ping: ]`:  "possible gone at gone",
 	} {
-		if got := failuresOf(follow(t, "", smallInventory+"-- site.yml --\n- {"+play+"}").run); got != want {
+		if got := failuresOf(follow(t, smallInventory+"-- site.yml --\n- {"+play+"}").run); got != want {
 			t.Errorf("%s\n got %q\nwant %q", play, got, want)
 		}
 	}

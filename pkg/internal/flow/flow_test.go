@@ -59,8 +59,8 @@ func TestRuns(t *testing.T) {
 	}
 }
 
-func follow(t *testing.T, header, archive string) *recorded {
-	return followAs(t, release.Newest, header, archive)
+func follow(t *testing.T, archive string) *recorded {
+	return followAs(t, release.Newest, "", archive)
 }
 
 func followAs(t *testing.T, followed release.Release, header, archive string) *recorded {

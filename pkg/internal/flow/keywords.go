@@ -26,7 +26,7 @@ func (p *Play) tryPlayKeywords() {
 func (p *Play) isFree() playbook.Keyword {
 	strategy := p.run.Inventory.Config.Strategy
 	if p.Play.Strategy != nil {
-		strategy = scope{evaluation: p.newEvaluation(nil), play: p}.spell(p.Play.Strategy, Never)
+		strategy = scope{evaluation: p.newEvaluation(nil), play: p}.spell(p.Play.Strategy)
 	}
 	switch {
 	case strings.Contains(strategy, hole):

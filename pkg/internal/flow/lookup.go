@@ -81,7 +81,7 @@ func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
 	if s.step.Task.Kind != playbook.Template {
 		return s.step.Templates, min(level, Possible)
 	}
-	name := s.spell(s.step.Arg("src"), Never)
+	name := s.spell(s.step.Arg("src"))
 	if !strings.Contains(name, hole) {
 		return []*playbook.File{s.play.Body.TemplateFile(s.step, name)}, level
 	}

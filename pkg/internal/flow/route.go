@@ -124,7 +124,7 @@ func (s scope) target(r routing) (Target, bool) {
 	if r.localAction {
 		name = "localhost"
 	} else if r.delegateTo != nil && !s.isOwnName(r.delegateTo) {
-		name = s.spell(r.delegateTo, Never)
+		name = s.spell(r.delegateTo)
 	}
 	if strings.Contains(name, hole) {
 		return Target{}, true

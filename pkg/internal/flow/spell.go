@@ -27,9 +27,9 @@ func (s scope) spellAll(d *playbook.Data, level Level) []string {
 	return s.spellValue(s.data(d), level, maxNesting)
 }
 
-// spell returns a value that should be one name.
-func (s scope) spell(d *playbook.Data, level Level) string {
-	if names := s.spellAll(d, level); len(names) == 1 {
+// spell returns a value that should be one name, and records no failure.
+func (s scope) spell(d *playbook.Data) string {
+	if names := s.spellAll(d, Never); len(names) == 1 {
 		return names[0]
 	}
 	return hole

@@ -176,7 +176,7 @@ func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)
 // chosen tells whether an include's templated name means this candidate.
 func (s scope) chosen(choice *playbook.Choice) jinja.Truth {
 	fits := func() jinja.Truth {
-		name := filepath.ToSlash(filepath.Clean(s.spell(choice.Name, Never)))
+		name := filepath.ToSlash(filepath.Clean(s.spell(choice.Name)))
 		for strings.HasPrefix(name, "../") {
 			name = name[len("../"):]
 		}

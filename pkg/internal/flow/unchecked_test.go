@@ -12,7 +12,7 @@ import (
 
 func TestARegexThatRunsOutOfTimeIsUnchecked(t *testing.T) {
 	t.Parallel()
-	run := follow(t, "", "-- hosts.ini --\n[web]\n"+strings.Repeat("a", 60)+`
+	run := follow(t, "-- hosts.ini --\n[web]\n"+strings.Repeat("a", 60)+`
 -- site.yml --
 - hosts: ~a+
 - hosts: web
