@@ -49,7 +49,12 @@ func severityOf(g diag.Grounds) diag.Severity {
 // judge gives a project's facts their severities, and makes one finding of those that have one cause.
 func judge(p *names.Project, facts []diag.Finding) []diag.Finding {
 	for i := range facts {
-		facts[i].Severity = severityOf(facts[i].Grounds)
+		f := &facts[i]
+		f.Severity = severityOf(f.Grounds)
+		// What the settings say of one rule must neither miss its fact nor hide another rule's.
+		if set, isOn := p.Workspace.Settings.Severity(f.Rule, f.Span.Path(), f.Severity); f.Cause != "" && (!isOn || set != f.Severity) {
+			f.Cause = f.Rule + " " + f.Cause
+		}
 	}
 	findings := fold(facts)
 	for i := range findings {

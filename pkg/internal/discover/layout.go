@@ -33,10 +33,10 @@ type layout struct {
 	varsFolders []string
 	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
 	absent map[string][]string
+	// looseTasks, looseTemplates and looseVars lie in folders named for them, and in no role.
+	looseTasks, looseTemplates, looseVars []string
 	// sampled are those of these folders that have a sample of what is absent.
 	sampled map[string]bool
-	// looseTasks and looseTemplates lie in folders named for them, and in no role.
-	looseTasks, looseTemplates []string
 
 	playbookDirs map[string]bool
 	files        []string
@@ -146,6 +146,8 @@ func (l *layout) addLooseCode(root string, c candidate) {
 		l.looseTemplates = append(l.looseTemplates, c.path)
 	case isYAML(c.path) && (isIn("tasks") || isIn("handlers")):
 		l.looseTasks = append(l.looseTasks, c.path)
+	case isYAML(c.path) && (isIn("vars") || isIn("vars_files")):
+		l.looseVars = append(l.looseVars, c.path)
 	}
 }
 

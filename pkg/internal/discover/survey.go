@@ -88,6 +88,7 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 	}
 	if len(w.Given) == 0 {
 		g.extras.Tasks, g.extras.Templates = lists.Keep(l.looseTasks, isOurs), lists.Keep(l.looseTemplates, isOurs)
+		g.extras.VarsFiles = lists.Keep(l.looseVars, isOurs)
 	}
 	g.take(inventories)
 	if err := g.addListedRuns(c); err != nil {

@@ -159,14 +159,17 @@ func (s *Scope) provides(name string) bool {
 		return s.Sample || len(g.Mentions) == 0 || name == inventory.Ungrouped || len(s.HostsOf(name)) > 0 || s.MayFill(g)
 	}
 	supply, ok := s.MayAddGroup(name)
-	return inventory.IsLocalhost(name) || s.HasHost(name) || ok && supply.Breadth == inventory.ExactName || s.Template && s.Offers(name)
+	return inventory.IsLocalhost(name) || s.HasHost(name) || ok && supply.Breadth == inventory.ExactName || s.FitsPlaceholder(name)
 }
 
 // GroupLike returns the group that a name which the inventory lacks most likely stands for. doubt says what may give
 // the name after all.
 func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bool) {
 	p := s.project
-	doubt = cmp.Or(p.unreadSourceOf(s.Inventory, name), s.unreadRival(name, nil))
+	// What a rival may have is no matter once some inventory is known to have the name.
+	if doubt = p.unreadSourceOf(s.Inventory, name); doubt == "" && holder(p.Project, name, anyInventory) == nil {
+		doubt = s.unreadRival(name, nil)
+	}
 	if right, supply, ok := s.Respelt(name); ok && (supply.Breadth > inventory.AnyName || !strings.Contains(name, ".")) {
 		if _, mayBeHost := s.MayAddHost(name); mayBeHost && supply.Breadth == inventory.AnyName {
 			doubt = "it may be the name of a host"

@@ -274,7 +274,7 @@ func (p *Project) unreadSourceOf(inv *project.Inventory, name string) string {
 		return noInventory
 	case mayAdd:
 		return p.rel(cmp.Or(supply.Source.Path, inv.Name)) + ", which is not read, may give it"
-	case inv.Template && inv.Offers(name) && !inv.Has(name):
+	case inv.FitsPlaceholder(name) && !inv.Has(name):
 		return "a placeholder of the template may give it"
 	}
 	return ""

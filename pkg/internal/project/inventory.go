@@ -119,9 +119,15 @@ func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
 // Has tells whether name is a group or a host.
 func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
 
-// Offers tells whether the inventory has a name, or says that it may: by the settings of a plugin, or by a template's placeholder.
+// Offers tells whether the inventory has a name, or says that it may: by the settings of a plugin, or by a template's
+// placeholder. A family such as *_* says too little.
 func (inv *Inventory) Offers(name string) bool {
-	return inv.Has(name) || slices.ContainsFunc(inv.Families, func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) })
+	return inv.Has(name) || slices.ContainsFunc(inv.Families, func(glob string) bool { return playbook.IsSpecific(glob) && pattern.Glob(glob, name) })
+}
+
+// FitsPlaceholder tells whether the inventory is a template that may give a name once it is filled in.
+func (inv *Inventory) FitsPlaceholder(name string) bool {
+	return inv.Template && slices.ContainsFunc(inv.Families, func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) })
 }
 
 // HasHost tells whether name is a declared host.

@@ -106,8 +106,8 @@ func (p *Project) VarsOf(inv *Inventory) []*playbook.File { return p.varsFiles[i
 type Extras struct {
 	// Vars are the extra variables of its runs.
 	Vars []*playbook.File
-	// Roles are read even if no play uses them, and so are Tasks and Templates, which lie in no role.
-	Roles, Tasks, Templates []string
+	// Roles are read even if no play uses them, and so are Tasks, Templates and VarsFiles, which lie in no role.
+	Roles, Tasks, Templates, VarsFiles []string
 }
 
 // Load reads the code of the pairs and indexes it. It fails only if ctx ends.
@@ -130,6 +130,7 @@ func (p *Project) Load(ctx context.Context, extras Extras) error {
 	}
 	all.add(memo.Parallel(p.unreached(extras.Tasks, all), p.loader.Library.TasksFile)...)
 	all.add(memo.Parallel(p.unreached(extras.Templates, all), p.loader.Library.TemplateFile)...)
+	all.add(memo.Parallel(p.unreached(extras.VarsFiles, all), p.loader.Library.VarsFile)...)
 	p.Files, p.Unused = all.list, all.list[used:]
 	p.Index = playbook.NewIndex(p.Files)
 	p.noteUnchecked()
