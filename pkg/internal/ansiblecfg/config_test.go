@@ -117,7 +117,7 @@ yaml_valid_extensions = .inv
 		InventoryPlugins: []string{"ini", "yaml"}, IgnoreExtensions: []string{".wins"},
 		YAMLExtensions: []string{".y"}, YAMLInventoryExtensions: []string{".inv"},
 		GroupNames: ReplaceSilently, DuplicateKeys: Fail, PatternMismatch: Ignore,
-		VarsPlugins: []string{"host_group_vars"}, Precedence: []string{"a", "b"}, MergeHashes: true,
+		VarsPlugins: []string{"host_group_vars"}, Precedence: []string{"a", "b"}, MergeHashes: true, Strategy: "linear",
 	}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{}), cmpopts.IgnoreFields(Config{}, "File")); diff != "" {
 		t.Error(diff)

@@ -69,11 +69,7 @@ func explainSeverity(p *names.Project, f *diag.Finding) {
 	case f.Excuse != "":
 		f.Details, f.Fix = append(slices.Clip(f.Details), f.Excuse), nil
 	case f.Evidence == diag.Aside:
-		why := whatIsAside(p, f)
-		if f.Certainty == diag.Certain {
-			why = "an error once you give its path: " + why
-		}
-		if f.Details = append(slices.Clip(f.Details), why); f.Fix != nil {
+		if f.Details = append(slices.Clip(f.Details), whatIsAside(p, f)); f.Fix != nil {
 			f.Fix = &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}
 		}
 	}
@@ -88,9 +84,13 @@ func whatIsAside(p *names.Project, f *diag.Finding) string {
 		}
 	}
 	if role == "" {
-		return "only playbooks that are not in use come to this"
+		return "no playbook that is in use reaches this"
 	}
-	return fmt.Sprintf("%s is %s", source.Rel(p.Workspace.Dir, path), role)
+	why := fmt.Sprintf("%s is %s", source.Rel(p.Workspace.Dir, path), role)
+	if f.Certainty == diag.Certain {
+		return "an error once you give its path: " + why
+	}
+	return why
 }
 
 // applySettings gives the findings the severities that the settings ask for, and drops those that they turn off.

@@ -13,7 +13,7 @@ import (
 // in nothing else, and no code may use the group: that is how a rename looks that one of them missed.
 func (s *Scope) Counterpart(name string) *inventory.Group {
 	return s.counterparts.Get(name, func() *inventory.Group {
-		if s.Has(name) || s.Open || s.Template {
+		if s.Has(name) || s.Open || s.Template || s.Generated != nil {
 			return nil
 		}
 		for _, other := range s.project.AllInventories() {

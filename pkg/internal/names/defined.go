@@ -103,6 +103,11 @@ func (p *Project) IsSharedName(name string) bool {
 	if len(uses) == 0 || len(p.UnusedCode.Groups.Of(name)) < len(uses) && slices.ContainsFunc(uses, isOwn) {
 		return false
 	}
+	return p.IsInOtherProject(name)
+}
+
+// IsInOtherProject tells whether an inventory of another project of the workspace has a name.
+func (p *Project) IsInOtherProject(name string) bool {
 	return slices.ContainsFunc(p.Workspace.Projects, func(other *project.Project) bool {
 		return other != p.Project && slices.ContainsFunc(other.Inventories, func(inv *project.Inventory) bool { return inv.Has(name) })
 	})

@@ -136,9 +136,7 @@ func (s *Scope) compare(name string, uses []*playbook.Use) {
 		m.Trial = s.tryRename(alike.Name, name)
 	}
 	if m.Doubt == "" && !alike.IsCertain() {
-		if m.Doubt = s.unreadPart(name); s.Code.Groups.Of(name) == nil && s.project.UnusedCode.Groups.Of(name) != nil {
-			m.Doubt = "no playbook reaches this code, so it may be written for another inventory"
-		}
+		m.Doubt = s.unreadPart(name)
 	}
 	m.Evidence, s.Mismatches = s.evidenceOf(m), append(s.Mismatches, m)
 }
@@ -308,6 +306,9 @@ func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
 // Code that is against its own spelling, with a name that nothing defines, is wrong whichever inventory is.
 func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
 	p, ofCode := s.project, diag.Named
+	if unreached := len(p.UnusedCode.Groups.Of(m.Used)); unreached > 0 && unreached == len(p.Code.Groups.Of(m.Used)) {
+		return diag.Aside
+	}
 	if len(m.Uses) > 0 && !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool { return run.Evidence == diag.Named }) {
 		ofCode = slices.Max(lists.Map(m.Uses, func(use *playbook.Use) diag.Evidence { return p.EvidenceAt(use.Span.Path()) }))
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// Status is what a name is in a run.
+// Status is what a name is in a run. Up to Made the run has the name, and after that it lacks it.
 type Status uint8
 
 const (

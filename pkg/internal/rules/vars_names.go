@@ -107,6 +107,8 @@ func (v varsFolder) checkSpelling(path, name string) bool {
 	switch {
 	case doubt != "":
 		f.Message, f.Details = fmt.Sprintf("%s looks like a slip for %q", v.title(path), alike.Name), lines("this is not certain: %s", doubt)
+	case v.hasEntry(alike.Name) && v.pass.IsInOtherProject(name):
+		f.Details = lines("%s has variables of its own, and another project's inventory has this name", alike.Name)
 	case v.ForHosts && (v.hasEntry(alike.Name) || !isSameMachine(name, alike.Name)):
 		f.Details = lines("it is a slip, or is left from a machine that %s replaced", alike.Name)
 		f.Take(respell.VarsEntry(v.pass.Project.Project, path, name, alike.Name), false)
