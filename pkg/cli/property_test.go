@@ -48,7 +48,9 @@ func TestCommandsAgreeOnEveryName(t *testing.T) {
 			kind := play.Reason.Kind
 			seen[kind] = true
 			lints := func(rule string) bool {
-				return slices.ContainsFunc(findings, func(f finding) bool { return f.Rule == rule && (f.Name == play.Pattern || f.Suggestion == play.Pattern) })
+				return slices.ContainsFunc(findings, func(f finding) bool {
+					return f.Rule == rule && (f.Name == play.Pattern || f.Suggestion == play.Pattern)
+				})
 			}
 			inGraph := slices.ContainsFunc(slices.Concat(graph.Groups, graph.Missing), func(g group) bool {
 				return g.Name == play.Pattern && slices.Contains(statusesOf[kind], g.Status)

@@ -153,11 +153,11 @@ func (r *reader) spend(reference, value Word) Word {
 }
 
 func (r *reader) add(c *Command) {
-	key := fmt.Sprint(c.Span.Start, c.Dirs)
+	parts := []string{fmt.Sprint(c.Span.Start, c.Dirs)}
 	for _, w := range slices.Concat(c.Inventories, c.Playbooks, c.ExtraVars, []Word{c.Pattern, c.Limit, c.Config}) {
-		key += "\n" + w.Text
+		parts = append(parts, w.Text)
 	}
-	if !r.seen[key] {
+	if key := strings.Join(parts, "\n"); !r.seen[key] {
 		r.seen[key], c.writes = true, r.writes
 		r.commands = append(r.commands, c)
 	}

@@ -181,14 +181,15 @@ func TestMayWrite(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsSaid(t *testing.T) {
-	bomb := "A0 = ansible-playbook\n"
+	var bomb strings.Builder
+	bomb.WriteString("A0 = ansible-playbook\n")
 	for c := 'A'; c < 'Z'; c++ {
-		bomb += string(c+1) + "0 = " + strings.Repeat("$("+string(c)+"0)", 9) + "\n"
+		bomb.WriteString(string(c+1) + "0 = " + strings.Repeat("$("+string(c)+"0)", 9) + "\n")
 	}
 	for _, tc := range []struct{ path, text, want string }{
 		{"d.sh", "true\nansible-playbook 'x.yml\n", "line 2 is not shell code"},
 		{"d.sh", "ansible-playbook x.yml\n" + strings.Repeat("#", maxSize), "limit"},
-		{"Makefile", bomb + "a:\n\t$(Z0)\n", "limit"},
+		{"Makefile", bomb.String() + "a:\n\t$(Z0)\n", "limit"},
 	} {
 		if _, err := read(tc.path, tc.text); err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("%.40q: got %v, want %q", tc.text, err, tc.want)

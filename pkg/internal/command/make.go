@@ -202,9 +202,10 @@ func referenceEnd(text string, start int) int {
 	}
 	closer, depth := map[byte]byte{'(': ')', '{': '}'}[open], 0
 	for i := start + 1; i < len(text); i++ {
-		if text[i] == open {
+		switch text[i] {
+		case open:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return i + 1
 			}

@@ -12,7 +12,7 @@ var (
 	environmentFolders = strings.Fields("environments environment envs env clusters stages")
 	installedFolders   = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")
 	vendorFolders      = strings.Fields("vendor vendored galaxy galaxy_roles external third_party thirdparty community ansible_collections")
-	mainPlaybooks = strings.Fields("site main playbook")
+	mainPlaybooks      = strings.Fields("site main playbook")
 	roleParts          = strings.Fields("tasks handlers defaults vars meta files templates library module_utils filter_plugins lookup_plugins")
 
 	sampleWords    = strings.Fields("sample samples example examples dist template")

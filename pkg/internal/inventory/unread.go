@@ -116,12 +116,13 @@ type offer struct {
 }
 
 func newOffer(glob string, s spelling, at source.Span) offer {
-	first, last := strings.Index(glob, anyName), strings.LastIndex(glob, anyName)
-	if first < 0 {
+	start, _, isOpen := strings.Cut(glob, anyName)
+	if !isOpen {
 		return offer{start: s.apply(glob), breadth: ExactName, spelling: s, span: at}
 	}
+	end := glob[strings.LastIndex(glob, anyName)+1:]
 	// A digit is replaced only at the start of a name, so the end is spelt behind a letter.
-	o := offer{start: s.apply(glob[:first]), end: s.apply("x" + glob[last+1:])[1:], spelling: s, span: at}
+	o := offer{start: s.apply(start), end: s.apply("x" + end)[1:], spelling: s, span: at}
 	if o.start+o.end != "" {
 		o.breadth = InFamily
 	}
