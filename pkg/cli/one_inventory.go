@@ -39,7 +39,7 @@ func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, erro
 		return one, err
 	}
 	for _, pair := range p.Pairs {
-		if pair.ListedVars.File != nil {
+		if pair.ListedVars != nil {
 			a.say("invcheck: the extra_vars at %s apply", pair.ListedVars.Place(a.dir))
 		}
 	}

@@ -31,7 +31,8 @@ func (w *Workspace) Evidence(path string) diag.Evidence {
 // RoleOf says what the folders around a file of code show it to be, if that is not in use, and otherwise returns "".
 // Its own name does not count: site.yml.sample is what users run, once they have copied it.
 func (w *Workspace) RoleOf(path string) convention.Role {
-	return w.roleOfFolders(filepath.Dir(path), w.Root)
+	dir := filepath.Dir(path)
+	return w.folderRoles.Get(dir, func() convention.Role { return w.roleOfFolders(dir, w.Root) })
 }
 
 // roleOfFolders is convention.FolderRole for dir and the folders above it, up to but without top.

@@ -114,7 +114,7 @@ func (g *pairing) addNamed(inv *project.Inventory, program *playbook.Program, or
 		g.add(pair)
 		return
 	}
-	pair.ListedVars = listed.ExtraVars.Span()
+	pair.ListedVars = new(listed.ExtraVars.Span())
 	g.add(pair, playbook.MappedVars(listed.ExtraVars))
 }
 
@@ -204,6 +204,8 @@ func (g *pairing) finish() error {
 	if len(g.Inventories) == 0 {
 		note(g.Dir, "no inventory found, so names are not checked against one; name one with -i")
 	}
+	// The project outlives its pairing, and these grow with inventories times playbooks.
+	g.Pairs, g.paired = slices.Clone(g.Pairs), nil
 	return g.Load(g.w.ctx, g.extras)
 }
 

@@ -63,11 +63,12 @@ type Workspace struct {
 	Projects  []*project.Project
 	Unchecked []diag.Unchecked
 
-	ctx        context.Context
-	isSurvey   bool
-	extraFiles []*playbook.File
-	layout     func() *layout
-	weighed    memo.Map[*project.Inventory, bool]
+	ctx         context.Context
+	isSurvey    bool
+	extraFiles  []*playbook.File
+	layout      func() *layout
+	folderRoles memo.Map[string, convention.Role]
+	weighed     memo.Map[*project.Inventory, bool]
 }
 
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.

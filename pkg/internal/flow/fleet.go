@@ -16,13 +16,15 @@ type fleet struct {
 	groups     memo.Map[string, group]
 	selections memo.Map[string, selection]
 	variables  memo.Map[string, *inventoryVars]
+	// start is the state in which every run begins.
+	start *state
 	// peers gives, for each host, the hosts that are in the very same groups.
 	peers func() []*Hosts
 }
 
 func newFleet(inv *project.Inventory) *fleet {
 	f := &fleet{Inventory: inv}
-	f.peers = sync.OnceValue(f.findPeers)
+	f.start, f.peers = &state{fleet: f}, sync.OnceValue(f.findPeers)
 	return f
 }
 

@@ -67,7 +67,7 @@ func (l hostList) listing() *listing {
 	if l.key == (listKey{}) {
 		return newListing(l.state(), l.order(Sure))
 	}
-	return l.play.listings.Get(l.key, func() *listing { return newListing(l.state(), l.order(Sure)) })
+	return l.play.caches().listings.Get(l.key, func() *listing { return newListing(l.state(), l.order(Sure)) })
 }
 
 func newListing(s *state, hosts []inventory.HostID) *listing {

@@ -11,7 +11,7 @@ import (
 // Order returns those of the play's hosts that are in among, in the order of InventoryManager.get_hosts.
 func (p *Play) Order(among Hosts) []inventory.HostID {
 	order := make([]inventory.HostID, 0, among.Len())
-	for _, h := range p.order() {
+	for _, h := range p.caches().order() {
 		if among.Has(h) {
 			order = append(order, h)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
@@ -12,6 +13,17 @@ import (
 
 // Play is one play of a run.
 type Play struct {
+	*playOutcome
+
+	run   *Run
+	index int
+	start *state
+	// worked is nil until something is asked that is worth remembering.
+	worked atomic.Pointer[playCaches]
+}
+
+// playOutcome is what following a play gives. Once the play has ended, it may be shared with other runs.
+type playOutcome struct {
 	playbook.Slot
 	Body  *playbook.Body
 	Hosts Reach
@@ -22,24 +34,31 @@ type Play struct {
 	// Unread is an earlier part of the run that may have added any group or host, or nil.
 	Unread *playbook.Unread
 
-	run   *Run
-	index int
-	start *state
 	// changes are the states that the play's tasks made, in order.
 	changes []change
-	order   func() []inventory.HostID
-	// listings remembers the order of the lists of hosts that the play's templates read.
-	listings memo.Map[listKey, *listing]
 	// free is the outcome of isFree.
 	free playbook.Keyword
 	// unmetNeeds are those of the play's lookups that may fail.
 	unmetNeeds playbook.Needs
-	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
-	passed sync.Map
 	// exits are what the play's meta tasks have ended so far, by the role that they end. The key nil is for the play.
 	exits map[*playbook.Step][]exit
 	// firstAddHost is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
 	firstAddHost *playbook.Step
+}
+
+type playCaches struct {
+	order func() []inventory.HostID
+	// listings remembers the order of the lists of hosts that the play's templates read.
+	listings memo.Map[listKey, *listing]
+	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
+	passed sync.Map
+}
+
+func (p *Play) caches() *playCaches {
+	if p.worked.Load() == nil {
+		p.worked.CompareAndSwap(nil, &playCaches{order: sync.OnceValue(p.findOrder)})
+	}
+	return p.worked.Load()
 }
 
 type change struct {

@@ -5,7 +5,6 @@ package flow
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
@@ -17,10 +16,11 @@ import (
 
 // Follower follows the runs of one project, and shares work between them. It is safe for concurrent use.
 type Follower struct {
-	project *project.Project
-	fleets  memo.Map[*project.Inventory, *fleet]
-	agendas memo.Map[*playbook.Body, agenda]
-	setters memo.Map[*playbook.Program, map[string][]int]
+	project  *project.Project
+	fleets   memo.Map[*project.Inventory, *fleet]
+	outcomes memo.Map[*playbook.Body, *recentOutcomes]
+	agendas  memo.Map[*playbook.Body, agenda]
+	setters  memo.Map[*playbook.Program, map[string][]int]
 }
 
 // NewFollower returns a follower for p.
@@ -34,8 +34,19 @@ type Options struct {
 
 // Run is what happens when one playbook runs on one inventory. It is read-only, and safe for concurrent use.
 type Run struct {
-	project.Pair
-	Plays    []*Play
+	*project.Pair
+	Plays []*Play
+	*events
+
+	follower *Follower
+	fleet    *fleet
+	state    *state
+	// setters gives the plays, by index, whose tasks may set each variable.
+	setters map[string][]int
+}
+
+// events are all that a run records beside its plays. The many runs that record nothing share uneventful.
+type events struct {
 	Failures []*Failure
 	// Joins are the changes that group_by and add_host make, in order.
 	Joins []*Join
@@ -44,15 +55,10 @@ type Run struct {
 	// Unread are the parts that hosts may reach and that cannot be read, in order. Each may add any group or host.
 	Unread []*playbook.Unread
 
-	follower *Follower
 	options  Options
-	fleet    *fleet
-	state    *state
 	failures map[failureKey]*Failure
 	// given are the variables that add_host has given to hosts.
-	given map[string]*givenVar
-	// setters gives the plays, by index, whose tasks may set each variable.
-	setters  map[string][]int
+	given    map[string]*givenVar
 	unreadAt map[source.Span]bool
 	// ended is set when Follow returns. What is evaluated after that leaves no trace.
 	ended bool
@@ -90,11 +96,25 @@ type Join struct {
 
 // Follow follows one run. If ctx ends, the run is cut short.
 func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Options) *Run {
-	r := &Run{Pair: pair, follower: f, options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
+	return f.follow(ctx, &pair, options)
+}
+
+// FollowAll follows each pair of the project, in parallel.
+func (f *Follower) FollowAll(ctx context.Context) []*Run {
+	pairs := make([]*project.Pair, len(f.project.Pairs))
+	for i := range pairs {
+		pairs[i] = &f.project.Pairs[i]
+	}
+	return memo.Parallel(pairs, func(pair *project.Pair) *Run { return f.follow(ctx, pair, Options{}) })
+}
+
+func (f *Follower) follow(ctx context.Context, pair *project.Pair, options Options) *Run {
+	r := &Run{Pair: pair, follower: f, Plays: make([]*Play, 0, len(pair.Program.Plays))}
+	r.events = &events{options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
 	r.setters = f.setters.Get(pair.Program, func() map[string][]int { return settersOf(pair.Program) })
 	r.unreadAt = map[source.Span]bool{}
 	r.fleet = f.fleetOf(pair.Inventory)
-	r.state = &state{fleet: r.fleet}
+	r.state = r.fleet.start
 	if options.Rename.Old != "" {
 		r.state = r.state.next()
 		r.state.rename(options.Rename)
@@ -106,12 +126,13 @@ func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Option
 		for _, part := range slot.Preceded {
 			r.noteUnread(part)
 		}
-		play := &Play{Slot: slot, Body: pair.Program.Body(slot.Play), Unread: r.lastUnread(), run: r, index: len(r.Plays), start: r.state}
-		play.order = sync.OnceValue(play.findOrder)
+		outcome := &playOutcome{Slot: slot, Body: pair.Program.Body(slot.Play), Unread: r.lastUnread()}
+		play := &Play{playOutcome: outcome, run: r, index: len(r.Plays), start: r.state}
 		r.Plays = append(r.Plays, play)
 		play.follow(ctx)
 	}
 	r.ended = true
+	f.compact(r)
 	return r
 }
 

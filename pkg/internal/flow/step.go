@@ -14,7 +14,7 @@ import (
 // passing returns the hosts that get past a step's conditions, for any item of its loop.
 // With no step, it returns those that get past the conditions of the play's imports.
 func (p *Play) passing(step *playbook.Step) Reach {
-	if hosts, ok := p.passed.Load(step); ok {
+	if hosts, ok := p.caches().passed.Load(step); ok {
 		return hosts.(Reach)
 	}
 	var hosts Reach
@@ -29,7 +29,7 @@ func (p *Play) passing(step *playbook.Step) Reach {
 	default:
 		p.execute(step, note)
 	}
-	p.passed.Store(step, hosts)
+	p.caches().passed.Store(step, hosts)
 	return hosts
 }
 

@@ -25,7 +25,8 @@ func (p *Play) Variables(h inventory.HostID) Variables {
 // Variables returns what h sees outside any play, once the run has ended. Files are also looked for in playbookDir, which may be "".
 func (r *Run) Variables(playbookDir string, h inventory.HostID) Variables {
 	header := &playbook.Play{}
-	p := &Play{Slot: playbook.Slot{Play: header}, Body: &playbook.Body{Play: header, Dir: playbookDir}, run: r, index: len(r.Plays), start: r.state}
+	outcome := &playOutcome{Slot: playbook.Slot{Play: header}, Body: &playbook.Body{Play: header, Dir: playbookDir}}
+	p := &Play{playOutcome: outcome, run: r, index: len(r.Plays), start: r.state}
 	v := p.Variables(h)
 	v.scope.jinja.Plugin, v.scope.jinja.Include = nil, nil // They look for files beside a play.
 	return v
@@ -170,7 +171,7 @@ func (f *Follower) Definitions(name string) []Definition {
 				if !slices.Contains(dirs[pair.Inventory], body.Dir) {
 					dirs[pair.Inventory] = append(dirs[pair.Inventory], body.Dir)
 				}
-				scope{play: &Play{Slot: slot}}.ofPlay(name, yield)
+				scope{play: &Play{playOutcome: &playOutcome{Slot: slot}}}.ofPlay(name, yield)
 				if !seen[body] {
 					seen[body] = true
 					inBody(body, name, yield)
@@ -202,7 +203,7 @@ func (f *Follower) fleetOf(inv *project.Inventory) *fleet {
 
 // inBody yields all that a play's files, roles and tasks define.
 func inBody(body *playbook.Body, name string, yield visitor) {
-	scope{play: &Play{Body: body}}.ofVarsFiles(name, yield)
+	scope{play: &Play{playOutcome: &playOutcome{Body: body}}}.ofVarsFiles(name, yield)
 	for _, step := range slices.Backward(body.Steps) {
 		inStep(step, name, yield)
 		inTask(step, name, Definition{}, yield)

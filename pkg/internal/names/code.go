@@ -2,6 +2,7 @@ package names
 
 import (
 	"cmp"
+	"encoding/binary"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,22 +50,30 @@ func newCode() *Code {
 	return &Code{tests: map[string]int{}, plainLookups: map[string]int{}, makers: map[string]*playbook.Use{}}
 }
 
-// readCode indexes lists of files, which may overlap.
+// readCode indexes lists of files, which may overlap. Inventories that are run with the same playbooks share one index.
 func (p *Project) readCode(lists ...[]*playbook.File) *Code {
-	c, seen := newCode(), map[*playbook.File]bool{}
+	var distinct []*playbook.File
+	var key []byte
+	seen := map[*playbook.File]bool{}
 	for _, files := range lists {
 		for _, file := range files {
-			if len(file.Uses) == 0 || seen[file] {
-				continue
+			if len(file.Uses) > 0 && !seen[file] {
+				seen[file], distinct = true, append(distinct, file)
+				key = binary.AppendUvarint(key, p.fileNumbers.Get(file, func() uint64 { return p.lastFileNumber.Add(1) }))
 			}
-			if seen[file] = true; !p.Workspace.Settings.Excluded(file.Path) {
+		}
+	}
+	return p.codes.Get(string(key), func() *Code {
+		c := newCode()
+		for _, file := range distinct {
+			if !p.Workspace.Settings.Excluded(file.Path) {
 				for _, use := range p.Index.Uses(file) {
 					c.add(use)
 				}
 			}
 		}
-	}
-	return c
+		return c
+	})
 }
 
 // CodeOf returns what a playbook and all that it reaches name.

@@ -92,7 +92,11 @@ func (p *Project) findOffers() *offers {
 type offersKey struct{}
 
 func offersOf(file *source.File) []source.Span {
-	return offersIn(proseOf(file, convention.IsManual(filepath.Base(file.Path))))
+	isManual := convention.IsManual(filepath.Base(file.Path))
+	if !isManual && !strings.ContainsAny(file.Text, "#;") {
+		return nil
+	}
+	return offersIn(proseOf(file, isManual))
 }
 
 // proseOf returns the lines of a manual, or the comments of any other file, without their marks. Other lines are empty.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
@@ -33,6 +34,10 @@ type Project struct {
 	scopes      map[*project.Inventory]*Scope
 	runsOf      map[*playbook.Program][]*flow.Run
 	programCode memo.Map[*playbook.Program, *Code]
+	// codes are by the numbers of their files, in order.
+	codes          memo.Map[string, *Code]
+	fileNumbers    memo.Map[*playbook.File, uint64]
+	lastFileNumber atomic.Uint64
 	// misspelt are the names that some inventory shows the code to have wrong.
 	misspelt    map[string]*Mismatch
 	definitions func() *definitions
@@ -69,7 +74,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 		scopes: map[*project.Inventory]*Scope{}, runsOf: map[*playbook.Program][]*flow.Run{}, misspelt: map[string]*Mismatch{},
 	}
 	p.definitions, p.offers = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers)
-	p.Runs = memo.Parallel(p.Pairs, func(pair project.Pair) *flow.Run { return p.Follower.Follow(ctx, pair, flow.Options{}) })
+	p.Runs = p.Follower.FollowAll(ctx)
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {
 		p.scopeOf(inv)
@@ -105,7 +110,7 @@ func (p *Project) RunsOf(program *playbook.Program) []*flow.Run { return p.runsO
 
 func (s *Scope) resolve() *Scope {
 	p := s.project
-	var files [][]*playbook.File
+	files := make([][]*playbook.File, 0, len(s.Runs)+1)
 	for _, run := range s.Runs {
 		files, s.madeGroups = append(files, p.Reached(run.Program)), append(s.madeGroups, run.Made()...)
 		for _, name := range slices.Concat(run.Made(), run.AddedHosts()) {

@@ -42,7 +42,7 @@ func (s *Scope) tryRename(old, name string) *Trial {
 		return t
 	}
 	options := flow.Options{Rename: similar.Rename{Old: old, New: name}}
-	for _, ch := range memo.Parallel(s.Runs, func(run *flow.Run) *Change { return changeOf(run, p.Follower.Follow(p.ctx, run.Pair, options), old) }) {
+	for _, ch := range memo.Parallel(s.Runs, func(run *flow.Run) *Change { return changeOf(run, p.Follower.Follow(p.ctx, *run.Pair, options), old) }) {
 		_, before := ch.Run.Group(old)
 		_, after := ch.Run.Group(name)
 		if after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.Run.Joins, func(j *flow.Join) bool { return j.Group == name }) {

@@ -80,8 +80,8 @@ type explainer struct {
 }
 
 func newExplainer(ctx context.Context, r Request, run *flow.Run) *explainer {
-	e := &explainer{Request: r, Pair: run.Pair, run: run, unlimited: run}
-	if whole := run.Pair; whole.Limit != nil {
+	e := &explainer{Request: r, Pair: *run.Pair, run: run, unlimited: run}
+	if whole := *run.Pair; whole.Limit != nil {
 		whole.Limit = nil
 		e.unlimited = flow.NewFollower(r.Project).Follow(ctx, whole, flow.Options{})
 	}

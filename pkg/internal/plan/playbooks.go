@@ -63,7 +63,7 @@ func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project,
 	}
 	isKnown, playsOf := inv.HasHost(host), map[string]map[int]HostPlay{}
 	for _, run := range runs {
-		e, path := &explainer{Request: request, Pair: run.Pair, run: run, unlimited: run}, bare.rel(run.Program.Path)
+		e, path := &explainer{Request: request, Pair: *run.Pair, run: run, unlimited: run}, bare.rel(run.Program.Path)
 		if playsOf[path] == nil {
 			playsOf[path] = map[int]HostPlay{}
 		}

@@ -60,13 +60,13 @@ type Pair struct {
 	Inventory *Inventory
 	Program   *playbook.Program
 	Evidence  diag.Evidence
-	// Origin says in words where the evidence comes from.
-	Origin string
 	// ByDefault is set when only ansible.cfg states the run, which any -i overrides.
 	ByDefault bool
+	// Origin says in words where the evidence comes from.
+	Origin    string
 	ExtraVars playbook.Vars
-	// ListedVars is where the settings give this run extra variables, if they do.
-	ListedVars source.Span
+	// ListedVars is where the settings give this run extra variables, or nil.
+	ListedVars *source.Span
 	// Limit is as Ansible's --limit.
 	Limit []pattern.Term
 	// Call is where the run is written down, or nil.

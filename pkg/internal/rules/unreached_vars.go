@@ -85,13 +85,20 @@ func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bo
 		}
 		for _, step := range play.Body.Steps {
 			for _, text := range renderedTexts(step) {
+				unsetOn := map[inventory.HostID]string{} // A text is rendered once, however many of the variables it reads.
 				for _, name := range text.Reads {
 					if !missed(name) {
 						continue
 					}
 					for _, set := range there.byName[name] {
 						hosts := sampleHosts(run.Inventory, there.hostsOf(set.layer.Group).And(play.Hosts.Sure))
-						if len(hosts) > 0 && play.UnsetAt(step, text, hosts[0]) == name {
+						if len(hosts) == 0 {
+							continue
+						}
+						if _, isTried := unsetOn[hosts[0]]; !isTried {
+							unsetOn[hosts[0]] = play.UnsetAt(step, text, hosts[0])
+						}
+						if unsetOn[hosts[0]] == name {
 							return unmetNeed{i, step, text, set}, true
 						}
 					}

@@ -64,7 +64,7 @@ func (s *State) PlaysSince(ctx context.Context, before *State) []PlayChange {
 		if key := keyOf(before, run); len(later[key]) > 0 {
 			then, later[key] = later[key][0], later[key][1:]
 		} else {
-			then = s.followAgain(ctx, followers, run.Pair)
+			then = s.followAgain(ctx, followers, *run.Pair)
 		}
 		for _, change := range playChanges(&comparer, run, then) {
 			if key := (playKey{before.Workspace.Tree.Real(change.Play.Span.Path()), change.Play.Span.Start, change.Inventory}); !seen[key] {
