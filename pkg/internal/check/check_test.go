@@ -156,8 +156,14 @@ func TestRuleExamples(t *testing.T) {
 }
 
 // TestMistakes runs small projects that are modelled on public bug reports, and their corrections.
-func TestMistakes(t *testing.T) {
-	eachFixture(t, "mistakes", func(t *testing.T, text string) {
+func TestMistakes(t *testing.T) { checkWanted(t, "mistakes") }
+
+// TestJudging runs small projects that are modelled on repositories where the wrong file was blamed, or none.
+func TestJudging(t *testing.T) { checkWanted(t, "judging") }
+
+// checkWanted holds each project of a folder to its want.json.
+func checkWanted(t *testing.T, folder string) {
+	eachFixture(t, folder, func(t *testing.T, text string) {
 		root := testtree.Write(t, text)
 		var want struct {
 			Args     []string

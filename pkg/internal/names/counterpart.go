@@ -7,6 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
 // Counterpart returns the group that this inventory has where another has name, or nil. The two inventories must differ
@@ -31,5 +32,13 @@ func (s *Scope) Counterpart(name string) *inventory.Group {
 			}
 		}
 		return nil
+	})
+}
+
+// UnusedLike returns the groups that no code uses and that share a word with name.
+func (s *Scope) UnusedLike(name string) []*inventory.Group {
+	words := similar.Words(name)
+	return lists.Keep(s.UnusedGroups(), func(g *inventory.Group) bool {
+		return slices.ContainsFunc(similar.Words(g.Name), func(word string) bool { return slices.Contains(words, word) })
 	})
 }

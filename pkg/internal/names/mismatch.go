@@ -218,8 +218,8 @@ func (s *Scope) isEvidence(name string, alike similar.Match, inDoubt bool) bool 
 	case alike.IsCertain() && (isDeclared || !inDoubt):
 		return true
 	case inDoubt:
-		status, _ := p.absence(name)
-		return status == Nowhere && s.isBetterAttested(alike.Name, name)
+		_, isOffered := p.offerOf(name)
+		return !isOffered && !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterAttested(alike.Name, name)
 	case !isDeclared && s.isMadeOnlyElsewhere(alike.Name, name) || p.IsSharedName(name):
 		return false
 	}

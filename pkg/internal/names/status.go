@@ -170,7 +170,7 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 	case maker != nil:
 		n.Status, n.Why, n.Place = Made, "a task of "+p.rel(maker.Path())+" may make it", *maker
 	default:
-		n.Status, n.Why = p.absence(name)
+		n.Status, n.Why = s.absence(name)
 	}
 	if n.Status > Made && s.Counterpart(name) != nil {
 		n.Status, n.doubt, n.hasCounterpart = Elsewhere, s.unreadRival(name, run), true
@@ -206,7 +206,8 @@ func (s *Scope) maker(name string, run *flow.Run) *source.Span {
 }
 
 // absence is the status of a name that neither the inventory nor the run gives. It is the one definition of "optional".
-func (p *Project) absence(name string) (Status, string) {
+func (s *Scope) absence(name string) (Status, string) {
+	p := s.project
 	switch {
 	case p.Profile.IsOperatorSupplied(name):
 		return Elsewhere, operatorSupplied
@@ -224,7 +225,8 @@ func (p *Project) absence(name string) (Status, string) {
 	case strings.ContainsAny(name, "*?[~") && p.FitsSomeName(name):
 		return Elsewhere, "it fits a name of another inventory"
 	}
-	if at, ok := p.offerOf(name); ok {
+	// An inventory with an unused group of a like name has not gone without the offer: it calls the group something else.
+	if at, ok := p.offerOf(name); ok && len(s.UnusedLike(name)) == 0 {
 		return Optional, p.rel(at.Path()) + " offers it to users, so it is optional"
 	}
 	return Nowhere, definedNowhere

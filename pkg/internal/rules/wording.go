@@ -11,7 +11,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
 // effectOf says what Ansible does at a use of a name that is not there. missed is what was meant.
@@ -72,10 +71,7 @@ func candidates(s *names.Scope, missing string) []diag.Related {
 	unused := s.UnusedGroups()
 	if g := s.Counterpart(missing); g != nil {
 		unused = []*inventory.Group{g}
-	}
-	if sharing := lists.Keep(unused, func(g *inventory.Group) bool {
-		return slices.ContainsFunc(similar.Words(g.Name), func(word string) bool { return slices.Contains(similar.Words(missing), word) })
-	}); len(sharing) > 0 {
+	} else if sharing := s.UnusedLike(missing); len(sharing) > 0 {
 		unused = sharing
 	}
 	if len(unused) > shownCandidates { // So many are a matter of style, and no lead.
