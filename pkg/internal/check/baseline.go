@@ -143,7 +143,11 @@ func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool
 		}
 		isAccepted := takeAtOrAbove(f, lowest)
 		for _, fact := range f.Folded {
-			isAccepted = fact.Severity > diag.Note && takeAtOrAbove(fact, f.Severity) || isAccepted
+			isAccepted = takeAtOrAbove(fact, f.Severity) || isAccepted
+		}
+		if !isAccepted && f.IsMismatch() { // A mismatch becomes an old name once a bridge is seen to cover it.
+			f.Rule = "group-mismatch"
+			return takeAtOrAbove(f, f.Severity)
 		}
 		return isAccepted
 	})

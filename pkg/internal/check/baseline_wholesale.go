@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -17,7 +18,7 @@ const (
 )
 
 func isWholesale(entry BaselineEntry) bool {
-	return strings.HasPrefix(entry.Message, manyOrphans) || strings.HasSuffix(entry.Message, manyInvalidNames) || strings.HasSuffix(entry.Message, manyFaults)
+	return strings.HasPrefix(entry.Message, manyOrphans) || entry.Rule == inventory.RuleInvalidGroupName || strings.HasSuffix(entry.Message, manyFaults)
 }
 
 // acceptsWholesale tells whether f is one of the findings that such an entry recorded.
@@ -28,8 +29,10 @@ func (b *Baseline) acceptsWholesale(entry BaselineEntry, f diag.Finding) bool {
 	case strings.HasPrefix(entry.Message, manyOrphans):
 		isThere := func(fact diag.Finding) bool { return fact.Rule == entry.Rule && filepath.Dir(fact.Span.Path()) == path }
 		return f.Severity < diag.Error && (isThere(f) || slices.ContainsFunc(f.Folded, isThere))
-	case strings.HasSuffix(entry.Message, manyInvalidNames):
-		return f.Rule == entry.Rule && (isOfInventory || f.Span.Path() == path)
+	case entry.Rule == inventory.RuleInvalidGroupName && !strings.HasSuffix(entry.Message, manyFaults):
+		// It also took the files of one folder for one inventory, and named only the first.
+		isRecorded := f.Name == entry.Name || strings.HasSuffix(entry.Message, manyInvalidNames)
+		return f.Rule == entry.Rule && isRecorded && (isOfInventory || filepath.Dir(f.Span.Path()) == filepath.Dir(path))
 	}
 	return f.Certainty == diag.Certain && isOfInventory && slices.ContainsFunc(f.Inventories, func(name string) bool { return source.Within(name, f.Span.Path()) })
 }

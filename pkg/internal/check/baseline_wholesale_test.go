@@ -16,6 +16,15 @@ func TestABaselineOfTheFirstReleaseStillAccepts(t *testing.T) {
 [a-1]
 web1
 [a-2]
+-- inventory/production --
+[b-1]
+web2
+-- inventory/staging --
+[b-1]
+web3
+-- archive/mail.yml --
+- hosts: mail
+-- inventory/group_vars/mail.yml --
 -- group_vars/one.yml --
 -- group_vars/two.yml --
 -- host_vars/gone.yml --
@@ -31,6 +40,8 @@ web1
 {"version": 1, "accepted": [
  {"rule": "broken-import", "file": "all.yml", "name": "vendor.yml", "severity": "warning", "message": "the imported playbook \"vendor.yml\" is not there"},
  {"rule": "unmatched-pattern", "file": "cache.yml", "name": "cache", "severity": "warning", "message": "\"cache\" matches no group and no host"},
+ {"rule": "unmatched-pattern", "file": "archive/mail.yml", "name": "mail", "severity": "warning", "message": "\"mail\" matches no group and no host"},
+ {"rule": "invalid-group-name", "file": "inventory/production", "name": "b-1", "severity": "warning", "message": "group name \"b-1\" has characters that Ansible calls invalid"},
  {"rule": "unloaded-vars", "file": "group_vars", "name": "group_vars", "severity": "warning", "message": "many entries of group_vars are never loaded: they are named for no group"},
  {"rule": "invalid-group-name", "file": "hosts", "name": "a-1", "severity": "warning", "message": "group name \"a-1\" has characters that Ansible calls invalid, like many others"}
 ]}

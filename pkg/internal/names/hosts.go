@@ -20,7 +20,10 @@ import (
 func (s *Scope) findHostMismatches() {
 	for _, name := range slices.Concat(s.Code.Hosts.Names, s.Code.Groups.Names) {
 		uses := slices.Concat(s.Code.Hosts.Of(name), lists.Keep(s.Code.Groups.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.Term }))
-		if len(uses) == 0 || s.causes[name] != nil || !s.IsUnknownHost(name) {
+		if len(uses) == 0 || s.causes[name] != nil || !s.lacksHost(name) {
+			continue
+		}
+		if holder(s.project.Project, name, anyInventory) != nil {
 			continue
 		}
 		alike, ok := s.HostLike(name)
@@ -28,7 +31,7 @@ func (s *Scope) findHostMismatches() {
 			alike, ok = matches[0], true
 		}
 		m := &Mismatch{Used: name, Alike: alike, IsHost: true, Uses: lists.Keep(uses, func(use *playbook.Use) bool { return !isBeside(use, alike.Name) })}
-		if ok && len(m.Uses) > 0 {
+		if ok && len(m.Uses) > 0 && !s.project.IsDefined(name) {
 			m.Evidence, s.Mismatches, s.causes[name] = s.evidenceOf(m), append(s.Mismatches, m), m
 		}
 	}
@@ -36,8 +39,11 @@ func (s *Scope) findHostMismatches() {
 
 // IsUnknownHost tells whether a name that should be a host's is nothing at all in the project.
 func (s *Scope) IsUnknownHost(name string) bool {
-	p := s.project
-	return !s.Has(name) && !s.made[name] && !s.provides(name) && !IsExpression(name) && !p.Profile.IsOptional(name) && !p.IsDefined(name)
+	return s.lacksHost(name) && !s.project.IsDefined(name)
+}
+
+func (s *Scope) lacksHost(name string) bool {
+	return !s.Has(name) && !s.made[name] && !s.provides(name) && !IsExpression(name) && !s.project.Profile.IsOptional(name)
 }
 
 // IsOnlyGroup tells whether a name is a group of the inventory or of its runs, and can be no host.

@@ -306,7 +306,7 @@ func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
 // Code that is against its own spelling, with a name that nothing defines, is wrong whichever inventory is.
 func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
 	p, ofCode := s.project, diag.Named
-	if unreached := len(p.UnusedCode.Groups.Of(m.Used)); unreached > 0 && unreached == len(p.Code.Groups.Of(m.Used)) {
+	if unreached := len(p.UnusedCode.Groups.Of(m.Used)); m.Doubt == "" && unreached > 0 && unreached == len(p.Code.Groups.Of(m.Used)) {
 		return diag.Aside
 	}
 	if len(m.Uses) > 0 && !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool { return run.Evidence == diag.Named }) {

@@ -141,6 +141,17 @@ func (p *Project) IsMisspelt(name string) bool {
 	return slices.ContainsFunc(p.Scopes, func(s *Scope) bool { return s.causes[name] != nil })
 }
 
+// IsMisspelt tells whether a name's status in the inventory is Misspelt.
+func (s *Scope) IsMisspelt(name string) bool { return s.mismatchOf(name) != nil }
+
+// mismatchOf returns the mismatch behind a name, or nil. One that another inventory shows in the code explains the name here too.
+func (s *Scope) mismatchOf(name string) *Mismatch {
+	if m := s.causes[name]; m != nil || s.Has(name) || inventory.IsLocalhost(name) || s.made[name] {
+		return m
+	}
+	return s.project.misspelt[name]
+}
+
 // status takes nil for any run.
 func (s *Scope) status(name string, run *flow.Run) Name {
 	p := s.project
@@ -151,10 +162,7 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 	}
 	group := s.Group(name)
 	isThere := group != nil || s.HasHost(name) || inventory.IsLocalhost(name)
-	if n.Mismatch = s.causes[name]; n.Mismatch == nil && !isThere && !s.made[name] {
-		n.Mismatch = p.misspelt[name]
-	}
-	if n.Mismatch != nil {
+	if n.Mismatch = s.mismatchOf(name); n.Mismatch != nil {
 		n.Status, n.Why = Misspelt, n.Mismatch.String()
 		return n
 	}

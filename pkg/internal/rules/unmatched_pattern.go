@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -54,8 +55,8 @@ web1
 				}
 			}
 			for _, name := range missing {
-				if answer := p.In(run, name); answer.Status != names.Misspelt {
-					p.reportUnmatched(run, answer, byName[name])
+				if !p.Scope(run.Inventory).IsMisspelt(name) {
+					p.reportUnmatched(run, byName[name])
 				}
 			}
 		}
@@ -68,11 +69,16 @@ type unmatchedTerm struct {
 }
 
 // reportUnmatched reports the terms of one run that have one name.
-func (p *pass) reportUnmatched(run *flow.Run, answer names.Name, terms []unmatchedTerm) {
+func (p *pass) reportUnmatched(run *flow.Run, terms []unmatchedTerm) {
 	s, skipped := p.Scope(run.Inventory), p.skippedPlays(run, terms)
 	for _, term := range terms {
 		f := aboutRun(run, ifIdle(term.play))
-		f.Span, f.Name, f.Evidence, f.Excuse = term.Span, term.Name, answer.Evidence, p.excuseTerm(run, answer, term)
+		f.Span, f.Name, f.Excuse = term.Span, term.Name, p.excuseByForm(s, term)
+		var answer names.Name
+		if f.Excuse == "" || s.Config.PatternMismatch == ansiblecfg.Fail { // The answer may take a search of the whole project.
+			answer = p.In(run, term.Name)
+			f.Evidence, f.Excuse = answer.Evidence, cmp.Or(f.Excuse, answer.Excuse(names.Skips))
+		}
 		f.Message, f.Details = fmt.Sprintf("%q matches no group and no host", term.Name), []string{skipped}
 		f.Related = []diag.Related{{Span: term.Span, Message: playPlace(term.play.Play).Message}}
 		switch {
@@ -80,6 +86,7 @@ func (p *pass) reportUnmatched(run *flow.Run, answer names.Name, terms []unmatch
 			f.Certainty, f.Details = diag.Likely, lines("no group or host fits this term, whatever the variable holds")
 		case comesTooEarly(run, term):
 			f.Certainty, f.Details = diag.Likely, append(f.Details, "the playbook makes the group only once this play has its hosts")
+			f.Excuse = cmp.Or(p.excuseByForm(s, term), answer.Excuse(names.Fails))
 		case s.Sample || answer.IsExpected || term.play.Err != nil:
 			f.Certainty = diag.Likely
 		case term.play.Unread != nil:
@@ -127,8 +134,8 @@ func isFallback(term unmatchedTerm) bool {
 	return hasFallback.MatchString(written) && strings.Contains(written, term.Name)
 }
 
-// excuseTerm says why a term may well match nothing, or returns "".
-func (p *pass) excuseTerm(run *flow.Run, answer names.Name, term unmatchedTerm) string {
+// excuseByForm says why a term may well match nothing, whatever its name is, or returns "".
+func (p *pass) excuseByForm(s *names.Scope, term unmatchedTerm) string {
 	switch {
 	case term.Op == pattern.Exclude:
 		return "it is only excluded, which does no harm"
@@ -136,12 +143,10 @@ func (p *pass) excuseTerm(run *flow.Run, answer names.Name, term unmatchedTerm) 
 		return "the run makes groups whose names are not known, and this may be one"
 	case isFallback(term) && (term.Use == nil || term.Use.Family == "" || p.FitsSomeName(term.Use.Family)):
 		return "it is only what a variable falls back on"
-	case term.Use != nil && p.Scope(run.Inventory).StandsBesideLookAlike(term.Use):
+	case term.Use != nil && s.StandsBesideLookAlike(term.Use):
 		return "the pattern has the group under another spelling too"
 	case convention.HasPlaceholder(term.Name):
 		return "it looks like a placeholder"
-	case comesTooEarly(run, term):
-		return answer.Excuse(names.Fails)
 	}
-	return answer.Excuse(names.Skips)
+	return ""
 }

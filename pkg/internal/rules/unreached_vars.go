@@ -81,7 +81,9 @@ func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bo
 		}
 		there, here := p.groupSettings(run.Inventory, dir), p.groupSettings(run.Inventory, play.Body.Dir)
 		missed := func(name string) bool {
-			return len(there.byName[name]) > 0 && len(here.byName[name]) == 0 && !p.isPassedTo(run.Program, name)
+			hasDefault := func(role playbook.PublicRole) bool { return role.Defaults[name] != nil }
+			return len(there.byName[name]) > 0 && len(here.byName[name]) == 0 && !slices.ContainsFunc(play.Body.Public, hasDefault) &&
+				!p.isPassedTo(run.Program, name)
 		}
 		for _, step := range play.Body.Steps {
 			for _, text := range renderedTexts(step) {
