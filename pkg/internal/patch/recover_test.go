@@ -4,6 +4,7 @@ package patch
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -163,6 +164,16 @@ func TestWriteFileKeepsLinksAndModes(t *testing.T) {
 }
 
 func TestAFailedWriteFileKeepsTheOldText(t *testing.T) {
+	// The limit holds for a whole process, and would break the log that go test keeps of this one.
+	const inChild = "PATCH_TEST_IN_CHILD"
+	if os.Getenv(inChild) == "" {
+		child := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), inChild+"=1")
+		if out, err := child.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
 	p := newProject(t)
 	want := p.onDisk()
 	var limit syscall.Rlimit
