@@ -145,9 +145,13 @@ func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool
 		for _, fact := range f.Folded {
 			isAccepted = takeAtOrAbove(fact, f.Severity) || isAccepted
 		}
-		if !isAccepted && f.IsMismatch() { // A mismatch becomes an old name once a bridge is seen to cover it.
-			f.Rule = "group-mismatch"
-			return takeAtOrAbove(f, f.Severity)
+		if f.IsMismatch() { // The same name may have been recorded before its look-alike or its bridge was seen.
+			for _, f.Rule = range []string{"group-mismatch", "unmatched-pattern", "undefined-group"} {
+				if lowest = f.Severity; f.Rule != "group-mismatch" {
+					lowest = min(lowest, diag.Warning)
+				}
+				isAccepted = isAccepted || takeAtOrAbove(f, lowest)
+			}
 		}
 		return isAccepted
 	})

@@ -16,6 +16,11 @@ func TestABaselineOfTheFirstReleaseStillAccepts(t *testing.T) {
 [a-1]
 web1
 [a-2]
+[live_relay]
+web1
+-- relay.yml --
+- hosts: relay_live
+- hosts: live_relay
 -- inventory/production --
 [b-1]
 web2
@@ -42,6 +47,7 @@ web3
  {"rule": "unmatched-pattern", "file": "cache.yml", "name": "cache", "severity": "warning", "message": "\"cache\" matches no group and no host"},
  {"rule": "unmatched-pattern", "file": "archive/mail.yml", "name": "mail", "severity": "warning", "message": "\"mail\" matches no group and no host"},
  {"rule": "invalid-group-name", "file": "inventory/production", "name": "b-1", "severity": "warning", "message": "group name \"b-1\" has characters that Ansible calls invalid"},
+ {"rule": "unmatched-pattern", "file": "relay.yml", "name": "relay_live", "severity": "warning", "message": "\"relay_live\" matches no group and no host"},
  {"rule": "unloaded-vars", "file": "group_vars", "name": "group_vars", "severity": "warning", "message": "many entries of group_vars are never loaded: they are named for no group"},
  {"rule": "invalid-group-name", "file": "hosts", "name": "a-1", "severity": "warning", "message": "group name \"a-1\" has characters that Ansible calls invalid, like many others"}
 ]}

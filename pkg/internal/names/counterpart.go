@@ -35,10 +35,23 @@ func (s *Scope) Counterpart(name string) *inventory.Group {
 	})
 }
 
-// UnusedLike returns the groups that no code uses and that share a word with name.
+// UnusedLike returns the groups that no code uses and that share the rarest word of name. Callers must not change the slice.
 func (s *Scope) UnusedLike(name string) []*inventory.Group {
-	words := similar.Words(name)
-	return lists.Keep(s.UnusedGroups(), func(g *inventory.Group) bool {
-		return slices.ContainsFunc(similar.Words(g.Name), func(word string) bool { return slices.Contains(words, word) })
-	})
+	var rarest []*inventory.Group
+	for _, word := range similar.Words(name) {
+		if sharing := s.unusedByWord()[word]; len(sharing) > 0 && (rarest == nil || len(sharing) < len(rarest)) {
+			rarest = sharing
+		}
+	}
+	return rarest
+}
+
+func (s *Scope) indexUnused() map[string][]*inventory.Group {
+	byWord := map[string][]*inventory.Group{}
+	for _, g := range s.UnusedGroups() {
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(similar.Words(g.Name)))) {
+			byWord[word] = append(byWord[word], g)
+		}
+	}
+	return byWord
 }

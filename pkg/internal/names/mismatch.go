@@ -238,23 +238,31 @@ func (s *Scope) isMadeOnlyElsewhere(group, name string) bool {
 
 // unreadPart says what may have added a name wherever a run misses it, such as a role that is not installed, or returns "".
 func (s *Scope) unreadPart(name string) string {
-	var before []*playbook.Unread
+	if part := s.unreadBefore()[name]; part != nil {
+		return part.String() + " may add it"
+	}
+	return ""
+}
+
+// findUnreadBefore gives each name of a pattern or a failing lookup the unread part of a run before it, or nil if some place has none.
+func (s *Scope) findUnreadBefore() map[string]*playbook.Unread {
+	before := map[string]*playbook.Unread{}
+	add := func(name string, part *playbook.Unread) {
+		if _, seen := before[name]; !seen || part == nil {
+			before[name] = part
+		}
+	}
 	for _, run := range s.Runs {
 		for _, failure := range run.Failures {
-			if failure.Group == name {
-				before = append(before, failure.Unread)
-			}
+			add(failure.Group, failure.Unread)
 		}
 		for _, play := range run.Plays {
-			if slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == name }) {
-				before = append(before, play.Unread)
+			for _, term := range play.Terms {
+				add(term.Name, play.Unread)
 			}
 		}
 	}
-	if len(before) == 0 || slices.Contains(before, nil) {
-		return ""
-	}
-	return before[0].String() + " may add it"
+	return before
 }
 
 // unexcused returns the uses that really miss the look-alike.

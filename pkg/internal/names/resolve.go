@@ -63,6 +63,8 @@ type Scope struct {
 
 	madeLike, attestedLike func() *similar.Index
 	hostsLike              func() *hostIndex
+	unusedByWord           func() map[string][]*inventory.Group
+	unreadBefore           func() map[string]*playbook.Unread
 	counterparts           memo.Map[string, *inventory.Group]
 	unusedGroups           func() []*inventory.Group
 }
@@ -122,7 +124,8 @@ func (s *Scope) resolve() *Scope {
 	s.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.madeGroups, p.Profile.Renames) })
 	s.attestedLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.attestedNames(), nil) })
 	s.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(s.Inventory) })
-	s.unusedGroups = sync.OnceValue(s.findUnusedGroups)
+	s.unusedGroups, s.unusedByWord = sync.OnceValue(s.findUnusedGroups), sync.OnceValue(s.indexUnused)
+	s.unreadBefore = sync.OnceValue(s.findUnreadBefore)
 	s.findMismatches()
 	s.findHostMismatches()
 	return s
