@@ -4,6 +4,15 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	ballastSize = 128 << 20
+	// largeHeap is the live data from which a run's memory matters more than its time.
+	largeHeap = 80 << 20
+	// The percentages are below Go's 100 because most of a large run's heap stays in use to the end.
+	percent, percentWhenLarge = 60, 25
 )
 
 // ballast counts as live heap and is never touched, so it takes no memory.
@@ -12,12 +21,21 @@ var ballast []byte //nolint:unused // Holding it is its use.
 // delayFirstCollection lets an ordinary run end before it has collected any garbage, which would take a
 // quarter of its time. A user's own GOGC stands.
 func delayFirstCollection() {
-	// The percentages are below Go's 100 because most of a large run's heap stays in use to the end.
-	// A run that outgrows the first is one whose memory matters.
-	const ballastSize, percent, laterPercent = 128 << 20, 60, 25
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
 		ballast = make([]byte, ballastSize)
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
+		tightenWhenLarge()
 	}
+}
+
+// tightenWhenLarge looks at the live heap after each collection, until it is large.
+func tightenWhenLarge() {
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		if metrics.Read(live); live[0].Value.Uint64() > ballastSize+largeHeap {
+			debug.SetGCPercent(percentWhenLarge)
+		} else {
+			tightenWhenLarge()
+		}
+	}, struct{}{})
 }
