@@ -71,3 +71,10 @@ func (p *Project) IdleExcuse(run *flow.Run) string {
 	}
 	return ""
 }
+
+// MayGoWithout tells whether an inventory is right to lack a group that a run misses: it is optional, or the other playbooks
+// make it. The fault is then the playbook's, on any such inventory. Who names the run asks about that very inventory.
+func (p *Project) MayGoWithout(run *flow.Run, group string) bool {
+	s := p.scopes[run.Inventory]
+	return run.Evidence < diag.Named && !s.Has(group) && (p.Profile.IsOptional(group) || s.made[group])
+}

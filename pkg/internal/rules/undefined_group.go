@@ -74,6 +74,9 @@ func (p *pass) checkFailures(s *names.Scope) {
 				failing[f.Name] = map[*playbook.Program]bool{}
 				f.Related = slices.Concat(f.Related, candidates(s, f.Name), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
 			}
+			if p.MayGoWithout(run, f.Name) {
+				f.Inventories = nil
+			}
 			if failure.Level == flow.Dormant {
 				f.Weight = weightSwitchedOff
 			} else if f.Excuse == "" && failure.Unread == nil && f.Evidence > diag.Aside {
