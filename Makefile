@@ -6,9 +6,10 @@ build:
 test:
 	go test ./...
 
+# golangci-lint's shared cache hands one checkout the findings of another, under paths that may be gone.
 lint:
 	go vet ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" golangci-lint run
 
 # These write to DIST. See docs/install.md.
 .PHONY: wheel vsix
