@@ -281,27 +281,40 @@ func (s scope) mayFail(d *playbook.Data) bool {
 	return s.play.run.follower.project.Index.DataNeeds(d).Overlaps(s.evaluation.play.unmetNeeds)
 }
 
-func (e *evaluation) plugin(name string, args []any) any {
-	var terms []string
-	for _, arg := range args {
-		if term, ok := e.jinja.Force(arg).(string); ok {
-			terms = append(terms, term)
-		}
+func (e *evaluation) plugin(name string) jinja.Plugin {
+	answer := scope.matching
+	switch {
+	case len(e.rendering) == 0:
+		return nil
+	case name == "template":
+		answer = scope.lookedUpTemplate
+	case name != "inventory_hostnames":
+		return nil
 	}
-	if len(e.rendering) == 0 || len(terms) == 0 || len(terms) < len(args) {
+	return func(args []any) any {
+		var terms []string
+		for _, arg := range args {
+			if term, ok := arg.(string); ok {
+				terms = append(terms, term)
+			}
+		}
+		if len(terms) == 0 || len(terms) < len(args) {
+			return jinja.Unknown{}
+		}
+		return answer(e.rendering[len(e.rendering)-1], terms)
+	}
+}
+
+func (s scope) lookedUpTemplate(terms []string) any {
+	if len(terms) > 1 {
 		return jinja.Unknown{}
 	}
-	s := e.rendering[len(e.rendering)-1]
-	switch name = jinja.ShortName(name); {
-	case name == "inventory_hostnames":
-		return s.matching(terms)
-	case name == "template" && len(terms) == 1:
-		if file := s.play.Body.LookedUpTemplate(s.step, terms[0]); file != nil && file.Template != nil {
-			s.inLookup = true
-			return s.template(file.Template)
-		}
+	file := s.play.Body.LookedUpTemplate(s.step, terms[0])
+	if file == nil || file.Template == nil {
+		return jinja.Unknown{}
 	}
-	return jinja.Unknown{}
+	s.inLookup = true
+	return s.template(file.Template)
 }
 
 func (e *evaluation) include(name string) (*jinja.Template, jinja.Scope) {

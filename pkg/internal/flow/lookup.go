@@ -19,10 +19,6 @@ func (p *Play) tryLookups(step *playbook.Step) {
 	mayFail := func(texts ...*playbook.Text) bool {
 		return p.run.follower.project.Index.TextNeeds(texts...).Overlaps(p.unmetNeeds)
 	}
-	// TaskExecutor._calculate_delegate_to comes before the conditions. Code that is written for an older release relies on them.
-	if to := task.DelegateTo.Text(); to != nil && !step.Looped && !p.isTaggedOut(step) && mayFail(to) && !p.release().ForgivesDelegateOfSkippedTask() {
-		p.tryPossibly(p.queuedAt(step), step, []*playbook.Text{to})
-	}
 	if step.End > step.Index+1 { // The steps under it are tried one by one.
 		p.passing(step)
 		return
@@ -66,13 +62,16 @@ func (p *Play) mayFail(texts ...*playbook.Text) bool {
 	return !p.unmet(p.run.follower.project.Index.TextNeeds(texts...)).Empty()
 }
 
-// tryPossibly evaluates texts that some hosts may come to render, at or under a step.
-func (p *Play) tryPossibly(hosts Reach, step *playbook.Step, texts []*playbook.Text) {
-	p.forClasses(hosts.atMost(Possible), Dormant, func(e *evaluation, level Level) {
+// tryDelegate evaluates a task's delegate_to, as TaskExecutor._calculate_delegate_to does before the conditions.
+// It is only possible that this fails, since code that is written for an older release relies on the conditions.
+func (p *Play) tryDelegate(step *playbook.Step) {
+	to := step.Task.DelegateTo.Text()
+	if to == nil || step.Looped || p.isTaggedOut(step) || !p.mayFail(to) || p.release().ForgivesDelegateOfSkippedTask() {
+		return
+	}
+	p.forClasses(p.queuedAt(step).atMost(Possible), Dormant, func(e *evaluation, level Level) {
 		defer e.setTextOnly(e.setTextOnly(true))
-		for _, text := range texts {
-			e.settle(e.jinja.Force(e.scopeAt(step).template(text)), level)
-		}
+		e.settle(e.jinja.Force(e.scopeAt(step).template(to)), level)
 	})
 }
 

@@ -76,8 +76,10 @@ type agenda struct {
 }
 
 type agendaItem struct {
-	step  *playbook.Step
-	needs playbook.Needs
+	step *playbook.Step
+	// firstCopy stands for the steps that are the same task amid the same variables.
+	firstCopy *playbook.Step
+	needs     playbook.Needs
 	// tested are the groups on which a fail or an assert may hang.
 	tested playbook.Needs
 }
@@ -86,6 +88,7 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 	return f.agendas.Get(body, func() agenda {
 		var a agenda
 		var keywords *playbook.Keywords
+		copies := newCopies(body)
 		for _, step := range body.Steps {
 			if step.Keywords != keywords {
 				keywords = step.Keywords
@@ -93,7 +96,7 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
 			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
-				a.steps = append(a.steps, agendaItem{step, needs, tested})
+				a.steps = append(a.steps, agendaItem{step, copies.first(step), needs, tested})
 				a.needs.AddAll(needs)
 				if isHandler(step) {
 					a.madeByHandlers = append(a.madeByHandlers, step.Task.Made...)
@@ -123,11 +126,11 @@ func (p *Play) follow(ctx context.Context) {
 	}
 	p.free = p.isFree()
 	agenda := p.run.follower.agenda(p.Body)
-	check := p.findUnmet(agenda)
+	check, tried := p.findUnmet(agenda), attempts{}
 	p.tryImportConditions()
 	if check == nil {
 		for i := 0; i < len(agenda.steps) && ctx.Err() == nil; i++ {
-			p.take(agenda.steps[i])
+			p.take(agenda.steps[i], tried)
 		}
 		return
 	}
@@ -135,7 +138,7 @@ func (p *Play) follow(ctx context.Context) {
 	items := agenda.steps
 	for i := 0; i < len(p.Body.Steps) && ctx.Err() == nil; i++ {
 		if check.try(p.Body.Steps[i]); len(items) > 0 && items[0].step.Index == i {
-			p.take(items[0])
+			p.take(items[0], tried)
 			items = items[1:]
 		}
 	}
@@ -156,7 +159,7 @@ func (p *Play) findUnmet(agenda agenda) *surroundingsCheck {
 	return &surroundingsCheck{play: p, connection: connection, tried: map[surroundings]Reach{}}
 }
 
-func (p *Play) take(item agendaItem) {
+func (p *Play) take(item agendaItem, tried attempts) {
 	switch task := item.step.Task; {
 	case task.Kind == playbook.GroupBy:
 		p.groupBy(item.step)
@@ -165,7 +168,8 @@ func (p *Play) take(item agendaItem) {
 	case task.Ends() != "":
 		p.end(item.step)
 	case item.needs.Overlaps(p.unmetNeeds):
-		p.tryLookups(item.step)
+		p.tryDelegate(item.step)
+		tried.once(p, item, func() { p.tryLookups(item.step) })
 	}
 	if !p.unmet(item.tested).Empty() {
 		p.tryStop(item.step)
@@ -180,6 +184,10 @@ func (p *Play) unmet(needs playbook.Needs) playbook.Needs {
 	var unmet playbook.Needs
 	for id := range needs.All() {
 		need := p.run.follower.project.Index.Needs[id]
+		if need.Group == "" {
+			unmet.Add(id)
+			continue
+		}
 		g := p.start.group(need.Group)
 		tooSmall := need.MinHosts > 0 && g.hosts.Sure.Len() < need.MinHosts && !g.hosts.Possible.Has(Anyone)
 		if g.exists < Possible || tooSmall {

@@ -173,6 +173,7 @@ func (s scope) ofFacts(name string, origin Origin, yield visitor) bool {
 		play := plays[i]
 		goesOn := forNames(play.Body.Facts, name, func(name string, steps []*playbook.Step) bool {
 			if play == s.play {
+				play.run.noteFactRead()
 				earlier := before(steps, s.step)
 				if later := steps[len(earlier):]; origin == SetFact && mayHaveRun(later, s.step) {
 					return inTask(later[0], name, Definition{Doubtful: true, play: play}, yield)

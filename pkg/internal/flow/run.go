@@ -60,6 +60,8 @@ type events struct {
 	// given are the variables that add_host has given to hosts.
 	given    map[string]*givenVar
 	unreadAt map[source.Span]bool
+	// factReads counts the reads of variables whose value hangs on how far their play has come.
+	factReads int
 	// ended is set when Follow returns. What is evaluated after that leaves no trace.
 	ended bool
 }
@@ -187,6 +189,12 @@ func (r *Run) fail(m *missing, level Level) {
 	}
 	if level > failure.Level {
 		failure.Level, failure.MinHosts, failure.Stop, failure.Unread = level, m.minHosts, m.stop, unread
+	}
+}
+
+func (r *Run) noteFactRead() {
+	if !r.ended {
+		r.factReads++
 	}
 }
 

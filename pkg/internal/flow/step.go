@@ -101,21 +101,31 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 
 // executeFrom is execute for a caller that has no use for what is below a level.
 func (p *Play) executeFrom(lowest Level, step *playbook.Step, act func(scope, Level)) {
-	// What happens inside a loop depends on the item, so it is evaluated afresh from the outermost loop inwards.
-	chain := []*playbook.Step{step}
-	for chain[0].Parent != nil && chain[0].Parent.Looped {
-		chain = slices.Insert(chain, 0, chain[0].Parent)
-	}
-	hosts := p.remaining(p.arriving(chain[0]), step)
-	if step.End == step.Index+1 && hosts.Best() > Never && p.runsOnce(step) {
-		hosts = hosts.and(p.executingHosts(step))
-	}
-	retested := p.retested(step)
-	p.forClasses(hosts, lowest, func(e *evaluation, level Level) {
+	chain, retested := loopChain(step), p.retested(step)
+	p.forClasses(p.takers(step), lowest, func(e *evaluation, level Level) {
 		e.forgiven = step.Forgiven
 		s := e.scopeAt(step)
 		s.enter(chain, s.conditions(retested, level), act)
 	})
+}
+
+// loopChain returns the steps from the outermost loop around a step down to that step.
+// What happens inside a loop depends on the item, so they are all evaluated afresh.
+func loopChain(step *playbook.Step) []*playbook.Step {
+	chain := []*playbook.Step{step}
+	for chain[0].Parent != nil && chain[0].Parent.Looped {
+		chain = slices.Insert(chain, 0, chain[0].Parent)
+	}
+	return chain
+}
+
+// takers returns the hosts for which a step's loopChain is evaluated.
+func (p *Play) takers(step *playbook.Step) Reach {
+	hosts := p.remaining(p.arriving(loopChain(step)[0]), step)
+	if step.End == step.Index+1 && hosts.Best() > Never && p.runsOnce(step) {
+		return hosts.and(p.executingHosts(step))
+	}
+	return hosts
 }
 
 // retested returns the conditions around a step that may have turned false since they were first passed.

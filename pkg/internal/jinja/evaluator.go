@@ -34,15 +34,17 @@ type Evaluator struct {
 	Risks []Undefined
 	// Judge, if set, wraps the evaluation of each condition under and, or and not.
 	Judge func(evaluate func() Truth) Truth
-	// Plugin, if set, answers lookup and query for every plugin but vars. It gets forced terms,
-	// and returns the plugin's list of results, its only result, or nil for Unknown.
-	Plugin func(name string, args []any) any
+	// Plugin, if set, finds any lookup plugin but vars; nil if it is not followed.
+	Plugin func(name string) Plugin
 	// Include, if set, finds an included template and the Scope to read it in; nil if it cannot.
 	Include func(name string) (*Template, Scope)
 
 	depth    int
 	searched time.Duration
 }
+
+// Plugin answers lookup and query. It gets forced terms, and returns its list of results, its only result, or nil for Unknown.
+type Plugin func(terms []any) any
 
 // Expr returns the value of x, which may be or hold a Lazy.
 func (e *Evaluator) Expr(x Expr, s Scope) any {

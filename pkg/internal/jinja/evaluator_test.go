@@ -94,8 +94,11 @@ func (w *world) Lookup(name string) any {
 
 func newWorld() *world {
 	w := &world{Evaluator: &Evaluator{Steps: testSteps}}
-	w.Plugin = func(name string, args []any) any {
-		return map[string]any{"items": args, "template": Undefined{Name: "t", Cause: "t"}}[name]
+	w.Plugin = func(name string) Plugin {
+		return map[string]Plugin{
+			"items":    func(terms []any) any { return terms },
+			"template": func([]any) any { return Undefined{Name: "t", Cause: "t"} },
+		}[name]
 	}
 	w.Include = func(name string) (*Template, Scope) {
 		text, ok := map[string]string{"part": "{{ x }}{{ own }}\n", "self": "{% include 'self' %}"}[name]

@@ -90,22 +90,31 @@ func (c *call) lookup() any {
 }
 
 // lookupResults returns a plugin's list of results, an Unknown or an Undefined.
-func (c *call) lookupResults(plugin string, terms []any) any {
-	if plugin == "vars" {
+func (c *call) lookupResults(name string, terms []any) any {
+	if name == "vars" {
 		return mapped(terms, c.lookupVariable)
 	}
-	terms = mapped(terms, func(term any) any {
-		term, _ = c.forceAll(term, func(u Undefined) { c.note(u) })
-		return term
-	})
+	var plugin Plugin
+	if c.Plugin != nil {
+		plugin = c.Plugin(name)
+	}
+	note := func(u Undefined) { c.note(u) }
+	if plugin == nil { // Its terms may be whole dictionaries, of which only the failures matter.
+		c.EachCause(terms, note)
+	} else {
+		terms = mapped(terms, func(term any) any {
+			term, _ = c.forceAll(term, note)
+			return term
+		})
+	}
 	if c.failure != nil && c.failure.Cause == nil {
 		// Some plugins, such as first_found, pass over an undefined term.
 		c.failure, c.unknown = nil, true
 	}
-	if !c.succeeded() || c.Plugin == nil {
+	if !c.succeeded() || plugin == nil {
 		return Unknown{}
 	}
-	switch v := c.force(c.Plugin(plugin, terms)).(type) {
+	switch v := c.force(plugin(terms)).(type) {
 	case nil:
 		return Unknown{}
 	case []any, Unknown, Undefined:

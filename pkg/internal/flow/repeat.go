@@ -1,0 +1,96 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/playbook"
+)
+
+// copies finds the steps of one play that are the same task amid the same variables,
+// as when deploy.yml and upgrade.yml both import config.yml.
+type copies struct {
+	// publicFrom are the steps from which one more role is public, in order.
+	publicFrom []int
+	firsts     map[copyKey]*playbook.Step
+	known      map[*playbook.Step]*playbook.Step
+}
+
+// copyKey is all that the layout of a play contributes to the evaluation of a step, but for hosts and facts.
+type copyKey struct {
+	// around is the first copy of the innermost step around it that gives variables or items.
+	around *playbook.Step
+	task   *playbook.Task
+	// role and opened are the step's Role and the last of its Opens. Those before the last follow from it.
+	role, opened *playbook.Role
+	opens        int
+	choice       playbook.Choice
+	// public counts the roles whose variables the whole play sees by then.
+	public                            int
+	forgiven, onDemand, never, always bool
+}
+
+func newCopies(body *playbook.Body) copies {
+	publicFrom := lists.Map(body.Public, func(role playbook.PublicRole) int { return role.From })
+	slices.Sort(publicFrom)
+	return copies{publicFrom, map[copyKey]*playbook.Step{}, map[*playbook.Step]*playbook.Step{}}
+}
+
+// first returns the step that stands for all copies of step.
+func (c copies) first(step *playbook.Step) *playbook.Step {
+	if step == nil || len(step.Keywords.ModuleDefaults) > 0 {
+		return step
+	}
+	if c.known[step] == nil {
+		key := c.keyOf(step)
+		if c.firsts[key] == nil {
+			c.firsts[key] = step
+		}
+		c.known[step] = c.firsts[key]
+	}
+	return c.known[step]
+}
+
+func (c copies) keyOf(step *playbook.Step) copyKey {
+	around := step.Parent
+	for around != nil && !around.Looped && around.Opens == nil && len(around.Task.Vars) == 0 {
+		around = around.Parent
+	}
+	key := copyKey{
+		around: c.first(around), task: step.Task, role: step.Role, opens: len(step.Opens),
+		forgiven: step.Forgiven, onDemand: step.OnDemand, never: step.Keywords.Never, always: step.Keywords.Always || step.HoldsAlways,
+	}
+	if key.opens > 0 {
+		key.opened = step.Opens[key.opens-1]
+	}
+	if step.Choice != nil {
+		key.choice = *step.Choice
+	}
+	key.public, _ = slices.BinarySearch(c.publicFrom, step.Index+1)
+	return key
+}
+
+// attempt is a task amid certain variables and groups.
+type attempt struct {
+	firstCopy *playbook.Step
+	state     *state
+}
+
+// attempts are the hosts for which each attempt has been searched for lookups that fail.
+type attempts map[attempt]Reach
+
+// once calls search, unless a copy of the item's step has been searched for the same hosts and would give the same.
+func (tried attempts) once(p *Play, item agendaItem, search func()) {
+	if p.exits != nil || p.retested(item.step) != nil {
+		search()
+		return
+	}
+	key, hosts := attempt{item.firstCopy, p.stateAt(item.step)}, p.takers(item.step)
+	if done := tried[key]; done.holds(hosts) && hosts.Dormant.Without(done.Dormant).Empty() {
+		return
+	}
+	factReads := p.run.factReads
+	if search(); p.run.factReads == factReads {
+		tried[key] = tried[key].or(hosts)
+	}
+}
