@@ -16,23 +16,29 @@ const (
 )
 
 // ballast counts as live heap and is never touched, so it takes no memory.
-var ballast []byte //nolint:unused // Holding it is its use.
+var ballast []byte
 
 // delayFirstCollection lets an ordinary run end before it has collected any garbage, which would take a
-// quarter of its time. A user's own GOGC stands.
+// quarter of its time, and spares it page faults, which would take a sixth. A user's own GOGC stands.
 func delayFirstCollection() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-		ballast = make([]byte, ballastSize)
-		tightenWhenLarge()
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	debug.SetGCPercent(-1)
+	ballast = make([]byte, ballastSize)
+	askForHugePages(make([]byte, ballastSize*percent/100))
+	go func() {
+		runtime.GC() // It counts the ballast, and frees the huge pages for the run.
+		debug.SetGCPercent(percent)
+		tightenWhenLarge()
+	}()
 }
 
 // tightenWhenLarge looks at the live heap after each collection, until it is large.
 func tightenWhenLarge() {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(live); live[0].Value.Uint64() > ballastSize+largeHeap {
+		if metrics.Read(live); live[0].Value.Uint64() > uint64(len(ballast)+largeHeap) {
 			debug.SetGCPercent(percentWhenLarge)
 		} else {
 			tightenWhenLarge()
