@@ -79,7 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "invcheck",
 		Short: "Check Ansible inventories and everything that names a group",
-		Example: `  invcheck lint inventory/
+		Example: `  invcheck lint
   invcheck plan site.yml -i inventory/prod
   invcheck rules group-mismatch`,
 		Version:          version(),

@@ -36,6 +36,7 @@ func (a *app) lintCommand() *cobra.Command {
 
 Each folder of inventory files is checked on its own, against the playbooks that target its groups.
 Name both an inventory and a playbook to check that one run more strictly.
+Outside the given paths, a fault that any inventory would have is at most a warning, and is only counted.
 
 The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the check could not be made.`,
 		Example: `  invcheck lint

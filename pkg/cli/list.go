@@ -19,6 +19,8 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "Print the inventory as ansible-inventory --list does",
+		Long: `Print the inventory as ansible-inventory --list does. Without -i, it is the one in Ansible's configuration.
+The exit code is 1 if a source or a file of variables does not parse.`,
 		Example: `  invcheck list -i inventory/prod
   invcheck list -i inventory/prod --host web1`,
 		Args:              takes(0, 0, "only flags"),

@@ -26,10 +26,10 @@ func (a *app) renameCommand() *cobra.Command {
 		Use:   "rename OLD NEW",
 		Short: "Rename a group everywhere in the project",
 		Long: `Rename a group in inventories, their templates, Molecule scenarios, the names of group_vars files,
-host patterns, lookups, group_by, add_host and the variables that hold its name.
+host patterns, lookups, group_by, add_host, the variables that hold its name, and commands in scripts and CI files.
 
 Hosts, roles and tags keep their names. Every other place where OLD stands as a whole word is listed.
-Each run is then followed again, to see whether every play still gets the same hosts.
+Each run is then followed again, to see whether every play still gets the same hosts, and every host the same values.
 
 The exit code is 0 if every run is as before, 1 if one is not or a place is left for you to change,
 and 2 if nothing was renamed.`,
@@ -43,7 +43,7 @@ and 2 if nothing was renamed.`,
 		},
 	}
 	cmd.Flags().BoolVar(&r.diff, "diff", false, "print the changes as a unified diff, and write nothing")
-	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false, "also change the other whole words in YAML, INI and template files")
+	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false, "also change the other whole words in YAML, JSON, INI, TOML and template files")
 	return cmd
 }
 
