@@ -62,6 +62,14 @@ func (s Set[T]) Len() int {
 	return n
 }
 
+// Min returns the least member, or 0 if there is none.
+func (s Set[T]) Min() T {
+	if s.Empty() {
+		return 0
+	}
+	return T(s.first<<6 + bits.TrailingZeros64(s.words[0]))
+}
+
 // Equal tells whether both have the same members.
 func (s Set[T]) Equal(other Set[T]) bool {
 	return s.first == other.first && slices.Equal(s.words, other.words)

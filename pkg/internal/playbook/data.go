@@ -207,7 +207,9 @@ type Var struct {
 
 	// settled is set when a task works the value out once, so that a lookup in it fails there and not in its readers.
 	settled bool
-	key     *yamlsrc.Node
+	// ofTask is set for the vars of a task, a block or a role's entry, which only the steps under it see.
+	ofTask bool
+	key    *yamlsrc.Node
 }
 
 // Span returns the variable's key, or else its value. It is the zero Span if neither is known.

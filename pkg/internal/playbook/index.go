@@ -19,8 +19,12 @@ type Index struct {
 	needIDs map[Need]NeedID
 	// lookups are the needs of code that fails without them, and tests those of all code that asks about a group.
 	lookups, tests needTable
-	taskNeeds      memo.Map[*Task, Needs]
-	dataNeeds      memo.Map[*Data, Needs]
+	// upToTasks is lookups with a stand-in for all that the vars of tasks need. taskVars are their names, in the order of the stand-ins.
+	upToTasks     needTable
+	taskVars      []string
+	taskNeeds     memo.Map[*Task, Needs]
+	templateNeeds memo.Map[*File, Needs]
+	dataNeeds     memo.Map[*Data, Needs]
 }
 
 // NewIndex indexes files.

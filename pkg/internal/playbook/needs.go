@@ -1,8 +1,6 @@
 package playbook
 
 import (
-	"slices"
-
 	"github.com/invcheck/invcheck/pkg/internal/bitset"
 )
 
@@ -72,8 +70,8 @@ func (n *needTable) of(texts []*Text) Needs {
 type definition struct {
 	name string
 	text *Text
-	// settled is as in Var.
-	settled bool
+	// settled and ofTask are as in Var.
+	settled, ofTask bool
 }
 
 func (x *Index) spreadNeeds(files []*File) {
@@ -93,20 +91,27 @@ func (x *Index) spreadNeeds(files []*File) {
 		}
 		for _, v := range file.Defines {
 			for _, t := range v.Data.texts() {
-				add(definition{v.Name, t, v.settled})
+				add(definition{v.Name, t, v.settled, v.ofTask})
 			}
 		}
 	}
-	x.lookups.spread(naming, readers, false)
-	x.tests.spread(naming, readers, true)
+	x.tests.spread(naming, readers, func(_ definition, needs Needs) Needs { return needs })
+	x.lookups.spread(naming, readers, func(d definition, needs Needs) Needs {
+		if d.settled {
+			return Needs{}
+		}
+		return needs
+	})
+	x.spreadUpToTasks(naming, readers)
 }
 
 // spread hands each need on from the variable that holds it to every variable that reads that one.
-func (n *needTable) spread(naming []definition, readers map[string][]definition, throughFacts bool) {
+// shown returns what the readers of a definition get for its needs.
+func (n *needTable) spread(naming []definition, readers map[string][]definition, shown func(definition, Needs) Needs) {
 	n.ofRead = map[string]Needs{}
 	var changed []string
 	give := func(d definition, needs Needs) {
-		if (throughFacts || !d.settled) && !needs.Without(n.ofRead[d.name]).Empty() {
+		if needs = shown(d, needs); !needs.Without(n.ofRead[d.name]).Empty() {
 			n.ofRead[d.name], changed = n.ofRead[d.name].Or(needs), append(changed, d.name)
 		}
 	}
@@ -132,24 +137,6 @@ func (x *Index) DataNeeds(d *Data) Needs {
 
 // TestedGroups returns the groups that some texts may ask about, each as a need of one host.
 func (x *Index) TestedGroups(texts ...*Text) Needs { return x.tests.of(texts) }
-
-// StepNeeds returns all that a step's own task may need.
-func (x *Index) StepNeeds(step *Step) Needs {
-	task := step.Task
-	needs := x.taskNeeds.Get(task, func() Needs {
-		texts := slices.Concat(task.When, task.Texts, slices.Concat(task.Checks...))
-		if task.Loop != nil {
-			texts = append(texts, task.Loop.Items.texts()...)
-		}
-		return x.TextNeeds(texts...)
-	})
-	for _, file := range step.Templates {
-		if file.Template != nil {
-			needs = needs.Or(x.TextNeeds(file.Template))
-		}
-	}
-	return needs
-}
 
 // VariableNeeds returns all that reading a variable may need.
 func (x *Index) VariableNeeds(name string) Needs { return x.lookups.ofRead[name] }

@@ -20,6 +20,9 @@ func (f *File) finishTask(t *Task, first int) {
 	}
 	t.Texts = append(t.Texts, t.DelegateTo.texts()...)
 	t.handOnDelegate()
+	for _, v := range t.Vars {
+		v.ofTask = true
+	}
 	if when := t.Args.Get("apply").get("when"); when != nil && t.IsDynamic() && when.Texts == nil {
 		t.When = append(t.When, f.conditions(when.node)...)
 	}
