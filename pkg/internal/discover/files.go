@@ -34,5 +34,5 @@ func (w *Workspace) Top() string { return cmp.Or(w.Upward(w.Root, ".git"), w.Roo
 
 // isInstalled tells whether dir holds what a package manager put there.
 func (w *Workspace) isInstalled(dir string) bool {
-	return convention.IsInstalledFolder(filepath.Base(dir)) || w.Tree.IsFile(filepath.Join(dir, "pyvenv.cfg"))
+	return convention.IsInstalledFolder(filepath.Base(dir)) || w.Tree.In(dir, "pyvenv.cfg").Kind == source.Regular
 }

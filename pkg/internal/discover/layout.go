@@ -90,7 +90,7 @@ func (w *Workspace) walk(l *layout, dir string) {
 		l.roles = append(l.roles, dir)
 	}
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name)
+		path := source.Join(dir, entry.Name)
 		switch {
 		case w.Settings.Excluded(path):
 			l.pass(path, "excluded by the settings")
@@ -161,7 +161,7 @@ func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
 }
 
 func (w *Workspace) isRole(dir string) bool {
-	has := func(name string) bool { return w.Tree.IsDir(filepath.Join(dir, name)) }
+	has := func(name string) bool { return w.Tree.In(dir, name).Kind == source.Folder }
 	if has("tasks") && (has("defaults") || has("meta")) {
 		return !has("roles") && !has("playbooks")
 	}

@@ -90,6 +90,7 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 		g.extras.Tasks, g.extras.Templates = lists.Keep(l.looseTasks, isOurs), lists.Keep(l.looseTemplates, isOurs)
 		g.extras.VarsFiles = lists.Keep(l.looseVars, isOurs)
 	}
+	project.Link(w.ctx, g.entries)
 	g.take(inventories)
 	if err := g.addListedRuns(c); err != nil {
 		return nil, err

@@ -1,9 +1,8 @@
 package playbook
 
 import (
-	"path/filepath"
-
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Body is a play with its roles and includes laid out in running order.
@@ -100,8 +99,8 @@ var section = &Task{Kind: Block}
 // searchDirs returns where DataLoader.path_dwim_relative_stack looks for a step's files of one kind:
 // in its roles, beside its file, then beside the playbook.
 func (b *Body) searchDirs(at *Step, folder string) []string {
-	var dirs []string
-	add := func(dir string) { dirs = append(dirs, filepath.Join(dir, folder), dir) }
+	dirs := make([]string, 0, 8)
+	add := func(dir string) { dirs = append(dirs, source.Join(dir, folder), dir) }
 	var last *Role
 	for step := at; step != nil; step = step.Parent {
 		if step.Role != nil && step.Role != last {
@@ -110,7 +109,7 @@ func (b *Body) searchDirs(at *Step, folder string) []string {
 		}
 	}
 	if at != nil && at.Task != section {
-		add(filepath.Dir(at.Task.Span.Path()))
+		add(source.Dir(at.Task.Span.Path()))
 	}
 	add(b.Dir)
 	return dirs

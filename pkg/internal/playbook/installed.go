@@ -13,7 +13,7 @@ func (k *Linker) InCollection(name, dir string) string {
 		return ""
 	}
 	path := filepath.Join(root, "playbooks", strings.TrimSuffix(strings.TrimSuffix(rest, "/yml"), "/yaml"))
-	if found := k.lib.withExtension(path); found != "" {
+	if found := k.lib.withExtension(filepath.Dir(path), filepath.Base(path)); found != "" {
 		return found
 	}
 	return path

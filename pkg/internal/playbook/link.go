@@ -33,7 +33,7 @@ type bodyLinker struct {
 }
 
 func (k *Linker) linkBody(play *Play) *Body {
-	body := &Body{Play: play, Dir: filepath.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
+	body := &Body{Play: play, Dir: source.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
 	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
 	for _, entry := range play.varsFiles.Items() {
 		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, entry.Items(), nil))
@@ -176,7 +176,7 @@ func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 }
 
 func isInRole(path string, at *Step) bool {
-	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !source.Within(filepath.Join(at.Role.Dir, "files"), path)
+	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !source.Within(source.Join(at.Role.Dir, "files"), path)
 }
 
 func (b *bodyLinker) includeTasks(step *Step) {
@@ -213,25 +213,25 @@ func (b *bodyLinker) includeTasks(step *Step) {
 // includeDirs returns where the file of an include or an import is looked for. In a role, an import prefers its
 // sibling, while IncludedFile.process_include_results tries the role and the playbook's folder first.
 func (b *bodyLinker) includeDirs(step *Step, name *Data) []string {
-	own := filepath.Dir(step.Task.Span.Path())
+	own := source.Dir(step.Task.Span.Path())
 	if step.Role == nil {
 		return []string{own, b.body.Dir}
 	}
-	tasks, folder := filepath.Join(step.Role.Dir, "tasks"), "tasks"
-	if source.Within(filepath.Join(step.Role.Dir, "handlers"), own) {
+	tasks, folder := source.Join(step.Role.Dir, "tasks"), "tasks"
+	if source.Within(source.Join(step.Role.Dir, "handlers"), own) {
 		folder = "handlers"
 	}
 	// A glob fits something in nearly any folder, and the likeliest is the task's own.
 	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name), func(glob string) bool { return strings.Contains(glob, "*") }) {
 		return []string{own, tasks, step.Role.Dir, b.body.Dir}
 	}
-	return []string{filepath.Join(step.Role.Dir, folder), tasks, step.Role.Dir, filepath.Join(b.body.Dir, folder), b.body.Dir, own}
+	return []string{source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder), b.body.Dir, own}
 }
 
 func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {
 	included := map[string]bool{}
 	for _, path := range paths {
-		noteIncludes(b.lib.file(path, tasksFile).taskList, filepath.Dir(path), included)
+		noteIncludes(b.lib.file(path, tasksFile).taskList, source.Dir(path), included)
 	}
 	for _, path := range paths {
 		b.step(section, step, func(option *Step) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -171,10 +170,10 @@ func publicAt(step *Step) (PublicRole, bool) {
 }
 
 func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
-	dir := filepath.Join(role.Dir, "tasks")
+	dir := source.Join(role.Dir, "tasks")
 	name, isLiteral := from.Literal()
 	if from == nil || isLiteral {
-		if path := b.lib.withExtension(filepath.Join(dir, cmp.Or(name.Source, "main"))); path != "" {
+		if path := b.lib.roleFile(role.Dir, "tasks", cmp.Or(name.Source, "main")); path != "" {
 			b.taskFile(path, step)
 		}
 		return
@@ -192,7 +191,7 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 }
 
 func (b *bodyLinker) roleHandlers(role *Role) {
-	if path := b.lib.withExtension(filepath.Join(role.Dir, "handlers", "main")); path != "" {
+	if path := b.lib.roleFile(role.Dir, "handlers", "main"); path != "" {
 		b.step(section, nil, func(step *Step) {
 			step.makeHandlers()
 			step.Role, step.Opens = role, []*Role{role}

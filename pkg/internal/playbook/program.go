@@ -129,8 +129,8 @@ func (p *Program) link(path string, imports []*Play) {
 			continue
 		}
 		for _, item := range play.varsFiles.Items() {
-			if name, ok := item.Literal(); ok && p.linker.lib.tree.IsFile(source.Abs(filepath.Dir(path), name.Source)) {
-				p.VarsFiles = append(p.VarsFiles, p.linker.lib.VarsFile(source.Abs(filepath.Dir(path), name.Source)))
+			if name, ok := item.Literal(); ok && p.linker.lib.tree.IsFile(source.Abs(source.Dir(path), name.Source)) {
+				p.VarsFiles = append(p.VarsFiles, p.linker.lib.VarsFile(source.Abs(source.Dir(path), name.Source)))
 			}
 		}
 		if len(imports) >= maxIncludeDepth {
@@ -146,7 +146,7 @@ func (p *Program) link(path string, imports []*Play) {
 
 // resolve returns the playbook that play imports, or "" after noting why there is none.
 func (p *Program) resolve(play *Play, imports []*Play) string {
-	tree, dir := p.linker.lib.tree, filepath.Dir(play.Span.Path())
+	tree, dir := p.linker.lib.tree, source.Dir(play.Span.Path())
 	name := p.importName(play, imports)
 	if strings.Contains(name, "*") {
 		p.skipImport(play, diag.NamedAtRunTime, "", "a playbook whose name is not known until the run")
@@ -159,7 +159,7 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	target, isLiteral := play.Import.Literal()
 	real := tree.Real(path)
 	isCycle := slices.ContainsFunc(imports, func(outer *Play) bool { return tree.Real(outer.Span.Path()) == real })
-	siblings, _ := tree.List(filepath.Dir(path))
+	siblings, _ := tree.List(source.Dir(path))
 	switch {
 	case tree.IsFile(path) && !isCycle:
 		return path

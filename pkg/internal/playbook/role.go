@@ -27,7 +27,7 @@ type Role struct {
 func (l *Library) Role(dir string) *Role {
 	return l.roles.Get(dir, func() *Role {
 		role := &Role{Dir: dir, Defaults: l.roleVars(dir, "defaults", "main"), Vars: l.roleVars(dir, "vars", "main"), meta: &File{}}
-		if path := l.withExtension(filepath.Join(dir, "meta", "main")); path != "" {
+		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
 		}
 		role.Files = sync.OnceValue(func() []*File { return l.roleFiles(role) })
@@ -37,12 +37,14 @@ func (l *Library) Role(dir string) *Role {
 
 // roleVars reads the file or the folder called name in one of a role's folders of variables.
 func (l *Library) roleVars(dir, folder, name string) Vars {
-	base := filepath.Join(dir, folder, name)
-	if path := l.withExtension(base); path != "" {
+	if l.tree.In(dir, folder).Kind != source.Folder {
+		return nil
+	}
+	if path := l.roleFile(dir, folder, name); path != "" {
 		return l.VarsFile(path).Vars
 	}
 	vars := Vars{}
-	for _, file := range memo.Parallel(l.yamlFilesUnder(base), l.VarsFile) {
+	for _, file := range memo.Parallel(l.yamlFilesUnder(filepath.Join(dir, folder, name)), l.VarsFile) {
 		maps.Copy(vars, file.Vars)
 	}
 	return vars
@@ -58,21 +60,29 @@ func (l *Library) roleFiles(role *Role) []*File {
 			files = append(files, l.file(path, kind))
 		}
 	}
-	add(tasksFile, l.yamlFilesUnder(filepath.Join(role.Dir, "tasks")))
-	add(tasksFile, l.yamlFilesUnder(filepath.Join(role.Dir, "handlers")))
-	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "defaults")))
-	add(varsFile, l.yamlFilesUnder(filepath.Join(role.Dir, "vars")))
+	add(tasksFile, l.yamlFilesUnder(source.Join(role.Dir, "tasks")))
+	add(tasksFile, l.yamlFilesUnder(source.Join(role.Dir, "handlers")))
+	add(varsFile, l.yamlFilesUnder(source.Join(role.Dir, "defaults")))
+	add(varsFile, l.yamlFilesUnder(source.Join(role.Dir, "vars")))
 	return append(files, l.roleTemplates(role, files)...)
 }
 
-// withExtension returns the file that base names, with or without a YAML extension, or "".
-func (l *Library) withExtension(base string) string {
+// withExtension returns the file that name means in dir, with or without a YAML extension, or "".
+func (l *Library) withExtension(dir, name string) string {
 	for _, extension := range yamlExtensions {
-		if l.tree.IsFile(base + extension) {
-			return base + extension
+		if l.tree.In(dir, name+extension).Kind == source.Regular {
+			return source.Join(dir, name+extension)
 		}
 	}
 	return ""
+}
+
+// roleFile is withExtension for one of a role's folders, most of which are absent.
+func (l *Library) roleFile(role, folder, name string) string {
+	if l.tree.In(role, folder).Kind != source.Folder && !strings.Contains(name, "/") {
+		return ""
+	}
+	return l.withExtension(source.Join(role, folder), name)
 }
 
 func (l *Library) yamlFilesUnder(dir string) []string {
@@ -91,7 +101,7 @@ func (l *Library) filesUnder(dir string, seen map[string]bool) []string {
 	var paths []string
 	entries, _ := l.tree.List(dir)
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name)
+		path := source.Join(dir, entry.Name)
 		switch {
 		case strings.HasPrefix(entry.Name, "."):
 		case entry.Kind == source.Regular:

@@ -24,24 +24,27 @@ type globKey struct {
 
 // expand returns the paths of one kind under dir that match a relative glob.
 func (l *Library) expand(dir, glob string, kind source.Kind) []string {
-	return slices.Clone(l.globs.Get(globKey{dir, glob, kind}, func() []string { return l.match(dir, glob, kind) }))
+	if strings.Contains(glob, "*") {
+		return slices.Clone(l.globs.Get(globKey{dir, glob, kind}, func() []string { return l.match(dir, glob, kind) }))
+	}
+	if filepath.IsAbs(glob) {
+		dir = ""
+	}
+	if l.tree.In(dir, glob).Kind == kind {
+		return []string{source.Join(dir, glob)}
+	}
+	return nil
 }
 
 func (l *Library) match(dir, glob string, kind source.Kind) []string {
-	fixed, rest, isGlob := strings.Cut(glob, "*")
-	if !isGlob {
-		if path := source.Abs(dir, glob); l.tree.Entry(path).Kind == kind {
-			return []string{path}
-		}
-		return nil
-	}
+	fixed, rest, _ := strings.Cut(glob, "*")
 	cut := strings.LastIndexByte(fixed, '/') + 1
 	name, below, hasBelow := strings.Cut(fixed[cut:]+"*"+rest, "/")
 	dir = source.Abs(dir, fixed[:cut])
 	entries, _ := l.tree.List(dir)
 	var paths []string
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name)
+		path := source.Join(dir, entry.Name)
 		switch {
 		case strings.HasPrefix(entry.Name, ".") || !pattern.Glob(name, entry.Name):
 		case hasBelow && entry.Kind == source.Folder && (!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
@@ -101,7 +104,7 @@ func (k *Linker) searchRoles(glob, dir string, parent *Role, collections []strin
 	}
 	for _, name := range qualified {
 		if root, rest := k.collection(name, dir); root != "" {
-			if found := k.lib.expand(filepath.Join(root, "roles"), rest, source.Folder); found != nil {
+			if found := k.lib.expand(source.Join(root, "roles"), rest, source.Folder); found != nil {
 				return found
 			}
 		}
@@ -116,11 +119,11 @@ func (k *Linker) searchRoles(glob, dir string, parent *Role, collections []strin
 func (k *Linker) roleDirs(dir string, parent *Role) []string {
 	var dirs []string
 	if root := k.enclosingCollection(dir); strings.Contains(filepath.ToSlash(root), "/ansible_collections/") {
-		dirs = append(dirs, filepath.Join(root, "roles"))
+		dirs = append(dirs, source.Join(root, "roles"))
 	}
-	dirs = append(append(dirs, filepath.Join(dir, "roles")), k.search.RolesPath...)
+	dirs = append(append(dirs, source.Join(dir, "roles")), k.search.RolesPath...)
 	if parent != nil {
-		dirs = append(dirs, filepath.Dir(parent.Dir))
+		dirs = append(dirs, source.Dir(parent.Dir))
 	}
 	return append(dirs, dir, k.search.Dir)
 }
@@ -128,7 +131,7 @@ func (k *Linker) roleDirs(dir string, parent *Role) []string {
 // guessRoles looks in the roles folders above a playbook, which people often reach through their environment.
 func (k *Linker) guessRoles(glob, dir string) []string {
 	for ; source.Within(k.search.Dir, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		roles := filepath.Join(dir, "roles")
+		roles := source.Join(dir, "roles")
 		if found := k.lib.expand(roles, glob, source.Folder); slices.ContainsFunc(found, k.isRole) {
 			k.guessed.Store(roles, true)
 			return found
@@ -149,7 +152,7 @@ func (k *Linker) GuessedRoleDirs() []string {
 
 func (k *Linker) isRole(dir string) bool {
 	return slices.ContainsFunc([]string{"tasks", "meta", "defaults", "vars", "handlers", "library", "filter_plugins", "templates", "files"},
-		func(folder string) bool { return k.lib.tree.IsDir(filepath.Join(dir, folder)) })
+		func(folder string) bool { return k.lib.tree.In(dir, folder).Kind == source.Folder })
 }
 
 // collection returns the folder of the collection in namespace.collection.rest, and rest as a path.
@@ -162,10 +165,10 @@ func (k *Linker) collection(name, dir string) (root, rest string) {
 	if own := k.enclosingCollection(dir); own != "" && k.collectionName(own) == parts[0]+"."+parts[1] {
 		return own, rest
 	}
-	nearby := []string{filepath.Join(dir, "collections"), filepath.Join(k.search.Dir, "collections")}
+	nearby := []string{source.Join(dir, "collections"), source.Join(k.search.Dir, "collections")}
 	for _, path := range slices.Concat(nearby, k.search.CollectionsPath) {
 		if filepath.Base(path) != "ansible_collections" {
-			path = filepath.Join(path, "ansible_collections")
+			path = source.Join(path, "ansible_collections")
 		}
 		if root := filepath.Join(path, parts[0], parts[1]); k.lib.tree.IsDir(root) {
 			return root, rest

@@ -1,7 +1,6 @@
 package playbook
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (f *File) readTemplate(syntax jinja.Syntax) {
 
 // roleTemplates reads all of a role's templates, each with the delimiters that the role's code renders it with.
 func (l *Library) roleTemplates(role *Role, code []*File) []*File {
-	dir := filepath.Join(role.Dir, "templates")
+	dir := source.Join(role.Dir, "templates")
 	syntaxes := map[string]jinja.Syntax{}
 	var choose func(path string, syntax jinja.Syntax)
 	choose = func(path string, syntax jinja.Syntax) {
@@ -60,7 +59,7 @@ func (l *Library) roleTemplates(role *Role, code []*File) []*File {
 		syntaxes[path] = syntax
 		if text := l.template(path, syntax).Template; text != nil {
 			for _, name := range text.includes {
-				for _, included := range l.find([]string{dir, filepath.Dir(path)}, name, source.Regular) {
+				for _, included := range l.find([]string{dir, source.Dir(path)}, name, source.Regular) {
 					choose(included, syntax)
 				}
 			}
@@ -93,7 +92,7 @@ func (b *bodyLinker) templates(step *Step, name *Data) {
 
 // reachTemplate notes a template and all that it renders, unless the step's role accounts for them.
 func (b *bodyLinker) reachTemplate(file *File, in Inclusion, at *Step) {
-	isOwn := at.Role != nil && source.Within(filepath.Join(at.Role.Dir, "templates"), file.Path) && slices.Contains(at.Role.Files(), file)
+	isOwn := at.Role != nil && source.Within(source.Join(at.Role.Dir, "templates"), file.Path) && slices.Contains(at.Role.Files(), file)
 	if !isOwn && !slices.Contains(b.body.Files, file) {
 		b.body.Files = append(b.body.Files, file)
 		if file.Template != nil {
@@ -142,10 +141,10 @@ func (b *Body) IncludedTemplate(at *Step, in Inclusion, name string) *File {
 	if in.From == nil {
 		return b.findTemplate(dirs, name, jinja.Syntax{})
 	}
-	if own := filepath.Dir(in.From.Span().Path()); in.ByLookup {
+	if own := source.Dir(in.From.Span().Path()); in.ByLookup {
 		dirs = slices.Insert(dirs, 0, own)
 	} else {
-		dirs = append(dirs, filepath.Join(own, "templates"), own)
+		dirs = append(dirs, source.Join(own, "templates"), own)
 	}
 	return b.findTemplate(dirs, name, in.From.syntax)
 }

@@ -56,7 +56,7 @@ func (l *Loader) Upward(dir string, names ...string) string {
 
 // Holds tells whether dir has an entry of one of those names.
 func (l *Loader) Holds(dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return l.Tree.Entry(filepath.Join(dir, name)).Kind != source.Missing })
+	return slices.ContainsFunc(names, func(name string) bool { return l.Tree.In(dir, name).Kind != source.Missing })
 }
 
 // StartDir returns the folder in which Ansible would be started for something in dir:
@@ -102,6 +102,31 @@ func (l *Loader) Linker(startDir string) *playbook.Linker {
 	return l.linkers.Get(startDir, func() *playbook.Linker {
 		config := l.ConfigAt(startDir)
 		return playbook.NewLinker(l.Library, playbook.Search{Dir: startDir, RolesPath: config.RolesPath, CollectionsPath: config.CollectionsPath})
+	})
+}
+
+// Link reads all the code of programs on all processors, so that later questions about it are quick.
+func Link(ctx context.Context, programs []*playbook.Program) {
+	type job struct {
+		program *playbook.Program
+		play    *playbook.Play
+	}
+	var jobs []job
+	queued := map[*playbook.Play]bool{}
+	for _, program := range programs {
+		for _, slot := range program.Plays {
+			if !queued[slot.Play] {
+				queued[slot.Play], jobs = true, append(jobs, job{program, slot.Play})
+			}
+		}
+	}
+	memo.Parallel(jobs, func(j job) bool {
+		if ctx.Err() == nil {
+			for _, role := range j.program.Body(j.play).Roles {
+				role.Files()
+			}
+		}
+		return true
 	})
 }
 

@@ -138,32 +138,13 @@ func (p *Project) Load(ctx context.Context, extras Extras) error {
 }
 
 func (p *Project) linkPrograms(ctx context.Context) {
-	type job struct {
-		program *playbook.Program
-		play    *playbook.Play
-	}
-	var jobs []job
-	queued := map[*playbook.Play]bool{}
 	p.reached = map[*playbook.Program][]*playbook.File{}
 	for _, pair := range p.Pairs {
-		if _, isKnown := p.reached[pair.Program]; isKnown {
-			continue
-		}
-		p.reached[pair.Program], p.Programs = nil, append(p.Programs, pair.Program)
-		for _, slot := range pair.Program.Plays {
-			if !queued[slot.Play] {
-				queued[slot.Play], jobs = true, append(jobs, job{pair.Program, slot.Play})
-			}
+		if _, isKnown := p.reached[pair.Program]; !isKnown {
+			p.reached[pair.Program], p.Programs = nil, append(p.Programs, pair.Program)
 		}
 	}
-	memo.Parallel(jobs, func(j job) bool {
-		if ctx.Err() == nil {
-			for _, role := range j.program.Body(j.play).Roles {
-				role.Files()
-			}
-		}
-		return true
-	})
+	Link(ctx, p.Programs)
 	for _, program := range p.Programs {
 		p.reached[program] = CodeOf(ctx, program)
 	}

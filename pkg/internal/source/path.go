@@ -1,6 +1,7 @@
 package source
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -26,6 +27,34 @@ func Abs(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// Join is filepath.Join for a clean dir, without the cost of cleaning that again.
+func Join(dir, name string) string {
+	if !isPlainName(name) || dir == "" || dir == "." || os.IsPathSeparator(dir[len(dir)-1]) {
+		return filepath.Join(dir, name)
+	}
+	return dir + string(filepath.Separator) + name
+}
+
+// isPlainName tells whether name can be an entry of a folder.
+func isPlainName(name string) bool {
+	return name != "" && name != "." && name != ".." && !strings.Contains(name, "/") && !strings.ContainsRune(name, filepath.Separator)
+}
+
+// Dir is filepath.Dir for a clean path.
+func Dir(path string) string {
+	dir, _ := split(path)
+	return dir
+}
+
+// split gives the Dir and the Base of a clean path, without the cost of cleaning it again.
+func split(path string) (dir, name string) {
+	dir, name = filepath.Split(path)
+	if name == "" || len(dir) <= len(filepath.VolumeName(dir))+1 {
+		return filepath.Dir(path), filepath.Base(path)
+	}
+	return dir[:len(dir)-1], name
 }
 
 // Within tells whether path is dir or lies under it. Both must be clean.

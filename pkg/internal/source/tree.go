@@ -105,26 +105,25 @@ func (t *Tree) List(dir string) ([]Entry, error) {
 // Entry describes path. It answers from the folder's listing, so probing many names is cheap.
 func (t *Tree) Entry(path string) Entry {
 	dir, name := split(path)
-	if dir == path {
+	if dir == path || !isPlainName(name) {
 		return Entry{Name: name, Kind: t.stat(path, Missing)}
+	}
+	return t.In(dir, name)
+}
+
+// In is Entry for a path from dir.
+func (t *Tree) In(dir, name string) Entry {
+	if !isPlainName(name) {
+		return t.Entry(filepath.Join(dir, name))
 	}
 	entries, err := t.List(dir)
 	if errors.Is(err, fs.ErrPermission) { // A folder may be open to pass through and closed to list.
-		return Entry{Name: name, Kind: t.stat(path, Missing)}
+		return Entry{Name: name, Kind: t.stat(Join(dir, name), Missing)}
 	}
 	if i, ok := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); ok {
 		return entries[i]
 	}
 	return Entry{Name: name}
-}
-
-// split gives the Dir and the Base of a clean path, without the cost of cleaning it again.
-func split(path string) (dir, name string) {
-	dir, name = filepath.Split(path)
-	if name == "" || len(dir) <= len(filepath.VolumeName(dir))+1 {
-		return filepath.Dir(path), filepath.Base(path)
-	}
-	return dir[:len(dir)-1], name
 }
 
 // IsFile tells whether path leads to a regular file.
@@ -146,7 +145,7 @@ func (t *Tree) Mode(path string) fs.FileMode {
 func (t *Tree) Real(path string) string {
 	return t.reals.Get(path, func() string {
 		if dir, name := split(path); dir != path && filepath.IsAbs(path) && !t.Entry(path).Link {
-			return filepath.Join(t.Real(dir), name)
+			return Join(t.Real(dir), name)
 		}
 		resolved, _ := resolve(path, t.target)
 		return resolved
