@@ -155,9 +155,9 @@ func inRole(role *playbook.Role, name string, origin Origin, yield visitor) bool
 
 func varsOf(role *playbook.Role, origin Origin) playbook.Vars {
 	if origin == RoleVars {
-		return role.Vars
+		return role.Vars()
 	}
-	return role.Defaults
+	return role.Defaults()
 }
 
 // ofFacts yields what earlier tasks have left for the host, latest first: by SetFact, which register shares, or by IncludeVars.

@@ -121,7 +121,10 @@ func (b *bodyLinker) content(step *Step) {
 // candidates returns the files that name may mean at a step, and whether it is known to mean just those.
 func (b *bodyLinker) candidates(step *Step, name *Data, dirs []string) (paths []string, certain bool) {
 	globs := b.globs(step, name)
-	for _, glob := range slices.DeleteFunc(slices.Clone(globs), b.searchesMachine) {
+	for _, glob := range globs {
+		if b.searchesMachine(glob) {
+			continue
+		}
 		for _, path := range b.lib.find(dirs, glob, source.Regular) {
 			if !slices.Contains(paths, path) {
 				paths = append(paths, path)
@@ -133,8 +136,11 @@ func (b *bodyLinker) candidates(step *Step, name *Data, dirs []string) (paths []
 
 // searchesMachine tells whether a glob such as /tmp/* would fit files that happen to lie outside the project.
 func (b *bodyLinker) searchesMachine(glob string) bool {
+	if !filepath.IsAbs(glob) || !strings.Contains(glob, "*") {
+		return false
+	}
 	path := filepath.Clean(glob)
-	return filepath.IsAbs(path) && strings.Contains(glob, "*") && !source.Within(b.search.Dir, path) && !source.Within(b.body.Dir, path)
+	return !source.Within(b.search.Dir, path) && !source.Within(b.body.Dir, path)
 }
 
 func (b *bodyLinker) globs(step *Step, name *Data) []string {
@@ -142,6 +148,9 @@ func (b *bodyLinker) globs(step *Step, name *Data) []string {
 	var loop *Loop
 	if step != nil {
 		role, loop = step.Role, step.Task.Loop
+	}
+	if literal, ok := name.Literal(); ok && loop == nil {
+		return []string{filepath.ToSlash(strings.TrimSpace(literal.Source))}
 	}
 	options := forEachItem(piecesOf(name), loop)
 	if loop != nil && loop.Plugin == "first_found" {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -15,8 +14,9 @@ var yamlExtensions = []string{".yml", ".yaml", ".json", ""}
 
 // Role is a role's folder.
 type Role struct {
-	Dir            string
-	Defaults, Vars Vars
+	Dir string
+	// Defaults and Vars are read on first need, so that the plays which share a role with a large file do not wait for it.
+	Defaults, Vars func() Vars
 	// Files returns all the role's code, whether or not its main tasks reach it.
 	Files func() []*File
 
@@ -35,8 +35,12 @@ func (l *Library) Role(dir string) *Role {
 	})
 }
 
-// roleVars reads the file or the folder called name in one of a role's folders of variables.
-func (l *Library) roleVars(dir, folder, name string) Vars {
+// roleVars returns what reads the file or the folder called name in one of a role's folders of variables.
+func (l *Library) roleVars(dir, folder, name string) func() Vars {
+	return sync.OnceValue(func() Vars { return l.readRoleVars(dir, folder, name) })
+}
+
+func (l *Library) readRoleVars(dir, folder, name string) Vars {
 	if l.tree.In(dir, folder).Kind != source.Folder {
 		return nil
 	}
@@ -44,8 +48,8 @@ func (l *Library) roleVars(dir, folder, name string) Vars {
 		return l.VarsFile(path).Vars
 	}
 	vars := Vars{}
-	for _, file := range memo.Parallel(l.yamlFilesUnder(filepath.Join(dir, folder, name)), l.VarsFile) {
-		maps.Copy(vars, file.Vars)
+	for _, path := range l.yamlFilesUnder(filepath.Join(dir, folder, name)) {
+		maps.Copy(vars, l.VarsFile(path).Vars)
 	}
 	return vars
 }

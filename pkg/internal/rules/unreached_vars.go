@@ -81,7 +81,7 @@ func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bo
 		}
 		there, here := p.groupSettings(run.Inventory, dir), p.groupSettings(run.Inventory, play.Body.Dir)
 		missed := func(name string) bool {
-			hasDefault := func(role playbook.PublicRole) bool { return role.Defaults[name] != nil }
+			hasDefault := func(role playbook.PublicRole) bool { return role.Defaults()[name] != nil }
 			return len(there.byName[name]) > 0 && len(here.byName[name]) == 0 && !slices.ContainsFunc(play.Body.Public, hasDefault) &&
 				!p.isPassedTo(run.Program, name)
 		}
