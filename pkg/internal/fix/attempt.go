@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/trial"
 )
@@ -45,7 +46,7 @@ func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
 		}
 		made := len(t.fixed)
 		plan = plan.Next()
-		ready, _ := f.followGroups(t.State, t.NewSince(start.State, wanted, t.renamed))
+		ready, _ := f.followGroups(t.State, t.NewSince(start.State, wanted, t.renamer()))
 		for _, finding := range ready {
 			if followUps < maxFollowUps && Outside(t.Workspace, finding.Fix) == "" && plan.Add(finding.Fix) == nil {
 				t.note(t.State, finding)
@@ -84,14 +85,27 @@ func tally(s *trial.State) map[diag.Identity]int {
 	return counts
 }
 
-// renamed returns the name that the fixes give to the subject of another rule's finding, or "".
-func (t *attempt) renamed(f diag.Finding) string {
-	for _, fixed := range t.fixed {
-		if fixed.Name != "" && fixed.Rule != f.Rule && strings.Contains(f.Name, fixed.Name) {
-			return strings.ReplaceAll(f.Name, fixed.Name, fixed.Suggestion)
+// renamer returns a function for the name that the fixes so far give to the subject of another rule's finding, or "".
+// The subject may be a pattern or a file's name, of which the fixed name is only a part.
+func (t *attempt) renamer() func(diag.Finding) string {
+	// The longest goes first, so that a fix of web does not take the place of one of web-db.
+	fixed := slices.SortedStableFunc(slices.Values(t.fixed), func(a, b diag.Finding) int { return len(b.Name) - len(a.Name) })
+	var byRule memo.Map[string, *strings.Replacer]
+	return func(f diag.Finding) string {
+		name := byRule.Get(f.Rule, func() *strings.Replacer {
+			var pairs []string
+			for _, other := range fixed {
+				if other.Name != "" && other.Rule != f.Rule {
+					pairs = append(pairs, other.Name, other.Suggestion)
+				}
+			}
+			return strings.NewReplacer(pairs...)
+		}).Replace(f.Name)
+		if name == f.Name {
+			return ""
 		}
+		return name
 	}
-	return ""
 }
 
 // harm says what is worse after t than at start, in what was asked for or in the rest of the project, or returns "".
@@ -126,7 +140,7 @@ func (f *fixer) whole(t *attempt) (*trial.State, error) {
 }
 
 func (f *fixer) harmBetween(before, after *trial.State, t *attempt) string {
-	if fresh := after.NewSince(before, after.AtLeast(diag.Warning), t.renamed); len(fresh) > 0 {
+	if fresh := after.NewSince(before, after.AtLeast(diag.Warning), t.renamer()); len(fresh) > 0 {
 		worst := slices.MaxFunc(fresh, func(a, b diag.Finding) int { return int(a.Severity) - int(b.Severity) })
 		return fmt.Sprintf("it would bring a new %s at %s: %s", worst.Severity, worst.Span.Place(f.first.Dir), worst.Message)
 	}

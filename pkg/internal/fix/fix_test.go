@@ -37,6 +37,17 @@ func TestARuleCannotVouchForNewValues(t *testing.T) {
 	}
 }
 
+func TestAFindingFollowsTheLongestFixedName(t *testing.T) {
+	renamed := (&attempt{fixed: []diag.Finding{
+		{Rule: "a", Name: "wbe", Suggestion: "web"}, {Rule: "a", Name: "wbe-db", Suggestion: "wbe_db"},
+	}}).renamer()
+	for name, want := range map[string]string{"wbe.yml": "web.yml", "wbe-db": "wbe_db", "wbe:&wbe-db": "web:&wbe_db", "db": ""} {
+		if got, own := renamed(diag.Finding{Rule: "b", Name: name}), renamed(diag.Finding{Rule: "a", Name: name}); got != want || own != "" {
+			t.Errorf("%q becomes %q, want %q; under the fixes' own rule %q", name, got, want, own)
+		}
+	}
+}
+
 func BenchmarkManyMoves(b *testing.B) {
 	var hosts, site, vars strings.Builder
 	for i := range 3000 {

@@ -40,20 +40,29 @@ func InSources(inv *project.Inventory, name string) []Place {
 	return places
 }
 
-// OwnedBy returns the places of a group that belong to one inventory: in its sources, its group_vars, and its own variables.
-func OwnedBy(p *project.Project, inv *project.Inventory, group string) []Place {
-	places := slices.DeleteFunc(InSources(inv, group), func(place Place) bool { return !place.Group })
-	for _, dir := range inv.VarsDirs {
-		places = append(places, VarsEntries(p, filepath.Join(dir, inventory.GroupVarsDir), group)...)
+// Owned returns the places of a group that belong to the inventory: in its sources, its group_vars, and its own variables.
+func (s *Scope) Owned(group string) []Place {
+	places := slices.DeleteFunc(InSources(s.Inventory, group), func(place Place) bool { return !place.Group })
+	for _, dir := range s.VarsDirs {
+		places = append(places, VarsEntries(s.project.Project, filepath.Join(dir, inventory.GroupVarsDir), group)...)
 	}
-	for _, file := range p.Files {
-		for _, use := range p.Index.Uses(file) {
-			if use.Name == group && OfUse(use).Group && owns(inv, use.Span.Path()) {
-				places = append(places, OfUse(use))
-			}
+	for _, use := range s.project.allUses()[group] {
+		if place := OfUse(use); place.Group && owns(s.Inventory, use.Span.Path()) {
+			places = append(places, place)
 		}
 	}
 	return places
+}
+
+// findAllUses gives each name its uses. Unlike Code, it has the tasks that make a name and the files that the settings exclude.
+func (p *Project) findAllUses() map[string][]*playbook.Use {
+	uses := map[string][]*playbook.Use{}
+	for _, file := range p.Files {
+		for _, use := range p.Index.Uses(file) {
+			uses[use.Name] = append(uses[use.Name], use)
+		}
+	}
+	return uses
 }
 
 // owns tells whether path is a source of inv or holds its variables.

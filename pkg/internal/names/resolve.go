@@ -42,6 +42,7 @@ type Project struct {
 	misspelt    map[string]*Mismatch
 	definitions func() *definitions
 	offers      func() *offers
+	allUses     func() map[string][]*playbook.Use
 }
 
 // Scope is one inventory with its runs: all that decides what a name means there.
@@ -75,7 +76,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 		Project: of, Workspace: w, Follower: flow.NewFollower(of), ctx: ctx,
 		scopes: map[*project.Inventory]*Scope{}, runsOf: map[*playbook.Program][]*flow.Run{}, misspelt: map[string]*Mismatch{},
 	}
-	p.definitions, p.offers = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers)
+	p.definitions, p.offers, p.allUses = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers), sync.OnceValue(p.findAllUses)
 	p.Runs = p.Follower.FollowAll(ctx)
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {

@@ -17,12 +17,9 @@ import (
 // InInventory renames a group in one inventory: headers, :children, :vars, YAML, TOML and JSON keys, its own
 // group_vars files and folders, and the uses in its own variables. The new name may be there already as an
 // empty group. It offers no fix if the group cannot be renamed completely.
-func InInventory(p *project.Project, inv *project.Inventory, old, new string) diag.Offer {
-	if inv.Group(inv.GroupName(old)) == nil {
-		return diag.Offer{}
-	}
+func InInventory(s *names.Scope, old, new string) diag.Offer {
 	var c Change
-	c.Add(names.OwnedBy(p, inv, old), new)
+	c.Add(s.Owned(old), new)
 	return c.whole()
 }
 

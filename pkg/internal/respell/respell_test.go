@@ -10,6 +10,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -21,12 +22,17 @@ const refused = "refused"
 
 func open(t *testing.T, archive string) *project.Project {
 	t.Helper()
+	return resolve(t, archive).Project
+}
+
+func resolve(t *testing.T, archive string) *names.Project {
+	t.Helper()
 	root := testtree.Write(t, "-- ansible.cfg --\n"+archive)
 	w, err := discover.Open(t.Context(), discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return w.Projects[0]
+	return names.Resolve(t.Context(), w, w.Projects[0])
 }
 
 // after returns the project as a fix leaves it.
@@ -82,8 +88,8 @@ func TestInInventoryEditsEachFormat(t *testing.T) {
 		"TOML with a twin":  {"hosts.toml", "[a-b.hosts]\nh = {}\n[a_b.hosts]", "a_b", refused},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := open(t, "-- inventory/"+c.file+" --\n"+c.text+"\n")
-			got := textAfter(t, p, InInventory(p, p.Inventories[0], "a-b", c.new).Fix, "inventory/"+c.file)
+			p := resolve(t, "-- inventory/"+c.file+" --\n"+c.text+"\n")
+			got := textAfter(t, p.Project, InInventory(p.Scopes[0], "a-b", c.new).Fix, "inventory/"+c.file)
 			if diff := cmp.Diff(c.want, got); diff != "" {
 				t.Error(diff)
 			}
@@ -110,8 +116,8 @@ h
   tasks:
     - debug: {msg: "{{ groups[target] }}"}
 `
-	p, want := open(t, strings.ReplaceAll(archive, "NAME", "a-b")), open(t, strings.ReplaceAll(archive, "NAME", "a_b"))
-	got := after(t, p, InInventory(p, p.Inventories[0], "a-b", "a_b").Fix)
+	p, want := resolve(t, strings.ReplaceAll(archive, "NAME", "a-b")), open(t, strings.ReplaceAll(archive, "NAME", "a_b"))
+	got := after(t, p.Project, InInventory(p.Scopes[0], "a-b", "a_b").Fix)
 	if diff := cmp.Diff(testtree.Describe(source.Disk{}, want.Dir), testtree.Describe(got, p.Dir)); diff != "" {
 		t.Error(diff)
 	}

@@ -53,7 +53,7 @@ web1
 
 // inventoryMismatch returns the fact that an inventory spells a group wrongly.
 func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding {
-	f := p.renameFinding(s, m.Wrong(), m.Right(), m.Alike.IsCertain())
+	f := renameFinding(s, m.Wrong(), m.Right(), m.Alike.IsCertain())
 	f.Certainty, f.Evidence, f.Message = diag.Certain, m.Evidence, "group "+m.String()
 	var affected []diag.Related
 	if changes := m.Trial.Changes; len(changes) > 0 {
@@ -77,7 +77,7 @@ func isIdle(s *names.Scope, m *names.Mismatch) bool {
 }
 
 // renameFinding returns the part of a fact that says: call this group of the inventory by another name.
-func (p *pass) renameFinding(s *names.Scope, old, name string, safe bool) diag.Finding {
+func renameFinding(s *names.Scope, old, name string, safe bool) diag.Finding {
 	f := about(s, diag.Likely)
 	f.Evidence, f.Span, f.Name, f.Suggestion = s.CopyEvidence(), s.Group(old).Place(), old, name
 	if f.Cause, f.Weight = misnamedCause(s, old), weightSkipped; s.Template && s.Role != "" { // Templates are mostly copies of each other.
@@ -86,7 +86,7 @@ func (p *pass) renameFinding(s *names.Scope, old, name string, safe bool) diag.F
 	for _, mention := range s.Group(old).Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})
 	}
-	f.Take(respell.InInventory(p.Project.Project, s.Inventory, old, name), safe)
+	f.Take(respell.InInventory(s, old, name), safe)
 	return f
 }
 

@@ -44,12 +44,12 @@ web1
 		for _, s := range p.Scopes {
 			for _, m := range s.Mismatches {
 				if m.Trial != nil && isHarmlessOldName(s, m) {
-					p.report(p.oldName(s, m.Wrong(), m.Right(), p.bridgeDetails(m), true))
+					p.report(oldName(s, m.Wrong(), m.Right(), p.bridgeDetails(m), true))
 				}
 			}
 			for _, r := range p.Profile.Renames {
 				if p.isOldByProfileAlone(s, r) {
-					p.report(p.oldName(s, r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))
+					p.report(oldName(s, r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))
 				}
 			}
 		}
@@ -60,8 +60,8 @@ func isHarmlessOldName(s *names.Scope, m *names.Mismatch) bool {
 	return m.Trial.IsCovered() || isIdle(s, m) && s.IsOldName(m.Wrong(), m.Right())
 }
 
-func (p *pass) oldName(s *names.Scope, old, name string, details []string, safe bool) diag.Finding {
-	f := p.renameFinding(s, old, name, safe)
+func oldName(s *names.Scope, old, name string, details []string, safe bool) diag.Finding {
+	f := renameFinding(s, old, name, safe)
 	f.Message, f.Details = fmt.Sprintf("group %q is now called %q", old, name), details
 	return f
 }
