@@ -131,7 +131,8 @@ func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool
 		}
 		return false
 	}
-	// Which fact words a finding may change with the project, and so may the evidence for a fault that is certain.
+	// An entry for any of the facts folded into a finding accepts it. So does one that recorded a certain fault, in the same
+	// words, as a warning: more evidence for the run does not make the fault new.
 	messages := map[BaselineEntry]bool{}
 	for _, entry := range left {
 		messages[BaselineEntry{Identity: entry.Identity, Message: entry.Message}] = true

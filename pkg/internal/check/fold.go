@@ -23,7 +23,7 @@ func fold(facts []diag.Finding) []diag.Finding {
 	return lists.Map(causes, foldCause)
 }
 
-// foldCause words the finding as the heaviest fact that is no mere note, and grounds it as the gravest.
+// foldCause takes the message and the place from the heaviest fact, passing over notes, and the severity from the gravest.
 func foldCause(facts []diag.Finding) diag.Finding {
 	slices.SortStableFunc(facts, func(a, b diag.Finding) int {
 		return cmp.Or(cmp.Compare(min(b.Severity, diag.Warning), min(a.Severity, diag.Warning)), cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.Severity, a.Severity))

@@ -94,7 +94,8 @@ func whatIsAside(p *names.Project, f *diag.Finding) string {
 }
 
 // applySettings gives the findings the severities that the settings ask for, and drops those that they turn off.
-// Last of all, a fork sees upstream's own bugs without failing on them.
+// A fault of code outside the given paths, whatever the inventory, is then at most a warning: who checks only their own
+// inventory against someone else's playbooks cannot mend it.
 func (o *Outcome) applySettings() {
 	w, kept := o.workspace, o.Findings[:0]
 	for _, f := range o.Findings {

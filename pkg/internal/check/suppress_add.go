@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -66,7 +67,7 @@ func commentAbove(file *source.File, number int, isForFile bool, rule string) di
 	if strings.Contains(file.Text, "\r\n") {
 		lineBreak = "\r\n"
 	}
-	if !isTemplate(file) {
+	if !convention.IsJinjaTemplate(file.Path) {
 		return diag.Edit{Span: file.Span(start, start), Text: text[:leadingWidth(text, " \t")] + "# " + comment + lineBreak}
 	}
 	// Ansible's trim_blocks drops the line break after the comment. White space that a tag beside it strips must still go.
@@ -82,7 +83,7 @@ func commentAbove(file *source.File, number int, isForFile bool, rule string) di
 
 // meansTheSame tells whether a comment that was added to a file has not landed inside a string or a tag.
 func meansTheSame(before, after *source.File) bool {
-	if isTemplate(before) {
+	if convention.IsJinjaTemplate(before.Path) {
 		_, err := jinja.ParseFile(after.Text, jinja.Syntax{})
 		return err == nil
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,12 +24,13 @@ func TestSuppressionFor(t *testing.T) {
 		{"a.j2", "x\n  {{ wbe }}\n", "x\n{# " + line + " #}\n  {{ wbe }}\n"},
 		{"a.j2", "{% if a -%}\n {{- wbe }}{% endif %}", "{% if a -%}\n{#- " + line + " -#}\n {{- wbe }}{% endif %}"},
 		{"a.j2", "#jinja2: lstrip_blocks: True\n{{ a +\n wbe }}", "#jinja2: lstrip_blocks: True\n{# " + whole + " #}\n{{ a +\n wbe }}"},
+		{"roles/r/templates/etc/a.conf", "{{ wbe }}\n", "{# " + line + " #}\n{{ wbe }}\n"},
 		{"run.sh", "#!/bin/sh\nansible \\\n wbe\n", "#!/bin/sh\n# " + whole + "\nansible \\\n wbe\n"},
 		{"hosts.json", `{"wbe": {}}`, ""},
 		{"old.yml", "$ANSIBLE_VAULT;1.1;AES256\n00\n", ""},
 	} {
 		path, tree := filepath.Join(t.TempDir(), c.name), source.NewTree(source.Disk{})
-		if err := os.WriteFile(path, []byte(c.text), 0o600); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(c.text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 		f := diag.Finding{Rule: "r", Span: source.NameOf(path)}

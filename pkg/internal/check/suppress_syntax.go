@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -20,24 +21,19 @@ type misreading struct{ effect, advice string }
 
 // misreadComments returns the test that suits the language of file.
 func misreadComments(file *source.File) func(*suppression) misreading {
-	extension := filepath.Ext(file.Path)
 	if command.Holds(file) { // The shell takes it for a comment, even inside a YAML string.
 		return func(*suppression) misreading { return misreading{} }
 	}
-	if isTemplate(file) {
+	if convention.IsJinjaTemplate(file.Path) {
 		return misreadInTemplate
 	}
 	if filepath.Base(file.Path) == "ansible.cfg" {
 		return misreadInConfig
 	}
-	if top, _ := yamlsrc.Parse(file); top.IsMap() || slices.Contains([]string{".yml", ".yaml", ".json"}, extension) {
+	if top, _ := yamlsrc.Parse(file); top.IsMap() || convention.HasYAMLExtension(file.Path) {
 		return func(s *suppression) misreading { return misreadInYAML(s, top) }
 	}
 	return misreadInINI
-}
-
-func isTemplate(file *source.File) bool {
-	return slices.Contains([]string{".j2", ".jinja", ".jinja2"}, filepath.Ext(file.Path)) || filepath.Base(filepath.Dir(file.Path)) == "templates"
 }
 
 func misreadInTemplate(s *suppression) misreading {

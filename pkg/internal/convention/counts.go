@@ -28,3 +28,6 @@ const SampledHosts = 8
 // IsNeededThroughout tells whether so many playbooks fail without a group that its inventory is of no use, whichever of
 // them is run. One playbook may be an add-on that brings its own group.
 func IsNeededThroughout(failingPlaybooks int) bool { return failingPlaybooks > 1 }
+
+// StandsAlone tells whether a name has so few places in a project that it may be a slip, and bears out no other.
+func StandsAlone(places int) bool { return places <= 1 }

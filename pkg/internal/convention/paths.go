@@ -7,12 +7,20 @@ import (
 	"strings"
 )
 
+// The folders in which a project keeps its roles and its playbooks.
+const (
+	RolesFolder     = "roles"
+	PlaybooksFolder = "playbooks"
+)
+
 var (
 	inventoryFolders   = strings.Fields("inventory inventories hosts")
 	environmentFolders = strings.Fields("environments environment envs env clusters stages")
 	installedFolders   = strings.Fields("node_modules site-packages __pycache__ ansible_collections venv")
 	vendorFolders      = strings.Fields("vendor vendored galaxy galaxy_roles external third_party thirdparty community ansible_collections")
 	mainPlaybooks      = strings.Fields("site main playbook")
+	taskFolders        = strings.Fields("tasks handlers")
+	varsFolders        = strings.Fields("defaults vars group_vars host_vars")
 	roleParts          = strings.Fields("tasks handlers defaults vars meta files templates library module_utils filter_plugins lookup_plugins")
 
 	sampleWords    = strings.Fields("sample samples example examples dist template")
@@ -22,10 +30,15 @@ var (
 
 	backupEndings   = strings.Fields("~ .bak .orig .old .retry .swp .rej")
 	proseExtensions = strings.Fields(".md .markdown .rst .adoc")
+	jinjaExtensions = strings.Fields(".j2 .jinja .jinja2")
+	dataExtensions  = strings.Fields(".yml .yaml .json")
+	iniExtensions   = strings.Fields(".ini .cfg .toml")
 	// foreignVarsExtensions are those under which people write variables that Ansible does not read.
 	foreignVarsExtensions = strings.Fields(".ini .toml .cfg .conf .txt .vars .YML .YAML")
 
 	varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
+	roleTemplate   = regexp.MustCompile(`/roles/[^/]+/templates/`)
+	bareInventory  = regexp.MustCompile(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
 	sampleVars     = regexp.MustCompile(`^([\w.-]+?)(\.ya?ml)?\.(sample|example|dist|template)(\.ya?ml)?$`)
 	invitation     = regexp.MustCompile(`(?i)\b(add|put|create|define|declare|option|enable|assign|include|place|list|member|specif|need|must|should|can\b|may\b|if\b)`)
 	placeholder    = regexp.MustCompile(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
@@ -62,6 +75,28 @@ func IsVendorFolder(name string) bool {
 
 // IsRolePart tells whether a folder of a role holds its code.
 func IsRolePart(name string) bool { return slices.Contains(roleParts, name) }
+
+// IsTaskFolder tells whether a folder is named as one whose files are lists of tasks.
+func IsTaskFolder(name string) bool { return slices.Contains(taskFolders, name) }
+
+// IsCodeFolder tells whether a folder is named as one whose files are tasks or variables.
+func IsCodeFolder(name string) bool { return IsTaskFolder(name) || slices.Contains(varsFolders, name) }
+
+// IsTestFolder tells whether a folder is named as one for tests and their data.
+func IsTestFolder(name string) bool { return slices.Contains(testFolders, name) }
+
+// IsJinjaTemplate tells whether a file's extension or its place shows that Ansible renders it.
+func IsJinjaTemplate(path string) bool {
+	return slices.Contains(jinjaExtensions, filepath.Ext(path)) || filepath.Base(filepath.Dir(path)) == "templates" || roleTemplate.MatchString(path)
+}
+
+// HasYAMLExtension tells whether a file is named as YAML, or as JSON, which Ansible reads as YAML.
+func HasYAMLExtension(path string) bool { return slices.Contains(dataExtensions, filepath.Ext(path)) }
+
+// IsININame tells whether a file is named as INI or TOML, by its extension or as inventories and their samples are without one.
+func IsININame(path string) bool {
+	return slices.Contains(iniExtensions, filepath.Ext(path)) || bareInventory.MatchString(filepath.Base(path))
+}
 
 // IsSampleName tells whether a file or folder is named as something to copy, as inventory.example and sample_inventories are.
 func IsSampleName(name string) bool { return len(words(name)) > len(plainWords(name)) }
@@ -105,7 +140,7 @@ func FolderRole(name, parent string) Role {
 		return Example
 	case slices.Contains(retiredFolders, name):
 		return Retired
-	case slices.Contains(testFolders, name) && !HoldsEnvironments(parent):
+	case IsTestFolder(name) && !HoldsEnvironments(parent):
 		return TestData
 	}
 	return ""

@@ -52,8 +52,8 @@ type Finding struct {
 	Fix         *Fix
 	// Obstacle is what keeps a finding from having the fix that others of its kind have.
 	Obstacle Related
-	// Cause, if it is set, makes one finding of all those of a project that have the same. Of these, the one with the
-	// greatest Weight words it, and Folded holds the others.
+	// Cause, if it is set, makes one finding of all those of a project that have the same. The one with the greatest
+	// Weight gives it its message and place, and Folded holds the others.
 	Cause  string
 	Weight uint8
 	Folded []Finding

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -61,7 +62,7 @@ func (s *Scope) findMismatches() {
 	for _, name := range s.Code.Groups.Names {
 		s.compare(name, s.Code.Groups.Of(name))
 	}
-	for _, name := range s.madeGroups { // An alias table may be all that names it.
+	for _, name := range s.madeGroups { // Its name may stand only in a table from which group_by makes it.
 		if s.Code.Groups.Of(name) == nil {
 			s.compare(name, nil)
 		}
@@ -164,7 +165,7 @@ func (s *Scope) provides(name string) bool {
 // the name after all.
 func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bool) {
 	p := s.project
-	// What a rival may have is no matter once some inventory is known to have the name.
+	// Once some inventory is known to have the name, it adds nothing that another, unread one may have it too.
 	if doubt = p.unreadSourceOf(s.Inventory, name); doubt == "" && holder(p.Project, name, anyInventory) == nil {
 		doubt = s.unreadRival(name, nil)
 	}
@@ -202,8 +203,10 @@ func (s *Scope) attestedNames() []string {
 
 // isBetterAttested tells whether one name is declared, has variables or stands in several places, while another stands alone.
 func (s *Scope) isBetterAttested(name, other string) bool {
-	places := func(name string) int { return len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1) }
-	return places(other) <= 1 && (s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || places(name) > 1)
+	standsAlone := func(name string) bool {
+		return convention.StandsAlone(len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1))
+	}
+	return standsAlone(other) && (s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || !standsAlone(name))
 }
 
 // isEvidence tells whether a look-alike is reason to think that name is a mistake. inDoubt is set if name may exist after all.
@@ -267,7 +270,7 @@ func (s *Scope) findUnreadBefore() map[string]*playbook.Unread {
 
 // unexcused returns the uses that really miss the look-alike.
 func (s *Scope) unexcused(uses []*playbook.Use, alike string) []*playbook.Use {
-	// A variable that is given the right name somewhere only overrides its other values.
+	// A variable that holds the right name in one of its definitions may never take the wrong one from another.
 	overridden := map[source.Span]bool{}
 	for _, use := range s.Code.Groups.Of(alike) {
 		overridden[use.Via] = use.Via.File != nil
@@ -311,7 +314,7 @@ func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
 }
 
 // evidenceOf weighs both sides of a mismatch: it matters only if the code and the inventory are both in use.
-// Code that is against its own spelling, with a name that nothing defines, is wrong whichever inventory is.
+// Code that also uses the right spelling, and whose wrong one nothing defines, is wrong whichever inventory is in use.
 func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
 	p, ofCode := s.project, diag.Named
 	if unreached := len(p.UnusedCode.Groups.Of(m.Used)); m.Doubt == "" && unreached > 0 && unreached == len(p.Code.Groups.Of(m.Used)) {

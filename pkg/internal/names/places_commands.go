@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -20,7 +21,7 @@ func (f *finder) inCommands(texts []*searched) {
 		isKnown[c.Span] = true
 	}
 	for _, text := range texts { // Those that run nothing today, as with --syntax-check, name the group all the same.
-		if command.MayHold(text.Path) && source.Within(f.w.Root, text.Path) && !isInToolsFolder(f.rel(text.Path)) {
+		if command.MayHold(text.Path) && source.Within(f.w.Root, text.Path) && !isUnder(f.rel(text.Path), convention.MayBeCacheFolder) {
 			more, _ := command.Read(text.File, f.w.Top())
 			for _, c := range more {
 				if !isKnown[c.Span] {

@@ -3,7 +3,6 @@ package names
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,13 +17,6 @@ import (
 
 // maxSearched is the size above which a file of no known kind is taken for data, and not read.
 const maxSearched = 1 << 20
-
-var (
-	yamlExtensions = []string{".yml", ".yaml", ".json"}
-	iniExtensions  = []string{".ini", ".cfg", ".toml"}
-	// bareInventory matches the names that INI inventories and their samples have in place of an extension.
-	bareInventory = regexp.MustCompile(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
-)
 
 // FileKind says what a file that holds a name is to the project.
 type FileKind uint8
@@ -82,7 +74,7 @@ func (f *finder) readAll() (texts []*searched, varsFolders []string) {
 		case cache != "" && source.Within(cache, at):
 		case entry.Kind == source.Folder && f.isCache(at):
 			cache = at
-		case entry.Kind == source.Folder && own && (entry.Name == inventory.GroupVarsDir || entry.Name == inventory.HostVarsDir):
+		case entry.Kind == source.Folder && own && isVarsFolder(entry.Name):
 			varsFolders = append(varsFolders, at)
 		case entry.Kind == source.Regular && !entry.Link:
 			texts = append(texts, r.read(at, own)...)
@@ -114,7 +106,7 @@ func (r *reader) read(at string, own bool) []*searched {
 	}
 	r.seen[real] = true
 	code := r.code[real]
-	isKnown := code != nil || r.sources[real] || isYAML(name) || isTemplate(name) || isINI(name) || path.Base(name) == "Vagrantfile"
+	isKnown := code != nil || r.sources[real] || isYAML(name) || mayBeTemplate(name) || convention.IsININame(name) || path.Base(name) == "Vagrantfile"
 	if !isKnown {
 		if info, err := tree.FS().Stat(at); err != nil || info.Size() > maxSearched {
 			return nil
@@ -131,7 +123,7 @@ func (r *reader) read(at string, own bool) []*searched {
 	switch {
 	case len(text.words) == 0:
 		return nil
-	case !isKnown && (!isInTests(name) || inventory.Sniff(tree, at) != inventory.Static), !own && code == nil && isInToolsFolder(name):
+	case !isKnown && (!isUnder(name, convention.IsTestFolder) || inventory.Sniff(tree, at) != inventory.Static), !own && code == nil && isUnder(name, convention.MayBeCacheFolder):
 		text.kind = OtherFile
 	case !own:
 		text.kind = SideFile
@@ -185,7 +177,7 @@ func (f *finder) readUnreached(texts []*searched) map[*project.Project][]*playbo
 			continue
 		}
 		code[p] = append(code[p], files...)
-		if len(files) > 0 && text.problem == "" && (f.w.Library.IsPlaybook(text.Path) || files[0].Syntax != nil && isInCodeFolder(f.rel(text.Path))) {
+		if len(files) > 0 && text.problem == "" && (f.w.Library.IsPlaybook(text.Path) || files[0].Syntax != nil && isUnder(f.rel(text.Path), convention.IsCodeFolder)) {
 			text.problem = files[0].Problem
 		}
 	}
@@ -198,7 +190,7 @@ func (f *finder) readAsInventory(p *project.Project, file *source.File) {
 	switch shape := inventory.Sniff(f.w.Tree, file.Path); {
 	case shape == inventory.Template:
 		inv = inventory.LoadTemplate(file, options)
-	case shape == inventory.Static && isInTests(f.rel(file.Path)):
+	case shape == inventory.Static && isUnder(f.rel(file.Path), convention.IsTestFolder):
 		inv = inventory.Load(f.ctx, []string{file.Path}, options)
 	}
 	if inv != nil && len(inv.Files) > 0 {
@@ -208,7 +200,7 @@ func (f *finder) readAsInventory(p *project.Project, file *source.File) {
 
 func (f *finder) readAsCode(path string) []*playbook.File {
 	switch library := f.w.Library; {
-	case isTemplate(f.rel(path)):
+	case mayBeTemplate(f.rel(path)):
 		return []*playbook.File{library.TemplateFile(path)}
 	case library.IsPlaybook(path):
 		return []*playbook.File{library.Playbook(path)}
@@ -220,29 +212,20 @@ func (f *finder) readAsCode(path string) []*playbook.File {
 
 func (f *finder) rel(path string) string { return source.Rel(f.w.Root, path) }
 
-// isUnder tells whether a relative path passes through a folder with one of the names.
-func isUnder(path string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains("/"+path, "/"+name+"/") })
+// isUnder tells whether a relative path passes through a folder whose name fits.
+func isUnder(name string, fits func(folder string) bool) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), fits)
 }
 
-func isInTests(name string) bool { return isUnder(name, "molecule", "tests", "test") }
-
-func isInCodeFolder(name string) bool {
-	return isUnder(name, "tasks", "handlers", "defaults", "vars", inventory.GroupVarsDir, inventory.HostVarsDir)
-}
-
-func isInToolsFolder(name string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), convention.MayBeCacheFolder)
+func isVarsFolder(name string) bool {
+	return name == inventory.GroupVarsDir || name == inventory.HostVarsDir
 }
 
 func isYAML(name string) bool {
-	return slices.Contains(yamlExtensions, path.Ext(name)) || path.Ext(name) == "" && isUnder(name, inventory.GroupVarsDir, inventory.HostVarsDir)
+	return convention.HasYAMLExtension(name) || path.Ext(name) == "" && isUnder(name, isVarsFolder)
 }
 
-func isINI(name string) bool {
-	return slices.Contains(iniExtensions, path.Ext(name)) || bareInventory.MatchString(path.Base(name))
-}
-
-func isTemplate(name string) bool {
-	return inventory.HasTemplateExtension(name) || isUnder(name, "templates")
+// mayBeTemplate is wider than convention.IsJinjaTemplate, since other tools' templates name groups too.
+func mayBeTemplate(name string) bool {
+	return inventory.HasTemplateExtension(name) || isUnder(name, func(folder string) bool { return folder == "templates" })
 }

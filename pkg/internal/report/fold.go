@@ -121,12 +121,7 @@ func aboutNames(findings []diag.Finding) string {
 
 // distinct returns the keys of items, each where it first shows.
 func distinct[Item any, Key comparable](items []Item, keyOf func(Item) Key) []Key {
-	seen := map[Key]bool{}
-	return lists.Keep(lists.Map(items, keyOf), func(key Key) bool {
-		isNew := !seen[key]
-		seen[key] = true
-		return isNew
-	})
+	return lists.Unique(lists.Map(items, keyOf))
 }
 
 // gravestFirst keeps the order within each severity.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -63,7 +64,7 @@ func holdsTasks(w *discover.Workspace, path string) bool {
 			}
 		}
 	}
-	return slices.Contains([]string{"tasks", "handlers"}, filepath.Base(filepath.Dir(path)))
+	return convention.IsTaskFolder(filepath.Base(filepath.Dir(path)))
 }
 
 // Suppliers returns the sources of an inventory that were not run, and from which a group must come, or may well.
