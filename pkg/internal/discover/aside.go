@@ -94,7 +94,7 @@ func (w *Workspace) roleOfInventory(inv *project.Inventory) convention.Role {
 			return convention.Overlay
 		}
 		return convention.Skeleton
-	case !isMain && !inv.Open && inv.HostCount() == 1 && inventory.IsLocalhost(inv.HostName(0)):
+	case !isMain && !inv.Open && hasOnlyLocalhost(inv):
 		return convention.Helper
 	case len(inv.Config.Inventory) > 0 && w.isDynamic(inv):
 		return convention.SpareDynamic
@@ -102,6 +102,10 @@ func (w *Workspace) roleOfInventory(inv *project.Inventory) convention.Role {
 		return convention.Stray
 	}
 	return ""
+}
+
+func hasOnlyLocalhost(inv *project.Inventory) bool {
+	return inv.HostCount() == 1 && inventory.IsLocalhost(inv.HostName(0))
 }
 
 func (w *Workspace) isDynamic(inv *project.Inventory) bool {
@@ -119,10 +123,16 @@ func (w *Workspace) isStray(inv *project.Inventory) bool {
 		above = filepath.Dir(above)
 	}
 	hasVars := w.Holds(w.folderOf(inv.Name), inventory.GroupVarsDir, inventory.HostVarsDir)
-	return !hasVars && !w.IsRunFrom(inv.Home) && !w.layout().playbookDirs[inv.Home] && !w.IsRunFrom(above)
+	return !hasVars && !w.isRunFrom(inv.Home) && !w.layout().playbookDirs[inv.Home] && !w.isRunFrom(above)
 }
 
-// IsRunFrom tells whether dir looks like a folder from which people run Ansible.
-func (w *Workspace) IsRunFrom(dir string) bool {
-	return dir == w.Root || w.Holds(dir, project.ConfigName, "roles", "playbooks")
+// isRunFrom tells whether dir looks like a folder from which people run Ansible.
+func (w *Workspace) isRunFrom(dir string) bool {
+	return dir == w.Root || w.Holds(dir, project.ConfigName, convention.RolesFolder, convention.PlaybooksFolder)
+}
+
+// IsInUsualPlace tells whether a playbook lies where people run them. One deeper in the tree may be a leftover.
+func (w *Workspace) IsInUsualPlace(path string) bool {
+	dir := filepath.Dir(path)
+	return w.isRunFrom(dir) || filepath.Base(dir) == convention.PlaybooksFolder
 }

@@ -112,7 +112,7 @@ func (g *pairing) suitable(program *playbook.Program, inventories []*project.Inv
 func (g *pairing) foldersApart() map[string]bool {
 	names, apart := map[string][]string{}, map[string]bool{}
 	for _, program := range g.entries {
-		if dir := filepath.Dir(program.Path); dir != g.Dir && g.Tree().IsDir(filepath.Join(dir, "roles")) {
+		if dir := filepath.Dir(program.Path); dir != g.Dir && g.Tree().IsDir(filepath.Join(dir, convention.RolesFolder)) {
 			names[dir] = append(names[dir], targets(program)...)
 		}
 	}

@@ -96,10 +96,8 @@ func (w *Workspace) readRequest() (choice, error) {
 
 // chooseInventory offers the inventories of the project that holds the playbook or the working directory, or else all.
 func (w *Workspace) chooseInventory(c choice) (*project.Inventory, error) {
-	for _, path := range w.ConfigAt(w.StartDir(w.Dir)).Inventory {
-		if _, err := project.Locate(w.Tree, w.Dir, source.Rel(w.Dir, path)); err != nil {
-			return nil, fmt.Errorf("the configured inventory %w", err)
-		}
+	if _, err := w.Request.ChosenSources(w.ConfigAt(w.StartDir(w.Dir))); err != nil {
+		return nil, err
 	}
 	anchor := w.Dir
 	if len(c.playbooks) > 0 {

@@ -2,12 +2,13 @@ package names
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
@@ -19,17 +20,33 @@ type Miss struct {
 	Doubt string
 	// Suggestion is the group or host that looks most like it, or "".
 	Suggestion string
-	// IsAlike is set when the two are so close that a mismatch would count them as one name.
-	IsAlike bool
+	// IsSlip is set when the name is defined nowhere, and so close to the suggestion that a mismatch would count them as one.
+	IsSlip bool
 	// Err is set if Ansible stops at the term.
 	Err error
+
+	run         *flow.Run
+	isExclusion bool
+}
+
+// Grounds returns those of a finding about the term, which is that certain of the inventory as it was read.
+func (m *Miss) Grounds(certainty diag.Certainty) diag.Grounds {
+	g := diag.Grounds{Certainty: certainty, Evidence: m.run.Evidence, Excuse: m.Excuse(Fails)}
+	// A command may spare a group that only other inventories have. Who names the run asks about this one.
+	if m.Err == nil && !m.IsSlip && (m.isExclusion && !m.isNamedRun || m.Status == Optional) {
+		g.Excuse = m.Excuse(Skips)
+	}
+	if m.run.Inventory.Evidence == diag.Aside && !m.isNamedRun { // The real one may have the name.
+		g.Certainty, g.Evidence = min(certainty, diag.Likely), diag.Aside
+	}
+	return g
 }
 
 // Miss returns nil if a term names a group, even an empty one, or a host, in the inventory or through a task of the run.
 // A task that may make any group leaves a name in doubt, unless it has a look-alike.
 func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 	atStart, atEnd, err := run.Names(term)
-	m := &Miss{Name: p.In(run, term.Name), Err: err}
+	m := &Miss{Name: p.In(run, term.Name), Err: err, run: run, isExclusion: term.Op == pattern.Exclude}
 	fits := func(name string) bool { return !term.IsRegex() && pattern.Glob(term.Name, name) }
 	isMade := m.Status == Made || slices.ContainsFunc(run.Made(), fits) || slices.ContainsFunc(run.AddedHosts(), fits)
 	switch {
@@ -38,7 +55,7 @@ func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 	case atStart == flow.Sure || isMade || inventory.IsLocalhost(term.Name):
 		return nil
 	case term.IsLiteral():
-		m.Suggestion, m.IsAlike = p.nearest(run, term.Name)
+		m.Suggestion, m.IsSlip = p.nearest(run, term.Name)
 	}
 	switch {
 	case m.Status == Unread:
@@ -52,18 +69,30 @@ func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 }
 
 // nearest casts a wider net than a mismatch does, since a term that somebody typed is wrong whatever was meant.
-func (p *Project) nearest(run *flow.Run, name string) (near string, isAlike bool) {
+func (p *Project) nearest(run *flow.Run, name string) (near string, isSlip bool) {
 	if alike := p.GroupsLike(run.Inventory, name); len(alike) > 0 {
-		return alike[0].Name, true
+		near = alike[0].Name
+	} else if alike, ok := p.Scope(run.Inventory).HostLike(name); ok {
+		near = alike.Name
+	} else {
+		near, _ = similar.Closest(name, slices.Concat(run.Inventory.GroupNames(), run.Made(), run.Inventory.HostNames()))
+		return near, false
 	}
-	if alike, ok := p.Scope(run.Inventory).HostLike(name); ok {
-		return alike.Name, true
-	}
-	near, _ = similar.Closest(name, slices.Concat(run.Inventory.GroupNames(), run.Made(), run.Inventory.HostNames()))
-	return near, false
+	// A host that differs from another only in its number is as likely retired as mistyped.
+	return near, withoutDigits(near) != withoutDigits(name) && !p.IsDefined(name)
 }
 
-// RunOfNothing returns a run on an inventory that has no play, as an ad hoc command is.
-func (p *Project) RunOfNothing(inv *project.Inventory, evidence diag.Evidence) *flow.Run {
-	return p.Follower.Follow(p.ctx, project.Pair{Inventory: inv, Program: &playbook.Program{}, Evidence: evidence}, flow.Options{})
+func withoutDigits(name string) string {
+	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
+}
+
+// RunsOfCall returns the runs that a call with an inventory states. An ad hoc command, or one whose playbooks are not known,
+// gets a run of no plays.
+func (p *Project) RunsOfCall(call *project.Call) []*flow.Run {
+	if runs := p.runsOfCall[call.StatedBy]; runs != nil {
+		return runs
+	}
+	run := p.Follower.Idle(p.ctx, call.Inventory, nil)
+	run.Evidence = call.Evidence
+	return []*flow.Run{run}
 }

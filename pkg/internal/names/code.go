@@ -124,8 +124,8 @@ func (c *Code) expectsAbsence(group string) bool {
 // IsPlainLookup tells whether a use is a lookup of a group with no guard in sight.
 func IsPlainLookup(use *playbook.Use) bool { return use.Kind == playbook.Lookup && !use.Guarded }
 
-// IsTarget tells whether a use is a term that gives a play hosts.
-func IsTarget(use *playbook.Use) bool { return use.Play != nil && use.Term.Op != pattern.Exclude }
+// isTarget tells whether a use is a term that gives a play hosts.
+func isTarget(use *playbook.Use) bool { return use.Play != nil && use.Term.Op != pattern.Exclude }
 
 // isBeside tells whether the same expression, pattern or conditions also hold name.
 func isBeside(use *playbook.Use, name string) bool {

@@ -33,6 +33,7 @@ type Project struct {
 	ctx         context.Context
 	scopes      map[*project.Inventory]*Scope
 	runsOf      map[*playbook.Program][]*flow.Run
+	runsOfCall  map[*project.Call][]*flow.Run
 	programCode memo.Map[*playbook.Program, *Code]
 	// codes are by the numbers of their files, in order.
 	codes          memo.Map[string, *Code]
@@ -66,6 +67,7 @@ type Scope struct {
 	hostsLike              func() *hostIndex
 	unusedByWord           func() map[string][]*inventory.Group
 	unreadBefore           func() map[string]*playbook.Unread
+	failing                func() map[string]map[*playbook.Program]bool
 	counterparts           memo.Map[string, *inventory.Group]
 	unusedGroups           func() []*inventory.Group
 }
@@ -74,7 +76,8 @@ type Scope struct {
 func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *Project {
 	p := &Project{
 		Project: of, Workspace: w, Follower: flow.NewFollower(of), ctx: ctx,
-		scopes: map[*project.Inventory]*Scope{}, runsOf: map[*playbook.Program][]*flow.Run{}, misspelt: map[string]*Mismatch{},
+		scopes: map[*project.Inventory]*Scope{}, misspelt: map[string]*Mismatch{},
+		runsOf: map[*playbook.Program][]*flow.Run{}, runsOfCall: map[*project.Call][]*flow.Run{},
 	}
 	p.definitions, p.offers, p.allUses = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers), sync.OnceValue(p.findAllUses)
 	p.Runs = p.Follower.FollowAll(ctx)
@@ -85,6 +88,9 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	for _, run := range p.Runs {
 		s := p.scopeOf(run.Inventory)
 		s.Runs, p.runsOf[run.Program] = append(s.Runs, run), append(p.runsOf[run.Program], run)
+		if run.Call != nil {
+			p.runsOfCall[run.Call] = append(p.runsOfCall[run.Call], run)
+		}
 	}
 	memo.Parallel(p.Scopes, (*Scope).resolve)
 	for _, s := range p.Scopes {
@@ -126,7 +132,7 @@ func (s *Scope) resolve() *Scope {
 	s.attestedLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.attestedNames(), nil) })
 	s.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(s.Inventory) })
 	s.unusedGroups, s.unusedByWord = sync.OnceValue(s.findUnusedGroups), sync.OnceValue(s.indexUnused)
-	s.unreadBefore = sync.OnceValue(s.findUnreadBefore)
+	s.unreadBefore, s.failing = sync.OnceValue(s.findUnreadBefore), sync.OnceValue(s.findFailing)
 	s.findMismatches()
 	s.findHostMismatches()
 	return s

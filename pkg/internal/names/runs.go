@@ -78,3 +78,42 @@ func (p *Project) MayGoWithout(run *flow.Run, group string) bool {
 	s := p.scopes[run.Inventory]
 	return run.Evidence < diag.Named && !s.Has(group) && (p.Profile.IsOptional(group) || s.made[group])
 }
+
+// ShowsAllUses tells whether the inventory is a real one that was read whole, and all the code that may use it is in view.
+// Who names a run leaves out the other playbooks.
+func (s *Scope) ShowsAllUses() bool {
+	return s.IsComplete() && s.Role == "" && s.Generated == nil && !s.HasFaults() && !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
+		return run.Evidence == diag.Named || len(run.Unread)+len(run.Program.Broken) > 0
+	})
+}
+
+// Essential tells whether the inventory is of no use without a group at which a run fails: plays are for it, only the
+// inventory can give it, and several playbooks fail. The fault then rests on the inventory too, as evidence shows.
+func (s *Scope) Essential(run *flow.Run, group string) (evidence diag.Evidence, ok bool) {
+	p := s.project
+	isOptional := p.Profile.IsOptional(group) && !s.HasHost(group) // A host of that name was meant to be the group.
+	if isOptional || s.made[group] || !convention.IsNeededThroughout(len(s.failing()[group])) || !slices.ContainsFunc(s.Code.Groups.Of(group), isTarget) {
+		return 0, false
+	}
+	evidence = p.In(run, group).Evidence
+	return max(evidence, s.Evidence), evidence > diag.Aside
+}
+
+// findFailing gives each missing group the playbooks in use that fail for want of it, with no excuse.
+func (s *Scope) findFailing() map[string]map[*playbook.Program]bool {
+	p, failing := s.project, map[string]map[*playbook.Program]bool{}
+	for _, run := range s.Runs {
+		for _, f := range run.Failures {
+			if failing[f.Group][run.Program] || f.MinHosts > 0 || f.Level == flow.Dormant || f.Unread != nil || p.Workspace.Settings.Excluded(f.Span.Path()) {
+				continue
+			}
+			if n := p.In(run, f.Group); n.Status != Misspelt && n.Excuse(Fails) == "" && n.Evidence > diag.Aside {
+				if failing[f.Group] == nil {
+					failing[f.Group] = map[*playbook.Program]bool{}
+				}
+				failing[f.Group][run.Program] = true
+			}
+		}
+	}
+	return failing
+}

@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
-// Status is what a name is in a run. Up to Made the run has the name, and after that it lacks it.
+// Status is what a name is in a run.
 type Status uint8
 
 const (
@@ -41,6 +41,9 @@ const (
 var statusNames = [...]string{"present", "empty", "made", "optional", "unread", "misspelt", "elsewhere", "nowhere"}
 
 func (s Status) String() string { return statusNames[s] }
+
+// isThere tells whether the inventory has the name, or the run makes it.
+func (s Status) isThere() bool { return s == Present || s == Empty || s == Made }
 
 // Name is the answer to what a name is.
 type Name struct {
@@ -124,9 +127,10 @@ func (p *Project) Anywhere(name string) Name {
 			answers[i].doubt = cmp.Or(answers[i].doubt, partOfScenario)
 		}
 	}
+	// A run that has the name, or shows what was meant, settles it. Otherwise the best evidence without an excuse does.
 	weight := func(n Name) diag.Evidence {
 		switch {
-		case n.Status < Optional || n.Status == Misspelt:
+		case n.Status.isThere() || n.Status == Misspelt:
 			return diag.Named + 1
 		case n.Excuse(Skips) != "":
 			return 0
@@ -152,7 +156,7 @@ func (s *Scope) mismatchOf(name string) *Mismatch {
 	return s.project.misspelt[name]
 }
 
-// status takes nil for any run.
+// status says what a name is in a run, or with nil in any run on the inventory.
 func (s *Scope) status(name string, run *flow.Run) Name {
 	p := s.project
 	n := Name{Evidence: min(s.Evidence, diag.Stated), isNamedInventory: s.Evidence == diag.Named, isScenario: s.Generated != nil}
@@ -161,12 +165,12 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 		runs, n.Evidence, n.isNamedRun = []*flow.Run{run}, run.Evidence, run.Evidence == diag.Named
 	}
 	group := s.Group(name)
-	isThere := group != nil || s.HasHost(name) || inventory.IsLocalhost(name)
+	isInInventory := group != nil || s.HasHost(name) || inventory.IsLocalhost(name)
 	if n.Mismatch = s.mismatchOf(name); n.Mismatch != nil {
 		n.Status, n.Why = Misspelt, n.Mismatch.String()
 		return n
 	}
-	if n.doubt = s.unreadSource(name, runs); n.doubt != "" && !isThere {
+	if n.doubt = s.unreadSource(name, runs); n.doubt != "" && !isInInventory {
 		n.Status, n.Why = Unread, n.doubt
 		return n
 	}
@@ -174,18 +178,18 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 	switch maker := s.maker(name, run); {
 	case group != nil && len(s.HostsOf(name)) == 0 && !s.Sample && !s.MayFill(group) && maker == nil:
 		n.Status, n.Why = Empty, "the group is empty"
-	case isThere && (maker == nil || len(s.HostsOf(name)) > 0 || group == nil):
+	case isInInventory && (maker == nil || len(s.HostsOf(name)) > 0 || group == nil):
 	case maker != nil:
 		n.Status, n.Why, n.Place = Made, "a task of "+p.rel(maker.Path())+" may make it", *maker
 	default:
 		n.Status, n.Why = s.absence(name)
 	}
-	if n.Status > Made && s.Counterpart(name) != nil {
+	if !n.Status.isThere() && s.Counterpart(name) != nil {
 		n.Status, n.doubt, n.hasCounterpart = Elsewhere, s.unreadRival(name, run), true
 	}
 	// That nothing defines a name holds whichever inventory is in use, so it rests on the playbook alone.
 	// So does what an example lacks, since users copy it.
-	isLacking := n.Status == Nowhere || n.hasCounterpart || s.Role == convention.Example && !s.Template && n.Status > Empty
+	isLacking := n.Status == Nowhere || n.hasCounterpart || s.Role == convention.Example && !s.Template && (n.Status == Made || !n.Status.isThere())
 	if isLacking && s.speaksFor(runs) {
 		n.Evidence = max(n.Evidence, diag.Guessed)
 	}

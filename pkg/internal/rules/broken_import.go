@@ -58,7 +58,7 @@ func (p *pass) brokenImport(program *playbook.Program, broken playbook.BrokenImp
 	case near != "" && near != f.Span.Path():
 		f.Suggestion = source.Rel(filepath.Dir(f.Span.Path()), near)
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
-	case !p.Workspace.IsRunFrom(filepath.Dir(program.Path)) && filepath.Base(filepath.Dir(program.Path)) != "playbooks":
+	case !p.Workspace.IsInUsualPlace(program.Path):
 		f.Certainty = diag.CertainIfRun
 	}
 	return f

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/flow"
-	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 )
 
@@ -74,8 +73,8 @@ func (p *pass) removesTerm(play *flow.Play, term flow.Term) *flow.Term {
 	i := slices.IndexFunc(play.Terms, func(other flow.Term) bool {
 		return other.Op == pattern.Intersect && len(inv.HostsOf(other.Name)) > 0 && !other.Hosts.Dormant.Overlaps(term.Hosts.Dormant)
 	})
-	isMisspelt := func(name string) bool { return p.In(play.Run(), name).Status == names.Misspelt }
-	if i < 0 || term.Hosts.Sure.Empty() || isMisspelt(term.Name) || isMisspelt(play.Terms[i].Name) {
+	s := p.Scope(inv)
+	if i < 0 || term.Hosts.Sure.Empty() || s.IsMisspelt(term.Name) || s.IsMisspelt(play.Terms[i].Name) {
 		return nil
 	}
 	return &play.Terms[i]

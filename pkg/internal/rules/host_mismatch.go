@@ -44,7 +44,7 @@ web1.example.com
 			}
 			for _, name := range s.Code.Hosts.Names {
 				uses := lists.Keep(s.Code.Hosts.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.HostLookup && !use.Guarded })
-				if len(uses) == 0 || !s.IsUnknownHost(name) || s.Status(name).Status == names.Misspelt || s.HostStatus(name).Status != names.Nowhere {
+				if len(uses) == 0 || !s.IsUnknownHost(name) || s.IsMisspelt(name) || s.HostStatus(name).Status != names.Nowhere {
 					continue
 				}
 				f := about(s, diag.Likely)

@@ -81,7 +81,7 @@ func (p *pass) bridgeDetails(m *names.Mismatch) []string {
 
 // isOldByProfileAlone tells whether the inventory has a renamed group's old name, and no code says which names it goes by.
 func (p *pass) isOldByProfileAlone(s *names.Scope, r similar.Rename) bool {
-	if g := s.Group(r.Old); g == nil || g.Place().File == nil || len(s.HostsOf(r.New)) > 0 || s.Status(r.Old).Status == names.Misspelt {
+	if g := s.Group(r.Old); g == nil || g.Place().File == nil || len(s.HostsOf(r.New)) > 0 || s.IsMisspelt(r.Old) {
 		return false
 	}
 	return !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {

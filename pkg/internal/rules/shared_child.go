@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -87,12 +88,8 @@ func (p *pass) checkSharedChild(inv *project.Inventory, g *inventory.Group) {
 		return
 	}
 	first, second := filling[0], filling[i]
-	grounds := diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence}
-	if inv.Assembled && first.Span.File != second.Span.File {
-		grounds.Excuse = "nothing says that the two files are read together"
-	}
 	p.reportPlace(diag.Finding{
-		Grounds: grounds,
+		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence, Excuse: discover.ExcuseClash(inv, first.Span, second.Span)},
 		Span:    second.Span, Name: g.Name, Inventories: namesOf(inv),
 		Message: fmt.Sprintf("group %q is given different hosts under %q and %q, and is one group", g.Name, first.Parent, second.Parent),
 		Details: []string{fmt.Sprintf("so %s is in %s too, and %s in %s; give each child a name of its own",

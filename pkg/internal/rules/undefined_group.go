@@ -58,45 +58,33 @@ web1
 
 // checkFailures reports the lookups that fail on a missing group.
 func (p *pass) checkFailures(s *names.Scope) {
-	var facts []diag.Finding
-	failing := map[string]map[*playbook.Program]bool{}
+	isListed := map[string]bool{}
 	for _, run := range s.Runs {
 		for _, failure := range run.Failures {
 			f, ok := p.failure(run, failure)
 			if !ok || failure.MinHosts > 0 {
 				continue
 			}
-			f.Message, f.Weight = fmt.Sprintf("group %q is not in the inventory", f.Name), weightFailure
+			f.Message = fmt.Sprintf("group %q is not in the inventory", f.Name)
 			if p.In(run, f.Name).Status == names.Made {
 				f.Message += ", and the run has not made it by this point"
 			}
-			if failing[f.Name] == nil && f.Excuse == "" {
-				failing[f.Name] = map[*playbook.Program]bool{}
+			if !isListed[f.Name] && f.Excuse == "" {
+				isListed[f.Name] = true
 				f.Related = slices.Concat(f.Related, candidates(s, f.Name), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
 			}
 			if p.MayGoWithout(run, f.Name) {
 				f.Inventories = nil
 			}
+			weight := weightFailure
 			if failure.Level == flow.Dormant {
-				f.Weight = weightSwitchedOff
-			} else if f.Excuse == "" && failure.Unread == nil && f.Evidence > diag.Aside {
-				failing[f.Name][run.Program] = true
+				weight = weightSwitchedOff
+			} else if evidence, ok := s.Essential(run, f.Name); ok {
+				f.Certainty, f.Evidence = diag.CertainIfRun, evidence
 			}
-			facts = append(facts, f)
+			p.reportMissing(f.Name, weight, f)
 		}
 	}
-	for _, f := range facts {
-		if f.Weight == weightFailure && f.Evidence > diag.Aside && convention.IsNeededThroughout(len(failing[f.Name])) && p.isEssential(s, f.Name) {
-			f.Certainty, f.Evidence = diag.CertainIfRun, max(f.Evidence, s.Evidence)
-		}
-		p.reportMissing(f.Name, f.Weight, f)
-	}
-}
-
-// isEssential tells whether plays are for a group that only the inventory can give.
-func (p *pass) isEssential(s *names.Scope, group string) bool {
-	isOptional := p.Profile.IsOptional(group) && !s.HasHost(group)
-	return !isOptional && !s.Makes(group) && slices.ContainsFunc(s.Code.Groups.Of(group), names.IsTarget)
 }
 
 var failureOutcomes = map[flow.Level]string{

@@ -1,13 +1,10 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
@@ -52,24 +49,21 @@ ansible-playbook -i hosts.ini site.yml --limit 'web:!canary'
 		Fix: "Puts the look-alike in its place, which is unsafe.",
 	},
 	run: func(p *pass) {
-		runsOf := map[*project.Call][]*flow.Run{}
 		for _, run := range p.Runs {
-			if runsOf[run.Call] = append(runsOf[run.Call], run); run.Evidence == diag.Named {
-				p.checkNamedExclusions(run)
+			if isUsersOwn(run) {
+				p.checkOwnExclusions(run)
 			}
 		}
 		for _, call := range p.Calls {
-			if call.Inventory == nil || call.Inventory.Sample {
-				continue
+			if call.Inventory != nil && !call.Inventory.Sample {
+				p.checkCall(call, p.RunsOfCall(call))
 			}
-			runs := runsOf[call.StatedBy]
-			if call.StatedBy == nil || runs == nil {
-				runs = []*flow.Run{p.RunOfNothing(call.Inventory, call.Evidence)}
-			}
-			p.checkCall(call, runs)
 		}
 	},
 }
+
+// isUsersOwn tells whether a run's extra variables come from invcheck's flags and settings, and not from a command in the repository.
+func isUsersOwn(run *flow.Run) bool { return run.Evidence == diag.Named }
 
 // argument is a term that somebody gave to Ansible.
 type argument struct {
@@ -92,7 +86,7 @@ func (p *pass) checkCall(call *project.Call, runs []*flow.Run) {
 			if word, ok := command.FindValue(call.ExtraVars, given.Var, given.Name); ok {
 				a.span, a.isDefault = word.Span(), a.isDefault || word.IsDefault()
 			}
-			if run.Evidence != diag.Named && p.Tree().IsFile(a.span.Path()) {
+			if !isUsersOwn(run) && p.Tree().IsFile(a.span.Path()) {
 				p.reportGiven(run, given, a)
 			}
 		}
@@ -116,8 +110,8 @@ func (p *pass) checkTerms(call *project.Call, runs []*flow.Run, flag string, ter
 	}
 }
 
-// checkNamedExclusions reports the exclusions in the extra variables of flags and settings. Their other terms are a play's like any other.
-func (p *pass) checkNamedExclusions(run *flow.Run) {
+// checkOwnExclusions reports the exclusions in the extra variables of flags and settings. Their other terms are a play's like any other.
+func (p *pass) checkOwnExclusions(run *flow.Run) {
 	for _, given := range run.GivenTerms() {
 		a := argument{Term: given.Term.Term, flag: "-e " + given.Var, span: given.Written}
 		if !p.Tree().IsFile(a.span.Path()) {
@@ -143,13 +137,16 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	if miss == nil || miss.Doubt != "" || errors.Is(miss.Err, pattern.ErrUnsupported) {
 		return diag.Finding{}, false
 	}
-	answer, f := miss.Name, aboutRun(run, diag.Likely)
-	// A host that differs from another only in its number is as likely retired as mistyped.
-	isMisspelt := miss.IsAlike && !p.IsDefined(a.Name) && withoutDigits(miss.Suggestion) != withoutDigits(a.Name)
-	if answer.Status == names.Misspelt && answer.Mismatch.Trial != nil || a.isDefault && !isMisspelt {
-		return f, false // The inventory has the wrong name, or the term is meant for another.
+	if miss.Status == names.Misspelt && miss.Mismatch.Trial != nil || a.isDefault && !miss.IsSlip {
+		return diag.Finding{}, false // The inventory has the wrong name, or the term is meant for another.
 	}
-	f.Span, f.Name, f.Suggestion, f.Excuse = a.span, a.Name, miss.Suggestion, answer.Excuse(names.Fails)
+	certainty := diag.CertainIfRun
+	if a.isDefault {
+		certainty = diag.Likely
+	} else if miss.IsSlip || miss.Err != nil || a.leavesNoHost {
+		certainty = diag.Certain
+	}
+	f := diag.Finding{Grounds: miss.Grounds(certainty), Inventories: namesOf(run.Inventory), Span: a.span, Name: a.Name, Suggestion: miss.Suggestion}
 	f.Message = fmt.Sprintf("%q in %s matches no group and no host", a.Name, a.flag)
 	switch {
 	case miss.Err != nil:
@@ -161,27 +158,11 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	default:
 		f.Details = lines("Ansible warns, and goes on without it")
 	}
-	if miss.Err == nil && !isMisspelt && (a.Op == pattern.Exclude && run.Evidence != diag.Named || answer.Status == names.Optional) {
-		f.Excuse = cmp.Or(f.Excuse, answer.Excuse(names.Skips))
-	}
-	switch {
-	case run.Inventory.Evidence == diag.Aside && run.Evidence != diag.Named:
-		f.Evidence = diag.Aside
-	case a.isDefault:
-	case isMisspelt || miss.Err != nil || a.leavesNoHost:
-		f.Certainty = diag.Certain
-	default:
-		f.Certainty = diag.CertainIfRun
-	}
 	if f.Suggestion != "" {
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}
-	if isMisspelt && a.span.Text() == a.Name && plainName.MatchString(f.Suggestion) {
+	if miss.IsSlip && a.span.Text() == a.Name && plainName.MatchString(f.Suggestion) {
 		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: a.span, Text: f.Suggestion}}}
 	}
 	return f, true
-}
-
-func withoutDigits(name string) string {
-	return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "")
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
@@ -24,10 +23,7 @@ type usage struct {
 // usageOf returns nil unless all the code that may use an inventory is in view, and some of it picks hosts.
 func (p *pass) usageOf(inv *project.Inventory) *usage {
 	return p.shared.usages.Get(inv, func() *usage {
-		isPartial := func(run *flow.Run) bool {
-			return run.Evidence == diag.Named || len(run.Unread)+len(run.Program.Broken) > 0
-		}
-		if s := p.Scope(inv); !s.IsComplete() || s.Role != "" || s.Generated != nil || s.HasFaults() || slices.ContainsFunc(s.Runs, isPartial) {
+		if !p.Scope(inv).ShowsAllUses() {
 			return nil
 		}
 		u, used := new(usage), map[string]bool{}
