@@ -11,8 +11,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 )
 
-// isInventoryWrong picks the side to blame. A rename that would take hosts away from the code that uses the inventory's
-// spelling is no way out, unless that is the lesser part. Otherwise the name that Ansible calls valid wins, and then the majority.
+// isInventoryWrong picks the side to blame. The inventory is right if as much code uses its spelling as the other. It is wrong if
+// its name is a former one, or another inventory has the code's. Where no code uses its spelling, the name that Ansible calls
+// valid wins, and then the side with more places.
 func (s *Scope) isInventoryWrong(m *Mismatch) bool {
 	p, g := s.project, s.Group(m.Alike.Name)
 	isWritten := g != nil && g.Place().File != nil && !g.Place().IsName()
@@ -45,6 +46,9 @@ func (s *Scope) usesOfAlike(m *Mismatch) []*playbook.Use {
 // findBridge looks at a name that a run makes, and tells whether the run makes it from the look-alike, for code that needs it.
 // It does not if the hosts are others, or if it only keeps a former name alive for some of the code.
 func (s *Scope) findBridge(m *Mismatch) bool {
+	if s.Group(m.Alike.Name) == nil { // Only a plugin gives it, so there is no group to try under the other name.
+		return false
+	}
 	others := len(s.usesOfAlike(m))
 	if s.IsOldName(m.Used, m.Alike.Name) || others > 0 && others >= len(m.Uses) && !s.IsOldName(m.Alike.Name, m.Used) {
 		return false

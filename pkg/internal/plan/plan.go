@@ -138,7 +138,11 @@ func (e *explainer) play(ctx context.Context, i int) Play {
 		play.Open, play.Reason = true, reasonf(kindUnknown, "%v", p.Err)
 	case best == flow.Sure:
 	case best == flow.Possible:
-		play.Reason = e.whyUnsure(p)
+		if reason, isInDoubt := e.whyOnlyMisspelt(p); reason != nil && len(play.Possible) == 0 {
+			play.Reason, play.Open = reason, isInDoubt
+		} else {
+			play.Reason = e.whyUnsure(p)
+		}
 	default:
 		play.Reason = e.whyEmpty(p, e.unlimited.Plays[i])
 	}

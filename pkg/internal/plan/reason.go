@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +34,26 @@ var gravity = []string{kindMismatch, kindMissing, kindPattern, kindOptional}
 
 func reasonf(kind, format string, args ...any) *Reason {
 	return &Reason{kind, fmt.Sprintf(format, args...)}
+}
+
+// whyOnlyMisspelt returns the reason if each term that may give a play hosts is a mismatch, and otherwise nil. A source that
+// was not read could still have a host of that very name, but lint does not count on that unless isInDoubt is set.
+func (e *explainer) whyOnlyMisspelt(p *flow.Play) (reason *Reason, isInDoubt bool) {
+	s := e.NamesOf(e.Project).Scope(e.Inventory)
+	for _, term := range p.Terms {
+		if term.Op != pattern.Union || term.Hosts.Best() < flow.Possible {
+			continue
+		}
+		m := e.NamesOf(e.Project).In(e.unlimited, term.Name).Mismatch
+		if m == nil || m.Used != term.Name || s.Has(term.Name) || s.Makes(term.Name) {
+			return nil, false
+		}
+		if m.Doubt != "" {
+			reason, isInDoubt = reasonf(kindMismatch, "%q looks like a slip for %q, but %s", m.Wrong(), m.Right(), m.Doubt), true
+		}
+		reason = cmp.Or(reason, reasonf(kindMismatch, "%s at %s", m, e.place(m.Place())))
+	}
+	return reason, isInDoubt
 }
 
 func (e *explainer) whyUnsure(p *flow.Play) *Reason {
