@@ -60,3 +60,12 @@ func TestCodePastALimitIsListedAsUnchecked(t *testing.T) {
 		})
 	}
 }
+
+func TestInvalidHostNamesPastTheLimitAreStillListed(t *testing.T) {
+	root := testtree.Write(t, "-- .invcheck.yml --\nversion: 1\nhost_names: [{groups: [nodes], pattern: '[a-z0-9]+', reason: r}]\n"+
+		"-- hosts.ini --\n[nodes]\n"+testtree.Series(120, "N_%d_%d\n"))
+	findings := lint(t, root).Findings
+	if len(findings) != 100 || len(findings[99].Related) != 20 {
+		t.Errorf("got %d findings, want 100 with 20 more places under the last", len(findings))
+	}
+}

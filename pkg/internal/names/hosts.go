@@ -2,7 +2,6 @@ package names
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -93,7 +92,8 @@ func (s *Scope) hostDoubt(name string) string {
 func (p *Project) isSpelledAsValue(name string) bool {
 	finder := newWordFinder([]string{name})
 	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
-		if file.Source == nil || strings.Contains(filepath.ToSlash(file.Path), inventory.HostVarsDir+"/"+name) {
+		_, rest, isNamedSo := strings.Cut(file.Path, inventory.HostVarsDir+"/"+name)
+		if file.Source == nil || isNamedSo && (rest == "" || rest[0] == '.' || rest[0] == '/') {
 			return false
 		}
 		return slices.ContainsFunc(finder.in(file.Source.Span(0, len(file.Source.Text))), func(at source.Span) bool {

@@ -160,3 +160,12 @@ func TestSearchFindsWhatCanComeToAName(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchReadsTheInventoriesOfARolesTests(t *testing.T) {
+	for _, folder := range []string{"tests", "spec"} {
+		w := openForPlaces(t, "-- site.yml --\n- hosts: all\n-- roles/r/tasks/main.yml --\n-- roles/r/"+folder+"/hosts.ini --\n[web]\nw1\n")
+		if places := names.Search(t.Context(), w, "web").Of("web"); len(places) != 1 || places[0].Kind != names.DeclaredPlace {
+			t.Errorf("%s: got %v, want the declaration", folder, places)
+		}
+	}
+}

@@ -33,7 +33,7 @@ host_names:
 [nodes]
 worker-1
 `,
-		Limits: "Templates of inventories are not judged. At most 100 places are reported for one inventory.",
+		Limits: "Templates of inventories are not judged. From the 100th place of an inventory on, all are one finding.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
@@ -47,7 +47,7 @@ worker-1
 }
 
 func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
-	const maxPlaces = 100
+	const maxFindings = 100
 	var seen flow.Hosts
 	reported := map[source.Span]bool{} // The hosts of a range share one place.
 	for _, group := range rule.Groups {
@@ -57,7 +57,7 @@ func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
 			}
 			seen.Add(h)
 			name, at := s.HostName(h), s.HostPlace(h)
-			if rule.Pattern.MatchString(name) || reported[at] || s.HasFaultAbout(name) || s.Group(name) != nil || len(reported) == maxPlaces {
+			if rule.Pattern.MatchString(name) || reported[at] || s.HasFaultAbout(name) || s.Group(name) != nil {
 				continue
 			}
 			reported[at] = true
@@ -66,6 +66,9 @@ func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
 			f.Message = fmt.Sprintf("host name %q is not allowed in group %q", name, group)
 			if plain := strings.ReplaceAll(strings.ToLower(name), "_", "-"); rule.Pattern.MatchString(plain) {
 				f.Suggestion, f.Details = plain, append(f.Details, "write "+plain)
+			}
+			if len(reported) >= maxFindings {
+				f.Cause = fmt.Sprint(p.rule.Name, " ", s.Name, " ", rule.Pattern)
 			}
 			p.report(f)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -22,10 +23,15 @@ func (p *pass) checkStrayFolders(paths *pathLoads) {
 	for _, folder := range p.Workspace.AllVarsFolders() {
 		name := filepath.Base(folder)
 		meant := convention.MeantVarsFolder(name)
-		if !p.Workspace.Covers(folder) || p.isRead(folder) || !p.isMeantForInventory(folder) || paths.covers(folder) {
+		if !p.Workspace.Covers(folder) || p.isRead(folder) {
+			continue
+		}
+		meantFor := p.inventoriesFor(folder)
+		if len(meantFor) == 0 || paths.covers(folder) {
 			continue
 		}
 		f := diag.Finding{Grounds: aboutCode(diag.Likely), Span: source.NameOf(folder), Name: name}
+		f.Evidence = min(p.Workspace.Evidence(folder), slices.Max(lists.Map(meantFor, (*names.Scope).CopyEvidence)))
 		switch {
 		case name != meant && !p.mentions(name):
 			f.Suggestion, f.Message = meant, fmt.Sprintf("%s is never loaded: Ansible looks for %s", name, meant)
@@ -47,11 +53,11 @@ func (p *pass) isRead(folder string) bool {
 	})
 }
 
-// isMeantForInventory tells whether a folder lies beside or above an inventory, and has an entry for one of its names.
-func (p *pass) isMeantForInventory(folder string) bool {
+// inventoriesFor returns the inventories beside or below a folder for one of whose names it has an entry.
+func (p *pass) inventoriesFor(folder string) []*names.Scope {
 	entries, _ := p.Tree().List(folder)
-	return source.Within(p.Dir, folder) && slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool {
-		return s.IsComplete() && s.Role == "" && source.Within(filepath.Dir(folder), s.Name) &&
+	return lists.Keep(p.Scopes, func(s *names.Scope) bool {
+		return s.IsComplete() && s.Role.ShowsNames() && source.Within(p.Dir, folder) && source.Within(filepath.Dir(folder), s.Name) &&
 			slices.ContainsFunc(entries, func(entry source.Entry) bool { return s.Has(project.VarsName(s.Config, entry)) })
 	})
 }
