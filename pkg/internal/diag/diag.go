@@ -79,7 +79,19 @@ func (f Finding) IsMismatch() bool { return f.Rule == "group-mismatch" || f.Rule
 type Related struct {
 	Span    source.Span
 	Message string
+	// Lead is set where Message only names what stands there, such as a play, and explains nothing.
+	Lead Lead
 }
+
+// Lead is the words that introduce a place.
+type Lead string
+
+const (
+	// FirstAt is the first place that suffers from a fault which stands elsewhere.
+	FirstAt Lead = "first at"
+	// AlsoAt is one more place that has the fault or suffers from it.
+	AlsoAt Lead = "also at"
+)
 
 // Fix is a change that removes a finding. Its edits never overlap.
 type Fix struct {

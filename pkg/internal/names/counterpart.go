@@ -2,6 +2,7 @@ package names
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
@@ -35,8 +36,32 @@ func (s *Scope) Counterpart(name string) *inventory.Group {
 	})
 }
 
-// UnusedLike returns the groups that no code uses and that share the rarest word of name. Callers must not change the slice.
-func (s *Scope) UnusedLike(name string) []*inventory.Group {
+// Candidates returns at most so many unused groups that a missing name may stand for, the likeliest first: its counterpart,
+// or else those that share a word with it, or else any. Of these, the likelier starts with more of the name's letters.
+func (s *Scope) Candidates(name string, most int) []*inventory.Group {
+	if g := s.Counterpart(name); g != nil {
+		return []*inventory.Group{g}
+	}
+	pool := s.unusedLike(name)
+	if pool == nil {
+		pool = s.unusedByWord()[""]
+	}
+	// The names with the longest common start lie around the place where this one would sort.
+	i, _ := slices.BinarySearchFunc(pool, name, func(g *inventory.Group, name string) int { return strings.Compare(g.Name, name) })
+	near := slices.Clone(pool[max(i-most, 0):min(i+most, len(pool))])
+	slices.SortStableFunc(near, func(a, b *inventory.Group) int { return commonStart(b.Name, name) - commonStart(a.Name, name) })
+	return near[:min(len(near), most)]
+}
+
+func commonStart(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+// unusedLike returns the groups that no code uses and that share the rarest word of name. Callers must not change the slice.
+func (s *Scope) unusedLike(name string) []*inventory.Group {
 	var rarest []*inventory.Group
 	for _, word := range similar.Words(name) {
 		if sharing := s.unusedByWord()[word]; len(sharing) > 0 && (rarest == nil || len(sharing) < len(rarest)) {
@@ -46,10 +71,12 @@ func (s *Scope) UnusedLike(name string) []*inventory.Group {
 	return rarest
 }
 
+// indexUnused gives each word the unused groups that have it, and "" all of them, by name.
 func (s *Scope) indexUnused() map[string][]*inventory.Group {
-	byWord := map[string][]*inventory.Group{}
-	for _, g := range s.UnusedGroups() {
-		for _, word := range slices.Compact(slices.Sorted(slices.Values(similar.Words(g.Name)))) {
+	all := slices.SortedFunc(slices.Values(s.UnusedGroups()), func(a, b *inventory.Group) int { return strings.Compare(a.Name, b.Name) })
+	byWord := map[string][]*inventory.Group{"": all}
+	for _, g := range all {
+		for _, word := range lists.Unique(similar.Words(g.Name)) {
 			byWord[word] = append(byWord[word], g)
 		}
 	}

@@ -238,7 +238,7 @@ func (s *Scope) absence(name string) (Status, string) {
 		return Elsewhere, "it fits a name of another inventory"
 	}
 	// An inventory with an unused group of a like name has not gone without the offer: it calls the group something else.
-	if at, ok := p.offerOf(name); ok && len(s.UnusedLike(name)) == 0 {
+	if at, ok := p.offerOf(name); ok && len(s.unusedLike(name)) == 0 {
 		return Optional, p.rel(at.Path()) + " offers it to users, so it is optional"
 	}
 	return Nowhere, definedNowhere

@@ -172,7 +172,7 @@ func TestSummaryStaysWithinGitHubsLimit(t *testing.T) {
 func TestSARIFLinksEachRelatedLocation(t *testing.T) {
 	file := source.NewFile("/p/a[1]{x}.yml", "one\ntwo\n")
 	result := options.sarifResult(diag.Finding{Severity: diag.Error, Message: "m", Related: []diag.Related{
-		{Span: spanOf(file, "one"), Message: `"[Deploy](2)"`}, {Span: spanOf(file, "two")},
+		{Span: spanOf(file, "one"), Message: `"[Deploy](2)"`, Lead: diag.FirstAt}, {Span: spanOf(file, "two")},
 	}})
 	wantLines(t, strings.Split(result.Message.Text, "\n"), "m", `first at [a\[1\]{{x}}.yml:1:1](1) "[Deploy] (2)"`, `also at [a\[1\]{{x}}.yml:2:1](2)`)
 }

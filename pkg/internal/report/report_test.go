@@ -45,7 +45,10 @@ func render(t *testing.T, format Format, r *diag.Result) string {
 func sample() *diag.Result {
 	hosts := source.NewFile("/p/inventory/hosts.ini", "[web-servers]\r\nweb1\r\n")
 	site := source.NewFile("/p/a, b: 100%.yml", "- hosts: web_servers\n- hosts: >\n    db |\n    first\n")
-	name, use := spanOf(hosts, "web-servers"), diag.Related{Span: spanOf(site, "web_servers"), Message: `"Deploy"`}
+	name := spanOf(hosts, "web-servers")
+	play := func(line int, lead diag.Lead) diag.Related {
+		return diag.Related{Span: site.Line(line), Message: `"Deploy"`, Lead: lead}
+	}
 	return &diag.Result{
 		Findings: []diag.Finding{{
 			Rule: "missing-braces", Severity: diag.Warning, Span: spanOf(site, "db |\n    first"),
@@ -57,7 +60,7 @@ func sample() *diag.Result {
 		}, {
 			Rule: "group-mismatch", Severity: diag.Error, Span: name, Name: "web-servers", Suggestion: "web_servers",
 			Message: `group "web-servers" should be "web_servers"`, Details: []string{"4 plays skip web1"},
-			Inventories: []string{"/p/inventory"}, Related: []diag.Related{use, use, use, use},
+			Inventories: []string{"/p/inventory"}, Related: []diag.Related{play(1, diag.FirstAt), play(2, diag.AlsoAt), play(3, diag.AlsoAt), play(4, diag.AlsoAt)},
 			Fix: &diag.Fix{Safe: true, Edits: []diag.Edit{{Span: name, Text: "web_servers"}}},
 		}},
 		Unchecked:   []diag.Unchecked{{Path: "/p/inventory/cloud.py", Reason: "scripts are not run"}},

@@ -130,7 +130,7 @@ func (o Options) sarifResult(f diag.Finding) sarifResult {
 		message := sarifMessage{Text: sarifEscaper.Replace(sentence(related.Message))}
 		result.Related = append(result.Related, sarifLocation{ID: i + 1, Physical: o.sarifPhysical(related.Span), Message: message})
 		// GitHub shows a related location only where the message links to it.
-		line := fmt.Sprintf("%s [%s](%d) %s", leadOf(i, len(places)), sarifLinkEscaper.Replace(o.place(related.Span)), i+1, message.Text)
+		line := fmt.Sprintf("%s [%s](%d) %s", leadOf(related, len(places)), sarifLinkEscaper.Replace(o.place(related.Span)), i+1, message.Text)
 		result.Message.Text += "\n" + strings.TrimSpace(line)
 	}
 	return result

@@ -44,29 +44,29 @@ func Statement(f diag.Finding) string {
 // explanation returns the lines that follow a finding's message: its details, then its first related places.
 func (o Options) explanation(f diag.Finding, mostPlaces int) []string {
 	lines := details(f)
-	places := OnePerLine(f.Related)
+	places := OnePerLine(slices.Concat([]diag.Related{{Span: f.Span}}, f.Related))[1:] // Its own line is shown already.
 	for i, related := range places {
 		if i == mostPlaces {
 			return append(lines, "and at "+diag.Count(len(places)-i, "more place"))
 		}
 		place := Place{o.rel(related.Span.Path()), related.Span.From().Line}
-		lines = append(lines, strings.TrimSpace(leadOf(i, len(places))+" "+place.String()+" "+sentence(related.Message)))
+		lines = append(lines, strings.TrimSpace(leadOf(related, len(places))+" "+place.String()+" "+sentence(related.Message)))
 	}
 	return lines
 }
 
 // leadOf returns the words before one of a finding's related places.
-func leadOf(i, places int) string {
-	switch {
-	case places == 1:
+func leadOf(place diag.Related, places int) string {
+	if places == 1 || explains(place) {
 		return "see"
-	case i == 0:
-		return "first at"
 	}
-	return "also at"
+	return string(cmp.Or(place.Lead, diag.AlsoAt))
 }
 
-// OnePerLine drops the places that would read the same as an earlier one, since no column is shown.
+// explains tells whether a place has something of its own to say, as a declaration has.
+func explains(place diag.Related) bool { return place.Message != "" && place.Lead == "" }
+
+// OnePerLine drops the places that add nothing to an earlier one on their line, since no column is shown.
 func OnePerLine(places []diag.Related) []diag.Related {
 	type line struct {
 		path   string
@@ -75,7 +75,7 @@ func OnePerLine(places []diag.Related) []diag.Related {
 	seen := map[line]bool{}
 	return slices.DeleteFunc(slices.Clone(places), func(place diag.Related) bool {
 		at := line{place.Span.Path(), place.Span.From().Line}
-		isRepeat := seen[at] && place.Message == ""
+		isRepeat := seen[at] && !explains(place)
 		seen[at] = true
 		return isRepeat
 	})

@@ -60,7 +60,7 @@ func (p *pass) isIdleRun(run *flow.Run) bool {
 	}
 	first := firstRealPlay(run)
 	return !slices.ContainsFunc(run.Plays, isUnclear) && !names.LacksBraces(first.Play) && !slices.ContainsFunc(first.Terms, func(term flow.Term) bool {
-		return misreading(term.Term) != nil || p.removesTerm(first, term) != nil || s.IsMisspelt(term.Name)
+		return isMisread(term) || p.removesTerm(first, term) != nil || s.IsMisspelt(term.Name)
 	})
 }
 

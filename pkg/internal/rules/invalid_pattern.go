@@ -70,7 +70,7 @@ func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
 		return nil
 	case isRefused:
 		f.Message = fmt.Sprintf("%q is not a valid term: %v", term.Text, cause.Err)
-	case term.Hosts.Sure.Empty() && !term.Vague && misreading(term.Term) != nil:
+	case isMisread(term):
 		f = misreading(term.Term)
 	default:
 		return nil
@@ -85,6 +85,11 @@ var (
 	openSlice     = regexp.MustCompile(`^(.+)\[:(\d+)\]$`)
 	gluedOperator = regexp.MustCompile(`^([\w.-]+)([&!;][\w.-]+)$`)
 )
+
+// isMisread tells whether a term is a fault of syntax, and so no name that could be missing.
+func isMisread(term flow.Term) bool {
+	return term.Hosts.Sure.Empty() && !term.Vague && misreading(term.Term) != nil
+}
 
 // misreading returns, without place and grounds, the finding for a term that Ansible does not read as meant, or nil.
 func misreading(term pattern.Term) *diag.Finding {

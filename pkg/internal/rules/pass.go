@@ -127,7 +127,7 @@ func placesOf(uses []*playbook.Use) []diag.Related {
 
 // playPlace returns the place of a play's pattern, with the play's name.
 func playPlace(play *playbook.Play) diag.Related {
-	place := diag.Related{Span: play.Span}
+	place := diag.Related{Span: play.Span, Lead: diag.AlsoAt}
 	if play.Hosts != nil {
 		place.Span = play.Hosts.Span()
 	}

@@ -45,7 +45,7 @@ web1
 			var missing []string
 			for _, play := range run.Plays {
 				for _, term := range play.Terms {
-					if !names.IsUnmatched(play, term) || misreading(term.Term) != nil || p.Workspace.Settings.Excluded(term.Span.Path()) {
+					if !names.IsUnmatched(play, term) || isMisread(term) || p.Workspace.Settings.Excluded(term.Span.Path()) {
 						continue
 					}
 					if byName[term.Name] == nil {
@@ -80,7 +80,7 @@ func (p *pass) reportUnmatched(run *flow.Run, terms []unmatchedTerm) {
 			f.Evidence, f.Excuse = answer.Evidence, cmp.Or(f.Excuse, answer.Excuse(names.Skips))
 		}
 		f.Message, f.Details = fmt.Sprintf("%q matches no group and no host", term.Name), []string{skipped}
-		f.Related = []diag.Related{{Span: term.Span, Message: playPlace(term.play.Play).Message}}
+		f.Related = []diag.Related{{Span: term.Span, Message: playPlace(term.play.Play).Message, Lead: diag.AlsoAt}}
 		switch {
 		case term.Vague || isFallback(term):
 			f.Certainty, f.Details = diag.Likely, lines("no group or host fits this term, whatever the variable holds")

@@ -59,25 +59,16 @@ func changedPlaces(ch *names.Change) []diag.Related {
 	for _, failure := range ch.Failures {
 		places = append(places, diag.Related{Span: failure.Span})
 	}
+	places[0].Lead = diag.FirstAt
 	return places
 }
 
 // shownCandidates is how many unused groups a finding points at.
 const shownCandidates = 5
 
-// candidates points at the groups of an inventory that may be a missing one under another name, as after an upgrade:
-// those that no code uses. Those that share a word with the name come first, and alone.
+// candidates points at the groups of an inventory that may be a missing one under another name, as after an upgrade.
 func candidates(s *names.Scope, missing string) []diag.Related {
-	unused := s.UnusedGroups()
-	if g := s.Counterpart(missing); g != nil {
-		unused = []*inventory.Group{g}
-	} else if sharing := s.UnusedLike(missing); len(sharing) > 0 {
-		unused = sharing
-	}
-	if len(unused) > shownCandidates { // So many are a matter of style, and no lead.
-		return nil
-	}
-	return lists.Map(unused, func(g *inventory.Group) diag.Related {
+	return lists.Map(s.Candidates(missing, shownCandidates), func(g *inventory.Group) diag.Related {
 		return diag.Related{Span: g.Place(), Message: fmt.Sprintf("no code uses group %s; is it the one that is meant?", g.Name)}
 	})
 }
