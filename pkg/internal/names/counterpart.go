@@ -38,20 +38,27 @@ func (s *Scope) Counterpart(name string) *inventory.Group {
 
 // Candidates returns at most so many unused groups that a missing name may stand for, the likeliest first: its counterpart,
 // or else those that share a word with it, or else any. Of these, the likelier starts with more of the name's letters.
+// Where some must be left out, so are all that have neither a word nor the first letters in common with it.
 func (s *Scope) Candidates(name string, most int) []*inventory.Group {
 	if g := s.Counterpart(name); g != nil {
 		return []*inventory.Group{g}
 	}
 	pool := s.unusedLike(name)
-	if pool == nil {
+	sharesWord := pool != nil
+	if !sharesWord {
 		pool = s.unusedByWord()[""]
 	}
 	// The names with the longest common start lie around the place where this one would sort.
 	i, _ := slices.BinarySearchFunc(pool, name, func(g *inventory.Group, name string) int { return strings.Compare(g.Name, name) })
 	near := slices.Clone(pool[max(i-most, 0):min(i+most, len(pool))])
+	if !sharesWord && len(pool) > most {
+		near = slices.DeleteFunc(near, func(g *inventory.Group) bool { return commonStart(g.Name, name) < firstLetters })
+	}
 	slices.SortStableFunc(near, func(a, b *inventory.Group) int { return commonStart(b.Name, name) - commonStart(a.Name, name) })
 	return near[:min(len(near), most)]
 }
+
+const firstLetters = 3
 
 func commonStart(a, b string) (length int) {
 	for length < min(len(a), len(b)) && a[length] == b[length] {
