@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -44,11 +46,10 @@ type suppression struct {
 func suppress(findings []diag.Finding, files []*source.File, ruleNames []string, judged func(path string) bool) []diag.Finding {
 	comments := map[string][]*suppression{}
 	var commented []*source.File
-	for _, file := range files {
-		if comments[file.Path] == nil && strings.Contains(file.Text, suppressionMarker) {
-			if comments[file.Path] = suppressionsIn(file); comments[file.Path] != nil {
-				commented = append(commented, file)
-			}
+	files = lists.Unique(files)
+	for i, found := range memo.Parallel(files, suppressionsIn) {
+		if file := files[i]; found != nil && comments[file.Path] == nil {
+			comments[file.Path], commented = found, append(commented, file)
 		}
 	}
 	unsuppressed := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
@@ -72,6 +73,9 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 }
 
 func suppressionsIn(file *source.File) []*suppression {
+	if !strings.Contains(file.Text, suppressionMarker) {
+		return nil
+	}
 	var found []*suppression
 	for _, at := range suppressionComment.FindAllStringSubmatchIndex(file.Text, -1) {
 		s := &suppression{span: file.Span(at[0], at[1]), form: file.Text[at[4]:at[5]], used: map[string]bool{}}

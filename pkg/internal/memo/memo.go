@@ -55,7 +55,7 @@ func (m *Map[K, V]) add(key K) *cell[V] {
 }
 
 // workersPerProcessor keeps the processors busy while some workers wait for the disk, or for a value that another computes.
-const workersPerProcessor = 8
+const workersPerProcessor = 3
 
 // Parallel calls work for each item on all processors, and returns the results in the items' order.
 // If work panics, so does Parallel, where its caller can recover.

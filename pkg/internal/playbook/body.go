@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
 // Body is a play with its roles and includes laid out in running order.
@@ -83,6 +82,7 @@ type Step struct {
 
 	// handedOn are the keywords that the steps under this one inherit.
 	handedOn *Keywords
+	roles    *rolePath
 }
 
 // Choice is one candidate for a templated name.
@@ -95,22 +95,3 @@ type Choice struct {
 
 // section is the task of a step that only holds others.
 var section = &Task{Kind: Block}
-
-// searchDirs returns where DataLoader.path_dwim_relative_stack looks for a step's files of one kind:
-// in its roles, beside its file, then beside the playbook.
-func (b *Body) searchDirs(at *Step, folder string) []string {
-	dirs := make([]string, 0, 8)
-	add := func(dir string) { dirs = append(dirs, source.Join(dir, folder), dir) }
-	var last *Role
-	for step := at; step != nil; step = step.Parent {
-		if step.Role != nil && step.Role != last {
-			last = step.Role
-			add(last.Dir)
-		}
-	}
-	if at != nil && at.Task != section {
-		add(source.Dir(at.Task.Span.Path()))
-	}
-	add(b.Dir)
-	return dirs
-}

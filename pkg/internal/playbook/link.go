@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +20,8 @@ const (
 // bodyLinker lays out one play.
 type bodyLinker struct {
 	*Linker
-	body *Body
+	body    *Body
+	noRoles *rolePath
 	// open are the task files and roles being linked, outermost first.
 	open     []string
 	handlers []func()
@@ -35,8 +35,9 @@ type bodyLinker struct {
 func (k *Linker) linkBody(play *Play) *Body {
 	body := &Body{Play: play, Dir: source.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
 	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
+	b.noRoles = k.rolePath(body.Dir, nil)
 	for _, entry := range play.varsFiles.Items() {
-		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, entry.Items(), nil))
+		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil)))
 	}
 	b.tasks(play.tasks, nil)
 	b.onDemand(play.handlers, nil)
@@ -55,9 +56,10 @@ func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.forgiven}
 	if parent == nil {
 		step.inherit(b.body.Play.Keywords)
+		step.roles = b.noRoles
 	} else {
 		step.inherit(parent.handedOn)
-		step.Role, step.Looped = parent.Role, step.Looped || parent.Looped
+		step.Role, step.roles, step.Looped = parent.Role, parent.roles, step.Looped || parent.Looped
 		step.Forgiven = step.Forgiven || parent.Forgiven
 	}
 	b.body.Steps = append(b.body.Steps, step)
@@ -118,63 +120,6 @@ func (b *bodyLinker) content(step *Step) {
 	}
 }
 
-// candidates returns the files that name may mean at a step, and whether it is known to mean just those.
-func (b *bodyLinker) candidates(step *Step, name *Data, dirs []string) (paths []string, certain bool) {
-	globs := b.globs(step, name)
-	for _, glob := range globs {
-		if b.searchesMachine(glob) {
-			continue
-		}
-		for _, path := range b.lib.find(dirs, glob, source.Regular) {
-			if !slices.Contains(paths, path) {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths, len(globs) == 1 && !strings.Contains(globs[0], "*")
-}
-
-// searchesMachine tells whether a glob such as /tmp/* would fit files that happen to lie outside the project.
-func (b *bodyLinker) searchesMachine(glob string) bool {
-	if !filepath.IsAbs(glob) || !strings.Contains(glob, "*") {
-		return false
-	}
-	path := filepath.Clean(glob)
-	return !source.Within(b.search.Dir, path) && !source.Within(b.body.Dir, path)
-}
-
-func (b *bodyLinker) globs(step *Step, name *Data) []string {
-	var role *Role
-	var loop *Loop
-	if step != nil {
-		role, loop = step.Role, step.Task.Loop
-	}
-	if literal, ok := name.Literal(); ok && loop == nil {
-		return []string{filepath.ToSlash(strings.TrimSpace(literal.Source))}
-	}
-	options := forEachItem(piecesOf(name), loop)
-	if loop != nil && loop.Plugin == "first_found" {
-		options = firstFound(loop.Items)
-	}
-	var globs []string
-	for _, pieces := range options {
-		globs = append(globs, pathGlob(pieces, b.body.Dir, role))
-	}
-	return globs
-}
-
-func firstFound(items *Data) [][]piece {
-	var options [][]piece
-	for _, item := range items.Items() {
-		if files := item.get("files"); files != nil {
-			options = append(options, firstFound(files)...)
-		} else if pieces := piecesOf(item); pieces != nil {
-			options = append(options, pieces)
-		}
-	}
-	return options
-}
-
 // reach reads a file, and notes it unless the step's role accounts for it.
 func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 	file := b.lib.file(path, kind)
@@ -185,17 +130,18 @@ func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 }
 
 func isInRole(path string, at *Step) bool {
-	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !source.Within(source.Join(at.Role.Dir, "files"), path)
+	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !at.Role.holdsIn("files", path)
 }
 
 func (b *bodyLinker) includeTasks(step *Step) {
 	name := step.Task.Args.Get(freeForm, "file")
-	paths, certain := b.candidates(step, name, b.includeDirs(step, name))
+	found := b.once(step, name, func() candidates { return b.files(step, name, b.includeDirs(step, name)) })
+	paths, certain := found.paths, found.certain
 	if !certain && isAmong(step, paths) {
 		return
 	}
 	if !certain {
-		paths = slices.DeleteFunc(paths, func(path string) bool {
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 			isYAML := strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
 			return !isYAML || slices.Contains(b.open, path) || path == b.body.Play.Span.Path()
 		})
@@ -217,24 +163,6 @@ func (b *bodyLinker) includeTasks(step *Step) {
 	default:
 		b.choices(step, name, paths)
 	}
-}
-
-// includeDirs returns where the file of an include or an import is looked for. In a role, an import prefers its
-// sibling, while IncludedFile.process_include_results tries the role and the playbook's folder first.
-func (b *bodyLinker) includeDirs(step *Step, name *Data) []string {
-	own := source.Dir(step.Task.Span.Path())
-	if step.Role == nil {
-		return []string{own, b.body.Dir}
-	}
-	tasks, folder := source.Join(step.Role.Dir, "tasks"), "tasks"
-	if source.Within(source.Join(step.Role.Dir, "handlers"), own) {
-		folder = "handlers"
-	}
-	// A glob fits something in nearly any folder, and the likeliest is the task's own.
-	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name), func(glob string) bool { return strings.Contains(glob, "*") }) {
-		return []string{own, tasks, step.Role.Dir, b.body.Dir}
-	}
-	return []string{source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder), b.body.Dir, own}
 }
 
 func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {
@@ -281,7 +209,8 @@ func (b *bodyLinker) within(path string, link func()) {
 }
 
 func (b *bodyLinker) includeVars(step *Step) {
-	choice := b.varsChoice(step, step.Task.Args.Get(freeForm, "file").Items(), step.Task.Args.Get("dir"))
+	name := step.Task.Args.Get(freeForm, "file")
+	choice := b.varsChoice(step, b.once(step, name, func() candidates { return b.varsFiles(step, name.Items(), step.Task.Args.Get("dir")) }))
 	if step.Task.Args.Get("name") != nil {
 		return
 	}
@@ -295,30 +224,12 @@ func (b *bodyLinker) includeVars(step *Step) {
 	}
 }
 
-// varsChoice finds the first of some files of variables, or all those of a folder.
-func (b *bodyLinker) varsChoice(step *Step, names []*Data, folder *Data) VarsChoice {
-	dirs := b.body.searchDirs(step, "vars")
-	var paths []string
-	certain := true
-	for _, name := range names {
-		found, known := b.candidates(step, name, dirs)
-		if paths, certain = append(paths, found...), certain && known; certain && len(paths) > 0 {
-			break
-		}
-	}
-	for _, glob := range b.globs(step, folder) {
-		certain = certain && !strings.Contains(glob, "*")
-		for _, dir := range b.lib.find(dirs, glob, source.Folder) {
-			paths = append(paths, b.lib.yamlFilesUnder(dir)...)
-		}
-	}
-	choice := VarsChoice{Certain: certain}
-	for _, path := range paths {
-		if certain || slices.Contains(yamlExtensions[:3], filepath.Ext(path)) && !b.lib.IsPlaybook(path) {
-			file := b.reach(path, varsFile, step)
-			choice.Files = append(choice.Files, file)
-			b.body.Opaque = b.body.Opaque || file.Problem != ""
-		}
+func (b *bodyLinker) varsChoice(step *Step, found candidates) VarsChoice {
+	choice := VarsChoice{Certain: found.certain}
+	for _, path := range found.paths {
+		file := b.reach(path, varsFile, step)
+		choice.Files = append(choice.Files, file)
+		b.body.Opaque = b.body.Opaque || file.Problem != ""
 	}
 	b.body.Opaque = b.body.Opaque || len(choice.Files) == 0
 	return choice

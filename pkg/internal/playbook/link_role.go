@@ -49,7 +49,7 @@ func (b *bodyLinker) includeRole(step *Step) {
 
 // role links a role that entry calls for under step.
 func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
-	step.Role, step.Opens = role, []*Role{b.withVarsFrom(role, entry.Args)}
+	step.Role, step.roles, step.Opens = role, b.rolePath(role.Dir, step.roles), []*Role{b.withVarsFrom(role, entry.Args)}
 	if !slices.Contains(b.body.Roles, role) {
 		b.body.Roles = append(b.body.Roles, role)
 		b.handlers = append(b.handlers, func() { b.roleHandlers(role) })
@@ -170,14 +170,17 @@ func publicAt(step *Step) (PublicRole, bool) {
 }
 
 func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
-	dir := source.Join(role.Dir, "tasks")
-	name, isLiteral := from.Literal()
-	if from == nil || isLiteral {
-		if path := b.lib.roleFile(role.Dir, "tasks", cmp.Or(name.Source, "main")); path != "" {
+	if name, isLiteral := from.Literal(); from == nil || isLiteral {
+		path := role.mainTasks
+		if name.Source != "" {
+			path = b.lib.roleFile(role.Dir, "tasks", name.Source)
+		}
+		if path != "" {
 			b.taskFile(path, step)
 		}
 		return
 	}
+	dir := source.Join(role.Dir, "tasks")
 	var paths []string
 	for _, glob := range b.globs(step, from) {
 		for _, extension := range yamlExtensions {
@@ -191,12 +194,12 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 }
 
 func (b *bodyLinker) roleHandlers(role *Role) {
-	if path := b.lib.roleFile(role.Dir, "handlers", "main"); path != "" {
+	if role.mainHandlers != "" {
 		b.step(section, nil, func(step *Step) {
 			step.makeHandlers()
-			step.Role, step.Opens = role, []*Role{role}
+			step.Role, step.roles, step.Opens = role, b.rolePath(role.Dir, step.roles), []*Role{role}
 			step.Notified = b.entries[role]
-			b.taskFile(path, step)
+			b.taskFile(role.mainHandlers, step)
 		})
 	}
 }

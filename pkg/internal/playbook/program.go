@@ -22,6 +22,9 @@ type Linker struct {
 	search           Search
 	programs         memo.Map[programKey, *Program]
 	bodies           memo.Map[*Play, *Body]
+	rolePaths        memo.Map[rolePath, *rolePath]
+	searches         memo.Map[searchKey, candidates]
+	roles            memo.Map[roleSearch, []string]
 	enclosing, names memo.Map[string, string]
 	guessed          sync.Map
 }

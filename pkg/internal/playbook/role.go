@@ -21,6 +21,8 @@ type Role struct {
 	Files func() []*File
 
 	meta *File
+	// mainTasks and mainHandlers are "" if there is no such file.
+	mainTasks, mainHandlers string
 }
 
 // Role reads the role in dir.
@@ -30,9 +32,15 @@ func (l *Library) Role(dir string) *Role {
 		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
 		}
+		role.mainTasks, role.mainHandlers = l.roleFile(dir, "tasks", "main"), l.roleFile(dir, "handlers", "main")
 		role.Files = sync.OnceValue(func() []*File { return l.roleFiles(role) })
 		return role
 	})
+}
+
+// holdsIn tells whether path lies in one of the role's folders.
+func (r *Role) holdsIn(folder, path string) bool {
+	return source.Within(r.Dir, path) && source.Within(folder, strings.TrimPrefix(path[len(r.Dir):], string(filepath.Separator)))
 }
 
 // roleVars returns what reads the file or the folder called name in one of a role's folders of variables.

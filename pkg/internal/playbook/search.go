@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -80,13 +81,17 @@ func pathGlob(pieces []piece, playbookDir string, role *Role) string {
 	return filepath.ToSlash(strings.TrimSpace(globOf(pieces)))
 }
 
-// findRoles returns the folders that a role's name may mean, for a play of the playbook in dir.
+// roleSearch is the arguments of findRoles.
+type roleSearch struct {
+	glob, dir, collections string
+	parent                 *Role
+}
+
+// findRoles returns the folders that a role's name may mean, for a play of the playbook in dir. Callers must not change them.
 func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string) []string {
-	found := k.searchRoles(glob, dir, parent, collections)
-	for i, path := range found {
-		found[i] = k.unlinked(path)
-	}
-	return found
+	return k.roles.Get(roleSearch{glob, dir, strings.Join(collections, " "), parent}, func() []string {
+		return lists.Map(k.searchRoles(glob, dir, parent, collections), k.unlinked)
+	})
 }
 
 // unlinked returns where a path really is, if that is in the project, so that a role is read once however it is reached.
@@ -200,7 +205,7 @@ func (k *Linker) collectionName(dir string) string {
 		if err != nil {
 			return ""
 		}
-		galaxy, _ := yamlsrc.Parse(file)
+		galaxy, _ := yamlsrc.ParseOnce(file)
 		if namespace, name := galaxy.Get("namespace"), galaxy.Get("name"); namespace.IsString() && name.IsString() {
 			return namespace.Text + "." + name.Text
 		}

@@ -79,10 +79,10 @@ func (l *Library) roleTemplates(role *Role, code []*File) []*File {
 }
 
 func (b *bodyLinker) templates(step *Step, name *Data) {
-	paths, certain := b.candidates(step, name, b.body.searchDirs(step, "templates"))
+	found := b.once(step, name, func() candidates { return b.files(step, name, b.body.searchDirs(step, "templates")) })
 	syntax, isKnown := syntaxOf(step.Arg)
-	if isKnown && (step.Task.Kind == Template || certain || len(paths) == 1) {
-		for _, path := range paths {
+	if isKnown && (step.Task.Kind == Template || found.certain || len(found.paths) == 1) {
+		for _, path := range found.paths {
 			file := b.lib.template(path, syntax)
 			step.Templates = append(step.Templates, file)
 			b.reachTemplate(file, Inclusion{From: file.Template}, step)
@@ -92,7 +92,7 @@ func (b *bodyLinker) templates(step *Step, name *Data) {
 
 // reachTemplate notes a template and all that it renders, unless the step's role accounts for them.
 func (b *bodyLinker) reachTemplate(file *File, in Inclusion, at *Step) {
-	isOwn := at.Role != nil && source.Within(source.Join(at.Role.Dir, "templates"), file.Path) && slices.Contains(at.Role.Files(), file)
+	isOwn := at.Role != nil && at.Role.holdsIn("templates", file.Path) && slices.Contains(at.Role.Files(), file)
 	if !isOwn && !slices.Contains(b.body.Files, file) {
 		b.body.Files = append(b.body.Files, file)
 		if file.Template != nil {

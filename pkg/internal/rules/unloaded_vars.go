@@ -125,7 +125,7 @@ func (v varsFolder) checkMapping(path string) {
 	if len(file.Vars) > 0 || file.Problem != "" {
 		return
 	}
-	if root, _ := yamlsrc.Parse(file.Source); root.IsList() && len(root.Items) > 0 || root.IsString() && strings.Contains(root.Text, "=") {
+	if root, _ := yamlsrc.ParseOnce(file.Source); root.IsList() && len(root.Items) > 0 || root.IsString() && strings.Contains(root.Text, "=") {
 		f := v.finding(path, "is not a YAML mapping")
 		f.Certainty, f.Details = diag.Certain, lines(`Ansible stops at this file; write each variable as "name: value"`)
 		v.pass.report(f)
