@@ -145,6 +145,8 @@ const (
 	NamedAtRunTime
 	// UnknownScenario is a Molecule scenario whose inventory cannot be worked out.
 	UnknownScenario
+	// MayBeWritten is a command whose inventory or playbook another line of its file may write.
+	MayBeWritten
 	// Encrypted is a file of Ansible Vault.
 	Encrypted
 )

@@ -53,6 +53,7 @@ var uncheckedKinds = map[diag.UncheckedKind]kindWords{
 	diag.OverLimit:       {"places that are over a limit", 3},
 	diag.NamedAtRunTime:  {"includes or roles whose name is not known until the run", 1},
 	diag.UnknownScenario: {"Molecule scenarios that cannot be worked out", 1},
+	diag.MayBeWritten:    {"commands whose files another line may write", 3},
 	diag.Encrypted:       {"encrypted files", 1},
 }
 
