@@ -42,8 +42,11 @@ func (c *Command) IsLiteral() bool {
 	return !c.Open && len(c.Dirs) > 0 && !slices.ContainsFunc(words, func(w Word) bool { return !w.IsLiteral() })
 }
 
-// MayWrite tells whether another line of the command's file may make or change a path, given from the project's root.
-func (c *Command) MayWrite(path string) bool { return c.writes.covers(path) }
+// Writer returns another line of the command's file that may make or change a path, given from the project's root.
+func (c *Command) Writer(path string) (at source.Span, ok bool) {
+	line, ok := c.writes.writer(path)
+	return line.Span(), ok
+}
 
 // Path returns the file that the word names for a command started in dir, if that can be told.
 func (w Word) Path(dir string) (path string, ok bool) {

@@ -159,7 +159,7 @@ func TestWhereTheRepositoryLiesChangesNothing(t *testing.T) {
 	}
 }
 
-func TestMayWrite(t *testing.T) {
+func TestWhatALineMayWrite(t *testing.T) {
 	for _, tc := range []struct {
 		line, path string
 		want       bool
@@ -172,10 +172,47 @@ func TestMayWrite(t *testing.T) {
 		{"git clone https://example.com/tools.git", "tools/site.yml", true},
 		{"cat hosts; ansible-lint hosts", "hosts", false},
 		{"pip install ansible", "ansible/hosts", false},
+		{"gen >/dev/null --log /dev/null", "inv/dev", false},
+		{"echo x >>/etc/hosts; sed -i s/a/b/ /etc/hosts", "hosts", false},
+		{"echo x >etc/hosts", "etc/hosts", true},
+
+		{"ssh h ansible-playbook -i hosts site.yml", "hosts", false},
+		{"ssh h ansible-playbook -i hosts site.yml", "site.yml", false},
+		{"ssh h sudo -u ansible /v/bin/ansible-playbook -bihosts site.yml", "hosts", false},
+		{"docker run ansible ansible-playbook --inventory=hosts site.yml", "hosts", false},
+		{`ssh h "cd /x && ansible-playbook -i 'hosts' site.yml"`, "hosts", false},
+		{"su -c 'ansible web -i hosts -m ping'", "hosts", false},
+		{"sudo -u me ansible-playbook -i hosts site.yml", "hosts", false},
+		{"ssh h 'gen hosts; ansible-playbook -i hosts site.yml'", "hosts", true},
+		{"ssh h 'ansible-playbook -i hosts site.yml >hosts'", "hosts", true},
+		{"ssh h ansible-playbook site.yml '&&' gen hosts", "hosts", true},
+		{"ssh h ansible-playbook -i hosts site.yml -e out=hosts", "hosts", true},
+		{"docker run -v ./hosts:/h x ansible-playbook -i /h site.yml", "hosts", true},
+		{"docker run x cat hosts", "hosts", true},
+		{"gen --format ansible hosts", "hosts", true},
+		{"sed -e s/root/ansible -i hosts", "hosts", true},
 	} {
-		commands, _ := read("d.sh", tc.line+"\nansible all\n")
-		if got := commands[0].MayWrite(tc.path); got != tc.want {
-			t.Errorf("%s: MayWrite(%s) = %t", tc.line, tc.path, got)
+		commands, _ := read("d.sh", "ansible all\n"+tc.line+"\n")
+		if at, got := commands[0].Writer(tc.path); got != tc.want || got && at.From().Line != 2 {
+			t.Errorf("%s: Writer(%s) = line %d, %t", tc.line, tc.path, at.From().Line, got)
+		}
+	}
+}
+
+func TestTheWriterIsPlacedAtItsLine(t *testing.T) {
+	for _, tc := range []struct {
+		path, text string
+		want       int
+	}{
+		{"d.sh", "G=gen F=hosts\nansible all\nsudo $G $F\ngen hosts", 3},
+		{"d.sh", "ansible all\nlook hosts\ngen >hosts", 3},
+		{"Makefile", "a:\n\tansible all\ninv/hosts:\n\tgen", 3},
+		{workflowPath, "jobs:\n a:\n  steps:\n  - run: ansible all\n  - uses: a/b\n    with: {file: hosts}", 6},
+		{".gitlab-ci.yml", "a:\n script: ansible all\n artifacts:\n  paths: [hosts]", 4},
+	} {
+		commands, _ := read(tc.path, tc.text)
+		if at, _ := commands[0].Writer("hosts"); at.From().Line != tc.want {
+			t.Errorf("%q: got line %d, want %d", tc.text, at.From().Line, tc.want)
 		}
 	}
 }

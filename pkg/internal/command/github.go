@@ -47,7 +47,7 @@ func (r *reader) workflow() {
 func (w *workflowStep) action(step *yamlsrc.Node) bool {
 	uses, with := WordOf(step.Get("uses")).Text, step.Get("with")
 	if path := with.Get("path"); path != nil {
-		w.writes.make(path.Text)
+		w.writes.make(WordOf(path), path.Text)
 	}
 	if strings.HasPrefix(uses, "actions/checkout") {
 		if isOwn, isMoved := with.Get("repository") == nil, with.Get("path") != nil; isOwn == isMoved {
@@ -56,7 +56,7 @@ func (w *workflowStep) action(step *yamlsrc.Node) bool {
 		return false
 	}
 	for _, input := range with.Entries() {
-		w.writes.name(input.Value.Text)
+		w.writes.name(WordOf(input.Value), input.Value.Text)
 	}
 	w.setsEnvironment = w.setsEnvironment || strings.HasPrefix(uses, "./")
 	return !strings.HasPrefix(uses, "actions/setup-")
@@ -64,7 +64,7 @@ func (w *workflowStep) action(step *yamlsrc.Node) bool {
 
 func (w *workflowStep) run(code *yamlsrc.Node, afterOthers bool) bool {
 	if program, _, _ := strings.Cut(w.setting("shell").Text, " "); program != "" && program != "bash" && program != "sh" {
-		w.writes.name(code.Text)
+		w.writes.name(WordOf(code), code.Text)
 		return true
 	}
 	dirs := w.workspace

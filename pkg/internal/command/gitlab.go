@@ -109,7 +109,7 @@ func (p *pipeline) job(job *yamlsrc.Node, isTemplate bool) {
 		return
 	}
 	for _, path := range setting("artifacts").Get("paths").Elements() {
-		p.writes.make(path.Text)
+		p.writes.make(WordOf(path), path.Text)
 	}
 	start := func() *shell {
 		sh := p.newShell([]string{p.checkout})

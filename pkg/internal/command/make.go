@@ -159,7 +159,7 @@ func (m *makefile) rule(line Word) bool {
 		next.lines = []Word{inline}
 	}
 	if strings.ContainsAny(targets.Text, "./") { // Other targets are nearly always the names of jobs, not of files.
-		m.writes.name(targets.Text)
+		m.writes.name(targets, targets.Text)
 	}
 	m.recipes = append(m.recipes, next)
 	return true

@@ -315,7 +315,7 @@ func (s *shell) declare(c *syntax.DeclClause) {
 func (s *shell) redirect(r *syntax.Redirect) {
 	switch r.Op {
 	case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll, syntax.RdrInOut:
-		s.writes.make(s.expand(r.Word.Parts, false).Text)
+		s.writes.make(s.written(r.Word), s.expand(r.Word.Parts, false).Text)
 	}
 }
 

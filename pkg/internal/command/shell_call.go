@@ -27,7 +27,7 @@ func (s *shell) call(c *syntax.CallExpr) {
 		for _, a := range c.Assigns {
 			s.export(a.Name.Value, s.assign(a))
 		}
-		s.program(words)
+		s.program(s.written(c.Args[0]), words)
 	})
 }
 
@@ -107,23 +107,24 @@ var wrappers = map[string]string{
 // movingFlags make one of the wrappers change the folder or the user's surroundings.
 var movingFlags = setOf("-C -D -i --chdir --directory --login")
 
-func (s *shell) program(words []Word) {
+// program follows the words of a line.
+func (s *shell) program(line Word, words []Word) {
 	name := path.Base(words[0].Text)
 	subcommand, isWrapper := wrappers[name]
 	switch args := words[1:]; {
 	case name == string(Playbook) || name == string(AdHoc):
 		s.ansible(Program(name), words[0], args)
 	case isWrapper && (subcommand == "" || len(args) > 0 && args[0].Text == subcommand):
-		s.wrapped(name, args)
+		s.wrapped(line, name, args)
 	case (name == "sh" || name == "bash") && len(args) > 1 && isFlag(args[0].Text) && strings.HasSuffix(args[0].Text, "c") && s.depth < maxDepth:
 		s.run(args[1])
 	case !readOnly[name]:
-		s.writes.note(name, args)
+		s.writes.note(line, name, args)
 		s.afterOthers = true
 	}
 }
 
-func (s *shell) wrapped(wrapper string, args []Word) {
+func (s *shell) wrapped(line Word, wrapper string, args []Word) {
 	start := slices.IndexFunc(args, func(arg Word) bool {
 		name := path.Base(arg.Text)
 		return name == string(Playbook) || name == string(AdHoc)
@@ -143,7 +144,7 @@ func (s *shell) wrapped(wrapper string, args []Word) {
 		case followsFlag && i < start && !isOtherProgram(args[i:start]):
 		default:
 			if s.depth++; s.depth < maxDepth {
-				s.program(args[i:])
+				s.program(line, args[i:])
 			}
 			s.depth--
 			return

@@ -2,6 +2,7 @@ package discover
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +29,24 @@ type placedCommand struct {
 	playbooks []string
 	misspelt  []project.MisspeltPath
 	inventory *project.Inventory
+	// written is the first of its files that another line may write, or "", and writer is that line.
+	written string
+	writer  source.Span
+}
+
+// mayWrite tells whether another line of the command's file may write path, and remembers the first such.
+func (p *placedCommand) mayWrite(top, path string) bool {
+	writer, ok := p.Writer(source.Rel(top, path))
+	if ok && p.written == "" {
+		p.written, p.writer = path, writer
+	}
+	return ok
+}
+
+// unchecked says, as seen from dir, which line may write one of the command's files.
+func (p *placedCommand) unchecked(dir string) diag.Unchecked {
+	reason := fmt.Sprintf("the command on line %d, since line %d may write %q", p.Span.From().Line, p.writer.From().Line, source.Rel(dir, p.written))
+	return diag.Unchecked{Path: p.Span.Path(), Reason: reason, Kind: diag.MayBeWritten}
 }
 
 // commandFiles returns the files that may hold commands: those of the walk, and those at the top of the repository and in its CI folders.
@@ -84,7 +103,7 @@ func (w *Workspace) place(c *command.Command, top string) *placedCommand {
 	// known returns the path of a word, if that is in the repository and no other line of the command's file may write it.
 	known := func(word command.Word) (string, bool) {
 		path, ok := word.Path(p.dir)
-		return path, ok && filepath.IsAbs(path) && source.Within(top, path) && !c.MayWrite(source.Rel(top, path)) && !w.Settings.Excluded(path)
+		return path, ok && filepath.IsAbs(path) && source.Within(top, path) && !w.Settings.Excluded(path) && !p.mayWrite(top, path)
 	}
 	for _, word := range c.Inventories {
 		if path, ok := known(word); ok && w.Tree.Entry(path).Kind != source.Missing {

@@ -37,7 +37,7 @@ func (w *Workspace) defaultOf(l *layout, c *placedCommand) *project.Inventory {
 			return nil
 		}
 	}
-	mayWrite := func(path string) bool { return c.MayWrite(source.Rel(w.Top(), path)) }
+	mayWrite := func(path string) bool { return c.mayWrite(w.Top(), path) }
 	i := slices.IndexFunc(l.inventories, func(inv *project.Inventory) bool { return inv.Configured && inv.StartDir == dir })
 	if i < 0 || slices.ContainsFunc(l.inventories[i].Sources, mayWrite) || mayWrite(filepath.Join(dir, project.ConfigName)) {
 		return nil
@@ -88,6 +88,9 @@ func (g *pairing) addCommands() {
 		if c.inventory != nil {
 			call.Inventory = withSources(g.Inventories, c.inventory.Sources)
 		}
+		if c.written != "" && (call.Inventory != nil || g.isAskedFor(c)) {
+			g.Unchecked = append(g.Unchecked, c.unchecked(w.Dir))
+		}
 		if call.Inventory == nil && call.Misspelt == nil {
 			continue
 		}
@@ -115,6 +118,12 @@ func (g *pairing) addCommands() {
 		}
 		call.StatedBy = calls[key]
 	}
+}
+
+// isAskedFor tells whether the file that may be written is the project's, and the request covers it or the command.
+func (g *pairing) isAskedFor(c *placedCommand) bool {
+	w := g.w
+	return source.Within(w.Root, c.written) && w.layout().projectOf(c.written) == g.Dir && (w.Covers(c.Span.Path()) || w.Covers(c.written))
 }
 
 // literalTerms leaves out each @FILE too, since such a file is written for one run, as a .retry file is.
