@@ -109,10 +109,16 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 	_, hosts := p.Group(name)
 	_, atEnd := e.unlimited.Group(name)
 	switch {
+	case answer.Status == names.Misspelt && e.place(answer.Mismatch.Place()).IsFlag():
+		return reasonf(kindMismatch, "%s in %s", answer.Why, e.place(answer.Mismatch.Place()))
 	case answer.Status == names.Misspelt:
 		return reasonf(kindMismatch, "%s at %s", answer.Why, e.place(answer.Mismatch.Place()))
 	case term.Subscript != nil && hosts.Best() >= flow.Possible:
 		return reasonf(kindPattern, "group %q has too few hosts for %s", name, term.Text)
+	case term.Vague && name == "*":
+		return reasonf(kindMissing, "the inventory has no hosts, and the pattern reads a variable whose value is not known")
+	case term.Vague:
+		return reasonf(kindMissing, "no host fits %q, where a star stands for a value that is not known", name)
 	case !term.IsLiteral():
 		return reasonf(kindMissing, "%q matches no host", name)
 	case atEnd.Best() >= flow.Possible:

@@ -20,7 +20,7 @@ func (l *Library) ExtraVars(dir, arg string) (*File, error) {
 		}
 		return file, nil
 	}
-	text := source.NewFile(source.Abs(dir, "--extra-vars"), arg)
+	text := source.NewFile(source.Abs(dir, source.ExtraVarsName), arg)
 	if strings.HasPrefix(strings.TrimSpace(arg), "{") {
 		root, err := yamlsrc.Parse(text)
 		if err != nil || !root.IsMap() {

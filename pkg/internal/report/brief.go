@@ -21,8 +21,11 @@ func PlaceOf(dir string, span source.Span) Place {
 	return Place{source.Rel(dir, span.Path()), span.From().Line}
 }
 
+// IsFlag tells whether the place is a value on the command line, whose line would tell a reader nothing.
+func (p Place) IsFlag() bool { return p.File == source.ExtraVarsName }
+
 func (p Place) String() string {
-	if p.Line == 0 {
+	if p.Line == 0 || p.IsFlag() {
 		return Safe(p.File)
 	}
 	return fmt.Sprintf("%s:%d", Safe(p.File), p.Line)

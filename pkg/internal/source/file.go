@@ -87,6 +87,9 @@ type Span struct {
 	Start, End int
 }
 
+// ExtraVarsName is the name, in the working directory, of the file that stands for a value of -e.
+const ExtraVarsName = "--extra-vars"
+
 // NameOf returns the span that stands for the name of a file or folder. Its line is 0.
 func NameOf(path string) Span { return Span{File: &File{Path: path}, Start: -1, End: -1} }
 
