@@ -3,14 +3,20 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
+	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
@@ -49,7 +55,7 @@ func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory
 	if err != nil {
 		return nil, nil, err
 	}
-	sources, err := f.chooseSources(a, config)
+	sources, err := f.chooseSources(a, config, loader.Settings)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -101,7 +107,7 @@ func (a *app) ansibleConfig(loader *project.Loader) (*ansiblecfg.Config, error) 
 }
 
 // chooseSources returns the sources of -i, or else those of the configuration, or else Ansible's default.
-func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config) ([]string, error) {
+func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config, own *settings.Settings) ([]string, error) {
 	sources, err := discover.Request{Tree: a.tree, Dir: a.dir, Sources: f.sources}.ChosenSources(config)
 	switch {
 	case err != nil || len(sources) > 0 || f.snapshot != "":
@@ -110,5 +116,24 @@ func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config) ([]str
 		a.say("invcheck: no inventory is given or configured, so Ansible's default is read: %s", ansiblecfg.DefaultInventory)
 		return []string{ansiblecfg.DefaultInventory}, nil
 	}
+	if listed := a.listedChoices(own); listed != nil {
+		return nil, fmt.Errorf("this command reads what Ansible would, and Ansible does not read %s; set inventory in ansible.cfg, or pass:\n  %s",
+			settings.FileName, strings.Join(listed, "\n  "))
+	}
 	return nil, errors.New("no inventory is given or configured; pass -i, or set inventory in ansible.cfg")
+}
+
+// listedChoices returns the flags for each inventory that the settings list, or nil.
+func (a *app) listedChoices(own *settings.Settings) (choices []string) {
+	for _, inv := range slices.Concat(own.Inventories, lists.Map(own.Runs, func(run settings.Run) settings.Inventory { return run.Inventory })) {
+		if flags := a.sourceFlags(inv.Sources); !slices.Contains(choices, flags) {
+			choices = append(choices, flags)
+		}
+	}
+	return choices
+}
+
+// sourceFlags returns the -i flags that name sources, ready to paste.
+func (a *app) sourceFlags(sources []string) string {
+	return strings.Join(lists.Map(sources, func(src string) string { return "-i " + report.Safe(shellWord(source.Rel(a.dir, src))) }), " ")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/report"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -60,10 +59,7 @@ func (a *app) chooseInventory(found []*project.Inventory) (*project.Inventory, e
 	}
 	var choices strings.Builder
 	for _, inv := range found {
-		choices.WriteString("\n ")
-		for _, src := range inv.Sources {
-			choices.WriteString(" -i " + report.Safe(shellWord(source.Rel(a.dir, src))))
-		}
+		choices.WriteString("\n  " + a.sourceFlags(inv.Sources))
 	}
 	return nil, fmt.Errorf("there are %d inventories here; choose one:%s", len(found), &choices)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,7 +10,9 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/command"
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/preflight"
+	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -34,8 +37,10 @@ It never prompts and connects to no host. Its own flags go before Ansible's argu
 			switch {
 			case args.Help:
 				return cmd.Help()
-			case err != nil || args.NoRun:
-				return err
+			case err != nil:
+				return explainOwnFlag(cmd, err)
+			case args.NoRun:
+				return nil
 			}
 			return a.preflight(cmd.Context(), flags, args)
 		},
@@ -68,6 +73,23 @@ func takeOwnFlags(cmd *cobra.Command, words []string) ([]string, error) {
 	return words, nil
 }
 
+// explainOwnFlag says where a flag belongs that is the command's own, or nearly. One among Ansible's arguments
+// is not taken, since a wrapper hands those on to Ansible, which would refuse it.
+func explainOwnFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*command.UnknownFlagError](err)
+	if !ok {
+		return err
+	}
+	name, isLong := strings.CutPrefix(unknown.Flag, "--")
+	if isLong && cmd.Flag(name) != nil {
+		return fmt.Errorf("%s is invcheck's own flag, so it goes before Ansible's arguments", unknown.Flag)
+	}
+	if near, ok := nearFlag(cmd, name); ok && isLong && unknown.Suggestion == "" {
+		return fmt.Errorf("%w; did you mean invcheck's own --%s, which goes before Ansible's arguments?", err, near)
+	}
+	return err
+}
+
 func (a *app) preflight(ctx context.Context, flags projectFlags, args command.Args) error {
 	request, err := flags.request(a, nil)
 	if err != nil {
@@ -89,7 +111,10 @@ func (a *app) preflight(ctx context.Context, flags projectFlags, args command.Ar
 		request.Sources = []string{ansiblecfg.DefaultInventory}
 	} else if len(request.Sources) == 0 {
 		a.say("invcheck: no inventory is given or configured, so Ansible has only localhost")
-		request.Sources = []string{","}
+		if listed := a.listedChoices(loader.Settings); listed != nil {
+			a.say("invcheck: Ansible does not read %s, which lists %s", settings.FileName, diag.List(listed))
+		}
+		request.Sources = []string{preflight.NoInventory}
 	}
 	w, err := preflight.Open(ctx, request, args)
 	if err != nil {

@@ -41,10 +41,15 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	if !ok {
 		return err
 	}
-	var names []string
-	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if near, ok := similar.Closest(unknown.GetSpecifiedName(), names); ok {
+	if near, ok := nearFlag(cmd, unknown.GetSpecifiedName()); ok {
 		return fmt.Errorf("%w; did you mean --%s?", err, near)
 	}
 	return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
+}
+
+// nearFlag returns the command's flag that looks like name. Neither has its dashes.
+func nearFlag(cmd *cobra.Command, name string) (string, bool) {
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	return similar.Closest(name, names)
 }

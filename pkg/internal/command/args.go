@@ -209,13 +209,28 @@ func (p *argParser) long(word Word) {
 	}
 }
 
+// UnknownFlagError is a flag that a program does not have.
+type UnknownFlagError struct {
+	Program Program
+	// Suggestion is a flag of the program's that looks like Flag, or "".
+	Flag, Suggestion string
+}
+
+func (e *UnknownFlagError) Error() string {
+	if e.Suggestion != "" {
+		return fmt.Sprintf("%s has no flag %q; did you mean %q?", e.Program, e.Flag, e.Suggestion)
+	}
+	return fmt.Sprintf("%s has no flag %q", e.Program, e.Flag)
+}
+
 func (p *argParser) unknownFlag(name string) {
 	name, _, _ = strings.Cut(name, " ")
+	fault := &UnknownFlagError{Program: p.Program, Flag: name}
 	_, all := p.find("--")
 	if near, ok := similar.Closest(name, all); ok && strings.HasPrefix(name, "--") {
-		p.refuse("%s has no flag %q; did you mean %q?", p.Program, name, near)
+		fault.Suggestion = near
 	}
-	p.refuse("%s has no flag %q", p.Program, name)
+	p.refuse("%w", fault)
 }
 
 func (p *argParser) short(word Word) {

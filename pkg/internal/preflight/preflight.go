@@ -21,6 +21,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
+// NoInventory is the source that stands for none: a list of no hosts.
+const NoInventory = ","
+
 // Result is what a command would do. It holds no variable's value but the names that plays take for hosts.
 type Result struct {
 	*plan.Plan
@@ -93,6 +96,9 @@ func Check(ctx context.Context, w *discover.Workspace) (*Result, error) {
 	}
 	if r.Plan, err = plan.Run(ctx, plan.Request{Workspace: w, Project: w.Projects[0], Outcome: outcome}); err != nil {
 		return nil, err
+	}
+	if slices.Equal(w.Request.Sources, []string{NoInventory}) {
+		r.Inventory = "localhost alone"
 	}
 	if !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts) {
 		r.Faults = append(r.Faults, "no play gets a host")
