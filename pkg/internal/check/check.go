@@ -61,9 +61,10 @@ func (o *Outcome) judged() func(path string) bool {
 // files returns all that may hold a suppression comment.
 func (o *Outcome) files() []*source.File {
 	var files []*source.File
+	seen := map[*source.File]bool{} // Each variable in an inventory is code of its own, with the same source.
 	add := func(file *source.File) {
-		if file != nil && !o.workspace.Settings.Excluded(file.Path) {
-			files = append(files, file)
+		if file != nil && !seen[file] && !o.workspace.Settings.Excluded(file.Path) {
+			seen[file], files = true, append(files, file)
 		}
 	}
 	addPath := func(path string) {
