@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
 	"github.com/invcheck/invcheck/pkg/internal/fix"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/patch"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
@@ -116,10 +116,10 @@ func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Seve
 	return strings.Join(words, " ")
 }
 
-var needsNoQuotes = regexp.MustCompile(`^[\pL\pN_./,:@+-]+$`)
+var needsNoQuotes = memo.Regexp(`^[\pL\pN_./,:@+-]+$`)
 
 func shellWord(text string) string {
-	if needsNoQuotes.MatchString(text) {
+	if needsNoQuotes().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,9 +19,9 @@ const (
 
 var (
 	// suppressionComment captures how the comment opens, its form, and its rules if it has the brackets.
-	suppressionComment = regexp.MustCompile(`(\{#[-+]?|#+|;)[ \t]*invcheck:[ \t]*(ignore[\w-]*)(?:[ \t]*\[([^\]\r\n]*)\])?`)
-	suppressedRule     = regexp.MustCompile(`[^,\s]+`)
-	blockScalarHeader  = regexp.MustCompile(`(^|[:-][ \t]+)([&!]\S*[ \t]+)*[|>][-+\d]*([ \t]+#.*|[ \t]*)$`)
+	suppressionComment = memo.Regexp(`(\{#[-+]?|#+|;)[ \t]*invcheck:[ \t]*(ignore[\w-]*)(?:[ \t]*\[([^\]\r\n]*)\])?`)
+	suppressedRule     = memo.Regexp(`[^,\s]+`)
+	blockScalarHeader  = memo.Regexp(`(^|[:-][ \t]+)([&!]\S*[ \t]+)*[|>][-+\d]*([ \t]+#.*|[ \t]*)$`)
 )
 
 // suppression is one comment such as `# invcheck: ignore[rule, rule] reason`.
@@ -77,13 +76,13 @@ func suppressionsIn(file *source.File) []*suppression {
 		return nil
 	}
 	var found []*suppression
-	for _, at := range suppressionComment.FindAllStringSubmatchIndex(file.Text, -1) {
+	for _, at := range suppressionComment().FindAllStringSubmatchIndex(file.Text, -1) {
 		s := &suppression{span: file.Span(at[0], at[1]), form: file.Text[at[4]:at[5]], used: map[string]bool{}}
 		if s.opener = file.Text[at[2] : at[2]+1]; s.opener == "{" {
 			s.opener = "{#"
 		}
 		if at[6] >= 0 {
-			for _, name := range suppressedRule.FindAllStringIndex(file.Text[at[6]:at[7]], -1) {
+			for _, name := range suppressedRule().FindAllStringIndex(file.Text[at[6]:at[7]], -1) {
 				s.rules = append(s.rules, file.Span(at[6]+name[0], at[6]+name[1]))
 			}
 		}
@@ -107,7 +106,7 @@ func (s *suppression) lastCovered() int {
 			n++
 		}
 	}
-	if blockScalarHeader.MatchString(text(n)) {
+	if blockScalarHeader().MatchString(text(n)) {
 		depth := leadingWidth(text(n), " -")
 		if strings.ContainsAny(text(n)[depth:depth+1], "|>") { // A list item, which hangs from its dash.
 			depth = leadingWidth(text(n), " ")

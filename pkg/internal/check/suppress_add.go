@@ -29,7 +29,7 @@ func SuppressionFor(tree *source.Tree, f diag.Finding) (Suppression, bool) {
 	}
 	line := f.Span.From().Line
 	header := line
-	for header > 0 && !blockScalarHeader.MatchString(file.Line(header).Text()) {
+	for header > 0 && !blockScalarHeader().MatchString(file.Line(header).Text()) {
 		header--
 	}
 	top := 1

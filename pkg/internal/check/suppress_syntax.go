@@ -2,19 +2,19 @@ package check
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/convention"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
 const moveItUp = "put it on a line of its own, above"
 
-var iniSectionHeader = regexp.MustCompile(`^\s*\[[^\]\s]+\]`)
+var iniSectionHeader = memo.Regexp(`^\s*\[[^\]\s]+\]`)
 
 // misreading is what Ansible makes of a suppression that it does not take for a comment. It is zero if all is well.
 type misreading struct{ effect, advice string }
@@ -73,7 +73,7 @@ func inScalar(n *yamlsrc.Node, offset int, seen map[*yamlsrc.Node]bool) bool {
 func misreadInINI(s *suppression) misreading {
 	switch {
 	case s.opener == "{#" || !s.trails() || isCommentLine(s.before):
-	case !iniSectionHeader.MatchString(s.before) && underVarsSection(s):
+	case !iniSectionHeader().MatchString(s.before) && underVarsSection(s):
 		return misreading{"in a :vars section it is read with the value", moveItUp}
 	case s.opener == ";":
 		return misreading{"only # starts a comment in the middle of a line", "write it with #"}
@@ -83,7 +83,7 @@ func misreadInINI(s *suppression) misreading {
 
 func underVarsSection(s *suppression) bool {
 	for n := s.line - 1; n > 0; n-- {
-		if header := iniSectionHeader.FindString(s.span.File.Line(n).Text()); header != "" {
+		if header := iniSectionHeader().FindString(s.span.File.Line(n).Text()); header != "" {
 			return strings.HasSuffix(header, ":vars]")
 		}
 	}

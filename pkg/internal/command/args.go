@@ -2,9 +2,9 @@ package command
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -152,10 +152,10 @@ func (p *argParser) refuse(format string, args ...any) {
 	}
 }
 
-var negativeNumber = regexp.MustCompile(`^-\d*\.?\d+$`)
+var negativeNumber = memo.Regexp(`^-\d*\.?\d+$`)
 
 func isFlag(text string) bool {
-	return len(text) > 1 && text[0] == '-' && !negativeNumber.MatchString(text)
+	return len(text) > 1 && text[0] == '-' && !negativeNumber().MatchString(text)
 }
 
 func (p *argParser) positional(word Word) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -87,17 +88,17 @@ func readerOf(path string) func(*reader) {
 }
 
 var (
-	carriageReturn = regexp.MustCompile(`\r\n?`)
-	shellShebang   = regexp.MustCompile(`^#![^\r\n]*\b(ba|da|k|z|a)?sh\b`)
-	programName    = regexp.MustCompile(`ansible(-playbook)?($|[\s"'])`)
+	carriageReturn = memo.Regexp(`\r\n?`)
+	shellShebang   = memo.Regexp(`^#![^\r\n]*\b(ba|da|k|z|a)?sh\b`)
+	programName    = memo.Regexp(`ansible(-playbook)?($|[\s"'])`)
 )
 
 // Holds tells whether a file is of a kind that Read knows, and mentions one of the programs.
 func Holds(file *source.File) bool {
-	if filepath.Ext(file.Path) == "" && !isBuildFile(file.Path) && !shellShebang.MatchString(strings.TrimPrefix(file.Text, source.BOM)) {
+	if filepath.Ext(file.Path) == "" && !isBuildFile(file.Path) && !shellShebang().MatchString(strings.TrimPrefix(file.Text, source.BOM)) {
 		return false
 	}
-	return MayHold(file.Path) && strings.Contains(file.Text, "ansible") && programName.MatchString(file.Text)
+	return MayHold(file.Path) && strings.Contains(file.Text, "ansible") && programName().MatchString(file.Text)
 }
 
 // Read returns the commands in a file, which lies under root. A command that a file reaches in several ways,
@@ -113,7 +114,7 @@ func Read(file *source.File, root string) ([]*Command, error) {
 		r.fail(r.text, fmt.Errorf("larger than the limit of %d KiB for a file of commands", maxSize>>10))
 		return nil, r.err
 	}
-	r.text = replace(r.text, carriageReturn, func(w Word) Word { return w.StandFor("\n") })
+	r.text = replace(r.text, carriageReturn(), func(w Word) Word { return w.StandFor("\n") })
 	readerOf(file.Path)(r)
 	if r.budget < 0 {
 		r.fail(r.text, fmt.Errorf("its variables and templates stand for more than the limit of %d MiB of text", 16*maxSize>>20))
@@ -199,11 +200,11 @@ func (r *reader) lines() []Word {
 	return lines
 }
 
-var continuation = regexp.MustCompile(`\\\n[ \t]*`)
+var continuation = memo.Regexp(`\\\n[ \t]*`)
 
 // unfold joins the lines of a continued one.
 func unfold(line Word, separator string) Word {
-	return replace(line, continuation, func(match Word) Word { return match.StandFor(separator) })
+	return replace(line, continuation(), func(match Word) Word { return match.StandFor(separator) })
 }
 
 // replace is regexp's ReplaceAllStringFunc.

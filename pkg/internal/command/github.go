@@ -2,14 +2,14 @@ package command
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
-var githubExpression = regexp.MustCompile(`(?s)\$\{\{.*?\}\}`)
+var githubExpression = memo.Regexp(`(?s)\$\{\{.*?\}\}`)
 
 // workflowStep is a step with the job and the workflow that it takes its settings from, nearest first.
 type workflowStep struct {
@@ -110,7 +110,7 @@ func (w *workflowStep) variable(name string, first int) (Word, bool) {
 }
 
 func (w *workflowStep) expand(text Word, firstLevel int) Word {
-	return replace(text, githubExpression, func(written Word) Word {
+	return replace(text, githubExpression(), func(written Word) Word {
 		expression := strings.TrimSpace(written.Text[3 : len(written.Text)-2])
 		if expression == "github.workspace" {
 			expression = "env.GITHUB_WORKSPACE"

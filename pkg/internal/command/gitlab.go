@@ -2,10 +2,10 @@ package command
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -13,9 +13,9 @@ import (
 const referenceTag = "!reference"
 
 var (
-	gitLabHeader   = regexp.MustCompile(`(?ms)\A(?:\x{feff})?(?:\s*#[^\n]*\n|---\s*\n|\s*\n)*spec:.*?^---`)
-	gitLabInput    = regexp.MustCompile(`\$\[\[.*?\]\]`)
-	gitLabVariable = regexp.MustCompile(`\$\w+|\$\{\w+\}`)
+	gitLabHeader   = memo.Regexp(`(?ms)\A(?:\x{feff})?(?:\s*#[^\n]*\n|---\s*\n|\s*\n)*spec:.*?^---`)
+	gitLabInput    = memo.Regexp(`\$\[\[.*?\]\]`)
+	gitLabVariable = memo.Regexp(`\$\w+|\$\{\w+\}`)
 )
 
 // pipeline is a file of GitLab CI.
@@ -41,7 +41,7 @@ func (o inFile) SpanOf(start, end int) source.Span {
 func (r *reader) gitLab() {
 	// Ansible's YAML has neither GitLab's tag nor its second document, so both are blanked out.
 	text := strings.ReplaceAll(r.file.Text, referenceTag, strings.Repeat(" ", len(referenceTag)))
-	header := len(gitLabHeader.FindString(strings.ReplaceAll(text, "\r", "\n")))
+	header := len(gitLabHeader().FindString(strings.ReplaceAll(text, "\r", "\n")))
 	root, err := yamlsrc.Parse(source.NewFile(r.file.Path, strings.Repeat("\n", header)+text[header:]))
 	if err != nil {
 		r.fail(r.text, err)
@@ -138,7 +138,7 @@ func (p *pipeline) steps(sh *shell, script *yamlsrc.Node, depth int) {
 		return
 	}
 	if script.IsString() {
-		sh.run(replace(p.scalar(script), gitLabInput, Word.unknown))
+		sh.run(replace(p.scalar(script), gitLabInput(), Word.unknown))
 		return
 	}
 	if !p.isReference(script) {
@@ -184,7 +184,7 @@ func (p *pipeline) variable(name string, levels []*yamlsrc.Node, depth int) (Wor
 	case node.Kind != yamlsrc.Scalar || node.Text == "" || depth > maxDepth || p.budget < 0: // One with a description is asked for at each run.
 		return unknown, true
 	}
-	return replace(replace(p.scalar(node), gitLabInput, Word.unknown), gitLabVariable, func(written Word) Word {
+	return replace(replace(p.scalar(node), gitLabInput(), Word.unknown), gitLabVariable(), func(written Word) Word {
 		if inner := strings.Trim(written.Text, "${}"); inner != name {
 			if value, ok := p.variable(inner, levels, depth+1); ok {
 				return p.spend(written, value)

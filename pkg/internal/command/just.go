@@ -2,9 +2,10 @@ package command
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // justfile is the variables and settings of a justfile.
@@ -25,12 +26,12 @@ type justRecipe struct {
 }
 
 var (
-	justAssignment    = regexp.MustCompile(`^(export\s+|set\s+|alias\s+)?([\w-]+)\s*:=\s*`)
-	justString        = regexp.MustCompile(`^(?:'([^']*)'|"([^"\\]*)")\s*(?:#.*)?$`)
-	justHeader        = regexp.MustCompile(`^@?[\w-]+((?:[^:'"]|'[^']*'|"[^"]*")*):([^#]*)`)
-	justName          = regexp.MustCompile(`[\w-]+`)
-	justInterpolation = regexp.MustCompile(`\{\{\{\{|\{\{.*?\}\}`)
-	justWorkingDir    = regexp.MustCompile(`working-directory\s*[:(]\s*['"]([^'"]*)`)
+	justAssignment    = memo.Regexp(`^(export\s+|set\s+|alias\s+)?([\w-]+)\s*:=\s*`)
+	justString        = memo.Regexp(`^(?:'([^']*)'|"([^"\\]*)")\s*(?:#.*)?$`)
+	justHeader        = memo.Regexp(`^@?[\w-]+((?:[^:'"]|'[^']*'|"[^"]*")*):([^#]*)`)
+	justName          = memo.Regexp(`[\w-]+`)
+	justInterpolation = memo.Regexp(`\{\{\{\{|\{\{.*?\}\}`)
+	justWorkingDir    = memo.Regexp(`working-directory\s*[:(]\s*['"]([^'"]*)`)
 )
 
 func (r *reader) justfile() {
@@ -41,7 +42,7 @@ func (r *reader) justfile() {
 	var recipes []justRecipe
 	var attributes []Word
 	for _, line := range r.lines() {
-		switch header := justHeader.FindStringSubmatch(line.Text); {
+		switch header := justHeader().FindStringSubmatch(line.Text); {
 		case strings.TrimSpace(line.Text) == "" || line.Text[0] == '#':
 		case line.Text[0] == ' ' || line.Text[0] == '\t':
 			if len(recipes) > 0 {
@@ -54,7 +55,7 @@ func (r *reader) justfile() {
 			attributes = nil
 		case header != nil:
 			needsOthers := strings.TrimSpace(header[2]) != ""
-			recipes = append(recipes, justRecipe{recipe{needsOthers: needsOthers}, justName.FindAllString(header[1], -1), attributes})
+			recipes = append(recipes, justRecipe{recipe{needsOthers: needsOthers}, justName().FindAllString(header[1], -1), attributes})
 			attributes = nil
 		}
 	}
@@ -71,13 +72,13 @@ func (j *justfile) setting(line Word) bool {
 		j.exportsAll = j.exportsAll || words[1] == "export"
 	}
 	j.loadsMore = j.loadsMore || strings.TrimSuffix(words[0], "?") == "import"
-	at := justAssignment.FindStringSubmatchIndex(line.Text)
+	at := justAssignment().FindStringSubmatchIndex(line.Text)
 	if at == nil {
 		return false
 	}
 	name, written := line.Text[at[4]:at[5]], line.from(at[1])
 	value := written.unknown()
-	if in := justString.FindStringSubmatchIndex(written.Text); in != nil && max(in[3], in[5]) > 1 {
+	if in := justString().FindStringSubmatchIndex(written.Text); in != nil && max(in[3], in[5]) > 1 {
 		value = written.Slice(1, max(in[3], in[5]))
 	}
 	switch {
@@ -95,7 +96,7 @@ func (j *justfile) follow(recipe justRecipe) {
 	}
 	dirs := j.dirs
 	for _, attribute := range recipe.attributes {
-		if at := justWorkingDir.FindStringSubmatchIndex(attribute.Text); at != nil {
+		if at := justWorkingDir().FindStringSubmatchIndex(attribute.Text); at != nil {
 			dirs = enter(dirs, attribute.Slice(at[2], at[3]))
 		} else if strings.Contains(attribute.Text, "no-cd") {
 			dirs = nil
@@ -105,14 +106,14 @@ func (j *justfile) follow(recipe justRecipe) {
 	}
 	first := recipe.lines[0].trim().Text
 	isScript := strings.HasPrefix(first, "#!")
-	if isScript && !shellShebang.MatchString(first) {
+	if isScript && !shellShebang().MatchString(first) {
 		return
 	}
 	indentation := len(recipe.lines[0].Text) - len(strings.TrimLeft(recipe.lines[0].Text, blanks))
 	lines := make([]Word, len(recipe.lines))
 	for i, line := range recipe.lines {
 		line = line.from(min(indentation, len(line.Text)-len(strings.TrimLeft(line.Text, blanks))))
-		if lines[i] = replace(line, justInterpolation, func(w Word) Word { return j.interpolate(w, recipe.parameters) }); !isScript {
+		if lines[i] = replace(line, justInterpolation(), func(w Word) Word { return j.interpolate(w, recipe.parameters) }); !isScript {
 			lines[i] = withoutPrefix(unfold(lines[i], ""), "@-")
 		}
 	}

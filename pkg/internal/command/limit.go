@@ -26,7 +26,7 @@ func LimitTerms(tree *source.Tree, dir string, limit Word) (terms []Term, err er
 			continue
 		}
 		count, whole := len(terms), WordAt(file.Span(0, len(file.Text)))
-		for _, at := range nonBlank.FindAllStringIndex(file.Text, -1) {
+		for _, at := range nonBlank().FindAllStringIndex(file.Text, -1) {
 			line := whole.Slice(at[0], at[1])
 			terms = append(terms, join(line, line.StandFor(",")).Terms()...) // The comma keeps a colon from splitting the line.
 		}

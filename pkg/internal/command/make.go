@@ -2,8 +2,9 @@ package command
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // makefile is the variables and recipes of a Makefile.
@@ -32,8 +33,8 @@ type recipe struct {
 }
 
 var (
-	makeAssignment = regexp.MustCompile(`^((?:(?:export|override|private)\s+)*)([^\s:#=?+!]+)\s*(:{1,3}=|[?+!]?=)\s*`)
-	makeComment    = regexp.MustCompile(`(?s)(^|[^\\])#.*`)
+	makeAssignment = memo.Regexp(`^((?:(?:export|override|private)\s+)*)([^\s:#=?+!]+)\s*(:{1,3}=|[?+!]?=)\s*`)
+	makeComment    = memo.Regexp(`(?s)(^|[^\\])#.*`)
 )
 
 func (r *reader) makefile() {
@@ -94,7 +95,7 @@ func (m *makefile) parse() {
 			continue
 		}
 		line = unfold(line, " ")
-		if at := makeComment.FindStringSubmatchIndex(line.Text); at != nil {
+		if at := makeComment().FindStringSubmatchIndex(line.Text); at != nil {
 			line = line.Slice(0, at[3])
 		}
 		line = line.trim()
@@ -127,7 +128,7 @@ func (m *makefile) parse() {
 
 // assign takes a line that sets a variable. One that gets a second value, or one for some targets only, is unknown.
 func (m *makefile) assign(line Word, conditional, forTarget bool) bool {
-	at := makeAssignment.FindStringSubmatchIndex(line.Text)
+	at := makeAssignment().FindStringSubmatchIndex(line.Text)
 	if at == nil {
 		return false
 	}

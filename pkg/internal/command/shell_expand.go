@@ -2,11 +2,12 @@ package command
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // written returns the code of a node.
@@ -35,7 +36,7 @@ func (s *shell) fields(words []*syntax.Word) []Word {
 				continue
 			}
 			done := 0
-			for _, at := range nonBlank.FindAllStringIndex(value.Text, -1) {
+			for _, at := range nonBlank().FindAllStringIndex(value.Text, -1) {
 				if at[0] > done {
 					end()
 				}
@@ -51,10 +52,10 @@ func (s *shell) fields(words []*syntax.Word) []Word {
 }
 
 var (
-	nonBlank      = regexp.MustCompile(`\S+`)
-	escape        = regexp.MustCompile(`(?s)\\.`)
-	escapeInQuote = regexp.MustCompile("\\\\[\n$`\"\\\\]")
-	braces        = regexp.MustCompile(`\{[^{}]*(,|\.\.)[^{}]*\}`)
+	nonBlank      = memo.Regexp(`\S+`)
+	escape        = memo.Regexp(`(?s)\\.`)
+	escapeInQuote = memo.Regexp("\\\\[\n$`\"\\\\]")
+	braces        = memo.Regexp(`\{[^{}]*(,|\.\.)[^{}]*\}`)
 )
 
 func (s *shell) expand(parts []syntax.WordPart, quoted bool) Word {
@@ -69,9 +70,9 @@ func (s *shell) expandPart(part syntax.WordPart, quoted bool) Word {
 	switch p := part.(type) {
 	case *syntax.Lit:
 		if quoted {
-			return replace(s.written(p), escapeInQuote, unescape)
+			return replace(s.written(p), escapeInQuote(), unescape)
 		}
-		return replace(replace(s.written(p), braces, Word.unknown), escape, unescape)
+		return replace(replace(s.written(p), braces(), Word.unknown), escape(), unescape)
 	case *syntax.SglQuoted:
 		if !p.Dollar {
 			return s.between(p.Pos(), p.End(), 1)

@@ -1,16 +1,17 @@
 package command
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // toxSection holds the lines of each key of a section of tox.ini. Keys have no underscores, since tox takes both spellings.
 type toxSection map[string][]Word
 
 var (
-	toxSubstitution = regexp.MustCompile(`\\[{}]|\{(?:[^{}]|\{[^{}]*\})*\}`)
-	toxCondition    = regexp.MustCompile(`^[\w!{},.-]+\s*:\s+`)
+	toxSubstitution = memo.Regexp(`\\[{}]|\{(?:[^{}]|\{[^{}]*\})*\}`)
+	toxCondition    = memo.Regexp(`^[\w!{},.-]+\s*:\s+`)
 )
 
 func (r *reader) tox() {
@@ -49,10 +50,10 @@ func (r *reader) toxEnvironment(section, base toxSection) {
 	}
 	dirs, vars, isOpen := []string{r.dir}, map[string]Word{}, false
 	substitute := func(line Word) Word {
-		return replace(line, toxSubstitution, func(w Word) Word { return r.spend(w, r.toxValue(w, dirs, vars)) })
+		return replace(line, toxSubstitution(), func(w Word) Word { return r.spend(w, r.toxValue(w, dirs, vars)) })
 	}
 	for _, line := range setting("changedir") {
-		if dirs = enter(dirs, substitute(line)); toxCondition.MatchString(line.Text) {
+		if dirs = enter(dirs, substitute(line)); toxCondition().MatchString(line.Text) {
 			dirs = nil
 		}
 	}
@@ -60,7 +61,7 @@ func (r *reader) toxEnvironment(section, base toxSection) {
 		if r.budget -= len(line.Text); r.budget < 0 {
 			return
 		}
-		condition := toxCondition.FindString(line.Text)
+		condition := toxCondition().FindString(line.Text)
 		name, value, ok := line.from(len(condition)).cut("=")
 		if value = substitute(value.trim()); condition != "" {
 			value = value.unknown()
@@ -73,7 +74,7 @@ func (r *reader) toxEnvironment(section, base toxSection) {
 	var lines []Word
 	for _, key := range []string{"commandspre", "commands", "commandspost"} {
 		for _, line := range section[key] {
-			lines = append(lines, withoutPrefix(substitute(line.from(len(toxCondition.FindString(line.Text)))), "-!"))
+			lines = append(lines, withoutPrefix(substitute(line.from(len(toxCondition().FindString(line.Text)))), "-!"))
 		}
 	}
 	runRecipe(func() *shell {

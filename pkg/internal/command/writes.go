@@ -123,7 +123,7 @@ func innerCommands(args []Word) [][]string {
 	commands := [][]string{nil}
 	add := func(words ...string) { commands[len(commands)-1] = append(commands[len(commands)-1], words...) }
 	for _, arg := range args {
-		if !strings.ContainsAny(arg.Text, operators) && !programName.MatchString(arg.Text) {
+		if !strings.ContainsAny(arg.Text, operators) && !programName().MatchString(arg.Text) {
 			add(arg.Text)
 			continue
 		}

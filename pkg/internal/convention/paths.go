@@ -2,9 +2,10 @@ package convention
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // The folders in which a project keeps its roles and its playbooks.
@@ -36,14 +37,14 @@ var (
 	// foreignVarsExtensions are those under which people write variables that Ansible does not read.
 	foreignVarsExtensions = strings.Fields(".ini .toml .cfg .conf .txt .vars .YML .YAML")
 
-	varsFolderName = regexp.MustCompile(`(?i)^(group|host)s?[-_. ]?vars?$`)
-	roleTemplate   = regexp.MustCompile(`/roles/[^/]+/templates/`)
-	bareInventory  = regexp.MustCompile(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
-	sampleVars     = regexp.MustCompile(`^([\w.-]+?)(\.ya?ml)?\.(sample|example|dist|template)(\.ya?ml)?$`)
-	invitation     = regexp.MustCompile(`(?i)\b(add|put|create|define|declare|option|enable|assign|include|place|list|member|specif|need|must|should|can\b|may\b|if\b)`)
-	placeholder    = regexp.MustCompile(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
-	historyName    = regexp.MustCompile(`(?i)^(change|history|news|release|upgrad|migrat)`)
-	sideFile       = regexp.MustCompile(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
+	varsFolderName = memo.Regexp(`(?i)^(group|host)s?[-_. ]?vars?$`)
+	roleTemplate   = memo.Regexp(`/roles/[^/]+/templates/`)
+	bareInventory  = memo.Regexp(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
+	sampleVars     = memo.Regexp(`^([\w.-]+?)(\.ya?ml)?\.(sample|example|dist|template)(\.ya?ml)?$`)
+	invitation     = memo.Regexp(`(?i)\b(add|put|create|define|declare|option|enable|assign|include|place|list|member|specif|need|must|should|can\b|may\b|if\b)`)
+	placeholder    = memo.Regexp(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
+	historyName    = memo.Regexp(`(?i)^(change|history|news|release|upgrad|migrat)`)
+	sideFile       = memo.Regexp(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
 		`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$|\.(bak|backup)[._-]?[\d._-]*$`)
 )
 
@@ -87,7 +88,7 @@ func IsTestFolder(name string) bool { return slices.Contains(testFolders, name) 
 
 // IsJinjaTemplate tells whether a file's extension or its place shows that Ansible renders it.
 func IsJinjaTemplate(path string) bool {
-	return slices.Contains(jinjaExtensions, filepath.Ext(path)) || filepath.Base(filepath.Dir(path)) == "templates" || roleTemplate.MatchString(path)
+	return slices.Contains(jinjaExtensions, filepath.Ext(path)) || filepath.Base(filepath.Dir(path)) == "templates" || roleTemplate().MatchString(path)
 }
 
 // HasYAMLExtension tells whether a file is named as YAML, or as JSON, which Ansible reads as YAML.
@@ -95,7 +96,7 @@ func HasYAMLExtension(path string) bool { return slices.Contains(dataExtensions,
 
 // IsININame tells whether a file is named as INI or TOML, by its extension or as inventories and their samples are without one.
 func IsININame(path string) bool {
-	return slices.Contains(iniExtensions, filepath.Ext(path)) || bareInventory.MatchString(filepath.Base(path))
+	return slices.Contains(iniExtensions, filepath.Ext(path)) || bareInventory().MatchString(filepath.Base(path))
 }
 
 // IsSampleName tells whether a file or folder is named as something to copy, as inventory.example and sample_inventories are.
@@ -155,33 +156,33 @@ func IsBackup(name string) bool {
 func IsManual(path string) bool {
 	name := filepath.Base(path)
 	isProse := slices.Contains(proseExtensions, filepath.Ext(name)) || strings.HasPrefix(strings.ToLower(name), "readme")
-	return isProse && !slices.ContainsFunc(strings.Split(path, "/"), historyName.MatchString)
+	return isProse && !slices.ContainsFunc(strings.Split(path, "/"), historyName().MatchString)
 }
 
 // MeantVarsFolder returns group_vars or host_vars for any usual spelling of them, and otherwise "".
 func MeantVarsFolder(name string) string {
-	if match := varsFolderName.FindStringSubmatch(name); match != nil {
+	if match := varsFolderName().FindStringSubmatch(name); match != nil {
 		return strings.ToLower(match[1]) + "_vars"
 	}
 	return ""
 }
 
 // IsSideFile tells whether an entry of group_vars or host_vars is named as something that is not meant to be loaded as it is.
-func IsSideFile(name string) bool { return sideFile.MatchString(name) }
+func IsSideFile(name string) bool { return sideFile().MatchString(name) }
 
 // SampleVarsName returns the name that an entry of group_vars is for once it is copied, as web for web.yml.sample, or else "".
 func SampleVarsName(entry string) string {
-	if match := sampleVars.FindStringSubmatch(entry); match != nil {
+	if match := sampleVars().FindStringSubmatch(entry); match != nil {
 		return match[1]
 	}
 	return ""
 }
 
 // IsInvitation tells whether a sentence tells its reader what to do or what may be done, and does not only describe.
-func IsInvitation(sentence string) bool { return invitation.MatchString(sentence) }
+func IsInvitation(sentence string) bool { return invitation().MatchString(sentence) }
 
 // HasPlaceholder tells whether a line of an inventory has a part that its reader or a tool is to fill in.
-func HasPlaceholder(line string) bool { return placeholder.MatchString(line) }
+func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
 
 // IsForeignVarsExtension tells an extension from the last label of a host's name.
 func IsForeignVarsExtension(extension string) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -15,29 +16,29 @@ const Masked = "***"
 const maxTextLength = 4096
 
 var (
-	secretKey = regexp.MustCompile(`(?i)passw|passphrase|secret|token|credential|authorization|^vault_|` +
+	secretKey = memo.Regexp(`(?i)passw|passphrase|secret|token|credential|authorization|^vault_|` +
 		`(pass|pwd|psk|salt|[_.-]pw|[_.-]auth|[a-z0-9][_.-]?key)([_.-]|\d*$)`)
-	aboutSecret = regexp.MustCompile(`(?i)[_.-](files?|path|dir|name|user|length|enabled|checking|hosts|servers|nodes|group)$`)
+	aboutSecret = memo.Regexp(`(?i)[_.-](files?|path|dir|name|user|length|enabled|checking|hosts|servers|nodes|group)$`)
 	// assignment is a key, with its closing quote if it has one, and what parts it from its value.
-	assignment = regexp.MustCompile(`([\w.-]+)(\\?["']\]?)?([ \t]*(?:=+|:)[ \t]*|[ \t]+)`)
-	nextWord   = regexp.MustCompile(`^[ \t]+[\w.-]+=[^=\s]`)
-	nextEntry  = regexp.MustCompile(`^,\s*["']?[\w.-]+["']?:`)
-	operator   = regexp.MustCompile(`^((is|in|and|or|not|if|else)\b|[|~}%)]\S?(\s|["']|$))`)
+	assignment = memo.Regexp(`([\w.-]+)(\\?["']\]?)?([ \t]*(?:=+|:)[ \t]*|[ \t]+)`)
+	nextWord   = memo.Regexp(`^[ \t]+[\w.-]+=[^=\s]`)
+	nextEntry  = memo.Regexp(`^,\s*["']?[\w.-]+["']?:`)
+	operator   = memo.Regexp(`^((is|in|and|or|not|if|else)\b|[|~}%)]\S?(\s|["']|$))`)
 	// The first group of each of these is a secret under any key.
-	secretShapes = []*regexp.Regexp{
-		regexp.MustCompile(`://[^\s/:@]*:(\S+)@`),
-		regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
-		regexp.MustCompile(`\bsshpass +-p *('[^']*|"[^"]*|\S+)`),
-		regexp.MustCompile(`\b(?:mysql|mariadb)[\w-]* (?:.* )?-p('[^']*|"[^"]*|\S+)`),
-		regexp.MustCompile(`PRIVATE KEY-----(.+)`),
-		regexp.MustCompile(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
-		regexp.MustCompile(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
+	secretShapes = []func() *regexp.Regexp{
+		memo.Regexp(`://[^\s/:@]*:(\S+)@`),
+		memo.Regexp(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
+		memo.Regexp(`\bsshpass +-p *('[^']*|"[^"]*|\S+)`),
+		memo.Regexp(`\b(?:mysql|mariadb)[\w-]* (?:.* )?-p('[^']*|"[^"]*|\S+)`),
+		memo.Regexp(`PRIVATE KEY-----(.+)`),
+		memo.Regexp(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
+		memo.Regexp(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
 	}
 	// Whatever secretKey or a shape matches holds one of these, in some case. Most texts hold none, and are spared the search.
 	secretHints = strings.Fields(`pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb $
 		gh github_pat_ glpat- xox hvs. akia eyj`)
-	quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?`)
-	yamlKey    = regexp.MustCompile(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
+	quotedText = memo.Regexp(`"(?:[^"\\]|\\.)*"?`)
+	yamlKey    = memo.Regexp(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 )
 
 // Range is the bytes of a text from Start up to End.
@@ -54,7 +55,7 @@ func MaskMessage(text string) string {
 	if text = bounded(text); !hintsAtSecret(text) {
 		return text
 	}
-	text = quotedText.ReplaceAllStringFunc(text, func(quoted string) string {
+	text = quotedText().ReplaceAllStringFunc(text, func(quoted string) string {
 		inner, closed := strings.CutSuffix(quoted[1:], `"`)
 		if closed {
 			return `"` + Mask(inner) + `"`
@@ -78,7 +79,7 @@ func Secrets(line source.Span) []Range {
 	found := secretsIn(text, false)
 	nested, scalar := underSecretKey(line)
 	start := indentOf(text)
-	if key := yamlKey.FindString(text); key != "" && !scalar {
+	if key := yamlKey().FindString(text); key != "" && !scalar {
 		start = len(key)
 	}
 	if nested && start < len(text) {
@@ -98,7 +99,7 @@ func underSecretKey(line source.Span) (nested, scalar bool) {
 		}
 		depth = indent
 		text = bounded(text)
-		if key := yamlKey.FindStringSubmatch(text); key != nil && IsSecretKey(key[1]) {
+		if key := yamlKey().FindStringSubmatch(text); key != nil && IsSecretKey(key[1]) {
 			value := text[len(key[0]):]
 			nested, scalar = true, scalar || value != "" && value[0] != '#'
 		}
@@ -116,7 +117,9 @@ func indentOf(text string) int {
 }
 
 // IsSecretKey tells whether the name of a variable or a key says that its value is a secret.
-func IsSecretKey(key string) bool { return secretKey.MatchString(key) && !aboutSecret.MatchString(key) }
+func IsSecretKey(key string) bool {
+	return secretKey().MatchString(key) && !aboutSecret().MatchString(key)
+}
 
 func hintsAtSecret(text string) bool {
 	text = strings.ToLower(text)
@@ -129,11 +132,11 @@ func secretsIn(text string, sentence bool) []Range {
 	}
 	var found []Range
 	for _, shape := range secretShapes {
-		for _, at := range shape.FindAllStringSubmatchIndex(text, -1) {
+		for _, at := range shape().FindAllStringSubmatchIndex(text, -1) {
 			found = append(found, Range{at[2], at[3]})
 		}
 	}
-	for _, at := range assignment.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range assignment().FindAllStringSubmatchIndex(text, -1) {
 		p := pair{before: text[:at[0]], key: text[at[2]:at[3]], quoted: at[4] >= 0, separator: text[at[6]:at[7]], rest: text[at[1]:]}
 		if p.rest == "" || !IsSecretKey(p.key) {
 			continue
@@ -163,7 +166,7 @@ func (p pair) valueLength(sentence bool) int {
 		}
 		return lengthUntil(p.rest, isWord)
 	case sign == "":
-		if p.quoted || operator.MatchString(p.rest) || !strings.HasPrefix(p.key, "--") && !strings.HasPrefix(p.key, "ansible_") {
+		if p.quoted || operator().MatchString(p.rest) || !strings.HasPrefix(p.key, "--") && !strings.HasPrefix(p.key, "ansible_") {
 			return 0
 		}
 		return lengthUntil(p.rest, isWord)
@@ -172,9 +175,9 @@ func (p pair) valueLength(sentence bool) int {
 	case strings.Trim(p.before, " \t-\"'") == "" || p.rest[0] == '{' || p.rest[0] == '[':
 		return len(p.rest)
 	case sign != ":":
-		return lengthUntil(p.rest, nextWord.MatchString)
+		return lengthUntil(p.rest, nextWord().MatchString)
 	case strings.Contains(p.before, "{"):
-		return len(strings.TrimRight(p.rest[:lengthUntil(p.rest, nextEntry.MatchString)], "}] "))
+		return len(strings.TrimRight(p.rest[:lengthUntil(p.rest, nextEntry().MatchString)], "}] "))
 	}
 	return len(p.rest)
 }

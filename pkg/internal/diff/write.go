@@ -2,11 +2,11 @@ package diff
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/report"
 )
 
@@ -113,12 +113,12 @@ func writeItems(out report.Lines, lead string, items []item) {
 	}
 }
 
-var backticks = regexp.MustCompile("`+")
+var backticks = memo.Regexp("`+")
 
 // codeSpan returns text as Markdown code, in which nothing is markup, a link or a mention of someone.
 func codeSpan(text string) string {
 	fence := "`"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
 	if text = report.Safe(text); text == "" || strings.Trim(text, "` ") != text {

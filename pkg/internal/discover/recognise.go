@@ -2,12 +2,12 @@ package discover
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/settings"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -50,11 +50,11 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 }
 
 var (
-	ignoredLines    = regexp.MustCompile(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
-	iniStart        = regexp.MustCompile(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])`)
-	iniSetting      = regexp.MustCompile(`(?m)^[\w.-]+[ \t]+=`)
-	commentedHeader = regexp.MustCompile(`(?m)^[#;\s]*\[`)
-	yamlStart       = regexp.MustCompile(`^[\w.-]+:\n(hosts?|children):`)
+	ignoredLines    = memo.Regexp(`(?m)^\s*(?:(?:[#;]|---).*\s*)*|\r`)
+	iniStart        = memo.Regexp(`^\[[\w.:-]+\]\n[\w.\[\]:-]+(\n|[ \t]+[^=: \t])`)
+	iniSetting      = memo.Regexp(`(?m)^[\w.-]+[ \t]+=`)
+	commentedHeader = memo.Regexp(`(?m)^[#;\s]*\[`)
+	yamlStart       = memo.Regexp(`^[\w.-]+:\n(hosts?|children):`)
 )
 
 // startsAsInventory tells a broken inventory of any name from the files beside one, such as a script's settings.
@@ -63,9 +63,9 @@ func (w *Workspace) startsAsInventory(path string) bool {
 	if err != nil {
 		return false
 	}
-	start := ignoredLines.ReplaceAllString(file.Text[:min(len(file.Text), startLength)], "")
-	if !yamlStart.MatchString(start) {
-		return iniStart.MatchString(start) && !iniSetting.MatchString(start)
+	start := ignoredLines().ReplaceAllString(file.Text[:min(len(file.Text), startLength)], "")
+	if !yamlStart().MatchString(start) {
+		return iniStart().MatchString(start) && !iniSetting().MatchString(start)
 	}
 	// Variables can start so too, so the file must lie where inventories go by the name of their environment.
 	dir := filepath.Dir(path)
@@ -102,7 +102,7 @@ func (w *Workspace) isPlainlyOther(path string) bool {
 			return false
 		}
 	}
-	return !commentedHeader.MatchString(text)
+	return !commentedHeader().MatchString(text)
 }
 
 func (w *Workspace) isSnapshot(path string) bool {

@@ -30,7 +30,10 @@ func (l *loader) addGroup(m Mention) *Group {
 	if g == nil {
 		g = &Group{Name: name, index: int32(len(l.groups)), priority: defaultPriority}
 		l.groups = append(l.groups, g)
-		l.groupByName[name] = g
+		if l.groupByName[name] = g; !groupCount.Allows(len(l.groups)) && !l.stopped {
+			l.refuse(sourceFault(m.Span.Path(), "has more than %v", groupCount))
+			l.stopped = true // Even a mended inventory would not fit.
+		}
 	}
 	if m.Span.File != nil {
 		g.Mentions = append(g.Mentions, m)

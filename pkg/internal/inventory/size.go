@@ -8,6 +8,7 @@ import (
 
 var (
 	rangeHosts = source.LimitCount(2_000_000, "hosts from ranges")
+	groupCount = source.LimitCount(750_000, "groups in one inventory")
 	iniLines   = source.LimitCount(2_500_000, "lines in one INI file, where a header or a group's variable counts as 4")
 )
 

@@ -23,3 +23,15 @@ func TestINILinesCountByTheirMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyGroupsAreRefused(t *testing.T) {
+	defer func(limit source.SizeLimit) { groupCount = limit }(groupCount)
+	groupCount = source.LimitCount(4, "groups") // all and ungrouped count.
+	if inv := loadFile(t, "hosts.yml", "a:\nb:\n"); len(inv.Findings) > 0 {
+		t.Errorf("at the limit: %v", summary(inv))
+	}
+	inv := loadFile(t, "hosts.yml", "all:\n  children:\n    a:\n    b:\n    c:\n    d:\n")
+	if len(inv.Findings) != 1 || !strings.Contains(inv.Findings[0].Message, "the limit of 4 groups") || inv.Mended().Group("d") != nil {
+		t.Errorf("past the limit: %v, with groups %v", summary(inv), inv.Mended().GroupNames())
+	}
+}

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
-var conversionSyntax = lazyRegexp(`^[-0]?\d{0,2}(?:\.\d)?[sdif]`)
+var conversionSyntax = memo.Regexp(`^[-0]?\d{0,2}(?:\.\d)?[sdif]`)
 
 // printf is Python's format % args.
 func (c *call) printf(format string, args []any) any {

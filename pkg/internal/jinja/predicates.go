@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -119,7 +120,7 @@ func (c *call) isOfType() any {
 	return isAmong(c.name, types)
 }
 
-var versionPart = lazyRegexp(`\d+|[a-z]+|[^\da-z.]+`)
+var versionPart = memo.Regexp(`\d+|[a-z]+|[^\da-z.]+`)
 
 // version compares loose versions, the default kind.
 func (c *call) version() any {

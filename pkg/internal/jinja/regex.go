@@ -161,7 +161,7 @@ func (c *call) expand(t *text, replacement string, m *regexp2.Match) {
 	}
 }
 
-var referenceSyntax = lazyRegexp(`^(?:[1-9]\d?|g<\w+>)`)
+var referenceSyntax = memo.Regexp(`^(?:[1-9]\d?|g<\w+>)`)
 
 // groupAt returns the group that the text after a backslash refers to, or nil, and the length of the reference.
 func groupAt(m *regexp2.Match, escape string) (*regexp2.Group, int) {

@@ -2,13 +2,12 @@ package jinja
 
 import (
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
 
@@ -112,14 +111,9 @@ func stringLength(rest string, start int) int {
 }
 
 var (
-	floatSyntax   = lazyRegexp(`^\d(?:_?\d)*(?:(?:\.\d(?:_?\d)*)?[eE][-+]?\d(?:_?\d)*|\.\d(?:_?\d)*)`)
-	integerSyntax = lazyRegexp(`^(?i:0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*)`)
+	floatSyntax   = memo.Regexp(`^\d(?:_?\d)*(?:(?:\.\d(?:_?\d)*)?[eE][-+]?\d(?:_?\d)*|\.\d(?:_?\d)*)`)
+	integerSyntax = memo.Regexp(`^(?i:0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*)`)
 )
-
-// lazyRegexp keeps compilation out of the command's start-up.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // scanNumber reads no float after a dot, so that x.0.1 is two indexes.
 func scanNumber(rest string, afterDot bool) (kind tokenKind, length int) {

@@ -111,6 +111,6 @@ func hasVariableName(mapping *yamlsrc.Node, seen map[*yamlsrc.Node]bool) bool {
 	}
 	seen[mapping] = true
 	return slices.ContainsFunc(mapping.Entries(), func(pair yamlsrc.Pair) bool {
-		return variable.MatchString(pair.Key.Text) || hasVariableName(pair.Value, seen)
+		return variable().MatchString(pair.Key.Text) || hasVariableName(pair.Value, seen)
 	})
 }

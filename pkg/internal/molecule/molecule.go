@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
@@ -133,14 +133,14 @@ func (r *reader) get(keys ...string) *yamlsrc.Node {
 }
 
 var (
-	variable    = regexp.MustCompile(`\$\$|\$\w+|\$\{\w+(:?-[^}]*)?\}`)
-	onlyDefault = regexp.MustCompile(`^\$\{\w+:?-([^}$]+)\}$`)
+	variable    = memo.Regexp(`\$\$|\$\w+|\$\{\w+(:?-[^}]*)?\}`)
+	onlyDefault = memo.Regexp(`^\$\{\w+:?-([^}$]+)\}$`)
 )
 
 // interpolate fills in environment variables as Molecule does where nobody has set them.
 // One that has no default and is not Molecule's own gives command.Unknown.
 func (r *reader) interpolate(text string) string {
-	return variable.ReplaceAllStringFunc(text, func(written string) string {
+	return variable().ReplaceAllStringFunc(text, func(written string) string {
 		name, fallback, hasDefault := strings.Cut(strings.Trim(written, "${}"), "-")
 		switch name = strings.TrimSuffix(name, ":"); {
 		case written == "$$":
@@ -161,7 +161,7 @@ func (r *reader) interpolate(text string) string {
 // name returns a host's or a group's name. One that cannot be told is a problem of the scenario.
 func (r *reader) name(n *yamlsrc.Node) (inventory.Written, bool) {
 	name := inventory.Written{Name: r.interpolate(n.Text), Span: n.Span()}
-	if at := onlyDefault.FindStringSubmatchIndex(n.Text); at != nil {
+	if at := onlyDefault().FindStringSubmatchIndex(n.Text); at != nil {
 		name.Span = n.SpanOf(at[2], at[3])
 	}
 	if name.Name == "" || strings.Contains(name.Name, command.Unknown) || strings.Contains(name.Name, "{{") {

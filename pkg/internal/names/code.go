@@ -3,11 +3,11 @@ package names
 import (
 	"cmp"
 	"encoding/binary"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/convention"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
@@ -138,18 +138,18 @@ func isBeside(use *playbook.Use, name string) bool {
 }
 
 var (
-	magicLookup = regexp.MustCompile(`^\(?(groups|hostvars)(\[['"a-zA-Z_]|\.\w+(\[|\.\d|$|\s*[|+]))`)
-	filtered    = regexp.MustCompile(`^([\w.-]+)\s*\|\s*(first|last|random|join|default|d|difference|union|intersect|unique|sort)\b`)
+	magicLookup = memo.Regexp(`^\(?(groups|hostvars)(\[['"a-zA-Z_]|\.\w+(\[|\.\d|$|\s*[|+]))`)
+	filtered    = memo.Regexp(`^([\w.-]+)\s*\|\s*(first|last|random|join|default|d|difference|union|intersect|unique|sort)\b`)
 )
 
 // IsLookupText tells whether text that Ansible takes as it is would be a lookup in groups or hostvars, had it braces.
 func IsLookupText(text string) bool {
-	return (strings.Contains(text, "groups") || strings.Contains(text, "hostvars")) && magicLookup.MatchString(text)
+	return (strings.Contains(text, "groups") || strings.Contains(text, "hostvars")) && magicLookup().MatchString(text)
 }
 
 // IsExpression tells whether text that stands for a name is none, but an expression without its braces.
 func IsExpression(text string) bool {
-	return strings.Contains(text, "|") && filtered.MatchString(text) || IsLookupText(text)
+	return strings.Contains(text, "|") && filtered().MatchString(text) || IsLookupText(text)
 }
 
 // LacksBraces tells whether a play's pattern is such an expression, so that its terms are no names.

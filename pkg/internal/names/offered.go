@@ -14,12 +14,12 @@ import (
 )
 
 var (
-	iniSection = regexp.MustCompile(`^\[([\w.-]+)(?::children|:vars)?\]$`)
-	yamlGroup  = regexp.MustCompile(`^([\w.-]+):$`)
+	iniSection = memo.Regexp(`^\[([\w.-]+)(?::children|:vars)?\]$`)
+	yamlGroup  = memo.Regexp(`^([\w.-]+):$`)
 	// namedGroup is a name in quotes, in brackets or in bold, or one that stands beside the word "group".
-	namedGroup      = regexp.MustCompile("[`'\"\\[*]([\\w.-]+(?:_\\*|<\\w+>)|[\\w.-]+)(?::children)?[`'\"\\]*]|([\\w.-]+) (?:host |inventory )?[Gg]roup\\b(?: (?:called |named )?([\\w-]+))?")
-	placeholderPart = regexp.MustCompile(`<\w+>`)
-	speaksOf        = regexp.MustCompile(`(?i)\b(groups?|inventory)([\s,:;)]|\.(\s|$)|$)`)
+	namedGroup      = memo.Regexp("[`'\"\\[*]([\\w.-]+(?:_\\*|<\\w+>)|[\\w.-]+)(?::children)?[`'\"\\]*]|([\\w.-]+) (?:host |inventory )?[Gg]roup\\b(?: (?:called |named )?([\\w-]+))?")
+	placeholderPart = memo.Regexp(`<\w+>`)
+	speaksOf        = memo.Regexp(`(?i)\b(groups?|inventory)([\s,:;)]|\.(\s|$)|$)`)
 )
 
 // offers are the groups that a project offers to its users, and the families of them such as service_*.
@@ -29,7 +29,7 @@ type offers struct {
 }
 
 func (o *offers) add(name string, at source.Span) {
-	if name = placeholderPart.ReplaceAllString(name, "*"); strings.Contains(name, "*") && o.places[name] == nil {
+	if name = placeholderPart().ReplaceAllString(name, "*"); strings.Contains(name, "*") && o.places[name] == nil {
 		if !playbook.IsSpecific(name) {
 			return
 		}
@@ -136,15 +136,15 @@ func offersIn(prose []source.Span) (names []source.Span) {
 	}
 	for i, line := range prose {
 		switch this := line.Text(); {
-		case strings.HasPrefix(this, "[") && iniSection.MatchString(this):
-			add(line, iniSection)
+		case strings.HasPrefix(this, "[") && iniSection().MatchString(this):
+			add(line, iniSection())
 		case strings.HasSuffix(this, ":") && (text(i+1) == "hosts:" || text(i+1) == "children:"):
-			add(line, yamlGroup)
+			add(line, yamlGroup())
 		case strings.Contains(this, "roup") || strings.Contains(this, "nventory"):
 			// A sentence may be wrapped.
-			if speaksOf.MatchString(this) && convention.IsInvitation(text(i-1)+" "+this+" "+text(i+1)) {
+			if speaksOf().MatchString(this) && convention.IsInvitation(text(i-1)+" "+this+" "+text(i+1)) {
 				for _, near := range prose[max(i-1, 0):min(i+2, len(prose))] {
-					add(near, namedGroup)
+					add(near, namedGroup())
 				}
 			}
 		}

@@ -1,12 +1,12 @@
 package names
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -224,14 +224,14 @@ func (g *bareGroups) GroupHosts(name string) ([]inventory.HostID, bool) {
 }
 
 // selection is a choice among the names of groups by a regular expression, as in group_names | select('match', '^shop_').
-var selection = regexp.MustCompile(`\b(?:group_names|groups(?:\.keys\(\))?)(?:\s*\|\s*(?:list|sort))*\s*\|\s*(?:select|reject)` +
+var selection = memo.Regexp(`\b(?:group_names|groups(?:\.keys\(\))?)(?:\s*\|\s*(?:list|sort))*\s*\|\s*(?:select|reject)` +
 	`\(\s*\\?['"]+(match|search|regex)\\?['"]+\s*,\s*\\?['"]+([^'"]*[^'"\\])`)
 
 func (b *builder) inSelections(file *source.File) {
 	if !strings.Contains(file.Text, "select") && !strings.Contains(file.Text, "reject") {
 		return
 	}
-	for _, at := range selection.FindAllStringSubmatchIndex(file.Text, -1) {
+	for _, at := range selection().FindAllStringSubmatchIndex(file.Text, -1) {
 		regex := file.Span(at[4], at[5])
 		term := pattern.Term{Name: "~(?:" + regex.Text() + ")"}
 		if file.Text[at[2]:at[3]] != "match" {
@@ -242,13 +242,13 @@ func (b *builder) inSelections(file *source.File) {
 }
 
 // templatedTest is a test whose name has a template inside its quotes, as in 'shop_{{ env }}' in group_names.
-var templatedTest = regexp.MustCompile(`['"]([\w.-]*(?:\{\{[^{}\n]*\}\}[\w.-]*)+)\\?['"]+\s+(?:not\s+)?in\s+(?:group_names|groups)\b[^.\[]`)
+var templatedTest = memo.Regexp(`['"]([\w.-]*(?:\{\{[^{}\n]*\}\}[\w.-]*)+)\\?['"]+\s+(?:not\s+)?in\s+(?:group_names|groups)\b[^.\[]`)
 
 func (b *builder) inTemplatedTests(file *source.File) {
 	if !strings.Contains(file.Text, " in group") {
 		return
 	}
-	for _, at := range templatedTest.FindAllStringSubmatchIndex(file.Text, -1) {
+	for _, at := range templatedTest().FindAllStringSubmatchIndex(file.Text, -1) {
 		name := file.Span(at[2], at[3])
 		for _, shape := range literalShapes(name.Text()) {
 			b.addShape(shape, name, nil)

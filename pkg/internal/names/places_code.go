@@ -66,10 +66,10 @@ func termMeaning(inventories []*project.Inventory, name string) (group, host boo
 
 var (
 	// groupField is a key of a variable that says by its own name that it holds groups, as in download.groups.
-	groupField = regexp.MustCompile(`^\w+(?:\.\w+)*\.(\w*group\w*)$`)
+	groupField = memo.Regexp(`^\w+(?:\.\w+)*\.(\w*group\w*)$`)
 	// loopedMapping is the variable in a loop over a mapping's entries.
-	loopedMapping = regexp.MustCompile(`^\{\{\s*(\w+)\s*(\|\s*dict2items\s*)?\}\}$`)
-	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	loopedMapping = memo.Regexp(`^\{\{\s*(\w+)\s*(\|\s*dict2items\s*)?\}\}$`)
+	variableName  = memo.Regexp(`^[A-Za-z_]\w*$`)
 )
 
 // inHeldNames follows computed names further than the index does:
@@ -89,9 +89,9 @@ func (f *finder) inHeldNames(p *project.Project, files []*playbook.File, texts [
 			if use.Name != "" || use.Var != "" || !use.Kind.NeedsGroup() {
 				continue
 			}
-			if field := groupField.FindStringSubmatch(use.Span.Text()); field != nil {
+			if field := groupField().FindStringSubmatch(use.Span.Text()); field != nil {
 				fields[field[1]] = true
-			} else if variableName.MatchString(use.Span.Text()) && holdsName[f.w.Tree.Real(file.Path)] {
+			} else if variableName().MatchString(use.Span.Text()) && holdsName[f.w.Tree.Real(file.Path)] {
 				f.inSetStatements(use.In, use.Span.Text())
 			}
 		}
@@ -136,7 +136,7 @@ func aliasTableOf(task *playbook.Task) string {
 		return reads(text, "value") && slices.Contains(text.Reads, "group_names")
 	}
 	if items := task.Loop.Items.Text(); items != nil && reads(task.Args.Get("key").Text(), "key") && slices.ContainsFunc(task.When, testsGroups) {
-		if match := loopedMapping.FindStringSubmatch(items.Source); match != nil {
+		if match := loopedMapping().FindStringSubmatch(items.Source); match != nil {
 			return match[1]
 		}
 	}

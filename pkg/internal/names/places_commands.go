@@ -8,6 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/discover"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -61,11 +62,11 @@ func (f *finder) inventoryOf(c discover.Command) *project.Inventory {
 	return nil
 }
 
-var assignment = regexp.MustCompile(`(?:^|\s)(\w+)=['"]?([^\s'"]+)|"(\w+)"\s*:\s*"([^"]+)`)
+var assignment = memo.Regexp(`(?:^|\s)(\w+)=['"]?([^\s'"]+)|"(\w+)"\s*:\s*"([^"]+)`)
 
 func (f *finder) termsInExtraVars(words []command.Word) (terms []command.Term) {
 	for _, word := range words {
-		for _, at := range assignment.FindAllStringSubmatchIndex(word.Text, -1) {
+		for _, at := range assignment().FindAllStringSubmatchIndex(word.Text, -1) {
 			if at[2] < 0 {
 				at = at[4:]
 			}
@@ -106,23 +107,23 @@ func (f *finder) inTerm(c discover.Command, term command.Term) {
 
 var (
 	// beforeTerm is how the text before a term of a command ends.
-	beforeTerm = regexp.MustCompile(`(?:--lim\w*|\s-[a-zA-Z]*l|\bansible|(?:\s-e|--extra-vars)[\s='"]+\w+)[\s=\\]*(?:\S*[:,&!])?['"]?(?:\$\{\w+:?-)?$`)
+	beforeTerm = memo.Regexp(`(?:--lim\w*|\s-[a-zA-Z]*l|\bansible|(?:\s-e|--extra-vars)[\s='"]+\w+)[\s=\\]*(?:\S*[:,&!])?['"]?(?:\$\{\w+:?-)?$`)
 	// assigned is the variable that a line of a script, a Makefile or CI sets.
-	assigned = regexp.MustCompile(`^\s*(?:(?:-|export|local|readonly|override|for)\s+)?(\w+)(?:\s*[:?+]?=|:\s|\s+in\s)`)
+	assigned = memo.Regexp(`^\s*(?:(?:-|export|local|readonly|override|for)\s+)?(\w+)(?:\s*[:?+]?=|:\s|\s+in\s)`)
 	// harmless is how the text before a variable ends where its value changes nothing.
-	harmless = regexp.MustCompile(`(?:\b(?:echo|printf)\s[^;|&>]*|#.*|\bname:.*|\s-[nz]\s+"?|\$\(if\s+|\bif(?:n?def|n?eq)\b.*)$`)
+	harmless = memo.Regexp(`(?:\b(?:echo|printf)\s[^;|&>]*|#.*|\bname:.*|\s-[nz]\s+"?|\$\(if\s+|\bif(?:n?def|n?eq)\b.*)$`)
 )
 
 // otherUseOfVariable returns where the variable that gives a command its term is read as something else, as in inventory/$APP.
 func otherUseOfVariable(term source.Span) source.Span {
-	variable := assigned.FindStringSubmatch(lineBefore(term))
-	if variable == nil || beforeTerm.MatchString(lineBefore(term)) {
+	variable := assigned().FindStringSubmatch(lineBefore(term))
+	if variable == nil || beforeTerm().MatchString(lineBefore(term)) {
 		return source.Span{}
 	}
 	reads := regexp.MustCompile(`(?:\$[({]?|\$?\{\{\s*(?:\w+\.)*|\{env:)` + variable[1] + `\b`)
 	for _, at := range reads.FindAllStringIndex(term.File.Text, -1) {
 		read := term.File.Span(at[0], at[1])
-		if before := lineBefore(read); read.From().Line != term.From().Line && !beforeTerm.MatchString(before) && !harmless.MatchString(before) {
+		if before := lineBefore(read); read.From().Line != term.From().Line && !beforeTerm().MatchString(before) && !harmless().MatchString(before) {
 			return read
 		}
 	}

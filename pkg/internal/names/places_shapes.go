@@ -1,11 +1,11 @@
 package names
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // A shape is the text that an expression gives, with a hole for each part that only the run knows.
@@ -22,7 +22,7 @@ const (
 type wholeName func(jinja.Node) []string
 
 // placeholder is what Python's % and format fill in.
-var placeholder = regexp.MustCompile(`%(?:\(\w+\))?[-0-9.]*[sd]|\{[^{}]*\}`)
+var placeholder = memo.Regexp(`%(?:\(\w+\))?[-0-9.]*[sd]|\{[^{}]*\}`)
 
 // shapesOf returns the shapes of the names that n may give. whole may be nil.
 func shapesOf(n jinja.Node, whole wholeName) []string {
@@ -150,7 +150,7 @@ func changedShapes(filter *jinja.Filter, shapes []string) []string {
 func formatShapes(format jinja.Expr) []string {
 	shapes := shapesOf(format, nil)
 	for i, shape := range shapes {
-		shapes[i] = placeholder.ReplaceAllLiteralString(shape, hole)
+		shapes[i] = placeholder().ReplaceAllLiteralString(shape, hole)
 	}
 	return shapes
 }

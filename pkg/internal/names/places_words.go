@@ -1,12 +1,12 @@
 package names
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -118,9 +118,9 @@ func (f *finder) isInDottedName(at source.Span) bool {
 	return name != at.Text() && slices.ContainsFunc(f.Inventories, func(inv *project.Inventory) bool { return inv.Has(name) })
 }
 
-var proseBefore = regexp.MustCompile(`^\s*[#;]|\s#\s|^[\s-]*(name|msg):.*\w $`)
+var proseBefore = memo.Regexp(`^\s*[#;]|\s#\s|^[\s-]*(name|msg):.*\w $`)
 
-func isInProse(at source.Span) bool { return proseBefore.MatchString(lineBefore(at)) }
+func isInProse(at source.Span) bool { return proseBefore().MatchString(lineBefore(at)) }
 
 func lineBefore(at source.Span) string {
 	before := at.File.Text[max(at.Start-maxReach, 0):at.Start]

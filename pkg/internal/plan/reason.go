@@ -51,7 +51,7 @@ func (e *explainer) whyOnlyMisspelt(p *flow.Play) (reason *Reason, isInDoubt boo
 		if m.Doubt != "" {
 			reason, isInDoubt = reasonf(kindMismatch, "%q looks like a slip for %q, but %s", m.Wrong(), m.Right(), m.Doubt), true
 		}
-		reason = cmp.Or(reason, reasonf(kindMismatch, "%s at %s", m, e.place(m.Place())))
+		reason = cmp.Or(reason, e.mismatchReason(m))
 	}
 	return reason, isInDoubt
 }
@@ -109,10 +109,8 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 	_, hosts := p.Group(name)
 	_, atEnd := e.unlimited.Group(name)
 	switch {
-	case answer.Status == names.Misspelt && e.place(answer.Mismatch.Place()).IsFlag():
-		return reasonf(kindMismatch, "%s in %s", answer.Why, e.place(answer.Mismatch.Place()))
 	case answer.Status == names.Misspelt:
-		return reasonf(kindMismatch, "%s at %s", answer.Why, e.place(answer.Mismatch.Place()))
+		return e.mismatchReason(answer.Mismatch)
 	case term.Subscript != nil && hosts.Best() >= flow.Possible:
 		return reasonf(kindPattern, "group %q has too few hosts for %s", name, term.Text)
 	case term.Vague && name == "*":
@@ -142,4 +140,12 @@ func (e *explainer) mismatch(term flow.Term) *misnaming {
 		return &misnaming{m.Wrong(), m.Right()}
 	}
 	return nil
+}
+
+func (e *explainer) mismatchReason(m *names.Mismatch) *Reason {
+	place := e.place(m.Place())
+	if place.IsFlag() {
+		return reasonf(kindMismatch, "%s in %s", m, place)
+	}
+	return reasonf(kindMismatch, "%s at %s", m, place)
 }

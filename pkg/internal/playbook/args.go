@@ -1,10 +1,10 @@
 package playbook
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
 )
 
@@ -75,7 +75,7 @@ func (t *Task) noteTemplates(n *yamlsrc.Node, data *Data) {
 	}
 }
 
-var argName = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+var argName = memo.Regexp(`^[A-Za-z_]\w*=`)
 
 // inlineArgs reads arguments that are written as one string, `name=value` words among them.
 func (f *File) inlineArgs(t *Task, s Snippet) {
@@ -84,7 +84,7 @@ func (f *File) inlineArgs(t *Task, s Snippet) {
 		return
 	}
 	for _, word := range splitWords(s) {
-		name := strings.TrimSuffix(argName.FindString(word.Source), "=")
+		name := strings.TrimSuffix(argName().FindString(word.Source), "=")
 		if name != freeForm {
 			word = word.slice(len(name)+1, len(word.Source))
 		}

@@ -3,7 +3,6 @@ package playbook
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -119,7 +118,7 @@ func (f *File) readYAML(kind fileKind) {
 		}
 		return
 	}
-	if !f.withinRepeats(root, kind) {
+	if !f.fits(root, kind) {
 		return
 	}
 	switch kind {
@@ -151,12 +150,12 @@ func (f *File) readYAML(kind fileKind) {
 
 func hasHosts(item *yamlsrc.Node) bool { return item.Get("hosts") != nil }
 
-var namesSomething = regexp.MustCompile(`\b(groups|group_names|hostvars)\b`)
+var namesSomething = memo.Regexp(`\b(groups|group_names|hostvars)\b`)
 
 // unparsedJinja notes a text that does not parse, if that may hide a name.
 func (f *File) unparsedJinja(t *Text, err error) {
 	syntax, ok := errors.AsType[*jinja.Error](err)
-	if ok && f.Problem == "" && (syntax.Limit || namesSomething.MatchString(t.Source)) {
+	if ok && f.Problem == "" && (syntax.Limit || namesSomething().MatchString(t.Source)) {
 		at := min(syntax.Offset, len(t.Source))
 		f.Problem = fmt.Sprintf("has Jinja that %s at line %d: %s", syntaxFault(syntax.Limit), t.SpanOf(at, at).From().Line, syntax.Message)
 		f.ProblemKind = syntaxKind(syntax.Limit)
@@ -177,7 +176,7 @@ func syntaxKind(isPastLimit bool) diag.UncheckedKind {
 	return diag.Unreadable
 }
 
-var hostsKey = regexp.MustCompile(`(?:^|[\n\r\x{feff}])[- ] hosts:`)
+var hostsKey = memo.Regexp(`(?:^|[\n\r\x{feff}])[- ] hosts:`)
 
 // IsPlaybook tells by its content whether path holds plays. One that does not parse counts if it looks the part.
 func (l *Library) IsPlaybook(path string) bool {
@@ -187,14 +186,14 @@ func (l *Library) IsPlaybook(path string) bool {
 	}
 	if yamlsrc.IsUTF16(text) { // Ansible cannot read it, and it is to be named as such. Its ASCII shows without the zero bytes.
 		ascii := strings.ReplaceAll(text.Text[2:], "\x00", "")
-		return looksLikePlaybook(ascii) && (hostsKey.MatchString(ascii) || strings.Contains(ascii, "import_playbook:"))
+		return looksLikePlaybook(ascii) && (hostsKey().MatchString(ascii) || strings.Contains(ascii, "import_playbook:"))
 	}
 	if !looksLikePlaybook(text.Text) {
 		return false
 	}
 	f := l.Playbook(path)
 	if len(f.Plays) == 0 {
-		return f.Problem != "" && hostsKey.MatchString(text.Text)
+		return f.Problem != "" && hostsKey().MatchString(text.Text)
 	}
 	return slices.ContainsFunc(f.Plays, func(p *Play) bool {
 		return p.Import != nil || len(p.tasks) > 0 || p.Hosts != nil && p.Hosts.str != nil
@@ -232,7 +231,7 @@ func (l *Library) Value(name string, n *yamlsrc.Node) *File {
 func (l *Library) value(name string, n *yamlsrc.Node) *File {
 	f := l.values.Get(n, func() *File {
 		f := &File{Source: n.Span().File, Path: n.Span().Path()}
-		if f.Defines = []*Var{{}}; f.withinRepeats(n, varsFile) {
+		if f.Defines = []*Var{{}}; f.fits(n, varsFile) {
 			f.Defines[0].Data = f.data(n)
 		}
 		return f

@@ -2,11 +2,11 @@ package playbook
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // scanner finds the names that one text uses.
@@ -136,7 +136,7 @@ func (s *scanner) renders(names *[]string, file jinja.Expr) {
 }
 
 var (
-	hyphenated  = regexp.MustCompile(`^(-\w+)*-[A-Za-z]\w*(-\w+)*`)
+	hyphenated  = memo.Regexp(`^(-\w+)*-[A-Za-z]\w*(-\w+)*`)
 	dictMethods = []string{"get", "keys", "values", "items", "iteritems", "iterkeys", "itervalues", "has_key", "copy", "update", "pop"}
 )
 
@@ -145,10 +145,10 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 	switch {
 	case slices.Contains(dictMethods, n.Name):
 	case s.isMagic(n.X, "groups"):
-		end += len(hyphenated.FindString(s.text.Source[end:]))
+		end += len(hyphenated().FindString(s.text.Source[end:]))
 		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, Attribute: true, filtered: a.filtered, node: n}, s.text.slice(start, end))
 	case s.isMagic(n.X, "hostvars"):
-		end += len(hyphenated.FindString(s.text.Source[end:]))
+		end += len(hyphenated().FindString(s.text.Source[end:]))
 		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, Attribute: true, node: n}, s.text.slice(start, end))
 	}
 	s.node(n.X, around{kind: a.kind, filtered: a.filtered})

@@ -70,10 +70,10 @@ func namesIn(scenario *molecule.Scenario) Scenarios {
 }
 
 var (
-	vagrantGroup    = regexp.MustCompile(`["']([\w.-]+)(?::children)?["']\s*=>\s*\[`)
-	vagrantChildren = regexp.MustCompile(`:children["']\s*=>\s*\[([^\]]*)`)
-	quotedName      = regexp.MustCompile(`["']([\w.-]+)["']`)
-	vagrantHost     = regexp.MustCompile(`\.vm\.define\s*\(?\s*["':]([\w.-]+)`)
+	vagrantGroup    = memo.Regexp(`["']([\w.-]+)(?::children)?["']\s*=>\s*\[`)
+	vagrantChildren = memo.Regexp(`:children["']\s*=>\s*\[([^\]]*)`)
+	quotedName      = memo.Regexp(`["']([\w.-]+)["']`)
+	vagrantHost     = memo.Regexp(`\.vm\.define\s*\(?\s*["':]([\w.-]+)`)
 )
 
 func (l *Loader) readVagrantfile(path string) Scenarios {
@@ -89,9 +89,9 @@ func (l *Loader) readVagrantfile(path string) Scenarios {
 		return places
 	}
 	whole := file.Span(0, len(file.Text))
-	s := Scenarios{Groups: find(vagrantGroup, whole), Hosts: find(vagrantHost, whole)}
-	for _, list := range find(vagrantChildren, whole) {
-		s.Groups = append(s.Groups, find(quotedName, list.Span)...)
+	s := Scenarios{Groups: find(vagrantGroup(), whole), Hosts: find(vagrantHost(), whole)}
+	for _, list := range find(vagrantChildren(), whole) {
+		s.Groups = append(s.Groups, find(quotedName(), list.Span)...)
 	}
 	return s
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
@@ -77,18 +78,18 @@ func (p *Project) readVars() {
 	}
 }
 
+var inlineVarCount = source.LimitCount(150_000, "variables of groups, and templates of hosts, inside one inventory")
+
 // inlineVars returns the variables in an inventory's own sources that may name a group:
 // the groups' variables, and those of hosts that are templates.
 func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
-	var files []*playbook.File
+	var vars []inventory.Var
 	add := func(layers []inventory.Layer, all bool) {
 		for _, layer := range layers {
 			for _, v := range layer.Vars {
 				text, isText := v.Value.(string)
 				if slices.Contains(inv.Files, v.Key.Path()) && (all || isText && strings.Contains(text, "{{")) {
-					if file := p.InventoryVar(v); file != nil {
-						files = append(files, file)
-					}
+					vars = append(vars, v)
 				}
 			}
 		}
@@ -107,7 +108,12 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 			add(inv.HostLayers("", h), false)
 		}
 	}
-	return files
+	if !inlineVarCount.Allows(len(vars)) {
+		reason := "the names in its variables, since it has more than " + inlineVarCount.String()
+		p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: vars[0].Key.Path(), Reason: reason, Kind: diag.OverLimit})
+		return nil
+	}
+	return slices.DeleteFunc(lists.Map(vars, p.InventoryVar), func(file *playbook.File) bool { return file == nil })
 }
 
 // InventoryVar returns a variable of an inventory as a file of code with that one variable, or nil if it cannot hold code.

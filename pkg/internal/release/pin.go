@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // Pin is a requirement that decides which release is installed.
@@ -21,13 +23,13 @@ const (
 )
 
 // requirementForms each capture the package and its clauses.
-var requirementForms = []*regexp.Regexp{
+var requirementForms = []func() *regexp.Regexp{
 	// A line of a requirements file, or a string in pyproject.toml.
-	regexp.MustCompile(`(?im)(?:^\x{feff}?[ \t]*|["'])` + packagePattern + `(?:\[[^\]\n]*\])?[ \t(]*([<>=!~]=?=?[ \t]*\d[^"'#;\\)\r\n]*)`),
+	memo.Regexp(`(?im)(?:^\x{feff}?[ \t]*|["'])` + packagePattern + `(?:\[[^\]\n]*\])?[ \t(]*([<>=!~]=?=?[ \t]*\d[^"'#;\\)\r\n]*)`),
 	// A key of Poetry or Pipenv.
-	regexp.MustCompile(`(?im)^[ \t]*"?` + packagePattern + `"?[ \t]*=[ \t]*(?:\{[^}\n]*?version[ \t]*=[ \t]*)?["']` + clausesPattern),
+	memo.Regexp(`(?im)^[ \t]*"?` + packagePattern + `"?[ \t]*=[ \t]*(?:\{[^}\n]*?version[ \t]*=[ \t]*)?["']` + clausesPattern),
 	// An entry of uv.lock or poetry.lock.
-	regexp.MustCompile(`(?m)^name = "` + packagePattern + `"\r?\nversion = "` + clausesPattern),
+	memo.Regexp(`(?m)^name = "` + packagePattern + `"\r?\nversion = "` + clausesPattern),
 }
 
 // FindPin returns the newest release that a file of Python requirements allows, if it allows no later one than it names.
@@ -40,7 +42,7 @@ func FindPin(text string) (Pin, bool) {
 	// Several requirements of one package are for different Pythons or tasks, so the highest counts.
 	highest := map[bool]bound{}
 	for _, form := range requirementForms {
-		for _, m := range form.FindAllStringSubmatchIndex(text, -1) {
+		for _, m := range form().FindAllStringSubmatchIndex(text, -1) {
 			isBundle := m[3]-m[2] == len("ansible")
 			minor := ceiling(text[m[4]:m[5]], isBundle)
 			if old, seen := highest[isBundle]; !isCommentedOut(text, m[2]) && (!seen || minor > old.minor) {
@@ -69,7 +71,7 @@ const (
 	bundleOffset = 7
 )
 
-var clauseParts = regexp.MustCompile(`^\s*([<>=!~^]*)\s*(\d+(?:\.\d+)*)`)
+var clauseParts = memo.Regexp(`^\s*([<>=!~^]*)\s*(\d+(?:\.\d+)*)`)
 
 // ceiling returns the highest minor version of ansible-core 2 that clauses such as ">=2.15,<2.17" allow.
 func ceiling(clauses string, isBundle bool) int {
@@ -80,7 +82,7 @@ func ceiling(clauses string, isBundle bool) int {
 	}
 	limit := unbounded
 	for clause := range strings.SplitSeq(clauses, ",") {
-		m := clauseParts.FindStringSubmatch(clause)
+		m := clauseParts().FindStringSubmatch(clause)
 		if m == nil {
 			continue
 		}

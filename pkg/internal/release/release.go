@@ -4,8 +4,9 @@ package release
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // Release is a minor release of ansible-core. The zero value is the newest.
@@ -27,11 +28,11 @@ const newestMinor = 20
 
 func (r Release) String() string { return fmt.Sprintf("2.%d", newestMinor-int(r)) }
 
-var versionText = regexp.MustCompile(`^2\.(\d\d)(\.\d+)?$`)
+var versionText = memo.Regexp(`^2\.(\d\d)(\.\d+)?$`)
 
 // Parse takes a version such as 2.17 or 2.17.6.
 func Parse(version string) (Release, error) {
-	if m := versionText.FindStringSubmatch(version); m != nil {
+	if m := versionText().FindStringSubmatch(version); m != nil {
 		minor, _ := strconv.Atoi(m[1])
 		if r := nearest(minor); r.String() == "2."+m[1] {
 			return r, nil

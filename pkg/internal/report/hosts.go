@@ -3,12 +3,12 @@ package report
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // Hosts are names that go into JSON with their secrets masked, and never as null.
@@ -27,7 +27,7 @@ func MaskHost(name string) string {
 // shortestRange is the fewest hosts that are easier to read as a range than as a list.
 const shortestRange = 3
 
-var digits = regexp.MustCompile(`[0-9]+`)
+var digits = memo.Regexp(`[0-9]+`)
 
 // FoldHosts returns hosts as one line that is safe to print, such as "web[01:20], db1 and 300 more".
 // It keeps their order, and names at most limit hosts and ranges, but one at least. Ranges read as in an inventory.
@@ -47,7 +47,7 @@ func FoldHosts(hosts []string, limit int) string {
 // leadingRange returns the range at the start of hosts and its length, or else the first host.
 func leadingRange(hosts []string) (string, int) {
 	name := hosts[0]
-	for _, at := range digits.FindAllStringIndex(name, -1) {
+	for _, at := range digits().FindAllStringIndex(name, -1) {
 		prefix, number, suffix := name[:at[0]], name[at[0]:at[1]], name[at[1]:]
 		first, err := strconv.Atoi(number)
 		if err != nil {

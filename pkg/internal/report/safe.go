@@ -2,10 +2,11 @@
 package report
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // Safe returns text as one line that cannot steer a terminal or hide anything. Control characters,
@@ -32,6 +33,6 @@ func Safe(text string) string {
 func Line(text string) string { return disarm(Safe(text)) }
 
 // ciCommand matches what a CI runner would obey in a log: ::name:: at the start of a line, ##[name] anywhere.
-var ciCommand = regexp.MustCompile(`^(\s*:)(:.*::)|(##(?:vso)?)(\[)`)
+var ciCommand = memo.Regexp(`^(\s*:)(:.*::)|(##(?:vso)?)(\[)`)
 
-func disarm(line string) string { return ciCommand.ReplaceAllString(line, `$1$3\$2$4`) }
+func disarm(line string) string { return ciCommand().ReplaceAllString(line, `$1$3\$2$4`) }

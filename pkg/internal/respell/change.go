@@ -4,11 +4,11 @@ package respell
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -90,11 +90,11 @@ func (c *Change) whole() diag.Offer {
 	return diag.Offer{Fix: &c.Fix}
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+var plainName = memo.Regexp(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 // CheckWritable refuses a name that cannot stand as it is in a header, a key, a pattern and a file's name.
 func CheckWritable(name string) error {
-	if !plainName.MatchString(name) {
+	if !plainName().MatchString(name) {
 		return errors.New(`a name starts with a letter, a digit or "_", and goes on with those, "-" and "."`)
 	}
 	if node, _ := yamlsrc.Parse(source.NewFile("", name)); !node.IsString() {

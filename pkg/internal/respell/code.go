@@ -1,12 +1,12 @@
 package respell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -21,14 +21,14 @@ func InCode(uses []*playbook.Use, new string) diag.Offer {
 	return c.whole()
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var identifier = memo.Regexp(`^[A-Za-z_]\w*$`)
 
 // dictAttributes are what Jinja finds on a mapping before it looks for a key of that name.
 var dictAttributes = strings.Fields("clear copy fromkeys get items keys pop popitem setdefault update values")
 
 // FitsAfterDot tells whether Jinja reads groups.name as the group of that name.
 func FitsAfterDot(name string) bool {
-	return identifier.MatchString(name) && !slices.Contains(dictAttributes, name)
+	return identifier().MatchString(name) && !slices.Contains(dictAttributes, name)
 }
 
 func (c *Change) inUse(use *playbook.Use, new string) {

@@ -2,12 +2,12 @@ package respell
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -41,14 +41,14 @@ func (c *Change) inSource(place names.Place, new string) {
 	switch at, inv := place.Span, place.Inventory; {
 	case inv.GroupName(at.Text()) != inv.GroupName(place.Name):
 		c.block(at, "the name is written with escapes")
-	case isTOML(at) && !bareTOMLKey.MatchString(new) && !isQuoted(at):
+	case isTOML(at) && !bareTOMLKey().MatchString(new) && !isQuoted(at):
 		c.edit(at, `"`+new+`"`)
 	default:
 		c.edit(at, new)
 	}
 }
 
-var bareTOMLKey = regexp.MustCompile(`^[\w-]+$`)
+var bareTOMLKey = memo.Regexp(`^[\w-]+$`)
 
 func isTOML(at source.Span) bool { return filepath.Ext(at.Path()) == ".toml" }
 

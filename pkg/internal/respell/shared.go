@@ -3,11 +3,11 @@ package respell
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -79,10 +79,10 @@ func isInExpression(place names.Place) bool {
 
 // followsAnchor tells a value of its own, such as a variable of a CI job, from a word inside a command.
 func followsAnchor(at source.Span) bool {
-	return afterAnchor.MatchString(at.File.Text[at.File.Line(at.From().Line).Start:at.Start])
+	return afterAnchor().MatchString(at.File.Text[at.File.Line(at.From().Line).Start:at.Start])
 }
 
-var afterAnchor = regexp.MustCompile(`&[\w-]+\s+['"]?$`)
+var afterAnchor = memo.Regexp(`&[\w-]+\s+['"]?$`)
 
 // explains tells whether a place is what its text means at a position.
 func explains(place names.Place, p position) bool {

@@ -2,11 +2,11 @@ package rules
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
@@ -52,14 +52,14 @@ kind: Gateway
 }
 
 // indentedTag is a line with one tag that keeps the spaces before it and drops the line break after it.
-var indentedTag = regexp.MustCompile(`^([ \t]+)(\{%[^-].*[^+]%\})\r?$`)
+var indentedTag = memo.Regexp(`^([ \t]+)(\{%[^-].*[^+]%\})\r?$`)
 
 func (p *pass) checkMarkers(file *playbook.File) {
 	text := file.Source.Text
 	for end := 0; strings.Contains(text[end:], "\n---"); end++ {
 		end += strings.Index(text[end:], "\n---")
 		start := strings.LastIndexByte(text[:end], '\n') + 1
-		at := indentedTag.FindStringSubmatchIndex(text[start:end])
+		at := indentedTag().FindStringSubmatchIndex(text[start:end])
 		if at == nil || p.setsTrimming(file) {
 			continue
 		}

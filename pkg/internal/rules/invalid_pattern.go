@@ -3,12 +3,12 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 )
@@ -82,8 +82,8 @@ func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
 }
 
 var (
-	openSlice     = regexp.MustCompile(`^(.+)\[:(\d+)\]$`)
-	gluedOperator = regexp.MustCompile(`^([\w.-]+)([&!;][\w.-]+)$`)
+	openSlice     = memo.Regexp(`^(.+)\[:(\d+)\]$`)
+	gluedOperator = memo.Regexp(`^([\w.-]+)([&!;][\w.-]+)$`)
 )
 
 // isMisread tells whether a term is a fault of syntax, and so no name that could be missing.
@@ -93,7 +93,7 @@ func isMisread(term flow.Term) bool {
 
 // misreading returns, without place and grounds, the finding for a term that Ansible does not read as meant, or nil.
 func misreading(term pattern.Term) *diag.Finding {
-	if match := gluedOperator.FindStringSubmatch(term.Name); match != nil && !term.IsRegex() {
+	if match := gluedOperator().FindStringSubmatch(term.Name); match != nil && !term.IsRegex() {
 		meant := match[1] + ":" + strings.TrimPrefix(match[2], ";")
 		return &diag.Finding{
 			Name: term.Name, Suggestion: meant, Message: fmt.Sprintf("%q is read as one name, which matches nothing", term.Name),
@@ -103,7 +103,7 @@ func misreading(term pattern.Term) *diag.Finding {
 	if term.IsRegex() || !strings.ContainsAny(term.Name, ": ") {
 		return nil
 	}
-	if match := openSlice.FindStringSubmatch(term.Name); match != nil {
+	if match := openSlice().FindStringSubmatch(term.Name); match != nil {
 		f := &diag.Finding{Name: term.Name, Message: fmt.Sprintf("%q is no slice, since it lacks its start", term.Name)}
 		f.Suggestion, f.Details = fmt.Sprintf("%s[0:%s]", match[1], match[2]), lines("Ansible reads it as a glob, which matches no host")
 		if last, err := strconv.Atoi(match[2]); err == nil {

@@ -2,11 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -50,14 +50,14 @@ db[1:2]
 	},
 }
 
-var hostOfGroup = regexp.MustCompile(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
+var hostOfGroup = memo.Regexp(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
 
 // listLoops take a list, where others take a path or a pattern.
 var listLoops = strings.Fields("list items flattened indexed_items random_choice")
 
 func bracelessPattern(text playbook.Snippet) diag.Finding {
 	f := braceless(text, "hosts", "Ansible splits it into terms, so the play gets no host, or more than was meant")
-	match := hostOfGroup.FindStringSubmatch(text.Source)
+	match := hostOfGroup().FindStringSubmatch(text.Source)
 	if match == nil {
 		return f
 	}

@@ -2,12 +2,12 @@ package rules
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
@@ -72,8 +72,8 @@ func (p *pass) varsFilesIn(folder string) []string {
 }
 
 var (
-	varsPath     = regexp.MustCompile(`(?:group|host)_vars/(?:\{\{.*?\}\}|[^\s"'{}(),\]])+`)
-	templatePart = regexp.MustCompile(`\{\{.*?\}\}`)
+	varsPath     = memo.Regexp(`(?:group|host)_vars/(?:\{\{.*?\}\}|[^\s"'{}(),\]])+`)
+	templatePart = memo.Regexp(`\{\{.*?\}\}`)
 )
 
 func (p *pass) writtenPaths() []string {
@@ -84,8 +84,8 @@ func (p *pass) writtenPaths() []string {
 		}
 		for line := range strings.Lines(file.Source.Text) {
 			if code, _, _ := strings.Cut(line, "#"); strings.Contains(code, "_vars/") {
-				for _, path := range varsPath.FindAllString(code, -1) {
-					globs = append(globs, strings.TrimRight(templatePart.ReplaceAllString(path, "*"), "/"))
+				for _, path := range varsPath().FindAllString(code, -1) {
+					globs = append(globs, strings.TrimRight(templatePart().ReplaceAllString(path, "*"), "/"))
 				}
 			}
 		}

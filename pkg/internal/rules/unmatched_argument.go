@@ -3,12 +3,12 @@ package rules
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/command"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -130,7 +130,7 @@ func (p *pass) reportGiven(run *flow.Run, given flow.GivenTerm, a argument) {
 	}
 }
 
-var plainName = regexp.MustCompile(`^[\w.-]+$`)
+var plainName = memo.Regexp(`^[\w.-]+$`)
 
 func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool) {
 	miss := p.Miss(run, a.Term)
@@ -161,7 +161,7 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	if f.Suggestion != "" {
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}
-	if miss.IsSlip && a.span.Text() == a.Name && plainName.MatchString(f.Suggestion) {
+	if miss.IsSlip && a.span.Text() == a.Name && plainName().MatchString(f.Suggestion) {
 		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: a.span, Text: f.Suggestion}}}
 	}
 	return f, true

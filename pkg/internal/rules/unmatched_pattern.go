@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/names"
 	"github.com/invcheck/invcheck/pkg/internal/pattern"
 )
@@ -123,7 +123,7 @@ func comesTooEarly(run *flow.Run, term unmatchedTerm) bool {
 	})
 }
 
-var hasFallback = regexp.MustCompile(`\|\s*(default|d)\s*\(`)
+var hasFallback = memo.Regexp(`\|\s*(default|d)\s*\(`)
 
 // isFallback tells whether a term is what a default() in the pattern gives, and not a value that someone set.
 func isFallback(term unmatchedTerm) bool {
@@ -131,7 +131,7 @@ func isFallback(term unmatchedTerm) bool {
 		return term.Use.Default && term.Use.Name == term.Name
 	}
 	written := term.play.Play.Pattern()
-	return hasFallback.MatchString(written) && strings.Contains(written, term.Name)
+	return hasFallback().MatchString(written) && strings.Contains(written, term.Name)
 }
 
 // excuseByForm says why a term may well match nothing, whatever its name is, or returns "".

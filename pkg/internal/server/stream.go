@@ -5,11 +5,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"regexp"
 	"strconv"
 	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 )
 
 // stream frames messages as the protocol does. The library's own ends the connection at the first malformed one.
@@ -22,7 +23,7 @@ type stream struct {
 }
 
 // lengthHeader is not tied to the start of a line, so that it is found after a message that was longer than it said.
-var lengthHeader = regexp.MustCompile(`(?i)content-length:\s*(\d+)\s*$`)
+var lengthHeader = memo.Regexp(`(?i)content-length:\s*(\d+)\s*$`)
 
 // ReadObject reads the next message that is well formed, and answers each before it with an error.
 func (s *stream) ReadObject(message any) error {
@@ -48,7 +49,7 @@ func (s *stream) readBody() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if header := lengthHeader.FindSubmatch(line); header != nil {
+		if header := lengthHeader().FindSubmatch(line); header != nil {
 			if length, err = strconv.ParseInt(string(header[1]), 10, 32); err != nil {
 				length = -1
 			}

@@ -6,12 +6,12 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -155,14 +155,14 @@ func didYouMean(word string, choices []string) string {
 	return ""
 }
 
-var environmentVariable = regexp.MustCompile(`\$\w+|\$\{\w+\}`)
+var environmentVariable = memo.Regexp(`\$\w+|\$\{\w+\}`)
 
 // path fills in environment variables, unless a file has the name as it is written.
 func (r *reader) path(n *yamlsrc.Node) string {
 	if written := source.Abs(r.root, r.text(n)); r.tree.Entry(written).Kind != source.Missing {
 		return written
 	}
-	return source.Abs(r.root, environmentVariable.ReplaceAllStringFunc(n.Text, func(written string) string {
+	return source.Abs(r.root, environmentVariable().ReplaceAllStringFunc(n.Text, func(written string) string {
 		name := strings.Trim(written, "${}")
 		value := r.getenv(name)
 		if value == "" {

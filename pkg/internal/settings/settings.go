@@ -4,13 +4,13 @@ package settings
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/yamlsrc"
@@ -147,12 +147,12 @@ func (r *reader) run(n *yamlsrc.Node) (run Run) {
 	return run
 }
 
-var installedPlaybook = regexp.MustCompile(`^\w+\.\w+\.[\w.]+$`)
+var installedPlaybook = memo.Regexp(`^\w+\.\w+\.[\w.]+$`)
 
 func (r *reader) playbook(n *yamlsrc.Node) string {
 	name := r.text(n)
 	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".yml"), ".yaml")
-	if installedPlaybook.MatchString(stem) && r.tree.Entry(source.Abs(r.root, name)).Kind == source.Missing {
+	if installedPlaybook().MatchString(stem) && r.tree.Entry(source.Abs(r.root, name)).Kind == source.Missing {
 		return name
 	}
 	return r.existingFile(n)

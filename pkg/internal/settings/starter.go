@@ -1,10 +1,10 @@
 package settings
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -29,7 +29,7 @@ const starterTail = `
 `
 
 // plainPath matches the paths that are safe without quotes in a YAML list.
-var plainPath = regexp.MustCompile(`^[A-Za-z_][\w./-]*$`)
+var plainPath = memo.Regexp(`^[A-Za-z_][\w./-]*$`)
 
 // Starter returns a short settings file for root that lists inventories, each given by its sources' absolute paths.
 func Starter(root string, inventories [][]string) string {
@@ -38,7 +38,7 @@ func Starter(root string, inventories [][]string) string {
 	for _, sources := range inventories {
 		paths := make([]string, len(sources))
 		for i, absolute := range sources {
-			if paths[i] = source.Rel(root, absolute); !plainPath.MatchString(paths[i]) || strings.EqualFold(paths[i], "null") {
+			if paths[i] = source.Rel(root, absolute); !plainPath().MatchString(paths[i]) || strings.EqualFold(paths[i], "null") {
 				paths[i] = strconv.Quote(paths[i])
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/value"
 )
@@ -75,11 +75,11 @@ func writeValue(out *bytes.Buffer, v any) {
 func Masked(name string, v any) Value { return Value{mask(v, diag.IsSecretKey(name))} }
 
 // reference is a template that only names another variable, and so gives nothing away.
-var reference = regexp.MustCompile(`^\{\{\s*[A-Za-z_][\w.]*\s*\}\}$`)
+var reference = memo.Regexp(`^\{\{\s*[A-Za-z_][\w.]*\s*\}\}$`)
 
 func mask(v any, isSecret bool) any {
 	text, isText := value.AsText(v)
-	if _, isBool := v.(bool); isBool || v == nil || isText && (text == "" || reference.MatchString(text)) {
+	if _, isBool := v.(bool); isBool || v == nil || isText && (text == "" || reference().MatchString(text)) {
 		return v
 	}
 	if _, isVault := v.(value.Vault); isVault || isSecret {

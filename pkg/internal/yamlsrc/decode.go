@@ -3,12 +3,12 @@ package yamlsrc
 import (
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -94,14 +94,14 @@ func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 	return a.root, masked, nil
 }
 
-var version12 = regexp.MustCompile(`\A(?:[ \t]*(?:[#%][^\r\n]*)?[\r\n])*?%YAML[ \t]+1\.2\b`)
+var version12 = memo.Regexp(`\A(?:[ \t]*(?:[#%][^\r\n]*)?[\r\n])*?%YAML[ \t]+1\.2\b`)
 
 // asVersion11 rewrites a %YAML 1.2 directive, which yaml.v3 refuses. libyaml takes it, and goes on by the rules of 1.1.
 func asVersion11(text string) string {
 	if !strings.Contains(text, "%YAML") {
 		return text
 	}
-	if end := len(version12.FindString(text)); end > 0 {
+	if end := len(version12().FindString(text)); end > 0 {
 		return text[:end-1] + "1" + text[end:]
 	}
 	return text

@@ -70,6 +70,7 @@ type Duplicate struct {
 type document struct {
 	file       *source.File
 	json       bool
+	hasAnchors bool
 	duplicates map[*Node][]Duplicate
 	anchored   memo.Map[*Node, any]
 }
@@ -104,6 +105,9 @@ func (n *Node) IsUnsafe() bool { return n != nil && n.flags&isUnsafe != 0 }
 
 // IsJSON tells whether n's file was read as JSON, in which Ansible lets duplicate keys pass in silence.
 func (n *Node) IsJSON() bool { return n != nil && n.doc.json }
+
+// FileHasAnchors tells whether any node of n's file can be repeated by an alias.
+func (n *Node) FileHasAnchors() bool { return n != nil && n.doc.hasAnchors }
 
 // Style returns how n is written.
 func (n *Node) Style() Style {

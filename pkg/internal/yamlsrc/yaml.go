@@ -76,7 +76,7 @@ func (c *converter) convert(y *yaml.Node, in surroundings) (*Node, *Error) {
 	case c.anchors[y.Anchor] != nil:
 		return nil, c.errorAt(y, "an anchor of this name is already defined")
 	case c.anchors == nil:
-		c.anchors = map[string]*anchor{}
+		c.anchors, c.doc.hasAnchors = map[string]*anchor{}, true
 	}
 	a, count, deepest := new(anchor), c.count, c.deepest
 	c.anchors[y.Anchor], c.deepest = a, in.depth
