@@ -118,7 +118,7 @@ func (s scope) owns(name string) bool {
 	if given := s.play.run.given[name]; given != nil && s.host.in(given.owners) {
 		return true
 	}
-	vars := s.play.run.fleet.vars(s.play.Body.Dir)
+	vars := s.play.caches().vars()
 	if s.host.host < 0 && s.host.host != Anyone { // The implicit localhost is not among the owners, and has host_vars too.
 		return true
 	}
@@ -166,7 +166,7 @@ func (s scope) ofGroups(name string, yield visitor) bool {
 	if s.host == nil {
 		return true
 	}
-	vars := s.play.run.fleet.vars(s.play.Body.Dir)
+	vars := s.play.caches().vars()
 	candidates := vars.byGroup[name]
 	if name == everyName {
 		for i := range slices.Backward(vars.layers) {
@@ -228,7 +228,7 @@ func (s scope) inGroup(name string) jinja.Truth {
 // hasHiddenVars tells whether the host may have variables that cannot be read.
 func (s scope) hasHiddenVars() bool {
 	fleet := s.play.run.fleet
-	vars := fleet.vars(s.play.Body.Dir)
+	vars := s.play.caches().vars()
 	if fleet.Open || s.hostOnly || s.host.is(Anyone) || s.host.in(vars.byHost().hidden) {
 		return true
 	}

@@ -112,21 +112,26 @@ type surroundingsCheck struct {
 	connection []string
 	// tried are the hosts that have run a task in the same surroundings, and so need no second look.
 	tried map[surroundings]Reach
+	// keywords are those of the last step, which most steps share with the one before.
+	keywords        *playbook.Keywords
+	keywordsMayFail bool
 }
 
 func (c *surroundingsCheck) try(step *playbook.Step) {
-	if !step.Task.Executes() {
+	p, index := c.play, c.play.run.follower.project.Index
+	if step.Keywords != c.keywords {
+		c.keywords, c.keywordsMayFail = step.Keywords, index.KeywordNeeds(step.Keywords).Overlaps(p.unmetNeeds)
+	}
+	if !c.keywordsMayFail && len(c.connection) == 0 || !step.Task.Executes() {
 		return
 	}
-	p, around := c.play, surroundingsOf(step)
 	sure, possible := p.keywordTexts(step)
-	cannotFail := func(text *playbook.Text) bool {
-		return !p.run.follower.project.Index.TextNeeds(text).Overlaps(p.unmetNeeds)
-	}
+	cannotFail := func(text *playbook.Text) bool { return !index.TextNeeds(text).Overlaps(p.unmetNeeds) }
 	sure, possible = slices.DeleteFunc(sure, cannotFail), slices.DeleteFunc(possible, cannotFail)
 	if len(sure)+len(possible)+len(c.connection) == 0 {
 		return
 	}
+	around := surroundingsOf(step)
 	if tried := c.tried[around]; !tried.Dormant.Empty() && tried.holds(p.remaining(p.arriving(step), step)) {
 		return
 	}

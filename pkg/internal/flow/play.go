@@ -48,6 +48,7 @@ type playOutcome struct {
 
 type playCaches struct {
 	order func() []inventory.HostID
+	vars  func() *inventoryVars
 	// listings remembers the order of the lists of hosts that the play's templates read.
 	listings memo.Map[listKey, *listing]
 	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
@@ -56,7 +57,10 @@ type playCaches struct {
 
 func (p *Play) caches() *playCaches {
 	if p.worked.Load() == nil {
-		p.worked.CompareAndSwap(nil, &playCaches{order: sync.OnceValue(p.findOrder)})
+		p.worked.CompareAndSwap(nil, &playCaches{
+			order: sync.OnceValue(p.findOrder),
+			vars:  sync.OnceValue(func() *inventoryVars { return p.run.fleet.vars(p.Body.Dir) }),
+		})
 	}
 	return p.worked.Load()
 }
@@ -148,7 +152,7 @@ func (p *Play) follow(ctx context.Context) {
 func (p *Play) findUnmet(agenda agenda) *surroundingsCheck {
 	var connection []string
 	unmet := p.unmet(agenda.keywordNeeds)
-	for _, name := range connectionVariables {
+	for _, name := range p.run.follower.connectionLookups() {
 		if needs := p.unmet(p.run.follower.project.Index.VariableNeeds(name)); !needs.Empty() {
 			connection, unmet = append(connection, name), unmet.Or(needs)
 		}

@@ -5,8 +5,10 @@ package flow
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -21,10 +23,16 @@ type Follower struct {
 	outcomes memo.Map[*playbook.Body, *recentOutcomes]
 	agendas  memo.Map[*playbook.Body, agenda]
 	setters  memo.Map[*playbook.Program, map[string][]int]
+	// connectionLookups returns the connection variables that may look a group up.
+	connectionLookups func() []string
 }
 
 // NewFollower returns a follower for p.
-func NewFollower(p *project.Project) *Follower { return &Follower{project: p} }
+func NewFollower(p *project.Project) *Follower {
+	return &Follower{project: p, connectionLookups: sync.OnceValue(func() []string {
+		return lists.Keep(connectionVariables, func(name string) bool { return !p.Index.VariableNeeds(name).Empty() })
+	})}
+}
 
 // Options change how a run is followed.
 type Options struct {

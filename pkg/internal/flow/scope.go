@@ -49,23 +49,26 @@ func (s scope) Lookup(name string) any {
 }
 
 func (s scope) variable(name string) any {
-	var found []Definition
+	var first Definition
+	count := 0
 	s.definitions(name, func(d Definition) bool {
-		if isRepeatOf(found, d) {
+		if count > 0 && isRepeatOf([]Definition{first}, d) {
 			return true
 		}
-		found = append(found, d)
-		return s.merges() && !d.Doubtful && s.mayBeMapping(d)
+		if count++; count == 1 {
+			first = d
+		}
+		return count == 1 && s.merges() && !d.Doubtful && s.mayBeMapping(d)
 	})
-	switch {
-	case len(found) == 0:
+	switch count {
+	case 0:
 		v := s.undefined(name)
 		if _, isUnset := v.(jinja.Undefined); isUnset && s.trace != nil {
 			s.trace.unset = append(s.trace.unset, name)
 		}
 		return v
-	case len(found) == 1:
-		return s.valueOf(found[0], s.data)
+	case 1:
+		return s.valueOf(first, s.data)
 	}
 	return s.mergedValue(name)
 }

@@ -32,16 +32,10 @@ type selection struct {
 }
 
 func (p *Play) selectHosts() {
-	e := p.newEvaluation(nil)
-	for _, item := range p.Play.Hosts.Items() {
-		for _, text := range (scope{evaluation: e, play: p}).spellAll(item, Sure) {
-			for _, term := range pattern.Parse(text) {
-				p.Terms = append(p.Terms, p.term(term))
-			}
+	for _, text := range p.spellHosts() {
+		for _, term := range pattern.Parse(text) {
+			p.Terms = append(p.Terms, p.term(term))
 		}
-	}
-	if e.jinja.Steps <= 0 {
-		p.run.exhaust(p.Play.Hosts.Span())
 	}
 	for _, term := range p.Terms {
 		if p.Err == nil {
@@ -55,6 +49,21 @@ func (p *Play) selectHosts() {
 	if limit := p.run.Limit; limit != nil {
 		p.Hosts = p.Hosts.and(p.start.match(limit))
 	}
+}
+
+// spellHosts returns the items of the play's hosts, with their templates filled in.
+func (p *Play) spellHosts() (texts []string) {
+	if literal, ok := p.Play.Hosts.Literal(); ok {
+		return []string{literal.Source}
+	}
+	e := p.newEvaluation(nil)
+	for _, item := range p.Play.Hosts.Items() {
+		texts = append(texts, scope{evaluation: e, play: p}.spellAll(item, Sure)...)
+	}
+	if e.jinja.Steps <= 0 {
+		p.run.exhaust(p.Play.Hosts.Span())
+	}
+	return texts
 }
 
 func (p *Play) term(parsed pattern.Term) Term {

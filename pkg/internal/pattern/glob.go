@@ -6,7 +6,14 @@ import (
 )
 
 // Glob tells whether name matches glob, as Python's fnmatchcase does.
-func Glob(glob, name string) bool { return compileGlob(glob).match(name) }
+func Glob(glob, name string) bool {
+	for i := 0; i < len(glob) && glob[i] != '*' && glob[i] != '?' && glob[i] != '['; i++ { // Most names differ in the plain start.
+		if i == len(name) || name[i] != glob[i] {
+			return false
+		}
+	}
+	return compileGlob(glob).match(name)
+}
 
 // compiledGlob has its plain start and end set apart, since they rule out most names at once.
 type compiledGlob struct {

@@ -29,7 +29,11 @@ type Index struct {
 
 // NewIndex indexes files.
 func NewIndex(files []*File) *Index {
-	x := &Index{uses: map[*File][]*Use{}, defined: map[string][]*Var{}, needIDs: map[Need]NeedID{}}
+	definitions := 0
+	for _, file := range files {
+		definitions += len(file.Defines)
+	}
+	x := &Index{uses: make(map[*File][]*Use, len(files)), defined: make(map[string][]*Var, definitions), needIDs: map[Need]NeedID{}}
 	x.lookups, x.tests = needTable{Index: x, needOf: lookupNeed}, needTable{Index: x, needOf: testNeed}
 	x.number(Need{})
 	for _, file := range files {

@@ -76,7 +76,7 @@ type definition struct {
 
 func (x *Index) spreadNeeds(files []*File) {
 	var naming []definition
-	readers := map[string][]definition{}
+	readers := make(map[string][]definition, len(x.defined))
 	add := func(d definition) {
 		if len(d.text.Uses) > 0 {
 			naming = append(naming, d)

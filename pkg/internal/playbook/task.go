@@ -82,7 +82,10 @@ type Task struct {
 
 // Ends returns what a meta task ends: host, role, batch or play. For any other task it returns "".
 func (t *Task) Ends() string {
-	if what, ok := strings.CutPrefix(t.Args.literal(freeForm), "end_"); ok && t.Kind == Meta {
+	if t.Kind != Meta {
+		return ""
+	}
+	if what, ok := strings.CutPrefix(t.Args.literal(freeForm), "end_"); ok {
 		return what
 	}
 	return ""
