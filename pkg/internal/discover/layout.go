@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/project"
@@ -41,6 +42,8 @@ type layout struct {
 	playbookDirs map[string]bool
 	files        []string
 	walked       map[string]bool
+	// found takes each of files during the walk.
+	found func(path string)
 }
 
 // candidate is a file that may be an inventory source.
@@ -52,15 +55,17 @@ type candidate struct {
 
 func (w *Workspace) findLayout() *layout {
 	l := &layout{walked: map[string]bool{}, playbookDirs: map[string]bool{}, absent: map[string][]string{}, sampled: map[string]bool{}}
-	w.walk(l, w.Root)
-	for _, given := range w.paths() {
-		if w.Tree.IsDir(given) {
+	search := func(found func(string)) {
+		l.found = found
+		w.walk(l, w.Root)
+		for _, given := range lists.Keep(w.paths(), w.Tree.IsDir) {
 			w.walk(l, given)
 		}
+		w.findEmptyModules(l)
 	}
-	w.findEmptyModules(l)
 	var candidates []candidate
-	for _, c := range memo.Parallel(l.files, w.classify) {
+	for _, c := range memo.AsFound(search, w.classify) {
+		l.files = append(l.files, c.path)
 		if c.playbook {
 			l.playbooks, l.playbookDirs[filepath.Dir(c.path)] = append(l.playbooks, c.path), true
 		} else {
@@ -132,7 +137,7 @@ func (l *layout) addFile(path string) {
 	case name == "Vagrantfile":
 		l.vagrantfiles = append(l.vagrantfiles, path)
 	case !strings.HasPrefix(name, "."):
-		l.files = append(l.files, path)
+		l.found(path)
 	}
 }
 
@@ -163,16 +168,16 @@ func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
 func (w *Workspace) isRole(dir string) bool {
 	has := func(name string) bool { return w.Tree.In(dir, name).Kind == source.Folder }
 	if has("tasks") && (has("defaults") || has("meta")) {
-		return !has("roles") && !has("playbooks")
+		return !has(convention.RolesFolder) && !has(convention.PlaybooksFolder)
 	}
-	return (has("tasks") || has("defaults") || has("meta")) && strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), "roles")
+	return (has("tasks") || has("defaults") || has("meta")) && strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), convention.RolesFolder)
 }
 
 func (w *Workspace) findInventoryTemplates(l *layout, dir string) {
 	entries, _ := w.Tree.List(dir)
 	for _, entry := range entries {
 		if entry.Kind == source.Regular && strings.Contains(entry.Name, "inventory") {
-			l.files = append(l.files, filepath.Join(dir, entry.Name))
+			l.found(filepath.Join(dir, entry.Name))
 		}
 	}
 }
@@ -207,7 +212,7 @@ func (w *Workspace) classify(path string) candidate {
 func (w *Workspace) findProjectDirs(l *layout) []string {
 	dirs := []string{w.Root}
 	for _, inv := range l.inventories {
-		hasPlaybooks := l.playbookDirs[inv.Home] || l.playbookDirs[filepath.Join(inv.Home, "playbooks")]
+		hasPlaybooks := l.playbookDirs[inv.Home] || l.playbookDirs[filepath.Join(inv.Home, convention.PlaybooksFolder)]
 		if !inv.Template && hasPlaybooks && source.Within(w.Root, inv.Home) && !slices.Contains(dirs, inv.Home) {
 			dirs = append(dirs, inv.Home)
 		}

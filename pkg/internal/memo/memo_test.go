@@ -67,3 +67,24 @@ func TestParallelPanicsInItsCaller(t *testing.T) {
 	}()
 	Parallel([]int{1, 0, 2}, func(i int) int { return 1 / i })
 }
+
+func TestAsFoundKeepsTheOrderAndHandsOnAPanic(t *testing.T) {
+	const count = 3000 // More than the queue holds.
+	search := func(found func(int)) {
+		for i := range count {
+			found(i)
+		}
+	}
+	results := AsFound(search, func(i int) int { return -i })
+	for i := range count {
+		if results[i] != -i {
+			t.Fatalf("result %d is %d", i, results[i])
+		}
+	}
+	defer func() {
+		if cause, _ := recover().(string); !strings.HasPrefix(cause, "broken") {
+			t.Errorf("recovered %q", cause)
+		}
+	}()
+	AsFound(search, func(int) int { panic("broken") })
+}

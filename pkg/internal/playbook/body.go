@@ -59,26 +59,26 @@ type Step struct {
 	Opens []*Role
 	// Choice is set when the step is one of the files or roles that its parent's templated name may mean.
 	Choice *Choice
-	// OnDemand is set for a handler or a rescue section, which may not run.
-	OnDemand bool
 	// Notified are, for a role's handlers, the steps that call for the role. Only their hosts can notify one.
 	Notified []*Step
-	// Forgiven is set when the run goes on after the step fails: by ignore_errors, or by a rescue section.
-	Forgiven bool
 	// Keywords are those that hold for the task, its own among them.
 	Keywords *Keywords
-	// HoldsAlways is set for a block, an import or a role with a task in it that is tagged always.
-	HoldsAlways bool
 	// Earlier is the last step that called for the same role in the same way, which Ansible runs only once for each host.
 	Earlier *Step
-	// Looped is set when the step or one around it has a loop.
-	Looped bool
 	// Templates are the files that the task may render.
 	Templates []*File
 	// Loads are the files that include_vars may load.
 	Loads *VarsChoice
 	// Unread is set when what the step brings in cannot be read.
 	Unread *Unread
+	// OnDemand is set for a handler or a rescue section, which may not run.
+	OnDemand bool
+	// Looped is set when the step or one around it has a loop.
+	Looped bool
+	// HoldsAlways is set for a block, an import or a role with a task in it that is tagged always.
+	HoldsAlways bool
+	// Forgiven is set when the run goes on after the step fails: by ignore_errors, or by a rescue section.
+	Forgiven bool
 
 	// handedOn are the keywords that the steps under this one inherit.
 	handedOn *Keywords

@@ -2,7 +2,10 @@ package source
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"syscall"
 	"time"
@@ -12,6 +15,7 @@ import (
 // Paths are absolute, which is why io/fs will not do. The methods behave as those of package os.
 type FS interface {
 	// ReadFile returns bytes that nobody changes afterwards: a Tree makes them a string without a copy.
+	// It refuses what is no regular file, or is past FileSize.
 	ReadFile(path string) ([]byte, error)
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Stat(path string) (fs.FileInfo, error)
@@ -21,7 +25,7 @@ type FS interface {
 // Disk is the machine's file system.
 type Disk struct{}
 
-// ReadFile is os.ReadFile, but opens the file as one that does not block, which spares Go four system calls in ten.
+// ReadFile opens the file as one that does not block, as a pipe would. That also spares Go four system calls in ten.
 func (Disk) ReadFile(path string) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -29,12 +33,27 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // Nothing was written.
 	info, err := file.Stat()
+	if err == nil {
+		err = checkReadable(info)
+	}
 	if err != nil {
 		return nil, err
 	}
-	content := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(FileSize.base))+bytes.MinRead))
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = content.ReadFrom(file)
 	return content.Bytes(), err
+}
+
+var errNotRegular = errors.New("not a regular file")
+
+func checkReadable(info fs.FileInfo) error {
+	switch {
+	case !info.Mode().IsRegular():
+		return errNotRegular
+	case !FileSize.Allows(int(min(info.Size(), math.MaxInt))):
+		return fmt.Errorf("larger than %v", FileSize)
+	}
+	return nil
 }
 
 func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }

@@ -29,8 +29,8 @@ func readRevision[T any](r plainRevision, path string, disk func(string) (T, err
 
 func (r plainRevision) ReadFile(path string) ([]byte, error) {
 	return readRevision(r, path, r.readFromDisk, func(node *gitNode) ([]byte, error) {
-		if node.mode.IsDir() {
-			return nil, syscall.EISDIR
+		if err := checkReadable(r.describe(path)); err != nil {
+			return nil, err
 		}
 		return r.content(path, node)
 	})
@@ -47,7 +47,7 @@ func (r plainRevision) content(path string, node *gitNode) (data []byte, err err
 }
 
 func (r plainRevision) readFromDisk(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := Disk{}.ReadFile(path)
 	if at, node := r.nearest(path); err == nil && node != nil && node.gap != noGap {
 		r.noteGap(at, node.gap)
 	}

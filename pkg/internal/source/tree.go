@@ -2,9 +2,7 @@ package source
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -66,14 +64,8 @@ func (t *Tree) Read(path string) (*File, error) {
 }
 
 func (t *Tree) read(path string) (*File, error) {
-	info, err := t.fs.Stat(path)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case !FileSize.Allows(int(min(info.Size(), math.MaxInt))):
-		return nil, fmt.Errorf("larger than %v", FileSize)
+	if t.Entry(path).Kind == Special { // Even to open one may do something.
+		return nil, errNotRegular
 	}
 	data, err := t.fs.ReadFile(path)
 	if err != nil {

@@ -25,7 +25,7 @@ type slab[T any] struct {
 func (s *slab[T]) take(n int) []T {
 	const smallest, largest = 16, 512
 	if n > len(s.free) {
-		s.size = min(max(2*s.size, smallest), largest)
+		s.size = min(max(s.size+s.size/4, smallest), largest)
 		if n > s.size/2 {
 			return make([]T, n)
 		}
