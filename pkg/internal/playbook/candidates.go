@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -89,9 +90,10 @@ func (b *bodyLinker) varsFiles(step *Step, names []*Data, folder *Data) candidat
 	}
 	if !all.certain {
 		all.paths = slices.DeleteFunc(all.paths, func(path string) bool {
-			return !slices.Contains(yamlExtensions[:3], filepath.Ext(path)) || b.lib.IsPlaybook(path)
+			return !slices.Contains(yamlExtensions[:3], filepath.Ext(path)) || b.lib.IsPlaybook(b.unlinked(path))
 		})
 	}
+	all.paths = lists.Map(all.paths, b.unlinked)
 	return all
 }
 

@@ -94,7 +94,7 @@ func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string)
 	})
 }
 
-// unlinked returns where a path really is, if that is in the project, so that a role is read once however it is reached.
+// unlinked returns where a path really is, if that is in the project, so that a role or a file is read once however it is reached.
 func (k *Linker) unlinked(path string) string {
 	if root, real := k.lib.tree.Real(k.search.Dir), k.lib.tree.Real(path); source.Within(root, real) {
 		return source.Abs(k.search.Dir, source.Rel(root, real))

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (l *Library) template(path string, syntax jinja.Syntax) *File {
 func (f *File) readTemplate(syntax jinja.Syntax) {
 	if syntax != (jinja.Syntax{}) || jinja.IsTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
 		template, err := jinja.ParseFile(f.Source.Text, syntax)
-		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template, syntax: syntax}, err)
+		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template, syntax: &syntax}, err)
 	}
 }
 
@@ -146,7 +147,7 @@ func (b *Body) IncludedTemplate(at *Step, in Inclusion, name string) *File {
 	} else {
 		dirs = append(dirs, source.Join(own, "templates"), own)
 	}
-	return b.findTemplate(dirs, name, in.From.syntax)
+	return b.findTemplate(dirs, name, *cmp.Or(in.From.syntax, &jinja.Syntax{}))
 }
 
 func (b *Body) findTemplate(dirs []string, name string, syntax jinja.Syntax) *File {

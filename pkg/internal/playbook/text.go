@@ -62,7 +62,8 @@ type Text struct {
 
 	// includes and looksUp are the templates that it renders, by {% include %} or the like and by the template lookup.
 	includes, looksUp []string
-	syntax            jinja.Syntax
+	// syntax is set for a template file.
+	syntax *jinja.Syntax
 }
 
 // UseAt returns the use that a node of the text makes, or nil. Of several, it prefers the one that spells name.
