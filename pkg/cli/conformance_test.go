@@ -188,7 +188,7 @@ func (c *recordedCase) checkGraph(t *testing.T) {
 		return
 	}
 	tree := source.NewTree(source.Disk{})
-	config, _ := ansiblecfg.LoadAs(c.release, tree, c.root, c.getenv)
+	config, _ := ansiblecfg.Load(c.release, tree, c.root, c.getenv)
 	sources := c.Sources
 	if len(sources) == 0 {
 		sources = config.Inventory

@@ -116,14 +116,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Load is LoadAs for the newest release.
-func Load(tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
-	return LoadAs(release.Newest, tree, dir, getenv)
-}
-
-// LoadAs returns the settings of that release of Ansible, started in dir. An empty variable counts as unset.
+// Load returns the settings of that release of Ansible, started in dir. An empty variable counts as unset.
 // Any error is an *Error, and the Config then has defaults in place of what could not be read.
-func LoadAs(r release.Release, tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
+func Load(r release.Release, tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
 	l := loader{Config: &Config{Release: r}, tree: tree, dir: dir, getenv: getenv}
 	if path := l.find(); path != "" {
 		l.read(path)

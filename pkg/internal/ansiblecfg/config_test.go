@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
@@ -18,7 +19,7 @@ import (
 type env map[string]string
 
 func load(root string, vars env) (*Config, error) {
-	return Load(source.NewTree(source.Disk{}), root, func(name string) string {
+	return Load(release.Newest, source.NewTree(source.Disk{}), root, func(name string) string {
 		if name == "HOME" {
 			return filepath.Join(root, "home")
 		}

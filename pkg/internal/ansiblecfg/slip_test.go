@@ -42,7 +42,7 @@ func TestSlips(t *testing.T) {
 func TestReleasesDiffer(t *testing.T) {
 	root := testtree.Write(t, "-- ansible.cfg --\n[defaults]\ncollections_paths = vendor\n")
 	for r, old := range map[release.Release]bool{release.V216: true, release.V218: true, release.V219: false, release.V220: false} {
-		c, _ := LoadAs(r, source.NewTree(source.Disk{}), root, func(string) string { return "" })
+		c, _ := Load(r, source.NewTree(source.Disk{}), root, func(string) string { return "" })
 		if slices.Contains(c.IgnoreExtensions, ".ini") != old || (relative(root, c.CollectionsPath...) == "vendor") != old {
 			t.Errorf("%v ignores %v and searches %v", r, c.IgnoreExtensions, c.CollectionsPath)
 		}

@@ -34,6 +34,10 @@ var (
 	jinjaExtensions = strings.Fields(".j2 .jinja .jinja2")
 	dataExtensions  = strings.Fields(".yml .yaml .json")
 	iniExtensions   = strings.Fields(".ini .cfg .toml")
+	// sourceExtensions are those under which people write inventories.
+	sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
+	// foreignMarks start a line of a script, a Kubernetes manifest, /etc/hosts, or a list of plays or tasks.
+	foreignMarks = []string{"#!", "apiVersion:", "127.0.0.1 ", "127.0.0.1\t", "- name:"}
 	// foreignVarsExtensions are those under which people write variables that Ansible does not read.
 	foreignVarsExtensions = strings.Fields(".ini .toml .cfg .conf .txt .vars .YML .YAML")
 
@@ -59,6 +63,16 @@ func HoldsEnvironments(name string) bool {
 // IsInventoryName tells whether a file is named as an inventory.
 func IsInventoryName(name string) bool {
 	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
+}
+
+// HasSourceExtension tells whether a file has an extension that inventories have, or none.
+func HasSourceExtension(name string) bool {
+	return slices.Contains(sourceExtensions, filepath.Ext(name))
+}
+
+// HasForeignMark tells whether a line of text shows it to be another kind of file than an inventory.
+func HasForeignMark(text string) bool {
+	return slices.ContainsFunc(foreignMarks, func(mark string) bool { return strings.HasPrefix(text, mark) || strings.Contains(text, "\n"+mark) })
 }
 
 // IsMainPlaybook tells whether a playbook is named as the one that sets up everything.

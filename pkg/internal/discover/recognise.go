@@ -15,8 +15,6 @@ import (
 // startLength is how many bytes of a file are enough to get past its opening comments.
 const startLength = 4096
 
-var sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
-
 // isSource tells whether a file is an inventory, by its content, or by its name and place where content cannot tell.
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
@@ -31,7 +29,7 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 	case inventory.Script:
 		return inPlace || isNamed
 	}
-	hasPlainName := isNamed && slices.Contains(sourceExtensions, filepath.Ext(name))
+	hasPlainName := isNamed && convention.HasSourceExtension(name)
 	besidePlaybook := l.playbookDirs[filepath.Dir(c.path)]
 	switch c.shape {
 	case inventory.HostList:
@@ -46,7 +44,7 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 	if hasPlainName {
 		return (inPlace || besidePlaybook) && !w.isPlainlyOther(c.path)
 	}
-	return inPlace && slices.Contains(sourceExtensions, filepath.Ext(name)) && w.startsAsInventory(c.path)
+	return inPlace && convention.HasSourceExtension(name) && w.startsAsInventory(c.path)
 }
 
 var (
@@ -90,11 +88,9 @@ func (w *Workspace) isPlainlyOther(path string) bool {
 	if err != nil {
 		return false
 	}
-	text := "\n" + strings.TrimPrefix(file.Text, source.BOM)
-	for _, mark := range []string{"\n#!", "\napiVersion:", "\n127.0.0.1 ", "\n127.0.0.1\t", "\n- name:"} {
-		if strings.Contains(text, mark) {
-			return true
-		}
+	text := strings.TrimPrefix(file.Text, source.BOM)
+	if convention.HasForeignMark(text) {
+		return true
 	}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
@@ -13,7 +14,7 @@ import (
 func load(t *testing.T, archive string) *Graph {
 	t.Helper()
 	root, tree := testtree.Write(t, archive), source.NewTree(source.Disk{})
-	config, err := ansiblecfg.Load(tree, root, func(string) string { return "" })
+	config, err := ansiblecfg.Load(release.Newest, tree, root, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/similar"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
@@ -26,7 +27,7 @@ import (
 func project(t testing.TB, archive string) Options {
 	t.Helper()
 	dir, tree := testtree.Write(t, archive), source.NewTree(source.Disk{})
-	cfg, err := ansiblecfg.Load(tree, dir, func(name string) string { return map[string]string{"HOME": dir}[name] })
+	cfg, err := ansiblecfg.Load(release.Newest, tree, dir, func(name string) string { return map[string]string{"HOME": dir}[name] })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/release"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 	"github.com/invcheck/invcheck/pkg/internal/testtree"
 )
@@ -20,7 +21,7 @@ const settingsPath = "molecule/default/molecule.yml"
 func load(t *testing.T, root string) (*Scenario, *inventory.Inventory) {
 	tree := source.NewTree(source.Disk{})
 	s := Read(tree, root, filepath.Join(root, settingsPath))
-	config, err := ansiblecfg.Load(tree, root, func(string) string { return "" })
+	config, err := ansiblecfg.Load(release.Newest, tree, root, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}

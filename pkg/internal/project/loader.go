@@ -75,7 +75,7 @@ func (l *Loader) StartDir(dir string) string {
 // Config returns the settings of an Ansible started in a folder. With an error, they are what could be read.
 func (l *Loader) Config(startDir string) (*ansiblecfg.Config, error) {
 	loaded := l.configs.Get(startDir, func() loadedConfig {
-		config, err := ansiblecfg.LoadAs(l.ReleaseAt(startDir).Release, l.Tree, startDir, func(name string) string {
+		config, err := ansiblecfg.Load(l.ReleaseAt(startDir).Release, l.Tree, startDir, func(name string) string {
 			if name == "PWD" { // Ansible would be started there, wherever we were.
 				return startDir
 			}
