@@ -75,6 +75,11 @@ func (f *Finding) Take(offer Offer, safe bool) {
 // IsMismatch tells whether f says that an inventory and the code know one group by two names, Name and Suggestion.
 func (f Finding) IsMismatch() bool { return f.Rule == "group-mismatch" || f.Rule == "old-group-name" }
 
+// IsLack tells whether f says that code wants the group Name, and finds none or too few hosts in it.
+func (f Finding) IsLack() bool {
+	return f.Rule == "undefined-group" || f.Rule == "unmatched-pattern" || f.Rule == "empty-group"
+}
+
 // Related is another place that belongs to a finding.
 type Related struct {
 	Span    source.Span

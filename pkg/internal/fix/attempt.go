@@ -22,13 +22,15 @@ type attempt struct {
 	fixed []diag.Finding
 	// groups has the new name of each group that fixed renames in an inventory.
 	groups map[string]string
+	// corrected has both spellings of each name, if the attempt sets out to mend mismatches and nothing else.
+	corrected []string
 	// whole is a check of the whole project, made on first need where the request is for a part.
 	whole *trial.State
 }
 
 // try makes the fixes of findings, and then those that they call for, as when a group's vars file must follow it.
 func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
-	t, plan := &attempt{groups: map[string]string{}}, start.Plan.Next()
+	t, plan := &attempt{groups: map[string]string{}, corrected: correctedBy(findings)}, start.Plan.Next()
 	for _, finding := range findings {
 		if err := plan.Add(finding.Fix); err != nil {
 			return nil, err
@@ -63,6 +65,17 @@ func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
 		}
 	}
 	return t, nil
+}
+
+// correctedBy returns both names of each of findings, or nil unless all are mismatches.
+func correctedBy(findings []diag.Finding) (names []string) {
+	for _, f := range findings {
+		if !f.IsMismatch() {
+			return nil
+		}
+		names = append(names, f.Name, f.Suggestion)
+	}
+	return names
 }
 
 // note records a finding of s as fixed.
@@ -140,7 +153,11 @@ func (f *fixer) whole(t *attempt) (*trial.State, error) {
 }
 
 func (f *fixer) harmBetween(before, after *trial.State, t *attempt) string {
-	if fresh := after.NewSince(before, after.AtLeast(diag.Warning), t.renamer()); len(fresh) > 0 {
+	fresh := after.NewSince(before, after.AtLeast(diag.Warning), t.renamer())
+	if len(t.corrected) > 0 {
+		fresh = after.CausedSince(before, fresh, t.corrected)
+	}
+	if len(fresh) > 0 {
 		worst := slices.MaxFunc(fresh, func(a, b diag.Finding) int { return int(a.Severity) - int(b.Severity) })
 		return fmt.Sprintf("it would bring a new %s at %s: %s", worst.Severity, worst.Span.Place(f.first.Dir), worst.Message)
 	}
