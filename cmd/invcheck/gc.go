@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// firstHeap is what a run may allocate before its first collection.
+	firstHeap   = 160 << 20
 	ballastSize = 128 << 20
 	// largeHeap is the live data from which a run's memory matters more than its time.
 	largeHeap = 80 << 20
@@ -26,22 +28,23 @@ func delayFirstCollection() {
 	}
 	debug.SetGCPercent(-1)
 	ballast = make([]byte, ballastSize)
-	askForHugePages(make([]byte, ballastSize*percent/100))
+	askForHugePages(make([]byte, firstHeap))
 	go func() {
 		runtime.GC() // It counts the ballast, and frees the huge pages for the run.
-		debug.SetGCPercent(percent)
-		tightenWhenLarge()
+		debug.SetGCPercent(100 * firstHeap / ballastSize)
+		paceAfterNextCollection()
 	}()
 }
 
-// tightenWhenLarge looks at the live heap after each collection, until it is large.
-func tightenWhenLarge() {
+// paceAfterNextCollection looks at the live heap after each collection, until it is large.
+func paceAfterNextCollection() {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		if metrics.Read(live); live[0].Value.Uint64() > uint64(len(ballast)+largeHeap) {
 			debug.SetGCPercent(percentWhenLarge)
 		} else {
-			tightenWhenLarge()
+			debug.SetGCPercent(percent)
+			paceAfterNextCollection()
 		}
 	}, struct{}{})
 }

@@ -212,7 +212,7 @@ func (m *groupChange) finish(hosts Hosts) {
 	// With other values, a templated name would come out differently.
 	for _, use := range m.step.Task.Made {
 		if use.Kind == playbook.Made && playbook.IsSpecific(use.Family) {
-			m.next.families = append(m.next.families, family{glob: use.Family, hosts: reachOf(hosts, Dormant)})
+			m.next.addFamily(use.Family, reachOf(hosts, Dormant))
 		}
 	}
 	m.play.commit(m.step, m.next)
@@ -225,7 +225,7 @@ func (m *groupChange) joinUnknown(join *Join) {
 	}
 	delete(m.next.revisions, join.Group)
 	if glob, hosts := globOf(join.Group), join.Hosts.atMost(Possible); playbook.IsSpecific(glob) {
-		m.next.families = append(m.next.families, family{glob: glob, hosts: hosts})
+		m.next.addFamily(glob, hosts)
 	} else {
 		m.next.wild = m.next.wild.or(hosts)
 	}

@@ -67,7 +67,7 @@ func inChoice(choice playbook.VarsChoice, name string, d Definition, yield visit
 // ofSteps looks in the vars of the steps around: the Parameters of includes and roles, or the TaskVars of tasks, blocks and imports.
 func (s scope) ofSteps(name string, origin Origin, yield visitor) bool {
 	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
-		if !inStep(step, name, func(d Definition) bool { return d.Origin != origin || yield(d) }) {
+		if step.Task.Vars != nil && !inStep(step, name, func(d Definition) bool { return d.Origin != origin || yield(d) }) {
 			return false
 		}
 	}
@@ -167,31 +167,30 @@ func (s scope) ofFacts(name string, origin Origin, yield visitor) bool {
 	}
 	plays := s.play.run.Plays
 	for _, i := range slices.Backward(s.play.run.setters[name]) {
-		if i > s.play.index || i >= len(plays) {
-			continue
-		}
-		play := plays[i]
-		goesOn := forNames(play.Body.Facts, name, func(name string, steps []*playbook.Step) bool {
-			if play == s.play {
-				play.run.noteFactRead()
-				earlier := before(steps, s.step)
-				if later := steps[len(earlier):]; origin == SetFact && mayHaveRun(later, s.step) {
-					return inTask(later[0], name, Definition{Doubtful: true, play: play}, yield)
-				}
-				steps = earlier
-			}
-			for _, step := range slices.Backward(steps) {
-				if (step.Loads != nil) == (origin == IncludeVars) && !s.ofFact(play, step, name, yield) {
-					return false
-				}
-			}
-			return true
-		})
-		if !goesOn {
+		if i <= s.play.index && i < len(plays) && !s.ofFactsIn(plays[i], name, origin, yield) {
 			return false
 		}
 	}
 	return true
+}
+
+func (s scope) ofFactsIn(play *Play, name string, origin Origin, yield visitor) bool {
+	return forNames(play.Body.Facts, name, func(name string, steps []*playbook.Step) bool {
+		if play == s.play {
+			play.run.noteFactRead()
+			earlier := before(steps, s.step)
+			if later := steps[len(earlier):]; origin == SetFact && mayHaveRun(later, s.step) {
+				return inTask(later[0], name, Definition{Doubtful: true, play: play}, yield)
+			}
+			steps = earlier
+		}
+		for i := len(steps) - 1; i >= 0; i-- { // With slices.Backward, every read of a variable would allocate.
+			if (steps[i].Loads != nil) == (origin == IncludeVars) && !s.ofFact(play, steps[i], name, yield) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // settersOf spares each read of a variable a search through all the plays before it.

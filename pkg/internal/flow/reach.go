@@ -91,8 +91,14 @@ func (r *Reach) add(other Reach) {
 	r.Dormant.AddAll(other.Dormant)
 }
 
+// holds tells whether r has every host that other possibly has, and as surely.
 func (r Reach) holds(other Reach) bool {
 	return other.Sure.Without(r.Sure).Empty() && other.Possible.Without(r.Possible).Empty()
+}
+
+// holdsAll is holds for the dormant hosts too.
+func (r Reach) holdsAll(other Reach) bool {
+	return r.holds(other) && other.Dormant.Without(r.Dormant).Empty()
 }
 
 func (r Reach) or(other Reach) Reach {

@@ -86,7 +86,7 @@ func (tried attempts) once(p *Play, item agendaItem, search func()) {
 		return
 	}
 	key, hosts := attempt{item.firstCopy, p.stateAt(item.step)}, p.takers(item.step)
-	if done := tried[key]; done.holds(hosts) && hosts.Dormant.Without(done.Dormant).Empty() {
+	if tried[key].holdsAll(hosts) {
 		return
 	}
 	factReads := p.run.factReads

@@ -58,6 +58,13 @@ type family struct {
 	hosts Reach
 }
 
+// addFamily passes over one that adds nothing, since every missing name is held against each.
+func (s *state) addFamily(glob string, hosts Reach) {
+	if !slices.ContainsFunc(s.families, func(f family) bool { return f.glob == glob && f.hosts.holdsAll(hosts) }) {
+		s.families = append(s.families, family{glob, hosts})
+	}
+}
+
 // next returns the state that follows s, which must be the run's latest.
 func (s *state) next() *state {
 	next := *s

@@ -57,8 +57,16 @@ func (e *Evaluator) Template(t *Template, s Scope) any {
 	if len(t.Body) == 0 && !t.hasTags {
 		return withFinalNewlines("", t.newlines)
 	}
-	r := newRun(e, s)
-	v := r.render(t.Body)
+	// One allocation for all three, since most templates are a few words.
+	all := &struct {
+		run   run
+		frame frame
+		out   output
+	}{}
+	r := &all.run
+	r.Evaluator, r.scope, r.frame, r.out = e, s, &all.frame, &all.out
+	r.exec(t.Body)
+	v := r.out.value()
 	if e.Release.ConvertsText() {
 		v = r.converted(t, v)
 	}

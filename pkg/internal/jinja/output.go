@@ -23,6 +23,10 @@ func (r *run) gather(do func()) any {
 	r.out, r.storing = out, false
 	do()
 	r.out, r.storing = outer, storing
+	return out.value()
+}
+
+func (out *output) value() any {
 	if out.count <= 1 {
 		return out.first
 	}

@@ -176,7 +176,7 @@ func (p *Project) unusedRoles(roles []string, used fileSet) []string {
 	}
 	inUse := map[string]bool{}
 	for _, file := range used.list {
-		inUse[filepath.Dir(filepath.Dir(p.Tree().Real(file.Path)))] = true
+		inUse[source.Dir(source.Dir(p.Tree().Real(file.Path)))] = true
 	}
 	return lists.Keep(roles, func(role string) bool { return !inUse[p.Tree().Real(role)] })
 }
