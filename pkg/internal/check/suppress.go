@@ -71,8 +71,11 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 	return kept
 }
 
+// markerKey keeps with a file whether it has the marker, from one check to the next.
+type markerKey struct{}
+
 func suppressionsIn(file *source.File) []*suppression {
-	if !strings.Contains(file.Text, suppressionMarker) {
+	if !source.Parsed(file, markerKey{}, func(f *source.File) bool { return strings.Contains(f.Text, suppressionMarker) }) {
 		return nil
 	}
 	var found []*suppression

@@ -80,9 +80,13 @@ func (w *Workspace) findCommands(l *layout) {
 		err      error
 	}
 	paths, top := w.commandFiles(l), w.Top()
+	type readKey struct{ top string }
 	for i, read := range memo.Parallel(paths, func(path string) (o outcome) {
 		if file, err := w.Tree.Read(path); err == nil && w.ctx.Err() == nil {
-			o.commands, o.err = command.Read(file, top)
+			return source.Parsed(file, readKey{top}, func(file *source.File) (o outcome) {
+				o.commands, o.err = command.Read(file, top)
+				return o
+			})
 		}
 		return o
 	}) {

@@ -81,6 +81,12 @@ func (l *Loader) readVagrantfile(path string) Scenarios {
 	if err != nil {
 		return Scenarios{}
 	}
+	return source.Parsed(file, vagrantKey{}, vagrantNames)
+}
+
+type vagrantKey struct{}
+
+func vagrantNames(file *source.File) Scenarios {
 	find := func(name *regexp.Regexp, in source.Span) (places []Place) {
 		for _, at := range name.FindAllStringSubmatchIndex(in.Text(), -1) {
 			span := file.Span(in.Start+at[2], in.Start+at[3])

@@ -93,6 +93,9 @@ func isMisread(term flow.Term) bool {
 
 // misreading returns, without place and grounds, the finding for a term that Ansible does not read as meant, or nil.
 func misreading(term pattern.Term) *diag.Finding {
+	if !strings.ContainsAny(term.Name, "&!;: ") {
+		return nil
+	}
 	if match := gluedOperator().FindStringSubmatch(term.Name); match != nil && !term.IsRegex() {
 		meant := match[1] + ":" + strings.TrimPrefix(match[2], ";")
 		return &diag.Finding{
