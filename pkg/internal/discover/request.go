@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/convention"
 	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/lists"
+	"github.com/invcheck/invcheck/pkg/internal/memo"
 	"github.com/invcheck/invcheck/pkg/internal/project"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
@@ -39,12 +42,10 @@ func (w *Workspace) choose() error {
 		}
 		return fmt.Errorf("%w: no inventory and no playbook found %s; name them with -i and -p", ErrNothingToCheck, where)
 	}
-	for _, g := range pairings {
-		if err := g.finish(); err != nil {
-			return err
-		}
-		w.Projects = append(w.Projects, g.Project)
+	if err := cmp.Or(memo.Parallel(pairings, (*pairing).finish)...); err != nil {
+		return err
 	}
+	w.Projects = lists.Map(pairings, func(g *pairing) *project.Project { return g.Project })
 	return nil
 }
 

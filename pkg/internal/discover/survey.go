@@ -90,8 +90,13 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 		g.extras.Tasks, g.extras.Templates = lists.Keep(l.looseTasks, isOurs), lists.Keep(l.looseTemplates, isOurs)
 		g.extras.VarsFiles = lists.Keep(l.looseVars, isOurs)
 	}
-	project.Link(w.ctx, g.entries)
-	g.take(inventories)
+	// The inventories and their group_vars are read beside the code, so that neither leaves a processor idle.
+	memo.Together(func() { project.Link(w.ctx, g.entries) }, func() {
+		g.take(inventories)
+		for _, inv := range inventories {
+			inv.GroupLayers("", nil)
+		}
+	})
 	if err := g.addListedRuns(c); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,11 @@ func Parallel[T, R any](items []T, work func(T) R) []R {
 	return results
 }
 
+// Together is Parallel for jobs of different kinds.
+func Together(jobs ...func()) {
+	Parallel(jobs, func(job func()) bool { job(); return true })
+}
+
 // AsFound is Parallel for items that a search hands over one by one. The work begins while the search goes on.
 func AsFound[T, R any](search func(found func(T)), work func(T) R) []R {
 	const queueLength = 1024
