@@ -184,7 +184,7 @@ func (s scope) ofFactsIn(play *Play, name string, origin Origin, yield visitor) 
 			}
 			steps = earlier
 		}
-		for i := len(steps) - 1; i >= 0; i-- { // With slices.Backward, every read of a variable would allocate.
+		for i := len(steps) - 1; i >= 0; i-- { //nolint:modernize // With slices.Backward, every read of a variable would allocate.
 			if (steps[i].Loads != nil) == (origin == IncludeVars) && !s.ofFact(play, steps[i], name, yield) {
 				return false
 			}
