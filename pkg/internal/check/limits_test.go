@@ -69,3 +69,17 @@ func TestInvalidHostNamesPastTheLimitAreStillListed(t *testing.T) {
 		t.Errorf("got %d findings, want 100 with 20 more places under the last", len(findings))
 	}
 }
+
+func TestTooManyVariablesInsideAnInventoryAreListedAsUnchecked(t *testing.T) {
+	t.Parallel()
+	const limit = 150_000
+	for count, isChecked := range map[int]bool{limit: true, limit + 1: false} {
+		root := testtree.Write(t, "-- site.yml --\n- hosts: web\n-- hosts.ini --\n[web]\nw1\n[web:vars]\n"+testtree.Series(count, "v%d=%d\n"))
+		isListed := slices.ContainsFunc(lint(t, root, "-i", "hosts.ini", "-p", "site.yml").Unchecked, func(u diag.Unchecked) bool {
+			return source.Rel(root, u.Path) == "hosts.ini" && strings.Contains(u.Reason, "150000 variables")
+		})
+		if isListed == isChecked {
+			t.Errorf("%d variables: listed as unchecked is %t", count, isListed)
+		}
+	}
+}
