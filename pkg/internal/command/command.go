@@ -37,12 +37,6 @@ type Command struct {
 	writes *writes
 }
 
-// IsLiteral tells whether everything that selects the command's hosts is known.
-func (c *Command) IsLiteral() bool {
-	words := slices.Concat(c.Inventories, c.Playbooks, c.ExtraVars, []Word{c.Pattern, c.Limit, c.Config})
-	return !c.Open && len(c.Dirs) > 0 && !slices.ContainsFunc(words, func(w Word) bool { return !w.IsLiteral() })
-}
-
 // Writer returns another line of the command's file that may make or change a path, given from the project's root.
 func (c *Command) Writer(path string) (at source.Span, ok bool) {
 	line, ok := c.writes.writer(path)

@@ -34,9 +34,6 @@ type Scenario struct {
 	Problem string
 }
 
-// IsScenario tells from its path whether a file is a scenario's settings.
-func IsScenario(path string) bool { return projectOf(path) != "" }
-
 // projectOf returns the folder that holds molecule/NAME/molecule.yml, where NAME may have several parts, or "".
 func projectOf(path string) string {
 	if filepath.Base(path) != FileName {

@@ -120,10 +120,10 @@ func TestProblems(t *testing.T) {
 	}
 }
 
-func TestIsScenario(t *testing.T) {
-	for path, want := range map[string]bool{"/r/molecule/a/molecule.yml": true, "/r/molecule/a/b/molecule.yml": true, "/r/.github/workflows/molecule.yml": false} {
-		if IsScenario(filepath.FromSlash(path)) != want {
-			t.Errorf("%s: want %t", path, want)
+func TestProjectOf(t *testing.T) {
+	for path, want := range map[string]string{"/r/molecule/a/molecule.yml": "/r", "/r/molecule/a/b/molecule.yml": "/r", "/r/.github/workflows/molecule.yml": ""} {
+		if got := projectOf(filepath.FromSlash(path)); got != filepath.FromSlash(want) {
+			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
 }
