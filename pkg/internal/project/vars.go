@@ -88,7 +88,7 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 		for _, layer := range layers {
 			for _, v := range layer.Vars {
 				text, isText := v.Value.(string)
-				if slices.Contains(inv.Files, v.Key.Path()) && (all || isText && strings.Contains(text, "{{")) {
+				if inlineVarCount.Allows(len(vars)) && slices.Contains(inv.Files, v.Key.Path()) && (all || isText && strings.Contains(text, "{{")) {
 					vars = append(vars, v)
 				}
 			}
