@@ -73,20 +73,22 @@ func (c *cursor) backALine() {
 		c.line--
 	}
 	c.at, c.column = firstColumn(before), 1
-	if i := strings.LastIndexAny(before, lineBreaks); i >= 0 {
+	if i := strings.LastIndexFunc(before, isLineBreak); i >= 0 {
 		c.at = i + breakWidth(before[i:])
 	}
 }
 
-// lineBreaks are those of YAML 1.1.
-const lineBreaks = "\n\r\u0085\u2028\u2029"
+// isLineBreak goes by YAML 1.1.
+func isLineBreak(r rune) bool {
+	return r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
+}
 
 // breakWidth returns the length of the line break that text starts with, or 0.
 func breakWidth(text string) int {
 	if strings.HasPrefix(text, "\r\n") {
 		return 2
 	}
-	if r, width := utf8.DecodeRuneInString(text); strings.ContainsRune(lineBreaks, r) {
+	if r, width := utf8.DecodeRuneInString(text); isLineBreak(r) {
 		return width
 	}
 	return 0

@@ -76,7 +76,7 @@ func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 		return nil, false, &Error{Span: f.Span(at, at+1), Message: "the file is not valid UTF-8"}
 	}
 	text := asVersion11(strings.TrimPrefix(f.Text, source.BOM))
-	a := try(text)
+	a := tryStubbed(text)
 	if a.err != nil {
 		if hidden := mask(text); hidden != text {
 			text, masked = hidden, true

@@ -85,7 +85,7 @@ func jsonWord(text string) (int, class) {
 		return end, classBool
 	case word == "NaN", word == "Infinity", word == "-Infinity":
 		return end, classFloat
-	case end == 0, end > value.MaxDigits, word[0] != '-' && !isDigit(word[0]), !json.Valid([]byte(word)):
+	case end == 0, end > value.MaxDigits, !isDigit(word[end-1]), word[0] != '-' && !isDigit(word[0]), !json.Valid([]byte(word)):
 		return 0, 0
 	case strings.ContainsAny(word, ".eE"):
 		return end, classFloat

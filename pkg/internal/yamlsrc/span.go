@@ -113,7 +113,7 @@ func unescape(written string) (r rune, width int) {
 
 func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
 
-func isBlank(r rune) bool { return r == ' ' || r == '\t' || strings.ContainsRune(lineBreaks, r) }
+func isBlank(r rune) bool { return r == ' ' || r == '\t' || isLineBreak(r) }
 
 // contentStart returns the offset of the first byte after any tag and anchor.
 func (n *Node) contentStart() int {
@@ -161,7 +161,7 @@ func (n *Node) textStart() int {
 func indentation(text string) int { return len(text) - len(strings.TrimLeft(text, " ")) }
 
 func lineLength(text string) int {
-	if i := strings.IndexAny(text, lineBreaks); i >= 0 {
+	if i := strings.IndexFunc(text, isLineBreak); i >= 0 {
 		return i
 	}
 	return len(text)
