@@ -14,7 +14,7 @@ const (
 	// largeHeap is the live data from which a run's memory matters more than its time.
 	largeHeap = 80 << 20
 	// The percentages are below Go's 100 because most of a large run's heap stays in use to the end.
-	percent, percentWhenLarge = 60, 25
+	percent, percentWhenLarge = 60, 20
 )
 
 // ballast counts as live heap and is never touched, so it takes no memory.

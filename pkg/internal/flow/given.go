@@ -13,7 +13,7 @@ import (
 // Names tells how surely a term names a group, even an empty one, or a host, before the first play and after the last.
 // The error is that at which Ansible would stop.
 func (r *Run) Names(term pattern.Term) (atStart, atEnd Level, err error) {
-	start := r.fleet.start.selectTerm(term)
+	start := r.state.fleet.start.selectTerm(term)
 	return start.Names, r.state.selectTerm(term).Names, start.Err
 }
 

@@ -130,10 +130,10 @@ func (s scope) hostLayers() []inventory.Layer {
 	switch run, h := s.play.run, s.host.host; {
 	case h == Anyone:
 		return nil
-	case int(h) >= run.fleet.HostCount():
-		return run.fleet.AddedHostLayers(s.play.Body.Dir, run.state.hostName(h))
+	case int(h) >= run.state.fleet.HostCount():
+		return run.state.fleet.AddedHostLayers(s.play.Body.Dir, run.state.hostName(h))
 	default:
-		return run.fleet.HostLayers(s.play.Body.Dir, h)
+		return run.state.fleet.HostLayers(s.play.Body.Dir, h)
 	}
 }
 
@@ -227,7 +227,7 @@ func (s scope) inGroup(name string) jinja.Truth {
 
 // hasHiddenVars tells whether the host may have variables that cannot be read.
 func (s scope) hasHiddenVars() bool {
-	fleet := s.play.run.fleet
+	fleet := s.play.run.state.fleet
 	vars := s.play.caches().vars()
 	if fleet.Open || s.hostOnly || s.host.is(Anyone) || s.host.in(vars.byHost().hidden) {
 		return true

@@ -180,7 +180,7 @@ func (s scope) giveVars(h inventory.HostID, level Level) {
 // giveHostVars gives a new host what its files in host_vars hold.
 func (s scope) giveHostVars(h inventory.HostID, name string) {
 	for _, file := range s.play.run.Program.Playbooks {
-		for _, layer := range s.play.run.fleet.AddedHostLayers(filepath.Dir(file.Path), name) {
+		for _, layer := range s.play.run.state.fleet.AddedHostLayers(filepath.Dir(file.Path), name) {
 			for _, v := range layer.Vars {
 				s.play.run.own(h, v.Name)
 			}

@@ -59,7 +59,7 @@ func (p *Play) caches() *playCaches {
 	if p.worked.Load() == nil {
 		p.worked.CompareAndSwap(nil, &playCaches{
 			order: sync.OnceValue(p.findOrder),
-			vars:  sync.OnceValue(func() *inventoryVars { return p.run.fleet.vars(p.Body.Dir) }),
+			vars:  sync.OnceValue(func() *inventoryVars { return p.run.state.fleet.vars(p.Body.Dir) }),
 		})
 	}
 	return p.worked.Load()

@@ -85,7 +85,7 @@ func (tried attempts) once(p *Play, item agendaItem, search func()) {
 		search()
 		return
 	}
-	key, hosts := attempt{item.firstCopy, p.stateAt(item.step)}, p.takers(item.step)
+	key, hosts := attempt{item.firstCopy, p.stateAt(item.step)}, p.evaluatedFor(item.step)
 	if tried[key].holdsAll(hosts) {
 		return
 	}

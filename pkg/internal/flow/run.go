@@ -47,7 +47,6 @@ type Run struct {
 	*events
 
 	follower *Follower
-	fleet    *fleet
 	state    *state
 	// setters gives the plays, by index, whose tasks may set each variable.
 	setters map[string][]int
@@ -123,8 +122,7 @@ func (f *Follower) follow(ctx context.Context, pair *project.Pair, options Optio
 	r.events = &events{options: options, failures: map[failureKey]*Failure{}, given: map[string]*givenVar{}}
 	r.setters = f.setters.Get(pair.Program, func() map[string][]int { return settersOf(pair.Program) })
 	r.unreadAt = map[source.Span]bool{}
-	r.fleet = f.fleetOf(pair.Inventory)
-	r.state = r.fleet.start
+	r.state = f.fleetOf(pair.Inventory).start
 	if options.Rename.Old != "" {
 		r.state = r.state.next()
 		r.state.rename(options.Rename)

@@ -102,7 +102,7 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 // executeFrom is execute for a caller that has no use for what is below a level.
 func (p *Play) executeFrom(lowest Level, step *playbook.Step, act func(scope, Level)) {
 	chain, retested := loopChain(step), p.retested(step)
-	p.forClasses(p.takers(step), lowest, func(e *evaluation, level Level) {
+	p.forClasses(p.evaluatedFor(step), lowest, func(e *evaluation, level Level) {
 		e.forgiven = step.Forgiven
 		s := e.scopeAt(step)
 		s.enter(chain, s.conditions(retested, level), act)
@@ -119,8 +119,8 @@ func loopChain(step *playbook.Step) []*playbook.Step {
 	return chain
 }
 
-// takers returns the hosts for which a step's loopChain is evaluated.
-func (p *Play) takers(step *playbook.Step) Reach {
+// evaluatedFor returns the hosts for which a step's loopChain is evaluated.
+func (p *Play) evaluatedFor(step *playbook.Step) Reach {
 	hosts := p.remaining(p.arriving(loopChain(step)[0]), step)
 	if step.End == step.Index+1 && hosts.Best() > Never && p.runsOnce(step) {
 		return hosts.and(p.executingHosts(step))

@@ -31,7 +31,7 @@ func (p *Play) UnsetInPattern() (names []string, stops bool) {
 // InventoryDefinitions returns what the inventory's hosts and groups say of a variable, as the play would see it for some host.
 func (p *Play) InventoryDefinitions(name string) []Definition {
 	return distinct(gather(func(yield visitor) bool {
-		p.run.fleet.inInventory(p.Body.Dir, name, yield)
+		p.run.state.fleet.inInventory(p.Body.Dir, name, yield)
 		return true
 	}))
 }

@@ -60,6 +60,9 @@ db[1:2]
 }
 
 func (p *pass) faultOf(run *flow.Run, play int, term flow.Term) *diag.Finding {
+	if term.Err == nil && !isMisread(term) {
+		return nil
+	}
 	cause, isRefused := errors.AsType[*pattern.TermError](term.Err)
 	stops := func(other *flow.Run) bool { return play >= len(other.Plays) || other.Plays[play].Err != nil }
 	f := &diag.Finding{Name: term.Text, Details: lines("Ansible stops at this play")}
