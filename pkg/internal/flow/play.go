@@ -77,22 +77,20 @@ type agenda struct {
 	needs, keywordNeeds playbook.Needs
 	// madeByHandlers are the names that handlers make. Those are laid out last, but may run at any time.
 	madeByHandlers []*playbook.Use
+	copies         *copies
 }
 
 type agendaItem struct {
-	step *playbook.Step
-	// firstCopy stands for the steps that are the same task amid the same variables.
-	firstCopy *playbook.Step
-	needs     playbook.Needs
+	step  *playbook.Step
+	needs playbook.Needs
 	// tested are the groups on which a fail or an assert may hang.
 	tested playbook.Needs
 }
 
 func (f *Follower) agenda(body *playbook.Body) agenda {
 	return f.agendas.Get(body, func() agenda {
-		var a agenda
+		a := agenda{copies: newCopies(body)}
 		var keywords *playbook.Keywords
-		copies := newCopies(body)
 		for _, step := range body.Steps {
 			if step.Keywords != keywords {
 				keywords = step.Keywords
@@ -100,7 +98,7 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
 			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
-				a.steps = append(a.steps, agendaItem{step, copies.first(step), needs, tested})
+				a.steps = append(a.steps, agendaItem{step, needs, tested})
 				a.needs.AddAll(needs)
 				if isHandler(step) {
 					a.madeByHandlers = append(a.madeByHandlers, step.Task.Made...)
@@ -173,7 +171,7 @@ func (p *Play) take(item agendaItem, tried attempts) {
 		p.end(item.step)
 	case item.needs.Overlaps(p.unmetNeeds):
 		p.tryDelegate(item.step)
-		tried.once(p, item, func() { p.tryLookups(item.step) })
+		tried.once(p, item.step, func() { p.tryLookups(item.step) })
 	}
 	if !p.unmet(item.tested).Empty() {
 		p.tryStop(item.step)

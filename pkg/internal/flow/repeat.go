@@ -2,14 +2,16 @@ package flow
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/lists"
 	"github.com/invcheck/invcheck/pkg/internal/playbook"
 )
 
 // copies finds the steps of one play that are the same task amid the same variables,
-// as when deploy.yml and upgrade.yml both import config.yml.
+// as when deploy.yml and upgrade.yml both import config.yml. It is safe for concurrent use.
 type copies struct {
+	mu sync.Mutex
 	// publicFrom are the steps from which one more role is public, in order.
 	publicFrom []int
 	firsts     map[copyKey]*playbook.Step
@@ -30,14 +32,20 @@ type copyKey struct {
 	forgiven, onDemand, never, always bool
 }
 
-func newCopies(body *playbook.Body) copies {
+func newCopies(body *playbook.Body) *copies {
 	publicFrom := lists.Map(body.Public, func(role playbook.PublicRole) int { return role.From })
 	slices.Sort(publicFrom)
-	return copies{publicFrom, map[copyKey]*playbook.Step{}, map[*playbook.Step]*playbook.Step{}}
+	return &copies{publicFrom: publicFrom, firsts: map[copyKey]*playbook.Step{}, known: map[*playbook.Step]*playbook.Step{}}
 }
 
-// first returns the step that stands for all copies of step.
-func (c copies) first(step *playbook.Step) *playbook.Step {
+// of returns the step that stands for all copies of step: the first that was asked about.
+func (c *copies) of(step *playbook.Step) *playbook.Step {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.first(step)
+}
+
+func (c *copies) first(step *playbook.Step) *playbook.Step {
 	if step == nil || len(step.Keywords.ModuleDefaults) > 0 {
 		return step
 	}
@@ -51,7 +59,7 @@ func (c copies) first(step *playbook.Step) *playbook.Step {
 	return c.known[step]
 }
 
-func (c copies) keyOf(step *playbook.Step) copyKey {
+func (c *copies) keyOf(step *playbook.Step) copyKey {
 	around := step.Parent
 	for around != nil && !around.Looped && around.Opens == nil && len(around.Task.Vars) == 0 {
 		around = around.Parent
@@ -79,13 +87,13 @@ type attempt struct {
 // attempts are the hosts for which each attempt has been searched for lookups that fail.
 type attempts map[attempt]Reach
 
-// once calls search, unless a copy of the item's step has been searched for the same hosts and would give the same.
-func (tried attempts) once(p *Play, item agendaItem, search func()) {
-	if p.exits != nil || p.retested(item.step) != nil {
+// once calls search, unless a copy of the step has been searched for the same hosts and would give the same.
+func (tried attempts) once(p *Play, step *playbook.Step, search func()) {
+	if p.exits != nil || p.retested(step) != nil {
 		search()
 		return
 	}
-	key, hosts := attempt{item.firstCopy, p.stateAt(item.step)}, p.evaluatedFor(item.step)
+	key, hosts := attempt{p.run.follower.agenda(p.Body).copies.of(step), p.stateAt(step)}, p.evaluatedFor(step)
 	if tried[key].holdsAll(hosts) {
 		return
 	}
