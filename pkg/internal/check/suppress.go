@@ -74,8 +74,13 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 // markerKey keeps with a file whether it has the marker, from one check to the next.
 type markerKey struct{}
 
+// mayHaveMarker looks for the marker from its rarest letter on, which makes the search quicker.
+func mayHaveMarker(file *source.File) bool {
+	return strings.Contains(file.Text, suppressionMarker[strings.IndexByte(suppressionMarker, 'v'):])
+}
+
 func suppressionsIn(file *source.File) []*suppression {
-	if !source.Parsed(file, markerKey{}, func(f *source.File) bool { return strings.Contains(f.Text, suppressionMarker) }) {
+	if !source.Parsed(file, markerKey{}, mayHaveMarker) {
 		return nil
 	}
 	var found []*suppression

@@ -4,7 +4,8 @@ import "strings"
 
 // IsTemplated tells whether text holds an expression or a statement.
 func IsTemplated(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%")
+	brace := strings.IndexByte(text, '{')
+	return brace >= 0 && (strings.Contains(text[brace:], "{{") || strings.Contains(text[brace:], "{%"))
 }
 
 // ShortName returns the name of a filter, a module or any other plugin without the collection that Ansible has built in.

@@ -44,7 +44,12 @@ func stubComments(text string) string {
 
 // isPrintableASCII rules out the line breaks that would end a comment, and the characters that YAML refuses even there.
 func isPrintableASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func quotesStub(y *yaml.Node) bool {
