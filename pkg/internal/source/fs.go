@@ -1,9 +1,9 @@
 package source
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -39,9 +39,9 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(file)
-	return content.Bytes(), err
+	content := make([]byte, info.Size())
+	_, err = io.ReadFull(file, content)
+	return content, err
 }
 
 var errNotRegular = errors.New("not a regular file")
