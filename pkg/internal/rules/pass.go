@@ -43,6 +43,17 @@ func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	return findings
 }
 
+// forRuns checks the runs on all processors, each with a pass of its own, and keeps their facts in order.
+func (p *pass) forRuns(check func(*pass, *flow.Run)) {
+	for _, found := range memo.Parallel(p.Runs, func(run *flow.Run) []diag.Finding {
+		own := &pass{Project: p.Project, shared: p.shared, rule: p.rule}
+		check(own, run)
+		return own.findings
+	}) {
+		p.findings = append(p.findings, found...)
+	}
+}
+
 // report records a fact. With no evidence, it is about the file in which it stands.
 func (p *pass) report(f diag.Finding) {
 	if f.Rule = p.rule.Name; f.Evidence == 0 {

@@ -40,7 +40,7 @@ web1
 		Limits: "A source that was not read may give the name, and most plugins may give a host of any name.",
 	},
 	run: func(p *pass) {
-		for _, run := range p.Runs {
+		p.forRuns(func(p *pass, run *flow.Run) {
 			byName := map[string][]unmatchedTerm{}
 			var missing []string
 			for _, play := range run.Plays {
@@ -59,7 +59,7 @@ web1
 					p.reportUnmatched(run, byName[name])
 				}
 			}
-		}
+		})
 	},
 }
 
