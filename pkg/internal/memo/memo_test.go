@@ -1,6 +1,7 @@
 package memo
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,6 +24,21 @@ func TestMapComputesEachKeyOnce(t *testing.T) {
 	callers.Wait()
 	if n := computed.Load(); n != 100 {
 		t.Errorf("computed %d values for 100 keys", n)
+	}
+}
+
+func TestKeysAreThoseAskedFor(t *testing.T) {
+	var known Map[int, bool]
+	if got := known.Keys(); len(got) != 0 {
+		t.Errorf("an empty map has the keys %v", got)
+	}
+	want := make([]int, 5000)
+	for i := range want {
+		want[i] = i
+	}
+	Parallel(slices.Concat(want, want), func(key int) bool { return known.Get(key, func() bool { return true }) })
+	if got := slices.Sorted(slices.Values(known.Keys())); !slices.Equal(got, want) {
+		t.Errorf("got %d keys, want each of 0 to %d once", len(got), len(want)-1)
 	}
 }
 
