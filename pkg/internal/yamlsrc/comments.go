@@ -1,6 +1,7 @@
 package yamlsrc
 
 import (
+	"io"
 	"slices"
 	"strings"
 
@@ -13,10 +14,10 @@ const commentStub = "#~"
 // tryStubbed is try, but spares yaml.v3 the lines of comments, which are a fifth of Kubespray's YAML.
 // Where they may have been part of the result, or of an error's place, the whole text decides.
 func tryStubbed(text string) attempt {
-	if stubbed := stubComments(text); stubbed != text {
-		if a := try(stubbed); a.err == nil && a.second == nil && (a.root == nil || !quotesStub(a.root)) {
-			return a
-		}
+	stubbed := stubComments(text)
+	a := tryFrom(io.MultiReader(strings.NewReader(lineZero), strings.NewReader(stubbed)))
+	if a.err == nil && a.second == nil && (a.root == nil || len(stubbed) == len(text) || !quotesStub(a.root)) {
+		return a
 	}
 	return try(text)
 }

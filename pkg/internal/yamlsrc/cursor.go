@@ -11,25 +11,24 @@ import (
 type cursor struct {
 	text             string
 	at, line, column int
-	// plain is set when each byte is a column and only "\n" ends a line, so that it need not look at each.
+	// plain is set when only "\n" ends a line, so that it need not look at each byte.
 	plain bool
 }
 
 func newCursor(text string) cursor {
-	// The first line is 2 because of lineFeeder.
-	return cursor{text: text, at: firstColumn(text), line: 2, column: 1, plain: isASCII(text) && !strings.Contains(text, "\r")}
+	hasOtherBreak := strings.Contains(text, "\r") || strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
+	// The first line is 2 because of lineZero.
+	return cursor{text: text, at: firstColumn(text), line: 2, column: 1, plain: !hasOtherBreak}
 }
 
 func firstColumn(text string) int { return len(text) - len(strings.TrimPrefix(text, source.BOM)) }
-
-func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 func (c *cursor) offset(line, column int) int {
 	for c.at > 0 && (line < c.line || line == c.line && column < c.column) {
 		c.backALine()
 	}
 	if c.plain {
-		c.leap(line, column)
+		c.leap(line)
 	}
 	for c.at < len(c.text) && (c.line < line || c.line == line && c.column < column) {
 		if b := c.text[c.at]; ' ' <= b && b < utf8.RuneSelf {
@@ -47,17 +46,14 @@ func (c *cursor) offset(line, column int) int {
 	return c.at
 }
 
-// leap moves forward through a plain text, as far as it surely can.
-func (c *cursor) leap(line, column int) {
+// leap moves forward through a plain text, to the start of a later line.
+func (c *cursor) leap(line int) {
 	for c.line < line {
 		length := strings.IndexByte(c.text[c.at:], '\n')
 		if length < 0 {
 			return
 		}
 		c.at, c.line, c.column = c.at+length+1, c.line+1, 1
-	}
-	if end := c.at + column - c.column; c.at < end && end <= len(c.text) && strings.IndexByte(c.text[c.at:end], '\n') < 0 {
-		c.at, c.column = end, column
 	}
 }
 

@@ -15,8 +15,10 @@ import (
 // searchBudget is how many bytes may be parsed again to find the line of an error.
 const searchBudget = 4 << 20
 
+// lineZero goes before each text, since yaml.v3 reports errors differently when they start on its line 0.
+const lineZero = "\n"
+
 // lineFeeder hands yaml.v3 a line at a time, so that what it has taken tells how far it came.
-// An empty line goes first, since yaml.v3 reports errors differently when they start on its line 0.
 type lineFeeder struct {
 	text    string
 	taken   int
@@ -26,7 +28,7 @@ type lineFeeder struct {
 func (r *lineFeeder) Read(p []byte) (int, error) {
 	if !r.started {
 		r.started = true
-		return copy(p, "\n"), nil
+		return copy(p, lineZero), nil
 	}
 	rest := r.text[r.taken:]
 	if rest == "" {
@@ -49,9 +51,16 @@ type attempt struct {
 	taken  int
 }
 
+// try is tryFrom for a text that may fail, and tells how far yaml.v3 came.
 func try(text string) attempt {
 	feeder := lineFeeder{text: text}
-	decoder := yaml.NewDecoder(&feeder)
+	a := tryFrom(&feeder)
+	a.taken = feeder.taken
+	return a
+}
+
+func tryFrom(r io.Reader) attempt {
+	decoder := yaml.NewDecoder(r)
 	var a attempt
 	var first, second yaml.Node
 	if a.err = decoder.Decode(&first); a.err == nil {
@@ -63,7 +72,6 @@ func try(text string) attempt {
 	if errors.Is(a.err, io.EOF) {
 		a.err = nil
 	}
-	a.taken = feeder.taken
 	return a
 }
 
