@@ -67,13 +67,15 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 		return slices.ContainsFunc(c.folders, func(folder string) bool { return source.Within(folder, path) })
 	}
 	isWhole := len(w.Given) == 0 && len(c.inventories) == 0
+	// A play meets its roles one after another. Those that some play is likely to reach are read ahead, side by side.
+	var likelyRoles []string
 	switch {
 	case len(c.playbooks) > 0:
 		g.entries = memo.Parallel(lists.Keep(c.playbooks, isOurs), w.Program)
 	case len(inventories) == 0 && slices.ContainsFunc(l.playbooks, inFolders):
 		g.entries = w.entries(lists.Keep(l.playbooks, func(path string) bool { return isOurs(path) && inFolders(path) }))
 	case len(inventories) > 0 || isWhole || len(c.inventories) == 0 && slices.ContainsFunc(c.folders, isOurs):
-		g.entries = w.entries(lists.Keep(l.playbooks, isOurs))
+		g.entries, likelyRoles = w.entries(lists.Keep(l.playbooks, isOurs)), lists.Keep(l.roles, isOurs)
 	default:
 		return g, nil
 	}
@@ -91,7 +93,7 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 		g.extras.VarsFiles = lists.Keep(l.looseVars, isOurs)
 	}
 	// The inventories and their group_vars are read beside the code, so that neither leaves a processor idle.
-	memo.Together(func() { project.Link(w.ctx, g.entries) }, func() {
+	memo.Together(func() { project.Link(w.ctx, g.entries) }, func() { w.ReadRoles(w.ctx, likelyRoles) }, func() {
 		g.take(inventories)
 		for _, inv := range inventories {
 			inv.GroupLayers("", nil)

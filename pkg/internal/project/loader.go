@@ -105,6 +105,16 @@ func (l *Loader) Linker(startDir string) *playbook.Linker {
 	})
 }
 
+// ReadRoles returns all the code of the roles in dirs. If ctx ends, the result is cut short.
+func (l *Loader) ReadRoles(ctx context.Context, dirs []string) []*playbook.File {
+	return slices.Concat(memo.Parallel(dirs, func(dir string) []*playbook.File {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return l.Library.Role(dir).Files()
+	})...)
+}
+
 // Link reads all the code of programs on all processors, so that later questions about it are quick.
 func Link(ctx context.Context, programs []*playbook.Program) {
 	type job struct {

@@ -125,9 +125,7 @@ func (p *Project) Load(ctx context.Context, extras Extras) error {
 	}
 	all.add(extras.Vars...)
 	used := len(all.list)
-	for _, files := range memo.Parallel(p.unusedRoles(extras.Roles, all), func(dir string) []*playbook.File { return p.loader.Library.Role(dir).Files() }) {
-		all.add(files...)
-	}
+	all.add(p.loader.ReadRoles(ctx, p.unusedRoles(extras.Roles, all))...)
 	all.add(memo.Parallel(p.unreached(extras.Tasks, all), p.loader.Library.TasksFile)...)
 	all.add(memo.Parallel(p.unreached(extras.Templates, all), p.loader.Library.TemplateFile)...)
 	all.add(memo.Parallel(p.unreached(extras.VarsFiles, all), p.loader.Library.VarsFile)...)
