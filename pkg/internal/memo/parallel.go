@@ -9,7 +9,7 @@ import (
 )
 
 // workersPerProcessor keeps the processors busy while some workers wait for the disk, or for a value that another computes.
-const workersPerProcessor = 4
+const workersPerProcessor = 2
 
 // Parallel calls work for each item on all processors, and returns the results in the items' order.
 // If work panics, so does Parallel, where its caller can recover.
