@@ -14,7 +14,7 @@ import (
 var steps = []string{"create", "prepare", "converge", "side_effect", "verify", "cleanup", "destroy"}
 
 // ownInventory is how a playbook names the folder of Molecule's inventory, to put more hosts there.
-var ownInventory = memo.Regexp(`(?i)molecule_ephemeral_directory[^\n]*inventory|molecule_inventory_(file|directory)`)
+var ownInventory = memo.Regexp(`molecule_ephemeral_directory[^\n]*inventory|molecule_inventory_(file|directory)`)
 
 func (r *reader) readPlaybooks() {
 	driver := "default"
@@ -55,7 +55,7 @@ func (r *reader) addPlaybook(path, step string) {
 	if step != "create" && step != "prepare" {
 		return
 	}
-	if file, err := r.tree.Read(path); err == nil && ownInventory().MatchString(file.Text) {
+	if file, err := r.tree.Read(path); err == nil && ownInventory().MatchString(strings.ToLower(file.Text)) {
 		r.giveUp("%s may add to the inventory", source.Rel(r.Dir, path))
 	}
 }
