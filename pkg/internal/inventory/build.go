@@ -32,6 +32,7 @@ func (l *loader) addGroup(m Mention) *Group {
 		l.groups = append(l.groups, g)
 		if l.groupByName[name] = g; !groupCount.Allows(len(l.groups)) && !l.stopped {
 			l.refuse(sourceFault(m.Span.Path(), "has more than %v", groupCount))
+			l.doubtPastLimit(m.Span.Path())
 			l.stopped = true // Even a mended inventory would not fit.
 		}
 	}

@@ -36,6 +36,7 @@ func (l *loader) readINI(f *source.File) {
 	breaks := strings.Count(f.Text, "\n")
 	if !iniFits(f.Text, breaks) {
 		l.refuse(sourceFault(f.Path, "has more than %v", iniLines))
+		l.doubtPastLimit(f.Path)
 		return
 	}
 	l.reserve(min(breaks, len(f.Text)/8, iniLines.Max()))

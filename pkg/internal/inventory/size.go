@@ -3,6 +3,7 @@ package inventory
 import (
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/diag"
 	"github.com/invcheck/invcheck/pkg/internal/source"
 )
 
@@ -11,6 +12,13 @@ var (
 	groupCount = source.LimitCount(750_000, "groups in one inventory")
 	iniLines   = source.LimitCount(2_500_000, "lines in one INI file, where a header or a group's variable counts as 4")
 )
+
+// doubtPastLimit opens the mended inventory to whatever a source past one of our limits holds, since Ansible would load it.
+func (l *loader) doubtPastLimit(path string) {
+	if isSecondPass := l.toMend != nil; isSecondPass {
+		l.doubt(unknownSource(path, diag.OverLimit, "a source that is past a limit"))
+	}
+}
 
 // heavyLine is how many lines of hosts take the memory of one group, or of one variable of a group.
 const heavyLine = 4

@@ -35,3 +35,25 @@ func TestTooManyGroupsAreRefused(t *testing.T) {
 		t.Errorf("past the limit: %v, with groups %v", summary(inv), inv.Mended().GroupNames())
 	}
 }
+
+func TestASourcePastALimitMayHoldAnyGroup(t *testing.T) {
+	defer func(groups, lines, size source.SizeLimit) {
+		groupCount, iniLines, source.FileSize = groups, lines, size
+	}(groupCount, iniLines, source.FileSize)
+	groupCount, iniLines, source.FileSize = source.LimitCount(4, "groups"), source.LimitCount(12, "lines"), source.LimitCount(5000, "bytes")
+	for _, c := range []struct {
+		what, name, text string
+		want             bool
+	}{
+		{"too many groups", "hosts.yml", "a:\nb:\nc:\nweb:\n", true},
+		{"too many lines", "hosts.ini", strings.Repeat("h\n", 13) + "[web]\n", true},
+		{"too many bytes", "hosts.ini", "#" + strings.Repeat("x", 5000) + "\n[web]\n", true},
+		{"too deep", "hosts.yml", "web: {vars: {a: " + strings.Repeat("[", 1001) + strings.Repeat("]", 1001) + "}}", true},
+		{"YAML that Ansible refuses too", "hosts.yml", "web: [\n", false},
+	} {
+		inv := loadFile(t, c.name, c.text)
+		if _, got := inv.Mended().MayAddGroup("web"); got != c.want || len(inv.Errors()) != 1 {
+			t.Errorf("%s: web may be there: %v, with %v", c.what, got, summary(inv))
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -137,6 +138,9 @@ func (l *loader) readFolder(dir string, open []string) bool {
 
 func (l *loader) readFile(path string, inFolder bool) bool {
 	f, err := l.Tree.Read(path)
+	if errors.Is(err, source.ErrTooLarge) {
+		l.doubtPastLimit(path)
+	}
 	if err != nil {
 		return l.fail(path, "cannot be read: %v", err)
 	}

@@ -39,6 +39,9 @@ func (l *loader) topMapping(f *source.File) *yamlsrc.Node {
 	switch doc := l.parseYAML(f); {
 	case doc.err != nil:
 		l.refuse(newFault(RuleSyntax, doc.err.Span, "", "%s", doc.err.Message).detail("nothing in the file is loaded"))
+		if doc.err.Limit && l.mending { // Otherwise another plugin may yet take the file.
+			l.doubtPastLimit(f.Path)
+		}
 	case doc.root.IsNull():
 		l.refuse(notMapping(f.Span(0, 0)).detail(`Ansible takes an empty file, but not one with only "---"; write "all:"`))
 	case !doc.root.IsMap() || len(doc.root.Pairs) == 0:

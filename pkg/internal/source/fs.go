@@ -46,12 +46,15 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 
 var errNotRegular = errors.New("not a regular file")
 
+// ErrTooLarge is in the error for a file past FileSize.
+var ErrTooLarge = errors.New("larger")
+
 func checkReadable(info fs.FileInfo) error {
 	switch {
 	case !info.Mode().IsRegular():
 		return errNotRegular
 	case !FileSize.Allows(int(min(info.Size(), math.MaxInt))):
-		return fmt.Errorf("larger than %v", FileSize)
+		return fmt.Errorf("%w than %v", ErrTooLarge, FileSize)
 	}
 	return nil
 }
