@@ -61,8 +61,8 @@ scenario:
 func TestScenarioIsAnInventoryAndItsPlaybooks(t *testing.T) {
 	root := testtree.Write(t, "-- "+settingsPath+" --\n"+whole+`-- .config/molecule/config.yml --
 provisioner:
-  playbooks: {converge: ../shared.yml, verify: ../overridden.yml}
--- molecule/shared.yml --
+  playbooks: {converge: ../common.yml, verify: ../overridden.yml}
+-- molecule/common.yml --
 -- molecule/overridden.yml --
 -- molecule/default/prepare.yml --
 -- molecule/default/reboot.yml --
@@ -73,7 +73,7 @@ provisioner:
 	if diff := cmp.Diff([]string{"ungrouped[two]", "leaders[one]", "voters[one]", "proxies[p1]"}, groups(inv)); diff != "" || s.Problem != "" {
 		t.Error(s.Problem, diff)
 	}
-	want := []string{"molecule/default/prepare.yml", "molecule/shared.yml", "checks.yml", "molecule/default/reboot.yml"}
+	want := []string{"molecule/default/prepare.yml", "molecule/common.yml", "checks.yml", "molecule/default/reboot.yml"}
 	if diff := cmp.Diff(want, source.RelAll(root, s.Playbooks)); diff != "" {
 		t.Error(diff)
 	}
