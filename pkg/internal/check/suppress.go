@@ -74,7 +74,7 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 // markerKey keeps with a file whether it has the marker, from one check to the next.
 type markerKey struct{}
 
-// mayHaveMarker looks for the marker from its rarest letter on, which makes the search quicker.
+// mayHaveMarker looks for the marker from its v on: a search halts at each byte that equals its first, and i is common.
 func mayHaveMarker(file *source.File) bool {
 	return strings.Contains(file.Text, suppressionMarker[strings.IndexByte(suppressionMarker, 'v'):])
 }

@@ -196,9 +196,7 @@ func SampleVarsName(entry string) string {
 func IsInvitation(sentence string) bool { return invitation().MatchString(sentence) }
 
 // HasPlaceholder tells whether a line of an inventory has a part that its reader or a tool is to fill in.
-func HasPlaceholder(line string) bool {
-	return strings.ContainsAny(line, "<{[") && placeholder().MatchString(line)
-}
+func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }
 
 // IsForeignVarsExtension tells an extension from the last label of a host's name.
 func IsForeignVarsExtension(extension string) bool {

@@ -32,7 +32,7 @@ type Inventory struct {
 	Unchecked []diag.Unchecked
 	// Failed is set when Ansible fails to parse at least one source.
 	Failed bool
-	// Open is set when a script, a plugin or an encrypted source was not run or read, so that its hosts are not known.
+	// Open is set when a script, a plugin, an encrypted source or one past a limit was not run or read, so that its hosts are not known.
 	Open bool
 	// Unread are those sources. Only the names that they may add are in doubt.
 	Unread []*Unread

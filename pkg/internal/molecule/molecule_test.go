@@ -112,6 +112,7 @@ func TestProblems(t *testing.T) {
 		"provisioner: {inventory: {links: {hosts: gone}}}":      "is not there",
 		"provisioner: {inventory: {hosts: {plugin: a.b.c}}}":    "not known until",
 		"provisioner: {ansible_args: [--inventory=$ELSEWHERE]}": "is not there",
+		"platforms: [{name: a}]\n-- molecule/default/prepare.yml --\nshell: echo b >> $MOLECULE_INVENTORY_FILE":                    "prepare.yml may add",
 		"platforms: [{name: a}]\n-- molecule/default/create.yml --\ndest: '{{ molecule_ephemeral_directory }}/inventory/more.yml'": "create.yml may add",
 	} {
 		if s, _ := load(t, testtree.Write(t, "-- "+settingsPath+" --\n"+text)); !strings.Contains(s.Problem, want) {

@@ -13,7 +13,7 @@ import (
 
 var steps = []string{"create", "prepare", "converge", "side_effect", "verify", "cleanup", "destroy"}
 
-// ownInventory is how a playbook names the folder of Molecule's inventory, to put more hosts there.
+// ownInventory is how a playbook names the folder of Molecule's inventory, to put more hosts there. It takes lower case.
 var ownInventory = memo.Regexp(`molecule_ephemeral_directory[^\n]*inventory|molecule_inventory_(file|directory)`)
 
 func (r *reader) readPlaybooks() {
