@@ -3,12 +3,12 @@ package cli
 import (
 	"io"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/patch"
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/respell"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 // carryOut writes a plan, or prints it as a patch that applies in top.
@@ -44,7 +44,7 @@ func (a *app) tellPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 }
 
 // tellLeft lists what keeps an old name. remedy follows the headings of the words that a flag would change.
-func (a *app) tellLeft(out io.Writer, left respell.Left, remedy string) {
+func (a *app) tellLeft(out io.Writer, left rewrite.Left, remedy string) {
 	section := func(heading string, lines []string) {
 		if len(lines) > 0 {
 			tell(out, "")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
 // Exit codes, as released.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/config"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/command/showconfig"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -27,7 +27,7 @@ playbooks and how these are paired, each of Ansible's settings with its origin, 
 			} else if err != nil {
 				return err
 			}
-			return config.Write(a.stdout, report.Format(format.word), w)
+			return showconfig.Write(a.stdout, report.Format(format.word), w)
 		},
 	}
 	flags.register(cmd)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/diff"
+	"github.com/invcheck/invcheck/pkg/internal/command/diff"
 )
 
 func (a *app) diffCommand() *cobra.Command {

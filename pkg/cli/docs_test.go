@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/invcheck/invcheck/pkg/internal/rules"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
 )
 
 const repository = "../.."
@@ -43,7 +43,7 @@ func TestDocs(t *testing.T) {
 
 func TestRulesPage(t *testing.T) {
 	var page strings.Builder
-	page.WriteString("# Rules\n\n<!-- Generated from pkg/internal/rules by: go test ./pkg/cli -update -->\n\n")
+	page.WriteString("# Rules\n\n<!-- Generated from pkg/internal/lint/rules by: go test ./pkg/cli -update -->\n\n")
 	page.WriteString("`invcheck rules NAME` prints the same text. An example is a small project, with each file under its name;\n")
 	page.WriteString("the right one shows only the files that change. [How invcheck judges](checking.md) explains the terms.\n\n| Rule | Finds |\n|---|---|\n")
 	for _, rule := range rules.All {

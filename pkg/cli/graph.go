@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/graph"
-	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/command/graph"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 func (a *app) graphCommand() *cobra.Command {

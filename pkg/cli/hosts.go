@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 func (a *app) hostsCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/settings"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 func (a *app) initCommand() *cobra.Command {

@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/rules"
-	"github.com/invcheck/invcheck/pkg/internal/settings"
-	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/value"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 // inventoryFlags say which inventory a command reads.

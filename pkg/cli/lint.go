@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/patch"
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // linter is one use of the lint command.

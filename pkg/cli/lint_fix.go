@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/fix"
-	"github.com/invcheck/invcheck/pkg/internal/memo"
-	"github.com/invcheck/invcheck/pkg/internal/patch"
-	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // fixFlags say whether lint changes the project.
@@ -31,8 +31,8 @@ func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
 func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
-	options := fix.Options{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
-	fixed, err := fix.Run(ctx, w, outcome, options)
+	options := refactor.FixOptions{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
+	fixed, err := refactor.Fix(ctx, w, outcome, options)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (l *linter) printsDocument() bool {
 }
 
 // tellRemaining stands in for the report, whose place the diff takes.
-func (l *linter) tellRemaining(fixed *fix.Fixed) error {
+func (l *linter) tellRemaining(fixed *refactor.Fixed) error {
 	for _, f := range fixed.Held {
 		tell(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
 	}
@@ -81,7 +81,7 @@ func (l *linter) tellRemaining(fixed *fix.Fixed) error {
 
 // fixHint returns the command that applies a finding's fix in w, or "" if the given paths rule it out.
 func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
-	if fix.Outside(w, f.Fix) != "" {
+	if refactor.Outside(w, f.Fix) != "" {
 		return ""
 	}
 	return l.fixCommand(w, !f.Fix.Safe, f.Severity)

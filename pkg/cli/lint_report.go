@@ -6,12 +6,12 @@ import (
 	"io"
 	"os"
 
-	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/rules"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {

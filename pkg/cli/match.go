@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/settings"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 // matchHosts returns at least one host, or says why there is none and fails.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // oneInventory is a workspace for the commands that show a single inventory.

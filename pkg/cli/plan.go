@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/command"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/lists"
-	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/plan"
-	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/report"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/command/plan"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // planner is one use of the plan command.
@@ -64,11 +64,11 @@ It exits 1 if the run has an error.`,
 }
 
 func (p *planner) run(ctx context.Context) error {
-	terms, err := command.LimitTerms(p.tree, p.dir, command.Typed([]string{p.limitText})[0])
+	terms, err := cmdline.LimitTerms(p.tree, p.dir, cmdline.Typed([]string{p.limitText})[0])
 	if err != nil {
 		return err
 	}
-	p.limit = command.Pattern(terms)
+	p.limit = cmdline.Pattern(terms)
 	one, err := p.openOne(ctx, p.app)
 	if err != nil {
 		return err

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
-	"github.com/invcheck/invcheck/pkg/internal/command"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/preflight"
-	"github.com/invcheck/invcheck/pkg/internal/settings"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/command/preflight"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 func (a *app) preflightCommand() *cobra.Command {
@@ -33,7 +33,7 @@ It never prompts and connects to no host. Its own flags go before Ansible's argu
 			if err != nil {
 				return err
 			}
-			args, err := command.ParseArgs(command.Playbook, command.Typed(words))
+			args, err := cmdline.ParseArgs(cmdline.Playbook, cmdline.Typed(words))
 			switch {
 			case args.Help:
 				return cmd.Help()
@@ -76,7 +76,7 @@ func takeOwnFlags(cmd *cobra.Command, words []string) ([]string, error) {
 // explainOwnFlag says where a flag belongs that is the command's own, or nearly. One among Ansible's arguments
 // is not taken, since a wrapper hands those on to Ansible, which would refuse it.
 func explainOwnFlag(cmd *cobra.Command, err error) error {
-	unknown, ok := errors.AsType[*command.UnknownFlagError](err)
+	unknown, ok := errors.AsType[*cmdline.UnknownFlagError](err)
 	if !ok {
 		return err
 	}
@@ -90,7 +90,7 @@ func explainOwnFlag(cmd *cobra.Command, err error) error {
 	return err
 }
 
-func (a *app) preflight(ctx context.Context, flags projectFlags, args command.Args) error {
+func (a *app) preflight(ctx context.Context, flags projectFlags, args cmdline.Args) error {
 	request, err := flags.request(a, nil)
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (a *app) preflight(ctx context.Context, flags projectFlags, args command.Ar
 	if err != nil {
 		return err
 	}
-	request.Sources = command.Texts(args.Inventories)
+	request.Sources = cmdline.Texts(args.Inventories)
 	if request.Sources, err = request.ChosenSources(config); err != nil {
 		return err
 	}

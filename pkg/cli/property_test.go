@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/invcheck/invcheck/pkg/internal/testtree"
+	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 )
 
 func output(args ...string) []byte {

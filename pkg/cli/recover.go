@@ -9,9 +9,9 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/patch"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // stopSignals end a command in good order: a write that has begun is finished. Under nohup, SIGHUP stays ignored.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/release"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 )
 
 // releaseFlag is --ansible-core.

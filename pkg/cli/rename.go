@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/patch"
-	"github.com/invcheck/invcheck/pkg/internal/rename"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
 )
 
 // renamer is one use of the rename command.
 type renamer struct {
 	*app
-	rename.Request
+	refactor.RenameRequest
 	diff bool
 }
 
@@ -61,7 +61,7 @@ func (r *renamer) run(ctx context.Context) error {
 			return r.finished(cut.Writer)
 		}
 	}
-	renamed, err := rename.Group(ctx, w, r.Request)
+	renamed, err := refactor.Rename(ctx, w, r.RenameRequest)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (r *renamer) finished(by patch.Writer) error {
 	return nil
 }
 
-func (r *renamer) tellChanges(out io.Writer, renamed *rename.Renamed) {
+func (r *renamer) tellChanges(out io.Writer, renamed *refactor.Renamed) {
 	verb := "renamed"
 	if r.diff {
 		verb = "would rename"
@@ -108,7 +108,7 @@ func (r *renamer) tellChanges(out io.Writer, renamed *rename.Renamed) {
 	r.tellPlan(out, renamed.Plan, r.diff)
 }
 
-func (r *renamer) tellEffects(out io.Writer, renamed *rename.Renamed) {
+func (r *renamer) tellEffects(out io.Writer, renamed *refactor.Renamed) {
 	tell(out, "")
 	for _, f := range renamed.Findings {
 		tell(out, "new %s: %s: %s [%s]", f.Severity, f.Span.Place(r.dir), diag.MaskMessage(f.Message), f.Rule)
@@ -126,7 +126,7 @@ func (r *renamer) tellEffects(out io.Writer, renamed *rename.Renamed) {
 }
 
 // verdict claims only what was checked.
-func verdict(renamed *rename.Renamed) string {
+func verdict(renamed *refactor.Renamed) string {
 	switch runs := diag.Count(renamed.Runs, "run"); {
 	case len(renamed.Plays) > 0:
 		return "not every play gets the same hosts as before, in " + runs

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/rules"
-	"github.com/invcheck/invcheck/pkg/internal/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
 )
 
 func (a *app) rulesCommand() *cobra.Command {

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 // say writes one line to standard error, with nothing in it that could steer a terminal.

@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/invcheck/invcheck/pkg/internal/project"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // readSnapshot returns nil without --snapshot.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/report"
-	"github.com/invcheck/invcheck/pkg/internal/vars"
+	"github.com/invcheck/invcheck/pkg/internal/command/vars"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 // varsShower is one use of the vars command.

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // Unchecked is something that was left out, such as a script or an encrypted file.

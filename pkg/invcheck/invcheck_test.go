@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/invcheck/invcheck/pkg/cli"
-	"github.com/invcheck/invcheck/pkg/internal/testtree"
+	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 	"github.com/invcheck/invcheck/pkg/invcheck"
 )
 

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansiblecfg"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/pattern"
-	"github.com/invcheck/invcheck/pkg/internal/rules"
-	"github.com/invcheck/invcheck/pkg/internal/settings"
-	"github.com/invcheck/invcheck/pkg/internal/source"
-	"github.com/invcheck/invcheck/pkg/internal/value"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 // Inventory is the groups and hosts that Ansible reads from some sources.

@@ -3,11 +3,11 @@ package invcheck
 import (
 	"context"
 
-	"github.com/invcheck/invcheck/pkg/internal/check"
-	"github.com/invcheck/invcheck/pkg/internal/diag"
-	"github.com/invcheck/invcheck/pkg/internal/discover"
-	"github.com/invcheck/invcheck/pkg/internal/rules"
-	"github.com/invcheck/invcheck/pkg/internal/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // ErrNothingToCheck is what the error of [Lint] wraps when it finds neither an inventory nor a playbook.

@@ -1,0 +1,158 @@
+// Package ansiblecfg finds the settings that Ansible would run with, and where each came from.
+package ansiblecfg
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// DefaultInventory is what Ansible reads when nothing names an inventory.
+const DefaultInventory = "/etc/ansible/hosts"
+
+// Config holds the settings that change how inventories, variables, patterns and roles are read. Paths are absolute.
+type Config struct {
+	// Release is the one whose behaviour is followed.
+	Release release.Release
+	// File is the ansible.cfg in force, or nil.
+	File *source.File
+	// Inventory is empty when only DefaultInventory would apply.
+	Inventory                  []string
+	RolesPath, CollectionsPath []string
+	// Slip is set when Inventory is empty although File tries to name one.
+	Slip *Slip
+	// PlaybookDir stands in for the playbook's folder where there is no playbook. It may be "".
+	PlaybookDir string
+
+	// InventoryPlugins are tried on each source in this order.
+	InventoryPlugins []string
+	// InventoryPluginPath lists the folders that hold inventory plugins outside collections.
+	InventoryPluginPath []string
+	// UnparsedFails stops Ansible when no source can be parsed, and AnyUnparsedFails when any cannot.
+	UnparsedFails, AnyUnparsedFails bool
+	// IgnoreExtensions are endings, and IgnorePatterns Python regexes, of names that a folder source skips.
+	IgnoreExtensions, IgnorePatterns []string
+	// YAMLExtensions are those of vars files, and YAMLInventoryExtensions those that the yaml plugin takes.
+	YAMLExtensions, YAMLInventoryExtensions []string
+
+	GroupNames    GroupNames
+	DuplicateKeys Reaction
+	// PatternMismatch is host_pattern_mismatch: what a term that matches nothing does.
+	PatternMismatch Reaction
+
+	VarsPlugins []string
+	// Precedence orders the kinds of group variables, lowest first.
+	Precedence []string
+	// MergeHashes is hash_behaviour = merge.
+	MergeHashes bool
+	// PrivateRoleVars keeps a role's vars and defaults from the rest of its play.
+	PrivateRoleVars bool
+	// Strategy is that of a play which names none.
+	Strategy string
+	// Jinja2Native keeps the types of what templates give. It counts only where the release converts text.
+	Jinja2Native bool
+	// CachesFacts is set when facts outlast a run, so that the constructed plugin sees them.
+	CachesFacts bool
+	// UseExtraVars is the default of the constructed plugin's use_extra_vars.
+	UseExtraVars bool
+
+	settings   []Setting
+	passedOver []Skipped
+}
+
+// GroupNames is what Ansible does with characters that it calls invalid in a group's name.
+type GroupNames string
+
+const (
+	KeepAndWarn     GroupNames = "never"
+	KeepSilently    GroupNames = "ignore"
+	ReplaceAndWarn  GroupNames = "always"
+	ReplaceSilently GroupNames = "silently"
+)
+
+// Replaces tells whether such characters become underscores.
+func (g GroupNames) Replaces() bool { return g == ReplaceAndWarn || g == ReplaceSilently }
+
+// Reaction is what Ansible does about a doubtful input.
+type Reaction uint8
+
+const (
+	Warn Reaction = iota
+	Ignore
+	Fail
+)
+
+// Setting is one value in force.
+type Setting struct {
+	// Name is the key in ansible.cfg, and Value is as written.
+	Name, Value string
+	// Origin is FromDefault, FromFile, or the name of an environment variable.
+	Origin string
+	// Span is the value in the file, if it came from there.
+	Span source.Span
+	// Overridden are the values that were given as well and lost, strongest first.
+	Overridden []Setting
+}
+
+// The origins of a setting other than an environment variable.
+const (
+	FromDefault = "default"
+	FromFile    = "ansible.cfg"
+)
+
+// Skipped is a configuration file that Ansible does not read.
+type Skipped struct {
+	Path, Reason string
+	// Outranked is set when the only reason is that another file comes first.
+	Outranked bool
+}
+
+// Error is a fault in the settings at which Ansible would not start. Span is zero for one in the environment.
+type Error struct {
+	Span    source.Span
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Load returns the settings of that release of Ansible, started in dir. An empty variable counts as unset.
+// Any error is an *Error, and the Config then has defaults in place of what could not be read.
+func Load(r release.Release, tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
+	l := loader{Config: &Config{Release: r}, tree: tree, dir: dir, getenv: getenv}
+	if path := l.find(); path != "" {
+		l.read(path)
+	}
+	l.resolve()
+	if l.err != nil {
+		return l.Config, l.err
+	}
+	return l.Config, nil
+}
+
+// Settings returns every setting that Config holds, in a fixed order.
+func (c *Config) Settings() []Setting { return c.settings }
+
+// Setting returns the one of Settings that has this name.
+func (c *Config) Setting(name string) Setting {
+	return c.settings[slices.IndexFunc(c.settings, func(s Setting) bool { return s.Name == name })]
+}
+
+// PassedOver returns the configuration files that one might expect to count, and why they do not.
+func (c *Config) PassedOver() []Skipped { return c.passedOver }
+
+type loader struct {
+	*Config
+	tree     *source.Tree
+	dir      string
+	getenv   func(string) string
+	sections sections
+	err      *Error
+}
+
+// fail keeps the first fault, since Ansible stops there.
+func (l *loader) fail(at source.Span, message string) {
+	if l.err == nil {
+		l.err = &Error{Span: at, Message: message}
+	}
+}

@@ -1,0 +1,169 @@
+package inventory
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+)
+
+// awaited is a group that an INI file names, as a child or in a :vars header, before it is declared.
+type awaited struct {
+	mentions []Mention
+	// standIn has the group's name, and collects its variables while a file is being mended.
+	standIn Group
+}
+
+type awaitedGroups struct {
+	byName map[string]*awaited
+	// order also has the groups that have been taken since.
+	order []*awaited
+}
+
+func (w *awaitedGroups) add(name string, m Mention) *awaited {
+	a := w.byName[name]
+	if a == nil {
+		if w.byName == nil {
+			w.byName = map[string]*awaited{}
+		}
+		a = &awaited{standIn: Group{Name: name}}
+		w.byName[name] = a
+		w.order = append(w.order, a)
+	}
+	a.mentions = append(a.mentions, m)
+	return a
+}
+
+// take ends the wait for a group. It returns nil if there was none.
+func (w *awaitedGroups) take(name string) *awaited {
+	a := w.byName[name]
+	delete(w.byName, name)
+	return a
+}
+
+// arrive gives g the parents and the variables that were waiting for it.
+func (l *loader) arrive(a *awaited, g *Group) {
+	if a == nil {
+		return
+	}
+	g.vars = append(a.standIn.vars, g.vars...)
+	g.Mentions = slices.Concat(a.mentions, g.Mentions)
+	for _, m := range a.mentions {
+		if m.Kind == Child && !l.stopped {
+			l.addChild(l.groupByName[m.Parent], g, m.Span)
+		}
+	}
+}
+
+// settle deals with the groups that a file has named and not declared.
+func (l *loader) settle(w awaitedGroups) {
+	for _, a := range w.order {
+		name := a.standIn.Name
+		if w.take(name) != a {
+			continue
+		}
+		l.readSnapshot() // It may stand for a source that comes first.
+		switch _, mayExist := l.MayAddGroup(name); {
+		case mayExist || l.inSnapshot[name]: // What was not run may have declared it.
+			l.arrive(a, l.addGroup(Mention{Name: name}))
+		case l.mending:
+			l.undeclared = append(l.undeclared, a)
+		default:
+			l.refuse(undeclaredFault(a))
+			return
+		}
+	}
+}
+
+func undeclaredFault(a *awaited) *fault {
+	m := a.mentions[0]
+	f := newFault(RuleUndeclaredGroup, m.Span, m.Name, "child %s of group %s is not declared", quote(m.Name), quote(m.Parent))
+	if m.Kind == VarsHeader {
+		f.Message = "variables are set for group " + quote(m.Name) + ", which is not declared"
+	}
+	for _, other := range a.mentions[1:] {
+		f.relate(other.Span, "%s is named here too", quote(other.Name))
+	}
+	return f
+}
+
+// checkUndeclared explains each undeclared group once all sources are read, and mends the graph.
+func (l *loader) checkUndeclared() {
+	declared := len(l.groups)
+	for _, a := range l.undeclared {
+		if g := l.groupByName[a.standIn.Name]; g != nil && int(g.index) < declared {
+			l.report(diag.Certain, lateFault(a, g))
+			l.arrive(a, g)
+		} else {
+			l.mendUndeclared(a)
+		}
+	}
+}
+
+func lateFault(a *awaited, g *Group) *fault {
+	f, later := undeclaredFault(a), filepath.Base(g.Place().Path())
+	f.Message = "group " + quote(f.Name) + " is used before it is declared: " + quote(later) + " loads after this file"
+	return f.relate(g.Place(), "%s is declared here", quote(g.Name)).
+		detail("sources load in the order given, and the files of a folder by name").
+		detail("rename a file so that this one loads later, or add an empty [%s] section here", f.Name)
+}
+
+func (l *loader) mendUndeclared(a *awaited) {
+	f, name := undeclaredFault(a), a.standIn.Name
+	parent := l.groupByName[a.mentions[0].Parent]
+	right, sure := l.meantGroup(name, parent)
+	h, isHost := l.hostByName[name]
+	switch {
+	case l.mayBeGenerated(name) && !sure:
+	case isHost && parent != nil && !sure:
+		l.report(diag.Certain, f.detail("%s is a host, and hosts belong under [%s]", quote(name), clip(parent.Name)).detail(failsFile))
+		l.join(parent, h, l.place(f.Span))
+		return
+	case right != nil:
+		f.Suggestion = right.Name
+		for _, m := range a.mentions {
+			f.edit(m.Span, right.Name, sure)
+		}
+		l.report(diag.Certain, f.relate(right.Place(), "%s is declared here", quote(right.Name)).detail(failsFile))
+		l.arrive(a, right)
+		return
+	case label(name) != name && parent != nil:
+		at := f.Span.File.Span(f.Span.Start, f.Span.Start+len(label(name)))
+		l.report(diag.Certain, newFault(RuleUndeclaredGroup, at, label(name),
+			"a child of group %s is not declared, and looks like the variable %s", quote(parent.Name), quote(label(name))).
+			detail("variables belong under [%s:vars]", clip(parent.Name)).detail(failsFile))
+		return
+	default:
+		if i := slices.IndexFunc(l.Commented, func(m Mention) bool { return m.Name == name && m.Kind == Header }); i >= 0 {
+			f.relate(l.Commented[i].Span, "its header is commented out")
+		}
+		l.report(diag.Certain, f.detail("add a [%s] section, which may be empty, or remove the name", f.Name).detail(failsFile))
+	}
+	l.explained[l.groupName(name)] = true
+	l.arrive(a, l.addGroup(Mention{Name: name}))
+}
+
+// meantGroup returns the look-alike that name probably stands for under parent, which may be nil.
+// sure is set for the only twin or known rename.
+func (l *loader) meantGroup(name string, parent *Group) (meant *Group, sure bool) {
+	if g := l.groupByName[l.groupName(name)]; g != nil && g.Name != name {
+		return g, true
+	}
+	if l.lookAlikes == nil {
+		l.lookAlikes = similar.NewIndex(l.GroupNames(), l.Renames)
+	}
+	for _, match := range l.lookAlikes.Find(name) {
+		g, strong := l.groupByName[match.Name], match.Likeness >= similar.Renamed
+		// A sibling is listed in its own right, and an ancestor cannot be meant.
+		isSibling := l.edges[[2]*Group{parent, g}]
+		if !strong && (g.Name == All || isSibling) || parent != nil && IsDescendant(parent, g) {
+			continue
+		}
+		if meant != nil {
+			return meant, sure && !strong
+		}
+		meant, sure = g, strong
+	}
+	return meant, sure
+}

@@ -1,0 +1,155 @@
+package inventory
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+)
+
+// maxSteps is the budget for one expression of a plugin on one host.
+const maxSteps = 100_000
+
+// outcome says whether an expression has a value.
+type outcome uint8
+
+const (
+	known outcome = iota
+	// fails is an error in Ansible, such as a variable that is not defined.
+	fails
+	// unknown is past what can be worked out without Ansible.
+	unknown
+)
+
+// evaluation evaluates the expressions of the constructed and generator plugins over one set of variables after another.
+type evaluation struct {
+	settings  *ansiblecfg.Config
+	evaluator jinja.Evaluator
+	// vars has a later value of a name after an earlier one.
+	vars []Var
+	// extra outranks vars. It may be nil.
+	extra *value.Map
+	// missed is set once a variable is asked for that is in neither.
+	missed    bool
+	resolving []string
+	exprs     memo.Map[exprText, jinja.Expr]
+	templates memo.Map[string, *jinja.Template]
+}
+
+type exprText struct {
+	text        string
+	isCondition bool
+}
+
+// Lookup makes the evaluation a jinja.Scope.
+func (e *evaluation) Lookup(name string) any {
+	v, ok := e.variable(name)
+	e.missed = e.missed || !ok
+	if !ok || slices.Contains(e.resolving, name) {
+		return jinja.Undefined{Name: name, Cause: fails}
+	}
+	e.resolving = append(e.resolving, name)
+	defer func() { e.resolving = e.resolving[:len(e.resolving)-1] }()
+	return e.resolve(v)
+}
+
+func (e *evaluation) variable(name string) (any, bool) {
+	if e.extra != nil {
+		if v, ok := e.extra.Get(name); ok {
+			return v, true
+		}
+	}
+	for _, v := range slices.Backward(e.vars) {
+		if v.Name == name {
+			return v.Value, true
+		}
+	}
+	return nil, false
+}
+
+// resolve evaluates the templates in a variable's value.
+func (e *evaluation) resolve(v any) any {
+	switch v := v.(type) {
+	case string:
+		if !jinja.IsTemplated(v) {
+			return v
+		}
+		t := e.templates.Get(v, func() *jinja.Template {
+			t, _ := jinja.ParseTemplate(v)
+			return t
+		})
+		if t == nil {
+			return jinja.Undefined{Cause: fails}
+		}
+		return e.evaluator.Template(t, e)
+	case value.Vault:
+		return jinja.Unknown{}
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = e.resolve(item)
+		}
+		return items
+	case *value.Map:
+		m := new(value.Map)
+		for key, item := range v.All() {
+			m.Set(key, e.resolve(item))
+		}
+		return m
+	}
+	return v
+}
+
+func (e *evaluation) expr(text string, isCondition bool) (any, outcome) {
+	x := e.exprs.Get(exprText{text, isCondition}, func() jinja.Expr {
+		parse := jinja.ParseValue
+		if isCondition {
+			parse = jinja.ParseExpr
+		}
+		if x, err := parse(text); err == nil {
+			return x
+		}
+		return nil
+	})
+	if x == nil {
+		return nil, fails
+	}
+	e.reset()
+	return e.finish(e.evaluator.Expr(x, e))
+}
+
+// render evaluates a value that may hold templates.
+func (e *evaluation) render(v any) (any, outcome) {
+	e.reset()
+	return e.finish(e.resolve(v))
+}
+
+func (e *evaluation) reset() {
+	e.evaluator = jinja.Evaluator{Steps: maxSteps, Release: e.settings.Release, Native: e.settings.Jinja2Native}
+}
+
+func (e *evaluation) finish(v any) (any, outcome) {
+	v = e.evaluator.Force(v)
+	return v, outcomeOf(v)
+}
+
+func outcomeOf(v any) outcome {
+	worst := known
+	switch v := v.(type) {
+	case jinja.Undefined:
+		return fails
+	case jinja.Unknown:
+		return unknown
+	case []any:
+		for _, item := range v {
+			worst = max(worst, outcomeOf(item))
+		}
+	case *value.Map:
+		for _, item := range v.All() {
+			worst = max(worst, outcomeOf(item))
+		}
+	}
+	return worst
+}

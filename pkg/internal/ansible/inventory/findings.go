@@ -1,0 +1,139 @@
+package inventory
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// The rules that loading checks. The names are released.
+const (
+	RuleUnparsedSource     = "unparsed-source"
+	RuleIgnoredSource      = "ignored-source"
+	RuleSyntax             = "inventory-syntax"
+	RuleUndeclaredGroup    = "undeclared-group"
+	RuleMisspeltChild      = "misspelt-child"
+	RuleGroupCycle         = "group-cycle"
+	RuleInvalidRange       = "invalid-range"
+	RuleMisplacedKey       = "misplaced-key"
+	RuleDuplicateKey       = "duplicate-key"
+	RuleAccidentalHost     = "accidental-host"
+	RuleConflictingAddress = "conflicting-address"
+	RuleHostGroupClash     = "host-group-clash"
+	RuleInvalidGroupName   = "invalid-group-name"
+)
+
+const (
+	// maxFindings is how many findings of one rule a file gets, and maxRelated how many places a finding lists.
+	maxFindings = 100
+	maxRelated  = 20
+	// maxQuoted is the most bytes of a name that a finding repeats.
+	maxQuoted = 200
+)
+
+// fault builds a finding.
+type fault diag.Finding
+
+func newFault(rule string, at source.Span, name, format string, args ...any) *fault {
+	return &fault{Rule: rule, Span: at, Name: clip(name), Message: fmt.Sprintf(format, args...)}
+}
+
+func (f *fault) detail(format string, args ...any) *fault {
+	f.Details = append(f.Details, fmt.Sprintf(format, args...))
+	return f
+}
+
+func (f *fault) relate(at source.Span, format string, args ...any) *fault {
+	if at.File != nil && len(f.Related) < maxRelated {
+		f.Related = append(f.Related, diag.Related{Span: at, Message: fmt.Sprintf(format, args...)})
+	}
+	return f
+}
+
+// suggest gives the right spelling of the name, with a fix if the fault's place holds just that name.
+func (f *fault) suggest(right string, safe bool) *fault {
+	f.Suggestion = right
+	if f.Span.Text() == f.Name {
+		f.edit(f.Span, right, safe)
+	}
+	return f
+}
+
+func (f *fault) edit(at source.Span, text string, safe bool) *fault {
+	if f.Fix == nil {
+		f.Fix = &diag.Fix{Safe: safe}
+	}
+	f.Fix.Edits = append(f.Fix.Edits, diag.Edit{Span: at, Text: text})
+	return f
+}
+
+// report records a fault. A YAML alias can lead to one place twice, and that gives one finding.
+func (l *loader) report(certainty diag.Certainty, f *fault) {
+	f.Certainty = certainty
+	place := findingPlace{f.Span, f.Rule, f.Message}
+	kind := findingKind{f.Span.Path(), f.Rule, certainty}
+	if l.reported[place] {
+		return
+	}
+	if l.counts[kind]++; l.counts[kind] > maxFindings {
+		return
+	}
+	l.reported[place] = true
+	l.Findings = append(l.Findings, diag.Finding(*f))
+}
+
+func isError(f diag.Finding) bool { return f.Certainty == diag.Certain && f.Excuse == "" }
+
+type findingPlace struct {
+	span          source.Span
+	rule, message string
+}
+
+type findingKind struct {
+	path, rule string
+	certainty  diag.Certainty
+}
+
+// noteOmitted adds, to the last finding of each kind, how many more were left out.
+func (l *loader) noteOmitted() {
+	for i := range slices.Backward(l.Findings) {
+		f := (*fault)(&l.Findings[i])
+		kind := findingKind{f.Span.Path(), f.Rule, f.Certainty}
+		if more := l.counts[kind] - maxFindings; more > 0 {
+			f.detail("%d more in this file are left out, past the limit of %d for one rule", more, maxFindings)
+			delete(l.counts, kind)
+		}
+	}
+}
+
+// refuse records a fault for which Ansible gives up on a source. Reading stops, unless the source is being mended.
+func (l *loader) refuse(f *fault) {
+	l.stopped = !l.mending
+	l.report(diag.Certain, f)
+}
+
+func (l *loader) skip(path string, kind diag.UncheckedKind, reason string) {
+	l.Unchecked = append(l.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: kind})
+}
+
+func clip(name string) string {
+	if len(name) > maxQuoted {
+		return strings.ToValidUTF8(name[:maxQuoted], "") + "..."
+	}
+	return name
+}
+
+func quote(name string) string { return strconv.Quote(clip(name)) }
+
+func quoteAll(names []string) string { return diag.List(lists.Map(names, quote)) }
+
+// label returns text that was meant as a name, without what follows an equals sign: that may be a secret.
+func label(text string) string {
+	name, _, _ := strings.Cut(text, "=")
+	return name
+}

@@ -1,0 +1,84 @@
+package inventory
+
+import (
+	"context"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+)
+
+// Generated is an inventory that a tool such as Molecule writes for Ansible from its own settings.
+// Its places are those in the settings.
+type Generated struct {
+	// File is the tool's settings.
+	File    string
+	Members []Member
+	// Groups are mappings in the form of a YAML inventory.
+	Groups []*yamlsrc.Node
+	// Linked are the files and folders that the tool links into its inventory. Variables beside them are left behind.
+	Linked []string
+	// VarsDirs are the folders whose group_vars or host_vars it links.
+	VarsDirs []string
+	// GroupVars and HostVars pair names with mappings of variables, weakest first. They make no group and no host.
+	GroupVars, HostVars []yamlsrc.Pair
+}
+
+// Member puts a host into the last of Groups, each of which is a child of the one before.
+type Member struct {
+	Host   Written
+	Groups []Written
+}
+
+// Written is a name and its place.
+type Written struct {
+	Name string
+	Span source.Span
+}
+
+// LoadGenerated reads what the tool would write.
+func LoadGenerated(ctx context.Context, g *Generated, o Options) *Inventory {
+	l := newLoader(&input{ctx: ctx, Options: o}, nil)
+	l.readGenerated(g)
+	l.checkUndeclared()
+	l.reconcile()
+	l.check()
+	return l.Inventory
+}
+
+func (l *loader) readGenerated(g *Generated) {
+	l.Files, l.VarsDirs = append(l.Files, g.File), append(l.VarsDirs, g.VarsDirs...)
+	l.mending = true // A fault is reported where it is written, and the rest is still of use.
+	for _, m := range g.Members {
+		group := l.groupByName[All]
+		for i, name := range m.Groups {
+			mention := Mention{Name: name.Name, Span: name.Span, Kind: Header}
+			if i > 0 {
+				mention.Kind, mention.Parent, mention.Declares = Child, group.Name, true
+			}
+			parent := group
+			if group = l.addGroup(mention); i > 0 {
+				l.addChild(parent, group, name.Span)
+			}
+		}
+		l.addHosts(group, l.parseHostEntry(m.Host.Name, m.Host.Span), nil)
+	}
+	for _, groups := range g.Groups {
+		for _, pair := range groups.Entries() {
+			l.yamlGroup(pair, nil)
+		}
+	}
+	l.mending, l.stopped = false, false
+	for _, path := range g.Linked {
+		l.readPath(path, nil)
+	}
+	for _, pair := range g.GroupVars {
+		if group := l.groupByName[pair.Key.Text]; group != nil && pair.Value.IsMap() {
+			group.vars = yamlVars{pair.Value}.appendTo(group.vars)
+		}
+	}
+	for _, pair := range g.HostVars {
+		if h, ok := l.hostByName[pair.Key.Text]; ok && pair.Value.IsMap() {
+			l.assign(h, yamlVars{pair.Value}, false)
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package inventory
+
+import (
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+var (
+	rangeHosts = source.LimitCount(2_000_000, "hosts from ranges")
+	groupCount = source.LimitCount(750_000, "groups in one inventory")
+	iniLines   = source.LimitCount(2_500_000, "lines in one INI file, where a header or a group's variable counts as 4")
+)
+
+// doubtPastLimit opens the mended inventory to whatever a source past one of our limits holds, since Ansible would load it.
+func (l *loader) doubtPastLimit(path string) {
+	if isSecondPass := l.toMend != nil; isSecondPass {
+		l.doubt(unknownSource(path, diag.OverLimit, "a source that is past a limit"))
+	}
+}
+
+// heavyLine is how many lines of hosts take the memory of one group, or of one variable of a group.
+const heavyLine = 4
+
+// iniFits tells whether an INI file of so many line breaks is within iniLines.
+func iniFits(text string, breaks int) bool {
+	if iniLines.Allows(heavyLine * (breaks + 1)) {
+		return true
+	}
+	if !iniLines.Allows(breaks) {
+		return false
+	}
+	total, inVars := 0, false
+	for line := range lines(text, 0) {
+		isHeader := line.text[0] == '['
+		if isHeader {
+			inVars = strings.Contains(line.text, ":"+varsKey+"]")
+		}
+		if total++; isHeader || inVars {
+			total += heavyLine - 1
+		}
+	}
+	return iniLines.Allows(total)
+}

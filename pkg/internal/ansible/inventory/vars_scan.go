@@ -1,0 +1,79 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+)
+
+// HostVar is a host's own variable as it stands in its file.
+type HostVar struct {
+	Host HostID
+	Name string
+	// Text is a scalar's text, and "" for any other value.
+	Text string
+}
+
+// ScanHostVars visits the variables that the sources and host_vars give to each host itself, in no order of precedence.
+// It works out no value, so a search of a whole fleet is cheap; Own and Of then tell the rest about the few that matter.
+func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
+	var words []piece
+	var vars []Var
+	visitVars := func(h HostID, vars []Var) {
+		for _, v := range vars {
+			visit(HostVar{h, v.Name, ScalarText(v.Value)})
+		}
+	}
+	for h := range HostID(len(inv.hosts)) {
+		for i := inv.hosts[h].lastAssignment; i != none; i = inv.assignments[i].previous {
+			switch written := inv.assignments[i].vars.(type) {
+			case *iniVars:
+				words, _ = appendWords(words[:0], piece{written.file.Text[written.start:written.end], int(written.start), int(written.end)})
+				for _, word := range words {
+					name, text, _ := strings.Cut(word.text, "=")
+					visit(HostVar{h, name, text})
+				}
+			case yamlVars:
+				scanPairs(h, written.mapping, visit)
+			default:
+				vars = written.appendTo(vars[:0])
+				visitVars(h, vars)
+			}
+		}
+	}
+	for _, dir := range inv.varsFolders(HostVarsDir, slices.Concat(inv.VarsDirs, playbookDirs)...) {
+		entries, _ := inv.tree.List(dir) // A folder that cannot be listed has nothing to read.
+		for _, entry := range entries {
+			if h, ok := inv.hostOfEntry(entry); ok {
+				for _, layer := range inv.appendFileLayers(nil, dir, inv.hosts[h].name, "", Batch{}) {
+					visitVars(h, layer.Vars)
+				}
+			}
+		}
+	}
+}
+
+func scanPairs(h HostID, mapping *yamlsrc.Node, visit func(HostVar)) {
+	for _, pair := range mapping.Pairs {
+		visit(HostVar{h, pair.Key.Text, pair.Value.Text})
+	}
+}
+
+func (inv *Inventory) hostOfEntry(entry source.Entry) (HostID, bool) {
+	if h, ok := inv.hostByName[entry.Name]; ok {
+		return h, true
+	}
+	h, ok := inv.hostByName[strings.TrimSuffix(entry.Name, extension(entry.Name))]
+	return h, ok
+}
+
+// ScalarText returns text or a whole number as text, and "" for any other value.
+func ScalarText(v any) string {
+	switch v.(type) {
+	case string, int64:
+		return keyText(v)
+	}
+	return ""
+}

@@ -1,0 +1,97 @@
+package playbook
+
+import (
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+)
+
+// Body is a play with its roles and includes laid out in running order.
+type Body struct {
+	Play *Play
+	// Dir is the folder of the play's own playbook.
+	Dir   string
+	Steps []*Step
+	// VarsFiles are the play's vars_files, lowest precedence first.
+	VarsFiles []VarsChoice
+	// Public are the roles whose defaults and vars the whole play sees, lowest precedence first.
+	Public []PublicRole
+	// Roles are all the roles that the play reaches, and Files the code that it reaches outside them.
+	Roles []*Role
+	Files []*File
+	// Facts are the steps that set each variable, in order.
+	Facts map[string][]*Step
+	// Opaque is set when some variables come from where they cannot be read.
+	Opaque bool
+	// Unchecked may repeat what another play has: items of one Kind and Name say the same.
+	Unchecked []diag.Unchecked
+	// BrokenRoles are those that a path names, and that are not there.
+	BrokenRoles []BrokenRole
+
+	lib *Library
+}
+
+// PublicRole is a role whose variables the steps outside it see.
+type PublicRole struct {
+	*Role
+	// From is the first step that sees them. It is 0 unless include_role brings the role.
+	From int
+	// Asked is set when the task that brings the role says public: true, which holds under private_role_vars too.
+	Asked bool
+	// Include is the innermost include_role that brings it, or nil. If no host runs that, nothing is shown.
+	Include *Step
+}
+
+// VarsChoice is the files that an entry of vars_files or an include_vars may load.
+type VarsChoice struct {
+	Files []*File
+	// Certain is set when all of them load. Otherwise only the run tells which.
+	Certain bool
+}
+
+// Step is a task in its place. The steps of a block, a role or an include follow it directly.
+type Step struct {
+	Task *Task
+	// Index is the step's place in Body.Steps, and End the place just past the steps under it.
+	Index, End int
+	Parent     *Step
+	// Role is the innermost role around the step.
+	Role *Role
+	// Opens are the roles whose variables the steps under this one see, lowest precedence first.
+	Opens []*Role
+	// Choice is set when the step is one of the files or roles that its parent's templated name may mean.
+	Choice *Choice
+	// Notified are, for a role's handlers, the steps that call for the role. Only their hosts can notify one.
+	Notified []*Step
+	// Keywords are those that hold for the task, its own among them.
+	Keywords *Keywords
+	// Earlier is the last step that called for the same role in the same way, which Ansible runs only once for each host.
+	Earlier *Step
+	// Templates are the files that the task may render.
+	Templates []*File
+	// Loads are the files that include_vars may load.
+	Loads *VarsChoice
+	// Unread is set when what the step brings in cannot be read.
+	Unread *Unread
+	// OnDemand is set for a handler or a rescue section, which may not run.
+	OnDemand bool
+	// Looped is set when the step or one around it has a loop.
+	Looped bool
+	// HoldsAlways is set for a block, an import or a role with a task in it that is tagged always.
+	HoldsAlways bool
+	// Forgiven is set when the run goes on after the step fails: by ignore_errors, or by a rescue section.
+	Forgiven bool
+
+	// handedOn are the keywords that the steps under this one inherit.
+	handedOn *Keywords
+	roles    *rolePath
+}
+
+// Choice is one candidate for a templated name.
+type Choice struct {
+	Name *Data
+	Path string
+	// Indirect is set for a file that another candidate includes. It is taken only if the name is known to mean it.
+	Indirect bool
+}
+
+// section is the task of a step that only holds others.
+var section = &Task{Kind: Block}

@@ -1,0 +1,253 @@
+package playbook
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+)
+
+const (
+	// maxSteps limits the tasks of one play, counting a file once for each time that it is included.
+	maxSteps = 200_000
+	// maxIncludeDepth limits how deep roles and includes may nest.
+	maxIncludeDepth = 100
+)
+
+// bodyLinker lays out one play.
+type bodyLinker struct {
+	*Linker
+	body    *Body
+	noRoles *rolePath
+	// open are the task files and roles being linked, outermost first.
+	open     []string
+	handlers []func()
+	// done gives the last call for each role that Ansible would not run again.
+	done map[roleRun]roleCall
+	// entries are the steps that call for each role.
+	entries  map[*Role][]*Step
+	reported map[*Task]bool
+}
+
+func (k *Linker) linkBody(play *Play) *Body {
+	body := &Body{Play: play, Dir: source.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
+	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
+	b.noRoles = k.rolePath(body.Dir, nil)
+	for _, entry := range play.varsFiles.Items() {
+		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil)))
+	}
+	b.tasks(play.tasks, nil)
+	b.onDemand(play.handlers, nil)
+	for i := 0; i < len(b.handlers); i++ { // A handler may include a role with handlers of its own.
+		b.handlers[i]()
+	}
+	return body
+}
+
+// step appends a step, links what fill puts under it, and closes it.
+func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
+	if len(b.body.Steps) >= maxSteps {
+		b.skip(nil, diag.OverLimit, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
+		return
+	}
+	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.forgiven}
+	if parent == nil {
+		step.inherit(b.body.Play.Keywords)
+		step.roles = b.noRoles
+	} else {
+		step.inherit(parent.handedOn)
+		step.Role, step.roles, step.Looped = parent.Role, parent.roles, step.Looped || parent.Looped
+		step.Forgiven = step.Forgiven || parent.Forgiven
+	}
+	b.body.Steps = append(b.body.Steps, step)
+	fill(step)
+	step.End = len(b.body.Steps)
+}
+
+func (b *bodyLinker) tasks(tasks []*Task, parent *Step) {
+	for _, task := range tasks {
+		b.step(task, parent, b.content)
+	}
+}
+
+func (b *bodyLinker) onDemand(tasks []*Task, parent *Step) {
+	if len(tasks) > 0 {
+		b.step(section, parent, func(step *Step) {
+			if step.OnDemand = true; parent == nil {
+				step.makeHandlers()
+			}
+			b.tasks(tasks, step)
+		})
+	}
+}
+
+func (b *bodyLinker) content(step *Step) {
+	task := step.Task
+	for name := range task.Facts {
+		b.body.Facts[name] = append(b.body.Facts[name], step)
+		b.body.Opaque = b.body.Opaque || jinja.IsTemplated(name)
+	}
+	b.body.Opaque = b.body.Opaque || task.Kind == SetFact && task.Args.Template() != nil
+	switch task.Kind {
+	case Block:
+		forgiven := step.Forgiven
+		step.Forgiven = forgiven || len(task.rescue) > 0
+		b.tasks(task.block, step)
+		step.Forgiven = forgiven
+		b.onDemand(task.rescue, step)
+		b.tasks(task.always, step)
+	case IncludeTasks:
+		b.includeTasks(step)
+	case IncludeRole, ImportRole:
+		b.includeRole(step)
+	case IncludeVars:
+		b.includeVars(step)
+	case Meta:
+		if task.Args.literal(freeForm) == "refresh_inventory" {
+			step.Unread = &Unread{Kind: Refresh, Span: task.Span}
+		}
+	case Template:
+		b.templates(step, step.Arg("src"))
+	}
+	for _, name := range task.mayRender {
+		b.templates(step, name)
+	}
+	for _, text := range task.Texts {
+		b.reachRendered(text, Inclusion{}, step)
+	}
+}
+
+// reach reads a file, and notes it unless the step's role accounts for it.
+func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
+	file := b.lib.file(path, kind)
+	if !isInRole(path, at) && !slices.Contains(b.body.Files, file) {
+		b.body.Files = append(b.body.Files, file)
+	}
+	return file
+}
+
+func isInRole(path string, at *Step) bool {
+	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !at.Role.holdsIn("files", path)
+}
+
+func (b *bodyLinker) includeTasks(step *Step) {
+	name := step.Task.Args.Get(freeForm, "file")
+	found := b.once(step, name, func() candidates { return b.files(step, name, b.includeDirs(step, name)) })
+	paths, certain := found.paths, found.certain
+	if !certain && isAmong(step, paths) {
+		return
+	}
+	if !certain {
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+			isYAML := strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
+			return !isYAML || slices.Contains(b.open, path) || path == b.body.Play.Span.Path()
+		})
+		if step.Role == nil || !source.Within(step.Role.Dir, step.Task.Span.Path()) {
+			paths = slices.DeleteFunc(paths, b.lib.IsPlaybook)
+		}
+	}
+	switch {
+	case len(paths) == 0 && certain:
+		step.Unread = unread(UnreadTasks, step.Task, name)
+		b.skip(step.Task, diag.NotThere, "includes a file that is not there")
+	case len(paths) == 0:
+		step.Unread = unread(UnreadTasks, step.Task, name)
+		b.skip(step.Task, diag.NamedAtRunTime, "includes a file whose name is not known until the run")
+	case certain:
+		if b.taskFile(paths[0], step); b.lib.TasksFile(paths[0]).ProblemKind == diag.Encrypted {
+			step.Unread = unread(UnreadTasks, step.Task, name)
+		}
+	default:
+		b.choices(step, name, paths)
+	}
+}
+
+func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {
+	included := map[string]bool{}
+	for _, path := range paths {
+		noteIncludes(b.lib.file(path, tasksFile).taskList, source.Dir(path), included)
+	}
+	for _, path := range paths {
+		b.step(section, step, func(option *Step) {
+			option.Choice = &Choice{Name: name, Path: path, Indirect: included[path]}
+			b.taskFile(path, option)
+		})
+	}
+}
+
+// isAmong tells whether a step is itself inside one of its candidates, chosen in the same way.
+// Candidates that pick among each other would be laid out in every order.
+func isAmong(step *Step, paths []string) bool {
+	return step != nil && (step.Choice != nil && slices.Contains(paths, step.Choice.Path) || isAmong(step.Parent, paths))
+}
+
+func noteIncludes(tasks []*Task, dir string, included map[string]bool) {
+	for _, task := range tasks {
+		if name := task.Args.literal(freeForm, "file"); task.Kind == IncludeTasks && name != "" {
+			included[source.Abs(dir, name)] = true
+		}
+		noteIncludes(slices.Concat(task.block, task.rescue, task.always), dir, included)
+	}
+}
+
+func (b *bodyLinker) taskFile(path string, parent *Step) {
+	b.within(path, func() { b.tasks(b.reach(path, tasksFile, parent).taskList, parent) })
+}
+
+// within calls link unless path is being linked already: a retry that includes itself adds nothing new.
+func (b *bodyLinker) within(path string, link func()) {
+	if len(b.open) >= maxIncludeDepth {
+		b.skip(nil, diag.OverLimit, fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth))
+	} else if !slices.Contains(b.open, path) {
+		b.open = append(b.open, path)
+		link()
+		b.open = b.open[:len(b.open)-1]
+	}
+}
+
+func (b *bodyLinker) includeVars(step *Step) {
+	name := step.Task.Args.Get(freeForm, "file")
+	choice := b.varsChoice(step, b.once(step, name, func() candidates { return b.varsFiles(step, name.Items(), step.Task.Args.Get("dir")) }))
+	if step.Task.Args.Get("name") != nil {
+		return
+	}
+	step.Loads = &choice
+	for _, file := range choice.Files {
+		for name := range file.Vars {
+			if steps := b.body.Facts[name]; len(steps) == 0 || steps[len(steps)-1] != step {
+				b.body.Facts[name] = append(steps, step)
+			}
+		}
+	}
+}
+
+func (b *bodyLinker) varsChoice(step *Step, found candidates) VarsChoice {
+	choice := VarsChoice{Certain: found.certain}
+	for _, path := range found.paths {
+		file := b.reach(path, varsFile, step)
+		choice.Files = append(choice.Files, file)
+		b.body.Opaque = b.body.Opaque || file.Problem != ""
+	}
+	b.body.Opaque = b.body.Opaque || len(choice.Files) == 0
+	return choice
+}
+
+// skip notes that a task, or with none the play, is not followed in full.
+func (b *bodyLinker) skip(task *Task, kind diag.UncheckedKind, reason string) {
+	if b.reported[task] {
+		return
+	}
+	b.reported[task] = true
+	if task == nil {
+		b.omit(diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason, Kind: kind})
+	} else {
+		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason), Kind: kind})
+	}
+}
+
+func (b *bodyLinker) omit(item diag.Unchecked) {
+	b.body.Opaque, b.body.Unchecked = true, append(b.body.Unchecked, item)
+}

@@ -1,0 +1,181 @@
+// Package diag holds findings and their fixes as plain data.
+package diag
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// Severity says how sure and how harmful a finding is.
+type Severity uint8
+
+const (
+	Note Severity = iota + 1
+	Warning
+	Error
+)
+
+var severityNames = [...]string{Note: "note", Warning: "warning", Error: "error"}
+
+func (s Severity) String() string { return severityNames[s] }
+
+// ParseSeverity returns the severity with that name.
+func ParseSeverity(name string) (Severity, error) {
+	if i := slices.Index(severityNames[:], name); i > 0 {
+		return Severity(i), nil
+	}
+	return 0, fmt.Errorf("%q is not error, warning or note", name)
+}
+
+// Finding is one cause of trouble. Its texts never quote a variable's value, which may be a secret.
+type Finding struct {
+	Rule string
+	// Grounds are stated by the rule, and Severity follows from them by the table in package check.
+	Grounds
+	Severity Severity
+	// Message is one line that names the cause. It holds no line number, so that it survives moved lines.
+	Message string
+	Span    source.Span
+	// Name is the group, host, suffix, pattern or file name at fault.
+	Name string
+	// Suggestion is the text that should stand in place of Name, if that is known.
+	Suggestion string
+	// Details are further lines: the consequence, the evidence, what to do.
+	Details []string
+	// Inventories are the absolute paths that name the inventories for which this holds.
+	// With none, it holds whatever the inventory.
+	Inventories []string
+	Related     []Related
+	Fix         *Fix
+	// Obstacle is what keeps a finding from having the fix that others of its kind have.
+	Obstacle Related
+	// Cause, if it is set, makes one finding of all those of a project that have the same. The one with the greatest
+	// Weight gives it its message and place, and Folded holds the others.
+	Cause  string
+	Weight uint8
+	Folded []Finding
+}
+
+// Offer is a fix, or else what stands in its way.
+type Offer struct {
+	Fix      *Fix
+	Obstacle Related
+}
+
+// Take gives f the fix on offer, or the reason why there is none.
+func (f *Finding) Take(offer Offer, safe bool) {
+	if f.Fix, f.Obstacle = offer.Fix, offer.Obstacle; f.Fix != nil {
+		f.Fix.Safe = safe
+	}
+}
+
+// IsMismatch tells whether f says that an inventory and the code know one group by two names, Name and Suggestion.
+func (f Finding) IsMismatch() bool { return f.Rule == "group-mismatch" || f.Rule == "old-group-name" }
+
+// IsLack tells whether f says that code wants the group Name, and finds none or too few hosts in it.
+func (f Finding) IsLack() bool {
+	return f.Rule == "undefined-group" || f.Rule == "unmatched-pattern" || f.Rule == "empty-group"
+}
+
+// Related is another place that belongs to a finding.
+type Related struct {
+	Span    source.Span
+	Message string
+	// Lead is set where Message only names what stands there, such as a play, and explains nothing.
+	Lead Lead
+}
+
+// Lead is the words that introduce a place.
+type Lead string
+
+const (
+	// FirstAt is the first place that suffers from a fault which stands elsewhere.
+	FirstAt Lead = "first at"
+	// AlsoAt is one more place that has the fault or suffers from it.
+	AlsoAt Lead = "also at"
+)
+
+// Fix is a change that removes a finding. Its edits never overlap.
+type Fix struct {
+	// Safe is set when the right text is certain and no working play changes its hosts.
+	Safe  bool
+	Edits []Edit
+	Moves []Move
+}
+
+// Edit replaces bytes of a file as it was read.
+type Edit struct {
+	Span source.Span
+	Text string
+}
+
+// Move renames a file or folder, after all edits. The paths are absolute.
+type Move struct{ From, To string }
+
+// Unchecked is something that could not be checked, and why.
+type Unchecked struct {
+	// Path is absolute.
+	Path   string
+	Reason string
+	Kind   UncheckedKind
+	// Name is the role or collection that is not installed. For the other kinds, Path says what is meant.
+	Name string
+}
+
+// UncheckedKind sorts what was not checked, so that many items of one kind can be told in one line.
+type UncheckedKind uint8
+
+// The kinds, with those first that hide the most.
+const (
+	// OtherKind is never folded together with another reason.
+	OtherKind UncheckedKind = iota
+	// Unpaired is an inventory without a playbook, or a project without an inventory.
+	Unpaired
+	// NotRun is an inventory script or plugin.
+	NotRun
+	// NotInstalled is a role or a collection.
+	NotInstalled
+	// NotThere is a file, an inventory or a submodule that the project names and does not hold.
+	NotThere
+	// Unreadable is a file that cannot be opened or parsed.
+	Unreadable
+	// Excluded is a given path that the settings leave out.
+	Excluded
+	// OverLimit is what takes more than a limit allows.
+	OverLimit
+	// NamedAtRunTime is a role, include or import whose name only the run tells.
+	NamedAtRunTime
+	// UnknownScenario is a Molecule scenario whose inventory cannot be worked out.
+	UnknownScenario
+	// MayBeWritten is a command whose inventory or playbook another line of its file may write.
+	MayBeWritten
+	// Encrypted is a file of Ansible Vault.
+	Encrypted
+)
+
+// Result is all that one check found.
+type Result struct {
+	Findings  []Finding
+	Unchecked []Unchecked
+	// Inventories and Playbooks count what was checked.
+	Inventories, Playbooks int
+	// UnpairedInventories counts the inventories that were checked against no playbook.
+	UnpairedInventories int
+	// OpenInventories counts the inventories in which any name could exist, since a source was not read.
+	OpenInventories int
+}
+
+// Compare orders findings by place first, and on enough fields that scheduling never shows.
+func Compare(a, b Finding) int {
+	return cmp.Or(
+		a.Span.Compare(b.Span),
+		cmp.Compare(a.Rule, b.Rule),
+		cmp.Compare(a.Name, b.Name),
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(a.Message, b.Message),
+		slices.Compare(a.Inventories, b.Inventories),
+	)
+}

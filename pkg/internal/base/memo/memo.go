@@ -1,0 +1,35 @@
+// Package memo does each piece of work once, however many goroutines ask for it.
+package memo
+
+import "sync"
+
+// Map remembers one value for each key. The zero Map is ready to use.
+type Map[K comparable, V any] struct {
+	cells sync.Map
+}
+
+type cell[V any] struct {
+	once  sync.Once
+	value V
+}
+
+// Get returns the value for key, calling compute the first time only.
+// compute must not ask for its own key.
+func (m *Map[K, V]) Get(key K, compute func() V) V {
+	stored, ok := m.cells.Load(key)
+	if !ok {
+		stored, _ = m.cells.LoadOrStore(key, new(cell[V]))
+	}
+	c := stored.(*cell[V])
+	c.once.Do(func() { c.value = compute() })
+	return c.value
+}
+
+// Keys returns the keys that have been asked for, in no order.
+func (m *Map[K, V]) Keys() []K {
+	var keys []K
+	for key := range m.cells.Range {
+		keys = append(keys, key.(K))
+	}
+	return keys
+}

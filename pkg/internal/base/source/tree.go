@@ -1,0 +1,198 @@
+package source
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+)
+
+// Kind is what a path leads to, once links are followed.
+type Kind uint8
+
+const (
+	Missing Kind = iota
+	Regular
+	Folder
+	// Dangling is a link that leads nowhere, or in a circle.
+	Dangling
+	// Special is a pipe, a socket or a device. Reading one could block for ever.
+	Special
+)
+
+// Entry is a name in a folder.
+type Entry struct {
+	Name string
+	Kind Kind
+	Link bool
+}
+
+// Tree reads each file and folder of an FS once. It is safe for concurrent use,
+// and a path always gives the same *File. Paths must be absolute and clean.
+type Tree struct {
+	fs             FS
+	cache          *Cache
+	files          memo.Map[string, outcome[*File]]
+	folders        memo.Map[string, outcome[[]Entry]]
+	reals, targets memo.Map[string, string]
+}
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
+// NewTree returns a tree that reads from fsys.
+func NewTree(fsys FS) *Tree { return &Tree{fs: fsys} }
+
+// FS returns what the tree reads from.
+func (t *Tree) FS() FS { return t.fs }
+
+// Read returns a regular file. Errors give the reason without the path.
+func (t *Tree) Read(path string) (*File, error) {
+	read := t.files.Get(path, func() outcome[*File] {
+		file, err := t.read(path)
+		return outcome[*File]{file, Reason(err)}
+	})
+	return read.value, read.err
+}
+
+func (t *Tree) read(path string) (*File, error) {
+	if t.Entry(path).Kind == Special { // Even to open one may do something.
+		return nil, errNotRegular
+	}
+	data, err := t.fs.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return t.cache.file(path, unsafe.String(unsafe.SliceData(data), len(data))), nil
+}
+
+// Asked returns the paths that Read has been asked for, in no order.
+func (t *Tree) Asked() []string { return t.files.Keys() }
+
+// List returns a folder's entries in byte order. Callers must not change them.
+func (t *Tree) List(dir string) ([]Entry, error) {
+	listed := t.folders.Get(dir, func() outcome[[]Entry] {
+		found, err := t.fs.ReadDir(dir)
+		entries := make([]Entry, len(found))
+		for i, e := range found {
+			entries[i] = Entry{Name: e.Name(), Kind: kindOf(e.Type()), Link: e.Type()&fs.ModeSymlink != 0}
+			if entries[i].Link {
+				entries[i].Kind = t.stat(filepath.Join(dir, e.Name()), Dangling)
+			}
+		}
+		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+		return outcome[[]Entry]{entries, Reason(err)}
+	})
+	return listed.value, listed.err
+}
+
+// Entry describes path. It answers from the folder's listing, so probing many names is cheap.
+func (t *Tree) Entry(path string) Entry {
+	dir, name := split(path)
+	if dir == path || !isPlainName(name) {
+		return Entry{Name: name, Kind: t.stat(path, Missing)}
+	}
+	return t.In(dir, name)
+}
+
+// In is Entry for a path from dir.
+func (t *Tree) In(dir, name string) Entry {
+	if !isPlainName(name) {
+		return t.Entry(filepath.Join(dir, name))
+	}
+	entries, err := t.List(dir)
+	if errors.Is(err, fs.ErrPermission) { // A folder may be open to pass through and closed to list.
+		return Entry{Name: name, Kind: t.stat(Join(dir, name), Missing)}
+	}
+	if i, ok := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); ok {
+		return entries[i]
+	}
+	return Entry{Name: name}
+}
+
+// IsFile tells whether path leads to a regular file.
+func (t *Tree) IsFile(path string) bool { return t.Entry(path).Kind == Regular }
+
+// IsDir tells whether path leads to a folder.
+func (t *Tree) IsDir(path string) bool { return t.Entry(path).Kind == Folder }
+
+// Mode returns the permission bits of what path leads to, or 0 if it leads nowhere.
+func (t *Tree) Mode(path string) fs.FileMode {
+	info, err := t.fs.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Mode().Perm()
+}
+
+// Real returns path with every link in it resolved, as far as they lead.
+func (t *Tree) Real(path string) string {
+	return t.reals.Get(path, func() string {
+		if dir, name := split(path); dir != path && filepath.IsAbs(path) && !t.Entry(path).Link {
+			return Join(t.Real(dir), name)
+		}
+		resolved, _ := resolve(path, t.target)
+		return resolved
+	})
+}
+
+// target returns where a link points, and "" for anything else.
+func (t *Tree) target(path string) string {
+	if !t.Entry(path).Link {
+		return ""
+	}
+	return t.targets.Get(path, func() string {
+		target, _ := t.fs.Readlink(path)
+		return target
+	})
+}
+
+func (t *Tree) stat(path string, otherwise Kind) Kind {
+	info, err := t.fs.Stat(path)
+	if err != nil {
+		return otherwise
+	}
+	return kindOf(info.Mode())
+}
+
+func kindOf(mode fs.FileMode) Kind {
+	switch {
+	case mode.IsRegular():
+		return Regular
+	case mode.IsDir():
+		return Folder
+	}
+	return Special
+}
+
+// Reason drops the absolute path from an error, since callers show paths their own way.
+func Reason(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
+	}
+	return err
+}
+
+// hasRunBit is false where the file system keeps no such bit.
+var hasRunBit = runtime.GOOS != "windows"
+
+// IsExecutable tells whether anyone may run the file at path. Ansible itself never runs on Windows, so there
+// a file that starts with #! is taken to have the bit that it will have where it is used.
+func (t *Tree) IsExecutable(path string) bool {
+	if isSet := t.Mode(path)&0o111 != 0; isSet || hasRunBit {
+		return isSet
+	}
+	file, err := t.Read(path)
+	return err == nil && strings.HasPrefix(file.Text, "#!")
+}

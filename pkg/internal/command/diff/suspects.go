@@ -1,0 +1,131 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+)
+
+// This file finds the variables that may have changed for a host, so that only those are looked up in Ansible's precedence.
+
+// unreadableFiles stands among the names of variables for the files that are encrypted or broken.
+const unreadableFiles = "\x00"
+
+// stated is one definition, without its place in a file.
+type stated struct {
+	batch inventory.Batch
+	value any
+}
+
+// statedIn returns the definitions in layers, by name.
+func (v *version) statedIn(layers []inventory.Layer) map[string][]stated {
+	found := map[string][]stated{}
+	for _, layer := range layers {
+		if layer.Inline { // Its part is only the rank of its group.
+			layer.Part = 0
+		}
+		if layer.Unreadable {
+			found[unreadableFiles] = append(found[unreadableFiles], stated{value: v.text(layer.Path)})
+		}
+		for _, variable := range layer.Vars {
+			found[variable.Name] = append(found[variable.Name], stated{layer.Batch, variable.Value})
+		}
+	}
+	return found
+}
+
+// ownNames are the names that one group or host defines on either side, and those of them that it defines differently.
+type ownNames struct{ all, edited []string }
+
+func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
+	mergesAlike := p.old.Config.MergeHashes == p.new.Config.MergeHashes
+	if mergesAlike && slices.EqualFunc(before, after, plainlySame) {
+		var names []string
+		for _, layer := range after {
+			for _, variable := range layer.Vars {
+				names = append(names, variable.Name)
+			}
+		}
+		return ownNames{all: union(names, nil)}
+	}
+	was, is := p.old.statedIn(before), p.new.statedIn(after)
+	all := union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is)))
+	if !mergesAlike {
+		return ownNames{all, all}
+	}
+	return ownNames{all, lists.Keep(all, func(name string) bool {
+		return !slices.EqualFunc(was[name], is[name], func(a, b stated) bool { return a.batch == b.batch && sameValue(a.value, b.value) })
+	})}
+}
+
+// plainlySame tells whether two layers hold the same in the same order, as nearly all do.
+func plainlySame(a, b inventory.Layer) bool {
+	return !a.Unreadable && !b.Unreadable && a.Batch == b.Batch &&
+		slices.EqualFunc(a.Vars, b.Vars, func(x, y inventory.Var) bool { return x.Name == y.Name && sameValue(x.Value, y.Value) })
+}
+
+// isReordered tells whether the groups that have variables on both sides may apply in another order.
+func (p *viewPair) isReordered() bool {
+	order := func(v, other view) []string {
+		shared := lists.Keep(v.layers, func(layer inventory.Layer) bool { return other.byGroup[layer.Group] != nil })
+		return slices.Compact(lists.Map(shared, func(layer inventory.Layer) string { return layer.Group }))
+	}
+	hasOtherParents := func(group string) bool { return !slices.Equal(p.before.run.Parents(group), p.after.run.Parents(group)) }
+	return !slices.Equal(order(p.before, p.after), order(p.after, p.before)) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(p.before.joined)), hasOtherParents) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(p.after.joined)), hasOtherParents)
+}
+
+// class is hosts that are in the same groups with variables, both before and after. The nil class is in none.
+type class struct {
+	// rest is the class without the last of those groups, and suspects are the names that this group may have changed.
+	rest     *class
+	suspects []string
+}
+
+func (c *class) allSuspects() []string {
+	var names []string
+	for ; c != nil; c = c.rest {
+		names = append(names, c.suspects...)
+	}
+	return union(names, nil)
+}
+
+// classes returns the class of each host of the new inventory.
+func (p *viewPair) classes() []*class {
+	type step struct {
+		from          *class
+		before, after flow.Level
+	}
+	classOf, isReordered := make([]*class, p.new.HostCount()), p.isReordered()
+	for _, group := range union(slices.Collect(maps.Keys(p.before.byGroup)), slices.Collect(maps.Keys(p.after.byGroup))) {
+		names, next := p.namesIn(p.before.byGroup[group], p.after.byGroup[group]), map[step]*class{}
+		_, was := p.before.run.Group(group)
+		_, is := p.after.run.Group(group)
+		for h := range p.comparer.Renumber(was.Possible, p.before.run, p.after.run).Or(is.Possible).All() {
+			old, ok := p.oldID(h)
+			if !ok {
+				continue
+			}
+			s := step{classOf[h], was.Level(old), is.Level(h)}
+			if next[s] == nil {
+				next[s] = &class{s.from, names.edited}
+				if isReordered || s.before != s.after {
+					next[s].suspects = names.all
+				}
+			}
+			classOf[h] = next[s]
+		}
+	}
+	return classOf
+}
+
+// union returns the names of both lists, sorted, each once.
+func union(a, b []string) []string {
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
+}

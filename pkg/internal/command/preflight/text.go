@@ -1,0 +1,25 @@
+package preflight
+
+import (
+	"io"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+)
+
+// WriteText writes the hosts of the plays, and then all that speaks against the run.
+func (r *Result) WriteText(w io.Writer) error {
+	out := report.NewLines(w)
+	r.WriteBrief(out)
+	out.NotChecked(r.Unchecked)
+	for _, e := range r.Errors {
+		out.Say("%s", e)
+	}
+	for _, fault := range r.Faults {
+		out.Say("error: %s", diag.MaskMessage(fault))
+	}
+	if !r.Passes() {
+		out.Say("do not start this run: %s", diag.Count(len(r.Errors)+len(r.Faults), "error"))
+	}
+	return out.Flush()
+}

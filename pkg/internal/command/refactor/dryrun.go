@@ -1,0 +1,97 @@
+// Package refactor serves lint --fix and rename. It checks each change in a dry run before anything is written.
+package refactor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+)
+
+// State is a check of the project as a plan would leave it.
+type State struct {
+	Plan      *patch.Plan
+	Workspace *discover.Workspace
+	*check.Outcome
+}
+
+// Unchanged returns the state of w under an empty patch.
+func Unchanged(w *discover.Workspace, outcome *check.Outcome) *State {
+	return &State{patch.NewPlan(w.Tree.FS(), w.Root), w, outcome}
+}
+
+// Examine checks what a request asks for in tree, which holds the project after plan.
+func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*State, error) {
+	follow := func(paths []string) []string {
+		paths = slices.Clone(paths)
+		for i, path := range paths {
+			if abs := source.Abs(request.Dir, path); plan.Destination(abs) != abs {
+				paths[i] = plan.Destination(abs)
+			}
+		}
+		return paths
+	}
+	request.Tree = tree
+	request.Paths, request.Sources, request.Playbooks = follow(request.Paths), follow(request.Sources), follow(request.Playbooks)
+	w, err := discover.Open(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := check.Run(ctx, w)
+	return &State{plan, w, outcome}, err
+}
+
+// trouble is what stays the same about a finding while names change, files move and its first place shifts.
+type trouble struct{ rule, name, file string }
+
+func (s *State) troubleOf(f diag.Finding) trouble {
+	if f.Name == "" {
+		return trouble{rule: f.Rule, file: s.Plan.Origin(f.Span.Path())}
+	}
+	return trouble{rule: f.Rule, name: f.Name}
+}
+
+// NewSince returns those of findings that before lacks, has for fewer inventories, or has at a lower severity.
+// A finding of before also stands for its like under the name that renamed gives it, if that is not "".
+func (s *State) NewSince(before *State, findings []diag.Finding, renamed func(diag.Finding) string) []diag.Finding {
+	known := map[trouble][]diag.Finding{}
+	for _, f := range before.Findings {
+		t := before.troubleOf(f)
+		known[t] = append(known[t], f)
+		if t.name = renamed(f); t.name != "" {
+			known[t] = append(known[t], f)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
+		anywhere, inventories := false, map[string]bool{}
+		for _, old := range known[s.troubleOf(f)] {
+			if old.Severity < f.Severity {
+				continue
+			}
+			anywhere = anywhere || len(old.Inventories) == 0 || len(f.Inventories) == 0
+			for _, name := range old.Inventories {
+				inventories[before.Plan.Origin(name)] = true
+			}
+		}
+		isNewThere := func(name string) bool { return !inventories[s.Plan.Origin(name)] }
+		return anywhere || len(inventories) > 0 && !slices.ContainsFunc(f.Inventories, isNewThere)
+	})
+}
+
+// UncheckedSince returns what is unchecked in the files that have more of it than before, as when a role is no longer found.
+func (s *State) UncheckedSince(before *State) []diag.Unchecked {
+	excess := map[string]int{}
+	for _, u := range s.Unchecked {
+		excess[s.Plan.Origin(u.Path)]++
+	}
+	for _, u := range before.Unchecked {
+		excess[u.Path]--
+	}
+	return slices.DeleteFunc(slices.Clone(s.Unchecked), func(u diag.Unchecked) bool {
+		return excess[s.Plan.Origin(u.Path)] <= 0 || slices.Contains(before.Unchecked, u)
+	})
+}

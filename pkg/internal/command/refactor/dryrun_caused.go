@@ -1,0 +1,108 @@
+package refactor
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+)
+
+// CausedSince returns those of the new findings that may come of correcting some names, of which corrected has both spellings.
+// It leaves out the faults that were there before, and that the wrong names only hid.
+func (s *State) CausedSince(before *State, fresh []diag.Finding, corrected []string) []diag.Finding {
+	var shifts memo.Map[string, shift]
+	isCaused := func(f diag.Finding) bool {
+		// There is no telling from a glob or a regex which names it is about.
+		if f.Name == "" || strings.ContainsAny(f.Name, "*?~") {
+			return true
+		}
+		text := f.Name + " " + f.Suggestion + " " + f.Message
+		if slices.ContainsFunc(corrected, func(name string) bool { return hasWord(text, name) }) || !f.IsLack() && s.isData(f.Span.Path()) {
+			return true
+		}
+		return slices.ContainsFunc(append(strings.FieldsFunc(text, endsName), f.Name), func(name string) bool {
+			change := shifts.Get(name, func() shift { return shiftOf(before.members(name), s.members(name)) })
+			// More hosts in a group cannot make it lack any.
+			return change.lost || change.gained && !f.IsLack()
+		})
+	}
+	return slices.DeleteFunc(slices.Clone(fresh), func(f diag.Finding) bool { return !isCaused(f) })
+}
+
+// isData tells whether a file gives hosts their groups or variables, so that its faults do not wait for a play to reach it.
+func (s *State) isData(path string) bool {
+	for _, p := range s.Workspace.Projects {
+		for _, inv := range p.Inventories {
+			if inv.Holds(s.Workspace.Tree, path) {
+				return true
+			}
+		}
+	}
+	parts := strings.Split(filepath.ToSlash(source.Rel(s.Workspace.Root, path)), "/")
+	return slices.ContainsFunc(parts, func(part string) bool { return convention.MeantVarsFolder(part) != "" })
+}
+
+// member is a host of a group, by the inventory or, with a playbook, by a task. With no host, it stands for the group's being there.
+type member struct {
+	inventory, playbook, host string
+	isSure                    bool
+}
+
+func (s *State) members(group string) map[member]bool {
+	members := map[member]bool{}
+	for _, p := range s.Workspace.Projects {
+		for _, inv := range p.Inventories {
+			if inv.Group(group) == nil {
+				continue
+			}
+			origin := s.Plan.Origin(inv.Name)
+			members[member{inventory: origin}] = true
+			for _, h := range inv.HostsOf(group) {
+				members[member{inventory: origin, host: inv.HostName(h)}] = true
+			}
+		}
+	}
+	for _, run := range s.Runs {
+		for _, join := range run.Joins {
+			if join.Group != group {
+				continue
+			}
+			origin, playbook := s.Plan.Origin(run.Inventory.Name), s.Plan.Origin(run.Program.Path)
+			for _, host := range sortedNames(run, join.Hosts.Possible) {
+				members[member{origin, playbook, host, false}] = true
+			}
+			for _, host := range sortedNames(run, join.Hosts.Sure) {
+				members[member{origin, playbook, host, true}] = true
+			}
+		}
+	}
+	return members
+}
+
+// shift says how a group's members differ.
+type shift struct{ lost, gained bool }
+
+func shiftOf(before, after map[member]bool) shift {
+	kept := 0
+	for m := range before {
+		if after[m] {
+			kept++
+		}
+	}
+	return shift{lost: kept < len(before), gained: kept < len(after)}
+}
+
+func endsName(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
+}
+
+// hasWord tells whether name stands in text other than as a part of a longer name.
+func hasWord(text, name string) bool {
+	spaced := func(s string) string { return " " + strings.Join(strings.FieldsFunc(s, endsName), " ") + " " }
+	return strings.Contains(spaced(text), spaced(name))
+}

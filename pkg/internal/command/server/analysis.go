@@ -1,0 +1,121 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
+)
+
+// analysis is what a bare lint in one folder makes of one view. It is not changed once it is made.
+type analysis struct {
+	*view
+	tree *source.Tree
+	// root is the top of what was checked.
+	root string
+	// workspace is nil if there is nothing to check, or if it could not be loaded.
+	workspace *discover.Workspace
+	projects  []*names.Project
+	runs      []*flow.Run
+	// findings are those that lint reports, or else the fault in a file that keeps it from checking.
+	findings []diag.Finding
+	// failure is why there is no check, if that has no place in a file.
+	failure error
+	// inputs returns the resolved paths of the inventories, the code, and the files with findings.
+	inputs func() map[string]bool
+}
+
+// analyse checks the project of c, with what c has kept. What it returns is incomplete if ctx has ended.
+func (s *server) analyse(ctx context.Context, c *checker, open buffers) *analysis {
+	var before *snapshot
+	if last, _ := c.latest(); last != nil {
+		before = last.snapshot
+	}
+	a := &analysis{view: newView(newSnapshot(s.Disk, before), open), root: c.dir}
+	a.tree, a.inputs = c.cache.Tree(a.view), sync.OnceValue(a.findInputs)
+	_, err := guarded(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
+	fail := func(at source.Span, message string) {
+		a.findings = []diag.Finding{{Severity: diag.Error, Span: at, Message: message, Details: []string{"nothing is checked until this is put right"}}}
+	}
+	if fault, ok := errors.AsType[*settings.Error](err); ok {
+		fail(fault.Span, fault.Message)
+	} else if fault, ok := errors.AsType[*ansiblecfg.Error](err); ok && fault.Span.File != nil {
+		fail(fault.Span, "Ansible would not start: "+fault.Message)
+	} else if !errors.Is(err, discover.ErrNothingToCheck) {
+		a.failure = err
+	}
+	return a
+}
+
+func (s *server) lint(ctx context.Context, a *analysis) error {
+	w, err := discover.Open(ctx, discover.Request{Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names(), Release: s.Release})
+	if err != nil {
+		return err
+	}
+	outcome, err := check.Run(ctx, w)
+	if err != nil {
+		return err
+	}
+	a.root, a.workspace, a.projects, a.runs = w.Root, w, outcome.Names, outcome.Runs
+	if _, err := outcome.Accept(""); err != nil {
+		return err
+	}
+	a.findings = outcome.AtLeast(s.Lowest)
+	return nil
+}
+
+// isEmpty tells whether the folder holds nothing of Ansible's.
+func (a *analysis) isEmpty() bool { return a.workspace == nil && a.findings == nil && a.failure == nil }
+
+func (a *analysis) findInputs() map[string]bool {
+	inputs := map[string]bool{}
+	add := func(path string) {
+		if path != "" {
+			inputs[a.tree.Real(path)] = true
+		}
+	}
+	for _, f := range a.findings {
+		add(f.Span.Path())
+	}
+	if a.workspace == nil {
+		return inputs
+	}
+	add(a.workspace.Settings.Baseline)
+	for _, p := range a.workspace.Projects {
+		for _, inv := range p.Inventories {
+			for _, path := range inv.Files {
+				add(path)
+			}
+		}
+		for _, file := range p.Files {
+			add(file.Path)
+		}
+	}
+	return inputs
+}
+
+// isInput tells whether the check is known to hang on the file at path.
+func (a *analysis) isInput(path string) bool { return a.inputs()[a.tree.Real(path)] }
+
+// projectsOf returns the innermost project around path, or else all of them.
+func (a *analysis) projectsOf(path string) []*names.Project {
+	var found *names.Project
+	for _, p := range a.projects {
+		if source.Within(p.Dir, path) && (found == nil || len(p.Dir) > len(found.Dir)) {
+			found = p
+		}
+	}
+	if found == nil {
+		return a.projects
+	}
+	return []*names.Project{found}
+}

@@ -1,0 +1,148 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// Not every editor can watch files, so the server looks at the disk itself: once a second, and less often
+// where that would take more than about a hundredth of a processor.
+const pathsPerSecond = 2000
+
+// analyser checks the project of a checker.
+type analyser func(ctx context.Context, c *checker, open buffers) *analysis
+
+// checker keeps the analysis of one folder up to date. It runs one check at a time, and drops one that an edit overtakes.
+type checker struct {
+	dir     string
+	cache   source.Cache
+	stop    context.CancelFunc
+	stopped <-chan struct{}
+	wake    chan struct{}
+
+	mu sync.Mutex
+	// open are the buffers for the next check.
+	open   buffers
+	cancel context.CancelFunc
+	// last is the newest complete analysis, or nil.
+	last *analysis
+	// settled is closed while last is up to date.
+	settled   chan struct{}
+	isPending bool
+}
+
+// startChecker checks dir now and after every change, until ctx ends or it is stopped. It calls done after each check.
+func startChecker(ctx context.Context, dir string, open buffers, analyse analyser, done func()) *checker {
+	c := &checker{dir: dir, open: open, wake: make(chan struct{}, 1), cancel: func() {}}
+	ctx, c.stop = context.WithCancel(ctx)
+	c.stopped = ctx.Done()
+	c.recheck()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-c.wake:
+				if c.check(ctx, analyse) {
+					done()
+					c.cache.Sweep()
+				}
+			case <-time.After(c.pause()):
+				c.watch()
+			}
+		}
+	}()
+	return c
+}
+
+// setBuffers gives the buffers for the checks to come, and starts one if they matter.
+func (c *checker) setBuffers(open buffers, matter bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open = open; matter {
+		c.restart()
+	}
+}
+
+func (c *checker) recheck() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.restart()
+}
+
+func (c *checker) restart() {
+	if c.cancel(); !c.isPending {
+		c.isPending, c.settled = true, make(chan struct{})
+	}
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// check tells whether it ran to its end.
+func (c *checker) check(ctx context.Context, analyse analyser) bool {
+	// A complete check is never cancelled, since its workspace loads some things when first asked.
+	checking, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, cancel)()
+	c.mu.Lock()
+	select {
+	case <-c.wake: // This check covers that call too.
+	default:
+	}
+	open := c.open
+	c.cancel = cancel
+	c.mu.Unlock()
+
+	a := analyse(checking, c, open)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if checking.Err() != nil {
+		return false
+	}
+	c.last, c.cancel, c.isPending = a, func() {}, false
+	close(c.settled)
+	return true
+}
+
+func (c *checker) pause() time.Duration {
+	a, _ := c.latest()
+	if a == nil {
+		return time.Second
+	}
+	return max(time.Second, time.Duration(a.size())*time.Second/pathsPerSecond)
+}
+
+// watch starts a check if the disk has changed under the last one.
+func (c *checker) watch() {
+	if a, isCurrent := c.latest(); isCurrent && !a.isEmpty() && a.isOutdated(a.root) {
+		c.recheck()
+	}
+}
+
+// latest returns the newest complete analysis, or nil, and whether no change is known since.
+func (c *checker) latest() (a *analysis, isCurrent bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.last, !c.isPending
+}
+
+// current waits for an analysis that has every change so far.
+func (c *checker) current(ctx context.Context) (*analysis, error) {
+	c.mu.Lock()
+	settled := c.settled
+	c.mu.Unlock()
+	select {
+	case <-settled:
+		a, _ := c.latest()
+		return a, nil
+	case <-c.stopped:
+		return nil, context.Canceled
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

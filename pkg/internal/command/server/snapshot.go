@@ -1,0 +1,141 @@
+package server
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// settleTime is the coarsest step of a file system's clock. Within one step, a file can change and keep its times.
+const settleTime = 2 * time.Second
+
+// snapshot is the disk as one check sees it. It takes over from the check before it whatever the system says is unchanged.
+type snapshot struct {
+	source.FS
+	started time.Time
+
+	mu            sync.Mutex
+	seen, earlier map[string]sighting
+}
+
+// sighting is what was found at one path.
+type sighting struct {
+	// info is nil if the path leads nowhere.
+	info fs.FileInfo
+	// content and entries are nil unless they were read, and any later change is sure to show in info.
+	content []byte
+	entries []fs.DirEntry
+}
+
+// newSnapshot starts a snapshot. before may be nil.
+func newSnapshot(disk source.FS, before *snapshot) *snapshot {
+	s := &snapshot{FS: disk, started: time.Now(), earlier: before.sightings()}
+	s.seen = make(map[string]sighting, len(s.earlier))
+	return s
+}
+
+func (s *snapshot) sightings() map[string]sighting {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.seen)
+}
+
+// look returns what is at path, as it was when the snapshot first asked.
+func (s *snapshot) look(path string) sighting {
+	s.mu.Lock()
+	found, isKnown := s.seen[path]
+	s.mu.Unlock()
+	if isKnown {
+		return found
+	}
+	info, _ := s.Stat(path)
+	if found = s.earlier[path]; !isUnchanged(found.info, info) {
+		found = sighting{info: info}
+	}
+	s.note(path, found)
+	return found
+}
+
+func (s *snapshot) note(path string, found sighting) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seen[path] = found
+}
+
+func isUnchanged(was, now fs.FileInfo) bool {
+	if was == nil || now == nil {
+		return was == nil && now == nil
+	}
+	return was.Size() == now.Size() && was.Mode() == now.Mode() && was.ModTime().Equal(now.ModTime()) && stampOf(was) == stampOf(now)
+}
+
+// stamp changes with every write to a file or folder, and unlike the time of modification no program can set it.
+// It is zero where the system has none.
+type stamp struct {
+	inode uint64
+	// changed is the time of the last change of status, in nanoseconds.
+	changed int64
+}
+
+func (s *snapshot) isSettled(info fs.FileInfo) bool {
+	if info == nil {
+		return false
+	}
+	changed := stampOf(info).changed
+	return changed != 0 && s.started.Sub(time.Unix(0, changed)) > settleTime
+}
+
+func (s *snapshot) ReadFile(path string) (_ []byte, err error) {
+	found := s.look(path)
+	if found.content == nil {
+		if found.content, err = s.FS.ReadFile(path); err == nil && s.isSettled(found.info) {
+			s.note(path, found)
+		}
+	}
+	return found.content, err
+}
+
+func (s *snapshot) ReadDir(path string) (_ []fs.DirEntry, err error) {
+	found := s.look(path)
+	if found.entries == nil {
+		if found.entries, err = s.FS.ReadDir(path); err == nil && s.isSettled(found.info) {
+			s.note(path, found)
+		}
+	}
+	return slices.Clone(found.entries), err
+}
+
+// size counts the paths that were seen.
+func (s *snapshot) size() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.seen)
+}
+
+// saw tells whether anything has asked about path.
+func (s *snapshot) saw(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, isKnown := s.seen[path]
+	return isKnown
+}
+
+// isOutdated tells whether the disk differs from what was seen. The folders above root are left out:
+// they are listed only in the search for it, and places such as the home folder change all the time.
+func (s *snapshot) isOutdated(root string) bool {
+	for path, was := range s.sightings() {
+		if path == root || !source.Within(path, root) {
+			if now, _ := s.Stat(path); !isUnchanged(was.info, now) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,202 @@
+package rewrite
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// PlaceKind says what a place does with a name.
+type PlaceKind uint8
+
+const (
+	// DeclaredPlace is where an inventory or its template declares a group, or first names a host.
+	DeclaredPlace PlaceKind = iota
+	// ListedPlace is any other mention in an inventory: as a child, as a member, or in [name:vars].
+	ListedPlace
+	// SuppliedPlace is the plugin, script or snapshot that gave the name. Its text is not the name.
+	SuppliedPlace
+	// ScenarioPlace is in a Molecule scenario or a Vagrantfile.
+	ScenarioPlace
+	// MadePlace is in group_by or add_host.
+	MadePlace
+	// UsedPlace is a term of a pattern, a lookup, a test or a delegate_to.
+	UsedPlace
+	// HeldPlace is a value that code reads as the name.
+	HeldPlace
+	// VarsEntryPlace is the name of a file or folder in group_vars or host_vars.
+	VarsEntryPlace
+	// SettingPlace is in a list of groups in the settings.
+	SettingPlace
+	// CommandPlace is a term of the --limit or the pattern of a command, in a script, a Makefile or CI.
+	CommandPlace
+	// BuiltPlace can put the name together from parts, as shop_{{ env }} can.
+	BuiltPlace
+	// MatchPlace is a glob or a regular expression that matches the name.
+	MatchPlace
+)
+
+// Defines tells whether a place of this kind brings the name into being.
+func (k PlaceKind) Defines() bool { return k <= MadePlace }
+
+// Spells tells whether a place of this kind writes the name out.
+func (k PlaceKind) Spells() bool { return k != SuppliedPlace && k < BuiltPlace }
+
+// Place is one place of a group's or a host's name.
+type Place struct {
+	Name string
+	Kind PlaceKind
+	Span source.Span
+	// Group and Host say what the name stands for here. A term of a pattern may be either, and then both are set.
+	Group, Host bool
+	// Unreached is set in what is not checked, such as a role's tests.
+	Unreached bool
+	// Inventory is set for a place in an inventory's sources, Project for a VarsEntryPlace, and Use for what package playbook found.
+	Inventory *project.Inventory
+	Project   *project.Project
+	Use       *playbook.Use
+	// Variable is the variable, or the key inside one, whose value a HeldPlace is.
+	Variable string
+	// SharedWith is where the variable that holds the name is also read as something else, such as a part of a path.
+	SharedWith source.Span
+	// RunsOn is the inventory of a command, if that can be told.
+	RunsOn *project.Inventory
+}
+
+// Found is all that a workspace holds of some names.
+type Found struct {
+	// Inventories are all that were looked through, with those that only tests use.
+	Inventories []*project.Inventory
+	// Unsearched are the files of Ansible's kinds that could not be looked through.
+	Unsearched []diag.Unchecked
+
+	places map[string][]Place
+	words  map[string][]Word
+}
+
+// Of returns the places of one of the names, in order. One that several inventories or uses lead to is there for each.
+// Callers must not change the slice.
+func (f *Found) Of(name string) []Place { return f.places[name] }
+
+// WordsOf returns where one of the names stands as a whole word, and is not known to be a group or a host.
+func (f *Found) WordsOf(name string) []Word { return f.words[name] }
+
+// finder works out one Found.
+type finder struct {
+	Found
+	ctx    context.Context
+	w      *discover.Workspace
+	names  []string
+	wanted map[string]bool
+	// checked counts the Inventories that are checked, which come first.
+	checked int
+	// groupVariables are those that code reads as groups.
+	groupVariables map[string]bool
+	// matches are the names that each glob or regex matches.
+	matches map[string][]string
+}
+
+func newFinder(ctx context.Context, w *discover.Workspace, names []string) *finder {
+	f := &finder{ctx: ctx, w: w, names: slices.Compact(slices.Sorted(slices.Values(names))), wanted: map[string]bool{}}
+	f.groupVariables, f.matches = map[string]bool{}, map[string][]string{}
+	f.places, f.words = map[string][]Place{}, map[string][]Word{}
+	for _, name := range names {
+		f.wanted[name] = true
+	}
+	for _, p := range w.Projects {
+		f.Inventories = append(f.Inventories, p.Inventories...)
+	}
+	f.checked = len(f.Inventories)
+	for _, p := range w.Projects {
+		f.Inventories = append(f.Inventories, p.Siblings()...)
+	}
+	return f
+}
+
+// Search finds the places of some names in all of a workspace, and in the code outside it that its runs reach.
+// It reads every file, so it is far cheaper to ask once for many names than for each in turn.
+func Search(ctx context.Context, w *discover.Workspace, names ...string) *Found {
+	f := newFinder(ctx, w, names)
+	texts, varsFolders := f.readAll()
+	f.findPlaces(texts)
+	f.inVarsFolders(varsFolders)
+	for _, places := range f.places {
+		slices.SortStableFunc(places, func(a, b Place) int { return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Kind, b.Kind)) })
+	}
+	f.keepOtherWords(texts)
+	return &f.Found
+}
+
+// At returns the place that spells a name at an offset of a file, or just before it. It searches no other file.
+func At(ctx context.Context, w *discover.Workspace, path string, offset int) (Place, bool) {
+	file, err := w.Tree.Read(path)
+	if err != nil || offset < 0 || offset > len(file.Text) {
+		return Place{}, false
+	}
+	f := newFinder(ctx, w, namesAround(file.Text, offset))
+	f.findPlaces(f.newReader().read(path, true))
+	real := w.Tree.Real(path)
+	for _, name := range f.names {
+		for _, p := range f.Of(name) {
+			if p.Kind.Spells() && p.Span.Start <= offset && offset <= p.Span.End && w.Tree.Real(p.Span.Path()) == real {
+				return p, true
+			}
+		}
+	}
+	return Place{}, false
+}
+
+// maxLabels is the most parts, between dots, that At takes a name to have on either side of the offset.
+const maxLabels = 8
+
+// namesAround returns each name that text may have at an offset, since a dot may or may not end one.
+func namesAround(text string, offset int) []string {
+	inName := func(c rune) bool { return c == '.' || source.IsNameRune(c) }
+	before := strings.Split(text[len(strings.TrimRightFunc(text[:offset], inName)):offset], ".")
+	after := strings.Split(text[offset:len(text)-len(strings.TrimLeftFunc(text[offset:], inName))], ".")
+	var names []string
+	for i := range min(len(before), maxLabels) {
+		for j := range min(len(after), maxLabels) {
+			name := strings.Join(before[len(before)-1-i:], ".") + strings.Join(after[:j+1], ".")
+			names = append(names, name, strings.Trim(name, "-"))
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+func (f *finder) findPlaces(texts []*searched) {
+	unreached := f.readUnreached(texts)
+	for i, inv := range f.Inventories {
+		for _, name := range f.names {
+			for _, place := range InSources(inv, name) {
+				place.Unreached = i >= f.checked
+				f.add(place)
+			}
+		}
+	}
+	for _, p := range f.w.Projects {
+		for _, place := range p.Scenarios().Groups {
+			f.add(Place{Name: place.Name, Kind: ScenarioPlace, Span: place.Span, Group: true})
+		}
+		f.inCode(p, unreached[p], texts)
+	}
+	f.inCommands(texts)
+	for _, at := range f.w.Settings.Groups {
+		f.add(Place{Name: at.Text(), Kind: SettingPlace, Span: at, Group: true})
+	}
+}
+
+func (f *finder) add(place Place) {
+	// The text of -e is in no file. It counts in the command that gives it.
+	if path := place.Span.Path(); f.wanted[place.Name] && (place.Kind == SuppliedPlace || filepath.IsAbs(path) && f.w.Tree.IsFile(path)) {
+		f.places[place.Name] = append(f.places[place.Name], place)
+	}
+}

@@ -1,0 +1,195 @@
+package rewrite
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+func (f *finder) inCode(p *project.Project, unreached []*playbook.File, texts []*searched) {
+	files, index := slices.Concat(p.Files, unreached), p.Index
+	if len(unreached) > 0 {
+		index = playbook.NewIndex(files)
+	}
+	var paths memo.Map[string, source.Span]
+	for i, file := range files {
+		for _, use := range index.Uses(file) {
+			if !f.wanted[use.Name] {
+				continue
+			}
+			place := OfUse(use)
+			if place.Unreached = i >= len(p.Files); place.Group && place.Host {
+				place.Group, place.Host = termMeaning(slices.Concat(p.Inventories, p.Siblings()), use.Name)
+			}
+			if place.Variable != "" {
+				place.SharedWith = paths.Get(place.Variable, func() source.Span { return useInPath(files, place.Variable) })
+			}
+			f.add(place)
+		}
+	}
+	f.inHeldNames(p, files, texts)
+	f.inBuiltNames(files, index)
+}
+
+// useInPath returns where a variable is a part of a path, as in /srv/{{ app }}.
+func useInPath(files []*playbook.File, variable string) source.Span {
+	read := `\{\{-?\s*` + regexp.QuoteMeta(variable) + `\s*-?\}\}`
+	inPath := regexp.MustCompile(`/[\w.-]*` + read + `|` + read + `[\w.-]*/`)
+	for _, file := range files {
+		if file.Source == nil || !strings.Contains(file.Source.Text, variable) {
+			continue
+		}
+		for _, at := range inPath.FindAllStringIndex(file.Source.Text, -1) {
+			if span := file.Source.Span(at[0], at[1]); !isInProse(span) {
+				return span
+			}
+		}
+	}
+	return source.Span{}
+}
+
+// termMeaning tells whether a term of a pattern may be a group, and whether it may be a host.
+func termMeaning(inventories []*project.Inventory, name string) (group, host bool) {
+	for _, inv := range inventories {
+		_, isHost := inv.HostID(name)
+		group, host = group || inv.Group(name) != nil, host || isHost
+	}
+	return group || !host, host || !group
+}
+
+var (
+	// groupField is a key of a variable that says by its own name that it holds groups, as in download.groups.
+	groupField = memo.Regexp(`^\w+(?:\.\w+)*\.(\w*group\w*)$`)
+	// loopedMapping is the variable in a loop over a mapping's entries.
+	loopedMapping = memo.Regexp(`^\{\{\s*(\w+)\s*(\|\s*dict2items\s*)?\}\}$`)
+	variableName  = memo.Regexp(`^[A-Za-z_]\w*$`)
+)
+
+// inHeldNames follows computed names further than the index does:
+// to a template's own variables, to keys inside variables, and to alias tables.
+func (f *finder) inHeldNames(p *project.Project, files []*playbook.File, texts []*searched) {
+	fields, tables, holdsName := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, text := range texts {
+		holdsName[f.w.Tree.Real(text.Path)] = true
+	}
+	for _, file := range files {
+		for _, task := range file.Routed {
+			if name := aliasTableOf(task); name != "" {
+				tables[name] = true
+			}
+		}
+		for _, use := range file.Uses {
+			if use.Name != "" || use.Var != "" || !use.Kind.NeedsGroup() {
+				continue
+			}
+			if field := groupField().FindStringSubmatch(use.Span.Text()); field != nil {
+				fields[field[1]] = true
+			} else if variableName().MatchString(use.Span.Text()) && holdsName[f.w.Tree.Real(file.Path)] {
+				f.inSetStatements(use.In, use.Span.Text())
+			}
+		}
+	}
+	for _, file := range files {
+		if len(fields)+len(tables) == 0 || file.Source == nil || !holdsName[f.w.Tree.Real(file.Path)] {
+			continue
+		}
+		// Outside variables, group is a module's argument, and means a group of users.
+		isVariable, isRoot := map[*yamlsrc.Node]bool{}, true
+		yamlsrc.Visit(file.Source, func(n *yamlsrc.Node) {
+			isVariable[n], isRoot = isVariable[n] || isRoot && n.IsMap() && file.Vars != nil, false
+			vars := n.Get("vars")
+			for _, child := range n.Children() {
+				isVariable[child] = isVariable[n] || child == vars
+			}
+			for _, pair := range n.Pairs {
+				switch {
+				case tables[pair.Key.Text]:
+					f.inAliasTable(pair)
+				case fields[pair.Key.Text] && isVariable[n]:
+					f.inGroupList(p, pair)
+				}
+			}
+		})
+	}
+}
+
+func (f *finder) addHeld(at source.Span, variable string) {
+	f.add(Place{Name: at.Text(), Kind: HeldPlace, Span: at, Group: true, Variable: variable})
+}
+
+// aliasTableOf returns the variable whose keys a task makes groups of, for the hosts of the groups under each key.
+func aliasTableOf(task *playbook.Task) string {
+	if task.Kind != playbook.GroupBy || task.Loop == nil {
+		return ""
+	}
+	reads := func(text *playbook.Text, part string) bool {
+		return text != nil && strings.Contains(text.Source, task.Loop.Var+"."+part)
+	}
+	testsGroups := func(text *playbook.Text) bool {
+		return reads(text, "value") && slices.Contains(text.Reads, "group_names")
+	}
+	if items := task.Loop.Items.Text(); items != nil && reads(task.Args.Get("key").Text(), "key") && slices.ContainsFunc(task.When, testsGroups) {
+		if match := loopedMapping().FindStringSubmatch(items.Source); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+func (f *finder) inAliasTable(table yamlsrc.Pair) {
+	for _, entry := range table.Value.Pairs {
+		f.addHeld(entry.Key.Span(), table.Key.Text)
+		for _, item := range entry.Value.Items {
+			f.addHeld(item.Span(), entry.Key.Text)
+		}
+	}
+}
+
+// inSetStatements finds the name in each {% set variable = 'name' %} of a text.
+func (f *finder) inSetStatements(text playbook.Snippet, variable string) {
+	template, err := jinja.ParseTemplate(text.Source)
+	if err != nil {
+		return
+	}
+	for _, x := range valuesSetIn(template, variable) {
+		if literal, ok := x.(*jinja.Literal); ok {
+			if name, _ := literal.Value.(string); f.wanted[name] {
+				start, end := literal.Pos()
+				f.addHeld(text.SpanOf(start+1, end-1), variable)
+			}
+		}
+	}
+}
+
+func valuesSetIn(root jinja.Node, variable string) (values []jinja.Expr) {
+	jinja.Walk(root, func(n jinja.Node) bool {
+		if set, ok := n.(*jinja.Set); ok && set.Attr == "" && slices.Equal(set.Targets, []string{variable}) {
+			values = append(values, set.X)
+		}
+		return true
+	})
+	return values
+}
+
+// inGroupList finds the name in a value that holds nothing but groups of the project, unlike a list of a user's groups.
+func (f *finder) inGroupList(p *project.Project, field yamlsrc.Pair) {
+	items := field.Value.Items
+	if field.Value.IsString() {
+		items = []*yamlsrc.Node{field.Value}
+	}
+	if slices.ContainsFunc(items, func(item *yamlsrc.Node) bool {
+		return !slices.ContainsFunc(p.AllInventories(), func(inv *project.Inventory) bool { return inv.Offers(item.Text) })
+	}) {
+		return
+	}
+	for _, item := range items {
+		f.addHeld(item.Span(), field.Key.Text)
+	}
+}

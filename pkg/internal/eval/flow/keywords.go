@@ -1,0 +1,163 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
+)
+
+// tryPlayKeywords evaluates what Play.post_validate does, with no host and even if the play gets none.
+func (p *Play) tryPlayKeywords() {
+	texts := p.Play.Rendered
+	if p.Play.NameText != nil && !p.release().ForgivesPlayName() {
+		texts = append(slices.Clip(texts), p.Play.NameText)
+	}
+	for _, text := range texts {
+		if p.mayFail(text) {
+			s := scope{evaluation: p.newEvaluation(nil), play: p}
+			s.settle(s.jinja.Force(s.template(text)), Sure)
+		}
+	}
+}
+
+// isFree tells whether the play's strategy lets each host go at its own pace, and so ignores run_once.
+func (p *Play) isFree() playbook.Keyword {
+	strategy := p.run.Inventory.Config.Strategy
+	if p.Play.Strategy != nil {
+		strategy = scope{evaluation: p.newEvaluation(nil), play: p}.spell(p.Play.Strategy)
+	}
+	switch {
+	case strings.Contains(strategy, hole):
+		return playbook.Templated
+	case strings.HasSuffix(strategy, "free"), strings.HasSuffix(strategy, "host_pinned"): // Mitogen's end so too.
+		return playbook.On
+	}
+	return playbook.Off
+}
+
+// isTaggedOut tells whether the tag never keeps a step, and all under it, from running unless it is asked for.
+// With no step, it tells that of all the play's tasks.
+func (p *Play) isTaggedOut(step *playbook.Step) bool {
+	keywords := p.Play.Keywords
+	if step != nil {
+		keywords = step.Keywords
+	}
+	never, always := keywords.Never, keywords.Always
+	for _, outer := range p.Imports {
+		never, always = never || outer.Keywords.Never, always || outer.Keywords.Always
+	}
+	if !never || always {
+		return false
+	}
+	if step == nil {
+		return !slices.ContainsFunc(p.Body.Steps, func(step *playbook.Step) bool {
+			return step.Parent == nil && !step.OnDemand && (step.Keywords.Always || step.HoldsAlways)
+		})
+	}
+	return !step.HoldsAlways
+}
+
+// keywordTexts returns the templates of the keywords that are rendered for a task that is not skipped, and how surely.
+func (p *Play) keywordTexts(step *playbook.Step) (sure, possible []*playbook.Text) {
+	for _, keyword := range step.Keywords.Rendered {
+		sure = append(sure, keyword.Data.Texts...)
+	}
+	for _, defaults := range step.Keywords.ModuleDefaults {
+		if p.release().RendersWholeValues() {
+			sure = append(sure, defaults.Texts...)
+		} else if defaults.Module == step.Task.Module { // The task's own arguments may hide them.
+			possible = append(possible, defaults.Texts...)
+		}
+	}
+	return sure, possible
+}
+
+// surroundings are all that decides which keywords and connection variables a task gets, but for its host.
+type surroundings struct {
+	keywords *playbook.Keywords
+	role     *playbook.Role
+	// vars is the innermost step that has variables, or that the task is sent elsewhere by.
+	vars *playbook.Step
+	// module is set where module_defaults are given.
+	module                  string
+	isInclude, needsMachine bool
+}
+
+func surroundingsOf(step *playbook.Step) surroundings {
+	around := surroundings{keywords: step.Keywords, role: step.Role, isInclude: step.Task.IsDynamic(), needsMachine: needsMachine(step.Task)}
+	for around.vars = step; around.vars != nil && !changesSurroundings(around.vars.Task); {
+		around.vars = around.vars.Parent
+	}
+	if len(step.Keywords.ModuleDefaults) > 0 {
+		around.module = step.Task.Module
+	}
+	return around
+}
+
+func changesSurroundings(task *playbook.Task) bool {
+	for _, v := range task.Vars {
+		if v.Data != nil { // A loop's variable has none.
+			return true
+		}
+	}
+	return task.DelegateTo != nil || task.LocalAction
+}
+
+// surroundingsCheck looks for lookups that fail in what Ansible renders for every task: its keywords and its connection variables.
+type surroundingsCheck struct {
+	play *Play
+	// connection are the connection variables that may fail.
+	connection []string
+	// tried are the hosts that have run a task in the same surroundings, and so need no second look.
+	tried map[surroundings]Reach
+	// keywords are those of the last step, which most steps share with the one before.
+	keywords        *playbook.Keywords
+	keywordsMayFail bool
+}
+
+func (c *surroundingsCheck) try(step *playbook.Step) {
+	p, index := c.play, c.play.run.follower.project.Index
+	if step.Keywords != c.keywords {
+		c.keywords, c.keywordsMayFail = step.Keywords, index.KeywordNeeds(step.Keywords).Overlaps(p.unmetNeeds)
+	}
+	if !c.keywordsMayFail && len(c.connection) == 0 || !step.Task.Executes() {
+		return
+	}
+	sure, possible := p.keywordTexts(step)
+	cannotFail := func(text *playbook.Text) bool { return !index.TextNeeds(text).Overlaps(p.unmetNeeds) }
+	sure, possible = slices.DeleteFunc(sure, cannotFail), slices.DeleteFunc(possible, cannotFail)
+	if len(sure)+len(possible)+len(c.connection) == 0 {
+		return
+	}
+	around := surroundingsOf(step)
+	if tried := c.tried[around]; !tried.Dormant.Empty() && tried.holds(p.remaining(p.arriving(step), step)) {
+		return
+	}
+	var tried Reach
+	p.execute(step, func(s scope, level Level) {
+		defer s.setTextOnly(s.setTextOnly(true))
+		for _, text := range sure {
+			s.settle(s.jinja.Force(s.template(text)), level)
+		}
+		for _, text := range possible {
+			s.settle(s.jinja.Force(s.template(text)), min(level, Possible))
+		}
+		s.tryConnection(c.connection, level)
+		s.effects = append(s.effects, func(members Hosts) { tried.add(reachOf(members, level)) })
+	})
+	c.tried[around] = c.tried[around].or(tried)
+}
+
+// tryGathering evaluates the connection variables for the gathering of facts, which the settings and a cache may spare.
+func (c *surroundingsCheck) tryGathering() {
+	if p := c.play; len(c.connection) > 0 && p.Play.GathersFacts != playbook.Off {
+		p.forClasses(p.passing(nil).atMost(Possible), Dormant, func(e *evaluation, level Level) {
+			defer e.setTextOnly(e.setTextOnly(true))
+			e.scopeAt(nil).tryConnection(c.connection, level)
+		})
+	}
+}
+
+func (p *Play) release() release.Release { return p.run.Inventory.Config.Release }

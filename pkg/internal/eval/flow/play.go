@@ -1,0 +1,227 @@
+package flow
+
+import (
+	"context"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+)
+
+// Play is one play of a run.
+type Play struct {
+	*playOutcome
+
+	run   *Run
+	index int
+	start *state
+	// worked is nil until something is asked that is worth remembering.
+	worked atomic.Pointer[playCaches]
+}
+
+// playOutcome is what following a play gives. Once the play has ended, it may be shared with other runs.
+type playOutcome struct {
+	playbook.Slot
+	Body  *playbook.Body
+	Hosts Reach
+	// Terms are the terms of the pattern, once its templates are filled in.
+	Terms []Term
+	// Err is why Ansible stops at the pattern.
+	Err error
+	// Unread is an earlier part of the run that may have added any group or host, or nil.
+	Unread *playbook.Unread
+
+	// changes are the states that the play's tasks made, in order.
+	changes []change
+	// free is the outcome of isFree.
+	free playbook.Keyword
+	// unmetNeeds are those of the play's lookups that may fail.
+	unmetNeeds playbook.Needs
+	// exits are what the play's meta tasks have ended so far, by the role that they end. The key nil is for the play.
+	exits map[*playbook.Step][]exit
+	// firstAddHost is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
+	firstAddHost *playbook.Step
+}
+
+type playCaches struct {
+	order func() []inventory.HostID
+	vars  func() *inventoryVars
+	// listings remembers the order of the lists of hosts that the play's templates read.
+	listings memo.Map[listKey, *listing]
+	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
+	passed sync.Map
+}
+
+func (p *Play) caches() *playCaches {
+	if p.worked.Load() == nil {
+		p.worked.CompareAndSwap(nil, &playCaches{
+			order: sync.OnceValue(p.findOrder),
+			vars:  sync.OnceValue(func() *inventoryVars { return p.run.state.fleet.vars(p.Body.Dir) }),
+		})
+	}
+	return p.worked.Load()
+}
+
+type change struct {
+	after int
+	state *state
+}
+
+// agenda is the steps of a play that are worth evaluating. All the others are passed over.
+type agenda struct {
+	steps []agendaItem
+	// needs are those of the steps, and keywordNeeds those of the keywords that any task has or inherits.
+	needs, keywordNeeds playbook.Needs
+	// madeByHandlers are the names that handlers make. Those are laid out last, but may run at any time.
+	madeByHandlers []*playbook.Use
+	copies         *copies
+}
+
+type agendaItem struct {
+	step  *playbook.Step
+	needs playbook.Needs
+	// tested are the groups on which a fail or an assert may hang.
+	tested playbook.Needs
+}
+
+func (f *Follower) agenda(body *playbook.Body) agenda {
+	return f.agendas.Get(body, func() agenda {
+		a := agenda{copies: newCopies(body)}
+		var keywords *playbook.Keywords
+		for _, step := range body.Steps {
+			if step.Keywords != keywords {
+				keywords = step.Keywords
+				a.keywordNeeds.AddAll(f.project.Index.KeywordNeeds(keywords))
+			}
+			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
+			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
+				a.steps = append(a.steps, agendaItem{step, needs, tested})
+				a.needs.AddAll(needs)
+				if isHandler(step) {
+					a.madeByHandlers = append(a.madeByHandlers, step.Task.Made...)
+				}
+			}
+		}
+		return a
+	})
+}
+
+func isHandler(step *playbook.Step) bool {
+	for step.Parent != nil {
+		step = step.Parent
+	}
+	return step.OnDemand
+}
+
+// steers tells whether a task changes where later tasks run.
+func steers(task *playbook.Task) bool {
+	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.Ends() != ""
+}
+
+func (p *Play) follow(ctx context.Context) {
+	p.tryPlayKeywords()
+	if p.selectHosts(); p.Hosts.Best() == Never {
+		return
+	}
+	p.free = p.isFree()
+	agenda := p.run.follower.agenda(p.Body)
+	check, tried := p.findUnmet(agenda), attempts{}
+	p.tryImportConditions()
+	if check == nil {
+		for i := 0; i < len(agenda.steps) && ctx.Err() == nil; i++ {
+			p.take(agenda.steps[i], tried)
+		}
+		return
+	}
+	check.tryGathering()
+	items := agenda.steps
+	for i := 0; i < len(p.Body.Steps) && ctx.Err() == nil; i++ {
+		if check.try(p.Body.Steps[i]); len(items) > 0 && items[0].step.Index == i {
+			p.take(items[0], tried)
+			items = items[1:]
+		}
+	}
+}
+
+// findUnmet sets unmetNeeds. If a keyword or a connection variable may fail, as it can on any task, it returns a check for them.
+func (p *Play) findUnmet(agenda agenda) *surroundingsCheck {
+	var connection []string
+	unmet := p.unmet(agenda.keywordNeeds)
+	for _, name := range p.run.follower.connectionLookups() {
+		if needs := p.unmet(p.run.follower.project.Index.VariableNeeds(name)); !needs.Empty() {
+			connection, unmet = append(connection, name), unmet.Or(needs)
+		}
+	}
+	if p.unmetNeeds = p.unmet(agenda.needs).Or(unmet); unmet.Empty() {
+		return nil
+	}
+	return &surroundingsCheck{play: p, connection: connection, tried: map[surroundings]Reach{}}
+}
+
+func (p *Play) take(item agendaItem, tried attempts) {
+	switch task := item.step.Task; {
+	case task.Kind == playbook.GroupBy:
+		p.groupBy(item.step)
+	case task.Kind == playbook.AddHost:
+		p.addHost(item.step)
+	case task.Ends() != "":
+		p.end(item.step)
+	case item.needs.Overlaps(p.unmetNeeds):
+		p.tryDelegate(item.step)
+		tried.once(p, item.step, func() { p.tryLookups(item.step) })
+	}
+	if !p.unmet(item.tested).Empty() {
+		p.tryStop(item.step)
+	}
+	if item.step.Unread != nil {
+		p.passUnread(item.step)
+	}
+}
+
+// unmet returns the needs that the groups may not meet as the play starts. Groups only grow from there.
+func (p *Play) unmet(needs playbook.Needs) playbook.Needs {
+	var unmet playbook.Needs
+	for id := range needs.All() {
+		need := p.run.follower.project.Index.Needs[id]
+		if need.Group == "" {
+			unmet.Add(id)
+			continue
+		}
+		g := p.start.group(need.Group)
+		tooSmall := need.MinHosts > 0 && g.hosts.Sure.Len() < need.MinHosts && !g.hosts.Possible.Has(Anyone)
+		if g.exists < Possible || tooSmall {
+			unmet.Add(id)
+		}
+	}
+	return unmet
+}
+
+// stateAt returns the groups as they are when a step starts. With no step, it is when the play starts.
+func (p *Play) stateAt(step *playbook.Step) *state {
+	if step == nil {
+		return p.start
+	}
+	if n := sort.Search(len(p.changes), func(i int) bool { return p.changes[i].after >= step.Index }); n > 0 {
+		return p.changes[n-1].state
+	}
+	return p.start
+}
+
+// hasAddedHostAt tells whether the play's firstAddHost comes before a step, which may be nil.
+func (p *Play) hasAddedHostAt(step *playbook.Step) bool {
+	return p.firstAddHost != nil && step != nil && step.Index > p.firstAddHost.Index
+}
+
+func (p *Play) commit(step *playbook.Step, next *state) {
+	p.run.state = next
+	p.changes = append(p.changes, change{after: step.Index, state: next})
+}
+
+// Group tells how surely a group exists when the play starts, and which hosts it then has.
+func (p *Play) Group(name string) (Level, Reach) {
+	g := p.start.group(name)
+	return g.exists, g.hosts
+}

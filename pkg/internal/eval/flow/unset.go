@@ -1,0 +1,48 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+)
+
+// trace is what an evaluation has read.
+type trace struct {
+	// read are the definitions whose values were used, and unset the variables that had none.
+	read  []Definition
+	unset []string
+}
+
+// UnsetInPattern returns the variables that the play's hosts read and find unset, and whether Ansible stops at that.
+func (p *Play) UnsetInPattern() (names []string, stops bool) {
+	if p.Play.Hosts == nil {
+		return nil, false
+	}
+	s := scope{evaluation: p.newEvaluation(nil), play: p, trace: new(trace)}
+	for _, text := range p.Play.Hosts.Texts {
+		_, isUndefined := s.jinja.Force(s.template(text)).(jinja.Undefined)
+		stops = stops || isUndefined
+	}
+	return slices.Compact(slices.Sorted(slices.Values(s.trace.unset))), stops
+}
+
+// InventoryDefinitions returns what the inventory's hosts and groups say of a variable, as the play would see it for some host.
+func (p *Play) InventoryDefinitions(name string) []Definition {
+	return distinct(gather(func(yield visitor) bool {
+		p.run.state.fleet.inInventory(p.Body.Dir, name, yield)
+		return true
+	}))
+}
+
+// UnsetAt returns the variable for want of which a text of a step fails on a host that may get there, or "".
+func (p *Play) UnsetAt(step *playbook.Step, text *playbook.Text, h inventory.HostID) string {
+	s := p.newEvaluation(&class{host: h, alone: true}).scopeAt(step)
+	s.trace = new(trace)
+	undefined, fails := s.jinja.Force(s.template(text)).(jinja.Undefined)
+	if !fails || step.Forgiven || !slices.Contains(s.trace.unset, undefined.Name) || p.passing(step).Level(h) < Possible {
+		return ""
+	}
+	return undefined.Name
+}

@@ -1,0 +1,183 @@
+// Package check runs the rules on a workspace, sets each severity by one table, and folds, suppresses and sorts what they find.
+package check
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
+)
+
+// Outcome is what a check found, at every severity, and the runs that it followed.
+type Outcome struct {
+	diag.Result
+	Runs []*flow.Run
+	// Names has the resolved names of each project of the workspace.
+	Names []*names.Project
+
+	workspace *discover.Workspace
+}
+
+// Run checks every project of w. It fails only if ctx ends.
+func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
+	o := &Outcome{workspace: w}
+	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
+		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
+		part.Findings = judge(part.Names[0], rules.Check(ctx, part.Names[0]))
+		return part
+	}) {
+		o.Findings, o.Names, o.Runs = append(o.Findings, part.Findings...), append(o.Names, part.Names...), append(o.Runs, part.Names[0].Runs...)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.judged())
+	o.applySettings()
+	slices.SortFunc(o.Findings, diag.Compare)
+	o.gatherUnchecked()
+	o.count()
+	return o, nil
+}
+
+// judged tells which files were checked against everything that bears on them. It is nil if all were.
+func (o *Outcome) judged() func(path string) bool {
+	if len(o.workspace.Given) == 0 {
+		return nil
+	}
+	return o.workspace.Covers
+}
+
+// files returns all that may hold a suppression comment.
+func (o *Outcome) files() []*source.File {
+	var files []*source.File
+	seen := map[*source.File]bool{} // Each variable in an inventory is code of its own, with the same source.
+	add := func(file *source.File) {
+		if file != nil && !seen[file] && !o.workspace.Settings.Excluded(file.Path) {
+			seen[file], files = true, append(files, file)
+		}
+	}
+	addPath := func(path string) {
+		file, _ := o.workspace.Tree.Read(path) // What cannot be read holds no comment.
+		add(file)
+	}
+	for _, p := range o.workspace.Projects {
+		for _, inv := range p.Inventories {
+			for _, path := range inv.Files {
+				addPath(path)
+			}
+		}
+		for _, file := range p.Files {
+			add(file.Source)
+		}
+		for _, call := range p.Calls {
+			addPath(call.Span.Path())
+		}
+	}
+	for _, f := range o.Findings {
+		if f.Span.IsName() && o.workspace.Tree.IsFile(f.Span.Path()) {
+			addPath(f.Span.Path())
+		}
+	}
+	return files
+}
+
+// IsInput tells whether path is an inventory, code or settings, which no report may replace.
+func (o *Outcome) IsInput(path string) bool {
+	w := o.workspace
+	if !w.Tree.IsFile(path) {
+		return false
+	}
+	isIt := func(file *source.File) bool { return w.Tree.Real(file.Path) == w.Tree.Real(path) }
+	return slices.Contains([]string{settings.FileName, project.ConfigName}, filepath.Base(path)) ||
+		slices.ContainsFunc(o.files(), isIt) || w.Library.IsPlaybook(path)
+}
+
+// NamesOf returns the resolved names of one of the workspace's projects.
+func (o *Outcome) NamesOf(p *project.Project) *names.Project {
+	return o.Names[slices.Index(o.workspace.Projects, p)]
+}
+
+func (o *Outcome) gatherUnchecked() {
+	o.Unchecked = slices.Clone(o.workspace.Unchecked)
+	for _, p := range o.workspace.Projects {
+		o.Unchecked = append(o.Unchecked, p.Unchecked...)
+	}
+	for _, run := range o.Runs {
+		o.Unchecked = append(o.Unchecked, run.Unchecked()...)
+	}
+	o.Unchecked = slices.DeleteFunc(o.Unchecked, func(u diag.Unchecked) bool { return o.workspace.Settings.Excluded(u.Path) })
+	for _, path := range o.workspace.Given {
+		if o.workspace.Settings.Excluded(path) {
+			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: path, Reason: "the settings exclude it, so findings in it are not shown", Kind: diag.Excluded})
+		}
+	}
+	// What the user asked about comes first, since the text form shows only a few.
+	rank := func(u diag.Unchecked) int {
+		if o.workspace.Covers(u.Path) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(o.Unchecked, func(a, b diag.Unchecked) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
+	})
+	o.Unchecked = slices.Compact(o.Unchecked)
+}
+
+func (o *Outcome) count() {
+	playbooks := map[string]bool{}
+	for _, p := range o.workspace.Projects {
+		o.Inventories += len(p.Inventories)
+		for _, program := range p.Programs {
+			for _, file := range program.Playbooks {
+				playbooks[file.Path] = true
+			}
+		}
+	}
+	o.Playbooks = len(playbooks)
+	for _, p := range o.Names {
+		for _, s := range p.Scopes {
+			_, mayHaveAny := s.MayAddAnyGroup()
+			switch {
+			case s.IsStandIn() && len(s.Absent) == 0 || s.Evidence == diag.Aside:
+			case len(s.Runs) == 0:
+				o.UnpairedInventories++
+			case mayHaveAny || len(s.Absent) > 0:
+				o.OpenInventories++
+			}
+		}
+	}
+}
+
+// Accept drops the findings that the baseline at path accepts, and returns its entries that no finding needs.
+// With no path it uses the settings' baseline, if that is there.
+func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
+	w := o.workspace
+	if path == "" {
+		if path = w.Settings.Baseline; path == "" || !w.Tree.IsFile(path) {
+			return nil, nil
+		}
+	}
+	baseline, err := readBaseline(w.Tree, w.Root, path)
+	if err != nil {
+		return nil, err
+	}
+	o.Findings, stale = baseline.Filter(o.Findings, o.judged())
+	return stale, nil
+}
+
+// AtLeast returns the findings of that severity or a higher one.
+func (o *Outcome) AtLeast(lowest diag.Severity) []diag.Finding {
+	return lists.Keep(o.Findings, func(f diag.Finding) bool { return f.Severity >= lowest })
+}

@@ -1,0 +1,218 @@
+package check
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+)
+
+// lint checks the project in root. args are paths and the flags -i, -p and -e.
+func lint(t *testing.T, root string, args ...string) *Outcome {
+	t.Helper()
+	r := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
+	for flags := (map[string]*[]string{"-i": &r.Sources, "-p": &r.Playbooks, "-e": &r.ExtraVars}); len(args) > 0; args = args[1:] {
+		list := &r.Paths
+		if flags[args[0]] != nil {
+			list, args = flags[args[0]], args[1:]
+		}
+		*list = append(*list, args[0])
+	}
+	w, err := discover.Open(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := Run(t.Context(), w)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func describe(root string, findings []diag.Finding) []string {
+	var lines []string
+	for _, f := range findings {
+		line := fmt.Sprintf("%s %s %s:%d %s", f.Severity, f.Rule, source.Rel(root, f.Span.Path()), f.Span.From().Line, f.Name)
+		if f.Suggestion != "" {
+			line += " -> " + f.Suggestion
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+const fixtures = "../../../../fixtures"
+
+func eachFixture(t *testing.T, folder string, test func(t *testing.T, text string)) {
+	paths, _ := filepath.Glob(filepath.Join(fixtures, folder, "*.txtar"))
+	if len(paths) == 0 {
+		t.Fatalf("no fixtures in %s", folder)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			test(t, string(text))
+		})
+	}
+}
+
+var (
+	caseHeader   = regexp.MustCompile(`(?m)^=== `)
+	markerWithCR = regexp.MustCompile(`(?m)^(-- .* --)\r$`)
+	linkLine     = regexp.MustCompile(`(?m)^link: (\S+) -> (\S+)$`)
+)
+
+var update = flag.Bool("update", false, "rewrite the want lines of fixtures/rules")
+
+// TestRules runs fixtures/rules. Files above a fixture's first `=== title` are in each of its cases. A case lists its
+// `args:`, its `link:`s and, as `want:`, every finding, notes included; then come its own files.
+func TestRules(t *testing.T) {
+	eachFixture(t, "rules", func(t *testing.T, text string) {
+		cases := caseHeader.Split(text, -1)
+		for i, c := range cases[1:] {
+			header, files, hasFiles := strings.Cut(c, "\n-- ")
+			title, _, _ := strings.Cut(header, "\n")
+			archive := cases[0]
+			if hasFiles {
+				archive += "-- " + files
+			}
+			if *update {
+				kept := slices.DeleteFunc(strings.Split(strings.TrimSpace(header), "\n"), func(line string) bool { return strings.HasPrefix(line, "want: ") })
+				for _, line := range lintCase(t, header, archive) {
+					kept = append(kept, "want: "+line)
+				}
+				cases[i+1] = strings.Join(kept, "\n") + "\n" + archive[len(cases[0]):]
+				continue
+			}
+			// As people save them, the files must give the same findings.
+			for name, newline := range map[string]string{title: "\n", title + " (CRLF)": "\r\n"} {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					got := lintCase(t, header, markerWithCR.ReplaceAllString(strings.ReplaceAll(archive, "\n", newline), "$1"))
+					if diff := cmp.Diff(headerLines(header, "want: "), got, cmpopts.EquateEmpty()); diff != "" {
+						t.Errorf("(-want +got):\n%s", diff)
+					}
+				})
+			}
+		}
+		if *update {
+			if err := os.WriteFile(filepath.Join(fixtures, "rules", filepath.Base(t.Name())+".txtar"), []byte(strings.Join(cases, "=== ")), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
+func headerLines(header, prefix string) (values []string) {
+	for line := range strings.SplitSeq(header, "\n") {
+		if rest, ok := strings.CutPrefix(line, prefix); ok {
+			values = append(values, rest)
+		}
+	}
+	return values
+}
+
+func lintCase(t *testing.T, header, archive string) []string {
+	root := testtree.Write(t, archive)
+	for _, link := range linkLine.FindAllStringSubmatch(header, -1) {
+		if err := os.Symlink(link[2], filepath.Join(root, link[1])); err != nil {
+			t.Skip(err)
+		}
+	}
+	return describe(root, lint(t, root, strings.Fields(strings.Join(headerLines(header, "args: "), " "))...).Findings)
+}
+
+func TestRuleExamples(t *testing.T) {
+	for _, rule := range rules.All {
+		t.Run(rule.Name, func(t *testing.T) {
+			isOurs := func(f diag.Finding) bool { return f.Rule == rule.Name }
+			root := testtree.Write(t, rule.Doc.Wrong)
+			if found := lint(t, root).Findings; !slices.ContainsFunc(found, isOurs) {
+				t.Errorf("the wrong example gives %q", describe(root, found))
+			}
+			root = testtree.Write(t, rule.Doc.Right)
+			if right := lint(t, root); slices.ContainsFunc(right.Findings, isOurs) || len(right.AtLeast(diag.Warning)) > 0 {
+				t.Errorf("the right example gives %q", describe(root, right.Findings))
+			}
+		})
+	}
+}
+
+// TestMistakes runs small projects that are modelled on public bug reports, and their corrections.
+func TestMistakes(t *testing.T) { checkWanted(t, "mistakes") }
+
+// TestJudging runs small projects that are modelled on repositories where the wrong file was blamed, or none.
+func TestJudging(t *testing.T) { checkWanted(t, "judging") }
+
+// checkWanted holds each project of a folder to its want.json.
+func checkWanted(t *testing.T, folder string) {
+	eachFixture(t, folder, func(t *testing.T, text string) {
+		root := testtree.Write(t, text)
+		var want struct {
+			Args     []string
+			Findings []struct {
+				File, Name, Suggestion string
+				Line                   int
+			}
+			Exit *int
+		}
+		data, _ := os.ReadFile(filepath.Join(root, "want.json"))
+		if err := json.Unmarshal(data, &want); err != nil {
+			t.Fatal(err)
+		}
+		outcome := lint(t, root, want.Args...)
+		found := outcome.AtLeast(diag.Warning)
+		if fails := len(outcome.AtLeast(diag.Error)) > 0; len(found) != len(want.Findings) || want.Exit != nil && fails != (*want.Exit == 1) {
+			t.Errorf("got %q, want %+v", describe(root, found), want)
+		}
+		for _, mistake := range want.Findings {
+			isThere := func(at diag.Related) bool {
+				line := at.Span.From().Line
+				return source.Within(filepath.Join(root, mistake.File), at.Span.Path()) && (mistake.Line == 0 || max(line-mistake.Line, mistake.Line-line) <= 1)
+			}
+			if !slices.ContainsFunc(found, func(f diag.Finding) bool {
+				return slices.ContainsFunc(append(f.Related, diag.Related{Span: f.Span}), isThere) &&
+					strings.Contains(f.Name+f.Suggestion+f.Message+f.Span.Path(), mistake.Name) &&
+					slices.Contains([]string{"", f.Suggestion, f.Name}, mistake.Suggestion)
+			}) {
+				t.Errorf("got %q, want %+v", describe(root, found), mistake)
+			}
+		}
+	})
+}
+
+func TestInventoryThatNoPlayTargetsIsUnchecked(t *testing.T) {
+	root := testtree.Write(t, `-- inventory/right/hosts --
+[web]
+web1
+-- inventory/other/hosts --
+[front]
+web1
+-- site.yml --
+- hosts: web
+-- ping.yml --
+- hosts: all
+`)
+	for name, want := range map[string]int{"inventory/right": 0, "inventory/other": 1} {
+		if got := lint(t, root, name).Unchecked; len(got) != want {
+			t.Errorf("%s: unchecked is %v, want %d", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package check
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
+)
+
+const propertySeeds = 60
+
+// verdicts returns the gravest severity of the warnings and errors about each name.
+func verdicts(t *testing.T, p testtree.Project) map[string]diag.Severity {
+	gravest := map[string]diag.Severity{}
+	for _, f := range lint(t, testtree.Write(t, p.Archive())).AtLeast(diag.Warning) {
+		gravest[f.Name] = max(gravest[f.Name], f.Severity)
+	}
+	return gravest
+}
+
+// eachProject gives test a random project with its verdicts. It fails if hardly any project has one.
+func eachProject(t *testing.T, test func(r *rand.Rand, p testtree.Project, before map[string]diag.Severity)) {
+	faulty := 0
+	for seed := range uint64(propertySeeds) {
+		r := rand.New(rand.NewPCG(seed, 11))
+		p := testtree.RandomProject(r)
+		before := verdicts(t, p)
+		faulty += min(len(before), 1)
+		if test(r, p, before); t.Failed() {
+			t.Fatalf("seed %d:\n%s", seed, p.Archive())
+		}
+	}
+	if faulty < propertySeeds/3 {
+		t.Errorf("only %d projects have a finding", faulty)
+	}
+}
+
+func TestAMistakeHidesNoOtherFinding(t *testing.T) {
+	eachProject(t, func(r *rand.Rand, p testtree.Project, before map[string]diag.Severity) {
+		var planted []string
+		for i := range []int{1, 7, 40}[r.IntN(3)] {
+			name := "stale" + strings.Repeat("ab", i+1)
+			switch planted = append(planted, name); r.IntN(3) {
+			case 0:
+				p["p0.yml"] += "- hosts: " + name + "\n"
+			case 1:
+				p[name+".yml"] = testtree.RandomPlay(r, "all", name)
+			default:
+				p["inventory/env0/group_vars/"+name+".yml"] = "port: 80\n"
+			}
+		}
+		after := verdicts(t, p)
+		for name, severity := range before {
+			if after[name] < severity {
+				t.Errorf("the %s about %s is gone", severity, name)
+			}
+		}
+		for _, name := range planted {
+			if after[name] == 0 {
+				t.Errorf("%s is not reported", name)
+			}
+		}
+	})
+}
+
+func TestAHealthyStrangerChangesNoVerdict(t *testing.T) {
+	eachProject(t, func(r *rand.Rand, p testtree.Project, before map[string]diag.Severity) {
+		for i := range []int{1, 8}[r.IntN(2)] {
+			group := "stranger" + strings.Repeat("xy", i+1)
+			p[fmt.Sprintf("%s/far%d/hosts.ini", []string{"inventory", "data"}[r.IntN(2)], i)] = fmt.Sprintf("[%s]\nfar%d\n", group, i)
+			if r.IntN(2) == 0 {
+				p[group+".yml"] = testtree.RandomPlay(r, group, group)
+			}
+		}
+		after := verdicts(t, p)
+		if diff := cmp.Diff(before, after); diff != "" {
+			t.Errorf("(-before +after):\n%s", diff)
+		}
+	})
+}

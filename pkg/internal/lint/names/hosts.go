@@ -1,0 +1,155 @@
+package names
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// findHostMismatches finds the names that stand for no host and are defined nowhere, beside a host that looks like them.
+func (s *Scope) findHostMismatches() {
+	for _, name := range slices.Concat(s.Code.Hosts.Names, s.Code.Groups.Names) {
+		uses := slices.Concat(s.Code.Hosts.Of(name), lists.Keep(s.Code.Groups.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.Term }))
+		if len(uses) == 0 || s.causes[name] != nil || !s.lacksHost(name) {
+			continue
+		}
+		if holder(s.project.Project, name, anyInventory) != nil {
+			continue
+		}
+		alike, ok := s.HostLike(name)
+		if matches := localhost().Find(name); len(matches) > 0 {
+			alike, ok = matches[0], true
+		}
+		m := &Mismatch{Used: name, Alike: alike, IsHost: true, Uses: lists.Keep(uses, func(use *playbook.Use) bool { return !isBeside(use, alike.Name) })}
+		if ok && len(m.Uses) > 0 && !s.project.IsDefined(name) {
+			m.Evidence, s.Mismatches, s.causes[name] = s.evidenceOf(m), append(s.Mismatches, m), m
+		}
+	}
+}
+
+// IsUnknownHost tells whether a name that should be a host's is nothing at all in the project.
+func (s *Scope) IsUnknownHost(name string) bool {
+	return s.lacksHost(name) && !s.project.IsDefined(name)
+}
+
+func (s *Scope) lacksHost(name string) bool {
+	return !s.Has(name) && !s.made[name] && !s.provides(name) && !IsExpression(name) && !s.project.Profile.IsOptional(name)
+}
+
+// IsOnlyGroup tells whether a name is a group of the inventory or of its runs, and can be no host.
+func (s *Scope) IsOnlyGroup(name string) bool {
+	if _, isMade := slices.BinarySearch(s.madeGroups, name); s.Group(name) == nil && !isMade {
+		return false
+	}
+	_, mayBeHost := s.MayAddHost(name)
+	isAdded := func(file *playbook.File) bool {
+		return slices.ContainsFunc(file.Uses, func(use *playbook.Use) bool { return use.Kind == playbook.HostMade && use.Name == name })
+	}
+	isRunHost := func(run *flow.Run) bool { return slices.Contains(run.AddedHosts(), name) }
+	return !mayBeHost && !inventory.IsLocalhost(name) && !s.project.IsHostSomewhere(name) &&
+		!slices.ContainsFunc(s.Runs, isRunHost) && !slices.ContainsFunc(s.project.Files, isAdded)
+}
+
+// HostStatus is Status for a name that the inventory lacks, and that only a host can have.
+func (s *Scope) HostStatus(name string) Name {
+	if doubt := s.hostDoubt(name); doubt != "" {
+		return Name{Status: Unread, Why: doubt, Evidence: s.Evidence, doubt: doubt}
+	}
+	if where := s.project.whereDefined(name); where != "" {
+		return Name{Status: Elsewhere, Why: where, Evidence: s.Evidence}
+	}
+	return Name{Status: Nowhere, Why: definedNowhere, Evidence: s.Evidence}
+}
+
+// hostDoubt says what may give a host that the inventory lacks, or returns "". A host that add_host makes from data
+// is one only if the project's code spells its name somewhere, or computes names that it fits.
+func (s *Scope) hostDoubt(name string) string {
+	p := s.project
+	if supply, ok := s.MayAddHost(name); ok {
+		return p.rel(cmp.Or(supply.Source.Path, s.Name)) + ", which is not read, may give it"
+	}
+	switch {
+	case len(s.Absent) > 0:
+		return p.unreadSourceOf(s.Inventory, name)
+	case s.Sample:
+		return "the inventory is a sample"
+	case s.Code.addsAnyHost && p.isSpelledAsValue(name):
+		return "add_host may make it"
+	}
+	return s.unreadRival(name, nil)
+}
+
+// isSpelledAsValue tells whether a name stands in the code other than as a host that is looked up, or in its own host_vars.
+func (p *Project) isSpelledAsValue(name string) bool {
+	finder := source.NewWordFinder([]string{name})
+	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
+		_, rest, isNamedSo := strings.Cut(file.Path, inventory.HostVarsDir+"/"+name)
+		if file.Source == nil || isNamedSo && (rest == "" || rest[0] == '.' || rest[0] == '/') {
+			return false
+		}
+		return slices.ContainsFunc(finder.In(file.Source.Span(0, len(file.Source.Text))), func(at source.Span) bool {
+			return !slices.ContainsFunc(p.Code.Hosts.Of(name), func(use *playbook.Use) bool { return use.Span == at })
+		})
+	})
+}
+
+var localhost = sync.OnceValue(func() *similar.Index { return similar.NewIndex([]string{"localhost"}, nil) })
+
+// HostLike returns the host that a name which the inventory lacks most likely stands for.
+// There is none if a source that was not read may have the name.
+func (s *Scope) HostLike(name string) (similar.Match, bool) {
+	alike, ok := s.hostsLike().find(name)
+	_, mayExist := s.MayAddHost(name)
+	return alike, ok && !mayExist && s.unreadRival(name, nil) == ""
+}
+
+// hostIndex finds an inventory's hosts by a look-alike of their names.
+type hostIndex struct {
+	inventory *project.Inventory
+	alike     *similar.Index
+	byShort   map[string]string
+}
+
+func newHostIndex(inv *project.Inventory) *hostIndex {
+	x, names := &hostIndex{inventory: inv, byShort: map[string]string{}}, inv.HostNames()
+	for _, name := range slices.Backward(names) {
+		if short := shortName(name); short != "" {
+			x.byShort[short] = name
+		}
+	}
+	x.alike = similar.NewIndex(names, nil)
+	return x
+}
+
+// shortName returns the first label of a name with a domain, or "".
+func shortName(name string) string {
+	if short, _, ok := strings.Cut(name, "."); ok && strings.Trim(short, "0123456789") != "" {
+		return short
+	}
+	return ""
+}
+
+// find takes a short name and the full one for as alike as one edit.
+func (x *hostIndex) find(name string) (similar.Match, bool) {
+	matches := x.alike.Find(name)
+	switch {
+	case len(matches) > 0 && matches[0].IsCertain():
+		return matches[0], true
+	case x.byShort[name] != "":
+		return similar.Match{Name: x.byShort[name], Likeness: similar.OneEdit}, true
+	case x.inventory.HasHost(shortName(name)):
+		return similar.Match{Name: shortName(name), Likeness: similar.OneEdit}, true
+	case len(matches) == 1: // Among several neighbours, such as db-a and db-b, one edit is how hosts are named.
+		return matches[0], true
+	}
+	return similar.Match{}, false
+}

@@ -1,0 +1,111 @@
+package names
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+)
+
+// Trial is what comes of following an inventory's runs again with one of its groups renamed.
+type Trial struct {
+	// Changes are the runs that the wrong name harms, the main playbook first.
+	Changes []*Change
+	// Bridged are the runs that themselves move hosts from the old name to the new one.
+	Bridged []*flow.Run
+
+	// mended are the names that a run misses only under the wrong name.
+	mended   []string
+	declared source.Span
+}
+
+// Change is how one run differs once the group is renamed.
+type Change struct {
+	Run   *flow.Run
+	Plays []*flow.Play
+	// Gained are the hosts that those plays would gain, through Groups. Spared are those that their exclusions would keep out.
+	Gained, Spared flow.Hosts
+	Groups         []string
+	// Failures are the lookups that would stop failing.
+	Failures []*flow.Failure
+}
+
+func (s *Scope) tryRename(old, name string) *Trial {
+	t, p := &Trial{declared: s.Group(old).Place()}, s.project
+	if len(s.Mismatches) >= convention.MaxTrials {
+		return t
+	}
+	options := flow.Options{Rename: similar.Rename{Old: old, New: name}}
+	for _, ch := range memo.Parallel(s.Runs, func(run *flow.Run) *Change { return changeOf(run, p.Follower.Follow(p.ctx, *run.Pair, options), old) }) {
+		_, before := ch.Run.Group(old)
+		_, after := ch.Run.Group(name)
+		if after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.Run.Joins, func(j *flow.Join) bool { return j.Group == name }) {
+			t.Bridged = append(t.Bridged, ch.Run)
+		}
+		if len(ch.Plays)+len(ch.Failures) > 0 {
+			t.Changes = append(t.Changes, ch)
+		}
+		t.mended = append(t.mended, ch.Groups...)
+		for _, failure := range ch.Failures {
+			t.mended = append(t.mended, failure.Group)
+		}
+	}
+	depth := func(ch *Change) int { return len(filepath.Dir(ch.Run.Program.Path)) }
+	slices.SortStableFunc(t.Changes, func(a, b *Change) int {
+		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(len(b.Plays), len(a.Plays)))
+	})
+	return t
+}
+
+// changeOf returns the harm that renaming old would mend. That a play for the old name would lose its hosts is none.
+func changeOf(before, after *flow.Run, old string) *Change {
+	ch := &Change{Run: before, Failures: flow.FailuresMended(before, after)}
+	var comparer flow.Comparer
+	for _, change := range comparer.Changes(flow.MatchPlays(before.Plays, after.Plays, flow.ByPosition)) {
+		if change.Before == nil || change.After == nil || change.Before.Play.IsBridge() {
+			continue
+		}
+		gained, spared := comparer.Renumber(change.Gained.All(), after, before), flow.Hosts{}
+		for _, term := range change.After.Terms {
+			if term.Op == pattern.Exclude {
+				spared = spared.Or(change.Lost.All().And(comparer.Renumber(term.Hosts.Possible, after, before)))
+			}
+		}
+		isForOld := slices.ContainsFunc(change.Before.Terms, func(term flow.Term) bool { return term.Name == old && term.Op == pattern.Exclude })
+		if gained.Empty() && spared.Empty() || isForOld {
+			continue
+		}
+		ch.Plays, ch.Gained, ch.Spared = append(ch.Plays, change.Before), ch.Gained.Or(gained), ch.Spared.Or(spared)
+		ch.addGroups(change.After, change.Gained.All())
+	}
+	return ch
+}
+
+// addGroups notes the groups through which a play gains hosts.
+func (ch *Change) addGroups(play *flow.Play, gained flow.Hosts) {
+	for _, term := range play.Terms {
+		if exists, _ := play.Group(term.Name); exists == flow.Never { // A host, or a glob.
+			continue
+		}
+		gains := term.Hosts.Sure.Overlaps(gained)
+		mayGain := term.Hosts.Possible.Has(flow.Anyone) && gained.Has(flow.Anyone)
+		if gains && !slices.Contains(ch.Groups, term.Name) || mayGain && len(ch.Groups) == 0 {
+			ch.Groups = append(ch.Groups, term.Name)
+		}
+	}
+}
+
+// IsCovered tells whether bridges make up for the old name. Helper playbooks in folders of their own may do without one.
+func (t *Trial) IsCovered() bool {
+	return len(t.Bridged) > 0 && !slices.ContainsFunc(t.Changes, func(ch *Change) bool {
+		return ch.Run.IsSpelledOut() || slices.ContainsFunc(t.Bridged, func(run *flow.Run) bool {
+			return filepath.Dir(run.Program.Path) == filepath.Dir(ch.Run.Program.Path)
+		})
+	})
+}

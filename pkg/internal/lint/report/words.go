@@ -1,0 +1,129 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+)
+
+// How much of one finding people are shown. The JSON format has all of it.
+const (
+	maxSentence = 400
+	maxDetails  = 10
+	maxRelated  = 3
+	// maxListedPlaces is for the forms that spare nothing. It is well within the locations that code hosts accept.
+	maxListedPlaces = 100
+)
+
+// sentence makes a message fit to show: masked, on one line, and without its middle if it is very long.
+func sentence(text string) string {
+	runes := []rune(Safe(diag.MaskMessage(text)))
+	if len(runes) <= maxSentence {
+		return string(runes)
+	}
+	return string(runes[:maxSentence/2]) + ellipsis + string(runes[len(runes)-maxSentence/2:])
+}
+
+func details(f diag.Finding) []string {
+	lines := lists.Map(f.Details[:min(len(f.Details), maxDetails)], sentence)
+	if more := len(f.Details) - maxDetails; more > 0 {
+		lines = append(lines, "and "+diag.Count(more, "more line"))
+	}
+	return lines
+}
+
+// Statement returns a finding's message and details, one a line, for a form that lists the related places apart.
+func Statement(f diag.Finding) string {
+	return strings.Join(append([]string{sentence(f.Message)}, details(f)...), "\n")
+}
+
+// explanation returns the lines that follow a finding's message: its details, then its first related places.
+func (o Options) explanation(f diag.Finding, mostPlaces int) []string {
+	lines := details(f)
+	places := OnePerLine(slices.Concat([]diag.Related{{Span: f.Span}}, f.Related))[1:] // Its own line is shown already.
+	for i, related := range places {
+		if i == mostPlaces {
+			return append(lines, "and at "+diag.Count(len(places)-i, "more place"))
+		}
+		place := Place{o.rel(related.Span.Path()), related.Span.From().Line}
+		lines = append(lines, strings.TrimSpace(leadOf(related, len(places))+" "+place.String()+" "+sentence(related.Message)))
+	}
+	return lines
+}
+
+// leadOf returns the words before one of a finding's related places.
+func leadOf(place diag.Related, places int) string {
+	if places == 1 || explains(place) {
+		return "see"
+	}
+	return string(cmp.Or(place.Lead, diag.AlsoAt))
+}
+
+// explains tells whether a place has something of its own to say, as a declaration has.
+func explains(place diag.Related) bool { return place.Message != "" && place.Lead == "" }
+
+// OnePerLine drops the places that add nothing to an earlier one on their line, since no column is shown.
+func OnePerLine(places []diag.Related) []diag.Related {
+	type line struct {
+		path   string
+		number int
+	}
+	seen := map[line]bool{}
+	return slices.DeleteFunc(slices.Clone(places), func(place diag.Related) bool {
+		at := line{place.Span.Path(), place.Span.From().Line}
+		isRepeat := seen[at] && !explains(place)
+		seen[at] = true
+		return isRepeat
+	})
+}
+
+// paragraph returns a finding's message and explanation, one part a line.
+func (o Options) paragraph(f diag.Finding) string {
+	return strings.Join(append([]string{sentence(f.Message)}, o.explanation(f, maxRelated)...), "\n")
+}
+
+// counts has the number of findings of each severity.
+type counts [diag.Error + 1]int
+
+func tally(findings []diag.Finding) (c counts) {
+	for _, f := range findings {
+		c[f.Severity]++
+	}
+	return c
+}
+
+func (c counts) String() string {
+	var parts []string
+	for severity := diag.Error; severity >= diag.Note; severity-- {
+		if c[severity] > 0 {
+			parts = append(parts, diag.Count(c[severity], severity.String()))
+		}
+	}
+	return cmp.Or(diag.List(parts), "no problems")
+}
+
+// lastLine counts the findings, and names the gaps that would make "no problems" promise too much.
+func lastLine(r *diag.Result) string {
+	inventories, playbooks := diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook")
+	those := func(n int) string {
+		if n == r.Inventories {
+			return diag.Agree(n, "the inventory", "the inventories")
+		}
+		return diag.Count(n, "inventory")
+	}
+	parts := []string{fmt.Sprintf("%s in %s and %s", tally(r.Findings), inventories, playbooks)}
+	if r.Inventories == 0 {
+		parts = append(parts, "names were checked against no inventory")
+	}
+	if n := r.UnpairedInventories; n > 0 {
+		parts = append(parts, "no playbook was paired with "+those(n))
+	}
+	if n := r.OpenInventories; n > 0 {
+		parts = append(parts, "any name could exist in "+those(n)+", since a source was not read")
+	}
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// groupSetting is the value that one layer gives to a variable.
+type groupSetting struct {
+	layer *inventory.Layer
+	inventory.Var
+}
+
+// groupSettings are the variables of an inventory's groups, as the plays of one folder see them.
+type groupSettings struct {
+	inv *project.Inventory
+	// strongest gives the setting that counts for each group and variable, and byName the same for each variable, strongest first.
+	strongest map[string]map[string]groupSetting
+	byName    map[string][]groupSetting
+	hosts     memo.Map[string, flow.Hosts]
+}
+
+type settingsKey struct {
+	inv         *project.Inventory
+	playbookDir string
+}
+
+func (p *pass) groupSettings(inv *project.Inventory, playbookDir string) *groupSettings {
+	return p.shared.settings.Get(settingsKey{inv, playbookDir}, func() *groupSettings {
+		s := &groupSettings{inv: inv, strongest: map[string]map[string]groupSetting{}, byName: map[string][]groupSetting{}}
+		layers := inv.GroupLayers(playbookDir, nil)
+		for i, layer := range slices.Backward(layers) {
+			if s.strongest[layer.Group] == nil {
+				s.strongest[layer.Group] = map[string]groupSetting{}
+			}
+			for _, v := range slices.Backward(layer.Vars) {
+				if own := s.strongest[layer.Group]; own[v.Name].layer == nil {
+					own[v.Name] = groupSetting{&layers[i], v}
+					s.byName[v.Name] = append(s.byName[v.Name], own[v.Name])
+				}
+			}
+		}
+		return s
+	})
+}
+
+func (s *groupSettings) hostsOf(group string) flow.Hosts {
+	return s.hosts.Get(group, func() flow.Hosts {
+		hosts, _ := s.inv.GroupHosts(group)
+		return bitset.Of(hosts...)
+	})
+}
+
+// neighbours returns, by name, the groups with variables that have a host in common with group.
+// It goes through the group's hosts or through all such groups, whichever are fewer.
+func (s *groupSettings) neighbours(group string) []string {
+	shares := map[string]bool{}
+	if hosts, _ := s.inv.GroupHosts(group); len(hosts) < len(s.strongest) {
+		for _, h := range hosts {
+			for _, g := range s.inv.HostGroups(h) {
+				if s.strongest[g.Name] != nil {
+					shares[g.Name] = true
+				}
+			}
+		}
+	} else {
+		for other := range s.strongest {
+			if s.hostsOf(group).Overlaps(s.hostsOf(other)) {
+				shares[other] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(shares))
+}
+
+// competesWith tells whether nothing but the order of their groups decides between two settings.
+func (s groupSetting) competesWith(other groupSetting) bool {
+	a, b := s.layer, other.layer
+	return a.Group != b.Group && a.Stage == b.Stage && (a.Inline || a.Part == b.Part)
+}
+
+// loses tells whether anything of low is lost when high overrides it. An INI file's "22" and YAML's 22 are the same.
+func loses(inv *project.Inventory, low, high any) bool {
+	_, lowIsMap := low.(*value.Map)
+	_, highIsMap := high.(*value.Map)
+	if lowIsMap && highIsMap && inv.Config.MergeHashes {
+		merged := value.Merge(low, high)
+		return !reflect.DeepEqual(value.Merge(merged, low), merged)
+	}
+	_, isBool := high.(bool)
+	isSameText := !lowIsMap && fmt.Sprint(low) == fmt.Sprint(high) || isBool && strings.EqualFold(fmt.Sprint(low), fmt.Sprint(high))
+	return !isSameText && !reflect.DeepEqual(low, high)
+}
+
+// playsOn returns the plays that may get a host of an inventory.
+func (p *pass) playsOn(inv *project.Inventory) []*flow.Play {
+	var plays []*flow.Play
+	for _, run := range p.Scope(inv).Runs {
+		plays = append(plays, lists.Keep(run.Plays, func(play *flow.Play) bool { return play.Hosts.Best() >= flow.Possible })...)
+	}
+	return plays
+}
+
+// playDirs returns the folders of the plays that may get a host of an inventory, or "" alone if there is none.
+func (p *pass) playDirs(inv *project.Inventory) []string {
+	return p.shared.playDirs.Get(inv, func() []string {
+		dirs := lists.Map(p.playsOn(inv), func(play *flow.Play) string { return play.Body.Dir })
+		if len(dirs) == 0 {
+			return []string{""}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(dirs)))
+	})
+}
+
+// sampleHosts returns the first few of hosts that the inventory declares. A rule that looks at hosts one by one stops there.
+func sampleHosts(inv *project.Inventory, hosts flow.Hosts) []inventory.HostID {
+	var sample []inventory.HostID
+	for h := range hosts.All() {
+		if len(sample) == convention.SampledHosts || int(h) >= inv.HostCount() {
+			break
+		}
+		if h >= 0 {
+			sample = append(sample, h)
+		}
+	}
+	return sample
+}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+)
+
+var hostMismatch = &Rule{
+	Name: "host-mismatch",
+	Doc: Doc{
+		Summary: "Code names a host that is defined nowhere, and the inventory has a look-alike, or it looks like `localhost`.",
+		Why: "Ansible knows a host only by the name that the inventory gives it, so `web1` is not `web1.example.com`. The play is " +
+			"skipped, the test is false, or the lookup fails, so this is certain. In `delegate_to` it is only likely, since the " +
+			"name may resolve, though the task then goes without the host's variables. So is an unguarded `hostvars` lookup of a " +
+			"name with no look-alike.",
+		Wrong: `-- inventory/hosts.ini --
+[web]
+web1.example.com
+-- site.yml --
+- hosts: web1
+`,
+		Right: `-- inventory/hosts.ini --
+[web]
+web1.example.com
+-- site.yml --
+- hosts: web1.example.com
+`,
+		Limits: "Names that differ in digits alone are not compared. An inventory with a script or plugin may have any host.",
+		Fix:    "With `--unsafe-fixes`, corrects the name.",
+	},
+	run: func(p *pass) {
+		for _, s := range p.Scopes {
+			for _, m := range s.Mismatches {
+				if m.IsHost {
+					p.reportName(misspeltHost(s, m))
+				}
+			}
+			for _, name := range s.Code.Hosts.Names {
+				uses := lists.Keep(s.Code.Hosts.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.HostLookup && !use.Guarded })
+				if len(uses) == 0 || !s.IsUnknownHost(name) || s.IsMisspelt(name) || s.HostStatus(name).Status != names.Nowhere {
+					continue
+				}
+				f := about(s, diag.Likely)
+				f.Span, f.Name, f.Related = uses[0].Span, name, placesOf(uses)
+				f.Message, f.Details = fmt.Sprintf("host %q is in no inventory", name), []string{effectOf(uses[0], name)}
+				p.reportName(f)
+			}
+		}
+	},
+}
+
+func misspeltHost(s *names.Scope, m *names.Mismatch) diag.Finding {
+	isDelegate := func(use *playbook.Use) bool { return use.Kind == playbook.Delegate }
+	first := m.Uses[max(slices.IndexFunc(m.Uses, func(use *playbook.Use) bool { return !isDelegate(use) }), 0)]
+	f := about(s, diag.Certain)
+	f.Evidence, f.Span, f.Name, f.Suggestion, f.Related = m.Evidence, first.Span, m.Used, m.Right(), placesOf(m.Uses)
+	f.Message, f.Details = "host "+m.String(), []string{effectOf(first, m.Right())}
+	if f.Take(rewrite.InCode(m.Uses, m.Right()), false); isDelegate(first) && !inventory.IsLocalhost(m.Right()) {
+		f.Certainty = diag.Likely
+	}
+	return f
+}

@@ -1,0 +1,94 @@
+package rules
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// hostScan is what one pass over the hosts' own variables shows. Several rules share it, since a fleet has very many.
+type hostScan struct {
+	// suspects gives the first host that sets each variable that looks like a slip.
+	suspects map[string]inventory.HostID
+	// withVars are the hosts that set anything, and sharing those whose address another host may have too.
+	withVars, sharing flow.Hosts
+}
+
+func isAddressVar(name string) bool { return name == "ansible_host" || name == "ansible_ssh_host" }
+
+func (p *pass) scanHosts(inv *project.Inventory) *hostScan {
+	return p.shared.scans.Get(inv, func() *hostScan {
+		scan, isJudged := &hostScan{suspects: map[string]inventory.HostID{}}, map[string]bool{}
+		addresses := addressList{seed: maphash.MakeSeed()}
+		inv.ScanHostVars(p.playDirs(inv), func(v inventory.HostVar) {
+			scan.withVars.Add(v.Host)
+			if isAddressVar(v.Name) {
+				addresses.add(v.Host, v.Text)
+			} else if !isJudged[v.Name] {
+				if isJudged[v.Name] = true; v.Name == inventory.PriorityVar || convention.MeantConnectionVar(v.Name) != "" {
+					scan.suspects[v.Name] = v.Host
+				}
+			}
+		})
+		if !addresses.hosts.Empty() {
+			for h := range inventory.HostID(inv.HostCount()) {
+				if !addresses.hosts.Has(h) { // Its name is its address.
+					addresses.add(h, inv.HostName(h))
+				}
+			}
+		}
+		scan.sharing = addresses.sharing()
+		return scan
+	})
+}
+
+// addressList finds equal addresses by sorting their hashes, which takes a fraction of the time and room of a map.
+type addressList struct {
+	seed  maphash.Seed
+	hosts flow.Hosts
+	// entries each hold a hash in the upper half, and a host in the lower.
+	entries []uint64
+}
+
+const hostBits = 32
+
+func (l *addressList) add(h inventory.HostID, address string) {
+	l.hosts.Add(h)
+	l.entries = append(l.entries, maphash.String(l.seed, address)<<hostBits|uint64(h))
+}
+
+// sharing returns the hosts whose address has the hash of another's.
+func (l *addressList) sharing() flow.Hosts {
+	var hosts flow.Hosts
+	slices.Sort(l.entries)
+	for i := 1; i < len(l.entries); i++ {
+		if a, b := l.entries[i-1], l.entries[i]; a != b && a>>hostBits == b>>hostBits {
+			hosts.Add(inventory.HostID(a))
+			hosts.Add(inventory.HostID(b))
+		}
+	}
+	return hosts
+}
+
+// ownVar returns where a host sets a variable for any play, or false.
+func (p *pass) ownVar(inv *project.Inventory, h inventory.HostID, name string) (inventory.Var, bool) {
+	for _, dir := range p.playDirs(inv) {
+		for _, layer := range inv.HostLayers(dir, h) {
+			for _, v := range layer.Vars {
+				if v.Name == name {
+					return v, true
+				}
+			}
+		}
+	}
+	return inventory.Var{}, false
+}
+
+// isRealGroup tells a group that someone has named from the two that every inventory has.
+func isRealGroup(g *inventory.Group) bool {
+	return g.Name != inventory.All && g.Name != inventory.Ungrouped
+}

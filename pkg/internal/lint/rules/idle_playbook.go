@@ -1,0 +1,87 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+)
+
+var idlePlaybook = &Rule{
+	Name: "idle-playbook",
+	Doc: Doc{
+		Summary: "No play of a playbook gets a host.",
+		Why: "An empty group excuses one play, but a playbook with nothing else in it does nothing at all, and still exits 0. Unless " +
+			"you name the run, it must hold for every inventory that the playbook is paired with.",
+		Wrong: `-- inventory/hosts.ini --
+[web]
+web1
+[db]
+# db1
+-- site.yml --
+- hosts: db
+`,
+		Right: `-- inventory/hosts.ini --
+[web]
+web1
+[db]
+db1
+-- site.yml --
+- hosts: db
+`,
+		Limits: "Templated patterns are left alone. A playbook that you do not name and that is not the main one, such as `site.yml`, is excused if " +
+			"it is for a group that is optional or in another inventory, or if nothing says that the inventory is meant for it.",
+	},
+	run: func(p *pass) {
+		for _, run := range p.Runs {
+			if p.isIdleRun(run) && p.HoldsWhereverRun(run, func(other *flow.Run) bool { return !getsHosts(other) }) {
+				p.reportIdle(run)
+			}
+		}
+	},
+}
+
+func getsHosts(run *flow.Run) bool {
+	return slices.ContainsFunc(run.Plays, func(play *flow.Play) bool { return play.Hosts.Best() != flow.Never })
+}
+
+// isIdleRun tells whether a run surely gets no host, though its first pattern is well formed and spelt right.
+func (p *pass) isIdleRun(run *flow.Run) bool {
+	s := p.Scope(run.Inventory)
+	isFullyKnown := s.IsComplete() && !s.HasFaults() && len(run.Program.Unchecked)+len(run.Program.Broken) == 0
+	if !isFullyKnown || run.Limit != nil || len(run.Plays) == 0 || getsHosts(run) {
+		return false
+	}
+	isUnclear := func(play *flow.Play) bool {
+		return play.Err != nil || len(play.Terms) == 0 || len(play.Play.Hosts.Texts) > 0
+	}
+	first := firstRealPlay(run)
+	return !slices.ContainsFunc(run.Plays, isUnclear) && !names.LacksBraces(first.Play) && !slices.ContainsFunc(first.Terms, func(term flow.Term) bool {
+		return isMisread(term) || p.removesTerm(first, term) != nil || s.IsMisspelt(term.Name)
+	})
+}
+
+// firstRealPlay passes over the plays that only translate old names.
+func firstRealPlay(run *flow.Run) *flow.Play {
+	return run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsBridge() }), 0)]
+}
+
+func (p *pass) reportIdle(run *flow.Run) {
+	s := p.Scope(run.Inventory)
+	first := firstRealPlay(run)
+	f := aboutRun(run, diag.Likely)
+	f.Span, f.Name, f.Excuse = first.Play.Hosts.Span(), first.Play.Pattern(), p.IdleExcuse(run)
+	f.Message, f.Details = fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path)), lines("Ansible does nothing, and exits 0")
+	for _, play := range run.Plays {
+		f.Related = append(f.Related, playPlace(play.Play))
+		for _, term := range play.Terms {
+			if g := s.Group(term.Name); g != nil && len(s.HostsOf(g.Name)) == 0 {
+				f.Related = append(f.Related, diag.Related{Span: g.Place(), Message: fmt.Sprintf("where %s is declared with no host", g.Name)})
+			}
+		}
+	}
+	p.reportMissing(first.Terms[0].Name, weightUnused, f)
+}

@@ -1,0 +1,108 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+)
+
+var missingBraces = &Rule{
+	Name: "missing-braces",
+	Doc: Doc{
+		Summary: "An expression stands without `{{ }}` in `hosts`, `delegate_to` or a loop.",
+		Why: "Only conditions are bare expressions. `hosts: db | first` is three terms, so the play runs on all of db. " +
+			"`delegate_to: groups['db'][0]` connects to a host of that very name, and `with_items: groups['db']` loops once, " +
+			"over that text. The last worked in old releases and is only likely; the others are certain.",
+		Wrong: `-- inventory/hosts.ini --
+[db]
+db[1:2]
+-- site.yml --
+- hosts: db | first
+`,
+		Right: `-- inventory/hosts.ini --
+[db]
+db[1:2]
+-- site.yml --
+- hosts: db[0]
+`,
+		Limits: "The bare name of one of your own variables cannot be told from a host's name, and is not reported here.",
+		Fix:    "With `--unsafe-fixes`, since the hosts change: writes `db[0]`, or adds the braces.",
+	},
+	run: func(p *pass) {
+		for _, file := range p.Files {
+			for _, play := range file.Plays {
+				for _, item := range play.Hosts.Items() {
+					if text, ok := item.Literal(); ok && names.IsExpression(text.Source) {
+						p.report(bracelessPattern(text))
+					}
+				}
+			}
+			for _, task := range file.Routed {
+				p.checkBraces(task)
+			}
+		}
+	},
+}
+
+var hostOfGroup = memo.Regexp(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
+
+// listLoops take a list, where others take a path or a pattern.
+var listLoops = strings.Fields("list items flattened indexed_items random_choice")
+
+func bracelessPattern(text playbook.Snippet) diag.Finding {
+	f := braceless(text, "hosts", "Ansible splits it into terms, so the play gets no host, or more than was meant")
+	match := hostOfGroup().FindStringSubmatch(text.Source)
+	if match == nil {
+		return f
+	}
+	f.Suggestion = match[1] + match[2] + match[3] + map[string]string{"first": "[0]", "last": "[-1]"}[match[4]] + match[5]
+	if match[3] != "" {
+		f.Details = lines("Ansible reads three terms, so the play runs on all of %s", match[3])
+	}
+	f.Details = append(f.Details, "write "+f.Suggestion)
+	f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: f.Span, Text: f.Suggestion}}}
+	return f
+}
+
+func (p *pass) checkBraces(task *playbook.Task) {
+	if text, ok := task.DelegateTo.Literal(); ok && (names.IsExpression(text.Source) || isVariableAt(task, text.Source)) {
+		p.report(braceless(text, "delegate_to", "Ansible tries to connect to a host of that very name"))
+	}
+	if task.Loop != nil && slices.Contains(listLoops, task.Loop.Plugin) {
+		for _, item := range task.Loop.Items.Items() {
+			if text, ok := item.Literal(); ok && names.IsLookupText(text.Source) && len(task.Loop.Items.Items()) == 1 {
+				f := braceless(text, "the loop", "since Ansible 2.2 the loop gets this text, and not the hosts")
+				f.Certainty = diag.Likely
+				p.reportName(f)
+			}
+		}
+	}
+}
+
+// isVariableAt tells whether name is a variable that Ansible itself gives to a task.
+func isVariableAt(task *playbook.Task, name string) bool {
+	return name == "inventory_hostname" || name == "ansible_host" || task.Loop != nil && name == "item" ||
+		strings.HasPrefix(name, "ansible_play_hosts") || strings.HasPrefix(name, "play_hosts[")
+}
+
+func braceless(text playbook.Snippet, key, effect string) diag.Finding {
+	f := diag.Finding{
+		Grounds: aboutCode(diag.Certain), Span: text.Span(), Name: text.Source, Suggestion: "{{ " + text.Source + " }}",
+		Message: fmt.Sprintf("%q in %s is not evaluated, since it lacks {{ }}", text.Source, key), Details: []string{effect},
+	}
+	switch written := f.Span.Text(); {
+	case text.Style() != yamlsrc.Plain:
+		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: f.Span, Text: "{{ " + written + " }}"}}}
+	case !strings.ContainsAny(written, "\"\\\n"):
+		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: f.Span, Text: `"` + f.Suggestion + `"`}}}
+	case !strings.ContainsAny(written, "'\n"):
+		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: f.Span, Text: `'` + f.Suggestion + `'`}}}
+	}
+	return f
+}

@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+)
+
+var oldGroupName = &Rule{
+	Name: "old-group-name",
+	Doc: Doc{
+		Summary: "An inventory has a group's old name, which works only as long as the playbooks translate it.",
+		Why: "A compatibility play or an alias table moves the hosts to the new name, and correcting the name changes no play. " +
+			"Such bridges get removed, and then the plays skip those hosts in silence. Where no playbook is there to tell, the " +
+			"renames of the settings and the profile decide.",
+		Wrong: `-- inventory/hosts.ini --
+[web-servers]
+web1
+-- site.yml --
+- hosts: web-servers
+  tasks:
+    - group_by: {key: web_servers}
+- hosts: web_servers
+`,
+		Right: `-- inventory/hosts.ini --
+[web_servers]
+web1
+-- site.yml --
+- hosts: web-servers
+  tasks:
+    - group_by: {key: web_servers}
+- hosts: web_servers
+`,
+		Limits: "A playbook without the bridge makes this a `group-mismatch` only if you name it, or it lies in the same folder " +
+			"as one with the bridge.",
+		Fix: "Renames the group in the inventory and its `group_vars`. With no playbook to check against, that needs `--unsafe-fixes`.",
+	},
+	run: func(p *pass) {
+		for _, s := range p.Scopes {
+			for _, m := range s.Mismatches {
+				if m.Trial != nil && isHarmlessOldName(s, m) {
+					p.report(p.oldName(s, m.Wrong(), m.Right(), p.bridgeDetails(m), true))
+				}
+			}
+			for _, r := range p.Profile.Renames {
+				if p.isOldByProfileAlone(s, r) {
+					p.report(p.oldName(s, r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))
+				}
+			}
+		}
+	},
+}
+
+func isHarmlessOldName(s *names.Scope, m *names.Mismatch) bool {
+	return m.Trial.IsCovered() || isIdle(s, m) && s.IsOldName(m.Wrong(), m.Right())
+}
+
+func (p *pass) oldName(s *names.Scope, old, name string, details []string, safe bool) diag.Finding {
+	f := p.renameFinding(s, old, name, safe)
+	f.Message, f.Details = fmt.Sprintf("group %q is now called %q", old, name), details
+	return f
+}
+
+func (p *pass) bridgeDetails(m *names.Mismatch) []string {
+	if len(m.Trial.Bridged) == 0 {
+		return lines("the group has no hosts, so no play changes yet")
+	}
+	joins := m.Trial.Bridged[0].Joins
+	bridge := joins[slices.IndexFunc(joins, func(j *flow.Join) bool { return j.Group == m.Used })].Task.Span
+	details := lines("it works only because %s translates it", p.rel(bridge.Path()))
+	if others := lists.Map(m.Trial.Changes, func(ch *names.Change) string { return p.rel(ch.Run.Program.Path) }); len(others) > 0 {
+		details = append(details, fmt.Sprintf("%s %s not", diag.List(others), diag.Agree(len(others), "does", "do")))
+	}
+	return details
+}
+
+// isOldByProfileAlone tells whether the inventory has a renamed group's old name, and no code says which names it goes by.
+func (p *pass) isOldByProfileAlone(s *names.Scope, r similar.Rename) bool {
+	if g := s.Group(r.Old); g == nil || g.Place().File == nil || len(s.HostsOf(r.New)) > 0 || s.IsMisspelt(r.Old) {
+		return false
+	}
+	return !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
+		uses := p.CodeOf(run.Program).Groups
+		return slices.ContainsFunc(p.Profile.Renames, func(r similar.Rename) bool { return uses.Of(r.Old) != nil || uses.Of(r.New) != nil })
+	})
+}

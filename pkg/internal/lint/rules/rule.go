@@ -1,0 +1,49 @@
+// Package rules holds the checks: one file a rule, with its documentation. A rule states a fact, how certain it is and any
+// excuse, and words it. It asks package names what a name is, and leaves the severity to package check.
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+)
+
+// Rule is one kind of mistake.
+type Rule struct {
+	// Name is released: settings, baselines and suppression comments store it.
+	Name string
+	Doc  Doc
+	// run is nil for a rule that is checked while an inventory loads, or by package check.
+	run func(*pass)
+}
+
+// Doc explains a rule. The texts are Markdown that also reads well in a terminal.
+type Doc struct {
+	// Summary is one sentence on what the rule finds.
+	Summary string
+	// Why says what Ansible does with the mistake, and how certain the rule then is.
+	Why string
+	// Wrong and Right are small projects, as txtar archives. A bare `invcheck lint --severity note`
+	// reports the rule on the first, and neither the rule nor any warning or error on the second.
+	Wrong, Right string
+	Limits       string
+	// Fix says what --fix does about it. It is empty if nothing.
+	Fix string
+}
+
+// All are the rules, by name.
+var All = slices.SortedFunc(slices.Values([]*Rule{
+	accidentalHost, brokenImport, conflictingAddress, duplicateKey, emptyGroup, emptyIntersection, evenGroup, groupAsHost,
+	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSetting, ignoredSource, indentedMarker,
+	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, listAsCondition, misplacedKey, missingBraces,
+	missingRole, misspeltChild, misspeltPath, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedArgument, unmatchedPattern,
+	unparsedPlaybook, unparsedSource, unusedSuppression,
+	hostsVariable, ignoredPriority, misspeltVariable, outrankedVariable, tiedVariable, unreachedVars,
+	groupOverlap, idleHost, impossibleCondition, mistakenMember, repeatedMachine, sharedChild, unusedGroup,
+}), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
+
+// Names returns the names of All.
+func Names() []string {
+	return lists.Map(All, func(rule *Rule) string { return rule.Name })
+}

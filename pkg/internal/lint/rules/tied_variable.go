@@ -1,0 +1,156 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+)
+
+var tiedVariable = &Rule{
+	Name: "tied-variable",
+	Doc: Doc{
+		Summary: "A play targets a group, and a host gets a variable from another group only because that name sorts later.",
+		Why: "A host has the variables of all its groups, whichever of them the play names. Between groups of the same depth and " +
+			"priority the last in the alphabet wins, so a host in both `production` and `staging` is deployed as staging.",
+		Wrong: `-- inventory/hosts.ini --
+[production]
+shop
+[staging]
+shop
+-- inventory/group_vars/production.yml --
+branch: stable
+-- inventory/group_vars/staging.yml --
+branch: next
+-- site.yml --
+- hosts: production
+  tasks:
+    - debug: msg="{{ branch }}"
+`,
+		Right: `-- inventory/hosts.ini --
+[production]
+shop-live ansible_host=shop.example.com
+[staging]
+shop-preview ansible_host=shop.example.com
+-- inventory/group_vars/production.yml --
+branch: stable
+-- inventory/group_vars/staging.yml --
+branch: next
+-- site.yml --
+- hosts: production
+  tasks:
+    - debug: msg="{{ branch }}"
+`,
+		Limits: "The play must name the losing group and not the winning one, and its tasks must read the variable. " +
+			"If the winner is meant, say so with `ansible_group_priority` in the inventory file, or make it a child of the loser.",
+	},
+	run: func(p *pass) {
+		t := &tieFinder{pass: p, depths: inventory.Depths{}, rivals: map[rivalsKey]map[string]flow.Hosts{}}
+		for _, run := range p.Runs {
+			for _, play := range run.Plays {
+				for _, term := range play.Terms {
+					if term.Op != pattern.Exclude && term.IsLiteral() && term.Name != inventory.All && run.Inventory.Group(term.Name) != nil {
+						t.check(run, play, term)
+					}
+				}
+			}
+		}
+	},
+}
+
+type tieFinder struct {
+	*pass
+	depths inventory.Depths
+	rivals map[rivalsKey]map[string]flow.Hosts
+}
+
+type rivalsKey struct {
+	settings *groupSettings
+	group    string
+}
+
+// isTie tells whether only the alphabet lets one setting beat another that differs from it.
+func (t *tieFinder) isTie(s *groupSettings, loser, winner groupSetting) bool {
+	a, b := s.inv.Group(loser.layer.Group), s.inv.Group(winner.layer.Group)
+	return loser.competesWith(winner) && a.Name < b.Name && a.Priority() == b.Priority() && t.depths.Of(a) == t.depths.Of(b) &&
+		loses(s.inv, loser.Value, winner.Value)
+}
+
+// contested returns, for each variable of a group, its hosts that are also in a group that wins a tie.
+func (t *tieFinder) contested(s *groupSettings, group string) map[string]flow.Hosts {
+	key := rivalsKey{s, group}
+	if t.rivals[key] == nil {
+		t.rivals[key] = map[string]flow.Hosts{}
+		if len(s.strongest[group]) == 0 {
+			return nil
+		}
+		for _, other := range s.neighbours(group) {
+			for name, own := range s.strongest[group] {
+				if rival, ok := s.strongest[other][name]; ok && t.isTie(s, own, rival) {
+					t.rivals[key][name] = t.rivals[key][name].Or(s.hostsOf(other).And(s.hostsOf(group)))
+				}
+			}
+		}
+	}
+	return t.rivals[key]
+}
+
+// winnerOfTie returns the group whose value a host gets in a play in place of loser's, or "" if anything else decides.
+func (t *tieFinder) winnerOfTie(s *groupSettings, play *flow.Play, h inventory.HostID, loser, name string) string {
+	variables := play.Variables(h)
+	definitions := variables.Definitions(name)
+	lost := slices.IndexFunc(definitions, func(d flow.Definition) bool { return d.Origin == flow.OfGroup && d.Owner == loser })
+	if lost < 1 || definitions[0].Origin != flow.OfGroup {
+		return ""
+	}
+	winner := definitions[0].Owner
+	isNamed := slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == winner })
+	if isNamed || s.strongest[winner][name].layer == nil || !t.isTie(s, s.strongest[loser][name], s.strongest[winner][name]) {
+		return ""
+	}
+	low, isLowKnown := variables.ValueOf(definitions[lost])
+	high, isHighKnown := variables.ValueOf(definitions[0])
+	if isLowKnown && isHighKnown && !loses(s.inv, low, high) { // Two templates may come to the same.
+		return ""
+	}
+	return winner
+}
+
+// check makes one finding of all that a term's group loses to one other group.
+func (t *tieFinder) check(run *flow.Run, play *flow.Play, term flow.Term) {
+	s := t.groupSettings(run.Inventory, play.Body.Dir)
+	contested := t.contested(s, term.Name)
+	lost, hostOf := map[string][]string{}, map[string]inventory.HostID{}
+	for _, name := range slices.Sorted(maps.Keys(contested)) {
+		if !strings.HasPrefix(name, "ansible_") && !t.readsOf(play.Body)[name] {
+			continue
+		}
+		for _, h := range sampleHosts(run.Inventory, contested[name].And(play.Hosts.Sure)) {
+			if winner := t.winnerOfTie(s, play, h, term.Name, name); winner != "" {
+				if lost[winner] = append(lost[winner], name); len(lost[winner]) == 1 {
+					hostOf[winner] = h
+				}
+				break
+			}
+		}
+	}
+	for _, winner := range slices.Sorted(maps.Keys(lost)) {
+		names := lost[winner]
+		f := diag.Finding{
+			Span: s.strongest[term.Name][names[0]].Key, Name: names[0], Inventories: namesOf(run.Inventory),
+			Message: fmt.Sprintf("in a play on %q, %s gets %q from group %q", term.Name, run.HostName(hostOf[winner]), names[0], winner),
+			Details: []string{"the host is in both groups, and the name that sorts last wins; ansible_group_priority in the inventory file sets the order"},
+			Related: []diag.Related{{Span: s.strongest[winner][names[0]].Key, Message: "this one wins"}, {Span: term.Span, Message: "the play"}},
+		}
+		if len(names) > 1 {
+			f.Details = append(f.Details, "the same goes for "+diag.List(names[1:]))
+		}
+		f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: run.Evidence}
+		t.reportPlace(f)
+	}
+}

@@ -1,0 +1,154 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+)
+
+var undefinedGroup = &Rule{
+	Name: "undefined-group",
+	Doc: Doc{
+		Summary: "Code looks up or tests a group that neither the inventory nor the run gives.",
+		Why: "A lookup such as `groups['db']` fails on an undefined variable, often long after the run began. `default`, `is " +
+			"defined`, `'db' in groups` and the play's own pattern are guards, as Ansible evaluates them; a bare `when: " +
+			"groups['db']` is not. A `fail` or an `assert` that the missing group sets off counts as a lookup. It is certain for " +
+			"the run if hosts surely get there, and for the inventory if plays target the group and more than one playbook fails " +
+			"without it. A name that the project defines nowhere is likely a mistake wherever it stands: under a guard, in a test " +
+			"of `group_names`, or in a variable that nothing reads today.",
+		Wrong: `-- inventory/hosts.ini --
+[web]
+web1
+-- site.yml --
+- hosts: web
+  tasks:
+    - debug: msg="{{ groups['cache'] | join(',') }}"
+`,
+		Right: `-- inventory/hosts.ini --
+[web]
+web1
+# [cache]
+-- site.yml --
+- hosts: web
+  tasks:
+    - debug: msg="{{ groups['cache'] | default([]) | join(',') }}"
+`,
+		Limits: "A name that is defined nowhere is excused if the project's docs or comments offer the group to users, or if only " +
+			"vendored roles use it. A source that was not read may give the group; `--snapshot` closes it. A name that is computed " +
+			"from facts is not checked. Tags are not followed, except `never`.",
+	},
+	run: func(p *pass) {
+		for _, s := range p.Scopes {
+			p.checkFailures(s)
+		}
+		for _, name := range p.Code.Groups.Names {
+			p.checkDefinedNowhere(name)
+		}
+	},
+}
+
+// checkFailures reports the lookups that fail on a missing group.
+func (p *pass) checkFailures(s *names.Scope) {
+	isListed := map[string]bool{}
+	for _, run := range s.Runs {
+		for _, failure := range run.Failures {
+			f, ok := p.failure(run, failure)
+			if !ok || failure.MinHosts > 0 {
+				continue
+			}
+			f.Message = fmt.Sprintf("group %q is not in the inventory", f.Name)
+			if p.In(run, f.Name).Status == names.Made {
+				f.Message += ", and the run has not made it by this point"
+			}
+			if !isListed[f.Name] && f.Excuse == "" {
+				isListed[f.Name] = true
+				f.Related = slices.Concat(f.Related, candidates(s, f.Name), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
+			}
+			if p.MayGoWithout(run, f.Name) {
+				f.Inventories = nil
+			}
+			weight := weightFailure
+			if failure.Level == flow.Dormant {
+				weight = weightSwitchedOff
+			} else if evidence, ok := s.Essential(run, f.Name); ok {
+				f.Certainty, f.Evidence = diag.CertainIfRun, evidence
+			}
+			p.reportMissing(f.Name, weight, f)
+		}
+	}
+}
+
+var failureOutcomes = map[flow.Level]string{
+	flow.Sure:     "",
+	flow.Possible: " if a host gets that far",
+	flow.Dormant:  " once the variables switch this code on",
+}
+
+// failure returns the fact, with no message yet, that a task fails for want of a group or of hosts in it.
+// There is none if that only comes of a mismatch.
+func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool) {
+	name := p.In(run, failure.Group)
+	if name.Status == names.Misspelt || p.Workspace.Settings.Excluded(failure.Span.Path()) {
+		return diag.Finding{}, false
+	}
+	f := aboutRun(run, diag.Likely)
+	f.Span, f.Name, f.Evidence, f.Excuse = failure.Span, failure.Group, name.Evidence, name.Excuse(names.Fails)
+	switch failure.Level {
+	case flow.Sure:
+		f.Certainty = diag.CertainIfRun
+	case flow.Dormant:
+		if f.Excuse = name.Excuse(names.FailsOnceOn); failure.MinHosts > 0 {
+			f.Certainty = diag.Possible
+		}
+	}
+	how := "fails at this lookup"
+	if failure.Stop != nil {
+		how, f.Related = "stops at its own check of the group", []diag.Related{{Span: failure.Stop.Span}}
+	}
+	f.Details = lines("%s %s%s", p.rel(run.Program.Path), how, failureOutcomes[failure.Level])
+	if failure.Unread != nil {
+		f.Details = append(f.Details, "this is not certain: "+failure.Unread.String()+" may add it")
+	}
+	return f, true
+}
+
+// checkDefinedNowhere reports a name that nothing defines, wherever it stands outside the patterns of plays.
+// Such code need not fail, so the mistake lasts.
+func (p *pass) checkDefinedNowhere(name string) {
+	uses := lists.Keep(p.Code.Groups.Of(name), func(use *playbook.Use) bool {
+		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var)) && !convention.IsManual(filepath.Base(use.Span.Path()))
+	})
+	isBuiltIn := name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name)
+	if len(uses) == 0 || isBuiltIn || p.Profile.IsOptional(name) || p.Profile.IsOperatorSupplied(name) || p.IsDefined(name) || p.IsSharedName(name) {
+		return
+	}
+	isSecondSpelling := func(use *playbook.Use) bool {
+		return slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.StandsBesideLookAlike(use) })
+	}
+	if uses = slices.DeleteFunc(uses, isSecondSpelling); len(uses) == 0 {
+		return
+	}
+	own := lists.Keep(uses, func(use *playbook.Use) bool { return !p.Workspace.IsVendored(use.Span.Path()) })
+	first := slices.MaxFunc(slices.Concat(own, uses)[:cmp.Or(len(own), len(uses))], func(a, b *playbook.Use) int {
+		return cmp.Compare(p.EvidenceAt(a.Span.Path()), p.EvidenceAt(b.Span.Path()))
+	})
+	answer := p.Anywhere(name)
+	if answer.Status == names.Misspelt || answer.Status == names.Made {
+		return
+	}
+	f := diag.Finding{Span: first.Span, Name: name, Related: placesOf(uses), Message: fmt.Sprintf("group %q is defined nowhere", name)}
+	f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: min(answer.Evidence, p.EvidenceAt(first.Span.Path())), Excuse: answer.Excuse(names.Skips)}
+	if f.Details = []string{effectOf(first, "the group that is meant")}; len(own) == 0 {
+		f.Excuse = "the role is someone else's, and written for other inventories too"
+	}
+	p.reportMissing(name, weightUnevaluated, f)
+}

@@ -1,0 +1,127 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+)
+
+var undefinedGroupVariable = &Rule{
+	Name: "undefined-group-variable",
+	Doc: Doc{
+		Summary: "A variable that should hold a group's name is defined nowhere in the project.",
+		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. It is excused " +
+			"if some variables cannot be read or only a role that nothing runs has the use.",
+		Wrong: `-- inventory/hosts.ini --
+[db]
+db1
+-- site.yml --
+- hosts: db
+  vars: {db_group: db}
+  tasks:
+    - debug: msg="{{ groups[dbs_group] }}"
+`,
+		Right: `-- inventory/hosts.ini --
+[db]
+db1
+-- site.yml --
+- hosts: db
+  vars: {db_group: db}
+  tasks:
+    - debug: msg="{{ groups[db_group] }}"
+`,
+		Limits: "A variable that the code tests with `is defined`, `default` or `mandatory` counts as one that you pass in, " +
+			"unless it looks like another that holds a group's name. " +
+			"Give others with `-e`, or as `extra_vars` of a run in the settings.",
+	},
+	run: func(p *pass) {
+		var byVariable []string
+		uses := map[string][]*playbook.Use{}
+		for _, file := range p.Files {
+			for _, use := range file.Uses {
+				if name := use.Var; name != "" && use.Kind < playbook.Term && !p.Index.Defines(name) && !playbook.IsBuiltIn(name) {
+					if uses[name] == nil {
+						byVariable = append(byVariable, name)
+					}
+					uses[name] = append(uses[name], use)
+				}
+			}
+		}
+		for _, name := range byVariable {
+			if f := p.undefinedVariable(name, uses[name]); !p.isWritten(name, `[:=][^=]`) && (f.Suggestion != "" || !p.isWritten(name, testForValue)) {
+				p.report(f)
+			}
+		}
+	},
+}
+
+// testForValue is how code shows that it expects a variable to be passed in, or to be missing.
+const testForValue = `is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b`
+
+// isWritten tells whether the code, a vars file or an inventory's source has the variable, followed by what a regex matches.
+func (p *pass) isWritten(variable, next string) bool {
+	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
+	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
+	var paths []string
+	for _, folder := range p.Workspace.AllVarsFolders() {
+		paths = append(paths, p.varsFilesIn(folder)...)
+	}
+	for _, inv := range p.AllInventories() {
+		paths = append(paths, inv.Files...)
+	}
+	for _, path := range paths {
+		if file, err := p.Tree().Read(path); err == nil && holds(file.Text) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool { return file.Source != nil && holds(file.Source.Text) })
+}
+
+func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding {
+	f := diag.Finding{
+		Grounds: aboutCode(diag.Likely), Span: uses[0].Span, Name: name, Related: placesOf(uses),
+		Message: fmt.Sprintf("variable %q should hold a group's name, and is defined nowhere", name),
+	}
+	var known []string
+	isUsed, isHidden := false, slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.Open }) || len(p.Scopes) == 0
+	for i, file := range p.Files {
+		isHidden = isHidden || file.Problem != ""
+		for _, use := range file.Uses {
+			isUsed = isUsed || use.Var == name && i < len(p.Files)-len(p.Unused) // The unused files come last.
+			if use.Var != "" && p.Index.Defines(use.Var) {
+				known = append(known, use.Var)
+			}
+		}
+	}
+	near, hasNear := nearVariable(name, known)
+	if hasNear {
+		f.Suggestion, f.Details = near, lines("did you mean %s?", near)
+	}
+	if !isUsed {
+		f.Excuse = "no playbook uses this role"
+	} else if isHidden && !hasNear {
+		f.Excuse = "some of the project's variables cannot be read"
+	}
+	return f
+}
+
+// nearVariable returns the known variable that name is a slip of: a look-alike, or the same with one more word inside.
+func nearVariable(name string, known []string) (string, bool) {
+	if matches := similar.NewIndex(known, nil).Find(name); len(matches) > 0 {
+		return matches[0].Name, true
+	}
+	for _, other := range known {
+		for parts, i := similar.Words(other), 1; i < len(parts)-1; i++ {
+			if slices.Equal(slices.Concat(parts[:i], parts[i+1:]), similar.Words(name)) {
+				return other, true
+			}
+		}
+	}
+	return "", false
+}

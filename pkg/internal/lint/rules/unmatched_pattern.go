@@ -1,0 +1,152 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+)
+
+var unmatchedPattern = &Rule{
+	Name: "unmatched-pattern",
+	Doc: Doc{
+		Summary: "A term of a play's `hosts` matches no group and no host.",
+		Why: "Ansible warns, skips the term or the whole play, and goes on. It is certain for the run if the play gets no host, or " +
+			"if `host_pattern_mismatch = error` stops it. A group that is optional, that a task of the run may make, or that " +
+			"another inventory has is excused, and so are exclusions and `default()` fallbacks. A play that stands above the task " +
+			"that makes its group is not.",
+		Wrong: `-- inventory/hosts.ini --
+[web]
+web1
+-- site.yml --
+- hosts: web:mail
+`,
+		Right: `-- inventory/hosts.ini --
+[web]
+web1
+[mail]
+-- site.yml --
+- hosts: web:mail
+`,
+		Limits: "A source that was not read may give the name, and most plugins may give a host of any name.",
+	},
+	run: func(p *pass) {
+		p.forRuns(func(p *pass, run *flow.Run) {
+			byName := map[string][]unmatchedTerm{}
+			var missing []string
+			for _, play := range run.Plays {
+				for _, term := range play.Terms {
+					if !names.IsUnmatched(play, term) || isMisread(term) || p.Workspace.Settings.Excluded(term.Span.Path()) {
+						continue
+					}
+					if byName[term.Name] == nil {
+						missing = append(missing, term.Name)
+					}
+					byName[term.Name] = append(byName[term.Name], unmatchedTerm{term, play})
+				}
+			}
+			for _, name := range missing {
+				if !p.Scope(run.Inventory).IsMisspelt(name) {
+					p.reportUnmatched(run, byName[name])
+				}
+			}
+		})
+	},
+}
+
+type unmatchedTerm struct {
+	flow.Term
+	play *flow.Play
+}
+
+// reportUnmatched reports the terms of one run that have one name.
+func (p *pass) reportUnmatched(run *flow.Run, terms []unmatchedTerm) {
+	s, skipped := p.Scope(run.Inventory), p.skippedPlays(run, terms)
+	for _, term := range terms {
+		f := aboutRun(run, ifIdle(term.play))
+		f.Span, f.Name, f.Excuse = term.Span, term.Name, p.excuseByForm(s, term)
+		var answer names.Name
+		if f.Excuse == "" || s.Config.PatternMismatch == ansiblecfg.Fail { // The answer may take a search of the whole project.
+			answer = p.In(run, term.Name)
+			f.Evidence, f.Excuse = answer.Evidence, cmp.Or(f.Excuse, answer.Excuse(names.Skips))
+		}
+		f.Message, f.Details = fmt.Sprintf("%q matches no group and no host", term.Name), []string{skipped}
+		f.Related = []diag.Related{{Span: term.Span, Message: playPlace(term.play.Play).Message, Lead: diag.AlsoAt}}
+		switch {
+		case term.Vague || isFallback(term):
+			f.Certainty, f.Details = diag.Likely, lines("no group or host fits this term, whatever the variable holds")
+		case comesTooEarly(run, term):
+			f.Certainty, f.Details = diag.Likely, append(f.Details, "the playbook makes the group only once this play has its hosts")
+			f.Excuse = cmp.Or(p.excuseByForm(s, term), answer.Excuse(names.Fails))
+		case s.Sample || answer.IsExpected || term.play.Err != nil:
+			f.Certainty = diag.Likely
+		case term.play.Unread != nil:
+			f.Details = append(f.Details, "this is not certain: "+term.play.Unread.String()+" may add it")
+		}
+		if s.Config.PatternMismatch == ansiblecfg.Fail && !term.Vague && !term.Wild {
+			f.Excuse, f.Details = answer.Excuse(names.Fails), lines("Ansible stops at this play, since host_pattern_mismatch is error")
+			if term.play.Unread == nil {
+				f.Certainty = diag.CertainIfRun
+			}
+		}
+		if f.Excuse == "" {
+			f.Related = slices.Concat(candidates(s, term.Name), f.Related)
+		}
+		p.reportMissing(term.Name, weightSkipped, f)
+	}
+}
+
+// skippedPlays says what terms that match nothing do to the plays of their run.
+func (p *pass) skippedPlays(run *flow.Run, terms []unmatchedTerm) string {
+	program := p.rel(run.Program.Path)
+	idle := len(lists.Keep(terms, func(term unmatchedTerm) bool { return term.play.Hosts.Best() == flow.Never }))
+	if n := len(terms); idle == 0 {
+		return fmt.Sprintf("%s of %s %s the term, and %s on with the others", diag.Count(n, "play"), program, diag.Agree(n, "ignores", "ignore"), diag.Agree(n, "goes", "go"))
+	}
+	return fmt.Sprintf("%s of %s %s no host, and %s skipped", diag.Count(idle, "play"), program, diag.Agree(idle, "gets", "get"), diag.Agree(idle, "is", "are"))
+}
+
+// comesTooEarly tells whether a play goes without hosts, for a group that its own file makes further down.
+func comesTooEarly(run *flow.Run, term unmatchedTerm) bool {
+	at := term.play.Play.Span
+	return term.play.Hosts.Best() == flow.Never && slices.ContainsFunc(run.Joins, func(j *flow.Join) bool {
+		return j.Group == term.Name && j.Play.Play.Span.File == at.File && j.Play.Play.Span.Start >= at.Start
+	})
+}
+
+var hasFallback = memo.Regexp(`\|\s*(default|d)\s*\(`)
+
+// isFallback tells whether a term is what a default() in the pattern gives, and not a value that someone set.
+func isFallback(term unmatchedTerm) bool {
+	if term.Use != nil {
+		return term.Use.Default && term.Use.Name == term.Name
+	}
+	written := term.play.Play.Pattern()
+	return hasFallback().MatchString(written) && strings.Contains(written, term.Name)
+}
+
+// excuseByForm says why a term may well match nothing, whatever its name is, or returns "".
+func (p *pass) excuseByForm(s *names.Scope, term unmatchedTerm) string {
+	switch {
+	case term.Op == pattern.Exclude:
+		return "it is only excluded, which does no harm"
+	case term.Wild:
+		return "the run makes groups whose names are not known, and this may be one"
+	case isFallback(term) && (term.Use == nil || term.Use.Family == "" || p.FitsSomeName(term.Use.Family)):
+		return "it is only what a variable falls back on"
+	case term.Use != nil && s.StandsBesideLookAlike(term.Use):
+		return "the pattern has the group under another spelling too"
+	case convention.HasPlaceholder(term.Name):
+		return "it looks like a placeholder"
+	}
+	return ""
+}

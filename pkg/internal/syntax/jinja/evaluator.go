@@ -1,0 +1,254 @@
+package jinja
+
+import (
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+)
+
+const (
+	// maxRecursion bounds the stack, across macros, includes, nested values and variables
+	// that refer to variables. Reaching it spends all steps.
+	maxRecursion = 4 * maxDepth
+	// bytesPerStep is how much text is built or searched for one step.
+	bytesPerStep = 16
+	// scansPerStep is how many items are looked through for one step.
+	scansPerStep = 16
+)
+
+// Evaluator works out what ansible-core would, as far as the data is known. What it does
+// not implement is Unknown, and so is an operation that Python refuses, such as 1 + 'a'.
+//
+// Its methods are re-entrant, so a Scope may call them, but not safe for concurrent use.
+type Evaluator struct {
+	// Steps is the budget left. Once it is 0 every result is Unknown.
+	Steps int
+	// Release is the one that is imitated, and Native its setting jinja2_native.
+	Release release.Release
+	Native  bool
+	// Risks collects each Undefined with a Cause that is not the result: one in a
+	// branch that may not run, or one that comes after the first.
+	Risks []Undefined
+	// Judge, if set, wraps the evaluation of each condition under and, or and not.
+	Judge func(evaluate func() Truth) Truth
+	// Plugin, if set, finds any lookup plugin but vars; nil if it is not followed.
+	Plugin func(name string) Plugin
+	// Include, if set, finds an included template and the Scope to read it in; nil if it cannot.
+	Include func(name string) (*Template, Scope)
+
+	depth    int
+	searched time.Duration
+}
+
+// Plugin answers lookup and query. It gets forced terms, and returns its list of results, its only result, or nil for Unknown.
+type Plugin func(terms []any) any
+
+// Expr returns the value of x, which may be or hold a Lazy.
+func (e *Evaluator) Expr(x Expr, s Scope) any {
+	r := newRun(e, s)
+	return e.result(r.eval(x))
+}
+
+// Template returns the text of t or, if it puts out a single value, that value, which may be or hold a Lazy.
+func (e *Evaluator) Template(t *Template, s Scope) any {
+	if len(t.Body) == 0 && !t.hasTags {
+		return withFinalNewlines("", t.newlines)
+	}
+	// One allocation for all three, since most templates are a few words.
+	all := &struct {
+		run   run
+		frame frame
+		out   output
+	}{}
+	r := &all.run
+	r.Evaluator, r.scope, r.frame, r.out = e, s, &all.frame, &all.out
+	r.exec(t.Body)
+	v := r.out.value()
+	if e.Release.ConvertsText() {
+		v = r.converted(t, v)
+	}
+	if t.newlines > 0 {
+		v = r.restoreNewlines(v, t.newlines)
+	}
+	if r.failure != nil {
+		v = *r.failure
+	}
+	return e.result(v)
+}
+
+// Condition returns the truth of x. If x surely fails on an Undefined with a Cause, it returns Maybe and that.
+func (e *Evaluator) Condition(x Expr, s Scope) (Truth, *Undefined) {
+	v, t := newRun(e, s).test(x)
+	if e.Steps <= 0 {
+		return Maybe, nil
+	}
+	if u, ok := caused(v); ok {
+		return Maybe, &Undefined{Name: u.Name, Cause: u.Cause}
+	}
+	return t, nil
+}
+
+// Force returns v with no Lazy left in it. An Undefined with a Cause inside v becomes the result.
+func (e *Evaluator) Force(v any) any {
+	var failure *Undefined
+	v, _ = e.forceAll(v, func(u Undefined) {
+		if u.Cause != nil {
+			e.keep(&failure, u)
+		}
+	})
+	if failure != nil {
+		v = *failure
+	}
+	return e.result(v)
+}
+
+// Items returns the items of a list, unforced, or false if v is unknown or no list.
+func (e *Evaluator) Items(v any) ([]any, bool) {
+	items, ok := e.force(v).([]any)
+	return items, ok
+}
+
+// result readies a value for the caller. To another template, an exception is a plain Undefined.
+func (e *Evaluator) result(v any) any {
+	if e.Steps <= 0 {
+		return Unknown{}
+	}
+	switch v := v.(type) {
+	case Undefined:
+		v.raised = false
+		return v
+	case *cell, omitted:
+		return v.(Lazy).Force()
+	}
+	return v
+}
+
+func (e *Evaluator) spend(steps int) bool {
+	e.Steps = max(0, e.Steps-steps)
+	return e.Steps > 0
+}
+
+func (e *Evaluator) spendOnText(length int) bool { return e.spend(length / bytesPerStep) }
+
+// enter takes a step and a level of recursion, which leave gives back.
+func (e *Evaluator) enter() bool {
+	if e.depth >= maxRecursion {
+		e.Steps = 0
+	}
+	if !e.spend(1) {
+		return false
+	}
+	e.depth++
+	return true
+}
+
+func (e *Evaluator) leave() { e.depth-- }
+
+// resolve forces v until it shows whether it is defined.
+func (e *Evaluator) resolve(v any) any {
+	for {
+		lazy, ok := v.(Lazy)
+		if !ok {
+			return v
+		}
+		switch lazy.(type) {
+		case *cell, omitted, Indexer, Container, Sizer, Symbol:
+			return v
+		}
+		v = e.forceOnce(lazy)
+	}
+}
+
+func (e *Evaluator) forceOnce(lazy Lazy) any {
+	if !e.enter() {
+		return Unknown{}
+	}
+	defer e.leave()
+	return lazy.Force()
+}
+
+func (e *Evaluator) unwrap(v any) any {
+	for {
+		lazy, ok := v.(Lazy)
+		if !ok {
+			return v
+		}
+		v = e.forceOnce(lazy)
+	}
+}
+
+// force returns v as one of the types that operations work on: nil, bool, int64,
+// float64, string, []any, *value.Map, Unknown or Undefined. Items stay unforced.
+func (e *Evaluator) force(v any) any {
+	v = e.unwrap(v)
+	switch v := v.(type) {
+	case value.Unsafe:
+		return string(v)
+	case value.Vault, value.Timestamp, *big.Int:
+		return Unknown{}
+	}
+	return v
+}
+
+// operand forces v unless it is a Symbol.
+func (e *Evaluator) operand(v any) any {
+	v = e.resolve(v)
+	if _, ok := v.(Symbol); ok {
+		return v
+	}
+	return e.force(v)
+}
+
+// forceAll forces v at every depth, copies only what changes, and reports each Undefined.
+func (e *Evaluator) forceAll(v any, found func(Undefined)) (forced any, changed bool) {
+	if !e.enter() {
+		return Unknown{}, true
+	}
+	defer e.leave()
+	_, changed = v.(Lazy)
+	v = e.unwrap(v)
+	switch whole := v.(type) {
+	case Undefined:
+		found(whole)
+	case string:
+		e.spendOnText(len(whole))
+	case []any:
+		var copied []any
+		for i, item := range whole {
+			if item, differs := e.forceAll(item, found); differs {
+				if copied == nil {
+					copied = slices.Clone(whole)
+				}
+				copied[i] = item
+			}
+		}
+		if copied != nil {
+			return copied, true
+		}
+	case *value.Map:
+		var copied *value.Map
+		for key, item := range whole.All() {
+			if item, differs := e.forceAll(item, found); differs {
+				if copied == nil {
+					copied = cloneMap(whole)
+				}
+				copied.Set(key, item)
+			}
+		}
+		if copied != nil {
+			return copied, true
+		}
+	}
+	return v, changed
+}
+
+func cloneMap(m *value.Map) *value.Map {
+	clone := &value.Map{}
+	for key, v := range m.All() {
+		clone.Set(key, v)
+	}
+	return clone
+}

@@ -1,0 +1,123 @@
+package yamlsrc
+
+import (
+	"math/big"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// builder makes the nodes of one document.
+type builder struct {
+	doc   *document
+	nodes slab[Node]
+	items slab[*Node]
+	pairs slab[Pair]
+}
+
+func newBuilder(f *source.File) builder { return builder{doc: &document{file: f}} }
+
+// slab hands out small slices from few allocations.
+type slab[T any] struct {
+	free []T
+	size int
+}
+
+func (s *slab[T]) take(n int) []T {
+	const smallest, largest = 16, 512
+	if n > len(s.free) {
+		s.size = min(max(s.size+s.size/4, smallest), largest)
+		if n > s.size/2 {
+			return make([]T, n)
+		}
+		s.free = make([]T, s.size)
+	}
+	taken := s.free[:n:n]
+	s.free = s.free[n:]
+	return taken
+}
+
+func (b *builder) node(start int) *Node {
+	n := &b.nodes.take(1)[0]
+	n.doc, n.start = b.doc, int32(start)
+	return n
+}
+
+// setPairs gives n the pairs as a Python dict takes them. The first `merged` of them came in through `<<`.
+func (b *builder) setPairs(n *Node, pairs []Pair, merged int) {
+	const indexFrom = 16
+	var index map[key]int
+	if len(pairs) >= indexFrom {
+		index = make(map[key]int, len(pairs))
+	}
+	var overridden map[int]bool
+	kept, inherited := pairs[:0], 0
+	for i, p := range pairs {
+		at := findKey(kept, index, keyOf(p.Key))
+		if at < 0 {
+			kept = append(kept, p)
+			if i < merged {
+				inherited++
+			}
+			continue
+		}
+		if b.doc.duplicates == nil {
+			b.doc.duplicates = map[*Node][]Duplicate{}
+		}
+		b.doc.duplicates[n] = append(b.doc.duplicates[n], Duplicate{Earlier: kept[at], Later: p, Merged: at < inherited && !overridden[at]})
+		kept[at] = p
+		if i >= merged {
+			if overridden == nil {
+				overridden = map[int]bool{}
+			}
+			overridden[at] = true
+		}
+	}
+	n.Pairs = kept[:len(kept):len(kept)]
+}
+
+// findKey returns the place of k in kept, or -1 after noting in any index that k comes next.
+func findKey(kept []Pair, index map[key]int, k key) int {
+	if index != nil {
+		if at, ok := index[k]; ok {
+			return at
+		}
+		index[k] = len(kept)
+		return -1
+	}
+	for at, p := range kept {
+		if keyOf(p.Key) == k {
+			return at
+		}
+	}
+	return -1
+}
+
+// key is equal for scalars that Python takes as one key, such as 1, 1.0 and true.
+type key struct {
+	class class
+	text  string
+}
+
+func keyOf(n *Node) key {
+	if n.class == classString {
+		return key{classString, n.Text}
+	}
+	number := new(big.Rat)
+	switch v := n.Value().(type) {
+	case nil:
+		return key{class: classNull}
+	case bool:
+		if v {
+			number.SetInt64(1)
+		}
+	case int64:
+		number.SetInt64(v)
+	case float64:
+		if number.SetFloat64(v) == nil {
+			return key{n.class, n.Text}
+		}
+	default:
+		return key{n.class, n.Text}
+	}
+	return key{classInt, number.RatString()}
+}

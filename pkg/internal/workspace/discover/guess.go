@@ -1,0 +1,207 @@
+package discover
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// guess pairs the entries with the inventory of their ansible.cfg, and with those that suit them by their names.
+func (g *pairing) guess(c choice) {
+	isAsked := len(c.playbooks) > 0
+	free := lists.Keep(g.Inventories, func(inv *project.Inventory) bool { return isAsked || !g.isInNamedRun(inv) })
+	apart := g.foldersApart()
+	for _, program := range g.entries {
+		if g.best[program] == diag.Named && (isAsked || len(free) == 0) {
+			continue
+		}
+		partners := g.suitable(program, free, apart[filepath.Dir(program.Path)])
+		if configured := lists.Keep(free, func(inv *project.Inventory) bool { return inv.Configured }); isAsked && len(configured) == 1 {
+			partners = configured
+		}
+		for _, inv := range partners {
+			if isAsked && len(partners) == 1 && inv.Evidence > diag.Aside {
+				g.addNamed(inv, program, "the one inventory for the playbook that was given", nil)
+			} else {
+				g.addGuess(inv, program)
+			}
+		}
+		if len(c.inventories) == 0 {
+			g.addStandIn(program)
+		}
+	}
+	// An inventory that lacks most of what the others have is the one most in need of a check.
+	for _, inv := range lists.Keep(free, func(inv *project.Inventory) bool { return inv.Evidence == diag.Named && !g.isTargeted(inv) }) {
+		for _, program := range lists.Keep(g.entries, func(program *playbook.Program) bool { return g.held(inv, targets(program)) > 0 }) {
+			g.addGuess(inv, program)
+		}
+	}
+	if !isAsked {
+		g.borrowPlaybooks()
+	}
+}
+
+// addGuess adds a run that nobody spelled out.
+func (g *pairing) addGuess(inv *project.Inventory, program *playbook.Program) {
+	pair := project.Pair{Inventory: inv, Program: program, Evidence: diag.Guessed, Origin: "by the names that they have in common"}
+	switch {
+	case inv.Evidence == diag.Aside:
+		pair.Evidence, pair.Origin = diag.Aside, "the inventory is "+string(inv.Role)
+	case g.w.Evidence(program.Path) == diag.Aside:
+		pair.Evidence, pair.Origin = diag.Aside, "the playbook is "+string(g.w.RoleOf(program.Path))
+	case g.isDefault(inv, program):
+		pair.Evidence, pair.Origin, pair.ByDefault = diag.Stated, "the inventory in Ansible's settings", true
+	}
+	g.add(pair)
+}
+
+// isDefault tells whether Ansible would run a playbook on inv if it were given no -i.
+func (g *pairing) isDefault(inv *project.Inventory, program *playbook.Program) bool {
+	return (inv.Configured || len(inv.Absent) > 0) && inv.StartDir == g.w.StartDir(filepath.Dir(program.Path))
+}
+
+// addStandIn follows a playbook without an inventory, if it got none or the one that ansible.cfg names is not in the repository.
+func (g *pairing) addStandIn(program *playbook.Program) {
+	l, dir := g.w.layout(), g.w.StartDir(filepath.Dir(program.Path))
+	isAbsent := len(l.absent[dir]) > 0 && !l.sampled[dir]
+	if isAbsent && g.best[program] < diag.Stated || g.best[program] == 0 {
+		g.addGuess(g.standIn(dir, l.absent[dir]), program)
+	}
+}
+
+// suitable returns those of inventories that a playbook may be run on. The names that its plays target decide, or else
+// those that its code looks up. If no inventory has any, each that is in use will do, unless the playbook lies apart.
+func (g *pairing) suitable(program *playbook.Program, inventories []*project.Inventory, liesApart bool) []*project.Inventory {
+	names, rivals := g.needs(program), g.AllInventories()
+	mostHeld := func() (most int) {
+		for _, inv := range rivals {
+			most = max(most, g.held(inv, names))
+		}
+		return most
+	}
+	most := mostHeld()
+	if most == 0 && !liesApart {
+		names = g.lookups(program)
+		most = mostHeld()
+	}
+	return lists.Keep(inventories, func(inv *project.Inventory) bool {
+		isDefault := g.isDefault(inv, program)
+		switch {
+		case (inv.Evidence == diag.Named || isDefault) && (inv.Open || len(inv.Absent) > 0):
+			return true
+		case most == 0:
+			return inv.Evidence == diag.Named || !liesApart && (inv.Evidence > diag.Aside || isDefault)
+		case isDefault:
+			return g.held(inv, names) > 0
+		}
+		return convention.Suits(g.held(inv, names), most)
+	})
+}
+
+// foldersApart returns the subfolders that have roles of their own and plays for no name of any inventory.
+// They are projects whose inventory is not in the repository.
+func (g *pairing) foldersApart() map[string]bool {
+	names, apart := map[string][]string{}, map[string]bool{}
+	for _, program := range g.entries {
+		if dir := filepath.Dir(program.Path); dir != g.Dir && g.Tree().IsDir(filepath.Join(dir, convention.RolesFolder)) {
+			names[dir] = append(names[dir], targets(program)...)
+		}
+	}
+	for dir, names := range names {
+		apart[dir] = len(names) > 0 && !slices.ContainsFunc(g.AllInventories(), func(inv *project.Inventory) bool { return g.held(inv, names) > 0 })
+	}
+	return apart
+}
+
+// borrowPlaybooks pairs an inventory that no play of its own project targets with the playbooks of a project
+// around or inside it, as when clusters lie beside a submodule.
+func (g *pairing) borrowPlaybooks() {
+	l := g.w.layout()
+	idle := lists.Keep(g.Inventories, func(inv *project.Inventory) bool { return !g.isTargeted(inv) })
+	for _, dir := range l.projectDirs {
+		if len(idle) == 0 || dir == g.Dir || !source.Within(dir, g.Dir) && !source.Within(g.Dir, dir) {
+			continue
+		}
+		for _, program := range g.w.entries(lists.Keep(l.playbooks, func(path string) bool { return l.projectOf(path) == dir })) {
+			names := g.needs(program)
+			for _, inv := range idle {
+				if convention.SuitsFromAfar(g.held(inv, names), len(names)) {
+					g.addGuess(inv, program)
+				}
+			}
+		}
+	}
+}
+
+func (g *pairing) isInNamedRun(inv *project.Inventory) bool {
+	return slices.Contains(slices.Collect(maps.Values(g.paired[inv])), diag.Named)
+}
+
+// isTargeted tells whether a play of one of its runs is for a name that inv has.
+func (g *pairing) isTargeted(inv *project.Inventory) bool {
+	for program, evidence := range g.paired[inv] {
+		if evidence == diag.Named || g.held(inv, targets(program)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isPassedOver tells whether an inventory with hosts got only the playbooks that suit any, while the others went to its siblings.
+func (g *pairing) isPassedOver(inv *project.Inventory) bool {
+	return inv.IsComplete() && !g.isTargeted(inv) && slices.ContainsFunc(g.entries, func(program *playbook.Program) bool {
+		return len(targets(program)) > 0 && g.paired[inv][program] == 0
+	})
+}
+
+// targets returns the plain names that a playbook's plays are for.
+func targets(program *playbook.Program) []string {
+	var names []string
+	for _, slot := range program.Plays {
+		for _, use := range slot.Play.Terms {
+			if isOwnName(use.Name) && use.Term.Op != pattern.Exclude && use.Term.IsLiteral() && !slot.Play.IsBridge() {
+				names = append(names, use.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// isOwnName tells a name that an inventory has to define from those that every inventory has.
+func isOwnName(name string) bool {
+	return name != "" && name != inventory.All && name != inventory.Ungrouped && !inventory.IsLocalhost(name)
+}
+
+// needs returns the targets of a playbook that tell whether an inventory suits it.
+func (g *pairing) needs(program *playbook.Program) []string {
+	return slices.DeleteFunc(targets(program), g.Profile.IsOptional)
+}
+
+// lookups returns the groups that a playbook's code names anywhere.
+func (g *pairing) lookups(program *playbook.Program) []string {
+	var names []string
+	for _, file := range project.CodeOf(g.w.ctx, program) {
+		for _, use := range file.Uses {
+			if use.Kind.NeedsGroup() && isOwnName(use.Name) {
+				names = append(names, use.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), g.Profile.IsOptional)
+}
+
+// held counts the names that inv has, or has a look-alike of.
+func (g *pairing) held(inv *project.Inventory, names []string) int {
+	return len(lists.Keep(names, func(name string) bool { return inv.Offers(name) || len(g.GroupsLike(inv, name)) > 0 }))
+}

@@ -1,0 +1,232 @@
+package discover
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/molecule"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// layout is what a walk of the tree found. Each list is in the order of the walk.
+type layout struct {
+	playbooks, roles, configDirs []string
+	// scenarioFiles and vagrantfiles define groups for machines that only tests make.
+	scenarioFiles, vagrantfiles []string
+	scenarios                   func() []*molecule.Scenario
+	commands                    []*placedCommand
+	unreadCommands              []diag.Unchecked
+	inventories                 []*project.Inventory
+	// projectDirs are the root and the folders that are projects of their own.
+	projectDirs []string
+	passedOver  []diag.Unchecked
+	// emptyModules are submodules that are not checked out.
+	emptyModules []string
+	// varsFolders are named as folders of variables, rightly or not.
+	varsFolders []string
+	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
+	absent map[string][]string
+	// looseTasks, looseTemplates and looseVars lie in folders named for them, and in no role.
+	looseTasks, looseTemplates, looseVars []string
+	// sampled are those of these folders that have a sample of what is absent.
+	sampled map[string]bool
+
+	playbookDirs map[string]bool
+	files        []string
+	walked       map[string]bool
+	// found takes each of files during the walk.
+	found func(path string)
+}
+
+// candidate is a file that may be an inventory source.
+type candidate struct {
+	path     string
+	shape    inventory.Shape
+	playbook bool
+}
+
+func (w *Workspace) findLayout() *layout {
+	l := &layout{walked: map[string]bool{}, playbookDirs: map[string]bool{}, absent: map[string][]string{}, sampled: map[string]bool{}}
+	search := func(found func(string)) {
+		l.found = found
+		w.walk(l, w.Root)
+		for _, given := range lists.Keep(w.paths(), w.Tree.IsDir) {
+			w.walk(l, given)
+		}
+		w.findEmptyModules(l)
+	}
+	var candidates []candidate
+	for _, c := range memo.AsFound(search, w.classify) {
+		l.files = append(l.files, c.path)
+		if c.playbook {
+			l.playbooks, l.playbookDirs[filepath.Dir(c.path)] = append(l.playbooks, c.path), true
+		} else {
+			candidates = append(candidates, c)
+			l.addLooseCode(w.Root, c)
+		}
+	}
+	l.inventories = w.formInventories(l, candidates)
+	w.findCommands(l)
+	w.stateInventories(l)
+	l.projectDirs = w.findProjectDirs(l)
+	l.scenarios = sync.OnceValue(func() []*molecule.Scenario { return w.readScenarios(l.scenarioFiles) })
+	return l
+}
+
+func (w *Workspace) walk(l *layout, dir string) {
+	if l.walked[dir] || w.ctx.Err() != nil {
+		return
+	}
+	l.walked[dir] = true
+	entries, err := w.Tree.List(dir)
+	if err != nil {
+		l.pass(dir, "cannot be read: "+err.Error())
+	}
+	isRole := w.isRole(dir)
+	if isRole {
+		l.roles = append(l.roles, dir)
+	}
+	for _, entry := range entries {
+		path := source.Join(dir, entry.Name)
+		switch {
+		case w.Settings.Excluded(path):
+			l.pass(path, "excluded by the settings")
+		case entry.Kind == source.Regular:
+			l.addFile(path)
+		case entry.Kind != source.Folder:
+		case convention.MeantVarsFolder(entry.Name) != "":
+			l.varsFolders = append(l.varsFolders, path)
+		case entry.Name == "molecule":
+			w.findScenarios(l, path)
+		case isRole && entry.Name == "templates":
+			w.findInventoryTemplates(l, path)
+		case isRole && convention.IsRolePart(entry.Name):
+		case isRole && convention.FolderRole(entry.Name, "") != "":
+			l.pass(path, "a role's own tests, examples or documentation")
+		case w.isForeign(path, entry):
+		case entry.Link && !w.followsLink(path):
+		default:
+			w.walk(l, path)
+		}
+	}
+}
+
+// followsLink tells whether a link to a folder is worth a walk: the user gave it, and it leads somewhere new.
+func (w *Workspace) followsLink(path string) bool {
+	target := w.Tree.Real(path)
+	isWalkedAnyway := source.Within(w.Root, target) || source.Within(target, filepath.Dir(path))
+	return len(w.Given) > 0 && w.Covers(path) && !isWalkedAnyway
+}
+
+func (l *layout) pass(path, reason string) {
+	l.passedOver = append(l.passedOver, diag.Unchecked{Path: path, Reason: reason})
+}
+
+func (l *layout) addFile(path string) {
+	switch name := filepath.Base(path); {
+	case name == project.ConfigName:
+		l.configDirs = append(l.configDirs, filepath.Dir(path))
+	case name == "Vagrantfile":
+		l.vagrantfiles = append(l.vagrantfiles, path)
+	case !strings.HasPrefix(name, "."):
+		l.found(path)
+	}
+}
+
+func (l *layout) addLooseCode(root string, c candidate) {
+	isIn := func(folder string) bool {
+		return strings.Contains("/"+filepath.ToSlash(c.path[min(len(root), len(c.path)):]), "/"+folder+"/")
+	}
+	switch {
+	case c.shape != inventory.NotInventory:
+	case filepath.Ext(c.path) == ".j2" && isIn("templates"):
+		l.looseTemplates = append(l.looseTemplates, c.path)
+	case isYAML(c.path) && (isIn("tasks") || isIn("handlers")):
+		l.looseTasks = append(l.looseTasks, c.path)
+	case isYAML(c.path) && (isIn("vars") || isIn("vars_files")):
+		l.looseVars = append(l.looseVars, c.path)
+	}
+}
+
+func isYAML(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
+
+func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
+	if strings.HasPrefix(entry.Name, ".") { // An environment may hide itself, and is still one.
+		return entry.Name == ".git" || !w.Holds(dir, project.ConfigName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
+	}
+	return w.isInstalled(dir)
+}
+
+func (w *Workspace) isRole(dir string) bool {
+	has := func(name string) bool { return w.Tree.In(dir, name).Kind == source.Folder }
+	if has("tasks") && (has("defaults") || has("meta")) {
+		return !has(convention.RolesFolder) && !has(convention.PlaybooksFolder)
+	}
+	return (has("tasks") || has("defaults") || has("meta")) && strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), convention.RolesFolder)
+}
+
+func (w *Workspace) findInventoryTemplates(l *layout, dir string) {
+	entries, _ := w.Tree.List(dir)
+	for _, entry := range entries {
+		if entry.Kind == source.Regular && strings.Contains(entry.Name, "inventory") {
+			l.found(filepath.Join(dir, entry.Name))
+		}
+	}
+}
+
+func (w *Workspace) findEmptyModules(l *layout) {
+	modules, err := w.Tree.Read(filepath.Join(w.Root, ".gitmodules"))
+	if err != nil {
+		return
+	}
+	for line := range strings.Lines(modules.Text) {
+		if key, path, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
+			dir := source.Abs(w.Root, strings.TrimSpace(path))
+			if entries, _ := w.Tree.List(dir); len(entries) == 0 {
+				l.emptyModules = append(l.emptyModules, dir)
+			}
+		}
+	}
+}
+
+func (w *Workspace) classify(path string) candidate {
+	name := filepath.Base(path)
+	switch {
+	case w.ctx.Err() != nil:
+		return candidate{path: path}
+	case (isYAML(name) || isYAML(strings.TrimSuffix(name, filepath.Ext(name))) && convention.IsSampleName(name)) && w.Library.IsPlaybook(path):
+		return candidate{path: path, playbook: true}
+	}
+	return candidate{path: path, shape: inventory.Sniff(w.Tree, path)}
+}
+
+// findProjectDirs returns the root, and each folder that has both an inventory and playbooks of its own.
+func (w *Workspace) findProjectDirs(l *layout) []string {
+	dirs := []string{w.Root}
+	for _, inv := range l.inventories {
+		hasPlaybooks := l.playbookDirs[inv.Home] || l.playbookDirs[filepath.Join(inv.Home, convention.PlaybooksFolder)]
+		if !inv.Template && hasPlaybooks && source.Within(w.Root, inv.Home) && !slices.Contains(dirs, inv.Home) {
+			dirs = append(dirs, inv.Home)
+		}
+	}
+	return dirs
+}
+
+// projectOf returns the folder of the innermost project around path.
+func (l *layout) projectOf(path string) string {
+	found := l.projectDirs[0]
+	for _, dir := range l.projectDirs {
+		if source.Within(dir, path) && len(dir) > len(found) {
+			found = dir
+		}
+	}
+	return found
+}

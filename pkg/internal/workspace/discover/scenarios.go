@@ -1,0 +1,103 @@
+package discover
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/molecule"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+func (w *Workspace) findScenarios(l *layout, dir string) {
+	entries, _ := w.Tree.List(dir)
+	for _, entry := range entries {
+		inner := filepath.Join(dir, entry.Name)
+		switch path := filepath.Join(inner, molecule.FileName); {
+		case entry.Kind != source.Folder || w.Settings.Excluded(path):
+		case w.Tree.IsFile(path):
+			l.scenarioFiles = append(l.scenarioFiles, path)
+		case !entry.Link:
+			w.findScenarios(l, inner)
+		}
+	}
+}
+
+func (w *Workspace) readScenarios(paths []string) []*molecule.Scenario {
+	top := w.Top()
+	return memo.Parallel(paths, func(path string) *molecule.Scenario { return molecule.Read(w.Tree, top, path) })
+}
+
+// isAskedFor tells whether the request covers a scenario, or a file in it.
+func (w *Workspace) isAskedFor(s *molecule.Scenario) bool {
+	return w.Covers(s.Dir) || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(s.Dir, given) })
+}
+
+// addScenarios returns the pairings with one more for each role or collection that has Molecule scenarios.
+// Those are projects of their own, so that no guess pairs a scenario's machines with other playbooks.
+func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
+	byProject, linkers := map[string]*pairing{}, map[string]*playbook.Linker{}
+	var tested []*pairing
+	for _, s := range lists.Keep(w.layout().scenarios(), w.isAskedFor) {
+		path := s.Inventory.File
+		if !w.Covers(s.Project) || len(w.Given) == 0 {
+			if slices.ContainsFunc(strings.Split(source.Rel(w.Root, s.Project), "/"), convention.IsVendorFolder) {
+				continue
+			}
+		}
+		if s.Problem != "" {
+			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "a Molecule scenario that cannot be worked out: " + s.Problem, Kind: diag.UnknownScenario})
+			continue
+		}
+		g := byProject[s.Project]
+		if g == nil {
+			g = w.newPairing(s.Project, s.Project)
+			byProject[s.Project], tested = g, append(tested, g)
+		}
+		config := w.ConfigAt(w.StartDir(s.Project))
+		search := playbook.Search{Dir: s.Project, RolesPath: slices.Concat(s.RolesPath, config.RolesPath), CollectionsPath: slices.Concat(s.CollectionsPath, config.CollectionsPath)}
+		key := strings.Join(slices.Concat([]string{s.Project}, search.RolesPath, search.CollectionsPath), "\n")
+		if linkers[key] == nil {
+			linkers[key] = playbook.NewLinker(w.Library, search)
+		}
+		g.addScenario(s, linkers[key])
+	}
+	for _, g := range tested {
+		g.take(g.Inventories)
+		for _, other := range pairings { // A role with nothing around it has its scenarios for its project.
+			if i := slices.Index(other.extras.Roles, g.Dir); i >= 0 && len(other.Inventories)+len(other.Pairs) == 0 {
+				other.extras.Roles, g.extras.Roles = slices.Delete(other.extras.Roles, i, i+1), []string{g.Dir}
+			}
+		}
+	}
+	return append(lists.Keep(pairings, (*pairing).hasContent), tested...)
+}
+
+func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
+	const origin = "a Molecule scenario"
+	inv := g.w.newInventory([]string{s.Inventory.File}, s.Dir, origin) // Molecule has Ansible read no ansible.cfg of the project's.
+	inv.Generated, inv.Home, g.Inventories = s.Inventory, s.Project, append(g.Inventories, inv)
+	evidence := diag.Stated
+	if inv.Role = g.w.RoleOf(filepath.Join(s.Project, "molecule")); inv.Role != "" {
+		inv.Evidence, evidence = diag.Aside, diag.Aside
+	}
+	call := &project.Call{Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars}
+	call.Limit, call.StatedBy, g.Calls = literalTerms(s.Args.Limit.Terms()), call, append(g.Calls, call)
+	pair := project.Pair{Inventory: inv, Evidence: evidence, Origin: origin, Call: call}
+	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {
+		pair.Limit = cmdline.Pattern(call.Limit)
+	}
+	pair.ExtraVars = g.readExtraVars(s.Dir, s.Args.ExtraVars)
+	for _, path := range lists.Keep(s.Playbooks, g.w.Library.IsPlaybook) {
+		pair.Program = linker.Program(path)
+		g.entries = append(g.entries, pair.Program)
+		g.add(pair)
+	}
+}

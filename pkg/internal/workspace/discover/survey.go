@@ -1,0 +1,138 @@
+package discover
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// survey pairs what the user did not pair, in each project that has something to check.
+func (w *Workspace) survey(c choice) ([]*pairing, error) {
+	l := w.layout()
+	for _, dir := range l.emptyModules {
+		w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: dir, Reason: "a submodule that is not checked out", Kind: diag.NotThere})
+	}
+	if len(c.inventories) == 0 {
+		for _, path := range slices.Concat(slices.Collect(maps.Values(l.absent))...) {
+			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "Ansible's settings name this inventory, but it is not there", Kind: diag.NotThere})
+		}
+	}
+	for _, inv := range w.listedInventories() {
+		if err := w.locateListed(inv.Sources); err != nil {
+			return nil, err
+		}
+	}
+	var pairings []*pairing
+	for _, dir := range l.projectDirs {
+		g, err := w.surveyProject(dir, c)
+		if err != nil {
+			return nil, err
+		}
+		if g.hasContent() {
+			pairings = append(pairings, g)
+		}
+	}
+	w.Unchecked = append(w.Unchecked, lists.Keep(l.unreadCommands, func(u diag.Unchecked) bool { return w.Covers(u.Path) })...)
+	if len(c.playbooks) == 0 && w.Request.Choose == nil && len(w.Request.Sources) == 0 {
+		pairings = w.addScenarios(pairings)
+	}
+	return pairings, nil
+}
+
+// locateListed fails if the settings list a path that is not there.
+func (w *Workspace) locateListed(paths []string) error {
+	for _, path := range paths {
+		if _, err := w.locatePlaybook(w.Root, source.Rel(w.Root, source.Abs(w.Root, path))); err != nil {
+			return fmt.Errorf("%s: %w", source.Rel(w.Dir, w.Settings.File.Path), err)
+		}
+	}
+	return nil
+}
+
+// surveyProject pairs the chosen inventories and playbooks of the project in dir: first as the settings and the
+// repository say, and what is left by guessing.
+func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
+	l, g := w.layout(), w.newPairing(dir, dir)
+	isOurs := func(path string) bool { return l.projectOf(path) == dir }
+	inventories := lists.Keep(c.inventories, func(inv *project.Inventory) bool { return isOurs(inv.Home) })
+	inFolders := func(path string) bool {
+		return slices.ContainsFunc(c.folders, func(folder string) bool { return source.Within(folder, path) })
+	}
+	isWhole := len(w.Given) == 0 && len(c.inventories) == 0
+	// A play meets its roles one after another. Those that some play is likely to reach are read ahead, side by side.
+	var likelyRoles []string
+	switch {
+	case len(c.playbooks) > 0:
+		g.entries = memo.Parallel(lists.Keep(c.playbooks, isOurs), w.Program)
+	case len(inventories) == 0 && slices.ContainsFunc(l.playbooks, inFolders):
+		g.entries = w.entries(lists.Keep(l.playbooks, func(path string) bool { return isOurs(path) && inFolders(path) }))
+	case len(inventories) > 0 || isWhole || len(c.inventories) == 0 && slices.ContainsFunc(c.folders, isOurs):
+		g.entries, likelyRoles = w.entries(lists.Keep(l.playbooks, isOurs)), lists.Keep(l.roles, isOurs)
+	default:
+		return g, nil
+	}
+	if len(inventories) == 0 && (len(g.entries) > 0 || isWhole) {
+		inventories = w.inventoriesOf(dir)
+	}
+	if len(c.playbooks) == 0 {
+		g.extras.Roles = lists.Keep(l.roles, func(role string) bool {
+			isInRole := func(folder string) bool { return source.Within(role, folder) }
+			return isOurs(role) && (len(w.Given) == 0 || inFolders(role) || slices.ContainsFunc(c.folders, isInRole))
+		})
+	}
+	if len(w.Given) == 0 {
+		g.extras.Tasks, g.extras.Templates = lists.Keep(l.looseTasks, isOurs), lists.Keep(l.looseTemplates, isOurs)
+		g.extras.VarsFiles = lists.Keep(l.looseVars, isOurs)
+	}
+	// The inventories and their group_vars are read beside the code, so that neither leaves a processor idle.
+	memo.Together(func() { project.Link(w.ctx, g.entries) }, func() { w.ReadRoles(w.ctx, likelyRoles) }, func() {
+		g.take(inventories)
+		for _, inv := range inventories {
+			inv.GroupLayers("", nil)
+		}
+	})
+	if err := g.addListedRuns(c); err != nil {
+		return nil, err
+	}
+	if len(c.playbooks) == 0 {
+		g.addCommands()
+	}
+	g.guess(c)
+	return g, nil
+}
+
+func (w *Workspace) inventoriesOf(dir string) []*project.Inventory {
+	l := w.layout()
+	return lists.Keep(l.inventories, func(inv *project.Inventory) bool { return l.projectOf(inv.Home) == dir })
+}
+
+// entries returns the playbooks that none of the others imports. Of a circle of imports it keeps the first.
+func (w *Workspace) entries(paths []string) []*playbook.Program {
+	programs := memo.Parallel(paths, w.Program)
+	importers := map[string][]*playbook.Program{}
+	for _, program := range programs {
+		for _, file := range program.Playbooks[1:] {
+			real := w.Tree.Real(file.Path)
+			importers[real] = append(importers[real], program)
+		}
+	}
+	seen := map[string]bool{}
+	return lists.Keep(programs, func(program *playbook.Program) bool {
+		real := w.Tree.Real(program.Path)
+		isImported := slices.ContainsFunc(importers[real], func(importer *playbook.Program) bool {
+			return importer.Path < program.Path || !slices.Contains(importers[w.Tree.Real(importer.Path)], program)
+		})
+		isLink := real != program.Path && filepath.Dir(real) == filepath.Dir(program.Path) && slices.Contains(paths, real)
+		isEntry := !isImported && !isLink && !seen[real]
+		seen[real] = seen[real] || isEntry
+		return isEntry
+	})
+}

@@ -1,0 +1,174 @@
+// Package discover works out what is run with what, and how we know: it finds inventories and playbooks, pairs them
+// into runs, gives each its evidence, and has package project load them.
+package discover
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
+)
+
+// ErrNothingToCheck is returned, wrapped, when there is neither an inventory nor a playbook.
+var ErrNothingToCheck = errors.New("nothing to check")
+
+// Request says what to load. Its paths are as the user gave them, from Dir.
+type Request struct {
+	Tree *source.Tree
+	// Dir is the working directory.
+	Dir    string
+	Getenv func(string) string
+	// Paths are searched. With none, and no Sources or Playbooks, the whole project is.
+	Paths []string
+	// Sources form one inventory, as Ansible's -i.
+	Sources   []string
+	Playbooks []string
+	// ExtraVars are as Ansible's -e.
+	ExtraVars []string
+	// Limit is as Ansible's --limit, for the runs that the request names.
+	Limit []pattern.Term
+	// AsTyped makes the request one command that is about to be run in Dir: no setting and no guess adds to it.
+	AsTyped    bool
+	Snapshot   *source.File
+	RunScripts bool
+	// Release, if set, outranks the settings and the project's pin.
+	Release *release.Release
+	// RuleNames are the rules that the settings may name.
+	RuleNames []string
+	// Choose, if set, picks the one inventory to load where the request names none.
+	Choose func(found []*project.Inventory) (*project.Inventory, error)
+}
+
+// Workspace is all that a request leads to.
+type Workspace struct {
+	*project.Loader
+	Request Request
+	// Given are the absolute paths that the user named. With none, the whole project is meant.
+	Given []string
+	// Projects are those with something to check.
+	Projects  []*project.Project
+	Unchecked []diag.Unchecked
+
+	ctx         context.Context
+	isSurvey    bool
+	extraFiles  []*playbook.File
+	layout      func() *layout
+	folderRoles memo.Map[string, convention.Role]
+	weighed     memo.Map[*project.Inventory, bool]
+}
+
+// Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
+func Open(ctx context.Context, r Request) (*Workspace, error) {
+	w := &Workspace{Loader: r.newLoader(), Request: r, ctx: ctx}
+	files := lists.Keep(r.Playbooks, func(name string) bool { return !w.isInstalledName(r.Dir, name) })
+	for _, path := range slices.Concat(r.Paths, files, slices.DeleteFunc(slices.Clone(r.Sources), r.isHostList)) {
+		abs, err := project.Locate(r.Tree, r.Dir, path)
+		if err != nil {
+			return nil, err
+		}
+		w.Given = append(w.Given, abs)
+	}
+	for _, arg := range r.ExtraVars {
+		file, err := w.Library.ExtraVars(r.Dir, arg)
+		if err != nil {
+			return nil, err
+		}
+		w.extraFiles = append(w.extraFiles, file)
+	}
+	w.ExtraVars, w.Root = w.extraFiles, w.findRoot()
+	var err error
+	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames, r.Getenv); err != nil {
+		return nil, err
+	}
+	if err = w.locateInstalled(); err != nil {
+		return nil, err
+	}
+	w.layout = sync.OnceValue(w.findLayout)
+	if err = w.choose(); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil && !errors.Is(err, ErrNothingToCheck) {
+		return nil, err
+	}
+	return w, err
+}
+
+func (r Request) newLoader() *project.Loader {
+	return &project.Loader{Tree: r.Tree, Dir: r.Dir, Getenv: r.Getenv, Library: playbook.NewLibrary(r.Tree), Release: r.Release}
+}
+
+// paths returns those of Given that are to be searched.
+func (w *Workspace) paths() []string { return w.Given[:len(w.Request.Paths)] }
+
+func (r Request) isHostList(src string) bool {
+	return strings.Contains(src, ",") && r.Tree.Entry(source.Abs(r.Dir, src)).Kind == source.Missing
+}
+
+// findRoot returns the working directory's root, unless the paths plainly belong to another project.
+func (w *Workspace) findRoot() string {
+	own := w.Upward(w.Dir, settings.FileName, project.ConfigName, ".git")
+	if len(w.Given) == 0 {
+		return cmp.Or(own, w.Dir)
+	}
+	start := w.Given[0]
+	if !w.Tree.IsDir(start) {
+		start = filepath.Dir(start)
+	}
+	if theirs := w.Upward(start, settings.FileName); theirs != "" && (own == "" || source.Within(own, theirs)) {
+		return theirs
+	}
+	if len(w.Request.Paths) == 0 || own != "" && source.Within(own, start) {
+		return cmp.Or(own, w.Dir)
+	}
+	if theirs := w.Upward(start, settings.FileName, project.ConfigName, ".git"); theirs != "" {
+		return theirs
+	}
+	if own != "" || source.Within(w.Dir, start) {
+		return cmp.Or(own, w.Dir)
+	}
+	return homeOf(string(filepath.Separator), start)
+}
+
+// IsSurvey tells whether the tree was searched for what to check, and the user did not pair it all.
+func (w *Workspace) IsSurvey() bool { return w.isSurvey }
+
+// Covers tells whether path is among what the user asked to have checked.
+func (w *Workspace) Covers(path string) bool {
+	return len(w.Given) == 0 || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(given, path) })
+}
+
+// AllPlaybooks returns every playbook of the workspace, whether or not it is checked.
+func (w *Workspace) AllPlaybooks() []*playbook.File {
+	return memo.Parallel(w.layout().playbooks, w.Library.Playbook)
+}
+
+// CodeLeftOut returns the code of the playbooks beside a project's own that the request did not ask for.
+func (w *Workspace) CodeLeftOut(p *project.Project) []*playbook.File {
+	if len(w.Given) == 0 {
+		return nil
+	}
+	programs := lists.Keep(w.entries(w.layout().playbooks), func(program *playbook.Program) bool { return p.Reached(program) == nil })
+	return slices.Concat(memo.Parallel(programs, func(program *playbook.Program) []*playbook.File { return project.CodeOf(w.ctx, program) })...)
+}
+
+// AllVarsFolders returns the folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.
+func (w *Workspace) AllVarsFolders() []string { return w.layout().varsFolders }
+
+// Manuals returns the workspace's documentation, without its changelogs.
+func (w *Workspace) Manuals() []string {
+	return lists.Keep(w.layout().files, func(path string) bool { return convention.IsManual(source.Rel(w.Root, path)) })
+}

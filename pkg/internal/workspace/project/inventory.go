@@ -1,0 +1,183 @@
+package project
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+)
+
+// Inventory is one cluster or environment.
+type Inventory struct {
+	// Inventory is the graph to check code against: where a source is broken, the one that its author meant.
+	*inventory.Inventory
+	// AsRead is what Ansible is left with, and has the findings about the sources themselves.
+	AsRead *inventory.Inventory
+	// Name is the absolute path of the folder or the file.
+	Name    string
+	Sources []string
+	Config  *ansiblecfg.Config
+	// StartDir is the folder whose Ansible settings apply, and Home the one that the inventory belongs to.
+	StartDir, Home string
+	Evidence       diag.Evidence
+	// Origin says why these sources form an inventory.
+	Origin string
+	// Role says what the inventory is, if it is not that of real machines.
+	Role convention.Role
+	// Configured is set when Ansible would use the inventory by default.
+	Configured bool
+	// Assembled is set when discovery chose its sources, and nothing says that they are read together, or alone.
+	Assembled bool
+	// Absent are the sources that ansible.cfg names and the repository lacks.
+	Absent []string
+	// Sample is set when it has no hosts or is a Template: its names count, and its emptiness does not.
+	Sample, Template bool
+	// Generated is set for a Molecule scenario, whose settings are its one source.
+	Generated *inventory.Generated
+	// Snapshot stands in for the sources that are not run. RunScripts lets the scripts among them run.
+	Snapshot   *source.File
+	RunScripts bool
+
+	tree   *source.Tree
+	loaded sync.Once
+}
+
+// Load reads an inventory's sources, unless that is done.
+func (l *Loader) Load(ctx context.Context, inv *Inventory) {
+	inv.loaded.Do(func() {
+		inv.tree, inv.Config = l.Tree, l.ConfigAt(inv.StartDir)
+		if inv.Snapshot == nil && !inv.RunScripts && !inv.IsStandIn() {
+			inv.Snapshot = l.SnapshotFor(append([]string{inv.Name}, inv.Sources...)...)
+		}
+		options := inventory.Options{
+			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
+			ExtraVars: l.extraValues(),
+			// Which profile is on depends on what is loaded, and a rename only ever gives a suggestion here.
+			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
+		}
+		if file, err := l.Tree.Read(inv.Name); inv.Template && err == nil {
+			inv.AsRead = inventory.LoadTemplate(file, options)
+		} else if inv.Generated != nil {
+			inv.AsRead = inventory.LoadGenerated(ctx, inv.Generated, options)
+		} else {
+			inv.AsRead = inventory.Load(ctx, inv.Sources, options)
+		}
+		inv.Inventory = inv.AsRead.Mended()
+		inv.Open = inv.Open || inv.IsStandIn()
+		inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
+	})
+}
+
+// SnapshotFor returns the snapshot that the settings name for one of the sources, or for something in one, or nil.
+func (l *Loader) SnapshotFor(sources ...string) *source.File {
+	for _, snapshot := range l.Settings.Snapshots {
+		if slices.ContainsFunc(sources, func(src string) bool { return source.Within(source.Abs(l.Dir, src), snapshot.Source) }) {
+			return snapshot.File
+		}
+	}
+	return nil
+}
+
+// extraValues returns what -e gives to the constructed plugin. It is nil without -e, since a real run may then have any.
+func (l *Loader) extraValues() *value.Map {
+	if len(l.ExtraVars) == 0 || slices.ContainsFunc(l.ExtraVars, func(f *playbook.File) bool { return f.Problem != "" }) {
+		return nil
+	}
+	values := new(value.Map)
+	for _, file := range l.ExtraVars {
+		for _, v := range file.Vars {
+			values.Set(v.Name, v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} }))
+		}
+	}
+	return values
+}
+
+// IsStandIn tells whether the inventory is only there so that playbooks can be followed without one. Any name may exist in it.
+func (inv *Inventory) IsStandIn() bool { return inv.Name == "" }
+
+// IsComplete tells whether all the inventory's groups and hosts are known.
+func (inv *Inventory) IsComplete() bool { return !inv.Open && !inv.Sample }
+
+// Holds tells whether path is one of the sources, or lies in one.
+func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
+	return slices.ContainsFunc(inv.Sources, func(src string) bool {
+		return source.Within(src, path) || filepath.Base(src) == filepath.Base(path) && tree.Real(src) == tree.Real(path)
+	})
+}
+
+// Has tells whether name is a group or a host.
+func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
+
+// Offers tells whether the inventory has a name, or says that it may: by the settings of a plugin, or by a template's
+// placeholder. A family such as *_* says too little.
+func (inv *Inventory) Offers(name string) bool {
+	return inv.Has(name) || slices.ContainsFunc(inv.Families, func(glob string) bool { return playbook.IsSpecific(glob) && pattern.Glob(glob, name) })
+}
+
+// FitsPlaceholder tells whether the inventory is a template that may give a name once it is filled in.
+func (inv *Inventory) FitsPlaceholder(name string) bool {
+	return inv.Template && slices.ContainsFunc(inv.Families, func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) })
+}
+
+// HasHost tells whether name is a declared host.
+func (inv *Inventory) HasHost(name string) bool {
+	_, isHost := inv.HostID(name)
+	return isHost
+}
+
+// HostsOf returns the hosts of a group and of its children, or none if there is no such group.
+func (inv *Inventory) HostsOf(group string) []inventory.HostID {
+	hosts, _ := inv.GroupHosts(group)
+	return hosts
+}
+
+// GroupName returns the name that Ansible gives to a group that group_by or add_host makes.
+func (inv *Inventory) GroupName(name string) string {
+	if inv.Config.GroupNames.Replaces() {
+		return inventory.SafeName(name)
+	}
+	return name
+}
+
+// VarsOnlyGroups returns the names in group_vars that are no group of the inventory, though a run may make them.
+func (inv *Inventory) VarsOnlyGroups(playbookDir string) []string {
+	var names []string
+	for _, dir := range append(slices.Clip(inv.VarsDirs), playbookDir) {
+		entries, _ := inv.tree.List(filepath.Join(dir, inventory.GroupVarsDir))
+		for _, entry := range entries {
+			if name := VarsName(inv.Config, entry); inv.Group(name) == nil && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// VarsName returns the group or host for which Ansible would read an entry of group_vars or host_vars.
+func VarsName(config *ansiblecfg.Config, entry source.Entry) string {
+	for _, extension := range config.YAMLExtensions {
+		if name, ok := strings.CutSuffix(entry.Name, extension); ok && extension != "" {
+			return name
+		}
+	}
+	return entry.Name
+}
+
+// Owns reports whether path is a source of the inventory or holds its variables.
+func (inv *Inventory) Owns(path string) bool {
+	return slices.Contains(inv.Files, path) || slices.ContainsFunc(inv.VarsDirs, func(dir string) bool {
+		return source.Within(filepath.Join(dir, inventory.GroupVarsDir), path) ||
+			source.Within(filepath.Join(dir, inventory.HostVarsDir), path)
+	})
+}

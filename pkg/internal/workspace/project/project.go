@@ -1,0 +1,208 @@
+package project
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
+)
+
+// Project is inventories and playbooks whose names belong together.
+type Project struct {
+	Dir     string
+	Config  *ansiblecfg.Config
+	Profile *settings.Profile
+	// Inventories are those to check.
+	Inventories []*Inventory
+	Pairs       []Pair
+	Calls       []*Call
+	// Siblings returns the project's other inventories, which give names and are not checked.
+	Siblings func() []*Inventory
+	// Scenarios returns the names of the machines that only tests make.
+	Scenarios func() Scenarios
+
+	// The rest is set by Load.
+
+	// Programs are the entry playbooks of Pairs.
+	Programs []*playbook.Program
+	// Files are all the code: what the programs reach, the inventories' variables, and Unused.
+	Files []*playbook.File
+	// Unused are the files that no playbook reaches.
+	Unused      []*playbook.File
+	Index       *playbook.Index
+	VarsFolders []*VarsFolder
+	Unchecked   []diag.Unchecked
+
+	loader    *Loader
+	reached   map[*playbook.Program][]*playbook.File
+	varsFiles map[*Inventory][]*playbook.File
+	likes     memo.Map[*Inventory, *similar.Index]
+	liked     memo.Map[likeKey, []similar.Match]
+}
+
+type likeKey struct {
+	inventory *Inventory
+	name      string
+}
+
+// Pair is a run: a playbook with an inventory to run it on.
+type Pair struct {
+	Inventory *Inventory
+	Program   *playbook.Program
+	Evidence  diag.Evidence
+	// ByDefault is set when only ansible.cfg states the run, which any -i overrides.
+	ByDefault bool
+	// Origin says in words where the evidence comes from.
+	Origin    string
+	ExtraVars playbook.Vars
+	// ListedVars is where the settings give this run extra variables, or nil.
+	ListedVars *source.Span
+	// Limit is as Ansible's --limit.
+	Limit []pattern.Term
+	// Call is where the run is written down, or nil.
+	Call *Call
+}
+
+// IsSpelledOut tells whether someone wrote this very inventory beside this very playbook.
+func (p Pair) IsSpelledOut() bool { return p.Evidence >= diag.Stated && !p.ByDefault }
+
+// NewProject returns a project in dir with nothing in it yet.
+func (l *Loader) NewProject(dir string) *Project {
+	return &Project{Dir: dir, Config: l.ConfigAt(l.StartDir(dir)), loader: l}
+}
+
+// Tree returns what the project is read from.
+func (p *Project) Tree() *source.Tree { return p.loader.Tree }
+
+// AllInventories returns those that are checked, and then their siblings.
+func (p *Project) AllInventories() []*Inventory { return slices.Concat(p.Inventories, p.Siblings()) }
+
+// GroupsLike returns the groups of inv that look like name, strongest first.
+func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
+	return p.liked.Get(likeKey{inv, name}, func() []similar.Match {
+		return p.likes.Get(inv, func() *similar.Index {
+			return similar.NewIndex(slices.Concat(inv.GroupNames(), inv.UnreadGroupNames()), p.Profile.Renames)
+		}).Find(name)
+	})
+}
+
+// Reached returns the code that a program may run.
+func (p *Project) Reached(program *playbook.Program) []*playbook.File { return p.reached[program] }
+
+// VarsOf returns the variables that come with an inventory, as code.
+func (p *Project) VarsOf(inv *Inventory) []*playbook.File { return p.varsFiles[inv] }
+
+// Extras is the code of a project that its playbooks may not reach.
+type Extras struct {
+	// Vars are the extra variables of its runs.
+	Vars []*playbook.File
+	// Roles are read even if no play uses them, and so are Tasks, Templates and VarsFiles, which lie in no role.
+	Roles, Tasks, Templates, VarsFiles []string
+}
+
+// Load reads the code of the pairs and indexes it. It fails only if ctx ends.
+func (p *Project) Load(ctx context.Context, extras Extras) error {
+	if p.linkPrograms(ctx); ctx.Err() != nil {
+		return ctx.Err()
+	}
+	p.findVars()
+	var all fileSet
+	for _, program := range p.Programs {
+		all.add(p.reached[program]...)
+	}
+	for _, inv := range p.Inventories {
+		all.add(p.varsFiles[inv]...)
+	}
+	all.add(extras.Vars...)
+	used := len(all.list)
+	all.add(p.loader.ReadRoles(ctx, p.unusedRoles(extras.Roles, all))...)
+	all.add(memo.Parallel(p.unreached(extras.Tasks, all), p.loader.Library.TasksFile)...)
+	all.add(memo.Parallel(p.unreached(extras.Templates, all), p.loader.Library.TemplateFile)...)
+	all.add(memo.Parallel(p.unreached(extras.VarsFiles, all), p.loader.Library.VarsFile)...)
+	p.Files, p.Unused = all.list, all.list[used:]
+	p.Index = playbook.NewIndex(p.Files)
+	p.noteUnchecked()
+	return ctx.Err()
+}
+
+func (p *Project) linkPrograms(ctx context.Context) {
+	p.reached = map[*playbook.Program][]*playbook.File{}
+	for _, pair := range p.Pairs {
+		if _, isKnown := p.reached[pair.Program]; !isKnown {
+			p.reached[pair.Program], p.Programs = nil, append(p.Programs, pair.Program)
+		}
+	}
+	Link(ctx, p.Programs)
+	for _, program := range p.Programs {
+		p.reached[program] = CodeOf(ctx, program)
+	}
+}
+
+func (p *Project) unreached(paths []string, used fileSet) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	isRead := map[string]bool{}
+	for _, file := range used.list {
+		isRead[p.Tree().Real(file.Path)] = true
+	}
+	return lists.Keep(paths, func(path string) bool {
+		file, err := p.Tree().Read(path)
+		if isRead[p.Tree().Real(path)] || err != nil || !strings.Contains(file.Text, "group") {
+			return false
+		}
+		// One that the code names and does not run is only copied, or is another tool's.
+		return !slices.ContainsFunc(used.list, func(code *playbook.File) bool {
+			return code.Source != nil && strings.Contains(code.Source.Text, filepath.Base(path))
+		})
+	})
+}
+
+func (p *Project) unusedRoles(roles []string, used fileSet) []string {
+	if len(roles) == 0 {
+		return nil
+	}
+	inUse := map[string]bool{}
+	for _, file := range used.list {
+		inUse[source.Dir(source.Dir(p.Tree().Real(file.Path)))] = true
+	}
+	return lists.Keep(roles, func(role string) bool { return !inUse[p.Tree().Real(role)] })
+}
+
+func (p *Project) noteUnchecked() {
+	for _, inv := range p.Inventories {
+		p.Unchecked = append(p.Unchecked, inv.AsRead.Unchecked...)
+	}
+	// One line for each missing role is enough, wherever else it shows.
+	said := map[string]bool{}
+	for _, program := range p.Programs {
+		p.Unchecked = append(p.Unchecked, program.Unchecked...)
+		for _, slot := range program.Plays {
+			for _, item := range program.Body(slot.Play).Unchecked {
+				if !said[item.Reason] || item.Kind != diag.NotInstalled {
+					said[item.Reason], p.Unchecked = true, append(p.Unchecked, item)
+				}
+			}
+		}
+	}
+	for _, file := range p.Files {
+		if file.Problem != "" {
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: file.Path, Reason: file.Problem, Kind: file.ProblemKind})
+		}
+	}
+	for _, skipped := range p.Config.PassedOver() {
+		if source.Within(p.Dir, skipped.Path) {
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: skipped.Path, Reason: skipped.Reason})
+		}
+	}
+}

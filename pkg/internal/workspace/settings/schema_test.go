@@ -1,0 +1,65 @@
+package settings
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+)
+
+// document returns settings as an editor sees them. Editors follow YAML 1.2, where `off` is a word.
+func document(t *testing.T, text string) any {
+	t.Helper()
+	top, err := yamlsrc.Parse(source.NewFile("/"+FileName, text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plain(top)
+}
+
+func plain(n *yamlsrc.Node) any {
+	switch {
+	case n.IsNull():
+		return nil
+	case n.IsList():
+		return each(&reader{}, n, plain)
+	case n.IsMap():
+		entries := map[string]any{}
+		for _, pair := range n.Pairs {
+			entries[pair.Key.Text] = plain(pair.Value)
+		}
+		return entries
+	}
+	if number, ok := n.Value().(int64); ok {
+		return number
+	}
+	return n.Text
+}
+
+func TestSchemaAgreesWithReader(t *testing.T) {
+	schema, err := jsonschema.NewCompiler().Compile("../../../../docs/invcheck.schema.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	full := mustLoad(t, versionOne(t)).File.Text
+	for _, text := range []string{full, Starter("/", nil), "version: 1\nrules:\nprofiles:\noptional_groups: [2024]"} {
+		if err := schema.Validate(document(t, text)); err != nil {
+			t.Errorf("%q: %v", text, err)
+		}
+		if text != full {
+			mustLoad(t, project(t, text))
+		}
+	}
+	for _, c := range mistakes {
+		if err := schema.Validate(document(t, c.text)); (err != nil) != c.shape {
+			t.Errorf("%q: the schema says %v", c.text, err)
+		}
+	}
+	keys := append(slices.Collect(maps.Keys((&reader{}).settingsFields(&Settings{}))), "version")
+	slices.Sort(keys)
+	check(t, "keys", slices.Sorted(maps.Keys(schema.Properties)), keys)
+}
