@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
@@ -17,9 +16,9 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init",
-		Short: "Write a short " + settings.FileName + " that lists the project's inventories",
+		Short: "Write a short " + settings.FileName + " to start from",
 		Long: "Write a short " + settings.FileName + " in the project's root, " +
-			"from the inventories that are found. It never overwrites one.",
+			"with the common settings as comments. It never overwrites one.",
 		Example:           "  invcheck init",
 		Args:              takes(0, 0, "no path"),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -28,18 +27,15 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			path, inventories := filepath.Join(w.Root, settings.FileName), w.Listable()
+			path := filepath.Join(w.Root, settings.FileName)
 			shown := source.Rel(a.dir, path)
-			switch err := createFile(path, settings.Starter(w.Root, inventories)); {
+			switch err := createFile(path, settings.Starter); {
 			case errors.Is(err, fs.ErrExist):
-				return fmt.Errorf("%q is there already, and is left as it is", shown)
+				return fmt.Errorf("%q already exists, and was not changed", shown)
 			case err != nil:
 				return fmt.Errorf("cannot write %q: %w", shown, source.Reason(err))
 			}
-			a.say("invcheck: wrote %s with %s", shown, diag.Count(len(inventories), "inventory"))
-			if len(inventories) > 0 {
-				a.say("  only the inventories that it lists are checked; remove the list to have new ones found")
-			}
+			a.say("invcheck: wrote %s", shown)
 			return nil
 		},
 	}

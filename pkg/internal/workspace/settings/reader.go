@@ -134,6 +134,14 @@ func (r *reader) text(n *yamlsrc.Node) string {
 	return n.Text
 }
 
+func (r *reader) boolean(n *yamlsrc.Node) bool {
+	value, ok := n.Value().(bool)
+	if !ok {
+		r.failf(n.Span(), "expected true or false")
+	}
+	return value
+}
+
 func (r *reader) choice(n *yamlsrc.Node, noun string, choices []string) string {
 	const maxListed = 5
 	word := r.text(n)

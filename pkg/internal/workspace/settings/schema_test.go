@@ -37,6 +37,9 @@ func plain(n *yamlsrc.Node) any {
 	if number, ok := n.Value().(int64); ok {
 		return number
 	}
+	if n.Text == "true" || n.Text == "false" {
+		return n.Text == "true"
+	}
 	return n.Text
 }
 
@@ -46,7 +49,8 @@ func TestSchemaAgreesWithReader(t *testing.T) {
 		t.Fatal(err)
 	}
 	full := mustLoad(t, versionOne(t)).File.Text
-	for _, text := range []string{full, Starter("/", nil), "version: 1\nrules:\nprofiles:\noptional_groups: [2024]"} {
+	for _, text := range []string{full, Starter, "version: 1\nrules:\nprofiles:\noptional_groups: [2024]",
+		"version: 1\npaths: [hosts.ini]\nfail_on_unchecked: true"} {
 		if err := schema.Validate(document(t, text)); err != nil {
 			t.Errorf("%q: %v", text, err)
 		}

@@ -25,6 +25,10 @@ type Settings struct {
 	File        *source.File
 	Inventories []Inventory
 	Runs        []Run
+	// Paths are the files and folders to check when the user names none.
+	Paths []string
+	// FailOnUnchecked makes a check fail when some play could not be checked.
+	FailOnUnchecked bool
 	// Release counts only if ReleaseSpan has a file.
 	Release     release.Release
 	ReleaseSpan source.Span
@@ -95,6 +99,8 @@ func (r *reader) settingsFields(s *Settings) fields {
 	known := r.profileFields(&s.own)
 	known["inventories"] = func(n *yamlsrc.Node) { s.Inventories = each(r, n, r.inventory) }
 	known["runs"] = func(n *yamlsrc.Node) { s.Runs = each(r, n, r.run) }
+	known["paths"] = func(n *yamlsrc.Node) { s.Paths = each(r, n, r.existingPath) }
+	known["fail_on_unchecked"] = func(n *yamlsrc.Node) { s.FailOnUnchecked = r.boolean(n) }
 	known["exclude"] = func(n *yamlsrc.Node) { s.Exclude = each(r, n, r.pathGlob) }
 	known["rules"] = func(n *yamlsrc.Node) { s.levels = r.levels(n) }
 	known["overrides"] = func(n *yamlsrc.Node) { s.overrides = each(r, n, r.override) }

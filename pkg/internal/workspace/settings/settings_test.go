@@ -136,6 +136,9 @@ var mistakes = []struct {
 	{"version: 1\noptional-groups: [a]", `2:1: unknown key "optional-groups"; did you mean "optional_groups"?`, true},
 	{"version: 1\nexclude: contrib", `2:10: expected a list, such as [a, b]`, true},
 	{"version: 1\nexclude: [[a]]", `2:11: expected a single value`, true},
+	{"version: 1\nfail_on_unchecked: always", `2:20: expected true or false`, true},
+	{"version: 1\npaths: hosts.ini", `2:8: expected a list, such as [a, b]`, true},
+	{"version: 1\npaths: [host.ini]", `2:9: "host.ini" does not exist; did you mean "hosts.ini"?`, false},
 	{"version: 1\nrenames: [a]", `2:10: expected a mapping of keys to values`, true},
 	{"version: 1\nbaseline: ~", `2:11: expected a single value`, true},
 	{"version: 1\nrules: {group-mismatch: fatal}", `2:25: unknown level "fatal"; the choices are error, warning, note, off`, true},
@@ -175,16 +178,11 @@ func TestSettingsUnderTheOtherExtensionAreNotPassedOver(t *testing.T) {
 	}
 }
 
-func TestStarterReadsBack(t *testing.T) {
-	root := testtree.Write(t, "-- a/hosts --\n-- b, #c: é --\n-- null --\n")
-	want := [][]string{{filepath.Join(root, "a")}, {filepath.Join(root, "b, #c: é"), filepath.Join(root, "null")}, {root}}
-	text := source.BOM + strings.ReplaceAll(Starter(root, want), "\n", "\r\n")
-	if err := os.WriteFile(filepath.Join(root, FileName), []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	var got [][]string
-	for _, inventory := range mustLoad(t, root).Inventories {
-		got = append(got, inventory.Sources)
-	}
-	check(t, "inventories", got, want)
+func TestPathsAndFailOnUnchecked(t *testing.T) {
+	root := project(t, source.BOM+"version: 1\r\npaths: [hosts.ini, .]\r\nfail_on_unchecked: true\r\n")
+	s := mustLoad(t, root)
+	check(t, "paths", s.Paths, []string{filepath.Join(root, "hosts.ini"), root})
+	check(t, "on", s.FailOnUnchecked, true)
+	check(t, "off", mustLoad(t, project(t, "version: 1\nfail_on_unchecked: false")).FailOnUnchecked, false)
+	check(t, "default", mustLoad(t, project(t, Starter)).FailOnUnchecked, false)
 }

@@ -1,21 +1,13 @@
 package settings
 
-import (
-	"strconv"
-	"strings"
-
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
-)
-
-const starterHead = `# Settings for invcheck. Paths start from this file's folder.
+// Starter is the settings file that `invcheck init` writes. It lists no inventories: such a list would break when one
+// is deleted, and would hide those that are added later.
+const Starter = `# Settings for invcheck. Paths start from this file's folder.
 version: ` + version + `
 
-# Each entry is one inventory, as -i takes it. A list of sources forms one, too.
-inventories:
-`
+# What to check when no path is given, as in a fork that also holds its upstream's files.
+# paths: [inventory]
 
-const starterTail = `
 # The playbooks that you run on an inventory. They are checked more strictly.
 # runs:
 #   - inventory: inventory/prod
@@ -26,27 +18,7 @@ const starterTail = `
 
 # Files and folders to leave alone.
 # exclude: [contrib]
+
+# Fail when a play could not be checked.
+# fail_on_unchecked: true
 `
-
-// plainPath matches the paths that are safe without quotes in a YAML list.
-var plainPath = memo.Regexp(`^[A-Za-z_][\w./-]*$`)
-
-// Starter returns a short settings file for root that lists inventories, each given by its sources' absolute paths.
-func Starter(root string, inventories [][]string) string {
-	var text strings.Builder
-	text.WriteString(starterHead)
-	for _, sources := range inventories {
-		paths := make([]string, len(sources))
-		for i, absolute := range sources {
-			if paths[i] = source.Rel(root, absolute); !plainPath().MatchString(paths[i]) || strings.EqualFold(paths[i], "null") {
-				paths[i] = strconv.Quote(paths[i])
-			}
-		}
-		entry := strings.Join(paths, ", ")
-		if len(paths) > 1 {
-			entry = "[" + entry + "]"
-		}
-		text.WriteString("  - " + entry + "\n")
-	}
-	return text.String() + starterTail
-}
