@@ -69,6 +69,7 @@ type Workspace struct {
 	layout      func() *layout
 	folderRoles memo.Map[string, convention.Role]
 	weighed     memo.Map[*project.Inventory, bool]
+	owners      owners
 }
 
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
