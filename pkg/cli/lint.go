@@ -23,7 +23,7 @@ type linter struct {
 	fixing                          fixFlags
 	format, severity, failOn        choice
 	output, baseline, writeBaseline string
-	summary                         string
+	summary, since                  string
 	showAll                         bool
 }
 
@@ -149,7 +149,7 @@ func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 	if path := w.Settings.Baseline; l.baseline == "" && path != "" && !l.tree.IsFile(path) {
 		l.say("invcheck: the settings name the baseline %s, which is not there; --write-baseline makes it", source.Rel(l.dir, path))
 	}
-	stale, err := outcome.Accept(l.baselinePath())
+	stale, err := l.keepReported(outcome)
 	for _, entry := range stale {
 		l.say("invcheck: the baseline no longer needs its entry for %s: %s [%s]", entry.File, entry.Message, entry.Rule)
 	}

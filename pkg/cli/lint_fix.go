@@ -32,6 +32,7 @@ func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
 func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
 	options := refactor.FixOptions{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
+	options.Narrow = l.narrow()
 	fixed, err := refactor.Fix(ctx, w, outcome, options)
 	if err != nil {
 		return nil, err
@@ -72,7 +73,7 @@ func (l *linter) tellRemaining(fixed *refactor.Fixed) error {
 	for _, f := range fixed.Held {
 		tell(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
 	}
-	if _, err := fixed.Remaining.Accept(l.baselinePath()); err != nil {
+	if _, err := l.keepReported(fixed.Remaining); err != nil {
 		return err
 	}
 	tell(l.stderr, "%s would be fixed, and %d would remain", diag.Count(len(fixed.Findings), "finding"), len(l.shown(fixed.Remaining)))
@@ -103,6 +104,7 @@ func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Seve
 			}
 		}
 	}
+	add("--since", l.since)
 	add("--baseline", l.baseline)
 	add("--snapshot", l.snapshot)
 	if chosen := w.Request.Release; chosen != nil {

@@ -160,6 +160,8 @@ const (
 type Result struct {
 	Findings  []Finding
 	Unchecked []Unchecked
+	// Since is set if Findings has only those that a change brings.
+	Since *Since
 	// Inventories and Playbooks count what was checked.
 	Inventories, Playbooks int
 	// UnpairedInventories counts the inventories that were checked against no playbook.

@@ -36,8 +36,10 @@ type Entry struct {
 // Tree reads each file and folder of an FS once. It is safe for concurrent use,
 // and a path always gives the same *File. Paths must be absolute and clean.
 type Tree struct {
-	fs             FS
-	cache          *Cache
+	fs    FS
+	cache *Cache
+	// like, if set, is another version of the same tree. A file with the same text is taken from it.
+	like           *Tree
 	files          memo.Map[string, outcome[*File]]
 	folders        memo.Map[string, outcome[[]Entry]]
 	reals, targets memo.Map[string, string]
@@ -71,7 +73,13 @@ func (t *Tree) read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.cache.file(path, unsafe.String(unsafe.SliceData(data), len(data))), nil
+	text := unsafe.String(unsafe.SliceData(data), len(data))
+	if t.like != nil {
+		if same, err := t.like.Read(path); err == nil && same.Text == text {
+			return same, nil
+		}
+	}
+	return t.cache.file(path, text), nil
 }
 
 // Asked returns the paths that Read has been asked for, in no order.

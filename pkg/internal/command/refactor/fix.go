@@ -24,6 +24,8 @@ type FixOptions struct {
 	Lowest diag.Severity
 	// Baseline is as for check.Outcome.Accept.
 	Baseline string
+	// Narrow, if set, returns a copy of a check with only the findings that may be fixed, as lint --since needs.
+	Narrow func(*check.Outcome) *check.Outcome
 }
 
 // Fixed is a set of fixes that is ready to be written.
@@ -82,6 +84,9 @@ func Fix(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, opt
 // wanted returns the findings that are reported, and have a fix of a kind that is allowed.
 func (f *fixer) wanted(s *State) ([]diag.Finding, error) {
 	reported := *s.Outcome
+	if f.Narrow != nil {
+		reported = *f.Narrow(s.Outcome)
+	}
 	if _, err := reported.Accept(f.Baseline); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ type jsonReport struct {
 	Version   int           `json:"version"`
 	Findings  []jsonFinding `json:"findings"`
 	Unchecked []Skipped     `json:"unchecked"`
+	Since     *diag.Since   `json:"since,omitempty"`
 }
 
 type jsonFinding struct {
@@ -63,6 +64,7 @@ func jsonReportOf(r *diag.Result, o Options) jsonReport {
 		Version:   JSONVersion,
 		Findings:  lists.Map(r.Findings, o.jsonFinding),
 		Unchecked: SkippedOf(o.Dir, r.Unchecked),
+		Since:     r.Since,
 	}
 }
 

@@ -125,5 +125,5 @@ func lastLine(r *diag.Result) string {
 	if n := r.OpenInventories; n > 0 {
 		parts = append(parts, "any name could exist in "+those(n)+", since a source was not read")
 	}
-	return strings.Join(parts, "; ")
+	return lastLineSince(strings.Join(parts, "; "), r.Since)
 }
