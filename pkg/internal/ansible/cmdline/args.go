@@ -2,8 +2,10 @@ package cmdline
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -35,6 +37,14 @@ type Args struct {
 	Help bool
 	// Lists is set by --list-hosts, --list-tasks and --list-tags, which select hosts and run nothing.
 	Lists bool
+}
+
+// TagSelection returns the tags that the command selects. It is nil if it selects none, or if they are not literal.
+func (a *Args) TagSelection() *playbook.TagSelection {
+	if slices.ContainsFunc(slices.Concat(a.Tags, a.SkipTags), func(w Word) bool { return !w.IsLiteral() }) {
+		return nil
+	}
+	return playbook.SelectTags(Texts(a.Tags), Texts(a.SkipTags))
 }
 
 // option is a flag of ansible-core's.

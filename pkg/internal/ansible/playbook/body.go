@@ -65,6 +65,8 @@ type Step struct {
 	Keywords *Keywords
 	// Earlier is the last step that called for the same role in the same way, which Ansible runs only once for each host.
 	Earlier *Step
+	// Repeats are the later calls for the same role that have no steps, because this one has run it.
+	Repeats []*Step
 	// Templates are the files that the task may render.
 	Templates []*File
 	// Loads are the files that include_vars may load.

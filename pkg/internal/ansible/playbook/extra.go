@@ -31,10 +31,12 @@ func (l *Library) ExtraVars(dir, arg string) (*File, error) {
 	f, words := &File{Path: text.Path}, &Task{Kind: SetFact}
 	f.inlineArgs(words, Snippet{Source: arg, file: text})
 	for _, word := range words.Args {
-		if word.Name == freeForm {
-			return nil, errors.New("--extra-vars takes name=value words, a JSON or YAML mapping, or @FILE")
+		if word.Name != freeForm { // Ansible accepts a word that sets no variable, and ignores it.
+			f.define(&f.Vars, word.Name, word.Data)
 		}
-		f.define(&f.Vars, word.Name, word.Data)
+	}
+	if arg != "" && (!strings.Contains(arg, "=") || strings.Contains("/.[", arg[:1])) {
+		return nil, errors.New("--extra-vars takes name=value words, a JSON or YAML mapping, or @FILE")
 	}
 	return f, nil
 }

@@ -104,8 +104,20 @@ func (k *Keywords) read(key string, templated *Data, n *yamlsrc.Node) {
 	}
 }
 
+// tagsOf reads the keyword tags. Ansible splits a string at commas, and takes the items of a list whole.
 func tagsOf(n *yamlsrc.Node) []string {
-	return strings.FieldsFunc(strings.Join(textsOf(n), ","), func(r rune) bool { return r == ',' || r == ' ' })
+	if n.IsString() && !jinja.IsTemplated(n.Text) {
+		return splitTags([]string{n.Text})
+	}
+	var tags []string
+	for _, item := range itemsOf(n) {
+		if item.IsList() {
+			tags = append(tags, textsOf(item)...)
+		} else {
+			tags = append(tags, item.Text)
+		}
+	}
+	return tags
 }
 
 func (f *File) moduleDefaults(n *yamlsrc.Node) []*Task {

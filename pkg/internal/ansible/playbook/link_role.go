@@ -136,6 +136,7 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 	}
 	earlier, ran := b.done[run]
 	if ran && (earlier.guard == nil || earlier.guard.End == 0) {
+		earlier.step.Repeats = append(earlier.step.Repeats, step)
 		return true
 	}
 	guard := step

@@ -43,6 +43,7 @@ type Play struct {
 	NameText *Text
 
 	forgiven        bool
+	tags            *yamlsrc.Node
 	varsFiles       *Data
 	tasks, handlers []*Task
 }
@@ -77,7 +78,7 @@ func importOf(n *yamlsrc.Node) *yamlsrc.Node {
 }
 
 func (f *File) play(n *yamlsrc.Node) *Play {
-	p := &Play{Span: n.Span(), Vars: f.vars(n.Get("vars"))}
+	p := &Play{Span: n.Span(), Vars: f.vars(n.Get("vars")), tags: n.Get("tags")}
 	first := len(f.Uses)
 	p.Keywords = noKeywords.with(f.keywords(n))
 	if name := n.Get("name"); name != nil {

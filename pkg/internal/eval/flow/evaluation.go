@@ -68,6 +68,7 @@ func (m *missing) span() source.Span {
 func (p *Play) newEvaluation(c *class) *evaluation {
 	e := &evaluation{play: p, class: c}
 	e.jinja = jinja.Evaluator{Steps: MaxSteps, Judge: e.judge, Plugin: e.plugin, Include: e.include}
+	e.jinja.LookupEnv = p.run.LookupEnv
 	config := p.run.Inventory.Config
 	e.jinja.Release, e.jinja.Native = config.Release, config.Jinja2Native
 	return e

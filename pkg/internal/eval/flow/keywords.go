@@ -37,9 +37,9 @@ func (p *Play) isFree() playbook.Keyword {
 	return playbook.Off
 }
 
-// isTaggedOut tells whether the tag never keeps a step, and all under it, from running unless it is asked for.
+// isTaggedNever reports whether the tag never keeps a step, and all under it, from running unless it is asked for.
 // With no step, it tells that of all the play's tasks.
-func (p *Play) isTaggedOut(step *playbook.Step) bool {
+func (p *Play) isTaggedNever(step *playbook.Step) bool {
 	keywords := p.Play.Keywords
 	if step != nil {
 		keywords = step.Keywords

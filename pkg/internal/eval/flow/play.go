@@ -18,6 +18,8 @@ type Play struct {
 	run   *Run
 	index int
 	start *state
+	// tagLevels is nil unless the run selects tags.
+	tagLevels *tagLevels
 	// worked is nil until something is asked that is worth remembering.
 	worked atomic.Pointer[playCaches]
 }
@@ -122,6 +124,7 @@ func steers(task *playbook.Task) bool {
 }
 
 func (p *Play) follow(ctx context.Context) {
+	p.applyTags()
 	p.tryPlayKeywords()
 	if p.selectHosts(); p.Hosts.Best() == Never {
 		return

@@ -34,10 +34,7 @@ func (p *Play) passing(step *playbook.Step) Reach {
 }
 
 func (p *Play) passingImports() Reach {
-	hosts := p.Hosts
-	if p.isTaggedOut(nil) {
-		hosts = hosts.atMost(Dormant)
-	}
+	hosts := p.Hosts.atMost(p.tagCeiling(nil))
 	for _, outer := range append(slices.Clip(p.Imports), p.Play) {
 		if len(outer.When) == 0 {
 			continue
@@ -85,13 +82,10 @@ func (p *Play) completing(entry *playbook.Step) Reach {
 
 // ceiling returns the highest level at which a step can run, whatever its conditions.
 func (p *Play) ceiling(step *playbook.Step) Level {
-	switch {
-	case p.isTaggedOut(step):
-		return Dormant
-	case step.OnDemand:
-		return Possible
+	if step.OnDemand {
+		return min(Possible, p.tagCeiling(step))
 	}
-	return Sure
+	return p.tagCeiling(step)
 }
 
 // execute calls act for each class of hosts and each item with which a step runs.

@@ -36,6 +36,8 @@ type Evaluator struct {
 	Judge func(evaluate func() Truth) Truth
 	// Plugin, if set, finds any lookup plugin but vars; nil if it is not followed.
 	Plugin func(name string) Plugin
+	// LookupEnv, if set, answers the env lookup.
+	LookupEnv func(name string) (string, bool)
 	// Include, if set, finds an included template and the Scope to read it in; nil if it cannot.
 	Include func(name string) (*Template, Scope)
 

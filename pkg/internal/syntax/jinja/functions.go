@@ -94,6 +94,9 @@ func (c *call) lookupResults(name string, terms []any) any {
 	if name == "vars" {
 		return mapped(terms, c.lookupVariable)
 	}
+	if name == "env" && c.LookupEnv != nil {
+		return mapped(terms, c.lookupEnv)
+	}
 	var plugin Plugin
 	if c.Plugin != nil {
 		plugin = c.Plugin(name)

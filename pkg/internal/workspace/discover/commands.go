@@ -109,8 +109,10 @@ func (g *pairing) addCommands() {
 		if call.Inventory.Evidence == diag.Aside {
 			pair.Evidence = diag.Aside
 		}
-		// Commands that differ only in flags such as --tags are one run.
-		key := fmt.Sprintf("%p %q %d %q %q", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text, cmdline.Texts(c.ExtraVars))
+		// Commands that differ only in flags such as --check are one run.
+		pair.Tags = c.TagSelection()
+		key := fmt.Sprintf("%p %q %d %q %q %v", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text,
+			cmdline.Texts(c.ExtraVars), pair.Tags)
 		if calls[key] == nil {
 			pair.Program, pair.ExtraVars = w.Program(c.playbooks[0]).FollowedBy(c.playbooks[1:]), g.readExtraVars(c.dir, c.ExtraVars)
 			calls[key], pair.Call = call, call

@@ -69,6 +69,10 @@ type Pair struct {
 	ListedVars *source.Span
 	// Limit is as Ansible's --limit.
 	Limit []pattern.Term
+	// Tags is nil unless the run is known to select tags.
+	Tags *playbook.TagSelection
+	// LookupEnv is the run's environment, and nil unless that is known.
+	LookupEnv func(name string) (string, bool)
 	// Call is where the run is written down, or nil.
 	Call *Call
 }
