@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
@@ -45,6 +46,8 @@ func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 		if t.Module == "assert" && pair.Key.Text == "that" {
 			t.That = f.conditions(pair.Value)
 			t.Checks = append(t.Checks, t.That)
+		} else if t.Module == "debug" && pair.Key.Text == "var" && !jinja.IsTemplated(pair.Value.Text) {
+			t.DebugVar = f.debugVar(snippetOf(pair.Value))
 		} else if pair.Key.Text == "apply" && t.IsDynamic() {
 			t.Args = append(t.Args, Var{Name: "apply", Data: f.data(pair.Value)})
 			t.applied = appliedKeywords(pair.Value)
@@ -79,6 +82,13 @@ var argName = memo.Regexp(`^[A-Za-z_]\w*=`)
 
 // inlineArgs reads arguments that are written as one string, `name=value` words among them.
 func (f *File) inlineArgs(t *Task, s Snippet) {
+	if t.Module == "debug" {
+		for _, word := range splitWords(s) {
+			if strings.HasPrefix(word.Source, "var=") {
+				t.DebugVar = f.debugVar(unquote(word.slice(len("var="), len(word.Source))))
+			}
+		}
+	}
 	if t.Kind == Other && t.Module != "assert" {
 		t.Texts = append(t.Texts, f.stringData(s).Texts...)
 		return

@@ -25,6 +25,8 @@ type File struct {
 	// Syntax is set when the problem is that it is not valid YAML.
 	Syntax *yamlsrc.Error
 	Uses   []*Use
+	// Texts are all the templates and conditions in the file that parse.
+	Texts []*Text
 	// Defines are all the variables that the file defines, at any depth.
 	Defines []*Var
 	// Routed are the tasks with a loop or a delegate_to.
@@ -236,7 +238,7 @@ func (l *Library) value(name string, n *yamlsrc.Node) *File {
 		}
 		return f
 	})
-	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Problem: f.Problem, ProblemKind: f.ProblemKind}
+	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Texts: f.Texts, Problem: f.Problem, ProblemKind: f.ProblemKind}
 	named.define(&named.Vars, name, f.Defines[0].Data)
 	return named
 }

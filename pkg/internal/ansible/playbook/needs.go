@@ -66,7 +66,7 @@ func (n *needTable) of(texts []*Text) Needs {
 	return needs
 }
 
-// definition is a template that is part of a variable's value, or a template file under its templateKey.
+// definition is a template that is part of a variable's value, or a template file under its TemplateKey.
 type definition struct {
 	name string
 	text *Text
@@ -87,7 +87,7 @@ func (x *Index) spreadNeeds(files []*File) {
 	}
 	for _, file := range files {
 		if file.Template != nil {
-			add(definition{name: templateKey(file.Path), text: file.Template})
+			add(definition{name: TemplateKey(file.Path), text: file.Template})
 		}
 		for _, v := range file.Defines {
 			for _, t := range v.Data.texts() {

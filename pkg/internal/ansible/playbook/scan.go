@@ -37,8 +37,8 @@ func scan(t *Text) {
 	}
 }
 
-// templateKey is the name under which a template file counts as a variable that others read.
-func templateKey(file string) string { return "/" + path.Base(file) }
+// TemplateKey is the name under which a template file counts as a variable that others read.
+func TemplateKey(file string) string { return "/" + path.Base(file) }
 
 // site scans one whole expression and returns its uses.
 func (s *scanner) site(x jinja.Expr) []*Use {
@@ -130,7 +130,7 @@ func (s *scanner) read(name string) {
 
 func (s *scanner) renders(names *[]string, file jinja.Expr) {
 	if name, ok := s.literal(file); ok {
-		s.read(templateKey(name.Source))
+		s.read(TemplateKey(name.Source))
 		*names = append(*names, name.Source)
 	}
 }

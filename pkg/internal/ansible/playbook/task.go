@@ -56,8 +56,10 @@ type Task struct {
 	Checks [][]*Text
 	// That are the conditions of an assert. They are among Checks too.
 	That []*Text
-	Loop *Loop
-	Vars Vars
+	// DebugVar is the expression that a debug task prints, or nil.
+	DebugVar *Text
+	Loop     *Loop
+	Vars     Vars
 	// Facts are the variables that the task leaves behind, by set_fact or register.
 	Facts      Vars
 	DelegateTo *Data

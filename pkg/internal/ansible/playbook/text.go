@@ -57,7 +57,7 @@ type Text struct {
 	Expr     jinja.Expr
 	Template *jinja.Template
 	Uses     []*Use
-	// Reads are the variables that the text reads, and the templates that it renders, as by templateKey.
+	// Reads are the variables that the text reads, and the templates that it renders, as by TemplateKey.
 	Reads []string
 
 	// includes and looksUp are the templates that it renders, by {% include %} or the like and by the template lookup.
@@ -158,6 +158,18 @@ func (f *File) condition(s Snippet) *Text {
 	return text
 }
 
+// debugVar reads the var argument of debug. It has no uses, because debug does not fail on what is undefined.
+func (f *File) debugVar(s Snippet) *Text {
+	expr, err := jinja.ParseExpr(s.Source)
+	if err != nil {
+		return nil
+	}
+	t := &Text{Snippet: s, Expr: expr}
+	scan(t)
+	t.Uses, f.Texts = nil, append(f.Texts, t)
+	return t
+}
+
 // add finds the uses of a text that has just been parsed.
 func (f *File) add(t *Text, err error) *Text {
 	if err != nil {
@@ -167,7 +179,7 @@ func (f *File) add(t *Text, err error) *Text {
 	if scan(t); !f.withinNames(len(t.Uses), t.Span) {
 		return &Text{Snippet: t.Snippet}
 	}
-	f.Uses = append(f.Uses, t.Uses...)
+	f.Uses, f.Texts = append(f.Uses, t.Uses...), append(f.Texts, t)
 	return t
 }
 
