@@ -130,9 +130,7 @@ func (r *iniReader) bareWord(host piece, words []piece, i int) *fault {
 		f.detail(`on a host line there are no spaces around "="`)
 	case i > 0:
 		f.detail("a value with spaces needs quotes")
-		if key, _, _ := strings.Cut(words[i-1].text, "="); diag.IsSecretKey(key) {
-			f.detail("the word is not shown, since it may be the rest of the secret before it")
-		}
+		f.detail("the word is not shown, because it may be the rest of the value before it")
 	default:
 		f.detail("a line holds one host; give its address as ansible_host=")
 	}

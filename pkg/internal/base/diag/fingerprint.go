@@ -17,7 +17,7 @@ type Identity struct {
 
 // Identify returns the identity of f, with its path taken from root.
 func Identify(root string, f Finding) Identity {
-	return Identity{Rule: f.Rule, File: source.Rel(root, f.Span.Path()), Name: Mask(f.Name)}
+	return Identity{Rule: f.Rule, File: source.Rel(root, f.Span.Path()), Name: maskIdentity(f.Name)}
 }
 
 // Fingerprints returns a different digest for each finding. Those that share an identity are numbered in order.

@@ -6,26 +6,26 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Masked stands in for a secret, whatever its length.
+// This file and secret_*.go recognise secrets in text, by name and by shape. Package eval/secret applies them to the
+// values of variables, and adds what it knows of a value's origin.
+
+// Masked replaces a secret, whatever its length.
 const Masked = "***"
 
 // maxTextLength is how many bytes of a name or message are kept. A "name" may be a whole stray line.
 const maxTextLength = 4096
 
+// The basic patterns are part of a finding's Identity, which baselines store, so they must not change.
+// New patterns belong in secret_patterns.go.
 var (
-	secretKey = memo.Regexp(`(?i)passw|passphrase|secret|token|credential|authorization|^vault_|` +
+	basicName = memo.Regexp(`(?i)passw|passphrase|secret|token|credential|authorization|^vault_|` +
 		`(pass|pwd|psk|salt|[_.-]pw|[_.-]auth|[a-z0-9][_.-]?key)([_.-]|\d*$)`)
+	// aboutSecret matches a name such as password_file, whose value only describes a secret.
 	aboutSecret = memo.Regexp(`(?i)[_.-](files?|path|dir|name|user|length|enabled|checking|hosts|servers|nodes|group)$`)
-	// assignment is a key, with its closing quote if it has one, and what parts it from its value.
-	assignment = memo.Regexp(`([\w.-]+)(\\?["']\]?)?([ \t]*(?:=+|:)[ \t]*|[ \t]+)`)
-	nextWord   = memo.Regexp(`^[ \t]+[\w.-]+=[^=\s]`)
-	nextEntry  = memo.Regexp(`^,\s*["']?[\w.-]+["']?:`)
-	operator   = memo.Regexp(`^((is|in|and|or|not|if|else)\b|[|~}%)]\S?(\s|["']|$))`)
-	// The first group of each of these is a secret under any key.
-	secretShapes = []func() *regexp.Regexp{
+	// The first group of each shape is a secret under any name.
+	basicShapes = []func() *regexp.Regexp{
 		memo.Regexp(`://[^\s/:@]*:(\S+)@`),
 		memo.Regexp(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
 		memo.Regexp(`\bsshpass +-p *('[^']*|"[^"]*|\S+)`),
@@ -34,35 +34,45 @@ var (
 		memo.Regexp(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
 		memo.Regexp(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
 	}
-	// Whatever secretKey or a shape matches holds one of these, in some case. Most texts hold none, and are spared the search.
-	secretHints = strings.Fields(`pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb $
-		gh github_pat_ glpat- xox hvs. akia eyj`)
+	// Every match of the basic patterns contains one of these words. Most texts contain none and need no search.
+	basicHints = strings.Fields(`pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb
+		$ gh github_pat_ glpat- xox hvs. akia eyj`)
+)
+
+var (
+	// assignment is a key, its closing quote if it has one, and the separator before its value.
+	assignment = memo.Regexp(`([\w.-]+)(\\?["']\]?)?([ \t]*(?:=+|:)[ \t]*|[ \t]+)`)
+	nextWord   = memo.Regexp(`^[ \t]+[\w.-]+=[^=\s]`)
+	nextEntry  = memo.Regexp(`^,\s*["']?[\w.-]+["']?:`)
+	operator   = memo.Regexp(`^((is|in|and|or|not|if|else)\b|[|~}%)]\S?(\s|["']|$))`)
 	quotedText = memo.Regexp(`"(?:[^"\\]|\\.)*"?`)
-	yamlKey    = memo.Regexp(`^[\s-]*["']?([^\s"':=]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 )
 
 // Range is the bytes of a text from Start up to End.
 type Range struct{ Start, End int }
 
-// Mask returns a name or a piece of a file with all that looks like a secret masked.
+// Mask returns a name or a line of text with everything that looks like a secret masked.
 func Mask(text string) string {
 	text = bounded(text)
-	return hide(text, secretsIn(text, false))
+	return hide(text, secretsIn(text))
 }
 
 // MaskMessage is Mask for a sentence, in which a colon outside quotes introduces no value.
 func MaskMessage(text string) string {
-	if text = bounded(text); !hintsAtSecret(text) {
-		return text
-	}
-	text = quotedText().ReplaceAllStringFunc(text, func(quoted string) string {
+	text = quotedText().ReplaceAllStringFunc(bounded(text), func(quoted string) string {
 		inner, closed := strings.CutSuffix(quoted[1:], `"`)
 		if closed {
 			return `"` + Mask(inner) + `"`
 		}
 		return `"` + Mask(inner)
 	})
-	return hide(text, secretsIn(text, true))
+	return hide(text, merged(append(basicSecrets(text, true), extraSecrets(text, true)...)))
+}
+
+// maskIdentity masks a finding's name with the basic patterns only.
+func maskIdentity(name string) string {
+	name = bounded(name)
+	return hide(name, merged(basicSecrets(name, false)))
 }
 
 func bounded(text string) string {
@@ -72,80 +82,59 @@ func bounded(text string) string {
 	return strings.ToValidUTF8(text[:maxTextLength], "") + "..."
 }
 
-// Secrets returns, in order, the parts of line's text that look like secrets. line starts where a line
-// of its file does; the lines above tell whether it lies inside the value of a secret YAML key.
-func Secrets(line source.Span) []Range {
-	text := line.Text()
-	found := secretsIn(text, false)
-	nested, scalar := underSecretKey(line)
-	start := indentOf(text)
-	if key := yamlKey().FindString(text); key != "" && !scalar {
-		start = len(key)
-	}
-	if nested && start < len(text) {
-		found = merged(append(found, Range{start, len(text)}))
-	}
-	return found
+// secretsIn returns, in order, the parts of a line that look like secrets.
+func secretsIn(text string) []Range {
+	return merged(append(basicSecrets(text, false), extraSecrets(text, false)...))
 }
 
-// underSecretKey tells whether a secret key encloses line, and whether as a scalar that runs over several lines.
-func underSecretKey(line source.Span) (nested, scalar bool) {
-	depth := indentOf(line.Text())
-	for n := line.From().Line - 1; n > 0 && depth > 0; n-- {
-		text := line.File.Line(n).Text()
-		indent := indentOf(text)
-		if indent >= depth || indent == len(text) || text[indent] == '#' {
-			continue
-		}
-		depth = indent
-		text = bounded(text)
-		if key := yamlKey().FindStringSubmatch(text); key != nil && IsSecretKey(key[1]) {
-			value := text[len(key[0]):]
-			nested, scalar = true, scalar || value != "" && value[0] != '#'
-		}
-	}
-	return nested, scalar
+func isBasicName(name string) bool {
+	return basicName().MatchString(name) && !aboutSecret().MatchString(name)
 }
 
-// indentOf counts the dashes of list items too, since YAML does.
-func indentOf(text string) int {
-	rest := strings.TrimLeft(text, " \t")
-	for strings.HasPrefix(rest, "- ") {
-		rest = strings.TrimLeft(rest[1:], " ")
-	}
-	return len(text) - len(rest)
-}
-
-// IsSecretKey tells whether the name of a variable or a key says that its value is a secret.
-func IsSecretKey(key string) bool {
-	return secretKey().MatchString(key) && !aboutSecret().MatchString(key)
-}
-
-func hintsAtSecret(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(text, hint) })
-}
-
-func secretsIn(text string, sentence bool) []Range {
-	if !hintsAtSecret(text) {
+func basicSecrets(text string, sentence bool) []Range {
+	if !containsAny(text, basicHints) {
 		return nil
 	}
+	return append(matchShapes(text, basicShapes), assignedValues(text, func(p pair) int {
+		if !isBasicName(p.key) {
+			return 0
+		}
+		return p.valueLength(sentence)
+	})...)
+}
+
+// containsAny reports whether text contains one of the lower-case words, in any case.
+func containsAny(text string, words []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func matchShapes(text string, shapes []func() *regexp.Regexp) []Range {
 	var found []Range
-	for _, shape := range secretShapes {
+	for _, shape := range shapes {
 		for _, at := range shape().FindAllStringSubmatchIndex(text, -1) {
 			found = append(found, Range{at[2], at[3]})
 		}
 	}
+	return found
+}
+
+// assignedValues returns the values in text for which secretLength is not 0.
+func assignedValues(text string, secretLength func(pair) int) []Range {
+	var found []Range
 	for _, at := range assignment().FindAllStringSubmatchIndex(text, -1) {
-		p := pair{before: text[:at[0]], key: text[at[2]:at[3]], quoted: at[4] >= 0, separator: text[at[6]:at[7]], rest: text[at[1]:]}
-		if p.rest == "" || !IsSecretKey(p.key) {
+		p := pair{
+			before: text[:at[0]], key: text[at[2]:at[3]], quoted: at[4] >= 0,
+			separator: text[at[6]:at[7]], rest: text[at[1]:],
+		}
+		if p.rest == "" {
 			continue
 		}
-		if length := p.valueLength(sentence); length > 0 {
+		if length := secretLength(p); length > 0 {
 			found = append(found, Range{at[1], at[1] + length})
 		}
 	}
-	return merged(found)
+	return found
 }
 
 // pair is a key and the text around it.
@@ -166,7 +155,8 @@ func (p pair) valueLength(sentence bool) int {
 		}
 		return lengthUntil(p.rest, isWord)
 	case sign == "":
-		if p.quoted || operator().MatchString(p.rest) || !strings.HasPrefix(p.key, "--") && !strings.HasPrefix(p.key, "ansible_") {
+		takesValue := strings.HasPrefix(p.key, "--") || strings.HasPrefix(p.key, "ansible_")
+		if p.quoted || operator().MatchString(p.rest) || !takesValue {
 			return 0
 		}
 		return lengthUntil(p.rest, isWord)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
@@ -87,7 +88,7 @@ func (r *Report) valueOf(d Definition) string {
 	return r.cut(d.Value)
 }
 
-func (r *Report) cut(v Value) string {
+func (r *Report) cut(v secret.Value) string {
 	text := v.String()
 	if runes := []rune(text); r.isBrief && len(runes) > briefWidth {
 		return string(runes[:briefWidth]) + "..."

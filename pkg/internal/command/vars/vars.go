@@ -15,6 +15,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -66,7 +67,7 @@ type Variable struct {
 	Set bool `json:"set"`
 	Definition
 	// Rendered is the value with its templates filled in, where it has some and the outcome is certain.
-	Rendered *Value `json:"rendered,omitzero"`
+	Rendered *secret.Value `json:"rendered,omitzero"`
 	// Merged is set when hash_behaviour has given the value keys from Overrides.
 	Merged bool `json:"merged,omitzero"`
 	// Overrides are the losers, strongest first.
@@ -83,7 +84,7 @@ type Variable struct {
 
 // Definition is one place that sets a variable.
 type Definition struct {
-	Value Value `json:"value"`
+	Value secret.Value `json:"value"`
 	report.Place
 	Source string `json:"source"`
 	// Unknown is set for a value that only a real run has, such as a registered result.
@@ -93,6 +94,7 @@ type Definition struct {
 type explainer struct {
 	Request
 	variables flow.Variables
+	masker    *secret.Masker
 	// defined holds each variable's definitions, strongest first.
 	defined map[string][]flow.Definition
 	later   map[string][]flow.Definition
@@ -125,6 +127,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 		e.variables, result.Play = play.Variables(h), &Play{i + 1, play.Play.Name, report.PlaceOf(r.Dir, play.Play.Span)}
 		unchecked = append(unchecked, unfollowed(run, i)...)
 	}
+	e.masker = secret.ForHost(e.variables)
 	e.gather()
 	names := r.Names
 	if names == nil {
@@ -238,7 +241,7 @@ func (e *explainer) variable(name string) Variable {
 		floor = definitions[winner].Origin
 		v.Definition, v.Overrides = e.definition(definitions[winner]), lists.Map(definitions[winner+1:], e.definition)
 		written, merged := e.variables.Written(name)
-		v.Value, v.Merged, v.Rendered = e.shown(name, written), merged, e.rendered(name, written)
+		v.Value, v.Merged, v.Rendered = e.shown(definitions[winner], written), merged, e.rendered(definitions[winner], written)
 		definitions = definitions[:winner]
 	} else if definitions == nil {
 		v.Near, _ = similar.Closest(name, slices.Sorted(maps.Keys(e.defined)))
@@ -263,27 +266,27 @@ func (e *explainer) definition(d flow.Definition) Definition {
 	if d.Origin == flow.ExtraVars && !e.Tree.IsFile(d.Span().Path()) { // It is from the command line.
 		place.Line = 0
 	}
-	return Definition{Value: e.shown(d.Name, written), Place: place, Source: d.Source(), Unknown: !isKnown}
+	return Definition{Value: e.shown(d, written), Place: place, Source: d.Source(), Unknown: !isKnown}
 }
 
-func (e *explainer) shown(name string, v any) Value {
+func (e *explainer) shown(d flow.Definition, v any) secret.Value {
 	if e.ShowSecrets {
-		return Value{v}
+		return secret.Revealed(v)
 	}
-	return Masked(name, v)
+	return e.masker.Mask(d, v)
 }
 
-// rendered returns nil unless there is more to say than what is written, all of it is certain, and no secret went into it.
-func (e *explainer) rendered(name string, written any) *Value {
-	rendered, from, isKnown := e.variables.Rendered(name)
-	if !isKnown || (Value{rendered}).String() == (Value{written}).String() {
+// rendered returns a variable's value with its templates filled in. It returns nil if that equals the written value,
+// if any of it is uncertain, or if a secret went into it.
+func (e *explainer) rendered(winner flow.Definition, written any) *secret.Value {
+	rendered, from, isKnown := e.variables.Rendered(winner.Name)
+	if !isKnown || secret.Revealed(rendered).String() == secret.Revealed(written).String() {
 		return nil
 	}
 	for _, d := range from {
-		if d.Name != name && len(e.unreadFor(d.Name)) > 0 || !e.ShowSecrets && mayHoldSecret(d) {
+		if d.Name != winner.Name && len(e.unreadFor(d.Name)) > 0 || !e.ShowSecrets && e.masker.HoldsSecret(d) {
 			return nil
 		}
 	}
-	shown := e.shown(name, rendered)
-	return &shown
+	return new(e.shown(winner, rendered))
 }

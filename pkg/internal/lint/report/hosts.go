@@ -16,9 +16,9 @@ type Hosts []string
 
 func (h Hosts) MarshalJSON() ([]byte, error) { return json.Marshal(lists.Map(h, MaskHost)) }
 
-// MaskHost masks the secret in an assignment that Ansible took for a host's name. A real name stays, whatever it looks like.
+// MaskHost masks a secret that Ansible took for a host's name, such as an assignment or a line of a pasted key.
 func MaskHost(name string) string {
-	if strings.ContainsAny(name, "= ") {
+	if strings.ContainsAny(name, "= @") || diag.HasKeyMaterial(name) {
 		return diag.Mask(name)
 	}
 	return name

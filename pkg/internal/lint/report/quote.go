@@ -16,14 +16,15 @@ import (
 const (
 	ellipsis = "..."
 	tab      = "    "
-	// maxQuoted is how many characters of a line are shown, and maxBefore how many may precede the carets in a longer one.
+	// maxQuoted is how many characters of a line are shown.
 	maxQuoted = 110
+	// maxBefore is how many characters may precede the carets in a longer line.
 	maxBefore = 40
 	// maxQuotedColumn ends the part of a line that is searched for secrets, and so the part that may be quoted.
 	maxQuotedColumn = 4096
 )
 
-// quotation is a stretch of a line, and where its carets go, in terminal columns.
+// quotation is a part of a line, and where its carets go, in terminal columns.
 type quotation struct {
 	line          int
 	text          string
@@ -37,14 +38,14 @@ type cell struct {
 	end int
 }
 
-// Excerpt returns the stretch of a line around span, fit to show and with secrets masked, or "".
+// Excerpt returns the part of a line around the name at span, safe to print and with values masked, or "".
 func Excerpt(span source.Span) string {
-	q, _ := quote(span)
+	q, _ := quote(span, span.Text())
 	return strings.TrimSpace(q.text)
 }
 
-// quote returns the stretch of span's first line that lies around it.
-func quote(span source.Span) (quotation, bool) {
+// quote returns the part of span's first line that lies around it. name is the name at fault.
+func quote(span source.Span, name string) (quotation, bool) {
 	from := span.From()
 	if from.Line == 0 || from.Column > maxQuotedColumn {
 		return quotation{}, false
@@ -57,7 +58,7 @@ func quote(span source.Span) (quotation, bool) {
 	if strings.TrimSpace(line.Text()) == "" {
 		return quotation{}, false
 	}
-	cells := cellsOf(line)
+	cells := cellsOf(line.Text(), diag.HiddenInQuote(line, span, name))
 	first, last := cellAt(cells, span.Start-line.Start), cellAt(cells, span.End-1-line.Start)
 	low := max(0, min(first-maxBefore, len(cells)-maxQuoted))
 	high := min(len(cells), low+maxQuoted)
@@ -73,8 +74,7 @@ func quote(span source.Span) (quotation, bool) {
 	return q, true
 }
 
-func cellsOf(line source.Span) []cell {
-	text, secrets := line.Text(), diag.Secrets(line)
+func cellsOf(text string, secrets []diag.Range) []cell {
 	var cells []cell
 	for at := 0; at < len(text); at = cells[len(cells)-1].end {
 		_, size := utf8.DecodeRuneInString(text[at:])

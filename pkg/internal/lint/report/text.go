@@ -42,7 +42,7 @@ func (w textWriter) finding(f diag.Finding) {
 	color := severityColors[f.Severity]
 	w.line("%s %s %s %s", w.paint(bold, w.place(f.Span)+":"), w.paint(color, f.Severity.String()+":"),
 		sentence(f.Message), w.paint(faint, "["+f.Rule+"]"))
-	if q, ok := quote(f.Span); ok {
+	if q, ok := quote(f.Span, f.Name); ok {
 		number := strconv.Itoa(q.line)
 		w.line("  %s %s", w.paint(faint, number+" |"), q.text)
 		w.line("  %s %s%s", w.paint(faint, strings.Repeat(" ", len(number))+" |"),

@@ -1,0 +1,157 @@
+package diag
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+)
+
+var (
+	extraName = memo.Regexp(`(?i)pas+w|pswd|webhook|keytab|keyring|unseal|connection_?string|conn_?str|` +
+		`(pws?|pwds|passes|passcode|[a-z0-9][_.-]?keys|creds?|community)([_.-]|\d*$)|` +
+		`(^|[_.-])(pin|t?otp|jwt|hmac|bearer|cookie|pat|seed|pepper|mnemonic|licen[sc]e|hash|pem|pfx|p12)\d*$|` +
+		`^(keys|auth)$`)
+	// alwaysSecret overrides aboutSecret, as in vault_db_user and passwords_by_user.
+	alwaysSecret = memo.Regexp(`(?i)^_*vault(ed)?_|_vault(ed)?$|(pass|pw|secret|token|key|cred)\w*_(by|per|for|of)_`)
+
+	extraShapes = []func() *regexp.Regexp{
+		memo.Regexp(`(?i)\b(?:https?|wss?|redis|rediss|nats)://([^\s/:@{}]+)@`),
+		memo.Regexp(`(?i)://[^\s/]*(?:/[^\s"']*)?/(?:web)?hook[\w-]*/([^\s"']+)`),
+		memo.Regexp(`(?i)://(?:web)?hooks?\.[^\s/]+/([^\s"']+)`),
+		memo.Regexp(`(?i)://\S*/bot(\d+:[\w-]+)`),
+		memo.Regexp(`(?i)[?&](?:key|sig|[\w-]*signature|code|auth|sas|t|k)=([^\s&"']+)`),
+		memo.Regexp(`(?:^|\s)(?:-[a-zA-Z]*[uU]|--user|--proxy-user)[ =]*["']?[^\s:"']*:([^\s"']+)`),
+		memo.Regexp(`\b(?:login|redis-cli|ldap[a-z]+|mongo[a-z]*|ipmitool) (?:.* )?-[pawP] +('[^']*|"[^"]*|\S+)`),
+		memo.Regexp(`(?i)\bidentified (?:with \S+ )?by +('[^']*|"[^"]*|\S+)`),
+		memo.Regexp(`(?i)\bpassword +('[^']*)`),
+		memo.Regexp(`(?i)<[\w:-]*(?:password|secret|token|apikey)>([^<]+)`),
+		memo.Regexp(`(?:^|\s)[\w.-]+:([^\s:@/]+)@(?:tcp\(|[\w.-]+[:/])`),
+		memo.Regexp(`\b((?:[sr]k_(?:live|test)_|sk-|whsec_|AIza|ASIA|SG\.|npm_|pypi-|dop_v1_|tskey-|glrt-|hf_)` +
+			`[\w.-]*\d[\w.-]{12,}|AGE-SECRET-KEY-\w+)`),
+		memo.Regexp(`(\{S?SHA\d*\}\S+|\$(?:apr1|pbkdf2[\w-]*)\$[^\s"']+|ENC\[[^\]]+\])`),
+	}
+	// Every match of the extra patterns, and every secret name, contains one of these words.
+	extraHints = strings.Fields(`pas ps pw secret token cred auth vault salt key hook unseal conn community pin otp jwt
+		hmac bearer cookie pat seed pepper mnemonic licen hash pem pfx p12 : ? & login redis ldap mongo ipmi identified
+		k_ sk- whsec aiza asia sg. npm_ pypi- dop_ glrt- hf_ sha $ enc[`)
+
+	// A token of an unknown kind is a long run of letters and digits, or a UUID.
+	opaqueWord     = memo.Regexp(`[A-Za-z0-9]{20,}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+	identifierName = memo.Regexp(`(?i)checksum|sha\d*(sum)?$|md5|digest|commit|revision|version|fingerprint|uuid|` +
+		`(^|_)(ids?|ref|tag|image)$`)
+)
+
+// IsSecretKey reports whether the name of a variable or a key says that its value is a secret.
+func IsSecretKey(name string) bool {
+	if !containsAny(name, extraHints) {
+		return false
+	}
+	return alwaysSecret().MatchString(name) ||
+		(basicName().MatchString(name) || extraName().MatchString(name)) && !aboutSecret().MatchString(name)
+}
+
+// NamesIdentifier reports whether the name of a variable or a key says that its value is random but public,
+// as a checksum is.
+func NamesIdentifier(name string) bool { return identifierName().MatchString(name) }
+
+func extraSecrets(text string, sentence bool) []Range {
+	found := keyMaterial(text)
+	if !containsAny(text, extraHints) {
+		return found
+	}
+	return append(append(found, matchShapes(text, extraShapes)...), assignedValues(text, func(p pair) int {
+		switch {
+		case p.separator == ":" && !p.quoted, sentence && p.separator != "=", !IsSecretKey(p.key):
+			return 0 // A colon without a space may join the groups of a host pattern.
+		case p.lacksSign():
+			return len(p.rest)
+		}
+		return p.valueLength(sentence)
+	})...)
+}
+
+// lacksSign reports whether p is a line such as "db_password VALUE".
+func (p pair) lacksSign() bool {
+	return strings.TrimSpace(p.before+p.separator) == "" && !p.quoted && !operator().MatchString(p.rest) &&
+		(strings.Contains(p.key, "_") || p.key == strings.ToLower(p.key))
+}
+
+// HasKeyMaterial reports whether text contains what looks like a line of an encoded key.
+func HasKeyMaterial(text string) bool { return keyMaterial(text) != nil }
+
+// keyMaterial returns the long runs of base64 in text. Unlike paths and names, they have many capital letters.
+func keyMaterial(text string) []Range {
+	const shortest = 32
+	var found []Range
+	for start := 0; start+shortest <= len(text); start++ {
+		end, upper, lower := start, 0, 0
+		for ; end < len(text); end++ {
+			if c := text[end]; 'A' <= c && c <= 'Z' {
+				upper++
+			} else if 'a' <= c && c <= 'z' {
+				lower++
+			} else if c != '+' && c != '/' && (c < '0' || c > '9') {
+				break
+			}
+		}
+		if length := end - start; length >= shortest && lower > 0 && upper*4 >= length {
+			found = append(found, Range{start, end})
+		}
+		start = end
+	}
+	return found
+}
+
+// MaskValue is Mask for the text of the variable or key called name. It also masks random-looking words, and the
+// literals of a template that mentions a secret. A text of several lines is masked whole, since a secret may run on.
+// isSecret reports whether a variable holds a secret.
+func MaskValue(name, text string, isSecret func(name string) bool) string {
+	if strings.Contains(text, "PRIVATE KEY") {
+		return Masked
+	}
+	found := secretLiterals(text, isSecret)
+	isMultiline := strings.Contains(strings.TrimSpace(text), "\n")
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		if len(line) > maxTextLength {
+			return Masked
+		}
+		inLine := append(secretsIn(line), opaqueWords(name, line)...)
+		if !isMultiline {
+			start := strings.Index(text, line)
+			for _, r := range inLine {
+				found = append(found, Range{start + r.Start, start + r.End})
+			}
+		} else if key := yamlKey().FindStringSubmatch(line); inLine != nil || key != nil && IsSecretKey(key[1]) {
+			return Masked
+		}
+	}
+	return hide(text, merged(found))
+}
+
+func opaqueWords(name, text string) []Range {
+	var found []Range
+	for _, at := range opaqueWord().FindAllStringIndex(text, -1) {
+		word := text[at[0]:at[1]]
+		hasLetter, isDigest := strings.Trim(word, "0123456789") != "", strings.HasSuffix(text[:at[0]], "sha256:")
+		if hasLetter && strings.ContainsAny(word, "0123456789") && !isDigest && !NamesIdentifier(name) {
+			found = append(found, Range{at[0], at[1]})
+		}
+	}
+	return found
+}
+
+// secretLiterals returns the literals of each Jinja expression in text that mentions a secret, such as its default().
+func secretLiterals(text string, isSecret func(name string) bool) []Range {
+	var found []Range
+	for _, e := range expressionsIn(text, 0, false) {
+		for _, word := range identifier().FindAllString(text[e.Start:e.End], -1) {
+			if isSecret(word) {
+				found = append(found, literalsIn(text, e)...)
+				break
+			}
+		}
+	}
+	return found
+}
