@@ -48,7 +48,7 @@ func (o origins) isSecretName(name string) bool { return o.sources[name] || diag
 
 // isSecret reports whether the whole value of d is a secret.
 func (o origins) isSecret(d flow.Definition) bool {
-	return o.isSecretName(d.Name) || isInSecretFile(d) || o.file(d).unlogged[d.Span().Start]
+	return o.isSecretName(d.Name) || isInSecretFile(d) || o.file(d).unlogged[d.Span().From().Line]
 }
 
 // eachSecretText yields the texts in v that stand directly under a secret's name, or in a list there.
@@ -155,7 +155,7 @@ func isInSecretFile(d flow.Definition) bool {
 type fileOrigins struct {
 	// aliased holds the scalars that an alias repeats both under a secret's name and elsewhere.
 	aliased map[any]bool
-	// unlogged holds the offsets of the keys in tasks, blocks and plays that have no_log.
+	// unlogged holds the lines of the keys and values in tasks, blocks and plays that have no_log.
 	unlogged map[int]bool
 }
 
@@ -196,7 +196,7 @@ func (f fileOrigins) walk(n *yamlsrc.Node, at position, seen map[visit]bool) {
 	}
 	for _, pair := range n.Pairs {
 		if at.inNoLog {
-			f.unlogged[pair.Key.Span().Start] = true
+			f.unlogged[pair.Key.Span().From().Line], f.unlogged[pair.Value.Span().From().Line] = true, true
 		}
 		switch pair.Key.Text {
 		case "hosts", "children", "vars": // In an inventory, a group or a host such as vault_1 is not a secret.
