@@ -16,7 +16,8 @@ type releaseFlag struct {
 
 func (f *releaseFlag) register(cmd *cobra.Command) {
 	const name = "ansible-core"
-	cmd.Flags().Var(f, name, fmt.Sprintf("follow this `version` of ansible-core, %s to %s (default: the settings, else the project's pin, else %[2]s)",
+	cmd.Flags().Var(f, name, fmt.Sprintf(
+		"follow this `version` of ansible-core, %s to %s (default: the settings, else the project's pin, else %[2]s)",
 		release.Oldest, release.Newest))
 	var versions []string
 	for r := range release.Oldest + 1 {

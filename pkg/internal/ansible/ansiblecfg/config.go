@@ -20,8 +20,8 @@ type Config struct {
 	// Inventory is empty when only DefaultInventory would apply.
 	Inventory                  []string
 	RolesPath, CollectionsPath []string
-	// Slip is set when Inventory is empty although File tries to name one.
-	Slip *Slip
+	// Mistake is set when File tries to name an inventory that Ansible does not find because of how it is written.
+	Mistake *Mistake
 	// PlaybookDir stands in for the playbook's folder where there is no playbook. It may be "".
 	PlaybookDir string
 
@@ -42,6 +42,9 @@ type Config struct {
 	PatternMismatch Reaction
 
 	VarsPlugins []string
+	// VarsAtStart is set when group_vars and host_vars are read only while the inventory loads. Those beside a playbook
+	// are then never read. ListsVarsAtStart is the same for ansible-inventory, which ignores run_vars_plugins.
+	VarsAtStart, ListsVarsAtStart bool
 	// Precedence orders the kinds of group variables, lowest first.
 	Precedence []string
 	// MergeHashes is hash_behaviour = merge.
@@ -54,8 +57,9 @@ type Config struct {
 	Jinja2Native bool
 	// CachesFacts is set when facts outlast a run, so that the constructed plugin sees them.
 	CachesFacts bool
-	// UseExtraVars is the default of the constructed plugin's use_extra_vars.
-	UseExtraVars bool
+	// UseExtraVars is the default of use_extra_vars in the constructed plugin, and GeneratorUsesExtraVars in the
+	// generator plugin.
+	UseExtraVars, GeneratorUsesExtraVars bool
 
 	settings   []Setting
 	passedOver []Skipped

@@ -173,7 +173,8 @@ func FuzzConfig(f *testing.F) {
 	f.Add("[defaults]\ninventory = a,\n  $B ; c\n# d\nroles_path: ~/r:{{CWD}}\n[inventory]\r\nenable_plugins='ini'\n[DEFAULT]\nhome=h")
 	root := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
-		l := loader{Config: &Config{File: source.NewFile(filepath.Join(root, fileName), text)}, dir: root, getenv: func(string) string { return "" }}
+		l := loader{Config: &Config{File: source.NewFile(filepath.Join(root, fileName), text)}, dir: root}
+		l.tree, l.getenv = source.NewTree(source.Disk{}), func(string) string { return "" }
 		l.sections, l.err = parse(l.File)
 		l.resolve()
 		if l.err != nil && l.err.Span.From().Line == 0 {

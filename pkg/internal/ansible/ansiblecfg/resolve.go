@@ -12,8 +12,9 @@ import (
 func (l *loader) resolve() {
 	if s := l.setting(DefaultInventory, "ANSIBLE_INVENTORY", "defaults.inventory"); s.Origin != FromDefault {
 		l.Inventory = l.paths(s, splitList(s.Value))
+		l.Mistake = l.findMisreadValue(s)
 	} else {
-		l.Slip = l.findSlip()
+		l.Mistake = l.findIgnoredLine()
 	}
 	home := l.setting("~/.ansible", "ANSIBLE_HOME", "defaults.home")
 	ansibleHome := home.Value
@@ -60,6 +61,7 @@ func (l *loader) resolve() {
 		"ANSIBLE_HOST_PATTERN_MISMATCH", "inventory.host_pattern_mismatch"))
 
 	l.VarsPlugins = list(l.setting("host_group_vars", "ANSIBLE_VARS_ENABLED", "defaults.vars_plugins_enabled"))
+	l.resolveVarsStage()
 	l.Precedence = list(l.setting(
 		"all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
@@ -72,6 +74,20 @@ func (l *loader) resolve() {
 	cache := unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value)
 	l.CachesFacts = !slices.Contains([]string{"", "memory", "ansible.builtin.memory", "ansible.legacy.memory"}, cache)
 	l.UseExtraVars = l.boolean("ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars")
+	l.GeneratorUsesExtraVars = IsTrue(l.lookUp("false",
+		"ANSIBLE_GENERATOR_USE_EXTRA_VARS", "ANSIBLE_INVENTORY_USE_EXTRA_VARS",
+		"inventory_plugin_generator.use_extra_vars", "inventory_plugins.use_extra_vars").Value)
+}
+
+// resolveVarsStage works out when the host_group_vars plugin runs. Its own stage overrides run_vars_plugins.
+func (l *loader) resolveVarsStage() {
+	l.VarsAtStart = l.choice([]string{"demand", "start"}, "ANSIBLE_RUN_VARS_PLUGINS", "defaults.run_vars_plugins") == 1
+	if stage := l.lookUp("", "ANSIBLE_VARS_PLUGIN_STAGE", "vars_host_group_vars.stage"); stage.Value != "" {
+		stage.Name = "vars_host_group_vars.stage"
+		l.settings = append(l.settings, stage)
+		l.VarsAtStart = unquote(stage.Value) == "inventory"
+		l.ListsVarsAtStart = l.VarsAtStart
+	}
 }
 
 // boolean reads a setting that is off by default. As in Ansible's ensure_type, any other word, or a quoted one, is false.

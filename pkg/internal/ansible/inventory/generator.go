@@ -15,6 +15,8 @@ type generator struct {
 	evaluation
 	// broken is set by the first setting that fails or cannot be worked out, and ends the work.
 	broken bool
+	// lacksExtraVars is set when the templates may read extra variables, and those are not known.
+	lacksExtraVars bool
 }
 
 func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
@@ -31,7 +33,23 @@ func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
 		}
 	}
 	l.rangeBudget -= total
-	(&generator{loader: l, evaluation: evaluation{settings: l.config}}).combine(hosts, layers.Pairs)
+	g := &generator{loader: l, evaluation: evaluation{settings: l.config}}
+	if l.config.Release.GeneratorReadsExtraVars() && isOn(settings.Get("use_extra_vars"), l.config.GeneratorUsesExtraVars) {
+		g.useExtraVars()
+	}
+	g.combine(hosts, layers.Pairs)
+}
+
+// useExtraVars lets the templates read the extra variables. A layer of the same name overrides one.
+func (g *generator) useExtraVars() {
+	if g.lacksExtraVars = g.ExtraVars == nil; g.lacksExtraVars {
+		return
+	}
+	for key, v := range g.ExtraVars.All() {
+		if name, ok := key.(string); ok {
+			g.vars = append(g.vars, Var{Name: name, Value: v})
+		}
+	}
 }
 
 func (g *generator) combine(hosts *yamlsrc.Node, layers []yamlsrc.Pair) {
@@ -89,9 +107,12 @@ func (g *generator) name(entry *yamlsrc.Node) string {
 func (g *generator) evaluate(setting *yamlsrc.Node) any {
 	v, result := g.render(setting.Value())
 	switch {
+	case g.broken:
+	case g.missed && g.lacksExtraVars:
+		g.leaveOut(unknownSource(setting.Span().Path(), diag.NotRun,
+			"the generator plugin reads extra variables that are not known, so hosts and groups are missing"))
 	case result == known:
 		return v
-	case g.broken:
 	case result == fails:
 		g.refuse(newFault(RuleUnparsedSource, setting.Span(), "",
 			"this template of the generator plugin does not parse, or uses a name that is no layer"))

@@ -37,7 +37,7 @@ func (inv *Inventory) WriteList(w io.Writer, playbookDir string) ([]diag.Uncheck
 		listed = []HostID{h}
 	}
 	isListed := bitset.Of(listed...)
-	out, variables := newJSONWriter(w), inv.Variables(playbookDir)
+	out, variables := newJSONWriter(w), inv.variables(playbookDir, inv.config.ListsVarsAtStart)
 	groups := append(reach([]*Group{inv.groups[0]}, children), &Group{Name: metaKey})
 	slices.SortStableFunc(groups, func(a, b *Group) int { return strings.Compare(a.Name, b.Name) })
 	out.open('{')
@@ -55,7 +55,7 @@ func (inv *Inventory) WriteList(w io.Writer, playbookDir string) ([]diag.Uncheck
 
 // WriteHost writes what ansible-inventory --host prints. It is otherwise like WriteList.
 func (inv *Inventory) WriteHost(w io.Writer, playbookDir string, h HostID) ([]diag.Unchecked, error) {
-	out, variables := newJSONWriter(w), inv.Variables(playbookDir)
+	out, variables := newJSONWriter(w), inv.variables(playbookDir, inv.config.ListsVarsAtStart)
 	writeVars(out, variables.Of(h))
 	return variables.Skipped(), out.finish()
 }

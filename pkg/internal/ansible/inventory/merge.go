@@ -37,9 +37,14 @@ type Inherited struct {
 
 // Variables returns the variables as the plays in playbookDir see them. playbookDir may be "".
 func (inv *Inventory) Variables(playbookDir string) *Variables {
+	return inv.variables(playbookDir, inv.config.VarsAtStart)
+}
+
+func (inv *Inventory) variables(playbookDir string, atStart bool) *Variables {
 	m := &Variables{
-		inv: inv, layers: inv.GroupLayers(playbookDir, nil), layersOf: make([][]int, len(inv.groups)),
-		lineages: make([]lineage, len(inv.groups)), hostFolders: inv.hostVarsFolders(playbookDir), byLayers: map[string]*Inherited{},
+		inv: inv, layers: inv.groupLayers(playbookDir, nil, atStart), layersOf: make([][]int, len(inv.groups)),
+		lineages: make([]lineage, len(inv.groups)), hostFolders: inv.hostVarsFolders(playbookDir, atStart),
+		byLayers: map[string]*Inherited{},
 	}
 	for i, layer := range m.layers {
 		index := inv.groupByName[layer.Group].index

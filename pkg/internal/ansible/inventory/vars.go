@@ -118,7 +118,16 @@ func sortByRank(groups []*Group) {
 // GroupLayers returns the variables of all groups, lowest precedence first. A host gets the layers of the groups
 // that it is in. extra names groups that a run makes under all. playbookDir may be "".
 func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
-	ranked := inv.withExtra(inv.byRank(), extra)
+	return inv.groupLayers(playbookDir, extra, inv.config.VarsAtStart)
+}
+
+// groupLayers is GroupLayers. With atStart, the files beside the sources count as part of the sources, and no others
+// are read.
+func (inv *Inventory) groupLayers(playbookDir string, extra []string, atStart bool) []Layer {
+	ranked := inv.byRank()
+	if !atStart {
+		ranked = inv.withExtra(ranked, extra)
+	}
 	var layers []Layer
 	for stage, kind := range inv.config.Precedence { // Such as all_inventory and groups_plugins_play.
 		whose, origin, _ := strings.Cut(kind, "_")
@@ -126,12 +135,15 @@ func (inv *Inventory) GroupLayers(playbookDir string, extra []string) []Layer {
 		if whose == All {
 			groups = inv.groups[:1]
 		}
-		switch origin {
-		case "inventory":
+		switch {
+		case atStart && origin == "inventory":
+			layers = inv.appendLayersAtStart(layers, groups)
+		case atStart:
+		case origin == "inventory":
 			layers = appendInlineLayers(layers, groups)
-		case "plugins_inventory":
+		case origin == "plugins_inventory":
 			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, inv.VarsDirs...))
-		case "plugins_play":
+		case origin == "plugins_play":
 			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, playbookDir))
 		}
 		for i := start; i < len(layers); i++ {
@@ -169,6 +181,19 @@ func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
 	return layers
 }
 
+// appendLayersAtStart appends each group's inline variables and then its files, before those of the next group.
+func (inv *Inventory) appendLayersAtStart(layers []Layer, groups []*Group) []Layer {
+	folders := inv.varsFolders(GroupVarsDir, inv.VarsDirs...)
+	for part := range groups {
+		start, one := len(layers), groups[part:part+1]
+		layers = inv.appendGroupFiles(appendInlineLayers(layers, one), one, folders)
+		for i := start; i < len(layers); i++ {
+			layers[i].Part = part
+		}
+	}
+	return layers
+}
+
 func (inv *Inventory) appendGroupFiles(layers []Layer, groups []*Group, folders []string) []Layer {
 	for part, dir := range folders {
 		for _, g := range groups {
@@ -180,11 +205,14 @@ func (inv *Inventory) appendGroupFiles(layers []Layer, groups []*Group, folders 
 
 // HostLayers returns a host's own variables, lowest precedence first. They all beat its groups'.
 func (inv *Inventory) HostLayers(playbookDir string, h HostID) []Layer {
-	return inv.hostLayers(h, inv.hostVarsFolders(playbookDir))
+	return inv.hostLayers(h, inv.hostVarsFolders(playbookDir, inv.config.VarsAtStart))
 }
 
-// hostVarsFolders returns the host_vars folders of the sources, and that of the playbook.
-func (inv *Inventory) hostVarsFolders(playbookDir string) [2][]string {
+// hostVarsFolders returns the host_vars folders of the sources, and unless atStart that of the playbook.
+func (inv *Inventory) hostVarsFolders(playbookDir string, atStart bool) [2][]string {
+	if atStart {
+		playbookDir = ""
+	}
 	return [2][]string{inv.varsFolders(HostVarsDir, inv.VarsDirs...), inv.varsFolders(HostVarsDir, playbookDir)}
 }
 
@@ -200,7 +228,10 @@ func (inv *Inventory) hostLayers(h HostID, folders [2][]string) []Layer {
 
 // AddedHostLayers is HostLayers for a host that a run adds.
 func (inv *Inventory) AddedHostLayers(playbookDir, name string) []Layer {
-	return inv.appendHostFiles(nil, name, inv.hostVarsFolders(playbookDir))
+	if inv.config.VarsAtStart {
+		return nil
+	}
+	return inv.appendHostFiles(nil, name, inv.hostVarsFolders(playbookDir, false))
 }
 
 func (inv *Inventory) appendHostFiles(layers []Layer, name string, folders [2][]string) []Layer {

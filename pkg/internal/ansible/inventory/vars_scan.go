@@ -43,6 +43,9 @@ func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 			}
 		}
 	}
+	if inv.config.VarsAtStart {
+		playbookDirs = nil
+	}
 	for _, dir := range inv.varsFolders(HostVarsDir, slices.Concat(inv.VarsDirs, playbookDirs)...) {
 		entries, _ := inv.tree.List(dir) // A folder that cannot be listed has nothing to read.
 		for _, entry := range entries {

@@ -205,7 +205,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "vars":
 			t.Vars = f.vars(v)
 		case "register":
-			f.define(&t.Facts, v.Text, nil)
+			f.register(t, v)
 		case "delegate_to":
 			t.DelegateTo = f.data(v)
 		case "loop_control":
@@ -237,6 +237,22 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		if name := n.Get("loop_control").Get("index_var"); name.IsString() {
 			t.Loop.IndexVar = name.Text
 			f.define(&t.Vars, name.Text, nil)
+		}
+	}
+}
+
+// register reads a variable's name or, since ansible-core 2.21, a mapping from names to expressions.
+func (f *File) register(t *Task, n *yamlsrc.Node) {
+	if !n.IsMap() {
+		f.define(&t.Facts, n.Text, nil)
+		return
+	}
+	for _, pair := range n.Pairs {
+		f.define(&t.Facts, pair.Key.Text, nil)
+		if pair.Value.IsString() {
+			expr, err := jinja.ParseValue(pair.Value.Text)
+			template := &jinja.Template{Body: []jinja.Stmt{&jinja.Output{X: expr}}}
+			t.Texts = append(t.Texts, f.add(&Text{Snippet: snippetOf(pair.Value), Template: template}, err))
 		}
 	}
 }

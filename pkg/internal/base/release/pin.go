@@ -22,26 +22,40 @@ const (
 	clausesPattern = `(` + clausePattern + `(?:[ \t]*,[ \t]*` + clausePattern + `)*)`
 )
 
-// requirementForms each capture the package and its clauses.
-var requirementForms = []func() *regexp.Regexp{
+// form is a way to write a requirement. It captures the package and its version clauses.
+type form = func() *regexp.Regexp
+
+var requirementForms = []form{
 	// A line of a requirements file, or a string in pyproject.toml.
-	memo.Regexp(`(?im)(?:^\x{feff}?[ \t]*|["'])` + packagePattern + `(?:\[[^\]\n]*\])?[ \t(]*([<>=!~]=?=?[ \t]*\d[^"'#;\\)\r\n]*)`),
+	memo.Regexp(`(?im)(?:^\x{feff}?[ \t]*|["'])` + packagePattern +
+		`(?:\[[^\]\n]*\])?[ \t(]*([<>=!~]=?=?[ \t]*\d[^"'#;\\)\r\n]*)`),
 	// A key of Poetry or Pipenv.
-	memo.Regexp(`(?im)^[ \t]*"?` + packagePattern + `"?[ \t]*=[ \t]*(?:\{[^}\n]*?version[ \t]*=[ \t]*)?["']` + clausesPattern),
-	// An entry of uv.lock or poetry.lock.
-	memo.Regexp(`(?m)^name = "` + packagePattern + `"\r?\nversion = "` + clausesPattern),
+	memo.Regexp(`(?im)^[ \t]*"?` + packagePattern +
+		`"?[ \t]*=[ \t]*(?:\{[^}\n]*?version[ \t]*=[ \t]*)?["']` + clausesPattern),
 }
 
-// FindPin returns the newest release that a file of Python requirements allows, if it allows no later one than it names.
-// An older one counts as Oldest, and a newer one as Newest.
-func FindPin(text string) (Pin, bool) {
+var lockForms = []form{
+	// A package in a TOML lock file.
+	memo.Regexp(`(?m)^name = "` + packagePattern + `"[ \t\r\n]+version = "` + clausesPattern),
+	// A package in Pipfile.lock.
+	memo.Regexp(`"` + packagePattern + `"\s*:\s*\{[^{}]*?"version"\s*:\s*"` + clausesPattern),
+}
+
+// FindPin returns the newest release that a file of Python requirements allows, if the file sets an upper bound.
+// A release older than Oldest counts as Oldest.
+func FindPin(text string) (Pin, bool) { return find(requirementForms, text) }
+
+// FindLocked returns the release in a lock file. It ignores the ranges that other locked packages ask for.
+func FindLocked(text string) (Pin, bool) { return find(lockForms, text) }
+
+func find(forms []form, text string) (Pin, bool) {
 	if !strings.Contains(strings.ToLower(text), "ansible") {
 		return Pin{}, false
 	}
 	type bound struct{ minor, start, end int }
-	// Several requirements of one package are for different Pythons or tasks, so the highest counts.
+	// Several requirements of one package are for different Python versions or purposes, so the highest counts.
 	highest := map[bool]bound{}
-	for _, form := range requirementForms {
+	for _, form := range forms {
 		for _, m := range form().FindAllStringSubmatchIndex(text, -1) {
 			isBundle := m[3]-m[2] == len("ansible")
 			minor := ceiling(text[m[4]:m[5]], isBundle)
@@ -56,10 +70,14 @@ func FindPin(text string) (Pin, bool) {
 			lowest = b
 		}
 	}
-	return Pin{nearest(lowest.minor), lowest.start, lowest.end}, lowest.minor != unbounded
+	if lowest.minor == unbounded {
+		return Pin{}, false
+	}
+	return Pin{fromMinor(lowest.minor), lowest.start, lowest.end}, true
 }
 
-// isCommentedOut looks only a little way back, so that one long line stays cheap.
+// isCommentedOut reports whether a # precedes offset at on its line. It looks back at most 200 bytes,
+// so that one long line stays cheap.
 func isCommentedOut(text string, at int) bool {
 	before := text[max(0, at-200):at]
 	return strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "#")
@@ -67,7 +85,7 @@ func isCommentedOut(text string, at int) bool {
 
 const (
 	unbounded = math.MaxInt32
-	// bundleOffset leads from the ansible package's major version to its ansible-core: 10 brings 2.17.
+	// bundleOffset converts a major version of the ansible package to a minor one of ansible-core: 10 installs 2.17.
 	bundleOffset = 7
 )
 
@@ -98,7 +116,8 @@ func ceiling(clauses string, isBundle bool) int {
 		switch op := m[1]; {
 		case op == "<" && strings.Trim(strings.Join(finer, ""), "0") == "":
 			limit = min(limit, minor-1)
-		case op == "", op == "==", op == "===", op == "<", op == "<=", op == "~", op == "~=" && len(finer) > 0, op == "^" && isBundle:
+		case op == "", op == "==", op == "===", op == "<", op == "<=", op == "~",
+			op == "~=" && len(finer) > 0, op == "^" && isBundle:
 			limit = min(limit, minor)
 		}
 	}

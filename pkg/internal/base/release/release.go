@@ -1,5 +1,5 @@
-// Package release names the releases of ansible-core that can be followed, and every way in which they differ.
-// Code elsewhere asks for a difference by its name, and never compares releases.
+// Package release names the supported releases of ansible-core, and every way in which they differ.
+// Other packages ask about a difference by name, and never compare releases.
 package release
 
 import (
@@ -9,37 +9,43 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// Release is a minor release of ansible-core. The zero value is the newest.
-type Release uint8
+// Release is a minor release of ansible-core, counted back from the newest known one, which is the zero value.
+// A negative value is a later release. It behaves like the newest.
+type Release int
 
-// The releases, newest first.
+// The known releases, newest first.
 const (
-	V220 Release = iota
+	V222 Release = iota
+	V221
+	V220
 	V219
 	V218
 	V217
 	V216
 
-	Newest = V220
+	Newest = V222
 	Oldest = V216
 )
 
-const newestMinor = 20
+const newestMinor = 22
 
 func (r Release) String() string { return fmt.Sprintf("2.%d", newestMinor-int(r)) }
 
+// Known returns the known release whose behaviour is used for r.
+func (r Release) Known() Release { return max(r, Newest) }
+
 var versionText = memo.Regexp(`^2\.(\d\d)(\.\d+)?$`)
 
-// Parse takes a version such as 2.17 or 2.17.6.
+// Parse reads a version such as 2.17 or 2.17.6. It rejects one that is older than Oldest.
 func Parse(version string) (Release, error) {
 	if m := versionText().FindStringSubmatch(version); m != nil {
-		minor, _ := strconv.Atoi(m[1])
-		if r := nearest(minor); r.String() == "2."+m[1] {
+		minor, _ := strconv.Atoi(m[1]) // It is two digits.
+		if r := fromMinor(minor); r.String() == "2."+m[1] {
 			return r, nil
 		}
 	}
-	return Newest, fmt.Errorf("%q is not a release of ansible-core from %s to %s", version, Oldest, Newest)
+	return Newest, fmt.Errorf("%q is not a release of ansible-core from %s on, such as %s", version, Oldest, Newest)
 }
 
-// nearest returns the release that stands for 2.minor.
-func nearest(minor int) Release { return Release(min(max(newestMinor-minor, 0), int(Oldest))) }
+// fromMinor returns release 2.minor, or Oldest if that is older.
+func fromMinor(minor int) Release { return min(Release(newestMinor-minor), Oldest) }

@@ -1,45 +1,50 @@
 package release
 
-// before219 tells whether the release precedes 2.19, which rebuilt templating.
+// before219 reports whether the release is older than 2.19, which rebuilt templating.
 func (r Release) before219() bool { return r >= V218 }
 
-// SkipsINIInFolders tells whether .ini is among the endings that a folder source skips by default.
+// SkipsINIInFolders reports whether an inventory folder skips *.ini files by default.
 func (r Release) SkipsINIInFolders() bool { return r.before219() }
 
-// TakesPluralCollectionsPaths tells whether collections_paths and ANSIBLE_COLLECTIONS_PATHS are read.
+// TakesPluralCollectionsPaths reports whether collections_paths and ANSIBLE_COLLECTIONS_PATHS are read.
 func (r Release) TakesPluralCollectionsPaths() bool { return r.before219() }
 
-// ConvertsText tells whether text such as False, no or ['a',] becomes a boolean or a list,
-// when a template renders to it or set_fact is given it.
+// ConvertsText reports whether a string such as False, no or ['a',] becomes a boolean or a list
+// when a template renders it or set_fact is given it.
 func (r Release) ConvertsText() bool { return r.before219() }
 
-// RendersWholeValues tells whether reading one key or item of a variable renders all the others too.
+// RendersWholeValues reports whether reading one key or item of a variable renders all the others too.
 func (r Release) RendersWholeValues() bool { return r.before219() }
 
-// TakesTruthyConditions tells whether a condition may give something other than a boolean, as `when: groups['web']` does.
+// TakesTruthyConditions reports whether a condition may have a value other than a boolean,
+// as `when: groups['web']` does.
 func (r Release) TakesTruthyConditions() bool { return r.before219() }
 
-// ConstructedTakesTruthy is TakesTruthyConditions for the `groups` of the constructed plugin.
+// ConstructedTakesTruthy is like TakesTruthyConditions, for the `groups` of the constructed plugin.
 func (r Release) ConstructedTakesTruthy() bool { return r.before219() }
 
-// FiltersRaiseOnUndefined tells whether a filter, a test or a method fails at once on an undefined value,
+// FiltersRaiseOnUndefined reports whether a filter, a test or a method fails at once on an undefined value,
 // so that a later default does not help, as in groups.x | first | default(y).
 func (r Release) FiltersRaiseOnUndefined() bool { return r.before219() }
 
-// ForgivesDelegateOfSkippedTask tells whether delegate_to may be undefined in a task that is skipped.
+// ForgivesDelegateOfSkippedTask reports whether delegate_to may be undefined in a task that is skipped.
 func (r Release) ForgivesDelegateOfSkippedTask() bool { return r.before219() }
 
-// ForgivesPlayName tells whether a play's name may read something undefined.
+// ForgivesPlayName reports whether a play's name may read an undefined value.
 func (r Release) ForgivesPlayName() bool { return r.before219() }
 
-// TriesINIOnTOML tells whether the ini plugin takes a file that ends in .toml.
+// TriesINIOnTOML reports whether the ini plugin accepts a file that ends in .toml.
 func (r Release) TriesINIOnTOML() bool { return r.before219() }
 
-// ScriptsMayOmitHostVars tells whether a script whose _meta has no hostvars is asked about each host, and not refused.
+// ScriptsMayOmitHostVars reports whether a script whose _meta has no hostvars is called with --host for each host.
+// Later releases reject its output.
 func (r Release) ScriptsMayOmitHostVars() bool { return r.before219() }
 
-// KeyedGroupsKeepNull tells whether default_value in keyed_groups stands only for empty text, and not for null.
+// KeyedGroupsKeepNull reports whether default_value in keyed_groups replaces only an empty string, and not null.
 func (r Release) KeyedGroupsKeepNull() bool { return r.before219() }
 
-// ReadsINIByPathWithComma tells whether the ini plugin reads a file that is given by a relative path with a comma in it.
+// ReadsINIByPathWithComma reports whether the ini plugin reads a file whose relative path contains a comma.
 func (r Release) ReadsINIByPathWithComma() bool { return r.before219() }
+
+// GeneratorReadsExtraVars reports whether the generator plugin has the option use_extra_vars.
+func (r Release) GeneratorReadsExtraVars() bool { return r <= V221 }

@@ -86,6 +86,8 @@ type releaseEntry struct {
 	// File and Line are those of the setting or the pin.
 	File *string `json:"file"`
 	Line int     `json:"line"`
+	// Requested is the release that was asked for. It differs from Version if it is newer than any known one.
+	Requested string `json:"requested"`
 }
 
 type settingEntry struct {
@@ -180,8 +182,11 @@ func (r reader) ansible(start discover.Start) ansibleEntry {
 	}
 	choice := r.ReleaseAt(start.Dir)
 	return ansibleEntry{
-		Release: releaseEntry{choice.Release.String(), choice.Origin, r.file(choice.Span.File), choice.Span.From().Line},
-		Dir:     r.path(start.Dir), ConfigFile: r.file(start.Config.File),
+		Release: releaseEntry{
+			Version: choice.Release.Known().String(), Requested: choice.Release.String(),
+			Origin: choice.Origin, File: r.file(choice.Span.File), Line: choice.Span.From().Line,
+		},
+		Dir: r.path(start.Dir), ConfigFile: r.file(start.Config.File),
 		RolesPath: lists.Map(start.Config.RolesPath, r.path), GuessedRolesPath: lists.Map(start.GuessedRoleDirs, r.path),
 		CollectionsPath: lists.Map(start.Config.CollectionsPath, r.path),
 		Settings: lists.Map(start.Config.Settings(), func(s ansiblecfg.Setting) settingEntry {

@@ -149,6 +149,9 @@ func (t textWriter) ansible(a ansibleEntry) {
 	}
 	t.section("Ansible started in %s", a.Dir)
 	t.line("  ansible-core: %s (%s)", a.Release.Version, a.Release.describe())
+	if r := a.Release; r.Requested != r.Version {
+		t.line("    %s is newer than any release that invcheck knows, so it is read as %s", r.Requested, r.Version)
+	}
 	t.line("  configuration: %s", file)
 	for _, s := range a.Settings {
 		if s.Origin != ansiblecfg.FromDefault {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,9 +13,10 @@ import (
 var ignoredSetting = &Rule{
 	Name: "ignored-setting",
 	Doc: Doc{
-		Summary: "A line of `ansible.cfg` is meant to name the inventory, and Ansible passes over it.",
-		Why: "`hostfile` was removed long ago, and Ansible says nothing of an unknown key, of a section such as `[default]`, or of a " +
-			"key that is indented or stands in another section. Without `-i` it then reads no inventory, and skips every play.",
+		Summary: "A line of `ansible.cfg` is meant to name the inventory, and Ansible ignores or misreads it.",
+		Why: "Ansible silently ignores the removed key `hostfile`, an unknown key, a section such as `[default]`, " +
+			"and a key that is indented or in another section. It keeps quotes and a `#` comment as part of the path. " +
+			"Without `-i` it then reads no inventory, and skips every play.",
 		Wrong: `-- ansible.cfg --
 [defaults]
 hostfile = hosts
@@ -33,8 +35,10 @@ web1
 -- site.yml --
 - hosts: web
 `,
-		Limits: "It is not reported if the inventory is set in another way, and is excused if what it names is not there.",
-		Fix:    "With `--unsafe-fixes`, corrects the key or the section's name.",
+		Limits: "It is not reported if the inventory is set in another way. It is a note if the intended path " +
+			"does not exist either.",
+		Fix: "With `--unsafe-fixes`, corrects the key or the section's name, removes the quotes, " +
+			"or starts the comment with `;`.",
 	},
 	run: func(p *pass) {
 		configs := []*ansiblecfg.Config{p.Config}
@@ -42,28 +46,39 @@ web1
 			configs = append(configs, inv.Config)
 		}
 		for _, config := range slices.Compact(configs) {
-			if config.Slip != nil {
-				p.report(p.ignoredSetting(config.Slip))
+			if config.Mistake != nil {
+				p.report(p.ignoredSetting(config.Mistake))
 			}
 		}
 	},
 }
 
-func (p *pass) ignoredSetting(slip *ansiblecfg.Slip) diag.Finding {
-	written := slip.Span.Text()
-	f := diag.Finding{Grounds: aboutCode(diag.Likely), Span: slip.Span, Name: written}
+func (p *pass) ignoredSetting(m *ansiblecfg.Mistake) diag.Finding {
+	written := m.Span.Text()
+	f := diag.Finding{Grounds: aboutCode(diag.Likely), Span: m.Span, Name: cmp.Or(m.Unread, written)}
 	f.Details = lines("unless it is given -i, Ansible reads no inventory and skips every play")
-	switch slip.Kind {
-	case ansiblecfg.OtherSection:
-		f.Message = fmt.Sprintf("Ansible reads %q only in the section [%s]", written, slip.Want)
-	case ansiblecfg.Indented:
-		f.Message = fmt.Sprintf("%q is indented, so Ansible reads it as part of the value above", written)
-	default:
-		f.Suggestion, f.Message = slip.Want, fmt.Sprintf("Ansible does not know %q, which should be %q", written, slip.Want)
-		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: slip.Span, Text: slip.Want}}}
+	if m.Unread != "" && len(m.Inventory) > 1 {
+		f.Details = lines("Ansible warns, and goes on without the hosts of this source")
 	}
-	if !slices.ContainsFunc(slip.Inventory, func(path string) bool { return p.Tree().Entry(path).Kind != source.Missing }) {
-		f.Excuse = "what it names is not there either"
+	replacement := m.Want
+	switch m.Kind {
+	case ansiblecfg.OtherSection:
+		f.Message, replacement = fmt.Sprintf("Ansible reads %q only in the section [%s]", written, m.Want), ""
+	case ansiblecfg.Indented:
+		f.Message, replacement = fmt.Sprintf("%q is indented, so Ansible reads it as part of the value above", written), ""
+	case ansiblecfg.Quoted:
+		f.Message = fmt.Sprintf("Ansible does not find %q, because it reads the quotes as part of the path", m.Unread)
+	case ansiblecfg.Commented:
+		f.Message = fmt.Sprintf("Ansible does not find %q, because it reads the comment as part of the path", m.Unread)
+		f.Details = append(f.Details, `put the comment on its own line, or start it with a space and ";"`)
+	default:
+		f.Suggestion, f.Message = m.Want, fmt.Sprintf("Ansible does not know %q, which should be %q", written, m.Want)
+	}
+	if replacement != "" {
+		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: m.Span, Text: replacement}}}
+	}
+	if !slices.ContainsFunc(m.Inventory, func(path string) bool { return p.Tree().Entry(path).Kind != source.Missing }) {
+		f.Certainty, f.Details = diag.Possible, append(f.Details, "the intended path does not exist either")
 	}
 	return f
 }

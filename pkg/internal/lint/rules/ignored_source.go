@@ -35,6 +35,6 @@ web2
 - hosts: web
 `,
 		Limits: "Backups and documents, such as `.bak`, `.orig` and `.md`, are not reported. The release is that of " +
-			"`--ansible-core`, the settings or the project's pin, and else 2.20.",
+			"`--ansible-core`, the settings or the project's pin, and else the newest.",
 	},
 }

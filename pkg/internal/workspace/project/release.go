@@ -27,13 +27,19 @@ const (
 	FromDefault  ReleaseOrigin = "default"
 )
 
-// requirementFiles are globs of the files that may pin Ansible, with those first that say most surely what is installed.
-var requirementFiles = []string{
-	"requirements.txt", "uv.lock", "poetry.lock", "constraints.txt", "pyproject.toml", "Pipfile", "requirements.in",
-	"*requirements*.txt", "requirements/*.txt",
+// pinFiles are the files that may pin Ansible. Those that say most surely what is installed come first.
+var pinFiles = []struct {
+	globs []string
+	find  func(text string) (release.Pin, bool)
+}{
+	{[]string{"uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "pylock.toml"}, release.FindLocked},
+	{[]string{
+		"requirements.txt", "constraints.txt", "pyproject.toml", "Pipfile", "requirements.in",
+		"*requirements*.txt", "requirements/*.txt",
+	}, release.FindPin},
 }
 
-// ReleaseAt returns the release of an Ansible started in a folder. The nearest pin from there up to the root counts.
+// ReleaseAt returns the release to follow for a run that starts in startDir. The nearest pin at or above it counts.
 func (l *Loader) ReleaseAt(startDir string) ReleaseChoice {
 	switch {
 	case l.Release != nil:
@@ -47,26 +53,38 @@ func (l *Loader) ReleaseAt(startDir string) ReleaseChoice {
 		top = repository
 	}
 	for dir := startDir; ; dir = filepath.Dir(dir) {
-		if choice := l.pins.Get(dir, func() ReleaseChoice { return l.pinIn(dir) }); choice.Origin == FromPin || dir == top || !source.Within(top, dir) {
+		choice := l.pins.Get(dir, func() ReleaseChoice { return l.pinIn(dir) })
+		if choice.Origin == FromPin || dir == top || !source.Within(top, dir) {
 			return choice
 		}
 	}
 }
 
 func (l *Loader) pinIn(dir string) ReleaseChoice {
-	for _, glob := range requirementFiles {
-		folder := filepath.Join(dir, path.Dir(glob))
-		entries, _ := l.Tree.List(folder) // What cannot be read pins nothing.
-		for _, entry := range entries {
-			if fits, _ := path.Match(path.Base(glob), entry.Name); !fits {
-				continue
-			}
-			if file, err := l.Tree.Read(filepath.Join(folder, entry.Name)); err == nil {
-				if pin, ok := release.FindPin(file.Text); ok {
+	for _, kind := range pinFiles {
+		for _, glob := range kind.globs {
+			for _, file := range l.readMatching(dir, glob) {
+				if pin, ok := kind.find(file.Text); ok {
 					return ReleaseChoice{pin.Release, FromPin, file.Span(pin.Start, pin.End)}
 				}
 			}
 		}
 	}
 	return ReleaseChoice{Origin: FromDefault}
+}
+
+// readMatching returns the readable files under dir that match glob. Only its last element may have wildcards.
+func (l *Loader) readMatching(dir, glob string) []*source.File {
+	var files []*source.File
+	folder := filepath.Join(dir, path.Dir(glob))
+	entries, _ := l.Tree.List(folder) // A folder that cannot be listed pins nothing.
+	for _, entry := range entries {
+		if matches, _ := path.Match(path.Base(glob), entry.Name); !matches {
+			continue
+		}
+		if file, err := l.Tree.Read(filepath.Join(folder, entry.Name)); err == nil {
+			files = append(files, file)
+		}
+	}
+	return files
 }
