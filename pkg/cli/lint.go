@@ -24,17 +24,18 @@ type linter struct {
 	format, severity, failOn        choice
 	output, baseline, writeBaseline string
 	summary, since                  string
-	showAll                         bool
+	showAll, failOnUnchecked        bool
 }
 
 func (a *app) lintCommand() *cobra.Command {
-	l := &linter{app: a}
+	l := &linter{app: a, projectFlags: projectFlags{defaultPaths: true}}
 	cmd := &cobra.Command{
 		Use:   "lint [PATH...]",
 		Short: "Check inventories and the playbooks that use them",
-		Long: `Check inventories and the playbooks that use them. With no path, check the whole project.
+		Long: `Check inventories and the playbooks that use them. With no path, check those that the setting "paths"
+lists, or else the whole project.
 
-Each folder of inventory files is checked on its own, against the playbooks that target its groups.
+Each inventory is checked on its own, against the playbooks that target its groups.
 Name both an inventory and a playbook to check that one run more strictly.
 Outside the given paths, a fault that any inventory would have is at most a warning, and is only counted.
 
@@ -59,6 +60,7 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text form")
 	flags.StringVar(&l.summary, "summary", "", "append the whole report as Markdown to `file` (default $GITHUB_STEP_SUMMARY with --format github)")
 	flags.BoolVar(&l.showAll, "show-all", false, "fold nothing in the text form")
+	flags.BoolVar(&l.failOnUnchecked, "fail-on-unchecked", false, "fail unless every play was checked")
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
 	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
 	l.fixing.register(cmd)
@@ -99,7 +101,8 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 			return err
 		}
 	}
-	if len(outcome.AtLeast(severityOf(l.failOn))) > 0 {
+	mustCheckAll := l.failOnUnchecked || w.Settings.FailOnUnchecked
+	if len(outcome.AtLeast(severityOf(l.failOn))) > 0 || mustCheckAll && !outcome.Coverage.IsComplete() {
 		return errFindings
 	}
 	return nil

@@ -13,6 +13,8 @@ import (
 
 // projectFlags say which inventories and playbooks a command works on.
 type projectFlags struct {
+	// defaultPaths is set by the commands that obey the setting paths.
+	defaultPaths bool
 	inventoryFlags
 	playbooks, extraVars []string
 	limit                []pattern.Term
@@ -37,7 +39,7 @@ func (f *projectFlags) request(a *app, paths []string) (discover.Request, error)
 	return discover.Request{
 		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),
 		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars, Limit: f.limit,
-		Snapshot: snapshot, RunScripts: f.runScripts, Release: a.release.chosen,
+		Snapshot: snapshot, RunScripts: f.runScripts, Release: a.release.chosen, DefaultPaths: f.defaultPaths,
 	}, err
 }
 

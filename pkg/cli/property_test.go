@@ -69,7 +69,7 @@ func TestCommandsAgreeOnEveryName(t *testing.T) {
 }
 
 func TestTheLastLineSaysWhatWasNotChecked(t *testing.T) {
-	const unpaired, open = "no playbook was paired", "any name could exist"
+	const unpaired, open = "no play checked", "not checked"
 	for seed := range uint64(30) {
 		r := rand.New(rand.NewPCG(seed, 4))
 		p := testtree.RandomProject(r)
@@ -79,13 +79,15 @@ func TestTheLastLineSaysWhatWasNotChecked(t *testing.T) {
 		case unpaired:
 			maps.DeleteFunc(p, func(path, _ string) bool { return strings.HasSuffix(path, ".yml") })
 		case open:
-			delete(p, "ansible.cfg")
+			maps.DeleteFunc(p, func(path, _ string) bool { return strings.HasPrefix(path, "inventory/") })
+			p["ansible.cfg"] = "[defaults]\ninventory = inventory/env0\n"
 			p["inventory/env0/cloud.aws_ec2.yml"] = "plugin: amazon.aws.aws_ec2\nkeyed_groups: [{key: tags.Role, separator: ''}]\n"
 		}
 		t.Chdir(testtree.Write(t, p.Archive()))
 		lines := strings.Split(strings.TrimSpace(string(output("lint"))), "\n")
 		last := lines[len(lines)-1]
-		if strings.Contains(last, unpaired) != (want == unpaired) || strings.Contains(last, open) != (want == open) {
+		if strings.Contains(last, unpaired) != (want == unpaired) || strings.Contains(last, open) != (want == open) ||
+			want != "" && strings.Contains(last, "no problems") {
 			t.Errorf("seed %d: got %q, want it to say %q", seed, last, want)
 		}
 	}

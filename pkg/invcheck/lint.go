@@ -30,6 +30,8 @@ type Report struct {
 	// Findings are of every severity, in order of place.
 	Findings  []Finding
 	Unchecked []Unchecked
+	// Plays counts the plays that were found, and PlaysChecked those that an inventory could have shown to be wrong.
+	Plays, PlaysChecked int
 }
 
 // Severity says how sure and how harmful a finding is. A higher one is worse.
@@ -88,7 +90,7 @@ func Lint(ctx context.Context, dir string, options LintOptions) (*Report, error)
 		return nil, err
 	}
 	r.Paths, r.Sources, r.Playbooks, r.ExtraVars = options.Paths, options.Sources, options.Playbooks, options.ExtraVars
-	r.RuleNames = rules.Names()
+	r.RuleNames, r.DefaultPaths = rules.Names(), true
 	w, err := discover.Open(ctx, r)
 	if err != nil {
 		return nil, err
@@ -101,6 +103,7 @@ func Lint(ctx context.Context, dir string, options LintOptions) (*Report, error)
 		return nil, err
 	}
 	report := &Report{Unchecked: uncheckedOf(r.Dir, outcome.Unchecked)}
+	report.Plays, report.PlaysChecked = outcome.Coverage.Plays, outcome.Coverage.PlaysChecked
 	for _, f := range outcome.Findings {
 		report.Findings = append(report.Findings, findingOf(r.Dir, f))
 	}

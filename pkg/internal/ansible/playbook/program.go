@@ -45,6 +45,8 @@ type Program struct {
 	VarsFiles []*File
 	Broken    []BrokenImport
 	Unchecked []diag.Unchecked
+	// UnreadImports are the names of the imports that were not followed, and are not known to be broken.
+	UnreadImports []source.Span
 
 	linker    *Linker
 	links     int
@@ -178,6 +180,7 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 
 func (p *Program) skipImport(play *Play, kind diag.UncheckedKind, name, what string) {
 	p.pending = append(p.pending, &Unread{Kind: UnreadPlaybook, Name: name, Span: play.Import.Span()})
+	p.UnreadImports = append(p.UnreadImports, play.Import.Span())
 	reason := fmt.Sprintf("line %d imports %s", play.Span.From().Line, what)
 	p.omit(diag.Unchecked{Path: play.Span.Path(), Reason: reason, Kind: kind, Name: name})
 }

@@ -166,8 +166,7 @@ type Result struct {
 	Inventories, Playbooks int
 	// UnpairedInventories counts the inventories that were checked against no playbook.
 	UnpairedInventories int
-	// OpenInventories counts the inventories in which any name could exist, since a source was not read.
-	OpenInventories int
+	Coverage            Coverage
 }
 
 // Compare orders findings by place first, and on enough fields that scheduling never shows.

@@ -39,4 +39,6 @@ type Grounds struct {
 	Evidence Evidence
 	// Excuse says why the fact may well be meant, or is "".
 	Excuse string
+	// Doubt is what keeps the fact from being proved, if anything does.
+	Doubt Doubt
 }

@@ -57,7 +57,9 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers) *analysi
 }
 
 func (s *server) lint(ctx context.Context, a *analysis) error {
-	w, err := discover.Open(ctx, discover.Request{Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names(), Release: s.Release})
+	w, err := discover.Open(ctx, discover.Request{
+		Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names(), Release: s.Release, DefaultPaths: true,
+	})
 	if err != nil {
 		return err
 	}

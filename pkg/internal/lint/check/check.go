@@ -148,16 +148,12 @@ func (o *Outcome) count() {
 	o.Playbooks = len(playbooks)
 	for _, p := range o.Names {
 		for _, s := range p.Scopes {
-			_, mayHaveAny := s.MayAddAnyGroup()
-			switch {
-			case s.IsStandIn() && len(s.Absent) == 0 || s.Evidence == diag.Aside:
-			case len(s.Runs) == 0:
+			if !s.IsStandIn() && !s.Template && s.Evidence > diag.Aside && len(s.Runs) == 0 {
 				o.UnpairedInventories++
-			case mayHaveAny || len(s.Absent) > 0:
-				o.OpenInventories++
 			}
 		}
 	}
+	o.measureCoverage()
 }
 
 // Accept drops the findings that the baseline at path accepts, and returns its entries that no finding needs.

@@ -46,7 +46,7 @@ func wantLines(t *testing.T, got []string, want ...string) {
 
 func TestTextFoldsFloodsAndWhatIsOutside(t *testing.T) {
 	oneName := slices.Repeat(many(1, diag.Warning, "lookup", "mine"), 11)
-	r := &diag.Result{Inventories: 1, Playbooks: 1, Findings: slices.Concat(
+	r := &diag.Result{Inventories: 1, Playbooks: 1, Coverage: diag.Coverage{Plays: 1, PlaysChecked: 1}, Findings: slices.Concat(
 		many(6, diag.Warning, "invalid-group-name", "mine"), oneName, many(2, diag.Warning, "lookup", "mine")[1:],
 		many(2, diag.Warning, "braces", "theirs"), many(1, diag.Error, "invalid-group-name", "mine"))}
 	wantLines(t, linesOf(t, Text, r, folding),
@@ -111,7 +111,7 @@ func TestWhatIsNotCheckedFoldsByKind(t *testing.T) {
 		"not checked: x.yml: does not parse at line 3", "not checked: y.yml: does not parse at line 9",
 		"not checked: 2 includes or roles whose name is not known until the run, in 1 file: w.yml",
 		"not checked: 71 encrypted files: vault0, vault1, vault2 and 68 more; --show-all lists each",
-		"no problems in 1 inventory and 1 playbook")
+		"no play checked; no findings in 1 inventory and 1 playbook")
 	if got := len(linesOf(t, Text, r, Folding{Off: true})); got != 78 {
 		t.Errorf("unfolded, it has %d lines", got)
 	}
@@ -123,14 +123,14 @@ func TestWhatIsNotCheckedFoldsByKind(t *testing.T) {
 }
 
 func TestLastLineSaysWhatWasNotLookedAt(t *testing.T) {
-	for want, r := range map[string]diag.Result{
-		"0 inventories and 2 playbooks; names were checked against no inventory": {Playbooks: 2},
-		"1 inventory and 0 playbooks; no playbook was paired with the inventory": {Inventories: 1, UnpairedInventories: 1},
-		"3 inventories and 1 playbook; no playbook was paired with 1 inventory; any name could exist in 2 inventories, since a source was not read": {
-			Inventories: 3, Playbooks: 1, UnpairedInventories: 1, OpenInventories: 2,
-		},
+	for want, c := range map[string]diag.Coverage{
+		"no problems":                               {Plays: 2, PlaysChecked: 2},
+		"2 of 3 plays not checked; no findings":     {Plays: 3, PlaysChecked: 1},
+		"no play checked; no findings":              {},
+		"1 imported playbook not read; no findings": {Plays: 1, PlaysChecked: 1, UnreadImports: 1},
 	} {
-		wantLines(t, linesOf(t, Text, &r, Folding{}), "no problems in "+want)
+		r := diag.Result{Inventories: 1, Playbooks: 2, Coverage: c}
+		wantLines(t, linesOf(t, Text, &r, Folding{}), want+" in 1 inventory and 2 playbooks")
 	}
 }
 

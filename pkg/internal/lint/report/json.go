@@ -10,7 +10,14 @@ type jsonReport struct {
 	Version   int           `json:"version"`
 	Findings  []jsonFinding `json:"findings"`
 	Unchecked []Skipped     `json:"unchecked"`
+	Coverage  jsonCoverage  `json:"coverage"`
 	Since     *diag.Since   `json:"since,omitempty"`
+}
+
+type jsonCoverage struct {
+	Plays         int `json:"plays"`
+	PlaysChecked  int `json:"plays_checked"`
+	UnreadImports int `json:"unread_imports"`
 }
 
 type jsonFinding struct {
@@ -18,12 +25,13 @@ type jsonFinding struct {
 	Severity string `json:"severity"`
 	Message  string `json:"message"`
 	jsonSpan
-	Name        string        `json:"name"`
-	Suggestion  *string       `json:"suggestion"`
-	Details     []string      `json:"details"`
-	Inventories []string      `json:"inventories"`
-	Related     []jsonRelated `json:"related"`
-	Fix         *jsonFix      `json:"fix"`
+	Name        string         `json:"name"`
+	Suggestion  *string        `json:"suggestion"`
+	Details     []string       `json:"details"`
+	Doubt       diag.DoubtKind `json:"doubt,omitempty"`
+	Inventories []string       `json:"inventories"`
+	Related     []jsonRelated  `json:"related"`
+	Fix         *jsonFix       `json:"fix"`
 }
 
 type jsonPlace struct {
@@ -64,6 +72,7 @@ func jsonReportOf(r *diag.Result, o Options) jsonReport {
 		Version:   JSONVersion,
 		Findings:  lists.Map(r.Findings, o.jsonFinding),
 		Unchecked: SkippedOf(o.Dir, r.Unchecked),
+		Coverage:  jsonCoverage(r.Coverage),
 		Since:     r.Since,
 	}
 }
@@ -76,6 +85,7 @@ func (o Options) jsonFinding(f diag.Finding) jsonFinding {
 		jsonSpan:    o.jsonSpan(f.Span),
 		Name:        diag.Mask(f.Name),
 		Details:     lists.Map(f.Details, diag.MaskMessage),
+		Doubt:       f.Doubt.Kind,
 		Inventories: lists.Map(f.Inventories, o.rel),
 		Related: lists.Map(f.Related, func(r diag.Related) jsonRelated {
 			return jsonRelated{o.jsonPlace(r.Span), diag.MaskMessage(r.Message)}

@@ -64,7 +64,7 @@ func sample() *diag.Result {
 			Fix: &diag.Fix{Safe: true, Edits: []diag.Edit{{Span: name, Text: "web_servers"}}},
 		}},
 		Unchecked:   []diag.Unchecked{{Path: "/p/inventory/cloud.py", Reason: "scripts are not run"}},
-		Inventories: 1, Playbooks: 2,
+		Inventories: 1, Playbooks: 2, Coverage: diag.Coverage{Plays: 2, PlaysChecked: 2},
 	}
 }
 
@@ -85,7 +85,7 @@ func TestFormats(t *testing.T) {
 
 func TestNothingFound(t *testing.T) {
 	for format, want := range map[Format]string{
-		Text:   "no problems in 1 inventory and 0 playbooks\n",
+		Text:   "no play checked; no findings in 1 inventory and 0 playbooks\n",
 		JSON:   `"findings": [],` + "\n" + `  "unchecked": []`,
 		SARIF:  `"results": []`,
 		GitLab: "[]\n",

@@ -103,27 +103,32 @@ func (c counts) String() string {
 			parts = append(parts, diag.Count(c[severity], severity.String()))
 		}
 	}
-	return cmp.Or(diag.List(parts), "no problems")
+	return diag.List(parts)
 }
 
-// lastLine counts the findings, and names the gaps that would make "no problems" promise too much.
+// lastLine counts the findings. It says "no problems" only if every play was checked, and otherwise leads with the gaps.
 func lastLine(r *diag.Result) string {
-	inventories, playbooks := diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook")
-	those := func(n int) string {
-		if n == r.Inventories {
-			return diag.Agree(n, "the inventory", "the inventories")
-		}
-		return diag.Count(n, "inventory")
+	parts, nothing := gaps(r.Coverage), "no problems"
+	if !r.Coverage.IsComplete() {
+		nothing = "no findings"
 	}
-	parts := []string{fmt.Sprintf("%s in %s and %s", tally(r.Findings), inventories, playbooks)}
-	if r.Inventories == 0 {
-		parts = append(parts, "names were checked against no inventory")
-	}
-	if n := r.UnpairedInventories; n > 0 {
-		parts = append(parts, "no playbook was paired with "+those(n))
-	}
-	if n := r.OpenInventories; n > 0 {
-		parts = append(parts, "any name could exist in "+those(n)+", since a source was not read")
+	parts = append(parts, fmt.Sprintf("%s in %s and %s", cmp.Or(tally(r.Findings).String(), nothing),
+		diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook")))
+	if n := r.UnpairedInventories; n > 0 && r.Coverage.Plays > 0 {
+		parts = append(parts, "no playbook was paired with "+diag.Count(n, "inventory"))
 	}
 	return lastLineSince(strings.Join(parts, "; "), r.Since)
+}
+
+func gaps(c diag.Coverage) (parts []string) {
+	if c.PlaysChecked < c.Plays {
+		parts = append(parts, fmt.Sprintf("%d of %s not checked", c.Plays-c.PlaysChecked, diag.Count(c.Plays, "play")))
+	}
+	if c.UnreadImports > 0 {
+		parts = append(parts, diag.Count(c.UnreadImports, "imported playbook")+" not read")
+	}
+	if c.Plays+c.UnreadImports == 0 {
+		parts = append(parts, "no play checked")
+	}
+	return parts
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -82,29 +81,4 @@ func (w *Workspace) unchosen() []diag.Unchecked {
 		}
 	}
 	return passed
-}
-
-// Listable returns the sources of each inventory that a settings file can list. A folder stands for
-// its files where Ansible would read just those from it, so that a file added later counts too.
-func (w *Workspace) Listable() [][]string {
-	var listed [][]string
-	for _, p := range w.Projects {
-		for _, inv := range p.Inventories {
-			switch {
-			case inv.Evidence == diag.Aside || inv.Generated != nil || slices.ContainsFunc(inv.Sources, func(src string) bool { return !source.Within(w.Root, src) }):
-			case w.Tree.IsDir(inv.Name) && w.readsAs(inv.Name, inv):
-				listed = append(listed, []string{inv.Name})
-			default:
-				listed = append(listed, inv.Sources)
-			}
-		}
-	}
-	return listed
-}
-
-func (w *Workspace) readsAs(dir string, inv *project.Inventory) bool {
-	whole := w.newInventory([]string{dir}, inv.StartDir, "")
-	w.Load(w.ctx, whole)
-	return slices.Equal(whole.Files, inv.Files) && slices.Equal(slices.Compact(slices.Clone(inv.VarsDirs)), whole.VarsDirs) &&
-		len(whole.AsRead.Findings) == len(inv.AsRead.Findings)
 }

@@ -34,6 +34,8 @@ type Request struct {
 	Getenv func(string) string
 	// Paths are searched. With none, and no Sources or Playbooks, the whole project is.
 	Paths []string
+	// DefaultPaths lets the setting paths take the place of Paths, if the request names nothing.
+	DefaultPaths bool
 	// Sources form one inventory, as Ansible's -i.
 	Sources   []string
 	Playbooks []string
@@ -94,6 +96,9 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 	var err error
 	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames, r.Getenv); err != nil {
 		return nil, err
+	}
+	if r.DefaultPaths && len(r.Paths)+len(r.Sources)+len(r.Playbooks) == 0 {
+		w.Request.Paths, w.Given = w.Settings.Paths, w.Settings.Paths
 	}
 	if err = w.locateInstalled(); err != nil {
 		return nil, err
