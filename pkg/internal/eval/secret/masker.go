@@ -118,8 +118,10 @@ func (p *masking) value(name string, v any, isSecret bool) any {
 		}
 	}
 	masked := diag.Masked
-	if _, isVault := v.(value.Vault); !isSecret && !isVault && !p.aliased[v] && !p.copies.foundIn(text) {
-		if masked = diag.MaskValue(name, text, p.isSecretName); masked == text {
+	if _, isVault := v.(value.Vault); !isSecret && !isVault && !p.aliased[v] {
+		if masked = diag.MaskValue(name, text, p.isSecretName); p.copies.foundIn(masked) {
+			masked = diag.Masked
+		} else if masked == text {
 			return v
 		}
 	}
