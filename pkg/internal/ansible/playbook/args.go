@@ -51,7 +51,7 @@ func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 		} else if pair.Key.Text == "apply" && t.IsDynamic() {
 			t.Args = append(t.Args, Var{Name: "apply", Data: f.data(pair.Value)})
 			t.applied = appliedKeywords(pair.Value)
-		} else if t.Kind != Other {
+		} else if t.Kind != Other || t.Stops() {
 			t.Args = append(t.Args, Var{Name: pair.Key.Text, Data: f.data(pair.Value)})
 		} else {
 			data := f.templatedData(pair.Value)
@@ -89,7 +89,7 @@ func (f *File) inlineArgs(t *Task, s Snippet) {
 			}
 		}
 	}
-	if t.Kind == Other && t.Module != "assert" {
+	if t.Kind == Other && !t.Stops() {
 		t.Texts = append(t.Texts, f.stringData(s).Texts...)
 		return
 	}

@@ -45,6 +45,8 @@ type VarsChoice struct {
 	Files []*File
 	// Certain is set when all of them load. Otherwise only the run tells which.
 	Certain bool
+	// Names are the alternatives of an entry of vars_files, of which Ansible loads the first that exists.
+	Names []*Data
 }
 
 // Step is a task in its place. The steps of a block, a role or an include follow it directly.

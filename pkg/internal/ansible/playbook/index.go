@@ -16,6 +16,7 @@ type Index struct {
 
 	uses    map[*File][]*Use
 	defined map[string][]*Var
+	readers map[string][]definition
 	needIDs map[Need]NeedID
 	// lookups are the needs of code that fails without them, and tests those of all code that asks about a group.
 	lookups, tests needTable

@@ -37,7 +37,9 @@ func (k *Linker) linkBody(play *Play) *Body {
 	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
 	b.noRoles = k.rolePath(body.Dir, nil)
 	for _, entry := range play.varsFiles.Items() {
-		body.VarsFiles = append(body.VarsFiles, b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil)))
+		choice := b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil))
+		choice.Names = entry.Items()
+		body.VarsFiles = append(body.VarsFiles, choice)
 	}
 	b.tasks(play.tasks, nil)
 	b.onDemand(play.handlers, nil)

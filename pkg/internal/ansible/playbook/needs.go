@@ -95,6 +95,7 @@ func (x *Index) spreadNeeds(files []*File) {
 			}
 		}
 	}
+	x.readers = readers
 	x.tests.spread(naming, readers, func(_ definition, needs Needs) Needs { return needs })
 	x.lookups.spread(naming, readers, func(d definition, needs Needs) Needs {
 		if d.settled {

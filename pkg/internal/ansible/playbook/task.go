@@ -47,7 +47,7 @@ type Task struct {
 	Name   string
 	Span   source.Span
 	Module string
-	// Args are kept for every kind but Other.
+	// Args are kept for every kind but Other, and for fail and assert.
 	Args Args
 	// Texts are the templates that are rendered when the task runs.
 	Texts []*Text

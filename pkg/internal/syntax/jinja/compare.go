@@ -136,6 +136,12 @@ func (c *call) contains(container, item any) Truth {
 		return TruthOf(strings.Contains(container, c.text(item)))
 	case Undefined:
 		c.note(container)
+	case Unknown:
+		switch item.(type) {
+		case string, int64, float64:
+			_, allLack := c.entriesLack(container.among, item)
+			return TruthOf(!allLack).And(Maybe)
+		}
 	}
 	return Maybe
 }

@@ -40,6 +40,8 @@ type Evaluator struct {
 	LookupEnv func(name string) (string, bool)
 	// Include, if set, finds an included template and the Scope to read it in; nil if it cannot.
 	Include func(name string) (*Template, Scope)
+	// Explain, if set, returns the Cause of an operation that fails on known values.
+	Explain func(Fault) any
 
 	depth    int
 	searched time.Duration

@@ -33,7 +33,7 @@ func (c *call) filter() any {
 	case "ternary":
 		return c.ternary()
 	case "type_debug":
-		return Unknown{}
+		return c.finish(c.typeName())
 	}
 	apply := filterNamed(c.name)
 	switch ok := c.defined(); {
@@ -88,7 +88,10 @@ func filterNamed(name string) func(*call) any {
 	case "to_json", "to_nice_json", "to_yaml", "to_nice_yaml":
 		return (*call).serialize
 	}
-	return collectionFilterNamed(name)
+	if apply := collectionFilterNamed(name); apply != nil {
+		return apply
+	}
+	return ipFilterNamed(name)
 }
 
 func (c *call) toBool() any {

@@ -110,7 +110,7 @@ func (c *call) lookupResults(name string, terms []any) any {
 			return term
 		})
 	}
-	if c.failure != nil && c.failure.Cause == nil {
+	if c.failure != nil && (c.failure.Cause == nil || name == "first_found" && c.Explain != nil) {
 		// Some plugins, such as first_found, pass over an undefined term.
 		c.failure, c.unknown = nil, true
 	}

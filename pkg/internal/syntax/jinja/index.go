@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
@@ -60,34 +61,86 @@ func (r *run) index(subject, key any, at Node) any {
 		}
 	}
 	subject = r.force(subject)
-	switch subject.(type) {
-	case Unknown, Undefined:
+	switch s := subject.(type) {
+	case Unknown:
+		if s.among != nil {
+			return r.indexAny(s.among, key, at)
+		}
+		return subject
+	case Undefined:
 		return subject
 	}
-	switch key := r.force(key).(type) {
+	key = r.force(key)
+	if m, ok := subject.(*value.Map); ok {
+		if isUnknown(key) {
+			return Unknown{among: m}
+		}
+		if v, ok := entry(m, key); ok {
+			return v
+		}
+	}
+	switch k := key.(type) {
 	case string:
-		return member(subject, key)
+		return r.withCause(missingMember(subject, k), subject, key, at)
 	case int64:
-		return r.element(subject, key)
+		return r.withCause(r.element(subject, k), subject, key, at)
+	case float64:
+		if m, ok := subject.(*value.Map); ok && hasOnlyTextKeys(m) { // As when a version such as 1.30 is not quoted.
+			name, _ := Str(k)
+			return r.withCause(Undefined{Name: name}, subject, key, at)
+		}
 	case Undefined:
 		return key
-	case nil, bool, float64:
-		if m, ok := subject.(*value.Map); ok {
-			if v, ok := m.Get(key); ok {
-				return v
-			}
+	}
+	return Unknown{}
+}
+
+// entry returns the value of a key that is a scalar.
+func entry(m *value.Map, key any) (any, bool) {
+	switch key.(type) {
+	case nil, bool, int64, float64, string:
+		return m.Get(key)
+	}
+	return nil, false
+}
+
+func hasOnlyTextKeys(m *value.Map) bool {
+	for key := range m.All() {
+		if _, ok := key.(string); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+// indexAny is table[unknown][key], which surely fails if no entry of the table has the key.
+func (r *run) indexAny(table *value.Map, key any, at Node) any {
+	if name, ok := key.(string); ok {
+		if first, allLack := r.entriesLack(table, name); allLack {
+			return r.index(first, name, at)
 		}
 	}
 	return Unknown{}
 }
 
-func member(subject any, name string) any {
-	var attributes string
-	switch subject := subject.(type) {
-	case *value.Map:
-		if v, ok := subject.Get(name); ok {
-			return v
+// entriesLack reports whether all values of table are mappings without key, and returns the first.
+// It forces none of them, since the run may never read an entry that fails to render.
+func (r *run) entriesLack(table *value.Map, key any) (first *value.Map, allLack bool) {
+	for _, v := range table.All() {
+		m, isMap := v.(*value.Map)
+		if _, found := entry(m, key); !isMap || found || !r.spend(1) {
+			return nil, false
 		}
+		first = cmp.Or(first, m)
+	}
+	return first, first != nil
+}
+
+// missingMember is subject[name] where name is not a key.
+func missingMember(subject any, name string) any {
+	var attributes string
+	switch subject.(type) {
+	case *value.Map:
 		attributes = dictAttributes
 	case []any:
 		attributes = listAttributes
@@ -102,12 +155,9 @@ func member(subject any, name string) any {
 	return Undefined{Name: name}
 }
 
+// element returns the item of a list, or the character of a string, at n.
 func (r *run) element(subject any, n int64) any {
 	switch subject := subject.(type) {
-	case *value.Map:
-		if v, ok := subject.Get(n); ok {
-			return v
-		}
 	case []any:
 		if i, ok := position(n, len(subject)); ok {
 			return subject[i]

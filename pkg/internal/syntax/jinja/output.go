@@ -88,7 +88,7 @@ func (r *run) restoreNewlines(v any, count int) any {
 		return withFinalNewlines(forced, count)
 	case Unknown:
 		if last := len(forced.Parts) - 1; last > 0 && forced.Parts[last] != "" {
-			return Unknown{append(forced.Parts[:last:last], withFinalNewlines(forced.Parts[last], count))}
+			return Unknown{Parts: append(forced.Parts[:last:last], withFinalNewlines(forced.Parts[last], count))}
 		}
 	}
 	return v

@@ -2,9 +2,7 @@ package jinja
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
@@ -118,25 +116,4 @@ func (c *call) isOfType() any {
 		return v
 	}
 	return isAmong(c.name, types)
-}
-
-var versionPart = memo.Regexp(`\d+|[a-z]+|[^\da-z.]+`)
-
-// version compares loose versions, the default kind.
-func (c *call) version() any {
-	parts := func(v any) any {
-		found := versionPart().FindAllString(c.str(v), -1)
-		c.assume(found != nil)
-		return mapped(found, func(part string) any {
-			if isDigits(part) {
-				return c.parseInt(part, 10, Unknown{})
-			}
-			return part
-		})
-	}
-	op := comparisonNamed(strings.TrimSpace(c.text(c.arg(1, "operator", "eq"))))
-	if op == "" {
-		return Unknown{}
-	}
-	return c.operate(op, parts(c.subject), parts(c.required(0, "version")))
 }

@@ -124,7 +124,7 @@ func (t *text) value() any {
 	case len(t.parts) == 1 && t.parts[0] == "" && len(t.last) == 0:
 		return Unknown{}
 	}
-	return Unknown{append(t.parts, string(t.last))}
+	return Unknown{Parts: append(t.parts, string(t.last))}
 }
 
 // write adds str(v) to t.

@@ -1,5 +1,7 @@
 package jinja
 
+import "github.com/invcheck/invcheck/pkg/internal/syntax/value"
+
 // Truth is the outcome of a condition over partly known data.
 type Truth uint8
 
@@ -35,6 +37,8 @@ type Unknown struct {
 	// Parts, if any, are the known pieces of a string with unknown text between
 	// them: {"gen_", "_certs_", ""}. There are at least two.
 	Parts []string
+	// among is set for an entry of this mapping whose key is not known.
+	among *value.Map
 }
 
 // Undefined is the result of a lookup that fails. It spreads through every operation.
