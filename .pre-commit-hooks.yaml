@@ -1,5 +1,5 @@
-# Both hooks check the whole project on every commit: one edit to an inventory can
-# break any file, and a filtered hook misses deleted files and submodule bumps.
+# Both hooks report what the commit or the push breaks. They read the whole project every time: one
+# edit to an inventory can break any file, and a filtered hook misses deleted files and submodule bumps.
 # `verbose` shows warnings, which pre-commit would hide when a hook passes.
 - id: invcheck
   name: invcheck
@@ -7,7 +7,7 @@
   language: golang
   # Without this, pre-commit builds with whatever Go is on PATH, and a distribution's is often too old for go.mod.
   language_version: 1.26.8
-  entry: invcheck lint
+  entry: invcheck lint --hook
   always_run: true
   pass_filenames: false
   verbose: true
@@ -18,7 +18,7 @@
   name: invcheck
   description: Check Ansible inventories with the invcheck that is on PATH
   language: system
-  entry: invcheck lint
+  entry: invcheck lint --hook
   always_run: true
   pass_filenames: false
   verbose: true

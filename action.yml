@@ -20,6 +20,9 @@ inputs:
     default: error
   baseline:
     description: A file made by --write-baseline. Its findings are not reported.
+  whole-project:
+    description: Set to true to report every finding on a pull request too, not only those that it brings.
+    default: 'false'
 
 runs:
   using: composite
@@ -33,4 +36,6 @@ runs:
         INPUT_SEVERITY: ${{ inputs.severity }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_WHOLE_PROJECT: ${{ inputs.whole-project }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha }}
       run: bash "$GITHUB_ACTION_PATH/.ci/action-step"

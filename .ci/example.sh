@@ -14,6 +14,14 @@ printf -- '- hosts: web_servers\n- hosts: mail\n' >site.yml
 name_group() { printf '[%s]\nweb1\n' "$1" >'inventory/my site/hosts.ini'; }
 name_group web_servers
 
+# start_repository makes the current folder a git repository, with no commits.
+start_repository() {
+  git init --quiet --initial-branch=main
+  git config user.name test
+  git config user.email test@example.com
+  git config commit.gpgsign false
+}
+
 # expect CODE PATTERN COMMAND... fails unless the command exits with CODE and prints PATTERN.
 expect() {
   local want=$1 pattern=$2 got=0 output

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -24,7 +25,9 @@ type linter struct {
 	format, severity, failOn        choice
 	output, baseline, writeBaseline string
 	summary, since                  string
-	showAll, failOnUnchecked        bool
+	showAll, failOnUnchecked, hook  bool
+	// change is nil unless only the findings that a change brings are reported.
+	change *judgedChange
 }
 
 func (a *app) lintCommand() *cobra.Command {
@@ -38,10 +41,12 @@ lists, or else the whole project.
 Each inventory is checked on its own, against the playbooks that target its groups.
 Name both an inventory and a playbook to check that one run more strictly.
 Outside the given paths, a fault that any inventory would have is at most a warning, and is only counted.
+With --since, report only what the change breaks, including names that it removes or renames, and count the rest.
 
 The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the check could not be made.`,
 		Example: `  invcheck lint
   invcheck lint inventory/
+  invcheck lint --since origin/main
   invcheck lint -i inventory/prod -p site.yml
   invcheck lint --fix inventory/prod
   invcheck lint --format sarif --output invcheck.sarif`,
@@ -49,7 +54,12 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 			{"diff", "format"}, {"diff", "output"}, {"diff", "write-baseline"}, {"baseline", "write-baseline"}, {"output", "write-baseline"},
 			{"diff", "summary"}, {"summary", "write-baseline"},
 		}...),
-		RunE: func(cmd *cobra.Command, paths []string) error { return l.run(cmd.Context(), paths) },
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if cmd.Flags().Changed("since") && l.since == "" {
+				return errors.New("--since needs a revision, such as HEAD or origin/main")
+			}
+			return l.run(cmd.Context(), paths)
+		},
 	}
 	l.register(cmd)
 	l.registerPlaybooks(cmd)
@@ -63,6 +73,8 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	flags.BoolVar(&l.failOnUnchecked, "fail-on-unchecked", false, "fail unless every play was checked")
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
 	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
+	flags.StringVar(&l.since, "since", "", "report only what is new since the merge base with this git `revision`")
+	flags.BoolVar(&l.hook, "hook", false, "as --since, for the commit or the push that pre-commit is checking")
 	l.fixing.register(cmd)
 	return cmd
 }
@@ -71,6 +83,11 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	if l.output == standardStream {
 		l.output = ""
 	}
+	earlier, err := l.openHistory(ctx)
+	if err != nil {
+		return err
+	}
+	defer earlier.close()
 	w, err := l.open(ctx, l.app, paths)
 	if err == nil && l.fixing.writes() {
 		w, _, err = l.recovered(ctx, w)
@@ -85,13 +102,16 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	if err := l.refuseInputs(outcome); err != nil {
 		return err
 	}
+	if outcome, err = l.compare(ctx, earlier, w, outcome); err != nil {
+		return err
+	}
 	if l.fixing.isOn() {
 		if outcome, err = l.applyFixes(ctx, w, outcome); err != nil {
 			return err
 		}
 	}
 	if l.writeBaseline != "" {
-		return l.record(w, outcome)
+		return l.record(w, l.change.judge(outcome))
 	}
 	if err := l.accept(w, outcome); err != nil {
 		return err

@@ -16,17 +16,19 @@ import (
 
 // Revision is the file system as it would be with a git commit checked out here. It is safe for concurrent use.
 //
-// Where git cannot tell what a path held, it comes from the disk, and what a sparse checkout leaves out is left out.
+// A path whose old content git does not have comes from the disk, and what a sparse checkout leaves out is left out.
 // So an unchanged checkout reads the same as its commit. No hook runs, and the working tree is not touched.
 type Revision struct {
 	FS
-	// Commit is the commit's full ID.
+	// Commit is the commit's full ID, or "" for the index.
 	Commit string
 
 	top        string
 	runFilters bool
 	nodes      map[string]*gitNode
 	repos      []*repository
+	// disk, if set, is the working tree. A file that is unchanged there is not read from git.
+	disk *Tree
 
 	mu      sync.Mutex
 	gaps    map[string]GapCause
@@ -52,7 +54,7 @@ const (
 	NotCheckedOut
 	// SubmoduleRefused is a submodule that git will not read, as when another user owns it. It has today's content.
 	SubmoduleRefused
-	// SubmoduleLost is a submodule whose recorded commit is not at hand. It has today's content.
+	// SubmoduleLost is a submodule that lacks its recorded commit. It has today's content.
 	SubmoduleLost
 )
 
@@ -83,6 +85,26 @@ func OpenRevision(ctx context.Context, dir, revision string, runFilters bool) (*
 	if err != nil {
 		return nil, err
 	}
+	return openCommit(repo, commit, runFilters)
+}
+
+// OpenIndex reads the list of files that are staged in the repository that holds dir. The caller must close it.
+// indexFile is the value of GIT_INDEX_FILE, by which git gives a hook the index of the coming commit. It may be "".
+func OpenIndex(ctx context.Context, dir, indexFile string) (*Revision, error) {
+	repo, err := findRepository(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if indexFile != "" {
+		repo.index = Abs(repo.top, indexFile)
+	}
+	return openCommit(repo, staged, false)
+}
+
+// staged takes the place of a commit's ID to mean the index.
+const staged = ""
+
+func openCommit(repo *repository, commit string, runFilters bool) (*Revision, error) {
 	r := &Revision{Commit: commit, top: repo.top, runFilters: runFilters, gaps: map[string]GapCause{}}
 	r.nodes = map[string]*gitNode{repo.top: {mode: gitFolder}}
 	r.FS = FollowLinks(plainRevision{r})
@@ -92,6 +114,20 @@ func OpenRevision(ctx context.Context, dir, revision string, runFilters bool) (*
 	return r, nil
 }
 
+// Tree returns a tree that reads from r. It takes each unchanged file from disk, which must read the working tree,
+// so that the file is read and parsed once for both. Call it once, before anything is read.
+func (r *Revision) Tree(disk *Tree) *Tree {
+	r.disk = disk
+	return &Tree{fs: r, like: disk}
+}
+
+// HasHistory reports whether git knows what path held. It does not if git ignores the path or stores it through a
+// filter, or if the path is outside the repository. path must contain no link.
+func (r *Revision) HasHistory(path string) bool {
+	_, node := r.nearest(path)
+	return node != nil && node.gap == noGap
+}
+
 // Close ends the git processes that serve the files.
 func (r *Revision) Close() {
 	for _, repo := range r.repos {
@@ -99,7 +135,7 @@ func (r *Revision) Close() {
 	}
 }
 
-// Gaps returns those met so far, in the order of their paths. An ignored or filtered file counts once it is read.
+// Gaps returns the gaps found so far, sorted by path. An ignored or filtered file counts once it is read.
 func (r *Revision) Gaps() []Gap {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -141,15 +177,18 @@ func (r *Revision) noteFailure(path string, err error) {
 }
 
 func (r *Revision) addCommit(repo *repository, commit string) error {
-	files, err := repo.files(commit)
+	today, err := repo.checkout()
 	if err != nil {
+		return err
+	}
+	repo.today = today
+	var files []gitFile
+	if commit == staged {
+		files = today.files()
+	} else if files, err = repo.files(commit); err != nil {
 		return err
 	}
 	ignored, err := repo.ignored()
-	if err != nil {
-		return err
-	}
-	today, err := repo.checkout()
 	if err != nil {
 		return err
 	}

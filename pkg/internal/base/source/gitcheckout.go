@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,15 +12,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// checkout is what git's index tells of the working tree.
+// checkout is what git's index records about the working tree.
 type checkout struct {
 	*repository
 	entries map[string]indexEntry
 	// leftOut are the files, and the topmost folders, that a sparse checkout does not put on the disk.
 	leftOut map[string]bool
+	// written is when the index was last written.
+	written time.Time
 }
 
 type indexEntry struct {
@@ -30,22 +33,49 @@ type indexEntry struct {
 	size     int64
 }
 
-// indexRecord is an entry of `git ls-files -z -t --stage --debug`. Git does not promise the last part, so that may be missing.
-var indexRecord = memo.Regexp(`(\S) (\d+) ([0-9a-f]+) \d\t([^\x00]*)\x00(?:.*\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+))?`)
-
 func (r *repository) checkout() (*checkout, error) {
-	out, err := r.run("ls-files", "-z", "-t", "--stage", "--debug")
 	c := &checkout{repository: r, entries: map[string]indexEntry{}, leftOut: map[string]bool{}}
-	number := func(digits string) int64 {
-		n, _ := strconv.ParseInt(digits, 10, 64) // With 0, no file passes for untouched.
-		return n
+	if index, err := os.Stat(cmp.Or(r.index, filepath.Join(r.gitDir, "index"))); err == nil {
+		c.written = index.ModTime()
 	}
-	for _, m := range indexRecord().FindAllStringSubmatch(out, -1) {
-		file := r.file(m[4], m[2], m[3])
-		c.entries[file.path] = indexEntry{file, m[1] == "S", time.Unix(number(m[5]), number(m[6])), number(m[7])}
+	out, err := r.run("ls-files", "-z", "-t", "--stage", "--debug")
+	for out != "" {
+		var record string
+		record, out, _ = strings.Cut(out, "\x00")
+		head, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head) // tag, mode, ID, stage
+		if len(fields) != 4 {
+			return nil, fmt.Errorf("git ls-files: unexpected line %q", record)
+		}
+		entry := indexEntry{gitFile: r.file(name, fields[1], fields[2]), skipped: fields[0] == "S"}
+		for strings.HasPrefix(out, " ") {
+			record, out, _ = strings.Cut(out, "\n")
+			entry.readDebugLine(strings.TrimSpace(record))
+		}
+		c.entries[entry.path] = entry
 	}
 	c.findLeftOut()
 	return c, err
+}
+
+// readDebugLine reads a line that --debug adds. Git does not promise their form; without them, no file is untouched.
+func (e *indexEntry) readDebugLine(line string) {
+	number := func(digits string) int64 {
+		n, _ := strconv.ParseInt(digits, 10, 64)
+		return n
+	}
+	if rest, ok := strings.CutPrefix(line, "mtime: "); ok {
+		seconds, nanoseconds, _ := strings.Cut(rest, ":")
+		e.modified = time.Unix(number(seconds), number(nanoseconds))
+	} else if rest, ok := strings.CutPrefix(line, "size: "); ok {
+		size, _, _ := strings.Cut(rest, "\t")
+		e.size = number(size)
+	}
+}
+
+// files returns the staged files, sorted by path.
+func (c *checkout) files() []gitFile {
+	return lists.Map(slices.Sorted(maps.Keys(c.entries)), func(path string) gitFile { return c.entries[path].gitFile })
 }
 
 func (c *checkout) findLeftOut() {
@@ -101,10 +131,10 @@ func (c *checkout) within(files []gitFile) (kept []gitFile, changed []string) {
 	return kept, slices.DeleteFunc(slices.Collect(maps.Keys(differs)), func(top string) bool { return !differs[top] })
 }
 
-// has tells whether the index holds this version of a file.
+// has reports whether the index holds this version of a file.
 func (c *checkout) has(file gitFile) bool { return c.entries[file.path].gitFile == file }
 
-// untouched tells whether the disk holds this version of a file, by its time and size. Git's own test may run a filter.
+// untouched reports whether the disk holds this version of a file, by its time and size. Git's own test may run a filter.
 func (c *checkout) untouched(file gitFile) bool {
 	entry := c.entries[file.path]
 	found, err := os.Lstat(file.path)

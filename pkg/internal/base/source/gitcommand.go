@@ -24,8 +24,8 @@ var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_
 
 // repository asks the git command about one working tree.
 type repository struct {
-	ctx context.Context
-	top string
+	ctx         context.Context
+	top, gitDir string
 	// partial is set for a clone that fetches files as they are read.
 	partial bool
 	// filters are the names of the filters that have a program.
@@ -36,6 +36,8 @@ type repository struct {
 	index string
 
 	objects objects
+	// today is set once a Revision has read the index.
+	today *checkout
 }
 
 type gitFile struct {
@@ -45,7 +47,7 @@ type gitFile struct {
 
 func findRepository(ctx context.Context, dir string) (*repository, error) {
 	repo := &repository{ctx: ctx, top: dir}
-	top, err := repo.run("rev-parse", "--show-toplevel")
+	out, err := repo.run("rev-parse", "--show-toplevel", "--absolute-git-dir")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("reading a revision needs git, which is not on PATH")
@@ -54,7 +56,8 @@ func findRepository(ctx context.Context, dir string) (*repository, error) {
 	case err != nil:
 		return nil, err
 	}
-	repo.top = filepath.Clean(top)
+	top, gitDir, _ := strings.Cut(out, "\n")
+	repo.top, repo.gitDir = filepath.Clean(top), filepath.Clean(gitDir)
 	return repo, repo.readConfig()
 }
 
@@ -123,8 +126,8 @@ func (r *repository) commit(revision string) (string, error) {
 	if err := r.ctx.Err(); err != nil {
 		return "", err
 	}
-	if shallow, _ := r.run("rev-parse", "--is-shallow-repository"); shallow == "true" {
-		return "", fmt.Errorf("this shallow clone lacks revision %q; run `git fetch --unshallow`, or in CI check out the full history", revision)
+	if r.isShallow() {
+		return "", shallowError(fmt.Sprintf("revision %q", revision))
 	}
 	if first, err := r.run("rev-list", "--all", "--max-count=1"); err == nil && first == "" {
 		return "", fmt.Errorf("there is no revision %q: the repository has no commits yet", revision)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"unsafe"
 )
 
 // plainRevision reads a revision without following links.
@@ -29,11 +30,25 @@ func readRevision[T any](r plainRevision, path string, disk func(string) (T, err
 
 func (r plainRevision) ReadFile(path string) ([]byte, error) {
 	return readRevision(r, path, r.readFromDisk, func(node *gitNode) ([]byte, error) {
+		if file := r.unchangedOnDisk(path, node); file != nil {
+			return unsafe.Slice(unsafe.StringData(file.Text), len(file.Text)), nil
+		}
 		if err := checkReadable(r.describe(path)); err != nil {
 			return nil, err
 		}
 		return r.content(path, node)
 	})
+}
+
+// unchangedOnDisk returns the working tree's file if it has the content of node, and otherwise nil.
+func (r plainRevision) unchangedOnDisk(path string, node *gitNode) *File {
+	if r.disk == nil || !node.mode.IsRegular() || node.converted {
+		return nil
+	}
+	if file, err := r.disk.Read(path); err == nil && node.hasText(file.Text) {
+		return file
+	}
+	return nil
 }
 
 func (r plainRevision) content(path string, node *gitNode) (data []byte, err error) {

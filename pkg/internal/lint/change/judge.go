@@ -1,0 +1,431 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// A removed name is reported under the rule that a plain check would use at the same place,
+// so that one suppression comment or setting serves for both.
+const (
+	rulePattern = "unmatched-pattern"
+	ruleGroup   = "undefined-group"
+	ruleHost    = "host-mismatch"
+	ruleVars    = "unloaded-vars"
+)
+
+// breakage is a place that still names what the change removed.
+type breakage struct {
+	rule string
+	span source.Span
+	// isNeeded is set for a play that targets the name, and for a lookup that fails without it.
+	isNeeded bool
+	effect   string
+	// use is nil for a file of variables, and for a variable's value.
+	use *playbook.Use
+}
+
+// judgeRemoval returns the finding for one name, given each place from which the change removes it.
+func (p *projectChange) judgeRemoval(removals []removal) (diag.Finding, bool) {
+	slices.SortStableFunc(removals, func(a, b removal) int { return cmp.Compare(p.rank(b), p.rank(a)) })
+	for _, r := range removals {
+		if f, ok := p.judgeRename(r); ok {
+			return f, true
+		}
+	}
+	r := removals[0]
+	broken := slices.Concat(p.usesOf(r), p.varsEntriesOf(removals))
+	if len(broken) == 0 || p.made().has(r.name) && r.from.Before != nil && !p.isRemovedForGood(r) {
+		return diag.Finding{}, false
+	}
+	limit, reason := p.strongestClaim(r)
+	if limit == 0 { // Another inventory has the name, so only the files of the edited ones are out of date.
+		broken = lists.Keep(broken, func(b breakage) bool {
+			return b.rule == ruleVars || slices.ContainsFunc(removals, func(r removal) bool { return p.belongsTo(r, b.span) })
+		})
+		if limit = diag.Warning; len(broken) == 0 {
+			return diag.Finding{}, false
+		}
+	}
+	f := p.finding(r, broken)
+	if f.Severity > limit {
+		f.Severity, f.Details = limit, append(f.Details, reason)
+	}
+	for _, other := range removals[1:] {
+		f.Related = append(f.Related, removedAt(other))
+		f.Inventories = lists.Unique(append(f.Inventories, inventoriesOf(other)...))
+	}
+	return f, true
+}
+
+// rank puts first the removals from the inventories that are in use.
+func (p *projectChange) rank(r removal) int {
+	if r.from.Before == nil || p.counts(r.from.Before.Inventory) {
+		return 1
+	}
+	return 0
+}
+
+// counts reports whether inv is in use. In a project that has only examples, they count, since users copy them.
+func (p *projectChange) counts(inv *project.Inventory) bool {
+	return IsInUse(inv) || inv.Generated == nil && !slices.ContainsFunc(p.before.Inventories, IsInUse)
+}
+
+// isRemovedForGood reports whether the runs on the edited inventory leave a removed group without hosts, although
+// a task could make it. A play that only maps a group's old name to its new one is such a task.
+func (p *projectChange) isRemovedForGood(r removal) bool {
+	runs := p.runsOn(r.from.After)
+	return !r.isHost && len(runs) > 0 && !slices.ContainsFunc(p.runs(), func(run *flow.Run) bool {
+		exists, _ := run.Group(r.name)
+		return exists > flow.Never && run.Inventory.Group(r.name) == nil || run.MakesUnknown()
+	})
+}
+
+func (p *projectChange) runsOn(inv *Inventory) []*flow.Run {
+	return lists.Keep(p.runs(), func(run *flow.Run) bool { return inv != nil && run.Inventory == inv.Inventory })
+}
+
+// judgeRename reports a group whose hosts are now in a new group that nothing uses, while code still uses the old name.
+func (p *projectChange) judgeRename(r removal) (diag.Finding, bool) {
+	if r.successor == nil || p.isNamed(r.successor.Name) {
+		return diag.Finding{}, false
+	}
+	if slices.ContainsFunc(p.runsOn(r.from.After), func(run *flow.Run) bool {
+		_, hosts := run.Group(r.name)
+		return hosts.Best() >= flow.Possible
+	}) {
+		return diag.Finding{}, false
+	}
+	playbooks := p.playbooksOf(r.from)
+	broken := lists.Keep(p.usesOf(r), func(b breakage) bool {
+		reaching := p.uses().playbooks[b.span.Path()]
+		return p.belongsTo(r, b.span) || slices.ContainsFunc(reaching, func(path string) bool { return playbooks[path] })
+	})
+	if len(broken) == 0 {
+		return diag.Finding{}, false
+	}
+	broken = append(broken, p.varsEntriesOf([]removal{r})...)
+	f := p.finding(r, broken)
+	if f.Severity = diag.Error; p.rank(r) == 0 {
+		f.Severity, f.Details = diag.Warning, append(f.Details, p.notInUse(r.from.Before.Inventory))
+	}
+	if !slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool { return inv.Has(r.name) }) {
+		f.Take(finishRename(r, broken), false)
+	}
+	return f, true
+}
+
+// isNamed reports whether code names a group.
+func (p *projectChange) isNamed(group string) bool { return len(p.uses().byName[group]) > 0 }
+
+// finishRename offers to give the remaining uses of a renamed group its new name.
+func finishRename(r removal, broken []breakage) diag.Offer {
+	var uses []*playbook.Use
+	var moves []diag.Move
+	for _, b := range broken {
+		switch {
+		case b.rule == ruleVars:
+			offer := rewrite.VarsEntry(r.from.After.Project, b.span.Path(), r.name, r.successor.Name)
+			if offer.Fix == nil {
+				return diag.Offer{}
+			}
+			moves = append(moves, offer.Fix.Moves...)
+		case b.use != nil:
+			uses = append(uses, b.use)
+		}
+	}
+	fix := rewrite.InCode(uses, r.successor.Name).Fix
+	if fix != nil {
+		fix.Moves = moves
+	}
+	return diag.Offer{Fix: fix}
+}
+
+// strongestClaim returns the highest severity that a missing name may have, and what keeps it from being an error.
+// The severity is 0 if the name is optional, or an inventory in use still has it.
+func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason string) {
+	remaining := p.remaining()
+	isOptional := func(later *project.Project) bool {
+		return later.Profile.IsOptional(r.name) || later.Profile.IsOperatorSupplied(r.name)
+	}
+	hasName := func(inv *project.Inventory) bool { return inv.Offers(r.name) || inv.FitsPlaceholder(r.name) }
+	if slices.ContainsFunc(p.after, isOptional) || slices.ContainsFunc(remaining, func(inv *project.Inventory) bool {
+		return hasName(inv) && (IsInUse(inv) && inv.Role == "" || inv.Configured || p.rank(r) == 0 || !p.hasRealInventory())
+	}) {
+		return 0, ""
+	}
+	if path := p.unreadSupplier(r); path != "" {
+		return diag.Note, fmt.Sprintf("%s was not read, and may supply it", p.rel(path))
+	}
+	for _, inv := range remaining {
+		if hasName(inv) {
+			return diag.Warning, fmt.Sprintf("%s still has it, but is not in use", p.rel(inv.Name))
+		}
+		if i := slices.IndexFunc(inv.Commented, func(m inventory.Mention) bool { return m.Name == r.name }); i >= 0 {
+			return diag.Warning, fmt.Sprintf("%s has it commented out, so it may be optional", p.rel(inv.Commented[i].Span.Path()))
+		}
+	}
+	for _, later := range p.after {
+		places := slices.Concat(later.Scenarios().Groups, later.Scenarios().Hosts)
+		if i := slices.IndexFunc(places, func(at project.Place) bool { return at.Name == r.name }); i >= 0 {
+			if p.rank(r) == 0 {
+				return 0, ""
+			}
+			return diag.Warning, fmt.Sprintf("%s still has it, but only for tests", p.rel(places[i].Span.Path()))
+		}
+	}
+	if p.rank(r) == 0 {
+		return diag.Warning, p.notInUse(r.from.Before.Inventory)
+	}
+	return diag.Error, ""
+}
+
+func (p *projectChange) hasRealInventory() bool {
+	return slices.ContainsFunc(p.before.AllInventories(), func(inv *project.Inventory) bool {
+		return IsInUse(inv) && inv.Role == ""
+	})
+}
+
+func (p *projectChange) notInUse(inv *project.Inventory) string {
+	return p.rel(inv.Name) + " is an example or a test, so this is not an error"
+}
+
+// unreadSupplier returns the path of a source that was not read and may supply a removed name, or "".
+// It must be part of the inventory that lost the name, or be new, as when hosts move to a cloud plugin.
+func (p *projectChange) unreadSupplier(r removal) string {
+	inventories := slices.Clone(p.remaining())
+	for _, run := range p.runs() {
+		inventories = append(inventories, run.Inventory)
+	}
+	for _, inv := range lists.Unique(inventories) {
+		for _, path := range inv.Absent {
+			if p.Before.Tree.Entry(path).Kind == source.Missing {
+				return path
+			}
+		}
+		if inv.IsStandIn() {
+			continue
+		}
+		mayAdd := inv.MayAddGroup
+		if r.isHost {
+			mayAdd = inv.MayAddHost
+		}
+		supply, ok := mayAdd(r.name)
+		if !ok {
+			continue
+		}
+		path := cmp.Or(supply.Source.Path, inv.Name)
+		if r.from.After == nil || inv == r.from.After.Inventory || p.isAdded(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// belongsTo reports whether a place lies in the files of the inventory that lost a name, and of no other that has it.
+func (p *projectChange) belongsTo(r removal, at source.Span) bool {
+	return r.from.After != nil && r.from.After.Owns(at.Path()) && !slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool {
+		return inv.Has(r.name) && inv.Owns(at.Path())
+	})
+}
+
+// usesOf returns the places in code and in the values of variables that name what was removed.
+func (p *projectChange) usesOf(r removal) (broken []breakage) {
+	seen := map[source.Span]bool{}
+	for _, use := range p.uses().byName[r.name] {
+		if !seen[use.Span] && (use.Kind == playbook.Term || use.Kind.NeedsHost() == r.isHost) {
+			seen[use.Span], broken = true, append(broken, p.breakageAt(use))
+		}
+	}
+	for _, use := range p.uses().patterns {
+		if p.matchedOnly(use.Term, r) {
+			b := p.breakageAt(use)
+			b.use = nil // A fix must not replace the whole glob.
+			broken = append(broken, b)
+		}
+	}
+	if _, err := netip.ParseAddr(r.name); r.isHost && err != nil { // An address may have other uses than a host's name.
+		for _, v := range p.uses().values()[r.name] {
+			if !seen[v.span] && !p.isStillAddress(r) {
+				broken = append(broken, breakage{rule: ruleHost, span: v.span, effect: "the variable " + v.variable + " still names it"})
+			}
+		}
+	}
+	return broken
+}
+
+// matchedOnly reports whether a glob matched the removed name, and matches nothing in any inventory now.
+func (p *projectChange) matchedOnly(term pattern.Term, r removal) bool {
+	if r.from.Before == nil || term.IsRegex() || !pattern.Glob(term.Name, r.name) {
+		return false
+	}
+	return !slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool {
+		_, matched, _ := term.Select(inv)
+		return matched
+	})
+}
+
+// isStillAddress reports whether a removed host's name is now the ansible_host of a host with another name.
+func (p *projectChange) isStillAddress(r removal) bool {
+	inv := r.from.After
+	return inv != nil && slices.ContainsFunc(inv.Files, func(path string) bool {
+		file, err := p.After.Tree.Read(path)
+		return err == nil && slices.ContainsFunc(source.NewWordFinder([]string{r.name}).In(file.Span(0, len(file.Text))), isAddressValue)
+	})
+}
+
+func isAddressValue(word source.Span) bool {
+	return strings.HasSuffix(strings.TrimRight(word.File.Text[:word.Start], " \t:=\"'"), "ansible_host")
+}
+
+func (p *projectChange) breakageAt(use *playbook.Use) breakage {
+	b := breakage{rule: ruleGroup, span: use.Span, use: use, effect: "this condition or fallback no longer finds it"}
+	switch use.Kind {
+	case playbook.Term:
+		b.effect = "this term matches nothing now"
+		if use.Play != nil {
+			b.rule, b.isNeeded = rulePattern, use.Term.Op != pattern.Exclude && !use.Default
+		}
+		if b.isNeeded {
+			b.effect = "the play no longer gets those hosts, and Ansible only warns"
+		}
+	case playbook.Lookup, playbook.Fallback:
+		if b.isNeeded = p.fails(use); b.isNeeded {
+			b.effect = "this lookup fails now"
+		}
+	case playbook.HostLookup:
+		if b.rule, b.isNeeded = ruleHost, !use.Guarded; b.isNeeded {
+			b.effect = "this lookup fails now"
+		}
+	case playbook.HostTest:
+		b.rule, b.effect = ruleHost, "no host has that name now, so this condition always has the same result"
+	case playbook.Delegate:
+		b.rule, b.effect = ruleHost, "the task is still delegated to it, now without its variables"
+	}
+	return b
+}
+
+// fails reports whether a lookup of a missing group stops a run. Without a run to follow, it goes by the nearest guard.
+func (p *projectChange) fails(use *playbook.Use) bool {
+	isFollowed := false
+	for _, run := range p.runs() {
+		isFollowed = isFollowed || !run.Inventory.IsStandIn()
+		if slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool {
+			return f.Group == use.Name && f.Level >= flow.Possible && (f.Span == use.Span || f.Span == use.Via)
+		}) {
+			return true
+		}
+	}
+	return !isFollowed && use.Kind == playbook.Lookup && !use.Guarded
+}
+
+// varsEntriesOf returns the files in group_vars or host_vars that are named for a removed name,
+// and that no inventory with that name reads.
+func (p *projectChange) varsEntriesOf(removals []removal) (broken []breakage) {
+	name, isHost := removals[0].name, removals[0].isHost
+	for _, later := range p.after {
+		for _, folder := range later.VarsFolders {
+			if folder.ForHosts != isHost {
+				continue
+			}
+			for _, entry := range rewrite.VarsEntries(later, folder.Path, name) {
+				if path := entry.Span.Path(); p.isOrphan(later, folder, removals) && !p.isLoadedByPath(path) {
+					broken = append(broken, breakage{rule: ruleVars, span: entry.Span, effect: "Ansible no longer loads these variables"})
+				}
+			}
+		}
+	}
+	return broken
+}
+
+func (p *projectChange) isOrphan(later *project.Project, folder *project.VarsFolder, removals []removal) bool {
+	readers := slices.Clone(folder.Inventories)
+	for _, inv := range later.Siblings() {
+		if folder.BesidePlaybook || slices.ContainsFunc(inv.VarsDirs, func(dir string) bool {
+			return p.After.Tree.Real(filepath.Join(dir, filepath.Base(folder.Path))) == p.After.Tree.Real(folder.Path)
+		}) {
+			readers = append(readers, inv)
+		}
+	}
+	lostIt := func(r removal) bool { return r.from.After == nil || slices.Contains(readers, r.from.After.Inventory) }
+	return slices.ContainsFunc(removals, lostIt) &&
+		!slices.ContainsFunc(readers, func(inv *project.Inventory) bool { return inv.Offers(removals[0].name) })
+}
+
+// isLoadedByPath reports whether a play loads path, or a file in it, with vars_files or include_vars.
+func (p *projectChange) isLoadedByPath(path string) bool {
+	if !p.After.Tree.IsDir(path) {
+		return len(p.uses().playbooks[path]) > 0
+	}
+	entries, _ := p.After.Tree.List(path)
+	return slices.ContainsFunc(entries, func(e source.Entry) bool { return !e.Link && p.isLoadedByPath(source.Join(path, e.Name)) })
+}
+
+// finding reports the place that suffers most from a removal, and lists the others.
+func (p *projectChange) finding(r removal, broken []breakage) diag.Finding {
+	weight := func(b breakage) int {
+		switch {
+		case b.isNeeded && b.rule == rulePattern:
+			return 3
+		case b.isNeeded:
+			return 2
+		case b.rule != ruleVars:
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(broken, func(a, b breakage) int { return cmp.Or(cmp.Compare(weight(b), weight(a)), a.span.Compare(b.span)) })
+	first, kind := broken[0], "group"
+	if r.isHost {
+		kind = "host"
+	}
+	f := diag.Finding{
+		Rule: first.rule, Severity: diag.Warning, Span: first.span, Name: r.name, Inventories: inventoriesOf(r),
+		Message: fmt.Sprintf("the change removes %s %q, which is still in use", kind, r.name),
+		Details: []string{first.effect}, Related: []diag.Related{removedAt(r)},
+	}
+	if first.isNeeded {
+		f.Severity = diag.Error
+	}
+	if r.successor != nil {
+		f.Suggestion = r.successor.Name
+		f.Message = fmt.Sprintf("the change renames group %q to %q, and the old name is still in use", r.name, f.Suggestion)
+		f.Related[0] = diag.Related{Span: r.successor.Place(), Message: "where the change renames it"}
+	}
+	for _, b := range broken {
+		if b.span != first.span {
+			f.Related = append(f.Related, diag.Related{Span: b.span})
+		}
+		if b.rule != first.rule && b.isNeeded { // A plain check may report the name here, so a comment here counts too.
+			f.Folded = append(f.Folded, diag.Finding{Rule: b.rule, Severity: f.Severity, Name: r.name, Span: b.span})
+		}
+	}
+	return f
+}
+
+func removedAt(r removal) diag.Related {
+	return diag.Related{Span: r.at, Message: "where it was defined before the change"}
+}
+
+func inventoriesOf(r removal) []string {
+	if inv := cmp.Or(r.from.After, r.from.Before); inv != nil {
+		return []string{inv.Name}
+	}
+	return nil
+}
+
+func (c *Comparison) rel(path string) string { return source.Rel(c.request.Dir, path) }
