@@ -5,13 +5,14 @@ package diff
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/change"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
@@ -69,61 +70,63 @@ func (d *Diff) Fails() bool { return d.failed }
 
 // Run compares what r means in the working tree with what it means at a git revision.
 func Run(ctx context.Context, r discover.Request, revision string, runFilters bool) (*Diff, error) {
-	past, err := source.OpenRevision(ctx, r.Dir, revision, runFilters)
+	openPast := sync.OnceValues(func() (*source.Revision, error) {
+		return source.OpenRevision(ctx, r.Dir, revision, runFilters)
+	})
+	go openPast() //nolint:errcheck // Git works while the working tree is checked. The next call returns the error.
+	defer func() {
+		if past, err := openPast(); err == nil {
+			past.Close()
+		}
+	}()
+	compared, err := compare(ctx, r, openPast, revision)
 	if err != nil {
 		return nil, err
 	}
-	defer past.Close()
-	before, after, err := openSides(ctx, r, past, revision)
-	if err != nil {
-		return nil, err
+	c := &comparison{ctx: ctx, dir: r.Dir, change: compared}
+	d := &Diff{
+		Version: report.JSONVersion, Revision: revision, Commit: compared.Past.Commit,
+		Inventories: []Inventory{}, Aside: []Inventory{},
 	}
-	c := &comparison{ctx: ctx, dir: r.Dir, before: before, after: after}
-	d := &Diff{Version: report.JSONVersion, Revision: revision, Commit: past.Commit, Inventories: []Inventory{}, Aside: []Inventory{}}
-	c.fill(d)
-	gaps := lists.Keep(past.Gaps(), func(gap source.Gap) bool { return gap.Cause != source.Ignored || after.uses(gap.Path) })
-	d.isPartial = slices.ContainsFunc(gaps, func(gap source.Gap) bool { return gap.Cause != source.Ignored })
-	d.Unchecked = report.SkippedOf(r.Dir, slices.Concat(lists.Map(gaps, uncheckedGap), before.failures(), after.failures(), after.withoutAdvice()))
-	if err := past.Err(); err != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("%s: %w", before.where, err)
+	pairs := versionPairs(compared)
+	c.fill(d, pairs)
+	c.addUnchecked(d, pairs)
+	if err := compared.Past.Err(); err != nil && ctx.Err() == nil {
+		return nil, fmt.Errorf("at %s: %w", revision, err)
 	}
 	return d, ctx.Err()
 }
 
 type comparison struct {
-	ctx           context.Context
-	dir           string
-	before, after *side
-	comparer      flow.Comparer
+	ctx      context.Context
+	dir      string
+	change   *change.Comparison
+	comparer flow.Comparer
 }
 
-// fill compares each inventory. Where none is in use, as in a collection with its tests, none is set aside.
-func (c *comparison) fill(d *Diff) {
-	names := union(slices.Collect(maps.Keys(c.before.inventories)), slices.Collect(maps.Keys(c.after.inventories)))
-	isInUse := func(name string) bool {
-		return !c.before.inventories[name].isAside() || !c.after.inventories[name].isAside()
-	}
-	anyInUse, findings := slices.ContainsFunc(names, isInUse), c.newFindings()
+// fill compares each inventory. If none is in use, as in a collection with its tests, all count as in use.
+func (c *comparison) fill(d *Diff, pairs []versionPair) {
+	anyInUse, findings := slices.ContainsFunc(pairs, versionPair.isInUse), c.newFindings(pairs)
 	d.Findings = orEmpty(findings[""])
-	for _, name := range names {
-		list := &d.Aside
-		if isInUse(name) || !anyInUse {
+	for _, pair := range pairs {
+		list, own := &d.Aside, orEmpty(findings[pair.name()])
+		if pair.isInUse() || !anyInUse {
 			list = &d.Inventories
 			d.compared++
-			d.failed = d.failed || c.after.inventories[name] != nil && c.after.inventories[name].AsRead.Failed
+			d.failed = d.failed || pair.after != nil && pair.after.AsRead.Failed
 		} else { // An error fails lint wherever it is.
-			d.Findings = append(d.Findings, lists.Keep(findings[name], func(f report.Brief) bool {
+			d.Findings = append(d.Findings, lists.Keep(own, func(f report.Brief) bool {
 				return f.Severity == diag.Error.String() && !slices.Contains(d.Findings, f)
 			})...)
 		}
-		if inv := c.inventory(name, orEmpty(findings[name])); inv.differs() {
+		if inv := c.inventory(pair, own); inv.differs() {
 			*list = append(*list, inv)
 		}
 	}
 }
 
-func (c *comparison) inventory(name string, findings []report.Brief) Inventory {
-	before, after := c.before.inventories[name], c.after.inventories[name]
+func (c *comparison) inventory(pair versionPair, findings []report.Brief) Inventory {
+	before, after, name := pair.before, pair.after, pair.name()
 	oldRuns, newRuns := before.runsLike(c.ctx, after), after.runsLike(c.ctx, before)
 	plays := matchPlays(oldRuns, newRuns)
 	return Inventory{

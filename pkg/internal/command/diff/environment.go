@@ -175,9 +175,9 @@ func (e *environment) playsBeyond(dir string, other *environment) []OnlyPlay {
 }
 
 func (e *environment) unchecked(dir string) []diag.Unchecked {
-	s := side{inventories: map[string]*version{e.Name: e.version}, unchecked: slices.Clone(e.project.Unchecked)}
+	unchecked := slices.Clone(e.project.Unchecked)
 	for _, run := range e.runs {
-		s.unchecked = append(s.unchecked, run.Unchecked()...)
+		unchecked = append(unchecked, run.Unchecked()...)
 	}
 	var faults []diag.Unchecked
 	if e.AsRead.Failed {
@@ -187,5 +187,5 @@ func (e *environment) unchecked(dir string) []diag.Unchecked {
 			faults = append(faults, diag.Unchecked{Path: e.Name, Reason: reason})
 		}
 	}
-	return append(faults, s.withoutAdvice()...)
+	return append(faults, withoutAdvice(unchecked, e.version)...)
 }

@@ -1,46 +1,31 @@
 package diff
 
 import (
+	"slices"
+
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// newFindings returns, by inventory, the errors and warnings that the revision lacks. The key "" is for those of no inventory.
-func (c *comparison) newFindings() map[string][]report.Brief {
-	type key struct {
-		diag.Identity
-		inventory string
-		severity  diag.Severity
+// newFindings returns, by inventory, the errors and warnings that the change brings, as lint --since reports them.
+// The key "" is for those that belong to none of pairs.
+func (c *comparison) newFindings(pairs []versionPair) map[string][]report.Brief {
+	isCompared := map[string]bool{}
+	for _, pair := range pairs {
+		isCompared[pair.name()] = true
 	}
-	keys := func(f diag.Finding) (keys []key) {
-		inventories := f.Inventories
-		if len(inventories) == 0 {
-			inventories = []string{""}
+	verdict, found := c.change.Judge(), map[string][]report.Brief{}
+	for _, f := range verdict.AtLeast(diag.Warning) {
+		if !verdict.IsNew(f) {
+			continue
 		}
-		for _, inv := range inventories {
-			keys = append(keys, key{diag.Identify(c.dir, f), inv, f.Severity})
+		names := slices.DeleteFunc(slices.Clone(verdict.NewFor(f)), func(name string) bool { return !isCompared[name] })
+		if len(names) == 0 {
+			names = []string{""}
 		}
-		return keys
-	}
-	known := map[key]int{}
-	for _, f := range c.before.findings {
-		for _, k := range keys(f) {
-			for ; k.severity >= diag.Warning; k.severity-- { // An error that has become a warning is not new.
-				known[k]++
-			}
+		for _, name := range names {
+			found[name] = append(found[name], report.BriefOf(c.dir, f))
 		}
 	}
-	fresh := map[string][]report.Brief{}
-	for _, f := range c.after.findings {
-		for _, k := range keys(f) {
-			if known[k]--; known[k] >= 0 {
-				continue
-			}
-			if c.after.inventories[k.inventory] == nil {
-				k.inventory = ""
-			}
-			fresh[k.inventory] = append(fresh[k.inventory], report.BriefOf(c.dir, f))
-		}
-	}
-	return fresh
+	return found
 }

@@ -1,32 +1,23 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/change"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// side is one version of the project. It may hold nothing.
-type side struct {
-	// where is "in the working tree" or "at HEAD".
-	where       string
-	inventories map[string]*version
-	findings    []diag.Finding
-	unchecked   []diag.Unchecked
-	// paths are the sources and the code that were read.
-	paths []string
-}
-
-// version is one version of an inventory. A nil *version is one that is not there.
+// version is one version of an inventory. A nil *version is one that does not exist.
 type version struct {
 	*project.Inventory
 	project *project.Project
@@ -36,93 +27,76 @@ type version struct {
 	vars     memo.Map[string, *groupVars]
 }
 
-func openSides(ctx context.Context, now discover.Request, past *source.Revision, revision string) (before, after *side, err error) {
-	then := now
-	then.Tree = source.NewTree(past)
-	before, after = &side{where: "at " + revision}, &side{where: "in the working tree"}
-	errAfter := after.open(ctx, now, then.Tree)
+// versionPair is an inventory before and after the change.
+type versionPair struct{ before, after *version }
+
+func (p versionPair) name() string { return cmp.Or(p.after, p.before).Name }
+
+func (p versionPair) isInUse() bool { return p.before.isInUse() || p.after.isInUse() }
+
+func (v *version) isInUse() bool { return v != nil && change.IsInUse(v.Inventory) }
+
+// compare checks the working tree, and then the revision that openPast returns.
+func compare(ctx context.Context, r discover.Request, openPast func() (*source.Revision, error), revision string) (*change.Comparison, error) {
+	openTree := sync.OnceValue(func() *source.Tree {
+		if past, err := openPast(); err == nil {
+			return past.Tree(r.Tree)
+		}
+		return r.Tree
+	})
+	after, errAfter := checkWorkingTree(ctx, r, openTree)
+	if _, err := openPast(); err != nil {
+		return nil, err
+	}
 	if errAfter != nil && !errors.Is(errAfter, discover.ErrNothingToCheck) {
-		return nil, nil, errAfter
+		return nil, errAfter
 	}
-	past.Expect(now.Tree.Asked())
-	switch err := before.open(ctx, then, now.Tree); {
-	case past.Err() != nil && ctx.Err() == nil:
-		return nil, nil, fmt.Errorf("%s: %w", before.where, past.Err())
-	case errors.Is(err, discover.ErrNothingToCheck):
-		return before, after, errAfter
+	c, err := change.Compare(ctx, r, after, openTree())
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	case err != nil:
-		return nil, nil, fmt.Errorf("%s: %w", before.where, err)
+		return nil, fmt.Errorf("at %s: %w", revision, err)
+	case len(c.Before.Projects) == 0:
+		return c, errAfter
 	}
-	if len(now.Sources) > 0 { // An inventory is named after its last source, which one side may lack.
-		before.rename(after)
-	}
-	return before, after, nil
+	return c, nil
 }
 
-// open loads r without the paths that only the other tree has.
-func (s *side) open(ctx context.Context, r discover.Request, other *source.Tree) error {
+// checkWorkingTree checks r without the paths that only the revision has.
+func checkWorkingTree(ctx context.Context, r discover.Request, past func() *source.Tree) (*check.Outcome, error) {
 	present := func(paths []string) []string {
 		return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 			path = source.Abs(r.Dir, path)
-			return r.Tree.Entry(path).Kind == source.Missing && other.Entry(path).Kind != source.Missing
+			return r.Tree.Entry(path).Kind == source.Missing && past().Entry(path).Kind != source.Missing
 		})
 	}
-	asked := r
-	r.Sources, r.Playbooks = present(r.Sources), present(r.Playbooks)
-	if len(r.Sources) == 0 && len(asked.Sources) > 0 {
-		return discover.ErrNothingToCheck
-	}
-	w, err := discover.Open(ctx, r)
-	if err != nil {
-		return err
-	}
-	outcome, err := check.Run(ctx, w)
-	if err != nil {
-		return err
-	}
-	if len(r.Playbooks) == 0 && len(asked.Playbooks) > 0 { // The others were not asked for.
-		outcome.Runs = nil
-	}
-	s.inventories, s.findings, s.unchecked = map[string]*version{}, outcome.AtLeast(diag.Warning), outcome.Unchecked
-	runsOf := map[*project.Inventory][]*flow.Run{}
-	for _, run := range outcome.Runs {
-		runsOf[run.Inventory] = append(runsOf[run.Inventory], run)
-	}
-	for _, p := range w.Projects {
-		s.add(p, runsOf)
-	}
-	return nil
+	return change.CheckPart(ctx, r, func(part *discover.Request) {
+		part.Sources, part.Playbooks = present(r.Sources), present(r.Playbooks)
+	})
 }
 
-func (s *side) add(p *project.Project, runsOf map[*project.Inventory][]*flow.Run) {
-	follower := flow.NewFollower(p)
-	for _, inv := range p.Inventories {
-		s.inventories[inv.Name] = &version{Inventory: inv, project: p, follower: follower, runs: inUse(runsOf[inv])}
-		s.paths = append(s.paths, inv.Files...)
+// versionPairs returns the inventories of both sides, sorted by name.
+func versionPairs(c *change.Comparison) (pairs []versionPair) {
+	before, after := versionsOf(c.Before), versionsOf(c.After)
+	for _, pair := range c.Inventories() {
+		pairs = append(pairs, versionPair{before(pair.Before), after(pair.After)})
 	}
-	for _, file := range p.Files {
-		s.paths = append(s.paths, file.Path)
-	}
+	slices.SortStableFunc(pairs, func(a, b versionPair) int { return cmp.Compare(a.name(), b.name()) })
+	return pairs
 }
 
-// isAside tells whether v is an example, a template, test data or a Molecule scenario. One that is not there does not say otherwise.
-func (v *version) isAside() bool { return v == nil || v.Evidence == diag.Aside || v.Generated != nil }
-
-// rename gives the one inventory of s the name that it has on the other side.
-func (s *side) rename(other *side) {
-	for _, v := range s.inventories {
-		for name := range other.inventories {
-			s.inventories = map[string]*version{name: v}
-			for i, f := range s.findings {
-				if len(f.Inventories) > 0 {
-					s.findings[i].Inventories = []string{name}
-				}
-			}
+// versionsOf returns a function that adds its runs to an inventory of one side.
+func versionsOf(side *change.Version) func(*change.Inventory) *version {
+	runs := map[*project.Inventory][]*flow.Run{}
+	for _, run := range side.Runs {
+		runs[run.Inventory] = append(runs[run.Inventory], run)
+	}
+	return func(inv *change.Inventory) *version {
+		if inv == nil {
+			return nil
 		}
+		follower := side.NamesOf(inv.Project).Follower
+		return &version{Inventory: inv.Inventory, project: inv.Project, follower: follower, runs: inUse(runs[inv.Inventory])}
 	}
-}
-
-// uses tells whether a source or code was read from path, or from under it.
-func (s *side) uses(path string) bool {
-	return slices.ContainsFunc(s.paths, func(read string) bool { return source.Within(path, read) })
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -37,13 +38,15 @@ type Comparison struct {
 	Past          *source.Revision
 	// Files returns the files that differ.
 	Files func() source.Changes
+	// Inventories returns the inventories of both versions.
+	Inventories func() []InventoryPair
 
 	ctx     context.Context
 	request discover.Request
 	// renames returns the old path of each file that was renamed.
 	renames func() map[string]string
-	// pairs returns the inventories of both versions.
-	pairs func() []InventoryPair
+	// paths returns all of Files, sorted.
+	paths func() []string
 }
 
 // Compare checks what request asks for at an earlier revision, and compares it with after, which is the check of the
@@ -73,30 +76,57 @@ func (c *Comparison) with(after *Version) *Comparison {
 	next := &Comparison{Before: c.Before, After: after, Past: c.Past, ctx: c.ctx, request: c.request}
 	next.Files = sync.OnceValue(func() source.Changes { return c.Past.Changes(after.Tree) })
 	next.renames = sync.OnceValue(func() map[string]string { return c.Past.Renames(after.Tree, next.Files()) })
-	next.pairs = sync.OnceValue(next.pairInventories)
+	next.paths = sync.OnceValue(func() []string { return next.Files().All() })
+	next.Inventories = sync.OnceValue(next.pairInventories)
 	return next
 }
 
 func (c *Comparison) checkBefore() (*check.Outcome, error) {
-	r := c.request
-	r.Tree, r.RunScripts = c.Before.Tree, false // Only today's version of a script is on the disk to be run.
-	r.Paths, r.Sources, r.Playbooks = c.oldPaths(r.Paths), c.oldPaths(r.Sources), c.oldPaths(r.Playbooks)
-	r.ExtraVars = slices.DeleteFunc(slices.Clone(r.ExtraVars), func(arg string) bool {
-		path, isFile := strings.CutPrefix(arg, "@")
-		return isFile && c.isAdded(source.Abs(r.Dir, path))
+	return CheckPart(c.ctx, c.request, func(r *discover.Request) {
+		r.Tree, r.RunScripts = c.Before.Tree, false // Only today's version of a script is on the disk to be run.
+		r.Paths, r.Sources, r.Playbooks = c.oldPaths(r.Paths), c.oldPaths(r.Sources), c.oldPaths(r.Playbooks)
+		r.ExtraVars = slices.DeleteFunc(slices.Clone(r.ExtraVars), func(arg string) bool {
+			path, isFile := strings.CutPrefix(arg, "@")
+			return isFile && c.isAdded(source.Abs(r.Dir, path))
+		})
 	})
-	if len(r.Sources) == 0 && len(c.request.Sources) > 0 {
+}
+
+// CheckPart checks a request on a version that may lack some of its paths, which narrow removes.
+// If no source or no playbook is left, it does not fall back on the others that the project has.
+func CheckPart(ctx context.Context, request discover.Request, narrow func(*discover.Request)) (*check.Outcome, error) {
+	part := request
+	narrow(&part)
+	if len(part.Sources) == 0 && len(request.Sources) > 0 {
 		return nil, discover.ErrNothingToCheck
 	}
-	w, err := discover.Open(c.ctx, r)
+	w, err := discover.Open(ctx, part)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := check.Run(c.ctx, w)
-	if err == nil && len(r.Playbooks) == 0 && len(c.request.Playbooks) > 0 { // The others were not asked for.
+	outcome, err := check.Run(ctx, w)
+	if err == nil && len(part.Playbooks) == 0 && len(request.Playbooks) > 0 {
 		outcome.Runs = nil
 	}
 	return outcome, err
+}
+
+// Touches reports whether the change adds, removes or edits path, or a file under it.
+func (c *Comparison) Touches(path string) bool { return len(c.FilesUnder(path)) > 0 }
+
+// FilesUnder returns the changed files at or under path, with links resolved.
+func (c *Comparison) FilesUnder(path string) []string {
+	all, real := c.paths(), c.After.Tree.Real(path)
+	if i, found := slices.BinarySearch(all, real); found {
+		return all[i : i+1]
+	}
+	prefix := real + string(filepath.Separator)
+	start, _ := slices.BinarySearch(all, prefix)
+	end := start
+	for end < len(all) && strings.HasPrefix(all[end], prefix) {
+		end++
+	}
+	return all[start:end]
 }
 
 // oldPaths returns the paths of a request as they were before the change, without those that it adds.

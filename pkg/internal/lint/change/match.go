@@ -42,7 +42,7 @@ type place struct {
 
 func (c *Comparison) newMatcher() *matcher {
 	m := &matcher{Comparison: c, pairOf: map[string]InventoryPair{}, severities: map[inInventory]diag.Severity{}}
-	for _, pair := range c.pairs() {
+	for _, pair := range c.Inventories() {
 		if pair.After != nil {
 			m.pairOf[pair.After.Name] = pair
 		}

@@ -29,7 +29,7 @@ type removal struct {
 // removedNames returns a finding for each name that the change removes or renames, and that something still uses.
 func (c *Comparison) removedNames() (findings []diag.Finding) {
 	pairsOf := map[*project.Project][]InventoryPair{}
-	for _, pair := range c.pairs() {
+	for _, pair := range c.Inventories() {
 		if pair.Before != nil {
 			pairsOf[pair.Before.Project] = append(pairsOf[pair.Before.Project], pair)
 		}
