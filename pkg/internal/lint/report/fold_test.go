@@ -156,7 +156,7 @@ func TestSummaryHasTheWholeReportAsCode(t *testing.T) {
 	got := summaryOf(t, r)
 	head, body, _ := strings.Cut(got, "\n\n")
 	isMarkup := regexp.MustCompile(`(?m)^ {0,3}\S|\r|hunter2`)
-	if !strings.HasPrefix(head, "### invcheck: 2 errors, 30 warnings and 1 note in") || isMarkup.MatchString(body) ||
+	if !strings.HasPrefix(head, "### invcheck: no play checked; 2 errors, 30 warnings and 1 note in") || isMarkup.MatchString(body) ||
 		strings.Count(body, "[invalid-group-name]") != 30 || strings.Index(body, "error: x") > strings.Index(body, "[invalid-group-name]") || !strings.Contains(body, "not checked: x") {
 		t.Error(got)
 	}
