@@ -1,74 +1,75 @@
-// Package cmdline reads the arguments of ansible-playbook and ansible, and finds such commands in shell scripts,
+// Package cmdline parses the arguments of ansible-playbook and ansible, and finds such commands in shell scripts,
 // Makefiles, justfiles, tox.ini, GitHub workflows and GitLab CI. It runs nothing, and reads no other file.
+//
+// The readers do not imitate those tools. A variable's value is certain only if nothing else could set it.
+// Any other value is either Unknown or marked as a default, which is good enough to rename but proves nothing.
 package cmdline
 
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// maxSize is the most bytes that a file of commands, or the text that one of its variables stands for, may hold.
-const maxSize = 256 << 10
+const (
+	// maxSize is the largest file that is read, and maxExpansion the most text that its variables may expand to.
+	maxSize      = 256 << 10
+	maxExpansion = 16 * maxSize
+	// maxDepth limits how deeply blocks and variables are followed.
+	maxDepth = 64
+)
 
 // Command is one call of ansible-playbook or ansible.
 type Command struct {
-	// Args have the sources in ANSIBLE_INVENTORY as their Inventories, if there is no -i.
+	// Args has the sources in ANSIBLE_INVENTORY as its Inventories, if there is no -i.
 	Args
-	// Span is the program's name.
-	Span source.Span
-	// Refused is why today's Ansible would not take the arguments, or nil.
+	// Executable is the program as it is written, with its folder. Span is the place of its name.
+	Executable Word
+	Span       source.Span
+	// Refused is why Ansible would reject the arguments, or nil.
 	Refused error
-	// Dirs are the folders in which it may be started, likeliest first. A script does not say where it is called from,
-	// so that is its own folder or one above it. With none, the folder cannot be told.
+	// Dirs are the folders in which it may start, likeliest first. It is empty if the folder is unknown.
 	Dirs []string
 	// Config is the value of ANSIBLE_CONFIG, if the file sets that.
 	Config Word
-	// OpenEnvironment is set when something that was not read, such as a sourced file, may have set Ansible's variables.
+	// OpenEnvironment is set when code that was not followed may have set Ansible's environment variables.
 	OpenEnvironment bool
-	// AfterOthers is set when another program runs first, which may make files without naming them.
+	// AfterOthers is set when another program runs first, which may create files without naming them.
 	AfterOthers bool
 
 	writes *writes
 }
 
-// Writer returns another line of the command's file that may make or change a path, given from the project's root.
-func (c *Command) Writer(path string) (at source.Span, ok bool) {
-	line, ok := c.writes.writer(path)
-	return line.Span(), ok
-}
-
-// Path returns the file that the word names for a command started in dir, if that can be told.
-func (w Word) Path(dir string) (path string, ok bool) {
-	if w.Text == "" || !w.IsLiteral() || w.Text[0] == '~' || strings.ContainsAny(w.Text, "*?") {
-		return "", false
+// Certain returns a copy of the command in which each default is Unknown.
+func (c Command) Certain() *Command {
+	for _, words := range []*[]Word{&c.Inventories, &c.Playbooks, &c.ExtraVars, &c.Tags, &c.SkipTags} {
+		*words = lists.Map(*words, Word.certain)
 	}
-	return source.Abs(dir, filepath.FromSlash(strings.Map(unmask, w.Text))), true
+	c.Pattern, c.Limit, c.Config = c.Pattern.certain(), c.Limit.certain(), c.Config.certain()
+	return &c
 }
 
-// MayHold tells from its path whether a file is worth giving to Read.
+// MayHold reports whether a file with this path is worth passing to Read.
 func MayHold(path string) bool { return readerOf(path) != nil }
 
-// IsHidden tells whether a name that starts with a dot is that of a file or folder in which a repository keeps commands.
+// IsHidden reports whether a name that starts with a dot is that of a file or folder that holds commands.
 func IsHidden(name string) bool { return hiddenNames[name] }
 
 var hiddenNames = setOf(".ci .github .gitlab .gitlab-ci .gitlab-ci.yml .justfile")
 
 func readerOf(path string) func(*reader) {
-	name, extension := filepath.Base(path), filepath.Ext(path)
+	name, extension, slashed := filepath.Base(path), filepath.Ext(path), filepath.ToSlash(path)
+	isYAML := extension == ".yml" || extension == ".yaml"
 	switch {
-	case extension == ".yml" || extension == ".yaml":
-		switch slashed := filepath.ToSlash(path); {
-		case strings.HasSuffix(slashed, "/.github/workflows/"+name):
-			return (*reader).workflow
-		case strings.HasSuffix(name, ".gitlab-ci"+extension), strings.Contains(slashed, "/.gitlab-ci/"), strings.Contains(slashed, "/.gitlab/"):
-			return (*reader).gitLab
-		}
+	case isYAML && strings.HasSuffix(slashed, "/.github/workflows/"+name):
+		return (*reader).workflow
+	case isYAML && strings.Contains(slashed, ".gitlab") && gitLabPath().MatchString(slashed):
+		return (*reader).gitLab
 	case name == "Makefile", name == "makefile", name == "GNUmakefile", extension == ".mk":
 		return (*reader).makefile
 	case strings.EqualFold(name, "justfile"), extension == ".justfile", extension == ".just":
@@ -82,43 +83,55 @@ func readerOf(path string) func(*reader) {
 }
 
 var (
+	gitLabPath     = memo.Regexp(`\.gitlab-ci\.ya?ml$|/\.gitlab(-ci)?/`)
+	buildFileName  = memo.Regexp(`(?i)^((gnu)?make|just)file$`)
+	shellShebang   = memo.Regexp(`^\x{feff}?#![^\r\n]*\b(ba|da|k|z|a)?sh\b`)
+	programName    = memo.Regexp(`ansible(-playbook)?($|[\s"'@])`)
 	carriageReturn = memo.Regexp(`\r\n?`)
-	shellShebang   = memo.Regexp(`^#![^\r\n]*\b(ba|da|k|z|a)?sh\b`)
-	programName    = memo.Regexp(`ansible(-playbook)?($|[\s"'])`)
+	continuation   = memo.Regexp(`\\\n[ \t]*`)
+	// anyAssignment matches a name that is given a value, in the syntax of any of the files.
+	// Its second group matches if the value is only for one of Ansible's commands, as in `A=b ansible`.
+	anyAssignment = memo.Regexp(`(\w[\w-]*)["']?[ \t]*(?:(=\S+[ \t]+ansible(?:-playbook)?\s)|[:?+!]*=|:\s)`)
 )
 
-// Holds tells whether a file is of a kind that Read knows, and mentions one of the programs.
+// Holds reports whether a file is of a kind that Read knows, and mentions one of the programs.
 func Holds(file *source.File) bool {
-	if filepath.Ext(file.Path) == "" && !isBuildFile(file.Path) && !shellShebang().MatchString(strings.TrimPrefix(file.Text, source.BOM)) {
-		return false
-	}
-	return MayHold(file.Path) && strings.Contains(file.Text, "ansible") && programName().MatchString(file.Text)
+	name := filepath.Base(file.Path)
+	return MayHold(file.Path) && mentionsProgram(file.Text) &&
+		(filepath.Ext(name) != "" || buildFileName().MatchString(name) || shellShebang().MatchString(file.Text))
 }
 
-// Read returns the commands in a file, which lies under root. A command that a file reaches in several ways,
-// as through a template of jobs, is listed once for each different set of arguments.
-// The error says that some of the file, which names ansible-playbook, could not be read. Other commands are still returned.
+func mentionsProgram(text string) bool {
+	return strings.Contains(text, "ansible") && programName().MatchString(text)
+}
+
+// Read returns the commands in a file of the repository at root. An error means that a part of the file which
+// mentions ansible-playbook could not be read. The other commands are still returned.
 func Read(file *source.File, root string) ([]*Command, error) {
 	if !Holds(file) {
 		return nil, nil
 	}
-	r := &reader{file: file, root: root, dir: filepath.Dir(file.Path), writes: newWrites(), seen: map[string]bool{}, budget: 16 * maxSize}
-	r.text = WordAt(file.Span(len(file.Text)-len(strings.TrimPrefix(file.Text, source.BOM)), len(file.Text)))
-	if len(file.Text) > maxSize {
-		r.fail(r.text, fmt.Errorf("larger than the limit of %d KiB for a file of commands", maxSize>>10))
-		return nil, r.err
-	}
-	r.text = replace(r.text, carriageReturn(), func(w Word) Word { return w.StandFor("\n") })
-	readerOf(file.Path)(r)
-	if r.budget < 0 {
-		r.fail(r.text, fmt.Errorf("its variables and templates stand for more than the limit of %d MiB of text", 16*maxSize>>20))
-	}
-	return r.commands, r.err
+	return readWith(readerOf(file.Path), file, root)
 }
 
-func isBuildFile(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	return name == "makefile" || name == "gnumakefile" || name == "justfile"
+func readWith(read func(*reader), file *source.File, root string) ([]*Command, error) {
+	r := &reader{file: file, root: root, dir: filepath.Dir(file.Path), writes: newWrites(), budget: maxExpansion}
+	r.text = WordAt(file.Span(len(file.Text)-len(strings.TrimPrefix(file.Text, source.BOM)), len(file.Text)))
+	if len(file.Text) > maxSize {
+		r.fail(r.text, fmt.Errorf("it is larger than the limit of %d KiB for a file of commands", maxSize>>10))
+		return nil, r.err
+	}
+	r.text = r.text.replace(carriageReturn(), func(w Word) Word { return w.StandFor("\n") })
+	r.seen, r.assignments = map[string]bool{}, map[string]int{}
+	for _, match := range anyAssignment().FindAllStringSubmatch(r.text.Text, -1) {
+		if match[2] == "" {
+			r.assignments[match[1]]++
+		}
+	}
+	if read(r); r.budget < 0 {
+		r.fail(r.text, fmt.Errorf("its variables expand to more than the limit of %d MiB", maxExpansion>>20))
+	}
+	return r.commands, r.err
 }
 
 // reader collects the commands of one file.
@@ -126,42 +139,50 @@ type reader struct {
 	file      *source.File
 	text      Word
 	root, dir string
+	// assignments counts the places in the file that look as if they set each name.
+	assignments map[string]int
 
 	commands []*Command
 	seen     map[string]bool
 	writes   *writes
-	// budget is how much more text variables and templates may stand for.
-	budget int
-	err    error
+	// budget is how many more bytes variables may expand to, and depth how deeply the current code is nested.
+	budget, depth int
+	err           error
 }
 
-// fail records that text cannot be read, if that may hide a run.
+// fail records that text cannot be read, if it may contain a run.
 func (r *reader) fail(text Word, err error) {
 	if r.err == nil && strings.Contains(text.Text, string(Playbook)) {
 		r.err = err
 	}
 }
 
-// spend returns the value of a reference, or an unknown one once the file has expanded to too much.
+// spend returns the value of a reference, or an unknown one once the budget is used up.
 func (r *reader) spend(reference, value Word) Word {
-	if r.budget -= len(value.Text); r.budget < 0 {
+	if r.budget -= len(value.Text) + 1; r.budget < 0 {
 		return reference.unknown()
 	}
 	return value
 }
 
-func (r *reader) add(c *Command) {
-	parts := []string{fmt.Sprint(c.Span.Start, c.Dirs)}
-	for _, w := range slices.Concat(c.Inventories, c.Playbooks, c.ExtraVars, []Word{c.Pattern, c.Limit, c.Config}) {
-		parts = append(parts, w.Text)
+// nest calls follow one level deeper, unless that is too deep.
+func (r *reader) nest(follow func()) {
+	if r.depth++; r.depth <= maxDepth && r.budget >= 0 {
+		follow()
 	}
-	if key := strings.Join(parts, "\n"); !r.seen[key] {
+	r.depth--
+}
+
+// add records a command, unless the file has already reached it with the same folder and arguments.
+func (r *reader) add(c *Command) {
+	words := slices.Concat(c.Inventories, c.Playbooks, c.ExtraVars, []Word{c.Pattern, c.Limit, c.Config})
+	if key := fmt.Sprintf("%d %q %q", c.Span.Start, c.Dirs, Texts(words)); !r.seen[key] {
 		r.seen[key], c.writes = true, r.writes
 		r.commands = append(r.commands, c)
 	}
 }
 
-// callers returns the folders from which a file with no fixed one may be used: its own, the root, and those between.
+// callers returns the folders from which a script may be called: its own, and each one above it up to the root.
 func (r *reader) callers() []string {
 	dirs := []string{r.dir}
 	for dir := r.dir; dir != r.root && source.Within(r.root, dir); {
@@ -171,19 +192,12 @@ func (r *reader) callers() []string {
 	return dirs
 }
 
-func (r *reader) script() {
-	sh := r.newShell(r.callers())
-	sh.self = r.file.Path
-	sh.run(r.text)
-	sh.runUncalled()
-}
-
-// lines returns the lines of the file without their breaks. A line that ends in a backslash goes on in the next.
+// lines returns the lines of the file without their breaks. A line that ends in a backslash continues on the next.
 func (r *reader) lines() []Word {
 	var lines []Word
 	start, end := 0, 0
 	for line := range strings.Lines(r.text.Text) {
-		content := strings.TrimRight(line, "\r\n")
+		content := strings.TrimRight(line, "\n")
 		backslashes := len(content) - len(strings.TrimRight(content, `\`))
 		if backslashes%2 == 0 || end+len(line) == len(r.text.Text) {
 			lines = append(lines, r.text.Slice(start, end+len(content)))
@@ -194,22 +208,7 @@ func (r *reader) lines() []Word {
 	return lines
 }
 
-var continuation = memo.Regexp(`\\\n[ \t]*`)
-
-// unfold joins the lines of a continued one.
+// unfold joins the parts of a continued line.
 func unfold(line Word, separator string) Word {
-	return replace(line, continuation(), func(match Word) Word { return match.StandFor(separator) })
-}
-
-// replace is regexp's ReplaceAllStringFunc.
-func replace(w Word, form *regexp.Regexp, with func(match Word) Word) Word {
-	var b builder
-	done := 0
-	for _, at := range form.FindAllStringIndex(w.Text, -1) {
-		b.add(w.Slice(done, at[0]))
-		b.add(with(w.Slice(at[0], at[1])))
-		done = at[1]
-	}
-	b.add(w.from(done))
-	return b.word()
+	return line.replace(continuation(), func(match Word) Word { return match.StandFor(separator) })
 }

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
+// GitLabFile is the name of the main file of a GitLab pipeline.
+const GitLabFile = ".gitlab-ci.yml"
+
 const referenceTag = "!reference"
 
 var (
@@ -18,16 +22,135 @@ var (
 	gitLabVariable = memo.Regexp(`\$\w+|\$\{\w+\}`)
 )
 
-// pipeline is a file of GitLab CI.
-type pipeline struct {
-	*reader
-	top map[string]*yamlsrc.Node
-	// checkout is the root of the repository, and isMain is set when this file is not one that another includes.
-	checkout string
-	isMain   bool
+// parseGitLab parses a copy of the file with the same offsets. The YAML parser knows neither the tag !reference nor
+// the header document, so both are blanked out.
+func parseGitLab(file *source.File) (*yamlsrc.Node, error) {
+	text := strings.ReplaceAll(file.Text, referenceTag, strings.Repeat(" ", len(referenceTag)))
+	header := len(gitLabHeader().FindString(strings.ReplaceAll(text, "\r", "\n")))
+	return yamlsrc.Parse(source.NewFile(file.Path, strings.Repeat("\n", header)+text[header:]))
 }
 
-// inFile moves the spans of a node from an edited copy to the file itself.
+// GitLabIncludes returns the local files that a file of GitLab CI includes, as paths or globs from the repository's root.
+func GitLabIncludes(file *source.File) []string {
+	if len(file.Text) > maxSize || !strings.Contains(file.Text, "include") {
+		return nil
+	}
+	root, _ := parseGitLab(file) // Read reports the error if it matters.
+	var paths []string
+	for _, item := range append([]*yamlsrc.Node{root.Get("include")}, root.Get("include").Elements()...) {
+		if local := cmp.Or(item.Get("local"), item); local.IsString() && !strings.Contains(local.Text, "://") {
+			paths = append(paths, strings.TrimPrefix(local.Text, "/"))
+		}
+	}
+	return paths
+}
+
+// ReadGitLab is like Read for a file of any name that is part of the pipeline of the repository at root.
+func ReadGitLab(file *source.File, root string) ([]*Command, error) {
+	if !mentionsProgram(file.Text) {
+		return nil, nil
+	}
+	return readWith(func(r *reader) { r.pipeline([]string{root}) }, file, root)
+}
+
+func (r *reader) gitLab() {
+	if filepath.Base(r.file.Path) == GitLabFile { // Its folder may be a repository of its own.
+		r.pipeline(slices.Compact([]string{r.dir, r.root}))
+	} else {
+		r.pipeline([]string{r.root})
+	}
+}
+
+// pipeline reads a file of GitLab CI. It does not follow extends or inherit, but reads each script where it is written.
+type pipeline struct {
+	*reader
+	top  map[string]*yamlsrc.Node
+	dirs []string
+	// isOpen is set when the pipeline has other files, and mayMove when a before_script of this one changes the folder.
+	isOpen, mayMove bool
+}
+
+func (r *reader) pipeline(dirs []string) {
+	root, err := parseGitLab(r.file)
+	if err != nil {
+		r.fail(r.text, err)
+		return
+	}
+	p := &pipeline{reader: r, top: map[string]*yamlsrc.Node{}, dirs: dirs}
+	p.isOpen = root.Get("include") != nil || r.file.Path != filepath.Join(dirs[0], GitLabFile)
+	for _, entry := range root.Entries() {
+		p.top[entry.Key.Text] = entry.Value
+		p.eachLine(cmp.Or(entry.Value.Get("before_script"), root.Get("before_script")), func(line *yamlsrc.Node) {
+			p.mayMove = p.mayMove || line == nil || folderChange().MatchString(line.Text)
+		})
+	}
+	for _, entry := range root.Entries() {
+		p.job(entry.Value, strings.HasPrefix(entry.Key.Text, "."))
+	}
+}
+
+func (p *pipeline) job(job *yamlsrc.Node, isTemplate bool) {
+	for _, path := range job.Get("artifacts").Get("paths").Elements() {
+		p.writes.create(WordOf(path), path.Text)
+	}
+	// Another job, or the job that this one extends, may contribute a before_script.
+	isPartial := isTemplate || job.Get("extends") != nil || job.Get("inherit") != nil
+	before := job.Get("before_script")
+	if before == nil && !isPartial && job.Get("script") != nil {
+		before = cmp.Or(p.top["default"].Get("before_script"), p.top["before_script"])
+	}
+	getenv := func(name string) (Word, bool) { return p.variable(job, name) }
+	sh, after := p.newShell(p.dirs, getenv, p.isOpen), p.newShell(p.dirs, getenv, p.isOpen)
+	if isPartial && before == nil {
+		if sh.isOpen, sh.afterOthers = true, true; p.mayMove || p.isOpen && !p.extendsOwnJobs(job) {
+			sh.dirs = nil
+		}
+	}
+	after.afterOthers = true
+	p.run(sh, before)
+	p.run(sh, job.Get("script"))
+	p.run(after, job.Get("after_script"))
+}
+
+// extendsOwnJobs reports whether all the jobs that job extends are in this file, and extend no others.
+func (p *pipeline) extendsOwnJobs(job *yamlsrc.Node) bool {
+	parents := append([]*yamlsrc.Node{job.Get("extends")}, job.Get("extends").Elements()...)
+	return !slices.ContainsFunc(parents, func(name *yamlsrc.Node) bool {
+		return name.IsString() && (p.top[name.Text] == nil || p.top[name.Text].Get("extends") != nil)
+	})
+}
+
+func (p *pipeline) run(sh *shell, script *yamlsrc.Node) {
+	p.eachLine(script, func(line *yamlsrc.Node) {
+		if line == nil {
+			sh.skipUnknownCode()
+		} else {
+			sh.run(p.scalar(line))
+		}
+	})
+}
+
+// eachLine visits the lines of a script, which may be nested lists. It passes nil for a reference to another file.
+func (p *pipeline) eachLine(script *yamlsrc.Node, visit func(line *yamlsrc.Node)) {
+	p.budget--
+	items := script.Elements()
+	if script.IsString() {
+		visit(script)
+	} else if len(items) > 0 && strings.HasSuffix(strings.TrimRight(p.file.Text[:script.Span().Start], blanks), referenceTag) {
+		target := p.top[items[0].Text]
+		for _, key := range items[1:] {
+			target = target.Get(key.Text)
+		}
+		if items = []*yamlsrc.Node{target}; target == nil {
+			visit(nil)
+		}
+	}
+	for _, item := range items {
+		p.nest(func() { p.eachLine(item, visit) })
+	}
+}
+
+// inFile places the text of a node from parseGitLab in the original file.
 type inFile struct {
 	node *yamlsrc.Node
 	file *source.File
@@ -38,158 +161,30 @@ func (o inFile) SpanOf(start, end int) source.Span {
 	return o.file.Span(span.Start, span.End)
 }
 
-func (r *reader) gitLab() {
-	// Ansible's YAML has neither GitLab's tag nor its second document, so both are blanked out.
-	text := strings.ReplaceAll(r.file.Text, referenceTag, strings.Repeat(" ", len(referenceTag)))
-	header := len(gitLabHeader().FindString(strings.ReplaceAll(text, "\r", "\n")))
-	root, err := yamlsrc.Parse(source.NewFile(r.file.Path, strings.Repeat("\n", header)+text[header:]))
-	if err != nil {
-		r.fail(r.text, err)
-		return
-	}
-	p := &pipeline{reader: r, top: map[string]*yamlsrc.Node{}, checkout: r.root, isMain: filepath.Base(r.file.Path) == ".gitlab-ci.yml"}
-	if p.isMain {
-		p.checkout = r.dir
-	}
-	for _, entry := range root.Entries() {
-		p.top[entry.Key.Text] = entry.Value
-	}
-	var templates []*yamlsrc.Node
-	for _, entry := range root.Entries() {
-		if strings.HasPrefix(entry.Key.Text, ".") {
-			templates = append(templates, entry.Value)
-		} else if entry.Key.Text != "variables" && entry.Key.Text != "default" {
-			p.job(entry.Value, false)
-		}
-	}
-	// A template that no job here uses may serve one elsewhere, whose folder and variables are unknown.
-	used, count := map[int]bool{}, len(r.commands)
-	for _, c := range r.commands {
-		used[c.Span.Start] = true
-	}
-	for _, template := range templates {
-		p.job(template, true)
-	}
-	r.commands = append(r.commands[:count], slices.DeleteFunc(r.commands[count:], func(c *Command) bool { return used[c.Span.Start] })...)
+func (p *pipeline) scalar(n *yamlsrc.Node) Word {
+	return wordFrom(inFile{n, p.file}, n.Text).replace(gitLabInput(), Word.unknown)
 }
 
-// lineage returns a job and what it extends, strongest first, and whether all of that is in this file.
-func (p *pipeline) lineage(job *yamlsrc.Node) (levels []*yamlsrc.Node, complete bool) {
-	complete = true
-	var visit func(*yamlsrc.Node)
-	visit = func(level *yamlsrc.Node) {
-		if level == nil || len(levels) >= maxDepth {
-			complete = false
-			return
-		}
-		levels = append(levels, level)
-		parents := level.Get("extends").Elements()
-		if one := level.Get("extends"); one.IsString() {
-			parents = []*yamlsrc.Node{one}
-		}
-		for _, parent := range slices.Backward(parents) {
-			visit(p.top[parent.Text])
-		}
+// variable returns the job's or the pipeline's value for name. It is certain only if the file sets the name once,
+// and the job does not choose what it inherits.
+func (p *pipeline) variable(job *yamlsrc.Node, name string) (Word, bool) {
+	if name == "CI_PROJECT_DIR" && len(p.dirs) == 1 {
+		return Word{}.standForPath(p.dirs[0]), true
 	}
-	visit(job)
-	return levels, complete
-}
-
-func (p *pipeline) job(job *yamlsrc.Node, isTemplate bool) {
-	levels, complete := p.lineage(job)
-	setting := func(key string) *yamlsrc.Node {
-		for _, level := range append(slices.Clip(levels), p.top["default"]) {
-			if node := level.Get(key); node != nil {
-				return node
-			}
-		}
-		return p.top[key]
-	}
-	if setting("script") == nil && !isTemplate {
-		return
-	}
-	for _, path := range setting("artifacts").Get("paths").Elements() {
-		p.writes.make(WordOf(path), path.Text)
-	}
-	start := func() *shell {
-		sh := p.newShell([]string{p.checkout})
-		sh.inherited = func(name string) (Word, bool) { return p.variable(name, levels, 0) }
-		if isTemplate {
-			sh.inherited = func(string) (Word, bool) { return Word{}, false }
-		}
-		if isTemplate || !complete && setting("before_script") == nil {
-			sh.loseTrack()
-		} else if !complete || !p.isMain || p.top["include"] != nil {
-			sh.sourced++
-		}
-		return sh
-	}
-	sh := start()
-	p.steps(sh, setting("before_script"), 0)
-	p.steps(sh, setting("script"), 0)
-	sh = start()
-	sh.afterOthers = true
-	p.steps(sh, setting("after_script"), 0)
-}
-
-// steps follows a script, which is a line or a list of scripts, in one shell.
-func (p *pipeline) steps(sh *shell, script *yamlsrc.Node, depth int) {
-	if p.budget--; script == nil || p.budget < 0 || depth > maxDepth {
-		return
-	}
-	if script.IsString() {
-		sh.run(replace(p.scalar(script), gitLabInput(), Word.unknown))
-		return
-	}
-	if !p.isReference(script) {
-		for _, item := range script.Items {
-			p.steps(sh, item, depth+1)
-		}
-		return
-	}
-	target := p.top[script.Items[0].Text]
-	for _, key := range script.Items[1:] {
-		target = target.Get(key.Text)
-	}
-	if p.steps(sh, target, depth+1); target == nil {
-		sh.loseTrack()
-	}
-}
-
-func (p *pipeline) isReference(n *yamlsrc.Node) bool {
-	return len(n.Items) > 0 && strings.HasSuffix(strings.TrimRight(p.file.Text[:n.Span().Start], blanks), referenceTag)
-}
-
-func (p *pipeline) scalar(n *yamlsrc.Node) Word { return wordFrom(inFile{n, p.file}, n.Text) }
-
-func (p *pipeline) variable(name string, levels []*yamlsrc.Node, depth int) (Word, bool) {
-	if name == "CI_PROJECT_DIR" {
-		return Word{}.standForPath(p.checkout), true
-	}
-	unknown := Word{}.unknown()
-	node := p.top["variables"].Get(name)
-	for _, level := range slices.Backward(append(slices.Clip(levels), p.top["workflow"])) {
-		if own := level.Get("variables").Get(name); own != nil {
-			node = own
-		}
-		inMatrix := slices.ContainsFunc(level.Get("parallel").Get("matrix").Elements(), func(row *yamlsrc.Node) bool { return row.Get(name) != nil })
-		inRule := slices.ContainsFunc(level.Get("rules").Elements(), func(rule *yamlsrc.Node) bool { return rule.Get("variables").Get(name) != nil })
-		if inMatrix || inRule {
-			return unknown, true
-		}
-	}
-	switch p.budget--; {
-	case node == nil:
+	node := cmp.Or(job.Get("variables").Get(name), p.top["variables"].Get(name))
+	if node == nil || node.Kind != yamlsrc.Scalar || node.Text == "" { // One with a description is asked for at each run.
 		return Word{}, false
-	case node.Kind != yamlsrc.Scalar || node.Text == "" || depth > maxDepth || p.budget < 0: // One with a description is asked for at each run.
-		return unknown, true
 	}
-	return replace(replace(p.scalar(node), gitLabInput(), Word.unknown), gitLabVariable(), func(written Word) Word {
-		if inner := strings.Trim(written.Text, "${}"); inner != name {
-			if value, ok := p.variable(inner, levels, depth+1); ok {
-				return p.spend(written, value)
+	value := p.scalar(node).replace(gitLabVariable(), func(written Word) Word {
+		result := written.unknown()
+		p.nest(func() {
+			if inner := strings.Trim(written.Text, "${}"); inner != name {
+				if value, ok := p.variable(job, inner); ok {
+					result = p.spend(written, value)
+				}
 			}
-		}
-		return written.unknown()
-	}), true
+		})
+		return result
+	})
+	return value.defaultIf(p.isOpen || p.assignments[name] > 1 || p.assignments["inherit"] > 0), true
 }

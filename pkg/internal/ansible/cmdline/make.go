@@ -1,235 +1,91 @@
 package cmdline
 
 import (
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// makefile is the variables and recipes of a Makefile.
-type makefile struct {
-	*reader
-	dirs       []string
-	vars       map[string]*makeVariable
-	exported   map[string]bool
-	exportsAll bool
-	includes   bool
-	oneShell   bool
-	recipes    []recipe
-	depth      int
-}
-
-type makeVariable struct {
-	value Word
-	// expanded is set once value holds no more references.
-	expanded bool
-}
-
-type recipe struct {
-	lines []Word
-	// needsOthers is set when other recipes run first.
-	needsOthers bool
-}
-
 var (
+	makeInclude    = memo.Regexp(`(?m)^ *[-s]?include\s|\$[({]eval\s`)
+	makeExportAll  = memo.Regexp(`(?m)^(export *$|\.EXPORT_ALL_VARIABLES)`)
 	makeAssignment = memo.Regexp(`^((?:(?:export|override|private)\s+)*)([^\s:#=?+!]+)\s*(:{1,3}=|[?+!]?=)\s*`)
 	makeComment    = memo.Regexp(`(?s)(^|[^\\])#.*`)
+	// makeReference matches up to three levels of nested parentheses.
+	makeReference = memo.Regexp(`\$(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\{[^{}]*\}|.)`)
 )
 
 func (r *reader) makefile() {
-	m := &makefile{reader: r, dirs: []string{r.dir}, vars: map[string]*makeVariable{}, exported: map[string]bool{}}
-	if filepath.Ext(r.file.Path) == ".mk" {
-		m.dirs, m.includes = r.callers(), true
-	}
-	m.parse()
-	for _, recipe := range m.recipes {
-		start := func() *shell {
-			sh := r.newShell(m.dirs)
-			sh.inherited = m.environment
-			if m.includes {
-				sh.sourced++
-			}
-			return sh
-		}
-		lines := make([]Word, len(recipe.lines))
+	b := r.newBuildFile(".mk", makeInclude().MatchString(r.text.Text))
+	b.exportsAll = makeExportAll().MatchString(r.text.Text)
+	oneShell := strings.Contains("\n"+r.text.Text, "\n.ONESHELL")
+	for _, recipe := range b.parseMakefile() {
 		for i, line := range recipe.lines {
-			lines[i] = withoutPrefix(m.expand(line), "@-+")
+			recipe.lines[i] = b.expandMake(line).trimLeft("@-+")
 		}
-		runRecipe(start, lines, m.oneShell, recipe.needsOthers)
+		b.runRecipe(recipe, b.dirs, oneShell, b.expandMake)
 	}
 }
 
-// runRecipe follows lines in a shell each, or all in one.
-func runRecipe(start func() *shell, lines []Word, oneShell, afterOthers bool) {
-	if oneShell {
-		lines = []Word{joinLines(lines)}
-	}
-	for _, line := range lines {
-		sh := start()
-		sh.afterOthers = afterOthers
-		sh.run(line)
-		afterOthers = sh.afterOthers
-	}
-}
-
-func joinLines(lines []Word) Word {
-	var b builder
-	for _, line := range lines {
-		b.add(line)
-		b.add(Word{}.StandFor("\n"))
-	}
-	return b.word()
-}
-
-func withoutPrefix(line Word, marks string) Word {
-	return line.from(len(line.Text) - len(strings.TrimLeft(line.Text, marks+blanks)))
-}
-
-func (m *makefile) parse() {
+func (b *buildFile) parseMakefile() (recipes []recipe) {
 	inRule, inDefine, conditions := false, false, 0
-	for _, line := range m.lines() {
+	for _, line := range b.lines() {
 		if strings.HasPrefix(line.Text, "\t") && inRule && !inDefine {
-			last := &m.recipes[len(m.recipes)-1]
-			last.lines = append(last.lines, line)
+			recipes[len(recipes)-1].lines = append(recipes[len(recipes)-1].lines, line)
 			continue
 		}
-		line = unfold(line, " ")
-		if at := makeComment().FindStringSubmatchIndex(line.Text); at != nil {
-			line = line.Slice(0, at[3])
-		}
+		line = unfold(line, " ").replace(makeComment(), func(w Word) Word { return w.Slice(0, strings.Index(w.Text, "#")) })
 		line = line.trim()
-		words := strings.Fields(line.Text)
+		words, at := strings.Fields(line.Text), makeAssignment().FindStringSubmatchIndex(line.Text)
+		targets, rest, isRule := line.cut(":")
 		switch {
 		case len(words) == 0:
 		case inDefine:
 			inDefine = words[0] != "endef"
 		case words[0] == "define" && len(words) > 1:
-			inDefine, m.vars[words[1]] = true, &makeVariable{line.unknown(), true}
-		case strings.HasPrefix(words[0], "ifeq"), strings.HasPrefix(words[0], "ifneq"), words[0] == "ifdef", words[0] == "ifndef":
+			inDefine, b.vars[words[1]] = true, line.unknown()
+		case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef"}, strings.Split(words[0], "(")[0]):
 			conditions++
-		case words[0] == "else":
 		case words[0] == "endif":
 			conditions--
-		case m.assign(line, conditions > 0, false):
-			inRule = false
-		case words[0] == "include", words[0] == "-include", words[0] == "sinclude":
-			m.includes = true
+		case at != nil:
+			name, operator, value := line.Text[at[4]:at[5]], line.Text[at[6]:at[7]], line.from(at[1])
+			if operator == "+=" || operator == "!=" {
+				value = line.unknown()
+			}
+			b.define(name, value, operator == "?=" || conditions > 0)
+			inRule, b.exported[name] = false, b.exported[name] || strings.Contains(line.Text[:at[3]], "export")
 		case words[0] == "export":
-			m.exportsAll = m.exportsAll || len(words) == 1
 			for _, name := range words[1:] {
-				m.exported[name] = true
+				b.exported[name] = true
 			}
-		default:
-			inRule = m.rule(line)
-		}
-	}
-}
-
-// assign takes a line that sets a variable. One that gets a second value, or one for some targets only, is unknown.
-func (m *makefile) assign(line Word, conditional, forTarget bool) bool {
-	at := makeAssignment().FindStringSubmatchIndex(line.Text)
-	if at == nil {
-		return false
-	}
-	name, operator, value := line.Text[at[4]:at[5]], line.Text[at[6]:at[7]], line.from(at[1])
-	m.exported[name] = m.exported[name] || strings.Contains(line.Text[:at[3]], "export")
-	switch isDefault := operator == "?=" || conditional; {
-	case m.vars[name] != nil, forTarget, operator == "+=", operator == "!=", value.Text == "":
-		value = line.unknown() // An empty value is there to be given on the command line.
-	case isDefault:
-		value = value.asDefault()
-	}
-	m.vars[name] = &makeVariable{value: value}
-	return true
-}
-
-// rule takes a line that may start a recipe, and tells whether it does.
-func (m *makefile) rule(line Word) bool {
-	targets, rest, ok := line.cut(":")
-	if !ok || m.assign(rest.trim(), false, true) {
-		return false
-	}
-	prerequisites, inline, hasInline := rest.cut(";")
-	for target := range strings.FieldsSeq(targets.Text) {
-		m.oneShell = m.oneShell || target == ".ONESHELL"
-		m.exportsAll = m.exportsAll || target == ".EXPORT_ALL_VARIABLES"
-	}
-	next := recipe{needsOthers: strings.Trim(prerequisites.Text, ":"+blanks) != ""}
-	if hasInline {
-		next.lines = []Word{inline}
-	}
-	if strings.ContainsAny(targets.Text, "./") { // Other targets are nearly always the names of jobs, not of files.
-		m.writes.name(targets, targets.Text)
-	}
-	m.recipes = append(m.recipes, next)
-	return true
-}
-
-func (m *makefile) environment(name string) (Word, bool) {
-	if m.vars[name] == nil || !m.exportsAll && !m.exported[name] {
-		return Word{}, false
-	}
-	return m.value(name, Word{}), true
-}
-
-// expand replaces each $X, $(X) and ${X}. A function is unknown.
-func (m *makefile) expand(text Word) Word {
-	var b builder
-	for {
-		start := strings.IndexByte(text.Text, '$')
-		if start < 0 || start == len(text.Text)-1 {
-			b.add(text)
-			return b.word()
-		}
-		end := referenceEnd(text.Text, start)
-		reference := text.Slice(start, end)
-		b.add(text.Slice(0, start))
-		if reference.Text == "$$" {
-			b.add(reference.from(1))
-		} else {
-			name := strings.Trim(reference.Text[1:], "(){}")
-			b.add(m.spend(reference, m.value(name, reference)))
-		}
-		text = text.from(end)
-	}
-}
-
-// referenceEnd returns the offset just past the reference whose $ is at start.
-func referenceEnd(text string, start int) int {
-	open := text[start+1]
-	if open != '(' && open != '{' {
-		return start + 2
-	}
-	closer, depth := map[byte]byte{'(': ')', '{': '}'}[open], 0
-	for i := start + 1; i < len(text); i++ {
-		switch text[i] {
-		case open:
-			depth++
-		case closer:
-			if depth--; depth == 0 {
-				return i + 1
+		case isRule:
+			prerequisites, inline, _ := rest.cut(";")
+			needsOthers := strings.Trim(prerequisites.Text, ":"+blanks) != ""
+			inRule, recipes = true, append(recipes, recipe{lines: []Word{inline}, needsOthers: needsOthers})
+			if strings.ContainsAny(targets.Text, "./") { // Other targets are nearly always names of jobs, not of files.
+				b.writes.mention(targets, targets.Text)
 			}
 		}
 	}
-	return len(text)
+	return recipes
 }
 
-func (m *makefile) value(name string, reference Word) Word {
-	v := m.vars[name]
-	switch {
-	case v == nil && len(m.dirs) == 1 && (name == "CURDIR" || name == "PWD" || name == "shell pwd"):
-		return reference.standForPath(m.dirs[0])
-	case v == nil || m.depth >= maxDepth:
-		return reference.unknown()
-	case !v.expanded:
-		written := v.value
-		v.value, v.expanded = written.unknown(), true // That is its value if it refers to itself.
-		m.depth++
-		if v.value = m.expand(written); written.IsDefault() {
-			v.value = v.value.asDefault()
+// expandMake replaces each $X, $(X) and ${X}. The result of a function is unknown.
+func (b *buildFile) expandMake(text Word) Word {
+	return text.replace(makeReference(), func(reference Word) Word {
+		name, result := strings.Trim(reference.Text[1:], "(){}"), reference.unknown()
+		switch value, isSet := b.vars[name]; {
+		case name == "$":
+			result = reference.from(1)
+		case isSet:
+			b.vars[name] = result // This is its value if it refers to itself.
+			b.nest(func() { result = b.spend(reference, b.expandMake(value)) })
+			b.vars[name] = value
+		case len(b.dirs) == 1 && (name == "CURDIR" || name == "PWD" || name == "shell pwd"):
+			result = reference.standForPath(b.dirs[0])
 		}
-		m.depth--
-	}
-	return v.value
+		return result.defaultIf(reference.IsDefault())
+	})
 }

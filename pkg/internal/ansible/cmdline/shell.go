@@ -3,342 +3,253 @@ package cmdline
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// maxDepth is how deeply blocks, calls and variables are followed.
-const maxDepth = 64
+// environment returns the value of an environment variable, if the file sets it.
+type environment func(name string) (Word, bool)
 
-// shell follows a script from top to bottom, and keeps what is certain about its folder and its variables.
+func noEnvironment(string) (Word, bool) { return Word{}, false }
+
+// shell reads a script once from top to bottom. It does not follow calls or loops.
 type shell struct {
 	*reader
-	// self is the value of $0, or "".
-	self string
-	// code is the text that the positions of the syntax tree refer to.
-	code Word
-
-	dirs   []string
-	pushed [][]string
-	// vars are the script's own, and inherited gives the environment that it starts with.
-	vars      map[string]variable
-	inherited func(name string) (Word, bool)
-	// undo lists the earlier state of each variable that was set.
-	undo []change
-	// sourced counts the pieces of code that ran in this shell and were not read.
-	sourced     int
-	exportsAll  bool
+	inherited environment
+	dirs      []string
+	// isOpen is set when code that was not read, such as a sourced file, may set any variable.
+	isOpen      bool
 	afterOthers bool
-	functions   map[string]*function
-	depth       int
-}
+	// isScript is set when $0 is the file itself.
+	isScript bool
 
-type variable struct {
-	value    Word
-	exported bool
-	// sourced is the shell's count when the variable was set.
-	sourced int
-}
-
-type change struct {
-	name    string
-	earlier variable
-	existed bool
-}
-
-type function struct {
-	body   *syntax.Stmt
-	code   Word
-	called bool
-	// assigned and moves say what a call does to the caller's variables and folder.
+	// code is the text that the positions in the syntax tree refer to.
+	code Word
+	// vars holds the latest value of each variable, and assigned lists those that the open blocks have set.
+	vars     map[string]Word
 	assigned []string
-	moves    bool
+	exported map[string]bool
+	// mentions counts the words that are a variable's bare name. Every way to set a variable needs one.
+	mentions map[string]int
+	// functions holds the names of those that are declared, and bodies the code that is yet to be read.
+	functions map[string]bool
+	bodies    []body
+	// moves counts the changes of folder. isLost is set once a function may change it.
+	moves  int
+	isLost bool
 }
 
-func (r *reader) newShell(dirs []string) *shell {
+// body is the code of a function, with the shell's moves at its declaration.
+type body struct {
+	*syntax.Stmt
+	moves int
+}
+
+func (r *reader) newShell(dirs []string, inherited environment, isOpen bool) *shell {
 	return &shell{
-		reader: r, dirs: dirs, vars: map[string]variable{}, functions: map[string]*function{},
-		inherited: func(string) (Word, bool) { return Word{}, false },
+		reader: r, dirs: dirs, inherited: inherited, isOpen: isOpen,
+		vars: map[string]Word{}, exported: map[string]bool{}, mentions: map[string]int{}, functions: map[string]bool{},
 	}
 }
 
-// run follows a piece of code. What cannot be parsed may have done anything.
+func (r *reader) script() {
+	sh := r.newShell(r.callers(), noEnvironment, false)
+	sh.isScript = true
+	sh.run(r.text)
+}
+
+var (
+	invalidUTF8  = memo.Regexp(`\x{fffd}`)
+	folderChange = memo.Regexp(`\b(cd|pushd|popd)\b`)
+)
+
+// run reads a piece of code, and then the functions that it declares.
 func (s *shell) run(code Word) {
 	if s.budget -= len(code.Text) + 1; s.budget < 0 {
 		return
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(validText(code.Text)), "")
+	// A shell accepts bytes that are not UTF-8, and the parser does not.
+	text := invalidUTF8().ReplaceAllStringFunc(code.Text, func(bad string) string { return strings.Repeat("?", len(bad)) })
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		line := code.Span().From().Line
+		at := code
 		if fault, ok := errors.AsType[syntax.ParseError](err); ok && int(fault.Pos.Offset()) < len(code.Text) {
-			line = code.from(int(fault.Pos.Offset())).Span().From().Line
+			at = code.from(int(fault.Pos.Offset()))
 		}
-		s.fail(code, fmt.Errorf("line %d is not shell code that can be read", line))
-		s.loseTrack()
+		s.fail(code, fmt.Errorf("line %d does not parse as shell code", at.Span().From().Line))
+		s.skipUnknownCode()
 		return
 	}
-	outer := s.code
 	s.code = code
+	syntax.Walk(file, s.survey)
 	s.statements(file.Stmts)
-	s.code = outer
-}
-
-func (s *shell) loseTrack() {
-	s.dirs, s.afterOthers = nil, true
-	s.sourced++
-}
-
-// validText replaces each byte that is not UTF-8, which a shell takes and its parser does not.
-func validText(text string) string {
-	if utf8.ValidString(text) {
-		return text
+	for moves := s.moves; len(s.bodies) > 0; s.bodies = s.bodies[1:] {
+		s.inSubshell(func() {
+			if s.afterOthers = true; s.bodies[0].moves != moves || !s.isScript {
+				s.dirs = nil // The folder depends on where the function is called.
+			}
+			s.statement(s.bodies[0].Stmt)
+		})
 	}
-	valid := []byte(text)
-	for i, r := range text {
-		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
-			valid[i] = '?'
+}
+
+// skipUnknownCode accounts for code that may have done anything.
+func (s *shell) skipUnknownCode() { s.dirs, s.isOpen, s.afterOthers = nil, true, true }
+
+// survey notes what could set a variable, wherever it is in the code.
+func (s *shell) survey(node syntax.Node) bool {
+	switch n := node.(type) {
+	case *syntax.Lit:
+		s.mentions[n.Value]++
+	case *syntax.ParamExp:
+		if n.Param != nil {
+			s.mentions[n.Param.Value]-- // It only reads the variable.
+		}
+	case *syntax.DeclClause:
+		for _, a := range n.Args {
+			if a.Name == nil && a.Value.Lit() == "" { // As in export $(cat .env).
+				s.isOpen = true
+			} else if a.Name != nil && a.Naked && n.Variant.Value == "export" {
+				s.mentions[a.Name.Value]--
+			}
+		}
+	case *syntax.CallExpr:
+		if len(n.Args) > 1 && slices.Contains([]string{"source", ".", "eval"}, n.Args[0].Lit()) {
+			// A Python environment sets none of the script's variables, and none of Ansible's.
+			s.isOpen = s.isOpen || !strings.Contains(s.written(n.Args[1]).Text, "bin/activate")
 		}
 	}
-	return string(valid)
+	return true
 }
 
 func (s *shell) statements(list []*syntax.Stmt) {
-	if s.depth++; s.depth <= maxDepth {
+	s.nest(func() {
 		for _, statement := range list {
-			if mayHaveMoved := s.statement(statement); mayHaveMoved {
-				s.dirs = nil
-			}
+			s.statement(statement)
 		}
-	}
-	s.depth--
+	})
 }
 
-// statement follows one statement, and tells whether it changed the folder only on some condition.
-func (s *shell) statement(statement *syntax.Stmt) (mayHaveMoved bool) {
-	for _, redirect := range statement.Redirs {
-		s.redirect(redirect)
+func (s *shell) statement(statement *syntax.Stmt) {
+	for _, r := range statement.Redirs {
+		switch r.Op {
+		case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll, syntax.RdrInOut:
+			s.writes.create(s.written(r.Word), s.expand(r.Word.Parts, false).Text)
+		}
 	}
 	switch c := statement.Cmd.(type) {
 	case *syntax.CallExpr:
 		s.call(c)
 	case *syntax.DeclClause:
-		s.declare(c)
+		for _, a := range c.Args {
+			s.assign(a, c.Variant.Value == "export")
+		}
 	case *syntax.BinaryCmd:
-		return s.chain(c)
+		s.chain(c)
 	case *syntax.Block:
 		s.statements(c.Stmts)
 	case *syntax.Subshell:
-		s.apart(func() { s.statements(c.Stmts) })
+		s.inSubshell(func() { s.statements(c.Stmts) })
 	case *syntax.TimeClause:
-		return c.Stmt != nil && s.statement(c.Stmt)
+		if c.Stmt != nil {
+			s.statement(c.Stmt)
+		}
 	case *syntax.IfClause:
-		var branches [][]*syntax.Stmt
 		for ; c != nil; c = c.Else {
-			s.statements(c.Cond)
-			branches = append(branches, c.Then)
+			s.maybe(slices.Concat(c.Cond, c.Then)...)
 		}
-		s.oneOf(branches...)
 	case *syntax.CaseClause:
-		var branches [][]*syntax.Stmt
 		for _, item := range c.Items {
-			branches = append(branches, item.Stmts)
+			s.maybe(item.Stmts...)
 		}
-		s.oneOf(branches...)
 	case *syntax.WhileClause:
-		s.forgetAssigned(c)
-		s.statements(c.Cond)
-		s.oneOf(c.Do)
+		s.maybe(slices.Concat(c.Cond, c.Do)...)
 	case *syntax.ForClause:
-		s.forgetAssigned(c)
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
 			s.fields(loop.Items)
+			s.vars[loop.Name.Value] = Word{}.unknown()
 		}
-		s.oneOf(c.Do)
+		s.maybe(c.Do...)
 	case *syntax.FuncDecl:
 		if c.Name != nil {
-			s.functions[c.Name.Value] = &function{body: c.Body, code: s.code}
-		}
-	case *syntax.ArithmCmd, *syntax.LetClause:
-		s.forgetAssigned(c)
-	}
-	return false
-}
-
-func (s *shell) chain(c *syntax.BinaryCmd) (mayHaveMoved bool) {
-	switch c.Op {
-	case syntax.AndStmt:
-		mayHaveMoved = s.statement(c.X)
-		dirs, mark := s.dirs, len(s.undo)
-		s.statement(c.Y)
-		for _, name := range s.assignedSince(mark) { // Later commands of the chain see the value, and those after it may not.
-			s.set(name, s.vars[name].value.asDefault())
-		}
-		return mayHaveMoved || !slices.Equal(dirs, s.dirs)
-	case syntax.OrStmt:
-		mayHaveMoved = s.statement(c.X)
-		s.oneOf([]*syntax.Stmt{c.Y})
-		return mayHaveMoved
-	}
-	s.apart(func() { s.statement(c.X) })
-	s.apart(func() { s.statement(c.Y) })
-	return false
-}
-
-// apart follows code as a subshell runs it, and returns what it changed there.
-func (s *shell) apart(follow func()) (assigned []string, moved bool) {
-	dirs, pushed, mark := s.dirs, slices.Clip(s.pushed), len(s.undo)
-	s.pushed = pushed
-	follow()
-	assigned, moved = s.assignedSince(mark), !slices.Equal(dirs, s.dirs)
-	for _, c := range slices.Backward(s.undo[mark:]) {
-		if s.vars[c.name] = c.earlier; !c.existed {
-			delete(s.vars, c.name)
+			s.functions[c.Name.Value], s.bodies = true, append(s.bodies, body{c.Body, s.moves})
+			if folderChange().MatchString(s.written(c.Body).Text) {
+				s.dirs, s.isLost = nil, true
+			}
 		}
 	}
-	s.dirs, s.pushed, s.undo = dirs, slices.Clip(pushed), s.undo[:mark]
-	return assigned, moved
 }
 
-// oneOf follows branches of which any one may run, or none. What one of them changes is unknown afterwards.
-func (s *shell) oneOf(branches ...[]*syntax.Stmt) {
-	var changed []string
-	anyMoved := false
-	for _, branch := range branches {
-		assigned, moved := s.apart(func() { s.statements(branch) })
-		changed, anyMoved = append(changed, assigned...), anyMoved || moved
+func (s *shell) chain(c *syntax.BinaryCmd) {
+	// A chain nests to the left, so this collects its later commands from the last to the second.
+	first, rest := c.X, []*syntax.Stmt{c.Y}
+	for inner, ok := first.Cmd.(*syntax.BinaryCmd); ok && inner.Op == c.Op; inner, ok = first.Cmd.(*syntax.BinaryCmd) {
+		first, rest = inner.X, append(rest, inner.Y)
 	}
-	if s.forget(changed...); anyMoved {
+	if slices.Reverse(rest); c.Op == syntax.AndStmt || c.Op == syntax.OrStmt {
+		s.statements([]*syntax.Stmt{first})
+		s.maybe(rest...)
+		return
+	}
+	for _, part := range slices.Insert(rest, 0, first) {
+		s.inSubshell(func() { s.statement(part) })
+	}
+}
+
+// inSubshell reads code whose changes of folder do not last, and reports whether it made any.
+// The variables that it sets are unknown afterwards.
+func (s *shell) inSubshell(follow func()) (moved bool) {
+	dirs, mark := s.dirs, len(s.assigned)
+	s.nest(follow)
+	for _, name := range s.assigned[mark:] {
+		s.vars[name] = Word{}.unknown()
+	}
+	moved = !slices.Equal(dirs, s.dirs)
+	s.dirs, s.assigned = dirs, s.assigned[:mark]
+	return moved
+}
+
+// maybe reads statements that may or may not run. What they change is unknown afterwards.
+func (s *shell) maybe(list ...*syntax.Stmt) {
+	if s.inSubshell(func() { s.statements(list) }) {
 		s.dirs = nil
 	}
 }
 
-func (s *shell) assignedSince(mark int) []string {
-	var names []string
-	for _, c := range s.undo[mark:] {
-		names = append(names, c.name)
+func (s *shell) assign(a *syntax.Assign, exports bool) {
+	if a.Name == nil {
+		return
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-func (s *shell) set(name string, value Word) {
-	earlier, existed := s.vars[name]
-	_, inherited := s.inherited(name)
-	s.undo = append(s.undo, change{name, earlier, existed})
-	s.vars[name] = variable{value, earlier.exported || inherited || s.exportsAll, s.sourced}
-}
-
-func (s *shell) export(name string, value Word) {
-	s.set(name, value)
-	s.vars[name] = variable{value, true, s.sourced}
-}
-
-func (s *shell) forget(names ...string) {
-	for _, name := range names {
-		s.set(name, Word{}.unknown())
+	name := a.Name.Value
+	if s.exported[name] = s.exported[name] || exports; !a.Naked || !exports {
+		s.vars[name], s.assigned = s.valueOf(a), append(s.assigned, name)
 	}
 }
 
-// forgetAssigned makes unknown each variable that a loop or a sum sets, since its next round starts with another value.
-func (s *shell) forgetAssigned(node syntax.Node) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Assign:
-			if n.Name != nil {
-				s.forget(n.Name.Value)
-			}
-		case *syntax.WordIter:
-			s.forget(n.Name.Value)
-		case *syntax.UnaryArithm:
-			s.forgetOperand(n.X)
-		case *syntax.BinaryArithm:
-			s.forgetOperand(n.X)
-		}
-		return true
-	})
-}
-
-func (s *shell) forgetOperand(operand syntax.ArithmExpr) {
-	if word, ok := operand.(*syntax.Word); ok {
-		s.forget(word.Lit())
-	}
-}
-
-// lookup returns a variable's value. One that was set before code that was not read is only a default.
-func (s *shell) lookup(name string) (variable, bool) {
-	v, ok := s.vars[name]
-	if !ok {
-		v.value, ok = s.inherited(name)
-		v.exported = true
-	}
-	if v.sourced < s.sourced {
-		v.value = v.value.asDefault()
-	}
-	return v, ok
-}
-
-func (s *shell) assign(a *syntax.Assign) Word {
-	switch {
-	case a.Array != nil || a.Index != nil || a.Append:
+func (s *shell) valueOf(a *syntax.Assign) Word {
+	if a.Value == nil || a.Index != nil || a.Append {
 		return s.written(a).unknown()
-	case a.Value == nil:
-		return Word{}
 	}
 	return s.expand(a.Value.Parts, false)
 }
 
-func (s *shell) declare(c *syntax.DeclClause) {
-	for _, a := range c.Args {
-		switch exports := c.Variant.Value == "export"; {
-		case a.Name == nil:
-			if a.Value != nil && !s.expand(a.Value.Parts, false).IsLiteral() { // As in export $(cat .env).
-				s.sourced++
-			}
-		case a.Naked && exports:
-			if v, ok := s.lookup(a.Name.Value); ok {
-				s.export(a.Name.Value, v.value)
-			}
-		case a.Naked:
-			s.forget(a.Name.Value)
-		case exports:
-			s.export(a.Name.Value, s.assign(a))
-		default:
-			s.set(a.Name.Value, s.assign(a))
-		}
+// lookup returns a variable's value, which is only a default if anything else could set the variable.
+func (s *shell) lookup(name string) (Word, bool) {
+	if value, ok := s.vars[name]; ok {
+		return value.defaultIf(s.isOpen || s.mentions[name] > 1), true
 	}
+	value, ok := s.inherited(name)
+	return value.defaultIf(s.isOpen || s.mentions[name] > 0), ok
 }
 
-func (s *shell) redirect(r *syntax.Redirect) {
-	switch r.Op {
-	case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll, syntax.RdrInOut:
-		s.writes.make(s.written(r.Word), s.expand(r.Word.Parts, false).Text)
+// getenv is the environment of the programs that the shell starts.
+func (s *shell) getenv(name string) (Word, bool) {
+	if value, ok := s.vars[name]; ok && !s.exported[name] {
+		return value.unknown(), true // It is exported only if the caller had exported it.
 	}
-}
-
-// callFunction follows a function where it is first called. A later call only makes unknown what the first one changed.
-func (s *shell) callFunction(f *function) {
-	if f.called {
-		if s.forget(f.assigned...); f.moves {
-			s.dirs = nil
-		}
-		s.budget -= len(f.assigned)
-		return
-	}
-	dirs, mark, outer := s.dirs, len(s.undo), s.code
-	f.called, s.code = true, f.code
-	s.statements([]*syntax.Stmt{f.body})
-	f.assigned, f.moves, s.code = s.assignedSince(mark), !slices.Equal(dirs, s.dirs), outer
-}
-
-// runUncalled follows the functions that no line calls by name, as the script leaves things.
-func (s *shell) runUncalled() {
-	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
-		if f := s.functions[name]; !f.called {
-			s.apart(func() { s.callFunction(f) })
-		}
-	}
+	return s.lookup(name)
 }

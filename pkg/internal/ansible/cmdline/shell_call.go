@@ -8,171 +8,151 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// call follows a simple command.
-func (s *shell) call(c *syntax.CallExpr) {
-	if s.budget < 0 {
-		return
-	}
-	words := s.fields(c.Args)
-	if len(words) == 0 {
-		for _, a := range c.Assigns {
-			s.set(a.Name.Value, s.assign(a))
-		}
-		return
-	}
-	if s.builtin(words[0].Text, words[1:]) {
-		return
-	}
-	s.apart(func() {
-		for _, a := range c.Assigns {
-			s.export(a.Name.Value, s.assign(a))
-		}
-		s.program(s.written(c.Args[0]), words)
-	})
+// invocation is a program with all that it is started with.
+type invocation struct {
+	// line is the place to show for the files that it may write.
+	line  Word
+	words []Word
+	dirs  []string
+	// own holds the variables that are set for this program alone. They override outer.
+	own   map[string]Word
+	outer environment
 }
 
-// builtin follows a command that changes the shell itself, and tells whether name is one.
-func (s *shell) builtin(name string, args []Word) bool {
-	if f := s.functions[name]; f != nil {
-		s.callFunction(f)
-		return true
+func (in invocation) getenv(name string) (Word, bool) {
+	if value, ok := in.own[name]; ok {
+		return value, true
 	}
-	switch name {
-	case "pushd":
-		s.pushed = append(s.pushed, s.dirs)
-		s.changeDir(args)
-	case "cd":
-		s.changeDir(args)
-	case "popd":
-		if s.dirs = nil; len(s.pushed) > 0 {
-			last := len(s.pushed) - 1
-			s.dirs, s.pushed = s.pushed[last], s.pushed[:last:last]
+	return in.outer(name)
+}
+
+func (s *shell) call(c *syntax.CallExpr) {
+	switch words := s.fields(c.Args); {
+	case len(words) == 0:
+		for _, a := range c.Assigns {
+			s.assign(a, false)
 		}
-	case "source", ".", "eval":
-		if len(args) == 0 || !strings.HasSuffix(args[0].Text, "bin/activate") { // A Python environment sets nothing of Ansible's.
-			s.sourced++
-			s.afterOthers = true
-		}
-	case "read", "unset", "getopts", "mapfile", "readarray":
-		for _, arg := range args {
-			s.forget(arg.Text)
-		}
-	case "printf":
-		if len(args) > 1 && args[0].Text == "-v" {
-			s.forget(args[1].Text)
-		}
-	case "set":
-		for _, arg := range args {
-			s.exportsAll = s.exportsAll || arg.Text == "allexport" || isFlag(arg.Text) && strings.Contains(arg.Text, "a")
+	case s.functions[words[0].Text]:
+		s.writes.noteProgram(s.written(c.Args[0]), "", words[1:])
+		s.afterOthers = true
+	case folderChange().FindString(words[0].Text) == words[0].Text:
+		targets := slices.DeleteFunc(words[1:], func(arg Word) bool { return isFlag(arg.Text) })
+		if s.moves++; len(targets) != 1 || targets[0].Text == "-" || s.isLost {
+			s.dirs = nil
+		} else {
+			s.dirs = enter(s.dirs, targets[0])
 		}
 	default:
-		return false
+		own := map[string]Word{}
+		for _, a := range c.Assigns {
+			own[a.Name.Value] = s.valueOf(a)
+		}
+		s.start(invocation{s.written(c.Args[0]), words, s.dirs, own, s.getenv})
 	}
-	return true
 }
 
-func (s *shell) changeDir(args []Word) {
-	args = slices.DeleteFunc(args, func(arg Word) bool { return isFlag(arg.Text) })
-	if len(args) != 1 || args[0].Text == "-" {
-		s.dirs = nil
-		return
-	}
-	s.dirs = enter(s.dirs, args[0])
-}
+// maxPath is the longest path that a system accepts.
+const maxPath = 4096
 
-// enter returns where a change to target leads from each of dirs.
+// enter returns where a change of folder to target leads from each of dirs.
 func enter(dirs []string, target Word) []string {
 	if path.IsAbs(target.Text) {
 		dirs = []string{""}
 	}
 	var next []string
 	for _, dir := range dirs {
-		if to, ok := target.Path(dir); ok && len(to) < maxPath && !slices.Contains(next, to) {
+		if to, ok := target.certain().Path(dir); ok && len(to) < maxPath && !slices.Contains(next, to) {
 			next = append(next, to)
 		}
 	}
 	return next
 }
 
-// maxPath is the length at which a system refuses a path.
-const maxPath = 4096
+var (
+	// wrappers run the rest of their arguments as a command, and runners do so after the word "run".
+	wrappers = setOf("command env exec nice nohup stdbuf sudo time timeout unbuffer")
+	runners  = setOf("hatch op pdm pipenv poetry uv")
+	// movingFlags make one of them start the command in another folder.
+	movingFlags = setOf("-C -D -i --chdir --directory --login")
+)
 
-// wrappers are the programs that run the rest of their arguments in the same folder,
-// each with the subcommand that does so, if it has one.
-var wrappers = map[string]string{
-	"command": "", "env": "", "exec": "", "nice": "", "nohup": "", "stdbuf": "", "sudo": "", "time": "", "timeout": "", "unbuffer": "",
-	"hatch": "run", "op": "run", "pdm": "run", "pipenv": "run", "poetry": "run", "uv": "run",
+// isAnsible reports whether a command's first word is one of Ansible's programs. A path counts only if it is in a bin
+// folder, since any other is probably the project's own script.
+func isAnsible(word string) bool {
+	dir, name := path.Split(word)
+	return (name == string(Playbook) || name == string(AdHoc)) && (dir == "" || path.Base(dir) == "bin")
 }
 
-// movingFlags make one of the wrappers change the folder or the user's surroundings.
-var movingFlags = setOf("-C -D -i --chdir --directory --login")
-
-// program follows the words of a line.
-func (s *shell) program(line Word, words []Word) {
-	name := path.Base(words[0].Text)
-	subcommand, isWrapper := wrappers[name]
-	switch args := words[1:]; {
-	case name == string(Playbook) || name == string(AdHoc):
-		s.ansible(Program(name), words[0], args)
-	case isWrapper && (subcommand == "" || len(args) > 0 && args[0].Text == subcommand):
-		s.wrapped(line, name, args)
-	case (name == "sh" || name == "bash") && len(args) > 1 && isFlag(args[0].Text) && strings.HasSuffix(args[0].Text, "c") && s.depth < maxDepth:
-		s.run(args[1])
+func (s *shell) start(in invocation) {
+	switch name, args := path.Base(in.words[0].Text), in.words[1:]; {
+	case isAnsible(in.words[0].Text):
+		s.ansible(Program(name), in)
+	case name == "command" && len(args) > 0 && isFlag(args[0].Text): // As in command -v ansible.
+	case wrappers[name]:
+		s.nest(func() { s.unwrap(in, args) })
+	case runners[name] && len(args) > 0 && args[0].Text == "run":
+		s.nest(func() { s.unwrap(in, args[1:]) })
+	case (name == "sh" || name == "bash") && len(args) > 1 && isFlag(args[0].Text) && strings.HasSuffix(args[0].Text, "c"):
+		child := s.newShell(in.dirs, in.getenv, s.isOpen)
+		child.afterOthers = s.afterOthers
+		child.run(args[1])
+		s.afterOthers = child.afterOthers
 	case !readOnly[name]:
-		s.writes.note(line, name, args)
+		s.writes.noteProgram(in.line, name, args)
 		s.afterOthers = true
 	}
 }
 
-func (s *shell) wrapped(line Word, wrapper string, args []Word) {
-	start := slices.IndexFunc(args, func(arg Word) bool {
-		name := path.Base(arg.Text)
-		return name == string(Playbook) || name == string(AdHoc)
-	})
+// unwrap finds the command among a wrapper's arguments. It does not know which flags take a value, so it takes
+// the word after a flag for a value, unless that is ansible-playbook. Users and packages are often named ansible.
+func (s *shell) unwrap(in invocation, args []Word) {
+	isSudo, hasFlags, mayBeValue := path.Base(in.words[0].Text) == "sudo", false, false
+	outer := in
+	in.own = map[string]Word{}
+	in.outer = func(name string) (Word, bool) {
+		value, ok := outer.getenv(name)
+		return value.defaultIf(isSudo || hasFlags), ok // The wrapper may clear the environment.
+	}
 	for i, arg := range args {
-		flag, _, _ := strings.Cut(arg.Text, "=")
-		name, value, isAssignment := arg.cut("=")
-		followsFlag := i > 0 && isFlag(args[i-1].Text) && args[i-1].Text != "--"
+		name, value, hasValue := arg.cut("=")
 		switch {
-		case wrapper == "command" && isFlag(arg.Text): // As in command -v ansible.
-			return
-		case movingFlags[flag]:
-			s.dirs = nil
-		case isFlag(arg.Text), i == 0 && arg.Text == wrappers[wrapper], wrapper == "timeout" && i < start && i == 0:
-		case isAssignment:
-			s.export(name.Text, value)
-		case followsFlag && i < start && !isOtherProgram(args[i:start]):
-		default:
-			if s.depth++; s.depth < maxDepth {
-				s.program(line, args[i:])
+		case isFlag(arg.Text):
+			if hasFlags = true; movingFlags[name.Text] {
+				in.dirs = nil
 			}
-			s.depth--
+		case hasValue:
+			in.own[name.Text] = value
+		case mayBeValue && path.Base(arg.Text) != string(Playbook), strings.IndexAny(arg.Text, "0123456789") == 0:
+			s.writes.mention(in.line, arg.Text)
+		case hasFlags && !isAnsible(arg.Text) && !wrappers[arg.Text]:
+			s.writes.noteProgram(in.line, "", args) // A word that was taken for a value may be the program.
+			fallthrough
+		default:
+			in.words = args[i:]
+			s.start(in)
 			return
 		}
+		mayBeValue = isFlag(arg.Text) && arg.Text != "--" && !hasValue
 	}
+	s.afterOthers = true
 }
 
-// isOtherProgram tells whether words, which follow a wrapper's flag, are more than that flag's value and further flags.
-func isOtherProgram(words []Word) bool {
-	return len(words) > 1 && !isFlag(words[1].Text) && !strings.Contains(words[1].Text, "=")
-}
-
-func (s *shell) ansible(program Program, name Word, words []Word) {
-	c := &Command{Span: name.from(len(name.Text) - len(program)).Span(), Dirs: s.dirs, OpenEnvironment: s.sourced > 0, AfterOthers: s.afterOthers}
-	c.Args, c.Refused = ParseArgs(program, words)
-	c.Config = s.environment("ANSIBLE_CONFIG")
-	if sources := s.environment("ANSIBLE_INVENTORY"); len(c.Inventories) == 0 && sources.Text != "" {
+func (s *shell) ansible(program Program, in invocation) {
+	name, args := in.words[0], in.words[1:]
+	c := &Command{Executable: name, Dirs: in.dirs, OpenEnvironment: s.isOpen, AfterOthers: s.afterOthers}
+	c.Span = name.from(len(name.Text) - len(path.Base(name.Text))).Span()
+	c.Args, c.Refused = ParseArgs(program, args)
+	c.Open = c.Open || slices.ContainsFunc(args, func(arg Word) bool { return arg.IsDefault() && isFlag(arg.Text) })
+	getenv := func(variable string) Word {
+		value, ok := in.getenv(variable)
+		// The file sets it in some way that was not followed, and that may apply here.
+		c.OpenEnvironment = c.OpenEnvironment || !ok && s.assignments[variable] > 0
+		return value
+	}
+	c.Config = getenv("ANSIBLE_CONFIG")
+	if sources := getenv("ANSIBLE_INVENTORY"); len(c.Inventories) == 0 && sources.Text != "" {
 		c.Inventories = slices.DeleteFunc(sources.Split(","), func(w Word) bool { return w.Text == "" })
 	}
 	s.add(c)
 	s.afterOthers = s.afterOthers || !c.NoRun && !c.Lists
-}
-
-// environment returns what a program gets for a variable. Whether one that is not exported here reaches it cannot be told.
-func (s *shell) environment(name string) Word {
-	v, ok := s.lookup(name)
-	if ok && !v.exported {
-		return v.value.unknown()
-	}
-	return v.value
 }

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
@@ -19,7 +20,7 @@ func (s *shell) between(start, end syntax.Pos, margin int) Word {
 	return s.code.Slice(min(int(start.Offset())+margin, to), to)
 }
 
-// fields expands words into arguments. The value of a variable outside quotes is split at blanks.
+// fields expands words into arguments. The value of a variable outside quotes is split at white space.
 func (s *shell) fields(words []*syntax.Word) []Word {
 	var fields []Word
 	for _, word := range words {
@@ -56,7 +57,23 @@ var (
 	escape        = memo.Regexp(`(?s)\\.`)
 	escapeInQuote = memo.Regexp("\\\\[\n$`\"\\\\]")
 	braces        = memo.Regexp(`\{[^{}]*(,|\.\.)[^{}]*\}`)
+	quotedPart    = memo.Regexp(quotedPattern)
+	argument      = memo.Regexp(`(?:` + quotedPattern + `|\S)+`)
 )
+
+const quotedPattern = `\\.|'[^']*'|"(?:[^"\\]|\\.)*"`
+
+// splitArgs splits a command that no shell reads. Only white space, quotes and backslashes are special.
+func splitArgs(line Word) []Word {
+	return lists.Map(argument().FindAllStringIndex(line.Text, -1), func(at []int) Word {
+		return line.Slice(at[0], at[1]).replace(quotedPart(), func(quoted Word) Word {
+			if quoted.Text[0] == '\\' {
+				return unescape(quoted)
+			}
+			return quoted.Slice(1, len(quoted.Text)-1).replace(escapeInQuote(), unescape)
+		})
+	})
+}
 
 func (s *shell) expand(parts []syntax.WordPart, quoted bool) Word {
 	var b builder
@@ -70,9 +87,9 @@ func (s *shell) expandPart(part syntax.WordPart, quoted bool) Word {
 	switch p := part.(type) {
 	case *syntax.Lit:
 		if quoted {
-			return replace(s.written(p), escapeInQuote(), unescape)
+			return s.written(p).replace(escapeInQuote(), unescape)
 		}
-		return replace(replace(s.written(p), braces(), Word.unknown), escape(), unescape)
+		return s.written(p).replace(braces(), Word.unknown).replace(escape(), unescape)
 	case *syntax.SglQuoted:
 		if !p.Dollar {
 			return s.between(p.Pos(), p.End(), 1)
@@ -84,7 +101,7 @@ func (s *shell) expandPart(part syntax.WordPart, quoted bool) Word {
 	case *syntax.CmdSubst:
 		return s.output(p)
 	case *syntax.ProcSubst:
-		s.apart(func() { s.statements(p.Stmts) })
+		s.inSubshell(func() { s.statements(p.Stmts) })
 	}
 	return s.written(part).unknown()
 }
@@ -102,34 +119,28 @@ func (s *shell) parameter(p *syntax.ParamExp) Word {
 		return written.unknown()
 	}
 	name := p.Param.Value
-	v, isSet := s.lookup(name)
-	switch {
-	case (name == "0" || name == "BASH_SOURCE") && s.self != "" && p.Exp == nil:
-		return written.standForPath(s.self)
-	case (name == "0" || name == "BASH_SOURCE") && s.self != "" && strings.HasSuffix(written.Text, "%/*}"):
+	value, isSet := s.lookup(name)
+	switch isSelf := s.isScript && (name == "0" || name == "BASH_SOURCE"); {
+	case isSelf && p.Exp == nil:
+		return written.standForPath(s.file.Path)
+	case isSelf && strings.HasSuffix(written.Text, "%/*}"):
 		return written.standForPath(s.dir)
 	case name == "PWD" && p.Exp == nil:
 		return s.workingDir(written)
-	case p.Index != nil:
-	case p.Exp == nil && isSet:
-		return v.value
-	case p.Exp != nil && slices.Contains(defaultOperators, p.Exp.Op):
-		if isSet && v.value.Text != "" {
-			return v.value
-		}
-		// A default for an argument is often a mere example, and an empty one says nothing.
-		if p.Exp.Word != nil && syntax.ValidName(name) && s.depth < maxDepth {
-			s.depth++
-			defer func() { s.depth-- }()
-			if value := s.expand(p.Exp.Word.Parts, true); value.Text != "" {
-				return value.asDefault()
-			}
+	case p.Index != nil, p.Exp != nil && !slices.Contains(defaultOperators, p.Exp.Op):
+	case isSet:
+		return value
+	case p.Exp != nil && p.Exp.Word != nil && syntax.ValidName(name): // The default of an argument is often only an example.
+		if s.nest(func() { value = s.expand(p.Exp.Word.Parts, true) }); value.Text != "" {
+			return value.defaultIf(true)
 		}
 	}
 	return written.unknown()
 }
 
-var defaultOperators = []syntax.ParExpOperator{syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull}
+var defaultOperators = []syntax.ParExpOperator{
+	syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull,
+}
 
 func (s *shell) workingDir(written Word) Word {
 	if len(s.dirs) != 1 {
@@ -138,18 +149,17 @@ func (s *shell) workingDir(written Word) Word {
 	return written.standForPath(s.dirs[0])
 }
 
-// output returns what $(...) prints. It knows the usual ways in which a script finds its own folder.
+// output returns what $(...) prints. It knows only the usual ways in which a script finds its own folder.
 func (s *shell) output(c *syntax.CmdSubst) Word {
 	written := s.written(c)
 	value := written.unknown()
-	if len(c.Stmts) == 0 || s.depth >= maxDepth {
+	if len(c.Stmts) == 0 {
 		return value
 	}
-	s.apart(func() {
+	moves := s.moves
+	s.inSubshell(func() {
 		last := c.Stmts[len(c.Stmts)-1]
 		s.statements(c.Stmts[:len(c.Stmts)-1])
-		s.depth++
-		defer func() { s.depth-- }()
 		if chain, ok := last.Cmd.(*syntax.BinaryCmd); ok && chain.Op == syntax.AndStmt {
 			s.statement(chain.X)
 			last = chain.Y
@@ -159,7 +169,8 @@ func (s *shell) output(c *syntax.CmdSubst) Word {
 			s.statement(last)
 			return
 		}
-		operands := slices.DeleteFunc(s.fields(call.Args[1:]), func(w Word) bool { return isFlag(w.Text) || w.Text == "--" })
+		s.moves = moves // No function is called from the other folder.
+		operands := slices.DeleteFunc(s.fields(call.Args[1:]), func(w Word) bool { return isFlag(w.Text) })
 		switch name := call.Args[0].Lit(); {
 		case name == "pwd":
 			value = s.workingDir(written)
@@ -167,7 +178,7 @@ func (s *shell) output(c *syntax.CmdSubst) Word {
 			if strings.Contains(written.Text, "rev-parse --show-toplevel") {
 				value = written.standForPath(s.root)
 			}
-		case len(operands) != 1 || !operands[0].IsLiteral() || !path.IsAbs(operands[0].Text):
+		case len(operands) != 1 || !operands[0].certain().IsLiteral() || !path.IsAbs(operands[0].Text):
 		case name == "dirname":
 			value = written.StandFor(path.Dir(operands[0].Text))
 		default:

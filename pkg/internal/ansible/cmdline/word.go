@@ -2,6 +2,7 @@ package cmdline
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -11,14 +12,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// Unknown stands in a Word for text that cannot be told, such as the value of $1.
-// It is a character for private use, which the shell's parser takes for a letter.
+// Unknown is the placeholder in a Word for text that is not known, such as the value of $1.
+// It is a private-use character, which the shell parser treats as a letter.
 const Unknown = "\ue000"
 
 // Word is text as a program gets it, with the place that each part of it came from.
-// The zero Word is empty and nowhere.
+// The zero Word is empty and has no place.
 type Word struct {
 	// Text holds Unknown for each part that is not literal.
 	Text  string
@@ -30,14 +32,14 @@ type origin interface {
 	SpanOf(start, end int) source.Span
 }
 
-// part is a stretch of a Word that ends at offset end, and comes from the bytes from..to of an origin.
+// part is a piece of a Word that ends at offset end. It comes from the bytes [from, to) of an origin.
 type part struct {
 	end      int
 	origin   origin
 	from, to int
 	// computed is set when the text is not a copy of those bytes.
 	computed bool
-	// isDefault is set when the text holds only until someone overrides it.
+	// isDefault is set when the text is a value that something else may override.
 	isDefault bool
 }
 
@@ -54,20 +56,36 @@ func wordFrom(o origin, text string) Word {
 	return Word{text, []part{{end: len(text), origin: o, to: len(text)}}}
 }
 
+// WordOf returns the text of a YAML scalar as a word.
+func WordOf(n *yamlsrc.Node) Word {
+	if n.IsNull() {
+		return Word{}
+	}
+	return wordFrom(n, n.Text)
+}
+
+// Path returns the file that the word names for a command that starts in dir, if that is known.
+func (w Word) Path(dir string) (path string, ok bool) {
+	if w.Text == "" || !w.IsLiteral() || w.Text[0] == '~' || strings.ContainsAny(w.Text, "*?") {
+		return "", false
+	}
+	return source.Abs(dir, filepath.FromSlash(strings.Map(unmask, w.Text))), true
+}
+
 // Texts returns the text of each word.
 func Texts(words []Word) []string { return lists.Map(words, func(w Word) string { return w.Text }) }
 
-// IsLiteral tells whether all of the word is known.
+// IsLiteral reports whether all of the word is known.
 func (w Word) IsLiteral() bool { return !strings.Contains(w.Text, Unknown) }
 
-// IsDefault tells whether some of the word is a default that its user may override, as with `?=` or ${X:-text}.
+// IsDefault reports whether part of the word is a value that something else may override, as with `?=` in a Makefile.
 func (w Word) IsDefault() bool {
 	return slices.ContainsFunc(w.parts, func(p part) bool { return p.isDefault })
 }
 
 // Span returns where the word is written, which for the value of a variable is its assignment.
-// Of a word that was put together from several places, it is the first of them.
-// So check that the span's text is what you expect before you edit it.
+// For a word that is made of several places it returns the first, so check that
+// the span's text is what you expect before you edit it.
 func (w Word) Span() source.Span {
 	var span source.Span
 	for i, p := range w.parts {
@@ -75,7 +93,8 @@ func (w Word) Span() source.Span {
 		switch {
 		case i == 0:
 			span = next
-		case next.File == span.File && next.Start >= span.End && strings.Trim(span.File.Text[span.End:next.Start], `'"\`) == "":
+		case next.File == span.File && next.Start >= span.End &&
+			strings.Trim(span.File.Text[span.End:next.Start], `'"\`) == "":
 			span.End = next.End
 		default:
 			return span
@@ -114,6 +133,11 @@ func (w Word) trim() Word {
 	return w.Slice(end-len(strings.TrimLeft(w.Text[:end], blanks)), end)
 }
 
+// trimLeft removes white space and the given characters from the start of w.
+func (w Word) trimLeft(marks string) Word {
+	return w.from(len(w.Text) - len(strings.TrimLeft(w.Text, marks+blanks)))
+}
+
 const blanks = " \t\r\n"
 
 // cut is strings.Cut.
@@ -136,7 +160,7 @@ func (w Word) Split(separator string) []Word {
 	return words
 }
 
-// StandFor returns text that the whole of w is worked out to mean.
+// StandFor returns a word with the given text, and the place of w.
 func (w Word) StandFor(text string) Word {
 	if len(w.parts) == 0 {
 		return Word{text, []part{{end: len(text), origin: Word{}, computed: true}}}
@@ -144,7 +168,7 @@ func (w Word) StandFor(text string) Word {
 	return Word{text, []part{{end: len(text), origin: w, to: len(w.Text), computed: true}}}
 }
 
-// masked is where the characters for private use start that stand for ASCII in a path.
+// masked is the first of the private-use characters that replace ASCII characters in a path.
 const masked = 0xf000
 
 // standForPath is StandFor for a path of this machine. It masks what a shell would act on, such as a space,
@@ -167,12 +191,44 @@ func unmask(r rune) rune {
 
 func (w Word) unknown() Word { return w.StandFor(Unknown) }
 
-func (w Word) asDefault() Word {
-	w.parts = slices.Clone(w.parts)
-	for i := range w.parts {
-		w.parts[i].isDefault = true
+// defaultIf returns w, marked as a default if isDefault is true.
+func (w Word) defaultIf(isDefault bool) Word {
+	if isDefault {
+		w.parts = slices.Clone(w.parts)
+		for i := range w.parts {
+			w.parts[i].isDefault = true
+		}
 	}
 	return w
+}
+
+// certain returns w with Unknown in place of each default.
+func (w Word) certain() Word {
+	if !w.IsDefault() {
+		return w
+	}
+	var b builder
+	start := 0
+	for _, p := range w.parts {
+		piece := w.Slice(start, p.end)
+		if start = p.end; p.isDefault {
+			piece = piece.unknown()
+		}
+		b.add(piece)
+	}
+	return b.word()
+}
+
+// replace is like ReplaceAllStringFunc in package regexp.
+func (w Word) replace(form *regexp.Regexp, with func(match Word) Word) Word {
+	var b builder
+	done := 0
+	for _, at := range form.FindAllStringIndex(w.Text, -1) {
+		b.add(w.Slice(done, at[0]), with(w.Slice(at[0], at[1])))
+		done = at[1]
+	}
+	b.add(w.from(done))
+	return b.word()
 }
 
 // builder joins words.
@@ -181,24 +237,22 @@ type builder struct {
 	parts []part
 }
 
-func (b *builder) add(w Word) {
-	if w.Text == "" {
-		return
+func (b *builder) add(words ...Word) {
+	for _, w := range words {
+		for _, p := range w.parts {
+			if p.end += b.text.Len(); w.Text != "" {
+				b.parts = append(b.parts, p)
+			}
+		}
+		b.text.WriteString(w.Text)
 	}
-	for _, p := range w.parts {
-		p.end += b.text.Len()
-		b.parts = append(b.parts, p)
-	}
-	b.text.WriteString(w.Text)
 }
 
 func (b *builder) word() Word { return Word{b.text.String(), b.parts} }
 
 func join(words ...Word) Word {
 	var b builder
-	for _, w := range words {
-		b.add(w)
-	}
+	b.add(words...)
 	return b.word()
 }
 

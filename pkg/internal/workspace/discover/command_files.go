@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,14 +19,16 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// placedCommand is a command with its files found.
+// placedCommand is a command with its folder and files resolved.
 type placedCommand struct {
+	// Command has only the words that are certain. withDefaults also has values that may be overridden.
 	*cmdline.Command
-	// dir is the folder that it is started in, or "" if that cannot be told.
+	withDefaults *cmdline.Command
+	// dir is the folder that it starts in, or "" if that is unknown.
 	dir string
-	// sources are what its -i name. They are nil unless each of them is known, and is left as it is until the command runs.
+	// sources are the values of -i. They are nil unless all are known and no other line may write them.
 	sources []string
-	// playbooks are those of its playbooks of which the same holds.
+	// playbooks are those of its playbooks that are known, and that no other line may write.
 	playbooks []string
 	misspelt  []project.MisspeltPath
 	inventory *project.Inventory
@@ -34,7 +37,7 @@ type placedCommand struct {
 	writer  source.Span
 }
 
-// mayWrite tells whether another line of the command's file may write path, and remembers the first such.
+// mayWrite reports whether another line of the command's file may write path, and records the first such path.
 func (p *placedCommand) mayWrite(top, path string) bool {
 	writer, ok := p.Writer(source.Rel(top, path))
 	if ok && p.written == "" {
@@ -43,15 +46,17 @@ func (p *placedCommand) mayWrite(top, path string) bool {
 	return ok
 }
 
-// unchecked says, as seen from dir, which line may write one of the command's files.
+// unchecked says which line may write one of the command's files. The path in the reason is relative to dir.
 func (p *placedCommand) unchecked(dir string) diag.Unchecked {
-	reason := fmt.Sprintf("the command on line %d, since line %d may write %q", p.Span.From().Line, p.writer.From().Line, source.Rel(dir, p.written))
+	reason := fmt.Sprintf("the command on line %d, since line %d may write %q",
+		p.Span.From().Line, p.writer.From().Line, source.Rel(dir, p.written))
 	return diag.Unchecked{Path: p.Span.Path(), Reason: reason, Kind: diag.MayBeWritten}
 }
 
-// commandFiles returns the files that may hold commands: those of the walk, and those at the top of the repository and in its CI folders.
-func (w *Workspace) commandFiles(l *layout) []string {
-	paths := slices.Clone(l.files)
+// commandFiles returns the files that may hold commands: those that discovery found, and those at the top of the
+// repository and in its CI folders. inPipeline holds those that the GitLab pipeline includes.
+func (w *Workspace) commandFiles(l *layout) (paths []string, inPipeline map[string]bool) {
+	paths = slices.Clone(l.files)
 	var walk func(dir string, isTop bool)
 	walk = func(dir string, isTop bool) {
 		entries, _ := w.Tree.List(dir)
@@ -60,7 +65,8 @@ func (w *Workspace) commandFiles(l *layout) []string {
 			case w.Settings.Excluded(path):
 			case entry.Kind == source.Regular && (!strings.HasPrefix(entry.Name, ".") || cmdline.IsHidden(entry.Name)):
 				paths = append(paths, path)
-			case entry.Kind == source.Folder && !entry.Link && !w.isInstalled(path) && (!isTop || cmdline.IsHidden(entry.Name)):
+			case entry.Kind == source.Folder && !entry.Link && !w.isInstalled(path) &&
+				(!isTop || cmdline.IsHidden(entry.Name)):
 				walk(path, false)
 			}
 		}
@@ -68,9 +74,10 @@ func (w *Workspace) commandFiles(l *layout) []string {
 	for _, dir := range slices.Compact([]string{w.Top(), w.Root}) {
 		walk(dir, true)
 	}
-	paths = lists.Keep(paths, cmdline.MayHold)
+	inPipeline = w.gitLabPipeline()
+	paths = slices.AppendSeq(lists.Keep(paths, cmdline.MayHold), maps.Keys(inPipeline))
 	slices.Sort(paths)
-	return slices.Compact(paths)
+	return slices.Compact(paths), inPipeline
 }
 
 // findCommands reads the commands that run something, and gives each its folder and its files.
@@ -79,35 +86,53 @@ func (w *Workspace) findCommands(l *layout) {
 		commands []*cmdline.Command
 		err      error
 	}
-	paths, top := w.commandFiles(l), w.Top()
-	type readKey struct{ top string }
+	paths, inPipeline := w.commandFiles(l)
+	top := w.Top()
+	type readKey struct {
+		top        string
+		inPipeline bool
+	}
 	for i, read := range memo.Parallel(paths, func(path string) (o outcome) {
 		if file, err := w.Tree.Read(path); err == nil && w.ctx.Err() == nil {
-			return source.Parsed(file, readKey{top}, func(file *source.File) (o outcome) {
-				o.commands, o.err = cmdline.Read(file, top)
+			return source.Parsed(file, readKey{top, inPipeline[path]}, func(file *source.File) (o outcome) {
+				read := cmdline.Read
+				if inPipeline[path] {
+					read = cmdline.ReadGitLab
+				}
+				o.commands, o.err = read(file, top)
 				return o
 			})
 		}
 		return o
 	}) {
 		if read.err != nil {
-			item := diag.Unchecked{Path: paths[i], Reason: "its commands are not checked: " + read.err.Error(), Kind: diag.Unreadable}
-			l.unreadCommands = append(l.unreadCommands, item)
+			reason := "its commands are not checked: " + read.err.Error()
+			l.unreadCommands = append(l.unreadCommands, diag.Unchecked{Path: paths[i], Reason: reason, Kind: diag.Unreadable})
 		}
 		for _, c := range read.commands {
-			if !c.NoRun && c.Refused == nil {
+			if !c.NoRun && c.Refused == nil && !w.runsOwnScript(c) {
 				l.commands = append(l.commands, w.place(c, top))
 			}
 		}
 	}
 }
 
-func (w *Workspace) place(c *cmdline.Command, top string) *placedCommand {
-	p := &placedCommand{Command: c, dir: w.likeliestDir(c)}
-	// known returns the path of a word, if that is in the repository and no other line of the command's file may write it.
+// runsOwnScript reports whether a command's program is a file of the project that only has Ansible's name.
+func (w *Workspace) runsOwnScript(c *cmdline.Command) bool {
+	return strings.Contains(c.Executable.Text, "/") && slices.ContainsFunc(c.Dirs, func(dir string) bool {
+		path, ok := c.Executable.Path(dir)
+		return ok && source.Within(w.Top(), path) && w.Tree.IsFile(path) && !w.isInstalled(filepath.Dir(filepath.Dir(path)))
+	})
+}
+
+func (w *Workspace) place(withDefaults *cmdline.Command, top string) *placedCommand {
+	c := withDefaults.Certain()
+	p := &placedCommand{Command: c, withDefaults: withDefaults, dir: w.likeliestDir(c)}
+	// known returns the path of a word, if it is in the repository and no other line of the file may write it.
 	known := func(word cmdline.Word) (string, bool) {
 		path, ok := word.Path(p.dir)
-		return path, ok && filepath.IsAbs(path) && source.Within(top, path) && !w.Settings.Excluded(path) && !p.mayWrite(top, path)
+		return path, ok && filepath.IsAbs(path) && source.Within(top, path) &&
+			!w.Settings.Excluded(path) && !p.mayWrite(top, path)
 	}
 	for _, word := range c.Inventories {
 		if path, ok := known(word); ok && w.Tree.Entry(path).Kind != source.Missing {
@@ -135,18 +160,19 @@ func (w *Workspace) place(c *cmdline.Command, top string) *placedCommand {
 	return p
 }
 
-// likeliestDir returns the one of a command's folders that has the most of its files, or else of their look-alikes, or else an ansible.cfg.
+// likeliestDir returns the folder of a command that holds the most of its files. Ties go to the one with the most
+// look-alikes of them, and then to one with an ansible.cfg.
 func (w *Workspace) likeliestDir(c *cmdline.Command) string {
 	best, bestRank := "", []int{-1}
 	for _, dir := range c.Dirs {
 		if !w.Tree.IsDir(dir) {
 			continue
 		}
-		const there, alike, configured = 0, 1, 2
+		const exists, alike, configured = 0, 1, 2
 		rank := make([]int, 3)
 		for _, word := range slices.Concat(c.Inventories, c.Playbooks) {
 			if path, ok := word.Path(dir); ok && w.Tree.Entry(path).Kind != source.Missing {
-				rank[there]++
+				rank[exists]++
 			} else if ok && len(c.Dirs) > 1 && source.Within(dir, path) && project.NearPath(w.Tree, path) != "" {
 				rank[alike]++
 			}
@@ -170,18 +196,20 @@ func (w *Workspace) noteMisspelt(p *placedCommand, word cmdline.Word, isPlaybook
 	}
 	path, _ := word.Path(p.dir)
 	near, from := project.NearPath(w.Tree, path), cmp.Or(p.dir, w.Root)
-	if near == "" || near == path || !haveAlikeStems(path, near) || slices.ContainsFunc(p.Dirs, isThere) || convention.IsSampleName(source.Rel(from, near)) || w.IsGitIgnored(path) {
+	if near == "" || near == path || !haveAlikeStems(path, near) || slices.ContainsFunc(p.Dirs, isThere) ||
+		convention.IsSampleName(source.Rel(from, near)) || w.IsGitIgnored(path) {
 		return
 	}
 	if isPlaybook && !w.Library.IsPlaybook(near) || !isPlaybook && !w.holdsInventory(near) {
 		return
 	}
 	p.misspelt = append(p.misspelt, project.MisspeltPath{
-		Word: word, IsPlaybook: isPlaybook, Name: source.Rel(from, path), Suggestion: source.Rel(from, near), MayBeMade: p.AfterOthers,
+		Word: word, IsPlaybook: isPlaybook, Name: source.Rel(from, path), Suggestion: source.Rel(from, near),
+		MayBeMade: p.AfterOthers,
 	})
 }
 
-// haveAlikeStems keeps an extension that two files share from making their names look alike.
+// haveAlikeStems reports whether the names of two files look alike without their extensions.
 func haveAlikeStems(a, b string) bool {
 	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 	_, isAlike := similar.Closest(stem(a), []string{stem(b)})
@@ -197,5 +225,7 @@ func (w *Workspace) holdsInventory(path string) bool {
 		return isSource(path)
 	}
 	entries, _ := w.Tree.List(path)
-	return slices.ContainsFunc(entries, func(e source.Entry) bool { return e.Kind == source.Regular && isSource(filepath.Join(path, e.Name)) })
+	return slices.ContainsFunc(entries, func(e source.Entry) bool {
+		return e.Kind == source.Regular && isSource(filepath.Join(path, e.Name))
+	})
 }

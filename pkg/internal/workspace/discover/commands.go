@@ -16,7 +16,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// stateInventories gives each command its inventory. What a command says of an inventory's sources replaces what discovery assembled.
+// stateInventories gives each command its inventory. The sources that a command names replace those that discovery
+// grouped together.
 func (w *Workspace) stateInventories(l *layout) {
 	for _, c := range l.commands {
 		switch {
@@ -32,7 +33,7 @@ func (w *Workspace) stateInventories(l *layout) {
 func (w *Workspace) defaultOf(l *layout, c *placedCommand) *project.Inventory {
 	dir := c.dir
 	if c.Config.Text != "" {
-		path, ok := c.Config.Path(c.dir)
+		path, ok := w.configFileOf(c)
 		if dir = filepath.Dir(path); !ok || filepath.Base(path) != project.ConfigName {
 			return nil
 		}
@@ -43,6 +44,23 @@ func (w *Workspace) defaultOf(l *layout, c *placedCommand) *project.Inventory {
 		return nil
 	}
 	return l.inventories[i]
+}
+
+// configFileOf returns the file that a command's ANSIBLE_CONFIG names, if it is known and in the repository.
+func (w *Workspace) configFileOf(c *placedCommand) (path string, ok bool) {
+	if path, ok = c.Config.Path(c.dir); ok && w.Tree.IsDir(path) {
+		path = filepath.Join(path, project.ConfigName)
+	}
+	return path, ok && filepath.IsAbs(path) && source.Within(w.Top(), path) && w.Tree.IsFile(path)
+}
+
+// usesOtherConfig reports whether a command may read inv with other settings than those that inv is loaded with.
+func (w *Workspace) usesOtherConfig(c *placedCommand, inv *project.Inventory) bool {
+	if c.Config.Text == "" {
+		return inv.ConfigFile != ""
+	}
+	path, ok := w.configFileOf(c)
+	return !ok || path != cmp.Or(inv.ConfigFile, filepath.Join(inv.StartDir, project.ConfigName))
 }
 
 func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Inventory {
@@ -64,6 +82,9 @@ func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Invento
 			}
 		}
 		l.inventories = append(lists.Keep(l.inventories, func(other *project.Inventory) bool { return len(other.Sources) > 0 }), inv)
+	}
+	if path, ok := w.configFileOf(c); ok && w.usesOtherConfig(c, inv) {
+		inv.ConfigFile = path
 	}
 	inv.Assembled, inv.Evidence, inv.Origin = false, diag.Stated, "named by the command at "+c.Span.Place(w.Dir)
 	if w.roleOfPath(inv.Name, w.Root) != "" {
@@ -96,10 +117,11 @@ func (g *pairing) addCommands() {
 		}
 		call.Pattern, call.Limit = literalTerms(c.Pattern.Terms()), literalTerms(c.Limit.Terms())
 		call.HasUnknownTerms = !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@")
-		isOverridable := len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment || c.Config.IsDefault()) || slices.ContainsFunc(c.Inventories, cmdline.Word.IsDefault)
+		isOverridable := len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment) ||
+			c.inventory != nil && w.usesOtherConfig(c, c.inventory)
 		call.Unsure = isOverridable || len(c.playbooks) < len(c.Playbooks) || c.Program == cmdline.Playbook && len(c.playbooks) == 0
 		g.Calls = append(g.Calls, call)
-		if call.Inventory == nil || call.Unsure || len(c.playbooks) == 0 || slices.Contains(listed, call.Inventory) {
+		if call.Inventory == nil || call.Unsure || c.Lists || len(c.playbooks) == 0 || slices.Contains(listed, call.Inventory) {
 			continue
 		}
 		pair := project.Pair{Inventory: call.Inventory, Evidence: call.Evidence, Origin: "the command at " + c.Span.Place(w.Dir)}

@@ -1,19 +1,20 @@
 package project
 
 import (
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Call is one start of Ansible as somebody wrote it down: a command, a run in the settings, or a Molecule scenario.
+// Call is one start of Ansible that is written down: a command, a run in the settings, or a Molecule scenario.
 type Call struct {
 	// Span is where it is written.
 	Span     source.Span
 	Evidence diag.Evidence
-	// Inventory is nil if it cannot be told, or is not among those that are checked.
+	// Inventory is nil if it is unknown, or is not among those that are checked.
 	Inventory *Inventory
-	// Unsure is set when arguments or an environment that were not read may choose another inventory, or other playbooks.
+	// Unsure is set when unknown arguments or environment variables may choose another inventory or other playbooks.
 	Unsure bool
 	// Pattern is that of an ad hoc command. Both it and Limit hold only the terms that are literal.
 	Pattern, Limit  []cmdline.Term
@@ -21,16 +22,33 @@ type Call struct {
 	// ExtraVars are the values of -e as they are written.
 	ExtraVars []cmdline.Word
 	Misspelt  []MisspeltPath
-	// StatedBy is the call whose pairs are its runs: itself, or an earlier one that states the same. It is nil if it has no run.
+	// StatedBy is the call whose pairs are this one's runs: itself, or an earlier one with the same arguments.
+	// It is nil if the call has no run.
 	StatedBy *Call
 }
 
-// MisspeltPath is an inventory or a playbook that a command names, which is not there although a look-alike is.
+// MisspeltPath is an inventory or a playbook of a command that does not exist, although a look-alike does.
 type MisspeltPath struct {
 	Word       cmdline.Word
 	IsPlaybook bool
-	// Name is the path and Suggestion its look-alike, both from the command's folder.
+	// Name is the path and Suggestion its look-alike, both relative to the command's folder.
 	Name, Suggestion string
-	// MayBeMade is set when another program runs first, which may make the file.
+	// MayBeMade is set when another program runs first, which may create the file.
 	MayBeMade bool
+}
+
+// configOf returns the Ansible settings with which an inventory is read.
+func (l *Loader) configOf(inv *Inventory) *ansiblecfg.Config {
+	usual := l.ConfigAt(inv.StartDir)
+	if inv.ConfigFile == "" {
+		return usual
+	}
+	// With an error the settings are those that could be read, which is better than another file's.
+	config, _ := ansiblecfg.Load(usual.Release, l.Tree, inv.StartDir, func(name string) string {
+		if name == "ANSIBLE_CONFIG" {
+			return inv.ConfigFile
+		}
+		return l.Getenv(name)
+	})
+	return config
 }

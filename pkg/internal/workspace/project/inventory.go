@@ -30,7 +30,9 @@ type Inventory struct {
 	Config  *ansiblecfg.Config
 	// StartDir is the folder whose Ansible settings apply, and Home the one that the inventory belongs to.
 	StartDir, Home string
-	Evidence       diag.Evidence
+	// ConfigFile is the value of ANSIBLE_CONFIG in the commands that use the inventory, or "".
+	ConfigFile string
+	Evidence   diag.Evidence
 	// Origin says why these sources form an inventory.
 	Origin string
 	// Role says what the inventory is, if it is not that of real machines.
@@ -56,7 +58,7 @@ type Inventory struct {
 // Load reads an inventory's sources, unless that is done.
 func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 	inv.loaded.Do(func() {
-		inv.tree, inv.Config = l.Tree, l.ConfigAt(inv.StartDir)
+		inv.tree, inv.Config = l.Tree, l.configOf(inv)
 		if inv.Snapshot == nil && !inv.RunScripts && !inv.IsStandIn() {
 			inv.Snapshot = l.SnapshotFor(append([]string{inv.Name}, inv.Sources...)...)
 		}
