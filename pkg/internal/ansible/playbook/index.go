@@ -64,6 +64,9 @@ func (x *Index) Uses(file *File) []*Use { return x.uses[file] }
 // Defines tells whether any file defines a variable.
 func (x *Index) Defines(variable string) bool { return len(x.defined[variable]) > 0 }
 
+// Definitions returns those of a variable in all files. Callers must not change them.
+func (x *Index) Definitions(variable string) []*Var { return x.defined[variable] }
+
 // Redefines tells whether a variable has more than one definition.
 func (x *Index) Redefines(variable string) bool { return len(x.defined[variable]) > 1 }
 

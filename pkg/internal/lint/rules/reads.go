@@ -1,64 +1,14 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// renderedTexts returns the templates that a step renders when it runs.
-func renderedTexts(step *playbook.Step) []*playbook.Text {
-	texts := slices.Clip(step.Task.Texts)
-	for _, file := range step.Templates {
-		if file.Template != nil {
-			texts = append(texts, file.Template)
-		}
-	}
-	return texts
-}
-
-// findVariableReads gives, for each variable of the project, those that any of its definitions read.
-func (p *pass) findVariableReads() map[string][]string {
-	reads := map[string][]string{}
-	for _, file := range p.Files {
-		for _, v := range file.Defines {
-			if v.Data != nil {
-				for _, text := range v.Data.Texts {
-					reads[v.Name] = append(reads[v.Name], text.Reads...)
-				}
-			}
-		}
-	}
-	return reads
-}
-
-// readsOf returns the variables that a play's tasks may read, themselves or through others.
-func (p *pass) readsOf(body *playbook.Body) map[string]bool {
-	return p.shared.reads.Get(body, func() map[string]bool {
-		read := map[string]bool{}
-		var add func(names []string)
-		add = func(names []string) {
-			for _, name := range names {
-				if !read[name] {
-					read[name] = true
-					add(p.shared.variableReads.Get(struct{}{}, p.findVariableReads)[name])
-				}
-			}
-		}
-		for _, step := range body.Steps {
-			texts := slices.Concat(renderedTexts(step), step.Task.When, slices.Concat(step.Task.Checks...))
-			if loop := step.Task.Loop; loop != nil && loop.Items != nil {
-				texts = append(texts, loop.Items.Texts...)
-			}
-			for _, text := range texts {
-				add(text.Reads)
-			}
-		}
-		return read
-	})
-}
+// reads returns the index of the project's reads of variables.
+func (p *pass) reads() *reads.Index { return reads.Of(p.Project.Project) }
 
 // wordsInCode returns which of some words stand in the project's tasks, templates or values.
 func (p *pass) wordsInCode(wanted []string) map[string]bool {

@@ -40,6 +40,7 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	missingRole, misspeltChild, misspeltPath, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedArgument, unmatchedPattern,
 	unparsedPlaybook, unparsedSource, unusedSuppression,
 	hostsVariable, ignoredPriority, misspeltVariable, outrankedVariable, tiedVariable, unreachedVars,
+	commentedVariable, overriddenVariable, unreadVariable,
 	groupOverlap, idleHost, impossibleCondition, mistakenMember, repeatedMachine, sharedChild, unusedGroup,
 }), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 

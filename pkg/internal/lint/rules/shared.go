@@ -1,17 +1,17 @@
 package rules
 
 import (
-	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // shared is what several rules need of a project, each part worked out when it is first asked for.
 type shared struct {
-	playDirs      memo.Map[*project.Inventory, []string]
-	settings      memo.Map[settingsKey, *groupSettings]
-	scans         memo.Map[*project.Inventory, *hostScan]
-	usages        memo.Map[*project.Inventory, *usage]
-	reads         memo.Map[*playbook.Body, map[string]bool]
-	variableReads memo.Map[struct{}, map[string][]string]
+	playDirs        memo.Map[*project.Inventory, []string]
+	settings        memo.Map[settingsKey, *groupSettings]
+	scans           memo.Map[*project.Inventory, *hostScan]
+	usages          memo.Map[*project.Inventory, *usage]
+	othersLackCode  memo.Map[struct{}, bool]
+	hostsByVariable memo.Map[*project.Inventory, map[string]flow.Hosts]
 }

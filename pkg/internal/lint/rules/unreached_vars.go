@@ -10,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -86,7 +87,7 @@ func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bo
 				!p.isPassedTo(run.Program, name)
 		}
 		for _, step := range play.Body.Steps {
-			for _, text := range renderedTexts(step) {
+			for _, text := range reads.Rendered(step) {
 				unsetOn := map[inventory.HostID]string{} // A text is rendered once, however many of the variables it reads.
 				for _, name := range text.Reads {
 					if !missed(name) {

@@ -35,6 +35,7 @@ type Loader struct {
 	pins    memo.Map[string, ReleaseChoice]
 	configs memo.Map[string, loadedConfig]
 	linkers memo.Map[string, *playbook.Linker]
+	shared  memo.Map[any, any]
 }
 
 type loadedConfig struct {

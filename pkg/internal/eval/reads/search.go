@@ -1,0 +1,66 @@
+package reads
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+)
+
+// withoutMentions returns the names that nothing in the project, or near it, mentions.
+func (x *Index) withoutMentions(names []string) []string {
+	wanted := newWordSet(names)
+	x.searchSources(wanted)
+	m := &mentions{visit: wanted.remove, only: wanted.occursIn, isCode: true}
+	for _, file := range x.project.Files {
+		if file.Source != nil && !x.sources()[file.Path] && wanted.occursIn(file.Source.Text) {
+			m.inCode(file)
+		}
+	}
+	x.searchNearby(wanted)
+	return lists.Keep(names, func(name string) bool { return wanted.has[name] })
+}
+
+// searchSources removes from wanted the words that the sources of the project's inventories mention.
+func (x *Index) searchSources(wanted *wordSet) {
+	m := &mentions{visit: wanted.remove, only: wanted.occursIn}
+	for path := range x.sources() {
+		if file, err := x.project.Tree().Read(path); err == nil && len(wanted.has) > 0 {
+			m.inSource(file)
+		}
+	}
+}
+
+// searchNearby removes from wanted the words that are mentioned in files that the project does not load.
+func (x *Index) searchNearby(wanted *wordSet) {
+	if len(wanted.has) == 0 {
+		return
+	}
+	loaded := maps.Clone(x.sources())
+	for _, file := range x.project.Files {
+		loaded[file.Path] = true
+	}
+	for _, folder := range x.nearby() {
+		folder.search(wanted, loaded)
+	}
+}
+
+func (x *Index) findSources() map[string]bool {
+	sources := map[string]bool{}
+	for _, inv := range x.project.Inventories {
+		for _, path := range inv.Files {
+			sources[path] = true
+		}
+	}
+	return sources
+}
+
+// mentionsOf returns the words of a file of code that may read a variable.
+func (x *Index) mentionsOf(file *playbook.File) []string {
+	return x.words.Get(file, func() []string {
+		found := map[string]bool{}
+		(&mentions{visit: func(word string) { found[word] = true }, isCode: true}).inCode(file)
+		return slices.Collect(maps.Keys(found))
+	})
+}
