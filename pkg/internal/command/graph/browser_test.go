@@ -117,8 +117,17 @@ func browse(t *testing.T, graph *Graph, steps string) []string {
 	return browseFrom(t, graph, "", steps)
 }
 
-// browseFrom opens the graph's page at an address, runs steps, and returns all that they pass to see.
 func browseFrom(t *testing.T, graph *Graph, fragment, steps string) []string {
+	t.Helper()
+	return browseOn(t, desktop, graph, fragment, steps)
+}
+
+type screen struct{ width, height int }
+
+var desktop, phone = screen{1280, 800}, screen{390, 760}
+
+// browseOn opens the graph's page at an address, runs steps, and returns all that they pass to see.
+func browseOn(t *testing.T, size screen, graph *Graph, fragment, steps string) []string {
 	t.Helper()
 	if chromium == nil {
 		chromium = startBrowser(t)
@@ -129,7 +138,9 @@ func browseFrom(t *testing.T, graph *Graph, fragment, steps string) []string {
 	tab := params{"targetId": chromium.call(t, "", "Target.createTarget", params{"url": "about:blank"}).Result.TargetID}
 	defer chromium.call(t, "", "Target.closeTarget", tab)
 	session := chromium.call(t, "", "Target.attachToTarget", params{"targetId": tab["targetId"], "flatten": true}).Result.SessionID
-	chromium.call(t, session, "Emulation.setDeviceMetricsOverride", params{"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": false})
+	chromium.call(t, session, "Emulation.setDeviceMetricsOverride", params{
+		"width": size.width, "height": size.height, "deviceScaleFactor": 1, "mobile": false,
+	})
 	chromium.call(t, session, "Page.enable", params{})
 	chromium.send(t, session, "Page.navigate", params{"url": "file://" + page + fragment})
 	for _, event := range []string{"Page.frameNavigated", "Page.loadEventFired"} {

@@ -9,9 +9,10 @@ import (
 // Finding is what lint says of one cause.
 type Finding struct {
 	report.Brief
-	Name    string    `json:"name"`
-	Details []string  `json:"details"`
-	Related []Related `json:"related"`
+	Name       string    `json:"name"`
+	Details    []string  `json:"details"`
+	Related    []Related `json:"related"`
+	suggestion string
 	// spellings are the two names of a mismatch, the wrong one first.
 	spellings []string
 	// isFolded is set for one of a flood, which lint too would only count.
@@ -55,6 +56,7 @@ func (graph *Graph) addFindings(dir string, findings []diag.Finding) {
 func findingOf(dir string, f diag.Finding) *Finding {
 	finding := &Finding{
 		Brief: report.BriefOf(dir, f), Name: diag.Mask(f.Name), Details: lists.Map(f.Details, diag.MaskMessage),
+		suggestion: f.Suggestion,
 		Related: lists.Map(report.OnePerLine(f.Related), func(r diag.Related) Related {
 			return Related{report.PlaceOf(dir, r.Span), diag.MaskMessage(r.Message)}
 		}),

@@ -57,15 +57,16 @@ type pageGroup struct {
 }
 
 type pageFinding struct {
-	Severity  string        `json:"severity"`
-	Rule      string        `json:"rule"`
-	Name      string        `json:"name"`
-	Message   string        `json:"message"`
-	Place     string        `json:"place"`
-	Details   []string      `json:"details"`
-	Related   []pageRelated `json:"related"`
-	Spellings []string      `json:"spellings,omitempty"`
-	Folded    bool          `json:"folded,omitempty"`
+	Severity   string        `json:"severity"`
+	Rule       string        `json:"rule"`
+	Name       string        `json:"name"`
+	Suggestion string        `json:"suggestion,omitempty"`
+	Message    string        `json:"message"`
+	Place      string        `json:"place"`
+	Details    []string      `json:"details"`
+	Related    []pageRelated `json:"related"`
+	Spellings  []string      `json:"spellings,omitempty"`
+	Folded     bool          `json:"folded,omitempty"`
 }
 
 type pageRelated struct {
@@ -129,7 +130,8 @@ func pageDataOf(graph *Graph) pageData {
 
 func pageFindingOf(f *Finding) pageFinding {
 	return pageFinding{
-		Severity: f.Severity, Rule: f.Rule, Name: report.Safe(f.Name), Message: report.Safe(f.Message), Place: f.Place.String(),
+		Severity: f.Severity, Rule: f.Rule, Name: report.Safe(f.Name), Suggestion: report.Safe(f.suggestion),
+		Message: report.Safe(f.Message), Place: f.Place.String(),
 		Details:   lists.Map(f.Details, report.Safe),
 		Related:   lists.Map(f.Related, func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), fmt.Sprint(r.Place)} }),
 		Spellings: lists.Map(f.spellings, report.Safe),

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -47,6 +48,10 @@ type pagePlay struct {
 	Groups     []string      `json:"groups"`
 	TermPlaces []string      `json:"termPlaces"`
 	Verdicts   []pageVerdict `json:"verdicts"`
+	// Files are the playbooks that import it and the one that holds it.
+	Files []string `json:"files"`
+	// AssumesDefault is set when its pattern uses the default of a variable.
+	AssumesDefault bool `json:"assumesDefault,omitempty"`
 }
 
 type pageVerdict struct {
@@ -68,8 +73,15 @@ func pagePlaybookOf(p Playbook, hosts *hostTable) pagePlaybook {
 	playbook := pagePlaybook{Path: report.Safe(p.Path), Plays: []pagePlay{}}
 	for i, play := range p.Plays {
 		followed := p.Run.Plays[i]
+		var files []string
+		for _, header := range append(slices.Clip(followed.Imports), followed.Play) {
+			files = append(files, report.Safe(source.Rel(p.dir, header.Span.Path())))
+		}
+		defaults := plan.AssumedDefaults(followed)
 		playbook.Plays = append(playbook.Plays, pagePlay{
-			Name: report.Safe(play.Name), Place: fmt.Sprint(play.Place), Pattern: report.Safe(play.Pattern), Outcome: shown(play.Outcome),
+			Name: report.Safe(play.Name), Place: fmt.Sprint(play.Place), Pattern: report.Safe(play.Pattern),
+			Outcome: shown(play.Outcome + plan.Assuming(defaults)),
+			Files:   files, AssumesDefault: defaults != nil,
 			Unsure:     play.Open || len(play.Possible) > 0,
 			Groups:     lists.Map(followed.Groups(), shown),
 			TermPlaces: lists.Map(followed.Terms, func(t flow.Term) string { return report.PlaceOf(p.dir, t.Span).String() }),

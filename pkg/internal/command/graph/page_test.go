@@ -128,7 +128,7 @@ d1
 func TestPageSaysWhetherAGroupsHostsGetEachPlay(t *testing.T) {
 	wantSame(t, []string{
 		"yes Sort prodin prod|no Patch all:!dbexcluded, since it is in db|maybe Tune bigmay be in big",
-		"Sort|Patch|Deploy|Tune", "yes|yes|1 of 2|maybe",
+		"Deploy|Sort|Patch|Tune", "1 of 2|yes|yes|maybe",
 		`no Warm cachethe play gets no host: group "cache" is empty`,
 		"Deploy", "Deploy", "Deploy", "web2", "web|canaries",
 	}, browse(t, checked(t, site, "site.yml"), `
@@ -149,7 +149,7 @@ func TestPageSaysWhetherAGroupsHostsGetEachPlay(t *testing.T) {
 func TestPageKeepsTheSelectionInTheAddress(t *testing.T) {
 	graph := checked(t, site, "site.yml")
 	wantSame(t, []string{
-		"#group=web", "#host=web2", "#search=depl", "#play=site.yml%3A3&search=depl",
+		"#group=web", "#host=web2", "#search=depl", "#play=site.yml%3ADeploy&search=depl",
 		"Search", "web2", "", "web", "Overview", "Overview", "", "Overview",
 	}, browse(t, graph, `
 		click(box("web"));
@@ -174,7 +174,7 @@ func TestPageKeepsTheSelectionInTheAddress(t *testing.T) {
 		click(box("web"));
 		clickAt(5, 200);
 		see(texts("h2"));`))
-	wantSame(t, []string{"Deploy", "depl"}, browseFrom(t, graph, "#play=site.yml%3A3&search=depl", `see(texts("h2"), all("input")[0].value);`))
+	wantSame(t, []string{"Deploy", "depl"}, browseFrom(t, graph, "#play=site.yml%3ADeploy&search=depl", `see(texts("h2"), all("input")[0].value);`))
 	wantSame(t, []string{"Overview"}, browseFrom(t, graph, "#group=gone&view=%", `see(texts("h2"));`))
 }
 

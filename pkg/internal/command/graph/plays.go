@@ -24,7 +24,7 @@ func (graph *Graph) addPlays(dir string, runs []*flow.Run) {
 
 func playOf(dir string, run *flow.Run, play *flow.Play) Play {
 	return Play{
-		Name: play.Play.Name, Place: report.PlaceOf(dir, play.Play.Span), Pattern: diag.Mask(play.Play.Pattern()),
+		Name: diag.MaskMessage(play.Play.Name), Place: report.PlaceOf(dir, play.Play.Span), Pattern: diag.Mask(play.Play.Pattern()),
 		followed: play, run: run,
 	}
 }

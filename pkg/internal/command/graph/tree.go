@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/command/plan"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
@@ -103,7 +104,11 @@ func (t *treeWriter) notes(g *Group, indent string) {
 		t.say("%sused by %s", indent, diag.List(lists.Map(users, Play.label)))
 	}
 	if len(others) > 0 {
-		t.say("%sleft out of %s", indent, diag.List(lists.Map(others, Play.label)))
+		var defaults []string
+		for _, play := range others {
+			defaults = append(defaults, plan.AssumedDefaults(play.followed)...)
+		}
+		t.say("%sleft out of %s%s", indent, diag.List(lists.Map(others, Play.label)), plan.Assuming(lists.Unique(defaults)))
 	}
 	for _, f := range g.Findings {
 		if !f.isFolded {

@@ -129,7 +129,16 @@ func (e *explainer) joined(h inventory.HostID, memberships []Membership) []Membe
 	return memberships
 }
 
+// verdict says whether h is in p. unlimited is the same play without --limit.
 func (e *explainer) verdict(h inventory.HostID, p, unlimited *flow.Play) Verdict {
+	verdict := e.verdictByTerms(h, p, unlimited)
+	if verdict.In == "no" && unlimited.Hosts.Level(h) < flow.Possible {
+		verdict.Reason += Assuming(AssumedDefaults(p))
+	}
+	return verdict
+}
+
+func (e *explainer) verdictByTerms(h inventory.HostID, p, unlimited *flow.Play) Verdict {
 	terms := func(op pattern.Op, fits func(flow.Level) bool) (names []string) {
 		for _, term := range p.Terms {
 			if term.Op == op && fits(term.Hosts.Level(h)) {
@@ -187,6 +196,8 @@ func (e *explainer) notIn(h inventory.HostID, p *flow.Play, names []string) stri
 		_, now := p.Group(term.Name)
 		_, atEnd := e.run.Group(term.Name)
 		switch f := e.mismatch(term); {
+		case now.Level(h) >= flow.Possible && term.Subscript == nil:
+			return fmt.Sprintf("in group %s, but the pattern selects the host of that name instead", term.Name)
 		case now.Level(h) >= flow.Possible:
 			return fmt.Sprintf("in %s, but not at %s", term.Name, withoutOperator(term)[len(term.Name):])
 		case atEnd.Level(h) >= flow.Possible:

@@ -128,7 +128,7 @@ func (e *explainer) place(span source.Span) report.Place {
 func (e *explainer) play(ctx context.Context, i int) Play {
 	p := e.run.Plays[i]
 	play := Play{
-		Name: p.Play.Name, Place: e.place(p.Play.Span), Pattern: diag.Mask(p.Play.Pattern()),
+		Name: diag.MaskMessage(p.Play.Name), Place: e.place(p.Play.Span), Pattern: diag.Mask(p.Play.Pattern()),
 		Hosts:    e.run.HostNames(p.Order(p.Hosts.Sure)),
 		Possible: e.run.HostNames(p.Order(p.Hosts.Possible.Without(p.Hosts.Sure))),
 		Open:     p.Hosts.Possible.Has(flow.Anyone),
@@ -156,7 +156,7 @@ func (e *explainer) play(ctx context.Context, i int) Play {
 }
 
 func (e *explainer) task(route *flow.Route) Task {
-	task := Task{Name: route.Task.Name, Place: e.place(route.Task.Span), Keywords: route.Keywords, Hosts: []string{}}
+	task := Task{Name: diag.MaskMessage(route.Task.Name), Place: e.place(route.Task.Span), Keywords: route.Keywords, Hosts: []string{}}
 	if task.Name == "" {
 		task.Name = route.Task.Module
 	}

@@ -71,7 +71,7 @@ func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project,
 		isKnown = isKnown || ok
 		for i, play := range run.Plays {
 			if level := play.Hosts.Level(h); ok && (level == flow.Sure || level == flow.Possible && playsOf[path][i].Number == 0) {
-				playsOf[path][i] = HostPlay{i + 1, play.Play.Name, e.place(play.Play.Span), diag.Mask(play.Play.Pattern()), e.verdict(h, play, play)}
+				playsOf[path][i] = HostPlay{i + 1, diag.MaskMessage(play.Play.Name), e.place(play.Play.Span), diag.Mask(play.Play.Pattern()), e.verdict(h, play, play)}
 			}
 		}
 	}

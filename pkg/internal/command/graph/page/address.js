@@ -3,25 +3,28 @@
 /**
  * @typedef {object} Choice
  * @property {Subject | undefined} subject
+ * @property {{kind: string, key: string}} [gone] what the address names and the page does not have
  * @property {string} query
- * @property {string} view "all" draws every group, "near" those around the subject, and "" what suits the inventory's size
+ * @property {string} view "all" draws every group, "near" those around the subject, and "" what suits the size
  */
 
 /** @returns {Choice} */
 function choiceInAddress() {
   const parts = new URLSearchParams(location.hash.slice(1));
-  const [group, host, play] = ["group", "host", "play"].map((kind) => parts.get(kind));
-  return {
-    subject: namedGroups.find(({ key }) => key === group) ?? hosts.find(({ key }) => key === host) ?? allPlays.find(({ key }) => key === play),
-    query: parts.get("search") ?? "",
-    view: parts.get("view") ?? "",
-  };
+  /** @type {Record<string, Subject[]>} */
+  const subjects = { group: namedGroups, host: hosts, play: allPlays };
+  const kind = Object.keys(subjects).find((each) => parts.has(each)) ?? "";
+  const key = parts.get(kind) ?? "";
+  const subject = subjects[kind]?.find((each) => each.key === key);
+  const gone = kind && !subject ? { kind, key } : undefined;
+  return { subject, gone, query: parts.get("search") ?? "", view: parts.get("view") ?? "" };
 }
 
 /** @param {Choice} choice */
-function addressOf({ subject, query, view }) {
+function addressOf({ subject, gone, query, view }) {
   const parts = new URLSearchParams();
-  if (subject) parts.set(subject.kind, subject.key);
+  const named = subject ?? gone;
+  if (named) parts.set(named.kind, named.key);
   if (query) parts.set("search", query);
   if (view) parts.set("view", view);
   return `#${parts}`;

@@ -35,7 +35,6 @@ function groupButton(group, shown) {
   button.title = button.ariaLabel = `${group.name}: ${group.summary}`;
   if (group.children.length > 0) button.ariaExpanded = String(!isFolded(group, shown));
   button.onclick = () => goTo(group);
-  button.ondblclick = () => isolate(group);
   return button;
 }
 

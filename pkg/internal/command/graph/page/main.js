@@ -37,8 +37,11 @@ function groupsFor({ subject, query, view }) {
   return opening === everything ? everything : groupsAround(subject);
 }
 
-/** @param {Choice} choice */
-function show(choice) {
+/**
+ * @param {Choice} choice
+ * @param {boolean} isReturn the reader goes back to it
+ */
+function show(choice, isReturn) {
   if (choice.query !== chosen.query) found = find(choice.query);
   const next = groupsFor(choice);
   const own = choice.subject ? groupsOf(choice.subject) : [];
@@ -50,7 +53,7 @@ function show(choice) {
   highlight(choice.subject, found.marked);
   if (searchBox.value !== choice.query) searchBox.value = choice.query;
   showStatus();
-  showDetails(choice, found);
+  showDetails(choice, found, isReturn);
   if (isNew) {
     zoomTo(readableScale());
     viewport.scrollTo(0, 0);
@@ -70,21 +73,21 @@ function showStatus() {
 }
 
 /**
- * choose makes a change a step in the browser's history, or else corrects the present step.
+ * choose adds a change to the browser's history. A correction replaces the current entry instead.
  * @param {Partial<Choice>} change
  */
-function choose(change, isCorrection = false) {
-  const choice = { ...chosen, ...change };
+function choose(change, { isCorrection = false, isReturn = false } = {}) {
+  const choice = { ...chosen, gone: undefined, ...change };
   if (addressOf(choice) !== addressOf(chosen)) location[isCorrection ? "replace" : "assign"](addressOf(choice));
-  show(choice);
+  show(choice, isReturn);
 }
 
 /** @param {Subject} subject */
 function goTo(subject) {
   choose({ subject, view: chosen.view === "near" && subject !== chosen.subject ? "" : chosen.view });
   const cell = cellOf(subject);
-  if (cell) focusOn(cell);
-  else panel.focus();
+  focusOn(cell);
+  if (document.activeElement !== cell?.button) panel.focus();
 }
 
 /** @param {Group} group */
@@ -96,8 +99,8 @@ function isolate(group) {
 // clearSelection keeps the search, so that the reader is back at its results.
 function clearSelection() {
   const { subject, view } = chosen;
-  choose({ subject: undefined, view: view === "near" ? "" : view });
-  focusOn(cellOf(subject));
+  choose({ subject: undefined, view: view === "near" ? "" : view }, { isReturn: true });
+  if (!isShowingResults() || !panel.contains(document.activeElement)) focusOn(cellOf(subject));
 }
 
 /** @param {Group[]} heldBack */
@@ -124,6 +127,19 @@ const focusedCell = () => drawing.cells.find((cell) => cell.button === document.
 function step(dx, dy) {
   const from = focusedCell();
   focusOn(from ? neighbour(from, dx, dy) : (cellOf(chosen.subject) ?? drawing.cells[0]));
+}
+
+const isShowingResults = () => !chosen.subject && chosen.query.trim() !== "";
+
+/**
+ * stepInResults moves the focus along the search results. Before the first one lies the search box.
+ * @param {number} direction
+ */
+function stepInResults(direction) {
+  const stops = /** @type {HTMLElement[]} */ ([searchBox, ...panel.querySelectorAll("section a, section button")]);
+  const focused = document.activeElement;
+  const at = stops.findIndex((stop) => stop === focused || (focused?.tagName === "LI" && focused.contains(stop)));
+  stops[Math.max(at, 0) + direction]?.focus();
 }
 
 const zoomIn = () => zoomTo(drawing.scale * 1.25);
@@ -158,12 +174,31 @@ const searchShortcuts = {
     clearSelection();
   },
   Enter: () => found.best && goTo(found.best),
+  ArrowDown: () => {
+    if (chosen.subject && chosen.query.trim()) clearSelection();
+    searchBox.focus();
+    if (isShowingResults()) stepInResults(1);
+  },
 };
 
+/** @type {Record<string, () => void>} */
+const resultShortcuts = {
+  ArrowLeft: () => stepInResults(-1),
+  ArrowUp: () => stepInResults(-1),
+  ArrowRight: () => stepInResults(1),
+  ArrowDown: () => stepInResults(1),
+};
+
+/** @param {KeyboardEvent} event */
+function shortcutFor({ key, target }) {
+  if (target === searchBox) return searchShortcuts[key];
+  if (!key.startsWith("Arrow") || !(target instanceof Node && panel.contains(target))) return shortcuts[key];
+  return isShowingResults() ? resultShortcuts[key] : undefined; // Other details scroll.
+}
+
 document.addEventListener("keydown", (event) => {
-  const action = (event.target === searchBox ? searchShortcuts : shortcuts)[event.key];
-  const scrollsPanel = event.key.startsWith("Arrow") && event.target instanceof Node && panel.contains(event.target);
-  if (!action || scrollsPanel || event.ctrlKey || event.metaKey || event.altKey) return;
+  const action = shortcutFor(event);
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 });
@@ -184,13 +219,41 @@ document.addEventListener("mousemove", (event) => {
   dragged += Math.hypot(event.movementX, event.movementY);
   viewport.scrollBy(-event.movementX, -event.movementY);
 });
-viewport.addEventListener("click", (event) => {
-  // The second click of a double click lands on the background if the first has unfolded a group.
-  const isOnBackground = !(event.target instanceof Element && event.target.closest("button")) && !isOnScrollBar(event);
-  if (isOnBackground && dragged < LEAST_DRAG && event.detail < 2) clearSelection();
-});
 
-searchBox.oninput = () => choose({ subject: undefined, query: searchBox.value, view: "" }, chosen.query !== "" && !chosen.subject);
+/**
+ * The first click of a double click may redraw, so that the second lands elsewhere. This is where the first landed.
+ * @type {Group | undefined}
+ */
+let firstClicked;
+
+/**
+ * filterClick runs before the handlers of the boxes. A click from the keyboard has a detail of 0.
+ * @param {MouseEvent} event
+ */
+function filterClick(event) {
+  const button = event.target instanceof Element ? event.target.closest("button") : null;
+  const endsDrag = event.detail > 0 && dragged >= LEAST_DRAG;
+  if (endsDrag || event.detail > 1) {
+    event.stopPropagation();
+    if (!endsDrag && firstClicked) isolate(firstClicked);
+    firstClicked = undefined;
+    return;
+  }
+  firstClicked = drawing.cells.find((cell) => cell.button === button)?.group;
+  if (!button && !isOnScrollBar(event)) clearSelection();
+}
+viewport.addEventListener("click", filterClick, { capture: true });
+
+searchBox.oninput = () => {
+  const isCorrection = chosen.query !== "" && !chosen.subject;
+  choose({ subject: undefined, query: searchBox.value, view: "" }, { isCorrection });
+};
+byId("enlarge").onclick = () => {
+  const isEnlarged = document.body.classList.toggle("enlarged");
+  byId("enlarge").textContent = isEnlarged ? "Show the drawing" : "Enlarge details";
+  byId("enlarge").ariaExpanded = String(isEnlarged);
+  if (!isEnlarged) cellOf(chosen.subject)?.button.scrollIntoView({ block: "center", inline: "nearest" });
+};
 byId("reset").onclick = () => choose({ subject: undefined, query: "", view: "" });
 byId("draw-all").onclick = () => choose({ query: "", view: "all" });
 byId("zoom-in").onclick = zoomIn;
@@ -198,11 +261,11 @@ byId("zoom-out").onclick = zoomOut;
 byId("zoom-fit").onclick = zoomToFit;
 window.onhashchange = () => {
   const choice = choiceInAddress();
-  if (addressOf(choice) !== addressOf(chosen)) show(choice);
+  if (addressOf(choice) !== addressOf(chosen)) show(choice, true);
 };
 
 for (const severity of ["error", "warning"]) {
   const total = findings.filter((finding) => finding.severity === severity).length;
   if (total > 0) byId("tally").append(actionButton(`action ${severity}`, count(total, severity), () => choose({ subject: undefined, query: "" })));
 }
-show(choiceInAddress());
+show(choiceInAddress(), false);

@@ -32,6 +32,7 @@
  * @property {string} severity
  * @property {string} rule
  * @property {string} name
+ * @property {string} [suggestion] the name that was probably meant
  * @property {string} message
  * @property {string} place
  * @property {string[]} details
@@ -48,6 +49,8 @@
  * @property {string[]} groups
  * @property {string[]} termPlaces
  * @property {Verdict[]} verdicts
+ * @property {string[]} files the playbooks that import it, and the one that holds it
+ * @property {boolean} [assumesDefault] its pattern uses the default of a variable
  *
  * @typedef {{in: "yes" | "maybe" | "no", reason: string, hostSet: number}} Verdict
  * @typedef {{group: string, how: string, place: string, certain: boolean, hostSet: number}} Join
@@ -94,10 +97,33 @@ const roots = groups.filter((group) => group.parents.length === 0);
 /** @type {Host[]} */
 const hosts = data.hosts.map((name, i) => ({ kind: "host", key: name, name, number: i }));
 
+/**
+ * playKeys names each play of a playbook in a way that survives the insertion or removal of other plays.
+ * @param {PlayData[]} plays
+ */
+function playKeys(plays) {
+  /** @type {Map<string, number>[]} */
+  const [names, keys] = [new Map(), new Map()];
+  for (const { name } of plays) names.set(name, (names.get(name) ?? 0) + 1);
+  return plays.map(({ name, pattern, files }) => {
+    const key = name && names.get(name) === 1 ? name : `${name} (${pattern} in ${files.at(-1)})`.trim();
+    keys.set(key, (keys.get(key) ?? 0) + 1);
+    return keys.get(key) === 1 ? key : `${key} ${keys.get(key)}`;
+  });
+}
+
 const playbooks = data.playbooks.map(({ path, plays, joins }) => {
   /** @type {Playbook} */
   const playbook = { path, joins, plays: [] };
-  playbook.plays = plays.map((play, i) => ({ ...play, kind: "play", key: `${path}:${i + 1}`, number: i + 1, playbook, groups: groupsNamed(play.groups) }));
+  const keys = playKeys(plays);
+  playbook.plays = plays.map((play, i) => ({
+    ...play,
+    kind: "play",
+    key: `${path}:${keys[i]}`,
+    number: i + 1,
+    playbook,
+    groups: groupsNamed(play.groups),
+  }));
   return playbook;
 });
 const allPlays = playbooks.flatMap((playbook) => playbook.plays);

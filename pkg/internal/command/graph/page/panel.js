@@ -7,7 +7,7 @@ const SHORT_PREVIEW = 12;
 
 const KEYS = [
   ["/", "Search"],
-  ["← ↑ ↓ →", "Move between groups"],
+  ["← ↑ ↓ →", "Move between groups or search results"],
   ["Enter", "Show a group's details"],
   ["i", "Isolate the group"],
   ["+ − 0", "Zoom in, out, to fit"],
@@ -89,6 +89,7 @@ const isExcused = (group) => ["made", "optional", "unread"].includes(group.statu
 /** @param {Group} group */
 function groupDetails(group) {
   const members = hostsOf(group);
+  const { naming, others } = sharesOfGroup(group, members);
   const only = actionButton("action", "Isolate", () => isolate(group));
   only.title = "Draw only the groups above and below this one";
   return [
@@ -96,10 +97,13 @@ function groupDetails(group) {
     statusNote(group),
     group.missing ? "" : only,
     findingsSection(group.findings, group),
+    flatPlaysSection("Plays that name it", naming),
     section("Hosts", "chips", members, chip, SHORT_PREVIEW),
     section("Parents", "chips", group.parents, chip, SHORT_PREVIEW),
     section("Children", "chips", group.children, chip, SHORT_PREVIEW),
-    playsSection(sharesOfGroup(group, members)),
+    members.length === 0
+      ? flatPlaysSection("Plays that name a group above it", others)
+      : playsSection(naming.length > 0 ? "Other plays" : "Plays", others),
   ];
 }
 
@@ -117,8 +121,14 @@ function hostDetails(host) {
     ...heading(host.name, "host"),
     findingsSection(findings.filter((finding) => finding.name === host.name || (finding.spellings && finding.groups.some((group) => own.includes(group))))),
     section("Groups", "rows", memberships, membershipNote, SHORT_PREVIEW),
-    playsSection(sharesOf([host])),
+    playsSection("Plays", sharesOf([host])),
   ];
+}
+
+/** @param {Play} play */
+function positionOf({ number: position, playbook, files }) {
+  const imported = files.length > 1 ? `, from ${files.at(-1)}` : "";
+  return `play ${position} of ${playbook.path}${imported}`;
 }
 
 /** @param {Play} play */
@@ -130,7 +140,7 @@ function playDetails(play) {
   };
   const isAbout = (/** @type {Finding} */ finding) => play.termPlaces.includes(finding.place) || playsOfFinding(finding).includes(play.place);
   return [
-    ...heading(titleOf(play), `play ${play.number} of ${play.playbook.path}`, play.place),
+    ...heading(titleOf(play), positionOf(play), play.place),
     element("p", "outcome", element("code", "", play.pattern), `→ ${play.outcome}`),
     findingsSection(findings.filter(isAbout)),
     section("Groups in the pattern", "chips", play.groups, chip),
@@ -144,7 +154,7 @@ function searchResults(found) {
   const sections = {
     group: section("Groups", "chips", found.groups, chip),
     host: section("Hosts", "chips", found.hosts, chip),
-    play: section("Plays", "notes", found.plays, (play) => playNote(play, `play ${play.number} of ${play.playbook.path}`)),
+    play: section("Plays", "notes", found.plays, (play) => playNote(play, positionOf(play))),
   };
   if (!found.best) return [element("h2", "", "Search"), element("p", "quiet", "No group, host or play has that in its name.")];
   return [
@@ -185,13 +195,39 @@ function overview() {
  * @param {Choice} choice
  * @param {Found} found
  */
-function showDetails({ subject, query }, found) {
-  const details = () => {
-    if (!subject) return query.trim() ? searchResults(found) : overview();
-    if (subject.kind === "host") return hostDetails(subject);
-    return subject.kind === "play" ? playDetails(subject) : groupDetails(subject);
-  };
-  panel.replaceChildren(...details());
-  panel.scrollTop = 0;
+function detailsOf({ subject, gone, query }, found) {
+  if (subject?.kind === "host") return hostDetails(subject);
+  if (subject) return subject.kind === "play" ? playDetails(subject) : groupDetails(subject);
+  const details = query.trim() ? searchResults(found) : overview();
+  if (!gone) return details;
+  const notice = `The link is to the ${gone.kind} “${gone.key}”, which is not on this page.`;
+  const note = element("p", "finding warning", `${notice} It may have been renamed or removed.`);
+  note.role = "alert";
+  return [note, ...details];
 }
 
+// The details of this many earlier choices are kept as the reader left them.
+const MOST_KEPT_DETAILS = 30;
+/** @type {Map<string, {content: Node[], scrollTop: number, focused: Element | null}>} */
+const keptDetails = new Map();
+let addressOfDetails = "";
+
+/**
+ * showDetails fills the panel. On a return to a choice, its lists are as open and as far scrolled as they were.
+ * @param {Choice} choice
+ * @param {Found} found
+ * @param {boolean} isReturn
+ */
+function showDetails(choice, found, isReturn) {
+  const focused = panel.contains(document.activeElement) ? document.activeElement : null;
+  keptDetails.delete(addressOfDetails);
+  keptDetails.set(addressOfDetails, { content: [...panel.childNodes], scrollTop: panel.scrollTop, focused });
+  const [oldest] = keptDetails.keys();
+  if (keptDetails.size > MOST_KEPT_DETAILS) keptDetails.delete(oldest);
+
+  addressOfDetails = addressOf(choice);
+  const kept = isReturn ? keptDetails.get(addressOfDetails) : undefined;
+  panel.replaceChildren(...(kept?.content ?? detailsOf(choice, found)));
+  panel.scrollTop = kept?.scrollTop ?? 0;
+  if (kept?.focused instanceof HTMLElement) kept.focused.focus({ preventScroll: true });
+}

@@ -11,6 +11,7 @@
 
 // Up to this many playbooks are listed open.
 const MOST_OPEN_PLAYBOOKS = 3;
+const FLAT_PLAYS_PREVIEW = 5;
 
 /**
  * sharesOf returns how each play treats some hosts. A play whose run knows none of them is left out.
@@ -35,23 +36,35 @@ function sharesOf(some) {
 }
 
 /**
- * sharesOfGroup returns the plays that get any of a group's hosts, and those that name it or a group above it.
+ * sharesOfGroup returns the plays that name a group, even with a typo, and the others that concern it: those that
+ * name a group above it, that get any of its hosts, or that one of its findings points at.
  * @param {Group} group
  * @param {Host[]} members
- * @returns {Share[]}
  */
 function sharesOfGroup(group, members) {
-  if (members.length > 0) {
-    const above = reach([group], "parents");
-    const skipping = new Set(group.findings.flatMap(playsOfFinding));
-    return sharesOf(members).filter(({ play, gets }) => gets !== "no" || skipping.has(play.place) || play.groups.some((named) => above.has(named)));
-  }
-  return allPlays
-    .filter((play) => play.groups.includes(group))
-    .map((play) => {
-      const gets = play.unsure && !group.empty && (!group.missing || group.status === "unread") ? "maybe" : "no";
-      return { play, gets, label: gets, reason: `the play gets ${play.outcome}` };
-    });
+  const above = reach([group], "parents");
+  const typos = findings.filter(({ suggestion }) => suggestion === group.name).map(({ name }) => name);
+  const spellings = new Set([group, ...groupsNamed(typos).filter(({ missing }) => missing)]);
+  const pointedAt = new Set(group.findings.flatMap(playsOfFinding));
+  /** @param {Play} play */
+  const namesGroup = (play) => play.groups.some((named) => spellings.has(named));
+  /** @param {Play} play */
+  const parentNamedBy = (play) => play.groups.find((named) => above.has(named));
+  /** @type {(play: Play) => Share} */
+  const shareOfNoHosts = (play) => {
+    const mayHaveHosts = !group.empty && (!group.missing || group.status === "unread");
+    const gets = play.unsure && mayHaveHosts ? "maybe" : "no";
+    const through = `${group.name} has no known hosts; it is under ${parentNamedBy(play)?.name}`;
+    const isThroughParent = !namesGroup(play) && parentNamedBy(play);
+    return { play, gets, label: gets, reason: isThroughParent ? through : `the play gets ${play.outcome}` };
+  };
+  /** @param {Play} play */
+  const concernsGroup = (play) => namesGroup(play) || parentNamedBy(play) || pointedAt.has(play.place);
+  const shares =
+    members.length > 0
+      ? sharesOf(members).filter(({ play, gets }) => gets !== "no" || play.assumesDefault || concernsGroup(play))
+      : allPlays.filter(concernsGroup).map(shareOfNoHosts);
+  return { naming: shares.filter(({ play }) => namesGroup(play)), others: shares.filter(({ play }) => !namesGroup(play)) };
 }
 
 /**
@@ -95,16 +108,44 @@ function tallyLabel(shares, whole = "") {
 function playbookList(lists) {
   return growingList("playbooks", lists, (shares) => {
     const { path, plays } = shares[0].play.playbook;
-    const title = [path, " ", element("span", "quiet", tallyLabel(shares, ` of ${number(plays.length)}`))];
+    const assumesDefault = shares.some(({ play, gets }) => gets === "no" && play.assumesDefault);
+    const tally = tallyLabel(shares, ` of ${number(plays.length)}`) + (assumesDefault ? ", assuming a default" : "");
+    const title = [path, " ", element("span", "quiet", tally)];
     return disclosure(title, lists.length <= MOST_OPEN_PLAYBOOKS, () => growingList("notes", shares, shareNote));
   });
 }
 
 /**
- * playsSection lists shares by playbook, the certain ones first. Among many, those that get none of the hosts are folded away.
+ * flatPlaysSection lists shares without grouping them. A play that several playbooks import alike is listed once.
+ * @param {string} title
  * @param {Share[]} shares
  */
-function playsSection(shares) {
+function flatPlaysSection(title, shares) {
+  /** @type {Map<string, {share: Share, paths: Set<string>}>} */
+  const rows = new Map();
+  for (const share of shares) {
+    const key = [share.play.place, share.label, share.reason].join("\n");
+    if (!rows.has(key)) rows.set(key, { share, paths: new Set() });
+    rows.get(key)?.paths.add(share.play.playbook.path);
+  }
+  /** @param {{share: Share, paths: Set<string>}} row */
+  const render = ({ share, paths }) => {
+    const note = shareNote(share);
+    const [first, ...rest] = paths;
+    const more = rest.length > 0 ? ` and ${count(rest.length, "more playbook")}` : "";
+    if (playbooks.length > 1) note.lastElementChild?.append(placeNote(first + more));
+    return note;
+  };
+  return section(title, "notes", [...rows.values()], render, FLAT_PLAYS_PREVIEW);
+}
+
+/**
+ * playsSection lists shares by playbook, the certain ones first. Among many playbooks, it folds away those that get
+ * none of the hosts.
+ * @param {string} title
+ * @param {Share[]} shares
+ */
+function playsSection(title, shares) {
   if (shares.length === 0) return "";
   /** @type {Map<Playbook, Share[]>} */
   const byPlaybook = new Map(playbooks.map((playbook) => [playbook, []]));
@@ -115,11 +156,14 @@ function playsSection(shares) {
     const { sure, maybe } = tallyOf(some);
     if (some.length > 0) (sure > 0 ? running : maybe > 0 ? doubtful : passing).push(some);
   }
-  const made = element("section", "plays", element("h3", "", `Plays · ${tallyLabel(shares)}`));
+  const made = element("section", "plays", element("h3", "", `${title} · ${tallyLabel(shares)}`));
   const isFew = running.length + doubtful.length + passing.length <= MOST_OPEN_PLAYBOOKS;
   made.append(playbookList([...running, ...doubtful, ...(isFew ? passing : [])]));
   if (!isFew && passing.length > 0) {
-    made.append(disclosure([element("span", "quiet", `Left out of ${count(passing.length, "playbook")}`)], false, () => playbookList(passing)));
+    const assuming = passing.filter((some) => some.some(({ play }) => play.assumesDefault)).length;
+    const caveat = assuming > 0 ? `, assuming a variable's default in ${number(assuming)}` : "";
+    const summary = element("span", "quiet", `Left out of ${count(passing.length, "playbook")}${caveat}`);
+    made.append(disclosure([summary], false, () => playbookList(passing)));
   }
   return made;
 }

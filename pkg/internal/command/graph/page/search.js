@@ -45,7 +45,7 @@ function find(query) {
   const found = {
     groups: among(namedGroups, (group) => group.name),
     hosts: among(hosts, (host) => host.name),
-    plays: among(allPlays, (play) => `${play.name}\n${play.pattern}\n${play.playbook.path}`),
+    plays: among(allPlays, (play) => [play.name, play.pattern, ...play.files].join("\n")),
   };
   const firsts = [found.groups, found.hosts, found.plays].flatMap((list) => /** @type {Subject[]} */ (list.slice(0, 1)));
   const [best] = firsts.sort((a, b) => closeness(a.name, text) - closeness(b.name, text));

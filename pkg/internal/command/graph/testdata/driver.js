@@ -12,15 +12,36 @@ const rows = (title) =>
 const focused = () => document.activeElement.querySelector(".name")?.textContent ?? document.activeElement.id;
 
 // click hits whatever lies on top at the middle of an element.
-function click(target) {
-  target.scrollIntoView({ block: "center", inline: "center" });
-  const [{ x, y, width, height }] = target.getClientRects();
-  clickAt(x + width / 2, y + height / 2);
+const click = (target) => clickAt(...middleOf(target));
+
+function mouse(kinds, clientX, clientY, more) {
+  const target = document.elementFromPoint(clientX, clientY);
+  if (kinds.includes("mousedown")) target.closest("a, button")?.focus({ preventScroll: true });
+  const options = { bubbles: true, cancelable: true, detail: 1, clientX, clientY, ...more };
+  for (const kind of kinds) target.dispatchEvent(new MouseEvent(kind, options));
 }
 
-function clickAt(clientX, clientY) {
-  const target = document.elementFromPoint(clientX, clientY);
-  for (const kind of ["mousedown", "click"]) target.dispatchEvent(new MouseEvent(kind, { bubbles: true, cancelable: true, detail: 1, clientX, clientY }));
+const clickAt = (x, y) => mouse(["mousedown", "click"], x, y);
+
+function middleOf(target) {
+  target.scrollIntoView({ block: "center", inline: "center" });
+  const [{ x, y, width, height }] = target.getClientRects();
+  return [x + width / 2, y + height / 2];
+}
+
+// doubleClick sends the second click to whatever lies there after the first.
+function doubleClick(target) {
+  const [x, y] = middleOf(target);
+  clickAt(x, y);
+  mouse(["mousedown", "click", "dblclick"], x, y, { detail: 2 });
+}
+
+// drag ends with a click on the element where it began, as it does when the drawing follows the pointer.
+function drag(target, movementY) {
+  const [x, y] = middleOf(target);
+  mouse(["mousedown"], x, y);
+  mouse(["mousemove"], x, y + movementY, { buttons: 1, movementY });
+  target.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
 }
 
 // back presses the browser's Back, and waits until the page has followed.
