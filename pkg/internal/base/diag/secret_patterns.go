@@ -26,7 +26,7 @@ var (
 		memo.Regexp(`(?i)\bidentified (?:with \S+ )?by +('[^']*|"[^"]*|\S+)`),
 		memo.Regexp(`(?i)\bpassword +('[^']*)`),
 		memo.Regexp(`(?i)<[\w:-]*(?:password|secret|token|apikey)>([^<]+)`),
-		memo.Regexp(`(?:^|\s)[\w.-]+:([^\s:@/]+)@(?:tcp\(|[\w.-]+[:/])`),
+		memo.Regexp(`(?:^|[\s"'=])[\w.-]+:([^\s:@/]+)@\w`),
 		memo.Regexp(`\b((?:[sr]k_(?:live|test)_|sk-|whsec_|AIza|ASIA|SG\.|npm_|pypi-|dop_v1_|tskey-|glrt-|hf_)` +
 			`[\w.-]*\d[\w.-]{12,}|AGE-SECRET-KEY-\w+)`),
 		memo.Regexp(`(\{S?SHA\d*\}\S+|\$(?:apr1|pbkdf2[\w-]*)\$[^\s"']+|ENC\[[^\]]+\])`),
@@ -77,8 +77,17 @@ func (p pair) lacksSign() bool {
 		(strings.Contains(p.key, "_") || p.key == strings.ToLower(p.key))
 }
 
-// HasKeyMaterial reports whether text contains what looks like a line of an encoded key.
-func HasKeyMaterial(text string) bool { return keyMaterial(text) != nil }
+// MaskHost masks a secret that Ansible took for a host's name: the value of an assignment, or a line of a pasted key.
+// A real name stays, whatever it looks like.
+func MaskHost(name string) string {
+	if key, _, isAssignment := strings.Cut(name, "="); isAssignment {
+		return Mask(key) + "=" + Masked
+	}
+	if strings.ContainsAny(name, " @") || keyMaterial(name) != nil {
+		return Mask(name)
+	}
+	return name
+}
 
 // keyMaterial returns the long runs of base64 in text. Unlike paths and names, they have many capital letters.
 func keyMaterial(text string) []Range {

@@ -12,9 +12,10 @@ import (
 var (
 	yamlKey = memo.Regexp(`^[\s-]*["']?([^\s"':={]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 	// innerKey is the key of a key=value word or of an entry in braces, or a command's option.
-	innerKey = memo.Regexp(`^(?:["']?([A-Za-z_][\w.-]*)(?:[ \t]*=|["']?:(?:\s|$)|":)|(--[a-z][a-z-]*|-[a-zA-Z])(?:[\s=]|$))`)
-	header   = memo.Regexp(`^\s*\[[^\]="',{]*(\]|$)`)
-	hostWord = memo.Regexp(`^[\w.:\[\]-]+[ \t]+\S`)
+	innerKey     = memo.Regexp(`^(?:["']?([A-Za-z_][\w.-]*)(?:[ \t]*=|["']?:(?:\s|$)|":)|(--[a-z][a-z-]*|-[a-zA-Z])(?:[\s=]|$))`)
+	header       = memo.Regexp(`^\s*\[[^\]="',{]*(\]|$)`)
+	hostWord     = memo.Regexp(`^[\w.:\[\]-]+[ \t]+\S`)
+	nameAndValue = memo.Regexp(`^(\w+_\w+\s|[a-z]+\s+\S+\s*$)`)
 	// safeWord is a word that is never a secret: a boolean, one of Ansible's commands, or the name of a YAML file.
 	safeWord = memo.Regexp(`^(?i:true|false|yes|no|null|ansible(-[a-z]+)?|[\w./-]+\.ya?ml|[|>][+-]?|-+)$`)
 
@@ -150,8 +151,9 @@ func (q *quoter) showStart(fault Range) (end int, key string) {
 		end = at[1]
 	} else if hostWord().MatchString(q.text) && !tagStart().MatchString(q.text) && !innerKey().MatchString(q.text) {
 		// A line that is wrong as a whole may be the rest of a secret, unless it starts with a variable's name.
-		if first := strings.IndexAny(q.text, " \t"); fault.Start > 0 || strings.Contains(q.text[:first], "_") {
-			end = first
+		first := strings.Fields(q.text)[0]
+		if fault.Start > 0 || nameAndValue().MatchString(q.text) || IsSecretKey(first) {
+			end = len(first)
 		}
 	}
 	q.set(Range{0, end}, true)

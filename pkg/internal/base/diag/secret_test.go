@@ -89,6 +89,7 @@ func TestHiddenInQuote(t *testing.T) {
 		"web1 ‹x› = one":                                   "web1 x = ***",
 		"«x»=one":                                          "x=***",
 		"‹db_password one›":                                "db_password ***",
+		"‹login one›":                                      "login ***",
 		"‹correct horse battery›":                          "***",
 		"‹QUJDRA==›":                                       "***",
 		"[web:«childs»] # one":                             "[web:childs] ***",
@@ -120,6 +121,17 @@ func TestHiddenInQuote(t *testing.T) {
 		line := file.Line(file.LineCount())
 		if got := hide(line.Text(), HiddenInQuote(line, at, name)); got != want {
 			t.Errorf("%q is shown as %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestMaskHost(t *testing.T) {
+	for name, want := range map[string]string{
+		"vault_1.example.com": "vault_1.example.com", "bob@db": "bob@db", "x=one": "x=***", "bob:one@db": "bob:***@db",
+		strings.Repeat("QUJj", 16): "***",
+	} {
+		if got := MaskHost(name); got != want {
+			t.Errorf("MaskHost(%q) = %q, want %q", name, got, want)
 		}
 	}
 }

@@ -16,13 +16,8 @@ type Hosts []string
 
 func (h Hosts) MarshalJSON() ([]byte, error) { return json.Marshal(lists.Map(h, MaskHost)) }
 
-// MaskHost masks a secret that Ansible took for a host's name, such as an assignment or a line of a pasted key.
-func MaskHost(name string) string {
-	if strings.ContainsAny(name, "= @") || diag.HasKeyMaterial(name) {
-		return diag.Mask(name)
-	}
-	return name
-}
+// MaskHost masks a secret that Ansible took for a host's name.
+func MaskHost(name string) string { return diag.MaskHost(name) }
 
 // shortestRange is the fewest hosts that are easier to read as a range than as a list.
 const shortestRange = 3
