@@ -104,10 +104,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.renameCommand(),
 		a.configCommand(),
 		a.initCommand(),
+		a.snapshotCommand(),
 		a.serverCommand(),
 	)
 	for _, cmd := range root.Commands() {
-		if cmd.Name() != "rules" { // It alone reads no project.
+		if cmd.Name() != "rules" && cmd.Name() != "snapshot" { // These read no project.
 			a.release.register(cmd)
 		}
 	}

@@ -36,7 +36,7 @@ func (f *inventoryFlags) register(cmd *cobra.Command) {
 // registerUnread adds the flags for the sources that are not files of hosts.
 func (f *inventoryFlags) registerUnread(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.snapshot, "snapshot", "", "for the sources that are not run, take the JSON of ansible-inventory --list or of a script from `file` (- for standard input)")
+	flags.StringVar(&f.snapshot, "snapshot", "", "for the sources that are not run, read the output of invcheck snapshot from `file` (- for standard input)")
 	flags.BoolVar(&f.runScripts, "run-scripts", false, "let inventory scripts run")
 }
 

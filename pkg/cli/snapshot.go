@@ -1,14 +1,49 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
+
+func (a *app) snapshotCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "snapshot",
+		Short: "Reduce the output of ansible-inventory --list to groups and hosts",
+		Long: `Read the JSON of ansible-inventory --list on standard input, and print only its groups and hosts.
+Every variable is dropped, because Ansible prints decrypted vault values too.
+
+Commit the output and name it under "snapshots" in .invcheck.yml, or pass it with --snapshot.`,
+		Example:           `  ansible-inventory -i inventory/prod --list | invcheck snapshot > snapshots/prod.json`,
+		Args:              takes(0, 0, "its input on standard input"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(*cobra.Command, []string) error {
+			if file, isFile := a.stdin.(*os.File); isFile && isTerminal(file, a.getenv) {
+				return errors.New("snapshot reads standard input; pipe ansible-inventory --list into it")
+			}
+			input, err := readStream("<stdin>", a.stdin)
+			if err != nil {
+				return err
+			}
+			snapshot, err := inventory.ParseSnapshot(input)
+			if err != nil {
+				return err
+			}
+			if !snapshot.HasHosts() {
+				a.say("warning: the inventory has no hosts; Ansible also prints an empty one when a plugin fails")
+			}
+			return snapshot.Write(a.stdout)
+		},
+	}
+}
 
 // readSnapshot returns nil without --snapshot.
 func (f *inventoryFlags) readSnapshot(a *app) (*source.File, error) {
@@ -37,7 +72,7 @@ func (f *inventoryFlags) readSnapshot(a *app) (*source.File, error) {
 	return file, nil
 }
 
-// isPipe holds for what a shell's <(command) stands for. A Tree refuses to read it, since a search must not wait on one.
+// isPipe reports whether path is a pipe, such as a shell's <(command). A Tree refuses to read one, since it may block.
 func isPipe(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode()&fs.ModeNamedPipe != 0

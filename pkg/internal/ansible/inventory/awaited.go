@@ -65,7 +65,7 @@ func (l *loader) settle(w awaitedGroups) {
 		}
 		l.readSnapshot() // It may stand for a source that comes first.
 		switch _, mayExist := l.MayAddGroup(name); {
-		case mayExist || l.inSnapshot[name]: // What was not run may have declared it.
+		case mayExist || l.snapshot.groups[name] != nil: // What was not run may have declared it.
 			l.arrive(a, l.addGroup(Mention{Name: name}))
 		case l.mending:
 			l.undeclared = append(l.undeclared, a)

@@ -81,7 +81,7 @@ func (l *loader) readCloudFile(c cloudPlugin, f *source.File, settings *yamlsrc.
 	l.leaveOut(&Unread{
 		Path: f.Path, Plugin: name.Text, Kind: diag.NotRun,
 		Cause:  "settings of the " + quote(name.Text) + " inventory plugin, which is not run",
-		advice: "pass the output of ansible-inventory --list with --snapshot",
+		advice: "pass the output of invcheck snapshot with --snapshot",
 		groups: l.offersOf(c, settings), hosts: c.hostNames(settings),
 	})
 }
@@ -137,6 +137,7 @@ func (l *loader) offersOf(c cloudPlugin, settings *yamlsrc.Node) []offer {
 	for _, group := range c.BuiltIn {
 		for _, glob := range c.globsOf(group, settings) {
 			add(glob, c.BuiltInSpelling.or(asWritten), settings.Get(pluginKey))
+			offers[len(offers)-1].isBuiltIn = true
 		}
 	}
 	return offers

@@ -41,6 +41,7 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	}
 	keyed := keyedGroups(settings)
 	for h := HostID(0); int(h) < len(l.hosts) && !l.stopped; h++ {
+		c.lacksVars = l.HasUnknownVars(h)
 		c.gather(h)
 		if compose := settings.Get("compose"); compose.IsMap() {
 			c.compose(h, compose)
@@ -114,6 +115,10 @@ func (c *constructor) gather(h HostID) {
 
 // usable tells whether an expression gave a value, and otherwise does what Ansible does.
 func (c *constructor) usable(h HostID, expr *yamlsrc.Node, result outcome) bool {
+	if c.readsUnlisted { // The snapshot already holds the result.
+		c.readsUnlisted = false
+		return false
+	}
 	c.unsure = c.unsure || result == unknown
 	mayBeGiven := c.missed && (c.config.CachesFacts || c.usesExtra && c.ExtraVars == nil)
 	if result == fails && c.strict && !mayBeGiven {

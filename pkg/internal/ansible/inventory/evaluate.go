@@ -32,10 +32,12 @@ type evaluation struct {
 	// extra outranks vars. It may be nil.
 	extra *value.Map
 	// missed is set once a variable is asked for that is in neither.
-	missed    bool
-	resolving []string
-	exprs     memo.Map[exprText, jinja.Expr]
-	templates memo.Map[string, *jinja.Template]
+	missed bool
+	// lacksVars is set for a host whose variables a snapshot leaves out, and readsUnlisted once one is asked for.
+	lacksVars, readsUnlisted bool
+	resolving                []string
+	exprs                    memo.Map[exprText, jinja.Expr]
+	templates                memo.Map[string, *jinja.Template]
 }
 
 type exprText struct {
@@ -46,7 +48,7 @@ type exprText struct {
 // Lookup makes the evaluation a jinja.Scope.
 func (e *evaluation) Lookup(name string) any {
 	v, ok := e.variable(name)
-	e.missed = e.missed || !ok
+	e.missed, e.readsUnlisted = e.missed || !ok, e.readsUnlisted || !ok && e.lacksVars
 	if !ok || slices.Contains(e.resolving, name) {
 		return jinja.Undefined{Name: name, Cause: fails}
 	}

@@ -26,6 +26,7 @@ const (
 	RuleConflictingAddress = "conflicting-address"
 	RuleHostGroupClash     = "host-group-clash"
 	RuleInvalidGroupName   = "invalid-group-name"
+	RuleStaleSnapshot      = "stale-snapshot"
 )
 
 const (

@@ -59,6 +59,8 @@ type Inventory struct {
 	someParsed bool
 	// leftUngrouped marks the hosts that the final step took out of ungrouped.
 	leftUngrouped bitset.Set[HostID]
+	// unlistedVars marks the hosts that a snapshot lists without variables.
+	unlistedVars bitset.Set[HostID]
 }
 
 // Group is a group of hosts.

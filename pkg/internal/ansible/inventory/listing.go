@@ -1,9 +1,10 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -14,27 +15,8 @@ type listing struct {
 	// script is the path to ask about each host when there is no _meta, or "".
 	script string
 	// at gives a node's place. What a script prints has none but the script's name.
-	at func(*yamlsrc.Node) source.Span
-}
-
-// readSnapshot reads the snapshot, if there is one and it has not been read.
-func (l *loader) readSnapshot() {
-	if l.Snapshot == nil || l.inSnapshot != nil {
-		return
-	}
-	l.inSnapshot = map[string]bool{}
-	outer, start := l.mending, len(l.Findings)
-	l.mending = true // No other plugin would take it, so every fault is reported at once.
-	switch doc := l.parseYAML(l.Snapshot); {
-	case doc.err != nil:
-		l.refuse(newFault(RuleSyntax, doc.err.Span, "", "the snapshot is not JSON: %s", doc.err.Message))
-	case !doc.root.IsMap():
-		l.refuse(sourceFault(l.Snapshot.Path, "is not the JSON object that ansible-inventory --list prints"))
-	default:
-		listing{loader: l, at: (*yamlsrc.Node).Span}.read(doc.root)
-	}
-	l.mending = outer
-	l.Failed = l.Failed || slices.ContainsFunc(l.Findings[start:], func(f diag.Finding) bool { return f.Certainty == diag.Certain })
+	at         func(*yamlsrc.Node) source.Span
+	isSnapshot bool
 }
 
 func (r listing) read(root *yamlsrc.Node) {
@@ -69,10 +51,13 @@ func (r listing) read(root *yamlsrc.Node) {
 				return
 			}
 		}
-		if vars.IsMap() {
-			r.setHostVars(h, r.vars(vars), false)
-		} else if vars != nil {
+		switch {
+		case vars != nil && !vars.IsMap():
 			r.refuse(newFault(RuleSyntax, r.at(vars), name, "the variables of host %s are not an object", quote(name)))
+		case r.isSnapshot:
+			r.setSnapshotVars(h, vars)
+		case vars != nil:
+			r.setHostVars(h, r.vars(vars), false)
 		}
 	}
 }
@@ -88,36 +73,29 @@ func (r listing) vars(mapping *yamlsrc.Node) varSource {
 	return varList(vars)
 }
 
-// named returns the group that a node names. A listing says which groups exist, so nothing in it is a slip or can be edited.
+// named returns the group that a node names. A program wrote the name, so it is no typo and cannot be edited.
 func (r listing) named(name *yamlsrc.Node) *Group {
 	g := r.addGroup(Mention{Name: name.Text, Span: r.at(name), Kind: Computed})
-	if name.Span().File == r.Snapshot {
-		r.inSnapshot[g.Name] = true
+	if r.isSnapshot && r.snapshot.groups[g.Name] == nil {
+		r.snapshot.groups[g.Name], r.snapshot.order = name, append(r.snapshot.order, g.Name)
 	}
 	return g
 }
 
 // group reads one group, and appends its hosts to hosts.
 func (r listing) group(pair yamlsrc.Pair, hosts []HostID) []HostID {
-	if r.checkListed(pair.Key, "a group's name") {
+	if r.checkListed(pair.Key, "a group's name") || r.isSnapshot && r.isStaticGroup(r.groupName(pair.Key.Text)) {
 		return hosts
 	}
-	g, body := r.named(pair.Key), pair.Value
-	names, children, vars := body.Get(hostsKey), body.Get(childrenKey), body.Get(varsKey)
-	switch {
-	case !body.IsMap():
-		names = body
-	case names == nil && children == nil && vars == nil: // Ansible takes such a group for a host with variables.
-		names, vars = &yamlsrc.Node{Kind: yamlsrc.List, Items: []*yamlsrc.Node{pair.Key}}, body
-	}
-	badHosts, badVars := names != nil && !names.IsList(), vars != nil && !vars.IsMap()
-	badChildren := children != nil && !children.IsList() && !children.IsMap()
-	if badHosts || badVars || badChildren {
+	g := r.named(pair.Key)
+	parts, isValid := splitListedGroup(pair)
+	names, children, vars := parts.hosts, parts.children, parts.vars
+	if !isValid {
 		r.refuse(newFault(RuleSyntax, r.at(pair.Key), g.Name,
 			"group %s does not have lists for its hosts and children, and an object for its vars", quote(g.Name)))
 		return hosts
 	}
-	for _, name := range namesIn(names) {
+	for _, name := range listedNames(names) {
 		if r.stopped || r.checkListed(name, "a host of group "+quote(g.Name)) {
 			continue
 		}
@@ -129,7 +107,7 @@ func (r listing) group(pair yamlsrc.Pair, hosts []HostID) []HostID {
 	if vars != nil && !r.stopped {
 		r.setGroupVars(g, r.vars(vars).appendTo(nil)...)
 	}
-	for _, name := range namesIn(children) {
+	for _, name := range listedNames(children) {
 		if !r.stopped && !r.checkListed(name, "a child of group "+quote(g.Name)) {
 			r.addChild(g, r.named(name), r.at(name))
 		}
@@ -137,7 +115,31 @@ func (r listing) group(pair yamlsrc.Pair, hosts []HostID) []HostID {
 	return hosts
 }
 
-// namesIn returns what Python gets by going through a list or an object.
+// listedGroup is the parts of a group in a listing. Each may be nil.
+type listedGroup struct{ hosts, children, vars *yamlsrc.Node }
+
+// splitListedGroup returns the parts of a group, and whether each has the right type.
+func splitListedGroup(pair yamlsrc.Pair) (g listedGroup, isValid bool) {
+	body := pair.Value
+	g = listedGroup{body.Get(hostsKey), body.Get(childrenKey), body.Get(varsKey)}
+	switch {
+	case !body.IsMap():
+		g.hosts = body
+	case g == listedGroup{}: // Ansible takes such a group for a host with variables.
+		g.hosts, g.vars = &yamlsrc.Node{Kind: yamlsrc.List, Items: []*yamlsrc.Node{pair.Key}}, body
+	}
+	return g, (g.hosts == nil || g.hosts.IsList()) && (g.vars == nil || g.vars.IsMap()) &&
+		(g.children == nil || g.children.IsList() || g.children.IsMap())
+}
+
+// listedNames is namesIn for a listing, in which some releases wrap the names that a plugin gave.
+func listedNames(n *yamlsrc.Node) []*yamlsrc.Node {
+	return lists.Map(namesIn(n), func(name *yamlsrc.Node) *yamlsrc.Node {
+		return cmp.Or(name.Get("__ansible_unsafe"), name)
+	})
+}
+
+// namesIn returns the items of a list or the keys of a mapping, as iterating does in Python.
 func namesIn(n *yamlsrc.Node) []*yamlsrc.Node {
 	if n == nil {
 		return nil
@@ -149,7 +151,7 @@ func namesIn(n *yamlsrc.Node) []*yamlsrc.Node {
 	return names
 }
 
-// checkListed refuses a name that is not text, and tells whether it did.
+// checkListed refuses a name that is not text, and reports whether it did.
 func (r listing) checkListed(name *yamlsrc.Node, what string) bool {
 	if name.IsString() && name.Text != "" {
 		return false

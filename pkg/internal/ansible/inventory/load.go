@@ -36,7 +36,15 @@ type Options struct {
 // Ansible stops at a file's first fault and keeps what it has read so far, and so does the first pass here.
 // If a source failed, a second pass reads past every fault. That gives all the findings, and the mended graph.
 func Load(ctx context.Context, sources []string, o Options) *Inventory {
-	first := newLoader(&input{ctx: ctx, Options: o}, nil)
+	in := &input{ctx: ctx, Options: o}
+	if o.Snapshot != nil {
+		in.withoutSnapshot = in.loadWithoutSnapshot(sources)
+	}
+	return in.load(sources)
+}
+
+func (in *input) load(sources []string) *Inventory {
+	first := newLoader(in, nil)
 	first.readAll(sources)
 	if !first.Failed {
 		first.check()
@@ -60,6 +68,8 @@ type input struct {
 	ctx       context.Context
 	documents memo.Map[*source.File, document]
 	scripts   memo.Map[scriptCall, scriptOutput]
+	// withoutSnapshot is what the sources give without the snapshot. It is nil if there is none.
+	withoutSnapshot *Inventory
 }
 
 // loader is one pass over the sources.
@@ -84,7 +94,7 @@ type loader struct {
 	cycles      int
 	rangeBudget int64
 	oneName     [1]string
-	inSnapshot  map[string]bool
+	snapshot    snapshotState
 
 	// The rest is evidence for the checks that need every source.
 	isINI      map[*source.File]bool
@@ -135,6 +145,10 @@ func (l *loader) readAll(sources []string) {
 	l.checkUndeclared()
 	if parsed {
 		l.reconcile()
+	}
+	if l.snapshot.isRead {
+		l.dropCopiedVars()
+		l.checkSnapshot()
 	}
 }
 

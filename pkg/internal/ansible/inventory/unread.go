@@ -113,6 +113,8 @@ type offer struct {
 	breadth    Breadth
 	spelling   spelling
 	span       source.Span
+	// isBuiltIn is set if the plugin makes it without being told to.
+	isBuiltIn bool
 }
 
 func newOffer(glob string, s spelling, at source.Span) offer {

@@ -116,6 +116,10 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 		return nil, r.Inventory.UnknownHost(r.Host, run.AddedHosts())
 	}
 	unchecked := slices.Clone(r.Inventory.AsRead.Unchecked)
+	if r.Inventory.HasUnknownVars(h) {
+		reason := "holds no variables, so those that a plugin gives to the host are unknown"
+		unchecked = append(unchecked, diag.Unchecked{Path: r.Inventory.Snapshot.Path, Reason: reason, Kind: diag.NotRun})
+	}
 	if r.Pair == nil { // As ansible-inventory does, it takes the working directory for the playbook's.
 		e.variables = run.Variables(cmp.Or(r.Inventory.Config.PlaybookDir, r.Dir), h)
 	} else {
@@ -124,7 +128,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 			return nil, err
 		}
 		play := run.Plays[i]
-		e.variables, result.Play = play.Variables(h), &Play{i + 1, play.Play.Name, report.PlaceOf(r.Dir, play.Play.Span)}
+		e.variables, result.Play = play.Variables(h), &Play{i + 1, diag.MaskMessage(play.Play.Name), report.PlaceOf(r.Dir, play.Play.Span)}
 		unchecked = append(unchecked, unfollowed(run, i)...)
 	}
 	e.masker = secret.ForHost(e.variables)

@@ -172,10 +172,19 @@ func (w *Workspace) holdsCode(path string) bool {
 		varsOwner(path) != "" || filepath.Base(path) == project.ConfigName || w.Settings.File != nil && w.Settings.File.Path == path
 }
 
+// hasDynamicSource reports whether inv has a source that a snapshot could replace.
+func (w *Workspace) hasDynamicSource(inv *project.Inventory) bool {
+	options := inventory.Options{Tree: w.Tree, Config: w.ConfigAt(inv.StartDir), Dir: w.Dir}
+	return !inv.Template && inv.Generated == nil && inventory.Load(w.ctx, inv.Sources, options).Mended().Open
+}
+
 // attachSnapshot gives the snapshot to the one inventory that it can be meant for.
 func (w *Workspace) attachSnapshot(c *choice) error {
 	if len(c.inventories) == 0 {
 		c.inventories = slices.DeleteFunc(slices.Clone(w.layout().inventories), func(inv *project.Inventory) bool { return !inv.Configured })
+	}
+	if len(c.inventories) == 0 {
+		c.inventories = lists.Keep(w.layout().inventories, w.hasDynamicSource)
 	}
 	if len(c.inventories) == 0 {
 		inv := w.newInventory(nil, w.StartDir(w.Dir), "given with --snapshot")
