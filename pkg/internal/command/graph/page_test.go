@@ -240,7 +240,9 @@ func TestPageSaysWhenItDrawsOnlyAPart(t *testing.T) {
 
 func TestPageKeepsNamesAsText(t *testing.T) {
 	name := visibleOddName
-	wantSame(t, []string{"</title>" + name, name, name + "|all", "note " + name + name + " []" + name + name + name + ":2", name, "host", "0"},
+	host := strings.Replace(name, "=x><!--", "=***", 1) // A host's name is masked from its equals sign on.
+	finding := "note " + name + name + " []" + name + name + name + ":2"
+	wantSame(t, []string{"</title>" + name, name, host + "|all", finding, host, "host", "0"},
 		browse(t, oddGraph(), `
 			click(all(".group")[1]);
 			see(texts("h1"), texts("h2"), texts(".chip"), texts(".finding"));
