@@ -118,8 +118,10 @@ func (t *Task) Applied() (delegateTo *Data, local bool) {
 type Loop struct {
 	// Plugin is what follows with_, and "list" for loop.
 	Plugin string
-	Items  *Data
-	Var    string
+	// IsKeyword is set for loop, which unlike with_list takes nothing but a list.
+	IsKeyword bool
+	Items     *Data
+	Var       string
 	// IndexVar is "" unless loop_control names one.
 	IndexVar string
 }
@@ -221,7 +223,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "tags":
 			t.tags = v
 		case "loop":
-			t.Loop = &Loop{Plugin: "list", Items: f.data(v)}
+			t.Loop = &Loop{Plugin: "list", IsKeyword: true, Items: f.data(v)}
 		default:
 			if plugin, ok := strings.CutPrefix(key, "with_"); ok {
 				t.Loop = &Loop{Plugin: jinja.ShortName(plugin), Items: f.data(v)}

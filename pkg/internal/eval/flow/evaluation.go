@@ -42,6 +42,8 @@ type evaluation struct {
 	absences *[]missing
 	// supposed is a group of which nothing is taken as known, to see whether it decides a condition.
 	supposed string
+	// probe is set while a task is searched for the faults that values cause.
+	probe *probe
 	// rendered remembers plain values within one look.
 	rendered map[renderKey]rendered
 	// effects wait until the members of the class are known.
@@ -201,6 +203,11 @@ func (s scope) condition(text *playbook.Text) any {
 		return jinja.Unknown{}
 	}
 	return s.render(text, func(s scope) any {
+		if text.Template != nil { // Ansible evaluates the text that a template gives as the condition.
+			if inner, isText := s.jinja.Shallow(s.jinja.Expr(text.Expr, s)).(string); isText && inner != "" {
+				return jinja.Maybe
+			}
+		}
 		truth, failed := s.jinja.Condition(text.Expr, s)
 		if failed != nil {
 			return *failed
@@ -279,6 +286,9 @@ func (d deferred) Force() any { return d.scope.remembered(d.text) }
 func (d deferred) MayFail() bool { return d.scope.mayFail(d.data) }
 
 func (s scope) mayFail(d *playbook.Data) bool {
+	if s.probe != nil && s.probe.confirms {
+		return true
+	}
 	return s.play.run.follower.project.Index.DataNeeds(d).Overlaps(s.evaluation.play.unmetNeeds)
 }
 
@@ -289,6 +299,8 @@ func (e *evaluation) plugin(name string) jinja.Plugin {
 		return nil
 	case name == "template":
 		answer = scope.lookedUpTemplate
+	case name == "varnames":
+		answer = scope.variableNames
 	case name != "inventory_hostnames":
 		return nil
 	}

@@ -229,6 +229,9 @@ func (oneHostVars) Force() any { return jinja.Unknown{} }
 
 func (v oneHostVars) Index(key any, _ jinja.Node) (any, bool) {
 	if name, ok := key.(string); ok {
+		if failure, isMissing := v.missingFact(name); isMissing {
+			return failure, true
+		}
 		return v.Lookup(name), true
 	}
 	return jinja.Unknown{}, true

@@ -51,6 +51,10 @@ type playOutcome struct {
 type playCaches struct {
 	order func() []inventory.HostID
 	vars  func() *inventoryVars
+	// gathered returns the hosts that may have facts when the play ends.
+	gathered func() gathering
+	// varsFiles remembers commonVarsFile.
+	varsFiles memo.Map[int, *playbook.File]
 	// listings remembers the order of the lists of hosts that the play's templates read.
 	listings memo.Map[listKey, *listing]
 	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
@@ -60,8 +64,9 @@ type playCaches struct {
 func (p *Play) caches() *playCaches {
 	if p.worked.Load() == nil {
 		p.worked.CompareAndSwap(nil, &playCaches{
-			order: sync.OnceValue(p.findOrder),
-			vars:  sync.OnceValue(func() *inventoryVars { return p.run.state.fleet.vars(p.Body.Dir) }),
+			gathered: sync.OnceValue(func() gathering { return p.gatheredBefore().with(p, len(p.Body.Steps)) }),
+			order:    sync.OnceValue(p.findOrder),
+			vars:     sync.OnceValue(func() *inventoryVars { return p.run.state.fleet.vars(p.Body.Dir) }),
 		})
 	}
 	return p.worked.Load()
@@ -80,6 +85,8 @@ type agenda struct {
 	// madeByHandlers are the names that handlers make. Those are laid out last, but may run at any time.
 	madeByHandlers []*playbook.Use
 	copies         *copies
+	// gatherers are the steps that may gather facts.
+	gatherers []*playbook.Step
 }
 
 type agendaItem struct {
@@ -97,6 +104,9 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 			if step.Keywords != keywords {
 				keywords = step.Keywords
 				a.keywordNeeds.AddAll(f.project.Index.KeywordNeeds(keywords))
+			}
+			if mayGather(step) {
+				a.gatherers = append(a.gatherers, step)
 			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
 			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {

@@ -16,17 +16,22 @@ const everyName = "\x00"
 
 // definitions yields what gives the host a variable here, strongest first. This is Ansible's precedence, as in VariableManager.get_vars.
 func (s scope) definitions(name string, yield visitor) bool {
-	return inVars(s.play.run.ExtraVars, name, Definition{Origin: ExtraVars}, yield) &&
-		s.ofSteps(name, Parameters, yield) &&
+	usersCount, tasksCount := !s.ignoresUser(name), s.naming == 0
+	return (!usersCount || inVars(s.play.run.ExtraVars, name, Definition{Origin: ExtraVars}, yield)) &&
+		(!tasksCount || s.ofTasks(name, yield)) &&
+		s.ofVarsFiles(name, yield) &&
+		s.ofPlay(name, yield) &&
+		(!usersCount || s.ofHost(name, yield) && s.ofGroups(name, yield)) &&
+		s.ofRoles(name, RoleDefaults, yield)
+}
+
+// ofTasks yields the definitions that rank between vars_files and -e.
+func (s scope) ofTasks(name string, yield visitor) bool {
+	return s.ofSteps(name, Parameters, yield) &&
 		s.ofFacts(name, SetFact, yield) &&
 		s.ofFacts(name, IncludeVars, yield) &&
 		s.ofSteps(name, TaskVars, yield) &&
-		s.ofRoles(name, RoleVars, yield) &&
-		s.ofVarsFiles(name, yield) &&
-		s.ofPlay(name, yield) &&
-		s.ofHost(name, yield) &&
-		s.ofGroups(name, yield) &&
-		s.ofRoles(name, RoleDefaults, yield)
+		s.ofRoles(name, RoleVars, yield)
 }
 
 // forNames visits the entry for name, if there is one, or for everyName all entries in order.
@@ -84,15 +89,6 @@ func inStep(step *playbook.Step, name string, yield visitor) bool {
 	})
 }
 
-func (s scope) ofVarsFiles(name string, yield visitor) bool {
-	for _, choice := range slices.Backward(s.play.Body.VarsFiles) {
-		if !s.hostOnly && !inChoice(choice, name, Definition{Origin: VarsFiles}, yield) {
-			return false
-		}
-	}
-	return true
-}
-
 func (s scope) ofPlay(name string, yield visitor) bool {
 	if s.hostOnly {
 		return true
@@ -126,7 +122,7 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	}
 	isPrivate := s.play.run.follower.project.Config.PrivateRoleVars
 	for _, role := range slices.Backward(s.play.Body.Public) {
-		if role.From > index || isPrivate && !role.Asked || lacks(role.Role) {
+		if role.From > index || isPrivate && !role.Asked || lacks(role.Role) || s.naming > 0 && role.Include != nil {
 			continue
 		}
 		isShown := func(d Definition) bool {

@@ -11,6 +11,7 @@ type renderKey struct {
 	play                         *Play
 	step                         *playbook.Step
 	host                         *class
+	naming                       int
 	hostOnly, textOnly, inLookup bool
 }
 
@@ -23,10 +24,10 @@ type rendered struct {
 // remembered is template for a variable's value, which a loop or a template file would render again and again.
 func (s scope) remembered(text *playbook.Text) any {
 	isWatched := s.trace != nil || s.absences != nil || s.supposed != ""
-	if isWatched || s.class == nil {
+	if isWatched || s.play.run.follower.uncached || s.class == nil {
 		return s.template(text)
 	}
-	key := renderKey{text, s.play, s.step, s.host, s.hostOnly, s.class.textOnly, s.inLookup}
+	key := renderKey{text, s.play, s.step, s.host, s.naming, s.hostOnly, s.class.textOnly, s.inLookup}
 	if known, ok := s.rendered[key]; ok {
 		s.variableReads, s.groupReads = s.variableReads+known.variableReads, s.groupReads+known.groupReads
 		return known.value

@@ -25,6 +25,8 @@ type Follower struct {
 	setters  memo.Map[*playbook.Program, map[string][]int]
 	// connectionLookups returns the connection variables that may look a group up.
 	connectionLookups func() []string
+	// uncached turns off every shortcut that reuses or skips an evaluation. A test checks that results stay the same.
+	uncached bool
 }
 
 // NewFollower returns a follower for p.

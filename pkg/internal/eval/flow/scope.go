@@ -24,6 +24,8 @@ type scope struct {
 	hostOnly bool
 	// inLookup is set inside a template that the template lookup renders.
 	inLookup bool
+	// naming is set inside the name of an entry of vars_files, to its position from 1. It sees only weaker variables.
+	naming int
 	// trace is nil unless someone asks what was read.
 	trace *trace
 }
@@ -177,5 +179,5 @@ func (s scope) undefined(name string) any {
 	case s.host != nil && (s.play.Body.Opaque || s.hasHiddenVars()):
 		return jinja.Unknown{}
 	}
-	return jinja.Undefined{Name: name}
+	return jinja.Undefined{Name: name, Cause: s.unsetCause(name)}
 }

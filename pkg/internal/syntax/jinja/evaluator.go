@@ -115,6 +115,9 @@ func (e *Evaluator) Items(v any) ([]any, bool) {
 	return items, ok
 }
 
+// Shallow returns v as a plain value, an Unknown or an Undefined, and leaves the items of a list or mapping unforced.
+func (e *Evaluator) Shallow(v any) any { return e.result(e.force(v)) }
+
 // result readies a value for the caller. To another template, an exception is a plain Undefined.
 func (e *Evaluator) result(v any) any {
 	if e.Steps <= 0 {

@@ -1,0 +1,267 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+)
+
+// maxSuspects limits the variables that are left out, one at a time, to find what a fault depends on.
+const maxSuspects = 32
+
+// confirm evaluates a fault again for one host, and returns it as a failure unless it is the code's or the operator's.
+func (p *Play) confirm(base probe, h inventory.HostID, hit *fault) *ValueFailure {
+	base.confirms = true
+	f := p.refind(base, h, hit.faultKey)
+	if f == nil || p.followsComputedFact() {
+		return nil
+	}
+	s := p.Variables(h).scope
+	s.step = base.step
+	failure := &ValueFailure{Fault: f.kind, Play: p, Step: base.step, At: f.span(base.step.Task.Span), Name: f.name}
+	switch f.kind {
+	case UnsetVariable:
+		if p.followsUnread() {
+			return nil
+		}
+	case MissingFact:
+		failure.Host, failure.LeftOut = f.host, p.isLeftOutOfGathering(f.host)
+	default:
+		if failure.Blamed = s.blame(base, f); failure.Blamed == nil {
+			return nil
+		}
+		_, failure.ReplacesDefault = s.defaultOf(failure.Blamed[0].Name)
+		failure.Read = f.inputs
+		failure.describe(f)
+	}
+	failure.MayBeOverridden = s.mayBeOverridden(f.all)
+	return failure
+}
+
+// refind evaluates the task of a probe for one host, and returns the fault with that key, or nil.
+func (p *Play) refind(with probe, h inventory.HostID, key faultKey) *fault {
+	faults := p.newEvaluation(&class{host: h, alone: true}).findFaults(with)
+	if i := slices.IndexFunc(faults, func(f *fault) bool { return f.faultKey == key }); i >= 0 {
+		return faults[i]
+	}
+	return nil
+}
+
+func isUsers(d Definition) bool {
+	return d.Origin == OfGroup || d.Origin == OfHost || d.Origin == ExtraVars
+}
+
+// usersAmong returns the first definition of each variable that comes from the inventory or -e.
+func usersAmong(definitions []Definition) []Definition {
+	seen := map[string]bool{}
+	return lists.Keep(definitions, func(d Definition) bool {
+		isNew := isUsers(d) && !seen[d.Name]
+		seen[d.Name] = seen[d.Name] || isNew
+		return isNew
+	})
+}
+
+func hasName(definitions []Definition, name string) bool {
+	return slices.ContainsFunc(definitions, func(d Definition) bool { return d.Name == name })
+}
+
+// blame returns the user's values without which a fault would not occur. Those that replace a default come first.
+func (s scope) blame(base probe, f *fault) []Definition {
+	suspects := usersAmong(f.inputs)
+	switch f.kind {
+	case FailedCheck:
+		suspects = usersAmong(f.all)
+	case MissingKey, TextResult, TextTakenAsTrue: // The key, or the value behind an alias, is read last.
+		slices.Reverse(suspects)
+	default:
+	}
+	var overriding, others []Definition
+	for _, d := range suspects[:min(len(suspects), maxSuspects)] {
+		base.without = d.Name
+		if base.suspects.seeds[d.Name]&fromUser == 0 || s.persists(base, f) {
+			continue
+		}
+		if _, ok := s.defaultOf(d.Name); ok {
+			overriding = append(overriding, d)
+		} else if hasName(f.inputs, d.Name) {
+			others = append(others, d)
+		}
+	}
+	if s.isExcused(f, overriding) {
+		return nil
+	}
+	blamed := append(overriding, others...)
+	if i := slices.IndexFunc(blamed, f.isOperand); i > 0 {
+		blamed = slices.Concat(blamed[i:i+1], blamed[:i], blamed[i+1:])
+	}
+	return blamed
+}
+
+// isOperand reports whether a definition is itself the key that is missing, or holds the value that is wrong.
+func (f *fault) isOperand(d Definition) bool {
+	written, _ := d.Written()
+	return f.isKey(d) || f.subject != nil && holds(written, f.subject)
+}
+
+func (f *fault) isKey(d Definition) bool {
+	written, _ := d.Written()
+	return f.key != nil && value.Equal(written, f.key)
+}
+
+// holds reports whether part is whole or is inside it.
+func holds(whole, part any) bool {
+	var items []any
+	switch whole := whole.(type) {
+	case []any:
+		items = whole
+	case *value.Map:
+		for _, item := range whole.All() {
+			items = append(items, item)
+		}
+	}
+	return value.Equal(whole, part) || slices.ContainsFunc(items, func(item any) bool { return holds(item, part) })
+}
+
+// persists reports whether a fault still occurs without a variable, and not because another value has taken over.
+func (s scope) persists(without probe, f *fault) bool {
+	again := s.play.refind(without, s.host.host, f.faultKey)
+	isNew := func(d Definition) bool {
+		return without.suspects.seeds[d.Name]&fromUser != 0 && !hasName(f.all, d.Name)
+	}
+	return again != nil && !slices.ContainsFunc(usersAmong(again.inputs), isNew)
+}
+
+// defaultOf returns what the code says of a variable that the user also gives.
+func (s scope) defaultOf(name string) (fallback Definition, ok bool) {
+	s.definitions(name, func(d Definition) bool {
+		fallback, ok = d, !isUsers(d)
+		return !ok
+	})
+	return fallback, ok
+}
+
+// isExcused reports whether the user's values are as they should be, although the fault depends on them.
+func (s scope) isExcused(f *fault, overriding []Definition) bool {
+	text, _ := f.subject.(string)
+	spellsCollection := strings.IndexAny(strings.TrimSpace(text), "[{") == 0
+	if spellsCollection && !slices.ContainsFunc(usersAmong(f.inputs), f.isOperand) {
+		return true // The code builds it as text, for a release that converts such text.
+	}
+	if f.kind == TextResult && spelledBoolean(text) == jinja.Maybe {
+		// The code asks whether there is any text, as older releases let it, unless its default is a boolean.
+		return !slices.ContainsFunc(overriding, func(d Definition) bool {
+			fallback, _ := s.defaultOf(d.Name)
+			written, _ := fallback.Written()
+			_, isBool := written.(bool)
+			return isBool
+		})
+	}
+	// A clause that reads nothing of the user's waits for -e if it reads an unset variable. It may also wait if it
+	// reads a default, unless the check would pass with all defaults.
+	return slices.ContainsFunc(f.clauses, func(clause *trace) bool {
+		return !slices.ContainsFunc(clause.read, isUsers) && (len(clause.unset) > 0 || len(clause.read) > 0 && overriding == nil)
+	})
+}
+
+// describe fills in what is particular to the kind of fault.
+func (failure *ValueFailure) describe(f *fault) {
+	switch f.kind {
+	case FailedCheck:
+		failure.Defaults = lists.Keep(f.inputs, func(d Definition) bool { return !isUsers(d) })
+	case NotAList, NotAMapping:
+		if failure.Found = typeWords(f.subject); failure.Found == "" {
+			failure.Found = "a list"
+		}
+	case MissingKey:
+		failure.Name = spelledKey(f.node)
+	default:
+	}
+	if key, ok := jinja.Str(f.key); ok && (failure.Name != "" || f.isKey(failure.Blamed[0])) {
+		failure.NearestKey, _ = similar.Closest(key, keysOf(f.subject))
+	}
+}
+
+// keysOf returns the keys of a mapping, or the texts in a list.
+func keysOf(table any) (keys []string) {
+	items, _ := table.([]any)
+	if m, ok := table.(*value.Map); ok {
+		for key := range m.All() {
+			items = append(items, key)
+		}
+	}
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			keys = append(keys, text)
+		}
+	}
+	return keys
+}
+
+// spelledKey returns the key of a lookup if the code spells it out, and otherwise "".
+func spelledKey(n jinja.Node) string {
+	switch n := n.(type) {
+	case *jinja.Attr:
+		return n.Name
+	case *jinja.Index:
+		if literal, ok := n.Key.(*jinja.Literal); ok {
+			key, _ := jinja.Str(literal.Value)
+			return key
+		}
+	}
+	return ""
+}
+
+// span returns the place of the fault, or else that of its task.
+func (f *fault) span(task source.Span) source.Span {
+	if f.text == nil {
+		return task
+	}
+	at := f.text.Span()
+	jinja.Walk(rootOf(f.text), func(n jinja.Node) bool { // The node may be in a file that the text includes.
+		name, isName := n.(*jinja.Name)
+		if n == f.node || f.kind == UnsetVariable && isName && name.Name == f.name && at == f.text.Span() {
+			at = f.text.SpanOf(n.Pos())
+		}
+		return true
+	})
+	return at
+}
+
+// followsUnread reports whether this play or an earlier one may set variables that cannot be read.
+func (p *Play) followsUnread() bool {
+	return p.Unread != nil || p.run.Inventory.Open || slices.ContainsFunc(p.run.Plays[:p.index+1], func(earlier *Play) bool {
+		return earlier.Body.Opaque && earlier.Hosts.Best() >= Possible
+	})
+}
+
+// followsComputedFact reports whether this play or an earlier one has a set_fact with a templated name.
+// Such code rewrites its own settings, so what the inventory says of them proves nothing.
+func (p *Play) followsComputedFact() bool {
+	return slices.ContainsFunc(p.run.Plays[:p.index+1], func(earlier *Play) bool {
+		return earlier.Body.Opaque && earlier.Hosts.Best() >= Possible &&
+			slices.ContainsFunc(slices.Collect(maps.Keys(earlier.Body.Facts)), jinja.IsTemplated)
+	})
+}
+
+// mayBeOverridden reports whether something that cannot be read ranks above one of the definitions.
+func (s scope) mayBeOverridden(read []Definition) bool {
+	read = lists.Keep(read, func(d Definition) bool { return d.Origin != ExtraVars })
+	if len(read) > 0 && s.play.followsUnread() {
+		return true
+	}
+	isHidden := false
+	for _, file := range (Variables{s}).Files() {
+		if isHidden && file.layer != nil && slices.ContainsFunc(read, func(d Definition) bool { return d.layer != nil && d.layer.Path == file.layer.Path }) {
+			return true
+		}
+		isHidden = isHidden || file.Unreadable && file.layer != nil && !file.Doubtful
+	}
+	return isHidden && slices.ContainsFunc(read, func(d Definition) bool { return d.Origin == RoleDefaults })
+}
