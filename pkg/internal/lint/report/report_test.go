@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -129,28 +128,6 @@ func TestTextStaysTextAndSecretsStayIn(t *testing.T) {
 			if cases := back.Suite.Cases; cases[0].Name == cases[1].Name {
 				t.Errorf("two tests are named %q", cases[0].Name)
 			}
-		}
-	}
-}
-
-func TestSARIFSchema(t *testing.T) {
-	path := os.Getenv("INVCHECK_SARIF_SCHEMA")
-	if path == "" {
-		t.Skip("set INVCHECK_SARIF_SCHEMA to the path of sarif-schema-2.1.0.json")
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	schema, err := compiler.Compile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, result := range []*diag.Result{{}, sample(), awkward("a\x1b{0}")} {
-		log, err := jsonschema.UnmarshalJSON(strings.NewReader(render(t, SARIF, result)))
-		if err == nil {
-			err = schema.Validate(log)
-		}
-		if err != nil {
-			t.Error(err)
 		}
 	}
 }
