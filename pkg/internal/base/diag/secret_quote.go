@@ -196,10 +196,12 @@ func (q *quoter) showWords(part Range, key string, named Range) string {
 			i += len(value)
 			continue
 		}
-		word := Range{i, i + strings.IndexAny(rest+" ", punctuation)}
-		if rest[0] == '#' {
-			key = ""
+		if rest[0] == '#' && (i == 0 || q.text[i-1] == ' ' || q.text[i-1] == '\t') {
+			q.shown[i] = true
+			i, key = i+1, ""
+			continue
 		}
+		word := Range{i, i + strings.IndexAny(rest+" ", punctuation)}
 		q.showWord(word, key, named)
 		if i = word.End; strings.HasPrefix(key, "-") { // An option takes one word.
 			key = ""
@@ -225,7 +227,7 @@ func (q *quoter) showWord(word Range, key string, named Range) {
 
 // keyAt returns the length, with its separator, and the name of the key that rest starts with. rest is at offset i.
 func (q *quoter) keyAt(i int, rest string) (length int, name string) {
-	if i > 0 && strings.IndexByte(punctuation, q.text[i-1]) < 0 || i > 0 && q.text[i-1] == '=' {
+	if i > 0 && strings.IndexByte(punctuation+"#", q.text[i-1]) < 0 {
 		return 0, ""
 	}
 	match := innerKey().FindStringSubmatch(rest)
