@@ -38,7 +38,7 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	groupCycle, groupMismatch, hostGroupClash, hostMismatch, hyphenLookup, idlePlaybook, ignoredSetting, ignoredSource, indentedMarker,
 	invalidGroupName, invalidHostName, invalidPattern, invalidRange, inventorySyntax, listAsCondition, misplacedKey, missingBraces,
 	missingRole, misspeltChild, misspeltPath, oldGroupName, undeclaredGroup, undefinedGroup, undefinedGroupVariable, unloadedVars, unmatchedArgument, unmatchedPattern,
-	unparsedPlaybook, unparsedSource, unusedSuppression,
+	staleSnapshot, unparsedPlaybook, unparsedSource, unusedSuppression,
 	hostsVariable, ignoredPriority, misspeltVariable, outrankedVariable, tiedVariable, unreachedVars,
 	commentedVariable, overriddenVariable, unreadVariable,
 	groupOverlap, idleHost, impossibleCondition, mistakenMember, repeatedMachine, sharedChild, unusedGroup,
