@@ -89,6 +89,10 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	}
 	defer earlier.close()
 	w, err := l.open(ctx, l.app, paths)
+	if errors.Is(err, discover.ErrNothingToCheck) && w != nil && earlier.hasNothingEither(ctx, w.Request) {
+		l.say("invcheck: there is no inventory and no playbook here, before or after the change")
+		return l.report(w, new(check.Outcome))
+	}
 	if err == nil && l.fixing.writes() {
 		w, _, err = l.recovered(ctx, w)
 	}

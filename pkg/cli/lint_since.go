@@ -39,6 +39,21 @@ func (h *history) close() {
 	}
 }
 
+// hasNothingEither reports whether the earlier version has nothing to check, as in a repository's first commits.
+// It is false if paths were given, since those are more likely wrong.
+func (h *history) hasNothingEither(ctx context.Context, r discover.Request) bool {
+	if h == nil || len(r.Paths)+len(r.Sources)+len(r.Playbooks) > 0 {
+		return false
+	}
+	past, err := h.open()
+	if err != nil {
+		return false
+	}
+	r.Tree = past.Tree(h.disk)
+	_, err = discover.Open(ctx, r)
+	return errors.Is(err, discover.ErrNothingToCheck)
+}
+
 // openHistory starts reading the earlier version, which goes on while the later one is checked.
 func (l *linter) openHistory(ctx context.Context) (*history, error) {
 	switch {
