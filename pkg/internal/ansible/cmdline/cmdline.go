@@ -175,7 +175,8 @@ func (r *reader) nest(follow func()) {
 
 // add records a command, unless the file has already reached it with the same folder and arguments.
 func (r *reader) add(c *Command) {
-	words := slices.Concat(c.Inventories, c.Playbooks, c.ExtraVars, []Word{c.Pattern, c.Limit, c.Config})
+	words := slices.Concat(c.Inventories, c.Playbooks, c.ExtraVars, c.Tags, c.SkipTags)
+	words = append(words, c.Pattern, c.Limit, c.Config)
 	if key := fmt.Sprintf("%d %q %q", c.Span.Start, c.Dirs, Texts(words)); !r.seen[key] {
 		r.seen[key], c.writes = true, r.writes
 		r.commands = append(r.commands, c)

@@ -22,12 +22,11 @@ var (
 	gitLabVariable = memo.Regexp(`\$\w+|\$\{\w+\}`)
 )
 
-// parseGitLab parses a copy of the file with the same offsets. The YAML parser knows neither the tag !reference nor
-// the header document, so both are blanked out.
+// parseGitLab blanks out the tag !reference and the header document, which the YAML parser rejects.
 func parseGitLab(file *source.File) (*yamlsrc.Node, error) {
 	text := strings.ReplaceAll(file.Text, referenceTag, strings.Repeat(" ", len(referenceTag)))
 	header := len(gitLabHeader().FindString(strings.ReplaceAll(text, "\r", "\n")))
-	return yamlsrc.Parse(source.NewFile(file.Path, strings.Repeat("\n", header)+text[header:]))
+	return yamlsrc.ParseEdited(file, strings.Repeat("\n", header)+text[header:], nil)
 }
 
 // GitLabIncludes returns the local files that a file of GitLab CI includes, as paths or globs from the repository's root.
@@ -125,7 +124,7 @@ func (p *pipeline) run(sh *shell, script *yamlsrc.Node) {
 		if line == nil {
 			sh.skipUnknownCode()
 		} else {
-			sh.run(p.scalar(line))
+			sh.run(gitLabWord(line))
 		}
 	})
 }
@@ -150,20 +149,8 @@ func (p *pipeline) eachLine(script *yamlsrc.Node, visit func(line *yamlsrc.Node)
 	}
 }
 
-// inFile places the text of a node from parseGitLab in the original file.
-type inFile struct {
-	node *yamlsrc.Node
-	file *source.File
-}
-
-func (o inFile) SpanOf(start, end int) source.Span {
-	span := o.node.SpanOf(start, end)
-	return o.file.Span(span.Start, span.End)
-}
-
-func (p *pipeline) scalar(n *yamlsrc.Node) Word {
-	return wordFrom(inFile{n, p.file}, n.Text).replace(gitLabInput(), Word.unknown)
-}
+// gitLabWord returns a scalar with the inputs of a component unknown.
+func gitLabWord(n *yamlsrc.Node) Word { return WordOf(n).replace(gitLabInput(), Word.unknown) }
 
 // variable returns the job's or the pipeline's value for name. It is certain only if the file sets the name once,
 // and the job does not choose what it inherits.
@@ -175,7 +162,7 @@ func (p *pipeline) variable(job *yamlsrc.Node, name string) (Word, bool) {
 	if node == nil || node.Kind != yamlsrc.Scalar || node.Text == "" { // One with a description is asked for at each run.
 		return Word{}, false
 	}
-	value := p.scalar(node).replace(gitLabVariable(), func(written Word) Word {
+	value := gitLabWord(node).replace(gitLabVariable(), func(written Word) Word {
 		result := written.unknown()
 		p.nest(func() {
 			if inner := strings.Trim(written.Text, "${}"); inner != name {

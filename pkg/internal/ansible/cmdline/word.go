@@ -52,16 +52,12 @@ func WordAt(s source.Span) Word {
 	return Word{s.Text(), []part{{end: s.End - s.Start, origin: wholeFile{s.File}, from: s.Start, to: s.End}}}
 }
 
-func wordFrom(o origin, text string) Word {
-	return Word{text, []part{{end: len(text), origin: o, to: len(text)}}}
-}
-
 // WordOf returns the text of a YAML scalar as a word.
 func WordOf(n *yamlsrc.Node) Word {
 	if n.IsNull() {
 		return Word{}
 	}
-	return wordFrom(n, n.Text)
+	return Word{n.Text, []part{{end: len(n.Text), origin: n, to: len(n.Text)}}}
 }
 
 // Path returns the file that the word names for a command that starts in dir, if that is known.

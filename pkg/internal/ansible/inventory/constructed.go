@@ -34,7 +34,7 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	c.usesExtra = isOn(settings.Get("use_extra_vars"), l.config.UseExtraVars) &&
 		len(namesIn(settings.Get("compose")))+len(namesIn(settings.Get("keyed_groups"))) > 0
 	if isOn(settings.Get("use_vars_plugins"), false) {
-		c.groupFolders, c.hostFolders = l.varsFolders(GroupVarsDir, l.VarsDirs...), l.hostVarsFolders("", false)
+		c.groupFolders, c.hostFolders = l.sourceVarsFolders(GroupVarsDir), l.hostVarsFolders("", false)
 	}
 	if c.checkTypes(settings); l.stopped {
 		return

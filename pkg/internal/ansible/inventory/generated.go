@@ -17,13 +17,16 @@ type Generated struct {
 	Groups []*yamlsrc.Node
 	// Linked are the files and folders that the tool links into its inventory. Variables beside them are left behind.
 	Linked []string
-	// VarsDirs are the folders whose group_vars or host_vars it links.
+	// LinkedGroupVars and LinkedHostVars are the folders, of any name, that it links as group_vars and host_vars, or "".
+	LinkedGroupVars, LinkedHostVars string
+	// VarsDirs are the folders of the further inventories that it gives to Ansible, which may have variables in them.
 	VarsDirs []string
 	// GroupVars and HostVars pair names with mappings of variables, weakest first. They make no group and no host.
 	GroupVars, HostVars []yamlsrc.Pair
 }
 
 // Member puts a host into the last of Groups, each of which is a child of the one before.
+// With no host, it only declares the groups.
 type Member struct {
 	Host   Written
 	Groups []Written
@@ -47,6 +50,7 @@ func LoadGenerated(ctx context.Context, g *Generated, o Options) *Inventory {
 
 func (l *loader) readGenerated(g *Generated) {
 	l.Files, l.VarsDirs = append(l.Files, g.File), append(l.VarsDirs, g.VarsDirs...)
+	l.LinkedVars = map[string]string{GroupVarsDir: g.LinkedGroupVars, HostVarsDir: g.LinkedHostVars}
 	l.mending = true // A fault is reported where it is written, and the rest is still of use.
 	for _, m := range g.Members {
 		group := l.groupByName[All]
@@ -60,7 +64,9 @@ func (l *loader) readGenerated(g *Generated) {
 				l.addChild(parent, group, name.Span)
 			}
 		}
-		l.addHosts(group, l.parseHostEntry(m.Host.Name, m.Host.Span), nil)
+		if m.Host.Name != "" {
+			l.addHosts(group, l.parseHostEntry(m.Host.Name, m.Host.Span), nil)
+		}
 	}
 	for _, groups := range g.Groups {
 		for _, pair := range groups.Entries() {

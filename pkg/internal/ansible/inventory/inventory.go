@@ -42,6 +42,8 @@ type Inventory struct {
 	Commented []Mention
 	// VarsDirs are the folders in which Ansible looks for group_vars and host_vars.
 	VarsDirs []string
+	// LinkedVars maps group_vars and host_vars to a folder that a tool links under that name, or to "".
+	LinkedVars map[string]string
 
 	groups      []*Group
 	groupByName map[string]*Group

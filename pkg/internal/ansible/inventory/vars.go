@@ -142,7 +142,7 @@ func (inv *Inventory) groupLayers(playbookDir string, extra []string, atStart bo
 		case origin == "inventory":
 			layers = appendInlineLayers(layers, groups)
 		case origin == "plugins_inventory":
-			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, inv.VarsDirs...))
+			layers = inv.appendGroupFiles(layers, groups, inv.sourceVarsFolders(GroupVarsDir))
 		case origin == "plugins_play":
 			layers = inv.appendGroupFiles(layers, groups, inv.varsFolders(GroupVarsDir, playbookDir))
 		}
@@ -183,7 +183,7 @@ func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
 
 // appendLayersAtStart appends each group's inline variables and then its files, before those of the next group.
 func (inv *Inventory) appendLayersAtStart(layers []Layer, groups []*Group) []Layer {
-	folders := inv.varsFolders(GroupVarsDir, inv.VarsDirs...)
+	folders := inv.sourceVarsFolders(GroupVarsDir)
 	for part := range groups {
 		start, one := len(layers), groups[part:part+1]
 		layers = inv.appendGroupFiles(appendInlineLayers(layers, one), one, folders)
@@ -213,7 +213,7 @@ func (inv *Inventory) hostVarsFolders(playbookDir string, atStart bool) [2][]str
 	if atStart {
 		playbookDir = ""
 	}
-	return [2][]string{inv.varsFolders(HostVarsDir, inv.VarsDirs...), inv.varsFolders(HostVarsDir, playbookDir)}
+	return [2][]string{inv.sourceVarsFolders(HostVarsDir), inv.varsFolders(HostVarsDir, playbookDir)}
 }
 
 func (inv *Inventory) hostLayers(h HostID, folders [2][]string) []Layer {

@@ -18,6 +18,15 @@ const (
 	HostVarsDir  = "host_vars"
 )
 
+// sourceVarsFolders returns the group_vars or host_vars folders that belong to the sources, lowest precedence first.
+func (inv *Inventory) sourceVarsFolders(name string) []string {
+	folders := inv.varsFolders(name, inv.VarsDirs...)
+	if linked := inv.LinkedVars[name]; linked != "" {
+		return slices.Insert(folders, 0, linked)
+	}
+	return folders
+}
+
 // varsFolders returns the group_vars or host_vars folders that exist in dirs.
 func (inv *Inventory) varsFolders(name string, dirs ...string) []string {
 	if !slices.ContainsFunc(inv.config.VarsPlugins, func(p string) bool { return pluginNamed(p) == "host_group_vars" }) {

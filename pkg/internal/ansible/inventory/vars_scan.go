@@ -46,7 +46,7 @@ func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 	if inv.config.VarsAtStart {
 		playbookDirs = nil
 	}
-	for _, dir := range inv.varsFolders(HostVarsDir, slices.Concat(inv.VarsDirs, playbookDirs)...) {
+	for _, dir := range slices.Concat(inv.sourceVarsFolders(HostVarsDir), inv.varsFolders(HostVarsDir, playbookDirs...)) {
 		entries, _ := inv.tree.List(dir) // A folder that cannot be listed has nothing to read.
 		for _, entry := range entries {
 			if h, ok := inv.hostOfEntry(entry); ok {

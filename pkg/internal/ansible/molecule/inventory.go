@@ -1,16 +1,18 @@
 package molecule
 
 import (
-	"path/filepath"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// readPlatforms follows Molecule's Ansible.inventory: a platform is in each of its groups, and in each of its children under each of them.
+// readPlatforms puts each platform into its groups, and into its children under each of those.
+// Molecule leaves out a platform whose list of groups is empty.
 func (r *reader) readPlatforms() {
 	platforms := r.get("platforms")
 	if platforms != nil && !platforms.IsList() {
@@ -22,10 +24,12 @@ func (r *reader) readPlatforms() {
 			continue
 		}
 		host, _ := r.name(platform.Get("name"))
+		r.platforms = append(r.platforms, host)
 		groups, children := r.names(platform.Get("groups")), r.names(platform.Get("children"))
 		for _, pair := range platform.Pairs {
-			// A driver of the project's own may have another key for them, such as node_groups, but not the cloud's security_groups.
-			if key := pair.Key.Text; strings.HasSuffix(key, "_groups") && !strings.Contains(key, "security") && pair.Value.IsList() {
+			// A custom driver may take groups from another key, such as node_groups. Security groups are the cloud's.
+			key := pair.Key.Text
+			if strings.HasSuffix(key, "_groups") && !strings.Contains(key, "security") && pair.Value.IsList() {
 				groups = append(groups, r.names(pair.Value)...)
 				r.giveUp("what %q on line %d does is up to the driver", key, pair.Key.Span().From().Line)
 			}
@@ -33,7 +37,7 @@ func (r *reader) readPlatforms() {
 		add := func(groups ...inventory.Written) {
 			r.Inventory.Members = append(r.Inventory.Members, inventory.Member{Host: host, Groups: groups})
 		}
-		if len(groups) == 0 {
+		if platform.Get("groups").IsNull() {
 			add()
 			for _, child := range children {
 				add(child)
@@ -61,28 +65,23 @@ func (r *reader) names(list *yamlsrc.Node) []inventory.Written {
 	return names
 }
 
-// readInventory reads provisioner.inventory. Where that has links, Molecule leaves out the rest of it.
+// readInventory reads provisioner.inventory. If that has links, Molecule ignores the rest of it.
 func (r *reader) readInventory() {
 	const key = "provisioner.inventory."
 	g, links := r.Inventory, map[string]string{}
-	var order []string
 	for _, layer := range r.all(key + "links") {
 		for _, link := range layer.Entries() {
-			if _, isSet := links[link.Key.Text]; !isSet {
-				order = append(order, link.Key.Text)
-			}
 			links[link.Key.Text] = link.Value.Text
 		}
 	}
-	slices.Sort(order)
-	for _, name := range order {
+	for _, name := range slices.Sorted(maps.Keys(links)) {
 		switch path := r.path(links[name]); {
-		case name == inventory.GroupVarsDir || name == inventory.HostVarsDir:
-			if dir := filepath.Dir(path); filepath.Base(path) == name && !slices.Contains(g.VarsDirs, dir) {
-				g.VarsDirs = append(g.VarsDirs, dir)
-			}
 		case path == "" || r.tree.Entry(path).Kind == source.Missing:
-			r.giveUp("the inventory that it links as %q is not there", name)
+			r.giveUp("the path that it links as %q does not exist", name)
+		case name == inventory.GroupVarsDir:
+			g.LinkedGroupVars = path
+		case name == inventory.HostVarsDir:
+			g.LinkedHostVars = path
 		default:
 			g.Linked = append(g.Linked, path)
 		}
@@ -91,26 +90,35 @@ func (r *reader) readInventory() {
 		return
 	}
 	for _, groups := range r.all(key + "hosts") {
-		if groups.Get("plugin") != nil || !groups.IsMap() || hasVariableName(groups, map[*yamlsrc.Node]bool{}) {
+		if groups.Get("plugin") != nil || !groups.IsMap() || hasUnknownKey(groups, map[*yamlsrc.Node]bool{}) {
 			r.giveUp("the hosts on line %d are not known until Molecule runs", groups.Span().From().Line)
 		} else {
 			g.Groups = append(g.Groups, groups)
 		}
 	}
 	for _, layer := range r.all(key + inventory.GroupVarsDir) {
-		g.GroupVars = append(g.GroupVars, layer.Entries()...)
+		g.GroupVars = append(g.GroupVars, r.namedEntries(layer)...)
 	}
 	for _, layer := range r.all(key + inventory.HostVarsDir) {
-		g.HostVars = append(g.HostVars, layer.Entries()...)
+		g.HostVars = append(g.HostVars, r.namedEntries(layer)...)
 	}
 }
 
-func hasVariableName(mapping *yamlsrc.Node, seen map[*yamlsrc.Node]bool) bool {
+// namedEntries returns the entries of a mapping whose keys are known names.
+func (r *reader) namedEntries(mapping *yamlsrc.Node) []yamlsrc.Pair {
+	return lists.Keep(mapping.Entries(), func(pair yamlsrc.Pair) bool {
+		_, isKnown := r.name(pair.Key)
+		return isKnown
+	})
+}
+
+// hasUnknownKey reports whether a key anywhere in a mapping holds a variable whose value is unknown.
+func hasUnknownKey(mapping *yamlsrc.Node, seen map[*yamlsrc.Node]bool) bool {
 	if seen[mapping] {
 		return false
 	}
 	seen[mapping] = true
 	return slices.ContainsFunc(mapping.Entries(), func(pair yamlsrc.Pair) bool {
-		return variable().MatchString(pair.Key.Text) || hasVariableName(pair.Value, seen)
+		return strings.Contains(pair.Key.Text, unknownValue) || hasUnknownKey(pair.Value, seen)
 	})
 }

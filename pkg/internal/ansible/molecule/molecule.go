@@ -10,8 +10,8 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
@@ -20,9 +20,9 @@ const FileName = "molecule.yml"
 
 // Scenario is what Molecule makes of one molecule.yml.
 type Scenario struct {
-	// Dir holds the scenario, and Ansible is started there. Project is the role or collection under test.
+	// Dir holds the scenario, and Ansible starts there. Project is the role or collection under test.
 	Dir, Project string
-	// Inventory is what Molecule writes. Where there is a Problem, it is the part that can be told.
+	// Inventory is what Molecule writes. If there is a Problem, it is the part that is known.
 	Inventory *inventory.Generated
 	// Playbooks are those of its steps that exist.
 	Playbooks []string
@@ -33,6 +33,9 @@ type Scenario struct {
 	// Problem says why the hosts and groups cannot be worked out, or is "".
 	Problem string
 }
+
+// extensionsFolder is where a collection keeps its molecule folder.
+const extensionsFolder = "extensions"
 
 // projectOf returns the folder that holds molecule/NAME/molecule.yml, where NAME may have several parts, or "".
 func projectOf(path string) string {
@@ -47,32 +50,41 @@ func projectOf(path string) string {
 	return ""
 }
 
-// reader works out one scenario.
+// reader reads one scenario.
 type reader struct {
 	*Scenario
 	tree *source.Tree
+	// env holds the variables that are known for interpolation.
+	env map[string]string
 	// layers are the base settings, if there are any, and then the scenario's own.
-	layers []*yamlsrc.Node
+	layers    []*yamlsrc.Node
+	platforms []inventory.Written
 }
 
-// Read works out the scenario at path, with the base settings of the project at root.
+// Read reads the scenario at path, with the base settings of the repository at root.
 func Read(tree *source.Tree, root, path string) *Scenario {
-	r := &reader{tree: tree, Scenario: &Scenario{Dir: filepath.Dir(path), Project: projectOf(path), Inventory: &inventory.Generated{File: path}}}
-	if base := r.baseSettings(root); base != "" {
-		r.load(base)
+	s := &Scenario{Dir: filepath.Dir(path), Project: projectOf(path), Inventory: &inventory.Generated{File: path}}
+	if above := filepath.Dir(s.Project); filepath.Base(s.Project) == extensionsFolder && source.Within(root, above) {
+		s.Project = above
 	}
-	r.load(path)
+	r := &reader{Scenario: s, tree: tree}
+	r.readEnvironment()
+	if base := r.baseSettings(root); base != "" {
+		r.layers = append(r.layers, r.load(base, r.parseSettings))
+	}
+	r.layers = append(r.layers, r.load(path, r.parseSettings))
 	r.readPlatforms()
 	r.readInventory()
 	r.readArgs()
+	r.readAnsibleSettings()
 	r.readPlaybooks()
-	r.readSearchPaths()
 	if g := r.Inventory; len(g.Members)+len(g.Groups)+len(g.Linked) == 0 {
 		r.giveUp("it has no platforms and no inventory")
 	}
-	return r.Scenario
+	return s
 }
 
+// giveUp records the first reason why the scenario cannot be worked out.
 func (r *reader) giveUp(format string, args ...any) {
 	if r.Problem == "" {
 		r.Problem = fmt.Sprintf(format, args...)
@@ -80,9 +92,10 @@ func (r *reader) giveUp(format string, args ...any) {
 }
 
 func (r *reader) baseSettings(root string) string {
-	paths := []string{filepath.Join(root, ".config", "molecule", "config.yml"), filepath.Join(r.Project, ".config", "molecule", "config.yml")}
-	if filepath.Base(r.Project) == "extensions" {
-		paths = append(paths, filepath.Join(r.Project, "molecule", "config.yml"))
+	paths := []string{
+		filepath.Join(root, ".config", "molecule", "config.yml"),
+		filepath.Join(r.Project, ".config", "molecule", "config.yml"),
+		filepath.Join(r.Project, extensionsFolder, "molecule", "config.yml"),
 	}
 	if i := slices.IndexFunc(paths, r.tree.IsFile); i >= 0 {
 		return paths[i]
@@ -90,21 +103,21 @@ func (r *reader) baseSettings(root string) string {
 	return ""
 }
 
-func (r *reader) load(path string) {
-	var settings *yamlsrc.Node
+func (r *reader) load(path string, parse func(*source.File) (*yamlsrc.Node, error)) *yamlsrc.Node {
+	var root *yamlsrc.Node
 	file, err := r.tree.Read(path)
 	if err == nil {
-		settings, err = yamlsrc.ParseOnce(file)
+		root, err = parse(file)
 	}
 	if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
 		r.giveUp("%s does not load: %v", fault.Span.Place(r.Dir), err)
 	} else if err != nil {
 		r.giveUp("%s cannot be read: %v", source.Rel(r.Dir, path), err)
 	}
-	r.layers = append(r.layers, settings)
+	return root
 }
 
-// all returns what each layer has under any of some dotted keys, weakest first.
+// all returns what each layer has under any of the dotted keys, lowest precedence first.
 func (r *reader) all(keys ...string) []*yamlsrc.Node {
 	var nodes []*yamlsrc.Node
 	for _, layer := range r.layers {
@@ -121,7 +134,7 @@ func (r *reader) all(keys ...string) []*yamlsrc.Node {
 	return nodes
 }
 
-// get returns the strongest of all, or nil.
+// get returns the last node that all returns, or nil.
 func (r *reader) get(keys ...string) *yamlsrc.Node {
 	if nodes := r.all(keys...); len(nodes) > 0 {
 		return nodes[len(nodes)-1]
@@ -129,48 +142,18 @@ func (r *reader) get(keys ...string) *yamlsrc.Node {
 	return nil
 }
 
-var (
-	variable    = memo.Regexp(`\$\$|\$\w+|\$\{\w+(:?-[^}]*)?\}`)
-	onlyDefault = memo.Regexp(`^\$\{\w+:?-([^}$]+)\}$`)
-)
-
-// interpolate fills in environment variables as Molecule does where nobody has set them.
-// One that has no default and is not Molecule's own gives cmdline.Unknown.
-func (r *reader) interpolate(text string) string {
-	return variable().ReplaceAllStringFunc(text, func(written string) string {
-		name, fallback, hasDefault := strings.Cut(strings.Trim(written, "${}"), "-")
-		switch name = strings.TrimSuffix(name, ":"); {
-		case written == "$$":
-			return "$"
-		case name == "MOLECULE_PROJECT_DIRECTORY":
-			return r.Project
-		case name == "MOLECULE_SCENARIO_DIRECTORY":
-			return r.Dir
-		case name == "MOLECULE_SCENARIO_NAME":
-			return filepath.Base(r.Dir)
-		case hasDefault && !strings.Contains(fallback, "$"):
-			return fallback
-		}
-		return cmdline.Unknown
-	})
-}
-
-// name returns a host's or a group's name. One that cannot be told is a problem of the scenario.
+// name returns the name of a host or a group. If it is unknown, so is the scenario.
 func (r *reader) name(n *yamlsrc.Node) (inventory.Written, bool) {
-	name := inventory.Written{Name: r.interpolate(n.Text), Span: n.Span()}
-	if at := onlyDefault().FindStringSubmatchIndex(n.Text); at != nil {
-		name.Span = n.SpanOf(at[2], at[3])
-	}
-	if name.Name == "" || strings.Contains(name.Name, cmdline.Unknown) || strings.Contains(name.Name, "{{") {
+	if n.Text == "" || jinja.IsTemplated(n.Text) {
 		r.giveUp("the name on line %d is not known until Molecule runs", n.Span().From().Line)
-		return name, false
+		return inventory.Written{}, false
 	}
-	return name, true
+	return inventory.Written{Name: n.Text, Span: n.Span()}, true
 }
 
-// path returns the file that text names from the scenario's folder, or "" if that cannot be told.
+// path returns the file that text names from the scenario's folder, or "" if that is unknown.
 func (r *reader) path(text string) string {
-	if text = r.interpolate(text); text == "" || text[0] == '~' || strings.Contains(text, cmdline.Unknown) {
+	if text == "" || text[0] == '~' || jinja.IsTemplated(text) {
 		return ""
 	}
 	return source.Abs(r.Dir, text)

@@ -90,14 +90,75 @@ func TestLinksReplaceTheWrittenInventory(t *testing.T) {
 provisioner:
   inventory:
     hosts: {lost: {hosts: {a: }}}
-    links: {hosts: ../../prod/hosts, group_vars: ../../test/group_vars/}
+    links: {hosts: ../../prod/hosts, group_vars: ../../test/settings/}
 -- prod/hosts --
 [web]
 w1
+-- test/settings/web.yml --
+place: linked
+-- test/host_vars/w1.yml --
+place: not linked
 `)
 	_, inv := load(t, root)
-	if diff := cmp.Diff([]string{"ungrouped[]", "web[w1]", "test"}, append(groups(inv), source.RelAll(root, inv.VarsDirs)...)); diff != "" {
+	if diff := cmp.Diff([]string{"ungrouped[]", "web[w1]"}, groups(inv)); diff != "" {
 		t.Error(diff)
+	}
+	if vars := inv.Variables("").Of(0); len(vars) != 1 || vars[0].Value != "linked" {
+		t.Errorf("w1 has %v", vars)
+	}
+}
+
+func TestInterpolation(t *testing.T) {
+	for written, want := range map[string]string{
+		"${UNSET:-web}": "web", "${UNSET-web}": "web", "${TIER:-web}": "db", "a_$TIER": "a_db", "${EMPTY:-web}": "web",
+		"a${EMPTY-web}": "a", "${UNSET:-$TIER}": "db", "${MOLECULE_SCENARIO_NAME}_a": "default_a", "a$$TIER": "a$TIER",
+	} {
+		s, inv := load(t, testtree.Write(t, "-- .env.yml --\nTIER: db\nEMPTY: ''\n-- "+settingsPath+" --\n"+
+			"platforms: [{name: one, groups: ["+written+"]}]\nprovisioner: {inventory: {host_vars: {one: {v: "+written+"}}}}"))
+		if vars := inv.Variables("").Of(0); inv.Group(want) == nil || len(vars) != 1 || vars[0].Value != want {
+			t.Errorf("%s gives the groups %v and the variables %v; %s", written, groups(inv), vars, s.Problem)
+		}
+	}
+}
+
+// createLikeTheManual builds an inventory from the platforms, in the way that Molecule's container examples do.
+const createLikeTheManual = `- hosts: localhost
+  vars:
+    made: {all: {children: {spare: {hosts: {}}}}}
+  tasks:
+    - vars:
+        part: |
+          machines:
+            hosts:
+              "{{ item.name }}": {ansible_connection: docker}
+      set_fact: {made: "{{ made | combine(part | from_yaml, recursive=true) }}"}
+      loop: "{{ molecule_yml.platforms }}"
+    - ansible.builtin.copy:
+        dest: "{{ molecule_ephemeral_directory }}/inventory/made.yml"
+        content: "{{ made | to_yaml }}"
+`
+
+func TestInventoryThatCreateWrites(t *testing.T) {
+	read := func(create string) (*Scenario, *inventory.Inventory, string) {
+		root := testtree.Write(t, "-- "+settingsPath+" --\nplatforms: [{name: one}, {name: two}]\n"+
+			"-- molecule/default/create.yml --\n- import_playbook: ../shared/make.yml\n-- molecule/shared/make.yml --\n"+create)
+		s, inv := load(t, root)
+		return s, inv, root
+	}
+	s, inv, root := read(createLikeTheManual)
+	if diff := cmp.Diff([]string{"ungrouped[]", "spare[]", "machines[one two]"}, groups(inv)); diff != "" || s.Problem != "" {
+		t.Fatal(s.Problem, diff)
+	}
+	if got := inv.Group("machines").Mentions[0].Span.Label(root); got != "molecule/shared/make.yml:7:11" {
+		t.Errorf("machines is at %s", got)
+	}
+	for old, unknown := range map[string]string{
+		"machines:": `"{{ item.tier }}":`, "molecule_yml.platforms": "servers", "ansible_connection": "peers",
+		"| to_yaml": "| combine(more) | to_yaml", "made.yml": "group_vars/all.yml", "builtin.copy": "builtin.template",
+	} {
+		if s, _, _ := read(strings.Replace(createLikeTheManual, old, unknown, 1)); !strings.Contains(s.Problem, "make.yml may add") {
+			t.Errorf("with %s the problem is %q", unknown, s.Problem)
+		}
 	}
 }
 
@@ -109,9 +170,14 @@ func TestProblems(t *testing.T) {
 		"platforms: [{name: a, groups: b}]":                     "not a list",
 		"platforms: [":                                          "does not load",
 		"driver: {name: default}":                               "no platforms",
-		"provisioner: {inventory: {links: {hosts: gone}}}":      "is not there",
+		"provisioner: {inventory: {links: {hosts: gone}}}":      "does not exist",
 		"provisioner: {inventory: {hosts: {plugin: a.b.c}}}":    "not known until",
-		"provisioner: {ansible_args: [--inventory=$ELSEWHERE]}": "is not there",
+		"provisioner: {ansible_args: [--inventory=$ELSEWHERE]}": "does not exist",
+		"platforms: [{name: a}]\n-- molecule/default/create.yml --\n- import_playbook: a.b.create": "was not read",
+		"platforms: [{name: a}]\n-- molecule/default/create.yml --\n- roles: [up]\n" +
+			"-- molecule/default/roles/up/tasks/main.yml --\n- shell: gen >$MOLECULE_INVENTORY_FILE": "main.yml may add",
+		"platforms: [{name: a}]\n-- molecule/default/prepare.yml --\npath: '{{ inventory_dir }}/own.yml'":                          "may add",
+		"platforms: [{name: a}]\nansible: {cfg: {defaults: {force_valid_group_names: always}}}":                                    "changes the names",
 		"platforms: [{name: a}]\n-- molecule/default/prepare.yml --\nshell: echo b >> $MOLECULE_INVENTORY_FILE":                    "prepare.yml may add",
 		"platforms: [{name: a}]\n-- molecule/default/create.yml --\ndest: '{{ molecule_ephemeral_directory }}/inventory/more.yml'": "create.yml may add",
 	} {

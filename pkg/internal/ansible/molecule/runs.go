@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
 var steps = []string{"create", "prepare", "converge", "side_effect", "verify", "cleanup", "destroy"}
-
-// ownInventory is how a playbook names the folder of Molecule's inventory, to put more hosts there. It takes lower case.
-var ownInventory = memo.Regexp(`molecule_ephemeral_directory[^\n]*inventory|molecule_inventory_(file|directory)`)
 
 func (r *reader) readPlaybooks() {
 	driver := "default"
@@ -26,12 +25,17 @@ func (r *reader) readPlaybooks() {
 			continue
 		}
 		path := filepath.Join(r.Dir, step+".yml")
-		if named := r.get("provisioner.playbooks."+step, "provisioner.playbooks."+driver+"."+step, "ansible.playbooks."+step); named != nil {
+		named := r.get("provisioner.playbooks."+step, "provisioner.playbooks."+driver+"."+step, "ansible.playbooks."+step)
+		if named != nil {
 			path = r.path(named.Text)
 		} else if step == "converge" && !r.tree.IsFile(path) {
 			path = filepath.Join(r.Dir, "playbook.yml") // Its name before Molecule 3.
 		}
 		r.addPlaybook(path, step)
+	}
+	// With shared state, every scenario has the inventory folder that the default one's create playbook writes to.
+	if shared := r.get("shared_state"); shared != nil && shared.Value() == true && filepath.Base(r.Dir) != "default" {
+		r.readSetup(filepath.Join(filepath.Dir(r.Dir), "default", "create.yml"), true)
 	}
 	// A step of a sequence may name playbooks of its own, as in "side_effect reboot.yml".
 	for _, sequence := range r.get("scenario").Entries() {
@@ -52,29 +56,19 @@ func (r *reader) addPlaybook(path, step string) {
 		return
 	}
 	r.Playbooks = append(r.Playbooks, path)
-	if step != "create" && step != "prepare" {
-		return
-	}
-	if file, err := r.tree.Read(path); err == nil && ownInventory().MatchString(strings.ToLower(file.Text)) {
-		r.giveUp("%s may add to the inventory", source.Rel(r.Dir, path))
+	if step == "create" || step == "prepare" {
+		r.readSetup(path, step == "create")
 	}
 }
 
 func (r *reader) readArgs() {
-	var words []cmdline.Word
-	for _, arg := range r.get("provisioner.ansible_args", "ansible.executor.args.ansible_playbook").Elements() {
-		if text := r.interpolate(arg.Text); text != arg.Span().Text() {
-			words = append(words, cmdline.WordAt(arg.Span()).StandFor(text))
-		} else {
-			words = append(words, cmdline.WordAt(arg.Span()))
-		}
-	}
-	// Each of the options is a flag of that name.
-	options := map[string]cmdline.Word{}
+	words := lists.Map(r.get("provisioner.ansible_args", "ansible.executor.args.ansible_playbook").Elements(), wordOf)
+	// Each option is a flag of that name. One named skip-tags replaces Molecule's default.
+	options := map[string]cmdline.Word{"skip-tags": cmdline.Word{}.StandFor("molecule-notest,notest")}
 	for _, layer := range r.all("provisioner.options") {
 		for _, option := range layer.Entries() {
 			if option.Value.IsString() {
-				options[option.Key.Text] = cmdline.WordAt(option.Value.Span()).StandFor(r.interpolate(option.Value.Text))
+				options[option.Key.Text] = wordOf(option.Value)
 			}
 		}
 	}
@@ -87,33 +81,40 @@ func (r *reader) readArgs() {
 	}
 	r.Args, _ = cmdline.ParseArgs(cmdline.Playbook, words) // They name no playbook, and may be for another release.
 	for _, word := range r.Args.Inventories {
-		switch path, ok := word.Path(r.Dir); {
-		case !ok || r.tree.Entry(path).Kind == source.Missing:
-			r.giveUp("the inventory on line %d is not there", word.Span().From().Line)
-		case r.tree.IsDir(path):
-			r.Inventory.Linked, r.Inventory.VarsDirs = append(r.Inventory.Linked, path), append(r.Inventory.VarsDirs, path)
-		default:
-			r.Inventory.Linked, r.Inventory.VarsDirs = append(r.Inventory.Linked, path), append(r.Inventory.VarsDirs, filepath.Dir(path))
+		path, ok := word.Path(r.Dir)
+		if !ok || r.tree.Entry(path).Kind == source.Missing {
+			r.giveUp("the inventory on line %d does not exist", word.Span().From().Line)
+			continue
 		}
+		if r.Inventory.Linked = append(r.Inventory.Linked, path); !r.tree.IsDir(path) {
+			path = filepath.Dir(path)
+		}
+		r.Inventory.VarsDirs = append(r.Inventory.VarsDirs, path)
 	}
 	if r.Args.Open {
 		r.giveUp("its arguments for Ansible are not known until Molecule runs")
 	}
 }
 
-func (r *reader) readSearchPaths() {
-	folders := func(variable, setting string) (paths []string) {
-		keys := []string{"provisioner.config_options.defaults." + setting, "ansible.cfg.defaults." + setting, "provisioner.env." + variable, "ansible.env." + variable}
-		if list := r.get(keys...); list != nil {
-			for text := range strings.SplitSeq(r.interpolate(list.Text), ":") {
-				if path := r.path(text); path != "" {
-					paths = append(paths, path)
-				}
+// readAnsibleSettings reads what the scenario puts into the ansible.cfg and the environment that Molecule makes.
+func (r *reader) readAnsibleSettings() {
+	setting := func(variable, key string) *yamlsrc.Node {
+		return r.get("provisioner.config_options.defaults."+key, "ansible.cfg.defaults."+key,
+			"provisioner.env."+variable, "ansible.env."+variable)
+	}
+	folders := func(list *yamlsrc.Node) (paths []string) {
+		for text := range strings.SplitSeq(cmdline.WordOf(list).Text, ":") {
+			if path := r.path(text); path != "" {
+				paths = append(paths, path)
 			}
 		}
 		return paths
 	}
-	// The folder above the project is how a scenario finds the role that it tests.
-	r.RolesPath = append(folders("ANSIBLE_ROLES_PATH", "roles_path"), filepath.Dir(r.Project))
-	r.CollectionsPath = folders("ANSIBLE_COLLECTIONS_PATH", "collections_path")
+	// A scenario finds the role that it tests in the folder above the project.
+	r.RolesPath = append(folders(setting("ANSIBLE_ROLES_PATH", "roles_path")), filepath.Dir(r.Project))
+	r.CollectionsPath = folders(setting("ANSIBLE_COLLECTIONS_PATH", "collections_path"))
+	names := setting("ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "force_valid_group_names")
+	if names != nil && ansiblecfg.GroupNames(names.Text).Replaces() {
+		r.giveUp("the setting on line %d changes the names of groups", names.Span().From().Line)
+	}
 }

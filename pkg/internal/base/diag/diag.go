@@ -162,8 +162,8 @@ type Result struct {
 	Unchecked []Unchecked
 	// Since is set if Findings has only those that a change brings.
 	Since *Since
-	// Inventories and Playbooks count what was checked.
-	Inventories, Playbooks int
+	// Inventories, Scenarios and Playbooks count what was checked. A Molecule scenario does not count as an inventory.
+	Inventories, Scenarios, Playbooks int
 	// UnpairedInventories counts the inventories that were checked against no playbook.
 	UnpairedInventories int
 	Coverage            Coverage

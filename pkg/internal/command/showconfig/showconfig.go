@@ -45,6 +45,7 @@ type inventoryEntry struct {
 	Groups     int           `json:"groups"`
 	Open       bool          `json:"open"`
 	Sample     bool          `json:"sample"`
+	Scenario   bool          `json:"scenario"`
 	Failed     bool          `json:"failed"`
 	Evidence   string        `json:"evidence"`
 	Snapshot   *string       `json:"snapshot"`
@@ -170,7 +171,7 @@ func (r reader) inventory(inv *project.Inventory) inventoryEntry {
 	return inventoryEntry{
 		Name: r.path(inv.Name), Origin: inv.Origin, Sources: lists.Map(inv.Sources, r.path), Files: lists.Map(inv.Files, r.path),
 		AnsibleDir: r.path(inv.StartDir), Hosts: inv.HostCount(), Groups: len(inv.Groups()),
-		Open: inv.Open, Sample: inv.Sample, Failed: inv.AsRead.Failed,
+		Open: inv.Open, Sample: inv.Sample, Failed: inv.AsRead.Failed, Scenario: inv.Generated != nil,
 		Evidence: inv.Evidence.String(), Snapshot: r.file(inv.Snapshot),
 		Unread: lists.Map(inv.Unread, func(u *inventory.Unread) unreadEntry { return unreadEntry{r.path(u.Path), u.GroupGlobs()} }),
 	}

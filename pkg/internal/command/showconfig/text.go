@@ -95,7 +95,11 @@ func (t textWriter) runs(pairs []pairEntry) {
 }
 
 func (t textWriter) inventory(inv inventoryEntry) {
-	t.line("  inventory %s: %s", inv.Name, inv.Origin)
+	kind := "inventory"
+	if inv.Scenario {
+		kind = "scenario"
+	}
+	t.line("  %s %s: %s", kind, inv.Name, inv.Origin)
 	t.line("    %s in %s", diag.Count(inv.Hosts, "host"), diag.Count(inv.Groups, "group"))
 	if len(inv.Sources) > 0 && !slices.Equal(inv.Sources, []string{inv.Name}) {
 		t.line("    sources: %s", t.paths(inv.Sources...))

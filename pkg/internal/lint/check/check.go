@@ -138,7 +138,13 @@ func (o *Outcome) gatherUnchecked() {
 func (o *Outcome) count() {
 	playbooks := map[string]bool{}
 	for _, p := range o.workspace.Projects {
-		o.Inventories += len(p.Inventories)
+		for _, inv := range p.Inventories {
+			if inv.Generated != nil {
+				o.Scenarios++
+			} else {
+				o.Inventories++
+			}
+		}
 		for _, program := range p.Programs {
 			for _, file := range program.Playbooks {
 				playbooks[file.Path] = true
@@ -148,7 +154,7 @@ func (o *Outcome) count() {
 	o.Playbooks = len(playbooks)
 	for _, p := range o.Names {
 		for _, s := range p.Scopes {
-			if !s.IsStandIn() && !s.Template && s.Evidence > diag.Aside && len(s.Runs) == 0 {
+			if !s.IsStandIn() && !s.Template && s.Generated == nil && s.Evidence > diag.Aside && len(s.Runs) == 0 {
 				o.UnpairedInventories++
 			}
 		}

@@ -112,8 +112,11 @@ func lastLine(r *diag.Result) string {
 	if !r.Coverage.IsComplete() {
 		nothing = "no findings"
 	}
-	parts = append(parts, fmt.Sprintf("%s in %s and %s", cmp.Or(tally(r.Findings).String(), nothing),
-		diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook")))
+	checked := []string{diag.Count(r.Inventories, "inventory"), diag.Count(r.Playbooks, "playbook")}
+	if r.Scenarios > 0 {
+		checked = append(checked, diag.Count(r.Scenarios, "Molecule scenario"))
+	}
+	parts = append(parts, cmp.Or(tally(r.Findings).String(), nothing)+" in "+diag.List(checked))
 	if n := r.UnpairedInventories; n > 0 && r.Coverage.Plays > 0 {
 		parts = append(parts, "no playbook was paired with "+diag.Count(n, "inventory"))
 	}

@@ -54,6 +54,8 @@ const (
 	isAnchored
 	// hasProperties marks a node that starts with a tag or an anchor of its own.
 	hasProperties
+	// isExpanded marks a scalar whose text ParseEdited has changed.
+	isExpanded
 )
 
 // Pair is an entry of a mapping. Its key is a scalar.
@@ -73,6 +75,8 @@ type document struct {
 	hasAnchors bool
 	duplicates map[*Node][]Duplicate
 	anchored   memo.Map[*Node, any]
+	// unexpanded holds each expanded scalar as it was parsed.
+	unexpanded map[*Node]*Node
 }
 
 // Get returns the value under a key that is text, or nil.

@@ -33,9 +33,12 @@ func (n *Node) SpanOf(start, end int) source.Span {
 	if n == nil || n.Kind != Scalar {
 		return n.Span()
 	}
-	file, at := n.doc.file, n.textStart()
 	end = min(max(end, 0), len(n.Text))
 	start = min(max(start, 0), end)
+	if n.flags&isExpanded != 0 {
+		return n.expandedSpanOf(start, end)
+	}
+	file, at := n.doc.file, n.textStart()
 	if head := n.Text[:end]; strings.HasPrefix(file.Text[at:], head) && (n.style == Plain || !strings.ContainsAny(head, `\'`)) {
 		return file.Span(at+start, at+end)
 	}

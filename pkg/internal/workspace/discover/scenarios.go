@@ -94,6 +94,7 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {
 		pair.Limit = cmdline.Pattern(call.Limit)
 	}
+	pair.Tags = s.Args.TagSelection()
 	pair.ExtraVars = g.readExtraVars(s.Dir, s.Args.ExtraVars)
 	for _, path := range lists.Keep(s.Playbooks, g.w.Library.IsPlaybook) {
 		pair.Program = linker.Program(path)

@@ -30,12 +30,12 @@ func (l *Loader) ReadScenarios(scenarios []*molecule.Scenario, vagrant []string)
 	return all
 }
 
-// namesIn leaves out a name that stands only under group_vars, since that makes no group.
+// namesIn returns a scenario's names. A key under group_vars alone does not count, because it creates no group.
 func namesIn(scenario *molecule.Scenario) Scenarios {
 	var s Scenarios
 	seen := map[source.Span]bool{}
 	add := func(places *[]Place, name inventory.Written) {
-		if !seen[name.Span] {
+		if name.Name != "" && !seen[name.Span] {
 			seen[name.Span], *places = true, append(*places, Place(name))
 		}
 	}

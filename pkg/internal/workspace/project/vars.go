@@ -27,29 +27,35 @@ type VarsFolder struct {
 func (p *Project) findVars() {
 	tree := p.loader.Tree
 	byReal := map[string]*VarsFolder{}
+	addFolder := func(path, name string, inv *Inventory, besidePlaybook bool) {
+		if path == "" || tree.Entry(path).Kind == source.Missing || p.loader.Settings.Excluded(path) {
+			return
+		}
+		real := tree.Real(path)
+		if byReal[real] == nil {
+			byReal[real] = &VarsFolder{Path: path, ForHosts: name == inventory.HostVarsDir}
+			p.VarsFolders = append(p.VarsFolders, byReal[real])
+		}
+		folder := byReal[real]
+		if !tree.Entry(path).Link {
+			folder.Path = path
+		}
+		if folder.BesidePlaybook = folder.BesidePlaybook || besidePlaybook; !slices.Contains(folder.Inventories, inv) {
+			folder.Inventories = append(folder.Inventories, inv)
+		}
+	}
+	names := []string{inventory.GroupVarsDir, inventory.HostVarsDir}
 	add := func(dir string, inv *Inventory, besidePlaybook bool) {
-		for _, name := range []string{inventory.GroupVarsDir, inventory.HostVarsDir} {
-			path := filepath.Join(dir, name)
-			if tree.Entry(path).Kind == source.Missing || p.loader.Settings.Excluded(path) {
-				continue
-			}
-			real := tree.Real(path)
-			if byReal[real] == nil {
-				byReal[real] = &VarsFolder{Path: path, ForHosts: name == inventory.HostVarsDir}
-				p.VarsFolders = append(p.VarsFolders, byReal[real])
-			}
-			folder := byReal[real]
-			if !tree.Entry(path).Link {
-				folder.Path = path
-			}
-			if folder.BesidePlaybook = folder.BesidePlaybook || besidePlaybook; !slices.Contains(folder.Inventories, inv) {
-				folder.Inventories = append(folder.Inventories, inv)
-			}
+		for _, name := range names {
+			addFolder(filepath.Join(dir, name), name, inv, besidePlaybook)
 		}
 	}
 	for _, inv := range lists.Keep(p.Inventories, func(inv *Inventory) bool { return !inv.Template }) {
 		for _, dir := range inv.VarsDirs {
 			add(dir, inv, false)
+		}
+		for _, name := range names {
+			addFolder(inv.LinkedVars[name], name, inv, false)
 		}
 	}
 	for _, pair := range p.Pairs {
