@@ -3,11 +3,21 @@ package main
 
 import (
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/cli"
 )
 
 func main() {
-	delayFirstCollection()
+	if !isServer(os.Args[1:]) { // The server lives on, so its memory matters more than its first run.
+		delayFirstCollection()
+	}
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// isServer reports whether the first argument that is not a flag is the server command.
+func isServer(args []string) bool {
+	i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	return i >= 0 && args[i] == "server"
 }

@@ -16,8 +16,8 @@ func (a *app) serverCommand() *cobra.Command {
 		Short: "Serve an editor over the Language Server Protocol",
 		Long: `Serve an editor over the Language Server Protocol, on standard input and output. The editor starts it.
 
-It shows what lint reports as you type, completes groups and hosts, finds where they are defined and used,
-and renames groups. It writes no file and runs no script.`,
+It shows what lint reports as you type. It completes groups, hosts and variables, shows their hosts and values,
+finds where they are defined and used, and renames groups and hosts. It writes no file and runs no script.`,
 		Example:           "  invcheck server\n  invcheck server --severity note",
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -34,5 +34,6 @@ and renames groups. It writes no file and runs no script.`,
 	}
 	severity.register(cmd, "severity", "the lowest severity to show", "warning", "error", "note")
 	cmd.Flags().Bool("stdio", true, "has no effect; some editors always pass it")
+	cmd.Flags().Int("clientProcessId", 0, "has no effect; some editors always pass it")
 	return cmd
 }

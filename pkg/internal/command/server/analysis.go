@@ -7,12 +7,14 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
@@ -32,6 +34,8 @@ type analysis struct {
 	failure error
 	// inputs returns the resolved paths of the inventories, the code, and the files with findings.
 	inputs func() map[string]bool
+	// settable remembers the variables that completion offers in each project.
+	settable memo.Map[*project.Project, map[string]string]
 }
 
 // analyse checks the project of c, with what c has kept. What it returns is incomplete if ctx has ended.
@@ -108,16 +112,25 @@ func (a *analysis) findInputs() map[string]bool {
 // isInput tells whether the check is known to hang on the file at path.
 func (a *analysis) isInput(path string) bool { return a.inputs()[a.tree.Real(path)] }
 
-// projectsOf returns the innermost project around path, or else all of them.
+// projectsOf returns the innermost project around path, or all of them if there is none. The Molecule scenarios of
+// a role are a project of their own, which follows the one around the role.
 func (a *analysis) projectsOf(path string) []*names.Project {
-	var found *names.Project
+	var innermost *names.Project
+	var scenarios []*names.Project
 	for _, p := range a.projects {
-		if source.Within(p.Dir, path) && (found == nil || len(p.Dir) > len(found.Dir)) {
-			found = p
+		switch {
+		case !source.Within(p.Dir, path):
+		case len(p.Inventories) > 0 && kindOf(p.Inventories[0]) == scenarioInventory:
+			scenarios = append(scenarios, p)
+		case innermost == nil || len(p.Dir) > len(innermost.Dir):
+			innermost = p
 		}
 	}
-	if found == nil {
+	switch {
+	case innermost == nil && scenarios == nil:
 		return a.projects
+	case innermost == nil || scenarios != nil && a.isInScenario(path):
+		return scenarios
 	}
-	return []*names.Project{found}
+	return append([]*names.Project{innermost}, scenarios...)
 }

@@ -26,6 +26,13 @@ func (q *query) complete(params positionParams) (*completionList, error) {
 		return nil, nil
 	}
 	offset := offsetOf(q.buffer.File, params.Position)
+	if slot, ok := variableSlotAt(q.buffer.File, offset); ok {
+		a, err := q.current()
+		if err != nil {
+			return nil, err
+		}
+		return a.completeVariable(slot), q.ctx.Err()
+	}
 	slot, ok := slotAt(q.buffer.File, offset)
 	if !ok {
 		return nil, nil

@@ -21,6 +21,9 @@ import (
 // How much a hover shows of a list of lines, and of names on one line.
 const maxHoverLines, maxHoverNames = 12, 10
 
+// maxHoverInventories is for how many inventories a hover shows the values of a variable.
+const maxHoverInventories = 4
+
 // hover answers in plain text, in which a name cannot become a link or markup.
 func (q *query) hover(params positionParams) (*hover, error) {
 	a, at, err := q.spot(params)
@@ -40,14 +43,16 @@ func (q *query) hover(params positionParams) (*hover, error) {
 	}
 	name, isName := a.nameAt(q.ctx, at)
 	if isName {
-		places := origins(a.placesOf(q.ctx, name))
+		places := a.origins(a.placesOf(q.ctx, name))
 		isHost := !name.Group || len(places) > 0 && !slices.ContainsFunc(places, func(p rewrite.Place) bool { return p.Group })
 		add(name.Span, offer{name.Name, isHost}.noun()+" "+shown(name.Name), a.describeName(name, isHost))
 		add(name.Span, "comes from", a.describeOrigins(places))
-	} else if variable, definitions := a.variableAt(at); len(definitions) > 0 {
-		add(variable, "variable "+variable.Text()+", strongest first", lists.Map(definitions, func(d flow.Definition) string {
-			return d.Span().Place(a.root) + ": " + diag.MaskMessage(d.Source())
-		}))
+	} else if v, ok := a.variableAt(at); ok && len(v.definitions) > 0 {
+		values := a.valuesOf(q.ctx, v)
+		for _, inventory := range values {
+			add(v.span, a.valuesHeading(v, inventory.run), a.describeValues(inventory, v.name()))
+		}
+		add(v.span, "variable "+v.name()+", strongest first", lists.Map(a.rankDefinitions(v, values), a.describeDefinition))
 	}
 	if play, span := a.playAt(at); play != nil && (!isName || play.Pattern() != name.Name) {
 		add(span, "the play gets", a.describePlay(play))
@@ -58,22 +63,32 @@ func (q *query) hover(params positionParams) (*hover, error) {
 	return &hover{markupContent{"plaintext", strings.Join(sections, "\n\n")}, a.rangeOf(subject)}, q.ctx.Err()
 }
 
+func (a *analysis) valuesHeading(v variable, run *flow.Run) string {
+	heading := v.name()
+	if !run.Inventory.IsStandIn() {
+		heading += " in " + a.label(run.Inventory)
+	}
+	if run.Program.Path != "" {
+		heading += " with " + source.Rel(a.root, run.Program.Path)
+	}
+	return report.Safe(heading)
+}
+
+func (a *analysis) describeDefinition(d flow.Definition) string {
+	return d.Span().Place(a.root) + ": " + diag.MaskMessage(d.Source())
+}
+
 // describeName returns a line for each inventory, with the status on which lint's findings rest.
 func (a *analysis) describeName(name rewrite.Place, isHost bool) (lines []string) {
-	for _, p := range a.projectsOf(name.Span.Path()) {
-		for _, scope := range p.Scopes {
+	for _, scope := range a.scopesOf(name.Span.Path()) {
+		if !scope.IsStandIn() {
 			lines = append(lines, a.label(scope.Inventory)+": "+describeIn(scope, name.Name, isHost))
 		}
 	}
 	return lines
 }
 
-func (a *analysis) label(inv *project.Inventory) string {
-	if inv.Name == "" {
-		return "with no inventory"
-	}
-	return source.Rel(a.root, inv.Name)
-}
+func (a *analysis) label(inv *project.Inventory) string { return source.Rel(a.root, inv.Name) }
 
 func describeIn(scope *names.Scope, name string, isHost bool) string {
 	switch n := scope.Status(name); {
@@ -153,7 +168,7 @@ func (a *analysis) describePlay(play *playbook.Play) []string {
 	hosts := map[*project.Inventory]*hostList{}
 	for _, run := range a.runs {
 		for _, followed := range run.Plays {
-			if followed.Play != play {
+			if followed.Play != play || run.Inventory.IsStandIn() {
 				continue
 			}
 			if hosts[run.Inventory] == nil {
@@ -162,6 +177,7 @@ func (a *analysis) describePlay(play *playbook.Play) []string {
 			hosts[run.Inventory].addReach(run, followed.Hosts)
 		}
 	}
+	slices.SortStableFunc(inventories, compareInventories)
 	return lists.Map(inventories, func(inv *project.Inventory) string { return a.label(inv) + ": " + hosts[inv].String() })
 }
 

@@ -2,12 +2,9 @@ package server
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
@@ -20,10 +17,13 @@ func (q *query) definition(params positionParams) ([]location, error) {
 		return nil, err
 	}
 	if name, ok := a.nameAt(q.ctx, at); ok {
-		return a.locationsOf(lists.Map(origins(a.placesOf(q.ctx, name)), spanOf)), q.ctx.Err()
+		return a.locationsOf(lists.Map(a.origins(a.placesOf(q.ctx, name)), spanOf)), q.ctx.Err()
 	}
-	_, definitions := a.variableAt(at)
-	return a.locationsOf(lists.Map(definitions, flow.Definition.Span)), nil
+	var definitions []flow.Definition
+	if v, ok := a.variableAt(at); ok {
+		definitions = a.rankDefinitions(v, a.valuesOf(q.ctx, v))
+	}
+	return a.locationsOf(lists.Map(definitions, flow.Definition.Span)), q.ctx.Err()
 }
 
 func (q *query) references(params referenceParams) ([]location, error) {
@@ -33,17 +33,29 @@ func (q *query) references(params referenceParams) ([]location, error) {
 	}
 	name, ok := a.nameAt(q.ctx, at)
 	if !ok {
-		return nil, nil
+		return q.variableReferences(a, at, params.Context.IncludeDeclaration)
 	}
 	places := a.placesOf(q.ctx, name)
 	isOrigin := map[source.Span]bool{}
-	for _, p := range origins(places) {
+	for _, p := range a.origins(places) {
 		isOrigin[p.Span] = true
 	}
 	places = lists.Keep(places, func(p rewrite.Place) bool {
 		return isOrigin[p.Span] && params.Context.IncludeDeclaration || !isOrigin[p.Span] && p.Kind.Spells()
 	})
 	return a.locationsOf(lists.Map(places, spanOf)), q.ctx.Err()
+}
+
+func (q *query) variableReferences(a *analysis, at source.Span, withDefinitions bool) ([]location, error) {
+	v, ok := a.variableAt(at)
+	if !ok {
+		return nil, nil
+	}
+	var spans []source.Span
+	if withDefinitions {
+		spans = lists.Map(a.rankDefinitions(v, a.valuesOf(q.ctx, v)), flow.Definition.Span)
+	}
+	return a.locationsOf(append(spans, a.readsOf(v)...)), q.ctx.Err()
 }
 
 func spanOf(p rewrite.Place) source.Span { return p.Span }
@@ -59,16 +71,16 @@ func (a *analysis) placesOf(ctx context.Context, name rewrite.Place) []rewrite.P
 	})
 }
 
-// origins returns the places that bring a name into being, those that are checked first. A mere listing, or a task
-// that may build the name from parts, counts only if nothing else does.
-func origins(places []rewrite.Place) []rewrite.Place {
+// origins returns the places that create a name, those of the user's inventories first. A place that only lists it,
+// or a task that may build the name from parts, counts only if there is no other.
+func (a *analysis) origins(places []rewrite.Place) []rewrite.Place {
 	found := lists.Keep(places, func(p rewrite.Place) bool { return p.Kind.Defines() && p.Kind != rewrite.ListedPlace })
 	if len(found) == 0 {
 		found = lists.Keep(places, func(p rewrite.Place) bool {
 			return p.Kind == rewrite.ListedPlace || p.Kind == rewrite.BuiltPlace && p.Use != nil && (p.Use.Kind == playbook.Made || p.Use.Kind == playbook.HostMade)
 		})
 	}
-	return slices.Concat(lists.Keep(found, func(p rewrite.Place) bool { return !p.Unreached }), lists.Keep(found, func(p rewrite.Place) bool { return p.Unreached }))
+	return a.rankPlaces(found)
 }
 
 // locationsOf keeps the order, and gives each place once however many links lead to it.
@@ -83,33 +95,4 @@ func (a *analysis) locationsOf(spans []source.Span) []location {
 		}
 	}
 	return locations
-}
-
-var (
-	wordBefore = memo.Regexp(`\w*$`)
-	wordAfter  = memo.Regexp(`^\w*`)
-	// attributeBefore ends with the dot of a key inside some value. One after hostvars[...] leads to a variable.
-	attributeBefore = memo.Regexp(`(hostvars(?:\[.*\]|\.\w+))?\.$`)
-)
-
-// variableAt returns the variable that is read or set at a place, and its definitions, strongest first.
-func (a *analysis) variableAt(at source.Span) (name source.Span, definitions []flow.Definition) {
-	file, number := at.File, at.From().Line
-	line := file.Line(number)
-	name = file.Span(at.Start-len(wordBefore().FindString(file.Text[line.Start:at.Start])), at.Start+len(wordAfter().FindString(file.Text[at.Start:])))
-	c := cursor{file: file, line: number, before: strings.TrimPrefix(file.Text[line.Start:name.Start], source.BOM)}
-	if attribute := attributeBefore().FindStringSubmatch(c.before); name.Text() == "" || attribute != nil && attribute[1] == "" {
-		return name, nil
-	}
-	for _, p := range a.projectsOf(file.Path) {
-		definitions = append(definitions, p.Follower.Definitions(name.Text())...)
-	}
-	definitions = lists.Keep(definitions, func(d flow.Definition) bool { return !d.Unreadable })
-	isSetHere := func(d flow.Definition) bool {
-		return d.Span().Start == name.Start && a.isSameFile(d.Span().Path(), file.Path)
-	}
-	if !c.isInJinja() && !c.isCondition() && !slices.ContainsFunc(definitions, isSetHere) {
-		return name, nil
-	}
-	return name, definitions
 }

@@ -130,7 +130,13 @@ comes from
 
 comes from
   inventory/prod/hosts:4`},
-		{tasks, "{{ po‸rt", `variable port, strongest first
+		{tasks, "{{ po‸rt", `port in inventory/prod with site.yml
+  8080 for 2 hosts (web1, web2), from site.yml:2
+
+port in inventory/test with site.yml
+  8080 for 40 hosts (t[01:40]), from site.yml:2
+
+variable port, strongest first
   site.yml:2: play vars
   inventory/prod/host_vars/db1/main.yml:1: host
   inventory/prod/group_vars/web.yml:1: group web

@@ -182,8 +182,9 @@ type messageParams struct {
 
 // Kinds of a completion item. The protocol has none for a group or a host, so these are for their icons.
 const (
-	kindModule = 9
-	kindValue  = 12
+	kindVariable = 6
+	kindModule   = 9
+	kindValue    = 12
 )
 
 type completionList struct {

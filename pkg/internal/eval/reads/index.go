@@ -88,19 +88,22 @@ func (x *Index) findDefinitions() map[string][]*playbook.Text {
 	return texts
 }
 
-func (x *Index) findDefaults() map[string][]*playbook.Var {
-	defaults, seen := map[string][]*playbook.Var{}, map[*playbook.Role]bool{}
+// Roles returns the roles that the playbooks use.
+func (x *Index) Roles() []*playbook.Role {
+	var roles []*playbook.Role
 	for _, program := range x.project.Programs {
 		for _, slot := range program.Plays {
-			for _, role := range program.Body(slot.Play).Roles {
-				if seen[role] {
-					continue
-				}
-				seen[role] = true
-				for name, v := range role.Defaults() {
-					defaults[name] = append(defaults[name], v)
-				}
-			}
+			roles = append(roles, program.Body(slot.Play).Roles...)
+		}
+	}
+	return lists.Unique(roles)
+}
+
+func (x *Index) findDefaults() map[string][]*playbook.Var {
+	defaults := map[string][]*playbook.Var{}
+	for _, role := range x.Roles() {
+		for name, v := range role.Defaults() {
+			defaults[name] = append(defaults[name], v)
 		}
 	}
 	return defaults
