@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
@@ -34,19 +36,40 @@ type analysis struct {
 	failure error
 	// inputs returns the resolved paths of the inventories, the code, and the files with findings.
 	inputs func() map[string]bool
+	// owners is as findOwners gives it.
+	owners func() map[string]string
+	// only is the folder of the project of a partial check, and whole is then the last analysis of all projects.
+	// In a partial analysis, only findings, inputs and owners cover the other projects.
+	only  string
+	whole *analysis
 	// settable remembers the variables that completion offers in each project.
 	settable memo.Map[*project.Project, map[string]string]
 }
 
-// analyse checks the project of c, with what c has kept. What it returns is incomplete if ctx has ended.
-func (s *server) analyse(ctx context.Context, c *checker, open buffers) *analysis {
+// analyse checks the folder of c, using what c has cached. With only, it checks just the project in that folder.
+// The result is incomplete if ctx has ended.
+func (s *server) analyse(ctx context.Context, c *checker, open buffers, only string) *analysis {
+	last, _ := c.latest()
+	a := &analysis{root: c.dir, only: only}
 	var before *snapshot
-	if last, _ := c.latest(); last != nil {
-		before = last.snapshot
+	var owners map[string]string
+	if last != nil {
+		whole := cmp.Or(last.whole, last)
+		if before = whole.snapshot; only != "" {
+			a.whole, owners = whole, last.owners()
+		}
 	}
-	a := &analysis{view: newView(newSnapshot(s.Disk, before), open), root: c.dir}
+	a.view = newView(newSnapshot(s.Disk, before), open)
 	a.tree, a.inputs = c.cache.Tree(a.view), sync.OnceValue(a.findInputs)
+	a.owners = sync.OnceValue(func() map[string]string { return a.findOwners(owners) })
 	_, err := guarded(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
+	switch {
+	case only == "":
+	case err == nil:
+		a.keepOthers(last)
+	case ctx.Err() == nil: // The edit may have left the project with nothing to check.
+		return s.analyse(ctx, c, open, "")
+	}
 	fail := func(at source.Span, message string) {
 		a.findings = []diag.Finding{{Severity: diag.Error, Span: at, Message: message, Details: []string{"nothing is checked until this is put right"}}}
 	}
@@ -66,6 +89,9 @@ func (s *server) lint(ctx context.Context, a *analysis) error {
 	})
 	if err != nil {
 		return err
+	}
+	if a.only != "" {
+		w.Projects = lists.Keep(w.Projects, func(p *project.Project) bool { return w.ProjectDir(p.Dir) == a.only })
 	}
 	outcome, err := check.Run(ctx, w)
 	if err != nil {
@@ -96,15 +122,8 @@ func (a *analysis) findInputs() map[string]bool {
 		return inputs
 	}
 	add(a.workspace.Settings.Baseline)
-	for _, p := range a.workspace.Projects {
-		for _, inv := range p.Inventories {
-			for _, path := range inv.Files {
-				add(path)
-			}
-		}
-		for _, file := range p.Files {
-			add(file.Path)
-		}
+	for path := range a.owners() {
+		inputs[path] = true
 	}
 	return inputs
 }

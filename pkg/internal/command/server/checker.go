@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,8 +13,8 @@ import (
 // where that would take more than about a hundredth of a processor.
 const pathsPerSecond = 2000
 
-// analyser checks the project of a checker.
-type analyser func(ctx context.Context, c *checker, open buffers) *analysis
+// analyser checks the folder of a checker or, with only, one project in it.
+type analyser func(ctx context.Context, c *checker, open buffers, only string) *analysis
 
 // checker keeps the analysis of one folder up to date. It runs one check at a time, and drops one that an edit overtakes.
 type checker struct {
@@ -27,6 +28,9 @@ type checker struct {
 	// open are the buffers for the next check.
 	open   buffers
 	cancel context.CancelFunc
+	// edited are the buffers that have changed since last. needsAll is set if anything else has.
+	edited   []string
+	needsAll bool
 	// last is the newest complete analysis, or nil.
 	last *analysis
 	// settled is closed while last is up to date.
@@ -48,7 +52,7 @@ func startChecker(ctx context.Context, dir string, open buffers, analyse analyse
 			case <-c.wake:
 				if c.check(ctx, analyse) {
 					done()
-					c.cache.Sweep()
+					c.sweep()
 				}
 			case <-time.After(c.pause()):
 				c.watch()
@@ -58,18 +62,31 @@ func startChecker(ctx context.Context, dir string, open buffers, analyse analyse
 	return c
 }
 
-// setBuffers gives the buffers for the checks to come, and starts one if they matter.
-func (c *checker) setBuffers(open buffers, matter bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.open = open; matter {
-		c.restart()
+// sweep drops the cached files that are no longer in use. A partial check does not show which those are.
+func (c *checker) sweep() {
+	if a, _ := c.latest(); a.whole == nil {
+		c.cache.Sweep()
 	}
 }
 
+// setBuffers sets the buffers for later checks after an edit to path, and starts a check if the edit matters.
+func (c *checker) setBuffers(open buffers, path string, matters bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open = open; !matters {
+		return
+	}
+	if !slices.Contains(c.edited, path) {
+		c.edited = append(c.edited, path)
+	}
+	c.restart()
+}
+
+// recheck starts a check of all projects.
 func (c *checker) recheck() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.needsAll = true
 	c.restart()
 }
 
@@ -93,11 +110,14 @@ func (c *checker) check(ctx context.Context, analyse analyser) bool {
 	case <-c.wake: // This check covers that call too.
 	default:
 	}
-	open := c.open
+	open, last, edited := c.open, c.last, c.edited
+	if c.needsAll {
+		edited = nil
+	}
 	c.cancel = cancel
 	c.mu.Unlock()
 
-	a := analyse(checking, c, open)
+	a := analyse(checking, c, open, last.projectTouchedBy(edited))
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,6 +125,7 @@ func (c *checker) check(ctx context.Context, analyse analyser) bool {
 		return false
 	}
 	c.last, c.cancel, c.isPending = a, func() {}, false
+	c.edited, c.needsAll = nil, false
 	close(c.settled)
 	return true
 }
@@ -114,12 +135,12 @@ func (c *checker) pause() time.Duration {
 	if a == nil {
 		return time.Second
 	}
-	return max(time.Second, time.Duration(a.size())*time.Second/pathsPerSecond)
+	return max(time.Second, time.Duration(a.snapshots()[0].size())*time.Second/pathsPerSecond)
 }
 
 // watch starts a check if the disk has changed under the last one.
 func (c *checker) watch() {
-	if a, isCurrent := c.latest(); isCurrent && !a.isEmpty() && a.isOutdated(a.root) {
+	if a, isCurrent := c.latest(); isCurrent && !a.isEmpty() && a.isStale() {
 		c.recheck()
 	}
 }

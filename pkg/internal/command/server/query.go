@@ -19,6 +19,8 @@ type query struct {
 	path    string
 	// buffer is the document as it was when the request came, or nil if it is not open.
 	buffer *buffer
+	// acceptsPartial is set for a request that editors send all the time, which must not cost a check of all projects.
+	acceptsPartial bool
 }
 
 // aboutDocument makes a handler of a request about a document. For one that is none of Ansible's, the result is null.
@@ -46,7 +48,21 @@ func aboutDocument[P, R any](handle func(*query, P) (R, error)) handler {
 // current returns an analysis of the buffers and of the disk as they are now.
 func (q *query) current() (*analysis, error) {
 	q.checker.watch()
-	return q.checker.current(q.ctx)
+	for {
+		a, err := q.checker.current(q.ctx)
+		if err != nil || a.whole == nil || q.acceptsPartial && a.isEnoughFor(q.path) {
+			return a, err
+		}
+		q.checker.recheck()
+	}
+}
+
+// frequent marks the handler of a request that may be answered from a partial check.
+func frequent[P, R any](handle func(*query, P) (R, error)) func(*query, P) (R, error) {
+	return func(q *query, params P) (R, error) {
+		q.acceptsPartial = true
+		return handle(q, params)
+	}
 }
 
 // document returns the current analysis, and in it the file that the request is about.

@@ -86,13 +86,13 @@ type handler func(s *server, params json.RawMessage) (answer, error)
 var requests = map[string]handler{
 	"initialize":                 inTurn((*server).initialize),
 	"shutdown":                   inTurn((*server).shutdown),
-	"textDocument/completion":    aboutDocument((*query).complete),
+	"textDocument/completion":    aboutDocument(frequent((*query).complete)),
 	"textDocument/hover":         aboutDocument((*query).hover),
 	"textDocument/definition":    aboutDocument((*query).definition),
 	"textDocument/references":    aboutDocument((*query).references),
 	"textDocument/prepareRename": aboutDocument((*query).prepareRename),
 	"textDocument/rename":        aboutDocument((*query).rename),
-	"textDocument/codeAction":    aboutDocument((*query).codeActions),
+	"textDocument/codeAction":    aboutDocument(frequent((*query).codeActions)),
 }
 
 var notifications = map[string]handler{

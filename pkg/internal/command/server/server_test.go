@@ -169,9 +169,9 @@ func TestAnUnrelatedWorkspaceIsNotSearched(t *testing.T) {
 func TestOnlyAnEditThatMayMatterStartsACheck(t *testing.T) {
 	root, checks := testtree.Write(t, shop+"-- src/main.rs --\nfn main() {}\n"), 0
 	real := &server{Options: Options{Disk: source.Disk{}, Getenv: os.Getenv}}
-	s := newSession(t.Context(), source.Disk{}, func(ctx context.Context, c *checker, open buffers) *analysis {
+	s := newSession(t.Context(), source.Disk{}, func(ctx context.Context, c *checker, open buffers, only string) *analysis {
 		checks++
-		return real.analyse(ctx, c, open)
+		return real.analyse(ctx, c, open, only)
 	}, func() {})
 	s.changeFolders([]string{root}, nil)
 	s.startEvident()

@@ -111,7 +111,7 @@ func (s *session) setBuffer(path string, b *buffer) {
 	for _, c := range s.checkers {
 		a, isCurrent := c.latest()
 		// Until a check has ended, there is no telling what it reads.
-		c.setBuffers(s.open, !isCurrent || a.isInput(path) || source.Within(a.root, path) && mayMatter())
+		c.setBuffers(s.open, path, !isCurrent || a.isInput(path) || source.Within(a.root, path) && mayMatter())
 	}
 	if dir := s.projectOf(after, path); b != nil && dir != "" && !s.isStarted(dir) && s.isAnsibleFile(after, path) {
 		s.start(dir)
@@ -122,7 +122,7 @@ func (s *session) setBuffer(path string, b *buffer) {
 func (s *session) changedOnDisk(paths []string) {
 	for _, c := range s.checkers {
 		a, isCurrent := c.latest()
-		if !isCurrent || !a.isEmpty() && slices.ContainsFunc(paths, func(path string) bool { return a.saw(path) || a.saw(filepath.Dir(path)) }) {
+		if !isCurrent || !a.isEmpty() && slices.ContainsFunc(paths, a.dependsOn) {
 			c.recheck()
 		}
 	}

@@ -1,0 +1,4 @@
+package discover
+
+// ProjectDir returns the folder of the project that path lies in.
+func (w *Workspace) ProjectDir(path string) string { return w.layout().projectOf(path) }
