@@ -17,7 +17,7 @@ func (a *app) graphCommand() *cobra.Command {
 		Long: `Draw the groups of an inventory, with their hosts and what lint finds.
 With -p, add the groups that the run makes and the plays that use each group.
 The html format is one page that needs no network. It also shows each host's groups and plays,
-for the playbooks of -p or else for all that suit the inventory. No format holds a variable.
+for the playbooks of -p or else for all that suit the inventory. No format shows variables.
 
 Without -i, the inventory is the configured one, or else the only one in the project.`,
 		Example: `  invcheck graph -i inventory/prod
@@ -39,9 +39,11 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 				unchecked = outcome.Unchecked
 			}
 			g := graph.New(cmd.Context(), graph.Request{
-				Workspace: one.Workspace, Project: one.project, Inventory: one.inventory, Outcome: outcome, WithRuns: withRuns, Format: format.word,
+				Workspace: one.Workspace, Project: one.project, Inventory: one.inventory, Outcome: outcome,
+				WithRuns: withRuns, Format: format.word,
 			})
-			for _, line := range report.FoldSkipped(report.SkippedOf(a.dir, unchecked), "invcheck lint --show-all lists each") {
+			skipped := report.SkippedOf(a.dir, unchecked)
+			for _, line := range report.FoldSkipped(skipped, "invcheck lint --show-all lists each") {
 				a.say("not checked: %s", line)
 			}
 			return graph.Write(a.stdout, format.word, g)

@@ -18,7 +18,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// planner is one use of the plan command.
+// planner holds the flags of the plan command.
 type planner struct {
 	*app
 	projectFlags
@@ -32,9 +32,9 @@ func (a *app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [PLAYBOOK]",
 		Short: "Show which hosts each play gets",
-		Long: `Show every play in running order, with the hosts that it surely gets and those that it may get.
-Groups that group_by and add_host make on the way count. An empty play says why it is empty.
-With --host and no playbook, list the playbooks and plays that touch that host.
+		Long: `Show every play in running order, with the hosts that it is certain to get and those that it may get.
+This includes the groups that group_by and add_host create. For a play with no hosts, show the reason.
+With --host and no playbook, list the playbooks and plays that run on that host.
 
 Without -i, the inventory is the configured one, or else the only one in the project.
 It exits 1 if the run has an error.`,
@@ -58,7 +58,7 @@ It exits 1 if the run has an error.`,
 	p.format.register(cmd, "format", "the kind of output", "text", "json")
 	flags := cmd.Flags()
 	flags.StringVarP(&p.limitText, "limit", "l", "", "run only on the hosts of a `pattern`, or of @FILE")
-	flags.StringVar(&p.host, "host", "", "explain one `host`: its groups, its plays and its files of variables")
+	flags.StringVar(&p.host, "host", "", "explain one `host`: its groups, its plays and its variables files")
 	flags.BoolVar(&p.tasks, "tasks", false, "show the tasks that run somewhere other than on the play's hosts")
 	return cmd
 }
@@ -87,7 +87,10 @@ func (p *planner) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := plan.Run(ctx, plan.Request{Workspace: one.Workspace, Project: one.project, Outcome: outcome, Host: p.host, Tasks: p.tasks})
+	result, err := plan.Run(
+		ctx,
+		plan.Request{Workspace: one.Workspace, Project: one.project, Outcome: outcome, Host: p.host, Tasks: p.tasks},
+	)
 	if err != nil {
 		return err
 	}
@@ -104,7 +107,7 @@ func (p *planner) write(result interface{ WriteText(io.Writer) error }) error {
 	return result.WriteText(p.stdout)
 }
 
-// checkLimit names the terms of --limit that the inventory lacks. Like Ansible, it fails if the limit leaves no host.
+// checkLimit warns about terms of --limit that match nothing. Like Ansible, it fails if the limit leaves no host.
 func (p *planner) checkLimit(inv *project.Inventory) error {
 	if p.limit == nil || !inv.IsComplete() {
 		return nil

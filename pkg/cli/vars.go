@@ -11,8 +11,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// varsShower is one use of the vars command.
-type varsShower struct {
+// varsFlags holds the flags of the vars command.
+type varsFlags struct {
 	*app
 	projectFlags
 	format      choice
@@ -21,13 +21,13 @@ type varsShower struct {
 }
 
 func (a *app) varsCommand() *cobra.Command {
-	v := &varsShower{app: a}
+	v := &varsFlags{app: a}
 	cmd := &cobra.Command{
 		Use:   "vars HOST [NAME...]",
 		Short: "Show which value a host gets, where it is set, and what it overrides",
-		Long: `Show a host's variables in Ansible's precedence: each value, its file and line, and the definitions that lose to it.
+		Long: `Show each variable of a host: its value, where it is set, and the definitions that it overrides.
 
-With -p, they are as the tasks of the host's first play begin, with role defaults and vars, play vars and vars_files.
+With -p, show them at the start of the host's first play, including role variables, play vars and vars_files.
 Without -i, the inventory is the configured one, or else the only one in the project.
 It exits 1 if a NAME is not set.`,
 		Example: `  invcheck vars worker1 -i inventory/prod
@@ -46,13 +46,13 @@ It exits 1 if a NAME is not set.`,
 	v.register(cmd)
 	v.format.register(cmd, "format", "the kind of output", "text", "json")
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&v.playbooks, "playbook", "p", nil, "the `playbook` whose variables count too")
-	flags.IntVar(&v.play, "play", 0, "take the play of this `number`, as plan shows it, and not the host's first")
+	flags.StringArrayVarP(&v.playbooks, "playbook", "p", nil, "include the variables of this `playbook`")
+	flags.IntVar(&v.play, "play", 0, "use the play with this `number` in plan, instead of the host's first play")
 	flags.BoolVar(&v.showSecrets, "show-secrets", false, "do not mask what looks like a secret")
 	return cmd
 }
 
-func (v *varsShower) run(ctx context.Context, host string, names []string) error {
+func (v *varsFlags) run(ctx context.Context, host string, names []string) error {
 	one, err := v.openOne(ctx, v.app)
 	if err != nil {
 		return err

@@ -46,7 +46,8 @@ func literalsIn(text string, expression Range) []Range {
 	for _, at := range literal().FindAllStringIndex(code, -1) {
 		quoted := code[at[0]:at[1]]
 		inner := strings.Trim(quoted, `\'"`)
-		isName := beforeName().MatchString(code[max(0, at[0]-lookBehind):at[0]]) || afterName().MatchString(code[at[1]:])
+		before, after := code[max(0, at[0]-lookBehind):at[0]], code[at[1]:]
+		isName := beforeName().MatchString(before) || afterName().MatchString(after)
 		if !isName && strings.Trim(inner, " ,.:;/-_") != "" {
 			start := expression.Start + at[0] + strings.Index(quoted, inner)
 			found = append(found, Range{start, start + len(inner)})

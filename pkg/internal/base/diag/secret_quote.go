@@ -12,7 +12,8 @@ import (
 var (
 	yamlKey = memo.Regexp(`^[\s-]*["']?([^\s"':={]+)["']?[ \t]*:(?:[ \t]+|$)(?:[&!]\S*[ \t]*)*`)
 	// innerKey is the key of a key=value word or of an entry in braces, or a command's option.
-	innerKey     = memo.Regexp(`^(?:["']?([A-Za-z_][\w.-]*)(?:[ \t]*=|["']?:(?:\s|$)|":)|(--[a-z][a-z-]*|-[a-zA-Z])(?:[\s=]|$))`)
+	innerKey = memo.Regexp(`^(?:["']?([A-Za-z_][\w.-]*)(?:[ \t]*=|["']?:(?:\s|$)|":)|` +
+		`(--[a-z][a-z-]*|-[a-zA-Z])(?:[\s=]|$))`)
 	header       = memo.Regexp(`^\s*\[[^\]="',{]*(\]|$)`)
 	hostWord     = memo.Regexp(`^[\w.:\[\]-]+[ \t]+\S`)
 	nameAndValue = memo.Regexp(`^(\w+_\w+\s|[a-z]+\s+\S+\s*$)`)

@@ -17,7 +17,8 @@ import (
 //go:embed testdata/driver.js
 var driver string
 
-// browser is headless Chromium, driven over the pipe of its DevTools protocol. All tests share one, since it is slow to start.
+// browser is headless Chromium, driven over the pipe of its DevTools protocol. All tests share one, since it is slow to
+// start.
 type browser struct {
 	process           *exec.Cmd
 	commands, answers *os.File
@@ -50,8 +51,9 @@ func startBrowser(t *testing.T) *browser {
 	}
 	profile, err := os.MkdirTemp("", "invcheck-chromium") //nolint:usetesting // It outlives the test that starts it.
 	must(t, err)
-	args := append(strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync --remote-debugging-pipe`), "--user-data-dir="+profile, "about:blank")
+	args := append(strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run
+		--disable-background-networking --disable-component-update --disable-sync --remote-debugging-pipe`),
+		"--user-data-dir="+profile, "about:blank")
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium will not start as root otherwise.
 	}
@@ -64,7 +66,13 @@ func startBrowser(t *testing.T) *browser {
 	must(t, process.Start())
 	must(t, itsInput.Close())
 	must(t, itsOutput.Close())
-	return &browser{process: process, commands: commands, answers: answers, reader: bufio.NewReader(answers), profile: profile}
+	return &browser{
+		process:  process,
+		commands: commands,
+		answers:  answers,
+		reader:   bufio.NewReader(answers),
+		profile:  profile,
+	}
 }
 
 type params = map[string]any
@@ -137,7 +145,8 @@ func browseOn(t *testing.T, size screen, graph *Graph, fragment, steps string) [
 
 	tab := params{"targetId": chromium.call(t, "", "Target.createTarget", params{"url": "about:blank"}).Result.TargetID}
 	defer chromium.call(t, "", "Target.closeTarget", tab)
-	session := chromium.call(t, "", "Target.attachToTarget", params{"targetId": tab["targetId"], "flatten": true}).Result.SessionID
+	attach := params{"targetId": tab["targetId"], "flatten": true}
+	session := chromium.call(t, "", "Target.attachToTarget", attach).Result.SessionID
 	chromium.call(t, session, "Emulation.setDeviceMetricsOverride", params{
 		"width": size.width, "height": size.height, "deviceScaleFactor": 1, "mobile": false,
 	})

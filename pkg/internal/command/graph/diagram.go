@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// boxHosts is how many hosts and ranges a group's box names.
+	// boxHosts is the most hosts and ranges in a group's box.
 	boxHosts = 2
 	// boxWidth is the most characters on one line of a box. Graphviz refuses very long text.
 	boxWidth = 120
@@ -35,29 +35,29 @@ func boxLines(g *Group, escape func(string) string) []string {
 	})
 }
 
-// look is how a box is drawn. The colours are the web page's light ones.
-type look struct {
+// boxStyle is the appearance of a box. The colours are those of the web page's light theme.
+type boxStyle struct {
 	name, fill, line, text string
 	dashed                 bool
 }
 
 var (
-	plainLook      = look{"plain", "#ffffff", "#8893a4", "#1b2330", false}
-	emptyLook      = look{"empty", "#f6f7f9", "#8893a4", "#5d6879", true}
-	runTimeLook    = look{"runtime", "#f3eeff", "#7447d1", "#1b2330", false}
-	mismatchedLook = look{"mismatched", "#fff0ef", "#c92f2a", "#1b2330", false}
+	plainStyle      = boxStyle{"plain", "#ffffff", "#8893a4", "#1b2330", false}
+	emptyStyle      = boxStyle{"empty", "#f6f7f9", "#8893a4", "#5d6879", true}
+	runTimeStyle    = boxStyle{"runtime", "#f3eeff", "#7447d1", "#1b2330", false}
+	mismatchedStyle = boxStyle{"mismatched", "#fff0ef", "#c92f2a", "#1b2330", false}
 )
 
-func lookOf(g *Group) look {
+func styleOf(g *Group) boxStyle {
 	switch {
 	case g.Mismatched:
-		return mismatchedLook
+		return mismatchedStyle
 	case g.RunTime:
-		return runTimeLook
+		return runTimeStyle
 	case g.Empty:
-		return emptyLook
+		return emptyStyle
 	}
-	return plainLook
+	return plainStyle
 }
 
 // writeEdges prints a line for each parent and child, given their numbers.
@@ -78,10 +78,10 @@ func writeDOT(out io.Writer, graph *Graph) {
   rankdir=LR;
   node [shape=box, fontname="Helvetica", fontsize=11, margin="0.15,0.08", %s];
   edge [color=%q, arrowsize=0.7];
-`, plainLook.dot(), plainLook.line)
+`, plainStyle.dot(), plainStyle.line)
 	for i, g := range graph.Groups {
 		fmt.Fprintf(out, `  g%d [label="%s"`, i, strings.Join(boxLines(g, dotEscaper.Replace), `\n`))
-		if l := lookOf(g); l != plainLook {
+		if l := styleOf(g); l != plainStyle {
 			fmt.Fprint(out, ", ", l.dot())
 		}
 		fmt.Fprintln(out, "];")
@@ -90,7 +90,7 @@ func writeDOT(out io.Writer, graph *Graph) {
 	fmt.Fprintln(out, "}")
 }
 
-func (l look) dot() string {
+func (l boxStyle) dot() string {
 	style := "rounded,filled"
 	if l.dashed {
 		style += ",dashed"
@@ -102,13 +102,13 @@ func writeMermaid(out io.Writer, graph *Graph) {
 	fmt.Fprintln(out, "flowchart LR")
 	for i, g := range graph.Groups {
 		fmt.Fprintf(out, `  g%d("%s")`, i, strings.Join(boxLines(g, escapeMermaid), "<br>"))
-		if l := lookOf(g); l != plainLook {
+		if l := styleOf(g); l != plainStyle {
 			fmt.Fprint(out, ":::", l.name)
 		}
 		fmt.Fprintln(out)
 	}
 	writeEdges(out, graph, "  g%d --> g%d\n")
-	for _, l := range []look{emptyLook, runTimeLook, mismatchedLook} {
+	for _, l := range []boxStyle{emptyStyle, runTimeStyle, mismatchedStyle} {
 		fmt.Fprintf(out, "  classDef %s fill:%s,stroke:%s,color:%s", l.name, l.fill, l.line, l.text)
 		if l.dashed {
 			fmt.Fprint(out, ",stroke-dasharray:4 3")
@@ -117,7 +117,7 @@ func writeMermaid(out io.Writer, graph *Graph) {
 	}
 }
 
-// escapeMermaid writes as an entity all that Mermaid could take for syntax, HTML, Markdown or an icon.
+// escapeMermaid replaces with an entity every character that Mermaid could read as syntax, HTML, Markdown or an icon.
 func escapeMermaid(text string) string {
 	var out strings.Builder
 	runes := []rune(text)

@@ -6,7 +6,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// Finding is what lint says of one cause.
+// Finding is a finding of lint.
 type Finding struct {
 	report.Brief
 	Name       string    `json:"name"`
@@ -15,7 +15,7 @@ type Finding struct {
 	suggestion string
 	// spellings are the two names of a mismatch, the wrong one first.
 	spellings []string
-	// isFolded is set for one of a flood, which lint too would only count.
+	// isFolded is set if there are so many similar findings that lint only counts this one.
 	isFolded bool
 }
 
@@ -25,7 +25,7 @@ type Related struct {
 	Message string `json:"message"`
 }
 
-// addFindings keeps every finding, and puts each beside the group that it names. Places are seen from dir.
+// addFindings adds the findings, and attaches each to the group that it names. Paths are relative to dir.
 func (graph *Graph) addFindings(dir string, findings []diag.Finding) {
 	groups := graph.byName()
 	var shown []diag.Finding
@@ -67,8 +67,8 @@ func findingOf(dir string, f diag.Finding) *Finding {
 	return finding
 }
 
-// findingsBesideNoGroup returns the findings that a drawing of the groups alone would lose.
-func (graph *Graph) findingsBesideNoGroup() []*Finding {
+// unattachedFindings returns the findings that belong to no group of the drawing.
+func (graph *Graph) unattachedFindings() []*Finding {
 	placed := map[*Finding]bool{}
 	for _, g := range graph.Groups {
 		for _, f := range g.Findings {

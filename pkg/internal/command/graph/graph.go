@@ -19,22 +19,22 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Graph is all that a drawing shows. It has no place for a variable, which may hold a secret.
+// Graph is the data behind every format. It holds no variable values, since they may be secrets.
 type Graph struct {
 	// Title names the inventory on the web page.
 	Title string
 	// Groups holds every group once, children included. They form no cycle.
 	Groups []*Group
-	// Missing are the groups that the code names, and that neither the inventory nor a run has.
+	// Missing are the groups that the code uses, but that neither the inventory nor a run defines.
 	Missing []*Group
 	// Findings holds every finding once, whether or not a group has it too.
 	Findings []*Finding
-	// Playbooks and Unchecked are for the web page alone.
+	// Only the web page uses Playbooks and Unchecked.
 	Playbooks []Playbook
 	Unchecked []report.Skipped
 	// hosts are the inventory's hosts in the order of their numbers.
 	hosts []string
-	// foldedLines count the findings that are folded.
+	// foldedLines summarise the findings that are not shown one by one.
 	foldedLines []string
 }
 
@@ -43,11 +43,11 @@ type Request struct {
 	Workspace *discover.Workspace
 	Project   *project.Project
 	Inventory *project.Inventory
-	// Outcome is that of checking the inventory.
+	// Outcome is the result of checking the inventory.
 	Outcome *check.Outcome
 	// WithRuns adds the groups that the runs make, and the plays that name each group.
 	WithRuns bool
-	// Format is the one that will be written. Only the page needs each host's plays.
+	// Format is the output format. Only the web page needs each host's plays.
 	Format string
 }
 
@@ -74,34 +74,34 @@ type Group struct {
 	// Place is where the inventory declares it, if it does.
 	Place    report.Place
 	Children []*Group
-	// Hosts are its own, and HostCount counts its descendants' too, each once.
+	// Hosts are the group's direct members. HostCount also counts those of its descendants, each once.
 	Hosts     []string
 	HostCount int
-	// Status is what the name is in any of the runs, and Why gives the reason in a few words.
+	// Status is the status of the group's name over all runs, and Why is a short reason for it.
 	Status names.Status
 	Why    string
-	// Empty is set when it surely has no host. A count of 0 may also mean that its hosts are not known.
+	// Empty is set if the group is certain to have no host. A count of 0 may also mean that its hosts are unknown.
 	Empty bool
 	// RunTime is set when group_by or add_host makes it.
 	RunTime bool
-	// Missing is set when only the code has it.
+	// Missing is set if the code uses the group and nothing defines it.
 	Missing bool
-	// Mismatched is set when the playbooks know it by another name.
+	// Mismatched is set if the playbooks spell its name differently.
 	Mismatched bool
 	// Plays are the plays whose pattern names it.
 	Plays    []Play
 	Findings []*Finding
-	// joinedHosts and joinedChildren count those at the end of Hosts and Children that only a run puts there.
+	// joinedHosts and joinedChildren are the numbers of entries that a run has appended to Hosts and Children.
 	joinedHosts, joinedChildren int
 }
 
-// Play is a play as one group sees it.
+// Play is a play in relation to one group.
 type Play struct {
 	Name string `json:"name"`
 	report.Place
 	Pattern string `json:"pattern"`
 	Gets    Share  `json:"gets"`
-	// Through is the group above that the pattern names, if it does not name the group itself.
+	// Through is the ancestor that the pattern names, if it does not name the group itself.
 	Through string `json:"through,omitzero"`
 
 	followed *flow.Play
@@ -145,7 +145,8 @@ func Write(w io.Writer, format string, graph *Graph) error {
 	return out.Flush()
 }
 
-// numbers gives each group its place in everyGroup. Formats refer to groups by number, so that no name is ever syntax.
+// numbers returns each group's index in everyGroup. Formats refer to groups by number, so that names need no escaping
+// there.
 func (graph *Graph) numbers() map[*Group]int {
 	numbers := make(map[*Group]int, len(graph.Groups))
 	for i, g := range graph.everyGroup() {

@@ -52,12 +52,29 @@ func at(file string, line int) report.Place { return report.Place{File: file, Li
 func shop() *Graph {
 	web, db := leaf("web", numbered("web%02d", 1, 20)...), leaf("db-main", "pg1")
 	web.Plays = []Play{{Name: "Deploy", Place: at("site.yml", 3)}, {Place: at("site.yml", 9)}}
-	db.Mismatched, db.Findings = true, []*Finding{{
-		Brief: report.Brief{Rule: "group-mismatch", Severity: "error", Message: `group "db-main" should be "db_main"`, Place: at("hosts.ini", 7)},
-		Name:  "db-main", Details: []string{"1 play skips pg1"}, Related: []Related{},
-	}}
+	db.Mismatched, db.Findings = true, []*Finding{
+		{
+			Brief: report.Brief{
+				Rule:     "group-mismatch",
+				Severity: "error",
+				Message:  `group "db-main" should be "db_main"`,
+				Place:    at("hosts.ini", 7),
+			},
+			Name:    "db-main",
+			Details: []string{"1 play skips pg1"},
+			Related: []Related{},
+		},
+	}
 	app := parent("app", 21, web, db)
-	return graphOf(parent("all", 21, parent("prod", 21, app, &Group{Name: "cache", Empty: true}), parent("eu", 21, app), &Group{Name: "debian", RunTime: true}))
+	return graphOf(
+		parent(
+			"all",
+			21,
+			parent("prod", 21, app, &Group{Name: "cache", Empty: true}),
+			parent("eu", 21, app),
+			&Group{Name: "debian", RunTime: true},
+		),
+	)
 }
 
 const oddName = "a\x1b[2J\n\"]; \\N &lt; `*b*` _c_ #35; {{data}}</script><img src=x><!--"
@@ -156,7 +173,11 @@ func TestTreeDrawsEachGroupOfADeepGraphOnce(t *testing.T) {
 			if len([]rune(line)) > 120 {
 				t.Fatalf("long line %q", line)
 			}
-			if name, rest, ok := strings.Cut(strings.TrimLeft(line, "│├└─ "), " ("); ok && !strings.Contains(rest, "see ") {
+			if name, rest, ok := strings.Cut(
+				strings.TrimLeft(line, "│├└─ "),
+				" (",
+			); ok &&
+				!strings.Contains(rest, "see ") {
 				drawn = append(drawn, name)
 			}
 		}
@@ -175,11 +196,15 @@ func TestJSON(t *testing.T) {
 	}
 	compact, _ := json.Marshal([]json.RawMessage{got.Groups[0], got.Groups[7]})
 	wantSame(t, []int{1, 8}, []int{got.Version, len(got.Groups)})
-	wantSame(t, `[{"name":"all","status":"present","why":"","children":["prod","eu","debian"],"hosts":[],"host_count":21,`+
+	wantSame(t, `[{"name":"all","status":"present","why":"","children":["prod","eu","debian"],`+
+		`"hosts":[],"host_count":21,`+
 		`"empty":false,"run_time":false,"mismatched":false,"plays":[],"inherited_plays":[],"findings":[]},`+
 		`{"name":"db-main","status":"present","why":"","children":[],`+
-		`"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,"plays":[],"inherited_plays":[],`+
-		`"findings":[{"rule":"group-mismatch","severity":"error","message":"group \"db-main\" should be \"db_main\"","file":"hosts.ini","line":7,`+
+		`"hosts":["pg1"],"host_count":1,"empty":false,"run_time":false,"mismatched":true,`+
+		`"plays":[],"inherited_plays":[],`+
+		`"findings":[{"rule":"group-mismatch","severity":"error",`+
+		`"message":"group \"db-main\" should be \"db_main\"",`+
+		`"file":"hosts.ini","line":7,`+
 		`"name":"db-main","details":["1 play skips pg1"],"related":[]}]}]`, string(compact))
 	wantSame(t, true, strings.Contains(string(got.Groups[6]), `"name": "Deploy"`))
 }
@@ -262,7 +287,11 @@ func TestWriteReportsFailure(t *testing.T) {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}
-	wantSame(t, `format "png" is not one of tree, json, dot, mermaid, html`, fmt.Sprint(Write(io.Discard, "png", shop())))
+	wantSame(
+		t,
+		`format "png" is not one of tree, json, dot, mermaid, html`,
+		fmt.Sprint(Write(io.Discard, "png", shop())),
+	)
 }
 
 func BenchmarkWrite(b *testing.B) {

@@ -9,8 +9,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// fromInventory returns an inventory's groups, with "all" first and without an "ungrouped" that is empty and never named.
-// Places are seen from dir.
+// fromInventory returns the graph of an inventory, with "all" first. It omits "ungrouped" if that is empty and no
+// source names it. Paths are relative to dir.
 func fromInventory(dir, title string, inv *inventory.Inventory) *Graph {
 	graph := &Graph{Title: title, hosts: inv.HostNames()}
 	drawn := map[*inventory.Group]*Group{}
@@ -39,7 +39,7 @@ func fromInventory(dir, title string, inv *inventory.Inventory) *Graph {
 	return graph
 }
 
-// hostCounter keeps each parent's hosts as bits. Lists of them would grow with the square of the depth.
+// hostCounter stores each parent's hosts as a bit set. Lists would grow with the square of the depth.
 type hostCounter map[*inventory.Group]*big.Int
 
 func (c hostCounter) count(g *inventory.Group) int {

@@ -18,7 +18,11 @@ func load(t *testing.T, archive string) *Graph {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return fromInventory(root, "inventory", inventory.Load(t.Context(), []string{root}, inventory.Options{Tree: tree, Config: config, Dir: root}))
+	return fromInventory(
+		root,
+		"inventory",
+		inventory.Load(t.Context(), []string{root}, inventory.Options{Tree: tree, Config: config, Dir: root}),
+	)
 }
 
 func TestFromInventoryCountsEachHostOnceAndKeepsNoVariable(t *testing.T) {

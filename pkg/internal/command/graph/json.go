@@ -44,9 +44,12 @@ func jsonStatusOf(g *Group) jsonStatus { return jsonStatus{g.Status.String(), g.
 func writeJSON(out io.Writer, graph *Graph) error {
 	inherited := graph.inheritedPlays()
 	return report.WriteJSON(out, jsonGraph{
-		Version:  report.JSONVersion,
-		Groups:   lists.Map(graph.Groups, func(g *Group) jsonGroup { return jsonGroupOf(g, inherited[g]) }),
-		Missing:  lists.Map(graph.Missing, func(g *Group) jsonMissing { return jsonMissing{g.Name, jsonStatusOf(g), append([]Play{}, g.Plays...)} }),
+		Version: report.JSONVersion,
+		Groups:  lists.Map(graph.Groups, func(g *Group) jsonGroup { return jsonGroupOf(g, inherited[g]) }),
+		Missing: lists.Map(
+			graph.Missing,
+			func(g *Group) jsonMissing { return jsonMissing{g.Name, jsonStatusOf(g), append([]Play{}, g.Plays...)} },
+		),
 		Findings: append([]*Finding{}, graph.Findings...),
 	})
 }

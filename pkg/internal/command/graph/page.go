@@ -101,7 +101,10 @@ func pageDataOf(graph *Graph) pageData {
 	for i, f := range graph.Findings {
 		findingNumbers[f] = i
 	}
-	data := pageData{Findings: lists.Map(graph.Findings, pageFindingOf), Unchecked: lists.Map(graph.Unchecked, report.Skipped.String)}
+	data := pageData{
+		Findings:  lists.Map(graph.Findings, pageFindingOf),
+		Unchecked: lists.Map(graph.Unchecked, report.Skipped.String),
+	}
 	data.Groups = lists.Map(graph.everyGroup(), func(g *Group) pageGroup {
 		return pageGroup{
 			Name:       report.Safe(g.Name),
@@ -130,10 +133,17 @@ func pageDataOf(graph *Graph) pageData {
 
 func pageFindingOf(f *Finding) pageFinding {
 	return pageFinding{
-		Severity: f.Severity, Rule: f.Rule, Name: report.Safe(f.Name), Suggestion: report.Safe(f.suggestion),
-		Message: report.Safe(f.Message), Place: f.Place.String(),
-		Details:   lists.Map(f.Details, report.Safe),
-		Related:   lists.Map(f.Related, func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), fmt.Sprint(r.Place)} }),
+		Severity:   f.Severity,
+		Rule:       f.Rule,
+		Name:       report.Safe(f.Name),
+		Suggestion: report.Safe(f.suggestion),
+		Message:    report.Safe(f.Message),
+		Place:      f.Place.String(),
+		Details:    lists.Map(f.Details, report.Safe),
+		Related: lists.Map(
+			f.Related,
+			func(r Related) pageRelated { return pageRelated{report.Safe(r.Message), fmt.Sprint(r.Place)} },
+		),
 		Spellings: lists.Map(f.spellings, report.Safe),
 		Folded:    f.isFolded,
 	}

@@ -47,7 +47,11 @@ func TestPageSaysThatADefaultWasAssumed(t *testing.T) {
 }
 
 func TestTreeSaysThatADefaultWasAssumed(t *testing.T) {
-	graph := checked(t, "-- hosts --\n[db]\nd1\n-- a.yml --\n- {name: Patch, hosts: \"all:!{{ skip | d('db') }}\"}\n", "a.yml")
+	graph := checked(
+		t,
+		"-- hosts --\n[db]\nd1\n-- a.yml --\n- {name: Patch, hosts: \"all:!{{ skip | d('db') }}\"}\n",
+		"a.yml",
+	)
 	if tree := render(t, "tree", graph); !strings.Contains(tree, `left out of "Patch", assuming the default of skip`) {
 		t.Errorf("the tree is\n%s", tree)
 	}
@@ -72,7 +76,11 @@ cache
 
 func TestPageShowsThePlayThatMissesAGroupByATypo(t *testing.T) {
 	for _, typo := range []string{"web-servers", "web_servres"} {
-		graph := checked(t, "-- hosts --\n[web_servers]\nw1\n-- site.yml --\n- {name: Deploy, hosts: "+typo+"}\n", "site.yml")
+		graph := checked(
+			t,
+			"-- hosts --\n[web_servers]\nw1\n-- site.yml --\n- {name: Deploy, hosts: "+typo+"}\n",
+			"site.yml",
+		)
 		wantSame(t, []string{"no", "Deploy"},
 			browseFrom(t, graph, "#group=web_servers", `see(texts(".share > b"), texts(".share a"));`))
 	}

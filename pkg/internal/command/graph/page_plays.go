@@ -14,19 +14,20 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// Playbook is one run, with plan's answers for all its hosts.
+// Playbook is one run, with the results of plan for all its hosts.
 type Playbook struct {
 	Path string
 	*plan.Survey
-	// dir is the folder from which places are seen.
+	// dir is the folder to which paths are relative.
 	dir string
 }
 
-// addPlaybooks adds what the web page says of each host and play, and what was not checked.
+// addPlaybooks adds each host's plays and the list of what was not checked. Only the web page shows them.
 func (graph *Graph) addPlaybooks(ctx context.Context, r plan.Request) {
 	dir := r.Workspace.Dir
 	for _, run := range r.Runs {
-		graph.Playbooks = append(graph.Playbooks, Playbook{source.Rel(dir, run.Program.Path), plan.SurveyRun(ctx, r, run), dir})
+		path := source.Rel(dir, run.Program.Path)
+		graph.Playbooks = append(graph.Playbooks, Playbook{path, plan.SurveyRun(ctx, r, run), dir})
 	}
 	graph.Unchecked = report.SkippedOf(dir, r.Unchecked)
 }
@@ -42,9 +43,9 @@ type pagePlay struct {
 	Place   string `json:"place"`
 	Pattern string `json:"pattern"`
 	Outcome string `json:"outcome"`
-	// Unsure is set when it may get hosts besides its certain ones.
+	// Unsure is set if the play may get more hosts than its certain ones.
 	Unsure bool `json:"unsure,omitempty"`
-	// Groups are the names in its pattern, and TermPlaces the lines that they stand on.
+	// Groups are the names in its pattern, and TermPlaces are their lines.
 	Groups     []string      `json:"groups"`
 	TermPlaces []string      `json:"termPlaces"`
 	Verdicts   []pageVerdict `json:"verdicts"`
@@ -79,12 +80,18 @@ func pagePlaybookOf(p Playbook, hosts *hostTable) pagePlaybook {
 		}
 		defaults := plan.AssumedDefaults(followed)
 		playbook.Plays = append(playbook.Plays, pagePlay{
-			Name: report.Safe(play.Name), Place: fmt.Sprint(play.Place), Pattern: report.Safe(play.Pattern),
-			Outcome: shown(play.Outcome + plan.Assuming(defaults)),
-			Files:   files, AssumesDefault: defaults != nil,
-			Unsure:     play.Open || len(play.Possible) > 0,
-			Groups:     lists.Map(followed.Groups(), shown),
-			TermPlaces: lists.Map(followed.Terms, func(t flow.Term) string { return report.PlaceOf(p.dir, t.Span).String() }),
+			Name:           report.Safe(play.Name),
+			Place:          fmt.Sprint(play.Place),
+			Pattern:        report.Safe(play.Pattern),
+			Outcome:        shown(play.Outcome + plan.Assuming(defaults)),
+			Files:          files,
+			AssumesDefault: defaults != nil,
+			Unsure:         play.Open || len(play.Possible) > 0,
+			Groups:         lists.Map(followed.Groups(), shown),
+			TermPlaces: lists.Map(
+				followed.Terms,
+				func(t flow.Term) string { return report.PlaceOf(p.dir, t.Span).String() },
+			),
 			Verdicts: lists.Map(play.Verdicts, func(v plan.SharedVerdict) pageVerdict {
 				return pageVerdict{v.In, shown(v.Reason), hosts.setNumber(p.Run, v.Hosts)}
 			}),
@@ -96,7 +103,7 @@ func pagePlaybookOf(p Playbook, hosts *hostTable) pagePlaybook {
 	return playbook
 }
 
-// hostTable numbers hosts and sets of hosts for all runs alike. The inventory's hosts keep their numbers.
+// hostTable gives hosts and sets of hosts numbers that all runs share. The inventory's hosts keep their own numbers.
 type hostTable struct {
 	names      []string
 	numbers    map[string]int

@@ -11,8 +11,17 @@ import (
 
 func TestPageShowsAGroupOnAClick(t *testing.T) {
 	wantSame(t, []string{
-		"8 groups, 21 hosts", "cache", "debian", "db-main", "0",
-		"db-main", "pg1|app", "all|prod|eu|app|db-main", "Hosts · 20|Parents · 1", "app", "Hosts · 21|Parents · 2|Children · 2",
+		"8 groups, 21 hosts",
+		"cache",
+		"debian",
+		"db-main",
+		"0",
+		"db-main",
+		"pg1|app",
+		"all|prod|eu|app|db-main",
+		"Hosts · 20|Parents · 1",
+		"app",
+		"Hosts · 21|Parents · 2|Children · 2",
 	}, browse(t, shop(), `
 		see(texts("#status"), texts(".empty .name"), texts(".run-time .name"), texts(".mismatched .name"), overlaps());
 		click(box("db-main"));
@@ -68,7 +77,9 @@ func TestPageShowsWhatAMisnamedGroupCosts(t *testing.T) {
 }
 
 func TestPageKeepsFindingsAboutGroupsThatAreNotThere(t *testing.T) {
-	wantSame(t, []string{"1", "true", "balancers", "balancers", "nothing in the project defines it", "1", "no Balance balancers"}, browse(t, checked(t, site, "site.yml"), `
+	wantSame(t, []string{
+		"1", "true", "balancers", "balancers", "nothing in the project defines it", "1", "no Balance balancers",
+	}, browse(t, checked(t, site, "site.yml"), `
 		see(all("#tally button").length, texts(".finding").includes("[unmatched-pattern]"), rows("Named in the code"));
 		click(link("balancers"));
 		see(texts("h2"), texts(".why"), all(".finding").length, rows("Plays").slice(0, 20));`))
@@ -84,7 +95,8 @@ func TestPageDoesNotMarkEveryGroupOfAFlood(t *testing.T) {
 func TestPageShowsAHost(t *testing.T) {
 	wantSame(t, []string{
 		"web1|web10", "web|canaries", "web1", "web|canaries",
-		"web listed|prod parent of web|canaries group_by in play 1 of site.yml site.yml:4|big maybe, group_by in play 1 of site.yml site.yml:6",
+		"web listed|prod parent of web|canaries group_by in play 1 of site.yml site.yml:4|" +
+			"big maybe, group_by in play 1 of site.yml site.yml:6",
 		"yes Sort prodin prod|yes Patch all:!dbin all|no Deploy web:!canariesexcluded, since it is in canaries|" +
 			"no Warm cachenot in cache|no Balance balancersnot in balancers|maybe Tune bigmay be in big",
 		"fresh", "db add_host in play 1 of site.yml site.yml:8|prod parent of db in play 1 of site.yml hosts:11",
@@ -119,7 +131,8 @@ d1
 -- d.yml --
 - hosts: all:!web
 `, "a.yml", "b.yml", "c.yml", "d.yml")
-	wantSame(t, []string{"c.yml 1 of 1|b.yml maybe 1 of 1|Left out of 2 playbooks", "yes|maybe|no|no"}, browseFrom(t, graph, "#host=w1", `
+	wantSame(t, []string{"c.yml 1 of 1|b.yml maybe 1 of 1|Left out of 2 playbooks", "yes|maybe|no|no"},
+		browseFrom(t, graph, "#host=w1", `
 		see(texts("summary"));
 		click(link("Left out"));
 		see(texts(".share > b"));`))
@@ -174,7 +187,8 @@ func TestPageKeepsTheSelectionInTheAddress(t *testing.T) {
 		click(box("web"));
 		clickAt(5, 200);
 		see(texts("h2"));`))
-	wantSame(t, []string{"Deploy", "depl"}, browseFrom(t, graph, "#play=site.yml%3ADeploy&search=depl", `see(texts("h2"), all("input")[0].value);`))
+	wantSame(t, []string{"Deploy", "depl"},
+		browseFrom(t, graph, "#play=site.yml%3ADeploy&search=depl", `see(texts("h2"), all("input")[0].value);`))
 	wantSame(t, []string{"Overview"}, browseFrom(t, graph, "#group=gone&view=%", `see(texts("h2"));`))
 }
 
@@ -196,7 +210,8 @@ func TestPageOpensAFleetOnItsTopGroupsAndStillReachesEveryGroup(t *testing.T) {
 		"67", "35 more", "true", "0", "0", "102", "rack_65", "0",
 		"102", "21", "rack_1234|site_12|all", "Hosts · 100,000|Children · 20", "20",
 	}, browse(t, graph, `
-		see(all(".group").length, box("site_0").lastChild.textContent, box("site_0").children[1].textContent.trim(), smallestText() > 10.5, overlaps());
+		see(all(".group").length, box("site_0").lastChild.textContent, box("site_0").children[1].textContent.trim());
+		see(smallestText() > 10.5, overlaps());
 		click(box("site_0"));
 		see(all(".group").length, texts(".more"), smallestText() > 10.5, overlaps(), cutNames());
 		click(all(".more")[0]);

@@ -15,7 +15,7 @@ func (graph *Graph) addPlays(dir string, runs []*flow.Run) {
 		for _, play := range run.Plays {
 			for _, name := range play.Groups() {
 				if g := groups[name]; g != nil {
-					g.Plays = withPlay(g.Plays, playOf(dir, run, play).seenBy(g))
+					g.Plays = withPlay(g.Plays, playOf(dir, run, play).withShareOf(g))
 				}
 			}
 		}
@@ -24,12 +24,13 @@ func (graph *Graph) addPlays(dir string, runs []*flow.Run) {
 
 func playOf(dir string, run *flow.Run, play *flow.Play) Play {
 	return Play{
-		Name: diag.MaskMessage(play.Play.Name), Place: report.PlaceOf(dir, play.Play.Span), Pattern: diag.Mask(play.Play.Pattern()),
+		Name: diag.MaskMessage(play.Play.Name), Place: report.PlaceOf(dir, play.Play.Span),
+		Pattern:  diag.Mask(play.Play.Pattern()),
 		followed: play, run: run,
 	}
 }
 
-// withPlay adds a play once, though several runs may have it. Where they differ, its hosts are in doubt.
+// withPlay adds a play once, even if several runs have it. If the runs give it different hosts, its share is maybe.
 func withPlay(plays []Play, play Play) []Play {
 	i := slices.IndexFunc(plays, play.isSame)
 	if i < 0 {
@@ -45,8 +46,8 @@ func (p Play) isSame(other Play) bool {
 	return p.Place == other.Place && p.Name == other.Name && p.Pattern == other.Pattern
 }
 
-// seenBy sets the play's share of the hosts that g has when the run ends.
-func (p Play) seenBy(g *Group) Play {
+// withShareOf returns p with its share of the hosts that g has at the end of the run.
+func (p Play) withShareOf(g *Group) Play {
 	_, hosts := p.run.Group(g.Name)
 	switch gets := p.followed.Hosts; {
 	case !hosts.Possible.Overlaps(gets.Possible):
@@ -61,7 +62,7 @@ func (p Play) seenBy(g *Group) Play {
 	return p
 }
 
-// splitPlays sets apart the plays that name g and get none of the hosts that it has.
+// splitPlays separates the plays that use g from those that name it but get none of its hosts.
 func (g *Group) splitPlays() (users, others []Play) {
 	for _, play := range g.Plays {
 		if play.Gets == noHosts && !g.Empty {
@@ -73,7 +74,7 @@ func (g *Group) splitPlays() (users, others []Play) {
 	return users, others
 }
 
-// inheritedPlays returns for each group the plays that name a group above it, and not the group itself.
+// inheritedPlays returns, for each group, the plays that name one of its ancestors and not the group itself.
 func (graph *Graph) inheritedPlays() map[*Group][]Play {
 	inherited := map[*Group][]Play{}
 	for _, above := range graph.Groups {
@@ -84,7 +85,7 @@ func (graph *Graph) inheritedPlays() map[*Group][]Play {
 			for _, play := range above.Plays {
 				if !slices.ContainsFunc(g.Plays, play.isSame) {
 					play.Through = above.Name
-					inherited[g] = withPlay(inherited[g], play.seenBy(g))
+					inherited[g] = withPlay(inherited[g], play.withShareOf(g))
 				}
 			}
 		}

@@ -18,19 +18,19 @@ func (graph *Graph) byName() map[string]*Group {
 	return groups
 }
 
-// addRuns adds the groups that runs make, the hosts that surely join a group, and the plays that use each.
-// Places are seen from dir.
+// addRuns adds the groups that runs create, the hosts that are certain to join a group, and the plays that use each
+// group. Paths are relative to dir.
 func (graph *Graph) addRuns(dir string, runs []*flow.Run) {
 	groups := graph.byName()
 	members := map[*Group]map[string]bool{}
 	for _, run := range runs {
-		graph.addMade(run, groups)
+		graph.addCreatedGroups(run, groups)
 		for _, join := range run.Joins {
 			if g := groups[join.Group]; g != nil && g.Name != inventory.All {
 				g.addHosts(run.HostNames(slices.Collect(join.Hosts.Sure.All())))
 			}
 		}
-		for _, g := range grown(run, groups) {
+		for _, g := range joinedGroups(run, groups) {
 			if members[g] == nil {
 				members[g] = map[string]bool{}
 			}
@@ -44,30 +44,31 @@ func (graph *Graph) addRuns(dir string, runs []*flow.Run) {
 	graph.addPlays(dir, runs)
 }
 
-// addMade leaves out the groups that only other values of the variables would make.
-func (graph *Graph) addMade(run *flow.Run, groups map[string]*Group) {
+// addCreatedGroups adds the groups that a run may create with the current values of its variables.
+func (graph *Graph) addCreatedGroups(run *flow.Run, groups map[string]*Group) {
 	for _, name := range run.Made() {
 		if exists, _ := run.Group(name); exists >= flow.Possible && groups[name] == nil {
 			groups[name] = &Group{Name: name, RunTime: true}
 			graph.Groups = append(graph.Groups, groups[name])
 		}
 	}
-	for _, g := range grown(run, groups) {
+	for _, g := range joinedGroups(run, groups) {
 		parents := run.Parents(g.Name)
 		if g.RunTime && len(parents) == 0 {
 			parents = []string{inventory.All}
 		}
 		for _, name := range parents {
-			// Ansible stops at a circle of groups.
-			if parent := groups[name]; parent != nil && !slices.Contains(parent.Children, g) && !g.leadsTo(parent, map[*Group]bool{}) {
+			parent := groups[name]
+			// Ansible stops at a cycle of groups.
+			if parent != nil && !slices.Contains(parent.Children, g) && !g.isAncestorOf(parent, map[*Group]bool{}) {
 				parent.Children, parent.joinedChildren = append(parent.Children, g), parent.joinedChildren+1
 			}
 		}
 	}
 }
 
-// grown returns the groups that hosts join during a run, and those above them.
-func grown(run *flow.Run, groups map[string]*Group) []*Group {
+// joinedGroups returns the groups that hosts join during a run, and their ancestors.
+func joinedGroups(run *flow.Run, groups map[string]*Group) []*Group {
 	names := slices.Clone(run.Made())
 	for _, join := range run.Joins {
 		names = append(names, join.Group)
@@ -82,12 +83,12 @@ func grown(run *flow.Run, groups map[string]*Group) []*Group {
 	return found
 }
 
-func (g *Group) leadsTo(other *Group, seen map[*Group]bool) bool {
+func (g *Group) isAncestorOf(other *Group, seen map[*Group]bool) bool {
 	if g == other || seen[g] {
 		return g == other
 	}
 	seen[g] = true
-	return slices.ContainsFunc(g.Children, func(child *Group) bool { return child.leadsTo(other, seen) })
+	return slices.ContainsFunc(g.Children, func(child *Group) bool { return child.isAncestorOf(other, seen) })
 }
 
 func (g *Group) addHosts(hosts []string) {

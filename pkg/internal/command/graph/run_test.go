@@ -78,7 +78,17 @@ func checked(t *testing.T, archive string, playbooks ...string) *Graph {
 		t.Fatal(err)
 	}
 	p := w.Projects[0]
-	return New(t.Context(), Request{Workspace: w, Project: p, Inventory: p.Inventories[0], Outcome: outcome, WithRuns: playbooks != nil, Format: "html"})
+	return New(
+		t.Context(),
+		Request{
+			Workspace: w,
+			Project:   p,
+			Inventory: p.Inventories[0],
+			Outcome:   outcome,
+			WithRuns:  playbooks != nil,
+			Format:    "html",
+		},
+	)
 }
 
 func decoded(t *testing.T, graph *Graph) (got jsonGraph) {
@@ -111,8 +121,16 @@ func TestJSONSaysWhichOfAGroupsHostsEachPlayGets(t *testing.T) {
 func TestEveryFindingIsKept(t *testing.T) {
 	graph := checked(t, site, "site.yml")
 	got := decoded(t, graph)
-	wantSame(t, []string{"balancers unmatched-pattern"}, lists.Map(got.Findings, func(f *Finding) string { return f.Name + " " + f.Rule }))
-	wantSame(t, []string{"balancers Balance"}, lists.Map(got.Missing, func(m jsonMissing) string { return m.Name + " " + m.Plays[0].Name }))
+	wantSame(
+		t,
+		[]string{"balancers unmatched-pattern"},
+		lists.Map(got.Findings, func(f *Finding) string { return f.Name + " " + f.Rule }),
+	)
+	wantSame(
+		t,
+		[]string{"balancers Balance"},
+		lists.Map(got.Missing, func(m jsonMissing) string { return m.Name + " " + m.Plays[0].Name }),
+	)
 	wantSame(t, 1, strings.Count(render(t, "tree", graph), "[unmatched-pattern]"))
 }
 
@@ -149,7 +167,15 @@ const manyDashes = "-- hosts --\n[a-1]\nh\n[a-2]\nh\n[a-3]\nh\n[a-4]\nh\n"
 func TestTreeFoldsAFloodThatJSONKeeps(t *testing.T) {
 	graph := checked(t, manyDashes)
 	tree := render(t, "tree", graph)
-	wantSame(t, []int{1, 1, 4}, []int{strings.Count(tree, "warning: "), strings.Count(tree, "not shown: 3 more warnings"), len(decoded(t, graph).Findings)})
+	wantSame(
+		t,
+		[]int{1, 1, 4},
+		[]int{
+			strings.Count(tree, "warning: "),
+			strings.Count(tree, "not shown: 3 more warnings"),
+			len(decoded(t, graph).Findings),
+		},
+	)
 }
 
 func TestAMistakeInThePlaybookStandsBesideTheGroupThatWasMeant(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 )
 
-// addMissing adds the names that the code takes for groups, and that neither the inventory nor a run has. Places are seen from dir.
+// addMissing adds the groups that the code uses, but that neither the inventory nor a run defines. Paths are relative
+// to dir.
 func (graph *Graph) addMissing(dir string, scope *names.Scope) {
 	groups := graph.byName()
 	missing := func(name string) *Group {
@@ -17,7 +18,8 @@ func (graph *Graph) addMissing(dir string, scope *names.Scope) {
 			_, isHost := run.HostID(name)
 			return exists >= flow.Possible || isHost
 		}
-		if groups[name] == nil && !slices.ContainsFunc(scope.Runs, isMade) && scope.Status(name).Status != names.Present {
+		isNew := groups[name] == nil && !slices.ContainsFunc(scope.Runs, isMade)
+		if isNew && scope.Status(name).Status != names.Present {
 			groups[name] = &Group{Name: name, Missing: true}
 			graph.Missing = append(graph.Missing, groups[name])
 		}
@@ -27,7 +29,7 @@ func (graph *Graph) addMissing(dir string, scope *names.Scope) {
 		for _, play := range run.Plays {
 			for _, name := range play.Groups() {
 				if g := missing(name); g != nil && g.Missing {
-					g.Plays = withPlay(g.Plays, playOf(dir, run, play).seenBy(g))
+					g.Plays = withPlay(g.Plays, playOf(dir, run, play).withShareOf(g))
 				}
 			}
 		}
@@ -37,7 +39,7 @@ func (graph *Graph) addMissing(dir string, scope *names.Scope) {
 	}
 }
 
-// addStatuses takes each name's status from its one owner, so that the graph agrees with lint and plan.
+// addStatuses copies each name's status from package names, so that the graph agrees with lint and plan.
 func (graph *Graph) addStatuses(scope *names.Scope) {
 	for _, g := range graph.everyGroup() {
 		name := scope.Status(g.Name)

@@ -11,18 +11,18 @@ import (
 )
 
 const (
-	// treeHosts is how many hosts and ranges one line names.
+	// treeHosts is the most hosts and ranges on one line.
 	treeHosts = 6
-	// treeDepth is the deepest indent. What lies below goes on as a tree of its own.
+	// treeDepth is the deepest indentation. Deeper groups are drawn as a separate tree.
 	treeDepth = 16
-	// longestChain is the most groups in a row that are drawn although they only lead to the next.
+	// longestChain is the longest chain of only children that is drawn in full.
 	longestChain = 8
 )
 
 type treeWriter struct {
 	out     io.Writer
 	parents map[*Group]int
-	// shown says where the content of a group that was met before is: "above" or "below".
+	// shown says where a group that was already visited is drawn: "above" or "below".
 	shown map[*Group]string
 	// roots are the trees still to draw.
 	roots []*Group
@@ -47,7 +47,7 @@ func writeTree(out io.Writer, graph *Graph) {
 		delete(t.shown, t.roots[i])
 		t.group(t.roots[i], "", "", 0)
 	}
-	if rest := graph.findingsBesideNoGroup(); len(rest)+len(graph.foldedLines) > 0 {
+	if rest := graph.unattachedFindings(); len(rest)+len(graph.foldedLines) > 0 {
 		fmt.Fprintln(out)
 		for _, f := range rest {
 			t.say("%s", f.Brief)
@@ -62,7 +62,7 @@ func (t *treeWriter) say(format string, args ...any) {
 	fmt.Fprintln(t.out, report.Line(fmt.Sprintf(format, args...)))
 }
 
-// group draws g and all below it. lead starts its own line, and indent the others.
+// group draws g and its descendants. lead is the prefix of its own line, and indent is that of the others.
 func (t *treeWriter) group(g *Group, lead, indent string, depth int) {
 	if t.shown[g] == "" && depth >= treeDepth && len(g.Children) > 0 {
 		t.shown[g], t.roots = "below", append(t.roots, g)
@@ -108,7 +108,8 @@ func (t *treeWriter) notes(g *Group, indent string) {
 		for _, play := range others {
 			defaults = append(defaults, plan.AssumedDefaults(play.followed)...)
 		}
-		t.say("%sleft out of %s%s", indent, diag.List(lists.Map(others, Play.label)), plan.Assuming(lists.Unique(defaults)))
+		labels := diag.List(lists.Map(others, Play.label))
+		t.say("%sleft out of %s%s", indent, labels, plan.Assuming(lists.Unique(defaults)))
 	}
 	for _, f := range g.Findings {
 		if !f.isFolded {

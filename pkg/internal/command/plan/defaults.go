@@ -23,7 +23,8 @@ func AssumedDefaults(p *flow.Play) (names []string) {
 			if !isFilter || filter.Name != "default" && filter.Name != "d" {
 				return true
 			}
-			if v, isName := filter.X.(*jinja.Name); isName && !isSetForPattern(p, v.Name) && !slices.Contains(names, v.Name) {
+			v, isName := filter.X.(*jinja.Name)
+			if isName && !isSetForPattern(p, v.Name) && !slices.Contains(names, v.Name) {
 				names = append(names, v.Name)
 			}
 			return true

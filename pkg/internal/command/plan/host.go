@@ -13,7 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// Host is one host's way through a run.
+// Host describes the groups, plays and variables files of one host in a run.
 type Host struct {
 	Name   string       `json:"name"`
 	Groups []Membership `json:"groups"`
@@ -23,7 +23,7 @@ type Host struct {
 	VarsFiles []VarsFile `json:"vars_files"`
 }
 
-// Membership is how a host first comes to be in a group.
+// Membership records how a host first joins a group.
 type Membership struct {
 	Group string `json:"name"`
 	// Source is inventory, parent, group_by or add_host.
@@ -31,7 +31,7 @@ type Membership struct {
 	// Child is the group through which a parent has the host.
 	Child string `json:"child,omitzero"`
 	report.Place
-	// Play is the number, from 1, of the play in which the host joins. It is 0 for what the inventory says.
+	// Play is the number, from 1, of the play in which the host joins. It is 0 for a membership from the inventory.
 	Play    int  `json:"play"`
 	Certain bool `json:"certain"`
 }
@@ -60,7 +60,7 @@ func (e *explainer) host(name string) (*Host, error) {
 	return host, nil
 }
 
-// isAdded tells whether add_host makes the host, so that the inventory does not know its number.
+// isAdded reports whether the host comes from add_host and not from the inventory.
 func (e *explainer) isAdded(h inventory.HostID) bool { return int(h) >= e.Inventory.HostCount() }
 
 // declared returns the host's groups in the inventory, nearest first and without all.
@@ -71,7 +71,8 @@ func (e *explainer) declared(h inventory.HostID) []Membership {
 	}
 	direct, via := e.Inventory.DirectGroups(h), map[*inventory.Group]string{}
 	for _, g := range e.Inventory.HostGroups(h) {
-		m := Membership{Group: g.Name, Source: fromInventory, Place: e.place(e.Inventory.MemberPlace(g, h)), Certain: true}
+		place := e.place(e.Inventory.MemberPlace(g, h))
+		m := Membership{Group: g.Name, Source: fromInventory, Place: place, Certain: true}
 		if !slices.Contains(direct, g) {
 			m.Source, m.Child, m.Place = fromParent, via[g], e.childPlace(g.Name, via[g])
 		}
@@ -87,7 +88,7 @@ func (e *explainer) declared(h inventory.HostID) []Membership {
 	return memberships
 }
 
-// childPlace returns where the inventory puts child under parent. It is the zero Place if only the run does.
+// childPlace returns where the inventory puts child under parent, or the zero Place if only the run does.
 func (e *explainer) childPlace(parent, child string) report.Place {
 	if g := e.Inventory.Group(child); g != nil {
 		for _, m := range g.Mentions {
@@ -117,13 +118,18 @@ func (e *explainer) joined(h inventory.HostID, memberships []Membership) []Membe
 		}
 		for _, parent := range e.run.Parents(m.Group) {
 			place := cmp.Or(e.childPlace(parent, m.Group), m.Place)
-			add(Membership{Group: parent, Source: fromParent, Child: m.Group, Place: place, Play: m.Play, Certain: m.Certain})
+			add(Membership{
+				Group: parent, Source: fromParent, Child: m.Group, Place: place, Play: m.Play, Certain: m.Certain,
+			})
 		}
 	}
 	for _, join := range e.run.Joins {
 		if level := join.Hosts.Level(h); level >= flow.Possible && (join.Group != inventory.All || e.isAdded(h)) {
 			play := slices.Index(e.run.Plays, join.Play) + 1
-			add(Membership{Group: join.Group, Source: join.Task.Module, Place: e.place(join.Task.Span), Play: play, Certain: level == flow.Sure})
+			add(Membership{
+				Group: join.Group, Source: join.Task.Module, Place: e.place(join.Task.Span),
+				Play: play, Certain: level == flow.Sure,
+			})
 		}
 	}
 	return memberships
@@ -158,7 +164,11 @@ func (e *explainer) verdictByTerms(h inventory.HostID, p, unlimited *flow.Play) 
 		}
 		return Verdict{"yes", "not excluded"}
 	case level == flow.Possible:
-		unsure := slices.Concat(terms(pattern.Union, isUnsure), terms(pattern.Intersect, isUnsure), terms(pattern.Exclude, isUnsure))
+		unsure := slices.Concat(
+			terms(pattern.Union, isUnsure),
+			terms(pattern.Intersect, isUnsure),
+			terms(pattern.Exclude, isUnsure),
+		)
 		if unsure == nil || slices.ContainsFunc(p.Terms, func(t flow.Term) bool { return t.Vague }) {
 			return Verdict{"maybe", e.whyUnsure(p).Message}
 		}
@@ -183,7 +193,7 @@ func (e *explainer) verdictByTerms(h inventory.HostID, p, unlimited *flow.Play) 
 
 func withoutOperator(term flow.Term) string { return term.Text[term.NameStart-term.Start:] }
 
-// notIn says that the host is in none of names, and what comes closest.
+// notIn explains why h is in none of names. It mentions a near miss, such as a misspelt group, if there is one.
 func (e *explainer) notIn(h inventory.HostID, p *flow.Play, names []string) string {
 	text := "not in " + diag.List(names)
 	if len(names) > 1 {

@@ -1,4 +1,4 @@
-// Package plan tells which hosts each play of a run gets and why, and where its tasks run.
+// Package plan shows which hosts each play of a run gets and why, and where its tasks run.
 package plan
 
 import (
@@ -21,14 +21,14 @@ import (
 type Request struct {
 	Workspace *discover.Workspace
 	Project   *project.Project
-	// Outcome is that of checking the one run. Explaining its tasks changes that run.
+	// Outcome is the result of checking the run. Listing its tasks modifies the run.
 	*check.Outcome
 	// Host names a host to explain, and Tasks asks for the tasks that run elsewhere.
 	Host  string
 	Tasks bool
 }
 
-// Plan is a run as people and programs read it. It holds no variable.
+// Plan is the output of the plan command. It holds no variable values.
 type Plan struct {
 	Version   int    `json:"version"`
 	Playbook  string `json:"playbook"`
@@ -45,17 +45,17 @@ type Play struct {
 	Name string `json:"name"`
 	report.Place
 	Pattern string `json:"pattern"`
-	// Hosts are those that it surely gets, and Possible those that it may get as well.
+	// Hosts are the hosts that the play is certain to get. Possible are those that it may also get.
 	Hosts    report.Hosts `json:"hosts"`
 	Possible report.Hosts `json:"possible"`
-	// Open is set when it may also get hosts that cannot be named.
+	// Open is set if the play may also get unknown hosts.
 	Open bool `json:"open"`
-	// Reason says why it surely gets no host, or why that is not certain. It is nil if some host is certain.
+	// Reason explains why the play has no certain host. It is nil if it has one.
 	Reason *Reason `json:"reason"`
 	Tasks  []Task  `json:"tasks,omitzero"`
 }
 
-// MayGetHosts tells whether the play gets a host, or may get one.
+// MayGetHosts reports whether the play gets a host, or may get one.
 func (p Play) MayGetHosts() bool { return len(p.Hosts) > 0 || p.isUnsure() }
 
 // Task is a task that runs somewhere other than on each host of its play.
@@ -63,11 +63,11 @@ type Task struct {
 	Name string `json:"name"`
 	report.Place
 	Keywords []string `json:"keywords"`
-	// Controller, Hosts and Unknown are where it runs. Unknown is a host that only the run can name.
+	// Controller, Hosts and Unknown say where the task runs. Unknown means a host that is chosen at run time.
 	Controller bool         `json:"controller"`
 	Hosts      report.Hosts `json:"hosts"`
 	Unknown    bool         `json:"unknown"`
-	// Certain is set when it surely runs in all those places.
+	// Certain is set if the task is certain to run in all those places.
 	Certain bool `json:"certain"`
 }
 
@@ -85,20 +85,21 @@ func newExplainer(ctx context.Context, r Request, run *flow.Run) *explainer {
 		whole.Limit = nil
 		e.unlimited = flow.NewFollower(r.Project).Follow(ctx, whole, flow.Options{})
 	}
-	if len(e.unlimited.Plays) < len(run.Plays) { // It was cut short.
+	if len(e.unlimited.Plays) < len(run.Plays) { // It was cancelled.
 		e.unlimited = run
 	}
 	return e
 }
 
-// Run explains a run. It fails for a host that the run does not know, or if ctx ends.
+// Run explains a run. It fails if the run has no such host, or if ctx is cancelled.
 func Run(ctx context.Context, r Request) (*Plan, error) {
 	e := newExplainer(ctx, r, r.Runs[0])
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	playbooks := source.RelAll(r.Workspace.Dir, append([]string{e.Program.Path}, e.Program.Then...))
 	plan := &Plan{
-		Version: report.JSONVersion, Playbook: strings.Join(source.RelAll(r.Workspace.Dir, append([]string{e.Program.Path}, e.Program.Then...)), " "),
+		Version: report.JSONVersion, Playbook: strings.Join(playbooks, " "),
 		Inventory: e.rel(e.Inventory.Name),
 		Plays:     []Play{}, Errors: []report.Brief{}, Unchecked: report.SkippedOf(r.Workspace.Dir, r.Unchecked),
 	}
@@ -156,7 +157,12 @@ func (e *explainer) play(ctx context.Context, i int) Play {
 }
 
 func (e *explainer) task(route *flow.Route) Task {
-	task := Task{Name: diag.MaskMessage(route.Task.Name), Place: e.place(route.Task.Span), Keywords: route.Keywords, Hosts: []string{}}
+	task := Task{
+		Name:     diag.MaskMessage(route.Task.Name),
+		Place:    e.place(route.Task.Span),
+		Keywords: route.Keywords,
+		Hosts:    []string{},
+	}
 	if task.Name == "" {
 		task.Name = route.Task.Module
 	}

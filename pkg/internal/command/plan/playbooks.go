@@ -19,7 +19,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// HostPlaybooks are the playbooks that touch one host.
+// HostPlaybooks lists the playbooks that run on one host.
 type HostPlaybooks struct {
 	Version   int              `json:"version"`
 	Host      string           `json:"host"`
@@ -27,7 +27,7 @@ type HostPlaybooks struct {
 	Playbooks []HostPlaybook   `json:"playbooks"`
 	Unchecked []report.Skipped `json:"unchecked"`
 
-	// followed counts the playbooks that were looked at.
+	// followed is the number of playbooks that were checked.
 	followed int
 }
 
@@ -47,12 +47,22 @@ type HostPlay struct {
 	Verdict
 }
 
-// PlaybooksOf follows every run of an inventory. Of several runs of one playbook, the one that is surest to get the host speaks for a play.
-// It fails for a host that neither the inventory nor a run knows, or if ctx ends.
-func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project, inv *project.Inventory, host string) (*HostPlaybooks, error) {
+// PlaybooksOf returns the playbooks of an inventory that run on a host. If a playbook has several runs, each play
+// reports its most certain result. It fails if the host is unknown, or if ctx is cancelled.
+func PlaybooksOf(
+	ctx context.Context,
+	w *discover.Workspace,
+	p *project.Project,
+	inv *project.Inventory,
+	host string,
+) (*HostPlaybooks, error) {
 	follower, request := flow.NewFollower(p), Request{Workspace: w, Project: p, Outcome: &check.Outcome{}}
-	pairs := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair project.Pair) bool { return pair.Inventory != inv || len(pair.Program.Then) > 0 })
-	runs := memo.Parallel(pairs, func(pair project.Pair) *flow.Run { return follower.Follow(ctx, pair, flow.Options{}) })
+	pairs := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair project.Pair) bool {
+		return pair.Inventory != inv || len(pair.Program.Then) > 0
+	})
+	runs := memo.Parallel(pairs, func(pair project.Pair) *flow.Run {
+		return follower.Follow(ctx, pair, flow.Options{})
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -70,8 +80,12 @@ func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project,
 		h, ok := run.HostID(host)
 		isKnown = isKnown || ok
 		for i, play := range run.Plays {
-			if level := play.Hosts.Level(h); ok && (level == flow.Sure || level == flow.Possible && playsOf[path][i].Number == 0) {
-				playsOf[path][i] = HostPlay{i + 1, diag.MaskMessage(play.Play.Name), e.place(play.Play.Span), diag.Mask(play.Play.Pattern()), e.verdict(h, play, play)}
+			level, isListed := play.Hosts.Level(h), playsOf[path][i].Number > 0
+			if ok && (level == flow.Sure || level == flow.Possible && !isListed) {
+				playsOf[path][i] = HostPlay{
+					Number: i + 1, Name: diag.MaskMessage(play.Play.Name), Place: e.place(play.Play.Span),
+					Pattern: diag.Mask(play.Play.Pattern()), Verdict: e.verdict(h, play, play),
+				}
 			}
 		}
 	}
@@ -87,7 +101,7 @@ func PlaybooksOf(ctx context.Context, w *discover.Workspace, p *project.Project,
 	return result, nil
 }
 
-// WriteText writes the playbooks for people.
+// WriteText writes the playbooks as text.
 func (h *HostPlaybooks) WriteText(w io.Writer) error {
 	out := report.NewLines(w)
 	out.Say("%s of %s is in %d of %s", h.Host, h.Inventory, len(h.Playbooks), diag.Count(h.followed, "playbook"))

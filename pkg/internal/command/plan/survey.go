@@ -7,7 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
 
-// Survey is what --host says of a run, for all its hosts at once.
+// Survey holds the results of --host for all the hosts of a run.
 type Survey struct {
 	Run *flow.Run
 	// Plays has one entry for each play of the run.
@@ -18,7 +18,7 @@ type Survey struct {
 // SurveyedPlay is a play with its verdict on every host.
 type SurveyedPlay struct {
 	Play
-	// Outcome says in one line which hosts it gets, or why it gets none.
+	// Outcome is one line that lists the play's hosts, or explains why it has none.
 	Outcome  string
 	Verdicts []SharedVerdict
 }
@@ -29,13 +29,13 @@ type SharedVerdict struct {
 	Hosts flow.Hosts
 }
 
-// SharedMembership is a way in which hosts join a group during the run. The inventory may have some of them there already.
+// SharedMembership is a Membership that several hosts gain during the run. Some of them may already be in the group.
 type SharedMembership struct {
 	Membership
 	Hosts flow.Hosts
 }
 
-// SurveyRun explains one of r's runs. It asks once for each class of hosts that a play cannot tell apart.
+// SurveyRun explains one of r's runs. It computes one verdict for each class of hosts that a play treats alike.
 func SurveyRun(ctx context.Context, r Request, run *flow.Run) *Survey {
 	e := newExplainer(ctx, r, run)
 	var everyone flow.Hosts
@@ -45,7 +45,8 @@ func SurveyRun(ctx context.Context, r Request, run *flow.Run) *Survey {
 	survey := &Survey{Run: run, Joins: e.sharedMemberships(everyone)}
 	for i, p := range run.Plays {
 		play := e.play(ctx, i)
-		survey.Plays = append(survey.Plays, SurveyedPlay{play, play.outcome(), e.sharedVerdicts(everyone, p, e.unlimited.Plays[i])})
+		verdicts := e.sharedVerdicts(everyone, p, e.unlimited.Plays[i])
+		survey.Plays = append(survey.Plays, SurveyedPlay{play, play.outcome(), verdicts})
 	}
 	return survey
 }
@@ -95,10 +96,10 @@ func (e *explainer) sharedMemberships(everyone flow.Hosts) []SharedMembership {
 	return shared
 }
 
-// hostClasses are sets that share no host.
+// hostClasses are disjoint sets of hosts.
 type hostClasses []flow.Hosts
 
-// split returns finer classes, in each of which all hosts have one level in each reach.
+// split divides the classes so that all the hosts of a class have the same level in each of reaches.
 func (classes hostClasses) split(reaches ...flow.Reach) hostClasses {
 	for _, reach := range reaches {
 		for _, set := range []flow.Hosts{reach.Sure, reach.Possible} {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// shownHosts is how many hosts and ranges one line names.
+	// shownHosts is the most hosts and ranges on one line.
 	shownHosts = 8
 	// shownErrors is how many errors follow the plays.
 	shownErrors = 5
@@ -21,7 +21,7 @@ const (
 	unnamed = "unnamed play"
 )
 
-// WriteText writes the plan for people: the plays, or the one host if one was asked for.
+// WriteText writes the plays as text, or the one host if the request named one.
 func (plan *Plan) WriteText(w io.Writer) error {
 	out := report.NewLines(w)
 	if plan.Host != nil {
@@ -36,7 +36,7 @@ func (plan *Plan) WriteText(w io.Writer) error {
 		out.Say("%s", e)
 	}
 	if len(plan.Errors) > 0 {
-		out.Say("%s in this run; invcheck lint says more", diag.Count(len(plan.Errors), "error"))
+		out.Say("%s in this run; run invcheck lint for details", diag.Count(len(plan.Errors), "error"))
 	}
 	out.NotChecked(plan.Unchecked)
 	return out.Flush()
@@ -56,12 +56,13 @@ func (plan *Plan) writePlays(out report.Lines) {
 	}
 }
 
-// WriteBrief gives each play one line, and only counts those that are empty by design or by the limit.
+// WriteBrief writes one line for each play. It only counts the plays that are optional or excluded by --limit.
 func (plan *Plan) WriteBrief(out report.Lines) {
 	out.Say("%s on %s", plan.Playbook, plan.Inventory)
 	var rows [][]string
+	expectedKinds := []string{kindCompatibility, kindOptional, kindLimit}
 	for i, play := range plan.Plays {
-		if play.MayGetHosts() || !slices.Contains([]string{kindCompatibility, kindOptional, kindLimit}, play.Reason.Kind) {
+		if play.MayGetHosts() || !slices.Contains(expectedKinds, play.Reason.Kind) {
 			outcome := play.outcome()
 			if len(play.Hosts) > 0 && play.isUnsure() {
 				outcome += ", and maybe " + play.possible()
@@ -75,7 +76,7 @@ func (plan *Plan) WriteBrief(out report.Lines) {
 	}
 }
 
-// number returns a play's number, as wide as the last one.
+// number returns a play's number, padded to the width of the last one.
 func (plan *Plan) number(i int) string {
 	return fmt.Sprintf("%*d", len(strconv.Itoa(len(plan.Plays))), i+1)
 }
@@ -97,14 +98,14 @@ func (p Play) outcome() string {
 func (p Play) possible() string {
 	switch {
 	case len(p.Possible) == 0:
-		return "hosts that cannot be named"
+		return "unknown hosts"
 	case p.Open:
 		return hostList(p.Possible) + " and others"
 	}
 	return hostList(p.Possible)
 }
 
-// hostList adds a count where the names are too many to take in.
+// hostList formats hosts, and adds their number if there are more than a few.
 func hostList(hosts []string) string {
 	const few = 3
 	if len(hosts) <= few {
@@ -113,7 +114,7 @@ func hostList(hosts []string) string {
 	return fmt.Sprintf("%s (%d hosts)", report.FoldHosts(hosts, shownHosts), len(hosts))
 }
 
-// writeTasks gives one heading to each stretch of tasks that run in the same place.
+// writeTasks writes one heading for each sequence of tasks that run in the same place.
 func writeTasks(out report.Lines, indent string, tasks []Task) {
 	for i, task := range tasks {
 		if i == 0 || task.heading() != tasks[i-1].heading() {
@@ -136,7 +137,7 @@ func (t Task) heading() string {
 		places = append(places, hostList(t.Hosts))
 	}
 	if t.Unknown {
-		places = append(places, "a host that only the run can name")
+		places = append(places, "a host that is chosen at run time")
 	}
 	return "on " + diag.List(places)
 }
@@ -171,7 +172,7 @@ func (plan *Plan) writeHost(out report.Lines) {
 	section("Variables, lowest precedence first", files)
 }
 
-// How says in a few words how the host comes to be in the group.
+// How describes in a few words how the host joins the group.
 func (m Membership) How() string {
 	how := m.Source
 	switch m.Source {
@@ -189,7 +190,7 @@ func (m Membership) How() string {
 	return how
 }
 
-// about says whose variables they are, and in which plays unless that is all of those that the host enters.
+// about describes whose variables the file holds. It lists the plays that read it, unless all the host's plays do.
 func (f VarsFile) about(entered []int) string {
 	text := strings.TrimSpace(f.Source + " " + f.Group)
 	switch n := len(f.Plays); {

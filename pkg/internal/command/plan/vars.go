@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// VarsFile is a file of variables that reaches a host, or the variables inside an inventory source, which have a Line.
+// VarsFile is a variables file that applies to a host. For the variables in an inventory source, it also has a Line.
 type VarsFile struct {
 	report.Place
 	// Source is group, host or vars_files.
@@ -39,7 +39,7 @@ func (e *explainer) varsFiles(h inventory.HostID) []VarsFile {
 	return files
 }
 
-// mergeFiles notes that a play sees some files, and puts the new ones in their place among the known.
+// mergeFiles records that a play reads the files in seen, and inserts the new ones into known in order of precedence.
 func mergeFiles(known, seen []VarsFile, play int) []VarsFile {
 	next := len(known)
 	for _, file := range slices.Backward(seen) {
@@ -64,7 +64,13 @@ var fileSources = map[flow.Origin]string{flow.OfGroup: forGroup, flow.OfHost: fo
 func (e *explainer) filesOf(variables flow.Variables) []VarsFile {
 	files := []VarsFile{}
 	for _, d := range slices.Backward(variables.Files()) {
-		file := VarsFile{Place: e.place(d.Span()), Source: fileSources[d.Origin], Group: d.Owner, Plays: []int{}, Readable: !d.Unreadable}
+		file := VarsFile{
+			Place:    e.place(d.Span()),
+			Source:   fileSources[d.Origin],
+			Group:    d.Owner,
+			Plays:    []int{},
+			Readable: !d.Unreadable,
+		}
 		// Where the playbook lies beside the inventory a file is read twice, and the later reading counts.
 		files = append(slices.DeleteFunc(files, file.isSame), file)
 	}

@@ -12,18 +12,19 @@ import (
 )
 
 const (
-	// briefWidth is how much of a value, and briefRows how many later tasks, a list of all variables shows.
+	// A list of all variables shows briefWidth characters of a value, and briefRows of the later tasks.
 	briefWidth = 100
 	briefRows  = 3
 )
 
-// WriteText writes the variables for people.
+// WriteText writes the variables as text.
 func (r *Report) WriteText(w io.Writer) error {
 	out := report.NewLines(w)
 	if r.Play == nil {
 		out.Say("%s in %s: %s", r.Host, r.Inventory, diag.Count(len(r.Variables), "variable"))
 	} else {
-		out.Say("%s in %s, as play %d begins: %s (%s)", r.Host, r.Inventory, r.Play.Number, cmp.Or(r.Play.Name, "unnamed play"), r.Play.Place)
+		out.Say("%s in %s, as play %d begins: %s (%s)", r.Host, r.Inventory, r.Play.Number,
+			cmp.Or(r.Play.Name, "unnamed play"), r.Play.Place)
 	}
 	if len(r.Variables) > 0 {
 		out.Say("")
@@ -48,7 +49,7 @@ func (r *Report) headline(v Variable) string {
 	case v.Set:
 		return r.valueOf(v.Definition)
 	case v.Unless != nil:
-		return "only a real run tells whether it is set"
+		return "may be set at run time"
 	case v.Near != "":
 		return fmt.Sprintf("not set; did you mean %q?", v.Near)
 	case playbook.IsBuiltIn(v.Name):
@@ -83,7 +84,7 @@ func (r *Report) rows(v Variable) [][]string {
 
 func (r *Report) valueOf(d Definition) string {
 	if d.Unknown {
-		return "(known only in a run)"
+		return "(set at run time)"
 	}
 	return r.cut(d.Value)
 }
@@ -96,7 +97,7 @@ func (r *Report) cut(v secret.Value) string {
 	return text
 }
 
-// writeUnread names, once for each file that cannot be read, the variables that it may decide.
+// writeUnread lists, for each unreadable file, the variables that it may override.
 func (r *Report) writeUnread(out report.Lines) {
 	var paths []string
 	names := map[string][]string{}
@@ -109,6 +110,6 @@ func (r *Report) writeUnread(out report.Lines) {
 		}
 	}
 	for _, path := range paths {
-		out.Say("%s could hold the winner for %s", path, diag.List(names[path]))
+		out.Say("%s may override %s", path, diag.List(names[path]))
 	}
 }

@@ -1,4 +1,4 @@
-// Package vars tells which value a host gets for each variable, where that is set, and what it overrides.
+// Package vars shows which value a host gets for each variable, where it is set, and what it overrides.
 package vars
 
 import (
@@ -40,7 +40,7 @@ type Request struct {
 	ShowSecrets bool
 }
 
-// Report is a host's variables, as people and programs read them.
+// Report is the output of the vars command.
 type Report struct {
 	Version   int              `json:"version"`
 	Host      string           `json:"host"`
@@ -49,7 +49,7 @@ type Report struct {
 	Variables []Variable       `json:"variables"`
 	Unchecked []report.Skipped `json:"unchecked"`
 
-	// isBrief cuts long values short in text.
+	// isBrief truncates long values in the text format.
 	isBrief bool
 }
 
@@ -60,25 +60,25 @@ type Play struct {
 	report.Place
 }
 
-// Variable is the definition that wins, and those around it.
+// Variable is the effective definition of a variable, and its other definitions.
 type Variable struct {
 	Name string `json:"name"`
-	// Set is false for a variable that was asked for and has no sure definition, and for one that has only doubtful ones.
+	// Set is false if no definition is certain to apply to the host.
 	Set bool `json:"set"`
 	Definition
 	// Rendered is the value with its templates filled in, where it has some and the outcome is certain.
 	Rendered *secret.Value `json:"rendered,omitzero"`
 	// Merged is set when hash_behaviour has given the value keys from Overrides.
 	Merged bool `json:"merged,omitzero"`
-	// Overrides are the losers, strongest first.
+	// Overrides are the definitions with lower precedence, highest first.
 	Overrides []Definition `json:"overrides"`
-	// Unless are the stronger definitions that only a real run can rule out, strongest first.
+	// Unless are the definitions with higher precedence that may apply at run time, highest first.
 	Unless []Definition `json:"unless,omitzero"`
-	// Unread are the encrypted or broken files that could hold the winner.
+	// Unread are the encrypted or broken files that may override the value.
 	Unread []string `json:"unread,omitzero"`
 	// Later are the tasks that may change the value, in running order.
 	Later []Definition `json:"later,omitzero"`
-	// Near is a variable whose name looks like that of one that is not set.
+	// Near is a variable with a similar name. It is given only if this one is not set.
 	Near string `json:"near,omitzero"`
 }
 
@@ -87,7 +87,7 @@ type Definition struct {
 	Value secret.Value `json:"value"`
 	report.Place
 	Source string `json:"source"`
-	// Unknown is set for a value that only a real run has, such as a registered result.
+	// Unknown is set for a value that exists only at run time, such as a registered result.
 	Unknown bool `json:"unknown,omitzero"`
 }
 
@@ -95,18 +95,24 @@ type explainer struct {
 	Request
 	variables flow.Variables
 	masker    *secret.Masker
-	// defined holds each variable's definitions, strongest first.
+	// defined holds each variable's definitions, highest precedence first.
 	defined map[string][]flow.Definition
 	later   map[string][]flow.Definition
-	// unread are the files that cannot be read, strongest first. unreadAbove counts those that beat each variable's winner.
+	// unread are the files that cannot be read, highest precedence first. unreadAbove is the number of them that
+	// outrank each variable.
 	unread      []string
 	unreadAbove map[string]int
 }
 
-// Run explains a host's variables. It fails for a host or a play that the run does not have, or if ctx ends.
+// Run explains a host's variables. It fails if the run has no such host or play, or if ctx is cancelled.
 func Run(ctx context.Context, r Request) (*Report, error) {
 	e := &explainer{Request: r}
-	result := &Report{Version: report.JSONVersion, Host: report.MaskHost(r.Host), Inventory: e.rel(r.Inventory.Name), isBrief: r.Names == nil}
+	result := &Report{
+		Version:   report.JSONVersion,
+		Host:      report.MaskHost(r.Host),
+		Inventory: e.rel(r.Inventory.Name),
+		isBrief:   r.Names == nil,
+	}
 	run := e.follow(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -118,9 +124,10 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	unchecked := slices.Clone(r.Inventory.AsRead.Unchecked)
 	if r.Inventory.HasUnknownVars(h) {
 		reason := "holds no variables, so those that a plugin gives to the host are unknown"
-		unchecked = append(unchecked, diag.Unchecked{Path: r.Inventory.Snapshot.Path, Reason: reason, Kind: diag.NotRun})
+		path := r.Inventory.Snapshot.Path
+		unchecked = append(unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.NotRun})
 	}
-	if r.Pair == nil { // As ansible-inventory does, it takes the working directory for the playbook's.
+	if r.Pair == nil { // Like ansible-inventory, use the working directory as the playbook's folder.
 		e.variables = run.Variables(cmp.Or(r.Inventory.Config.PlaybookDir, r.Dir), h)
 	} else {
 		i, err := e.choosePlay(run, h)
@@ -128,7 +135,8 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 			return nil, err
 		}
 		play := run.Plays[i]
-		e.variables, result.Play = play.Variables(h), &Play{i + 1, diag.MaskMessage(play.Play.Name), report.PlaceOf(r.Dir, play.Play.Span)}
+		e.variables = play.Variables(h)
+		result.Play = &Play{i + 1, diag.MaskMessage(play.Play.Name), report.PlaceOf(r.Dir, play.Play.Span)}
 		unchecked = append(unchecked, unfollowed(run, i)...)
 	}
 	e.masker = secret.ForHost(e.variables)
@@ -142,7 +150,7 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 	return result, ctx.Err()
 }
 
-// LacksNamed tells whether a variable that was asked for by name is set nowhere that can be read.
+// LacksNamed reports whether a variable that the request names is set in no readable file.
 func (r *Report) LacksNamed() bool {
 	return slices.ContainsFunc(r.Variables, func(v Variable) bool { return !v.Set && v.Unless == nil })
 }
@@ -166,18 +174,19 @@ func (e *explainer) choosePlay(run *flow.Run, h inventory.HostID) (int, error) {
 	first, playbook := slices.IndexFunc(run.Plays, gets), e.rel(run.Program.Path)
 	switch {
 	case first < 0:
-		return 0, fmt.Errorf("no play of %s gets %q; plan --host says why, and without -p the inventory's variables are shown", playbook, e.Host)
+		return 0, fmt.Errorf("no play of %s gets %q; run plan --host for the reason, or omit -p", playbook, e.Host)
 	case e.Play == 0:
 		return first, nil
 	case e.Play > len(run.Plays):
 		return 0, fmt.Errorf("--play %d: %s has %s", e.Play, playbook, diag.Count(len(run.Plays), "play"))
 	case !gets(run.Plays[e.Play-1]):
-		return 0, fmt.Errorf("play %d of %s does not get %q; the first that does is play %d", e.Play, playbook, e.Host, first+1)
+		return 0, fmt.Errorf("play %d of %s does not get %q; the first that does is play %d", e.Play, playbook, e.Host,
+			first+1)
 	}
 	return e.Play - 1, nil
 }
 
-// unfollowed returns the parts of the plays up to the last that cannot be read. They may set variables too.
+// unfollowed returns the unreadable parts of the plays up to last. They may set variables too.
 func unfollowed(run *flow.Run, last int) []diag.Unchecked {
 	all := slices.Clone(run.Program.Unchecked)
 	for _, play := range run.Plays[:last+1] {
@@ -214,7 +223,7 @@ func (e *explainer) gather() {
 	}
 }
 
-// isOnlyRegistered tells whether a variable is nothing but the result of earlier tasks, of which there is no more to say.
+// isOnlyRegistered reports whether only register sets a variable, so that there is no value to show.
 func (e *explainer) isOnlyRegistered(name string) bool {
 	return !slices.ContainsFunc(e.defined[name], func(d flow.Definition) bool {
 		_, isWritten := d.Written()
@@ -222,7 +231,7 @@ func (e *explainer) isOnlyRegistered(name string) bool {
 	})
 }
 
-// unreadFor returns the files that cannot be read and could hold a variable's winner.
+// unreadFor returns the unreadable files that may override a variable.
 func (e *explainer) unreadFor(name string) []string {
 	if count, hasWinner := e.unreadAbove[name]; hasWinner {
 		return e.unread[:count]
@@ -234,7 +243,11 @@ func (e *explainer) whyUnread(path string) diag.Unchecked {
 	if file, err := e.Tree.Read(path); err == nil && yamlsrc.IsVault(file) {
 		return diag.Unchecked{Path: path, Reason: "is encrypted", Kind: diag.Encrypted}
 	}
-	return diag.Unchecked{Path: path, Reason: "cannot be read as variables; invcheck lint says why", Kind: diag.Unreadable}
+	return diag.Unchecked{
+		Path:   path,
+		Reason: "cannot be read as variables; run invcheck lint for details",
+		Kind:   diag.Unreadable,
+	}
 }
 
 func (e *explainer) variable(name string) Variable {
@@ -245,7 +258,8 @@ func (e *explainer) variable(name string) Variable {
 		floor = definitions[winner].Origin
 		v.Definition, v.Overrides = e.definition(definitions[winner]), lists.Map(definitions[winner+1:], e.definition)
 		written, merged := e.variables.Written(name)
-		v.Value, v.Merged, v.Rendered = e.shown(definitions[winner], written), merged, e.rendered(definitions[winner], written)
+		v.Value, v.Merged = e.shown(definitions[winner], written), merged
+		v.Rendered = e.rendered(definitions[winner], written)
 		definitions = definitions[:winner]
 	} else if definitions == nil {
 		v.Near, _ = similar.Closest(name, slices.Sorted(maps.Keys(e.defined)))

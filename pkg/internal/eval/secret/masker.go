@@ -85,7 +85,7 @@ func isSecretEntry(m *value.Map, key any) bool {
 		const longestName = 24
 		return len(textOf(key)) > longestName && !strings.ContainsAny(textOf(key), " {")
 	case "value":
-		return slices.ContainsFunc([]any{"name", "key", "option"}, func(k any) bool { return diag.IsSecretKey(textOf(k)) })
+		return slices.ContainsFunc([]string{textOf("name"), textOf("key"), textOf("option")}, diag.IsSecretKey)
 	case "data", "stringData":
 		return textOf("kind") == "Secret"
 	default:

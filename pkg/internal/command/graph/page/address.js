@@ -1,4 +1,4 @@
-// The reader's choice lives in the address, so that a reload, a link and Back all keep it.
+// The selection and the search are stored in the URL, so that a reload, a link and Back all keep them.
 
 /**
  * @typedef {object} Choice
@@ -45,4 +45,3 @@ function link(className, subject, label = subject.name) {
   };
   return made;
 }
-

@@ -1,6 +1,7 @@
 // Which groups are drawn, and in what boxes.
 
-// Up to this many groups, each gets a card with its hosts. Beyond, groups with the same parents and children share a block.
+// Up to this many groups, each gets a card with its hosts.
+// With more, groups that have the same parents and children share a block.
 const MOST_CARDS = 24;
 // More boxes than this cannot be read, so the groups farthest from what was asked for are left out.
 const MOST_BOXES = 300;
@@ -10,7 +11,7 @@ const PILL_HEIGHT = 24;
 const WIDEST_CAPTION = 240;
 const BLOCK_WIDTH = 360;
 const BLOCK_GAP = 4;
-// A block holds back all but this many of its groups until asked. One in the last column has room for more.
+// A block shows this many of its groups until it is expanded. One in the last column has room for more.
 const BLOCK_PREVIEW = 20;
 const LAST_BLOCK_PREVIEW = 65;
 
@@ -19,10 +20,10 @@ const fontFamily = getComputedStyle(document.body).fontFamily;
 const alphabet = new Intl.Collator("en", { numeric: true });
 
 /**
- * A Cell is one button: a group, or the offer to show the groups that a block holds back.
+ * A Cell is one button: a group, or the button that expands a block.
  * @typedef {object} Cell
  * @property {Group} [group]
- * @property {Group[]} heldBack
+ * @property {Group[]} collapsed
  * @property {number} x
  * @property {number} y
  * @property {number} width
@@ -77,7 +78,7 @@ function countLabel(group, shown) {
 const isFolded = (group, shown) => group.children.some((child) => !shown.has(child));
 
 /**
- * otherSpelling says how a group takes part in a mismatch, if it does.
+ * otherSpelling describes a group's mismatch, or returns "" if it has none.
  * @param {Group} group
  */
 function otherSpelling(group) {
@@ -99,7 +100,7 @@ function groupCell(group, shown) {
   const title = textWidth(group.name, "500 13px") + textWidth(countLabel(group, shown), "12px") + 10;
   const caption = isCard ? textWidth(captionOf(group), "12px") : 0;
   const width = Math.ceil(Math.max(title, otherSpelling(group) ? caption : Math.min(caption, WIDEST_CAPTION))) + 22;
-  return { group, heldBack: [], x: 0, y: 0, width, height: isCard ? CARD_HEIGHT : PILL_HEIGHT };
+  return { group, collapsed: [], x: 0, y: 0, width, height: isCard ? CARD_HEIGHT : PILL_HEIGHT };
 }
 
 /**
@@ -109,7 +110,11 @@ function groupCell(group, shown) {
 function bundle(shown) {
   const numbers = new Map(Array.from(shown, (group, i) => [group, i]));
   /** @param {Group[]} list */
-  const keyOf = (list) => list.flatMap((group) => numbers.get(group) ?? []).sort().join();
+  const keyOf = (list) =>
+    list
+      .flatMap((group) => numbers.get(group) ?? [])
+      .sort()
+      .join();
   /** @type {Map<string | Group, Group[]>} */
   const bundles = new Map();
   for (const group of shown) {
@@ -126,7 +131,8 @@ function bundle(shown) {
  */
 function drawable(wanted) {
   let shown = wanted;
-  while (bundle(shown).length > MOST_BOXES) shown = new Set([...shown].slice(0, Math.max(shown.size * 0.8, MOST_BOXES)));
+  while (bundle(shown).length > MOST_BOXES)
+    shown = new Set([...shown].slice(0, Math.max(shown.size * 0.8, MOST_BOXES)));
   return shown;
 }
 
@@ -157,10 +163,10 @@ function setInColumns(cells, room) {
 }
 
 /** @param {Cell} cell */
-const moreLabel = (cell) => `${number(cell.heldBack.length)} more`;
+const moreLabel = (cell) => `${number(cell.collapsed.length)} more`;
 
 /**
- * makeBoxes never holds back a group that has an error, or that is revealed.
+ * makeBoxes never hides a group that has an error, or that is revealed.
  * @param {Set<Group>} shown
  * @param {Set<Group>} revealed
  * @param {number} room the width for a block in the last column
@@ -175,17 +181,23 @@ function makeBoxes(shown, revealed, room) {
     members.sort((a, b) => Number(a.runTime ?? 0) - Number(b.runTime ?? 0) || alphabet.compare(a.name, b.name));
     const isLast = !members[0].children.some((child) => shown.has(child));
     const preview = isLast && shown.size <= MOST_BOXES ? LAST_BLOCK_PREVIEW : BLOCK_PREVIEW;
-    const heldBack = new Set(members.slice(preview).filter((group) => badgeOf(group) !== "error" && !revealed.has(group)));
-    if (heldBack.size === 1) heldBack.clear();
-    const cells = members.filter((group) => !heldBack.has(group)).map((group) => groupCell(group, shown));
-    if (heldBack.size > 0) {
-      const more = { heldBack: [...heldBack], x: 0, y: 0, width: 0, height: PILL_HEIGHT };
+    const collapsed = new Set(
+      members.slice(preview).filter((group) => badgeOf(group) !== "error" && !revealed.has(group)),
+    );
+    if (collapsed.size === 1) collapsed.clear();
+    const cells = members.filter((group) => !collapsed.has(group)).map((group) => groupCell(group, shown));
+    if (collapsed.size > 0) {
+      const more = { collapsed: [...collapsed], x: 0, y: 0, width: 0, height: PILL_HEIGHT };
       cells.push({ ...more, width: Math.ceil(textWidth(moreLabel(more), "13px")) + 22 });
     }
-    return Object.assign(setInColumns(cells, isLast ? Math.max(room, BLOCK_WIDTH) : BLOCK_WIDTH), { members, cells, isLast });
+    return Object.assign(setInColumns(cells, isLast ? Math.max(room, BLOCK_WIDTH) : BLOCK_WIDTH), {
+      members,
+      cells,
+      isLast,
+    });
   });
   const boxOf = new Map(boxes.flatMap((box) => box.members.map((group) => [group, box])));
-  for (const box of boxes) box.children = [...new Set(box.members[0].children.flatMap((child) => boxOf.get(child) ?? []))];
+  for (const box of boxes)
+    box.children = [...new Set(box.members[0].children.flatMap((child) => boxOf.get(child) ?? []))];
   return boxes;
 }
-

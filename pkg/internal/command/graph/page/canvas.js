@@ -1,4 +1,4 @@
-// The drawing: its elements, their marks, and moving about in it.
+// The drawing: its elements, highlighting, zoom and keyboard movement.
 
 // A drawing opens no smaller than this, and scrolls if it must.
 const SMALLEST_READABLE = 0.9;
@@ -27,7 +27,12 @@ const cellOf = (subject) => subject && drawing.cells.find((cell) => cell.group =
  * @param {Set<Group>} shown
  */
 function groupButton(group, shown) {
-  const button = element("button", "group", element("span", "name", group.name), element("span", "count", countLabel(group, shown)));
+  const button = element(
+    "button",
+    "group",
+    element("span", "name", group.name),
+    element("span", "count", countLabel(group, shown)),
+  );
   if (shown.size <= MOST_CARDS) button.append(element("span", "hosts", captionOf(group)));
   const isMismatched = group.mismatched || otherSpelling(group) !== "";
   const marks = [group.empty && "empty", group.runTime && "run-time", isMismatched && "mismatched", badgeOf(group)];
@@ -60,8 +65,12 @@ const svgElement = (tag) => document.createElementNS("http://www.w3.org/2000/svg
  */
 function draw(shown, revealed) {
   // A last block takes the width that the columns before it leave.
-  const trial = layOut(makeBoxes(shown, revealed, 0));
-  const boxes = makeBoxes(shown, revealed, (viewport.offsetWidth - SCROLL_BAR) / SMALLEST_READABLE - trial.lastColumn - MARGIN);
+  const draft = layOut(makeBoxes(shown, revealed, 0));
+  const boxes = makeBoxes(
+    shown,
+    revealed,
+    (viewport.offsetWidth - SCROLL_BAR) / SMALLEST_READABLE - draft.lastColumn - MARGIN,
+  );
   const { width, height, edges } = layOut(boxes);
   const svg = svgElement("svg");
   canvas.replaceChildren(svg);
@@ -75,7 +84,9 @@ function draw(shown, revealed) {
     const y = box.y - box.height / 2;
     if (box.members.length > 1) canvas.append(position(element("div", "block"), { ...box, y }));
     for (const cell of box.cells) {
-      const button = cell.group ? groupButton(cell.group, shown) : actionButton("more", moreLabel(cell), () => reveal(cell.heldBack));
+      const button = cell.group
+        ? groupButton(cell.group, shown)
+        : actionButton("more", moreLabel(cell), () => reveal(cell.collapsed));
       const drawn = { ...cell, x: cell.x + box.x, y: cell.y + y, button };
       canvas.append(position(button, drawn));
       drawing.cells.push(drawn);
@@ -120,7 +131,8 @@ function zoomTo(wanted) {
   const factor = scale / drawing.scale;
   drawing.scale = scale;
   canvas.style.cssText = `width:${drawing.width}px;height:${drawing.height}px;transform:scale(${scale})`;
-  byId("extent").style.cssText = `width:${Math.floor(drawing.width * scale)}px;height:${Math.floor(drawing.height * scale)}px`;
+  byId("extent").style.cssText =
+    `width:${Math.floor(drawing.width * scale)}px;height:${Math.floor(drawing.height * scale)}px`;
   viewport.scrollTo(x * factor - viewport.clientWidth / 2, y * factor - viewport.clientHeight / 2);
 }
 
@@ -128,13 +140,14 @@ const SCROLL_BAR = 18;
 const widthScale = () => (viewport.offsetWidth - SCROLL_BAR) / drawing.width;
 const wholeScale = () => Math.min(widthScale(), viewport.offsetHeight / drawing.height, 1.25);
 
-// readableScale shows all of a small drawing, and the full width of a tall one, unless the text would get too small.
+// readableScale fits all of a small drawing, or the width of a tall one, unless the text would get too small.
 function readableScale() {
   return wholeScale() >= SMALLEST_READABLE ? wholeScale() : Math.min(Math.max(widthScale(), SMALLEST_READABLE), 1);
 }
 
 /**
- * neighbour returns the cell that an arrow key leads to: one beside it in its block, else a parent or child, or the nearest above or below.
+ * neighbour returns the cell that an arrow key moves to. Left and right give one in the same block,
+ * or else a parent or a child. Up and down give the nearest one.
  * @param {DrawnCell} from
  * @param {number} dx
  * @param {number} dy
@@ -145,13 +158,16 @@ function neighbour(from, dx, dy) {
   const distance = (to) => {
     const gapX = Math.max(to.x - from.x - from.width, from.x - to.x - to.width, 0);
     const ahead = dx ? dx * (to.x - from.x) : dy * (to.y - from.y);
-    return ahead <= 0 ? Infinity : ahead + (dx ? 20 * Math.abs(to.y - from.y) : 20 * gapX + Math.abs(to.x - from.x) / 20);
+    return ahead <= 0
+      ? Infinity
+      : ahead + (dx ? 20 * Math.abs(to.y - from.y) : 20 * gapX + Math.abs(to.x - from.x) / 20);
   };
   /** @param {DrawnCell[]} cells */
   const nearest = (cells) => cells.filter((to) => distance(to) < Infinity).sort((a, b) => distance(a) - distance(b))[0];
   if (dy) return nearest(drawing.cells);
-  const beside = nearest(drawing.cells.filter((to) => to.y === from.y && distance(to) <= (dx > 0 ? from : to).width + BLOCK_GAP));
-  const kin = new Set(from.group?.[dx > 0 ? "children" : "parents"]);
-  return beside ?? nearest(drawing.cells.filter(({ group }) => group && kin.has(group)));
+  const beside = nearest(
+    drawing.cells.filter((to) => to.y === from.y && distance(to) <= (dx > 0 ? from : to).width + BLOCK_GAP),
+  );
+  const relatives = new Set(from.group?.[dx > 0 ? "children" : "parents"]);
+  return beside ?? nearest(drawing.cells.filter(({ group }) => group && relatives.has(group)));
 }
-

@@ -1,4 +1,4 @@
-// Making elements and words.
+// Helpers that create elements and format text.
 
 /** @param {number} n */
 const number = (n) => n.toLocaleString("en");
@@ -51,7 +51,8 @@ function growingList(className, items, render, preview = LIST_PREVIEW) {
   /** @param {number} limit */
   const showUpTo = (limit) => {
     const isAll = items.length <= limit + 1; // A button in place of one item would save nothing.
-    for (const item of items.slice(list.children.length, isAll ? items.length : limit)) list.append(element("li", "", render(item)));
+    for (const item of items.slice(list.children.length, isAll ? items.length : limit))
+      list.append(element("li", "", render(item)));
     if (isAll) return;
     const showMore = () => {
       more.remove();
@@ -60,7 +61,9 @@ function growingList(className, items, render, preview = LIST_PREVIEW) {
       next.tabIndex = -1;
       next.focus({ preventScroll: true });
     };
-    const more = list.appendChild(element("li", "", actionButton("chip", `${number(items.length - limit)} more`, showMore)));
+    const more = list.appendChild(
+      element("li", "", actionButton("chip", `${number(items.length - limit)} more`, showMore)),
+    );
   };
   showUpTo(preview);
   return list;
@@ -76,7 +79,12 @@ function growingList(className, items, render, preview = LIST_PREVIEW) {
  */
 function section(title, className, items, render, preview = LIST_PREVIEW) {
   if (items.length === 0) return "";
-  return element("section", "", element("h3", "", `${title} · ${number(items.length)}`), growingList(className, items, render, preview));
+  return element(
+    "section",
+    "",
+    element("h3", "", `${title} · ${number(items.length)}`),
+    growingList(className, items, render, preview),
+  );
 }
 
 /**
@@ -96,4 +104,3 @@ function disclosure(title, isOpen, content) {
   if (isOpen) fill();
   return details;
 }
-

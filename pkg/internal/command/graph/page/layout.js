@@ -3,7 +3,7 @@
 const MARGIN = 28;
 const ROW_GAP = 10;
 const COLUMN_GAP = 52;
-// A box with more edges than this on one side gathers them in an upright trunk, where curves would blur together.
+// A box with more edges than this on one side gathers them in an upright trunk, where curves would overlap.
 const WIDEST_FAN = 8;
 const TRUNK_GAP = 12;
 const CORNER = 8;
@@ -16,7 +16,7 @@ const SWEEPS = 12;
 /** @type {<Item>(items: Item[]) => Item} */
 const lastOf = (items) => items[items.length - 1];
 
-// A Box is what gets a place: a group, a block of groups, or a point on an edge's lane. Its y is its middle.
+// A Box is one item of the layout: a group, a block of groups, or a point on an edge's lane. Its y is its middle.
 class Box {
   /** @type {Box[]} */ children = [];
   // isLast sends it to the last column.
@@ -24,7 +24,7 @@ class Box {
   x = 0;
   y = 0;
 
-  // The rest is the layout's own.
+  // The remaining fields are private to the layout.
   /** @type {Box[]} */ left = [];
   /** @type {Box[]} */ right = [];
   /** @type {Box[]} */ laneIn = [this];
@@ -60,7 +60,12 @@ function layOut(boxes) {
   const height = assignHeights(columns);
   const width = assignWidths(columns);
   const lastColumn = lastOf(columns)?.[0].x ?? 0;
-  return { width, height, lastColumn, edges: edges.map(({ from, to, stops }) => ({ from, to, path: pathThrough(stops) })) };
+  return {
+    width,
+    height,
+    lastColumn,
+    edges: edges.map(({ from, to, stops }) => ({ from, to, path: pathThrough(stops) })),
+  };
 }
 
 /** @param {Box[]} boxes */
@@ -80,7 +85,8 @@ function assignColumns(boxes) {
 }
 
 /**
- * addLanes leads long edges through an empty box in each column that they pass. Edges share the lane of their busier end.
+ * addLanes leads long edges through an empty box in each column that they pass.
+ * Edges share the lane of their busier end.
  * @param {Box[]} boxes
  */
 function addLanes(boxes) {
@@ -108,7 +114,8 @@ function addLanes(boxes) {
     from.children.map((to) => {
       const span = to.column - from.column;
       if (span > LONGEST_LANE) return { from, to, stops: [from, to] };
-      const [start, end] = from.children.length > to.parentCount ? [lane(from, 1, span), [to]] : [[from], lane(to, -1, span)];
+      const [start, end] =
+        from.children.length > to.parentCount ? [lane(from, 1, span), [to]] : [[from], lane(to, -1, span)];
       join(lastOf(start), lastOf(end));
       return { from, to, stops: [...start, ...end.reverse()] };
     }),
@@ -153,7 +160,7 @@ function endToEnd(boxes) {
 }
 
 /**
- * untangle returns the columns in the best order that it meets, from either of two starts.
+ * untangle returns the columns in the best order that it finds, from either of two starts.
  * @param {Box[]} boxes
  */
 function untangle(boxes) {
@@ -167,7 +174,8 @@ function untangle(boxes) {
     for (let sweep = 0; sweep <= 2 * SWEEPS && fewest > 0; sweep++) {
       const crossings = countCrossings(columns);
       if (crossings < fewest) [best, fewest] = [columns.map((column) => [...column]), crossings];
-      for (const column of sweep % 2 ? columns.toReversed() : columns) sortByNeighbours(column, sweep % 2 ? "right" : "left");
+      for (const column of sweep % 2 ? columns.toReversed() : columns)
+        sortByNeighbours(column, sweep % 2 ? "right" : "left");
     }
   }
   return best;
@@ -224,7 +232,8 @@ function assignHeights(columns) {
 }
 
 /**
- * pullOn returns the height to which the edges on some sides pull a box, and how hard. One edge of a wide fan pulls little.
+ * pullOn returns the height to which the edges on some sides pull a box, and how hard.
+ * An edge pulls less if its other end has many edges.
  * @param {Box} box
  * @param {Side[]} sides
  */
@@ -274,7 +283,9 @@ function settle(column, sides) {
  */
 function extraGap(column) {
   const curved = column.filter((box) => box.left.length <= WIDEST_FAN);
-  const drops = curved.flatMap((box) => box.left.filter((from) => !from.trunkOut).map((from) => Math.abs(from.y - box.y)));
+  const drops = curved.flatMap((box) =>
+    box.left.filter((from) => !from.trunkOut).map((from) => Math.abs(from.y - box.y)),
+  );
   return Math.round(Math.min(drops.reduce((most, drop) => Math.max(most, drop), 0) / 8, COLUMN_GAP));
 }
 
@@ -329,4 +340,3 @@ function hop(from, to) {
   const turn = Math.min(Math.max((to.y - from.y) / 2, -CORNER), CORNER);
   return `H${trunk - CORNER}q${CORNER} 0 ${CORNER} ${turn}V${to.y - turn}q0 ${turn} ${CORNER} ${turn}H${to.x}`;
 }
-

@@ -1,4 +1,4 @@
-// What the reader has chosen, and the controls that change it.
+// The current selection, and the controls that change it.
 
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const everything = reach(roots, "children");
@@ -15,7 +15,7 @@ let found = find("");
 let wanted = new Set();
 let shown = wanted;
 /**
- * No block may hold back a revealed group.
+ * A block never hides a revealed group.
  * @type {Set<Group>}
  */
 const revealed = new Set();
@@ -58,17 +58,25 @@ function show(choice, isReturn) {
     zoomTo(readableScale());
     viewport.scrollTo(0, 0);
   }
-  cellOf(own[0] ?? [...found.marked][0])?.button.scrollIntoView({ block: isNew ? "center" : "nearest", inline: "nearest" });
+  cellOf(own[0] ?? [...found.marked][0])?.button.scrollIntoView({
+    block: isNew ? "center" : "nearest",
+    inline: "nearest",
+  });
 }
 
 function showStatus() {
   const parts = chosen.query.trim()
-    ? [`${count(found.groups.length, "group")}, ${count(found.hosts.length, "host")} and ${count(found.plays.length, "play")} found`]
+    ? [
+        `${count(found.groups.length, "group")}, ${count(found.hosts.length, "host")} and ` +
+          `${count(found.plays.length, "play")} found`,
+      ]
     : [`${count(groups.length, "group")}, ${count(roots[0].hostCount, "host")}`];
   if (shown !== wanted) parts.push(`only ${number(shown.size)} groups are drawn, so search or isolate one to see more`);
-  else if (shown.size < groups.length && !chosen.query) parts.push(`${count(drawing.cells.filter((cell) => cell.group).length, "group")} drawn`);
+  else if (shown.size < groups.length && !chosen.query)
+    parts.push(`${count(drawing.cells.filter((cell) => cell.group).length, "group")} drawn`);
   byId("status").textContent = parts.join("; ");
-  byId("reset").hidden = !chosen.query && shown.size === opening.size && [...shown].every((group) => opening.has(group));
+  byId("reset").hidden =
+    !chosen.query && shown.size === opening.size && [...shown].every((group) => opening.has(group));
   byId("draw-all").hidden = opening.size === everything.size || wanted.size === everything.size;
 }
 
@@ -103,13 +111,13 @@ function clearSelection() {
   if (!isShowingResults() || !panel.contains(document.activeElement)) focusOn(cellOf(subject));
 }
 
-/** @param {Group[]} heldBack */
-function reveal(heldBack) {
-  for (const group of heldBack) revealed.add(group);
+/** @param {Group[]} collapsed */
+function reveal(collapsed) {
+  for (const group of collapsed) revealed.add(group);
   draw(shown, revealed);
   highlight(chosen.subject, found.marked);
   showStatus();
-  focusOn(cellOf(heldBack[0]));
+  focusOn(cellOf(collapsed[0]));
 }
 
 /** @param {DrawnCell | undefined} cell */
@@ -208,7 +216,8 @@ const LEAST_DRAG = 4;
 let isDragging = false;
 let dragged = 0;
 /** @param {MouseEvent} event */
-const isOnScrollBar = (event) => event.target === viewport && (event.offsetX >= viewport.clientWidth || event.offsetY >= viewport.clientHeight);
+const isOnScrollBar = (event) =>
+  event.target === viewport && (event.offsetX >= viewport.clientWidth || event.offsetY >= viewport.clientHeight);
 viewport.addEventListener("mousedown", (event) => {
   isDragging = !isOnScrollBar(event);
   dragged = 0;
@@ -266,6 +275,9 @@ window.onhashchange = () => {
 
 for (const severity of ["error", "warning"]) {
   const total = findings.filter((finding) => finding.severity === severity).length;
-  if (total > 0) byId("tally").append(actionButton(`action ${severity}`, count(total, severity), () => choose({ subject: undefined, query: "" })));
+  if (total > 0)
+    byId("tally").append(
+      actionButton(`action ${severity}`, count(total, severity), () => choose({ subject: undefined, query: "" })),
+    );
 }
 show(choiceInAddress(), false);

@@ -1,7 +1,7 @@
-// The groups, hosts and plays, and questions about them. Nothing here recurses, since groups may nest very deeply.
+// The groups, hosts and plays, and queries on them. Nothing here recurses, since groups may nest very deeply.
 
 /**
- * What page.go writes.
+ * The data that page.go writes.
  * @typedef {object} PageData
  * @property {GroupData[]} groups
  * @property {string[]} hosts
@@ -37,7 +37,7 @@
  * @property {string} place
  * @property {string[]} details
  * @property {{message: string, place: string}[]} related
- * @property {boolean} [folded] it is one of a flood
+ * @property {boolean} [folded] lint only counts it, among many similar ones
  * @property {string[]} [spellings] the two names of a mismatch, the wrong one first
  *
  * @typedef {object} PlayData
@@ -57,11 +57,12 @@
  */
 
 /**
- * What the page makes of it. A key names a group, host or play in the address.
+ * The page's own types. A key identifies a group, host or play in the URL.
  * @typedef {Omit<GroupData, "children" | "findings"> & GroupLinks} Group
  * @typedef {{kind: "group", key: string, parents: Group[], children: Group[], findings: Finding[]}} GroupLinks
  * @typedef {{kind: "host", key: string, name: string, number: number}} Host
- * @typedef {Omit<PlayData, "groups"> & {kind: "play", key: string, number: number, playbook: Playbook, groups: Group[]}} Play
+ * @typedef {Omit<PlayData, "groups"> & PlayLinks} Play
+ * @typedef {{kind: "play", key: string, number: number, playbook: Playbook, groups: Group[]}} PlayLinks
  * @typedef {{path: string, plays: Play[], joins: Join[]}} Playbook
  * @typedef {FindingData & {groups: Group[]}} Finding
  * @typedef {Group | Host | Play} Subject
@@ -74,7 +75,14 @@ const data = JSON.parse(byId("data").textContent ?? "");
 const findings = data.findings.map((finding) => ({ ...finding, groups: [] }));
 
 /** @type {Group[]} */
-const namedGroups = data.groups.map((group) => ({ ...group, kind: "group", key: group.name, parents: [], children: [], findings: [] }));
+const namedGroups = data.groups.map((group) => ({
+  ...group,
+  kind: "group",
+  key: group.name,
+  parents: [],
+  children: [],
+  findings: [],
+}));
 const groupsByName = new Map(namedGroups.map((group) => [group.name, group]));
 
 /** @param {string[]} names */
@@ -127,7 +135,9 @@ const playbooks = data.playbooks.map(({ path, plays, joins }) => {
   return playbook;
 });
 const allPlays = playbooks.flatMap((playbook) => playbook.plays);
-const playsByTermPlace = new Map(allPlays.toReversed().flatMap((play) => play.termPlaces.map((place) => [place, play])));
+const playsByTermPlace = new Map(
+  allPlays.toReversed().flatMap((play) => play.termPlaces.map((place) => [place, play])),
+);
 const hostSets = data.hostSets.map((bits) => atob(bits).padEnd(Math.ceil(hosts.length / 8), "\0"));
 
 /**
@@ -137,7 +147,7 @@ const hostSets = data.hostSets.map((bits) => atob(bits).padEnd(Math.ceil(hosts.l
 const isInSet = (hostSet, host) => (hostSets[hostSet].charCodeAt(host.number >> 3) & (1 << (host.number & 7))) !== 0;
 
 /**
- * counterOf returns a function that tells how many of some hosts a set has. It takes eight hosts at a time.
+ * counterOf returns a function that counts how many of some hosts a set has. It takes eight hosts at a time.
  * @param {Host[]} some
  * @returns {(hostSet: number) => number}
  */
@@ -147,12 +157,13 @@ function counterOf(some) {
   const used = [...mask.keys()].filter((i) => mask[i] !== 0);
   /** @type {number[]} */
   const counted = [];
-  return (hostSet) => (counted[hostSet] ??= used.reduce((sum, i) => sum + BITS_IN_BYTE[mask[i] & hostSets[hostSet].charCodeAt(i)], 0));
+  return (hostSet) =>
+    (counted[hostSet] ??= used.reduce((sum, i) => sum + BITS_IN_BYTE[mask[i] & hostSets[hostSet].charCodeAt(i)], 0));
 }
 const BITS_IN_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => byte.toString(2).replaceAll("0", "").length);
 
 /**
- * badgeOf returns the severity to mark a group with. A flood of warnings marks none, since it would mark them all.
+ * badgeOf returns the severity to mark a group with. Folded warnings do not count, or every group would be marked.
  * @param {Group} group
  */
 function badgeOf(group) {
@@ -161,7 +172,7 @@ function badgeOf(group) {
 }
 
 /**
- * reach returns start and all that lies that way from it, nearest first.
+ * reach returns start and its ancestors or descendants, nearest first.
  * @param {Iterable<Group>} start
  * @param {"parents" | "children"} direction
  */
@@ -179,8 +190,8 @@ function hostsOf(group) {
   return [...found];
 }
 
-// More run-time groups than this are switches such as enable_nova_True, which say little of a host.
-const MOST_TELLING = 6;
+// If a host has more run-time groups than this, they are flags such as enable_nova_True and are not highlighted.
+const MOST_RUN_TIME_GROUPS = 6;
 
 /**
  * mainGroups returns the groups that have any of some hosts as their own.
@@ -190,11 +201,11 @@ function mainGroups(some) {
   const numbers = new Set(some.map((host) => host.number));
   const own = groups.filter((group) => group.hosts.some((host) => numbers.has(host)));
   const declared = own.filter((group) => !group.runTime);
-  return declared.length > 0 && own.length - declared.length > MOST_TELLING ? declared : own;
+  return declared.length > 0 && own.length - declared.length > MOST_RUN_TIME_GROUPS ? declared : own;
 }
 
 /**
- * groupsOf returns the groups that stand for a subject in the drawing.
+ * groupsOf returns the groups that represent a subject in the drawing.
  * @param {Subject} subject
  */
 function groupsOf(subject) {
@@ -213,18 +224,18 @@ function membershipsOf(host) {
   const declared = new Map(listers.map((group) => [group, "listed"]));
   for (const group of declared.keys()) {
     for (const parent of group.parents) {
-      if (!declared.has(parent) && parent.children.indexOf(group) < parent.listedChildren) declared.set(parent, `parent of ${group.name}`);
+      if (!declared.has(parent) && parent.children.indexOf(group) < parent.listedChildren)
+        declared.set(parent, `parent of ${group.name}`);
     }
   }
   /** @type {Map<string, Membership>} */
   const found = new Map(Array.from(declared, ([{ name }, how]) => [name, { name, how, place: "", certain: true }]));
   for (const { path, joins } of playbooks) {
     for (const { group: name, how, place, certain, hostSet } of joins) {
-      const isNews = !found.has(name) || (certain && !found.get(name)?.certain);
-      if (isNews && isInSet(hostSet, host)) found.set(name, { name, how: `${how} of ${path}`, place, certain });
+      const isNew = !found.has(name) || (certain && !found.get(name)?.certain);
+      if (isNew && isInSet(hostSet, host)) found.set(name, { name, how: `${how} of ${path}`, place, certain });
     }
   }
   found.delete("all");
   return [...found.values()];
 }
-

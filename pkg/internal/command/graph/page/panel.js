@@ -27,12 +27,19 @@ function relatedNote({ message, place }) {
 }
 
 /**
- * findingNote says what lint does. The places that it explains, such as the plays that skip hosts, are listed open.
+ * findingNote shows a finding as lint does. Related places are expanded if they have a message.
  * @param {Finding} finding
  * @param {Subject} [subject]
  */
 function findingNote({ severity, rule, message, place, details, related, groups: named }, subject) {
-  const note = element("div", `finding ${severity}`, element("b", "", severity), " ", message, placeNote(`${place} [${rule}]`));
+  const note = element(
+    "div",
+    `finding ${severity}`,
+    element("b", "", severity),
+    " ",
+    message,
+    placeNote(`${place} [${rule}]`),
+  );
   note.append(...details.map((line) => element("p", "", line)));
   const [explained, others] = [related.filter((each) => each.message), related.filter((each) => !each.message)];
   if (explained.length > 0) note.append(growingList("related-places", explained, relatedNote, SHORT_PREVIEW));
@@ -46,7 +53,7 @@ function findingNote({ severity, rule, message, place, details, related, groups:
 }
 
 /**
- * findingsSection shows the first few of each rule, so that a flood of one buries no other.
+ * findingsSection shows the first few of each rule, so that one rule cannot hide the others.
  * @param {Finding[]} some
  * @param {Subject} [subject]
  */
@@ -59,8 +66,12 @@ function findingsSection(some, subject) {
     if (!alike.has(key)) alike.set(key, []);
     alike.get(key)?.push(finding);
   }
-  const lists = [...alike.values()].map((list) => growingList("notes", list, (finding) => findingNote(finding, subject), FINDINGS_PREVIEW));
-  return some.length > 0 ? element("section", "", element("h3", "", `Findings · ${number(some.length)}`), ...lists) : "";
+  const lists = [...alike.values()].map((list) =>
+    growingList("notes", list, (finding) => findingNote(finding, subject), FINDINGS_PREVIEW),
+  );
+  return some.length > 0
+    ? element("section", "", element("h3", "", `Findings · ${number(some.length)}`), ...lists)
+    : "";
 }
 
 /**
@@ -74,17 +85,18 @@ function heading(title, summary, place = "") {
 }
 
 /**
- * statusNote says nothing where the heading or a finding says it all.
+ * statusNote explains a group's status, unless the heading or a finding already does.
  * @param {Group} group
  */
 function statusNote(group) {
   const { status, why, empty } = group;
-  if (status === "present") return empty ? element("p", "why", "a run or the user may still put hosts into it") : "";
+  if (status === "present")
+    return empty ? element("p", "why", "it may still get hosts from a run or from the user") : "";
   return status === "empty" || otherSpelling(group) ? "" : element("p", "why", why ?? status);
 }
 
 /** @param {Group} group */
-const isExcused = (group) => ["made", "optional", "unread"].includes(group.status);
+const mayBeAbsent = (group) => ["made", "optional", "unread"].includes(group.status);
 
 /** @param {Group} group */
 function groupDetails(group) {
@@ -110,7 +122,14 @@ function groupDetails(group) {
 /** @param {Membership} membership */
 function membershipNote({ name, how, place }) {
   const group = groupsByName.get(name);
-  return element("div", "membership", group ? link("", group) : name, " ", element("span", "quiet", how), placeNote(place));
+  return element(
+    "div",
+    "membership",
+    group ? link("", group) : name,
+    " ",
+    element("span", "quiet", how),
+    placeNote(place),
+  );
 }
 
 /** @param {Host} host */
@@ -119,7 +138,12 @@ function hostDetails(host) {
   const own = groupsNamed(memberships.map(({ name }) => name));
   return [
     ...heading(host.name, "host"),
-    findingsSection(findings.filter((finding) => finding.name === host.name || (finding.spellings && finding.groups.some((group) => own.includes(group))))),
+    findingsSection(
+      findings.filter(
+        (finding) =>
+          finding.name === host.name || (finding.spellings && finding.groups.some((group) => own.includes(group))),
+      ),
+    ),
     section("Groups", "rows", memberships, membershipNote, SHORT_PREVIEW),
     playsSection("Plays", sharesOf([host])),
   ];
@@ -138,7 +162,8 @@ function playDetails(play) {
     const verdicts = play.verdicts.filter((verdict) => verdict.in === answer);
     return hosts.filter((host) => verdicts.some(({ hostSet }) => isInSet(hostSet, host)));
   };
-  const isAbout = (/** @type {Finding} */ finding) => play.termPlaces.includes(finding.place) || playsOfFinding(finding).includes(play.place);
+  const isAbout = (/** @type {Finding} */ finding) =>
+    play.termPlaces.includes(finding.place) || playsOfFinding(finding).includes(play.place);
   return [
     ...heading(titleOf(play), positionOf(play), play.place),
     element("p", "outcome", element("code", "", play.pattern), `→ ${play.outcome}`),
@@ -156,7 +181,8 @@ function searchResults(found) {
     host: section("Hosts", "chips", found.hosts, chip),
     play: section("Plays", "notes", found.plays, (play) => playNote(play, positionOf(play))),
   };
-  if (!found.best) return [element("h2", "", "Search"), element("p", "quiet", "No group, host or play has that in its name.")];
+  if (!found.best)
+    return [element("h2", "", "Search"), element("p", "quiet", "No group, host or play has that in its name.")];
   return [
     element("h2", "", "Search"),
     element("p", "quiet", "Enter shows ", link("", found.best, found.best.name || found.best.key)),
@@ -178,10 +204,12 @@ function overview() {
     element("h2", "", "Overview"),
     element("p", "quiet", "Choose a group, or search for a host or a play."),
     // Where services are parents of a few groups of machines, those few are what the drawing shows last.
-    groups.length > MOST_CARDS && listers.length <= MOST_CARDS ? section("Groups that list hosts", "chips", listers, chip) : "",
+    groups.length > MOST_CARDS && listers.length <= MOST_CARDS
+      ? section("Groups that list hosts", "chips", listers, chip)
+      : "",
     findingsSection(findings),
-    those("Named in the code, but not there", (group) => group.missing && !isExcused(group)),
-    those("Optional, switched off or not read", (group) => group.missing && isExcused(group)),
+    those("Named in the code, but not defined", (group) => group.missing && !mayBeAbsent(group)),
+    those("Optional, disabled or not read", (group) => group.missing && mayBeAbsent(group)),
     those("Made at run time", (group) => group.runTime),
     those("Empty", (group) => group.empty),
     section("Playbooks", "playbooks", playbooks, playbookNote, SHORT_PREVIEW),

@@ -30,8 +30,17 @@ function sharesOf(some) {
     const sure = total("yes");
     /** @type {Share["gets"]} */
     const gets = sure === some.length ? "yes" : sure > 0 ? "some" : total("maybe") > 0 ? "maybe" : "no";
-    const reasons = verdicts.map((verdict) => (verdicts.length === 1 ? verdict.reason : `${number(sizeOf(verdict))} ${verdict.reason}`));
-    return [{ play, gets, label: gets === "some" ? `${number(sure)} of ${number(some.length)}` : gets, reason: reasons.join("; ") }];
+    const reasons = verdicts.map((verdict) =>
+      verdicts.length === 1 ? verdict.reason : `${number(sizeOf(verdict))} ${verdict.reason}`,
+    );
+    return [
+      {
+        play,
+        gets,
+        label: gets === "some" ? `${number(sure)} of ${number(some.length)}` : gets,
+        reason: reasons.join("; "),
+      },
+    ];
   });
 }
 
@@ -64,7 +73,10 @@ function sharesOfGroup(group, members) {
     members.length > 0
       ? sharesOf(members).filter(({ play, gets }) => gets !== "no" || play.assumesDefault || concernsGroup(play))
       : allPlays.filter(concernsGroup).map(shareOfNoHosts);
-  return { naming: shares.filter(({ play }) => namesGroup(play)), others: shares.filter(({ play }) => !namesGroup(play)) };
+  return {
+    naming: shares.filter(({ play }) => namesGroup(play)),
+    others: shares.filter(({ play }) => !namesGroup(play)),
+  };
 }
 
 /**
@@ -80,10 +92,18 @@ const titleOf = (play) => play.name || `play at ${play.place}`;
  * @param {Play} play
  * @param {string} text
  */
-const playNote = (play, text) => element("div", "play", link("", play, titleOf(play)), element("code", "", play.pattern), element("span", "quiet", text));
+const playNote = (play, text) =>
+  element(
+    "div",
+    "play",
+    link("", play, titleOf(play)),
+    element("code", "", play.pattern),
+    element("span", "quiet", text),
+  );
 
 /** @param {Share} share */
-const shareNote = ({ play, gets, label, reason }) => element("div", `share ${gets}`, element("b", "", label), playNote(play, reason));
+const shareNote = ({ play, gets, label, reason }) =>
+  element("div", `share ${gets}`, element("b", "", label), playNote(play, reason));
 
 /**
  * tallyOf counts the plays that surely get some of the hosts, and those that may.
@@ -151,20 +171,19 @@ function playsSection(title, shares) {
   const byPlaybook = new Map(playbooks.map((playbook) => [playbook, []]));
   for (const share of shares) byPlaybook.get(share.play.playbook)?.push(share);
   /** @type {Share[][][]} */
-  const [running, doubtful, passing] = [[], [], []];
+  const [running, doubtful, skipping] = [[], [], []];
   for (const some of byPlaybook.values()) {
     const { sure, maybe } = tallyOf(some);
-    if (some.length > 0) (sure > 0 ? running : maybe > 0 ? doubtful : passing).push(some);
+    if (some.length > 0) (sure > 0 ? running : maybe > 0 ? doubtful : skipping).push(some);
   }
   const made = element("section", "plays", element("h3", "", `${title} · ${tallyLabel(shares)}`));
-  const isFew = running.length + doubtful.length + passing.length <= MOST_OPEN_PLAYBOOKS;
-  made.append(playbookList([...running, ...doubtful, ...(isFew ? passing : [])]));
-  if (!isFew && passing.length > 0) {
-    const assuming = passing.filter((some) => some.some(({ play }) => play.assumesDefault)).length;
+  const isFew = running.length + doubtful.length + skipping.length <= MOST_OPEN_PLAYBOOKS;
+  made.append(playbookList([...running, ...doubtful, ...(isFew ? skipping : [])]));
+  if (!isFew && skipping.length > 0) {
+    const assuming = skipping.filter((some) => some.some(({ play }) => play.assumesDefault)).length;
     const caveat = assuming > 0 ? `, assuming a variable's default in ${number(assuming)}` : "";
-    const summary = element("span", "quiet", `Left out of ${count(passing.length, "playbook")}${caveat}`);
-    made.append(disclosure([summary], false, () => playbookList(passing)));
+    const summary = element("span", "quiet", `Left out of ${count(skipping.length, "playbook")}${caveat}`);
+    made.append(disclosure([summary], false, () => playbookList(skipping)));
   }
   return made;
 }
-

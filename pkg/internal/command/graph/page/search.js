@@ -28,7 +28,8 @@ const PARTLY = 3;
  */
 
 /**
- * find returns each kind with its closest names first. A host's whole name wins: web1 does not mark the groups of web10.
+ * find returns each kind with its closest names first.
+ * A host's whole name wins: web1 does not mark the groups of web10.
  * @param {string} query
  * @returns {Found}
  */
@@ -47,10 +48,14 @@ function find(query) {
     hosts: among(hosts, (host) => host.name),
     plays: among(allPlays, (play) => [play.name, play.pattern, ...play.files].join("\n")),
   };
-  const firsts = [found.groups, found.hosts, found.plays].flatMap((list) => /** @type {Subject[]} */ (list.slice(0, 1)));
+  const firsts = [found.groups, found.hosts, found.plays].flatMap(
+    (list) => /** @type {Subject[]} */ (list.slice(0, 1)),
+  );
   const [best] = firsts.sort((a, b) => closeness(a.name, text) - closeness(b.name, text));
   const whole = found.hosts.filter((host) => closeness(host.name, text) < PARTLY);
-  const marked = new Set([...found.groups.filter((group) => !group.missing), ...mainGroups(whole.length > 0 ? whole : found.hosts)]);
+  const marked = new Set([
+    ...found.groups.filter((group) => !group.missing),
+    ...mainGroups(whole.length > 0 ? whole : found.hosts),
+  ]);
   return { ...found, best, marked };
 }
-

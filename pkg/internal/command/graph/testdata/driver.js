@@ -1,12 +1,19 @@
 // What a test can do to the page, and see of it. It goes through the elements only, as a reader would.
 
 const all = (selector) => [...document.querySelectorAll(selector)];
-const texts = (selector) => all(selector).map((found) => found.textContent).join("|");
+const texts = (selector) =>
+  all(selector)
+    .map((found) => found.textContent)
+    .join("|");
 const box = (name) => all(".group").find((found) => found.querySelector(".name").textContent === name);
 const link = (text) => all("#panel a, #panel button, summary").find((found) => found.textContent.startsWith(text));
 // rows returns the items under a heading of the details, with a space between their parts.
 const rows = (title) =>
-  [...all("section").find((found) => found.firstChild.textContent.startsWith(title)).querySelectorAll("li:not(:has(li))")]
+  [
+    ...all("section")
+      .find((found) => found.firstChild.textContent.startsWith(title))
+      .querySelectorAll("li:not(:has(li))"),
+  ]
     .map((row) => row.innerText.replace(/\s+/g, " ").trim())
     .join("|");
 const focused = () => document.activeElement.querySelector(".name")?.textContent ?? document.activeElement.id;
@@ -49,7 +56,8 @@ async function back() {
   const before = location.hash;
   history.back();
   // The events of earlier steps may still be on their way.
-  while (location.hash === before) await new Promise((resolve) => window.addEventListener("hashchange", resolve, { once: true }));
+  while (location.hash === before)
+    await new Promise((resolve) => window.addEventListener("hashchange", resolve, { once: true }));
 }
 
 // smallestText returns the size on the screen, in pixels, of the smallest text in the drawing.
@@ -81,7 +89,8 @@ function overlaps() {
 // crossings counts the pairs of edges that swap places between the same two columns.
 function crossings() {
   const ends = all("path").map((path) => [path.getPointAtLength(0), path.getPointAtLength(path.getTotalLength())]);
-  return ends.flatMap(([a, b]) => ends.filter(([c, d]) => Math.abs(b.x - d.x) < 1 && a.y < c.y - 1 && b.y > d.y + 1)).length;
+  return ends.flatMap(([a, b]) => ends.filter(([c, d]) => Math.abs(b.x - d.x) < 1 && a.y < c.y - 1 && b.y > d.y + 1))
+    .length;
 }
 
 const seen = [];
