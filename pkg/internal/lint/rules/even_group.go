@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 )
@@ -29,14 +30,19 @@ zk[1:3]
 		Limits: "An empty group, and an inventory with a script or plugin, are not judged.",
 	},
 	run: func(p *pass) {
-		for _, s := range p.Scopes {
-			for _, name := range p.Profile.OddSized {
-				if n := len(s.HostsOf(name)); n > 0 && n%2 == 0 && s.IsComplete() {
-					f := about(s, diag.Likely)
-					f.Span, f.Name, f.Message = s.Group(name).Place(), name, fmt.Sprintf("group %q has %d hosts, and needs an odd number", name, n)
-					f.Details = lines("a quorum of %d survives no more failures than one of %d", n, n-1)
-					p.report(f)
+		for _, inv := range p.Inventories {
+			for _, group := range p.Profile.OddSized {
+				hosts := inv.HostsOf(group.Name)
+				n := len(hosts)
+				if n == 0 || n%2 == 1 || !inv.IsComplete() || slices.ContainsFunc(hosts, p.Exempt(inv, group.Unless)) {
+					continue
 				}
+				p.report(diag.Finding{
+					Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence}, Inventories: namesOf(inv),
+					Span: inv.Group(group.Name).Place(), Name: group.Name,
+					Message: fmt.Sprintf("group %q has %d hosts, and needs an odd number", group.Name, n),
+					Details: lines("a quorum of %d survives no more failures than one of %d", n, n-1),
+				})
 			}
 		}
 	},

@@ -3,7 +3,9 @@ package rules
 import (
 	"fmt"
 	"strings"
+	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
@@ -49,6 +51,7 @@ worker-1
 func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
 	const maxFindings = 100
 	var seen flow.Hosts
+	exempt := sync.OnceValue(func() func(inventory.HostID) bool { return p.Exempt(s.Inventory, rule.Unless) })
 	reported := map[source.Span]bool{} // The hosts of a range share one place.
 	for _, group := range rule.Groups {
 		for _, h := range s.HostsOf(group) {
@@ -57,7 +60,7 @@ func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
 			}
 			seen.Add(h)
 			name, at := s.HostName(h), s.HostPlace(h)
-			if rule.Pattern.MatchString(name) || reported[at] || s.HasFaultAbout(name) || s.Group(name) != nil {
+			if rule.Pattern.MatchString(name) || reported[at] || s.HasFaultAbout(name) || s.Group(name) != nil || exempt()(h) {
 				continue
 			}
 			reported[at] = true

@@ -47,6 +47,9 @@ web1
 					p.report(p.oldName(s, m.Wrong(), m.Right(), p.bridgeDetails(m), true))
 				}
 			}
+			if p.reportDeprecatedNames(s.Inventory) {
+				continue
+			}
 			for _, r := range p.Profile.Renames {
 				if p.isOldByProfileAlone(s, r) {
 					p.report(p.oldName(s, r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))

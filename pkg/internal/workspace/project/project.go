@@ -43,11 +43,12 @@ type Project struct {
 	VarsFolders []*VarsFolder
 	Unchecked   []diag.Unchecked
 
-	loader    *Loader
-	reached   map[*playbook.Program][]*playbook.File
-	varsFiles map[*Inventory][]*playbook.File
-	likes     memo.Map[*Inventory, *similar.Index]
-	liked     memo.Map[likeKey, []similar.Match]
+	loader       *Loader
+	reached      map[*playbook.Program][]*playbook.File
+	varsFiles    map[*Inventory][]*playbook.File
+	expectations map[*Inventory][]*Expectation
+	likes        memo.Map[*Inventory, *similar.Index]
+	liked        memo.Map[likeKey, []similar.Match]
 }
 
 type likeKey struct {
@@ -135,6 +136,7 @@ func (p *Project) Load(ctx context.Context, extras Extras) error {
 	all.add(memo.Parallel(p.unreached(extras.VarsFiles, all), p.loader.Library.VarsFile)...)
 	p.Files, p.Unused = all.list, all.list[used:]
 	p.Index = playbook.NewIndex(p.Files)
+	p.applyProfiles()
 	p.noteUnchecked()
 	return ctx.Err()
 }

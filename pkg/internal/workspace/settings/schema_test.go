@@ -63,7 +63,7 @@ func TestSchemaAgreesWithReader(t *testing.T) {
 			t.Errorf("%q: the schema says %v", c.text, err)
 		}
 	}
-	keys := append(slices.Collect(maps.Keys((&reader{}).settingsFields(&Settings{}))), "version")
+	keys := append(slices.Collect(maps.Keys((&reader{}).settingsFields(&Settings{}, nil))), "version")
 	slices.Sort(keys)
 	check(t, "keys", slices.Sorted(maps.Keys(schema.Properties)), keys)
 }

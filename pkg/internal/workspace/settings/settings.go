@@ -43,8 +43,8 @@ type Settings struct {
 	root      string
 	levels    map[string]diag.Severity
 	overrides []override
-	own       Profile
-	profiles  []markedProfile
+	own       Candidate
+	profiles  []*Candidate
 }
 
 // Inventory is a list of sources that form one inventory, as several -i do.
@@ -83,7 +83,11 @@ func Load(tree *source.Tree, root string, ruleNames []string, getenv func(string
 	s := &Settings{root: root, profiles: r.builtInProfiles()}
 	if path := filepath.Join(root, FileName); tree.Entry(path).Kind != source.Missing {
 		if s.File = r.open(path); s.File != nil {
-			r.document(s.File, r.settingsFields(s))
+			var releases *yamlsrc.Node // They are read last, since they refer to the profiles.
+			r.document(s.File, r.settingsFields(s, &releases))
+			if releases != nil {
+				r.setReleases(s, releases)
+			}
 			s.Groups = slices.DeleteFunc(r.groups, func(at source.Span) bool { return at.File != s.File })
 		}
 	} else if misnamed := filepath.Join(root, ".invcheck.yaml"); tree.IsFile(misnamed) {
@@ -95,8 +99,9 @@ func Load(tree *source.Tree, root string, ruleNames []string, getenv func(string
 	return s, nil
 }
 
-func (r *reader) settingsFields(s *Settings) fields {
+func (r *reader) settingsFields(s *Settings, releases **yamlsrc.Node) fields {
 	known := r.profileFields(&s.own)
+	known["profile_releases"] = func(n *yamlsrc.Node) { *releases = n }
 	known["inventories"] = func(n *yamlsrc.Node) { s.Inventories = each(r, n, r.inventory) }
 	known["runs"] = func(n *yamlsrc.Node) { s.Runs = each(r, n, r.run) }
 	known["paths"] = func(n *yamlsrc.Node) { s.Paths = each(r, n, r.existingPath) }
@@ -113,7 +118,7 @@ func (r *reader) settingsFields(s *Settings) fields {
 	}
 	known["profiles"] = func(n *yamlsrc.Node) {
 		if builtIn := s.profiles; !n.IsNull() {
-			s.profiles = each(r, n, func(n *yamlsrc.Node) markedProfile { return r.namedProfile(n, builtIn) })
+			s.profiles = each(r, n, func(n *yamlsrc.Node) *Candidate { return r.namedProfile(n, builtIn) })
 		}
 	}
 	return known

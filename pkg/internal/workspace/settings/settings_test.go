@@ -103,7 +103,7 @@ func TestVersionOneProfile(t *testing.T) {
 	p := s.Profile(named("team_core"))
 	check(t, "with the marker", p.Names, []string{"kubespray", "team.yml"})
 	check(t, "rename", p.Renames[0], similar.Rename{Old: "www", New: "web"})
-	check(t, "odd", p.OddSized, []string{"etcd", "zookeeper"})
+	check(t, "odd", []string{p.OddSized[0].Name, p.OddSized[1].Name}, []string{"etcd", "zookeeper"})
 	for group, want := range map[string]bool{"canary": true, "tmp_1": true, "team_extra": true, "bastion": true, "web": false, "to_drain": false} {
 		check(t, "optional "+group, p.IsOptional(group), want)
 	}

@@ -1,0 +1,183 @@
+package project
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
+)
+
+// GroupFault is one way in which an inventory differs from what a profile expects.
+type GroupFault struct {
+	Kind GroupFaultKind
+	// Expected is the group's name in the release, and Name the name that the inventory has in its place, if any.
+	Expected, Name string
+	// IsSameName is set if Name is an old name of the group, or differs only in case and separators.
+	IsSameName bool
+	// Hosts are those that are in Name and not in Expected.
+	Hosts []inventory.HostID
+	// Unless is what would lift the requirement of a missing or empty group.
+	Unless settings.Unless
+}
+
+// GroupFaultKind tells the faults apart.
+type GroupFaultKind uint8
+
+const (
+	// MissingGroup and EmptyGroup are required groups.
+	MissingGroup GroupFaultKind = iota
+	EmptyGroup
+	// MisspeltGroup is a look-alike of an expected group, and MisspeltVars one in group_vars.
+	MisspeltGroup
+	MisspeltVars
+	// DroppedName is an old name that the release no longer supports, and DeprecatedName one that still works.
+	DroppedName
+	DeprecatedName
+)
+
+// comparison is one inventory beside a profile.
+type comparison struct {
+	*profileMatcher
+	inv       *Inventory
+	spellings []spelling
+	// outranked are the groups, by current name, about which the playbooks at hand decide.
+	outranked map[string]bool
+}
+
+// bestRelease returns the newest of the releases that the inventory fits best. Nothing says which one is used, so
+// a fault is only proved if no release accepts the inventory.
+func (c comparison) bestRelease() settings.Version {
+	cost := func(release settings.Version) (sum int) {
+		for _, fault := range c.faults(release) {
+			switch fault.Kind {
+			case MissingGroup, EmptyGroup: // A look-alike suggests this release, and a missing group does not.
+				sum += 2
+			case MisspeltGroup, MisspeltVars, DroppedName:
+				sum++
+			}
+		}
+		return sum
+	}
+	return slices.MinFunc(c.profile.Releases(), func(a, b settings.Version) int { return cmp.Compare(cost(a), cost(b)) })
+}
+
+// entries returns what the profile says about a release, without the groups that are left to the playbooks at hand.
+func (c comparison) entries(release settings.Version) []settings.ExpectedGroup {
+	return lists.Keep(c.profile.Expected, func(g settings.ExpectedGroup) bool {
+		return g.HoldsIn(release) && !c.outranked[c.profile.CurrentName(g.Name)]
+	})
+}
+
+// isLeftToCode reports whether the playbooks at hand leave the profile nothing to decide.
+func (c comparison) isLeftToCode(release settings.Version) bool { return len(c.entries(release)) == 0 }
+
+func (c comparison) faults(release settings.Version) []GroupFault {
+	all := c.entries(release)
+	var faults []GroupFault
+	for _, name := range lists.Unique(lists.Map(all, func(g settings.ExpectedGroup) string { return g.Name })) {
+		entries := lists.Keep(all, func(g settings.ExpectedGroup) bool { return g.Name == name })
+		if c.code().made[name] {
+			continue
+		}
+		var misnamed []GroupFault
+		for _, s := range c.spellings {
+			if s.name == name || c.profile.CurrentName(s.meant.Name) != c.profile.CurrentName(name) {
+				continue
+			}
+			if fault, ok := c.misnamed(s, entries, release); ok {
+				misnamed = append(misnamed, fault)
+			}
+		}
+		faults = append(faults, misnamed...)
+		if !slices.ContainsFunc(misnamed, func(f GroupFault) bool { return f.Kind != MisspeltVars }) {
+			faults = append(faults, c.lacking(entries)...)
+		}
+	}
+	return faults
+}
+
+// misnamed judges a name that stands in the place of the group that entries are about.
+func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, release settings.Version) (GroupFault, bool) {
+	expected := entries[0].Name
+	fault := GroupFault{Kind: MisspeltGroup, Expected: expected, Name: s.name}
+	fault.IsSameName = s.isExact() || s.meant.IsCertain()
+	if _, mayBeGroup := c.inv.MayAddGroup(s.name); s.isVarsOnly {
+		// The rule unloaded-vars compares group_vars with the groups that the inventory has.
+		isOnlyOne := !slices.ContainsFunc(c.spellings, func(other spelling) bool { return other.name == expected })
+		fault.Kind = MisspeltVars
+		isMade := slices.ContainsFunc(entries, func(g settings.ExpectedGroup) bool { return g.IsMade })
+		return fault, isMade && isOnlyOne && !mayBeGroup
+	}
+	inExpected := bitset.Of(c.inv.HostsOf(expected)...)
+	fault.Hosts = lists.Keep(c.inv.HostsOf(s.name), func(h inventory.HostID) bool { return !inExpected.Has(h) })
+	if !inExpected.Empty() && len(fault.Hosts) == 0 {
+		return fault, false
+	}
+	if s.isExact() && expected == c.profile.CurrentName(s.name) {
+		fault.Kind = DeprecatedName
+		isDropped := func(g settings.ExpectedGroup) bool { return release.Compare(g.OldNameUntil) > 0 }
+		if len(fault.Hosts) > 0 && slices.ContainsFunc(entries, isDropped) {
+			fault.Kind = DroppedName
+		}
+		return fault, true
+	}
+	// Beside the right group, a look-alike may be a group of the user's own.
+	isOwn := !inExpected.Empty() && (s.meant.Likeness == similar.OneEdit || c.areInExpectedGroups(fault.Hosts))
+	return fault, !isOwn && !c.inv.HasHost(expected) && !c.mayBeSupplied(expected)
+}
+
+func (c comparison) areInExpectedGroups(hosts []inventory.HostID) bool {
+	var placed bitset.Set[inventory.HostID]
+	for _, name := range c.names {
+		if g := c.inv.Group(name); g != nil {
+			placed.AddAll(bitset.Of(g.Direct()...))
+		}
+	}
+	return bitset.Of(hosts...).Without(placed).Empty()
+}
+
+// mayBeSupplied reports whether a source that was not read may make a group or put hosts in it.
+func (c comparison) mayBeSupplied(name string) bool {
+	if g := c.inv.Group(name); g != nil {
+		return c.inv.MayFill(g)
+	}
+	_, ok := c.inv.MayAddGroup(name)
+	return ok
+}
+
+// lacking returns the fault, if there is one, of a required group that is missing or empty.
+func (c comparison) lacking(entries []settings.ExpectedGroup) []GroupFault {
+	name := entries[0].Name
+	if len(c.inv.HostsOf(name)) > 0 || c.inv.Sample || c.inv.AsRead.Failed || c.mayBeSupplied(name) {
+		return nil
+	}
+	kind := MissingGroup
+	if c.inv.Group(name) != nil {
+		kind = EmptyGroup
+	}
+	for _, g := range entries {
+		if g.Required && (kind == MissingGroup || !g.MayBeEmpty) && !c.isLifted(g.Unless) && !c.isInOtherLayer(name) {
+			return []GroupFault{{Kind: kind, Expected: name, Unless: g.Unless}}
+		}
+	}
+	return nil
+}
+
+func (c comparison) isLifted(unless settings.Unless) bool {
+	return slices.ContainsFunc(c.inv.HostsOf(inventory.All), c.project.Exempt(c.inv, unless))
+}
+
+// isInOtherLayer reports whether a file beside the inventory has a group, and looks like another part of one cluster:
+// no expected group has hosts in both.
+func (c comparison) isInOtherLayer(group string) bool {
+	return slices.ContainsFunc(c.project.AllInventories(), func(other *Inventory) bool {
+		isInBoth := func(name string) bool { return len(other.HostsOf(name)) > 0 && len(c.inv.HostsOf(name)) > 0 }
+		return filepath.Dir(other.Name) == filepath.Dir(c.inv.Name) && c.project.Tree().IsFile(other.Name) &&
+			len(other.HostsOf(group)) > 0 && !slices.ContainsFunc(c.names, isInBoth)
+	})
+}
