@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,8 @@ func (a *app) preflightCommand() *cobra.Command {
 		Use:   "preflight [flags] ARGUMENTS...",
 		Short: "Check a command of ansible-playbook before it is run",
 		Long: `Take the arguments of ansible-playbook, check that one run, and show the hosts of its plays.
-It exits 1 on an error, if a term of --limit or a host given with -e matches nothing, or if no play gets a host.
+It exits 1 if the run would fail or miss a host that you named, and 2 if Ansible would refuse the arguments.
+No baseline applies.
 
 It never prompts and connects to no host. Its own flags go before Ansible's arguments.`,
 		Example: `  invcheck preflight -i inventory/prod site.yml --limit 'web:!canary'
@@ -103,7 +105,10 @@ func (a *app) preflight(ctx context.Context, flags projectFlags, args cmdline.Ar
 	if err != nil {
 		return err
 	}
-	request.Sources = cmdline.Texts(args.Inventories)
+	request.Sources = preflight.Sources(args, request, os.LookupEnv)
+	if len(args.Inventories) == 0 && len(request.Sources) > 0 {
+		a.say("invcheck: ANSIBLE_INVENTORY is set and empty, so Ansible takes the working directory for its inventory")
+	}
 	if request.Sources, err = request.ChosenSources(config); err != nil {
 		return err
 	}
@@ -116,17 +121,17 @@ func (a *app) preflight(ctx context.Context, flags projectFlags, args cmdline.Ar
 		}
 		request.Sources = []string{preflight.NoInventory}
 	}
-	w, err := preflight.Open(ctx, request, args)
+	command, err := preflight.Open(ctx, request, config, args, os.LookupEnv)
 	if err != nil {
 		return err
 	}
-	if err := a.refuseFailed(w.Projects[0].Inventories[0].AsRead); err != nil {
+	if err := a.refuseFailed(command.Projects[0].Inventories[0].AsRead); err != nil {
 		return err
 	}
-	if err := a.refuseBrokenPlaybooks(w.Projects[0]); err != nil {
+	if err := a.refuseBrokenPlaybooks(command.Projects[0]); err != nil {
 		return err
 	}
-	result, err := preflight.Check(ctx, w)
+	result, err := command.Check(ctx)
 	if err != nil {
 		return err
 	}

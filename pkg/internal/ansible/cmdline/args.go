@@ -2,7 +2,9 @@ package cmdline
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
@@ -29,6 +31,7 @@ type Args struct {
 	Pattern, Limit Word
 	ExtraVars      []Word
 	Tags, SkipTags []Word
+	Passwords      Passwords
 	// Open is set when a word that is not literal, such as "$@", may add any other arguments.
 	Open bool
 	// NoRun is set by --syntax-check, --version and --help, with which Ansible looks at no host.
@@ -37,6 +40,15 @@ type Args struct {
 	Help bool
 	// Lists is set by --list-hosts, --list-tasks and --list-tags, which select hosts and run nothing.
 	Lists bool
+}
+
+// Passwords says where a command gets its passwords from.
+type Passwords struct {
+	ConnectionFile, BecomeFile string
+	// VaultIDs are the values of --vault-id, and VaultFiles those of --vault-password-file.
+	VaultIDs, VaultFiles []string
+	// The Asks fields are set by the flags that prompt for a password.
+	AsksConnection, AsksBecome, AsksVault bool
 }
 
 // TagSelection returns the tags that the command selects. It is nil if it selects none, or if they are not literal.
@@ -69,21 +81,27 @@ var options = []option{
 	{"--list-hosts", false, "", func(a *Args, _ Word) { a.Lists = true }},
 	{"--list-tasks", false, Playbook, func(a *Args, _ Word) { a.Lists = true }},
 	{"--list-tags", false, Playbook, func(a *Args, _ Word) { a.Lists = true }},
+	{"-k --ask-pass", false, "", func(a *Args, _ Word) { a.Passwords.AsksConnection = true }},
+	{"-K --ask-become-pass", false, "", func(a *Args, _ Word) { a.Passwords.AsksBecome = true }},
+	{"-J --ask-vault-password --ask-vault-pass", false, "", func(a *Args, _ Word) { a.Passwords.AsksVault = true }},
+	{"--become-password-file --become-pass-file", true, "", func(a *Args, w Word) {
+		a.Passwords.BecomeFile = w.Text
+	}},
+	{"--connection-password-file --conn-pass-file", true, "", func(a *Args, w Word) {
+		a.Passwords.ConnectionFile = w.Text
+	}},
+	{"--vault-id", true, "", func(a *Args, w Word) { a.Passwords.VaultIDs = append(a.Passwords.VaultIDs, w.Text) }},
+	{"--vault-password-file --vault-pass-file", true, "", func(a *Args, w Word) {
+		a.Passwords.VaultFiles = append(a.Passwords.VaultFiles, w.Text)
+	}},
 
 	{"-v --verbose", false, "", nil},
 	{"-b --become", false, "", nil},
 	{"-C --check", false, "", nil},
 	{"-D --diff", false, "", nil},
-	{"-k --ask-pass", false, "", nil},
-	{"-K --ask-become-pass", false, "", nil},
-	{"-J --ask-vault-password --ask-vault-pass", false, "", nil},
 	{"--flush-cache", false, "", nil},
 	{"--become-method", true, "", nil},
 	{"--become-user", true, "", nil},
-	{"--become-password-file --become-pass-file", true, "", nil},
-	{"--connection-password-file --conn-pass-file", true, "", nil},
-	{"--vault-id", true, "", nil},
-	{"--vault-password-file --vault-pass-file", true, "", nil},
 	{"--private-key --key-file", true, "", nil},
 	{"--ssh-common-args", true, "", nil},
 	{"--ssh-extra-args", true, "", nil},
@@ -134,7 +152,13 @@ func ParseArgs(program Program, words []Word) (Args, error) {
 			p.short(word)
 		}
 	}
-	switch {
+	switch passwords := p.Passwords; {
+	case passwords.AsksConnection && passwords.ConnectionFile != "":
+		p.refuse("--ask-pass is not allowed with --connection-password-file")
+	case passwords.AsksBecome && passwords.BecomeFile != "":
+		p.refuse("--ask-become-pass is not allowed with --become-password-file")
+	case passwords.AsksVault && len(passwords.VaultFiles) > 0:
+		p.refuse("--ask-vault-password is not allowed with --vault-password-file")
 	case p.NoRun || p.Open:
 	case program == Playbook && len(p.Playbooks) == 0:
 		p.refuse("no playbook is named")
@@ -147,7 +171,9 @@ func ParseArgs(program Program, words []Word) (Args, error) {
 type argParser struct {
 	Args
 	rest []Word
-	err  error
+	// playbooksEnded is set once a flag has followed a playbook.
+	playbooksEnded bool
+	err            error
 }
 
 func (p *argParser) next() Word {
@@ -173,6 +199,9 @@ func (p *argParser) positional(word Word) {
 	case strings.HasPrefix(word.Text, Unknown) && !strings.ContainsAny(word.Text, "/.:,"):
 		p.Open = true
 	case p.Program == Playbook:
+		if p.playbooksEnded && word.IsLiteral() && !p.Open {
+			p.refuse("a flag stands between two playbooks, or its value has a space and needs quotes")
+		}
 		p.Playbooks = append(p.Playbooks, word)
 	case p.Pattern.Text == "":
 		p.Pattern = word
@@ -193,9 +222,7 @@ func (p *argParser) find(name string) (found []*option, names []string) {
 				return []*option{o}, []string{own}
 			}
 			if strings.HasPrefix(name, "--") && strings.HasPrefix(own, name) {
-				if names = append(names, own); len(found) == 0 || found[len(found)-1] != o {
-					found = append(found, o)
-				}
+				found, names = append(found, o), append(names, own)
 			}
 		}
 	}
@@ -210,7 +237,7 @@ func (p *argParser) long(word Word) {
 		p.Open = true
 	case len(found) == 0:
 		p.unknownFlag(name.Text)
-	case len(found) > 1:
+	case len(names) > 1: // Even two spellings of one flag are ambiguous.
 		p.refuse("%s could be %s", name.Text, strings.Join(names, " or "))
 	case hasValue && !found[0].takesValue:
 		p.refuse("%s takes no value", name.Text)
@@ -268,6 +295,7 @@ func (p *argParser) short(word Word) {
 }
 
 func (p *argParser) take(o *option, name string, value Word, hasValue bool) {
+	p.playbooksEnded = len(p.Playbooks) > 0
 	if o.takesValue && !hasValue {
 		// argparse takes a word with a space for a value, even if it starts with a dash.
 		if len(p.rest) == 0 || isFlag(p.rest[0].Text) && !strings.Contains(p.rest[0].Text, " ") {
@@ -279,4 +307,14 @@ func (p *argParser) take(o *option, name string, value Word, hasValue bool) {
 	if o.store != nil {
 		o.store(&p.Args, value)
 	}
+	if least, isNumeric := numericOptions[o.names]; isNumeric && value.IsLiteral() {
+		if n, err := strconv.Atoi(strings.TrimSpace(value.Text)); err != nil {
+			p.refuse("%s needs a whole number", name)
+		} else if n < least {
+			p.refuse("%s must be at least %d", name, least)
+		}
+	}
 }
+
+// numericOptions gives the least value of each option that takes a whole number.
+var numericOptions = map[string]int{"-f --forks": 1, "-T --timeout": math.MinInt}

@@ -8,11 +8,14 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
+var trimmedLine = memo.Regexp(`\S(?:[^\r\n]*\S)?`)
+
 // LimitTerms returns the terms of a value of --limit, with each @FILE, taken from dir, replaced by its lines.
-// With an error, the terms are those that could be read.
+// Each line is one term, whatever it holds. With an error, the terms are those that could be read.
 func LimitTerms(tree *source.Tree, dir string, limit Word) (terms []Term, err error) {
 	for _, term := range limit.Terms() {
 		name, isFile := strings.CutPrefix(term.Text, "@")
@@ -26,9 +29,10 @@ func LimitTerms(tree *source.Tree, dir string, limit Word) (terms []Term, err er
 			continue
 		}
 		count, whole := len(terms), WordAt(file.Span(0, len(file.Text)))
-		for _, at := range nonBlank().FindAllStringIndex(file.Text, -1) {
+		for _, at := range trimmedLine().FindAllStringIndex(file.Text, -1) {
 			line := whole.Slice(at[0], at[1])
-			terms = append(terms, join(line, line.StandFor(",")).Terms()...) // The comma keeps a colon from splitting the line.
+			term := pattern.ParseWhole(line.Text)
+			terms = append(terms, Term{term, line.Slice(term.NameStart, term.NameStart+len(term.Name))})
 		}
 		if len(terms) == count {
 			err = fmt.Errorf("--limit: %q names no host", name)

@@ -1,4 +1,5 @@
-// Package preflight checks one command of ansible-playbook before it is run.
+// Package preflight checks one command of ansible-playbook before it is run. It knows all the inputs of that run,
+// so it is stricter than lint.
 package preflight
 
 import (
@@ -8,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
@@ -18,95 +18,103 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
-
-// NoInventory is the source that stands for none: a list of no hosts.
-const NoInventory = ","
 
 // Result is what a command would do. It holds no variable's value but the names that plays take for hosts.
 type Result struct {
 	*plan.Plan
 	// Faults are the reasons, beside the plan's errors, not to start the run.
 	Faults []string
+	// Warnings are about arguments that have no effect. They do not stop the run.
+	Warnings []string
 }
 
-// Passes tells whether the run may start.
+// Passes reports whether the run may start.
 func (r *Result) Passes() bool { return len(r.Faults)+len(r.Errors) == 0 }
 
-// Open loads the run that args ask for. r has all else, and as its Sources the inventory that Ansible would use.
-func Open(ctx context.Context, r discover.Request, args cmdline.Args) (*discover.Workspace, error) {
-	limit, err := cmdline.LimitTerms(r.Tree, r.Dir, args.Limit)
+// checker collects what speaks against one run.
+type checker struct {
+	*Command
+	run     *flow.Run
+	names   *names.Project
+	outcome *check.Outcome
+
+	faults []string
+	doubts []report.Skipped
+}
+
+// Check follows the run. No baseline applies, since a finding that is old still harms it. Check fails only if ctx ends.
+func (c *Command) Check(ctx context.Context) (*Result, error) {
+	outcome, err := check.Run(ctx, c.Workspace)
 	if err != nil {
 		return nil, err
 	}
-	r.AsTyped, r.Playbooks, r.Limit = true, cmdline.Texts(args.Playbooks), cmdline.Pattern(limit)
-	var unread []diag.Unchecked
-	for _, text := range cmdline.Texts(args.ExtraVars) {
-		// What is read from a pipe would be gone when Ansible wants it.
-		if path, isFile := strings.CutPrefix(text, "@"); isFile && isStream(r, source.Abs(r.Dir, path)) {
-			unread = append(unread, diag.Unchecked{Path: source.Abs(r.Dir, path), Reason: "variables from a pipe, which is left for Ansible to read"})
-		} else if text != "" {
-			r.ExtraVars = append(r.ExtraVars, text)
-		}
+	k := &checker{Command: c, run: outcome.Runs[0], names: outcome.NamesOf(c.Projects[0]), outcome: outcome}
+	k.dropLeftOutFindings()
+	k.checkCode()
+	for _, term := range k.run.Limit {
+		k.checkTerm("--limit", term)
 	}
-	if len(args.Tags)+len(args.SkipTags) > 0 {
-		unread = append(unread, diag.Unchecked{Path: r.Dir, Reason: "--tags and --skip-tags: the run is followed as if they were not given"})
+	for _, given := range k.run.GivenTerms() {
+		k.checkTerm("-e "+given.Var, given.Term.Term)
 	}
-	w, err := discover.Open(ctx, r)
-	if err == nil {
-		w.Unchecked = append(w.Unchecked, unread...)
-	}
-	return w, err
-}
+	k.checkExtraVarNames()
+	k.checkHostsVariables()
+	k.checkTargetsInLimit()
 
-func isStream(r discover.Request, path string) bool {
-	return r.Tree.Entry(path).Kind == source.Special || path == "/dev/stdin"
-}
-
-// Check follows the run that Open loaded. It fails if ctx ends or the baseline cannot be read.
-func Check(ctx context.Context, w *discover.Workspace) (*Result, error) {
-	outcome, err := check.Run(ctx, w)
-	if err != nil {
+	r := &Result{}
+	if r.Plan, err = plan.Run(ctx, plan.Request{Workspace: c.Workspace, Project: c.Projects[0], Outcome: outcome}); err != nil {
 		return nil, err
 	}
-	if _, err = outcome.Accept(""); err != nil {
-		return nil, err
+	switch {
+	case !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts):
+		k.failf("no play gets a host")
+	case !k.limitLeavesNoHost():
+		k.checkLimitedHosts()
+	case len(k.faults) == 0:
+		k.failf("--limit leaves no host of the inventory, so Ansible would not start")
 	}
-	run, known, r := outcome.Runs[0], outcome.NamesOf(w.Projects[0]), &Result{}
-	var doubts []report.Skipped
-	judge := func(flag string, term pattern.Term) {
-		switch miss := known.Miss(run, term); {
-		case miss == nil:
-		case errors.Is(miss.Err, pattern.ErrUnsupported):
-			doubts = append(doubts, report.Skipped{Path: ".", Reason: fmt.Sprintf("%s: %v", flag, miss.Err)})
-		case miss.Doubt == "":
-			r.Faults = append(r.Faults, flag+": "+describe(term, miss))
-			// The same cause is not told twice.
-			outcome.Findings = lists.Keep(outcome.Findings, func(f diag.Finding) bool { return f.Name != term.Name })
-		default:
-			doubts = append(doubts, report.Skipped{Path: ".", Reason: fmt.Sprintf("%s: %q is not in the inventory as it was read, but %s", flag, term.Name, miss.Doubt)})
-		}
-	}
-	for _, term := range run.Limit {
-		judge("--limit", term)
-	}
-	for _, given := range run.GivenTerms() {
-		judge("-e "+given.Var, given.Term.Term)
-	}
-	if r.Plan, err = plan.Run(ctx, plan.Request{Workspace: w, Project: w.Projects[0], Outcome: outcome}); err != nil {
-		return nil, err
-	}
-	if slices.Equal(w.Request.Sources, []string{NoInventory}) {
-		r.Inventory = "localhost alone"
-	}
-	if !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts) {
-		r.Faults = append(r.Faults, "no play gets a host")
-	} else if leavesNoHost(run) && len(r.Faults) == 0 {
-		r.Faults = append(r.Faults, "--limit leaves no host of the inventory, so Ansible would not start")
-	}
-	r.Faults, r.Unchecked = lists.Unique(r.Faults), append(lists.Unique(doubts), r.Unchecked...)
+	r.Inventory = c.inventoryTitle()
+	r.Faults, r.Warnings = lists.Unique(k.faults), lists.Unique(c.warnings)
+	r.Unchecked = append(lists.Unique(k.doubts), r.Unchecked...)
 	return r, nil
+}
+
+// inventoryTitle names every source of the inventory.
+func (c *Command) inventoryTitle() string {
+	if slices.Equal(c.Request.Sources, []string{NoInventory}) {
+		return "localhost alone"
+	}
+	return strings.Join(lists.Map(c.Request.Sources, func(src string) string {
+		return source.Rel(c.Dir, source.Abs(c.Dir, src))
+	}), " and ")
+}
+
+func (k *checker) failf(format string, args ...any) {
+	k.faults = append(k.faults, fmt.Sprintf(format, args...))
+}
+
+func (k *checker) doubtf(format string, args ...any) {
+	k.doubts = append(k.doubts, report.Skipped{Path: ".", Reason: fmt.Sprintf(format, args...)})
+}
+
+// dropFindings removes the findings that a fault reports better, or that do not bear on this run.
+func (k *checker) dropFindings(drop func(diag.Finding) bool) {
+	k.outcome.Findings = slices.DeleteFunc(k.outcome.Findings, drop)
+}
+
+// checkTerm fails if a term that the user supplied matches nothing. origin says where it comes from.
+func (k *checker) checkTerm(origin string, term pattern.Term) {
+	switch miss := k.names.Miss(k.run, term); {
+	case miss == nil:
+	case errors.Is(miss.Err, pattern.ErrUnsupported):
+		k.doubtf("%s: %v", origin, miss.Err)
+	case miss.Doubt == "":
+		k.failf("%s: %s", origin, describe(term, miss))
+		k.dropFindings(func(f diag.Finding) bool { return f.Name == term.Name })
+	default:
+		k.doubtf("%s: %q is not in the inventory as it was read, but %s", origin, term.Name, miss.Doubt)
+	}
 }
 
 func describe(term pattern.Term, miss *names.Miss) string {
@@ -117,17 +125,13 @@ func describe(term pattern.Term, miss *names.Miss) string {
 	if term.Op == pattern.Exclude {
 		text += ", so it excludes nothing"
 	}
-	if miss.Suggestion != "" {
+	switch {
+	case strings.ContainsAny(term.Name, ", "): // Only a line of a limit file can hold these.
+		text += "; a limit file takes one name on each line"
+	case miss.Suggestion != "":
 		text += fmt.Sprintf("; did you mean %q?", miss.Suggestion)
 	}
 	return text
 }
 
-// leavesNoHost follows Ansible's CLI.get_host_list, which holds the limit to the inventory before any play.
-func leavesNoHost(run *flow.Run) bool {
-	if run.Limit == nil || !run.Inventory.IsComplete() || run.Inventory.HostCount() == 0 {
-		return false
-	}
-	result, err := pattern.Match(run.Inventory, run.Limit)
-	return err == nil && len(result.Hosts) == 0
-}
+func (k *checker) place(span source.Span) report.Place { return report.PlaceOf(k.Dir, span) }

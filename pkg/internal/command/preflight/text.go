@@ -7,11 +7,14 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// WriteText writes the hosts of the plays, and then all that speaks against the run.
+// WriteText writes the hosts of the plays, and then the warnings and errors.
 func (r *Result) WriteText(w io.Writer) error {
 	out := report.NewLines(w)
 	r.WriteBrief(out)
 	out.NotChecked(r.Unchecked)
+	for _, warning := range r.Warnings {
+		out.Say("warning: %s", diag.MaskMessage(warning))
+	}
 	for _, e := range r.Errors {
 		out.Say("%s", e)
 	}

@@ -24,7 +24,11 @@ func (p *Play) tagCeiling(step *playbook.Step) Level {
 func (p *Play) isTaggedOut(step *playbook.Step) bool { return p.tagCeiling(step) <= Dormant }
 
 // IsLeftOut reports whether the run's --tags or --skip-tags surely leave a step out.
+// With no step, it reports whether the play has tasks and all of them are left out.
 func (p *Play) IsLeftOut(step *playbook.Step) bool {
+	if step == nil {
+		return len(p.Body.Steps) > 0 && p.tagCeiling(nil) == Never
+	}
 	for ; step != nil; step = step.Parent {
 		if p.tagCeiling(step) == Never {
 			return true

@@ -1,0 +1,90 @@
+package playbook
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// Refusal is a role or a file that a play needs and Ansible cannot load.
+type Refusal struct {
+	// Step is nil for one of the play's vars_files.
+	Step    *Step
+	Span    source.Span
+	Message string
+}
+
+// Refusals returns the roles of a play that are not installed, and its files that are missing or not valid YAML.
+// Names that are templates are left out, and so are roles that may be in a collection.
+func (b *Body) Refusals() []Refusal {
+	var found []Refusal
+	addUnparsed := func(step *Step, file *File) {
+		if file.Syntax != nil && !file.Syntax.Limit {
+			found = append(found, Refusal{step, file.Syntax.Span, "the file does not parse: " + file.Syntax.Message})
+		}
+	}
+	for _, choice := range b.VarsFiles {
+		for _, file := range choice.Files {
+			if choice.Certain {
+				addUnparsed(nil, file)
+			}
+		}
+	}
+	for _, step := range b.Steps {
+		switch part := step.Unread; {
+		case part != nil && part.Kind == UnreadRole && part.Name != "" && !b.mayBeInCollection(step):
+			found = append(found, Refusal{step, part.Span, fmt.Sprintf("the role %q is not installed", part.Name)})
+		case step.Task.Kind == ImportRole || step.Task.Kind == IncludeRole:
+			for _, file := range b.mainFiles(step) {
+				addUnparsed(step, file)
+			}
+		case step.Task.Kind == IncludeTasks && step.End == step.Index+1:
+			if file := b.includedFile(step); file != nil {
+				addUnparsed(step, file)
+			}
+		}
+	}
+	return found
+}
+
+// mayBeInCollection reports whether a missing role may come from a collection, which Python's path can hold too.
+func (b *Body) mayBeInCollection(step *Step) bool {
+	return IsQualified(step.Unread.Name) || len(step.Keywords.collections) > 0 ||
+		step.Role != nil && len(step.Role.meta.collections) > 0 || strings.Contains(step.Task.Span.Path(), "ansible_collections")
+}
+
+// mainFiles returns the files that Ansible reads for the role of a step.
+func (b *Body) mainFiles(step *Step) []*File {
+	if len(step.Opens) == 0 {
+		return nil
+	}
+	files := []*File{step.Role.meta}
+	for _, folder := range []string{"defaults", "vars", "tasks", "handlers"} {
+		path := b.lib.roleFile(step.Role.Dir, folder, "main")
+		switch {
+		case path == "" || step.Task.Args.Get(folder+"_from") != nil:
+		case folder == "tasks" || folder == "handlers":
+			files = append(files, b.lib.TasksFile(path))
+		default:
+			files = append(files, b.lib.VarsFile(path))
+		}
+	}
+	return files
+}
+
+// includedFile returns the file of tasks that a step names without a template, or nil.
+func (b *Body) includedFile(step *Step) *File {
+	name := step.Task.Args.literal(freeForm, "file")
+	files := b.Files
+	if step.Role != nil {
+		files = slices.Concat(step.Role.Files(), files)
+	}
+	path := source.Abs(filepath.Dir(step.Task.Span.Path()), name)
+	if i := slices.IndexFunc(files, func(file *File) bool { return file.Path == path }); i >= 0 && name != "" {
+		return files[i]
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package preflight
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+)
+
+// limitedHosts returns the hosts of the inventory that the limit leaves, or false if there is no limit to go by.
+func (k *checker) limitedHosts() (flow.Hosts, bool) {
+	if k.run.Limit == nil {
+		return flow.Hosts{}, false
+	}
+	result, err := pattern.Match(k.run.Inventory, k.run.Limit)
+	isDeclared := func(h inventory.HostID) bool { return h >= 0 } // The implicit localhost is not.
+	return bitset.Of(lists.Keep(result.Hosts, isDeclared)...), err == nil
+}
+
+// limitLeavesNoHost reports whether Ansible refuses the limit, which it compares with the inventory before any play.
+func (k *checker) limitLeavesNoHost() bool {
+	hosts, ok := k.limitedHosts()
+	return ok && hosts.Empty() && k.run.Inventory.IsComplete() && k.run.Inventory.HostCount() > 0
+}
+
+// checkLimitedHosts fails for a host that the limit names and only the plays on all reach, such as a new node that
+// nobody has put in a group.
+func (k *checker) checkLimitedHosts() {
+	limited, ok := k.limitedHosts()
+	if !ok || !slices.ContainsFunc(k.run.Plays, k.isForGroup) {
+		return
+	}
+	var served flow.Hosts
+	for _, play := range k.run.Plays {
+		if slices.ContainsFunc(play.Terms, isSpecific) {
+			served.AddAll(play.Hosts.Possible)
+		}
+	}
+	var unserved []string
+	for _, term := range k.run.Limit {
+		h, isHost := k.run.Inventory.HostID(term.Name)
+		if isHost && term.Op == pattern.Union && limited.Has(h) && !served.Has(h) && !inventory.IsLocalhost(term.Name) {
+			unserved = append(unserved, term.Name)
+		}
+	}
+	unserved = lists.Unique(unserved)
+	switch n := len(unserved); {
+	case n == 0:
+	case k.run.Inventory.Open || len(k.run.Unread) > 0 && slices.ContainsFunc(k.run.Unread, mayHoldPlays):
+		k.doubtf("--limit: no play is for a group of %s, but not all of the run was read", diag.List(unserved))
+	default:
+		k.failf("--limit: no play is for a group that %s %s in; the plays are for %s",
+			diag.List(unserved), diag.Agree(n, "is", "are"), diag.List(k.targetedGroups()))
+	}
+}
+
+// isSpecific reports whether a term selects some hosts, and not simply all of them or the controller.
+func isSpecific(term flow.Term) bool {
+	return term.Op != pattern.Exclude && term.Name != inventory.All && term.Name != "*" && !inventory.IsLocalhost(term.Name)
+}
+
+// isForGroup reports whether a play does its work on a group that an inventory is expected to have.
+func (k *checker) isForGroup(play *flow.Play) bool { return len(k.groupsOf(play)) > 0 }
+
+func (k *checker) groupsOf(play *flow.Play) (groups []string) {
+	if play.Play.IsBridge() || play.IsLeftOut(nil) {
+		return nil
+	}
+	for _, term := range play.Terms {
+		if isSpecific(term) && !k.run.Inventory.HasHost(term.Name) && !k.Projects[0].Profile.IsOptional(term.Name) {
+			groups = append(groups, term.Name)
+		}
+	}
+	return groups
+}
+
+func (k *checker) targetedGroups() []string {
+	return lists.Unique(slices.Concat(lists.Map(k.run.Plays, k.groupsOf)...))
+}
+
+// checkTargetsInLimit fails for a host or group that -e gives to a play and the limit then takes away.
+func (k *checker) checkTargetsInLimit() {
+	limited, ok := k.limitedHosts()
+	if !ok || k.run.Inventory.Open {
+		return
+	}
+	for _, given := range k.run.GivenTerms() {
+		hosts := given.Hosts.Sure
+		if given.Op == pattern.Union && !hosts.Empty() && !hosts.Overlaps(limited) && !hosts.Overlaps(given.Play.Hosts.Possible) &&
+			!inventory.IsLocalhost(given.Name) && !given.Play.IsLeftOut(nil) {
+			k.failf("-e %s: %q is outside --limit, so the plays for it are skipped", given.Var, given.Name)
+		}
+	}
+}
