@@ -18,7 +18,7 @@ const maxSuspects = 32
 
 // confirm evaluates a fault again for one host, and returns it as a failure unless it is the code's or the operator's.
 func (p *Play) confirm(base probe, h inventory.HostID, hit *fault) *ValueFailure {
-	base.confirms = true
+	base.confirms, base.candidate = true, hit.in
 	f := p.refind(base, h, hit.faultKey)
 	if f == nil || p.followsComputedFact() {
 		return nil
@@ -47,7 +47,7 @@ func (p *Play) confirm(base probe, h inventory.HostID, hit *fault) *ValueFailure
 
 // refind evaluates the task of a probe for one host, and returns the fault with that key, or nil.
 func (p *Play) refind(with probe, h inventory.HostID, key faultKey) *fault {
-	faults := p.newEvaluation(&class{host: h, alone: true}).findFaults(with)
+	faults := p.newEvaluation(&class{host: h, alone: true}).findFaults(with, []candidate{*with.candidate})
 	if i := slices.IndexFunc(faults, func(f *fault) bool { return f.faultKey == key }); i >= 0 {
 		return faults[i]
 	}
@@ -85,7 +85,7 @@ func (s scope) blame(base probe, f *fault) []Definition {
 	var overriding, others []Definition
 	for _, d := range suspects[:min(len(suspects), maxSuspects)] {
 		base.without = d.Name
-		if base.suspects.seeds[d.Name]&fromUser == 0 || s.persists(base, f) {
+		if !f.mayBlame(d, base.suspects.seeds[d.Name]) || s.persists(base, f) {
 			continue
 		}
 		if _, ok := s.defaultOf(d.Name); ok {
@@ -102,6 +102,15 @@ func (s scope) blame(base probe, f *fault) []Definition {
 		blamed = slices.Concat(blamed[i:i+1], blamed[:i], blamed[i+1:])
 	}
 	return blamed
+}
+
+// mayBlame reports whether a value can be at fault. One that repeats a default is not, and neither is a scalar that
+// only selects the code in which a key is missing.
+func (f *fault) mayBlame(d Definition, seed marks) bool {
+	if f.kind != MissingKey || spelledKey(f.node) == "" {
+		return seed&fromUser != 0
+	}
+	return seed&fromShape != 0 || seed&fromUser != 0 && f.isOperand(d)
 }
 
 // isOperand reports whether a definition is itself the key that is missing, or holds the value that is wrong.

@@ -42,6 +42,8 @@ type evaluation struct {
 	absences *[]missing
 	// supposed is a group of which nothing is taken as known, to see whether it decides a condition.
 	supposed string
+	// trace is nil unless someone asks what was read.
+	trace *trace
 	// probe is set while a task is searched for the faults that values cause.
 	probe *probe
 	// rendered remembers plain values within one look.

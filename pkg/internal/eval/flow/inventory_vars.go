@@ -31,8 +31,8 @@ type hostVars struct {
 	// owners gives the hosts that have a value of their own for each variable.
 	owners map[string]*Hosts
 	hidden Hosts
-	// booleanTexts are the variables that hold text such as "false" for some host.
-	booleanTexts map[string]bool
+	// marks say what kinds of value each variable has among the hosts.
+	marks map[string]marks
 }
 
 // givenVar is a variable that add_host has given to some hosts, itself or through their host_vars.
@@ -83,7 +83,7 @@ func (f *fleet) vars(playbookDir string) *inventoryVars {
 }
 
 func (f *fleet) hostVars(playbookDir string) hostVars {
-	vars := hostVars{owners: map[string]*Hosts{}, booleanTexts: map[string]bool{}}
+	vars := hostVars{owners: map[string]*Hosts{}, marks: map[string]marks{}}
 	for h := range inventory.HostID(f.HostCount()) {
 		for _, layer := range f.HostLayers(playbookDir, h) {
 			if layer.Unreadable {
@@ -94,8 +94,8 @@ func (f *fleet) hostVars(playbookDir string) hostVars {
 					vars.owners[v.Name] = new(Hosts)
 				}
 				vars.owners[v.Name].Add(h)
-				if holdsBooleanText(v.Value) {
-					vars.booleanTexts[v.Name] = true
+				if kinds := valueMarks(v.Value); kinds != 0 {
+					vars.marks[v.Name] |= kinds
 				}
 			}
 		}

@@ -9,9 +9,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// probe turns an evaluation into a search for the faults of one task.
+// probe turns an evaluation into a search for the faults of some tasks.
 type probe struct {
-	candidate
+	// candidate is the task that is being evaluated.
+	*candidate
 	suspects *suspects
 	// confirms is set for the slower evaluation that follows a hit, which records what each fault has read.
 	confirms bool
@@ -24,6 +25,7 @@ type probe struct {
 // fault is one thing that goes wrong in a task.
 type fault struct {
 	faultKey
+	in *candidate
 	// name is the unset variable or the missing fact, and host the owner of the fact.
 	name, host string
 	// subject and key are the operands of a MissingKey, or of "in" in a FailedCheck.
@@ -44,21 +46,33 @@ type faultKey struct {
 	node jinja.Node
 }
 
-// findFaults evaluates the task of a probe for e's class of hosts, and returns each fault once.
-func (e *evaluation) findFaults(p probe) []*fault {
+// findFaults evaluates some tasks for e's class of hosts, and returns each fault of each task once.
+func (e *evaluation) findFaults(p probe, candidates []candidate) []*fault {
 	e.probe, e.jinja.Explain = &p, e.explain
-	s := e.scopeAt(p.step)
+	s := e.scopeAt(nil)
 	if p.confirms {
 		s.trace = new(trace)
 	}
-	chain := loopChain(p.step)
-	level := s.conditions(e.play.retested(p.step), Sure)
-	s.enter(chain[:len(chain)-1], level, func(s scope, level Level) {
-		if s.step = p.step; level == Sure {
+	s.probeAll(candidates, 0)
+	return p.faults
+}
+
+// probeAll searches candidates whose loop chains are the same up to depth. It evaluates each loop once for all of them.
+func (s scope) probeAll(candidates []candidate, depth int) {
+	for n := 0; len(candidates) > 0; candidates = candidates[n:] {
+		n = sharingLoop(candidates, depth)
+		c, inner := &candidates[0], candidates[:n]
+		s.probe.candidate = c
+		if depth < len(c.chain)-1 {
+			s.enter(c.chain[depth:depth+1], Sure, func(s scope, level Level) {
+				if level == Sure {
+					s.probeAll(inner, depth+1)
+				}
+			})
+		} else if s.step = c.step; s.host.in(c.hosts) && s.conditions(s.play.retested(c.step), Sure) == Sure {
 			s.probeLoop()
 		}
-	})
-	return p.faults
+	}
 }
 
 // explain gives the cause for a fault that the evaluator meets.
@@ -105,7 +119,8 @@ type taskProbe struct {
 
 // record keeps a fault of the expression that the scope has just evaluated.
 func (t *taskProbe) record(f *fault) {
-	if slices.ContainsFunc(t.probe.faults, func(other *fault) bool { return other.faultKey == f.faultKey }) {
+	f.in = t.probe.candidate
+	if slices.ContainsFunc(t.probe.faults, func(other *fault) bool { return other.in == f.in && other.faultKey == f.faultKey }) {
 		return
 	}
 	f.inputs = slices.Concat(t.loopReads, f.inputs, t.reads())
@@ -125,13 +140,14 @@ func (t *taskProbe) recordIfFailed(result any) bool {
 // restart begins a new trace, so that the next expression is blamed only for what it reads itself.
 func (t *taskProbe) restart() {
 	if t.trace != nil {
-		*t.trace = trace{}
+		t.trace = new(trace)
 	}
 }
 
 // probeLoop searches the scope's task once for each item that its loop surely has.
 func (s scope) probeLoop() {
 	t := &taskProbe{scope: s, loopReads: s.reads()}
+	defer func(outer *trace) { s.trace = outer }(s.trace)
 	loop := s.step.Task.Loop
 	if t.restart(); loop == nil {
 		t.probeItem()
@@ -360,12 +376,15 @@ func (t *taskProbe) recordCheck(at *playbook.Text, conditions []*playbook.Text, 
 			break
 		}
 		for _, clause := range t.decidingClauses(text, text.Expr, outcome) {
-			s := t.scope
-			s.trace = new(trace)
-			s.partTruth(text, clause)
-			f.clauses, f.inputs = append(f.clauses, s.trace), append(f.inputs, s.trace.read...)
+			t.restart()
+			itemReads := t.itemReads
+			if t.partTruth(text, clause); t.itemReads > itemReads {
+				t.trace.read = append(t.trace.read, t.loopReads...)
+			}
+			f.clauses, f.inputs = append(f.clauses, t.trace), append(f.inputs, t.trace.read...)
+			t.restart()
 			if in, ok := clause.(*jinja.Binary); ok && f.key == nil && (in.Op == "in" || in.Op == "not in") {
-				f.key, f.subject = s.missingChoice(text, in)
+				f.key, f.subject = t.missingChoice(text, in)
 			}
 		}
 	}
@@ -375,7 +394,7 @@ func (t *taskProbe) recordCheck(at *playbook.Text, conditions []*playbook.Text, 
 
 // missingChoice returns the operands of "key in choices" if it is false, and otherwise nil.
 func (s scope) missingChoice(text *playbook.Text, in *jinja.Binary) (key, choices any) {
-	if s.trace = nil; s.partTruth(text, in) != jinja.TruthOf(in.Op == "not in") {
+	if s.partTruth(text, in) != jinja.TruthOf(in.Op == "not in") {
 		return nil, nil
 	}
 	return s.partValue(text, in.X), s.partValue(text, in.Y)

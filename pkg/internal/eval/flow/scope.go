@@ -26,8 +26,6 @@ type scope struct {
 	inLookup bool
 	// naming is set inside the name of an entry of vars_files, to its position from 1. It sees only weaker variables.
 	naming int
-	// trace is nil unless someone asks what was read.
-	trace *trace
 }
 
 func (e *evaluation) scopeAt(step *playbook.Step) scope {
@@ -148,7 +146,7 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 
 // factValue works out a fact as its task did.
 func (s scope) factValue(d Definition) any {
-	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host, trace: s.trace}
+	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host}
 	risks := len(s.jinja.Risks)
 	value := s.jinja.Force(then.data(d.code.Data))
 	s.jinja.Risks = s.jinja.Risks[:risks] // They are the fault of the task that set the fact, not of its readers.

@@ -1,18 +1,14 @@
 package flow
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // marks say what a variable's value may come from, and how rendering it may fail.
@@ -21,12 +17,16 @@ type marks uint16
 const (
 	// fromUser is set for a value of the inventory or -e, and for all that is computed from one.
 	fromUser marks = 1 << iota
+	// fromShape is set if that value is a list or a mapping, or stands in for one.
+	fromShape
 	// fromText is set if that value holds text where a boolean may be meant.
 	fromText
 	// fromHost is set if the value may differ from host to host within a group.
 	fromHost
+	// fromAnyName is set if it comes from a variable whose name is computed. Only checks are searched for that.
+	fromAnyName
 
-	// riskKey is a lookup of a key, or a comparison of versions, that reads a value fromUser.
+	// riskKey is a lookup in a value fromShape or by a key fromUser, or a comparison of versions fromUser.
 	riskKey
 	// riskKeyPerHost is such a lookup that also reads a value fromHost.
 	riskKeyPerHost
@@ -36,7 +36,8 @@ const (
 	riskLoop
 	riskCondition
 
-	origins     = fromUser | fromText | fromHost
+	origins     = fromUser | fromShape | fromText | fromHost | fromAnyName
+	anyValue    = fromUser | fromShape | fromText
 	renderRisks = riskKey | riskKeyPerHost | riskUnset | riskFacts
 	allRisks    = renderRisks | riskCheck | riskLoop | riskCondition
 )
@@ -60,46 +61,9 @@ type suspects struct {
 type candidate struct {
 	step  *playbook.Step
 	risks marks
-}
-
-// sourceKey is all that decides which variables a user gives.
-type sourceKey struct {
-	inventory *project.Inventory
-	// playbookDir may have group_vars of its own. extraNames are the names of -e.
-	playbookDir, extraNames string
-}
-
-func (v *ValueSearch) prepare() {
-	v.defaults = sync.OnceValue(v.findDefaults)
-	v.dynamicReaders = sync.OnceValue(func() (names []string) {
-		for _, file := range v.follower.project.Files {
-			for _, variable := range file.Defines {
-				if variable.Data != nil && slices.ContainsFunc(variable.Data.Texts, readsByName) {
-					names = append(names, variable.Name)
-				}
-			}
-		}
-		return names
-	})
-}
-
-// findDefaults returns the defaults of all roles that the project's plays reach.
-func (v *ValueSearch) findDefaults() map[string][]*playbook.Var {
-	defaults, seen := map[string][]*playbook.Var{}, map[*playbook.Role]bool{}
-	for _, program := range v.follower.project.Programs {
-		for _, slot := range program.Plays {
-			for _, role := range program.Body(slot.Play).Roles {
-				if seen[role] {
-					continue
-				}
-				seen[role] = true
-				for name, variable := range role.Defaults() {
-					defaults[name] = append(defaults[name], variable)
-				}
-			}
-		}
-	}
-	return defaults
+	// chain is the step's loopChain. hosts are those that surely get to it in the play that is searched.
+	chain []*playbook.Step
+	hosts Hosts
 }
 
 // readsByName reports whether a text may read variables that its Reads do not list.
@@ -123,96 +87,15 @@ func (v *ValueSearch) hasVariableReads(body *playbook.Body) bool {
 	})
 }
 
-func (v *ValueSearch) suspectsOf(p *Play) *suspects {
-	if v.follower.uncached {
-		s := v.newSuspects(v.seedsOf(p))
-		s.picksAll = true
-		return s
-	}
-	key := sourceKey{inventory: p.run.Inventory, playbookDir: p.Body.Dir}
-	if len(p.run.ExtraVars) > 0 {
-		key.extraNames = fmt.Sprintf("%q", slices.Sorted(maps.Keys(p.run.ExtraVars)))
-	}
-	return v.bySource.Get(key, func() *suspects {
-		seeds := v.seedsOf(p) // Inventories of one layout have the same seeds, and so share the rest of the work.
-		return v.bySeeds.Get(fmt.Sprint(seeds), func() *suspects { return v.newSuspects(seeds) })
-	})
-}
-
-// seedsOf marks the variables that the inventory and -e give to a play, and those that some hosts may lack.
-func (v *ValueSearch) seedsOf(p *Play) map[string]marks {
-	vars, defaults, seeds := p.caches().vars(), v.defaults(), map[string]marks{}
-	for name, definitions := range vars.byGroup {
-		for _, d := range definitions {
-			if !repeatsDefaults(d.Value, defaults[name]) {
-				seeds[name] |= fromUser
-			}
-			if _, isText := d.Value.(string); holdsBooleanText(d.Value) || isText && hasBoolean(defaults[name]) {
-				seeds[name] |= fromText
-			}
-		}
-	}
-	for name := range vars.byHost().owners {
-		seeds[name] |= fromUser | fromHost
-		if vars.byHost().booleanTexts[name] || hasBoolean(defaults[name]) {
-			seeds[name] |= fromText
-		}
-	}
-	isForAll := func(d groupVar) bool { return d.layer.Group == inventory.All }
-	given := slices.Concat(slices.Collect(maps.Keys(vars.byGroup)), slices.Collect(maps.Keys(vars.byHost().owners)))
-	for _, name := range append(given, v.nearby(p.run.Inventory)...) {
-		if defaults[name] == nil && !playbook.IsBuiltIn(name) && !slices.ContainsFunc(vars.byGroup[name], isForAll) {
-			seeds[name] |= riskUnset
-		}
-	}
-	for name := range p.run.ExtraVars {
-		seeds[name] = fromUser | fromText
-	}
-	if !p.run.Inventory.Config.CachesFacts {
-		seeds["hostvars"] = riskFacts
-	}
-	return seeds
-}
-
-// repeatsDefaults reports whether a value only says what the roles would say without it, as copies of a sample do.
-func repeatsDefaults(written any, defaults []*playbook.Var) bool {
-	differs := func(d *playbook.Var) bool { return !value.Equal(d.Data.Written(), written) }
-	return len(defaults) > 0 && !slices.ContainsFunc(defaults, differs)
-}
-
-func hasBoolean(defaults []*playbook.Var) bool {
-	return slices.ContainsFunc(defaults, func(d *playbook.Var) bool {
-		_, isBool := d.Data.Written().(bool)
-		return isBool
-	})
-}
-
-// holdsBooleanText reports whether v has, at any depth, text that spells a boolean.
-func holdsBooleanText(v any) bool {
-	switch v := v.(type) {
-	case string:
-		return spelledBoolean(v) != jinja.Maybe
-	case []any:
-		return slices.ContainsFunc(v, holdsBooleanText)
-	case *value.Map:
-		for _, item := range v.All() {
-			if holdsBooleanText(item) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // newSuspects passes the marks of seeds on to every variable and template file that reads them.
 func (v *ValueSearch) newSuspects(seeds map[string]marks) *suspects {
 	s := &suspects{
-		seeds: seeds, names: maps.Clone(seeds), checksFacts: seeds["hostvars"] == riskFacts,
+		seeds: seeds, names: maps.Clone(seeds), checksFacts: seeds["hostvars"] == riskFacts, picksAll: v.follower.uncached,
 		tasks: map[*playbook.Task]marks{}, files: map[*playbook.File]marks{}, bodies: map[*playbook.Body][]candidate{},
 	}
 	s.names["inventory_hostname"], s.names["inventory_hostname_short"] = fromHost, fromHost
 	for _, name := range v.dynamicReaders() {
-		s.names[name] |= fromUser | fromText | riskUnset
+		s.names[name] |= fromAnyName
 	}
 	index := v.follower.project.Index
 	spread := func(gain func(playbook.Reader, marks) marks) {
@@ -249,9 +132,6 @@ func (s *suspects) marksOf(items loopMarks, texts ...*playbook.Text) (all marks)
 		for _, name := range text.Reads {
 			all |= s.names[name] | items[name]
 		}
-		if readsByName(text) {
-			all |= fromUser | fromText | riskUnset
-		}
 	}
 	return all
 }
@@ -272,46 +152,80 @@ var keyFilters = strings.Fields("map extract selectattr rejectattr version versi
 
 // lookupRisks returns the risks of the lookups of keys that are written in a text.
 func (s *suspects) lookupRisks(text *playbook.Text, items loopMarks) (risks marks) {
-	hasLocals := readsByName(text) || text.Template != nil && strings.Contains(text.Source, "{%")
-	check := func(n jinja.Node) {
-		var read marks
-		jinja.Walk(n, func(n jinja.Node) bool {
-			if name, ok := n.(*jinja.Name); ok {
-				read |= s.names[name.Name] | items[name.Name]
-			}
-			return true
-		})
-		if hasLocals { // The name may be the template's own, and hold anything that the template reads.
-			read |= s.marksOf(items, text)
+	var locals marks
+	if text.Template != nil && strings.Contains(text.Source, "{%") {
+		locals = s.marksOf(items, text) // A name may be the template's own, and hold anything that the template reads.
+	}
+	check := func(wanted marks, operand, whole jinja.Node) {
+		if (s.marksIn(operand, items)|locals)&wanted == 0 {
+			return
 		}
-		if read&fromUser != 0 {
-			risks |= riskKey
-		}
-		if read&(fromUser|fromHost) == fromUser|fromHost {
+		if risks |= riskKey; (s.marksIn(whole, items)|locals)&fromHost != 0 {
 			risks |= riskKeyPerHost
 		}
 	}
+	checkSubject := func(subject jinja.Expr, whole jinja.Node) {
+		if name, ok := subject.(*jinja.Name); ok && s.seeds[name.Name]&fromUser != 0 {
+			check(fromUser, subject, whole)
+		}
+		check(fromShape, subject, whole)
+	}
 	var method jinja.Node
 	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
-		isLookup := false
 		switch n := n.(type) {
 		case *jinja.Call:
 			method = n.Func
 		case *jinja.Attr:
-			isLookup = n != method && !isMagicName(n.X)
+			if n != method && !isMagicName(n.X) {
+				checkSubject(n.X, n)
+			}
 		case *jinja.Index:
-			isLookup = !isMagicName(n.X)
+			if !isMagicName(n.X) {
+				checkSubject(n.X, n)
+				if _, isLiteral := n.Key.(*jinja.Literal); !isLiteral {
+					check(fromUser, n.Key, n)
+				}
+			}
 		case *jinja.Filter:
-			isLookup = slices.Contains(keyFilters, n.Name)
+			if slices.Contains(keyFilters, n.Name) {
+				check(fromUser, n, n)
+			}
 		case *jinja.Test:
-			isLookup = slices.Contains(keyFilters, n.Name)
+			if slices.Contains(keyFilters, n.Name) {
+				check(fromUser, n, n)
+			}
 		}
-		if isLookup {
-			check(n)
-		}
-		return !isLookup
+		return risks != riskKey|riskKeyPerHost
 	})
 	return risks
+}
+
+// marksIn returns the marks of the variables in a part of a text.
+func (s *suspects) marksIn(part jinja.Node, items loopMarks) (read marks) {
+	jinja.Walk(part, func(n jinja.Node) bool {
+		if name, ok := n.(*jinja.Name); ok {
+			read |= s.names[name.Name] | items[name.Name]
+		}
+		return true
+	})
+	return read
+}
+
+// mayGetText reports whether an operand of a condition may be the user's text.
+func (s *suspects) mayGetText(x jinja.Expr, items loopMarks) bool {
+	switch x := x.(type) {
+	case nil, *jinja.Test:
+		return false
+	case *jinja.Unary:
+		return s.mayGetText(x.X, items)
+	case *jinja.Binary:
+		return (x.Op == "and" || x.Op == "or") && (s.mayGetText(x.X, items) || s.mayGetText(x.Y, items))
+	case *jinja.Filter:
+		if x.Name == "bool" {
+			return false
+		}
+	}
+	return s.marksIn(x, items)&fromText != 0
 }
 
 // rootOf returns the parsed form of a text, or nil.
@@ -337,7 +251,7 @@ func (s *suspects) candidatesIn(body *playbook.Body) []candidate {
 	}
 	for _, step := range body.Steps {
 		if risks := s.stepRisks(step); risks != 0 {
-			candidates = append(candidates, candidate{step, risks})
+			candidates = append(candidates, candidate{step: step, risks: risks, chain: loopChain(step)})
 		}
 	}
 	s.bodies[body] = candidates
@@ -364,10 +278,24 @@ func (s *suspects) stepRisks(step *playbook.Step) marks {
 	for _, file := range step.Templates {
 		risks |= s.fileRisks(file, items)
 	}
-	if step.Task.Stops() && (items != nil || s.marksOf(nil, append(conditionsAround(step), step.Task.That...)...)&fromUser != 0) {
+	if step.Task.Stops() && s.checkMarks(step)&(fromUser|fromAnyName) != 0 {
 		risks |= riskCheck
 	}
 	return risks
+}
+
+// checkMarks returns the marks of all that decides whether a fail or an assert stops a host.
+func (s *suspects) checkMarks(step *playbook.Step) marks {
+	read := s.marksOf(nil, step.Task.That...)
+	if slices.ContainsFunc(step.Task.That, readsByName) || slices.ContainsFunc(step.Task.When, readsByName) {
+		return fromAnyName
+	}
+	for ; step != nil; step = step.Parent {
+		if read |= s.marksOf(nil, step.Task.When...); step.Task.Loop != nil && step.Task.Loop.Items != nil {
+			read |= s.marksOf(nil, step.Task.Loop.Items.Texts...)
+		}
+	}
+	return read
 }
 
 func (s *suspects) fileRisks(file *playbook.File, items loopMarks) marks {
@@ -392,7 +320,8 @@ func (s *suspects) taskRisks(task *playbook.Task, items loopMarks) marks {
 			risks |= riskLoop
 		}
 	}
-	if (s.marksOf(items, task.When...)|s.marksOf(items, task.That...))&fromText != 0 {
+	mayGetText := func(text *playbook.Text) bool { return s.mayGetText(text.Expr, items) }
+	if slices.ContainsFunc(task.When, mayGetText) || slices.ContainsFunc(task.That, mayGetText) {
 		risks |= riskCondition
 	}
 	return risks
@@ -403,17 +332,24 @@ func (s *suspects) loopMarksAt(step *playbook.Step) loopMarks {
 	var read marks
 	for outer := step; outer != nil && outer.Looped; outer = outer.Parent {
 		if loop := outer.Task.Loop; loop != nil && loop.Items != nil {
-			read |= s.marksOf(nil, loop.Items.Texts...) & origins
+			read |= s.marksOf(nil, loop.Items.Texts...) | s.risksOf(nil, loop.Items.Texts...)
 		}
 	}
-	if read&fromUser == 0 {
+	if read&^(fromHost|fromAnyName) == 0 {
 		return nil
 	}
 	items := loopMarks{}
 	for outer := step; outer != nil && outer.Looped; outer = outer.Parent {
 		for name, variable := range outer.Task.Vars { // The loop's own variable is among them, with no data.
-			if items[name] = read; variable.Data != nil && len(variable.Data.Texts) > 0 {
-				items[name] |= riskKey
+			if variable.Data == nil || len(variable.Data.Texts) > 0 {
+				items[name] = read
+			}
+		}
+	}
+	for outer := step; outer != nil && outer.Looped; outer = outer.Parent {
+		for name, variable := range outer.Task.Vars {
+			if variable.Data != nil && len(variable.Data.Texts) > 0 {
+				items[name] |= s.risksOf(items, variable.Data.Texts...)
 			}
 		}
 	}

@@ -20,7 +20,8 @@ func (p *Play) UnsetInPattern() (names []string, stops bool) {
 	if p.Play.Hosts == nil {
 		return nil, false
 	}
-	s := scope{evaluation: p.newEvaluation(nil), play: p, trace: new(trace)}
+	s := scope{evaluation: p.newEvaluation(nil), play: p}
+	s.trace = new(trace)
 	for _, text := range p.Play.Hosts.Texts {
 		_, isUndefined := s.jinja.Force(s.template(text)).(jinja.Undefined)
 		stops = stops || isUndefined

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
@@ -66,13 +67,14 @@ type ValueFailure struct {
 //
 // It evaluates only the tasks that can read a value of the inventory or -e in a way that may fail; see suspects.
 type ValueSearch struct {
-	follower *Follower
-	nearby   func(*project.Inventory) []string
-	defaults func() map[string][]*playbook.Var
+	follower  *Follower
+	nearby    func(*project.Inventory) []string
+	defaults  func() map[string][]*playbook.Var
+	readNames func() map[string]bool
 	// dynamicReaders are the variables whose values read other variables by computed names.
 	dynamicReaders func() []string
 	readsVariables memo.Map[*playbook.Body, bool]
-	bySource       memo.Map[sourceKey, *suspects]
+	bySource       memo.Map[sourceKey, *userVars]
 	bySeeds        memo.Map[string, *suspects]
 }
 
@@ -95,39 +97,51 @@ func (v *ValueSearch) Failures(ctx context.Context, run *Run) []*ValueFailure {
 			continue
 		}
 		suspects := v.suspectsOf(p)
-		for _, c := range suspects.candidatesIn(p.Body) {
-			if ctx.Err() != nil {
-				return failures
-			}
-			failures = append(failures, p.searchStep(c, suspects)...)
+		for rest := suspects.candidatesIn(p.Body); len(rest) > 0 && ctx.Err() == nil; {
+			n := sharingLoop(rest, 0)
+			failures, rest = append(failures, p.search(rest[:n], suspects)...), rest[n:]
 		}
 	}
 	return failures
 }
 
-// searchStep evaluates one task for each class of the hosts that surely get to it.
-func (p *Play) searchStep(c candidate, suspects *suspects) []*ValueFailure {
-	if c.risks&riskFacts != 0 && p.gatheredAt(c.step).holdsAll {
-		c.risks &^= riskFacts
+// sharingLoop returns how many of the first candidates lie under the same step of their loop chains, at a depth.
+// It is 1 if that step is the first candidate itself, whose loop is searched on its own.
+func sharingLoop(candidates []candidate, depth int) int {
+	first := candidates[0]
+	if depth == len(first.chain)-1 {
+		return 1
 	}
-	if c.risks == 0 || p.ceiling(c.step) < Sure {
-		return nil
+	end := first.chain[depth].End
+	return sort.Search(len(candidates), func(i int) bool { return candidates[i].step.Index >= end })
+}
+
+// search evaluates one task, or all those of one loop, for each class of the hosts that surely get there.
+func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailure {
+	var hosts Hosts
+	var reached []candidate
+	for _, c := range candidates {
+		if c.risks&riskFacts != 0 && p.gatheredAt(c.step).holdsAll {
+			c.risks &^= riskFacts
+		}
+		if c.risks != 0 && p.ceiling(c.step) == Sure {
+			if c.hosts = p.evaluatedFor(c.step).Sure; !c.hosts.Empty() {
+				hosts, reached = hosts.Or(c.hosts), append(reached, c)
+			}
+		}
 	}
 	var failures []*ValueFailure
-	hosts := p.evaluatedFor(c.step)
-	budget := searchSteps + stepsPerHost*hosts.Sure.Len()
-	p.forClasses(hosts, Sure, func(e *evaluation, _ Level) {
+	budget := searchSteps + stepsPerHost*hosts.Len()
+	p.forClasses(reachOf(hosts, Sure), Sure, func(e *evaluation, _ Level) {
 		if budget <= 0 { // Nothing is read, so all remaining hosts fall into this class.
 			return
 		}
-		base := probe{candidate: c, suspects: suspects}
-		faults := e.findFaults(base)
-		budget -= e.spent + MaxSteps - e.jinja.Steps
+		faults := e.findFaults(probe{suspects: suspects}, reached)
+		budget -= e.spent + MaxSteps - e.jinja.Steps + confirmSteps*len(faults)
 		for _, found := range faults {
-			if failure := p.confirm(base, e.class.host, found); failure != nil {
+			if failure := p.confirm(probe{suspects: suspects}, e.class.host, found); failure != nil {
 				e.effects = append(e.effects, func(members Hosts) { failures = addFailure(failures, failure, members) })
 			}
-			budget -= confirmSteps
 		}
 	})
 	return failures
@@ -143,7 +157,7 @@ const (
 // addFailure adds the hosts to an earlier failure of the same task that has the same cause, or else adds the failure.
 func addFailure(failures []*ValueFailure, failure *ValueFailure, hosts Hosts) []*ValueFailure {
 	isSame := func(other *ValueFailure) bool {
-		return other.Fault == failure.Fault && other.At == failure.At && other.Name == failure.Name &&
+		return other.Step == failure.Step && other.Fault == failure.Fault && other.At == failure.At && other.Name == failure.Name &&
 			other.Host == failure.Host && other.MayBeOverridden == failure.MayBeOverridden &&
 			slices.EqualFunc(other.Blamed, failure.Blamed, func(a, b Definition) bool { return a.Span() == b.Span() })
 	}

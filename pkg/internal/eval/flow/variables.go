@@ -101,6 +101,7 @@ func countLeaves(v any) int {
 func (v Variables) Rendered(name string) (rendered any, from []Definition, isKnown bool) {
 	s := v.scope
 	s.trace, s.jinja.Steps, s.jinja.Risks = new(trace), MaxSteps, nil
+	defer func() { s.trace = nil }()
 	rendered = s.jinja.Force(s.variable(name))
 	return rendered, s.trace.read, isPlain(rendered) && len(s.jinja.Risks) == 0
 }

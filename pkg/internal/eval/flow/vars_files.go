@@ -48,7 +48,8 @@ func (s scope) chooseVarsFile(entry int, variable string) playbook.VarsChoice {
 // commonVarsFile returns the file that an entry of vars_files means for every host, or nil.
 func (p *Play) commonVarsFile(entry int) *playbook.File {
 	return p.caches().varsFiles.Get(entry, func() *playbook.File {
-		s := scope{evaluation: p.newEvaluation(nil), play: p, trace: new(trace)}
+		s := scope{evaluation: p.newEvaluation(nil), play: p}
+		s.trace = new(trace)
 		file := s.varsFile(entry)
 		if len(s.trace.unset) > 0 || slices.ContainsFunc(s.trace.read, func(d Definition) bool { return d.Origin == RoleDefaults }) {
 			return nil // The inventory may set that variable.

@@ -1,0 +1,183 @@
+package flow
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// sourceKey is all that decides which variables a user gives.
+type sourceKey struct {
+	inventory *project.Inventory
+	// playbookDir may have group_vars of its own. extraNames are the names of -e.
+	playbookDir, extraNames string
+}
+
+// userVars are the variables that an inventory and -e give.
+type userVars struct {
+	seeds map[string]marks
+	// partial are the variables that have no default and that some hosts may lack, in order.
+	partial []string
+	// byUnset has the suspects for each subset of partial that the hosts of a play lack.
+	byUnset memo.Map[string, *suspects]
+}
+
+func (v *ValueSearch) prepare() {
+	v.defaults, v.readNames = sync.OnceValue(v.findDefaults), sync.OnceValue(v.findReadNames)
+	v.dynamicReaders = sync.OnceValue(func() (names []string) {
+		for _, file := range v.follower.project.Files {
+			for _, variable := range file.Defines {
+				if variable.Data != nil && slices.ContainsFunc(variable.Data.Texts, readsByName) {
+					names = append(names, variable.Name)
+				}
+			}
+		}
+		return names
+	})
+}
+
+// findDefaults returns the defaults of all roles that the project's plays reach.
+func (v *ValueSearch) findDefaults() map[string][]*playbook.Var {
+	defaults, seen := map[string][]*playbook.Var{}, map[*playbook.Role]bool{}
+	for _, program := range v.follower.project.Programs {
+		for _, slot := range program.Plays {
+			for _, role := range program.Body(slot.Play).Roles {
+				if seen[role] {
+					continue
+				}
+				seen[role] = true
+				for name, variable := range role.Defaults() {
+					defaults[name] = append(defaults[name], variable)
+				}
+			}
+		}
+	}
+	return defaults
+}
+
+func (v *ValueSearch) suspectsOf(p *Play) *suspects {
+	key := sourceKey{inventory: p.run.Inventory, playbookDir: p.Body.Dir}
+	if len(p.run.ExtraVars) > 0 {
+		key.extraNames = fmt.Sprintf("%q", slices.Sorted(maps.Keys(p.run.ExtraVars)))
+	}
+	user := remember(v.follower, &v.bySource, key, func() *userVars { return v.userVarsOf(p) })
+	unset := lists.Keep(user.partial, p.mayLack)
+	return remember(v.follower, &user.byUnset, strings.Join(unset, "\x00"), func() *suspects {
+		seeds := maps.Clone(user.seeds)
+		for _, name := range unset {
+			seeds[name] |= riskUnset
+		}
+		// Inventories of one layout have the same seeds, and so share the rest of the work.
+		return remember(v.follower, &v.bySeeds, fmt.Sprint(seeds), func() *suspects { return v.newSuspects(seeds) })
+	})
+}
+
+// mayLack reports whether the inventory leaves a variable unset for one of the play's hosts, as the play starts.
+func (p *Play) mayLack(name string) bool {
+	vars, lacking := p.run.state.fleet.vars(p.Body.Dir), p.Hosts.Sure
+	for _, d := range vars.byGroup[name] {
+		lacking = lacking.Without(p.start.group(d.layer.Group).hosts.Sure)
+	}
+	if owners := vars.byHost().owners[name]; owners != nil {
+		lacking = lacking.Without(*owners)
+	}
+	return !lacking.Empty()
+}
+
+func (v *ValueSearch) userVarsOf(p *Play) *userVars {
+	vars, defaults, seeds := p.run.state.fleet.vars(p.Body.Dir), v.defaults(), map[string]marks{}
+	names := slices.Clone(v.nearby(p.run.Inventory))
+	for name, definitions := range vars.byGroup {
+		names = append(names, name)
+		for _, d := range definitions {
+			if !repeatsDefaults(d.Value, defaults[name]) {
+				seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, defaults[name])
+			}
+		}
+	}
+	for name := range vars.byHost().owners {
+		names = append(names, name)
+		seeds[name] |= fromUser | fromHost | vars.byHost().marks[name] | expectedMarks("", defaults[name])
+	}
+	for name := range p.run.ExtraVars {
+		seeds[name] = anyValue
+	}
+	if !p.run.Inventory.Config.CachesFacts {
+		seeds["hostvars"] = riskFacts
+	}
+	isForAll := func(d groupVar) bool { return d.layer.Group == inventory.All }
+	names = lists.Keep(names, func(name string) bool {
+		return defaults[name] == nil && p.run.ExtraVars[name] == nil && !playbook.IsBuiltIn(name) &&
+			!slices.ContainsFunc(vars.byGroup[name], isForAll) && v.readNames()[name]
+	})
+	return &userVars{seeds: seeds, partial: slices.Compact(slices.Sorted(slices.Values(names)))}
+}
+
+// findReadNames returns the variables that the project's code reads by name.
+func (v *ValueSearch) findReadNames() map[string]bool {
+	read := map[string]bool{}
+	for _, file := range v.follower.project.Files {
+		for _, text := range file.Texts {
+			for _, name := range text.Reads {
+				read[name] = true
+			}
+		}
+	}
+	return read
+}
+
+// repeatsDefaults reports whether a value only says what the roles would say without it, as copies of a sample do.
+func repeatsDefaults(written any, defaults []*playbook.Var) bool {
+	differs := func(d *playbook.Var) bool { return !value.Equal(d.Data.Written(), written) }
+	return len(defaults) > 0 && !slices.ContainsFunc(defaults, differs)
+}
+
+// valueMarks returns fromShape if v may be a list or a mapping, and fromText if it holds text that spells a boolean.
+func valueMarks(v any) (found marks) {
+	switch v := v.(type) {
+	case string:
+		if spelledBoolean(v) != jinja.Maybe {
+			return fromText
+		}
+		if v = strings.TrimSpace(v); strings.IndexAny(v, "[{") == 0 && strings.LastIndexAny(v, "]}") == len(v)-1 {
+			return fromShape
+		}
+	case []any:
+		for _, item := range v {
+			found |= valueMarks(item)
+		}
+		return found | fromShape
+	case *value.Map:
+		for _, item := range v.All() {
+			found |= valueMarks(item)
+		}
+		return found | fromShape
+	}
+	return 0
+}
+
+// expectedMarks returns fromShape if a value replaces a list or a mapping, and fromText if it is text for a boolean.
+func expectedMarks(written any, defaults []*playbook.Var) (found marks) {
+	_, isText := written.(string)
+	for _, d := range defaults {
+		switch d.Data.Written().(type) {
+		case []any, *value.Map:
+			found |= fromShape
+		case bool:
+			if isText {
+				found |= fromText
+			}
+		}
+	}
+	return found
+}
