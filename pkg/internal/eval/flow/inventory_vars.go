@@ -85,6 +85,9 @@ func (f *fleet) vars(playbookDir string) *inventoryVars {
 func (f *fleet) hostVars(playbookDir string) hostVars {
 	vars := hostVars{owners: map[string]*Hosts{}, marks: map[string]marks{}}
 	for h := range inventory.HostID(f.HostCount()) {
+		if f.HasUnknownVars(h) {
+			vars.hidden.Add(h)
+		}
 		for _, layer := range f.HostLayers(playbookDir, h) {
 			if layer.Unreadable {
 				vars.hidden.Add(h)

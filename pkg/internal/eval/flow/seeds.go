@@ -118,10 +118,16 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 	isForAll := func(d groupVar) bool { return d.layer.Group == inventory.All }
 	names = lists.Keep(names, func(name string) bool {
 		return defaults[name] == nil && p.run.ExtraVars[name] == nil && !playbook.IsBuiltIn(name) &&
-			!slices.ContainsFunc(vars.byGroup[name], isForAll) && v.readNames()[name]
+			!slices.ContainsFunc(vars.byGroup[name], isForAll)
 	})
+	if len(names) > manyNames {
+		names = lists.Keep(names, func(name string) bool { return v.readNames()[name] })
+	}
 	return &userVars{seeds: seeds, partial: slices.Compact(slices.Sorted(slices.Values(names)))}
 }
+
+// manyNames is the number of partial variables from which it pays to drop those that no code reads.
+const manyNames = 100
 
 // findReadNames returns the variables that the project's code reads by name.
 func (v *ValueSearch) findReadNames() map[string]bool {

@@ -152,15 +152,20 @@ var keyFilters = strings.Fields("map extract selectattr rejectattr version versi
 
 // lookupRisks returns the risks of the lookups of keys that are written in a text.
 func (s *suspects) lookupRisks(text *playbook.Text, items loopMarks) (risks marks) {
-	var locals marks
-	if text.Template != nil && strings.Contains(text.Source, "{%") {
-		locals = s.marksOf(items, text) // A name may be the template's own, and hold anything that the template reads.
+	isShared := true
+	declare := func(names []string, read marks) { // The template's own variables count like those of a loop.
+		if read &= origins; read != 0 && isShared {
+			items, isShared = maps.Collect(maps.All(items)), false
+		}
+		for i := 0; i < len(names) && read != 0; i++ {
+			items[names[i]] |= read
+		}
 	}
 	check := func(wanted marks, operand, whole jinja.Node) {
-		if (s.marksIn(operand, items)|locals)&wanted == 0 {
+		if s.marksIn(operand, items)&wanted == 0 {
 			return
 		}
-		if risks |= riskKey; (s.marksIn(whole, items)|locals)&fromHost != 0 {
+		if risks |= riskKey; s.marksIn(whole, items)&fromHost != 0 {
 			risks |= riskKeyPerHost
 		}
 	}
@@ -173,6 +178,12 @@ func (s *suspects) lookupRisks(text *playbook.Text, items loopMarks) (risks mark
 	var method jinja.Node
 	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
 		switch n := n.(type) {
+		case *jinja.For:
+			declare(n.Targets, s.marksIn(n.X, items))
+		case *jinja.Set:
+			declare(n.Targets, s.marksIn(n.X, items))
+		case *jinja.Macro:
+			declare(n.Params, s.marksOf(items, text))
 		case *jinja.Call:
 			method = n.Func
 		case *jinja.Attr:
@@ -249,8 +260,17 @@ func (s *suspects) candidatesIn(body *playbook.Body) []candidate {
 	if isKnown {
 		return candidates
 	}
-	for _, step := range body.Steps {
-		if risks := s.stepRisks(step); risks != 0 {
+	var items loopMarks
+	for i := 0; i < len(body.Steps); i++ {
+		step := body.Steps[i]
+		if step.OnDemand { // No host surely runs a handler or a rescue section.
+			i = step.End - 1
+			continue
+		}
+		if i == 0 || !sharesLoopVars(body.Steps[i-1], step) {
+			items = s.loopMarksAt(step)
+		}
+		if risks := s.stepRisks(step, items); risks != 0 {
 			candidates = append(candidates, candidate{step: step, risks: risks, chain: loopChain(step)})
 		}
 	}
@@ -258,7 +278,13 @@ func (s *suspects) candidatesIn(body *playbook.Body) []candidate {
 	return candidates
 }
 
-func (s *suspects) stepRisks(step *playbook.Step) marks {
+// sharesLoopVars reports whether a step sees the same variables of loops and tasks as the one before it.
+func sharesLoopVars(before, step *playbook.Step) bool {
+	return len(step.Task.Vars) == 0 && !before.OnDemand &&
+		(before == step.Parent || before.Parent == step.Parent && len(before.Task.Vars) == 0)
+}
+
+func (s *suspects) stepRisks(step *playbook.Step, items loopMarks) marks {
 	switch {
 	case step.Forgiven || step.Choice != nil:
 		return 0
@@ -267,7 +293,6 @@ func (s *suspects) stepRisks(step *playbook.Step) marks {
 	case s.picksAll:
 		return allRisks &^ riskFacts
 	}
-	items := s.loopMarksAt(step)
 	risks, isKnown := s.tasks[step.Task]
 	if items != nil {
 		risks = s.taskRisks(step.Task, items)
