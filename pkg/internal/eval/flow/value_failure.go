@@ -131,13 +131,13 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 		}
 	}
 	var failures []*ValueFailure
-	budget := searchSteps + stepsPerHost*hosts.Len()
+	budget, faultsLeft := searchSteps+stepsPerHost*hosts.Len(), maxFaults
 	p.forClasses(reachOf(hosts, Sure), Sure, func(e *evaluation, _ Level) {
-		if budget <= 0 { // Nothing is read, so all remaining hosts fall into this class.
+		if budget <= 0 || faultsLeft <= 0 { // Nothing is read, so all remaining hosts fall into this class.
 			return
 		}
 		faults := e.findFaults(probe{suspects: suspects}, reached)
-		budget -= e.spent + MaxSteps - e.jinja.Steps + confirmSteps*len(faults)
+		budget, faultsLeft = budget-(e.spent+MaxSteps-e.jinja.Steps), faultsLeft-len(faults)
 		for _, found := range faults {
 			if failure := p.confirm(probe{suspects: suspects}, e.class.host, found); failure != nil {
 				e.effects = append(e.effects, func(members Hosts) { failures = addFailure(failures, failure, members) })
@@ -150,8 +150,8 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 const (
 	// stepsPerHost is what each host adds to searchSteps, so that a cheap check of a host's own value covers any fleet.
 	stepsPerHost = 50
-	// confirmSteps is charged for each confirmation, which limits the failures of one task to some hundreds.
-	confirmSteps = 2000
+	// maxFaults limits the faults that are confirmed in one task or loop.
+	maxFaults = 200
 )
 
 // addFailure adds the hosts to an earlier failure of the same task that has the same cause, or else adds the failure.
