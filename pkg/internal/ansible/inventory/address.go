@@ -18,7 +18,8 @@ func splitPort(text string, allowRanges bool) (name string, port int64) {
 	if digits == "" {
 		return text, 0
 	}
-	if inner, ok := strings.CutPrefix(name, "["); ok && strings.HasSuffix(inner, "]") && isBalanced(inner[:len(inner)-1]) {
+	if inner, ok := strings.CutPrefix(name, "["); ok && strings.HasSuffix(inner, "]") &&
+		isBalanced(inner[:len(inner)-1]) {
 		name = inner[:len(inner)-1]
 		if rest, innerPort := cutPort(name); innerPort != "" && !hasBareColon(rest) {
 			name, digits = rest, innerPort
@@ -43,7 +44,7 @@ func WithoutPort(text string) string {
 	return name
 }
 
-// IsAddress tells whether text, which has a colon, is one address: with a port, or in IPv6. It may hold ranges.
+// IsAddress reports whether text, which has a colon, is one address: with a port, or in IPv6. It may hold ranges.
 func IsAddress(text string) bool {
 	name, _ := splitPort(text, true)
 	return name != text || isIPv6(text)
@@ -56,7 +57,7 @@ func cutPort(text string) (name, digits string) {
 	return text, ""
 }
 
-// isBalanced tells whether every "]" of text closes a "[".
+// isBalanced reports whether every "]" of text closes a "[".
 func isBalanced(text string) bool {
 	for {
 		before, after, found := strings.Cut(text, "]")
@@ -70,7 +71,7 @@ func isBalanced(text string) bool {
 	}
 }
 
-// hasBareColon tells whether text has a colon outside brackets.
+// hasBareColon reports whether text has a colon outside brackets.
 func hasBareColon(text string) bool {
 	inside := false
 	for _, c := range []byte(text) {
@@ -98,8 +99,8 @@ var (
 	mappedIPv4 = memo.Regexp(`(?i)^(?:::|::ffff:|(?:0:){5}(?:0|ffff):)(?:(?:\d+|\x00)(?:\.|$)){4}$`)
 )
 
-// isIPv6 is stricter than the standard, as Ansible is: an IPv4 ending needs one of the usual prefixes,
-// and `::` at either end stands for two groups or more. A range, marked here by a NUL, may be a whole group.
+// isIPv6 is stricter than the standard, like Ansible: an IPv4 ending needs one of the usual prefixes, and `::` at
+// either end must replace at least two groups. A range, marked here by a NUL, may be a whole group.
 func isIPv6(name string) bool {
 	if strings.Count(name, ":") < 2 {
 		return false

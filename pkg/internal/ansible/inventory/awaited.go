@@ -11,13 +11,13 @@ import (
 // awaited is a group that an INI file names, as a child or in a :vars header, before it is declared.
 type awaited struct {
 	mentions []Mention
-	// standIn has the group's name, and collects its variables while a file is being mended.
+	// standIn has the group's name, and collects its variables during error recovery.
 	standIn Group
 }
 
 type awaitedGroups struct {
 	byName map[string]*awaited
-	// order also has the groups that have been taken since.
+	// order also keeps the groups that have since been declared.
 	order []*awaited
 }
 
@@ -35,14 +35,14 @@ func (w *awaitedGroups) add(name string, m Mention) *awaited {
 	return a
 }
 
-// take ends the wait for a group. It returns nil if there was none.
+// take removes a group from the pending ones. It returns nil if it was not pending.
 func (w *awaitedGroups) take(name string) *awaited {
 	a := w.byName[name]
 	delete(w.byName, name)
 	return a
 }
 
-// arrive gives g the parents and the variables that were waiting for it.
+// arrive gives g the parents and the variables that were recorded before its declaration.
 func (l *loader) arrive(a *awaited, g *Group) {
 	if a == nil {
 		return
@@ -56,16 +56,16 @@ func (l *loader) arrive(a *awaited, g *Group) {
 	}
 }
 
-// settle deals with the groups that a file has named and not declared.
+// settle handles the groups that a file has named but not declared.
 func (l *loader) settle(w awaitedGroups) {
 	for _, a := range w.order {
 		name := a.standIn.Name
 		if w.take(name) != a {
 			continue
 		}
-		l.readSnapshot() // It may stand for a source that comes first.
+		l.readSnapshot() // It may replace an earlier source.
 		switch _, mayExist := l.MayAddGroup(name); {
-		case mayExist || l.snapshot.groups[name] != nil: // What was not run may have declared it.
+		case mayExist || l.snapshot.groups[name] != nil: // An unread source may declare it.
 			l.arrive(a, l.addGroup(Mention{Name: name}))
 		case l.mending:
 			l.undeclared = append(l.undeclared, a)
@@ -78,7 +78,8 @@ func (l *loader) settle(w awaitedGroups) {
 
 func undeclaredFault(a *awaited) *fault {
 	m := a.mentions[0]
-	f := newFault(RuleUndeclaredGroup, m.Span, m.Name, "child %s of group %s is not declared", quote(m.Name), quote(m.Parent))
+	f := newFault(RuleUndeclaredGroup, m.Span, m.Name, "child %s of group %s is not declared", quote(m.Name),
+		quote(m.Parent))
 	if m.Kind == VarsHeader {
 		f.Message = "variables are set for group " + quote(m.Name) + ", which is not declared"
 	}
@@ -88,7 +89,7 @@ func undeclaredFault(a *awaited) *fault {
 	return f
 }
 
-// checkUndeclared explains each undeclared group once all sources are read, and mends the graph.
+// checkUndeclared reports each undeclared group once all sources are read, and repairs the graph.
 func (l *loader) checkUndeclared() {
 	declared := len(l.groups)
 	for _, a := range l.undeclared {
@@ -117,7 +118,8 @@ func (l *loader) mendUndeclared(a *awaited) {
 	switch {
 	case l.mayBeGenerated(name) && !sure:
 	case isHost && parent != nil && !sure:
-		l.report(diag.Certain, f.detail("%s is a host, and hosts belong under [%s]", quote(name), clip(parent.Name)).detail(failsFile))
+		l.report(diag.Certain, f.detail("%s is a host, and hosts belong under [%s]", quote(name), clip(parent.Name)).
+			detail(failsFile))
 		l.join(parent, h, l.place(f.Span))
 		return
 	case right != nil:
@@ -131,21 +133,24 @@ func (l *loader) mendUndeclared(a *awaited) {
 	case label(name) != name && parent != nil:
 		at := f.Span.File.Span(f.Span.Start, f.Span.Start+len(label(name)))
 		l.report(diag.Certain, newFault(RuleUndeclaredGroup, at, label(name),
-			"a child of group %s is not declared, and looks like the variable %s", quote(parent.Name), quote(label(name))).
+			"a child of group %s is not declared, and looks like the variable %s", quote(parent.Name),
+			quote(label(name))).
 			detail("variables belong under [%s:vars]", clip(parent.Name)).detail(failsFile))
 		return
 	default:
-		if i := slices.IndexFunc(l.Commented, func(m Mention) bool { return m.Name == name && m.Kind == Header }); i >= 0 {
+		if i := slices.IndexFunc(l.Commented,
+			func(m Mention) bool { return m.Name == name && m.Kind == Header }); i >= 0 {
 			f.relate(l.Commented[i].Span, "its header is commented out")
 		}
-		l.report(diag.Certain, f.detail("add a [%s] section, which may be empty, or remove the name", f.Name).detail(failsFile))
+		l.report(diag.Certain, f.detail("add a [%s] section, which may be empty, or remove the name", f.Name).
+			detail(failsFile))
 	}
 	l.explained[l.groupName(name)] = true
 	l.arrive(a, l.addGroup(Mention{Name: name}))
 }
 
-// meantGroup returns the look-alike that name probably stands for under parent, which may be nil.
-// sure is set for the only twin or known rename.
+// meantGroup returns the similar group that name probably means under parent, which may be nil. sure is set if it is a
+// known rename, or the only group that differs just in case or separators.
 func (l *loader) meantGroup(name string, parent *Group) (meant *Group, sure bool) {
 	if g := l.groupByName[l.groupName(name)]; g != nil && g.Name != name {
 		return g, true
@@ -155,7 +160,7 @@ func (l *loader) meantGroup(name string, parent *Group) (meant *Group, sure bool
 	}
 	for _, match := range l.lookAlikes.Find(name) {
 		g, strong := l.groupByName[match.Name], match.Likeness >= similar.Renamed
-		// A sibling is listed in its own right, and an ancestor cannot be meant.
+		// A sibling is already listed, and an ancestor would make a cycle.
 		isSibling := l.edges[[2]*Group{parent, g}]
 		if !strong && (g.Name == All || isSibling) || parent != nil && IsDescendant(parent, g) {
 			continue

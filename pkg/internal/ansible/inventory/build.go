@@ -33,7 +33,7 @@ func (l *loader) addGroup(m Mention) *Group {
 		if l.groupByName[name] = g; !groupCount.Allows(len(l.groups)) && !l.stopped {
 			l.refuse(sourceFault(m.Span.Path(), "has more than %v", groupCount))
 			l.doubtPastLimit(m.Span.Path())
-			l.stopped = true // Even a mended inventory would not fit.
+			l.stopped = true // The limit also applies during error recovery.
 		}
 	}
 	if m.Span.File != nil {
@@ -47,12 +47,13 @@ func (l *loader) addChild(parent, child *Group, at source.Span) {
 	switch {
 	case l.edges[[2]*Group{parent, child}]:
 	case child.Name == All:
-		l.refuse(newFault(RuleGroupCycle, at, All, `"all" cannot be a child of %s, since it holds every group`, quote(parent.Name)).
-			detail("Ansible aborts on this; list the groups that are meant"))
+		l.refuse(newFault(RuleGroupCycle, at, All, `"all" cannot be a child of %s, since it holds every group`,
+			quote(parent.Name)).
+			detail("Ansible aborts on this; list the child groups by name"))
 	case IsDescendant(parent, child):
 		l.refuse(cycleFault(parent, child, at))
 		l.cycles++
-		l.stopped = l.stopped || l.cycles > maxFindings // Each costs a search, and no more would be shown.
+		l.stopped = l.stopped || l.cycles > maxFindings // Each needs a search, and no more would be shown.
 	default:
 		l.link(parent, child)
 	}
@@ -66,7 +67,8 @@ func (l *loader) link(parent, child *Group) {
 
 func cycleFault(parent, child *Group, at source.Span) *fault {
 	if parent == child {
-		return newFault(RuleGroupCycle, at, child.Name, "group %s is its own child", quote(child.Name)).detail(stopsReading)
+		return newFault(RuleGroupCycle, at, child.Name, "group %s is its own child", quote(child.Name)).
+			detail(stopsReading)
 	}
 	f := newFault(RuleGroupCycle, at, child.Name,
 		"group %s cannot be a child of %s, which it already holds", quote(child.Name), quote(parent.Name))
@@ -75,14 +77,15 @@ func cycleFault(parent, child *Group, at source.Span) *fault {
 	}
 	for g := child; g != parent; g = up.from[g] {
 		under := up.from[g]
-		if i := slices.IndexFunc(under.Mentions, func(m Mention) bool { return m.Kind == Child && m.Parent == g.Name }); i >= 0 {
+		if i := slices.IndexFunc(under.Mentions,
+			func(m Mention) bool { return m.Kind == Child && m.Parent == g.Name }); i >= 0 {
 			f.relate(under.Mentions[i].Span, "%s is a child of %s", quote(under.Name), quote(g.Name))
 		}
 	}
 	return f.detail(stopsReading)
 }
 
-// setGroupVars gives a group variables. Its priority is not kept as one.
+// setGroupVars sets a group's variables. ansible_group_priority is stored separately.
 func (l *loader) setGroupVars(g *Group, vars ...Var) {
 	for _, v := range vars {
 		if v.Name != priorityVar {
@@ -114,14 +117,14 @@ func toPriority(v any) (int64, bool) {
 	return int64(f), ok
 }
 
-// hostEntry is a name in a list of hosts, with its port taken off and its ranges expanded.
+// hostEntry is an entry in a list of hosts, with its port removed and its ranges expanded.
 type hostEntry struct {
 	names []string
 	port  int64
 	at    source.Span
 }
 
-// parseHostEntry reads a host as INI, YAML and TOML write it. The result is good until the next call.
+// parseHostEntry parses a host as INI, YAML and TOML write it. The result is valid until the next call.
 func (l *loader) parseHostEntry(text string, at source.Span) hostEntry {
 	name, port := splitPort(text, true)
 	entry := hostEntry{port: port, at: at}
@@ -150,7 +153,7 @@ func (l *loader) expand(name string, at source.Span) []string {
 	}
 	switch {
 	case bad != nil && bad.silent:
-		l.report(diag.Certain, f.detail("Ansible makes no host of it, and does not say so"))
+		l.report(diag.Certain, f.detail("Ansible silently creates no host for it"))
 	case errors.Is(err, errTooManyHosts):
 		l.refuse(f)
 	default:
@@ -163,7 +166,7 @@ func (l *loader) expand(name string, at source.Span) []string {
 	return names
 }
 
-// addHosts puts the hosts of entry into g. Only a host that is new takes the port.
+// addHosts adds the hosts of entry to g. The port applies only to new hosts.
 func (l *loader) addHosts(g *Group, entry hostEntry, vars varSource) {
 	at, ranged := l.place(entry.at), len(entry.names) > 1
 	if ranged {
@@ -196,7 +199,7 @@ func (l *loader) addHost(name string, at place) (h HostID, isNew bool) {
 	return h, true
 }
 
-// reserve makes room for about n more entries in lists of hosts, in which a host is typically named twice.
+// reserve allocates space for about n more host entries, assuming that each host is listed twice.
 func (l *loader) reserve(n int) {
 	if len(l.hosts) == 0 {
 		l.hostByName = make(map[string]HostID, n/2)
@@ -218,7 +221,8 @@ func (l *loader) join(g *Group, h HostID, at place) {
 	l.hosts[h].lastMember = int32(len(l.members) - 1)
 }
 
-// adopt puts a host into g by its name. Ansible looks the name up among groups first, so a namesake goes in instead.
+// adopt adds a host to g by name. Ansible looks the name up among groups first, so a group of that name is added
+// instead.
 func (l *loader) adopt(g *Group, h HostID, at source.Span) {
 	if namesake := l.groupByName[l.hosts[h].name]; namesake != nil {
 		l.addChild(g, namesake, at)
@@ -227,7 +231,8 @@ func (l *loader) adopt(g *Group, h HostID, at source.Span) {
 	}
 }
 
-// setHostVars gives a host variables. Ansible looks the name up among groups first, so a namesake gets them instead.
+// setHostVars sets a host's variables. Ansible looks the name up among groups first, so a group of that name gets them
+// instead.
 func (l *loader) setHostVars(h HostID, vars varSource, ranged bool) {
 	if g := l.groupByName[l.hosts[h].name]; g != nil {
 		list := vars.appendTo(nil)
@@ -274,8 +279,9 @@ func (l *loader) reconcile() {
 		case listed || grouped:
 		case l.groupByName[entry.name] == nil:
 			l.join(ungrouped, h, entry.place)
-		default: // Ansible means the host and finds the group.
-			if g := l.groupByName[entry.name]; g != all && !l.edges[[2]*Group{ungrouped, g}] && !IsDescendant(ungrouped, g) {
+		default: // Ansible looks up the host but finds the group.
+			if g := l.groupByName[entry.name]; g != all && !l.edges[[2]*Group{ungrouped, g}] &&
+				!IsDescendant(ungrouped, g) {
 				l.link(ungrouped, g)
 			}
 		}
@@ -283,7 +289,7 @@ func (l *loader) reconcile() {
 	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, l.leftUngrouped.Has)
 }
 
-// leave takes g out of the chain of h's groups.
+// leave removes g from the list of h's groups.
 func (l *loader) leave(g *Group, h HostID) {
 	link := &l.hosts[h].lastMember
 	for l.members[*link].group != g.index {

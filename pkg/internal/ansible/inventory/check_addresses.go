@@ -12,8 +12,10 @@ const (
 	portVar    = "ansible_port"
 )
 
-// addressNouns are the variables that say where a host is, and what to call two of them.
-var addressNouns = map[string]string{addressVar: "addresses", "ansible_ssh_host": "addresses", portVar: "ports", "ansible_ssh_port": "ports"}
+// addressNouns maps the variables that hold a host's address or port to the plural noun for messages.
+var addressNouns = map[string]string{
+	addressVar: "addresses", "ansible_ssh_host": "addresses", portVar: "ports", "ansible_ssh_port": "ports",
+}
 
 // checkAddresses reports a host that is given two addresses or ports. Overriding one host of a range is deliberate.
 func (l *loader) checkAddresses(h HostID) {
@@ -36,13 +38,13 @@ func (l *loader) checkAddresses(h HostID) {
 	}
 }
 
-const twoMachines = "if these are two machines, one is never reached: give each a name of its own"
+const twoMachines = "if these are two machines, one is never reached: give each its own name"
 
 func sameAddress(a, b Var) bool {
 	return reflect.DeepEqual(a.Value, b.Value) || keyText(a.Value) == keyText(b.Value)
 }
 
-// latePort is a port after the name of a host that exists already. Ansible drops it.
+// latePort is a port after the name of a host that already exists. Ansible ignores it.
 type latePort struct {
 	host HostID
 	port Var

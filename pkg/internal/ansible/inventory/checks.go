@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// check looks for what Ansible accepts and misreads, where that shows only once all sources are read.
+// check finds mistakes that Ansible accepts and that show only after all sources are read.
 func (l *loader) check() {
 	l.checkIgnored()
 	l.checkEmptyChildren()
@@ -25,10 +25,10 @@ func (l *loader) check() {
 	l.noteOmitted()
 }
 
-// isDynamic tells whether a place is in what a program made, where nothing is a slip of the hand.
+// isDynamic reports whether a span is in generated output, which has no typos.
 func (l *loader) isDynamic(at source.Span) bool { return at.IsName() || at.File == l.Snapshot }
 
-// checkEmptyChildren finds a child that exists only because it is named, beside a look-alike that has members.
+// checkEmptyChildren finds an empty child that is never declared, where a group with a similar name has members.
 func (l *loader) checkEmptyChildren() {
 	for _, g := range l.groups {
 		if !l.isOnlyNamed(g) || l.explained[g.Name] {
@@ -45,11 +45,13 @@ func (l *loader) checkEmptyChildren() {
 			continue
 		}
 		supply, mayFill := l.MayAddGroup(g.Name)
-		if supply.Breadth != AnyName || !sure && (mayFill || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) { // The empty group may be wanted.
+		// The empty group may be wanted.
+		if supply.Breadth != AnyName || !sure && (mayFill || l.template != nil || l.hasVarsFile(GroupVarsDir, g.Name)) {
 			continue
 		}
 		f := newFault(RuleMisspeltChild, m.Span, m.Name,
-			"child %s of group %s is a new, empty group; %s has the hosts", quote(m.Name), quote(m.Parent), quote(meant.Name))
+			"child %s of group %s is a new, empty group; %s has the hosts", quote(m.Name), quote(m.Parent),
+			quote(meant.Name))
 		f.Suggestion = meant.Name
 		for _, each := range g.Mentions {
 			if f.edit(each.Span, meant.Name, false); each != m {
@@ -58,14 +60,17 @@ func (l *loader) checkEmptyChildren() {
 		}
 		l.explained[g.Name] = true
 		l.report(diag.Certain, f.relate(meant.Place(), "%s is declared here", quote(meant.Name)).
-			detail("naming a child creates it, so Ansible does not complain, and the hosts of %s never join %s", quote(meant.Name), quote(m.Parent)))
+			detail("naming a child creates it, so Ansible does not complain, and the hosts of %s never join %s",
+				quote(meant.Name), quote(m.Parent)))
 	}
 }
 
-// isOnlyNamed tells whether g has no member, and no mention but as a bare child outside INI.
+// isOnlyNamed reports whether g has no members and appears only as a bare child outside INI.
 func (l *loader) isOnlyNamed(g *Group) bool {
 	return len(g.hosts)+len(g.Children) == 0 && g.Name != Ungrouped &&
-		!slices.ContainsFunc(g.Mentions, func(m Mention) bool { return m.Kind != Child || m.Declares || l.isINI[m.Span.File] })
+		!slices.ContainsFunc(g.Mentions, func(m Mention) bool {
+			return m.Kind != Child || m.Declares || l.isINI[m.Span.File]
+		})
 }
 
 func (l *loader) hasVarsFile(folder, name string) bool {
@@ -80,17 +85,22 @@ func (l *loader) checkGroupNames() {
 		return
 	}
 	for _, g := range l.groups {
-		i := slices.IndexFunc(g.Mentions, func(m Mention) bool { return SafeName(m.Name) != m.Name && l.groupName(m.Name) == g.Name })
+		i := slices.IndexFunc(g.Mentions, func(m Mention) bool {
+			return SafeName(m.Name) != m.Name && l.groupName(m.Name) == g.Name
+		})
 		if i < 0 || l.explained[g.Name] {
 			continue
 		}
 		name, at := g.Mentions[i].Name, g.Mentions[i].Span
-		f := newFault(RuleInvalidGroupName, g.Place(), name, "group name %s has characters that Ansible calls invalid", quote(name))
+		f := newFault(RuleInvalidGroupName, g.Place(), name, "group name %s has characters that Ansible calls invalid",
+			quote(name))
 		f.Suggestion = SafeName(name)
 		if setting.Replaces() {
 			f.Span, f.Message = at, "Ansible renames group "+quote(name)+" to "+quote(g.Name)+" on load"
-			f.detail("patterns, lookups and group_vars must use the new name, since force_valid_group_names replaces it")
-		} else if respelt, supply, ok := l.Respelt(name); ok && supply.Breadth != AnyName && len(g.hosts)+len(g.Children) == 0 {
+			f.detail("patterns, lookups and group_vars must use the new name, " +
+				"since force_valid_group_names replaces it")
+		} else if respelt, supply, ok := l.Respelt(name); ok && supply.Breadth != AnyName &&
+			len(g.hosts)+len(g.Children) == 0 {
 			f.Suggestion = respelt
 			f.relate(supply.Span, "the plugin makes %s", quote(respelt)).
 				detail("the group stays empty, since the plugin puts its hosts into %s", quote(respelt))

@@ -14,17 +14,19 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// cloudPlugin says which files a plugin takes and which names it may add. Each fact is from the plugin's own source.
+// cloudPlugin describes which files a plugin accepts and which names it may add, as read from the plugin's source.
 type cloudPlugin struct {
 	// Names are the full name and those that redirect to it.
 	Names []string `json:"names"`
-	// Endings are what verify_file accepts, the usual one first. With none, it takes any name.
+	// Endings are the file name endings that verify_file accepts, the usual one first. If there are none, it accepts
+	// any name.
 	Endings []string `json:"endings"`
-	// ConditionalKey is the option that maps names of groups to conditions. A plugin that has one also has keyed_groups.
+	// ConditionalKey is the option that maps names of groups to conditions. A plugin that has one also has
+	// keyed_groups.
 	ConditionalKey string `json:"conditional_key"`
 	// Spelling applies to those two options. It is safeSpelling if empty.
 	Spelling spelling `json:"spelling"`
-	// ContribSpelling takes its place under use_contrib_script_compatible_sanitization.
+	// ContribSpelling replaces Spelling under use_contrib_script_compatible_sanitization.
 	ContribSpelling spelling `json:"contrib_spelling"`
 
 	BuiltIn []builtInGroup `json:"built_in"`
@@ -38,7 +40,7 @@ type cloudPlugin struct {
 
 // builtInGroup is a group, or a family of them, that a plugin makes by itself.
 type builtInGroup struct {
-	// Name may start with <option>, which stands for each of that option's values, and may hold a star.
+	// Name may start with <option>, which is replaced by each of that option's values. It may contain a star.
 	Name string `json:"name"`
 	// If is an option that must be on or, with Has, must list one of those values.
 	If  string   `json:"if"`
@@ -60,20 +62,22 @@ var cloudPlugins = sync.OnceValue(func() (plugins []cloudPlugin) {
 // constructedNames describes the constructed plugin in the same terms.
 var constructedNames = cloudPlugin{ConditionalKey: "groups"}
 
-// otherPlugin stands for one that is not in the table. The usual options still hint at the names that are meant.
+// otherPlugin describes a plugin that is not in the table. The usual options still suggest its group names.
 var otherPlugin = cloudPlugin{ConditionalKey: "groups", BuiltIn: []builtInGroup{{Name: anyName}}}
 
 func cloudPluginNamed(p plugin) cloudPlugin {
-	if i := slices.IndexFunc(cloudPlugins(), func(c cloudPlugin) bool { return slices.Contains(c.Names, string(p)) }); i >= 0 {
+	if i := slices.IndexFunc(cloudPlugins(),
+		func(c cloudPlugin) bool { return slices.Contains(c.Names, string(p)) }); i >= 0 {
 		return cloudPlugins()[i]
 	}
 	return otherPlugin
 }
 
-// readCloudFile works out what a plugin that is not run may add.
+// readCloudFile records the names that a plugin may add, without running it.
 func (l *loader) readCloudFile(c cloudPlugin, f *source.File, settings *yamlsrc.Node) {
 	name := settings.Get(pluginKey)
-	if len(c.Endings) > 0 && !slices.ContainsFunc(c.Endings, func(ending string) bool { return strings.HasSuffix(f.Path, ending) }) {
+	if len(c.Endings) > 0 && !slices.ContainsFunc(c.Endings,
+		func(ending string) bool { return strings.HasSuffix(f.Path, ending) }) {
 		if l.refuse(c.endingFault(f, name)); l.stopped {
 			return
 		}
@@ -88,7 +92,8 @@ func (l *loader) readCloudFile(c cloudPlugin, f *source.File, settings *yamlsrc.
 
 func (c cloudPlugin) endingFault(f *source.File, name *yamlsrc.Node) *fault {
 	base := filepath.Base(f.Path)
-	fault := newFault(RuleUnparsedSource, name.Span(), base, "the %s plugin refuses %s, since its name does not end in %s",
+	fault := newFault(RuleUnparsedSource, name.Span(), base,
+		"the %s plugin refuses %s, since its name does not end in %s",
 		withoutCollection(name.Text), quote(base), quote(c.Endings[0]))
 	fault.Suggestion = c.Endings[0]
 	if stem := strings.TrimSuffix(base, extension(base)); !strings.HasPrefix(c.Endings[0], stem+".") {
@@ -101,7 +106,9 @@ func (c cloudPlugin) endingFault(f *source.File, name *yamlsrc.Node) *fault {
 func (c cloudPlugin) hostNames(settings *yamlsrc.Node) hostNames {
 	chosen := settings.Get("hostnames")
 	if c.DottedHostnames == nil || !chosen.IsNull() && !chosen.IsList() ||
-		slices.ContainsFunc(namesIn(chosen), func(item *yamlsrc.Node) bool { return !slices.Contains(c.DottedHostnames, item.Text) }) {
+		slices.ContainsFunc(namesIn(chosen), func(item *yamlsrc.Node) bool {
+			return !slices.Contains(c.DottedHostnames, item.Text)
+		}) {
 		return anyHosts
 	}
 	return dottedHosts
@@ -111,7 +118,7 @@ func (c cloudPlugin) hostNames(settings *yamlsrc.Node) hostNames {
 func (l *loader) offersOf(c cloudPlugin, settings *yamlsrc.Node) []offer {
 	var offers []offer
 	add := func(glob string, s spelling, at *yamlsrc.Node) {
-		if l.config.GroupNames.Replaces() { // InventoryData.add_group has the last word.
+		if l.config.GroupNames.Replaces() { // InventoryData.add_group rewrites the name again.
 			s = safeSpelling
 		}
 		offers = append(offers, newOffer(glob, s, at.Span()))
@@ -170,7 +177,9 @@ func (c cloudPlugin) globsOf(group builtInGroup, settings *yamlsrc.Node) []strin
 }
 
 func (c cloudPlugin) mayBeOn(option string, settings *yamlsrc.Node) bool {
-	return slices.ContainsFunc(c.values(option, settings), func(v string) bool { return v == anyName || ansiblecfg.IsTrue(v) })
+	return slices.ContainsFunc(c.values(option, settings), func(v string) bool {
+		return v == anyName || ansiblecfg.IsTrue(v)
+	})
 }
 
 // values returns an option's value or items, or else its default, with a star for each placeholder.
@@ -200,7 +209,7 @@ func starred(n *yamlsrc.Node) string {
 	return withStars(n.Text)
 }
 
-// withStars puts one star in place of the placeholders in text, and of all between them.
+// withStars replaces the text from the first placeholder to the last with one star.
 func withStars(text string) string {
 	start := strings.IndexByte(text, '{')
 	if start < 0 {

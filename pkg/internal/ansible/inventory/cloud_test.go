@@ -36,25 +36,53 @@ func TestNamesThatAPluginMayAdd(t *testing.T) {
 	for _, c := range []struct{ file, settings, exact, family, anything, never string }{
 		{file: "aws_ec2.yml", settings: "aws_ec2", exact: "aws_ec2", never: "web tag_web"},
 		{
-			file: "a.aws_ec2.yaml", settings: "amazon.aws.aws_ec2\ngroups: {front-end: x}\nkeyed_groups: [{key: k, prefix: my-role, parent_group: 'in_{{ x }}'}, {key: k}]",
+			file: "a.aws_ec2.yaml", settings: "amazon.aws.aws_ec2\ngroups: {front-end: x}\n" +
+				"keyed_groups: [{key: k, prefix: my-role, parent_group: 'in_{{ x }}'}, {key: k}]",
 			exact: "front_end", family: "my_role_web in_eu _eu", never: "front-end my_role_web-1 my-role_web role_web",
 		},
-		{file: "aws_ec2.yml", settings: "aws_ec2\ngroups: {front-end: x}\nkeyed_groups: [{key: k, prefix: r}]" + contrib, exact: "front-end", family: "r_a-b", never: "front_end r_a.b"},
-		{file: "aws_ec2.yml", settings: "aws_ec2\nleading_separator: no\nkeyed_groups: [{key: k}]", anything: "web", never: "web-1 1web"},
+		{
+			file: "aws_ec2.yml", settings: "aws_ec2\ngroups: {front-end: x}\nkeyed_groups: [{key: k, prefix: r}]" +
+				contrib, exact: "front-end", family: "r_a-b", never: "front_end r_a.b",
+		},
+		{
+			file: "aws_ec2.yml", settings: "aws_ec2\nleading_separator: no\nkeyed_groups: [{key: k}]", anything: "web",
+			never: "web-1 1web",
+		},
 		{file: "aws_ec2.yml", settings: "aws_ec2\nkeyed_groups: [{key: k, prefix: '${P}'}]", anything: "web"},
-		{file: "azure_rm.yml", settings: "azure_rm\nconditional_groups: {web: x}\ngroups: {db: x}", exact: "web", never: "db azure_rm"},
-		{file: "gcp.yml", settings: "gcp_compute\nkeyed_groups: [{key: k, prefix: g}]" + contrib, family: "g_a.b-c", never: "gcp"},
+		{
+			file: "azure_rm.yml", settings: "azure_rm\nconditional_groups: {web: x}\ngroups: {db: x}", exact: "web",
+			never: "db azure_rm",
+		},
+		{
+			file: "gcp.yml", settings: "gcp_compute\nkeyed_groups: [{key: k, prefix: g}]" + contrib, family: "g_a.b-c",
+			never: "gcp",
+		},
 		{file: "hcloud.yml", settings: "hcloud", exact: "hcloud", never: "web"},
 		{file: "hcloud.yml", settings: "hcloud\ngroup: my-cloud", exact: "my-cloud", never: "hcloud my_cloud"},
 		{file: "openstack.yml", settings: "openstack.cloud.openstack", anything: "web meta-a_b"},
 		{file: "clouds.yaml", settings: "openstack\nlegacy_groups: false", never: "web"},
-		{file: "proxmox.yml", settings: "community.general.proxmox", exact: "proxmox_all_lxc", family: "proxmox_pve1_qemu proxmox_pool_a", never: "proxmox_pve-1_lxc proxmox_web"},
-		{file: "proxmox.yml", settings: "community.proxmox.proxmox\ngroup_prefix: ''", exact: "nodes", family: "pve_lxc", never: "proxmox_nodes"},
-		{file: "any.yml", settings: "netbox\ngroup_by: [device_roles, region, services]", family: "device_roles_top-of-rack sites_a service_ssh", never: "tags_a is_virtual"},
+		{
+			file: "proxmox.yml", settings: "community.general.proxmox", exact: "proxmox_all_lxc",
+			family: "proxmox_pve1_qemu proxmox_pool_a", never: "proxmox_pve-1_lxc proxmox_web",
+		},
+		{
+			file: "proxmox.yml", settings: "community.proxmox.proxmox\ngroup_prefix: ''", exact: "nodes",
+			family: "pve_lxc", never: "proxmox_nodes",
+		},
+		{
+			file: "any.yml", settings: "netbox\ngroup_by: [device_roles, region, services]",
+			family: "device_roles_top-of-rack sites_a service_ssh", never: "tags_a is_virtual",
+		},
 		{file: "any.yml", settings: "netbox\ngroup_by: [tags]\ngroup_names_raw: yes", anything: "top-of-rack"},
 		{file: "vmware.yml", settings: "vmware_vm_inventory", anything: "poweredOn", never: "a-b"},
-		{file: "vms.yml", settings: "vmware.vmware.vms\nkeyed_groups: []\ngroup_by_paths: true\ngroup_by_paths_prefix: vc", family: "vc_dc_vm", never: "poweredOn"},
-		{file: "do_hosts.yml", settings: "community.digitalocean.digitalocean\ngroups: {a-b: x}", exact: "a-b", never: "a_b"},
+		{
+			file: "vms.yml", settings: "vmware.vmware.vms\nkeyed_groups: []\ngroup_by_paths: true\ngroup_by_paths_prefix: vc",
+			family: "vc_dc_vm", never: "poweredOn",
+		},
+		{
+			file: "do_hosts.yml", settings: "community.digitalocean.digitalocean\ngroups: {a-b: x}", exact: "a-b",
+			never: "a_b",
+		},
 		{file: "tf.yml", settings: "cloud.terraform.terraform_provider", anything: "a-b"},
 		{file: "x.yml", settings: "my.own.plugin\ngroups: {web: x}", exact: "web", anything: "a-b"},
 	} {
@@ -62,7 +90,8 @@ func TestNamesThatAPluginMayAdd(t *testing.T) {
 		expect(t, c.settings, summary(inv), nil)
 		for breadth, names := range map[Breadth]string{ExactName: c.exact, InFamily: c.family, AnyName: c.anything} {
 			for name := range strings.FieldsSeq(names) {
-				if s, ok := inv.MayAddGroup(name); !ok || s.Breadth != breadth || !strings.HasSuffix(s.Source.Path, c.file) {
+				if s, ok := inv.MayAddGroup(name); !ok || s.Breadth != breadth ||
+					!strings.HasSuffix(s.Source.Path, c.file) {
 					t.Errorf("%q gives %s as %+v, %v", c.settings, name, s, ok)
 				}
 			}
@@ -92,7 +121,9 @@ d1
 	for name, want := range map[string]bool{"all": true, "web": true, "role_web": true, "db": false} {
 		expect(t, name+" may be filled", inv.MayFill(inv.Group(name)), want)
 	}
-	for name, want := range map[string]string{"role_web-server": "role_web_server", "role-web": "role_web", "role_web": "", "web-server": ""} {
+	for name, want := range map[string]string{
+		"role_web-server": "role_web_server", "role-web": "role_web", "role_web": "", "web-server": "",
+	} {
 		got, _, _ := inv.Respelt(name)
 		expect(t, name+" respelt", got, want)
 	}
@@ -134,7 +165,10 @@ func TestConstructedSeesMoreThanTheInventory(t *testing.T) {
 		{what: "no cache", archive: files + "keyed_groups: [{key: ansible_system, prefix: k}]", failed: true},
 		{what: "no fact", archive: cache + files + "keyed_groups: [{key: a, prefix: k}]", group: "k_x"},
 		{what: "unknown -e", archive: files + "use_extra_vars: true\nkeyed_groups: [{key: b, prefix: k}]", open: true},
-		{what: "known -e", archive: files + "use_extra_vars: true\nkeyed_groups: [{key: a, prefix: k}]", extra: &given, group: "k_y"},
+		{
+			what: "known -e", archive: files + "use_extra_vars: true\nkeyed_groups: [{key: a, prefix: k}]",
+			extra: &given, group: "k_y",
+		},
 		{what: "unused -e", archive: files + "keyed_groups: [{key: a, prefix: k}]", extra: &given, group: "k_x"},
 	} {
 		o := project(t, c.archive)
@@ -142,13 +176,17 @@ func TestConstructedSeesMoreThanTheInventory(t *testing.T) {
 		inv := Load(t.Context(), []string{"hosts", "rules.yml"}, o)
 		_, mayAdd := inv.MayAddGroup("k_Linux")
 		_, mayAddHost := inv.MayAddHost("k_Linux")
-		expect(t, c.what, []any{mayAdd, mayAddHost, inv.Failed, strings.Join(inv.GroupNames()[2:], " ")}, []any{c.open, false, c.failed, c.group})
+		expect(t, c.what, []any{mayAdd, mayAddHost, inv.Failed, strings.Join(inv.GroupNames()[2:], " ")},
+			[]any{c.open, false, c.failed, c.group})
 	}
 }
 
 func TestEmptyGroupThatThePluginSpellsOtherwise(t *testing.T) {
-	o := project(t, "-- inv/aws_ec2.yml --\nplugin: aws_ec2\nkeyed_groups: [{key: k, prefix: role}]\n-- inv/hosts --\n[role_a-b]\n[role_c-d]\nh1\n")
+	o := project(t, "-- inv/aws_ec2.yml --\nplugin: aws_ec2\nkeyed_groups: [{key: k, prefix: role}]\n"+
+		"-- inv/hosts --\n[role_a-b]\n[role_c-d]\nh1\n")
 	findings := Load(t.Context(), []string{"inv"}, o).Findings
-	expect(t, "empty", findings[0].Details, []string{`the group stays empty, since the plugin puts its hosts into "role_a_b"`})
+	expect(t, "empty", findings[0].Details, []string{
+		`the group stays empty, since the plugin puts its hosts into "role_a_b"`,
+	})
 	expect(t, "with a host of its own", strings.HasPrefix(findings[1].Details[0], "it works"), true)
 }

@@ -18,19 +18,22 @@ type constructor struct {
 	*loader
 	evaluation
 	strict bool
-	// usesExtra is use_extra_vars, which reaches compose and keyed_groups but not groups.
+	// usesExtra is use_extra_vars, which applies to compose and keyed_groups but not to groups.
 	usesExtra bool
 	// groupFolders and hostFolders are empty without use_vars_plugins.
 	groupFolders []string
 	hostFolders  [2][]string
-	// unsure is set once an expression or a variable cannot be worked out.
+	// unsure is set once an expression or a variable cannot be evaluated.
 	unsure bool
 	// refused holds the expressions that have a finding.
 	refused map[*yamlsrc.Node]bool
 }
 
 func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
-	c := &constructor{loader: l, evaluation: evaluation{settings: l.config}, strict: isOn(settings.Get("strict"), false), refused: map[*yamlsrc.Node]bool{}}
+	c := &constructor{
+		loader: l, evaluation: evaluation{settings: l.config}, strict: isOn(settings.Get("strict"), false),
+		refused: map[*yamlsrc.Node]bool{},
+	}
 	c.usesExtra = isOn(settings.Get("use_extra_vars"), l.config.UseExtraVars) &&
 		len(namesIn(settings.Get("compose")))+len(namesIn(settings.Get("keyed_groups"))) > 0
 	if isOn(settings.Get("use_vars_plugins"), false) {
@@ -56,7 +59,10 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 			}
 		}
 	}
-	u := &Unread{Path: f.Path, Plugin: settings.Get(pluginKey).Text, Kind: diag.NotRun, groups: l.offersOf(constructedNames, settings)}
+	u := &Unread{
+		Path: f.Path, Plugin: settings.Get(pluginKey).Text, Kind: diag.NotRun,
+		groups: l.offersOf(constructedNames, settings),
+	}
 	switch {
 	case c.unsure:
 		u.Cause = "an expression or a variable of the constructed plugin is not supported, so its groups may lack hosts"
@@ -113,7 +119,7 @@ func (c *constructor) gather(h HostID) {
 		Var{Name: "inventory_file", Value: file}, Var{Name: "inventory_dir", Value: filepath.Dir(file)})
 }
 
-// usable tells whether an expression gave a value, and otherwise does what Ansible does.
+// usable reports whether an expression has a value. If not, it handles the failure as Ansible does.
 func (c *constructor) usable(h HostID, expr *yamlsrc.Node, result outcome) bool {
 	if c.readsUnlisted { // The snapshot already holds the result.
 		c.readsUnlisted = false
@@ -236,7 +242,7 @@ func (c *constructor) joinKeyed(h HostID, k keyedGroup, names []string) {
 	}
 }
 
-// names returns what follows the start of the name in each group that a key gives. ok is false for a key of the wrong type.
+// names returns the suffix of each group name that a key produces. ok is false for a key of the wrong type.
 func (k keyedGroup) names(key any, nullIsEmpty bool) (names []string, ok bool) {
 	fallback := k.settings.Get("default_value")
 	orDefault := func(v any) string {

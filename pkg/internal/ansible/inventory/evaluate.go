@@ -19,21 +19,21 @@ const (
 	known outcome = iota
 	// fails is an error in Ansible, such as a variable that is not defined.
 	fails
-	// unknown is past what can be worked out without Ansible.
+	// unknown means that only Ansible can evaluate it.
 	unknown
 )
 
-// evaluation evaluates the expressions of the constructed and generator plugins over one set of variables after another.
+// evaluation evaluates the expressions of the constructed and generator plugins. It is reused for each host.
 type evaluation struct {
 	settings  *ansiblecfg.Config
 	evaluator jinja.Evaluator
-	// vars has a later value of a name after an earlier one.
+	// In vars, a later entry overrides an earlier one of the same name.
 	vars []Var
 	// extra outranks vars. It may be nil.
 	extra *value.Map
-	// missed is set once a variable is asked for that is in neither.
+	// missed is set once an expression reads a variable that is in neither.
 	missed bool
-	// lacksVars is set for a host whose variables a snapshot leaves out, and readsUnlisted once one is asked for.
+	// lacksVars is set for a host whose variables a snapshot omits. readsUnlisted is set once an expression reads one.
 	lacksVars, readsUnlisted bool
 	resolving                []string
 	exprs                    memo.Map[exprText, jinja.Expr]

@@ -7,17 +7,19 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// Generated is an inventory that a tool such as Molecule writes for Ansible from its own settings.
-// Its places are those in the settings.
+// Generated is an inventory that a tool such as Molecule writes from its own settings. Its spans point into those
+// settings.
 type Generated struct {
 	// File is the tool's settings.
 	File    string
 	Members []Member
 	// Groups are mappings in the form of a YAML inventory.
 	Groups []*yamlsrc.Node
-	// Linked are the files and folders that the tool links into its inventory. Variables beside them are left behind.
+	// Linked are the files and folders that the tool links into its inventory. The variables files beside them are not
+	// read.
 	Linked []string
-	// LinkedGroupVars and LinkedHostVars are the folders, of any name, that it links as group_vars and host_vars, or "".
+	// LinkedGroupVars and LinkedHostVars are the folders, of any name, that it links as group_vars and host_vars, or
+	// "".
 	LinkedGroupVars, LinkedHostVars string
 	// VarsDirs are the folders of the further inventories that it gives to Ansible, which may have variables in them.
 	VarsDirs []string
@@ -51,7 +53,7 @@ func LoadGenerated(ctx context.Context, g *Generated, o Options) *Inventory {
 func (l *loader) readGenerated(g *Generated) {
 	l.Files, l.VarsDirs = append(l.Files, g.File), append(l.VarsDirs, g.VarsDirs...)
 	l.LinkedVars = map[string]string{GroupVarsDir: g.LinkedGroupVars, HostVarsDir: g.LinkedHostVars}
-	l.mending = true // A fault is reported where it is written, and the rest is still of use.
+	l.mending = true // A fault is reported where it is written, and the rest is still loaded.
 	for _, m := range g.Members {
 		group := l.groupByName[All]
 		for i, name := range m.Groups {

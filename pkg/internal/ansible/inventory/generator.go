@@ -13,7 +13,7 @@ import (
 type generator struct {
 	*loader
 	evaluation
-	// broken is set by the first setting that fails or cannot be worked out, and ends the work.
+	// broken is set by the first setting that fails or cannot be evaluated, and stops the generator.
 	broken bool
 	// lacksExtraVars is set when the templates may read extra variables, and those are not known.
 	lacksExtraVars bool
@@ -22,7 +22,8 @@ type generator struct {
 func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
 	hosts, layers := settings.Get(hostsKey), settings.Get("layers")
 	if hosts.Get("name") == nil || !layers.IsMap() {
-		l.refuse(sourceFault(f.Path, `lacks the "layers", or the "name" under "hosts", that the generator plugin needs`))
+		l.refuse(sourceFault(f.Path,
+			`lacks the "layers", or the "name" under "hosts", that the generator plugin needs`))
 		return
 	}
 	total := int64(1)
@@ -34,7 +35,8 @@ func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
 	}
 	l.rangeBudget -= total
 	g := &generator{loader: l, evaluation: evaluation{settings: l.config}}
-	if l.config.Release.GeneratorReadsExtraVars() && isOn(settings.Get("use_extra_vars"), l.config.GeneratorUsesExtraVars) {
+	if l.config.Release.GeneratorReadsExtraVars() &&
+		isOn(settings.Get("use_extra_vars"), l.config.GeneratorUsesExtraVars) {
 		g.useExtraVars()
 	}
 	g.combine(hosts, layers.Pairs)
@@ -91,7 +93,7 @@ func (g *generator) addParents(entry *yamlsrc.Node, adopt func(parent *Group)) {
 	}
 }
 
-// name returns an entry's name, or "" once the work has ended.
+// name returns an entry's name, or "" once the generator has stopped.
 func (g *generator) name(entry *yamlsrc.Node) string {
 	if g.stopped || g.broken {
 		return ""
@@ -99,7 +101,8 @@ func (g *generator) name(entry *yamlsrc.Node) string {
 	name, isText := value.AsText(g.evaluate(entry.Get("name")))
 	if !g.broken && (!isText || name == "") {
 		g.broken = true
-		g.refuse(newFault(RuleUnparsedSource, entry.Span(), "", "this entry of the generator plugin has no name that is text"))
+		g.refuse(newFault(RuleUnparsedSource, entry.Span(), "",
+			"this entry of the generator plugin needs a name that is a string"))
 	}
 	return name
 }
@@ -115,7 +118,7 @@ func (g *generator) evaluate(setting *yamlsrc.Node) any {
 		return v
 	case result == fails:
 		g.refuse(newFault(RuleUnparsedSource, setting.Span(), "",
-			"this template of the generator plugin does not parse, or uses a name that is no layer"))
+			"this template of the generator plugin does not parse, or uses a name that is not a layer"))
 	default:
 		g.leaveOut(unknownSource(setting.Span().Path(), diag.NotRun,
 			"a template of the generator plugin is not supported, so hosts and groups are missing"))

@@ -50,7 +50,7 @@ func (inv *Inventory) HostGroups(h HostID) []*Group {
 func children(g *Group) []*Group { return g.Children }
 func parents(g *Group) []*Group  { return g.Parents }
 
-// reach appends to groups, breadth first, all that next leads to.
+// reach appends to groups, breadth first, every group that can be reached through next.
 func reach(groups []*Group, next func(*Group) []*Group) []*Group {
 	var seen bitset.Set[int32]
 	for _, g := range groups {
@@ -67,8 +67,8 @@ func reach(groups []*Group, next func(*Group) []*Group) []*Group {
 	return groups
 }
 
-// IsDescendant tells whether g is top or lies under it. It searches from both ends in step,
-// so that a long chain is quick whichever end it is written from.
+// IsDescendant reports whether g is top or one of its descendants. It searches from both ends in turn, so a long chain
+// is fast whichever end the file starts with.
 func IsDescendant(g, top *Group) bool {
 	if len(g.Parents) == 0 || len(top.Children) == 0 {
 		return g == top
@@ -109,7 +109,7 @@ func (s *search) step() bool {
 	return false
 }
 
-// someHosts returns a host or two of g and its descendants: two if there are that many. It does not gather them all.
+// someHosts returns up to two hosts of g and its descendants, without collecting them all.
 func someHosts(g *Group) []HostID {
 	var hosts []HostID
 	for down := newSearch(g, children); ; {

@@ -40,7 +40,8 @@ func drawDesign(t *rapid.T) design {
 	count := rapid.IntRange(1, 7).Draw(t, "groups")
 	for range count {
 		d.hosts = append(d.hosts, rapid.SliceOfNDistinct(rapid.IntRange(0, 9), 0, 4, rapid.ID).Draw(t, "hosts"))
-		d.children = append(d.children, rapid.SliceOfNDistinct(rapid.IntRange(0, count-1), 0, min(count, 2), rapid.ID).Draw(t, "children"))
+		d.children = append(d.children,
+			rapid.SliceOfNDistinct(rapid.IntRange(0, count-1), 0, min(count, 2), rapid.ID).Draw(t, "children"))
 	}
 	return d
 }
@@ -149,8 +150,10 @@ func checkLaws(t rapid.TB, inv *Inventory) {
 
 func FuzzINI(f *testing.F) {
 	for _, seed := range []string{
-		"[web]\nw[01:03]:22 a=1 b='x y' # c\n[site:children]\nweb\nlate\n[late:vars]\nv={'a': [1, 2.5j, b'\\x00']}\n[late]\n",
-		"\ufeff[ web :chidren] ; x\n[::1]:22\nw[c:a] \\\n---\n[a:children]\na\nall\nb c=1\n[all:vars]\nansible_group_priority=x\n",
+		"[web]\nw[01:03]:22 a=1 b='x y' # c\n[site:children]\nweb\nlate\n" +
+			"[late:vars]\nv={'a': [1, 2.5j, b'\\x00']}\n[late]\n",
+		"\ufeff[ web :chidren] ; x\n[::1]:22\nw[c:a] \\\n---\n[a:children]\na\nall\nb c=1\n" +
+			"[all:vars]\nansible_group_priority=x\n",
 		"[db]\ndb ansible_port=1\n[x]\ndb\n[ungrouped:children]\nx\n[y{{ z }}]\n${h} a={{1}}\n",
 	} {
 		f.Add(seed)
@@ -161,7 +164,8 @@ func FuzzINI(f *testing.F) {
 			t.Skip("a large range only takes time")
 		}
 		inv := loadText(t, o, "hosts.ini", text)
-		if inv.Failed && !slices.ContainsFunc(inv.Findings, func(f diag.Finding) bool { return f.Certainty == diag.Certain }) {
+		if inv.Failed && !slices.ContainsFunc(inv.Findings,
+			func(f diag.Finding) bool { return f.Certainty == diag.Certain }) {
 			t.Fatal("failed without an error")
 		}
 		if inv.HostCount() < 100 {
@@ -173,7 +177,8 @@ func FuzzINI(f *testing.F) {
 		file := source.NewFile("/hosts.j2", text)
 		shapeOf(file)
 		for _, finding := range append(inv.Findings, LoadTemplate(file, o).Findings...) {
-			if at := finding.Span; at.File == nil || at.Start > at.End || at.End > len(text) || strings.Contains(finding.Message, "\n") {
+			if at := finding.Span; at.File == nil || at.Start > at.End || at.End > len(text) ||
+				strings.Contains(finding.Message, "\n") {
 				t.Fatalf("%q is at bytes %d to %d of %d", finding.Message, at.Start, at.End, len(text))
 			}
 		}
@@ -207,7 +212,10 @@ func BenchmarkLoad(b *testing.B) {
 		{"100k-hosts", fleet(100_000)},
 		{"1M-hosts-from-a-range", "w[1:1000000] a=1\n"},
 		{"20k-nested-groups", testtree.Series(20_000, "[g%[1]d:children]\ng%[2]d\n") + "[g20000]\nh\n"},
-		{"diamonds", testtree.Series(60, "[a%[1]d:children]\na%[2]d\nb%[2]d\n[b%[1]d:children]\na%[2]d\nb%[2]d\n") + "[a60]\nh1\n[b60]\nh2\n"},
+		{
+			"diamonds", testtree.Series(60, "[a%[1]d:children]\na%[2]d\nb%[2]d\n[b%[1]d:children]\na%[2]d\nb%[2]d\n") +
+				"[a60]\nh1\n[b60]\nh2\n",
+		},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.ReportAllocs()

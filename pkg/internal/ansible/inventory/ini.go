@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/pyre"
 )
 
-// The three things that a group holds. They are INI's suffixes, and YAML's and TOML's keys.
+// The sections of a group. They are suffixes in INI, and keys in YAML and TOML.
 const (
 	hostsKey    = "hosts"
 	childrenKey = "children"
@@ -21,7 +21,7 @@ var groupKeys = []string{hostsKey, childrenKey, varsKey}
 type iniReader struct {
 	*loader
 	file *source.File
-	// group and section say where the next line goes. With no section, lines are passed over.
+	// group and section say where the next line belongs. Without a section, lines are skipped.
 	group   *Group
 	section string
 	// continued is set when the next line was meant as the rest of a faulty one.
@@ -71,7 +71,8 @@ func (r *iniReader) checkBOM() int {
 	at := r.file.Span(0, len(source.BOM))
 	r.report(diag.Certain, newFault(RuleSyntax, at, "",
 		"the file starts with a byte order mark (BOM), which Ansible reads as part of the first line").
-		detail("it breaks a header, or becomes part of a host's name; save the file as UTF-8 without a BOM").edit(at, "", true))
+		detail("it breaks a header, or becomes part of a host's name; save the file as UTF-8 without a BOM").
+		edit(at, "", true))
 	if r.mending {
 		return len(source.BOM)
 	}
@@ -88,14 +89,17 @@ func (r *iniReader) comment(line piece) {
 	}
 }
 
-// isPlainName tells whether text looks like nothing but a name.
+// isPlainName reports whether text looks like a name and nothing else.
 func isPlainName(text string) bool {
-	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, func(r rune) bool { return !isWordChar(r) && r != '-' && r != '.' })
+	return text != "" && text[0] != '-' && !strings.ContainsFunc(text, func(r rune) bool {
+		return !isWordChar(r) && r != '-' && r != '.'
+	})
 }
 
 // leadingName returns the start of p that may be a group's name.
 func leadingName(p piece) piece {
-	if end := strings.IndexFunc(p.text, func(r rune) bool { return r == ':' || r == ']' || pyre.IsSpace(r) }); end >= 0 {
+	if end := strings.IndexFunc(p.text,
+		func(r rune) bool { return r == ':' || r == ']' || pyre.IsSpace(r) }); end >= 0 {
 		return p.sub(0, end)
 	}
 	return p
@@ -122,7 +126,7 @@ func parseHeader(line piece) (name, suffix piece, ok bool) {
 	return name, suffix, name.text != "" && line.text[after] == ':' && isWord
 }
 
-// header starts a section. It returns false for a line that is no header, such as [a:c].example.com.
+// header starts a section. It returns false for a line that is not a header, such as [a:c].example.com.
 func (r *iniReader) header(line piece) bool {
 	name, suffix, ok := parseHeader(line)
 	switch {
@@ -198,12 +202,12 @@ func (r *iniReader) hostLine(line piece) {
 	r.addHosts(r.group, entry, vars)
 }
 
-// isVariableLine tells whether a host line of several words starts with "key=" or "key =".
+// isVariableLine reports whether a host line of several words starts with "key=" or "key =".
 func isVariableLine(words []piece) bool {
 	return strings.Contains(words[0].text, "=") || strings.HasPrefix(words[1].text, "=")
 }
 
-// checkAssignments tells whether Ansible takes all the words after a host's name.
+// checkAssignments reports whether Ansible accepts all the words after a host's name.
 func (r *iniReader) checkAssignments(host piece, words []piece) bool {
 	for i, word := range words {
 		key, text, found := strings.Cut(word.text, "=")
@@ -224,7 +228,7 @@ func (r *iniReader) checkAssignments(host piece, words []piece) bool {
 // keyOf returns the part of an assignment before its equals sign.
 func keyOf(word piece, key string) piece { return piece{key, word.start, word.start + len(key)} }
 
-// iniVars is the assignments of a host line. They are parsed on demand, which most runs never make.
+// iniVars holds the assignments of a host line. They are parsed on demand, since most checks never need them.
 type iniVars struct {
 	file       *source.File
 	start, end int32

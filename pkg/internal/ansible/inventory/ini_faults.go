@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/pyre"
 )
 
-// closestKey returns the one of hosts, children and vars that word probably stands for.
+// closestKey returns the one of hosts, children and vars that word probably means.
 func closestKey(word string) (string, bool) {
 	switch lower := strings.ToLower(word); lower {
 	case hostsKey, childrenKey, varsKey:
@@ -23,7 +23,7 @@ func closestKey(word string) (string, bool) {
 	return similar.Closest(word, groupKeys)
 }
 
-// sectionOf returns the kind of section that a header starts, or "" if there is no telling.
+// sectionOf returns the kind of section that a header starts, or "" if it is unknown.
 func (r *iniReader) sectionOf(name, suffix piece) string {
 	if suffix.text == "" {
 		return hostsKey
@@ -44,7 +44,8 @@ func (r *iniReader) sectionOf(name, suffix piece) string {
 	return right
 }
 
-// isBrokenHeader tells whether a line that starts with "[", and that Ansible takes for something else, was meant as a header.
+// isBrokenHeader reports whether a line that starts with "[" was meant as a header, although Ansible does not read it
+// as one.
 func isBrokenHeader(line string) bool {
 	inside, after, closed := strings.Cut(line[1:], "]")
 	if !closed {
@@ -83,7 +84,8 @@ func (r *iniReader) brokenHeader(line piece) {
 		r.refuse(f.detail("an IPv6 address has brackets only when a port follows").suggest(inside.text, true))
 		return
 	case strings.Count(line.text, "[") > 1 && suffix.text != "" && !slices.Contains(groupKeys, suffix.text):
-		r.refuse(f.detail("Ansible takes a line that starts and ends with a bracket for a header; put the host's name in quotes"))
+		r.refuse(f.detail("Ansible takes a line that starts and ends with a bracket for a header; " +
+			"put the host's name in quotes"))
 		return
 	case name.text == "" || strings.ContainsAny(inside.text, "[="):
 		r.refuse(f.detail("a header is [name], [name:children] or [name:vars], and takes no range or variable"))
@@ -98,7 +100,8 @@ func (r *iniReader) brokenHeader(line piece) {
 			f.edit(r.file.Span(at, at+1), "#", true)
 		}
 	case isPlainName(suffix.text) || suffix.text == "":
-		f.detail("a header has no spaces, and a colon only before its suffix").suggest(right, !strings.ContainsFunc(name.text, pyre.IsSpace))
+		f.detail("a header has no spaces, and a colon only before its suffix").
+			suggest(right, !strings.ContainsFunc(name.text, pyre.IsSpace))
 	}
 	if r.refuse(f.detail(stopsReading)); !r.stopped {
 		r.explained[r.groupName(name.text)] = strings.ContainsFunc(name.text, pyre.IsSpace)
@@ -117,7 +120,8 @@ func (r *iniReader) yamlLine(word piece) *fault {
 	return f.detail(stopsReading)
 }
 
-// bareWord explains words[i], which is no assignment. It is not quoted, since it may be the rest of a password.
+// bareWord reports words[i], which is not an assignment. It does not quote the word, which may be the rest of a
+// password.
 func (r *iniReader) bareWord(host piece, words []piece, i int) *fault {
 	word, name := words[i], label(host.text)
 	f := newFault(RuleSyntax, r.at(word), name, "host %s is followed by a word that is not key=value", quote(name))
@@ -125,7 +129,8 @@ func (r *iniReader) bareWord(host piece, words []piece, i int) *fault {
 	case name != host.text:
 		f.detail("a group's variables belong in a section of their own, [%s:vars]", clip(r.group.Name))
 	case strings.HasPrefix(word.text, ";"):
-		f.detail(`only "#" starts a comment after a host`).edit(r.file.Span(word.start, word.start+1), "#", r.file.Text[word.start] == ';')
+		f.detail(`only "#" starts a comment after a host`).
+			edit(r.file.Span(word.start, word.start+1), "#", r.file.Text[word.start] == ';')
 	case i+1 < len(words) && strings.HasPrefix(words[i+1].text, "="):
 		f.detail(`on a host line there are no spaces around "="`)
 	case i > 0:
@@ -146,11 +151,13 @@ func (r *iniReader) notAssignment(line piece) *fault {
 	return f.detail(stopsReading)
 }
 
-// checkVarName reports a host line under :vars, where all before its first equals sign is one variable's name.
+// checkVarName reports a host line under :vars. Ansible reads everything before its first equals sign as a variable's
+// name.
 func (r *iniReader) checkVarName(key piece) {
 	if words := strings.Fields(key.text); len(words) == 2 && addressNouns[words[1]] != "" && words[0] != "export" {
 		r.report(diag.Certain, newFault(RuleMisplacedKey, r.at(key.sub(0, len(words[0]))), words[0],
-			"host %s is under [%s:vars], so it is read as part of a variable's name", quote(words[0]), clip(r.group.Name)).
+			"host %s is under [%s:vars], so it is read as part of a variable's name", quote(words[0]),
+			clip(r.group.Name)).
 			detail("hosts belong under [%s]", clip(r.group.Name)))
 	}
 }
@@ -166,14 +173,15 @@ func (r *iniReader) notChild(line, name piece) *fault {
 		at := line.start + strings.LastIndex(line.text, rest)
 		f.detail(`only "#" starts a comment after a child`).edit(r.file.Span(at, at+1), "#", true)
 	case strings.Contains(rest, "="):
-		f.detail("a line under :children is a group's name alone; variables belong under [%s:vars]", clip(shown))
+		f.detail("a line under :children holds only a group name; variables belong under [%s:vars]", clip(shown))
 	default:
-		f.detail("a line under :children is one group's name alone")
+		f.detail("a line under :children holds only one group name")
 	}
 	return f.detail(stopsReading)
 }
 
 func unhashable(key string, at source.Span) *fault {
 	return newFault(RuleSyntax, at, key, "the value of %s is read as a Python set that cannot be built", quote(key)).
-		detail("to keep it as a template, put it in quotes; on a host line, in two kinds of quotes").detail(stopsReading)
+		detail("to keep it as a template, put it in quotes; on a host line, use two kinds of quotes").
+		detail(stopsReading)
 }

@@ -23,18 +23,19 @@ const (
 // HostID numbers the declared hosts from 0, in order of appearance. An implicit localhost is negative.
 type HostID int32
 
-// Inventory is what Ansible is left with after reading some sources. It is read-only and safe for concurrent use.
+// Inventory is the result of reading some sources as Ansible does. It is read-only and safe for concurrent use.
 type Inventory struct {
 	// Files are the files that were read as sources, in order.
 	Files []string
-	// Findings are all faults: those that Ansible refuses and those that it misreads.
+	// Findings are the faults that Ansible rejects and those that it silently misreads.
 	Findings  []diag.Finding
 	Unchecked []diag.Unchecked
 	// Failed is set when Ansible fails to parse at least one source.
 	Failed bool
-	// Open is set when a script, a plugin, an encrypted source or one past a limit was not run or read, so that its hosts are not known.
+	// Open is set if some hosts are unknown because a source was not run or read: a script, a plugin, an encrypted file
+	// or a file over a size limit.
 	Open bool
-	// Unread are those sources. Only the names that they may add are in doubt.
+	// Unread are those sources. Only the names that they may add are uncertain.
 	Unread []*Unread
 	// Families are names and globs, such as tag_*, of groups that unrun plugins or a template's placeholders may make.
 	Families []string
@@ -57,7 +58,7 @@ type Inventory struct {
 	byRank      func() []*Group
 	varsFiles   memo.Map[string, Layer]
 	mended      *Inventory
-	// someParsed is set once Ansible parses a source, which it can do with an encrypted one only if it has the password.
+	// someParsed is set once Ansible parses a source. An encrypted source does not count, since it needs the password.
 	someParsed bool
 	// leftUngrouped marks the hosts that the final step took out of ungrouped.
 	leftUngrouped bitset.Set[HostID]
@@ -108,7 +109,7 @@ type Mention struct {
 	Declares bool
 }
 
-// host and member hold no slices of their own, since a fleet has a million of them.
+// host and member contain no slices, since a large inventory has a million of them.
 type host struct {
 	name  string
 	place place
@@ -125,15 +126,15 @@ type member struct {
 // none ends a chain.
 const none = -1
 
-// place is a source.Span in half the room. file indexes Inventory.files.
+// place is a source.Span in half the memory. file is an index into Inventory.files.
 type place struct{ file, start, end int32 }
 
 func (inv *Inventory) span(p place) source.Span {
 	return inv.files[p.file].Span(int(p.start), int(p.end))
 }
 
-// Mended returns, for a Failed inventory, the graph that the author meant: faulty lines are skipped or corrected
-// and everything else is loaded. For any other it returns inv.
+// Mended returns the graph that the author of a Failed inventory meant: faulty lines are skipped or corrected, and
+// everything else is loaded. For any other inventory it returns inv.
 func (inv *Inventory) Mended() *Inventory {
 	if inv.mended != nil {
 		return inv.mended
@@ -141,7 +142,7 @@ func (inv *Inventory) Mended() *Inventory {
 	return inv
 }
 
-// Errors returns the faults that Ansible refuses, or misreads so that hosts are lost, in order of place.
+// Errors returns, sorted by position, the faults that Ansible rejects and those that lose hosts.
 func (inv *Inventory) Errors() []diag.Finding {
 	sorted := slices.SortedFunc(slices.Values(inv.Findings), diag.Compare)
 	return slices.DeleteFunc(sorted, func(f diag.Finding) bool { return !isError(f) })
@@ -190,7 +191,7 @@ func (inv *Inventory) HostID(name string) (HostID, bool) {
 
 var localNames = []string{"localhost", "127.0.0.1", "::1"}
 
-// IsLocalhost tells whether name is one that Ansible knows without an inventory.
+// IsLocalhost reports whether name is one that Ansible knows without an inventory.
 func IsLocalhost(name string) bool { return slices.Contains(localNames, name) }
 
 // HostName returns the name of a declared or implicit host.

@@ -11,7 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// jsonWriter lays JSON out as ansible-inventory does. encoding/json cannot: it has no 1.0, no Infinity, and no streaming.
+// jsonWriter formats JSON as ansible-inventory does. encoding/json cannot write 1.0 or Infinity, and does not stream.
 type jsonWriter struct {
 	w     io.Writer
 	buf   []byte
@@ -76,7 +76,8 @@ func (j *jsonWriter) key(name string) {
 	j.buf = append(j.buf, ": "...)
 }
 
-// text writes a string. Bytes that are not UTF-8 become "?", as in Ansible, and no control character reaches a terminal.
+// text writes a string. Bytes that are not UTF-8 become "?", as in Ansible, and no control character reaches a
+// terminal.
 func (j *jsonWriter) text(s string) {
 	buf, done := append(j.buf, '"'), 0
 	for i := 0; i < len(s); {

@@ -14,14 +14,18 @@ const (
 	hostVarsKey = "hostvars"
 )
 
-// isHidden tells whether ansible-inventory leaves a variable out, as having the name of one of Ansible's own.
+// isHidden reports whether ansible-inventory omits a variable because it has the name of one of Ansible's own.
 func isHidden(name string) bool {
 	switch name {
-	case "ansible_collection_name", "ansible_config_file", "ansible_dependent_role_names", "ansible_diff_mode", "ansible_facts",
+	case "ansible_collection_name", "ansible_config_file", "ansible_dependent_role_names", "ansible_diff_mode",
+		"ansible_facts",
 		"ansible_forks", "ansible_inventory_sources", "ansible_limit", "ansible_play_batch", "ansible_play_hosts",
-		"ansible_play_hosts_all", "ansible_play_role_names", "ansible_playbook_python", "ansible_role_name", "ansible_role_names",
-		"ansible_run_tags", "ansible_skip_tags", "ansible_verbosity", "ansible_version", "group_names", "groups", "hostvars",
-		"inventory_dir", "inventory_file", "inventory_hostname", "inventory_hostname_short", "play_hosts", "playbook_dir",
+		"ansible_play_hosts_all", "ansible_play_role_names", "ansible_playbook_python", "ansible_role_name",
+		"ansible_role_names",
+		"ansible_run_tags", "ansible_skip_tags", "ansible_verbosity", "ansible_version", "group_names", "groups",
+		"hostvars",
+		"inventory_dir", "inventory_file", "inventory_hostname", "inventory_hostname_short", "play_hosts",
+		"playbook_dir",
 		"role_name", "role_names", "role_path", "role_uuid":
 		return true
 	}
@@ -91,7 +95,8 @@ func (inv *Inventory) writeGroup(out *jsonWriter, g *Group, isListed bitset.Set[
 }
 
 func (inv *Inventory) writeMeta(out *jsonWriter, variables *Variables, isListed bitset.Set[HostID]) {
-	hosts := slices.AppendSeq(make([]HostID, 0, len(inv.hosts)), isListed.All()) // In this order they are often nearly sorted.
+	// In this order they are often nearly sorted.
+	hosts := slices.AppendSeq(make([]HostID, 0, len(inv.hosts)), isListed.All())
 	slices.SortFunc(hosts, func(a, b HostID) int { return strings.Compare(inv.hosts[a].name, inv.hosts[b].name) })
 	out.key(metaKey)
 	out.open('{')

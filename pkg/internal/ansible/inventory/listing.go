@@ -14,7 +14,7 @@ type listing struct {
 	*loader
 	// script is the path to ask about each host when there is no _meta, or "".
 	script string
-	// at gives a node's place. What a script prints has none but the script's name.
+	// at returns a node's span. For a script's output, that is the script's name.
 	at         func(*yamlsrc.Node) source.Span
 	isSnapshot bool
 }

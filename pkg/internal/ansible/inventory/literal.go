@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// maxLiteralDepth is how deep Python lets brackets nest. Past it a value is text, as in Ansible.
+// maxLiteralDepth is how deeply Python lets brackets nest. A deeper value is text, as in Ansible.
 const maxLiteralDepth = 200
 
 // parseValue gives an INI value its type: a Python literal if it is one, and else text.
@@ -54,7 +54,7 @@ func (p *literalParser) take(token string) bool {
 	return true
 }
 
-// sequence reads items up to closer. In a tuple, one item with no comma stands for itself.
+// sequence reads items up to closer. One item in parentheses without a comma is not a tuple.
 func (p *literalParser) sequence(closer string, tuple bool) (operand, bool) {
 	items, mutable := []any{}, !tuple
 	for !p.take(closer) {

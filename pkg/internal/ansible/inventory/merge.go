@@ -11,18 +11,18 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// Variables works out the values that an inventory gives to one host after another. Hosts that get the same layers
-// share the work on those. It is not safe for concurrent use.
+// Variables computes the variables that an inventory gives to each host. Hosts with the same layers share the work. It
+// is not safe for concurrent use.
 type Variables struct {
 	inv    *Inventory
 	layers []Layer
-	// layersOf has, for each group's index, its places in layers.
+	// layersOf maps a group's index to its indexes in layers.
 	layersOf    [][]int
 	lineages    []lineage
 	hostFolders [2][]string
 	byLayers    map[string]*Inherited
 	skipped     []diag.Unchecked
-	// key and vars are room that each call uses again.
+	// key and vars are buffers that each call reuses.
 	key  []byte
 	vars []Var
 }
@@ -53,7 +53,7 @@ func (inv *Inventory) variables(playbookDir string, atStart bool) *Variables {
 	return m
 }
 
-// Of returns the variables of h, sorted by name, one of each. The result is good until the next call.
+// Of returns the variables of h, sorted by name and without duplicates. The result is valid until the next call.
 func (m *Variables) Of(h HostID) []Var {
 	inherited := m.Inherited(h)
 	vars := append(m.vars[:0], inherited.Vars...)
@@ -100,7 +100,7 @@ func (m *Variables) Inherited(h HostID) *Inherited {
 	return inherited
 }
 
-// layersFor returns the places, in order, of the layers that h gets from its groups.
+// layersFor returns the sorted indexes of the layers that h gets from its groups.
 func (m *Variables) layersFor(h HostID) []int {
 	places, ok := m.gather(m.layersOf[0], m.inv.DirectGroups(h))
 	if ok && !m.inv.leftUngrouped.Has(h) {
@@ -114,10 +114,10 @@ func (m *Variables) layersFor(h HostID) []int {
 	return slices.Compact(places)
 }
 
-// lineage is the layers of a group and its ancestors. Keeping it spares each host a walk to the top.
+// lineage holds the layers of a group and its ancestors, so that each host need not walk up the graph.
 type lineage struct {
 	places []int
-	// tooLong is set in place of places, which in a deep graph would take room by the square of the depth.
+	// tooLong replaces places in a deep graph, where they would need memory quadratic in the depth.
 	known, tooLong bool
 }
 
@@ -151,7 +151,7 @@ func (m *Variables) lineageOf(g *Group) lineage {
 	return m.lineages[g.index]
 }
 
-// dropOverridden leaves out the layers of which later ones leave nothing.
+// dropOverridden removes the layers whose variables are all overridden by later ones.
 func (m *Variables) dropOverridden(places []int) []int {
 	var kept []int
 	later := map[string]bool{}
@@ -187,7 +187,7 @@ func (m *Variables) appendLayers(vars []Var, layers []Layer) []Var {
 	return vars
 }
 
-// settleFrom settles the end of vars ahead of the rest, which makes a difference only when mappings merge.
+// settleFrom merges the variables from start on before the others. The order matters only when mappings merge.
 func (m *Variables) settleFrom(start int, vars []Var) []Var {
 	if !m.inv.config.MergeHashes {
 		return vars
@@ -196,7 +196,8 @@ func (m *Variables) settleFrom(start int, vars []Var) []Var {
 }
 
 func (m *Variables) appendLayer(vars []Var, layer Layer) []Var {
-	if layer.Unreadable && !slices.ContainsFunc(m.skipped, func(u diag.Unchecked) bool { return u.Path == layer.Path }) {
+	if layer.Unreadable && !slices.ContainsFunc(m.skipped,
+		func(u diag.Unchecked) bool { return u.Path == layer.Path }) {
 		reason, kind := encrypted, diag.Encrypted
 		if layer.Err != nil {
 			reason, kind = describe(layer.Err.Span, layer.Err.Message), diag.Unreadable
@@ -217,7 +218,8 @@ func describe(at source.Span, message string) string {
 	return fmt.Sprintf("line %d: %s", at.From().Line, message)
 }
 
-// settleVars sorts variables by name, drops the hidden, and leaves one of each: the last, or all of them merged.
+// settleVars sorts variables by name and drops the hidden ones. Of several with one name it keeps the last, or merges
+// them.
 func (inv *Inventory) settleVars(vars []Var) []Var {
 	slices.SortStableFunc(vars, func(a, b Var) int { return strings.Compare(a.Name, b.Name) })
 	settled := vars[:0]

@@ -13,14 +13,16 @@ func deepGraph(random *rand.Rand, names int) string {
 	const groups = 4 * maxLineage
 	var text strings.Builder
 	for g := range groups {
-		fmt.Fprintf(&text, "[g%d]\nh%[1]d\nh%d\n[g%[1]d:vars]\nansible_group_priority=%[3]d\n", g, random.IntN(groups), random.IntN(3))
+		fmt.Fprintf(&text, "[g%d]\nh%[1]d\nh%d\n[g%[1]d:vars]\nansible_group_priority=%[3]d\n", g, random.IntN(groups),
+			random.IntN(3))
 		if name := random.IntN(names); random.IntN(8) == 0 {
 			fmt.Fprintf(&text, "v%d=%d\n", name, g)
 		} else {
 			fmt.Fprintf(&text, "v%d={'k%d': %d}\n", name, random.IntN(20), g)
 		}
 		if g < groups-1 {
-			fmt.Fprintf(&text, "[g%d:children]\ng%d\ng%d\n", g, g+1+random.IntN(min(2, groups-1-g)), g+1+random.IntN(groups-1-g))
+			fmt.Fprintf(&text, "[g%d:children]\ng%d\ng%d\n", g, g+1+random.IntN(min(2, groups-1-g)),
+				g+1+random.IntN(groups-1-g))
 		}
 	}
 	return text.String()

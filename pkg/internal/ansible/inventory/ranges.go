@@ -38,11 +38,10 @@ type hostRange struct {
 	alphabetic  bool
 }
 
-// expandRanges returns the names that a name with ranges stands for, the leftmost range varying slowest.
-// It makes no more than budget names.
+// expandRanges expands the ranges in a name, the leftmost varying slowest. It returns at most budget names.
 func expandRanges(name string, budget int64) ([]string, error) {
 	if len(name) > maxRangeName {
-		return nil, fmt.Errorf("passes the limit of %d bytes for a name with ranges", maxRangeName)
+		return nil, fmt.Errorf("is over the limit of %d bytes for a name with ranges", maxRangeName)
 	}
 	if strings.Contains(name, "|") {
 		return nil, errors.New(`has both a range and a "|"`)

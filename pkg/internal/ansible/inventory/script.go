@@ -18,7 +18,7 @@ import (
 // scriptTimeout is how long one call of an inventory script may take.
 const scriptTimeout = 2 * time.Minute
 
-// programMarks start the files that a system can run: scripts, and ELF and Mach-O programs.
+// programMarks are the first bytes of executable files: scripts, and ELF and Mach-O programs.
 var programMarks = []string{"#!", "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
 
 // scriptCall is a script and the host that it is asked about, or "" for --list.
@@ -50,7 +50,7 @@ func (l *loader) readScript(f *source.File) {
 	listing{loader: l, script: f.Path, at: func(*yamlsrc.Node) source.Span { return name }}.read(output.root)
 }
 
-// mendScript explains why a script failed. Its groups are not known, so the mended inventory is open.
+// mendScript explains why a script failed. Its groups are unknown, so the recovered inventory is open.
 func (l *loader) mendScript(f *source.File) {
 	switch {
 	case !slices.Contains(l.enabledPlugins(), scriptPlugin):
@@ -105,7 +105,7 @@ func runScript(ctx context.Context, dir string, call scriptCall) (string, error)
 	return out.data.String(), nil
 }
 
-// cappedBuffer holds as much as a file may, and calls overflow past that.
+// cappedBuffer holds up to the file size limit, and calls overflow beyond it.
 type cappedBuffer struct {
 	data     bytes.Buffer
 	full     bool

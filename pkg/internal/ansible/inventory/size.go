@@ -13,17 +13,17 @@ var (
 	iniLines   = source.LimitCount(2_500_000, "lines in one INI file, where a header or a group's variable counts as 4")
 )
 
-// doubtPastLimit opens the mended inventory to whatever a source past one of our limits holds, since Ansible would load it.
+// doubtPastLimit marks the recovered inventory as open for a source over a size limit, since Ansible would load it.
 func (l *loader) doubtPastLimit(path string) {
 	if isSecondPass := l.toMend != nil; isSecondPass {
-		l.doubt(unknownSource(path, diag.OverLimit, "a source that is past a limit"))
+		l.doubt(unknownSource(path, diag.OverLimit, "a source that is over a size limit"))
 	}
 }
 
-// heavyLine is how many lines of hosts take the memory of one group, or of one variable of a group.
+// heavyLine is the memory cost, in host lines, of one group or one group variable.
 const heavyLine = 4
 
-// iniFits tells whether an INI file of so many line breaks is within iniLines.
+// iniFits reports whether an INI file of so many line breaks is within iniLines.
 func iniFits(text string, breaks int) bool {
 	if iniLines.Allows(heavyLine * (breaks + 1)) {
 		return true

@@ -31,7 +31,8 @@ func TestTooManyGroupsAreRefused(t *testing.T) {
 		t.Errorf("at the limit: %v", summary(inv))
 	}
 	inv := loadFile(t, "hosts.yml", "all:\n  children:\n    a:\n    b:\n    c:\n    d:\n")
-	if len(inv.Findings) != 1 || !strings.Contains(inv.Findings[0].Message, "the limit of 4 groups") || inv.Mended().Group("d") != nil {
+	if len(inv.Findings) != 1 || !strings.Contains(inv.Findings[0].Message, "the limit of 4 groups") ||
+		inv.Mended().Group("d") != nil {
 		t.Errorf("past the limit: %v, with groups %v", summary(inv), inv.Mended().GroupNames())
 	}
 }
@@ -40,7 +41,8 @@ func TestASourcePastALimitMayHoldAnyGroup(t *testing.T) {
 	defer func(groups, lines, size source.SizeLimit) {
 		groupCount, iniLines, source.FileSize = groups, lines, size
 	}(groupCount, iniLines, source.FileSize)
-	groupCount, iniLines, source.FileSize = source.LimitCount(4, "groups"), source.LimitCount(12, "lines"), source.LimitCount(5000, "bytes")
+	groupCount, iniLines, source.FileSize = source.LimitCount(4, "groups"), source.LimitCount(12, "lines"),
+		source.LimitCount(5000, "bytes")
 	for _, c := range []struct {
 		what, name, text string
 		want             bool
@@ -48,7 +50,10 @@ func TestASourcePastALimitMayHoldAnyGroup(t *testing.T) {
 		{"too many groups", "hosts.yml", "a:\nb:\nc:\nweb:\n", true},
 		{"too many lines", "hosts.ini", strings.Repeat("h\n", 13) + "[web]\n", true},
 		{"too many bytes", "hosts.ini", "#" + strings.Repeat("x", 5000) + "\n[web]\n", true},
-		{"too deep", "hosts.yml", "web: {vars: {a: " + strings.Repeat("[", 1001) + strings.Repeat("]", 1001) + "}}", true},
+		{
+			"too deep", "hosts.yml", "web: {vars: {a: " + strings.Repeat("[", 1001) + strings.Repeat("]", 1001) + "}}",
+			true,
+		},
 		{"YAML that Ansible refuses too", "hosts.yml", "web: [\n", false},
 	} {
 		inv := loadFile(t, c.name, c.text)

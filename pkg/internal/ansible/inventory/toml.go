@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// tomlPlace is where a key or an item of a list is first written. The decoder keeps neither places nor order.
+// tomlPlace is where a key or a list item first appears. The decoder keeps neither positions nor order.
 type tomlPlace struct {
 	at source.Span
 	// again are the later places, as when [web.vars] follows [web.hosts].
@@ -39,7 +39,8 @@ func (l *loader) readTOML(f *source.File) {
 	}
 	root := tomlEntry{tomlPlace: tomlPlaces(f), value: top}
 	if len(top) == 0 || value.IsTruthy(root.entry(pluginKey, top[pluginKey]).converted()) {
-		l.refuse(newFault(RuleSyntax, f.Span(0, 0), "", `a TOML inventory needs at least one group, and none named "plugin"`))
+		l.refuse(newFault(RuleSyntax, f.Span(0, 0), "",
+			`a TOML inventory needs at least one group, and none named "plugin"`))
 		return
 	}
 	for _, group := range root.entries() {
@@ -62,7 +63,8 @@ func tomlFault(f *source.File, err error) *fault {
 		fault.Message = "a TOML key or table is defined twice"
 	}
 	if strings.HasPrefix(f.Text, source.BOM) {
-		fault.Span, fault.Message = f.Span(0, len(source.BOM)), "the file starts with a byte order mark (BOM), which TOML does not allow"
+		fault.Span, fault.Message = f.Span(0, len(source.BOM)),
+			"the file starts with a byte order mark (BOM), which TOML does not allow"
 		fault.edit(fault.Span, "", true)
 	}
 	return fault.detail("nothing in the file is loaded")
@@ -204,7 +206,8 @@ func (l *loader) tomlGroup(group tomlEntry) {
 		case section.name == varsKey && section.isTable():
 			l.setGroupVars(g, section.vars()...)
 		case slices.Contains(groupKeys, section.name):
-			l.refuse(newFault(RuleSyntax, section.at, g.Name, "%q of group %s has the wrong type", section.name, quote(g.Name)).
+			l.refuse(newFault(RuleSyntax, section.at, g.Name, "%q of group %s has the wrong type", section.name,
+				quote(g.Name)).
 				detail("in TOML, children is a list of names, and hosts and vars are tables").detail(stopsReading))
 		default:
 			l.tomlStray(g, section)
@@ -232,7 +235,8 @@ func (l *loader) tomlChildren(g *Group, section tomlEntry, children []any) {
 	for _, item := range children {
 		name, _ := item.(string)
 		at := section.entry(name, item).at
-		if child := l.tomlName(Mention{Name: name, Span: at, Kind: Child, Parent: g.Name}, true); child != nil && !l.stopped {
+		if child := l.tomlName(Mention{Name: name, Span: at, Kind: Child, Parent: g.Name}, true); child != nil &&
+			!l.stopped {
 			l.addChild(g, child, at)
 		}
 		if l.stopped {
@@ -245,7 +249,8 @@ func (l *loader) tomlHosts(g *Group, section tomlEntry) {
 	for _, host := range section.entries() {
 		entry := l.parseHostEntry(host.name, host.at)
 		if !host.isTable() && !l.stopped {
-			l.refuse(newFault(RuleSyntax, host.at, host.name, "host %s has a value that is not a table", quote(host.name)).
+			l.refuse(newFault(RuleSyntax, host.at, host.name, "host %s has a value that is not a table",
+				quote(host.name)).
 				detail("write {} for a host without variables").detail(stopsReading))
 		}
 		if l.stopped {
@@ -260,7 +265,7 @@ func (l *loader) tomlHosts(g *Group, section tomlEntry) {
 	}
 }
 
-// isDottedName tells whether a host's first variable is a table, as in w1.example.com = {}.
+// isDottedName reports whether a host's first variable is a table, as in w1.example.com = {}.
 func isDottedName(host tomlEntry) bool {
 	vars := host.entries()
 	return len(vars) > 0 && vars[0].isTable() && (len(vars[0].entries()) == 0 || vars[0].entries()[0].isTable())

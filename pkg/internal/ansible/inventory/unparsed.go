@@ -8,10 +8,11 @@ import (
 
 // What Ansible does about a source that fails, unless a setting makes it stop.
 const (
-	stopsReading = "Ansible stops reading the file here, warns, and goes on without the rest of it"
-	failsFile    = "Ansible fails the file; unless another source parses, no group joins \"all\" and plays on it get no host"
+	stopsReading = "Ansible stops reading the file here, warns, and continues without the rest of it"
+	failsFile    = "Ansible fails the file; unless another source parses, " +
+		"no group joins \"all\" and plays on it get no host"
 	givesNoHosts = "Ansible warns, and gets no hosts from it"
-	stopsGroups  = "Ansible warns, and makes no more of the file's groups"
+	stopsGroups  = "Ansible warns, and creates no more of the file's groups"
 )
 
 // stoppingSetting returns the setting under which Ansible stops if a source fails, or "".
@@ -25,7 +26,8 @@ func (inv *Inventory) stoppingSetting() string {
 	return ""
 }
 
-// StopsWithoutPassword returns an encrypted source at which an Ansible with no vault password stops, and the setting that makes it.
+// StopsWithoutPassword returns an encrypted source that stops Ansible if it has no vault password, and the setting that
+// causes this.
 func (inv *Inventory) StopsWithoutPassword() (path, setting string, stops bool) {
 	i := slices.IndexFunc(inv.Unread, func(u *Unread) bool { return u.Kind == diag.Encrypted })
 	if setting = inv.stoppingSetting(); i < 0 || setting == "" {
@@ -34,7 +36,7 @@ func (inv *Inventory) StopsWithoutPassword() (path, setting string, stops bool) 
 	return inv.Unread[i].Path, setting, true
 }
 
-// noteStop corrects what the findings say of a source that fails, where Ansible does not go on.
+// noteStop corrects the details of the findings if a setting makes Ansible stop at a failed source.
 func (l *loader) noteStop() {
 	setting := l.stoppingSetting()
 	if setting == "" {

@@ -26,7 +26,10 @@ type Unread struct {
 
 // unknownSource is an Unread that may add any name.
 func unknownSource(path string, kind diag.UncheckedKind, cause string) *Unread {
-	return &Unread{Path: path, Kind: kind, Cause: cause, groups: []offer{newOffer(anyName, asWritten, source.NameOf(path))}, hosts: anyHosts}
+	return &Unread{
+		Path: path, Kind: kind, Cause: cause, groups: []offer{newOffer(anyName, asWritten, source.NameOf(path))},
+		hosts: anyHosts,
+	}
 }
 
 // GroupGlobs returns the names and families of the groups that u may add, each once.
@@ -51,19 +54,19 @@ const (
 	anyHosts
 )
 
-// Breadth is how much a source's settings say about a name.
+// Breadth is how precisely a source's settings describe a name.
 type Breadth uint8
 
 const (
-	// AnyName means that they say nothing: the source could as well give any other.
+	// AnyName means that the source could add any name.
 	AnyName Breadth = iota
 	// InFamily is a name that fits one such as role_*.
 	InFamily
-	// ExactName is one that they spell out, or that is built in.
+	// ExactName is a name that the settings contain, or that is built in.
 	ExactName
 )
 
-// Supply says that a source which was not read may give a name.
+// Supply describes how an unread source may add a name.
 type Supply struct {
 	Source  *Unread
 	Breadth Breadth
@@ -72,7 +75,7 @@ type Supply struct {
 	Span source.Span
 }
 
-// spelling is what a plugin does with the characters of a group's name.
+// spelling is how a plugin rewrites the characters of a group's name.
 type spelling string
 
 const (
@@ -107,7 +110,7 @@ func (s spelling) apply(name string) string {
 
 const anyName = "*"
 
-// offer is a name, or a family of names that start and end alike, in the spelling that a plugin gives them.
+// offer is a group name, or a family of names with the same prefix and suffix, as a plugin spells it.
 type offer struct {
 	start, end string
 	breadth    Breadth
@@ -123,7 +126,7 @@ func newOffer(glob string, s spelling, at source.Span) offer {
 		return offer{start: s.apply(glob), breadth: ExactName, spelling: s, span: at}
 	}
 	end := glob[strings.LastIndex(glob, anyName)+1:]
-	// A digit is replaced only at the start of a name, so the end is spelt behind a letter.
+	// A digit is replaced only at the start of a name, so a letter is put before the suffix.
 	o := offer{start: s.apply(start), end: s.apply("x" + end)[1:], spelling: s, span: at}
 	if o.start+o.end != "" {
 		o.breadth = InFamily
@@ -146,7 +149,7 @@ func (o offer) gives(name string) bool {
 	return starts && strings.HasSuffix(rest, o.end) && o.spelling.apply(name) == name
 }
 
-// supply returns the narrowest offer that passes.
+// supply returns the most specific offer for which passes is true.
 func (inv *Inventory) supply(passes func(offer) bool) (best Supply, ok bool) {
 	for _, u := range inv.unread() {
 		for _, o := range u.groups {
@@ -158,7 +161,7 @@ func (inv *Inventory) supply(passes func(offer) bool) (best Supply, ok bool) {
 	return best, ok
 }
 
-// unread is Unread, with a stand-in if the inventory's owner has set Open for a source that it could not name.
+// unread returns Unread. If a caller has set Open without naming a source, it returns one that may add any name.
 func (inv *Inventory) unread() []*Unread {
 	if inv.Open && len(inv.Unread) == 0 {
 		return []*Unread{unknownSource("", diag.OtherKind, "")}
@@ -166,19 +169,20 @@ func (inv *Inventory) unread() []*Unread {
 	return inv.Unread
 }
 
-// MayAddGroup tells whether a source that was not read may make a group, or put hosts directly into it.
-// Of several such sources it gives the one that says most about the name.
+// MayAddGroup reports whether an unread source may create a group or add hosts directly to it. Of several such sources
+// it returns the most specific.
 func (inv *Inventory) MayAddGroup(name string) (Supply, bool) {
 	return inv.supply(func(o offer) bool { return o.gives(name) })
 }
 
-// MayAddAnyGroup tells whether a source that was not read may make groups of which its settings say nothing.
-// Even then, MayAddGroup is false for a name that its plugin would spell otherwise.
+// MayAddAnyGroup reports whether an unread source may create groups that its settings do not describe. Even then,
+// MayAddGroup is false for a name that its plugin would rewrite.
 func (inv *Inventory) MayAddAnyGroup() (Supply, bool) {
 	return inv.supply(func(o offer) bool { return o.breadth == AnyName })
 }
 
-// Respelt returns what a plugin would call a group that no source can add under this name: role_web_server for role_web-server.
+// Respelt returns a plugin's spelling of a name that no source can add as written, such as role_web_server for
+// role_web-server.
 func (inv *Inventory) Respelt(name string) (string, Supply, bool) {
 	if _, ok := inv.MayAddGroup(name); ok {
 		return "", Supply{}, false
@@ -194,7 +198,7 @@ func (inv *Inventory) Respelt(name string) (string, Supply, bool) {
 	return respelt, s, ok
 }
 
-// UnreadGroupNames returns the exact names of the groups that sources which were not read may add, and that no other has.
+// UnreadGroupNames returns the exact names of the groups that only unread sources may add.
 func (inv *Inventory) UnreadGroupNames() []string {
 	var names []string
 	for _, u := range inv.Unread {
@@ -208,7 +212,7 @@ func (inv *Inventory) UnreadGroupNames() []string {
 	return slices.Compact(names)
 }
 
-// MayAddHost tells whether a source that was not read may add a host. No setting names one, so the Breadth is AnyName.
+// MayAddHost reports whether an unread source may add a host. Settings never name hosts, so the Breadth is AnyName.
 func (inv *Inventory) MayAddHost(name string) (Supply, bool) {
 	for _, u := range inv.unread() {
 		if u.hosts == anyHosts || u.hosts == dottedHosts && strings.ContainsAny(name, ".:") {
@@ -218,12 +222,13 @@ func (inv *Inventory) MayAddHost(name string) (Supply, bool) {
 	return Supply{}, false
 }
 
-// MayFill tells whether a source that was not read may give more hosts to a group that the inventory has.
+// MayFill reports whether an unread source may add hosts to an existing group.
 func (inv *Inventory) MayFill(g *Group) bool {
 	if !inv.Open {
 		return false
 	}
-	if (g.Name == All || g.Name == Ungrouped) && slices.ContainsFunc(inv.unread(), func(u *Unread) bool { return u.hosts != noHosts }) {
+	if (g.Name == All || g.Name == Ungrouped) &&
+		slices.ContainsFunc(inv.unread(), func(u *Unread) bool { return u.hosts != noHosts }) {
 		return true
 	}
 	seen := map[*Group]bool{g: true}
@@ -241,7 +246,7 @@ func (inv *Inventory) MayFill(g *Group) bool {
 	return false
 }
 
-// leaveOut records a source that is not run or read. A snapshot takes its place; without one the inventory is open.
+// leaveOut records a source that is not run or read. A snapshot replaces it; without one, the inventory is open.
 func (l *loader) leaveOut(u *Unread) {
 	if l.Snapshot != nil {
 		l.readSnapshot()
@@ -255,7 +260,7 @@ func (l *loader) leaveOut(u *Unread) {
 	l.skip(u.Path, u.Kind, reason)
 }
 
-// doubt opens the inventory to the names of u.
+// doubt marks the inventory as open to the names that u may add.
 func (l *loader) doubt(u *Unread) {
 	l.Open, l.Unread = true, append(l.Unread, u)
 	for _, o := range u.groups {
@@ -265,7 +270,7 @@ func (l *loader) doubt(u *Unread) {
 	}
 }
 
-// doubtFailed opens the mended inventory to whatever a source that fails was meant to give.
+// doubtFailed marks the recovered inventory as open to any name, since a failed source could have added it.
 func (l *loader) doubtFailed(path string) {
 	if l.mending {
 		l.doubt(unknownSource(path, diag.NotRun, "a source that fails"))

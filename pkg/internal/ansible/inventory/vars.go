@@ -16,11 +16,12 @@ type Var struct {
 	Key   source.Span
 	// Node is the value. It is nil unless the variable is from YAML or JSON.
 	Node *yamlsrc.Node
-	// Group is whose variable it is, in what Variables returns. It is "" for a host's own.
+	// Group is the group that sets it, in the results of Variables. It is "" for a host variable.
 	Group string
 }
 
-// Layer is the variables that one file, or the sources together, give to a group or a host. A later Var of a name wins.
+// Layer holds the variables that one file, or all the sources together, give to a group or a host. A later Var
+// overrides an earlier one of the same name.
 type Layer struct {
 	// Group is "" for a host's layer.
 	Group string
@@ -36,14 +37,16 @@ type Layer struct {
 	Batch
 }
 
-// Batch says with which others a layer is merged first. Ansible merges the layers of a part, then the parts of a stage, and
-// only then the stages, so under hash_behaviour = merge a scalar between two mappings wipes out no more than its own part or stage.
+// Batch says which layers are merged with each other first. Ansible merges the layers of a part, then the parts of a
+// stage, and then the stages. So under hash_behaviour = merge, a scalar between two mappings replaces only values in
+// its own part or stage.
 type Batch struct {
-	// Stage numbers the layer's kind in the order of precedence, and Part its group if it is inline, or else its folder.
+	// Stage numbers the layer's kind in the order of precedence, and Part its group if it is inline, or else its
+	// folder.
 	Stage, Part int
 }
 
-// varSource is variables in the form in which a reader found them.
+// varSource holds variables in the form in which a reader found them.
 type varSource interface{ appendTo([]Var) []Var }
 
 type varList []Var
@@ -111,7 +114,8 @@ func (depths Depths) Of(g *Group) int {
 func sortByRank(groups []*Group) {
 	depths := make(Depths, len(groups))
 	slices.SortFunc(groups, func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(depths.Of(a), depths.Of(b)), cmp.Compare(a.priority, b.priority), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(depths.Of(a), depths.Of(b)), cmp.Compare(a.priority, b.priority),
+			cmp.Compare(a.Name, b.Name))
 	})
 }
 
@@ -175,7 +179,9 @@ func (inv *Inventory) withExtra(ranked []*Group, extra []string) []*Group {
 func appendInlineLayers(layers []Layer, groups []*Group) []Layer {
 	for part, g := range groups {
 		if len(g.vars) > 0 {
-			layers = append(layers, Layer{Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars, Inline: true, Batch: Batch{Part: part}})
+			layers = append(layers, Layer{
+				Group: g.Name, Path: g.vars[0].Key.Path(), Vars: g.vars, Inline: true, Batch: Batch{Part: part},
+			})
 		}
 	}
 	return layers

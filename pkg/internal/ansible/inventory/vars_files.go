@@ -29,7 +29,8 @@ func (inv *Inventory) sourceVarsFolders(name string) []string {
 
 // varsFolders returns the group_vars or host_vars folders that exist in dirs.
 func (inv *Inventory) varsFolders(name string, dirs ...string) []string {
-	if !slices.ContainsFunc(inv.config.VarsPlugins, func(p string) bool { return pluginNamed(p) == "host_group_vars" }) {
+	if !slices.ContainsFunc(inv.config.VarsPlugins,
+		func(p string) bool { return pluginNamed(p) == "host_group_vars" }) {
 		return nil
 	}
 	var folders []string

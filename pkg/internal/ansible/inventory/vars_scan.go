@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// HostVar is a host's own variable as it stands in its file.
+// HostVar is a host's own variable as written in its file.
 type HostVar struct {
 	Host HostID
 	Name string
@@ -16,8 +16,8 @@ type HostVar struct {
 	Text string
 }
 
-// ScanHostVars visits the variables that the sources and host_vars give to each host itself, in no order of precedence.
-// It works out no value, so a search of a whole fleet is cheap; Own and Of then tell the rest about the few that matter.
+// ScanHostVars visits the variables that the sources and host_vars give to each host directly, in no particular order.
+// It parses no values, so scanning a large inventory is cheap. Use Own and Of for the hosts that matter.
 func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 	var words []piece
 	var vars []Var
@@ -30,7 +30,9 @@ func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 		for i := inv.hosts[h].lastAssignment; i != none; i = inv.assignments[i].previous {
 			switch written := inv.assignments[i].vars.(type) {
 			case *iniVars:
-				words, _ = appendWords(words[:0], piece{written.file.Text[written.start:written.end], int(written.start), int(written.end)})
+				words, _ = appendWords(words[:0], piece{
+					written.file.Text[written.start:written.end], int(written.start), int(written.end),
+				})
 				for _, word := range words {
 					name, text, _ := strings.Cut(word.text, "=")
 					visit(HostVar{h, name, text})
@@ -46,7 +48,8 @@ func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 	if inv.config.VarsAtStart {
 		playbookDirs = nil
 	}
-	for _, dir := range slices.Concat(inv.sourceVarsFolders(HostVarsDir), inv.varsFolders(HostVarsDir, playbookDirs...)) {
+	for _, dir := range slices.Concat(inv.sourceVarsFolders(HostVarsDir),
+		inv.varsFolders(HostVarsDir, playbookDirs...)) {
 		entries, _ := inv.tree.List(dir) // A folder that cannot be listed has nothing to read.
 		for _, entry := range entries {
 			if h, ok := inv.hostOfEntry(entry); ok {

@@ -37,7 +37,7 @@ func lines(text string, offset int) iter.Seq[piece] {
 	}
 }
 
-// lineEnd returns the place and the width of the first line break.
+// lineEnd returns the offset and the width of the first line break.
 func lineEnd(text string) (at, width int) {
 	for i := 0; i < len(text); i++ {
 		if c := text[i]; c-' ' < utf8.RuneSelf-' ' { // Printable ASCII.

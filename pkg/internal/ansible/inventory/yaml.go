@@ -32,18 +32,19 @@ func (l *loader) topMapping(f *source.File) *yamlsrc.Node {
 	notMapping := func(at source.Span) *fault {
 		return newFault(RuleSyntax, at, "", "a YAML inventory is a mapping of groups, and this file holds none")
 	}
-	if line := firstLine(f.Text); strings.HasPrefix(line.text, "[") { // Spares parsing an INI file as YAML.
+	if line := firstLine(f.Text); strings.HasPrefix(line.text, "[") { // Avoids parsing an INI file as YAML.
 		l.refuse(notMapping(f.Span(line.start, line.start+1)))
 		return nil
 	}
 	switch doc := l.parseYAML(f); {
 	case doc.err != nil:
 		l.refuse(newFault(RuleSyntax, doc.err.Span, "", "%s", doc.err.Message).detail("nothing in the file is loaded"))
-		if doc.err.Limit && l.mending { // Otherwise another plugin may yet take the file.
+		if doc.err.Limit && l.mending { // Otherwise another plugin may still accept the file.
 			l.doubtPastLimit(f.Path)
 		}
 	case doc.root.IsNull():
-		l.refuse(notMapping(f.Span(0, 0)).detail(`Ansible takes an empty file, but not one with only "---"; write "all:"`))
+		l.refuse(notMapping(f.Span(0, 0)).
+			detail(`Ansible takes an empty file, but not one with only "---"; write "all:"`))
 	case !doc.root.IsMap() || len(doc.root.Pairs) == 0:
 		l.refuse(notMapping(doc.root.Span()).detail(`put the hosts under "all:" and "hosts:"`))
 	default:
@@ -92,7 +93,9 @@ func (l *loader) noteCommentedKeys(f *source.File) {
 		name := leadingName(rest)
 		after, isKey := strings.CutPrefix(rest.text[len(name.text):], ":")
 		if isKey && isBlankOrComment(after) && isPlainName(name.text) && !slices.Contains(groupKeys, name.text) {
-			l.Commented = append(l.Commented, Mention{Name: name.text, Span: f.Span(name.start, name.end), Kind: Header})
+			l.Commented = append(l.Commented, Mention{
+				Name: name.text, Span: f.Span(name.start, name.end), Kind: Header,
+			})
 		}
 	}
 }
@@ -162,7 +165,7 @@ func (l *loader) yamlBody(g *Group, key, body *yamlsrc.Node) {
 	}
 }
 
-// entries returns what hosts or children holds. Text is one key. A list is read only for mending.
+// entries returns the entries of hosts or children. A string is one key. A list is read only during error recovery.
 func (l *loader) entries(section *yamlsrc.Node) []yamlsrc.Pair {
 	switch {
 	case section.IsMap():
@@ -185,7 +188,8 @@ func (l *loader) checkSection(g *Group, body *yamlsrc.Node, name string) {
 	if section.IsNull() || section.IsMap() || section.IsString() {
 		return
 	}
-	f := newFault(RuleSyntax, keyNode(body, name).Span(), g.Name, "%q of group %s is not a mapping", name, quote(g.Name))
+	f := newFault(RuleSyntax, keyNode(body, name).Span(), g.Name, "%q of group %s is not a mapping", name,
+		quote(g.Name))
 	if section.IsList() {
 		f.Message += " but a list"
 		f.detail(`write each entry as "name:", with no dash`)
@@ -249,8 +253,8 @@ func (l *loader) yamlHost(g *Group, pair yamlsrc.Pair) {
 	}
 }
 
-// notAGroup deals with a group whose value is a scalar or a list. Ansible skips the value, and for a child
-// still looks the name up, among groups and then among hosts.
+// notAGroup handles a group whose value is a scalar or a list. Ansible skips the value. For a child it still looks the
+// name up, among groups and then among hosts.
 func (l *loader) notAGroup(pair yamlsrc.Pair, parent *Group) {
 	key, name := pair.Key, label(pair.Key.Text)
 	f := newFault(RuleMisplacedKey, key.Span(), name, "Ansible skips %s, since a group is a mapping", quote(name)).
@@ -268,7 +272,8 @@ func (l *loader) notAGroup(pair yamlsrc.Pair, parent *Group) {
 		l.report(diag.Certain, f)
 	case g != nil:
 		l.report(diag.Certain, f)
-		l.addChild(parent, l.addGroup(Mention{Name: key.Text, Span: key.Span(), Kind: Child, Parent: parent.Name}), key.Span())
+		l.addChild(parent, l.addGroup(Mention{Name: key.Text, Span: key.Span(), Kind: Child, Parent: parent.Name}),
+			key.Span())
 	case isHost:
 		l.report(diag.Likely, f)
 		l.join(parent, h, l.place(key.Span()))

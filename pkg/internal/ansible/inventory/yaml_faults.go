@@ -46,13 +46,13 @@ func hasAddress(body *yamlsrc.Node) bool {
 	return body.Get(addressVar) != nil || body.Get("ansible_ssh_host") != nil || body.Get("ansible_connection") != nil
 }
 
-// holdsMembers tells whether body has the shape of a group with hosts or children.
+// holdsMembers reports whether body has the shape of a group with hosts or children.
 func holdsMembers(body *yamlsrc.Node) bool {
 	return (body.Get(hostsKey) != nil || body.Get(childrenKey) != nil) &&
 		!slices.ContainsFunc(body.Pairs, func(p yamlsrc.Pair) bool { return !slices.Contains(groupKeys, p.Key.Text) })
 }
 
-// lossOf returns how bad it is that Ansible drops a section: variables matter less than hosts and groups.
+// lossOf returns how serious it is that Ansible drops a section. Variables matter less than hosts and groups.
 func lossOf(section string) diag.Certainty {
 	if section == varsKey {
 		return diag.Likely
@@ -71,7 +71,7 @@ func (l *loader) checkStrayKeys(g *Group, key, body *yamlsrc.Node) {
 		if slices.Contains(groupKeys, key.Text) {
 			l.report(lossOf(key.Text), newFault(RuleMisplacedKey, key.Span(), key.Text,
 				"%q is at the wrong depth, so it is read as the name of a group", key.Text).
-				detail("what it holds is skipped; put it directly under a group's name"))
+				detail("its content is skipped; put it directly under a group's name"))
 			return
 		}
 		if right, ok := closestKey(name); ok && fitsSection(right, pair.Value) {
@@ -93,7 +93,7 @@ func (l *loader) checkStrayKeys(g *Group, key, body *yamlsrc.Node) {
 	}
 }
 
-// fitsSection tells whether body could be the content of a section, and is not that of a host or a group.
+// fitsSection reports whether body could be the content of a section, and is not that of a host or a group.
 func fitsSection(section string, body *yamlsrc.Node) bool {
 	if body.IsNull() || hasAddress(body) || holdsMembers(body) {
 		return false
@@ -120,7 +120,7 @@ func (l *loader) checkHostBody(g *Group, host yamlsrc.Pair) {
 	case slices.Contains(groupKeys, name):
 		l.report(lossOf(name), newFault(RuleMisplacedKey, host.Key.Span(), name,
 			"%q is at the wrong depth, so it is read as a host of group %s", name, quote(g.Name)).
-			detail(`what it holds becomes that host's variables; line it up with "hosts"`))
+			detail(`its content becomes that host's variables; line it up with "hosts"`))
 	case holdsMembers(host.Value) && (host.Value.Get(hostsKey).IsMap() || host.Value.Get(childrenKey).IsMap()):
 		l.report(diag.Certain, newFault(RuleMisplacedKey, host.Key.Span(), name,
 			`%s is written as a group, but under "hosts" it is read as a host`, quote(label(name))).
@@ -134,10 +134,13 @@ func (l *loader) checkHostBody(g *Group, host yamlsrc.Pair) {
 func (l *loader) checkNestedChildren(vars *yamlsrc.Node) {
 	nested := vars.Get(childrenKey)
 	if !nested.IsMap() || len(nested.Pairs) == 0 ||
-		slices.ContainsFunc(nested.Pairs, func(p yamlsrc.Pair) bool { return !p.Value.IsNull() && !holdsMembers(p.Value) }) {
+		slices.ContainsFunc(nested.Pairs, func(p yamlsrc.Pair) bool {
+			return !p.Value.IsNull() && !holdsMembers(p.Value)
+		}) {
 		return
 	}
-	l.report(diag.Likely, newFault(RuleMisplacedKey, keyNode(vars, childrenKey).Span(), childrenKey, `"children" is at the wrong depth, so it is read as a variable`).
+	l.report(diag.Likely, newFault(RuleMisplacedKey, keyNode(vars, childrenKey).Span(), childrenKey,
+		`"children" is at the wrong depth, so it is read as a variable`).
 		detail("put it directly under a group's name"))
 }
 
@@ -158,7 +161,8 @@ func (l *loader) checkDuplicates(n *yamlsrc.Node) {
 
 func (l *loader) duplicate(d yamlsrc.Duplicate, fatal bool) {
 	name := label(d.Later.Key.Text)
-	f := newFault(RuleDuplicateKey, d.Later.Key.Span(), name, "key %s is given twice, and only the last counts", quote(name)).
+	f := newFault(RuleDuplicateKey, d.Later.Key.Span(), name, "key %s is given twice, and only the last counts",
+		quote(name)).
 		relate(d.Earlier.Key.Span(), "this one is dropped")
 	kept, lost := map[string]bool{}, map[string]bool{}
 	collectMembers(d.Later, kept)
@@ -167,10 +171,11 @@ func (l *loader) duplicate(d yamlsrc.Duplicate, fatal bool) {
 	switch {
 	case fatal:
 		l.refuse(f.detail("duplicate_dict_key is set to error, so nothing in the file is loaded"))
-	case d.Merged: // Overriding what << brings in is what it is for.
+	case d.Merged: // Overriding a key from << is intended.
 	case len(lost) > 0:
 		names := quoteAll(slices.Sorted(maps.Keys(lost)))
-		l.report(diag.Certain, f.detail("%s %s lost with the first; merge the two", names, diag.Agree(len(lost), "is", "are")))
+		l.report(diag.Certain, f.detail("%s %s lost with the first; merge the two", names,
+			diag.Agree(len(lost), "is", "are")))
 	default:
 		l.report(diag.Likely, f)
 	}

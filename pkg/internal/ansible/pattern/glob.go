@@ -5,9 +5,10 @@ import (
 	"unicode/utf8"
 )
 
-// Glob tells whether name matches glob, as Python's fnmatchcase does.
+// Glob reports whether name matches glob, as Python's fnmatchcase does.
 func Glob(glob, name string) bool {
-	for i := 0; i < len(glob) && glob[i] != '*' && glob[i] != '?' && glob[i] != '['; i++ { // Most names differ in the plain start.
+	// Most names differ in the literal prefix.
+	for i := 0; i < len(glob) && glob[i] != '*' && glob[i] != '?' && glob[i] != '['; i++ {
 		if i == len(name) || name[i] != glob[i] {
 			return false
 		}
@@ -15,10 +16,10 @@ func Glob(glob, name string) bool {
 	return compileGlob(glob).match(name)
 }
 
-// compiledGlob has its plain start and end set apart, since they rule out most names at once.
+// compiledGlob stores its literal prefix and suffix separately, since they quickly rule out most names.
 type compiledGlob struct {
 	prefix, middle, suffix string
-	// lastClose is the place of the last ] in middle, or -1.
+	// lastClose is the offset of the last ] in middle, or -1.
 	lastClose int
 }
 
@@ -26,10 +27,12 @@ func compileGlob(glob string) compiledGlob {
 	prefix := literalPrefix(glob)
 	rest := glob[len(prefix):]
 	end := strings.LastIndexAny(rest, "*?]") + 1
-	return compiledGlob{prefix: prefix, middle: rest[:end], suffix: rest[end:], lastClose: strings.LastIndexByte(rest, ']')}
+	return compiledGlob{
+		prefix: prefix, middle: rest[:end], suffix: rest[end:], lastClose: strings.LastIndexByte(rest, ']'),
+	}
 }
 
-// step returns what starts at that offset of the middle: *, ?, a class with its brackets, one character, or "" at the end.
+// step returns the element at that offset of middle: *, ?, a class with its brackets, one character, or "" at the end.
 func (g compiledGlob) step(at int) string {
 	if at == len(g.middle) {
 		return ""
@@ -97,7 +100,7 @@ func (g compiledGlob) match(name string) bool {
 	return true
 }
 
-// inClass tells whether step is a class that takes r.
+// inClass reports whether step is a character class that contains r.
 func inClass(step string, r rune) bool {
 	if len(step) == 1 || step[0] != '[' {
 		return false

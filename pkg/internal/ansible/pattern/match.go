@@ -46,7 +46,7 @@ func Match(g Graph, terms []Term) (Result, error) {
 type selection struct {
 	hosts []inventory.HostID
 	has   marks
-	// implicit is the first implicit localhost that was named, which Ansible then gives for all its names.
+	// implicit is the first implicit localhost that was named. Ansible then uses it for all names of the local machine.
 	implicit inventory.HostID
 }
 

@@ -44,7 +44,10 @@ web
 
 func TestErrors(t *testing.T) {
 	inv := load(t, fleet)
-	for text, want := range map[string]error{"nope,db[3]": ErrSubscript, "nope,db[-4]": ErrSubscript, `nope,~\N{X}`: ErrUnsupported, "nope,~(": nil, "nope,!": nil} {
+	for text, want := range map[string]error{
+		"nope,db[3]": ErrSubscript, "nope,db[-4]": ErrSubscript, `nope,~\N{X}`: ErrUnsupported, "nope,~(": nil,
+		"nope,!": nil,
+	} {
 		result, err := Match(inv, Parse(text))
 		failed, ok := errors.AsType[*TermError](err)
 		if !ok || failed.Term.Start != len("nope,") || len(result.Unmatched) != 1 {
@@ -60,7 +63,8 @@ func TestErrors(t *testing.T) {
 
 func TestLaws(t *testing.T) {
 	inv := load(t, fleet)
-	name := rapid.SampledFrom(strings.Fields("all ungrouped web db eu empty site solo w64 d2 nope w* *2 ~[dw].$ site[2:5] eu[0] localhost"))
+	name := rapid.SampledFrom(strings.Fields(
+		"all ungrouped web db eu empty site solo w64 d2 nope w* *2 ~[dw].$ site[2:5] eu[0] localhost"))
 	rapid.Check(t, func(t *rapid.T) {
 		hosts := func(terms ...string) []inventory.HostID {
 			result, err := Match(inv, Parse(strings.Join(terms, ",")))
@@ -90,13 +94,16 @@ func TestLaws(t *testing.T) {
 
 func FuzzPattern(f *testing.F) {
 	inv := load(f, fleet)
-	for _, seed := range []string{"web:&eu:!w6[02]*", "site[1:3], ~(?i)(?P<a>[^\\W\\d])(?(a)\\d{1}+|\\b)", "[2001:db8::1]:22", "*[!]a-]?[-1]"} {
+	for _, seed := range []string{
+		"web:&eu:!w6[02]*", "site[1:3], ~(?i)(?P<a>[^\\W\\d])(?(a)\\d{1}+|\\b)", "[2001:db8::1]:22", "*[!]a-]?[-1]",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		terms := Parse(text)
 		for _, term := range terms {
-			if !strings.HasPrefix(text[term.Start:], term.Text) || !strings.HasPrefix(text[term.NameStart:], term.Name) {
+			if !strings.HasPrefix(text[term.Start:], term.Text) ||
+				!strings.HasPrefix(text[term.NameStart:], term.Name) {
 				t.Errorf("%+v is out of place", term)
 			}
 			if term.IsLiteral() && !Glob(term.Name, term.Name) {

@@ -11,7 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/pyre"
 )
 
-// Op is what a term does to the hosts so far. Ansible applies terms in this order, wherever they are written.
+// Op is how a term changes the selected hosts. Ansible applies terms in this order, wherever they are written.
 type Op uint8
 
 const (
@@ -30,7 +30,7 @@ type Term struct {
 	Subscript        *Subscript
 }
 
-// Subscript picks from the hosts that a name gives.
+// Subscript selects some of the hosts that a name matches.
 type Subscript struct {
 	// From counts back from the end if it is negative.
 	From int
@@ -41,10 +41,10 @@ type Subscript struct {
 // ToEnd is the end of a slice such as [1:].
 const ToEnd = math.MaxInt32
 
-// IsRegex tells whether the name is a regular expression.
+// IsRegex reports whether the name is a regular expression.
 func (t Term) IsRegex() bool { return strings.HasPrefix(t.Name, "~") }
 
-// IsLiteral tells whether the name is neither a glob nor a regex.
+// IsLiteral reports whether the name is neither a glob nor a regex.
 func (t Term) IsLiteral() bool { return !t.IsRegex() && literalPrefix(t.Name) == t.Name }
 
 // Parse splits a pattern as Ansible's split_host_pattern does. The terms are in written order.

@@ -47,7 +47,9 @@ func TestParseTerms(t *testing.T) {
 }
 
 func TestIsLiteral(t *testing.T) {
-	for text, want := range map[string]bool{"a.b": true, "!a[0]": true, "a[,": true, "a[],": true, "a*": false, "a?": false, "a[bc]": false, "~a": false} {
+	for text, want := range map[string]bool{
+		"a.b": true, "!a[0]": true, "a[,": true, "a[],": true, "a*": false, "a?": false, "a[bc]": false, "~a": false,
+	} {
 		if got := Parse(text)[0].IsLiteral(); got != want {
 			t.Errorf("%q: got %v", text, got)
 		}
@@ -57,7 +59,8 @@ func TestIsLiteral(t *testing.T) {
 // The expected values are those of Python's fnmatchcase.
 func TestGlob(t *testing.T) {
 	for want, pairs := range map[bool]string{
-		true:  `*/ a*/a *a*b/xaxab a?c/aéc [a-c]x/bx [!a]/b [^a]/^ []]/] [!]]/a [a-]/- a[/a[ *[/x[ *[]/[] a\*/a\b [!z-a]/q a*a/aa`,
+		true: `*/ a*/a *a*b/xaxab a?c/aéc [a-c]x/bx [!a]/b [^a]/^ []]/] [!]]/a [a-]/- ` +
+			`a[/a[ *[/x[ *[]/[] a\*/a\b [!z-a]/q a*a/aa`,
 		false: `a/A ?/ a*a/a *a*b/xba [!a]/a [^a]/b [z-a]/m {a,b}/a a\*/a* [a]/[a] *b?/ab`,
 	} {
 		for pair := range strings.FieldsSeq(pairs) {

@@ -23,14 +23,15 @@ type Graph interface {
 	HostName(h inventory.HostID) string
 	// HostID knows declared hosts only.
 	HostID(name string) (inventory.HostID, bool)
-	// Localhost gives, for a name of the local machine, its declared stand-in or an implicit host with a negative ID.
+	// Localhost resolves a name of the local machine to a declared host, or to an implicit host with a negative ID.
 	Localhost(name string) (inventory.HostID, bool)
 }
 
 var (
 	// ErrSubscript is an index past the hosts of a name.
 	ErrSubscript = errors.New("the subscript is out of range")
-	// ErrUnsupported is a regex that cannot be evaluated exactly, or not in time. At every other error Ansible stops too.
+	// ErrUnsupported means that a regex cannot be evaluated exactly, or takes too long. Every other error stops Ansible
+	// too.
 	ErrUnsupported = pyre.ErrUnsupported
 )
 
@@ -43,8 +44,8 @@ type TermError struct {
 func (e *TermError) Error() string { return fmt.Sprintf("%q: %v", e.Term.Text, e.Err) }
 func (e *TermError) Unwrap() error { return e.Err }
 
-// Select returns the hosts that the term names, whatever its operator does with them. They may repeat,
-// and callers must not change them. matched is false where Ansible warns. Any error is a *TermError.
+// Select returns the hosts that the term matches, ignoring its operator. They may repeat, and callers must not change
+// them. matched is false where Ansible warns. Any error is a *TermError.
 func (t Term) Select(g Graph) (hosts []inventory.HostID, matched bool, err error) {
 	if h, ok := g.HostID(t.Text); ok && t.Op == Union {
 		return []inventory.HostID{h}, true, nil
@@ -97,7 +98,7 @@ func selectAll(g Graph, matches func(name string) bool) (hosts []inventory.HostI
 	return hosts, matched
 }
 
-// timePerName is what each name adds to a regex's time, so that a large fleet alone never reaches the limit.
+// timePerName is the time that a regex gains for each name, so that a large inventory alone never reaches the limit.
 const timePerName = 50 * time.Microsecond
 
 func selectRegex(g Graph, expr string) ([]inventory.HostID, bool, error) {
