@@ -13,16 +13,16 @@ const DefaultInventory = "/etc/ansible/hosts"
 
 // Config holds the settings that change how inventories, variables, patterns and roles are read. Paths are absolute.
 type Config struct {
-	// Release is the one whose behaviour is followed.
+	// Release is the release of ansible-core whose behaviour is followed.
 	Release release.Release
-	// File is the ansible.cfg in force, or nil.
+	// File is the ansible.cfg that applies, or nil.
 	File *source.File
 	// Inventory is empty when only DefaultInventory would apply.
 	Inventory                  []string
 	RolesPath, CollectionsPath []string
 	// Mistake is set when File tries to name an inventory that Ansible does not find because of how it is written.
 	Mistake *Mistake
-	// PlaybookDir stands in for the playbook's folder where there is no playbook. It may be "".
+	// PlaybookDir is used as the playbook's folder when there is no playbook. It may be "".
 	PlaybookDir string
 
 	// InventoryPlugins are tried on each source in this order.
@@ -31,14 +31,16 @@ type Config struct {
 	InventoryPluginPath []string
 	// UnparsedFails stops Ansible when no source can be parsed, and AnyUnparsedFails when any cannot.
 	UnparsedFails, AnyUnparsedFails bool
-	// IgnoreExtensions are endings, and IgnorePatterns Python regexes, of names that a folder source skips.
+	// IgnoreExtensions are suffixes, and IgnorePatterns Python regexes, of the file names that an inventory folder
+	// skips.
 	IgnoreExtensions, IgnorePatterns []string
-	// YAMLExtensions are those of vars files, and YAMLInventoryExtensions those that the yaml plugin takes.
+	// YAMLExtensions are the extensions of variables files, and YAMLInventoryExtensions those that the yaml plugin
+	// accepts.
 	YAMLExtensions, YAMLInventoryExtensions []string
 
 	GroupNames    GroupNames
 	DuplicateKeys Reaction
-	// PatternMismatch is host_pattern_mismatch: what a term that matches nothing does.
+	// PatternMismatch is host_pattern_mismatch: what happens when a term matches nothing.
 	PatternMismatch Reaction
 
 	VarsPlugins []string
@@ -49,13 +51,13 @@ type Config struct {
 	Precedence []string
 	// MergeHashes is hash_behaviour = merge.
 	MergeHashes bool
-	// PrivateRoleVars keeps a role's vars and defaults from the rest of its play.
+	// PrivateRoleVars hides a role's vars and defaults from the rest of its play.
 	PrivateRoleVars bool
-	// Strategy is that of a play which names none.
+	// Strategy is the default strategy of a play.
 	Strategy string
-	// Jinja2Native keeps the types of what templates give. It counts only where the release converts text.
+	// Jinja2Native preserves the types of templates' results. It matters only before 2.19.
 	Jinja2Native bool
-	// CachesFacts is set when facts outlast a run, so that the constructed plugin sees them.
+	// CachesFacts is set when facts persist between runs, so that the constructed plugin sees them.
 	CachesFacts bool
 	// UseExtraVars is the default of use_extra_vars in the constructed plugin, and GeneratorUsesExtraVars in the
 	// generator plugin.
@@ -75,10 +77,10 @@ const (
 	ReplaceSilently GroupNames = "silently"
 )
 
-// Replaces tells whether such characters become underscores.
+// Replaces reports whether such characters become underscores.
 func (g GroupNames) Replaces() bool { return g == ReplaceAndWarn || g == ReplaceSilently }
 
-// Reaction is what Ansible does about a doubtful input.
+// Reaction is what Ansible does about questionable input.
 type Reaction uint8
 
 const (
@@ -87,7 +89,7 @@ const (
 	Fail
 )
 
-// Setting is one value in force.
+// Setting is the effective value of one setting.
 type Setting struct {
 	// Name is the key in ansible.cfg, and Value is as written.
 	Name, Value string
@@ -95,7 +97,7 @@ type Setting struct {
 	Origin string
 	// Span is the value in the file, if it came from there.
 	Span source.Span
-	// Overridden are the values that were given as well and lost, strongest first.
+	// Overridden are the values of lower precedence that were also given, highest first.
 	Overridden []Setting
 }
 
@@ -112,7 +114,7 @@ type Skipped struct {
 	Outranked bool
 }
 
-// Error is a fault in the settings at which Ansible would not start. Span is zero for one in the environment.
+// Error is an error in the settings that keeps Ansible from starting. Span is zero if it is in the environment.
 type Error struct {
 	Span    source.Span
 	Message string
@@ -120,8 +122,8 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Load returns the settings of that release of Ansible, started in dir. An empty variable counts as unset.
-// Any error is an *Error, and the Config then has defaults in place of what could not be read.
+// Load returns the settings that release r uses when it starts in dir. An empty variable counts as unset. Any error is
+// an *Error, and the Config then has defaults in place of what could not be read.
 func Load(r release.Release, tree *source.Tree, dir string, getenv func(string) string) (*Config, error) {
 	l := loader{Config: &Config{Release: r}, tree: tree, dir: dir, getenv: getenv}
 	if path := l.find(); path != "" {
@@ -137,12 +139,12 @@ func Load(r release.Release, tree *source.Tree, dir string, getenv func(string) 
 // Settings returns every setting that Config holds, in a fixed order.
 func (c *Config) Settings() []Setting { return c.settings }
 
-// Setting returns the one of Settings that has this name.
+// Setting returns the setting with this name, which must be among Settings.
 func (c *Config) Setting(name string) Setting {
 	return c.settings[slices.IndexFunc(c.settings, func(s Setting) bool { return s.Name == name })]
 }
 
-// PassedOver returns the configuration files that one might expect to count, and why they do not.
+// PassedOver returns the configuration files that Ansible ignores although a user may expect it to read them.
 func (c *Config) PassedOver() []Skipped { return c.passedOver }
 
 type loader struct {
@@ -154,7 +156,7 @@ type loader struct {
 	err      *Error
 }
 
-// fail keeps the first fault, since Ansible stops there.
+// fail records the first error only, because Ansible stops there.
 func (l *loader) fail(at source.Span, message string) {
 	if l.err == nil {
 		l.err = &Error{Span: at, Message: message}

@@ -106,7 +106,8 @@ host_pattern_mismatch = error
 [inventory_plugin_yaml]
 yaml_valid_extensions = .inv
 `)
-	got, err := load(root, env{"ANSIBLE_CONFIG": "conf", "ANSIBLE_INVENTORY": "x", "ANSIBLE_HOST_PATTERN_MISMATCH": "ignore", "ANSIBLE_PRECEDENCE": "a,b"})
+	got, err := load(root, env{"ANSIBLE_CONFIG": "conf", "ANSIBLE_INVENTORY": "x",
+		"ANSIBLE_HOST_PATTERN_MISMATCH": "ignore", "ANSIBLE_PRECEDENCE": "a,b"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -114,21 +115,25 @@ yaml_valid_extensions = .inv
 	want := &Config{
 		Inventory: []string{in("x")}, RolesPath: []string{in("conf/a"), in("b")},
 		CollectionsPath:     []string{in("conf/state/collections"), in("/usr/share/ansible/collections")},
-		InventoryPluginPath: []string{in("conf/state/plugins/inventory"), in("/usr/share/ansible/plugins/inventory")}, UnparsedFails: true,
-		InventoryPlugins: []string{"ini", "yaml"}, IgnoreExtensions: []string{".wins"},
+		InventoryPluginPath: []string{in("conf/state/plugins/inventory"), in("/usr/share/ansible/plugins/inventory")},
+		UnparsedFails:       true,
+		InventoryPlugins:    []string{"ini", "yaml"}, IgnoreExtensions: []string{".wins"},
 		YAMLExtensions: []string{".y"}, YAMLInventoryExtensions: []string{".inv"},
 		GroupNames: ReplaceSilently, DuplicateKeys: Fail, PatternMismatch: Ignore,
 		VarsPlugins: []string{"host_group_vars"}, Precedence: []string{"a", "b"}, MergeHashes: true, Strategy: "linear",
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{}), cmpopts.IgnoreFields(Config{}, "File")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{}),
+		cmpopts.IgnoreFields(Config{}, "File")); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestSettingsSayWhatWasOverridden(t *testing.T) {
-	c, _ := load(testtree.Write(t, "-- ansible.cfg --\n[defaults]\ninventory = a ; note\n"), env{"ANSIBLE_INVENTORY": "b"})
+	c, _ := load(testtree.Write(t, "-- ansible.cfg --\n[defaults]\ninventory = a ; note\n"),
+		env{"ANSIBLE_INVENTORY": "b"})
 	s := c.Settings()[0]
-	if s.Name != "inventory" || s.Value != "b" || s.Origin != "ANSIBLE_INVENTORY" || len(s.Overridden) != 1 || s.Overridden[0].Span.Text() != "a" {
+	if s.Name != "inventory" || s.Value != "b" || s.Origin != "ANSIBLE_INVENTORY" || len(s.Overridden) != 1 ||
+		s.Overridden[0].Span.Text() != "a" {
 		t.Errorf("got %+v", s)
 	}
 }
@@ -157,20 +162,23 @@ func TestWhichFileCounts(t *testing.T) {
 		for _, s := range config.PassedOver() {
 			skipped = append(skipped, s.Path)
 		}
-		if file, others := relative(root, config.File.Path), relative(root, skipped...); err != nil || file != c.file || others != c.passedOver {
+		if file, others := relative(root, config.File.Path), relative(root, skipped...); err != nil || file != c.file ||
+			others != c.passedOver {
 			t.Errorf("%+v: read %q, passed over %q, %v", c, file, others, err)
 		}
 	}
 }
 
 func TestUnknownExtensionStopsAnsible(t *testing.T) {
-	if _, err := load(testtree.Write(t, "-- a.conf --\n"), env{"ANSIBLE_CONFIG": "a.conf"}); err == nil || !strings.Contains(err.Error(), ".cfg or .ini") {
+	if _, err := load(testtree.Write(t, "-- a.conf --\n"), env{"ANSIBLE_CONFIG": "a.conf"}); err == nil ||
+		!strings.Contains(err.Error(), ".cfg or .ini") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func FuzzConfig(f *testing.F) {
-	f.Add("[defaults]\ninventory = a,\n  $B ; c\n# d\nroles_path: ~/r:{{CWD}}\n[inventory]\r\nenable_plugins='ini'\n[DEFAULT]\nhome=h")
+	f.Add("[defaults]\ninventory = a,\n  $B ; c\n# d\nroles_path: ~/r:{{CWD}}\n[inventory]\r\nenable_plugins='ini'\n" +
+		"[DEFAULT]\nhome=h")
 	root := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		l := loader{Config: &Config{File: source.NewFile(filepath.Join(root, fileName), text)}, dir: root}
@@ -181,7 +189,8 @@ func FuzzConfig(f *testing.F) {
 			t.Errorf("%q has no place", l.err.Message)
 		}
 		for _, s := range l.Settings() {
-			if first, _, _ := strings.Cut(s.Value, "\n"); s.Origin == FromFile && !strings.HasPrefix(s.Span.Text(), first) {
+			if first, _, _ := strings.Cut(s.Value, "\n"); s.Origin == FromFile &&
+				!strings.HasPrefix(s.Span.Text(), first) {
 				t.Errorf("%s is %q, but its span holds %q", s.Name, s.Value, s.Span.Text())
 			}
 		}

@@ -16,7 +16,7 @@ const (
 	systemFile = "/etc/ansible/ansible.cfg"
 )
 
-// find returns the first configuration file that exists, or "", and notes those that are passed over.
+// find returns the first configuration file that exists, or "", and records those that are ignored.
 func (l *loader) find() string {
 	var found []string
 	add := func(path string) bool {
@@ -32,13 +32,14 @@ func (l *loader) find() string {
 			path = filepath.Join(path, fileName)
 		}
 		if !add(path) {
-			l.passOver(path, "ANSIBLE_CONFIG names it, but there is no such file")
+			l.ignore(path, "ANSIBLE_CONFIG names it, but there is no such file")
 		}
 	}
 	if local := filepath.Join(l.dir, fileName); !l.isWorldWritable(l.dir) {
 		add(local)
 	} else if l.tree.IsFile(local) && !slices.Contains(found, local) {
-		l.passOver(local, "Ansible ignores it because its folder is world-writable; run chmod o-w on the folder or set ANSIBLE_CONFIG")
+		l.ignore(local, "Ansible ignores it because its folder is world-writable; "+
+			"run chmod o-w on the folder or set ANSIBLE_CONFIG")
 	}
 	if home := l.home(); home != "" {
 		add(source.Abs(l.dir, filepath.Join(home, ".ansible.cfg")))
@@ -55,7 +56,7 @@ func (l *loader) find() string {
 	return found[0]
 }
 
-func (l *loader) passOver(path, reason string) {
+func (l *loader) ignore(path, reason string) {
 	l.passedOver = append(l.passedOver, Skipped{Path: path, Reason: reason})
 }
 
@@ -72,7 +73,7 @@ func (l *loader) read(path string) {
 	}
 	l.File = file
 	if ext := filepath.Ext(path); ext != ".cfg" && ext != ".ini" {
-		l.fail(source.NameOf(path), "Ansible takes a configuration file only if its name ends in .cfg or .ini")
+		l.fail(source.NameOf(path), "Ansible reads a configuration file only if its name ends in .cfg or .ini")
 		return
 	}
 	l.sections, l.err = parse(file)
@@ -80,7 +81,7 @@ func (l *loader) read(path string) {
 
 func (l *loader) home() string { return cmp.Or(l.getenv("HOME"), l.getenv("USERPROFILE")) }
 
-// path expands {{CWD}}, variables and a leading ~ in text, and takes the result from base.
+// path expands {{CWD}}, variables and a leading ~ in text. A relative result is joined to base.
 func (l *loader) path(text, base string) string {
 	text = l.expand(strings.ReplaceAll(text, "{{CWD}}", l.dir))
 	if home := l.home(); home != "" && (text == "~" || strings.HasPrefix(text, "~/")) {

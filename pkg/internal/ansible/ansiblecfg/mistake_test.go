@@ -26,13 +26,16 @@ func TestIgnoredLines(t *testing.T) {
 	} {
 		root := testtree.Write(t, "-- ansible.cfg --\n"+c.text)
 		config, _ := load(root, nil)
-		if s := config.Mistake; s == nil || s.Kind != c.kind || s.Span.Text() != c.at || s.Want != c.want || relative(root, s.Inventory...) != "hosts" {
+		if s := config.Mistake; s == nil || s.Kind != c.kind || s.Span.Text() != c.at || s.Want != c.want ||
+			relative(root, s.Inventory...) != "hosts" {
 			t.Errorf("%q gives %+v", c.text, s)
 		}
 	}
 	for _, text := range []string{
-		"[defaults]\nhostfile = old\ninventory = hosts", "[DEFAULT]\ninventory = hosts\n[defaults]", "[defaults]\n#hostfile = hosts",
-		"[defaults]\ninventory_plugins = p\ninventory_ignore_extensions = .a", "[mine]\nhostfile = hosts", "[defaults]\nhostfile =",
+		"[defaults]\nhostfile = old\ninventory = hosts", "[DEFAULT]\ninventory = hosts\n[defaults]", "[defaults]\n" +
+			"#hostfile = hosts",
+		"[defaults]\ninventory_plugins = p\ninventory_ignore_extensions = .a", "[mine]\nhostfile = hosts",
+		"[defaults]\nhostfile =",
 	} {
 		if config, _ := load(testtree.Write(t, "-- ansible.cfg --\n"+text), nil); config.Mistake != nil {
 			t.Errorf("%q gives %+v", text, config.Mistake)
@@ -63,7 +66,8 @@ func TestMisreadValues(t *testing.T) {
 		{value: "bob's"},
 		{value: "# none"},
 	} {
-		root := testtree.Write(t, "-- hosts --\n-- more --\n-- a#b --\n-- ansible.cfg --\n[defaults]\ninventory = "+c.value)
+		root := testtree.Write(t, "-- hosts --\n-- more --\n-- a#b --\n-- ansible.cfg --\n[defaults]\n"+
+			"inventory = "+c.value)
 		config, _ := load(root, nil)
 		m := cmp.Or(config.Mistake, &Mistake{})
 		if m.Unread != c.unread || m.Want != c.want || m.Kind != c.kind {
@@ -74,9 +78,11 @@ func TestMisreadValues(t *testing.T) {
 
 func TestReleasesDiffer(t *testing.T) {
 	root := testtree.Write(t, "-- ansible.cfg --\n[defaults]\ncollections_paths = vendor\n")
-	for r, old := range map[release.Release]bool{release.V216: true, release.V218: true, release.V219: false, release.V220: false} {
+	for r, old := range map[release.Release]bool{release.V216: true, release.V218: true, release.V219: false,
+		release.V220: false} {
 		c, _ := Load(r, source.NewTree(source.Disk{}), root, func(string) string { return "" })
-		if slices.Contains(c.IgnoreExtensions, ".ini") != old || (relative(root, c.CollectionsPath...) == "vendor") != old {
+		if slices.Contains(c.IgnoreExtensions, ".ini") != old ||
+			(relative(root, c.CollectionsPath...) == "vendor") != old {
 			t.Errorf("%v ignores %v and searches %v", r, c.IgnoreExtensions, c.CollectionsPath)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// sharedSection lends its keys to every other section, and may be opened again.
+// sharedSection provides defaults for every other section, and may appear more than once.
 const sharedSection = "DEFAULT"
 
 // sections holds the entries of a file by section and lower-case key.
@@ -30,19 +30,20 @@ func (s sections) get(section, key string) *entry {
 	return s[sharedSection][key]
 }
 
-// parser reads the dialect of Python's configparser that Ansible asks for.
+// parser reads the dialect of Python's configparser that Ansible uses.
 type parser struct {
 	sections sections
 	section  map[string]*entry
 	heading  source.Span
-	// last is the entry that a line indented past indent continues.
+	// last is the entry that is continued by any line indented further than indent.
 	last   *entry
 	indent int
 }
 
 func parse(f *source.File) (sections, *Error) {
 	if strings.HasPrefix(f.Text, source.BOM) {
-		return nil, &Error{Span: f.Line(1), Message: "the file starts with a byte order mark, at which Ansible stops; save it as UTF-8 without one"}
+		const message = "the file starts with a byte order mark, which Ansible rejects; save it as UTF-8 without one"
+		return nil, &Error{Span: f.Line(1), Message: message}
 	}
 	p := parser{sections: sections{}}
 	start := 0

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// resolve fills in the Config. Each setting lists the places that may give it, strongest first:
-// environment variables, then keys as section.key. The last of these keys names it.
+// resolve fills in the Config. Each setting lists its possible origins, highest precedence first: environment
+// variables, then keys as section.key. The last key is the setting's name.
 func (l *loader) resolve() {
 	if s := l.setting(DefaultInventory, "ANSIBLE_INVENTORY", "defaults.inventory"); s.Origin != FromDefault {
 		l.Inventory = l.paths(s, splitList(s.Value))
@@ -25,16 +25,20 @@ func (l *loader) resolve() {
 		"ANSIBLE_ROLES_PATH", "defaults.roles_path"))
 	collectionsPlaces := []string{"ANSIBLE_COLLECTIONS_PATH", "defaults.collections_path"}
 	if l.Release.TakesPluralCollectionsPaths() {
-		collectionsPlaces = []string{"ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_COLLECTIONS_PATHS", "defaults.collections_path", "defaults.collections_paths"}
+		collectionsPlaces = []string{"ANSIBLE_COLLECTIONS_PATH", "ANSIBLE_COLLECTIONS_PATHS",
+			"defaults.collections_path", "defaults.collections_paths"}
 	}
-	l.CollectionsPath = l.searchPath(l.namedSetting("collections_path", ansibleHome+"/collections:/usr/share/ansible/collections", collectionsPlaces...))
+	l.CollectionsPath = l.searchPath(l.namedSetting("collections_path",
+		ansibleHome+"/collections:/usr/share/ansible/collections", collectionsPlaces...))
 	if s := l.setting("", "ANSIBLE_PLAYBOOK_DIR", "defaults.playbook_dir"); s.Origin != FromDefault {
 		l.PlaybookDir = l.paths(s, []string{s.Value})[0]
 	}
 
 	const yamlExtensions = ".yml, .yaml, .json"
-	l.InventoryPlugins = list(l.setting("host_list, script, auto, yaml, ini, toml", "ANSIBLE_INVENTORY_ENABLED", "inventory.enable_plugins"))
-	l.InventoryPluginPath = l.searchPath(l.setting(ansibleHome+"/plugins/inventory:/usr/share/ansible/plugins/inventory",
+	l.InventoryPlugins = list(l.setting("host_list, script, auto, yaml, ini, toml", "ANSIBLE_INVENTORY_ENABLED",
+		"inventory.enable_plugins"))
+	l.InventoryPluginPath = l.searchPath(l.setting(
+		ansibleHome+"/plugins/inventory:/usr/share/ansible/plugins/inventory",
 		"ANSIBLE_INVENTORY_PLUGINS", "defaults.inventory_plugins"))
 	ignored := ".pyc, .pyo, .swp, .bak, ~, .rpm, .md, .txt, .rst, .orig, .cfg, .retry"
 	if l.Release.SkipsINIInFolders() {
@@ -42,11 +46,13 @@ func (l *loader) resolve() {
 	}
 	l.IgnoreExtensions = list(l.setting(ignored,
 		"ANSIBLE_INVENTORY_IGNORE", "inventory.ignore_extensions", "defaults.inventory_ignore_extensions"))
-	l.IgnorePatterns = list(l.setting("", "ANSIBLE_INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns", "defaults.inventory_ignore_patterns"))
+	l.IgnorePatterns = list(l.setting("", "ANSIBLE_INVENTORY_IGNORE_REGEX", "inventory.ignore_patterns",
+		"defaults.inventory_ignore_patterns"))
 	l.YAMLExtensions = list(l.setting(yamlExtensions, "ANSIBLE_YAML_FILENAME_EXT", "defaults.yaml_valid_extensions"))
 	inventoryExtensions := l.lookUp(yamlExtensions, "ANSIBLE_INVENTORY_PLUGIN_EXTS", "ANSIBLE_YAML_FILENAME_EXT",
 		"inventory_plugin_yaml.yaml_valid_extensions", "defaults.yaml_valid_extensions")
-	if l.YAMLInventoryExtensions = list(inventoryExtensions); !slices.Equal(l.YAMLInventoryExtensions, l.YAMLExtensions) {
+	l.YAMLInventoryExtensions = list(inventoryExtensions)
+	if !slices.Equal(l.YAMLInventoryExtensions, l.YAMLExtensions) {
 		inventoryExtensions.Name = "inventory_plugin_yaml." + inventoryExtensions.Name
 		l.settings = append(l.settings, inventoryExtensions)
 	}
@@ -54,7 +60,8 @@ func (l *loader) resolve() {
 	l.AnyUnparsedFails = l.boolean("ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "inventory.any_unparsed_is_failed")
 
 	names := []string{string(KeepAndWarn), string(KeepSilently), string(ReplaceAndWarn), string(ReplaceSilently)}
-	l.GroupNames = GroupNames(names[l.choice(names, "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "defaults.force_valid_group_names")])
+	l.GroupNames = GroupNames(names[l.choice(names, "ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS",
+		"defaults.force_valid_group_names")])
 	l.DuplicateKeys = Reaction(l.choice([]string{Warn: "warn", Ignore: "ignore", Fail: "error"},
 		"ANSIBLE_DUPLICATE_YAML_DICT_KEY", "defaults.duplicate_dict_key"))
 	l.PatternMismatch = Reaction(l.choice([]string{Warn: "warning", Ignore: "ignore", Fail: "error"},
@@ -63,7 +70,8 @@ func (l *loader) resolve() {
 	l.VarsPlugins = list(l.setting("host_group_vars", "ANSIBLE_VARS_ENABLED", "defaults.vars_plugins_enabled"))
 	l.resolveVarsStage()
 	l.Precedence = list(l.setting(
-		"all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, groups_plugins_play",
+		"all_inventory, groups_inventory, all_plugins_inventory, all_plugins_play, groups_plugins_inventory, "+
+			"groups_plugins_play",
 		"ANSIBLE_PRECEDENCE", "defaults.precedence"))
 	l.MergeHashes = l.choice([]string{"replace", "merge"}, "ANSIBLE_HASH_BEHAVIOUR", "defaults.hash_behaviour") == 1
 	l.PrivateRoleVars = l.boolean("ANSIBLE_PRIVATE_ROLE_VARS", "defaults.private_role_vars")
@@ -90,15 +98,15 @@ func (l *loader) resolveVarsStage() {
 	}
 }
 
-// boolean reads a setting that is off by default. As in Ansible's ensure_type, any other word, or a quoted one, is false.
+// boolean reads a setting that is off by default. As in Ansible, a quoted or unknown word is false.
 func (l *loader) boolean(places ...string) bool { return IsTrue(l.setting("false", places...).Value) }
 
-// IsTrue tells whether Ansible takes the text of a setting or of a plugin's option for true.
+// IsTrue reports whether Ansible reads the text of a setting or a plugin option as true.
 func IsTrue(text string) bool {
 	return slices.Contains([]string{"y", "yes", "on", "1", "true", "t"}, strings.ToLower(strings.TrimSpace(text)))
 }
 
-// namedSetting is setting for one whose last key is not its usual name.
+// namedSetting is like setting, for a setting whose last key is not its usual name.
 func (l *loader) namedSetting(name, fallback string, places ...string) Setting {
 	s := l.lookUp(fallback, places...)
 	s.Name = name
@@ -106,7 +114,7 @@ func (l *loader) namedSetting(name, fallback string, places ...string) Setting {
 	return s
 }
 
-// setting is lookUp, and records the result for Settings.
+// setting calls lookUp and records the result for Settings.
 func (l *loader) setting(fallback string, places ...string) Setting {
 	s := l.lookUp(fallback, places...)
 	l.settings = append(l.settings, s)
@@ -154,7 +162,7 @@ func (l *loader) choice(choices []string, places ...string) int {
 
 func (l *loader) searchPath(s Setting) []string { return l.paths(s, strings.Split(s.Value, ":")) }
 
-// paths makes the parts of a setting absolute. Quotes stay, and an empty part is the base folder itself.
+// paths makes the parts of a setting absolute. Quotes are kept, and an empty part means the base folder.
 func (l *loader) paths(s Setting, parts []string) []string {
 	base := l.dir
 	if s.Origin == FromFile {
@@ -186,7 +194,8 @@ func list(s Setting) []string {
 }
 
 func unquote(text string) string {
-	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && text[last-1] != '\\' {
+	last := len(text) - 1
+	if last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && text[last-1] != '\\' {
 		return text[1:last]
 	}
 	return text

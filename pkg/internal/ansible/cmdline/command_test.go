@@ -37,13 +37,17 @@ var readCases = []struct {
 	name, path, text string
 	want             []string
 }{
-	{"quotes and continuations", "d.sh", "ansible-playbook -i \\\n  'my hosts' \"x\".yml \\\n -l web:\\!canary -e \"a=\\\"b\\\"\"\n",
+	{"quotes and continuations", "d.sh", "ansible-playbook -i \\\n  'my hosts' \"x\".yml \\\n" +
+		" -l web:\\!canary -e \"a=\\\"b\\\"\"\n",
 		[]string{`[.] x.yml i=my hosts l=web:!canary e=a="b"`}},
-	{"text is no command", "d.sh", "# ansible-playbook a.yml\necho ansible-playbook b.yml\ncat <<E\nansible-playbook c.yml\nE\npip install ansible -y\n" +
-		"command -v ansible-playbook\ndocker run x ansible-playbook d.yml\nssh h ansible-playbook e.yml\nsudo -H pip install ansible x\n", nil},
+	{"text is no command", "d.sh", "# ansible-playbook a.yml\necho ansible-playbook b.yml\ncat <<E\n" +
+		"ansible-playbook c.yml\nE\npip install ansible -y\n" +
+		"command -v ansible-playbook\ndocker run x ansible-playbook d.yml\nssh h ansible-playbook e.yml\n" +
+		"sudo -H pip install ansible x\n", nil},
 	{"wrappers", "d.sh", "sudo -u me -E ansible-playbook a.yml\nuv run --frozen ansible-playbook b.yml\n" +
 		"timeout 5m ansible web -m ping\nbash -ec 'cd x && ansible-playbook d.yml'\n" +
-		"for h in $(ansible db --list-hosts); do :; done\nsudo -u ansible ansible all\nsudo -i ansible-playbook e.yml\n",
+		"for h in $(ansible db --list-hosts); do :; done\nsudo -u ansible ansible all\n" +
+		"sudo -i ansible-playbook e.yml\n",
 		[]string{"[.] a.yml", "[.] b.yml", "[.] on=web", "[x] d.yml", "[.] on=db lists", "[.] on=all", "[] e.yml"}},
 	{"a wrapper's environment", "d.sh", "time env ANSIBLE_INVENTORY=h,g v/bin/ansible-playbook c.yml\n" +
 		"ANSIBLE_INVENTORY=h sudo ansible all\n", []string{"[.] c.yml i=h i=g", "[.] on=all i=? ~ on=all i=h"}},
@@ -60,37 +64,45 @@ var readCases = []struct {
 	{"a branch sees its own values", "d.sh",
 		"case $1 in\na) I=a; ansible-playbook -i $I x.yml;;\nb) ansible-playbook -i $I x.yml;;\nesac\n",
 		[]string{"[.] x.yml i=a", "[.] x.yml i=?"}},
-	{"functions", "d.sh", "early() { ansible-playbook x.yml; }\ncd a\nlate() { ansible-playbook -i $I y.yml; }\nI=h\nlate\n",
+	{"functions", "d.sh", "early() { ansible-playbook x.yml; }\ncd a\nlate() { ansible-playbook -i $I y.yml; }\n" +
+		"I=h\nlate\n",
 		[]string{"[] x.yml", "[a] y.yml i=h"}},
 	{"a function that changes the folder", "d.sh", "f() { cd a; }\ncd /p\nf\nansible all\n", []string{"[] on=all"}},
 	{"folders", "bin/d.sh", "ansible-playbook a.yml\n(cd sub; ansible-playbook b.yml)\n" +
 		"cd \"$(dirname \"$0\")/..\" || exit\nansible-playbook c.yml\npushd x\nansible-playbook d.yml\npopd\n" +
 		"ansible-playbook e.yml\ncd /p\nt && cd y && ansible-playbook f.yml\nansible-playbook g.yml\n",
-		[]string{"[bin .] a.yml", "[bin/sub sub] b.yml", "[.] c.yml", "[x] d.yml", "[] e.yml", "[y] f.yml", "[] g.yml"}},
+		[]string{"[bin .] a.yml", "[bin/sub sub] b.yml", "[.] c.yml", "[x] d.yml", "[] e.yml", "[y] f.yml",
+			"[] g.yml"}},
 	{"a script's own folder", "bin/d",
-		"#!/usr/bin/env bash\nD=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\ncd $X\nansible-playbook $D/x.yml\n",
+		"#!/usr/bin/env bash\nD=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\ncd $X\n" +
+			"ansible-playbook $D/x.yml\n",
 		[]string{"[] /p/bin/x.yml"}},
 	{"another language", "bin/d", "#!/usr/bin/python\nansible-playbook x.yml\n", nil},
-	{"environment", "d.sh", "ANSIBLE_INVENTORY=a\nansible all\nexport ANSIBLE_INVENTORY\nansible web\nansible db -i b\n" +
+	{"environment", "d.sh", "ANSIBLE_INVENTORY=a\nansible all\nexport ANSIBLE_INVENTORY\nansible web\n" +
+		"ansible db -i b\n" +
 		". v/bin/activate\nansible x\n", []string{"[.] on=all i=?", "[.] on=web i=a", "[.] on=db i=b", "[.] on=x i=a"}},
 	{"bytes that are not UTF-8", "d.sh", "# caf\xe9\nansible web\n", []string{"[.] on=web"}},
 
 	{"make", "a/Makefile", "RUN = ansible-playbook \\\n  -i $(INV) # why\nINV := hosts\nL ?= web\nTWO = a\nTWO = b\n" +
 		"SELF = $(SELF)\nT = z\nt: T = a\nt:\n\t@$(RUN) x.yml -l $(L)\n\n\t-cd b && \\\n" +
-		"\t  ansible-playbook y.yml -l $(TWO),$(T),$(SELF),$$X,$(shell a $(B))\n\tansible-playbook $(CURDIR)/z.yml $(ARGS)\n",
+		"\t  ansible-playbook y.yml -l $(TWO),$(T),$(SELF),$$X,$(shell a $(B))\n" +
+		"\tansible-playbook $(CURDIR)/z.yml $(ARGS)\n",
 		[]string{
-			"[a] x.yml i=hosts l=? ~ x.yml i=hosts l=web", "[a/b] y.yml l=?,?,?,?,? ~ y.yml l=?,z,?,?,?", "[a] /p/a/z.yml open",
+			"[a] x.yml i=hosts l=? ~ x.yml i=hosts l=web", "[a/b] y.yml l=?,?,?,?,? ~ y.yml l=?,z,?,?,?",
+			"[a] /p/a/z.yml open",
 		}},
 	{"make with an include", "Makefile", "I = a\n-include more.mk\nt:\n\tansible all -i $(I)\n\tansible all -i b\n",
 		[]string{"[.] on=all i=? open-env ~ on=all i=a", "[.] on=all i=b open-env"}},
-	{"make in one shell", "Makefile", ".ONESHELL:\nexport ANSIBLE_INVENTORY = h\ndefine HELP\n\tansible-playbook no.yml\n" +
+	{"make in one shell", "Makefile", ".ONESHELL:\nexport ANSIBLE_INVENTORY = h\ndefine HELP\n" +
+		"\tansible-playbook no.yml\n" +
 		"endef\nt:\n\tcd a\n\tansible-playbook x.yml\nu: ; ansible web\n", []string{"[a] x.yml i=h", "[.] on=web i=h"}},
 	{"make exports for one target", "Makefile", "t: export ANSIBLE_INVENTORY = h\nt:\n\tansible web\n",
 		[]string{"[.] on=web open-env"}},
 	{"just", "justfile", "inv := 'hosts'\nhost := \"a\"\nexport ANSIBLE_INVENTORY := 'h'\n\n" +
 		"run host='x:y' *args:\n  @ansible-playbook -i {{ inv }} \\\n    x.yml -l {{host}} {{args}}\n\n" +
 		"[working-directory: 'a']\nb:\n  #!/bin/bash\n  cd b\n  ansible-playbook y.yml\n\n" +
-		"c:\n  #!/usr/bin/env python\n  ansible-playbook z.yml\n", []string{"[.] x.yml i=hosts l=? open", "[a/b] y.yml i=h"}},
+		"c:\n  #!/usr/bin/env python\n  ansible-playbook z.yml\n",
+		[]string{"[.] x.yml i=hosts l=? open", "[a/b] y.yml i=h"}},
 	{"tox", "tox.ini", "[testenv]\nchangedir = {toxinidir}/t\nsetenv =\n  I = hosts\n  a: J = x\ncommands =\n" +
 		"  a,b: ansible-playbook -i {env:I} \\\n    {toxinidir}/x.yml -l {env:J:y} {posargs}\n" +
 		"[testenv:b]\ncommands = {envbindir}/ansible 'a b':&c|d # why\n",
@@ -169,7 +181,8 @@ b: {inherit: {default: false, variables: false}, script: ansible db -i $INV}
 func TestRead(t *testing.T) {
 	for _, tc := range readCases {
 		for form, text := range map[string]string{
-			"clean": tc.text, "CRLF": strings.ReplaceAll(tc.text, "\n", "\r\n"), "CR": strings.ReplaceAll(tc.text, "\n", "\r"),
+			"clean": tc.text, "CRLF": strings.ReplaceAll(tc.text, "\n", "\r\n"),
+			"CR":  strings.ReplaceAll(tc.text, "\n", "\r"),
 			"BOM": source.BOM + tc.text, "no final newline": strings.TrimSuffix(tc.text, "\n"),
 		} {
 			commands, err := read(tc.path, text)
@@ -206,7 +219,8 @@ func TestTermsPointAtTheirText(t *testing.T) {
 		{"d.sh", "L='web:!canary'\nansible-playbook x.yml -l \"$L\"", "d.sh:1:9"},
 		{"d.sh", `ansible-playbook x.yml --limit=$1:\!canary`, "d.sh:1:37"},
 		{"Makefile", "L = web:!canary\na:\n\tansible-playbook x.yml -l '$(L)'", "Makefile:1:10"},
-		{workflowPath, "jobs:\n a:\n  steps:\n  - run: |\n     echo ${{ a }}\n     ansible-playbook x.yml -l 'web:!canary'", workflowPath + ":6:38"},
+		{workflowPath, "jobs:\n a:\n  steps:\n  - run: |\n     echo ${{ a }}\n" +
+			"     ansible-playbook x.yml -l 'web:!canary'", workflowPath + ":6:38"},
 		{".gitlab-ci.yml", "a:\n script: \"ansible-playbook x.yml -l \\\"web,!canary\\\"\"", ".gitlab-ci.yml:2:44"},
 	} {
 		commands, _ := read(tc.path, tc.text)

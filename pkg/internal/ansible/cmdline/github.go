@@ -132,7 +132,8 @@ func (c *Command) relocate(checkout, repository string) {
 func (j *githubJob) playbookAction(sh *shell, action Word, with *yamlsrc.Node) {
 	input := func(name string) Word { return j.expand(WordOf(with.Get(name)), 0) }
 	in := invocation{dirs: j.enter(WordOf(with.Get("directory"))), own: map[string]Word{}, outer: sh.getenv}
-	in.words = slices.Concat([]Word{action.StandFor(string(Playbook))}, splitArgs(input("playbook")), splitArgs(input("options")))
+	in.words = slices.Concat([]Word{action.StandFor(string(Playbook))}, splitArgs(input("playbook")),
+		splitArgs(input("options")))
 	// These two inputs are not paths. The action writes their text to files.
 	if text := input("inventory"); text.Text != "" {
 		in.words = append(in.words, text.StandFor("--inventory="+Unknown))

@@ -29,7 +29,7 @@ func parseGitLab(file *source.File) (*yamlsrc.Node, error) {
 	return yamlsrc.ParseEdited(file, strings.Repeat("\n", header)+text[header:], nil)
 }
 
-// GitLabIncludes returns the local files that a file of GitLab CI includes, as paths or globs from the repository's root.
+// GitLabIncludes returns the local files that a file of GitLab CI includes, as paths or globs from the root.
 func GitLabIncludes(file *source.File) []string {
 	if len(file.Text) > maxSize || !strings.Contains(file.Text, "include") {
 		return nil
@@ -135,7 +135,7 @@ func (p *pipeline) eachLine(script *yamlsrc.Node, visit func(line *yamlsrc.Node)
 	items := script.Elements()
 	if script.IsString() {
 		visit(script)
-	} else if len(items) > 0 && strings.HasSuffix(strings.TrimRight(p.file.Text[:script.Span().Start], blanks), referenceTag) {
+	} else if len(items) > 0 && p.isReference(script) {
 		target := p.top[items[0].Text]
 		for _, key := range items[1:] {
 			target = target.Get(key.Text)
@@ -149,6 +149,10 @@ func (p *pipeline) eachLine(script *yamlsrc.Node, visit func(line *yamlsrc.Node)
 	}
 }
 
+func (p *pipeline) isReference(list *yamlsrc.Node) bool {
+	return strings.HasSuffix(strings.TrimRight(p.file.Text[:list.Span().Start], blanks), referenceTag)
+}
+
 // gitLabWord returns a scalar with the inputs of a component unknown.
 func gitLabWord(n *yamlsrc.Node) Word { return WordOf(n).replace(gitLabInput(), Word.unknown) }
 
@@ -159,7 +163,8 @@ func (p *pipeline) variable(job *yamlsrc.Node, name string) (Word, bool) {
 		return Word{}.standForPath(p.dirs[0]), true
 	}
 	node := cmp.Or(job.Get("variables").Get(name), p.top["variables"].Get(name))
-	if node == nil || node.Kind != yamlsrc.Scalar || node.Text == "" { // One with a description is asked for at each run.
+	// A variable with a description is a mapping, and GitLab asks for its value at each run.
+	if node == nil || node.Kind != yamlsrc.Scalar || node.Text == "" {
 		return Word{}, false
 	}
 	value := gitLabWord(node).replace(gitLabVariable(), func(written Word) Word {

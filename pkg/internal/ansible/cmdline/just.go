@@ -39,7 +39,8 @@ func (r *reader) justfile() {
 			}
 			b.exported[name] = strings.HasPrefix(line.Text, "export")
 		case header != nil:
-			recipes = append(recipes, recipe{header: attributes + line.Text, needsOthers: strings.TrimSpace(header[1]) != ""})
+			needsOthers := strings.TrimSpace(header[1]) != ""
+			recipes = append(recipes, recipe{header: attributes + line.Text, needsOthers: needsOthers})
 			attributes = ""
 		}
 	}
@@ -65,7 +66,8 @@ func (b *buildFile) runJustRecipe(r recipe) {
 			name := strings.Trim(written.Text, "{} ")
 			if value, ok := b.vars[name]; ok && !parameters[name] {
 				return b.spend(written, value)
-			} else if name == "source_directory()" || name == "justfile_directory()" && filepath.Ext(b.file.Path) != ".just" {
+			} else if name == "source_directory()" ||
+				name == "justfile_directory()" && filepath.Ext(b.file.Path) != ".just" {
 				return written.standForPath(b.dir)
 			}
 			return written.unknown()

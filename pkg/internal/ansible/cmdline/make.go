@@ -35,7 +35,9 @@ func (b *buildFile) parseMakefile() (recipes []recipe) {
 			recipes[len(recipes)-1].lines = append(recipes[len(recipes)-1].lines, line)
 			continue
 		}
-		line = unfold(line, " ").replace(makeComment(), func(w Word) Word { return w.Slice(0, strings.Index(w.Text, "#")) })
+		line = unfold(line, " ").replace(makeComment(), func(w Word) Word {
+			return w.Slice(0, strings.Index(w.Text, "#"))
+		})
 		line = line.trim()
 		words, at := strings.Fields(line.Text), makeAssignment().FindStringSubmatchIndex(line.Text)
 		targets, rest, isRule := line.cut(":")

@@ -22,7 +22,8 @@ type recipe struct {
 }
 
 func (r *reader) newBuildFile(includedExtension string, isOpen bool) *buildFile {
-	b := &buildFile{reader: r, dirs: []string{r.dir}, vars: map[string]Word{}, exported: map[string]bool{}, isOpen: isOpen}
+	b := &buildFile{reader: r, dirs: []string{r.dir}, isOpen: isOpen}
+	b.vars, b.exported = map[string]Word{}, map[string]bool{}
 	if filepath.Ext(r.file.Path) == includedExtension {
 		b.dirs, b.isOpen = r.callers(), true
 	}

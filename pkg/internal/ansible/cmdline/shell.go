@@ -73,7 +73,9 @@ func (s *shell) run(code Word) {
 		return
 	}
 	// A shell accepts bytes that are not UTF-8, and the parser does not.
-	text := invalidUTF8().ReplaceAllStringFunc(code.Text, func(bad string) string { return strings.Repeat("?", len(bad)) })
+	text := invalidUTF8().ReplaceAllStringFunc(code.Text, func(bad string) string {
+		return strings.Repeat("?", len(bad))
+	})
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		at := code

@@ -92,7 +92,8 @@ func (s *shell) start(in invocation) {
 		s.nest(func() { s.unwrap(in, args) })
 	case runners[name] && len(args) > 0 && args[0].Text == "run":
 		s.nest(func() { s.unwrap(in, args[1:]) })
-	case (name == "sh" || name == "bash") && len(args) > 1 && isFlag(args[0].Text) && strings.HasSuffix(args[0].Text, "c"):
+	case (name == "sh" || name == "bash") && len(args) > 1 && isFlag(args[0].Text) &&
+		strings.HasSuffix(args[0].Text, "c"):
 		child := s.newShell(in.dirs, in.getenv, s.isOpen)
 		child.afterOthers = s.afterOthers
 		child.run(args[1])

@@ -130,7 +130,7 @@ func (s *shell) parameter(p *syntax.ParamExp) Word {
 	case p.Index != nil, p.Exp != nil && !slices.Contains(defaultOperators, p.Exp.Op):
 	case isSet:
 		return value
-	case p.Exp != nil && p.Exp.Word != nil && syntax.ValidName(name): // The default of an argument is often only an example.
+	case p.Exp != nil && p.Exp.Word != nil && syntax.ValidName(name): // The default of $1 is often only an example.
 		if s.nest(func() { value = s.expand(p.Exp.Word.Parts, true) }); value.Text != "" {
 			return value.defaultIf(true)
 		}

@@ -74,7 +74,8 @@ func (r *reader) toxEnvironment(section toxSection, setting func(key string) (Wo
 		name = name.trim()
 		sh.vars[name.Text] = sh.expandTox(value.trim()).defaultIf(!isCertain || r.assignments[name.Text] > 1)
 	}
-	for _, line := range slices.Concat(section.keys["commandspre"], section.keys["commands"], section.keys["commandspost"]) {
+	commands := slices.Concat(section.keys["commandspre"], section.keys["commands"], section.keys["commandspost"])
+	for _, line := range commands {
 		line = sh.expandTox(line.from(len(toxCondition().FindString(line.Text))).trimLeft("-!"))
 		if words := splitArgs(line); len(words) > 0 { // tox starts each command without a shell.
 			sh.start(invocation{line: line, words: words, dirs: sh.dirs, outer: sh.lookup})

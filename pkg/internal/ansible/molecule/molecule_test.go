@@ -25,7 +25,8 @@ func load(t *testing.T, root string) (*Scenario, *inventory.Inventory) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s, inventory.LoadGenerated(t.Context(), s.Inventory, inventory.Options{Tree: tree, Config: config, Dir: root})
+	return s, inventory.LoadGenerated(t.Context(), s.Inventory,
+		inventory.Options{Tree: tree, Config: config, Dir: root})
 }
 
 func groups(inv *inventory.Inventory) []string {
@@ -70,7 +71,8 @@ provisioner:
 -- checks.yml --
 `)
 	s, inv := load(t, root)
-	if diff := cmp.Diff([]string{"ungrouped[two]", "leaders[one]", "voters[one]", "proxies[p1]"}, groups(inv)); diff != "" || s.Problem != "" {
+	if diff := cmp.Diff([]string{"ungrouped[two]", "leaders[one]", "voters[one]", "proxies[p1]"},
+		groups(inv)); diff != "" || s.Problem != "" {
 		t.Error(s.Problem, diff)
 	}
 	want := []string{"molecule/default/prepare.yml", "molecule/common.yml", "checks.yml", "molecule/default/reboot.yml"}
@@ -114,7 +116,8 @@ func TestInterpolation(t *testing.T) {
 		"a${EMPTY-web}": "a", "${UNSET:-$TIER}": "db", "${MOLECULE_SCENARIO_NAME}_a": "default_a", "a$$TIER": "a$TIER",
 	} {
 		s, inv := load(t, testtree.Write(t, "-- .env.yml --\nTIER: db\nEMPTY: ''\n-- "+settingsPath+" --\n"+
-			"platforms: [{name: one, groups: ["+written+"]}]\nprovisioner: {inventory: {host_vars: {one: {v: "+written+"}}}}"))
+			"platforms: [{name: one, groups: ["+written+"]}]\n"+
+			"provisioner: {inventory: {host_vars: {one: {v: "+written+"}}}}"))
 		if vars := inv.Variables("").Of(0); inv.Group(want) == nil || len(vars) != 1 || vars[0].Value != want {
 			t.Errorf("%s gives the groups %v and the variables %v; %s", written, groups(inv), vars, s.Problem)
 		}
@@ -141,12 +144,14 @@ const createLikeTheManual = `- hosts: localhost
 func TestInventoryThatCreateWrites(t *testing.T) {
 	read := func(create string) (*Scenario, *inventory.Inventory, string) {
 		root := testtree.Write(t, "-- "+settingsPath+" --\nplatforms: [{name: one}, {name: two}]\n"+
-			"-- molecule/default/create.yml --\n- import_playbook: ../shared/make.yml\n-- molecule/shared/make.yml --\n"+create)
+			"-- molecule/default/create.yml --\n- import_playbook: ../shared/make.yml\n"+
+			"-- molecule/shared/make.yml --\n"+create)
 		s, inv := load(t, root)
 		return s, inv, root
 	}
 	s, inv, root := read(createLikeTheManual)
-	if diff := cmp.Diff([]string{"ungrouped[]", "spare[]", "machines[one two]"}, groups(inv)); diff != "" || s.Problem != "" {
+	if diff := cmp.Diff([]string{"ungrouped[]", "spare[]", "machines[one two]"}, groups(inv)); diff != "" ||
+		s.Problem != "" {
 		t.Fatal(s.Problem, diff)
 	}
 	if got := inv.Group("machines").Mentions[0].Span.Label(root); got != "molecule/shared/make.yml:7:11" {
@@ -156,39 +161,47 @@ func TestInventoryThatCreateWrites(t *testing.T) {
 		"machines:": `"{{ item.tier }}":`, "molecule_yml.platforms": "servers", "ansible_connection": "peers",
 		"| to_yaml": "| combine(more) | to_yaml", "made.yml": "group_vars/all.yml", "builtin.copy": "builtin.template",
 	} {
-		if s, _, _ := read(strings.Replace(createLikeTheManual, old, unknown, 1)); !strings.Contains(s.Problem, "make.yml may add") {
+		if s, _, _ := read(strings.Replace(createLikeTheManual, old, unknown, 1)); !strings.Contains(s.Problem,
+			"make.yml may add") {
 			t.Errorf("with %s the problem is %q", unknown, s.Problem)
 		}
 	}
 }
 
 func TestProblems(t *testing.T) {
-	for text, want := range map[string]string{
-		"platforms: [{name: $HOST}]":                            "the name on line 1 is not known",
-		"platforms: [{name: a, groups: ['${G}']}]":              "the name on line 1 is not known",
-		"platforms: [{name: a, node_groups: [b]}]":              "up to the driver",
-		"platforms: [{name: a, groups: b}]":                     "not a list",
-		"platforms: [":                                          "does not load",
-		"driver: {name: default}":                               "no platforms",
-		"provisioner: {inventory: {links: {hosts: gone}}}":      "does not exist",
-		"provisioner: {inventory: {hosts: {plugin: a.b.c}}}":    "not known until",
-		"provisioner: {ansible_args: [--inventory=$ELSEWHERE]}": "does not exist",
-		"platforms: [{name: a}]\n-- molecule/default/create.yml --\n- import_playbook: a.b.create": "was not read",
-		"platforms: [{name: a}]\n-- molecule/default/create.yml --\n- roles: [up]\n" +
-			"-- molecule/default/roles/up/tasks/main.yml --\n- shell: gen >$MOLECULE_INVENTORY_FILE": "main.yml may add",
-		"platforms: [{name: a}]\n-- molecule/default/prepare.yml --\npath: '{{ inventory_dir }}/own.yml'":                          "may add",
-		"platforms: [{name: a}]\nansible: {cfg: {defaults: {force_valid_group_names: always}}}":                                    "changes the names",
-		"platforms: [{name: a}]\n-- molecule/default/prepare.yml --\nshell: echo b >> $MOLECULE_INVENTORY_FILE":                    "prepare.yml may add",
-		"platforms: [{name: a}]\n-- molecule/default/create.yml --\ndest: '{{ molecule_ephemeral_directory }}/inventory/more.yml'": "create.yml may add",
+	const (
+		create  = "platforms: [{name: a}]\n-- molecule/default/create.yml --\n"
+		prepare = "platforms: [{name: a}]\n-- molecule/default/prepare.yml --\n"
+		role    = "- roles: [up]\n-- molecule/default/roles/up/tasks/main.yml --\n"
+	)
+	for _, c := range []struct{ text, want string }{
+		{"platforms: [{name: $HOST}]", "the name on line 1 is not known"},
+		{"platforms: [{name: a, groups: ['${G}']}]", "the name on line 1 is not known"},
+		{"platforms: [{name: a, node_groups: [b]}]", "up to the driver"},
+		{"platforms: [{name: a, groups: b}]", "not a list"},
+		{"platforms: [", "does not load"},
+		{"driver: {name: default}", "no platforms"},
+		{"provisioner: {inventory: {links: {hosts: gone}}}", "does not exist"},
+		{"provisioner: {inventory: {hosts: {plugin: a.b.c}}}", "not known until"},
+		{"provisioner: {ansible_args: [--inventory=$ELSEWHERE]}", "does not exist"},
+		{"ansible: {cfg: {defaults: {force_valid_group_names: always}}}", "changes the names"},
+		{create + "- import_playbook: a.b.create", "was not read"},
+		{create + role + "- shell: gen >$MOLECULE_INVENTORY_FILE", "main.yml may add"},
+		{create + "dest: '{{ molecule_ephemeral_directory }}/inventory/more.yml'", "create.yml may add"},
+		{prepare + "path: '{{ inventory_dir }}/own.yml'", "prepare.yml may add"},
+		{prepare + "shell: echo b >> $MOLECULE_INVENTORY_FILE", "prepare.yml may add"},
+		{prepare + "- import_playbook: a.b.site", ""},
 	} {
-		if s, _ := load(t, testtree.Write(t, "-- "+settingsPath+" --\n"+text)); !strings.Contains(s.Problem, want) {
-			t.Errorf("%s: got %q, want %q", text, s.Problem, want)
+		s, _ := load(t, testtree.Write(t, "-- "+settingsPath+" --\n"+c.text))
+		if !strings.Contains(s.Problem, c.want) || c.want == "" && s.Problem != "" {
+			t.Errorf("%s: got %q, want %q", c.text, s.Problem, c.want)
 		}
 	}
 }
 
 func TestProjectOf(t *testing.T) {
-	for path, want := range map[string]string{"/r/molecule/a/molecule.yml": "/r", "/r/molecule/a/b/molecule.yml": "/r", "/r/.github/workflows/molecule.yml": ""} {
+	for path, want := range map[string]string{"/r/molecule/a/molecule.yml": "/r", "/r/molecule/a/b/molecule.yml": "/r",
+		"/r/.github/workflows/molecule.yml": ""} {
 		if got := projectOf(filepath.FromSlash(path)); got != filepath.FromSlash(want) {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
@@ -205,7 +218,8 @@ func FuzzRead(f *testing.F) {
 		if err := os.WriteFile(filepath.Join(root, settingsPath), []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if s, inv := load(t, root); s.Problem == "" && len(s.Inventory.Members) > 0 && inv.HostCount() == 0 && len(inv.Findings) == 0 {
+		if s, inv := load(t, root); s.Problem == "" && len(s.Inventory.Members) > 0 && inv.HostCount() == 0 &&
+			len(inv.Findings) == 0 {
 			t.Error("platforms gave no host and no reason")
 		}
 	})

@@ -25,7 +25,8 @@ func (r *reader) readPlaybooks() {
 			continue
 		}
 		path := filepath.Join(r.Dir, step+".yml")
-		named := r.get("provisioner.playbooks."+step, "provisioner.playbooks."+driver+"."+step, "ansible.playbooks."+step)
+		named := r.get("provisioner.playbooks."+step, "provisioner.playbooks."+driver+"."+step,
+			"ansible.playbooks."+step)
 		if named != nil {
 			path = r.path(named.Text)
 		} else if step == "converge" && !r.tree.IsFile(path) {

@@ -77,7 +77,8 @@ func (s *setup) visit(n *yamlsrc.Node, path string, forEachPlatform bool) {
 	if n == nil || s.seenNodes[n] {
 		return
 	}
-	if s.seenNodes[n] = true; strings.Contains(strings.ToLower(n.Text), "inventory") && ownInventory().MatchString(n.Text) {
+	s.seenNodes[n] = true
+	if strings.Contains(strings.ToLower(n.Text), "inventory") && ownInventory().MatchString(n.Text) {
 		s.mayAdd(path)
 	}
 	for _, item := range n.Items {
@@ -95,13 +96,15 @@ func (s *setup) visit(n *yamlsrc.Node, path string, forEachPlatform bool) {
 			}
 		case "vars", "set_fact":
 			for _, variable := range v.Entries() {
-				s.vars[variable.Key.Text] = append(s.vars[variable.Key.Text], definition{variable.Value, forEachPlatform})
+				s.vars[variable.Key.Text] = append(s.vars[variable.Key.Text],
+					definition{variable.Value, forEachPlatform})
 			}
 		case "register":
 			s.vars[v.Text] = append(s.vars[v.Text], definition{})
 		case "import_playbook":
 			if !s.readImport(v, path) && s.isCreate {
-				s.giveUp("%s imports a playbook that was not read, which may add to the inventory", source.Rel(s.Dir, path))
+				s.giveUp("%s imports a playbook that was not read, which may add to the inventory",
+					source.Rel(s.Dir, path))
 			}
 		case "import_tasks", "include_tasks", "include":
 			s.readImport(v, path)

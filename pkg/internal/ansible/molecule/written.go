@@ -17,11 +17,12 @@ var (
 	identifier      = memo.Regexp(`[A-Za-z_][\w.]*`)
 	platformName    = memo.Regexp(`^\{\{\s*item\.name\s*\}\}$`)
 	// mergeWords are the filters, with their arguments, that join or convert inventories and add no name to them.
-	mergeWords = strings.Fields("combine recursive true True from_yaml to_yaml to_nice_yaml to_json to_nice_json indent")
+	mergeWords = strings.Fields(`combine recursive true True
+		from_yaml to_yaml to_nice_yaml to_json to_nice_json indent`)
 )
 
 // addWritten adds the hosts and groups of a value that is written to the inventory, and reports whether they are known.
-// They are if the value is a YAML inventory, or only merges variables that are. That is the form in Molecule's examples.
+// They are if the value is a YAML inventory, or only merges variables that are. Molecule's examples do that.
 func (s *setup) addWritten(d definition) bool {
 	switch n := d.node; {
 	case n.IsMap():

@@ -1,4 +1,4 @@
-// Package bitset holds sets of small numbers, such as hosts.
+// Package bitset implements sets of small integers, such as host IDs.
 package bitset
 
 import (
@@ -7,13 +7,13 @@ import (
 	"slices"
 )
 
-// Set is a set of numbers, negative ones too. The zero Set is empty.
-// It stores only the words between its least and greatest member, so a rack
-// of 50 hosts is small in a fleet of a million.
+// Set is a set of integers, which may be negative. The zero Set is empty. It stores only the words between its smallest
+// and largest member, so 50 adjacent hosts take little space in an inventory of a million.
 //
-// Add and AddAll change a set in place and are for its builder alone; no other method changes anything.
+// Add and AddAll change a set in place, so only the code that builds the set may call them. Other methods may return a
+// set that shares memory with their operands.
 type Set[T ~int32] struct {
-	first int // the number of words[0]
+	first int // the index of words[0] among all possible words
 	words []uint64
 }
 
@@ -47,10 +47,10 @@ func (s *Set[T]) AddAll(other Set[T]) {
 	}
 }
 
-// Has tells whether m is a member.
+// Has reports whether m is a member.
 func (s Set[T]) Has(m T) bool { return s.word(int(m>>6))&(1<<(m&63)) != 0 }
 
-// Empty tells whether there is no member.
+// Empty reports whether the set has no members.
 func (s Set[T]) Empty() bool { return len(s.words) == 0 }
 
 // Len returns the number of members.
@@ -62,7 +62,7 @@ func (s Set[T]) Len() int {
 	return n
 }
 
-// Min returns the least member, or 0 if there is none.
+// Min returns the smallest member, or 0 if the set is empty.
 func (s Set[T]) Min() T {
 	if s.Empty() {
 		return 0
@@ -70,12 +70,12 @@ func (s Set[T]) Min() T {
 	return T(s.first<<6 + bits.TrailingZeros64(s.words[0]))
 }
 
-// Equal tells whether both have the same members.
+// Equal reports whether s and other have the same members.
 func (s Set[T]) Equal(other Set[T]) bool {
 	return s.first == other.first && slices.Equal(s.words, other.words)
 }
 
-// Overlaps tells whether both have a member in common.
+// Overlaps reports whether s and other have a member in common.
 func (s Set[T]) Overlaps(other Set[T]) bool {
 	for i := max(s.first, other.first); i < min(s.end(), other.end()); i++ {
 		if s.words[i-s.first]&other.words[i-other.first] != 0 {
@@ -85,7 +85,7 @@ func (s Set[T]) Overlaps(other Set[T]) bool {
 	return false
 }
 
-// Or returns the members of either.
+// Or returns the union of s and other.
 func (s Set[T]) Or(other Set[T]) Set[T] {
 	if s.Empty() {
 		return other
@@ -100,7 +100,7 @@ func (s Set[T]) Or(other Set[T]) Set[T] {
 	return union
 }
 
-// And returns the members of both.
+// And returns the intersection of s and other.
 func (s Set[T]) And(other Set[T]) Set[T] {
 	if !s.Overlaps(other) {
 		return Set[T]{}
@@ -113,7 +113,7 @@ func (s Set[T]) And(other Set[T]) Set[T] {
 	return trimmed[T](first, words)
 }
 
-// Without returns the members that other lacks.
+// Without returns the members of s that are not in other.
 func (s Set[T]) Without(other Set[T]) Set[T] {
 	if !s.Overlaps(other) {
 		return s
@@ -125,7 +125,7 @@ func (s Set[T]) Without(other Set[T]) Set[T] {
 	return trimmed[T](s.first, words)
 }
 
-// All yields the members in rising order.
+// All yields the members in increasing order.
 func (s Set[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for i, w := range s.words {
@@ -147,7 +147,7 @@ func (s Set[T]) word(n int) uint64 {
 	return s.words[n-s.first]
 }
 
-// cover makes room for the words from first up to end.
+// cover grows the set to hold the words with indexes in [first, end).
 func (s *Set[T]) cover(first, end int) {
 	if s.Empty() {
 		s.first = first
@@ -161,7 +161,7 @@ func (s *Set[T]) cover(first, end int) {
 	}
 }
 
-// trimmed keeps the rule that the first and the last word each hold a member.
+// trimmed returns a set without zero words at either end, which Equal and Empty rely on.
 func trimmed[T ~int32](first int, words []uint64) Set[T] {
 	for len(words) > 0 && words[0] == 0 {
 		first, words = first+1, words[1:]

@@ -61,7 +61,8 @@ func TestSetActsAsAMap(t *testing.T) {
 		pool[random.IntN(len(pool))] = next
 		for _, s := range pool {
 			got, want, m := slices.Collect(s.set.All()), slices.Sorted(maps.Keys(s.model)), member()
-			if !slices.Equal(got, want) || s.set.Len() != len(want) || s.set.Empty() != (len(want) == 0) || s.set.Has(m) != s.model[m] {
+			if !slices.Equal(got, want) || s.set.Len() != len(want) || s.set.Empty() != (len(want) == 0) ||
+				s.set.Has(m) != s.model[m] {
 				t.Fatalf("round %d: got %v of length %d, want %v", round, got, s.set.Len(), want)
 			}
 		}

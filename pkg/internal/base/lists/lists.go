@@ -1,14 +1,14 @@
-// Package lists has what the standard slices package lacks.
+// Package lists provides slice functions that package slices does not have.
 package lists
 
 import "slices"
 
-// Keep returns a new slice of the items that are wanted.
+// Keep returns a new slice of the items for which wanted returns true.
 func Keep[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }
 
-// Map returns what convert makes of each item. The result is never nil, which JSON would show as null.
+// Map returns the result of convert for each item. It never returns nil, which JSON would encode as null.
 func Map[From, To any](items []From, convert func(From) To) []To {
 	converted := make([]To, len(items))
 	for i, item := range items {
@@ -17,7 +17,7 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-// Unique returns a new slice with the first of each set of equal items.
+// Unique returns a new slice without duplicates. It keeps the first occurrence of each item.
 func Unique[T comparable](items []T) []T {
 	seen := make(map[T]bool, len(items))
 	return Keep(items, func(item T) bool {

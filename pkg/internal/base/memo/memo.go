@@ -1,9 +1,9 @@
-// Package memo does each piece of work once, however many goroutines ask for it.
+// Package memo caches results, so that concurrent callers compute each one only once, and runs work in parallel.
 package memo
 
 import "sync"
 
-// Map remembers one value for each key. The zero Map is ready to use.
+// Map caches one value for each key. The zero Map is ready to use.
 type Map[K comparable, V any] struct {
 	cells sync.Map
 }
@@ -25,7 +25,7 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	return c.value
 }
 
-// Keys returns the keys that have been asked for, in no order.
+// Keys returns the keys that have been passed to Get, in no particular order.
 func (m *Map[K, V]) Keys() []K {
 	var keys []K
 	for key := range m.cells.Range {

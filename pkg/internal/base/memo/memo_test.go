@@ -77,7 +77,8 @@ func TestParallelKeepsTheOrder(t *testing.T) {
 
 func TestParallelPanicsInItsCaller(t *testing.T) {
 	defer func() {
-		if cause, _ := recover().(string); !strings.Contains(cause, "divide by zero") || !strings.Contains(cause, "memo_test.go") {
+		if cause, _ := recover().(string); !strings.Contains(cause, "divide by zero") ||
+			!strings.Contains(cause, "memo_test.go") {
 			t.Errorf("the panic lacks its cause or its stack: %q", cause)
 		}
 	}()

@@ -8,15 +8,15 @@ import (
 	"sync/atomic"
 )
 
-// workersPerProcessor keeps the processors busy while some workers wait for the disk, or for a value that another computes.
+// workersPerProcessor keeps the processors busy while some workers wait for the disk or for another worker's result.
 const workersPerProcessor = 2
 
-// Parallel calls work for each item on all processors, and returns the results in the items' order.
-// If work panics, so does Parallel, where its caller can recover.
+// Parallel calls work for each item concurrently, and returns the results in the order of the items. If work panics,
+// Parallel panics in the caller's goroutine.
 func Parallel[T, R any](items []T, work func(T) R) []R {
 	results := make([]R, len(items))
 	var next atomic.Int64
-	var workers team
+	var workers workerGroup
 	workers.start(len(items), func() {
 		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
 			results[i] = work(items[i])
@@ -26,23 +26,23 @@ func Parallel[T, R any](items []T, work func(T) R) []R {
 	return results
 }
 
-// Together is Parallel for jobs of different kinds.
+// Together runs the jobs concurrently and waits for them.
 func Together(jobs ...func()) {
 	Parallel(jobs, func(job func()) bool { job(); return true })
 }
 
-// AsFound is Parallel for items that a search hands over one by one. The work begins while the search goes on.
+// AsFound is like Parallel for items that search reports one at a time. Work starts before the search ends.
 func AsFound[T, R any](search func(found func(T)), work func(T) R) []R {
 	const queueLength = 1024
 	queue := make(chan func(), queueLength)
-	var workers team
+	var workers workerGroup
 	workers.start(queueLength, func() {
 		for job := range queue {
-			workers.guard(job) // A worker that ended would leave the search waiting.
+			workers.catchPanic(job) // If a panic ended the worker, the search would block.
 		}
 	})
 	var slots []*R
-	workers.guard(func() {
+	workers.catchPanic(func() {
 		search(func(item T) {
 			slot := new(R)
 			slots = append(slots, slot)
@@ -58,29 +58,29 @@ func AsFound[T, R any](search func(found func(T)), work func(T) R) []R {
 	return results
 }
 
-// team is goroutines whose first panic goes to the one that waits for them.
-type team struct {
+// workerGroup is a set of goroutines that passes the first panic to the caller of wait.
+type workerGroup struct {
 	running sync.WaitGroup
 	failure atomic.Pointer[string]
 }
 
-func (t *team) start(most int, work func()) {
-	for range min(workersPerProcessor*runtime.GOMAXPROCS(0), most) {
-		t.running.Go(func() { t.guard(work) })
+func (g *workerGroup) start(limit int, work func()) {
+	for range min(workersPerProcessor*runtime.GOMAXPROCS(0), limit) {
+		g.running.Go(func() { g.catchPanic(work) })
 	}
 }
 
-func (t *team) guard(work func()) {
+func (g *workerGroup) catchPanic(work func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			t.failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
+			g.failure.CompareAndSwap(nil, new(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
 		}
 	}()
 	work()
 }
 
-func (t *team) wait() {
-	if t.running.Wait(); t.failure.Load() != nil {
-		panic(*t.failure.Load())
+func (g *workerGroup) wait() {
+	if g.running.Wait(); g.failure.Load() != nil {
+		panic(*g.failure.Load())
 	}
 }

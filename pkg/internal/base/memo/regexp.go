@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// Regexp compiles expr on first use, so that starting the program does not pay for it.
+// Regexp returns a function that compiles expr on first use, which keeps startup fast.
 func Regexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

@@ -3,24 +3,24 @@ package similar
 import "slices"
 
 const (
-	mostEdits = 3
-	// shortestStem is the length of a common start that earns the most edits, as in child and children.
-	shortestStem = 5
+	maxEdits = 3
+	// minPrefix is the length of a common prefix that allows maxEdits, as in child and children.
+	minPrefix = 5
 )
 
-// Closest returns the choice that word most likely stands for; of equals, the first.
-// It is looser than Find, and meant for a few choices after something is already known to be wrong.
+// Closest returns the choice that word is most likely a misspelling of. In a tie it returns the first. It is less
+// strict than Find, and is meant for a few choices when word is already known to be wrong.
 func Closest(word string, choices []string) (string, bool) {
 	folded := []rune(fold(word))
-	if len(folded) > longestEdited {
+	if len(folded) > maxNameLength {
 		return "", false
 	}
-	best, least := "", longestEdited
+	best, least := "", maxNameLength
 	for _, choice := range choices {
 		other := []rune(fold(choice))
-		allowed := min(max(len(folded), len(other))/3, mostEdits)
-		if len(folded) >= shortestStem && len(other) >= shortestStem && slices.Equal(folded[:shortestStem], other[:shortestStem]) {
-			allowed = mostEdits
+		allowed := min(max(len(folded), len(other))/3, maxEdits)
+		if len(folded) >= minPrefix && len(other) >= minPrefix && slices.Equal(folded[:minPrefix], other[:minPrefix]) {
+			allowed = maxEdits
 		}
 		if choice == word || max(len(folded)-len(other), len(other)-len(folded)) > allowed {
 			continue
@@ -29,10 +29,10 @@ func Closest(word string, choices []string) (string, bool) {
 			best, least = choice, d
 		}
 	}
-	return best, least < longestEdited
+	return best, least < maxNameLength
 }
 
-// distance counts the edits between a and b. A swap of neighbours is one.
+// distance returns the edit distance between a and b. Swapping two adjacent characters counts as one edit.
 func distance(a, b []rune) int {
 	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {

@@ -6,32 +6,33 @@ import (
 )
 
 const (
-	// An edit is evidence only if the longer of the two names has this many characters.
-	shortestSwapped = 3
-	shortestEdited  = 4
-	shortestChanged = 5
-	// longestEdited keeps the search cheap on text that is no name.
-	longestEdited = 256
+	// An edit counts only if the longer of the two names has at least this many characters.
+	minLengthToSwap        = 3
+	minLengthToAddOrRemove = 4
+	minLengthToChange      = 5
+	// maxNameLength keeps the search cheap on text that is too long to be a name.
+	maxNameLength = 256
 )
 
-// editTable finds the folded names that are one edit from another.
+// editTable finds the folded names that are one edit away from a given name.
 type editTable struct {
 	names map[string][]string
-	// alphabet holds the characters that an edit may bring in.
+	// alphabet holds the characters that an edit may insert.
 	alphabet []rune
 	ends     map[end]bool
 }
 
-// end is the first or the last two bytes of a name of some length in characters.
+// end is the first or last two bytes of a name, with the name's length in characters.
 type end struct {
 	text   string
 	length int
 }
 
-// mayBeNear spares most names the search: one edit to five characters or more leaves two at one of the ends as they are.
+// mayBeNear is a quick test that rules out most names. One edit to a name of five or more characters leaves its first
+// two or its last two unchanged.
 func (t *editTable) mayBeNear(name string, length int) bool {
-	const shortestWithAnEnd = 5
-	if length < shortestWithAnEnd {
+	const minLength = 5
+	if length < minLength {
 		return true
 	}
 	for n := length - 1; n <= length+1; n++ {
@@ -60,11 +61,11 @@ func newEditTable(names map[string][]string) *editTable {
 	return t
 }
 
-// near looks up every edit of name, so its cost does not grow with the number of names.
-// An edit among digits alone makes another name, not a slip.
+// near returns the names one edit away. It looks up every possible edit, so its cost does not depend on the number of
+// names. An edit that involves only digits gives a different name, not a typo.
 func (t *editTable) near(name string) []string {
 	length := utf8.RuneCountInString(name)
-	if length > longestEdited || !t.mayBeNear(name, length) {
+	if length > maxNameLength || !t.mayBeNear(name, length) {
 		return nil
 	}
 	var found []string
@@ -81,7 +82,7 @@ func (t *editTable) near(name string) []string {
 	}
 	add := func(at int) {
 		for _, r := range t.alphabet {
-			if length+1 >= shortestEdited && unicode.IsLetter(r) {
+			if length+1 >= minLengthToAddOrRemove && unicode.IsLetter(r) {
 				try(name[:at], name[at:], r)
 			}
 		}
@@ -90,14 +91,15 @@ func (t *editTable) near(name string) []string {
 	for at, here := range name {
 		add(at)
 		before, after := name[:at], name[at+utf8.RuneLen(here):]
-		if length >= shortestEdited && unicode.IsLetter(here) {
+		if length >= minLengthToAddOrRemove && unicode.IsLetter(here) {
 			try(before, after)
 		}
-		if next, width := utf8.DecodeRuneInString(after); length >= shortestSwapped && width > 0 && (unicode.IsLetter(here) || unicode.IsLetter(next)) {
+		if next, width := utf8.DecodeRuneInString(after); length >= minLengthToSwap && width > 0 &&
+			(unicode.IsLetter(here) || unicode.IsLetter(next)) {
 			try(before, after[width:], next, here)
 		}
 		for _, r := range t.alphabet {
-			if length >= shortestChanged && (unicode.IsLetter(here) || unicode.IsLetter(r)) {
+			if length >= minLengthToChange && (unicode.IsLetter(here) || unicode.IsLetter(r)) {
 				try(before, after, r)
 			}
 		}

@@ -1,4 +1,4 @@
-// Package similar finds the names that someone may have meant by another.
+// Package similar finds look-alike names, to suggest what a misspelt name was meant to be.
 package similar
 
 import (
@@ -9,17 +9,17 @@ import (
 	"unicode"
 )
 
-// Likeness is how strongly two names suggest each other. A greater one is stronger.
+// Likeness is how closely two names resemble each other. A greater value is closer.
 type Likeness uint8
 
 const (
 	None Likeness = iota
-	// OneEdit is a character added, dropped or changed, or two neighbours swapped.
+	// OneEdit is one character added, removed or changed, or two adjacent characters swapped.
 	OneEdit
 	// Reordered is the same words in another order.
 	Reordered
 	Plural
-	// Renamed is a known rename in either direction, whatever the case and separators.
+	// Renamed is a known rename in either direction, ignoring case and separators.
 	Renamed
 	// Twin differs only in case or separators.
 	Twin
@@ -34,20 +34,20 @@ type Match struct {
 	Likeness Likeness
 }
 
-// IsCertain tells whether the likeness leaves no doubt that both names mean one thing.
+// IsCertain reports whether the two names surely mean the same thing.
 func (m Match) IsCertain() bool { return m.Likeness >= Renamed }
 
 // Index finds look-alikes among a set of names. It is safe for concurrent use.
 type Index struct {
 	renamed map[string][]string
-	// twins gives the names that have a folded form.
+	// twins maps each folded form to the names that have it.
 	twins func() map[string][]string
 	edits func() *editTable
-	// byWords gives the folded forms that have the same words.
+	// byWords maps a sorted list of words to the folded names that consist of them.
 	byWords func() map[string][]string
 }
 
-// NewIndex returns an index of names, which must not change afterwards. Its tables are built on first need.
+// NewIndex returns an index of names, which must not change afterwards. Its tables are built on first use.
 func NewIndex(names []string, renames []Rename) *Index {
 	x := &Index{renamed: map[string][]string{}}
 	for _, r := range renames {
@@ -96,12 +96,14 @@ func (x *Index) Find(name string) []Match {
 	}
 	add(Twin, folded)
 	add(Renamed, x.renamed[folded]...)
-	add(Plural, otherNumbers(folded)...)
+	add(Plural, pluralsAndSingulars(folded)...)
 	if key := sortedWords(name); key != "" {
 		add(Reordered, x.byWords()[key]...)
 	}
 	add(OneEdit, x.edits().near(folded)...)
-	matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Likeness == OneEdit && unlettered(m.Name) == unlettered(name) })
+	matches = slices.DeleteFunc(matches, func(m Match) bool {
+		return m.Likeness == OneEdit && withoutSeriesLetters(m.Name) == withoutSeriesLetters(name)
+	})
 	slices.SortFunc(matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), cmp.Compare(a.Name, b.Name))
 	})
@@ -111,7 +113,8 @@ func (x *Index) Find(name string) []Match {
 // Words returns the words of a name, in lower case.
 func Words(name string) []string { return strings.FieldsFunc(strings.ToLower(name), isSeparator) }
 
-// sortedWords returns "" for a name of one word, and for one with a number for a word, whose order counts: rack_1_2 is not rack_2_1.
+// sortedWords returns the words of a name in sorted order. It returns "" if there is only one word, or if a word is a
+// number, because order then matters: rack_1_2 is not rack_2_1.
 func sortedWords(name string) string {
 	words := Words(name)
 	if len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return isDigit(rune(word[0])) }) {
@@ -121,8 +124,8 @@ func sortedWords(name string) string {
 	return strings.Join(words, " ")
 }
 
-// unlettered folds a name without the letters that only count off a series, as in zone_a, db_b2 and east_1c.
-func unlettered(name string) string {
+// withoutSeriesLetters folds a name and removes the letters that only number a series, as in zone_a, db_b2 and east_1c.
+func withoutSeriesLetters(name string) string {
 	words := Words(name)
 	for i, word := range words {
 		if last := len(word) - 1; last == 0 || isDigit(rune(word[1])) && strings.Trim(word[1:], digits) == "" {
@@ -134,7 +137,8 @@ func unlettered(name string) string {
 	return fold(strings.Join(words, "_"))
 }
 
-// fold drops case and separators. One between digits stays, as `_`, since rack1_12 is not rack11_2.
+// fold converts a name to lower case and removes its separators. A separator between digits becomes `_`, because
+// rack1_12 is not rack11_2.
 func fold(name string) string {
 	var folded strings.Builder
 	folded.Grow(len(name))
@@ -159,17 +163,17 @@ func isSeparator(r rune) bool { return r == '-' || r == '_' || r == '.' || unico
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-// otherNumbers returns the plurals and singulars that a folded name may have.
-func otherNumbers(name string) []string {
-	const shortestSingular = 2
+// pluralsAndSingulars returns the plural and singular forms that a folded name may have.
+func pluralsAndSingulars(name string) []string {
+	const minSingular = 2
 	var forms []string
 	for _, ending := range [...]struct{ one, many string }{
 		{"", "s"}, {"y", "ies"}, {"s", "ses"}, {"x", "xes"}, {"ch", "ches"}, {"sh", "shes"},
 	} {
-		if stem, ok := strings.CutSuffix(name, ending.one); ok && len(name) >= shortestSingular {
+		if stem, ok := strings.CutSuffix(name, ending.one); ok && len(name) >= minSingular {
 			forms = append(forms, stem+ending.many)
 		}
-		if stem, ok := strings.CutSuffix(name, ending.many); ok && len(stem+ending.one) >= shortestSingular {
+		if stem, ok := strings.CutSuffix(name, ending.many); ok && len(stem+ending.one) >= minSingular {
 			forms = append(forms, stem+ending.one)
 		}
 	}

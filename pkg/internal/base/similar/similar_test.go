@@ -18,11 +18,14 @@ func likeness(name, other string) Likeness {
 
 func TestLikeness(t *testing.T) {
 	for want, pairs := range map[Likeness]string{
-		Twin:    "kube-node/kube_node webservers/web_servers DB/db k8s.cluster/K8sCluster web-1/web1 rack1-2/rack1_2 Äpfel/äpfel",
+		Twin: "kube-node/kube_node webservers/web_servers DB/db k8s.cluster/K8sCluster web-1/web1 " +
+			"rack1-2/rack1_2 Äpfel/äpfel",
 		Renamed: "kube-master/kube_control_plane kube_master/kube-control-plane KubeMaster/kube_control_plane",
 		Plural:  "db/dbs proxy/proxies box/boxes web-server/web_servers switch/switches",
-		OneEdit: "web/wbe k8s_cluster/k8_cluster ectd/etcd etc/etcd master/mastre worker/warker worker/workker kube-nod/kube_node café/caffé k8s_cluster/kBs_cluster",
-		None: "web/web web1/web2 node12/node21 node/node1 node1/node10 rack1_12/rack11_2 rack1_2/rack12 db/lb zone_a/zone_b pool6/pool_a6 east_1a/east_1b prod/prog " +
+		OneEdit: "web/wbe k8s_cluster/k8_cluster ectd/etcd etc/etcd master/mastre worker/warker worker/workker " +
+			"kube-nod/kube_node café/caffé k8s_cluster/kBs_cluster",
+		None: "web/web web1/web2 node12/node21 node/node1 node1/node10 rack1_12/rack11_2 rack1_2/rack12 db/lb " +
+			"zone_a/zone_b pool6/pool_a6 east_1a/east_1b prod/prog " +
 			"db/dbx worker/wirkar a/as _/- kube-masters/kube_control_plane",
 	} {
 		for pair := range strings.FieldsSeq(pairs) {
@@ -35,7 +38,8 @@ func TestLikeness(t *testing.T) {
 }
 
 func TestFindOrdersByStrengthThenName(t *testing.T) {
-	x := NewIndex([]string{"workers", "warker", "minion", "worker", "Worker", "WORKER", "Worker", "db"}, []Rename{{"minion", "worker"}})
+	x := NewIndex([]string{"workers", "warker", "minion", "worker", "Worker", "WORKER", "Worker", "db"},
+		[]Rename{{"minion", "worker"}})
 	want := []Match{{"WORKER", Twin}, {"Worker", Twin}, {"minion", Renamed}, {"workers", Plural}, {"warker", OneEdit}}
 	if diff := cmp.Diff(want, x.Find("worker")); diff != "" {
 		t.Error(diff)
@@ -61,7 +65,8 @@ func TestOneEditAgreesWithDistance(t *testing.T) {
 func TestClosest(t *testing.T) {
 	choices := []string{"hosts", "children", "vars", "hosts.yml"}
 	for word, want := range map[string]string{
-		"host": "hosts", "var": "vars", "Vars": "vars", "childs": "children", "child": "children", "childern": "children", "chldrn": "children",
+		"host": "hosts", "var": "vars", "Vars": "vars", "childs": "children", "child": "children",
+		"childern": "children", "chldrn": "children",
 		"hosts.yaml": "hosts.yml", "web": "", "": "", "vars": "",
 	} {
 		if got, ok := Closest(word, choices); got != want || ok != (want != "") {

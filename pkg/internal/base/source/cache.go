@@ -5,34 +5,34 @@ import (
 	"sync"
 )
 
-// Cache keeps files from one Tree to the next, and with them all that was parsed from them. A tree still reads
-// every file, and takes the kept one only if the text is the same, so nothing in a cache can be stale.
-// The zero Cache is ready to use, and safe for concurrent use.
+// Cache keeps files, and everything parsed from them, from one Tree to the next. A tree still reads every file, and
+// uses the cached one only if the text is the same, so the cache is never stale. The zero Cache is ready to use, and
+// safe for concurrent use.
 type Cache struct {
 	mu    sync.Mutex
-	files map[string]keptFile
+	files map[string]cachedFile
 	// sweeps counts the calls of Sweep.
 	sweeps int
 }
 
-type keptFile struct {
+type cachedFile struct {
 	*File
-	// read is the cache's count of sweeps when the file was last read.
-	read int
+	// lastRead is the value of sweeps when the file was last read.
+	lastRead int
 }
 
 // Tree returns a new tree that reads from fsys.
 func (c *Cache) Tree(fsys FS) *Tree { return &Tree{fs: fsys, cache: c} }
 
-// Sweep forgets the files that no tree has read since the last sweep.
+// Sweep removes the files that no tree has read since the previous sweep.
 func (c *Cache) Sweep() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	maps.DeleteFunc(c.files, func(_ string, kept keptFile) bool { return kept.read < c.sweeps })
+	maps.DeleteFunc(c.files, func(_ string, cached cachedFile) bool { return cached.lastRead < c.sweeps })
 	c.sweeps++
 }
 
-// file returns the file that holds text. A nil cache keeps none.
+// file returns the cached file if it has this text, and otherwise a new one. A nil cache stores nothing.
 func (c *Cache) file(path, text string) *File {
 	if c == nil {
 		return NewFile(path, text)
@@ -44,8 +44,8 @@ func (c *Cache) file(path, text string) *File {
 		file = NewFile(path, text)
 	}
 	if c.files == nil {
-		c.files = map[string]keptFile{}
+		c.files = map[string]cachedFile{}
 	}
-	c.files[path] = keptFile{file, c.sweeps}
+	c.files[path] = cachedFile{file, c.sweeps}
 	return file
 }

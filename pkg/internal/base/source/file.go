@@ -1,4 +1,4 @@
-// Package source holds files, places in them, and the one way to read them.
+// Package source provides files, positions in them, and the Tree through which all files are read.
 package source
 
 import (
@@ -18,7 +18,7 @@ const BOM = "\ufeff"
 
 // File is the unchanged content of a file.
 type File struct {
-	// Path is absolute, except for text that is in no file, such as a flag's value.
+	// Path is absolute, except for text that does not come from a file, such as a flag's value.
 	Path string
 	Text string
 
@@ -27,9 +27,9 @@ type File struct {
 	parsed     memo.Map[any, any]
 }
 
-// Parsed returns what parse makes of the file, and calls it once for each key, which has a type of the caller's own.
-// The result lives as long as the file, perhaps through many checks: see Cache. So it must hang on nothing but
-// the file and the key, and nobody may change it.
+// Parsed returns the result of parse, which it calls once for each key. Callers use a key type of their own. The result
+// lives as long as the file, which may be many checks (see Cache). It must depend only on the file and the key, and
+// must not be modified.
 func Parsed[K comparable, T any](f *File, key K, parse func(*File) T) T {
 	return f.parsed.Get(key, func() any { return parse(f) }).(T)
 }
@@ -37,13 +37,13 @@ func Parsed[K comparable, T any](f *File, key K, parse func(*File) T) T {
 // NewFile returns a file that holds text.
 func NewFile(path, text string) *File { return &File{Path: path, Text: text} }
 
-// Span returns the bytes from start up to end.
+// Span returns the span of the bytes in [start, end).
 func (f *File) Span(start, end int) Span { return Span{File: f, Start: start, End: end} }
 
-// Position is a line and a column, both from 1. Columns count characters, and a BOM is none.
+// Position is a line and a column, both starting at 1. Columns count characters, and a BOM does not count.
 type Position struct{ Line, Column int }
 
-// Position returns the place of a byte offset.
+// Position returns the line and column of a byte offset.
 func (f *File) Position(offset int) Position {
 	offset = min(max(offset, 0), len(f.Text))
 	starts := f.lines()
@@ -55,10 +55,10 @@ func (f *File) Position(offset int) Position {
 	return Position{Line: line, Column: utf8.RuneCountInString(before) + 1}
 }
 
-// LineCount returns the number of lines. The text after the last line break is one, even if empty.
+// LineCount returns the number of lines. The text after the last line break counts as a line, even if it is empty.
 func (f *File) LineCount() int { return len(f.lines()) }
 
-// Line returns line n, from 1, without its line break.
+// Line returns line n, starting at 1, without its line break.
 func (f *File) Line(n int) Span {
 	starts := f.lines()
 	start, end := starts[n-1], len(f.Text)
@@ -80,20 +80,20 @@ func (f *File) lines() []int {
 	return f.lineStarts
 }
 
-// Span is a stretch of a file in bytes, or a file's name. The zero Span is nowhere.
+// Span is a range of bytes in a file, or the file's name. The zero Span has no location.
 type Span struct {
 	File *File
 	// End is the offset just past the last byte. Both are -1 for a name.
 	Start, End int
 }
 
-// ExtraVarsName is the name, in the working directory, of the file that stands for a value of -e.
+// ExtraVarsName is the file name, in the working directory, under which a value of -e is reported.
 const ExtraVarsName = "--extra-vars"
 
-// NameOf returns the span that stands for the name of a file or folder. Its line is 0.
+// NameOf returns the span that refers to the name of a file or folder. Its line is 0.
 func NameOf(path string) Span { return Span{File: &File{Path: path}, Start: -1, End: -1} }
 
-// IsName tells whether s is a file's name rather than a part of its content.
+// IsName reports whether s is a file's name rather than a part of its content.
 func (s Span) IsName() bool { return s.Start < 0 }
 
 // Path returns the path of the file, or "" for the zero Span.
@@ -112,10 +112,10 @@ func (s Span) Text() string {
 	return s.File.Text[s.Start:s.End]
 }
 
-// From returns where s starts: line and column 0 for a name.
+// From returns the position at which s starts. For a name, the line and column are 0.
 func (s Span) From() Position { return s.position(s.Start) }
 
-// To returns the place just past the end of s.
+// To returns the position just past the end of s.
 func (s Span) To() Position { return s.position(s.End) }
 
 func (s Span) position(offset int) Position {
@@ -125,7 +125,7 @@ func (s Span) position(offset int) Position {
 	return s.File.Position(offset)
 }
 
-// Place returns path:line as people should see it from dir, or the path alone for a name.
+// Place returns path:line with the path relative to dir, or only the path for a name.
 func (s Span) Place(dir string) string {
 	if line := s.From().Line; line > 0 {
 		return Rel(dir, s.Path()) + ":" + strconv.Itoa(line)
@@ -133,7 +133,7 @@ func (s Span) Place(dir string) string {
 	return Rel(dir, s.Path())
 }
 
-// Label returns path:line:column as seen from dir, or the path alone for a name.
+// Label returns path:line:column with the path relative to dir, or only the path for a name.
 func (s Span) Label(dir string) string {
 	path, from := Rel(dir, s.Path()), s.From()
 	if from.Line == 0 {
@@ -142,7 +142,7 @@ func (s Span) Label(dir string) string {
 	return fmt.Sprintf("%s:%d:%d", path, from.Line, from.Column)
 }
 
-// Compare orders spans by path, then by place.
+// Compare orders spans by path, then by offsets.
 func (s Span) Compare(other Span) int {
 	return cmp.Or(cmp.Compare(s.Path(), other.Path()), cmp.Compare(s.Start, other.Start), cmp.Compare(s.End, other.End))
 }

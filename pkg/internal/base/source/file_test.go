@@ -69,7 +69,8 @@ func TestSpansSortByPathThenPlace(t *testing.T) {
 func TestRelAndAbs(t *testing.T) {
 	root := t.TempDir()
 	dir := filepath.Join(root, "project")
-	for rel, abs := range map[string]string{".": dir, "a/b": filepath.Join(dir, "a", "b"), "../c": filepath.Join(root, "c")} {
+	for rel, abs := range map[string]string{".": dir, "a/b": filepath.Join(dir, "a", "b"),
+		"../c": filepath.Join(root, "c")} {
 		if Rel(dir, abs) != rel || Abs(dir, rel) != abs || Abs("elsewhere", abs+"/.") != abs {
 			t.Errorf("%s and %s: got %s and %s", rel, abs, Rel(dir, abs), Abs(dir, rel))
 		}

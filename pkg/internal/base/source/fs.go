@@ -11,11 +11,11 @@ import (
 	"time"
 )
 
-// FS is where a Tree reads from: the disk, a git revision, or the disk with edits laid over it.
-// Paths are absolute, which is why io/fs will not do. The methods behave as those of package os.
+// FS is what a Tree reads from: the disk, a git revision, or the disk with pending edits. Paths are absolute, which
+// io/fs does not allow. The methods behave like the functions of package os.
 type FS interface {
-	// ReadFile returns bytes that nobody changes afterwards: a Tree makes them a string without a copy.
-	// It refuses what is no regular file, or is past FileSize.
+	// ReadFile returns bytes that must never be modified, because a Tree uses them as a string without copying. It
+	// fails if the file is not regular, or is larger than FileSize.
 	ReadFile(path string) ([]byte, error)
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Stat(path string) (fs.FileInfo, error)
@@ -25,7 +25,8 @@ type FS interface {
 // Disk is the machine's file system.
 type Disk struct{}
 
-// ReadFile opens the file as one that does not block, as a pipe would. That also spares Go four system calls in ten.
+// ReadFile opens the file in non-blocking mode, so that a named pipe cannot block it. That also saves Go four of its
+// ten system calls.
 func (Disk) ReadFile(path string) ([]byte, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -46,7 +47,7 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 
 var errNotRegular = errors.New("not a regular file")
 
-// ErrTooLarge is in the error for a file past FileSize.
+// ErrTooLarge is wrapped by the error for a file that is larger than FileSize.
 var ErrTooLarge = errors.New("larger")
 
 func checkReadable(info fs.FileInfo) error {
@@ -63,7 +64,7 @@ func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path
 func (Disk) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
 func (Disk) Readlink(path string) (string, error)       { return os.Readlink(path) }
 
-// Info describes a file that is not on the disk, or not yet.
+// Info returns the FileInfo of a file that is not on the disk.
 func Info(name string, mode fs.FileMode, size int64) fs.FileInfo { return info{name, mode, size} }
 
 type info struct {

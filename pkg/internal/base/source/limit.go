@@ -7,38 +7,38 @@ import (
 	"strconv"
 )
 
-// FactorVariable names the environment variable whose whole number multiplies every SizeLimit.
+// FactorVariable is the environment variable that multiplies every SizeLimit. Its value is a whole number.
 const FactorVariable = "INVCHECK_SIZE_FACTOR"
 
 const mebibyte = 1 << 20
 
-// SizeLimit bounds an input by the memory that it takes. Each is set so that an input at the limit fits in 1 GiB.
+// SizeLimit limits the size of an input. Each is chosen so that an input at the limit needs at most 1 GiB of memory.
 type SizeLimit struct {
 	base int
-	// what is the unit, and where it is counted.
+	// what names the unit and the scope, for messages.
 	what    string
 	inBytes bool
 }
 
-// FileSize is the most bytes that one file may hold.
+// FileSize is the limit on the size of one file.
 var FileSize = LimitMiB(128, "for one file")
 
-// LimitCount returns a limit of n of what, such as "hosts from ranges".
+// LimitCount returns a limit of n items. what names them, as in "hosts from ranges".
 func LimitCount(n int, what string) SizeLimit { return SizeLimit{base: n, what: what} }
 
-// LimitMiB returns a limit in bytes. where is such as "for one file".
+// LimitMiB returns a limit of n MiB, measured in bytes. where names its scope, as in "for one file".
 func LimitMiB(n int, where string) SizeLimit { return SizeLimit{n * mebibyte, "MiB " + where, true} }
 
-// Max returns the most that is allowed. No factor takes it past what the offsets in a file can hold.
+// Max returns the largest size that is allowed. It is capped so that file offsets fit in 32 bits.
 func (l SizeLimit) Max() int {
 	factor, _ := sizeFactor()
 	return int(min(int64(l.base)*factor, math.MaxInt32))
 }
 
-// Allows tells whether n is within the limit.
+// Allows reports whether n is within the limit.
 func (l SizeLimit) Allows(n int) bool { return n <= l.base || n <= l.Max() }
 
-// String words the limit and the way to raise it, as the end of a message.
+// String describes the limit and how to raise it, for use at the end of a message.
 func (l SizeLimit) String() string {
 	n, advice := l.Max(), "%s=%d doubles it"
 	if l.inBytes {
@@ -51,7 +51,7 @@ func (l SizeLimit) String() string {
 	return fmt.Sprintf("the limit of %d %s ("+advice+")", n, l.what, FactorVariable, 2*factor)
 }
 
-// sizeFactor reads the process's own environment, since memory is the process's too.
+// sizeFactor reads the real environment and not a caller's, because the memory belongs to the whole process.
 func sizeFactor() (factor int64, isValid bool) {
 	text := os.Getenv(FactorVariable)
 	if n, err := strconv.ParseInt(text, 10, 32); err == nil && n > 0 {

@@ -12,8 +12,8 @@ import (
 // maxLinks is how many links one path may pass through, as on Linux.
 const maxLinks = 40
 
-// resolve replaces each link in path with its target, which is "" for anything but a link.
-// If the links go in a circle, ok is false and the last one stays in the path.
+// resolve replaces each link in path with its target. The function target returns "" for a path that is not a link. If
+// the links form a cycle, ok is false and the last link stays in the path.
 func resolve(path string, target func(path string) string) (resolved string, ok bool) {
 	resolved, rest := cutRoot(path)
 	for links := 0; rest != ""; {
@@ -31,7 +31,7 @@ func resolve(path string, target func(path string) string) (resolved string, ok 
 			resolved, to = cutRoot(to)
 		}
 		links++
-		// Not Join: it would cancel a ".." against a name that may itself be a link.
+		// filepath.Join would cancel a ".." against a name that may itself be a link.
 		rest = to + string(filepath.Separator) + rest
 	}
 	return resolved, true
@@ -45,8 +45,8 @@ func cutRoot(path string) (root, rest string) {
 	return path[:n], path[n:]
 }
 
-// FollowLinks completes an FS that cannot follow links itself. The only link that plain
-// ever finds in a path is its last name, in a call of Readlink. Its links must not change.
+// FollowLinks adds link resolution to an FS that lacks it. The paths passed to plain contain no links, except for the
+// last element in a call of Readlink. The links must not change.
 func FollowLinks(plain FS) FS { return &linkFollower{plain: plain} }
 
 type linkFollower struct {

@@ -13,16 +13,16 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// Kind is what a path leads to, once links are followed.
+// Kind is the type of file at a path, after following links.
 type Kind uint8
 
 const (
 	Missing Kind = iota
 	Regular
 	Folder
-	// Dangling is a link that leads nowhere, or in a circle.
+	// Dangling is a link whose target is missing, or that is part of a cycle.
 	Dangling
-	// Special is a pipe, a socket or a device. Reading one could block for ever.
+	// Special is a pipe, a socket or a device. Reading one could block forever.
 	Special
 )
 
@@ -38,7 +38,7 @@ type Entry struct {
 type Tree struct {
 	fs    FS
 	cache *Cache
-	// like, if set, is another version of the same tree. A file with the same text is taken from it.
+	// like, if set, is another version of the same tree. A file with the same text is shared with it.
 	like           *Tree
 	files          memo.Map[string, outcome[*File]]
 	folders        memo.Map[string, outcome[[]Entry]]
@@ -66,7 +66,7 @@ func (t *Tree) Read(path string) (*File, error) {
 }
 
 func (t *Tree) read(path string) (*File, error) {
-	if t.Entry(path).Kind == Special { // Even to open one may do something.
+	if t.Entry(path).Kind == Special { // Even opening a device may have side effects.
 		return nil, errNotRegular
 	}
 	data, err := t.fs.ReadFile(path)
@@ -82,7 +82,7 @@ func (t *Tree) read(path string) (*File, error) {
 	return t.cache.file(path, text), nil
 }
 
-// Asked returns the paths that Read has been asked for, in no order.
+// Asked returns the paths that have been passed to Read, in no particular order.
 func (t *Tree) Asked() []string { return t.files.Keys() }
 
 // List returns a folder's entries in byte order. Callers must not change them.
@@ -102,7 +102,7 @@ func (t *Tree) List(dir string) ([]Entry, error) {
 	return listed.value, listed.err
 }
 
-// Entry describes path. It answers from the folder's listing, so probing many names is cheap.
+// Entry describes path. It uses the folder's cached listing, so checking many names is cheap.
 func (t *Tree) Entry(path string) Entry {
 	dir, name := split(path)
 	if dir == path || !isPlainName(name) {
@@ -111,28 +111,29 @@ func (t *Tree) Entry(path string) Entry {
 	return t.In(dir, name)
 }
 
-// In is Entry for a path from dir.
+// In is like Entry for a path relative to dir.
 func (t *Tree) In(dir, name string) Entry {
 	if !isPlainName(name) {
 		return t.Entry(filepath.Join(dir, name))
 	}
 	entries, err := t.List(dir)
-	if errors.Is(err, fs.ErrPermission) { // A folder may be open to pass through and closed to list.
+	if errors.Is(err, fs.ErrPermission) { // A folder may allow access but not listing.
 		return Entry{Name: name, Kind: t.stat(Join(dir, name), Missing)}
 	}
-	if i, ok := slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) }); ok {
+	compare := func(e Entry, name string) int { return strings.Compare(e.Name, name) }
+	if i, ok := slices.BinarySearchFunc(entries, name, compare); ok {
 		return entries[i]
 	}
 	return Entry{Name: name}
 }
 
-// IsFile tells whether path leads to a regular file.
+// IsFile reports whether path is a regular file, or a link to one.
 func (t *Tree) IsFile(path string) bool { return t.Entry(path).Kind == Regular }
 
-// IsDir tells whether path leads to a folder.
+// IsDir reports whether path is a folder, or a link to one.
 func (t *Tree) IsDir(path string) bool { return t.Entry(path).Kind == Folder }
 
-// Mode returns the permission bits of what path leads to, or 0 if it leads nowhere.
+// Mode returns the permission bits of path after following links, or 0 if it does not exist.
 func (t *Tree) Mode(path string) fs.FileMode {
 	info, err := t.fs.Stat(path)
 	if err != nil {
@@ -141,7 +142,7 @@ func (t *Tree) Mode(path string) fs.FileMode {
 	return info.Mode().Perm()
 }
 
-// Real returns path with every link in it resolved, as far as they lead.
+// Real returns path with its links resolved as far as possible.
 func (t *Tree) Real(path string) string {
 	return t.reals.Get(path, func() string {
 		if dir, name := split(path); dir != path && filepath.IsAbs(path) && !t.Entry(path).Link {
@@ -181,7 +182,7 @@ func kindOf(mode fs.FileMode) Kind {
 	return Special
 }
 
-// Reason drops the absolute path from an error, since callers show paths their own way.
+// Reason removes the absolute path from an error, because callers format paths themselves.
 func Reason(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
@@ -192,13 +193,13 @@ func Reason(err error) error {
 	return err
 }
 
-// hasRunBit is false where the file system keeps no such bit.
-var hasRunBit = runtime.GOOS != "windows"
+// hasExecutableBit is false on systems whose files have no such bit.
+var hasExecutableBit = runtime.GOOS != "windows"
 
-// IsExecutable tells whether anyone may run the file at path. Ansible itself never runs on Windows, so there
-// a file that starts with #! is taken to have the bit that it will have where it is used.
+// IsExecutable reports whether the file at path has any executable bit set. On Windows, where Ansible itself never
+// runs, a file that starts with #! is assumed to be executable on the machine that uses it.
 func (t *Tree) IsExecutable(path string) bool {
-	if isSet := t.Mode(path)&0o111 != 0; isSet || hasRunBit {
+	if isSet := t.Mode(path)&0o111 != 0; isSet || hasExecutableBit {
 		return isSet
 	}
 	file, err := t.Read(path)

@@ -20,7 +20,8 @@ func oddFolder(t *testing.T) (*source.Tree, string) {
 	root := testtree.Write(t, "-- file --\ntext\n-- Dir/deep/x --\n-- Dir/y --\n")
 	must(t, syscall.Mkfifo(root+"/pipe", 0o600))
 	for name, target := range map[string]string{
-		"to-file": "file", "to-deep": "Dir/deep", "up": "to-deep/../y", "broken": "gone", "circle": "circle", "whole": root + "/to-file",
+		"to-file": "file", "to-deep": "Dir/deep", "up": "to-deep/../y", "broken": "gone", "circle": "circle",
+		"whole": root + "/to-file",
 	} {
 		testtree.Link(t, root, name, target)
 	}

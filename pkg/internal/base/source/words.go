@@ -10,7 +10,7 @@ import (
 // WordFinder finds any number of names as whole words, in one pass.
 type WordFinder struct {
 	names []string
-	// byStem has the names by their first run of a name's characters.
+	// byStem indexes the names by their first run of word characters.
 	byStem map[string][]string
 }
 
@@ -24,12 +24,13 @@ func NewWordFinder(names []string) WordFinder {
 	return w
 }
 
-// fewNames is how many names are quicker to look for one by one than to read a file word by word.
+// fewNames is the number of names up to which searching for each is faster than scanning word by word.
 const fewNames = 16
 
-// In returns where the names stand in span.
+// In returns the occurrences of the names in span.
 func (w WordFinder) In(span Span) (words []Span) {
-	if len(w.names) <= fewNames && !slices.ContainsFunc(w.names, func(name string) bool { return strings.Contains(span.Text(), name) }) {
+	occurs := func(name string) bool { return strings.Contains(span.Text(), name) }
+	if len(w.names) <= fewNames && !slices.ContainsFunc(w.names, occurs) {
 		return nil
 	}
 	text := span.File.Text[:span.End]
@@ -37,7 +38,8 @@ func (w WordFinder) In(span Span) (words []Span) {
 		from, to := withoutOperators(text, start, end)
 		for _, name := range w.byStem[text[from:to]] {
 			lead, _ := nextRun(name, 0)
-			if at := from - lead; at >= span.Start && strings.HasPrefix(text[at:], name) && endsWord(text[at+len(name):]) {
+			at := from - lead
+			if at >= span.Start && strings.HasPrefix(text[at:], name) && endsWord(text[at+len(name):]) {
 				words = append(words, span.File.Span(at, at+len(name)))
 			}
 		}
@@ -50,13 +52,13 @@ func IsNameRune(c rune) bool {
 	return c == '_' || c == '-' || unicode.IsLetter(c) || unicode.IsDigit(c)
 }
 
-// nextRun returns the next run of a name's characters. With none left, both ends are the end of the text.
+// nextRun returns the next run of word characters. If there is none, start and end are len(text).
 func nextRun(text string, from int) (start, end int) {
 	start = len(text) - len(strings.TrimLeftFunc(text[from:], func(c rune) bool { return !IsNameRune(c) }))
 	return start, len(text) - len(strings.TrimLeftFunc(text[start:], IsNameRune))
 }
 
-// withoutOperators takes the hyphens of a shell's ${NAME:-word} and of Jinja's -%} and -}} off a run.
+// withoutOperators trims from a run the hyphens of a shell's ${NAME:-word} and of Jinja's -%} and -}}.
 func withoutOperators(text string, start, end int) (from, to int) {
 	if strings.HasSuffix(text[:start+1], ":-") {
 		start++

@@ -8,8 +8,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Describe returns all that fsys shows under root, but for .git, so that two trees can be compared.
-// A file is its mode, size and text, and a link is its target and what that holds.
+// Describe returns everything under root except .git, so that two trees can be compared. It describes a file by its
+// mode, size and text, and a link by its target and the target's content.
 func Describe(fsys source.FS, root string) map[string]string {
 	found := map[string]string{}
 	var visit func(dir string)

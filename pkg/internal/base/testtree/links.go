@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Link makes name, under root, a symbolic link. It skips the test where users may not make links.
+// Link creates a symbolic link called name under root. It skips the test if the system does not allow that.
 func Link(t testing.TB, root, name, target string) {
 	t.Helper()
 	path := filepath.Join(root, name)

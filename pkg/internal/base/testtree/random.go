@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// Project is files by their paths.
+// Project maps paths to file contents.
 type Project map[string]string
 
-// Archive returns the project as Write takes it.
+// Archive returns the project as a txtar archive for Write.
 func (p Project) Archive() string {
 	var archive strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(p)) {
@@ -20,11 +20,11 @@ func (p Project) Archive() string {
 	return archive.String()
 }
 
-// RandomGroups are the names that the inventories of a random project have. None looks like another.
+// RandomGroups are the group names in a random project. No two of them look alike.
 var RandomGroups = strings.Fields("front_door data_store mail_relay build_farm time_source log_sink")
 
-// RandomProject returns inventories under inventory/ and playbooks p0.yml and so on, which use most of their names rightly.
-// The others are misspelt, in another inventory, commented out or defined nowhere.
+// RandomProject returns inventories under inventory/, and playbooks named p0.yml, p1.yml and so on. Most names in the
+// playbooks are correct. The others are misspelt, in another inventory, commented out or not defined.
 func RandomProject(r *rand.Rand) Project {
 	p := Project{}
 	for i := range 1 + r.IntN(3) {
@@ -64,8 +64,9 @@ func randomName(r *rand.Rand) string {
 	return name
 }
 
-// RandomPlay returns a play for target that names another group in one of the usual ways.
+// RandomPlay returns a play that targets one group and refers to another in one of the usual ways.
 func RandomPlay(r *rand.Rand, target, other string) string {
 	forms := []string{"groups['%s']", "groups['%s'][0]", "groups.get('%s', [])", "'%s' in group_names"}
-	return fmt.Sprintf("- hosts: %s\n  tasks:\n    - debug: msg=\"{{ "+forms[r.IntN(len(forms))]+" }}\"\n", target, other)
+	use := fmt.Sprintf(forms[r.IntN(len(forms))], other)
+	return fmt.Sprintf("- hosts: %s\n  tasks:\n    - debug: msg=\"{{ %s }}\"\n", target, use)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Series fills in format with each number below count and the next.
+// Series formats n and n+1 for each n below count, and concatenates the results.
 func Series(count int, format string) string {
 	var text strings.Builder
 	for n := range count {

@@ -1,4 +1,4 @@
-// Package testtree lays out small projects for tests.
+// Package testtree creates small projects on disk for tests.
 package testtree
 
 import (
@@ -9,7 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// Write unpacks a txtar archive into a new temporary folder and returns that folder, links resolved.
+// Write unpacks a txtar archive into a new temporary folder, and returns its path with links resolved.
 func Write(t testing.TB, archive string) string {
 	t.Helper()
 	root, err := filepath.EvalSymlinks(t.TempDir())

@@ -1,4 +1,4 @@
-// Package showconfig shows what is in force for a workspace, and where it came from.
+// Package showconfig shows the effective settings of a workspace, and where each came from.
 package showconfig
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// setup is all that is in force for a workspace. A pointer is nil for a file that there is not.
+// setup is everything that applies to a workspace. A pointer to a path is nil if there is no such file.
 type setup struct {
 	Version      int              `json:"version"`
 	Root         string           `json:"root"`
@@ -117,7 +117,7 @@ func Write(out io.Writer, format report.Format, w *discover.Workspace) error {
 
 type reader struct{ *discover.Workspace }
 
-// path is relative for what belongs to the project or was asked for, and absolute for the rest of the machine.
+// path returns a relative path for a file in the project or the working directory, and otherwise an absolute one.
 func (r reader) path(path string) string {
 	if source.Within(r.Root, path) || source.Within(r.Dir, path) {
 		return source.Rel(r.Dir, path)
@@ -154,13 +154,17 @@ func (r reader) project(p *project.Project) projectEntry {
 		}
 	}
 	return projectEntry{
-		Dir: r.path(p.Dir), Profiles: append([]string{}, p.Profile.Names...), Inventories: lists.Map(p.Inventories, r.inventory),
+		Dir: r.path(p.Dir), Profiles: append([]string{}, p.Profile.Names...),
+		Inventories: lists.Map(p.Inventories, r.inventory),
 		Playbooks: lists.Map(p.Programs, func(program *playbook.Program) playbookEntry {
 			return playbookEntry{
-				Path:    r.path(program.Path),
-				Imports: lists.Map(program.Playbooks[1:], func(file *playbook.File) string { return r.path(file.Path) }),
+				Path: r.path(program.Path),
+				Imports: lists.Map(program.Playbooks[1:], func(file *playbook.File) string {
+					return r.path(file.Path)
+				}),
 				Pairs: lists.Map(pairs[program], func(pair project.Pair) pairEntry {
-					return pairEntry{r.path(pair.Inventory.Name), pair.Evidence == diag.Named, pair.Evidence.String(), diag.MaskMessage(pair.Origin)}
+					return pairEntry{r.path(pair.Inventory.Name), pair.Evidence == diag.Named, pair.Evidence.String(),
+						diag.MaskMessage(pair.Origin)}
 				}),
 			}
 		}),
@@ -169,11 +173,14 @@ func (r reader) project(p *project.Project) projectEntry {
 
 func (r reader) inventory(inv *project.Inventory) inventoryEntry {
 	return inventoryEntry{
-		Name: r.path(inv.Name), Origin: inv.Origin, Sources: lists.Map(inv.Sources, r.path), Files: lists.Map(inv.Files, r.path),
+		Name: r.path(inv.Name), Origin: inv.Origin, Sources: lists.Map(inv.Sources, r.path),
+		Files:      lists.Map(inv.Files, r.path),
 		AnsibleDir: r.path(inv.StartDir), Hosts: inv.HostCount(), Groups: len(inv.Groups()),
 		Open: inv.Open, Sample: inv.Sample, Failed: inv.AsRead.Failed, Scenario: inv.Generated != nil,
 		Evidence: inv.Evidence.String(), Snapshot: r.file(inv.Snapshot),
-		Unread: lists.Map(inv.Unread, func(u *inventory.Unread) unreadEntry { return unreadEntry{r.path(u.Path), u.GroupGlobs()} }),
+		Unread: lists.Map(inv.Unread, func(u *inventory.Unread) unreadEntry {
+			return unreadEntry{r.path(u.Path), u.GroupGlobs()}
+		}),
 	}
 }
 
@@ -188,8 +195,9 @@ func (r reader) ansible(start discover.Start) ansibleEntry {
 			Origin: choice.Origin, File: r.file(choice.Span.File), Line: choice.Span.From().Line,
 		},
 		Dir: r.path(start.Dir), ConfigFile: r.file(start.Config.File),
-		RolesPath: lists.Map(start.Config.RolesPath, r.path), GuessedRolesPath: lists.Map(start.GuessedRoleDirs, r.path),
-		CollectionsPath: lists.Map(start.Config.CollectionsPath, r.path),
+		RolesPath:        lists.Map(start.Config.RolesPath, r.path),
+		GuessedRolesPath: lists.Map(start.GuessedRoleDirs, r.path),
+		CollectionsPath:  lists.Map(start.Config.CollectionsPath, r.path),
 		Settings: lists.Map(start.Config.Settings(), func(s ansiblecfg.Setting) settingEntry {
 			return settingEntry{s.Name, value(s), lists.Map(s.Overridden, value)}
 		}),

@@ -14,7 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// textWriter writes a setup for people.
+// textWriter writes a setup in the text format.
 type textWriter struct {
 	*bufio.Writer
 	home string
@@ -63,7 +63,7 @@ func (t textWriter) project(p projectEntry, withStart bool) {
 	for _, inv := range p.Inventories {
 		t.inventory(inv)
 		if withStart {
-			t.line("    read as by Ansible started in %s", inv.AnsibleDir)
+			t.line("    read with the settings of Ansible started in %s", inv.AnsibleDir)
 		}
 	}
 	for _, book := range p.Playbooks {
@@ -73,12 +73,12 @@ func (t textWriter) project(p projectEntry, withStart bool) {
 		}
 		t.runs(book.Pairs)
 		if len(book.Pairs) == 0 {
-			t.line("    followed with no inventory")
+			t.line("    checked without an inventory")
 		}
 	}
 }
 
-// runs gives one line to the inventories that a playbook is run on for one reason.
+// runs writes one line for all the inventories that a playbook is paired with for the same reason.
 func (t textWriter) runs(pairs []pairEntry) {
 	var reasons []string
 	partners := map[string][]string{}
@@ -117,7 +117,7 @@ func (t textWriter) inventory(inv inventoryEntry) {
 		t.line("    open: %s may add %s", t.paths(u.Path), u.describe())
 	}
 	if inv.Sample {
-		t.line("    a sample: its names count, and its emptiness does not")
+		t.line("    a sample: it defines names, and its empty groups are not reported")
 	}
 }
 
@@ -174,7 +174,7 @@ func (t textWriter) ansible(a ansibleEntry) {
 
 func oneLine(value string) string { return strings.ReplaceAll(value, "\n", " ") }
 
-// defaults lists once the settings that are left alone anywhere, however many folders there are.
+// defaults lists, once each, the settings that have their default value in any of the folders.
 func (t textWriter) defaults(starts []ansibleEntry) {
 	t.section("Ansible's defaults, where not set above")
 	said := map[string]bool{}

@@ -15,8 +15,8 @@ var ignoredSetting = &Rule{
 	Doc: Doc{
 		Summary: "A line of `ansible.cfg` is meant to name the inventory, and Ansible ignores or misreads it.",
 		Why: "Ansible silently ignores the removed key `hostfile`, an unknown key, a section such as `[default]`, " +
-			"and a key that is indented or in another section. It keeps quotes and a `#` comment as part of the path. " +
-			"Without `-i` it then reads no inventory, and skips every play.",
+			"and a key that is indented or in another section. It keeps quotes and a `#` comment as part of " +
+			"the path. Without `-i` it then reads no inventory, and skips every play.",
 		Wrong: `-- ansible.cfg --
 [defaults]
 hostfile = hosts
@@ -65,7 +65,8 @@ func (p *pass) ignoredSetting(m *ansiblecfg.Mistake) diag.Finding {
 	case ansiblecfg.OtherSection:
 		f.Message, replacement = fmt.Sprintf("Ansible reads %q only in the section [%s]", written, m.Want), ""
 	case ansiblecfg.Indented:
-		f.Message, replacement = fmt.Sprintf("%q is indented, so Ansible reads it as part of the value above", written), ""
+		f.Message = fmt.Sprintf("%q is indented, so Ansible reads it as part of the value above", written)
+		replacement = ""
 	case ansiblecfg.Quoted:
 		f.Message = fmt.Sprintf("Ansible does not find %q, because it reads the quotes as part of the path", m.Unread)
 	case ansiblecfg.Commented:
@@ -77,7 +78,8 @@ func (p *pass) ignoredSetting(m *ansiblecfg.Mistake) diag.Finding {
 	if replacement != "" {
 		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: m.Span, Text: replacement}}}
 	}
-	if !slices.ContainsFunc(m.Inventory, func(path string) bool { return p.Tree().Entry(path).Kind != source.Missing }) {
+	exists := func(path string) bool { return p.Tree().Entry(path).Kind != source.Missing }
+	if !slices.ContainsFunc(m.Inventory, exists) {
 		f.Certainty, f.Details = diag.Possible, append(f.Details, "the intended path does not exist either")
 	}
 	return f

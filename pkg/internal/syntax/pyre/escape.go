@@ -10,7 +10,7 @@ import (
 
 const octalDigits = "01234567"
 
-// literal writes r so that it means itself, inside a class or outside.
+// literal escapes r so that it matches itself, inside or outside a class.
 func literal(r rune) string {
 	if r > 0xffff || unicode.IsLetter(r) {
 		return string(r)
@@ -18,7 +18,7 @@ func literal(r rune) string {
 	return fmt.Sprintf(`\u%04x`, r)
 }
 
-// members returns what \d, \s or \w holds, for use inside a class.
+// members returns the characters of \d, \s or \w, for use inside a class.
 func (t *translator) members(letter byte) string {
 	sets := map[byte]string{'d': `\p{Nd}`, 's': `\s\x1c-\x1f`, 'w': `\p{L}\p{N}_`}
 	if t.ascii {
@@ -54,7 +54,7 @@ func (t *translator) escape() piece {
 	case t.accept("B"):
 		return piece{text: fmt.Sprintf(`(?:(?<=%s)(?=%[1]s)|(?<!%[1]s)(?!%[1]s))`, word), kind: position}
 	}
-	// Digits name a group, unless they start with 0 or are three octal ones.
+	// Digits refer to a group, unless they start with 0 or are three octal digits.
 	if octal := len(t.rest) - len(strings.TrimLeft(t.rest, octalDigits)); octal < 3 && !strings.HasPrefix(t.rest, "0") {
 		if group := t.run(digits, 2); group != "" {
 			return t.reference(number(group, 0))
@@ -93,13 +93,14 @@ func (t *translator) escapedCharacter() rune {
 func (t *translator) code(text string, base int, largest int64) rune {
 	code, err := strconv.ParseInt(text, base, 32)
 	if err != nil || code > largest {
-		t.fail("a character's code is out of range")
+		t.fail("a character code is out of range")
 		return 0
 	}
 	return rune(code)
 }
 
-// class reads what follows an opening bracket. Negative categories cannot stand in a class, so they become branches.
+// class reads what follows an opening bracket. A negated category cannot be nested in a class, so each category becomes
+// an alternative.
 func (t *translator) class() string {
 	negated := t.accept("^")
 	var members strings.Builder

@@ -34,7 +34,7 @@ func (t *translator) group() piece {
 	for _, look := range []string{"=", "!", "<=", "<!"} {
 		if t.accept(look) {
 			p := t.enclose("(?"+look, t.branches())
-			if look[0] == '<' && p.least != p.most {
+			if look[0] == '<' && p.minimum != p.maximum {
 				t.fail("a look-behind needs a fixed width")
 			}
 			return piece{text: p.text}
@@ -43,7 +43,8 @@ func (t *translator) group() piece {
 	return t.scopedFlags()
 }
 
-// atomicGroup ends in a test that always passes. Without it regexp2 folds (?>a+)? into (?>a*), which gives nothing back.
+// atomicGroup returns an atomic group followed by a test that always passes. Without the test, regexp2 rewrites (?>a+)?
+// as (?>a*), which cannot backtrack to the empty match.
 func atomicGroup(text string) string { return `(?:(?>` + text + `)(?:\b|\B))` }
 
 func (t *translator) enclose(opening string, branches []piece) piece {
@@ -65,7 +66,7 @@ func (t *translator) capture() piece {
 
 func (t *translator) reference(group int) piece {
 	if group < 1 || group > len(t.groups) || t.groups[group-1] == nil {
-		t.fail("a back reference names no finished group")
+		t.fail("a backreference refers to a group that is missing or still open")
 		return piece{}
 	}
 	p := *t.groups[group-1]
@@ -122,21 +123,21 @@ func (t *translator) scopedFlags() piece {
 		off = t.run("imsx", unbounded)
 	}
 	if !t.accept(":") || dash && off == "" || strings.ContainsAny(on, off) {
-		t.fail("Python does not know this (? group, or takes such flags only at the start")
+		t.fail("Python does not know this (? group, or accepts such flags only at the start")
 	}
 	defer func(ascii, verbose bool) { t.ascii, t.verbose = ascii, verbose }(t.ascii, t.verbose)
 	opening := "(?" + t.setFlags(on, off) + ":"
 	return t.enclose(opening, t.branches())
 }
 
-// setFlags applies the flags that are ours to apply, and returns the rest in regexp2's syntax.
+// setFlags applies the flags that the translator implements, and returns the others in regexp2's syntax.
 func (t *translator) setFlags(on, off string) string {
 	ascii, wide := strings.Contains(on, "a"), strings.Contains(on, "u")
 	if ascii && wide {
-		t.fail("the flags a and u exclude each other")
+		t.fail("the flags a and u cannot be combined")
 	}
 	t.ascii = ascii || t.ascii && !wide
 	t.verbose = strings.Contains(on, "x") || t.verbose && !strings.Contains(off, "x")
-	ours := strings.NewReplacer("a", "", "u", "", "x", "")
-	return strings.TrimSuffix(ours.Replace(on)+"-"+ours.Replace(off), "-")
+	withoutOwn := strings.NewReplacer("a", "", "u", "", "x", "")
+	return strings.TrimSuffix(withoutOwn.Replace(on)+"-"+withoutOwn.Replace(off), "-")
 }

@@ -1,4 +1,4 @@
-// Package pyre compiles Python's regular expressions, so that they match, and are refused, as in Python.
+// Package pyre compiles Python's regular expressions. It accepts, rejects and matches the same input as Python.
 package pyre
 
 import (
@@ -19,7 +19,7 @@ const (
 	maxDepth  = 200
 )
 
-// ErrUnsupported marks an expression that Python would take, but that we cannot evaluate exactly or within the limits.
+// ErrUnsupported is for an expression that Python accepts, but that cannot be evaluated exactly or within the limits.
 var ErrUnsupported = errors.New("not supported")
 
 // ErrTimeLimit is an ErrUnsupported for a match that takes too long.
@@ -28,7 +28,7 @@ var ErrTimeLimit = fmt.Errorf("a regex that takes more than the limit of %v is %
 // Regexp is a compiled expression. It is safe for concurrent use.
 type Regexp struct {
 	re *regexp2.Regexp
-	// slow is set once a match has run out of time, so that the wait is paid only once.
+	// slow is set once a match has timed out, so that later matches fail at once.
 	slow atomic.Bool
 }
 
@@ -54,7 +54,7 @@ type outcome struct {
 
 var compiled memo.Map[request, outcome]
 
-// Compile compiles each expression once. An error other than ErrUnsupported means that Python refuses it too.
+// Compile compiles expr and caches the result. An error other than ErrUnsupported means that Python rejects it too.
 func Compile(expr string, anchor Anchor) (*Regexp, error) {
 	done := compiled.Get(request{expr, anchor}, func() outcome {
 		translated, err := translate(expr)
@@ -74,7 +74,7 @@ func Compile(expr string, anchor Anchor) (*Regexp, error) {
 	return done.re, done.err
 }
 
-// Match tells whether text matches. The only error is ErrTimeLimit.
+// Match reports whether text matches. The only error is ErrTimeLimit.
 func (r *Regexp) Match(text string) (bool, error) {
 	if !r.slow.Load() {
 		if matched, err := r.re.MatchString(text); err == nil {

@@ -61,7 +61,8 @@ func TestAnywhere(t *testing.T) {
 }
 
 func TestRefusesWhatPythonDoes(t *testing.T) {
-	for expr := range strings.FieldsSeq(`* a** ^* a{2,1} ( ) [ [] [b-a] [\d-a] a\ \pL \Q \x{61} \400 \1 (a\1) (?<n>a) (?U)a a(?i) a|(?i)b
+	for expr := range strings.FieldsSeq(`* a** ^* a{2,1} ( ) [ [] [b-a] [\d-a] a\ \pL \Q \x{61} \400 \1 (a\1)
+		(?<n>a) (?U)a a(?i) a|(?i)b
 		(?P<1>a) (?P<n>a)(?P<n>b) (?P=n) (?<=a+) (?<=a|bc) (?(1)a) (a)(?(1)a|b|c) (?au)a (?-:a) (?i-i:a) (?#a [\A]`) {
 		if _, err := Compile(expr, AtStart); err == nil || errors.Is(err, ErrUnsupported) {
 			t.Errorf("%q: got %v", expr, err)

@@ -10,11 +10,12 @@ import (
 	"unicode/utf8"
 )
 
-// piece is a part of an expression in regexp2's syntax, with the fewest and most characters that it matches.
+// piece is part of an expression in regexp2's syntax, with the minimum and maximum number of characters that it
+// matches.
 type piece struct {
-	text        string
-	least, most int
-	kind        pieceKind
+	text             string
+	minimum, maximum int
+	kind             pieceKind
 }
 
 type pieceKind uint8
@@ -31,7 +32,7 @@ const unbounded = math.MaxInt32
 
 func capped(n int64) int { return int(min(n, unbounded)) }
 
-// translator reads Python's syntax. After a fault it has no input left, so every loop ends.
+// translator converts Python's syntax to regexp2's. An error discards the remaining input, so that every loop ends.
 type translator struct {
 	rest string
 	err  error
@@ -43,7 +44,7 @@ type translator struct {
 	// groups holds the capturing groups so far; one that is still open is nil.
 	groups []*piece
 	names  map[string]int
-	// conditions are the groups that conditionals ask about, which may come later.
+	// conditions are the groups that conditionals test, which may be defined later.
 	conditions []int
 }
 
@@ -54,10 +55,10 @@ func translate(expr string) (string, error) {
 	t := translator{rest: expr, names: map[string]int{}}
 	whole := join(t.branches())
 	if t.rest != "" {
-		t.fail("a ) closes nothing")
+		t.fail("a ) has no matching (")
 	}
 	if len(t.conditions) > 0 && slices.Max(t.conditions) > len(t.groups) {
-		t.fail("a condition names no group")
+		t.fail("a conditional refers to a group that does not exist")
 	}
 	if t.globalFlags != "" {
 		whole.text = "(?" + t.globalFlags + ":" + whole.text + ")"
@@ -85,7 +86,7 @@ func (t *translator) next() rune {
 	return r
 }
 
-// run takes up to limit characters of a set.
+// run consumes up to limit characters that are in set.
 func (t *translator) run(set string, limit int) string {
 	end := min(len(t.rest)-len(strings.TrimLeft(t.rest, set)), limit)
 	taken := t.rest[:end]
@@ -93,7 +94,7 @@ func (t *translator) run(set string, limit int) string {
 	return taken
 }
 
-// until takes the text before the next closer, and the closer.
+// until consumes the input up to and including closer, and returns the text before it.
 func (t *translator) until(closer string) string {
 	text, rest, found := strings.Cut(t.rest, closer)
 	if t.rest = rest; !found {
@@ -111,35 +112,37 @@ func (t *translator) branches() []piece {
 }
 
 func join(branches []piece) piece {
-	joined := piece{least: unbounded}
+	joined := piece{minimum: unbounded}
 	texts := make([]string, len(branches))
 	for i, b := range branches {
-		texts[i], joined.least, joined.most = b.text, min(joined.least, b.least), max(joined.most, b.most)
+		texts[i] = b.text
+		joined.minimum, joined.maximum = min(joined.minimum, b.minimum), max(joined.maximum, b.maximum)
 	}
 	joined.text = strings.Join(texts, "|")
 	return joined
 }
 
-// sequence reads one branch. Flags for the whole expression may stand only at the start of the first.
+// sequence reads one branch. Flags for the whole expression are allowed only at the start of the first.
 func (t *translator) sequence(first bool) piece {
 	var pieces []piece
 	for t.rest != "" && t.rest[0] != '|' && t.rest[0] != ')' {
 		if t.skipComment() || first && len(pieces) == 0 && t.leadingFlags() {
 			continue
 		}
-		if least, most, ok := t.count(); !ok {
+		if minimum, maximum, ok := t.count(); !ok {
 			pieces = append(pieces, t.atom())
 		} else if last := len(pieces) - 1; last < 0 || pieces[last].kind != ordinary {
 			t.fail("there is nothing to repeat; in a regex, write .* where a glob has *")
 		} else {
-			pieces[last] = t.repeat(pieces[last], least, most)
+			pieces[last] = t.repeat(pieces[last], minimum, maximum)
 		}
 	}
 	var whole piece
 	var text strings.Builder
 	for _, p := range pieces {
 		text.WriteString(p.text)
-		whole.least, whole.most = capped(int64(whole.least)+int64(p.least)), capped(int64(whole.most)+int64(p.most))
+		whole.minimum = capped(int64(whole.minimum) + int64(p.minimum))
+		whole.maximum = capped(int64(whole.maximum) + int64(p.maximum))
 	}
 	whole.text = text.String()
 	return whole
@@ -159,8 +162,8 @@ func (t *translator) skipComment() bool {
 
 const digits = "0123456789"
 
-// count reads a quantifier, if one comes next. Braces that hold no count are plain text.
-func (t *translator) count() (least, most int, ok bool) {
+// count reads a quantifier, if one comes next. Braces without a count are literal text.
+func (t *translator) count() (minimum, maximum int, ok bool) {
 	start := t.rest
 	switch {
 	case t.accept("*"):
@@ -181,10 +184,10 @@ func (t *translator) count() (least, most int, ok bool) {
 		t.rest = start
 		return 0, 0, false
 	}
-	if least, most = number(low, 0), number(high, unbounded); least > most {
-		t.fail("a repeat's least count is above its most")
+	if minimum, maximum = number(low, 0), number(high, unbounded); minimum > maximum {
+		t.fail("a quantifier's minimum is greater than its maximum")
 	}
-	return least, most, true
+	return minimum, maximum, true
 }
 
 func number(text string, otherwise int) int {
@@ -195,18 +198,18 @@ func number(text string, otherwise int) int {
 	return int(n)
 }
 
-func (t *translator) repeat(p piece, least, most int) piece {
+func (t *translator) repeat(p piece, minimum, maximum int) piece {
 	limit := ""
-	if most < unbounded {
-		limit = strconv.Itoa(most)
+	if maximum < unbounded {
+		limit = strconv.Itoa(maximum)
 	}
-	text := fmt.Sprintf("(?:%s){%d,%s}", p.text, least, limit)
+	text := fmt.Sprintf("(?:%s){%d,%s}", p.text, minimum, limit)
 	if t.accept("?") {
 		text += "?"
 	} else if t.accept("+") {
 		text = atomicGroup(text)
 	}
-	return piece{text, capped(int64(p.least) * int64(least)), capped(int64(p.most) * int64(most)), repeated}
+	return piece{text, capped(int64(p.minimum) * int64(minimum)), capped(int64(p.maximum) * int64(maximum)), repeated}
 }
 
 func (t *translator) atom() piece {
@@ -226,4 +229,4 @@ func (t *translator) atom() piece {
 	}
 }
 
-func single(text string) piece { return piece{text: text, least: 1, most: 1} }
+func single(text string) piece { return piece{text: text, minimum: 1, maximum: 1} }

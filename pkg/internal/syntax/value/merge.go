@@ -1,6 +1,7 @@
 package value
 
-// Merge returns what high makes of low under hash_behaviour = merge: two mappings merge at every depth, and anything else replaces.
+// Merge combines two values as hash_behaviour = merge does. Two mappings are merged recursively; otherwise high
+// replaces low.
 func Merge(low, high any) any {
 	lowMap, lowIsMap := low.(*Map)
 	highMap, highIsMap := high.(*Map)

@@ -1,9 +1,9 @@
 package value
 
-// MaxDigits is the length past which Python refuses to read an integer.
+// MaxDigits is the largest number of digits that Python parses as an integer.
 const MaxDigits = 4300
 
-// AsText returns the text of a string, safe or not.
+// AsText returns the text of a string or an Unsafe.
 func AsText(v any) (string, bool) {
 	switch v := v.(type) {
 	case string:
@@ -14,7 +14,7 @@ func AsText(v any) (string, bool) {
 	return "", false
 }
 
-// IsTruthy is Python's bool().
+// IsTruthy returns the result of Python's bool(v).
 func IsTruthy(v any) bool {
 	switch v {
 	case nil, false, "", Unsafe(""), int64(0), 0.0:

@@ -1,4 +1,4 @@
-// Package value holds the data that Ansible itself leaves untyped: the values of variables.
+// Package value represents the values of Ansible's variables.
 //
 // A value is nil, bool, int64, *big.Int (only past int64), float64, string,
 // Unsafe, Vault, Timestamp, []any or *Map. Values are not changed once built.
@@ -27,7 +27,7 @@ type Map struct {
 
 type pair struct{ key, value any }
 
-// indexFrom is the size at which a search costs more than an index.
+// indexFrom is the number of keys from which an index is faster than a linear search.
 const indexFrom = 12
 
 // Len returns the number of keys.
@@ -46,7 +46,7 @@ func (m *Map) Get(key any) (any, bool) {
 	return nil, false
 }
 
-// Set gives key a value. A key that exists keeps its place.
+// Set sets the value of key. An existing key keeps its position.
 func (m *Map) Set(key, value any) {
 	if i := m.find(key); i >= 0 {
 		m.pairs[i].value = value
@@ -64,7 +64,7 @@ func (m *Map) Set(key, value any) {
 	}
 }
 
-// WithValues returns a copy in which change has made each value anew.
+// WithValues returns a copy of m with change applied to each value.
 func (m *Map) WithValues(change func(any) any) *Map {
 	changed := &Map{pairs: make([]pair, len(m.pairs)), index: maps.Clone(m.index)}
 	for i, p := range m.pairs {

@@ -6,7 +6,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// builder makes the nodes of one document.
+// builder allocates the nodes of one document.
 type builder struct {
 	doc   *document
 	nodes slab[Node]
@@ -16,7 +16,7 @@ type builder struct {
 
 func newBuilder(f *source.File) builder { return builder{doc: &document{file: f}} }
 
-// slab hands out small slices from few allocations.
+// slab serves many small slices from a few large allocations.
 type slab[T any] struct {
 	free []T
 	size int
@@ -42,7 +42,7 @@ func (b *builder) node(start int) *Node {
 	return n
 }
 
-// setPairs gives n the pairs as a Python dict takes them. The first `merged` of them came in through `<<`.
+// setPairs stores pairs in n with the semantics of a Python dict. The first `merged` pairs come from `<<`.
 func (b *builder) setPairs(n *Node, pairs []Pair, merged int) {
 	const indexFrom = 16
 	var index map[key]int
@@ -63,7 +63,8 @@ func (b *builder) setPairs(n *Node, pairs []Pair, merged int) {
 		if b.doc.duplicates == nil {
 			b.doc.duplicates = map[*Node][]Duplicate{}
 		}
-		b.doc.duplicates[n] = append(b.doc.duplicates[n], Duplicate{Earlier: kept[at], Later: p, Merged: at < inherited && !overridden[at]})
+		b.doc.duplicates[n] = append(b.doc.duplicates[n],
+			Duplicate{Earlier: kept[at], Later: p, Merged: at < inherited && !overridden[at]})
 		kept[at] = p
 		if i >= merged {
 			if overridden == nil {
@@ -75,7 +76,7 @@ func (b *builder) setPairs(n *Node, pairs []Pair, merged int) {
 	n.Pairs = kept[:len(kept):len(kept)]
 }
 
-// findKey returns the place of k in kept, or -1 after noting in any index that k comes next.
+// findKey returns the position of k in kept, or -1. A new key is added to index, unless that is nil.
 func findKey(kept []Pair, index map[key]int, k key) int {
 	if index != nil {
 		if at, ok := index[k]; ok {
@@ -92,7 +93,7 @@ func findKey(kept []Pair, index map[key]int, k key) int {
 	return -1
 }
 
-// key is equal for scalars that Python takes as one key, such as 1, 1.0 and true.
+// key has the same value for scalars that Python treats as one key, such as 1, 1.0 and true.
 type key struct {
 	class class
 	text  string

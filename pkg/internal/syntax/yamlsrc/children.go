@@ -1,6 +1,6 @@
 package yamlsrc
 
-// Entries returns the pairs of a mapping, and none for anything else.
+// Entries returns the pairs of a mapping, or nil for any other node.
 func (n *Node) Entries() []Pair {
 	if n == nil {
 		return nil
@@ -8,7 +8,7 @@ func (n *Node) Entries() []Pair {
 	return n.Pairs
 }
 
-// Elements returns the items of a list, and none for anything else.
+// Elements returns the items of a list, or nil for any other node.
 func (n *Node) Elements() []*Node {
 	if n == nil {
 		return nil

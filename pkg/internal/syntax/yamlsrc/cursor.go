@@ -7,28 +7,29 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// cursor turns yaml.v3's lines and columns into offsets. Nodes come in order, so it passes over a file once.
+// cursor converts yaml.v3's lines and columns to offsets. Nodes come in order, so it scans the file only once.
 type cursor struct {
 	text             string
 	at, line, column int
-	// plain is set when only "\n" ends a line, so that it need not look at each byte.
-	plain bool
+	// onlyLF is set when "\n" is the only line break in the text, which allows a faster scan.
+	onlyLF bool
 }
 
 func newCursor(text string) cursor {
-	hasOtherBreak := strings.Contains(text, "\r") || strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
+	hasOtherBreak := strings.Contains(text, "\r") || strings.Contains(text, "\u0085") ||
+		strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
 	// The first line is 2 because of lineZero.
-	return cursor{text: text, at: firstColumn(text), line: 2, column: 1, plain: !hasOtherBreak}
+	return cursor{text: text, at: firstColumn(text), line: 2, column: 1, onlyLF: !hasOtherBreak}
 }
 
 func firstColumn(text string) int { return len(text) - len(strings.TrimPrefix(text, source.BOM)) }
 
 func (c *cursor) offset(line, column int) int {
 	for c.at > 0 && (line < c.line || line == c.line && column < c.column) {
-		c.backALine()
+		c.moveBack()
 	}
-	if c.plain {
-		c.leap(line)
+	if c.onlyLF {
+		c.skipToLine(line)
 	}
 	for c.at < len(c.text) && (c.line < line || c.line == line && c.column < column) {
 		if b := c.text[c.at]; ' ' <= b && b < utf8.RuneSelf {
@@ -46,8 +47,8 @@ func (c *cursor) offset(line, column int) int {
 	return c.at
 }
 
-// leap moves forward through a plain text, to the start of a later line.
-func (c *cursor) leap(line int) {
+// skipToLine moves forward to the start of a later line. It requires onlyLF.
+func (c *cursor) skipToLine(line int) {
 	for c.line < line {
 		length := strings.IndexByte(c.text[c.at:], '\n')
 		if length < 0 {
@@ -57,8 +58,8 @@ func (c *cursor) leap(line int) {
 	}
 }
 
-// backALine moves to the start of this line, or from there to the start of the one before.
-func (c *cursor) backALine() {
+// moveBack moves to the start of the current line or, if it is already there, of the previous line.
+func (c *cursor) moveBack() {
 	before := c.text[:c.at]
 	if c.column == 1 {
 		_, width := utf8.DecodeLastRuneInString(before)
@@ -74,7 +75,7 @@ func (c *cursor) backALine() {
 	}
 }
 
-// isLineBreak goes by YAML 1.1.
+// isLineBreak reports whether r is a line break in YAML 1.1.
 func isLineBreak(r rune) bool {
 	return r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
 }

@@ -15,10 +15,10 @@ import (
 // searchBudget is how many bytes may be parsed again to find the line of an error.
 const searchBudget = 4 << 20
 
-// lineZero goes before each text, since yaml.v3 reports errors differently when they start on its line 0.
+// lineZero is prepended to each text, because yaml.v3 reports errors on its line 0 differently.
 const lineZero = "\n"
 
-// lineFeeder hands yaml.v3 a line at a time, so that what it has taken tells how far it came.
+// lineFeeder gives yaml.v3 one line at a time, so that taken shows how far the parser has read.
 type lineFeeder struct {
 	text    string
 	taken   int
@@ -45,13 +45,13 @@ func (r *lineFeeder) Read(p []byte) (int, error) {
 // attempt is the outcome of one run of yaml.v3.
 type attempt struct {
 	root *yaml.Node
-	// second is a further document, which Ansible refuses.
+	// second is a further document, which Ansible rejects.
 	second *yaml.Node
 	err    error
 	taken  int
 }
 
-// try is tryFrom for a text that may fail, and tells how far yaml.v3 came.
+// try is like tryFrom, but slower, and also records how far yaml.v3 read.
 func try(text string) attempt {
 	feeder := lineFeeder{text: text}
 	a := tryFrom(&feeder)
@@ -75,7 +75,8 @@ func tryFrom(r io.Reader) attempt {
 	return a
 }
 
-// decode runs yaml.v3 on a file. The root is nil if there is no document. With masked, its scalars need unmask.
+// decode runs yaml.v3 on a file. The root is nil if there is no document. If masked is true, the caller must pass the
+// scalars to unmask.
 func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 	if IsUTF16(f) {
 		return nil, false, &Error{Span: f.Span(0, 0), Message: "the file is UTF-16, and Ansible reads only UTF-8"}
@@ -86,7 +87,7 @@ func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 	text := asVersion11(strings.TrimPrefix(f.Text, source.BOM))
 	a := tryFrom(io.MultiReader(strings.NewReader(lineZero), strings.NewReader(text)))
 	if a.err != nil || a.second != nil {
-		a = try(text) // It is slower, and tracks how far the parser read.
+		a = try(text) // Parse again to locate the error.
 	}
 	if a.err != nil {
 		if hidden := mask(text); hidden != text {
@@ -96,18 +97,19 @@ func decode(f *source.File) (root *yaml.Node, masked bool, err *Error) {
 	}
 	switch {
 	case a.err != nil:
-		return nil, false, explain(a.err, trimmedLine(f, faultyLine(text, a)))
+		return nil, false, explain(a.err, trimmedLine(f, errorLine(text, a)))
 	case a.second != nil:
 		at := newCursor(f.Text)
 		second := restOfLine(f, at.offset(a.second.Line, 1))
-		return nil, false, &Error{Span: second, Message: "a second document starts here, and Ansible reads files with only one"}
+		const message = "a second document starts here, and Ansible reads files with only one"
+		return nil, false, &Error{Span: second, Message: message}
 	}
 	return a.root, masked, nil
 }
 
 var version12 = memo.Regexp(`\A(?:[ \t]*(?:[#%][^\r\n]*)?[\r\n])*?%YAML[ \t]+1\.2\b`)
 
-// asVersion11 rewrites a %YAML 1.2 directive, which yaml.v3 refuses. libyaml takes it, and goes on by the rules of 1.1.
+// asVersion11 rewrites a %YAML 1.2 directive, which yaml.v3 rejects. libyaml accepts it and applies the rules of 1.1.
 func asVersion11(text string) string {
 	if !strings.Contains(text, "%YAML") {
 		return text
@@ -131,9 +133,10 @@ func firstInvalid(text string) int {
 	return -1
 }
 
-// faultyLine returns the fewest lines of text that fail as the whole does; yaml.v3's own line is often
-// that of the enclosing block. The fault lies just before where the parser stopped, so the search starts there.
-func faultyLine(text string, failed attempt) int {
+// errorLine returns the smallest number of leading lines that fail with the same error as the whole text. The line that
+// yaml.v3 reports is often that of the enclosing block. The error is usually just before the point where the parser
+// stopped, so the search starts there.
+func errorLine(text string, failed attempt) int {
 	lines := source.NewFile("", text)
 	passes, fails := 0, lines.Position(max(failed.taken-1, 0)).Line
 	for step, budget := 1, searchBudget; fails-passes > 1 && budget > 0; step *= 2 {
@@ -150,12 +153,13 @@ func faultyLine(text string, failed attempt) int {
 	return fails
 }
 
-// explanations put the commonest of libyaml's problems in terms of their cause.
+// explanations replace libyaml's most common messages with ones that name the likely cause.
 var explanations = []struct{ problem, message string }{
-	{"unknown anchor", "this alias names no anchor; text that starts with * needs quotes"},
+	{"unknown anchor", "this alias refers to an anchor that is not defined; text that starts with * needs quotes"},
 	{"did not find expected key", "expected a key here; check the indentation and the quotes"},
 	{"did not find expected '-' indicator", "expected a list item here; check the indentation and the quotes"},
-	{"mapping values are not allowed", "a colon is not allowed here; check the indentation, the colon on the line before, and the quotes"},
+	{"mapping values are not allowed",
+		"a colon is not allowed here; check the indentation, the colon on the line before, and the quotes"},
 	{"found unexpected end of stream", "this quote is never closed"},
 	{"found character that cannot start any token", "found a tab or another character that cannot start a value"},
 }
@@ -176,8 +180,8 @@ func explain(err error, at source.Span) *Error {
 	return &Error{Span: at, Message: problem}
 }
 
-// yaml.v3 refuses `\/` in double quotes and `?` in a plain scalar inside brackets, where PyYAML takes both.
-// They are hidden from it behind Unicode noncharacters, one for one, so that columns stay the same.
+// yaml.v3 rejects `\/` in double quotes and `?` in a plain scalar inside brackets, but PyYAML accepts both. Each such
+// character is replaced by one Unicode noncharacter before parsing, so that columns stay the same.
 const (
 	maskedSlash    = "\ufdd0\ufdd1"
 	maskedQuestion = "\ufdd2"

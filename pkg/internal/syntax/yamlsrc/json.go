@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// jsonReader reads what Python's json module does. Its methods return nil for anything else.
+// jsonReader accepts the same input as Python's json module. Its methods return nil for any other input.
 type jsonReader struct {
 	builder
 	text string
@@ -85,7 +85,8 @@ func jsonWord(text string) (int, class) {
 		return end, classBool
 	case word == "NaN", word == "Infinity", word == "-Infinity":
 		return end, classFloat
-	case end == 0, end > value.MaxDigits, !isDigit(word[end-1]), word[0] != '-' && !isDigit(word[0]), !json.Valid([]byte(word)):
+	case end == 0, end > value.MaxDigits, !isDigit(word[end-1]), word[0] != '-' && !isDigit(word[0]),
+		!json.Valid([]byte(word)):
 		return 0, 0
 	case strings.ContainsAny(word, ".eE"):
 		return end, classFloat
@@ -113,7 +114,7 @@ func (r *jsonReader) string() *Node {
 	return nil
 }
 
-// entries calls read for each entry up to the closing bracket, and tells whether all was well.
+// entries calls read for each entry up to the closing bracket, and reports whether all of them parsed.
 func (r *jsonReader) entries(closing byte, read func() bool) bool {
 	if r.accept(closing) {
 		return true
@@ -166,7 +167,7 @@ func (r *jsonReader) object(depth int) *Node {
 	return unwrap(n)
 }
 
-// unwrap undoes the objects in which Ansible's JSON holds encrypted and unsafe text.
+// unwrap returns the string inside the objects that Ansible's JSON uses for encrypted and unsafe text.
 func unwrap(object *Node) *Node {
 	if text := object.Get("__ansible_vault"); text.IsString() {
 		text.class = classVault

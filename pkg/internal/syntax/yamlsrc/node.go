@@ -1,4 +1,4 @@
-// Package yamlsrc reads YAML and JSON as Ansible does, and keeps the place of everything in them.
+// Package yamlsrc parses YAML and JSON as Ansible does, and records the position of every value.
 package yamlsrc
 
 import (
@@ -35,7 +35,8 @@ type Node struct {
 	// Text is a scalar's decoded text.
 	Text  string
 	Items []*Node
-	// Pairs are as PyYAML builds them: merges applied, and a repeated key replaced where it first stood.
+	// Pairs are as PyYAML builds them: merges are applied, and a repeated key keeps its first position and its last
+	// value.
 	Pairs []Pair
 	Kind  Kind
 
@@ -61,10 +62,10 @@ const (
 // Pair is an entry of a mapping. Its key is a scalar.
 type Pair struct{ Key, Value *Node }
 
-// Duplicate is a key that a mapping has twice. Later replaces Earlier.
+// Duplicate is a key that appears twice in a mapping. Later replaces Earlier.
 type Duplicate struct {
 	Earlier, Later Pair
-	// Merged is set when Earlier came in through `<<`.
+	// Merged is set when Earlier was merged in with `<<`.
 	Merged bool
 }
 
@@ -79,7 +80,7 @@ type document struct {
 	unexpanded map[*Node]*Node
 }
 
-// Get returns the value under a key that is text, or nil.
+// Get returns the value of a string key, or nil.
 func (n *Node) Get(key string) *Node {
 	if n == nil {
 		return nil
@@ -92,25 +93,25 @@ func (n *Node) Get(key string) *Node {
 	return nil
 }
 
-// IsNull tells whether n is null or absent.
+// IsNull reports whether n is null or absent.
 func (n *Node) IsNull() bool { return n == nil || n.class == classNull }
 
-// IsString tells whether n is a scalar that YAML 1.1 reads as text. A !vault value is not.
+// IsString reports whether n is a scalar that YAML 1.1 reads as a string. A !vault value is not.
 func (n *Node) IsString() bool { return n != nil && n.class == classString }
 
-// IsList tells whether n is a list.
+// IsList reports whether n is a list.
 func (n *Node) IsList() bool { return n != nil && n.Kind == List }
 
-// IsMap tells whether n is a mapping.
+// IsMap reports whether n is a mapping.
 func (n *Node) IsMap() bool { return n != nil && n.Kind == Map }
 
-// IsUnsafe tells whether n, or a collection that it is written in, is tagged !unsafe.
+// IsUnsafe reports whether n, or a collection that it is written in, is tagged !unsafe.
 func (n *Node) IsUnsafe() bool { return n != nil && n.flags&isUnsafe != 0 }
 
-// IsJSON tells whether n's file was read as JSON, in which Ansible lets duplicate keys pass in silence.
+// IsJSON reports whether n's file was parsed as JSON, where Ansible does not warn about duplicate keys.
 func (n *Node) IsJSON() bool { return n != nil && n.doc.json }
 
-// FileHasAnchors tells whether any node of n's file can be repeated by an alias.
+// FileHasAnchors reports whether n's file defines an anchor.
 func (n *Node) FileHasAnchors() bool { return n != nil && n.doc.hasAnchors }
 
 // Style returns how n is written.
@@ -135,7 +136,7 @@ func (n *Node) Value() any {
 	case n == nil:
 		return nil
 	case n.Kind == Scalar:
-		v, _ := n.scalar() // Parse has refused those that fail.
+		v, _ := n.scalar() // Parse has already rejected invalid scalars.
 		return v
 	case n.flags&isAnchored != 0:
 		return n.doc.anchored.Get(n, n.collection)

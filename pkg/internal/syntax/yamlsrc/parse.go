@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// maxDepth is how deeply collections may nest, through aliases too.
+	// maxDepth is how deeply collections may nest, including through aliases.
 	maxDepth = 1000
-	// maxAliased is how many nodes all the aliases of a file may stand for.
+	// maxAliased is how many nodes all the aliases of a file may expand to.
 	maxAliased = 10_000_000
 )
 
@@ -18,18 +18,19 @@ const (
 type Error struct {
 	Span    source.Span
 	Message string
-	// Limit is set when the file is past a limit of ours, and Ansible might load it.
+	// Limit is set when the file exceeds one of invcheck's limits, so Ansible might still load it.
 	Limit bool
 }
 
 func (e *Error) Error() string { return e.Message }
 
 func tooDeep(at source.Span) *Error {
-	return &Error{Span: at, Message: fmt.Sprintf("nested more deeply than the limit of %d levels", maxDepth), Limit: true}
+	message := fmt.Sprintf("nested more deeply than the limit of %d levels", maxDepth)
+	return &Error{Span: at, Message: message, Limit: true}
 }
 
-// Parse loads a file as Ansible does: as JSON if it is that, else as YAML.
-// An empty document gives nil. Any error is an *Error.
+// Parse loads a file as Ansible does: as JSON if possible, and otherwise as YAML. An empty document gives nil. Any
+// error is an *Error.
 func Parse(f *source.File) (*Node, error) {
 	root, err := parseJSON(f)
 	if root == nil && err == nil {
@@ -49,7 +50,7 @@ func Parse(f *source.File) (*Node, error) {
 
 type onceKey struct{}
 
-// ParseOnce is Parse for a file that several readers share. The nodes live as long as the file does.
+// ParseOnce is like Parse, but caches the result in the file, so that callers share the nodes.
 func ParseOnce(f *source.File) (*Node, error) {
 	type outcome struct {
 		root *Node
@@ -62,10 +63,10 @@ func ParseOnce(f *source.File) (*Node, error) {
 	return parsed.root, parsed.err
 }
 
-// IsVault tells whether the whole file is encrypted with ansible-vault.
+// IsVault reports whether the whole file is encrypted with ansible-vault.
 func IsVault(f *source.File) bool { return strings.HasPrefix(f.Text, "$ANSIBLE_VAULT") }
 
-// IsUTF16 tells whether the file starts with the byte order mark of UTF-16, as Windows PowerShell writes it.
+// IsUTF16 reports whether the file starts with the byte order mark of UTF-16, as Windows PowerShell writes it.
 func IsUTF16(f *source.File) bool {
 	return strings.HasPrefix(f.Text, "\xff\xfe") || strings.HasPrefix(f.Text, "\xfe\xff")
 }

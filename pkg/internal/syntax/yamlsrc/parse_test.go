@@ -51,27 +51,32 @@ func TestValues(t *testing.T) {
 		"a: 1\n...\n":                        "{a:1}",
 		"\ufeffa: 1\r\nb: 2":                 "{a:1 b:2}",
 		"[yes, No, on, OFF, y, tRue, 'yes']": `[true false true false "y" "tRue" "yes"]`,
-		"[010, 0x1F, 0b11, 1_000, 1_, +5, -0, 1:20, -1:00]":            "[8 31 3 1000 1 5 0 80 -60]",
-		"[0o17, 08, 1e3, 1.0e3, -.5, 1.2.3, 22:60, 0:20, x]":           `["0o17" "08" "1e3" "1.0e3" "-.5" "1.2.3" "22:60" "0:20" "x"]`,
-		"[1.10, 1.0e+3, .5, 5., 1:20.5, -.inf, .NaN]":                  "[float64(1.1) float64(1000) float64(0.5) float64(5) float64(80.5) float64(-Inf) float64(NaN)]",
-		"- 99999999999999999999":                                       "[*big.Int(99999999999999999999)]",
-		"[~, NULL, None, '']":                                          `[<nil> <nil> "None" ""]`,
-		"[2024-01-02, 2024-1-2]":                                       `[value.Timestamp(2024-01-02) "2024-1-2"]`,
-		"- 2001-1-2 3:04:05.10 -5":                                     "[value.Timestamp(2001-01-02T03:04:05.100000-05:00)]",
-		"- 2001-01-02T03:04:05Z":                                       "[value.Timestamp(2001-01-02T03:04:05+00:00)]",
-		"[!!str 5, !!int '0x1f', !!float 1, !!null x, ! 5]":            `["5" 31 float64(1) <nil> 5]`,
-		"[!unsafe x, !unsafe '5', !vault x]":                           "[value.Unsafe(x) 5 value.Vault(x)]",
-		"!unsafe {a: [b]}":                                             "{a:[value.Unsafe(b)]}",
-		"=: 1\n'<<': 2":                                                "{=:1 <<:2}",
-		"a: 1\nb: 2\na: 3":                                             "{a:3 b:2}",
-		"1: a\n1.0: b\n'1': c":                                         `{1:"b" 1:"c"}`,
+		"[010, 0x1F, 0b11, 1_000, 1_, +5, -0, 1:20, -1:00]": "[8 31 3 1000 1 5 0 80 -60]",
+		"[0o17, 08, 1e3, 1.0e3, -.5]":                       `["0o17" "08" "1e3" "1.0e3" "-.5"]`,
+		"[1.2.3, 22:60, 0:20, x]":                           `["1.2.3" "22:60" "0:20" "x"]`,
+		"[1.10, 1.0e+3, .5]":                                "[float64(1.1) float64(1000) float64(0.5)]",
+		"[5., 1:20.5]":                                      "[float64(5) float64(80.5)]",
+		"[-.inf, .NaN]":                                     "[float64(-Inf) float64(NaN)]",
+		"- 99999999999999999999":                            "[*big.Int(99999999999999999999)]",
+		"[~, NULL, None, '']":                               `[<nil> <nil> "None" ""]`,
+		"[2024-01-02, 2024-1-2]":                            `[value.Timestamp(2024-01-02) "2024-1-2"]`,
+
+		"- 2001-1-2 3:04:05.10 -5": "[value.Timestamp(2001-01-02T03:04:05.100000-05:00)]",
+
+		"- 2001-01-02T03:04:05Z":                            "[value.Timestamp(2001-01-02T03:04:05+00:00)]",
+		"[!!str 5, !!int '0x1f', !!float 1, !!null x, ! 5]": `["5" 31 float64(1) <nil> 5]`,
+		"[!unsafe x, !unsafe '5', !vault x]":                "[value.Unsafe(x) 5 value.Vault(x)]",
+		"!unsafe {a: [b]}":                                  "{a:[value.Unsafe(b)]}",
+		"=: 1\n'<<': 2":                                     "{=:1 <<:2}",
+		"a: 1\nb: 2\na: 3":                                  "{a:3 b:2}",
+		"1: a\n1.0: b\n'1': c":                              `{1:"b" 1:"c"}`,
 		"- &a {x: 1, y: 1}\n- &b {y: 2, z: 2}\n- {z: 3, <<: [*a, *b]}": "[{x:1 y:1} {y:2 z:2} {y:1 z:3 x:1}]",
 		`[a?b, "\/", '\/', "\\/", http://h/?q]`:                        `["a?b" "/" "\\/" "\\/" "http://h/?q"]`,
 		`{"a": 1e3, "b": [null, true, "yes", -0], "a": 2E0}`:           `{a:float64(2) b:[<nil> true "yes" 0]}`,
 		"\t[-Infinity, \"\\ud83d\\ude00\\/\"]\n":                       `[float64(-Inf) "😀/"]`,
 		`[{"__ansible_vault": "x"}, {"__ansible_unsafe": "y"}]`:        "[value.Vault(x) value.Unsafe(y)]",
-		`{"a": 1e3,}`:                                                  `{a:"1e3"}`,
-		"\ufeff{\"a\": 1e3}\n":                                         `{a:"1e3"}`,
+		`{"a": 1e3,}`:          `{a:"1e3"}`,
+		"\ufeff{\"a\": 1e3}\n": `{a:"1e3"}`,
 	} {
 		if got := show(mustParse(t, text).Value()); got != want {
 			t.Errorf("%q gives %s, want %s", text, got, want)
@@ -102,7 +107,7 @@ func TestErrors(t *testing.T) {
 		{"a: 'secret\nb: 1\nc: 2\nd: 3\n", "never closed", 1, false},
 		{"a:\n\tb: 1\n", "tab", 2, false},
 		{"a: 1\nb: caf\xe9\nc: 1\n", "UTF-8", 2, false},
-		{"a: 1\nb: *secret\nc: 1\n", "no anchor", 2, false},
+		{"a: 1\nb: *secret\nc: 1\n", "anchor that is not defined", 2, false},
 		{"a: 1\nb: !secret x\n", "tag", 2, false},
 		{"a: !vault [secret]", "tag", 1, false},
 		{"a: 1\nb: {{ secret }}\n", "{{ needs quotes", 2, false},
@@ -127,8 +132,10 @@ func TestErrors(t *testing.T) {
 		got, ok := errors.AsType[*Error](err)
 		if !ok {
 			t.Errorf("%.60q loads", c.text)
-		} else if !strings.Contains(got.Message, c.message) || strings.Contains(got.Message, "secret") || got.Span.From().Line != c.line || got.Limit != c.limit {
-			t.Errorf("%.60q: line %d, %q, limit %v; want line %d, %q, limit %v", c.text, got.Span.From().Line, got.Message, got.Limit, c.line, c.message, c.limit)
+		} else if !strings.Contains(got.Message, c.message) || strings.Contains(got.Message, "secret") ||
+			got.Span.From().Line != c.line || got.Limit != c.limit {
+			t.Errorf("%.60q: line %d, %q, limit %v; want line %d, %q, limit %v", c.text, got.Span.From().Line,
+				got.Message, got.Limit, c.line, c.message, c.limit)
 		}
 	}
 }

@@ -31,12 +31,14 @@ const (
 )
 
 var (
-	intForm       = memo.Regexp(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
-	floatForm     = memo.Regexp(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
-	timestampForm = memo.Regexp(`^(\d{4})-(\d\d?)-(\d\d?)(?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|([-+])(\d\d?)(?::(\d\d))?))?)?$`)
+	intForm   = memo.Regexp(`^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$`)
+	floatForm = memo.Regexp(`^(([-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)([eE][-+]\d+)?|` +
+		`[-+]?\d[\d_]*(:[0-5]?\d)+\.[\d_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+	timestampForm = memo.Regexp(`^(\d{4})-(\d\d?)-(\d\d?)(?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?` +
+		`(?:[ \t]*(Z|([-+])(\d\d?)(?::(\d\d))?))?)?$`)
 )
 
-// numberCharacters are all that a number or a date may hold.
+// numberCharacters are all the characters that a number or a date may contain.
 const numberCharacters = "0123456789_.:+- \tabcdefABCDEFxinINTtZ"
 
 // classify returns the type of a scalar that has neither quotes nor a tag.
@@ -44,7 +46,8 @@ func classify(text string) class {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
 		return classNull
-	case "yes", "Yes", "YES", "no", "No", "NO", "true", "True", "TRUE", "false", "False", "FALSE", "on", "On", "ON", "off", "Off", "OFF":
+	case "yes", "Yes", "YES", "no", "No", "NO", "true", "True", "TRUE", "false", "False", "FALSE",
+		"on", "On", "ON", "off", "Off", "OFF":
 		return classBool
 	case "<<":
 		return classMerge
@@ -56,7 +59,8 @@ func classify(text string) class {
 		return classString
 	case text == "0", c != '0' && skipDigits(text, 0) == len(text):
 		return classInt
-	case strings.Contains(text, "::"), strings.TrimLeft(text, numberCharacters) != "": // Spares IPv6 addresses and options the search.
+	// A quick test rules out IPv6 addresses and command-line options.
+	case strings.Contains(text, "::"), strings.TrimLeft(text, numberCharacters) != "":
 		return classString
 	case intForm().MatchString(text):
 		return classInt
@@ -112,7 +116,7 @@ func parseBool(text string) (any, error) {
 
 var errNumber = errors.New("this is read as a number but is not a valid one; put it in quotes")
 
-// splitSign also drops the underscores that YAML allows anywhere in a number.
+// splitSign separates a number's sign from its digits, and removes the underscores that YAML allows.
 func splitSign(text string) (digits string, negative bool) {
 	digits, negative = strings.CutPrefix(strings.ReplaceAll(text, "_", ""), "-")
 	return strings.TrimPrefix(digits, "+"), negative

@@ -32,7 +32,8 @@ func TestAFileWithTooManyValuesIsRefusedUntilTheLimitIsRaised(t *testing.T) {
 	} {
 		t.Setenv(source.FactorVariable, "")
 		_, err := Parse(source.NewFile("big", text))
-		if refusal, ok := errors.AsType[*Error](err); !ok || !refusal.Limit || !strings.Contains(refusal.Message, want) {
+		if refusal, ok := errors.AsType[*Error](err); !ok || !refusal.Limit ||
+			!strings.Contains(refusal.Message, want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 		t.Setenv(source.FactorVariable, "2")
@@ -45,7 +46,8 @@ func TestAFileWithTooManyValuesIsRefusedUntilTheLimitIsRaised(t *testing.T) {
 func TestOnlyKeysAtTheTopCountAsVariables(t *testing.T) {
 	defer func(limit source.SizeLimit) { topKeys = limit }(topKeys)
 	topKeys = source.LimitCount(2, "variables")
-	for text, isRefused := range map[string]bool{"a: 1\nb: {c: 1, d: 1, e: 1}": false, "a: 1\nb: 1\nc: 1": true, `{"a": 1, "b": 1, "c": 1}`: true} {
+	for text, isRefused := range map[string]bool{"a: 1\nb: {c: 1, d: 1, e: 1}": false, "a: 1\nb: 1\nc: 1": true,
+		`{"a": 1, "b": 1, "c": 1}`: true} {
 		if _, err := Parse(source.NewFile("vars", text)); (err != nil) != isRefused {
 			t.Errorf("%q gives %v", text, err)
 		}

@@ -27,8 +27,8 @@ func (n *Node) Span() source.Span {
 	return line
 }
 
-// SpanOf returns the bytes of the file that give Text[start:end].
-// Where a line break was folded, white space maps to some of the white space around that break.
+// SpanOf returns the bytes of the file that Text[start:end] was decoded from. A space that comes from a folded line
+// break maps to part of the white space around that break.
 func (n *Node) SpanOf(start, end int) source.Span {
 	if n == nil || n.Kind != Scalar {
 		return n.Span()
@@ -39,7 +39,8 @@ func (n *Node) SpanOf(start, end int) source.Span {
 		return n.expandedSpanOf(start, end)
 	}
 	file, at := n.doc.file, n.textStart()
-	if head := n.Text[:end]; strings.HasPrefix(file.Text[at:], head) && (n.style == Plain || !strings.ContainsAny(head, `\'`)) {
+	if head := n.Text[:end]; strings.HasPrefix(file.Text[at:], head) &&
+		(n.style == Plain || !strings.ContainsAny(head, `\'`)) {
 		return file.Span(at+start, at+end)
 	}
 	span := file.Span(at, at)
@@ -55,7 +56,7 @@ func (n *Node) SpanOf(start, end int) source.Span {
 	return span
 }
 
-// locate returns the bytes, from offset at onward, that give the next character of the text.
+// locate returns the bytes, at or after offset at, that the next character of the text was decoded from.
 func (n *Node) locate(want rune, at int) (from, to int) {
 	text := n.doc.file.Text
 	for at < len(text) {
@@ -71,7 +72,7 @@ func (n *Node) locate(want rune, at int) (from, to int) {
 	return at, at
 }
 
-// nothing is what an escaped line break stands for.
+// nothing is the result of decoding an escaped line break.
 const nothing rune = -1
 
 // character decodes the character that written starts with, in n's style.
@@ -87,7 +88,7 @@ func (n *Node) character(written string) (r rune, width int) {
 	return utf8.DecodeRuneInString(written)
 }
 
-// unescape measures an escape. The character is exact only in whether it is blank.
+// unescape returns the length of an escape sequence. The character is only accurate enough for isBlank.
 func unescape(written string) (r rune, width int) {
 	switch written[1] {
 	case 'n', 'r', 't', 'N', 'L', 'P':

@@ -74,7 +74,8 @@ func TestDuplicates(t *testing.T) {
 	} {
 		var got []string
 		for _, d := range mustParse(t, text).Duplicates() {
-			got = append(got, fmt.Sprintf("%d>%d%s", d.Earlier.Key.Span().From().Line, d.Later.Key.Span().From().Line, map[bool]string{true: " merged"}[d.Merged]))
+			got = append(got, fmt.Sprintf("%d>%d%s", d.Earlier.Key.Span().From().Line, d.Later.Key.Span().From().Line,
+				map[bool]string{true: " merged"}[d.Merged]))
 		}
 		if strings.Join(got, ",") != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -101,7 +102,8 @@ func fleet(hosts int) string {
 	var text strings.Builder
 	text.WriteString("all:\n  hosts:\n")
 	for i := range hosts {
-		fmt.Fprintf(&text, "    web%d.example.test:\n      ansible_host: 10.0.%d.%d\n      rack: %[2]d\n", i, i/256, i%256)
+		fmt.Fprintf(&text, "    web%d.example.test:\n      ansible_host: 10.0.%d.%d\n      rack: %[2]d\n", i, i/256,
+			i%256)
 	}
 	return text.String()
 }

@@ -10,14 +10,14 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// converter turns yaml.v3's nodes into ours, and refuses what PyYAML would.
-// It lets go of each node that it is done with, so that a large file is never held in both forms.
+// converter turns yaml.v3's nodes into Nodes, and rejects what PyYAML rejects. It releases each yaml.v3 node after
+// converting it, so that a large file is never in memory in both forms.
 type converter struct {
 	builder
 	cursor  cursor
 	masked  bool
 	anchors map[string]*anchor
-	// count is the number of nodes so far and aliased the share of them that aliases stand for.
+	// count is the number of nodes so far, and aliased is how many of them come from aliases.
 	count, aliased int
 	deepest        int
 }
@@ -28,8 +28,8 @@ type anchor struct {
 	size, height int
 }
 
-// surroundings is what a node takes from the collections around it.
-type surroundings struct {
+// nesting is what a node inherits from the collections that contain it.
+type nesting struct {
 	depth        int
 	unsafe, flow bool
 }
@@ -40,7 +40,7 @@ func parseYAML(f *source.File) (*Node, *Error) {
 		return nil, err
 	}
 	c := converter{builder: newBuilder(f), cursor: newCursor(f.Text), masked: masked}
-	return c.value(parsed, surroundings{})
+	return c.value(parsed, nesting{})
 }
 
 func (c *converter) errorAt(y *yaml.Node, message string) *Error {
@@ -48,7 +48,7 @@ func (c *converter) errorAt(y *yaml.Node, message string) *Error {
 }
 
 // value converts a node that is not a key.
-func (c *converter) value(y *yaml.Node, in surroundings) (*Node, *Error) {
+func (c *converter) value(y *yaml.Node, in nesting) (*Node, *Error) {
 	n, err := c.convert(y, in)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (c *converter) value(y *yaml.Node, in surroundings) (*Node, *Error) {
 	return n, n.check()
 }
 
-// check refuses a scalar whose text does not fit its type.
+// check returns an error for a scalar whose text is not valid for its type.
 func (n *Node) check() *Error {
 	if n.Kind != Scalar || n.class == classString {
 		return nil
@@ -67,7 +67,7 @@ func (n *Node) check() *Error {
 	return nil
 }
 
-func (c *converter) convert(y *yaml.Node, in surroundings) (*Node, *Error) {
+func (c *converter) convert(y *yaml.Node, in nesting) (*Node, *Error) {
 	switch {
 	case y.Kind == yaml.AliasNode:
 		return c.alias(y, in)
@@ -86,7 +86,7 @@ func (c *converter) convert(y *yaml.Node, in surroundings) (*Node, *Error) {
 	return n, err
 }
 
-func (c *converter) alias(y *yaml.Node, in surroundings) (*Node, *Error) {
+func (c *converter) alias(y *yaml.Node, in nesting) (*Node, *Error) {
 	a := c.anchors[y.Value]
 	c.count += a.size
 	c.aliased += a.size
@@ -94,7 +94,8 @@ func (c *converter) alias(y *yaml.Node, in surroundings) (*Node, *Error) {
 	var err *Error
 	switch {
 	case a.node == nil:
-		err = c.errorAt(y, fmt.Sprintf("this alias is inside its own anchor, so it nests past the limit of %d levels", maxDepth))
+		err = c.errorAt(y, fmt.Sprintf("this alias is inside its own anchor, so it nests past the limit of %d levels",
+			maxDepth))
 	case c.aliased > maxAliased:
 		err = c.errorAt(y, fmt.Sprintf("aliases expand to more than the limit of %d values", maxAliased))
 		err.Limit = true
@@ -104,7 +105,7 @@ func (c *converter) alias(y *yaml.Node, in surroundings) (*Node, *Error) {
 	return a.node, err
 }
 
-func (c *converter) content(y *yaml.Node, in surroundings) (*Node, *Error) {
+func (c *converter) content(y *yaml.Node, in nesting) (*Node, *Error) {
 	if in.depth > maxDepth {
 		return nil, tooDeep(c.errorAt(y, "").Span)
 	}
@@ -124,7 +125,8 @@ func (c *converter) content(y *yaml.Node, in surroundings) (*Node, *Error) {
 		n.flags |= isUnsafe
 	}
 	if tag != "" && !tagFits(tag, y.Kind) {
-		return nil, c.errorAt(y, "Ansible does not know this tag for such a value; text that starts with ! needs quotes")
+		return nil, c.errorAt(y, "Ansible does not know this tag for such a value; "+
+			"text that starts with ! needs quotes")
 	}
 	if y.Kind == yaml.ScalarNode {
 		return n, c.scalar(n, y, tag, in)
@@ -178,18 +180,18 @@ func tagFits(tag string, kind yaml.Kind) bool {
 	return known && kind == yaml.ScalarNode
 }
 
-func (c *converter) scalar(n *Node, y *yaml.Node, tag string, in surroundings) *Error {
+func (c *converter) scalar(n *Node, y *yaml.Node, tag string, in nesting) *Error {
 	n.Text, n.class = y.Value, classString
 	if c.masked {
 		n.Text = unmask(n.Text, n.style)
 	}
 	switch {
-	case tag == "!unsafe", tag == "" && n.style == Plain: // !unsafe makes Ansible forget the quotes.
+	case tag == "!unsafe", tag == "" && n.style == Plain: // Ansible ignores the quotes after !unsafe.
 		n.class = classify(n.Text)
 	case tag != "":
 		n.class = scalarTags[tag]
 	}
-	// yaml.v3 reads `{a:, b:}` as the keys "a:" and "b:", which libyaml refuses.
+	// yaml.v3 reads `{a:, b:}` as the keys "a:" and "b:", but libyaml rejects it.
 	if in.flow && n.style == Plain && strings.HasSuffix(n.Text, ":") {
 		if at := n.Span(); !strings.HasPrefix(at.File.Text[at.End:], ":") {
 			return &Error{Span: at, Message: "a colon inside brackets or braces needs a space after it"}
@@ -198,7 +200,7 @@ func (c *converter) scalar(n *Node, y *yaml.Node, tag string, in surroundings) *
 	return nil
 }
 
-func (c *converter) mapping(n *Node, y *yaml.Node, in surroundings) *Error {
+func (c *converter) mapping(n *Node, y *yaml.Node, in nesting) *Error {
 	n.Kind = Map
 	own := c.pairs.take(len(y.Content) / 2)[:0]
 	var merged []Pair
@@ -225,13 +227,14 @@ func (c *converter) mapping(n *Node, y *yaml.Node, in surroundings) *Error {
 	return nil
 }
 
-func (c *converter) key(y *yaml.Node, in surroundings) (*Node, *Error) {
+func (c *converter) key(y *yaml.Node, in nesting) (*Node, *Error) {
 	key, err := c.convert(y, in)
 	switch {
 	case err != nil:
 		return nil, err
 	case key.Kind == Map && in.flow:
-		return nil, &Error{Span: restOfLine(c.doc.file, max(int(key.start)-1, 0)), Message: "a value that starts with {{ needs quotes"}
+		line := restOfLine(c.doc.file, max(int(key.start)-1, 0))
+		return nil, &Error{Span: line, Message: "a value that starts with {{ needs quotes"}
 	case key.Kind != Scalar:
 		return nil, c.errorAt(y, "a list or a mapping cannot be a key; text that starts with [ or { needs quotes")
 	case key.class == classDefault:
@@ -242,7 +245,7 @@ func (c *converter) key(y *yaml.Node, in surroundings) (*Node, *Error) {
 	return key, err
 }
 
-// merge appends the pairs that a `<<` brings in. A list is read backwards, so that its first mapping wins.
+// merge appends the pairs of a `<<` entry. A list is read backwards, so that its first mapping wins.
 func merge(pairs []Pair, key, value *Node) ([]Pair, *Error) {
 	mappings := value.Items
 	if value.Kind != List {
