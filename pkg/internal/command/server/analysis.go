@@ -38,10 +38,10 @@ type analysis struct {
 	inputs func() map[string]bool
 	// owners is as findOwners gives it.
 	owners func() map[string]string
-	// only is the folder of the project of a partial check, and whole is then the last analysis of all projects.
+	// only is the folder of the project of a partial check, and whole is then what the last check of all saw.
 	// In a partial analysis, only findings, inputs and owners cover the other projects.
 	only  string
-	whole *analysis
+	whole *snapshot
 	// settable remembers the variables that completion offers in each project.
 	settable memo.Map[*project.Project, map[string]string]
 }
@@ -54,9 +54,8 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers, only str
 	var before *snapshot
 	var owners map[string]string
 	if last != nil {
-		whole := cmp.Or(last.whole, last)
-		if before = whole.snapshot; only != "" {
-			a.whole, owners = whole, last.owners()
+		if before = cmp.Or(last.whole, last.snapshot); only != "" {
+			a.whole, owners = before, last.owners()
 		}
 	}
 	a.view = newView(newSnapshot(s.Disk, before), open)

@@ -90,7 +90,7 @@ func (a *analysis) snapshots() []*snapshot {
 	if a.whole == nil {
 		return []*snapshot{a.snapshot}
 	}
-	return []*snapshot{a.whole.snapshot, a.snapshot}
+	return []*snapshot{a.whole, a.snapshot}
 }
 
 // dependsOn reports whether a change to path on the disk may change the analysis.
