@@ -14,7 +14,8 @@ const (
 	// largeHeap is the live data from which a run's memory matters more than its time.
 	largeHeap = 80 << 20
 	// The percentages are below Go's 100 because most of a large run's heap stays in use to the end.
-	percent, percentWhenLarge = 60, 20
+	percent, percentWhenLarge     = 60, 20
+	serverPercent, defaultPercent = 200, 100
 )
 
 // ballast counts as live heap and is never touched, so it takes no memory.
@@ -32,19 +33,27 @@ func delayFirstCollection() {
 	go func() {
 		runtime.GC() // It counts the ballast, and frees the huge pages for the run.
 		debug.SetGCPercent(100 * firstHeap / ballastSize)
-		paceAfterNextCollection()
+		paceAfterNextCollection(percent, percentWhenLarge)
 	}()
 }
 
-// paceAfterNextCollection looks at the live heap after each collection, until it is large.
-func paceAfterNextCollection() {
+// paceServer is for the language server, which gets no ballast and no huge pages because it would hold them for hours.
+// Each check leaves about as much garbage as the server keeps, so at Go's default every edit would pay for a collection.
+func paceServer() {
+	if os.Getenv("GOGC") == "" {
+		paceAfterNextCollection(serverPercent, defaultPercent)
+	}
+}
+
+// paceAfterNextCollection sets the percentage after each collection, until the live heap is large.
+func paceAfterNextCollection(whenSmall, whenLarge int) {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		if metrics.Read(live); live[0].Value.Uint64() > uint64(len(ballast)+largeHeap) {
-			debug.SetGCPercent(percentWhenLarge)
+			debug.SetGCPercent(whenLarge)
 		} else {
-			debug.SetGCPercent(percent)
-			paceAfterNextCollection()
+			debug.SetGCPercent(whenSmall)
+			paceAfterNextCollection(whenSmall, whenLarge)
 		}
 	}, struct{}{})
 }

@@ -10,7 +10,9 @@ import (
 )
 
 func main() {
-	if !isServer(os.Args[1:]) { // The server lives on, so its memory matters more than its first run.
+	if isServer(os.Args[1:]) {
+		paceServer()
+	} else {
 		delayFirstCollection()
 	}
 	os.Exit(cli.Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
