@@ -53,6 +53,11 @@ var readCases = []struct {
 		"ANSIBLE_INVENTORY=h sudo ansible all\n", []string{"[.] c.yml i=h i=g", "[.] on=all i=? ~ on=all i=h"}},
 	{"other things named ansible", "d.sh", "sudo -u ansible ./refresh.sh\nuv run --with ansible ansible-lint\n" +
 		"./ansible up\ntools/ansible-playbook x.yml\nansible() { :; }\nansible down\n", nil},
+	{"programs that only get the name", "d.sh", "sudo -E echo ansible-playbook x.yml\nalias ansible=x\nansible up", nil},
+	{"joined flags of a wrapper", "d.sh", "sudo -iu ansible ansible all\nsudo -EH ansible web",
+		[]string{"[] on=all", "[.] on=web"}},
+	{"an env that is an expression", workflowPath,
+		"env: {L: a}\njobs: {a: {env: '${{ x }}', steps: [{run: ansible all -l $L}]}}", []string{"[.] on=all i=? l=?"}},
 	{"variables", "d.sh", "A='-i hosts -b'\nL=web\nansible-playbook $A x.yml -l \"$L:$1\" -e \"n=${N:-one}\" \"$@\"\n",
 		[]string{"[.] x.yml i=hosts l=web:? e=n=? open ~ x.yml i=hosts l=web:? e=n=one open"}},
 	{"variables that something else may set", "d.sh", "A=a B=b C=c D=d E=e F=f\nif t; then A=z; fi\nread -r B\n" +
@@ -175,7 +180,9 @@ a: {script: ansible web}
 b: {inherit: {default: false, variables: false}, script: ansible db -i $INV}
 `, []string{"[ops] on=web", "[] on=db i=? open-env ~ on=db i=a"}},
 	{"gitlab templates that stay in the root", ".gitlab-ci.yml",
-		".t: {before_script: [make]}\na: {extends: .t, script: ansible web}\n", []string{"[.] on=web open-env"}},
+		".t: {before_script: [make]}\na: {extends: [.t], script: ansible web}\n", []string{"[.] on=web open-env"}},
+	{"gitlab takes before_script from the one job that is extended", ".gitlab-ci.yml",
+		".t: {before_script: [cd ops]}\na: {extends: .t, script: ansible web}\n", []string{"[ops] on=web"}},
 }
 
 func TestRead(t *testing.T) {

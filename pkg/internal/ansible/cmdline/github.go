@@ -167,6 +167,8 @@ func (j *githubJob) variable(name string, first int) (Word, bool) {
 	for i := first; i < len(j.levels) && j.budget >= 0; i++ {
 		if node := j.levels[i].Get("env").Get(name); node != nil {
 			return j.expand(WordOf(node), i+1).defaultIf(j.isOpen && i > 0), true
+		} else if j.levels[i].Get("env").IsString() { // An expression may give any variable.
+			return Word{}.unknown(), true
 		}
 	}
 	return Word{}, false

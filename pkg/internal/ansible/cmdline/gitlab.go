@@ -60,7 +60,7 @@ func (r *reader) gitLab() {
 	}
 }
 
-// pipeline reads a file of GitLab CI. It does not follow extends or inherit, but reads each script where it is written.
+// pipeline reads a file of GitLab CI. It reads each script where it is written, and does not merge jobs.
 type pipeline struct {
 	*reader
 	top  map[string]*yamlsrc.Node
@@ -94,7 +94,7 @@ func (p *pipeline) job(job *yamlsrc.Node, isTemplate bool) {
 	}
 	// Another job, or the job that this one extends, may contribute a before_script.
 	isPartial := isTemplate || job.Get("extends") != nil || job.Get("inherit") != nil
-	before := job.Get("before_script")
+	before := cmp.Or(job.Get("before_script"), p.top[WordOf(job.Get("extends")).Text].Get("before_script"))
 	if before == nil && !isPartial && job.Get("script") != nil {
 		before = cmp.Or(p.top["default"].Get("before_script"), p.top["before_script"])
 	}

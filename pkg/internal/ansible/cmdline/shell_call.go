@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
 // invocation is a program with all that it is started with.
@@ -35,6 +37,10 @@ func (s *shell) call(c *syntax.CallExpr) {
 	case s.functions[words[0].Text]:
 		s.writes.noteProgram(s.written(c.Args[0]), "", words[1:])
 		s.afterOthers = true
+	case words[0].Text == "alias":
+		for _, arg := range words[1:] {
+			s.functions[strings.Split(arg.Text, "=")[0]] = true
+		}
 	case folderChange().FindString(words[0].Text) == words[0].Text:
 		targets := slices.DeleteFunc(words[1:], func(arg Word) bool { return isFlag(arg.Text) })
 		if s.moves++; len(targets) != 1 || targets[0].Text == "-" || s.isLost {
@@ -72,8 +78,9 @@ var (
 	// wrappers run the rest of their arguments as a command, and runners do so after the word "run".
 	wrappers = setOf("command env exec nice nohup stdbuf sudo time timeout unbuffer")
 	runners  = setOf("hatch op pdm pipenv poetry uv")
-	// movingFlags make one of them start the command in another folder.
-	movingFlags = setOf("-C -D -i --chdir --directory --login")
+	// movingFlag makes one of them start the command in another folder, and plainFlag is known to take no value.
+	movingFlag = memo.Regexp(`^(-[a-zA-Z]*[CDi]|--chdir|--directory|--login)`)
+	plainFlag  = memo.Regexp(`^(-[EHbn]+|--|--.*=.*)$`)
 )
 
 // isAnsible reports whether a command's first word is one of Ansible's programs. A path counts only if it is in a bin
@@ -104,8 +111,8 @@ func (s *shell) start(in invocation) {
 	}
 }
 
-// unwrap finds the command among a wrapper's arguments. It does not know which flags take a value, so it takes
-// the word after a flag for a value, unless that is ansible-playbook. Users and packages are often named ansible.
+// unwrap finds the command among a wrapper's arguments. It assumes that the word after an unknown flag is a value,
+// unless that is ansible-playbook. Users and packages are often named ansible.
 func (s *shell) unwrap(in invocation, args []Word) {
 	isSudo, hasFlags, mayBeValue := path.Base(in.words[0].Text) == "sudo", false, false
 	outer := in
@@ -118,7 +125,7 @@ func (s *shell) unwrap(in invocation, args []Word) {
 		name, value, hasValue := arg.cut("=")
 		switch {
 		case isFlag(arg.Text):
-			if hasFlags = true; movingFlags[name.Text] {
+			if hasFlags = true; movingFlag().MatchString(arg.Text) {
 				in.dirs = nil
 			}
 		case hasValue:
@@ -133,7 +140,7 @@ func (s *shell) unwrap(in invocation, args []Word) {
 			s.start(in)
 			return
 		}
-		mayBeValue = isFlag(arg.Text) && arg.Text != "--" && !hasValue
+		mayBeValue = isFlag(arg.Text) && !plainFlag().MatchString(arg.Text)
 	}
 	s.afterOthers = true
 }
