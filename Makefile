@@ -43,6 +43,10 @@ differential:
 differential-vars: build
 	$(PYTHON) -B fixtures/live/variables.py --seed $(SEED) --count $(PROJECTS) bin/invcheck
 
+.PHONY: differential-affected
+differential-affected: build
+	$(PYTHON) -B fixtures/live/affected.py --seed $(SEED) --count 4 bin/invcheck
+
 # Reproduces docs/speed.md. It needs Ansible too; KUBESPRAY names a checkout of that project.
 .PHONY: bench
 bench: build

@@ -18,6 +18,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Short: "Show what changed since a git revision, or what one inventory has and another lacks",
 		Long: `Compare the working tree with a git revision, by default HEAD. New errors, hosts that lose plays and new
 first hosts come first. Then come each inventory's hosts, groups, plays and variables, without their values.
+It ends with the ansible-playbook commands for the runs that the change may affect.
 The revision is read through git; the working tree is not touched.
 
 With --against, compare two inventories instead: the groups and variables that only one has, and the plays
@@ -57,7 +58,7 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 			return nil
 		},
 	}
-	// A script or a snapshot tells of today alone, so their flags are not offered.
+	// A script or a snapshot describes only today's hosts, so their flags are not offered.
 	flags.registerSources(cmd)
 	flags.registerExtraVars(cmd)
 	flags.registerPlaybooks(cmd)

@@ -135,5 +135,5 @@ func (a *app) listedChoices(own *settings.Settings) (choices []string) {
 
 // sourceFlags returns the -i flags that name sources, ready to paste.
 func (a *app) sourceFlags(sources []string) string {
-	return strings.Join(lists.Map(sources, func(src string) string { return "-i " + report.Safe(shellWord(source.Rel(a.dir, src))) }), " ")
+	return strings.Join(lists.Map(sources, func(src string) string { return "-i " + report.Safe(report.ShellWord(source.Rel(a.dir, src))) }), " ")
 }

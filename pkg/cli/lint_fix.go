@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
@@ -100,7 +99,7 @@ func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Seve
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				words = append(words, flag, shellWord(value))
+				words = append(words, flag, report.ShellWord(value))
 			}
 		}
 	}
@@ -113,16 +112,7 @@ func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Seve
 	add("-i", w.Request.Sources...)
 	add("-p", w.Request.Playbooks...)
 	for _, path := range w.Request.Paths {
-		words = append(words, shellWord(path))
+		words = append(words, report.ShellWord(path))
 	}
 	return strings.Join(words, " ")
-}
-
-var needsNoQuotes = memo.Regexp(`^[\pL\pN_./,:@+-]+$`)
-
-func shellWord(text string) string {
-	if needsNoQuotes().MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/lint/change"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
@@ -163,13 +164,13 @@ func (l *linter) compare(ctx context.Context, h *history, w *discover.Workspace,
 func wholeCommand(r discover.Request) string {
 	words := []string{"invcheck", "lint"}
 	for _, path := range r.Sources {
-		words = append(words, "-i", shellWord(path))
+		words = append(words, "-i", report.ShellWord(path))
 	}
 	for _, path := range r.Playbooks {
-		words = append(words, "-p", shellWord(path))
+		words = append(words, "-p", report.ShellWord(path))
 	}
 	for _, path := range r.Paths {
-		words = append(words, shellWord(path))
+		words = append(words, report.ShellWord(path))
 	}
 	return strings.Join(words, " ")
 }

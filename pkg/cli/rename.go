@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 // renamer is one use of the rename command.
@@ -82,7 +83,7 @@ func (r *renamer) run(ctx context.Context) error {
 }
 
 func (r *renamer) command() string {
-	command := "invcheck rename " + shellWord(r.Old) + " " + shellWord(r.New)
+	command := "invcheck rename " + report.ShellWord(r.Old) + " " + report.ShellWord(r.New)
 	if r.Everywhere {
 		command += " --everywhere"
 	}

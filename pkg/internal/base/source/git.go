@@ -121,6 +121,9 @@ func (r *Revision) Tree(disk *Tree) *Tree {
 	return &Tree{fs: r, like: disk}
 }
 
+// Top returns the top folder of the repository, with links resolved.
+func (r *Revision) Top() string { return r.top }
+
 // HasHistory reports whether git knows what path held. It does not if git ignores the path or stores it through a
 // filter, or if the path is outside the repository. path must contain no link.
 func (r *Revision) HasHistory(path string) bool {

@@ -108,7 +108,7 @@ func (e *environment) beyond(dir string, other *environment) Only {
 			only.Variables = append(only.Variables, variableOf(dir, d, added, d.Doubtful || other.Open || other.hidesMoreThan(e)))
 		}
 	}
-	slices.SortFunc(only.Variables, compareVariables)
+	slices.SortFunc(only.Variables, orderVariables)
 	return only
 }
 
@@ -163,7 +163,7 @@ func (e *environment) playsBeyond(dir string, other *environment) []OnlyPlay {
 				continue
 			}
 			play := OnlyPlay{
-				Name: p.Play.Name, Place: report.PlaceOf(dir, p.Play.Span), Pattern: diag.Mask(p.Play.Pattern()),
+				Name: diag.MaskMessage(p.Play.Name), Place: report.PlaceOf(dir, p.Play.Span), Pattern: diag.Mask(p.Play.Pattern()),
 				Hosts: hostNames(p, p.Hosts.Sure), Possible: hostNames(p, p.Hosts.Possible.Without(p.Hosts.Sure)),
 			}
 			if len(play.Hosts)+len(play.Possible) > 0 && !listed[play.Place] {

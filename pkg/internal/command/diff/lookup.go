@@ -10,8 +10,13 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// compare looks a variable up once for a class of hosts, and again for each host that has one of that name itself.
-func (p *viewPair) compare() {
+// compareViews compares the inventory's own variables. It looks a variable up once for a class of hosts,
+// and again for each host that sets one of that name itself.
+func (v *variableChanges) compareViews(before, after view) *viewPair {
+	p := &viewPair{
+		variableChanges: v, before: before, after: after, changes: changeSet{},
+		editedInGroups: map[string][]string{}, classesOf: map[string][]flow.Hosts{},
+	}
 	type inherited struct {
 		name    string
 		isKnown bool
@@ -21,7 +26,7 @@ func (p *viewPair) compare() {
 	for i, class := range p.classes() {
 		h := inventory.HostID(i)
 		old, stays := p.oldID(h)
-		if !stays || !p.hosts.Has(h) || p.ctx.Err() != nil {
+		if !stays || p.ctx.Err() != nil {
 			continue
 		}
 		if ofClass[class] == nil {
@@ -43,47 +48,58 @@ func (p *viewPair) compare() {
 			addHost(p.lookUp(old, h, name), h)
 		}
 	}
+	return p
 }
 
 func addHost(changes []*variableChange, h inventory.HostID) {
 	for _, change := range changes {
-		change.hosts = append(change.hosts, h)
+		change.hosts.Add(h)
 	}
 }
 
-// lookUp returns how a name differs for a host, if it does.
+// lookUp returns how the inventory's value for a name differs for a host, if it does.
 func (p *viewPair) lookUp(old, h inventory.HostID, name string) []*variableChange {
+	var variables []Variable
 	if name == unreadableFiles {
-		return p.lookUpFiles(old, h)
+		variables = p.compareFiles(p.before.unreadable(old), p.after.unreadable(h))
+	} else if variable, differs := compareSettings(p.dir, p.before.setting(old, name), p.after.setting(h, name)); differs {
+		variables = []Variable{variable}
 	}
-	was, is := p.before.setting(old, name), p.after.setting(h, name)
+	return lists.Map(variables, func(variable Variable) *variableChange { return p.changes.entry(name, variable) })
+}
+
+func compareSettings(dir string, was, is setting) (v Variable, differs bool) {
 	sameWinner := (was.winner == nil) == (is.winner == nil) && sameValue(was.value, is.value)
 	oldDoubts, newDoubts := surplus(was.doubtful, is.doubtful), surplus(is.doubtful, was.doubtful)
-	var change *variableChange
 	switch {
 	case !sameWinner && is.winner != nil:
-		change = p.change(*is.winner, statusOf(was.winner != nil, true), was.winner == nil && len(was.doubtful) > 0)
+		return variableOf(dir, *is.winner, statusOf(was.winner != nil, true), was.winner == nil && len(was.doubtful) > 0), true
 	case !sameWinner:
-		change = p.change(*was.winner, removed, len(is.doubtful) > 0)
+		return variableOf(dir, *was.winner, removed, len(is.doubtful) > 0), true
 	case len(newDoubts) > 0:
-		change = p.change(newDoubts[0], statusOf(was.winner != nil || len(was.doubtful) > 0, true), true)
+		return variableOf(dir, newDoubts[0], statusOf(was.winner != nil || len(was.doubtful) > 0, true), true), true
 	case len(oldDoubts) > 0:
-		change = p.change(oldDoubts[0], statusOf(true, is.winner != nil || len(is.doubtful) > 0), true)
-	default:
-		return nil
+		return variableOf(dir, oldDoubts[0], statusOf(true, is.winner != nil || len(is.doubtful) > 0), true), true
+	case !identicalValue(was.value, is.value):
+		return variableOf(dir, *is.winner, rearranged, false), true
+	case !slices.EqualFunc(was.doubtful, is.doubtful, func(a, b flow.Definition) bool {
+		return a.Span().Path() == b.Span().Path() && a.Owner == b.Owner && identicalValue(written(a), written(b))
+	}):
+		return variableOf(dir, is.doubtful[0], rearranged, true), true
 	}
-	return []*variableChange{change}
+	return Variable{}, false
+}
+
+func written(d flow.Definition) any {
+	value, _ := d.Written()
+	return value
 }
 
 // surplus returns the definitions whose values others lack, as often as they lack them.
 func surplus(definitions, others []flow.Definition) []flow.Definition {
 	others = slices.Clone(others)
 	return lists.Keep(definitions, func(d flow.Definition) bool {
-		i := slices.IndexFunc(others, func(other flow.Definition) bool {
-			a, _ := d.Written()
-			b, _ := other.Written()
-			return sameValue(a, b)
-		})
+		i := slices.IndexFunc(others, func(other flow.Definition) bool { return sameValue(written(d), written(other)) })
 		if i >= 0 {
 			others = slices.Delete(others, i, i+1)
 		}
@@ -91,38 +107,28 @@ func surplus(definitions, others []flow.Definition) []flow.Definition {
 	})
 }
 
-// lookUpFiles compares the files that cannot be read by their bytes, so that one that only moves is no change.
-func (p *viewPair) lookUpFiles(old, h inventory.HostID) (changes []*variableChange) {
-	was, is := p.before.unreadable(old), p.after.unreadable(h)
-	has := func(v *version, files []flow.Definition, path, text string) (hasPath, hasText bool) {
+// compareFiles compares files that cannot be read by their bytes, so that one that only moves is no change.
+func (v *variableChanges) compareFiles(was, is []flow.Definition) (changes []Variable) {
+	has := func(in *version, files []flow.Definition, path, text string) (hasPath, hasText bool) {
 		for _, file := range files {
-			hasPath, hasText = hasPath || file.Span().Path() == path, hasText || v.text(file.Span().Path()) == text
+			hasPath, hasText = hasPath || file.Span().Path() == path, hasText || in.text(file.Span().Path()) == text
 		}
 		return hasPath, hasText
 	}
+	add := func(in *version, file flow.Definition, status string) {
+		change := variableOf(v.dir, file, status, file.Doubtful)
+		change.Encrypted = yamlsrc.IsVault(source.NewFile("", in.text(file.Span().Path())))
+		changes = append(changes, change)
+	}
 	for _, file := range is {
-		if hadPath, hadText := has(p.old, was, file.Span().Path(), p.new.text(file.Span().Path())); !hadText {
-			changes = append(changes, p.fileChange(p.new, file, statusOf(hadPath, true)))
+		if hadPath, hadText := has(v.old, was, file.Span().Path(), v.new.text(file.Span().Path())); !hadText {
+			add(v.new, file, statusOf(hadPath, true))
 		}
 	}
 	for _, file := range was {
-		if hasPath, hasText := has(p.new, is, file.Span().Path(), p.old.text(file.Span().Path())); !hasText && !hasPath {
-			changes = append(changes, p.fileChange(p.old, file, removed))
+		if hasPath, hasText := has(v.new, is, file.Span().Path(), v.old.text(file.Span().Path())); !hasText && !hasPath {
+			add(v.old, file, removed)
 		}
 	}
 	return changes
-}
-
-func (p *viewPair) fileChange(v *version, file flow.Definition, status string) *variableChange {
-	change := p.change(file, status, file.Doubtful)
-	change.Encrypted = yamlsrc.IsVault(source.NewFile("", v.text(file.Span().Path())))
-	return change
-}
-
-func (p *viewPair) change(d flow.Definition, status string, maybe bool) *variableChange {
-	change := p.entry(variableOf(p.dir, d, status, maybe))
-	if !slices.Contains(change.views, p) {
-		change.views = append(change.views, p)
-	}
-	return change
 }

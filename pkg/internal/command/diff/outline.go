@@ -6,10 +6,14 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
 func (d *Diff) outline(o outliner) outline {
-	return outline{lead: o.lead(d), rest: o.rest(d), unchecked: d.Unchecked, aside: o.aside(d), summary: o.summary(d)}
+	return outline{
+		lead: o.lead(d), rest: o.rest(d), unchecked: d.Unchecked, aside: o.aside(d), summary: o.summary(d),
+		commands: o.commands(d),
+	}
 }
 
 // rest returns what the lead leaves: a section for each inventory, and those for what inventories have in common.
@@ -20,6 +24,9 @@ func (o outliner) rest(d *Diff) []item {
 		switch under := o.hostChanges(inv.Hosts); inv.Status {
 		case changed:
 			under = slices.Concat(under, first(shownItems, inv.Groups, line(o.group)), o.moves(inv), ownVariables[inv.Name])
+			if inv.OldName != "" {
+				under = slices.Insert(under, 0, item{text: "renamed from " + o.quote(inv.OldName)})
+			}
 			sections = append(sections, section(o.quote(inv.Name), under)...)
 		case added:
 			sections = append(sections, item{o.quote(inv.Name) + " (added)", append(under, first(shownItems, inv.Groups, line(o.group))...)})
@@ -29,7 +36,8 @@ func (o outliner) rest(d *Diff) []item {
 	}
 	kept := slices.DeleteFunc(editedPlays(d), editedPlay.dropsHosts)
 	return slices.Concat(firstItems(sections),
-		section("Variables of several inventories", sharedVariables), section("Playbooks", o.edits(d, kept)), section("New warnings", o.findings(d, diag.Warning)))
+		section("Variables of several inventories", sharedVariables), section("Playbooks", o.edits(d, kept)),
+		section("Other files that runs load", o.files(d)), section("New warnings", o.findings(d, diag.Warning)))
 }
 
 func (o outliner) aside(d *Diff) string {
@@ -42,18 +50,72 @@ func (o outliner) aside(d *Diff) string {
 
 func (o outliner) summary(d *Diff) string {
 	since := "since " + o.quote(d.Revision)
-	if d.isPartial {
-		since += ", as far as git could show it"
-	}
+	compared, files := diag.Count(d.compared, "inventory"), d.otherFiles()
+	var summary string
 	switch {
-	case !d.Differs():
-		return fmt.Sprintf("No change in the hosts, groups, variables or plays of %s %s", diag.Count(d.compared, "inventory"), since)
-	case len(d.Inventories) == 0:
-		return fmt.Sprintf("%s %s", diag.Count(len(d.Findings), "new finding"), since)
-	case d.compared == 1:
-		return "1 inventory changed " + since
+	case len(d.Inventories) > 0 && d.compared == 1:
+		summary = "1 inventory changed " + since
+	case len(d.Inventories) > 0:
+		summary = fmt.Sprintf("%d of %s changed %s", len(d.Inventories), compared, since)
+	case len(files) > 0:
+		summary = fmt.Sprintf("%s changed %s", diag.Count(len(files), "file"), since)
+	case len(d.Findings) > 0:
+		summary = fmt.Sprintf("%s %s", diag.Count(len(d.Findings), "new finding"), since)
+	case len(d.Files) > 0:
+		names := lists.Map(d.Files, func(f File) string { return f.File })
+		summary = fmt.Sprintf("%s changed %s, and every host has the same groups, variables and plays", o.names(names, 3), since)
+	case d.isPartial:
+		summary = fmt.Sprintf("The files that git could show are the same %s", since)
+	default:
+		summary = fmt.Sprintf("No change in the hosts, groups, variables or plays of %s %s", compared, since)
 	}
-	return fmt.Sprintf("%d of %s changed %s", len(d.Inventories), diag.Count(d.compared, "inventory"), since)
+	if d.isPartial {
+		summary += "; others could not be compared"
+	}
+	return summary
+}
+
+func (o outliner) files(d *Diff) []item {
+	return first(shownItems, d.otherFiles(), line(func(f File) string {
+		text := o.quote(f.File)
+		if f.Status != changed {
+			text += " (" + f.Status + ")"
+		}
+		if f.Kind == fileKindNames[unreadableFile] {
+			text += ", whose content cannot be compared"
+		}
+		return text
+	}))
+}
+
+// notes returns what someone must know before running the command of a.
+func (o outliner) notes(a Affected) (notes []string) {
+	if a.UnknownHosts {
+		notes = append(notes, "no limit, since not all of its hosts are known")
+	}
+	if n := len(a.DependsOn); n > 0 {
+		notes = append(notes, fmt.Sprintf("its hosts depend on %s; set %s with -e", o.names(a.DependsOn, 3), diag.Agree(n, "it", "them")))
+	}
+	if len(a.FactsFrom) > 0 {
+		notes = append(notes, fmt.Sprintf("it reads facts of %s, which the limit leaves out; add them unless the facts are cached",
+			o.hosts(a.FactsFrom)))
+	}
+	return notes
+}
+
+// commands returns a line for each affected run, with its notes as shell comments above it.
+func (o outliner) commands(d *Diff) (lines []string) {
+	plain := outliner{report.Safe}
+	for i, a := range d.Affected {
+		if i == shownCommands && len(d.Affected) > i+1 {
+			return append(lines, fmt.Sprintf("# and %d more; --format json lists them all", len(d.Affected)-i))
+		}
+		for _, note := range plain.notes(a) {
+			lines = append(lines, "# "+report.Safe(a.Playbook)+": "+note)
+		}
+		lines = append(lines, report.Safe(a.Command))
+	}
+	return lines
 }
 
 func (o outliner) hostChanges(hosts Names) []item {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/lint/change"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
@@ -14,6 +15,7 @@ import (
 func (o outliner) lead(d *Diff) []item {
 	return slices.Concat(
 		section("New errors", o.findings(d, diag.Error)),
+		section("Variables that lost their last reader", o.unread(d)),
 		section("Hosts that lose plays", o.losses(d)),
 		section("New first hosts", o.firstHosts(d)),
 	)
@@ -48,7 +50,13 @@ func in[T any](o outliner, d *Diff, set []inInventory[T]) string {
 
 // findings lists each new finding of one severity once, those of an inventory first.
 func (o outliner) findings(d *Diff, severity diag.Severity) []item {
-	isWanted := func(f report.Brief) bool { return f.Severity == severity.String() }
+	isListed := map[report.Place]bool{}
+	for _, v := range across(d, func(inv Inventory) []Unread { return inv.Unread }) {
+		isListed[v.thing.Place] = true
+	}
+	isWanted := func(f report.Brief) bool {
+		return f.Severity == severity.String() && (f.Rule != change.RuleUnread || !isListed[f.Place])
+	}
 	own := across(d, func(inv Inventory) []report.Brief { return lists.Keep(inv.Findings, isWanted) })
 	lines := lists.Map(gather(own, func(f inInventory[report.Brief]) report.Brief { return f.thing }), func(set []inInventory[report.Brief]) string {
 		f := set[0].thing
@@ -61,6 +69,13 @@ func (o outliner) findings(d *Diff, severity diag.Severity) []item {
 		lines = append(lines, o.quote(f.String()))
 	}
 	return first(shownItems, lines, func(text string) item { return item{text: text} })
+}
+
+func (o outliner) unread(d *Diff) []item {
+	variables := lists.Map(across(d, func(inv Inventory) []Unread { return inv.Unread }), func(v inInventory[Unread]) Unread { return v.thing })
+	return first(shownItems, lists.Unique(variables), line(func(v Unread) string {
+		return fmt.Sprintf("%s, set at %s, was read at %s", o.quote(v.Name), o.quote(v.String()), o.quote(v.WasRead.String()))
+	}))
 }
 
 // losses lists by hosts the plays that lose them through a change elsewhere, which nobody sees in the edit.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
@@ -52,10 +53,10 @@ func (o outliner) variables(d *Diff) (own map[string][]item, shared []item) {
 
 func sharingKey(set inInventory[Variables]) string {
 	v, names := set.thing.Changes[0], lists.Map(set.thing.Changes, func(v Variable) string { return v.Name })
-	if v.group == "" {
+	if v.origin == flow.OfHost {
 		return listKey([]string{set.inventory, v.File, v.Status}, names)
 	}
-	return listKey([]string{v.group, v.File, v.Status, strconv.FormatBool(v.Maybe), strconv.FormatBool(len(v.Playbooks) > 0)}, names)
+	return listKey([]string{v.Source, v.File, v.Status, strconv.FormatBool(v.Maybe), strconv.FormatBool(len(v.Playbooks) > 0)}, names)
 }
 
 func (o outliner) variableLine(set []Variable, hosts, inventories string) string {
@@ -100,8 +101,13 @@ func (o outliner) onlyWith(v Variable) string {
 }
 
 func (o outliner) source(v Variable) string {
-	if v.group == "" {
+	switch {
+	case v.group != "":
+		return " (group " + o.quote(v.group) + ")"
+	case v.isFromPlayFile():
+		return " (" + o.quote(v.File) + ")"
+	case v.origin == flow.OfHost:
 		return ""
 	}
-	return " (group " + o.quote(v.group) + ")"
+	return " (" + o.quote(v.Source) + ")"
 }

@@ -123,7 +123,7 @@ func (c *comparison) play(change flow.PlayChange) Play {
 	before, after := change.Before, change.After
 	shown := cmp.Or(after, before)
 	play := Play{
-		Name: shown.Play.Name, Place: report.PlaceOf(c.dir, shown.Play.Span), Pattern: diag.Mask(shown.Play.Pattern()),
+		Name: diag.MaskMessage(shown.Play.Name), Place: report.PlaceOf(c.dir, shown.Play.Span), Pattern: diag.Mask(shown.Play.Pattern()),
 		Status: statusOf(before != nil, after != nil), Playbooks: []string{source.Rel(c.dir, shown.Run().Program.Path)},
 		Gained: hostNames(after, change.Gained.Sure), MayGain: hostNames(after, change.Gained.Unsure),
 		Lost: hostNames(before, change.Lost.Sure), MayLose: hostNames(before, change.Lost.Unsure),

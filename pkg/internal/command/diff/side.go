@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
@@ -83,6 +85,32 @@ func versionPairs(c *change.Comparison) (pairs []versionPair) {
 		pairs = append(pairs, versionPair{before(pair.Before), after(pair.After)})
 	}
 	slices.SortStableFunc(pairs, func(a, b versionPair) int { return cmp.Compare(a.name(), b.name()) })
+	return pairs
+}
+
+// unpaired returns the placeholders on which the playbooks are followed that have no inventory now.
+func unpaired(c *change.Comparison) (pairs []versionPair) {
+	placeholders := func(side *change.Version) (all []*version) {
+		versionOf := versionsOf(side)
+		for _, p := range side.Projects {
+			for _, inv := range lists.Unique(lists.Map(p.Pairs, func(pair project.Pair) *project.Inventory { return pair.Inventory })) {
+				if inv.IsStandIn() {
+					v := versionOf(&change.Inventory{Inventory: inv, Project: p})
+					v.runs = lists.Keep(v.runs, func(run *flow.Run) bool { return run.Evidence > diag.Aside })
+					all = append(all, v)
+				}
+			}
+		}
+		return all
+	}
+	old := placeholders(c.Before)
+	for _, v := range placeholders(c.After) {
+		pair := versionPair{after: v}
+		if i := slices.IndexFunc(old, func(o *version) bool { return o.project.Dir == v.project.Dir && o.StartDir == v.StartDir }); i >= 0 {
+			pair.before = old[i]
+		}
+		pairs = append(pairs, pair)
+	}
 	return pairs
 }
 

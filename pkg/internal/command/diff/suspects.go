@@ -11,27 +11,27 @@ import (
 
 // This file finds the variables that may have changed for a host, so that only those are looked up in Ansible's precedence.
 
-// unreadableFiles stands among the names of variables for the files that are encrypted or broken.
+// unreadableFiles is used as the name of a variable to mean the files that are encrypted or broken.
 const unreadableFiles = "\x00"
 
-// stated is one definition, without its place in a file.
-type stated struct {
+// definition is one definition, without its place in a file.
+type definition struct {
 	batch inventory.Batch
 	value any
 }
 
-// statedIn returns the definitions in layers, by name.
-func (v *version) statedIn(layers []inventory.Layer) map[string][]stated {
-	found := map[string][]stated{}
+// definitionsIn returns the definitions in layers, by name.
+func (v *version) definitionsIn(layers []inventory.Layer) map[string][]definition {
+	found := map[string][]definition{}
 	for _, layer := range layers {
 		if layer.Inline { // Its part is only the rank of its group.
 			layer.Part = 0
 		}
 		if layer.Unreadable {
-			found[unreadableFiles] = append(found[unreadableFiles], stated{value: v.text(layer.Path)})
+			found[unreadableFiles] = append(found[unreadableFiles], definition{value: v.text(layer.Path)})
 		}
 		for _, variable := range layer.Vars {
-			found[variable.Name] = append(found[variable.Name], stated{layer.Batch, variable.Value})
+			found[variable.Name] = append(found[variable.Name], definition{layer.Batch, variable.Value})
 		}
 	}
 	return found
@@ -42,7 +42,7 @@ type ownNames struct{ all, edited []string }
 
 func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
 	mergesAlike := p.old.Config.MergeHashes == p.new.Config.MergeHashes
-	if mergesAlike && slices.EqualFunc(before, after, plainlySame) {
+	if mergesAlike && slices.EqualFunc(before, after, isSameLayer) {
 		var names []string
 		for _, layer := range after {
 			for _, variable := range layer.Vars {
@@ -51,23 +51,23 @@ func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
 		}
 		return ownNames{all: union(names, nil)}
 	}
-	was, is := p.old.statedIn(before), p.new.statedIn(after)
+	was, is := p.old.definitionsIn(before), p.new.definitionsIn(after)
 	all := union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is)))
 	if !mergesAlike {
 		return ownNames{all, all}
 	}
 	return ownNames{all, lists.Keep(all, func(name string) bool {
-		return !slices.EqualFunc(was[name], is[name], func(a, b stated) bool { return a.batch == b.batch && sameValue(a.value, b.value) })
+		return !slices.EqualFunc(was[name], is[name], func(a, b definition) bool { return a.batch == b.batch && identicalValue(a.value, b.value) })
 	})}
 }
 
-// plainlySame tells whether two layers hold the same in the same order, as nearly all do.
-func plainlySame(a, b inventory.Layer) bool {
+// isSameLayer reports whether two layers have the same variables in the same order, as nearly all do.
+func isSameLayer(a, b inventory.Layer) bool {
 	return !a.Unreadable && !b.Unreadable && a.Batch == b.Batch &&
-		slices.EqualFunc(a.Vars, b.Vars, func(x, y inventory.Var) bool { return x.Name == y.Name && sameValue(x.Value, y.Value) })
+		slices.EqualFunc(a.Vars, b.Vars, func(x, y inventory.Var) bool { return x.Name == y.Name && identicalValue(x.Value, y.Value) })
 }
 
-// isReordered tells whether the groups that have variables on both sides may apply in another order.
+// isReordered reports whether the groups that have variables on both sides may apply in another order.
 func (p *viewPair) isReordered() bool {
 	order := func(v, other view) []string {
 		shared := lists.Keep(v.layers, func(layer inventory.Layer) bool { return other.byGroup[layer.Group] != nil })
@@ -103,6 +103,9 @@ func (p *viewPair) classes() []*class {
 	classOf, isReordered := make([]*class, p.new.HostCount()), p.isReordered()
 	for _, group := range union(slices.Collect(maps.Keys(p.before.byGroup)), slices.Collect(maps.Keys(p.after.byGroup))) {
 		names, next := p.namesIn(p.before.byGroup[group], p.after.byGroup[group]), map[step]*class{}
+		for _, name := range names.edited {
+			p.editedInGroups[name] = append(p.editedInGroups[name], group)
+		}
 		_, was := p.before.run.Group(group)
 		_, is := p.after.run.Group(group)
 		for h := range p.comparer.Renumber(was.Possible, p.before.run, p.after.run).Or(is.Possible).All() {

@@ -22,129 +22,169 @@ type Variables struct {
 	isEveryHost bool
 }
 
-// Variable names a variable that differs. It never holds the value, since no guess at what is secret is sure enough for a review's comment.
+// Variable names a variable that differs. It never holds the value: no guess at what is secret is safe enough
+// for a comment on a pull request.
 type Variable struct {
 	// Name is "" for a file that is encrypted or broken, and so may hold any variable.
 	Name string `json:"name"`
-	// Encrypted tells the one kind of file from the other.
+	// Encrypted says which of the two such a file is.
 	Encrypted bool   `json:"encrypted"`
 	Status    string `json:"status"`
-	// Maybe is set if it hangs on a group that only a real run tells, or on a file that cannot be read.
+	// Maybe is set if the change depends on what only a real run knows, or on a file that cannot be read.
 	Maybe bool `json:"maybe"`
-	// Source is "host" or such as "group web". It and the Place are those of the winner, for the first host.
-	// A variable that is removed has those at the revision.
+	// Source is such as "host", "group web" or "vars_files". It and the Place are those of the winning definition
+	// for the first host. A variable that is removed has those at the revision.
 	Source string `json:"source"`
 	report.Place
-	// Playbooks are those in whose runs it differs so, if that is not all of them.
+	// Playbooks are those in whose runs it differs, if that is not all of them.
 	Playbooks []string `json:"playbooks"`
 
-	// group is that of Source, if any.
+	origin flow.Origin
+	// group is the group of Source, if any.
 	group string
-	// allPlaybooks counts those of its hosts, where Playbooks is set.
+	// allPlaybooks counts the playbooks of its hosts, where Playbooks is set.
 	allPlaybooks int
 }
+
+// rearranged is the status of a variable that is not reported, and may still give another result: its keys are in
+// another order, or the same values now depend on other conditions.
+const rearranged = "rearranged"
 
 // variableKey is what the changes of one Variable have in common.
 type variableKey struct {
 	name, status, source string
 	maybe                bool
-	// file is set where the name is not.
+	// file is set where the name and the source do not identify the variable.
 	file string
 }
 
 func (v Variable) key() variableKey {
 	key := variableKey{name: v.Name, status: v.Status, source: v.Source, maybe: v.Maybe}
-	if v.Name == "" {
+	if v.Name == "" || v.isFromPlayFile() {
 		key.file = v.File
 	}
 	return key
 }
 
+func (v Variable) isFromPlayFile() bool {
+	return v.origin == flow.VarsFiles || v.origin == flow.IncludeVars
+}
+
 // variableChange is a Variable with its hosts, by their numbers in the new inventory.
 type variableChange struct {
 	Variable
-	hosts []inventory.HostID
-	// views are those that show it.
-	views []*viewPair
+	// name is the variable's name without masking, or unreadableFiles.
+	name      string
+	hosts     flow.Hosts
+	playbooks map[string]bool
 }
 
-// variableChanges gathers the changes of one inventory, over all its views.
+// changeSet holds one variableChange for each key.
+type changeSet map[variableKey]*variableChange
+
+func (s changeSet) entry(name string, variable Variable) *variableChange {
+	key := variable.key()
+	if s[key] == nil {
+		s[key] = &variableChange{Variable: variable, name: name, playbooks: map[string]bool{}}
+	}
+	return s[key]
+}
+
+// hostsByName has the hosts for which each variable may have changed. unreadableFiles stands for any variable.
+type hostsByName map[string]flow.Hosts
+
+func (m hostsByName) add(name string, hosts flow.Hosts) {
+	if !hosts.Empty() {
+		m[name] = m[name].Or(hosts)
+	}
+}
+
+// variableChanges compares the variables of one inventory.
 type variableChanges struct {
 	*comparison
 	old, new *version
-	found    map[variableKey]*variableChange
+	// staying are the hosts that both versions declare.
+	staying flow.Hosts
+	found   changeSet
+	// hostsOf has the hosts of each playbook.
+	hostsOf map[string]flow.Hosts
+	// inPlays has, for each play of the new version, what may have changed for its own hosts.
+	inPlays map[*flow.Play]hostsByName
+	// views has the view of the inventory that each of those plays has.
+	views map[*flow.Play]*viewPair
 }
 
 // viewPair is a view of the old inventory, and the same plays' view of the new one.
 type viewPair struct {
 	*variableChanges
 	before, after view
-	// playbooks are those whose plays have these views, and hosts are those plays' hosts in the new inventory.
-	playbooks []string
-	hosts     flow.Hosts
+	playbooks     []string
+	// changes are those in the inventory's own variables, for all hosts. hostvars shows these.
+	changes changeSet
+	// editedInGroups has the groups in which each variable was edited.
+	editedInGroups map[string][]string
+	classesOf      map[string][]flow.Hosts
 }
 
-// variables compares what the inventory, its group_vars and its host_vars give to the hosts that stay.
-func (c *comparison) variables(before, after *version, plays []flow.PlayPair) []Variables {
+// compareVariables compares the values that the hosts which stay get in their plays.
+func (c *comparison) compareVariables(before, after *version, plays []flow.PlayPair) *variableChanges {
+	v := &variableChanges{
+		comparison: c, old: before, new: after, found: changeSet{}, hostsOf: map[string]flow.Hosts{},
+		inPlays: map[*flow.Play]hostsByName{}, views: map[*flow.Play]*viewPair{},
+	}
 	if before == nil || after == nil {
-		return []Variables{}
+		return v
 	}
-	changes := &variableChanges{c, before, after, map[variableKey]*variableChange{}}
-	pairs := changes.viewPairs(plays)
-	for _, pair := range pairs {
-		pair.compare()
-	}
-	for _, change := range changes.found {
-		all := playbooksOf(lists.Keep(pairs, func(p *viewPair) bool { return slices.ContainsFunc(change.hosts, p.hosts.Has) }))
-		if own := playbooksOf(change.views); len(own) < len(all) {
-			change.Playbooks, change.allPlaybooks = source.RelAll(c.dir, own), len(all)
+	var staying []inventory.HostID
+	for h := range inventory.HostID(after.HostCount()) {
+		if _, stays := v.oldID(h); stays {
+			staying = append(staying, h)
 		}
 	}
-	changes.settleDoubts()
-	return changes.fold()
-}
-
-// viewPairs returns the distinct views of the plays. A host that no play gets is compared in all of them.
-func (v *variableChanges) viewPairs(plays []flow.PlayPair) []*viewPair {
-	var pairs []*viewPair
-	declared := make([]inventory.HostID, v.new.HostCount())
-	for h := range declared {
-		declared[h] = inventory.HostID(h)
-	}
-	all := bitset.Of(declared...)
-	idle := all
+	v.staying = bitset.Of(staying...)
+	var views []*viewPair
+	idle := v.staying
 	for _, play := range plays {
-		if play.Before == nil || play.After == nil {
+		if play.Before == nil || play.After == nil || c.ctx.Err() != nil {
 			continue
 		}
-		hosts := v.comparer.Renumber(play.Before.Hosts.Possible, play.Before.Run(), play.After.Run()).Or(play.After.Hosts.Possible).And(all)
+		hosts := v.comparer.Renumber(play.Before.Hosts.Possible, play.Before.Run(), play.After.Run()).Or(c.targets(play.After))
 		if hosts.Empty() {
 			continue
 		}
-		before, after := v.old.viewOf(play.Before), v.new.viewOf(play.After)
-		i := slices.IndexFunc(pairs, func(p *viewPair) bool { return p.before.isLike(before) && p.after.isLike(after) })
+		was, is := before.viewOf(play.Before), after.viewOf(play.After)
+		i := slices.IndexFunc(views, func(p *viewPair) bool { return p.before.isLike(was) && p.after.isLike(is) })
 		if i < 0 {
-			i, pairs = len(pairs), append(pairs, &viewPair{variableChanges: v, before: before, after: after})
+			i, views = len(views), append(views, v.compareViews(was, is))
 		}
-		pairs[i].playbooks = append(pairs[i].playbooks, play.After.Run().Program.Path)
-		pairs[i].hosts.AddAll(hosts)
+		views[i].comparePlay(play, hosts)
 		idle = idle.Without(hosts)
 	}
-	if len(pairs) == 0 {
-		pairs = []*viewPair{{variableChanges: v, before: v.old.idleView(v.ctx), after: v.new.idleView(v.ctx)}}
+	if len(views) == 0 {
+		views = []*viewPair{v.compareViews(before.idleView(c.ctx), after.idleView(c.ctx))}
 	}
-	for _, pair := range pairs {
-		pair.hosts.AddAll(idle)
-		pair.playbooks = union(pair.playbooks, nil)
+	for _, view := range views { // A host that no play gets is compared in all views.
+		playbooks := union(view.playbooks, nil)
+		for _, playbook := range playbooks {
+			v.hostsOf[playbook] = v.hostsOf[playbook].Or(idle)
+		}
+		for _, change := range view.changes {
+			v.record(change.name, change.Variable, change.hosts.And(idle), playbooks...)
+		}
 	}
-	return pairs
+	return v
 }
 
-func playbooksOf(pairs []*viewPair) (playbooks []string) {
-	for _, pair := range pairs {
-		playbooks = union(playbooks, pair.playbooks)
+// record notes a change for the report.
+func (v *variableChanges) record(name string, variable Variable, hosts flow.Hosts, playbooks ...string) {
+	if hosts.Empty() || variable.Status == rearranged {
+		return
 	}
-	return playbooks
+	change := v.found.entry(name, variable)
+	change.hosts.AddAll(hosts)
+	for _, playbook := range playbooks {
+		change.playbooks[playbook] = true
+	}
 }
 
 // oldID returns the number in the old inventory of a host that both declare.
@@ -159,60 +199,48 @@ func (v *variableChanges) oldID(h inventory.HostID) (inventory.HostID, bool) {
 }
 
 func variableOf(dir string, d flow.Definition, status string, maybe bool) Variable {
-	v := Variable{Name: diag.Mask(d.Name), Status: status, Maybe: maybe, Source: d.Source(), Place: report.PlaceOf(dir, d.Span()), Playbooks: []string{}}
+	v := Variable{
+		Name: diag.Mask(d.Name), Status: status, Maybe: maybe, Source: d.Source(),
+		Place: report.PlaceOf(dir, d.Span()), Playbooks: []string{}, origin: d.Origin,
+	}
 	if d.Origin == flow.OfGroup {
 		v.group = d.Owner
 	}
 	return v
 }
 
-func (v *variableChanges) entry(variable Variable) *variableChange {
-	key := variable.key()
-	if v.found[key] == nil {
-		v.found[key] = &variableChange{Variable: variable}
-	}
-	return v.found[key]
-}
-
-// settleDoubts marks a variable that may only have moved into a file that cannot be read, or out of one.
-func (v *variableChanges) settleDoubts() {
-	var gains, loses flow.Hosts
-	for key, change := range v.found {
-		for _, h := range change.hosts {
-			if key.name == "" && key.status != removed {
-				gains.Add(h)
-			}
-			if key.name == "" && key.status != added {
-				loses.Add(h)
+// report returns the changes, with those for the same hosts together and those for the most hosts first.
+func (v *variableChanges) report() []Variables {
+	for _, change := range v.found {
+		all := 0
+		for _, hosts := range v.hostsOf {
+			if hosts.Overlaps(change.hosts) {
+				all++
 			}
 		}
-	}
-	doubted := map[string]flow.Hosts{removed: gains, added: loses}
-	for _, change := range slices.Collect(maps.Values(v.found)) {
-		if hosts := doubted[change.Status]; change.Name != "" && !change.Maybe && !hosts.Empty() {
-			doubt := change.Variable
-			doubt.Maybe = true
-			entry := v.entry(doubt)
-			entry.hosts = append(entry.hosts, lists.Keep(change.hosts, hosts.Has)...)
-			change.hosts = slices.DeleteFunc(change.hosts, hosts.Has)
+		if len(change.playbooks) < all {
+			change.Playbooks, change.allPlaybooks = source.RelAll(v.dir, slices.Sorted(maps.Keys(change.playbooks))), all
 		}
 	}
-}
-
-// fold puts together the variables that differ for the same hosts, those of the most hosts first.
-func (v *variableChanges) fold() []Variables {
-	changes := lists.Keep(slices.Collect(maps.Values(v.found)), func(c *variableChange) bool { return len(c.hosts) > 0 })
-	for _, change := range changes {
-		slices.Sort(change.hosts)
-		change.hosts = slices.Compact(change.hosts)
+	v.markPossibleMoves()
+	type listed struct {
+		Variable
+		hosts []inventory.HostID
 	}
-	slices.SortFunc(changes, func(a, b *variableChange) int {
-		return cmp.Or(cmp.Compare(len(b.hosts), len(a.hosts)), slices.Compare(a.hosts, b.hosts), compareVariables(a.Variable, b.Variable))
+	var changes []listed
+	for _, change := range v.found {
+		if !change.hosts.Empty() {
+			changes = append(changes, listed{change.Variable, slices.Collect(change.hosts.All())})
+		}
+	}
+	slices.SortFunc(changes, func(a, b listed) int {
+		return cmp.Or(cmp.Compare(len(b.hosts), len(a.hosts)), slices.Compare(a.hosts, b.hosts), orderVariables(a.Variable, b.Variable))
 	})
 	folded := []Variables{}
 	for i, change := range changes {
 		if i == 0 || !slices.Equal(change.hosts, changes[i-1].hosts) {
-			folded = append(folded, Variables{Hosts: lists.Map(change.hosts, v.new.HostName), isEveryHost: len(change.hosts) == v.new.HostCount()})
+			names := lists.Map(change.hosts, v.new.HostName)
+			folded = append(folded, Variables{Hosts: names, isEveryHost: len(names) == v.new.HostCount()})
 		}
 		last := &folded[len(folded)-1]
 		last.Changes = append(last.Changes, change.Variable)
@@ -220,7 +248,29 @@ func (v *variableChanges) fold() []Variables {
 	return folded
 }
 
-func compareVariables(a, b Variable) int {
+// markPossibleMoves sets Maybe for a variable that may only have moved into a file that cannot be read, or out of one.
+func (v *variableChanges) markPossibleMoves() {
+	var gains, loses flow.Hosts
+	for key, change := range v.found {
+		if key.name == "" && key.status != removed {
+			gains.AddAll(change.hosts)
+		}
+		if key.name == "" && key.status != added {
+			loses.AddAll(change.hosts)
+		}
+	}
+	uncertain := map[string]flow.Hosts{removed: gains, added: loses}
+	for _, change := range slices.Collect(maps.Values(v.found)) {
+		if hosts := uncertain[change.Status]; change.Name != "" && !change.Maybe && !hosts.Empty() {
+			possible := change.Variable
+			possible.Maybe = true
+			v.found.entry(change.name, possible).hosts.AddAll(change.hosts.And(hosts))
+			change.hosts = change.hosts.Without(hosts)
+		}
+	}
+}
+
+func orderVariables(a, b Variable) int {
 	rank := func(v Variable) int {
 		rank := slices.Index([]string{removed, changed, added}, v.Status)
 		if v.Maybe {

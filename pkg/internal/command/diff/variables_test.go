@@ -47,7 +47,7 @@ func (f files) open(t *testing.T) *version {
 // changedVariables returns lines of host, status and name. The two versions lie in different folders, so their plays match by position.
 func changedVariables(t *testing.T, before, after *version) (lines []string) {
 	c := &comparison{ctx: t.Context(), dir: after.StartDir}
-	for _, folded := range c.variables(before, after, flow.MatchPlays(before.runs[0].Plays, after.runs[0].Plays, flow.ByPosition)) {
+	for _, folded := range c.compareVariables(before, after, flow.MatchPlays(before.runs[0].Plays, after.runs[0].Plays, flow.ByPosition)).report() {
 		for _, host := range folded.Hosts {
 			for _, v := range folded.Changes {
 				line := fmt.Sprintf("%s %s %s", host, v.Status, v.Name)

@@ -3,15 +3,12 @@ package diff
 import (
 	"context"
 	"maps"
-	"math"
-	"math/big"
 	"path/filepath"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
 // view is an inventory's variables as some plays see them: with the files beside their playbook, and the groups that their run makes.
@@ -27,6 +24,9 @@ type groupVars struct {
 	dir     string
 	layers  []inventory.Layer
 	byGroup map[string][]inventory.Layer
+	// groupsSetting and hostsSetting have the groups and hosts that set each variable. They are built on first use.
+	groupsSetting map[string][]string
+	hostsSetting  map[string][]inventory.HostID
 }
 
 func (v *version) view(run *flow.Run, dir string) view {
@@ -35,7 +35,7 @@ func (v *version) view(run *flow.Run, dir string) view {
 		dir = ""
 	}
 	vars := v.vars.Get(dir, func() *groupVars {
-		vars := &groupVars{dir, v.GroupLayers(dir, v.VarsOnlyGroups(dir)), map[string][]inventory.Layer{}}
+		vars := &groupVars{dir: dir, layers: v.GroupLayers(dir, v.VarsOnlyGroups(dir)), byGroup: map[string][]inventory.Layer{}}
 		for _, layer := range vars.layers {
 			vars.byGroup[layer.Group] = append(vars.byGroup[layer.Group], layer)
 		}
@@ -54,12 +54,12 @@ func (v *version) view(run *flow.Run, dir string) view {
 
 func (v *version) viewOf(p *flow.Play) view { return v.view(p.Run(), p.Body.Dir) }
 
-// idleView is for an inventory with no play. It looks for variables where a playbook of the project would lie.
+// idleView is for an inventory with no play. It looks for variables where a playbook of the project would be.
 func (v *version) idleView(ctx context.Context) view {
 	return v.view(v.follower.Idle(ctx, v.Inventory, nil), v.StartDir)
 }
 
-// isLike tells whether two views of one version show the same.
+// isLike reports whether two views of one version show the same variables.
 func (v view) isLike(other view) bool {
 	return v.groupVars == other.groupVars && maps.EqualFunc(v.joined, other.joined, func(a, b flow.Reach) bool {
 		return a.Sure.Equal(b.Sure) && a.Possible.Equal(b.Possible)
@@ -70,22 +70,46 @@ func (v view) hostLayers(h inventory.HostID) []inventory.Layer {
 	return v.run.Inventory.HostLayers(v.dir, h)
 }
 
+// definers returns the groups and the hosts that set a variable.
+func (v view) definers(name string) ([]string, []inventory.HostID) {
+	if v.groupsSetting == nil {
+		v.groupsSetting, v.hostsSetting = map[string][]string{}, map[string][]inventory.HostID{}
+		for _, layer := range v.layers {
+			for _, variable := range layer.Vars {
+				v.groupsSetting[variable.Name] = append(v.groupsSetting[variable.Name], layer.Group)
+			}
+		}
+		for h := range inventory.HostID(v.run.Inventory.HostCount()) {
+			for _, layer := range v.hostLayers(h) {
+				for _, variable := range layer.Vars {
+					v.hostsSetting[variable.Name] = append(v.hostsSetting[variable.Name], h)
+				}
+			}
+		}
+	}
+	return v.groupsSetting[name], v.hostsSetting[name]
+}
+
 func isOfInventory(d flow.Definition) bool {
 	return d.Origin == flow.OfGroup || d.Origin == flow.OfHost
 }
 
-// setting is what the inventory gives a host under one name.
+// setting is the value that a host gets for one name.
 type setting struct {
 	// winner is nil if no value is certain.
 	winner *flow.Definition
 	value  any
-	// doubtful beat the winner if the host joins their groups.
+	// doubtful are the definitions that beat the winner if a real run gives them to the host.
 	doubtful []flow.Definition
 }
 
 func (v view) setting(h inventory.HostID, name string) setting {
-	vars := v.run.Variables(v.dir, h)
-	all := lists.Keep(vars.Definitions(name), isOfInventory)
+	return settingOf(v.run.Variables(v.dir, h), name, isOfInventory)
+}
+
+// settingOf returns what the wanted definitions of a name come to.
+func settingOf(vars flow.Variables, name string, isWanted func(flow.Definition) bool) setting {
+	all := lists.Keep(vars.Definitions(name), isWanted)
 	i := slices.IndexFunc(all, func(d flow.Definition) bool { return !d.Doubtful })
 	if i < 0 {
 		return setting{doubtful: all}
@@ -105,31 +129,4 @@ func (v *version) text(path string) string {
 		return file.Text
 	}
 	return ""
-}
-
-// sameValue tells whether two values have the same types and content. The order of a mapping's keys does not count.
-func sameValue(a, b any) bool {
-	switch a := a.(type) {
-	case []any:
-		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, sameValue)
-	case *value.Map:
-		b, ok := b.(*value.Map)
-		if !ok || a.Len() != b.Len() {
-			return false
-		}
-		for key, inner := range a.All() {
-			if other, ok := b.Get(key); !ok || !sameValue(inner, other) {
-				return false
-			}
-		}
-		return true
-	case *big.Int:
-		b, ok := b.(*big.Int)
-		return ok && a.Cmp(b) == 0
-	case float64:
-		b, ok := b.(float64)
-		return ok && (a == b || math.IsNaN(a) && math.IsNaN(b))
-	}
-	return a == b
 }

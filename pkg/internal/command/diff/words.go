@@ -12,9 +12,10 @@ import (
 
 // How much people are shown. The JSON format has all of it.
 const (
-	shownHosts = 8
-	shownNames = 12
-	shownItems = 20
+	shownHosts    = 8
+	shownNames    = 12
+	shownItems    = 20
+	shownCommands = 40
 	// shownPlays is for the plays under one line about hosts.
 	shownPlays = 6
 )
@@ -101,7 +102,7 @@ func (o outliner) playAt(name, pattern string, at report.Place) string {
 	return fmt.Sprintf("%s (%s)", o.quote(cmp.Or(name, "hosts: "+pattern)), o.quote(at.String()))
 }
 
-// variableSets parts variables into those that one line can name. They must be in the order of compareVariables.
+// variableSets parts variables into those that one line can name. They must be in the order of orderVariables.
 func variableSets(variables []Variable) [][]Variable {
 	type key struct {
 		variableKey

@@ -30,6 +30,8 @@ type outline struct {
 	// aside is a line about what was left out, or "".
 	aside   string
 	summary string
+	// commands are lines for a shell.
+	commands []string
 }
 
 // openLines is how long the rest may be before Markdown folds it.
@@ -60,6 +62,13 @@ func (o outline) writeText(out report.Lines) {
 		out.Say("%s", o.aside)
 	}
 	out.Say("%s", o.summary)
+	if len(o.commands) > 0 {
+		out.Say("")
+		out.Say("%s", commandsTitle)
+	}
+	for _, command := range o.commands {
+		out.Say("  %s", command)
+	}
 }
 
 func (o outline) writeMarkdown(out report.Lines) {
@@ -96,7 +105,16 @@ func (o outline) writeMarkdown(out report.Lines) {
 		list(first(shownItems, o.unchecked, line(func(s report.Skipped) string { return codeSpan(s.String()) })))
 		paragraph("</details>")
 	}
+	if len(o.commands) > 0 {
+		paragraph("### %s", commandsTitle)
+		out.Say("")
+	}
+	for _, command := range o.commands { // Nothing in a line can end indented code.
+		out.Say("    %s", command)
+	}
 }
+
+const commandsTitle = "What to run"
 
 func countLines(items []item) int {
 	n := len(items)

@@ -31,12 +31,16 @@ type novelty struct {
 	isNew bool
 	// inventories are those of the finding's for which it is new.
 	inventories []string
+	isProven    bool
 	// noHistory is set if git cannot show whether it is new.
 	noHistory bool
 }
 
 // IsNew reports whether the change brings f, as far as git can show.
 func (v *Verdict) IsNew(f diag.Finding) bool { return v.novelties[idOf(f)].isNew }
+
+// IsProven reports whether f rests on what the change removed, so that a plain check could not give it.
+func (v *Verdict) IsProven(f diag.Finding) bool { return v.novelties[idOf(f)].isProven }
 
 // NewFor returns the inventories for which f is new.
 func (v *Verdict) NewFor(f diag.Finding) []string { return v.novelties[idOf(f)].inventories }
@@ -55,7 +59,7 @@ func (c *Comparison) Judge() *Verdict {
 		return v
 	}
 	outcome.Findings = slices.Clone(outcome.Findings)
-	removals := outcome.Admit(c.removedNames())
+	removals := outcome.Admit(append(c.removedNames(), c.removedReaders()...))
 	m := c.newMatcher()
 	for i, n := range m.match(outcome.Findings) {
 		v.novelties[idOf(outcome.Findings[i])] = n
@@ -83,6 +87,13 @@ func (v *Verdict) addRemovals(removals []diag.Finding) {
 	replaced := map[findingID]bool{}
 	for _, removal := range removals {
 		same := slices.Clone(about[subject{missingName, removal.Name}])
+		if removal.Rule == RuleUnread {
+			same = lists.Keep(about[subject{RuleUnread, removal.Name}], func(i int) bool {
+				return slices.ContainsFunc(v.Findings[i].Inventories, func(name string) bool {
+					return slices.Contains(removal.Inventories, name)
+				}) || v.Findings[i].Span == removal.Span
+			})
+		}
 		for _, related := range append(slices.Clip(removal.Related), diag.Related{Span: removal.Span}) {
 			if related.Span.IsName() {
 				same = append(same, about[subject{ruleVars, related.Span.Path()}]...)
@@ -101,7 +112,7 @@ func (v *Verdict) addRemovals(removals []diag.Finding) {
 				replaced[idOf(f)] = true
 			}
 		}
-		v.novelties[idOf(removal)] = novelty{isNew: true, inventories: removal.Inventories}
+		v.novelties[idOf(removal)] = novelty{isNew: true, isProven: true, inventories: removal.Inventories}
 		v.Findings = append(v.Findings, removal)
 	}
 	v.Findings = slices.DeleteFunc(v.Findings, func(f diag.Finding) bool { return replaced[idOf(f)] })

@@ -20,6 +20,11 @@ type InventoryPair struct{ Before, After *Inventory }
 // IsInUse reports whether inv is an inventory of real hosts, and no example, template, test data or Molecule scenario.
 func IsInUse(inv *project.Inventory) bool { return inv.Evidence != diag.Aside && inv.Generated == nil }
 
+// isInUseIn is IsInUse, except that the examples of a project that has nothing else count too, since users copy them.
+func isInUseIn(p *project.Project, inv *project.Inventory) bool {
+	return IsInUse(inv) || inv.Generated == nil && !slices.ContainsFunc(p.Inventories, IsInUse)
+}
+
 func (v *Version) inventories() (all []*Inventory) {
 	for _, p := range v.Projects {
 		for _, inv := range p.Inventories {

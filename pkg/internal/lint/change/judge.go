@@ -80,10 +80,7 @@ func (p *projectChange) rank(r removal) int {
 	return 0
 }
 
-// counts reports whether inv is in use. In a project that has only examples, they count, since users copy them.
-func (p *projectChange) counts(inv *project.Inventory) bool {
-	return IsInUse(inv) || inv.Generated == nil && !slices.ContainsFunc(p.before.Inventories, IsInUse)
-}
+func (p *projectChange) counts(inv *project.Inventory) bool { return isInUseIn(p.before, inv) }
 
 // isRemovedForGood reports whether the runs on the edited inventory leave a removed group without hosts, although
 // a task could make it. A play that only maps a group's old name to its new one is such a task.

@@ -1,0 +1,322 @@
+package diff
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/lint/change"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// File is a changed file that a run may load.
+type File struct {
+	File   string `json:"file"`
+	Status string `json:"status"`
+	// Kind is "data", "code" or "unreadable".
+	Kind string `json:"kind"`
+}
+
+// fileKind says how much is known about the effect of a changed file. A greater one says less.
+type fileKind uint8
+
+const (
+	// dataFile is a file whose meaning was compared: an inventory, variables, or code with only another layout.
+	dataFile fileKind = iota + 1
+	// codeFile is code, a template or any other file that a task uses.
+	codeFile
+	// unreadableFile is an inventory or a file of variables whose content is not known.
+	unreadableFile
+)
+
+var fileKindNames = [...]string{dataFile: "data", codeFile: "code", unreadableFile: "unreadable"}
+
+// changedFiles finds which runs load the files that have changed. Its paths have their links resolved.
+type changedFiles struct {
+	*change.Comparison
+	// hidden are the files and submodules that may have changed, and whose old content git cannot show.
+	hidden []string
+	// loaded has the changed files that some run may load.
+	loaded map[string]fileKind
+	bodies memo.Map[*playbook.Body, bool]
+	loose  *looseFiles
+}
+
+func newChangedFiles(c *change.Comparison) *changedFiles {
+	f := &changedFiles{Comparison: c, loaded: map[string]fileKind{}}
+	for _, gap := range c.Past.Gaps() {
+		if gap.Cause != source.Ignored && gap.Cause != source.NotCheckedOut {
+			f.hidden = append(f.hidden, gap.Path)
+		}
+	}
+	f.loose = newLooseFiles(f)
+	return f
+}
+
+// list returns the loaded files, sorted by path.
+func (f *changedFiles) list(dir string) []File {
+	status := map[string]string{}
+	for _, path := range f.Files().Added {
+		status[path] = added
+	}
+	for _, path := range f.Files().Removed {
+		status[path] = removed
+	}
+	dir = f.After.Tree.Real(dir)
+	return lists.Map(slices.Sorted(maps.Keys(f.loaded)), func(path string) File {
+		return File{source.Rel(dir, path), cmp.Or(status[path], changed), fileKindNames[f.loaded[path]]}
+	})
+}
+
+func (f *changedFiles) note(path string, kind fileKind) { f.loaded[path] = max(f.loaded[path], kind) }
+
+// isHidden reports whether path is, holds or lies in something that may have changed unseen.
+func (f *changedFiles) isHidden(path string) bool {
+	return slices.ContainsFunc(f.hidden, func(hidden string) bool {
+		real := f.After.Tree.Real(path)
+		return source.Within(hidden, real) || source.Within(real, hidden)
+	})
+}
+
+// changedAt returns the changed files that path leads to on either side, and path itself if it is a changed link.
+func (f *changedFiles) changedAt(path string) []string {
+	now, then := f.After.Tree.Real(path), f.Before.Tree.Real(path)
+	if now == then {
+		return f.FilesUnder(now)
+	}
+	return []string{source.Join(f.After.Tree.Real(source.Dir(path)), filepath.Base(path))}
+}
+
+// noteInventory notes the inventory's changed files. It reports whether one of them may affect any host in a way
+// that the comparison does not show, as Ansible's settings and an inventory script may.
+func (f *changedFiles) noteInventory(v *version) (affectsAll bool) {
+	if v == nil {
+		return false
+	}
+	add := func(path string, kind fileKind, isBroad bool) {
+		for _, changed := range f.changedAt(path) {
+			f.note(changed, kind)
+			affectsAll = affectsAll || isBroad
+		}
+		affectsAll = affectsAll || f.isHidden(path)
+	}
+	for _, path := range v.Files {
+		add(path, dataFile, false)
+	}
+	for _, unread := range v.Unread {
+		add(unread.Path, unreadableFile, true)
+	}
+	if v.Snapshot != nil {
+		add(v.Snapshot.Path, dataFile, false)
+	}
+	for _, file := range v.project.VarsOf(v.Inventory) {
+		add(file.Path, kindOfData(file), false)
+	}
+	add(source.Join(v.StartDir, project.ConfigName), codeFile, true)
+	for _, path := range f.loose.plugins {
+		if source.Within(f.After.Tree.Real(v.StartDir), path) || source.Within(f.After.Tree.Real(v.project.Dir), path) {
+			add(path, codeFile, true)
+		}
+	}
+	return affectsAll
+}
+
+// kindOfData returns the kind of a playbook or a file of variables.
+func kindOfData(file *playbook.File) fileKind {
+	if file.Problem != "" && file.Vars == nil && file.Plays == nil {
+		return unreadableFile
+	}
+	return dataFile
+}
+
+// notePlaybooks notes the changed playbooks and files of extra variables of a run. A playbook counts as data
+// until noteChangedPlay finds more in it.
+func (f *changedFiles) notePlaybooks(run *flow.Run) {
+	for _, file := range run.Program.Playbooks {
+		for _, path := range f.changedAt(file.Path) {
+			f.note(path, kindOfData(file))
+		}
+	}
+	for _, v := range run.ExtraVars {
+		if at := v.Span(); at.File != nil {
+			for _, path := range f.changedAt(at.Path()) {
+				f.note(path, dataFile)
+			}
+		}
+	}
+}
+
+// noteChangedPlay reports whether hasChangedPlay holds, and if so notes the playbooks that changed as code.
+func (f *changedFiles) noteChangedPlay(before, after *flow.Play) bool {
+	if !hasChangedPlay(before, after) {
+		return false
+	}
+	for _, play := range append(slices.Clip(after.Imports), after.Play) {
+		for _, path := range f.changedAt(play.Span.Path()) {
+			f.note(path, f.kindOfYAML(path))
+		}
+	}
+	return true
+}
+
+// kindOfYAML returns dataFile if only the comments or the layout of a file of tasks or plays have changed.
+func (f *changedFiles) kindOfYAML(path string) fileKind {
+	parse := func(tree *source.Tree) *yamlsrc.Node {
+		file, err := tree.Read(path)
+		if err != nil || yamlsrc.IsVault(file) {
+			return nil
+		}
+		root, _ := yamlsrc.ParseOnce(file)
+		return root
+	}
+	if was, is := parse(f.Before.Tree), parse(f.After.Tree); was != nil && (yamlComparer{}).equal(was, is) {
+		return dataFile
+	}
+	return codeFile
+}
+
+// hasChangedCode notes the changed files that a play loads, and reports whether any of them is more than data.
+func (f *changedFiles) hasChangedCode(body *playbook.Body) bool {
+	return f.bodies.Get(body, func() (hasChanged bool) {
+		add := func(path string, kindOf func(changed string) fileKind) {
+			for _, changed := range f.changedAt(path) {
+				if kind := kindOf(changed); kind != 0 {
+					f.note(changed, kind)
+					hasChanged = hasChanged || kind > dataFile
+				}
+			}
+			hasChanged = hasChanged || f.isHidden(path)
+		}
+		uses := usesOfFiles(body, f.After.Tree)
+		for _, file := range body.Files {
+			add(file.Path, func(changed string) fileKind { return f.kindOf(changed, uses) })
+		}
+		for _, role := range body.Roles {
+			add(role.Dir, func(changed string) fileKind { return f.kindInRole(role, changed, uses) })
+			for _, file := range role.Files() { // A link may lead out of the role.
+				if !source.Within(f.After.Tree.Real(role.Dir), f.After.Tree.Real(file.Path)) {
+					add(file.Path, func(string) fileKind { return codeFile })
+				}
+			}
+		}
+		for _, path := range f.loose.namedBy(body) {
+			f.note(path, codeFile)
+			hasChanged = true
+		}
+		return hasChanged
+	})
+}
+
+// fileUses says how a play uses its files, by their real paths.
+type fileUses struct {
+	vars            map[string]*playbook.File
+	tasks, rendered map[string]bool
+}
+
+// usesOfFiles returns a function, since most plays have no changed file to ask about.
+func usesOfFiles(body *playbook.Body, tree *source.Tree) func() fileUses {
+	var uses fileUses
+	return func() fileUses {
+		if uses.vars != nil {
+			return uses
+		}
+		uses = fileUses{map[string]*playbook.File{}, map[string]bool{}, map[string]bool{}}
+		for _, layer := range layersOfBody(body) {
+			if layer.file != nil {
+				uses.vars[tree.Real(layer.path)] = layer.file
+			}
+		}
+		for _, step := range body.Steps {
+			if at := step.Task.Span; at.File != nil {
+				uses.tasks[tree.Real(at.Path())] = true
+			}
+			for _, file := range step.Templates {
+				uses.rendered[tree.Real(file.Path)] = true
+			}
+		}
+		return uses
+	}
+}
+
+func (f *changedFiles) kindOf(path string, uses func() fileUses) fileKind {
+	switch u := uses(); {
+	case u.rendered[path]:
+	case u.vars[path] != nil:
+		return kindOfData(u.vars[path])
+	case u.tasks[path]:
+		return f.kindOfYAML(path)
+	}
+	return codeFile
+}
+
+// kindInRole returns 0 for a role's documentation and tests, which no run loads.
+func (f *changedFiles) kindInRole(role *playbook.Role, path string, uses func() fileUses) fileKind {
+	inRole := source.Rel(f.After.Tree.Real(role.Dir), path)
+	folder, rest, isInFolder := strings.Cut(inRole, "/")
+	name, _, _ := strings.Cut(rest, "/")
+	switch {
+	case inRole == "." || folder == "..":
+		return codeFile
+	case strings.HasPrefix(folder, ".") || folder == "molecule" || isInFolder && convention.IsTestFolder(folder),
+		!convention.IsRolePart(folder) && isDocument(inRole):
+		return 0
+	case (folder == "defaults" || folder == "vars") && strings.TrimSuffix(name, filepath.Ext(name)) == "main":
+		for _, file := range role.Files() {
+			if f.After.Tree.Real(file.Path) == path {
+				return kindOfData(file)
+			}
+		}
+		return dataFile
+	case folder == "tasks" || folder == "handlers" || folder == "meta":
+		if !uses().rendered[path] {
+			return f.kindOfYAML(path)
+		}
+	}
+	return f.kindOf(path, uses)
+}
+
+// hasChangedPlay reports whether the play's own text, its imports or the files that it resolves to have changed.
+// Its hosts and its variables are compared elsewhere, and its name changes nothing.
+func hasChangedPlay(before, after *flow.Play) bool {
+	sameText := func(a, b *playbook.Play) bool {
+		return a == b || slices.EqualFunc(keywordsOf(a), keywordsOf(b), yamlComparer{}.equalPairs)
+	}
+	isConditional := func(p *playbook.Play) bool { return len(keywordsOf(p)) > 0 }
+	return !sameText(before.Play, after.Play) || before.Body.Dir != after.Body.Dir ||
+		!slices.EqualFunc(lists.Keep(before.Imports, isConditional), lists.Keep(after.Imports, isConditional), sameText) ||
+		!slices.EqualFunc(before.Body.Roles, after.Body.Roles, func(a, b *playbook.Role) bool { return a.Dir == b.Dir })
+}
+
+func keywordsOf(play *playbook.Play) []yamlsrc.Pair {
+	node := nodeOf(play)
+	if node == nil {
+		return nil
+	}
+	return lists.Keep(node.Pairs, func(pair yamlsrc.Pair) bool {
+		key := pair.Key.Text
+		return key != "hosts" && key != "name" && key != "vars" && !strings.HasSuffix(key, "import_playbook")
+	})
+}
+
+func nodeOf(play *playbook.Play) *yamlsrc.Node {
+	root, _ := yamlsrc.ParseOnce(play.Span.File) // It has parsed before, or there would be no play.
+	i, found := slices.BinarySearchFunc(root.Items, play.Span.Start, func(n *yamlsrc.Node, start int) int {
+		return n.Span().Start - start
+	})
+	if !found { // An alias has the place of its anchor, so the items are not in order.
+		i = slices.IndexFunc(root.Items, func(n *yamlsrc.Node) bool { return n.Span() == play.Span })
+	}
+	if i < 0 {
+		return root
+	}
+	return root.Items[i]
+}

@@ -1,0 +1,269 @@
+package diff
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/lint/change"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+)
+
+// looseFiles are the changed files that a task may use although no play is known to load them, such as the source of a
+// copy. A play may use one if its text, or a variable that it reads, names the file or a folder above it.
+type looseFiles struct {
+	tree *source.Tree
+	// plugins are Ansible's plugins and lists of requirements, which any play may depend on.
+	plugins []string
+	// outsideRoles are the files that are in no role and are no documentation.
+	outsideRoles []string
+	// byText has the files that each piece of text may name.
+	byText map[string][]string
+	inFile memo.Map[*source.File, []string]
+	// byVariable has the files that the value of each variable may name.
+	byVariable map[string][]string
+}
+
+func newLooseFiles(f *changedFiles) *looseFiles {
+	l := &looseFiles{tree: f.After.Tree, byText: map[string][]string{}, byVariable: map[string][]string{}}
+	isKnown := map[string]bool{}
+	for _, side := range []*change.Version{f.Before, f.After} {
+		markKnown(side, isKnown)
+	}
+	for _, path := range f.Files().All() {
+		if !isKnown[path] {
+			l.add(f.Past.Top(), path)
+		}
+	}
+	for _, p := range f.After.Projects {
+		for _, file := range p.Files {
+			if len(l.namedIn(file.Source)) == 0 {
+				continue
+			}
+			for _, v := range file.Defines {
+				if named := l.namedInText(textOf(v.Data.Written())); len(named) > 0 {
+					l.byVariable[v.Name] = union(l.byVariable[v.Name], named)
+				}
+			}
+		}
+	}
+	return l
+}
+
+// markKnown marks the inventories, variables and playbooks of one side, which Ansible loads in no other way.
+func markKnown(side *change.Version, isKnown map[string]bool) {
+	marked := map[string]bool{}
+	mark := func(path string) {
+		if !marked[path] {
+			marked[path], isKnown[side.Tree.Real(path)] = true, true
+		}
+	}
+	for _, p := range side.Projects {
+		for _, inv := range p.Inventories {
+			for _, path := range inv.Files {
+				mark(path)
+			}
+		}
+		for _, file := range p.Files[:len(p.Files)-len(p.Unused)] {
+			isEncryptedYAML := file.ProblemKind == diag.Encrypted && convention.HasYAMLExtension(file.Path)
+			if file.Vars != nil || len(file.Plays) > 0 || isEncryptedYAML {
+				mark(file.Path)
+			}
+		}
+	}
+}
+
+// Folders with these names are so common that a path through one says nothing about which is meant.
+var commonFolders = strings.Fields("files templates tasks handlers vars defaults meta roles playbooks group_vars host_vars")
+
+func (l *looseFiles) add(top, path string) {
+	parts := strings.Split(source.Rel(top, path), "/")
+	name, folders := parts[len(parts)-1], parts[:len(parts)-1]
+	isForTests := slices.ContainsFunc(folders, func(folder string) bool {
+		return strings.HasPrefix(folder, ".") || folder == "molecule" || convention.IsTestFolder(folder)
+	})
+	isForPeople := isForTests || strings.HasPrefix(name, ".") || isDocument(source.Rel(top, path))
+	role := l.roleAround(top, path)
+	switch {
+	case !isForPeople && isPlugin(folders, name):
+		l.plugins = append(l.plugins, path)
+		return
+	case role != "": // Only a path through the role's own folder reaches it from outside.
+		folder, _, _ := strings.Cut(source.Rel(role, path), "/")
+		text := filepath.Base(role) + "/" + folder
+		l.byText[text] = append(l.byText[text], path)
+		return
+	}
+	texts := []string{name}
+	if isForTests && len(folders) > 0 {
+		texts[0] = folders[len(folders)-1] + "/" + name
+	}
+	if !isForPeople || slices.Contains(folders, "files") || slices.Contains(folders, "templates") {
+		l.outsideRoles = append(l.outsideRoles, path)
+		for _, folder := range lists.Keep(folders, func(folder string) bool { return !slices.Contains(commonFolders, folder) }) {
+			texts = append(texts, folderMark+folder)
+		}
+	}
+	for _, text := range texts {
+		l.byText[text] = append(l.byText[text], path)
+	}
+}
+
+// folderMark starts a key of byText that is the name of a folder.
+const folderMark = "/"
+
+func (l *looseFiles) roleAround(top, path string) string {
+	for dir := source.Dir(path); len(dir) > len(top); dir = source.Dir(dir) {
+		if strings.HasSuffix(filepath.Base(source.Dir(dir)), convention.RolesFolder) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func isPlugin(folders []string, name string) bool {
+	if name == "requirements.yml" || name == "requirements.yaml" {
+		return true
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		isForCode := folder == "library" || folder == "plugins" || folder == "module_utils" || strings.HasSuffix(folder, "_plugins")
+		return isForCode && slices.Contains([]string{".py", ".ps1", ".psm1", ".sh", ""}, filepath.Ext(name))
+	})
+}
+
+func isDocument(relative string) bool {
+	name := strings.ToUpper(filepath.Base(relative))
+	return convention.IsManual(relative) || strings.HasPrefix(name, "LICENSE") || strings.HasPrefix(name, "CHANGELOG")
+}
+
+func (l *looseFiles) namedIn(file *source.File) []string {
+	if file == nil || len(l.byText) == 0 {
+		return nil
+	}
+	return l.inFile.Get(file, func() []string { return l.namedInText(file.Text) })
+}
+
+func (l *looseFiles) namedInText(text string) (paths []string) {
+	for key, files := range l.byText {
+		name, isFolder := strings.CutPrefix(key, folderMark)
+		if hasPathPart(text, name, isFolder) {
+			paths = append(paths, files...)
+		}
+	}
+	return union(paths, nil)
+}
+
+// hasPathPart reports whether text has name as a whole word. For a folder, the word must be part of a relative path
+// or the whole of a src. An absolute path is taken to be one on the managed host.
+func hasPathPart(text, name string, isFolder bool) bool {
+	isNameByte := func(i int) bool { return i >= 0 && i < len(text) && source.IsNameRune(rune(text[i])) }
+	for from := 0; ; {
+		i := strings.Index(text[from:], name)
+		if i < 0 {
+			return false
+		}
+		start, end := from+i, from+i+len(name)
+		if from = end; isNameByte(start-1) || isNameByte(end) {
+			continue
+		}
+		word := strings.LastIndexAny(text[:start], " \t\r\n\"'=") + 1
+		isPath := strings.HasPrefix(text[end:], "/") || strings.HasSuffix(text[:start], "/")
+		isSource := strings.HasSuffix(strings.TrimRight(text[:word], " \"'=:"), "src")
+		isRemote := text[word] == '/' || strings.Contains(text[word:start], "://")
+		if !isFolder || isSource || isPath && !isRemote {
+			return true
+		}
+	}
+}
+
+// textOf returns the strings in a value, one a line.
+func textOf(v any) string {
+	switch v := v.(type) {
+	case []any:
+		return strings.Join(lists.Map(v, textOf), "\n")
+	case *value.Map:
+		var lines []string
+		for key, inner := range v.All() {
+			lines = append(lines, fmt.Sprint(key, ": ", textOf(inner)))
+		}
+		return strings.Join(lines, "\n")
+	}
+	return fmt.Sprint(v)
+}
+
+// computesPath matches code that may use a file which it does not name.
+var computesPath = memo.Regexp(`(?:src|script|include_vars|file|dir)\s*[:=].*\{\{|with_(?:file|first_found)|` +
+	`\b(?:lookup|query|q)\(\s*['"][\w.]*(?:file|template|fileglob|filetree|first_found|ini|pipe)\b|` +
+	`src\s*[:=]\s*['"]?(?:\./)?(?:files|templates)/?['"\s]`)
+
+type computesPathKey struct{}
+
+// namedBy returns the files that the code of a play names, and those that a computed path may lead to.
+func (l *looseFiles) namedBy(body *playbook.Body) (paths []string) {
+	if len(l.byText) == 0 {
+		return nil
+	}
+	near := lists.Keep(l.outsideRoles, func(path string) bool { return l.isInSearchPath(body, path) })
+	isComputed := slices.ContainsFunc(body.Steps, func(step *playbook.Step) bool { return step.Unread != nil })
+	paths = l.namedInText(textAround(body.Play))
+	isComputed = isComputed || len(near) > 0 && computesPath().MatchString(textAround(body.Play))
+	for _, file := range codeOf(body) {
+		paths = append(paths, l.namedIn(file.Source)...)
+		isComputed = isComputed || len(near) > 0 && source.Parsed(file.Source, computesPathKey{}, func(f *source.File) bool {
+			return computesPath().MatchString(f.Text)
+		})
+	}
+	if isComputed {
+		paths = append(paths, near...)
+	}
+	return paths
+}
+
+// isInSearchPath reports whether Ansible finds path by a name without a folder of the project's own in it.
+func (l *looseFiles) isInSearchPath(body *playbook.Body, path string) bool {
+	folder, _, isInFolder := strings.Cut(source.Rel(l.tree.Real(body.Dir), path), "/")
+	return !isInFolder || slices.Contains([]string{"files", "templates", "vars", "tasks"}, folder)
+}
+
+// codeOf returns the files of tasks and the templates that a play reaches, without its playbook.
+func codeOf(body *playbook.Body) []*playbook.File {
+	files := slices.Clone(body.Files)
+	for _, role := range body.Roles {
+		files = append(files, role.Files()...)
+	}
+	return slices.DeleteFunc(files, func(file *playbook.File) bool { return file.Vars != nil || file.Source == nil })
+}
+
+// textAround returns the text of a play. In a file with anchors it is the whole file, since a play may use any part.
+func textAround(play *playbook.Play) string { return spanAround(play).Text() }
+
+func spanAround(play *playbook.Play) source.Span {
+	file := play.Span.File
+	span := file.Span(play.Span.Start, len(file.Text))
+	if nodeOf(play).FileHasAnchors() {
+		return file.Span(0, len(file.Text))
+	}
+	items := itemsOf(file)
+	if i, found := slices.BinarySearch(items, span.Start); found && i+1 < len(items) {
+		span.End = items[i+1]
+	}
+	return span
+}
+
+type itemsKey struct{}
+
+// itemsOf returns the offsets at which the plays of a playbook start.
+func itemsOf(file *source.File) []int {
+	return source.Parsed(file, itemsKey{}, func(file *source.File) []int {
+		root, _ := yamlsrc.ParseOnce(file)
+		return lists.Map(root.Items, func(n *yamlsrc.Node) int { return n.Span().Start })
+	})
+}

@@ -1,0 +1,120 @@
+package diff
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+)
+
+// playReads is what one play may read. Each part is worked out on first use.
+type playReads struct {
+	variables func() *reads.Set
+	// known is what its code shows, and fleet is that with all that a missing role or file may read.
+	known, fleet func() *fleetReads
+	// inlineReaders is needed because variables does not follow the templates that a source gives to single hosts.
+	inlineReaders func(name string) []string
+}
+
+// playID identifies the plays that read the same, in any run.
+type playID struct {
+	body *playbook.Body
+	// program and imported are set only if an import has conditions or variables.
+	program  *playbook.Program
+	imported *playbook.Play
+	// inventory is set only if it has templates of its own.
+	inventory *version
+}
+
+func (m *impact) readsOf(play *flow.Play) *playReads {
+	id := playID{body: play.Body}
+	if slices.ContainsFunc(play.Imports, func(p *playbook.Play) bool { return len(p.When)+len(p.Vars) > 0 }) {
+		id.program, id.imported = play.Run().Program, play.Imports[len(play.Imports)-1]
+	}
+	if len(m.inlineTemplates()) > 0 {
+		id.inventory = m.new
+	}
+	p := m.new.project
+	return m.reads.Get(id, func() *playReads {
+		r := &playReads{inlineReaders: func(name string) []string {
+			return m.inlineReaders.Get(name, func() []string { return m.findInlineReaders(name) })
+		}}
+		r.variables = sync.OnceValue(func() *reads.Set { return reads.Of(p).ByPlay(play.Run().Program, play.Slot) })
+		r.fleet = sync.OnceValue(func() *fleetReads {
+			if slices.ContainsFunc(play.Body.Steps, isMissingCode) {
+				return &everything
+			}
+			return r.known()
+		})
+		r.known = sync.OnceValue(func() *fleetReads {
+			return m.fleets.Get(p, func() *fleetIndex { return newFleetIndex(p) }).ofPlay(play.Slot, play.Body, r.has)
+		})
+		return r
+	})
+}
+
+func isMissingCode(step *playbook.Step) bool {
+	return step.Unread != nil && step.Unread.Kind != playbook.Refresh
+}
+
+// has reports whether the play may read a variable.
+func (r *playReads) has(name string) bool {
+	if r.variables().Has(name) {
+		return true
+	}
+	return slices.ContainsFunc(r.inlineReaders(name), r.variables().Has)
+}
+
+// findInlineReaders returns the variables of single hosts in the sources whose templates may lead to name.
+func (m *impact) findInlineReaders(name string) (readers []string) {
+	if len(m.inlineTemplates()) == 0 {
+		return nil
+	}
+	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
+		for dependent := range reads.Of(m.new.project).Dependents(queue[0]) {
+			mentions := func(text string) bool { return strings.Contains(text, dependent) }
+			for reader, templates := range m.inlineTemplates() {
+				if !slices.Contains(readers, reader) && slices.ContainsFunc(templates, mentions) {
+					readers, queue = append(readers, reader), append(queue, reader)
+				}
+			}
+		}
+	}
+	return readers
+}
+
+func (r *playReads) hasAny(names iter.Seq[string]) bool {
+	for name := range names {
+		if r.has(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// inlineTemplates returns, by variable, the distinct templates that the sources give to single hosts.
+func (v *version) inlineTemplates() map[string][]string {
+	templates := map[string][]string{}
+	if !slices.ContainsFunc(v.Files, func(path string) bool { return jinja.IsTemplated(v.text(path)) }) {
+		return templates
+	}
+	for h := range inventory.HostID(v.HostCount()) {
+		for _, layer := range v.HostLayers("", h) {
+			for _, variable := range layer.Vars {
+				if text := textOf(variable.Value); layer.Inline && jinja.IsTemplated(text) {
+					templates[variable.Name] = append(templates[variable.Name], text)
+				}
+			}
+		}
+	}
+	for name, texts := range templates {
+		templates[name] = union(texts, nil)
+	}
+	return templates
+}
