@@ -24,20 +24,26 @@ var (
 		`(pass|pwd|psk|salt|[_.-]pw|[_.-]auth|[a-z0-9][_.-]?key)([_.-]|\d*$)`)
 	// aboutSecret matches a name such as password_file, whose value only describes a secret.
 	aboutSecret = memo.Regexp(`(?i)[_.-](files?|path|dir|name|user|length|enabled|checking|hosts|servers|nodes|group)$`)
-	// The first group of each shape is a secret under any name.
-	basicShapes = []func() *regexp.Regexp{
-		memo.Regexp(`://[^\s/:@]*:(\S+)@`),
-		memo.Regexp(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
-		memo.Regexp(`\bsshpass +-p *('[^']*|"[^"]*|\S+)`),
-		memo.Regexp(`\b(?:mysql|mariadb)[\w-]* (?:.* )?-p('[^']*|"[^"]*|\S+)`),
-		memo.Regexp(`PRIVATE KEY-----(.+)`),
-		memo.Regexp(`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
-		memo.Regexp(`(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
+	basicShapes = []shape{
+		newShape("@", `://[^\s/:@]*:(\S+)@`),
+		newShape("bearer basic", `\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
+		newShape("sshpass", `\bsshpass +-p *('[^']*|"[^"]*|\S+)`),
+		newShape("mysql mariadb", `\b(?:mysql|mariadb)[\w-]* (?:.* )?-p('[^']*|"[^"]*|\S+)`),
+		newShape("private", `PRIVATE KEY-----(.+)`),
+		newShape("gh github_pat_ glpat- xox hvs. akia eyj",
+			`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hvs\.|AKIA|eyJ)[\w.-]{16,})`),
+		newShape("$", `(\$(?:[156y]|2[aby]|argon2\w*)\$[^\s"']{8,})`),
 	}
-	// Every match of the basic patterns contains one of these words. Most texts contain none and need no search.
-	basicHints = strings.Fields(`pass secret token credential auth vault_ pw psk salt key :// bearer basic mysql mariadb
-		$ gh github_pat_ glpat- xox hvs. akia eyj`)
 )
+
+// shape is the form of a secret that has no name. The first group of its pattern is the secret.
+type shape struct {
+	// Every match contains one of the hints, in some case. Most texts contain none and need no search.
+	hints   []string
+	pattern func() *regexp.Regexp
+}
+
+func newShape(hints, pattern string) shape { return shape{strings.Fields(hints), memo.Regexp(pattern)} }
 
 var (
 	// assignment is a key, its closing quote if it has one, and the separator before its value.
@@ -88,14 +94,15 @@ func secretsIn(text string) []Range {
 }
 
 func isBasicName(name string) bool {
-	return basicName().MatchString(name) && !aboutSecret().MatchString(name)
+	return containsAny(name, nameHints) && basicName().MatchString(name) && !aboutSecret().MatchString(name)
 }
 
 func basicSecrets(text string, sentence bool) []Range {
-	if !containsAny(text, basicHints) {
-		return nil
+	found := matchShapes(text, basicShapes)
+	if !containsAny(text, nameHints) {
+		return found
 	}
-	return append(matchShapes(text, basicShapes), assignedValues(text, func(p pair) int {
+	return append(found, assignedValues(text, func(p pair) int {
 		if !isBasicName(p.key) {
 			return 0
 		}
@@ -109,10 +116,13 @@ func containsAny(text string, words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
-func matchShapes(text string, shapes []func() *regexp.Regexp) []Range {
+func matchShapes(text string, shapes []shape) []Range {
 	var found []Range
 	for _, shape := range shapes {
-		for _, at := range shape().FindAllStringSubmatchIndex(text, -1) {
+		if !containsAny(text, shape.hints) {
+			continue
+		}
+		for _, at := range shape.pattern().FindAllStringSubmatchIndex(text, -1) {
 			found = append(found, Range{at[2], at[3]})
 		}
 	}

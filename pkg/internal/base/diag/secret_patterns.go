@@ -1,50 +1,52 @@
 package diag
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
 var (
-	extraName = memo.Regexp(`(?i)pas+w|pswd|webhook|keytab|keyring|unseal|connection_?string|conn_?str|` +
+	extraName = memo.Regexp(`(?i)pas+w|pswd|webhooks?(_?ur[li]s?)?$|keytab|keyring|unseal|conn(ection)?_?str|` +
 		`(pws?|pwds|passes|passcode|[a-z0-9][_.-]?keys|creds?|community)([_.-]|\d*$)|` +
 		`(^|[_.-])(pin|t?otp|jwt|hmac|bearer|cookie|pat|seed|pepper|mnemonic|licen[sc]e|hash|pem|pfx|p12)\d*$|` +
 		`^(keys|auth)$`)
 	// alwaysSecret overrides aboutSecret, as in vault_db_user and passwords_by_user.
 	alwaysSecret = memo.Regexp(`(?i)^_*vault(ed)?_|_vault(ed)?$|(pass|pw|secret|token|key|cred)\w*_(by|per|for|of)_`)
 
-	extraShapes = []func() *regexp.Regexp{
-		memo.Regexp(`(?i)\b(?:https?|wss?|redis|rediss|nats)://([^\s/:@{}]+)@`),
-		memo.Regexp(`(?i)://[^\s/]*(?:/[^\s"']*)?/(?:web)?hook[\w-]*/([^\s"']+)`),
-		memo.Regexp(`(?i)://(?:web)?hooks?\.[^\s/]+/([^\s"']+)`),
-		memo.Regexp(`(?i)://\S*/bot(\d+:[\w-]+)`),
-		memo.Regexp(`(?i)[?&](?:key|sig|[\w-]*signature|code|auth|sas|t|k)=([^\s&"']+)`),
-		memo.Regexp(`(?:^|\s)(?:-[a-zA-Z]*[uU]|--user|--proxy-user)[ =]*["']?[^\s:"']*:([^\s"']+)`),
-		memo.Regexp(`\b(?:login|redis-cli|ldap[a-z]+|mongo[a-z]*|ipmitool) (?:.* )?-[pawP] +('[^']*|"[^"]*|\S+)`),
-		memo.Regexp(`(?i)\bidentified (?:with \S+ )?by +('[^']*|"[^"]*|\S+)`),
-		memo.Regexp(`(?i)\bpassword +('[^']*)`),
-		memo.Regexp(`(?i)<[\w:-]*(?:password|secret|token|apikey)>([^<]+)`),
-		memo.Regexp(`(?:^|[\s"'=])[\w.-]+:([^\s:@/]+)@\w`),
-		memo.Regexp(`\b((?:[sr]k_(?:live|test)_|sk-|whsec_|AIza|ASIA|SG\.|npm_|pypi-|dop_v1_|tskey-|glrt-|hf_)` +
-			`[\w.-]*\d[\w.-]{12,}|AGE-SECRET-KEY-\w+)`),
-		memo.Regexp(`(\{S?SHA\d*\}\S+|\$(?:apr1|pbkdf2[\w-]*)\$[^\s"']+|ENC\[[^\]]+\])`),
+	// Every secret name contains one of these words.
+	nameHints = strings.Fields(`pas psk pswd pw secret token cred auth vault salt key hook unseal conn community pin otp
+		jwt hmac bearer cookie pat seed pepper mnemonic licen hash pem pfx p12`)
+
+	extraShapes = []shape{
+		newShape("://", `(?i)\b(?:https?|wss?|redis|rediss|nats)://([^\s/:@{}]+)@`),
+		newShape("hook", `(?i)://[^\s/]*(?:/[^\s"']*)?/(?:web)?hook[\w-]*/([^\s"']+)`),
+		newShape("hook", `(?i)://(?:web)?hooks?\.[^\s/]+/([^\s"']+)`),
+		newShape("/bot", `(?i)://\S*/bot(\d+:[\w-]+)`),
+		newShape("? &", `(?i)[?&](?:key|sig|[\w-]*signature|code|auth|sas|t|k)=([^\s&"']+)`),
+		newShape("curl -u", `(?:^|\s)(?:-[a-zA-Z]*[uU]|--user|--proxy-user)[ =]*["']?[^\s:"']*:([^\s"']+)`),
+		newShape("login redis ldap mongo ipmi",
+			`\b(?:login|redis-cli|ldap[a-z]+|mongo[a-z]*|ipmitool) (?:.* )?-[pawP] +('[^']*|"[^"]*|\S+)`),
+		newShape("identified", `(?i)\bidentified (?:with \S+ )?by +('[^']*|"[^"]*|\S+)`),
+		newShape("password", `(?i)\bpassword +('[^']*)`),
+		newShape("<", `(?i)<[\w:-]*(?:password|secret|token|apikey)>([^<]+)`),
+		newShape("@", `(?:^|[\s"'=])[\w.-]+:([^\s:@/]+)@\w`),
+		newShape("k_live k_test sk- whsec_ aiza asia sg. npm_ pypi- dop_ tskey- glrt- hf_ age-secret",
+			`\b((?:[sr]k_(?:live|test)_|sk-|whsec_|AIza|ASIA|SG\.|npm_|pypi-|dop_v1_|tskey-|glrt-|hf_)`+
+				`[\w.-]*\d[\w.-]{12,}|AGE-SECRET-KEY-\w+)`),
+		newShape("{sha {ssha $ enc[", `(\{S?SHA\d*\}\S+|\$(?:apr1|pbkdf2[\w-]*)\$[^\s"']+|ENC\[[^\]]+\])`),
 	}
-	// Every match of the extra patterns, and every secret name, contains one of these words.
-	extraHints = strings.Fields(`pas ps pw secret token cred auth vault salt key hook unseal conn community pin otp jwt
-		hmac bearer cookie pat seed pepper mnemonic licen hash pem pfx p12 : ? & login redis ldap mongo ipmi identified
-		k_ sk- whsec aiza asia sg. npm_ pypi- dop_ glrt- hf_ sha $ enc[`)
 
 	// A token of an unknown kind is a long run of letters and digits, or a UUID.
 	opaqueWord     = memo.Regexp(`[A-Za-z0-9]{20,}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+	digit          = memo.Regexp(`\d`)
 	identifierName = memo.Regexp(`(?i)checksum|sha\d*(sum)?$|md5|digest|commit|revision|version|fingerprint|uuid|` +
 		`(^|_)(ids?|ref|tag|image)$`)
 )
 
 // IsSecretKey reports whether the name of a variable or a key says that its value is a secret.
 func IsSecretKey(name string) bool {
-	if !containsAny(name, extraHints) {
+	if !containsAny(name, nameHints) {
 		return false
 	}
 	return alwaysSecret().MatchString(name) ||
@@ -56,11 +58,11 @@ func IsSecretKey(name string) bool {
 func NamesIdentifier(name string) bool { return identifierName().MatchString(name) }
 
 func extraSecrets(text string, sentence bool) []Range {
-	found := keyMaterial(text)
-	if !containsAny(text, extraHints) {
+	found := append(keyMaterial(text), matchShapes(text, extraShapes)...)
+	if !containsAny(text, nameHints) {
 		return found
 	}
-	return append(append(found, matchShapes(text, extraShapes)...), assignedValues(text, func(p pair) int {
+	return append(found, assignedValues(text, func(p pair) int {
 		switch {
 		case p.separator == ":" && !p.quoted, sentence && p.separator != "=", !IsSecretKey(p.key):
 			return 0 // A colon without a space may join the groups of a host pattern.
@@ -143,8 +145,9 @@ func opaqueWords(name, text string) []Range {
 	var found []Range
 	for _, at := range opaqueWord().FindAllStringIndex(text, -1) {
 		word := text[at[0]:at[1]]
-		hasLetter, isDigest := strings.Trim(word, "0123456789") != "", strings.HasSuffix(text[:at[0]], "sha256:")
-		if hasLetter && strings.ContainsAny(word, "0123456789") && !isDigest && !NamesIdentifier(name) {
+		digits := len(digit().FindAllStringIndex(word, -1))
+		isRandom := digits < len(word) && (digits > 1 || digits == 1 && word != strings.ToLower(word))
+		if isRandom && !strings.HasSuffix(text[:at[0]], "sha256:") && !NamesIdentifier(name) {
 			found = append(found, Range{at[0], at[1]})
 		}
 	}
@@ -156,7 +159,7 @@ func secretLiterals(text string, isSecret func(name string) bool) []Range {
 	var found []Range
 	for _, e := range expressionsIn(text, 0, false) {
 		for _, word := range identifier().FindAllString(text[e.Start:e.End], -1) {
-			if isSecret(word) {
+			if word != "keys" && isSecret(word) { // keys() is a method of every mapping.
 				found = append(found, literalsIn(text, e)...)
 				break
 			}

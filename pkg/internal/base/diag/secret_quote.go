@@ -39,7 +39,7 @@ func HiddenInQuote(line, at source.Span, name string) []Range {
 	named := q.find(name, fault)
 
 	from, key := q.showStart(fault)
-	expressions := q.expressions(from, key)
+	expressions, holdsNames := q.expressions(from, key), key == "hosts" || key == "delegate_to"
 	for _, e := range expressions {
 		key = q.showWords(Range{from, e.Start}, key, named)
 		q.set(e, true)
@@ -57,7 +57,9 @@ func HiddenInQuote(line, at source.Span, name string) []Range {
 			q.set(e, true)
 		}
 		for _, r := range literalsIn(q.text, e) {
-			q.set(r, false)
+			if literal := q.text[r.Start:r.End]; !holdsNames || Mask(literal) != literal {
+				q.set(r, false)
+			}
 		}
 		if holdsFault && Mask(name) == name {
 			q.set(named, true)

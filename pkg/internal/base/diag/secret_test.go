@@ -91,6 +91,7 @@ func TestHiddenInQuote(t *testing.T) {
 		"«x»=one":                                          "x=***",
 		"‹db_password one›":                                "db_password ***",
 		"web1 x=one #«y»=two":                              "web1 x=*** #y=***",
+		"- hosts: \"{{ target | default('web') }}:«dbb»\"": "- hosts: \"{{ target | default('web') }}:dbb\"",
 		"‹login one›":                                      "login ***",
 		"‹correct horse battery›":                          "***",
 		"‹QUJDRA==›":                                       "***",
@@ -145,7 +146,8 @@ func TestIsSecretKey(t *testing.T) {
 			t.Errorf("%s is not taken for a secret", name)
 		}
 	}
-	for _, name := range strings.Fields(`keyboard_layout password_file secret_name ping path passive key http_port`) {
+	for _, name := range strings.Fields(`keyboard_layout password_file secret_name ping path passive key http_port
+		webhook_image`) {
 		if IsSecretKey(name) {
 			t.Errorf("%s is taken for a secret", name)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -86,9 +87,13 @@ func variablesOutput(text string) (names []string) {
 		case *jinja.Output:
 			visit(n.X)
 		case *jinja.Name:
-			names = append(names, n.Name)
+			if !playbook.IsBuiltIn(n.Name) && n.Name != "item" {
+				names = append(names, n.Name)
+			}
 		case *jinja.Attr:
-			visit(n.X)
+			if visit(n.X); isOfHostVars(n.X) {
+				names = append(names, n.Name)
+			}
 		case *jinja.Index:
 			visit(n.X)
 		case *jinja.Cond:
@@ -105,6 +110,16 @@ func variablesOutput(text string) (names []string) {
 	}
 	visit(template.Body[0])
 	return names
+}
+
+// isOfHostVars reports whether x is hostvars[...], whose attributes are variables.
+func isOfHostVars(x jinja.Expr) bool {
+	index, isIndex := x.(*jinja.Index)
+	if !isIndex {
+		return false
+	}
+	name, isName := index.X.(*jinja.Name)
+	return isName && name.Name == "hostvars"
 }
 
 // shortestCopy is the length below which a text may equal a secret by chance.
