@@ -53,7 +53,8 @@ var readCases = []struct {
 		"ANSIBLE_INVENTORY=h sudo ansible all\n", []string{"[.] c.yml i=h i=g", "[.] on=all i=? ~ on=all i=h"}},
 	{"other things named ansible", "d.sh", "sudo -u ansible ./refresh.sh\nuv run --with ansible ansible-lint\n" +
 		"./ansible up\ntools/ansible-playbook x.yml\nansible() { :; }\nansible down\n", nil},
-	{"programs that only get the name", "d.sh", "sudo -E echo ansible-playbook x.yml\nalias ansible=x\nansible up", nil},
+	{"programs that only get the name", "d.sh",
+		"sudo -E echo ansible-playbook x.yml\nalias ansible=x\nansible up", nil},
 	{"joined flags of a wrapper", "d.sh", "sudo -iu ansible ansible all\nsudo -EH ansible web",
 		[]string{"[] on=all", "[.] on=web"}},
 	{"an env that is an expression", workflowPath,

@@ -9,9 +9,9 @@ import (
 var misspeltPath = &Rule{
 	Name: "misspelt-path",
 	Doc: Doc{
-		Summary: "A command names an inventory or a playbook that is not there, and a look-alike is.",
-		Why: "Ansible refuses a missing playbook. For a missing inventory it only warns, skips the plays, and exits 0. " +
-			"It is certain unless another program runs first, which may make the file.",
+		Summary: "A command names an inventory or a playbook that does not exist, but a look-alike does.",
+		Why: "Ansible refuses a missing playbook. For a missing inventory it only warns, skips the plays, " +
+			"and exits 0. The finding is certain unless another program runs first, which may create the file.",
 		Wrong: `-- hosts.ini --
 web1
 -- site.yml --
@@ -26,20 +26,23 @@ web1
 -- deploy.sh --
 ansible-playbook -i hosts.ini site.yml
 `,
-		Limits: "A file is not missed if git ignores it, if another line may write it, or if its only look-alike is a sample to copy.",
+		Limits: "A missing file is not reported if git ignores it, if another line may write it, " +
+			"or if its only look-alike is a sample to copy.",
 	},
 	run: func(p *pass) {
 		for _, call := range p.Calls {
 			for _, path := range call.Misspelt {
 				f := diag.Finding{
-					Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: call.Evidence}, Span: path.Word.Span(), Name: path.Name, Suggestion: path.Suggestion,
+					Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: call.Evidence},
+					Span:    path.Word.Span(), Name: path.Name, Suggestion: path.Suggestion,
 				}
 				kind := "inventory"
 				if f.Details = lines("Ansible only warns, and goes on without its hosts"); path.IsPlaybook {
 					kind, f.Details = "playbook", lines("Ansible does not start")
 				}
 				if path.MayBeMade {
-					f.Certainty, f.Details = diag.Likely, append(f.Details, "this is not certain: a program that runs first may make it")
+					f.Certainty = diag.Likely
+					f.Details = append(f.Details, "this is not certain: a program that runs first may create it")
 				}
 				f.Message = fmt.Sprintf("the %s %q is not there; did you mean %q?", kind, path.Name, path.Suggestion)
 				p.reportPlace(f)

@@ -35,7 +35,8 @@ func (w *Workspace) gitLabMatches(top, include string) []string {
 	if !isGlob {
 		return []string{source.Abs(top, include)}
 	}
-	form, err := regexp.Compile("^" + strings.NewReplacer(`\*\*`, ".*", `\*`, "[^/]*").Replace(regexp.QuoteMeta(include)) + "$")
+	wildcards := strings.NewReplacer(`\*\*`, ".*", `\*`, "[^/]*")
+	form, err := regexp.Compile("^" + wildcards.Replace(regexp.QuoteMeta(include)) + "$")
 	var paths []string
 	for dirs := []string{filepath.Dir(source.Abs(top, fixed+"*"))}; err == nil && len(dirs) > 0; dirs = dirs[1:] {
 		if !source.Within(top, dirs[0]) {

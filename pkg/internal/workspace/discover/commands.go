@@ -39,11 +39,15 @@ func (w *Workspace) defaultOf(l *layout, c *placedCommand) *project.Inventory {
 		}
 	}
 	mayWrite := func(path string) bool { return c.mayWrite(w.Top(), path) }
-	i := slices.IndexFunc(l.inventories, func(inv *project.Inventory) bool { return inv.Configured && inv.StartDir == dir })
-	if i < 0 || slices.ContainsFunc(l.inventories[i].Sources, mayWrite) || mayWrite(filepath.Join(dir, project.ConfigName)) {
-		return nil
+	for _, inv := range l.inventories {
+		if inv.Configured && inv.StartDir == dir {
+			if slices.ContainsFunc(inv.Sources, mayWrite) || mayWrite(filepath.Join(dir, project.ConfigName)) {
+				return nil
+			}
+			return inv
+		}
 	}
-	return l.inventories[i]
+	return nil
 }
 
 // configFileOf returns the file that a command's ANSIBLE_CONFIG names, if it is known and in the repository.
@@ -72,8 +76,11 @@ func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Invento
 	}
 	if inv == nil {
 		inv = w.newInventory(c.sources, w.StartDir(w.folderOf(last)), "")
-		for _, other := range lists.Keep(l.inventories, func(other *project.Inventory) bool { return other.Assembled && !other.Template }) {
-			// A folder stands for the files in it, but those in its subfolders may be inventories of their own as well.
+		for _, other := range l.inventories {
+			if !other.Assembled || other.Template {
+				continue
+			}
+			// A folder replaces the files directly in it. Those in its subfolders may also be inventories of their own.
 			other.Sources = lists.Keep(other.Sources, func(src string) bool {
 				return !slices.Contains(c.sources, src) && !slices.Contains(c.sources, filepath.Dir(src))
 			})
@@ -81,86 +88,113 @@ func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Invento
 				other.Name = other.Sources[0]
 			}
 		}
-		l.inventories = append(lists.Keep(l.inventories, func(other *project.Inventory) bool { return len(other.Sources) > 0 }), inv)
+		hasSources := func(other *project.Inventory) bool { return len(other.Sources) > 0 }
+		l.inventories = append(lists.Keep(l.inventories, hasSources), inv)
 	}
 	if path, ok := w.configFileOf(c); ok && w.usesOtherConfig(c, inv) {
 		inv.ConfigFile = path
 	}
 	inv.Assembled, inv.Evidence, inv.Origin = false, diag.Stated, "named by the command at "+c.Span.Place(w.Dir)
 	if w.roleOfPath(inv.Name, w.Root) != "" {
-		inv.Evidence = diag.Guessed // It is weighed like any other that was found: tests run their data too.
+		inv.Evidence = diag.Guessed // Tests run on their own data too, so a command does not show that this is in use.
 	}
 	return inv
 }
 
-// addCommands adds the commands that bear on the project, and the runs that they state.
+// addCommands adds the commands that concern the project, and the runs that they state.
 func (g *pairing) addCommands() {
-	w, l := g.w, g.w.layout()
 	listed := lists.Keep(g.Inventories, g.isInNamedRun)
-	calls := map[string]*project.Call{}
-	for _, c := range l.commands {
-		call := &project.Call{Span: c.Span, Evidence: diag.Stated, ExtraVars: c.ExtraVars}
-		if path := c.Span.Path(); w.RoleOf(path) != "" {
-			call.Evidence = diag.Aside
-		}
-		if dir := cmp.Or(c.dir, c.Span.Path()); w.Covers(c.Span.Path()) && l.projectOf(dir) == g.Dir && source.Within(w.Root, dir) {
-			call.Misspelt = c.misspelt
-		}
-		if c.inventory != nil {
-			call.Inventory = withSources(g.Inventories, c.inventory.Sources)
-		}
+	stated := map[string]*project.Call{}
+	for _, c := range g.w.layout().commands {
+		call := g.callOf(c)
 		if c.written != "" && (call.Inventory != nil || g.isAskedFor(c)) {
-			g.Unchecked = append(g.Unchecked, c.unchecked(w.Dir))
+			g.Unchecked = append(g.Unchecked, c.unchecked(g.w.Dir))
 		}
 		if call.Inventory == nil && call.Misspelt == nil {
 			continue
 		}
-		call.Pattern, call.Limit = literalTerms(c.Pattern.Terms()), literalTerms(c.Limit.Terms())
-		call.HasUnknownTerms = !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@")
-		isOverridable := len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment) ||
-			c.inventory != nil && w.usesOtherConfig(c, c.inventory)
-		call.Unsure = isOverridable || len(c.playbooks) < len(c.Playbooks) || c.Program == cmdline.Playbook && len(c.playbooks) == 0
 		g.Calls = append(g.Calls, call)
-		if call.Inventory == nil || call.Unsure || c.Lists || len(c.playbooks) == 0 || slices.Contains(listed, call.Inventory) {
-			continue
+		isRun := call.Inventory != nil && !call.Unsure && !c.Lists && len(c.playbooks) > 0
+		if isRun && !slices.Contains(listed, call.Inventory) {
+			g.addRunOf(c, call, stated)
 		}
-		pair := project.Pair{Inventory: call.Inventory, Evidence: call.Evidence, Origin: "the command at " + c.Span.Place(w.Dir)}
-		if !call.HasUnknownTerms {
-			pair.Limit = cmdline.Pattern(call.Limit)
-		}
-		if call.Inventory.Evidence == diag.Aside {
-			pair.Evidence = diag.Aside
-		}
-		// Commands that differ only in flags such as --check are one run.
-		pair.Tags = c.TagSelection()
-		key := fmt.Sprintf("%p %q %d %q %q %v", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text,
-			cmdline.Texts(c.ExtraVars), pair.Tags)
-		if calls[key] == nil {
-			pair.Program, pair.ExtraVars = w.Program(c.playbooks[0]).FollowedBy(c.playbooks[1:]), g.readExtraVars(c.dir, c.ExtraVars)
-			calls[key], pair.Call = call, call
-			g.add(pair)
-		}
-		call.StatedBy = calls[key]
 	}
 }
 
-// isAskedFor tells whether the file that may be written is the project's, and the request covers it or the command.
+// callOf returns a command as this project sees it.
+func (g *pairing) callOf(c *placedCommand) *project.Call {
+	w, path := g.w, c.Span.Path()
+	call := &project.Call{
+		Span: c.Span, Evidence: diag.Stated, ExtraVars: c.ExtraVars, Unsure: w.isUnsure(c),
+		Pattern: literalTerms(c.Pattern.Terms()), Limit: literalTerms(c.Limit.Terms()),
+		HasUnknownTerms: !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@"),
+	}
+	if w.RoleOf(path) != "" {
+		call.Evidence = diag.Aside
+	}
+	if dir := cmp.Or(c.dir, path); w.Covers(path) && w.layout().projectOf(dir) == g.Dir && source.Within(w.Root, dir) {
+		call.Misspelt = c.misspelt
+	}
+	if c.inventory != nil {
+		call.Inventory = withSources(g.Inventories, c.inventory.Sources)
+	}
+	return call
+}
+
+// isUnsure reports whether something unknown may change a command's inventory, settings, playbooks or variables.
+func (w *Workspace) isUnsure(c *placedCommand) bool {
+	setsAnyVariable := func(word cmdline.Word) bool { return word.Text == cmdline.Unknown }
+	return len(c.Inventories) == 0 && (c.Open || c.OpenEnvironment) ||
+		c.inventory != nil && w.usesOtherConfig(c, c.inventory) ||
+		c.Program == cmdline.Playbook && len(c.playbooks) < max(len(c.Playbooks), 1) ||
+		c.Program == cmdline.Playbook && slices.ContainsFunc(c.ExtraVars, setsAnyVariable)
+}
+
+// addRunOf adds the run of a call, unless stated has one that differs only in flags such as --check.
+func (g *pairing) addRunOf(c *placedCommand, call *project.Call, stated map[string]*project.Call) {
+	pair := project.Pair{
+		Inventory: call.Inventory, Evidence: call.Evidence, Tags: c.TagSelection(), Call: call,
+		Origin: "the command at " + c.Span.Place(g.w.Dir),
+	}
+	if !call.HasUnknownTerms {
+		pair.Limit = cmdline.Pattern(call.Limit)
+	}
+	if call.Inventory.Evidence == diag.Aside {
+		pair.Evidence = diag.Aside
+	}
+	key := fmt.Sprintf("%p %q %d %q %q %v", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text,
+		cmdline.Texts(c.ExtraVars), pair.Tags)
+	if stated[key] == nil {
+		stated[key] = call
+		pair.Program = g.w.Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])
+		pair.ExtraVars = g.readExtraVars(c.dir, c.ExtraVars)
+		g.add(pair)
+	}
+	call.StatedBy = stated[key]
+}
+
+// isAskedFor reports whether the file that may be written belongs to the project, and the request covers it or the
+// command.
 func (g *pairing) isAskedFor(c *placedCommand) bool {
 	w := g.w
-	return source.Within(w.Root, c.written) && w.layout().projectOf(c.written) == g.Dir && (w.Covers(c.Span.Path()) || w.Covers(c.written))
+	return source.Within(w.Root, c.written) && w.layout().projectOf(c.written) == g.Dir &&
+		(w.Covers(c.Span.Path()) || w.Covers(c.written))
 }
 
-// literalTerms leaves out each @FILE too, since such a file is written for one run, as a .retry file is.
+// literalTerms returns the terms that are known. An @FILE is not, because such a file is usually written for one run.
 func literalTerms(terms []cmdline.Term) []cmdline.Term {
-	return lists.Keep(terms, func(t cmdline.Term) bool { return !strings.Contains(t.Text, cmdline.Unknown) && t.Text[0] != '@' })
+	return lists.Keep(terms, func(t cmdline.Term) bool {
+		return !strings.Contains(t.Text, cmdline.Unknown) && t.Text[0] != '@'
+	})
 }
 
-// readExtraVars reads the values of -e that can be read. A part that is not literal becomes a lookup, whose value no run knows.
-// Only a file of variables counts as the project's code, since the others have no place of their own to point at.
+// readExtraVars reads the values of -e. An unknown part becomes a lookup, so that the run does not know it either. Only
+// a file of variables counts as the project's code, because the other values have no position to report.
 func (g *pairing) readExtraVars(dir string, words []cmdline.Word) playbook.Vars {
 	vars := playbook.Vars{}
 	for _, word := range words {
-		text, isFile := strings.ReplaceAll(word.Text, cmdline.Unknown, "{{ lookup('env', 'UNKNOWN') }}"), strings.HasPrefix(word.Text, "@")
+		text := strings.ReplaceAll(word.Text, cmdline.Unknown, "{{ lookup('env', 'UNKNOWN') }}")
+		isFile := strings.HasPrefix(word.Text, "@")
 		if isFile {
 			path, _ := word.Slice(1, len(word.Text)).Path(dir)
 			if text = "@" + path; !filepath.IsAbs(path) || !source.Within(g.w.Top(), path) {

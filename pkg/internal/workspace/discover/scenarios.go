@@ -35,13 +35,14 @@ func (w *Workspace) readScenarios(paths []string) []*molecule.Scenario {
 	return memo.Parallel(paths, func(path string) *molecule.Scenario { return molecule.Read(w.Tree, top, path) })
 }
 
-// isAskedFor tells whether the request covers a scenario, or a file in it.
+// isAskedFor reports whether the request covers a scenario, or a file in it.
 func (w *Workspace) isAskedFor(s *molecule.Scenario) bool {
-	return w.Covers(s.Dir) || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(s.Dir, given) })
+	isInside := func(given string) bool { return source.Within(s.Dir, given) }
+	return w.Covers(s.Dir) || slices.ContainsFunc(w.Given, isInside)
 }
 
-// addScenarios returns the pairings with one more for each role or collection that has Molecule scenarios.
-// Those are projects of their own, so that no guess pairs a scenario's machines with other playbooks.
+// addScenarios appends a pairing for each role or collection that has Molecule scenarios. They are separate projects,
+// so that a scenario's hosts are never paired with other playbooks, and they come after the real ones.
 func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 	byProject, linkers := map[string]*pairing{}, map[string]*playbook.Linker{}
 	var tested []*pairing
@@ -53,7 +54,8 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 			}
 		}
 		if s.Problem != "" {
-			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "a Molecule scenario that cannot be worked out: " + s.Problem, Kind: diag.UnknownScenario})
+			reason := "a Molecule scenario that cannot be worked out: " + s.Problem
+			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.UnknownScenario})
 			continue
 		}
 		g := byProject[s.Project]
@@ -62,7 +64,11 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 			byProject[s.Project], tested = g, append(tested, g)
 		}
 		config := w.ConfigAt(w.StartDir(s.Project))
-		search := playbook.Search{Dir: s.Project, RolesPath: slices.Concat(s.RolesPath, config.RolesPath), CollectionsPath: slices.Concat(s.CollectionsPath, config.CollectionsPath)}
+		search := playbook.Search{
+			Dir:             s.Project,
+			RolesPath:       slices.Concat(s.RolesPath, config.RolesPath),
+			CollectionsPath: slices.Concat(s.CollectionsPath, config.CollectionsPath),
+		}
 		key := strings.Join(slices.Concat([]string{s.Project}, search.RolesPath, search.CollectionsPath), "\n")
 		if linkers[key] == nil {
 			linkers[key] = playbook.NewLinker(w.Library, search)
@@ -71,7 +77,8 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 	}
 	for _, g := range tested {
 		g.take(g.Inventories)
-		for _, other := range pairings { // A role with nothing around it has its scenarios for its project.
+		// A role that has no inventory or playbook around it is checked with its scenarios.
+		for _, other := range pairings {
 			if i := slices.Index(other.extras.Roles, g.Dir); i >= 0 && len(other.Inventories)+len(other.Pairs) == 0 {
 				other.extras.Roles, g.extras.Roles = slices.Delete(other.extras.Roles, i, i+1), []string{g.Dir}
 			}
@@ -82,13 +89,16 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 
 func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	const origin = "a Molecule scenario"
-	inv := g.w.newInventory([]string{s.Inventory.File}, s.Dir, origin) // Molecule has Ansible read no ansible.cfg of the project's.
+	// Ansible starts in the scenario's folder, so the project's ansible.cfg does not apply.
+	inv := g.w.newInventory([]string{s.Inventory.File}, s.Dir, origin)
 	inv.Generated, inv.Home, g.Inventories = s.Inventory, s.Project, append(g.Inventories, inv)
 	evidence := diag.Stated
 	if inv.Role = g.w.RoleOf(filepath.Join(s.Project, "molecule")); inv.Role != "" {
 		inv.Evidence, evidence = diag.Aside, diag.Aside
 	}
-	call := &project.Call{Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars}
+	call := &project.Call{
+		Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars,
+	}
 	call.Limit, call.StatedBy, g.Calls = literalTerms(s.Args.Limit.Terms()), call, append(g.Calls, call)
 	pair := project.Pair{Inventory: inv, Evidence: evidence, Origin: origin, Call: call}
 	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {

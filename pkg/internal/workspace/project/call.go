@@ -14,7 +14,7 @@ type Call struct {
 	Evidence diag.Evidence
 	// Inventory is nil if it is unknown, or is not among those that are checked.
 	Inventory *Inventory
-	// Unsure is set when unknown arguments or environment variables may choose another inventory or other playbooks.
+	// Unsure is set when unknown arguments or environment variables may change the inventory or the run.
 	Unsure bool
 	// Pattern is that of an ad hoc command. Both it and Limit hold only the terms that are literal.
 	Pattern, Limit  []cmdline.Term

@@ -62,7 +62,8 @@ func namesIn(scenario *molecule.Scenario) Scenarios {
 		addGroups(groups)
 	}
 	for _, pair := range scenario.Inventory.GroupVars {
-		if scenario.Problem != "" || slices.ContainsFunc(s.Groups, func(group Place) bool { return group.Name == pair.Key.Text }) {
+		isKey := func(group Place) bool { return group.Name == pair.Key.Text }
+		if scenario.Problem != "" || slices.ContainsFunc(s.Groups, isKey) {
 			add(&s.Groups, inventory.Written{Name: pair.Key.Text, Span: pair.Key.Span()})
 		}
 	}
