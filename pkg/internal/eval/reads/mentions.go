@@ -44,6 +44,9 @@ func isYAMLCode(file *playbook.File) bool {
 }
 
 func (m *mentions) inYAML(file *source.File) {
+	if !m.isCode && !mayHoldExpression(file.Text) {
+		return
+	}
 	root, err := yamlsrc.ParseOnce(file)
 	if err != nil {
 		eachWord(file.Text, m.visit)
@@ -53,6 +56,11 @@ func (m *mentions) inYAML(file *source.File) {
 }
 
 var expressionKeys = []string{"when", "that", "until", "failed_when", "changed_when", "break_when", "var"}
+
+func mayHoldExpression(yaml string) bool {
+	has := func(text string) bool { return strings.Contains(yaml, text) }
+	return jinja.IsTemplated(yaml) || has("with_") || has("plugin") || slices.ContainsFunc(expressionKeys, has)
+}
 
 func (m *mentions) inNode(n *yamlsrc.Node, isExpression bool) {
 	if n == nil {

@@ -31,8 +31,9 @@ type folder struct {
 }
 
 type nearbyFile struct {
-	path string
-	scan func(*mentions, *source.File)
+	path   string
+	isYAML bool
+	scan   func(*mentions, *source.File)
 }
 
 type folderKey string
@@ -106,13 +107,13 @@ func (f *folder) add(path string, at place) {
 	isData := isYAML(name) || at.inVars && extension == ""
 	switch {
 	case slices.Contains(programExtensions, extension) || slices.Contains(programNames, name):
-		f.files = append(f.files, nearbyFile{path, func(m *mentions, file *source.File) { m.inProgram(file.Text) }})
+		f.files = append(f.files, nearbyFile{path, false, func(m *mentions, file *source.File) { m.inProgram(file.Text) }})
 		return
 	case at.inTemplates || extension == ".j2" || extension == ".jinja" || extension == ".jinja2":
-		f.files = append(f.files, nearbyFile{path, func(m *mentions, file *source.File) { m.inTemplate(file.Text) }})
+		f.files = append(f.files, nearbyFile{path, false, func(m *mentions, file *source.File) { m.inTemplate(file.Text) }})
 		return
 	case isData:
-		f.files = append(f.files, nearbyFile{path, (*mentions).inYAML})
+		f.files = append(f.files, nearbyFile{path, true, (*mentions).inYAML})
 	}
 	if at.inSample && (isData || convention.IsININame(name)) ||
 		(at.inVars || !isData) && convention.IsSampleName(name) && !convention.IsManual(name) {
@@ -138,7 +139,7 @@ func (f *folder) search(wanted *wordSet, skip map[string]bool) {
 		if skip[nearby.path] || len(wanted.has) == 0 {
 			continue
 		}
-		if file, err := f.tree.Read(nearby.path); err == nil && wanted.occursIn(file.Text) {
+		if file, err := f.tree.Read(nearby.path); err == nil && wanted.find(file.Text, nearby.isYAML) {
 			nearby.scan(m, file)
 		}
 	}

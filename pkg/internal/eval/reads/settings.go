@@ -97,7 +97,7 @@ func namesOf(settings []Setting) []string {
 
 // hasAnchor reports whether the value after a key has a YAML anchor, through which other values may use it.
 func hasAnchor(key source.Span) bool {
-	if key.File == nil || key.IsName() {
+	if key.File == nil || key.IsName() || !source.Parsed(key.File, ampersandKey{}, hasAmpersand) {
 		return false
 	}
 	isFirst := true
@@ -116,6 +116,10 @@ func hasAnchor(key source.Span) bool {
 }
 
 var anchor = regexp.MustCompile(`(^|[:\-\[,])\s+&\w`)
+
+type ampersandKey struct{}
+
+func hasAmpersand(file *source.File) bool { return strings.Contains(file.Text, "&") }
 
 // SeesAllCode reports whether an inventory has a playbook, the project has tasks, and no role, playbook or file of
 // tasks is missing from the playbooks that may be run on it.

@@ -60,9 +60,20 @@ func newWordSet(names []string) *wordSet {
 
 func (s *wordSet) remove(word string) { delete(s.has, word) }
 
-// occursIn reports whether text has one of the words. It looks only at one byte in each stretch of the shortest
-// word's length, since no wanted word fits between two such bytes.
-func (s *wordSet) occursIn(text string) bool {
+// occursIn reports whether text has one of the words.
+func (s *wordSet) occursIn(text string) bool { return s.find(text, false) }
+
+// isKey reports whether a word is the key that starts a line of YAML.
+func isKey(text string, start, end int) bool {
+	for start > 0 && text[start-1] == ' ' {
+		start--
+	}
+	return (start == 0 || text[start-1] == '\n') && end+1 < len(text) && text[end] == ':' && text[end+1] <= ' '
+}
+
+// find is occursIn. With skipsKeys, a large file of variables need not be parsed just because it sets a word.
+// It looks at one byte in each stretch of the shortest word's length, since no word fits between two such bytes.
+func (s *wordSet) find(text string, skipsKeys bool) bool {
 	if len(s.has) == 0 {
 		return false
 	}
@@ -77,7 +88,8 @@ func (s *wordSet) occursIn(text string) bool {
 		for i < len(text) && isWordByte[text[i]] {
 			i++
 		}
-		if s.shapes[text[start]]&(1<<((i-start)%64)) != 0 && s.has[text[start:i]] {
+		if s.shapes[text[start]]&(1<<((i-start)%64)) != 0 &&
+			(!skipsKeys || !isKey(text, start, i)) && s.has[text[start:i]] {
 			return true
 		}
 	}
