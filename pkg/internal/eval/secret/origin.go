@@ -26,7 +26,7 @@ type origins struct {
 }
 
 func findOrigins(definitions []flow.Definition) origins {
-	o := origins{sources: map[string]bool{}, copies: textSet{}, files: map[*source.File]fileOrigins{}}
+	o := origins{sources: map[string]bool{}, copies: newTextSet(), files: map[*source.File]fileOrigins{}}
 	byName := map[string][]flow.Definition{}
 	for _, d := range definitions {
 		byName[d.Name] = append(byName[d.Name], d)
@@ -125,23 +125,32 @@ func isOfHostVars(x jinja.Expr) bool {
 // shortestCopy is the length below which a text may equal a secret by chance.
 const shortestCopy = 6
 
-// textSet holds texts by their first bytes, so that a search does not try each of them.
-type textSet map[string][]string
+// textSet finds its texts inside others, at a cost that does not grow with their number.
+type textSet struct {
+	texts map[string]bool
+	// lengths maps the first shortestCopy bytes of the texts to their lengths.
+	lengths map[string][]int
+}
+
+func newTextSet() textSet { return textSet{map[string]bool{}, map[string][]int{}} }
 
 func (s textSet) add(text string) {
 	if len(text) < shortestCopy || jinja.IsTemplated(text) {
 		return
 	}
-	if start := text[:shortestCopy]; !slices.Contains(s[start], text) {
-		s[start] = append(s[start], text)
+	s.texts[text] = true
+	if start := text[:shortestCopy]; !slices.Contains(s.lengths[start], len(text)) {
+		s.lengths[start] = append(s.lengths[start], len(text))
 	}
 }
 
 // foundIn reports whether text contains one of the set's texts.
 func (s textSet) foundIn(text string) bool {
-	for ; len(s) > 0 && len(text) >= shortestCopy; text = text[1:] {
-		if slices.ContainsFunc(s[text[:shortestCopy]], func(t string) bool { return strings.HasPrefix(text, t) }) {
-			return true
+	for ; len(s.texts) > 0 && len(text) >= shortestCopy; text = text[1:] {
+		for _, length := range s.lengths[text[:shortestCopy]] {
+			if length <= len(text) && s.texts[text[:length]] {
+				return true
+			}
 		}
 	}
 	return false
