@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -43,25 +44,65 @@ func (a *app) tellPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	}
 }
 
-// tellLeft lists what keeps an old name. remedy follows the headings of the words that a flag would change.
-func (a *app) tellLeft(out io.Writer, left rewrite.Left, remedy string) {
-	section := func(heading string, lines []string) {
-		if len(lines) > 0 {
-			tell(out, "")
-			tell(out, "%s:", heading)
+// The most lines that a list of what a change leaves shows unasked.
+const (
+	maxBlockedShown = 30
+	maxLeftShown    = 5
+)
+
+// tellLeft lists what keeps an old name, or may.
+func (a *app) tellLeft(out io.Writer, left rewrite.Left, showAll bool) {
+	section := func(heading string, count, most int, line func(i int) string) {
+		if count == 0 {
+			return
 		}
-		for _, line := range lines {
-			tell(out, "  %s", line)
+		tell(out, "")
+		tell(out, "%s:", heading)
+		if showAll || count <= most+1 {
+			most = count
+		}
+		for i := range most {
+			tell(out, "  %s", line(i))
+		}
+		if most < count {
+			tell(out, "  and %d more (--show-all lists them)", count-most)
 		}
 	}
-	excerpt := func(at source.Span) string { return at.Place(a.dir) + ": " + report.Excerpt(at) }
-	section("left for you to change", lists.Map(left.Blocked, func(r diag.Related) string {
-		return r.Span.Place(a.dir) + ": " + diag.MaskMessage(r.Message)
-	}))
-	section("left, though these may mean the group"+remedy, lists.Map(left.Words, excerpt))
-	section("left in comments and messages"+remedy, lists.Map(left.Prose, excerpt))
-	section("left in other files", source.RelAll(a.dir, left.OtherFiles))
-	section("not searched", lists.Map(left.Unread, func(u diag.Unchecked) string {
-		return source.Rel(a.dir, u.Path) + ": " + diag.MaskMessage(u.Reason)
-	}))
+	excerpts := func(spans []source.Span) func(int) string {
+		return func(i int) string { return spans[i].Place(a.dir) + ": " + report.Excerpt(spans[i]) }
+	}
+	section("left for you to check", len(left.Blocked), maxBlockedShown, func(i int) string {
+		return left.Blocked[i].Span.Place(a.dir) + ": " + diag.MaskMessage(left.Blocked[i].Message)
+	})
+	section("left, since these mean something else", len(left.Words), maxLeftShown, excerpts(left.Words))
+	section("left in comments and messages", len(left.Prose), maxLeftShown, excerpts(left.Prose))
+	section("left in files that Ansible does not read", len(left.OtherFiles), maxLeftShown, func(i int) string {
+		return source.Rel(a.dir, left.OtherFiles[i])
+	})
+	unread := a.unreadLines(left.Unread, showAll)
+	section("not searched", len(unread), maxLeftShown, func(i int) string { return unread[i] })
+}
+
+// unreadLines describes what could not be searched. Unless showAll is set, several items of a kind share one line.
+func (a *app) unreadLines(unread []diag.Unchecked, showAll bool) (lines []string) {
+	plurals := map[diag.UncheckedKind]string{
+		diag.Encrypted:    "encrypted files",
+		diag.NotInstalled: "roles or collections that are not installed",
+		diag.NotRun:       "inventory scripts or plugins that were not run",
+	}
+	names := map[diag.UncheckedKind][]string{}
+	for _, u := range unread {
+		names[u.Kind] = append(names[u.Kind], cmp.Or(u.Name, source.Rel(a.dir, u.Path)))
+	}
+	isListed := map[diag.UncheckedKind]bool{}
+	for _, u := range unread {
+		switch {
+		case showAll || len(names[u.Kind]) == 1 || plurals[u.Kind] == "":
+			lines = append(lines, source.Rel(a.dir, u.Path)+": "+diag.MaskMessage(u.Reason))
+		case !isListed[u.Kind]:
+			isListed[u.Kind] = true
+			lines = append(lines, plurals[u.Kind]+": "+diag.List(lists.Unique(names[u.Kind])))
+		}
+	}
+	return lines
 }

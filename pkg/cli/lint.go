@@ -109,7 +109,7 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	if outcome, err = l.compare(ctx, earlier, w, outcome); err != nil {
 		return err
 	}
-	if l.fixing.isOn() {
+	if l.fixing.isOn() || l.writeBaseline == "" {
 		if outcome, err = l.applyFixes(ctx, w, outcome); err != nil {
 			return err
 		}

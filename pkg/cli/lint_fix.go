@@ -29,9 +29,13 @@ func (f *fixFlags) writes() bool { return f.isOn() && !f.diff }
 func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
+// Without a flag that fixes, it only decides which fixes the report may call safe.
 func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
 	options := refactor.FixOptions{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
 	options.Narrow = l.narrow()
+	if !l.fixing.isOn() {
+		return refactor.Judge(ctx, w, outcome, options)
+	}
 	fixed, err := refactor.Fix(ctx, w, outcome, options)
 	if err != nil {
 		return nil, err
@@ -51,7 +55,7 @@ func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome 
 		tell(out, "%s %s: %s [%s]", verb, f.Span.Place(l.dir), diag.MaskMessage(f.Message), f.Rule)
 	}
 	l.tellPlan(out, fixed.Plan, l.fixing.diff)
-	l.tellLeft(out, fixed.Left, "")
+	l.tellLeft(out, fixed.Left, l.showAll)
 	if l.fixing.diff {
 		return outcome, l.tellRemaining(fixed)
 	}

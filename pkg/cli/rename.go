@@ -18,24 +18,26 @@ import (
 type renamer struct {
 	*app
 	refactor.RenameRequest
-	diff bool
+	diff, showAll bool
 }
 
 func (a *app) renameCommand() *cobra.Command {
 	r := &renamer{app: a}
 	cmd := &cobra.Command{
 		Use:   "rename OLD NEW",
-		Short: "Rename a group everywhere in the project",
-		Long: `Rename a group in inventories, their templates, Molecule scenarios, the names of group_vars files,
-host patterns, lookups, group_by, add_host, the variables that hold its name, and commands in scripts and CI files.
+		Short: "Rename a group or a host everywhere in the project",
+		Long: `Rename a group or a host in inventories, the names of group_vars and host_vars files, patterns, lookups,
+conditions, the variables that hold its name, and commands in scripts and CI files.
+A host that Ansible reaches by its name gets that name as its ansible_host.
 
-Hosts, roles and tags keep their names. Every other place where OLD stands as a whole word is listed.
-Each run is then followed again, to see whether every play still gets the same hosts, and every host the same values.
+The rename is complete if every other occurrence of OLD is known to mean something else, such as a role or a tag,
+no code depends on how the name is spelled, and every play gets the same hosts and every host the same values.
 
-The exit code is 0 if every run is as before, 1 if one is not or a place is left for you to change,
-and 2 if nothing was renamed.`,
+The exit code is 0 if the rename is complete, 1 if it was made and a place is left for you to check,
+and 2 if it was refused and nothing was changed.`,
 		Example: `  invcheck rename kube-master kube_control_plane --diff
-  invcheck rename web web_servers`,
+  invcheck rename web web_servers
+  invcheck rename app1 core1`,
 		Args:              takes(2, 2, "the old name and the new one"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -44,6 +46,8 @@ and 2 if nothing was renamed.`,
 		},
 	}
 	cmd.Flags().BoolVar(&r.diff, "diff", false, "print the changes as a unified diff, and write nothing")
+	cmd.Flags().BoolVar(&r.IsHost, "host", false, "rename the host, where a group has the same name")
+	cmd.Flags().BoolVar(&r.showAll, "show-all", false, "list all that keeps the old name, and not only the first few")
 	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false, "also change the other whole words in YAML, JSON, INI, TOML and template files")
 	return cmd
 }
@@ -74,7 +78,7 @@ func (r *renamer) run(ctx context.Context) error {
 		out = r.stderr
 	}
 	r.tellChanges(out, renamed)
-	r.tellLeft(out, renamed.Left, " (--everywhere changes them)")
+	r.tellLeft(out, renamed.Left, r.showAll)
 	r.tellEffects(out, renamed)
 	if !renamed.IsProved() {
 		return errFindings
@@ -84,6 +88,9 @@ func (r *renamer) run(ctx context.Context) error {
 
 func (r *renamer) command() string {
 	command := "invcheck rename " + report.ShellWord(r.Old) + " " + report.ShellWord(r.New)
+	if r.IsHost {
+		command += " --host"
+	}
 	if r.Everywhere {
 		command += " --everywhere"
 	}
@@ -92,7 +99,7 @@ func (r *renamer) command() string {
 
 // finished ends a rename that had changed every file when it was cut short.
 func (r *renamer) finished(by patch.Writer) error {
-	tell(r.stdout, "renamed group %q to %q", r.Old, r.New)
+	tell(r.stdout, "renamed %q to %q", r.Old, r.New)
 	if by.Unproved {
 		tell(r.stdout, "not proved: something differed or was left for you to change; `invcheck lint` may show it")
 		return errFindings
@@ -105,7 +112,10 @@ func (r *renamer) tellChanges(out io.Writer, renamed *refactor.Renamed) {
 	if r.diff {
 		verb = "would rename"
 	}
-	tell(out, "%s group %q to %q", verb, r.Old, r.New)
+	tell(out, "%s %s %q to %q", verb, renamed.Noun(), r.Old, r.New)
+	if renamed.Addressed {
+		tell(out, "%s keeps its address through a new ansible_host=%s", r.New, r.Old)
+	}
 	r.tellPlan(out, renamed.Plan, r.diff)
 }
 
@@ -133,7 +143,7 @@ func verdict(renamed *refactor.Renamed) string {
 		return "not every play gets the same hosts as before, in " + runs
 	case len(renamed.Blocked) > 0:
 		n := len(renamed.Blocked)
-		return fmt.Sprintf("not proved: %s %s left for you to change", diag.Count(n, "place"), diag.Agree(n, "is", "are"))
+		return fmt.Sprintf("not proved: %s %s left for you to check", diag.Count(n, "place"), diag.Agree(n, "is", "are"))
 	case renamed.Runs == 0:
 		return "no playbook found, so no play was compared"
 	case !renamed.IsProved():

@@ -59,15 +59,6 @@ func PlanIndexMoves(top string, dirs []string, destination func(path string) str
 	return moves, err
 }
 
-// IgnoredIn returns the untracked files under dirs that the repository at top ignores, as far as git tells.
-func IgnoredIn(top string, dirs []string) []string {
-	paths, _ := indexOf(top).listIn(dirs, "--others", "--ignored", "--exclude-standard")
-	for i, name := range paths {
-		paths[i] = filepath.Join(top, name)
-	}
-	return paths
-}
-
 // Reversed returns the moves that undo m.
 func (m IndexMoves) Reversed() IndexMoves {
 	back := IndexMoves{Top: m.Top}

@@ -84,14 +84,23 @@ func (s *State) NewSince(before *State, findings []diag.Finding, renamed func(di
 
 // UncheckedSince returns what is unchecked in the files that have more of it than before, as when a role is no longer found.
 func (s *State) UncheckedSince(before *State) []diag.Unchecked {
-	excess := map[string]int{}
+	// A path through a link, or one that an edit has changed, still means the same file.
+	type item struct {
+		path string
+		kind diag.UncheckedKind
+	}
+	itemOf := func(in *State, u diag.Unchecked) item {
+		return item{in.Plan.Origin(in.Workspace.Tree.Real(u.Path)), u.Kind}
+	}
+	excess, known := map[item]int{}, map[diag.Unchecked]bool{}
 	for _, u := range s.Unchecked {
-		excess[s.Plan.Origin(u.Path)]++
+		excess[itemOf(s, u)]++
 	}
 	for _, u := range before.Unchecked {
-		excess[u.Path]--
+		excess[itemOf(before, u)]--
+		known[u] = true
 	}
 	return slices.DeleteFunc(slices.Clone(s.Unchecked), func(u diag.Unchecked) bool {
-		return excess[s.Plan.Origin(u.Path)] <= 0 || slices.Contains(before.Unchecked, u)
+		return excess[itemOf(s, u)] <= 0 || known[u]
 	})
 }

@@ -16,13 +16,23 @@ import (
 // It leaves out the faults that were there before, and that the wrong names only hid.
 func (s *State) CausedSince(before *State, fresh []diag.Finding, corrected []string) []diag.Finding {
 	var shifts memo.Map[string, shift]
+	// byFirstWord spares each finding a look at every name.
+	byFirstWord := map[string][]string{}
+	for _, name := range corrected {
+		if words := strings.FieldsFunc(name, endsName); len(words) > 0 && !slices.Contains(byFirstWord[words[0]], name) {
+			byFirstWord[words[0]] = append(byFirstWord[words[0]], name)
+		}
+	}
 	isCaused := func(f diag.Finding) bool {
 		// There is no telling from a glob or a regex which names it is about.
 		if f.Name == "" || strings.ContainsAny(f.Name, "*?~") {
 			return true
 		}
 		text := f.Name + " " + f.Suggestion + " " + f.Message
-		if slices.ContainsFunc(corrected, func(name string) bool { return hasWord(text, name) }) || !f.IsLack() && s.isData(f.Span.Path()) {
+		isCorrected := func(word string) bool {
+			return slices.ContainsFunc(byFirstWord[word], func(name string) bool { return hasWord(text, name) })
+		}
+		if slices.ContainsFunc(strings.FieldsFunc(text, endsName), isCorrected) || !f.IsLack() && s.isData(f.Span.Path()) {
 			return true
 		}
 		return slices.ContainsFunc(append(strings.FieldsFunc(text, endsName), f.Name), func(name string) bool {

@@ -44,15 +44,24 @@ func (c VarChange) Describe(dir string) string {
 	return fmt.Sprintf("%s comes from %s and no longer from %s", subject, from(c.To), from(c.From))
 }
 
-// VarsSince compares the values that the inventories give to their hosts. renamed has the new name of each group that gets one.
-func (s *State) VarsSince(before *State, renamed map[string]string) []VarChange {
-	later := map[string]*project.Inventory{}
+// renaming has the new names of the groups and hosts that get one.
+type renaming struct{ groups, hosts map[string]string }
+
+// inventories returns the checked inventories by their names before any move.
+func (s *State) inventories() map[string]*project.Inventory {
+	byName := map[string]*project.Inventory{}
 	for _, p := range s.Workspace.Projects {
 		for _, inv := range p.Inventories {
-			later[s.Plan.Origin(inv.Name)] = inv
+			byName[s.Plan.Origin(inv.Name)] = inv
 		}
 	}
-	c := &varsComparison{before: before, after: s, renamed: renamed}
+	return byName
+}
+
+// VarsSince compares the values that the inventories give to their hosts.
+func (s *State) VarsSince(before *State, names renaming) []VarChange {
+	later := s.inventories()
+	c := &varsComparison{before: before, after: s, renamed: names.groups, renamedHosts: names.hosts}
 	for _, p := range before.Workspace.Projects {
 		for _, inv := range p.Inventories {
 			if then := later[before.Plan.Origin(inv.Name)]; then != nil {
@@ -80,10 +89,11 @@ func varsDirs(p *project.Project, inv *project.Inventory) []string {
 // varsComparison compares two states, one inventory after the other.
 type varsComparison struct {
 	before, after *State
-	renamed       map[string]string
-	old, new      *project.Inventory
-	said          map[changeKey]bool
-	changes       []VarChange
+	// renamed is for groups.
+	renamed, renamedHosts map[string]string
+	old, new              *project.Inventory
+	said                  map[changeKey]bool
+	changes               []VarChange
 	// groupLayers are those of old by group, on first need.
 	groupLayers map[string][]inventory.Layer
 }
@@ -109,6 +119,9 @@ func (c *varsComparison) compare(dir string) {
 	compared := map[[2]*inventory.Inherited]bool{}
 	for h := range inventory.HostID(c.old.HostCount()) {
 		then, ok := c.new.HostID(c.old.HostName(h))
+		if !ok {
+			then, ok = c.new.HostID(c.renamedHosts[c.old.HostName(h)])
+		}
 		if !ok {
 			continue
 		}

@@ -1,15 +1,13 @@
 package refactor
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
 )
 
 // maxFollowUps is how often in a row a fix may uncover another that belongs with it.
@@ -23,47 +21,100 @@ type attempt struct {
 	groups map[string]string
 	// corrected has both spellings of each name, if the attempt sets out to mend mismatches and nothing else.
 	corrected []string
-	// whole is a check of the whole project, made on first need where the request is for a part.
-	whole *State
+	// edited counts the names that the fixes replace on each line.
+	edited map[editedLine]int
+	// wider are checks of more than the request asks for, by the folder that they start in. They are made on first need.
+	wider map[string]*State
 }
 
-// try makes the fixes of findings, and then those that they call for, as when a group's vars file must follow it.
-func (f *fixer) try(start *attempt, findings []diag.Finding) (*attempt, error) {
-	t, plan := &attempt{groups: map[string]string{}, corrected: correctedBy(findings)}, start.Plan.Next()
-	for _, finding := range findings {
-		if err := plan.Add(finding.Fix); err != nil {
-			return nil, err
+// editedLine is a name on a line of a file, which has its path from before any move.
+type editedLine struct {
+	path, name string
+	line       int
+}
+
+func lineOf(s *State, at source.Span) editedLine {
+	path := s.Plan.Origin(s.Workspace.Tree.Real(at.Path()))
+	return editedLine{path, strings.TrimPrefix(at.Text(), "."), at.From().Line}
+}
+
+// try makes the fixes of some candidates, and then those that they call for, as when a group's vars file must follow it.
+// It returns harms if a fix cannot be made.
+func (f *fixer) try(start *attempt, candidates []*candidate) (*attempt, []harm) {
+	t := &attempt{groups: map[string]string{}, edited: map[editedLine]int{}, corrected: correctedBy(findingsOf(candidates))}
+	plan := start.Plan.Next()
+	var harms []harm
+	for _, c := range candidates {
+		if err := plan.Add(c.Fix); err != nil {
+			harms = append(harms, harm{reason: err.Error(), isFatal: true, cause: c})
 		}
-		t.note(start.State, finding)
+		t.note(start.State, c)
 	}
+	if len(harms) > 0 {
+		return nil, harms
+	}
+	if err := f.followUp(start, t, plan); err != nil {
+		return nil, []harm{{reason: err.Error(), isFatal: true}}
+	}
+	had, has := tally(start.State), tally(t.State)
+	for _, c := range candidates {
+		if key := identify(start.State, c.Finding); has[key] >= had[key] {
+			harms = append(harms, harm{reason: "the finding is still there after its fix", isFatal: true, cause: c})
+		}
+	}
+	return t, harms
+}
+
+// followUp checks the project after a plan, and fixes the findings that are new, until there are no more.
+func (f *fixer) followUp(start, t *attempt, plan *patch.Plan) (err error) {
 	for followUps := 0; ; followUps++ {
-		var err error
 		if t.State, err = Examine(f.ctx, f.first.Request, plan, source.NewTree(plan.FS())); err != nil {
-			return nil, err
+			return err
 		}
 		wanted, err := f.wanted(t.State)
-		if err != nil {
-			return nil, err
+		if err != nil || followUps == maxFollowUps {
+			return err
+		}
+		ready, _ := f.screen(t.State, t.NewSince(start.State, wanted, t.renamer()))
+		if len(ready) == 0 {
+			return nil
 		}
 		made := len(t.fixed)
 		plan = plan.Next()
-		ready, _ := f.followGroups(t.State, t.NewSince(start.State, wanted, t.renamer()))
-		for _, finding := range ready {
-			if followUps < maxFollowUps && Outside(t.Workspace, finding.Fix) == "" && plan.Add(finding.Fix) == nil {
-				t.note(t.State, finding)
+		for _, c := range ready {
+			// A fix that gives the old name back would only undo the first.
+			if old, new := namesOf(c.Finding); (new == "" || t.groups[new] != old) && plan.Add(c.Fix) == nil {
+				t.note(t.State, c)
 			}
 		}
 		if len(t.fixed) == made {
-			break
+			return nil
 		}
 	}
-	had, has := tally(start.State), tally(t.State)
-	for _, finding := range findings {
-		if key := identify(start.State, finding); has[key] >= had[key] {
-			return nil, errors.New("the finding is still there after its fix")
+}
+
+// withFollowUps returns the first count of the fixed findings, each with the follow-up fixes of its name in its own fix.
+// It leaves out a follow-up's edits to a file that had already changed.
+func (t *attempt) withFollowUps(count int, start *State) []diag.Finding {
+	findings, byName := slices.Clone(t.fixed[:count]), map[string][]int{}
+	for i, f := range findings {
+		byName[f.Name] = append(byName[f.Name], i)
+	}
+	tree := start.Workspace.Tree
+	for _, later := range t.fixed[count:] {
+		old, _ := namesOf(later)
+		if len(byName[old]) != 1 {
+			continue
+		}
+		f := &findings[byName[old][0]]
+		f.Fix = &diag.Fix{Safe: f.Fix.Safe, Edits: slices.Clip(f.Fix.Edits), Moves: slices.Concat(f.Fix.Moves, later.Fix.Moves)}
+		for _, e := range later.Fix.Edits {
+			if file, err := tree.Read(e.Span.Path()); err == nil && file.Text == e.Span.File.Text {
+				f.Fix.Edits = append(f.Fix.Edits, diag.Edit{Span: file.Span(e.Span.Start, e.Span.End), Text: e.Text})
+			}
 		}
 	}
-	return t, nil
+	return findings
 }
 
 // correctedBy returns both names of each of findings, or nil unless all are mismatches.
@@ -77,11 +128,14 @@ func correctedBy(findings []diag.Finding) (names []string) {
 	return names
 }
 
-// note records a finding of s as fixed.
-func (t *attempt) note(s *State, finding diag.Finding) {
-	t.fixed = append(t.fixed, finding)
-	if len(renamedIn(s, finding)) > 0 {
-		t.groups[finding.Name] = finding.Suggestion
+// note records a candidate of s as fixed.
+func (t *attempt) note(s *State, c *candidate) {
+	t.fixed = append(t.fixed, c.Finding)
+	if len(c.renamed) > 0 {
+		t.groups[c.Name] = c.Suggestion
+	}
+	for _, e := range c.Fix.Edits {
+		t.edited[lineOf(s, e.Span)]++
 	}
 }
 
@@ -118,63 +172,4 @@ func (t *attempt) renamer() func(diag.Finding) string {
 		}
 		return name
 	}
-}
-
-// harm says what is worse after t than at start, in what was asked for or in the rest of the project, or returns "".
-func (f *fixer) harm(start, t *attempt) string {
-	if harm := f.harmBetween(start.State, t.State, t); harm != "" || len(f.first.Given) == 0 && f.first.Request.Snapshot == nil {
-		return harm
-	}
-	switch before, err := f.whole(start); {
-	case errors.Is(err, discover.ErrNothingToCheck):
-		return ""
-	case err != nil:
-		return "the rest of the project cannot be checked: " + err.Error()
-	default:
-		after, err := f.whole(t)
-		if err != nil {
-			return "the project would no longer load: " + err.Error()
-		}
-		return f.harmBetween(before, after, t)
-	}
-}
-
-func (f *fixer) whole(t *attempt) (*State, error) {
-	if t.whole != nil {
-		return t.whole, nil
-	}
-	request := discover.Request{Dir: f.first.Root, Getenv: f.first.Getenv, RuleNames: f.first.Request.RuleNames, Release: f.first.Request.Release}
-	whole, err := Examine(f.ctx, request, t.Plan, t.Workspace.Tree)
-	if err == nil {
-		t.whole = whole
-	}
-	return whole, err
-}
-
-func (f *fixer) harmBetween(before, after *State, t *attempt) string {
-	fresh := after.NewSince(before, after.AtLeast(diag.Warning), t.renamer())
-	if len(t.corrected) > 0 {
-		fresh = after.CausedSince(before, fresh, t.corrected)
-	}
-	if len(fresh) > 0 {
-		worst := slices.MaxFunc(fresh, func(a, b diag.Finding) int { return int(a.Severity) - int(b.Severity) })
-		return fmt.Sprintf("it would bring a new %s at %s: %s", worst.Severity, worst.Span.Place(f.first.Dir), worst.Message)
-	}
-	if unread := after.UnreadSince(before); len(unread) > 0 {
-		return fmt.Sprintf("with it, %s no longer reads %s", source.Rel(f.first.Dir, unread[0].Inventory), source.Rel(f.first.Dir, unread[0].Entry))
-	}
-	for _, change := range after.PlaysSince(f.ctx, before) {
-		// A host that joins a group is meant to leave the plays that exclude it, and a bridge is meant to fall idle.
-		change.Gained, change.Lost = nil, change.Dropped
-		if len(change.Lost) > 0 && !change.Play.IsBridge() {
-			return "with it, " + change.Describe(f.first.Dir)
-		}
-	}
-	if changes := after.VarsSince(before, t.groups); len(changes) > 0 {
-		certain := certainAmong(after, t.fixed)
-		if i := slices.IndexFunc(changes, func(c VarChange) bool { return !certain.explains(c) }); i >= 0 {
-			return "with it, " + changes[i].Describe(f.first.Dir)
-		}
-	}
-	return ""
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
@@ -141,7 +142,7 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		root := s.write(t, old, old)
 		original := onDisk(root)
 		step := func(from, to string) {
-			renamed, err := refactor.Rename(t.Context(), open(t, root), refactor.RenameRequest{Old: from, New: to})
+			renamed, err := refactor.Rename(t.Context(), open(t, root), refactor.RenameRequest{Subject: rewrite.Subject{Old: from, New: to}})
 			must(r, err)
 			if renamed.Runs < 2 || !renamed.IsProved() {
 				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
@@ -176,7 +177,7 @@ func TestWhatCannotBeFollowedIsLeftAndSaid(t *testing.T) {
 		s.addPlays(r, "GROUP")
 		s.roughen(r)
 		root := s.write(t, old, old)
-		renamed, err := refactor.Rename(t.Context(), open(t, root), refactor.RenameRequest{Old: old, New: "front"})
+		renamed, err := refactor.Rename(t.Context(), open(t, root), refactor.RenameRequest{Subject: rewrite.Subject{Old: old, New: "front"}})
 		must(r, err)
 		path := filepath.Join(root, "other.yml")
 		isThere := func(left diag.Related) bool { return left.Span.Path() == path }

@@ -11,13 +11,20 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 )
 
+// isHostName reports whether the old name is a host's, and no group's. What defines a name outranks what uses it.
+func (r *renamer) isHostName() bool {
+	has := func(fits func(rewrite.Place) bool) bool { return slices.ContainsFunc(r.found.Of(r.Old), fits) }
+	if has(func(p rewrite.Place) bool { return p.Kind.Defines() }) {
+		return !has(func(p rewrite.Place) bool { return p.Kind.Defines() && p.Group })
+	}
+	return has(func(p rewrite.Place) bool { return p.Kind.Spells() && !p.Group }) &&
+		!has(func(p rewrite.Place) bool { return p.Kind.Spells() && !p.Host })
+}
+
 // checkNames refuses names that Ansible cannot use, or keeps for itself.
 func (r *renamer) checkNames() error {
 	for _, name := range []string{r.Old, r.New} {
-		switch {
-		case name == "":
-			return errors.New("a group's name cannot be empty")
-		case name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name):
+		if name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name) {
 			return fmt.Errorf("%q is a name that Ansible gives a meaning of its own", name)
 		}
 	}
@@ -25,7 +32,7 @@ func (r *renamer) checkNames() error {
 		return errors.New("the old name and the new one are the same")
 	}
 	if err := rewrite.CheckWritable(r.New); err != nil {
-		return fmt.Errorf("%q cannot name a group: %w", r.New, err)
+		return fmt.Errorf("%q cannot name a %s: %w", r.New, r.Noun(), err)
 	}
 	return nil
 }
@@ -33,7 +40,7 @@ func (r *renamer) checkNames() error {
 // checkFree refuses a new name that a group or a host has already, or that Ansible would change.
 func (r *renamer) checkFree() error {
 	for _, inv := range r.found.Inventories {
-		if name := inv.GroupName(r.New); name != r.New {
+		if name := inv.GroupName(r.New); name != r.New && !r.IsHost {
 			return fmt.Errorf("%q cannot name a group: with force_valid_group_names, Ansible would turn it into %q", r.New, name)
 		}
 	}
@@ -43,16 +50,16 @@ func (r *renamer) checkFree() error {
 			kind = "host"
 		}
 		switch {
-		case !place.Kind.Defines():
-		case place.Unreached && (inv == nil || inv.Group(r.Old) == nil): // Its names never meet the old one.
-		case place.Group && inv != nil && inv.GroupName(r.Old) == r.New: // Ansible rewrites the old name to the new one.
+		case !place.Kind.Defines() || !r.found.Bears(place):
+		case place.Unreached && (inv == nil || !inv.Has(r.Old)): // Its names never meet the old one.
+		case place.Group && inv != nil && !r.IsHost && inv.GroupName(r.Old) == r.New: // Ansible rewrites the old name.
 		case place.Group && inv != nil:
 			return fmt.Errorf("there is a group %q already, at %s", r.New, inv.Group(r.New).Place().Place(r.w.Dir))
 		default:
 			return fmt.Errorf("there is a %s %q already, at %s", kind, r.New, place.Span.Place(r.w.Dir))
 		}
 	}
-	for _, place := range r.places {
+	for _, place := range r.Places {
 		if at := place.Span.Path(); place.Kind == rewrite.VarsEntryPlace {
 			if offer := rewrite.VarsEntry(place.Project, at, r.Old, r.New); offer.Fix == nil {
 				return fmt.Errorf("cannot rename %q: %s", source.Rel(r.w.Root, at), offer.Obstacle.Message)
@@ -62,18 +69,31 @@ func (r *renamer) checkFree() error {
 	return nil
 }
 
-// unknown is the error for an old name that names no group.
-func (r *renamer) unknown() error {
-	var groups []string
-	for _, inv := range r.found.Inventories {
-		if _, isHost := inv.HostID(r.Old); isHost {
-			return fmt.Errorf("%q is a host, not a group", r.Old)
+// checkKnown refuses an old name that only a pattern, a setting or a command has, or nothing at all.
+func (r *renamer) checkKnown() error {
+	if slices.ContainsFunc(r.Places, func(p rewrite.Place) bool {
+		isSpelled := p.Kind.Spells() && p.Kind != rewrite.SettingPlace && p.Kind != rewrite.CommandPlace
+		return isSpelled || p.Kind == rewrite.SuppliedPlace
+	}) {
+		return nil
+	}
+	for _, place := range r.found.Of(r.Old) {
+		if reason := rewrite.ReadOnly(r.w, place.Span); place.Kind.Defines() && reason != "" {
+			return refusal("%q is defined at %s, %s", r.Old, place.Span.Place(r.w.Dir), reason)
 		}
-		groups = append(groups, inv.GroupNames()...)
 	}
-	slices.Sort(groups)
-	if near, ok := similar.Closest(r.Old, slices.Compact(groups)); ok {
-		return fmt.Errorf("nothing names a group %q; did you mean %q?", r.Old, near)
+	var names []string
+	what := "group or host"
+	for _, inv := range r.found.Inventories {
+		if names = append(names, inv.HostNames()...); r.IsHost {
+			what = "host"
+		} else {
+			names = append(names, inv.GroupNames()...)
+		}
 	}
-	return fmt.Errorf("nothing names a group %q", r.Old)
+	slices.Sort(names)
+	if near, ok := similar.Closest(r.Old, slices.Compact(names)); ok {
+		return fmt.Errorf("nothing names a %s %q; did you mean %q?", what, r.Old, near)
+	}
+	return fmt.Errorf("nothing names a %s %q", what, r.Old)
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 )
@@ -21,6 +23,7 @@ func (q *query) codeActions(params codeActionParams) ([]codeAction, error) {
 		return actions, err
 	}
 	var suppressions []codeAction
+	judged := sync.OnceValue(func() []diag.Finding { return q.judgedFindings(a) })
 	for _, f := range a.findings {
 		if f.Rule == "" || !a.isSameFile(a.shownPath(f.Span), q.path) {
 			continue
@@ -31,6 +34,12 @@ func (q *query) codeActions(params codeActionParams) ([]codeAction, error) {
 		}
 		action := func(title string, edit *workspaceEdit) codeAction {
 			return codeAction{Title: shown(title), Kind: quickFix, Diagnostics: []diagnostic{d}, Edit: edit}
+		}
+		if f.Fix != nil {
+			f.Fix = nil
+			if i, ok := slices.BinarySearchFunc(judged(), f, diag.Compare); ok {
+				f.Fix = judged()[i].Fix
+			}
 		}
 		if moves, ok := q.movesOf(a, f.Fix); ok {
 			fix := action(a.titleOf(f), q.workspaceEdit(a, f.Fix.Edits, moves))
@@ -47,6 +56,19 @@ func (q *query) codeActions(params codeActionParams) ([]codeAction, error) {
 	}
 	isSame := func(x, y codeAction) bool { return x.Title == y.Title && reflect.DeepEqual(x.Edit, y.Edit) }
 	return slices.CompactFunc(append(actions, suppressions...), isSame), q.ctx.Err()
+}
+
+// judgedFindings returns the findings of a check with their fixes as lint --fix would treat them. That takes a dry run,
+// so it is done only when the editor asks for a fix, and not after every edit.
+func (q *query) judgedFindings(a *analysis) []diag.Finding {
+	outcome, err := check.Run(q.ctx, a.workspace)
+	if err == nil {
+		outcome, err = refactor.Judge(q.ctx, a.workspace, outcome, refactor.FixOptions{Lowest: q.Lowest})
+	}
+	if err != nil {
+		return nil
+	}
+	return outcome.Findings
 }
 
 // movesOf returns the moves of a fix, and whether the whole fix can be made: lint --fix would take it, and so can the editor.

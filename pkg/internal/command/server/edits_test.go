@@ -67,7 +67,7 @@ func TestRenameInAnEditorThatCannotMove(t *testing.T) {
 func TestRenameTellsWhatItLeaves(t *testing.T) {
 	e := edit(t, shop+"- hosts: we*\n")
 	e.must(nil, "textDocument/rename", e.renaming("hosts: w‸eb", "front"))
-	if len(e.told) != 1 || !strings.Contains(e.told[0], "site.yml:7 is left for you to change") {
+	if len(e.told) != 1 || !strings.Contains(e.told[0], "site.yml:7 is left for you to check") {
 		t.Errorf("the user is told %q", e.told)
 	}
 }
@@ -77,12 +77,30 @@ func TestRenameIsRefusedWithTheReason(t *testing.T) {
 	for _, c := range []struct{ at, to, want string }{
 		{"hosts: w‸eb", "db", `"db"`},
 		{"hosts: w‸eb", "a b", `"a b"`},
-		{"w‸eb1", "front", "only a group"},
+		{"w‸eb1", "db", `"db"`},
 		{"t‸asks", "front", "only a group"},
 	} {
 		if m := e.reply(e.request("textDocument/rename", e.renaming(c.at, c.to))); m.Error == nil || !strings.Contains(m.Error.Message, c.want) {
 			t.Errorf("%s to %s gives %s and %v", c.at, c.to, m.Result, m.Error)
 		}
+	}
+}
+
+func TestRenameTakesAHost(t *testing.T) {
+	e := edit(t, "-- hosts --\n[web]\nweb1 ansible_host=192.0.2.1\n-- host_vars/web1.yml --\na: 1\n-- site.yml --\n- hosts: web1\n")
+	var got workspaceEdit
+	e.must(&got, "textDocument/rename", e.renaming("hosts: w‸eb1", "front1"))
+	same(t, e.describe(&got), []string{
+		"hosts:2 web1 > front1", "site.yml:1 web1 > front1", "host_vars/web1.yml >> host_vars/front1.yml",
+	})
+}
+
+func TestAHeldFixIsNotPreferred(t *testing.T) {
+	e := edit(t, "-- hosts --\n[db-x]\nd1\n-- site.yml --\n- hosts: db_x\n- hosts: db-*\n")
+	var got []codeAction
+	e.must(&got, "textDocument/codeAction", e.at("hosts", "d‸b-x"))
+	if len(got) == 0 || got[0].Title != `Change "db-x" to "db_x" (review it)` || got[0].IsPreferred {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -10,18 +10,20 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
+	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // maxRemarks keeps the message after a rename to what an editor shows.
 const maxRemarks = 5
 
-// prepareRename gives null where there is no group, so that another server may take the request.
+// prepareRename gives null where there is no group or host, so that another server may take the request.
 func (q *query) prepareRename(params positionParams) (*prepareRenameResult, error) {
 	a, at, err := q.spot(params)
 	if at.File == nil {
 		return nil, err
 	}
-	if name, ok := a.nameAt(q.ctx, at); ok && name.Group {
+	if name, ok := a.nameAt(q.ctx, at); ok {
 		return &prepareRenameResult{a.rangeOf(name.Span), name.Name}, nil
 	}
 	return nil, nil
@@ -35,10 +37,19 @@ func (q *query) rename(params renameParams) (*workspaceEdit, error) {
 		return nil, err
 	}
 	name, ok := a.nameAt(q.ctx, at)
-	if !ok || !name.Group {
-		return nil, errors.New("only a group can be renamed, and none is named here")
+	if !ok {
+		return nil, errors.New("only a group or a host can be renamed, and none is named here")
 	}
-	renamed, err := refactor.Rename(q.ctx, a.workspace, refactor.RenameRequest{Old: name.Name, New: params.NewName})
+	subject := rewrite.Subject{Old: name.Name, New: params.NewName, IsHost: !name.Group}
+	w := a.workspace
+	if len(w.Given) > 0 { // The settings may narrow a check, but not a rename.
+		whole := w.Request
+		whole.Paths, whole.DefaultPaths = nil, false
+		if w, err = discover.Open(q.ctx, whole); err != nil {
+			return nil, err
+		}
+	}
+	renamed, err := refactor.Rename(q.ctx, w, refactor.RenameRequest{Subject: subject})
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +80,7 @@ func (a *analysis) describeMove(m diag.Move) string {
 func (a *analysis) remarksOn(renamed *refactor.Renamed) (remarks []string) {
 	say := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
 	for _, left := range renamed.Blocked {
-		say("%s is left for you to change: %s", left.Span.Place(a.root), left.Message)
+		say("%s is left for you to check: %s", left.Span.Place(a.root), left.Message)
 	}
 	for _, change := range renamed.Plays {
 		say("%s", change.Describe(a.root))
@@ -82,9 +93,6 @@ func (a *analysis) remarksOn(renamed *refactor.Renamed) (remarks []string) {
 	}
 	for _, u := range renamed.Unchecked {
 		say("%s is no longer checked: %s", source.Rel(a.root, u.Path), u.Reason)
-	}
-	if len(renamed.Words) > 0 {
-		say("the old name is left at %s, where it may mean the group", diag.List(lists.Map(renamed.Words, func(at source.Span) string { return at.Place(a.root) })))
 	}
 	return remarks
 }

@@ -6,20 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/diag"
-	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// tracking is what the moves mean to one git repository.
-type tracking struct {
-	index source.IndexMoves
-	// ignored are the files that git ignores before they move, by their new paths.
-	ignored []string
-}
-
 // askGit looks up what moves in each repository that holds some of it, as a submodule may.
-func (t *transaction) askGit() (all []tracking) {
+func (t *transaction) askGit() (all []source.IndexMoves) {
 	byDir, byTop := map[string]bool{}, map[string][]string{}
 	for _, path := range t.all.moves.sources() {
 		if dir := filepath.Dir(path); !byDir[dir] {
@@ -34,8 +25,7 @@ func (t *transaction) askGit() (all []tracking) {
 			t.remarks = append(t.remarks, fmt.Sprintf("git's index is not updated (%v); use `git add -f` on each moved file that was tracked", err))
 			continue
 		}
-		ignored := lists.Keep(source.IgnoredIn(top, byTop[top]), func(path string) bool { return t.all.moves.destination(path) != path })
-		all = append(all, tracking{index, lists.Map(ignored, t.all.moves.destination)})
+		all = append(all, index)
 	}
 	return all
 }
@@ -51,11 +41,11 @@ func gitTop(dir string) string {
 }
 
 // commit makes the write final, unless git's index cannot follow it.
-func (t *transaction) commit(all []tracking) error {
+func (t *transaction) commit(all []source.IndexMoves) error {
 	j, done := t.journal, entry{Done: true}
-	for _, repository := range all {
-		if len(repository.index.Files) > 0 {
-			done.Index = append(done.Index, repository.index)
+	for _, index := range all {
+		if len(index.Files) > 0 {
+			done.Index = append(done.Index, index)
 		}
 	}
 	if err := j.push(done); err != nil {
@@ -67,23 +57,5 @@ func (t *transaction) commit(all []tracking) error {
 		}
 		j.tracked++
 	}
-	for _, repository := range all {
-		if exposed := repository.exposed(); len(exposed) > 0 {
-			t.remarks = append(t.remarks, fmt.Sprintf("git no longer ignores %s; change .gitignore before you commit", diag.List(source.RelAll(t.root, exposed))))
-		}
-	}
 	return nil
-}
-
-// exposed returns the files that git ignored, and does not under their new paths.
-func (r tracking) exposed() []string {
-	if len(r.ignored) == 0 {
-		return nil
-	}
-	dirs := slices.Compact(slices.Sorted(slices.Values(lists.Map(r.ignored, filepath.Dir))))
-	still := slices.Sorted(slices.Values(source.IgnoredIn(r.index.Top, dirs)))
-	return lists.Keep(r.ignored, func(path string) bool {
-		_, found := slices.BinarySearch(still, path)
-		return !found
-	})
 }

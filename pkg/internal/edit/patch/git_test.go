@@ -103,13 +103,28 @@ func TestAFileMovesInTheRepositoryThatHoldsIt(t *testing.T) {
 	wantSame(t, []string{"", "new/more.yml"}, []string{p.git("ls-files"), p.git("-C", "group_vars", "ls-files")})
 }
 
-func TestLeavingGitignoreIsSaid(t *testing.T) {
-	p := newProject(t)
-	p.git("init", "-q")
-	p.write(".gitignore", "group_vars/old/more.yml\nmain.yml\n", 0o644)
-	remarks, err := p.busyPlan().Apply(Writer{})
-	must(t, err)
-	wantSame(t, []string{"git no longer ignores group_vars/new/more.yml; change .gitignore before you commit"}, remarks)
+func TestGitChanges(t *testing.T) {
+	const file, moved = "group_vars/old/more.yml", "group_vars/new/more.yml"
+	for _, c := range []struct{ name, rules, want string }{
+		{".gitignore", file, "git would no longer ignore " + file},
+		{".git/info/exclude", "old/\n!main.yml", "git would no longer ignore group_vars/old/main.yml"},
+		{".gitignore", moved, "git would start to ignore " + file},
+		{".gitattributes", file + " filter=crypt", file + " would lose the git attribute filter=crypt"},
+		{".gitattributes", "more.yml filter=crypt", ""},
+		{".gitignore", file + "\n" + moved, ""},
+		{"group_vars/old/.gitattributes", "* filter=crypt", ""},
+	} {
+		p := newProject(t)
+		p.git("init", "-q")
+		p.write(c.name, c.rules+"\n", 0o644)
+		got := ""
+		if changes := p.busyPlan().GitChanges(t.Context()); len(changes) > 0 {
+			got = changes[0].Message
+		}
+		if !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%s with %q: got %q, want %q", c.name, c.rules, got, c.want)
+		}
+	}
 }
 
 func TestWithoutGitTheIndexIsSaidToBeStale(t *testing.T) {

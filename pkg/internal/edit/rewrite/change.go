@@ -21,6 +21,10 @@ type Change struct {
 	Blocked []diag.Related
 	// EvenShared allows an edit of text that also stands for something else, through a YAML alias or a variable, except in a command.
 	EvenShared bool
+
+	// edited has the spans of the first indexed Edits.
+	edited  map[source.Span]bool
+	indexed int
 }
 
 // Add puts new in each of the places that spell a name.
@@ -28,7 +32,7 @@ func (c *Change) Add(places []Place, new string) {
 	c.needs(new)
 	skipped, readied := map[source.Span]bool{}, map[*project.Inventory]bool{}
 	for _, place := range places {
-		if inv := place.Inventory; inv != nil && !readied[inv] {
+		if inv := place.Inventory; inv != nil && place.Group && !readied[inv] {
 			readied[inv] = true
 			for _, at := range c.makeRoom(inv, place.Name, new) {
 				skipped[at] = true
@@ -36,7 +40,7 @@ func (c *Change) Add(places []Place, new string) {
 		}
 	}
 	guarded := lists.Keep(places, func(p Place) bool { return !c.EvenShared || p.Kind == CommandPlace })
-	for _, shared := range slices.Concat(sharedByAlias(guarded), sharedByVariable(guarded)) {
+	for _, shared := range slices.Concat(sharedByAlias(guarded), SharedByVariable(guarded)) {
 		skipped[shared.Span], c.Blocked = true, append(c.Blocked, shared)
 	}
 	for _, place := range places {
@@ -46,7 +50,7 @@ func (c *Change) Add(places []Place, new string) {
 		case skipped[at] || !place.Kind.Spells():
 		case place.Kind == VarsEntryPlace:
 			c.varsEntry(place.Project, at.Path(), place.Name, new)
-		case place.Inventory != nil:
+		case place.Inventory != nil && (place.Group || at.Text() == place.Name):
 			c.inSource(place, new)
 		case place.Use != nil:
 			c.inUse(place.Use, new)

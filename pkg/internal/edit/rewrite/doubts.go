@@ -4,59 +4,212 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Doubts returns what depends on a group's old name, or may, and that no edit can follow. found must be of both names.
-// counts picks the places that bear on the change. While there is any doubt, no rename of the group is proved.
-func Doubts(w *discover.Workspace, counts func(Place) bool, found *Found, old, new string) []diag.Related {
-	var c Change
-	matches := func(name string, at source.Span) bool {
-		return slices.ContainsFunc(found.Of(name), func(p Place) bool { return p.Kind == MatchPlace && p.Span == at })
+// Subject is the group or host that gets another name.
+type Subject struct {
+	Old, New string
+	IsHost   bool
+}
+
+// Noun returns "group" or "host".
+func (s Subject) Noun() string {
+	if s.IsHost {
+		return "host"
 	}
-	for _, place := range found.Of(old) {
+	return "group"
+}
+
+// VarsFolder returns group_vars or host_vars.
+func (s Subject) VarsFolder() string {
+	if s.IsHost {
+		return inventory.HostVarsDir
+	}
+	return inventory.GroupVarsDir
+}
+
+func (s Subject) kind() nameKind {
+	if s.IsHost {
+		return hostName
+	}
+	return groupName
+}
+
+// Fits reports whether a place can stand for the subject's kind of thing.
+func (s Subject) Fits(place Place) bool { return s.IsHost && place.Host || !s.IsHost && place.Group }
+
+// Doubt is something that depends on the old name, or may, and that no edit can follow.
+type Doubt struct {
+	diag.Related
+	// Place is nil unless the doubt is about one of the name's places.
+	Place *Place
+}
+
+// Review is all that the project has of a subject's old name. A rename is complete once every place that spells
+// the name is edited, no word is Unknown, and there is no doubt.
+type Review struct {
+	// Places are those that bear on the project, whoever owns them.
+	Places []Place
+	Words  []Word
+	Doubts []Doubt
+	// OtherFiles hold the name, and have nothing to do with Ansible, git or a command.
+	OtherFiles []string
+}
+
+// Review sorts out what a rename has to reckon with. The search must have been for both names.
+func (f *Found) Review(s Subject) *Review {
+	r := new(Review)
+	for _, place := range f.Of(s.Old) {
+		if s.Fits(place) && f.Bears(place) {
+			if place.Kind == HeldPlace {
+				place.SharedWith = f.finder.otherReadOf(s, place)
+			}
+			r.Places = append(r.Places, place)
+		}
+	}
+	r.Words, r.OtherFiles = f.finder.wordsOf(s)
+	r.doubtPlaces(f, s)
+	r.doubtDataUses(f.finder, s)
+	for _, file := range f.Unsearched {
+		if file.Kind != diag.Encrypted || f.finder.holdsTasks(file.Path) {
+			r.doubt(source.NameOf(file.Path), nil, "this may name %q, and %s", s.Old, file.Reason)
+		}
+	}
+	for _, unread := range f.finder.unreadPlaybooks() {
+		r.doubt(unread.Span, nil, "this playbook is not installed, and may name %q", s.Old)
+	}
+	return r
+}
+
+func (r *Review) doubt(at source.Span, place *Place, format string, args ...any) {
+	r.Doubts = append(r.Doubts, Doubt{diag.Related{Span: at, Message: fmt.Sprintf(format, args...)}, place})
+}
+
+func (r *Review) doubtPlaces(f *Found, s Subject) {
+	matches := func(name string) map[source.Span]bool {
+		spans := map[source.Span]bool{}
+		for _, place := range f.Of(name) {
+			spans[place.Span] = spans[place.Span] || place.Kind == MatchPlace
+		}
+		return spans
+	}
+	matchesOld, matchesNew := matches(s.Old), matches(s.New)
+	for i, place := range r.Places {
 		switch {
-		case !counts(place):
 		case place.Kind == BuiltPlace:
-			c.block(place.Span, "this can build %q from parts", old)
-		case place.Kind == MatchPlace && !matches(new, place.Span):
-			c.block(place.Span, "this pattern matches %q and not %q", old, new)
-		case place.Kind.Spells() && IsOutside(w, place.Span):
-			c.block(place.Span, "this names %q, and is outside the project", old)
+			r.doubt(place.Span, &r.Places[i], "this can build %q from parts", s.Old)
+		case place.Kind == MatchPlace && !matchesNew[place.Span]:
+			r.doubt(place.Span, &r.Places[i], "this pattern matches %q and not %q", s.Old, s.New)
 		}
 	}
-	for _, word := range found.WordsOf(old) {
-		if word.Problem != "" && !word.InProse {
-			c.block(word.Span, "this may name %q, in a file that %s", old, word.Problem)
+	for _, place := range f.Of(s.New) {
+		if place.Kind == MatchPlace && s.Fits(place) && !matchesOld[place.Span] && f.Bears(place) {
+			r.doubt(place.Span, &place, "this pattern matches %q and not %q", s.New, s.Old)
 		}
 	}
-	for _, file := range found.Unsearched {
-		if file.Kind != diag.Encrypted || holdsTasks(w, file.Path) {
-			c.Blocked = append(c.Blocked, diag.Related{Span: source.NameOf(file.Path), Message: fmt.Sprintf("this may name %q, and %s", old, file.Reason)})
-		}
-	}
-	return c.Blocked
 }
 
-// IsOutside tells whether a place lies outside the project, where nothing is written.
-func IsOutside(w *discover.Workspace, at source.Span) bool {
-	path := at.Path()
-	if at.IsName() { // A link is moved itself, wherever it leads.
-		path = filepath.Dir(path)
+func (r *Review) doubtDataUses(f *finder, s Subject) {
+	isListed := slices.ContainsFunc(r.Places, func(place Place) bool { return place.Kind == HeldPlace })
+	uses := f.groupDataUses
+	if s.IsHost {
+		uses = f.hostDataUses
 	}
-	return !source.Within(w.Tree.Real(w.Root), w.Tree.Real(path))
+	for _, use := range uses() {
+		if !f.mayMeet(use.span.Path(), s.Old) {
+			continue
+		}
+		switch what := use.span.Text(); use.kind {
+		case groupList, groupKeys:
+			if use.kind == groupKeys {
+				what = "the keys of groups"
+			} else {
+				what = groupNamesVar
+			}
+			if (use.accepts(s.Old) || use.accepts(s.New)) && (isListed || !use.onlyListed) &&
+				!(len(use.variables) > 0 && f.flowsOf(s).areOnlyNames(use.variables)) {
+				r.doubt(use.span, nil, "this uses %s as data, so it may depend on the name %q", what, s.Old)
+			}
+		case hostText, shortHostText:
+			isSame := len(use.filters) > 0 && use.accepts(s.Old) == use.accepts(s.New) ||
+				use.kind == shortHostText && shortName(s.Old) == shortName(s.New)
+			if !isSame {
+				r.doubt(use.span, nil, "this depends on how the host's name is spelled")
+			}
+		case hostValue:
+			for _, path := range f.namedPaths[s.Old] {
+				r.doubt(source.NameOf(path), nil, "code may find this through inventory_hostname, as at %s",
+					use.span.Place(f.w.Dir))
+			}
+		}
+	}
 }
 
-// holdsTasks tells an encrypted playbook or list of tasks from the usual encrypted file, which holds secrets and no group.
-func holdsTasks(w *discover.Workspace, path string) bool {
-	for _, p := range w.Projects {
+func (f *finder) findDataUses(isHost bool) []dataUse {
+	mark := "group"
+	if isHost {
+		mark = "inventory_hostname"
+	}
+	var uses []dataUse
+	hasValue := false
+	for _, e := range f.allExpressions(func(text string) bool { return strings.Contains(text, mark) }) {
+		for _, use := range e.uses {
+			// One use of the host's name as a value is as good as many.
+			if use.kind >= hostText == isHost && (use.kind != hostValue || !hasValue) {
+				uses, hasValue = append(uses, use), hasValue || use.kind == hostValue
+			}
+		}
+	}
+	return uses
+}
+
+// mayMeet reports whether the code in a file may run on an inventory that has a name.
+func (f *finder) mayMeet(path, name string) bool {
+	file := f.loaded()[f.w.Tree.Real(path)]
+	if file == nil || len(file.projects) == 0 || len(f.w.Projects) == 1 {
+		return true
+	}
+	return slices.ContainsFunc(file.projects, func(p *project.Project) bool {
+		mayHave := func(inv *project.Inventory) bool { return inv.Has(name) || !inv.IsComplete() }
+		return len(p.Inventories) == 0 || slices.ContainsFunc(p.Inventories, mayHave) ||
+			slices.ContainsFunc(f.Of(name), func(place Place) bool { return place.Kind == MadePlace })
+	})
+}
+
+// otherReadOf returns where the variable that holds a place is also read as something other than a name.
+func (f *finder) otherReadOf(subject Subject, place Place) source.Span {
+	var file *playbook.File
+	if loaded := f.loaded()[f.w.Tree.Real(place.Span.Path())]; loaded != nil {
+		file = loaded.File
+	}
+	holders := []slot{slot{}.of(variable{name: place.Variable})}
+	if code := f.code(place.Span.File, file); code.outline != nil {
+		holders = append(holders[:0], code.outline.at(place.Span)...)
+	}
+	for _, s := range holders {
+		key := ""
+		if s.key == place.Variable && s.key != s.variable.name {
+			key = s.key
+		}
+		if at, ok := f.flowsOf(subject).otherRead(s.variable, key, map[variable]bool{}); ok && s.kind == valueSlot {
+			return at
+		}
+	}
+	return source.Span{}
+}
+
+// holdsTasks reports whether an encrypted file is a playbook or a list of tasks, and not the usual file of secrets.
+func (f *finder) holdsTasks(path string) bool {
+	for _, p := range f.w.Projects {
 		for _, program := range p.Programs {
 			if slices.ContainsFunc(program.Playbooks, func(file *playbook.File) bool { return file.Path == path }) {
 				return true
@@ -66,25 +219,86 @@ func holdsTasks(w *discover.Workspace, path string) bool {
 	return convention.IsTaskFolder(filepath.Base(filepath.Dir(path)))
 }
 
+// findUnreadPlaybooks returns the imports of playbooks that are not installed. Their plays must name some groups.
+func (f *finder) findUnreadPlaybooks() []playbook.Unread {
+	var imports []playbook.Unread
+	for _, loaded := range f.loaded() {
+		for _, play := range loaded.Plays {
+			target, ok := play.Import.Literal()
+			if !ok || !playbook.IsQualified(target.Source) || !f.bearsOnProject(loaded.Path) {
+				continue
+			}
+			dir := filepath.Dir(loaded.Path)
+			isFile := f.w.Tree.IsFile(source.Abs(dir, target.Source))
+			if !isFile && f.w.Linker(f.w.StartDir(dir)).InCollection(target.Source, dir) == "" {
+				imports = append(imports, playbook.Unread{Span: target.Span()})
+			}
+		}
+	}
+	slices.SortFunc(imports, func(a, b playbook.Unread) int { return a.Span.Compare(b.Span) })
+	return imports
+}
+
 // Suppliers returns the sources of an inventory that were not run, and from which a group must come, or may well.
-func Suppliers(inv *project.Inventory, found *Found, group string) []diag.Related {
+func (r *Review) Suppliers(inv *project.Inventory, group string) []diag.Related {
 	var c Change
 	supply, ok := inv.MayAddGroup(group)
 	if !ok || supply.Source.Path == "" {
 		return nil
 	}
-	has := func(wanted ...PlaceKind) bool {
-		return slices.ContainsFunc(found.Of(group), func(p Place) bool { return p.Group && slices.Contains(wanted, p.Kind) })
+	has := func(kind PlaceKind) bool {
+		return slices.ContainsFunc(r.Places, func(p Place) bool { return p.Kind == kind })
 	}
-	spelt := slices.IndexFunc(found.WordsOf(group), func(w Word) bool { return w.Span.Path() == supply.Source.Path && !w.InProse })
 	hosts, _ := inv.GroupHosts(group)
 	switch {
 	case supply.Breadth > inventory.AnyName:
 		c.block(supply.Span, "this source gives %q; change it, or the tags that it reads", group)
-	case spelt >= 0 && supply.Source.Plugin == "":
-		c.block(found.WordsOf(group)[spelt].Span, "this source was not run, and may give %q", group)
 	case len(hosts) == 0 && !has(MadePlace) && (inv.Evidence > diag.Aside || !has(DeclaredPlace)):
 		c.block(supply.Span, "only this source can put hosts in %q; change it, or the tags that it reads", group)
 	}
 	return c.Blocked
+}
+
+// Readers returns the folders of the projects that may read a file, or the root if that is not known.
+func (f *Found) Readers(path string) []string {
+	if file := f.finder.loaded()[f.finder.w.Tree.Real(path)]; file != nil && len(file.projects) > 0 {
+		return lists.Map(file.projects, func(p *project.Project) string { return p.Dir })
+	}
+	if p := f.finder.projectAround(path); p != nil {
+		return []string{p.Dir}
+	}
+	return []string{f.finder.w.Root}
+}
+
+// IsInventoryData reports whether a file is a source of some inventory, or holds variables that come with one.
+func (f *Found) IsInventoryData(path string) bool {
+	tree := f.finder.w.Tree
+	if f.finder.sources()[tree.Real(path)] != nil {
+		return true
+	}
+	for ; path != source.Dir(path); path = source.Dir(path) {
+		if isVarsFolder(filepath.Base(path)) {
+			return f.finder.inventoryVarsFolders()[tree.Real(path)]
+		}
+	}
+	return false
+}
+
+// findInventoryVarsFolders returns the resolved paths of the folders of variables that no playbook brings along.
+func (f *finder) findInventoryVarsFolders() map[string]bool {
+	folders := map[string]bool{}
+	for _, inv := range f.Inventories {
+		for _, dir := range inv.VarsDirs {
+			folders[f.w.Tree.Real(source.Join(dir, inventory.GroupVarsDir))] = true
+			folders[f.w.Tree.Real(source.Join(dir, inventory.HostVarsDir))] = true
+		}
+	}
+	for _, p := range f.w.Projects {
+		for _, folder := range p.VarsFolders {
+			if folder.BesidePlaybook {
+				delete(folders, f.w.Tree.Real(folder.Path))
+			}
+		}
+	}
+	return folders
 }

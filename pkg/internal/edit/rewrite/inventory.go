@@ -38,7 +38,7 @@ func (c *Change) makeRoom(inv *project.Inventory, old, new string) []source.Span
 
 func (c *Change) inSource(place Place, new string) {
 	switch at, inv := place.Span, place.Inventory; {
-	case inv.GroupName(at.Text()) != inv.GroupName(place.Name):
+	case place.Group && inv.GroupName(at.Text()) != inv.GroupName(place.Name):
 		c.block(at, "the name is written with escapes")
 	case isTOML(at) && !bareTOMLKey().MatchString(new) && !isQuoted(at):
 		c.edit(at, `"`+new+`"`)

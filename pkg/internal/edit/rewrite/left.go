@@ -5,28 +5,27 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 // Left is what keeps an old name after a change, or may. A line is listed once.
 type Left struct {
 	// Blocked must be changed or looked at by hand.
 	Blocked []diag.Related
-	// Words may mean the group, and Prose has no effect on a run.
+	// Words are known to mean something else, and Prose has no effect on a run.
 	Words, Prose []source.Span
-	// OtherFiles hold the name, and are of kinds that Ansible does not read or are not the project's.
+	// OtherFiles hold the name, and have nothing to do with Ansible, git or a command.
 	OtherFiles []string
 	// Unread are the encrypted files, the sources that were not run and the roles that are not installed.
 	Unread []diag.Unchecked
 }
 
-// NewLeft sorts out what a change in w leaves.
-func NewLeft(w *discover.Workspace, found *Found, blocked []diag.Related, words []Word) Left {
+// Left sorts out what a change leaves.
+func (f *Found) Left(blocked []diag.Related, words []Word, otherFiles []string) Left {
 	type line struct {
 		path   string
 		number int
 	}
-	seen := map[line]bool{}
+	w, seen := f.finder.w, map[line]bool{}
 	isFirst := func(at source.Span) bool {
 		key := line{w.Tree.Real(at.Path()), at.From().Line}
 		repeats := seen[key]
@@ -34,23 +33,21 @@ func NewLeft(w *discover.Workspace, found *Found, blocked []diag.Related, words 
 		return !repeats
 	}
 	var left Left
-	for _, place := range blocked {
+	for _, place := range slices.Concat(blocked, UnknownWords(words)) {
 		if isFirst(place.Span) {
 			left.Blocked = append(left.Blocked, place)
 		}
 	}
 	for _, word := range words {
-		switch at := word.Span; {
-		case !isFirst(at):
-		case word.In == OtherFile:
-			left.OtherFiles = append(left.OtherFiles, at.Path())
-		case word.InProse:
-			left.Prose = append(left.Prose, at)
+		switch {
+		case !isFirst(word.Span):
+		case word.Meaning == InProse:
+			left.Prose = append(left.Prose, word.Span)
 		default:
-			left.Words = append(left.Words, at)
+			left.Words = append(left.Words, word.Span)
 		}
 	}
-	unread := slices.Clone(found.Unsearched)
+	unread := slices.Clone(f.Unsearched)
 	for _, p := range w.Projects {
 		for _, item := range p.Unchecked {
 			if item.Kind == diag.NotRun || item.Kind == diag.NotInstalled {
@@ -67,6 +64,16 @@ func NewLeft(w *discover.Workspace, found *Found, blocked []diag.Related, words 
 	slices.SortFunc(left.Blocked, func(a, b diag.Related) int { return a.Span.Compare(b.Span) })
 	slices.SortFunc(left.Words, source.Span.Compare)
 	slices.SortFunc(left.Prose, source.Span.Compare)
-	left.OtherFiles = slices.Compact(slices.Sorted(slices.Values(left.OtherFiles)))
+	left.OtherFiles = slices.Compact(slices.Sorted(slices.Values(otherFiles)))
 	return left
+}
+
+// UnknownWords returns the words that may mean the name, each with the reason.
+func UnknownWords(words []Word) (unknown []diag.Related) {
+	for _, word := range words {
+		if word.Meaning == Unknown {
+			unknown = append(unknown, diag.Related{Span: word.Span, Message: word.Why})
+		}
+	}
+	return unknown
 }

@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -67,6 +69,8 @@ type Place struct {
 	Variable string
 	// SharedWith is where the variable that holds the name is also read as something else, such as a part of a path.
 	SharedWith source.Span
+	// IsAlias is set where a compatibility mapping gives the name's hosts to another group.
+	IsAlias bool
 	// RunsOn is the inventory of a command, if that can be told.
 	RunsOn *project.Inventory
 }
@@ -78,41 +82,87 @@ type Found struct {
 	// Unsearched are the files of Ansible's kinds that could not be looked through.
 	Unsearched []diag.Unchecked
 
+	// IsShared is set when another project of the repository runs with a file that holds one of the names.
+	IsShared bool
+
 	places map[string][]Place
-	words  map[string][]Word
+	finder *finder
 }
 
 // Of returns the places of one of the names, in order. One that several inventories or uses lead to is there for each.
 // Callers must not change the slice.
 func (f *Found) Of(name string) []Place { return f.places[name] }
 
-// WordsOf returns where one of the names stands as a whole word, and is not known to be a group or a host.
-func (f *Found) WordsOf(name string) []Word { return f.words[name] }
-
-// finder works out one Found.
+// finder works out one Found, and what Review asks of it later.
 type finder struct {
 	Found
-	ctx    context.Context
-	w      *discover.Workspace
-	names  []string
-	wanted map[string]bool
+	ctx        context.Context
+	w          *discover.Workspace
+	names      []string
+	wanted     map[string]bool
+	wordFinder source.WordFinder
+	// byShortName has the names by their part before the first dot.
+	byShortName map[string][]string
 	// checked counts the Inventories that are checked, which come first.
 	checked int
 	// groupVariables are those that code reads as groups.
 	groupVariables map[string]bool
 	// matches are the names that each glob or regex matches.
 	matches map[string][]string
+	// keeps, if set, filters the places that are added.
+	keeps func(Place) bool
+
+	// texts are the related files that hold a name, and unrelated the paths of the others, by name.
+	texts     []*searched
+	unrelated map[string][]string
+	// holdsName and seen are sets of resolved paths.
+	holdsName, seen map[string]bool
+	// namedPaths are the files and folders that are named after each name.
+	namedPaths map[string][]string
+	// mentioned are the names of files that scripts and lookups mention. A folder's name ends in a slash.
+	mentioned map[string]bool
+	// allCode is the code that the projects load, and the other code that holds a name.
+	allCode     []*playbook.File
+	projectDirs map[string]*project.Project
+
+	codeFiles   memo.Map[string, *codeFile]
+	flows       memo.Map[nameKind, *flows]
+	dottedNames memo.Map[string, bool]
+	// Each of these does its work on the first call.
+	loaded                      func() map[string]*loadedFile
+	sources                     func() map[string][]*project.Inventory
+	inventoryVarsFolders        func() map[string]bool
+	inOwnRuns                   func() map[string]bool
+	textsByName                 func() map[string][]*searched
+	groupDataUses, hostDataUses func() []dataUse
+	unreadPlaybooks             func() []playbook.Unread
+	hasUnreadCode               func() bool
+	noteLookups                 func()
 }
 
 func newFinder(ctx context.Context, w *discover.Workspace, names []string) *finder {
-	f := &finder{ctx: ctx, w: w, names: slices.Compact(slices.Sorted(slices.Values(names))), wanted: map[string]bool{}}
-	f.groupVariables, f.matches = map[string]bool{}, map[string][]string{}
-	f.places, f.words = map[string][]Place{}, map[string][]Word{}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	f := &finder{
+		ctx: ctx, w: w, names: names, wordFinder: source.NewWordFinder(names),
+		wanted: map[string]bool{}, byShortName: map[string][]string{},
+		groupVariables: map[string]bool{}, matches: map[string][]string{},
+		unrelated: map[string][]string{}, holdsName: map[string]bool{}, seen: map[string]bool{},
+		namedPaths: map[string][]string{}, mentioned: map[string]bool{}, projectDirs: map[string]*project.Project{},
+	}
+	f.places, f.finder = map[string][]Place{}, f
+	f.loaded, f.sources = sync.OnceValue(f.findLoaded), sync.OnceValue(f.findSources)
+	f.inOwnRuns, f.textsByName = sync.OnceValue(f.findOwnRunFiles), sync.OnceValue(f.findTextsByName)
+	f.unreadPlaybooks = sync.OnceValue(f.findUnreadPlaybooks)
+	f.inventoryVarsFolders = sync.OnceValue(f.findInventoryVarsFolders)
+	f.groupDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(false) })
+	f.hostDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(true) })
+	f.hasUnreadCode, f.noteLookups = sync.OnceValue(f.findUnreadCode), sync.OnceFunc(f.findLookups)
 	for _, name := range names {
 		f.wanted[name] = true
+		f.byShortName[shortName(name)] = append(f.byShortName[shortName(name)], name)
 	}
 	for _, p := range w.Projects {
-		f.Inventories = append(f.Inventories, p.Inventories...)
+		f.Inventories, f.projectDirs[p.Dir] = append(f.Inventories, p.Inventories...), p
 	}
 	f.checked = len(f.Inventories)
 	for _, p := range w.Projects {
@@ -124,14 +174,25 @@ func newFinder(ctx context.Context, w *discover.Workspace, names []string) *find
 // Search finds the places of some names in all of a workspace, and in the code outside it that its runs reach.
 // It reads every file, so it is far cheaper to ask once for many names than for each in turn.
 func Search(ctx context.Context, w *discover.Workspace, names ...string) *Found {
-	f := newFinder(ctx, w, names)
-	texts, varsFolders := f.readAll()
-	f.findPlaces(texts)
-	f.inVarsFolders(varsFolders)
-	for _, places := range f.places {
-		slices.SortStableFunc(places, func(a, b Place) int { return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Kind, b.Kind)) })
+	return newFinder(ctx, w, names).search(false)
+}
+
+// SearchRepository is Search for a change. It also looks in the repository's other projects that share files with w.
+func SearchRepository(ctx context.Context, w *discover.Workspace, names ...string) *Found {
+	return newFinder(ctx, w, names).search(true)
+}
+
+func (f *finder) search(withNeighbours bool) *Found {
+	varsFolders := f.readAll()
+	f.findPlaces()
+	if f.inVarsFolders(varsFolders); withNeighbours {
+		f.inNeighbours()
 	}
-	f.keepOtherWords(texts)
+	for _, places := range f.places {
+		slices.SortStableFunc(places, func(a, b Place) int {
+			return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Kind, b.Kind))
+		})
+	}
 	return &f.Found
 }
 
@@ -142,7 +203,8 @@ func At(ctx context.Context, w *discover.Workspace, path string, offset int) (Pl
 		return Place{}, false
 	}
 	f := newFinder(ctx, w, namesAround(file.Text, offset))
-	f.findPlaces(f.newReader().read(path, true))
+	f.read(path, false)
+	f.findPlaces()
 	real := w.Tree.Real(path)
 	for _, name := range f.names {
 		for _, p := range f.Of(name) {
@@ -172,8 +234,8 @@ func namesAround(text string, offset int) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-func (f *finder) findPlaces(texts []*searched) {
-	unreached := f.readUnreached(texts)
+func (f *finder) findPlaces() {
+	unreached := f.readUnreached()
 	for i, inv := range f.Inventories {
 		for _, name := range f.names {
 			for _, place := range InSources(inv, name) {
@@ -186,17 +248,22 @@ func (f *finder) findPlaces(texts []*searched) {
 		for _, place := range p.Scenarios().Groups {
 			f.add(Place{Name: place.Name, Kind: ScenarioPlace, Span: place.Span, Group: true})
 		}
-		f.inCode(p, unreached[p], texts)
+		f.allCode = append(append(f.allCode, p.Files...), unreached[p]...)
+		f.inCode(p, unreached[p])
 	}
-	f.inCommands(texts)
+	f.inRepeatedHosts()
+	f.inCommands()
 	for _, at := range f.w.Settings.Groups {
 		f.add(Place{Name: at.Text(), Kind: SettingPlace, Span: at, Group: true})
 	}
 }
 
 func (f *finder) add(place Place) {
+	if !f.wanted[place.Name] || f.keeps != nil && !f.keeps(place) {
+		return
+	}
 	// The text of -e is in no file. It counts in the command that gives it.
-	if path := place.Span.Path(); f.wanted[place.Name] && (place.Kind == SuppliedPlace || filepath.IsAbs(path) && f.w.Tree.IsFile(path)) {
+	if path := place.Span.Path(); place.Kind == SuppliedPlace || filepath.IsAbs(path) && f.w.Tree.IsFile(path) {
 		f.places[place.Name] = append(f.places[place.Name], place)
 	}
 }

@@ -17,14 +17,14 @@ type builder struct {
 	*finder
 	// values are what each variable is given, with the items of a loop for its variable.
 	values map[string][]*playbook.Data
-	// followed are the variables that have been followed, as patterns or as single names.
+	// followed are the variables that have been followed, as groups, hosts or patterns.
 	followed map[followedVariable]bool
 	parsed   map[playbook.Snippet]parsedText
 }
 
 type followedVariable struct {
-	name      string
-	isPattern bool
+	name        string
+	group, host bool
 }
 
 // parsedText is a template or an expression, with its outermost node at each place.
@@ -42,9 +42,7 @@ func (f *finder) inBuiltNames(files []*playbook.File, index *playbook.Index) {
 	}
 	for _, file := range files {
 		for _, use := range index.Uses(file) {
-			if OfUse(use).Group {
-				b.inUse(file, use)
-			}
+			b.inUse(file, use)
 		}
 		if file.Source != nil && strings.Contains(file.Source.Text, "group") {
 			b.inSelections(file.Source)
@@ -137,7 +135,8 @@ func (b *builder) inLiteral(n jinja.Node, text playbook.Snippet, use *playbook.U
 	for _, term := range terms {
 		at := text.SpanOf(start+term.NameStart, start+term.NameStart+len(term.Name))
 		if b.wanted[term.Name] && !b.isSpelledIn(at, term.Name) {
-			b.add(Place{Name: term.Name, Kind: HeldPlace, Span: at, Group: true, Host: use.Kind == playbook.Term, Variable: use.Var})
+			kind := OfUse(use)
+			b.add(Place{Name: term.Name, Kind: HeldPlace, Span: at, Group: kind.Group, Host: kind.Host, Variable: use.Var})
 		}
 	}
 }
@@ -149,7 +148,7 @@ func (b *builder) isSpelledIn(at source.Span, name string) bool {
 }
 
 func (b *builder) inVariable(name string, use *playbook.Use) {
-	if key := (followedVariable{name, use.Kind == playbook.Term}); !b.followed[key] {
+	if key := (followedVariable{name, OfUse(use).Group, OfUse(use).Host}); !b.followed[key] {
 		b.followed[key], b.groupVariables[name] = true, true
 		for _, value := range b.values[name] {
 			b.inValue(value, use)
@@ -168,7 +167,10 @@ func (b *builder) inValue(value *playbook.Data, use *playbook.Use) {
 // addShape adds a place for each name that a shape can give. One that is all hole says nothing of any name.
 func (b *builder) addShape(shape string, at source.Span, use *playbook.Use) {
 	shape, isAssembled := strings.CutSuffix(shape, assembled)
-	globs := []string{strings.TrimSpace(shape)}
+	globs, kind := []string{strings.TrimSpace(shape)}, Place{Group: true}
+	if use != nil {
+		kind = OfUse(use)
+	}
 	if use != nil && use.Kind == playbook.Term {
 		globs = nil
 		for _, term := range pattern.Parse(shape) {
@@ -181,7 +183,7 @@ func (b *builder) addShape(shape string, at source.Span, use *playbook.Use) {
 		}
 		for _, name := range b.matching(pattern.Term{Name: strings.ReplaceAll(glob, hole, "*")}) {
 			if strings.Contains(glob, hole) || !b.isSpelledIn(at, name) {
-				b.add(Place{Name: name, Kind: BuiltPlace, Span: at, Group: true, Use: use})
+				b.add(Place{Name: name, Kind: BuiltPlace, Span: at, Group: kind.Group, Host: kind.Host, Use: use})
 			}
 		}
 	}
@@ -189,7 +191,7 @@ func (b *builder) addShape(shape string, at source.Span, use *playbook.Use) {
 
 func (b *builder) addMatches(term pattern.Term, at source.Span, use *playbook.Use) {
 	for _, name := range b.matching(pattern.Term{Name: term.Name}) {
-		b.add(Place{Name: name, Kind: MatchPlace, Span: at, Group: true, Host: true, Use: use})
+		b.add(Place{Name: name, Kind: MatchPlace, Span: at, Group: true, Host: use != nil, Use: use})
 	}
 }
 

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,12 +12,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-func (f *finder) inCode(p *project.Project, unreached []*playbook.File, texts []*searched) {
+func (f *finder) inCode(p *project.Project, unreached []*playbook.File) {
 	files, index := slices.Concat(p.Files, unreached), p.Index
 	if len(unreached) > 0 {
 		index = playbook.NewIndex(files)
 	}
-	var paths memo.Map[string, source.Span]
 	for i, file := range files {
 		for _, use := range index.Uses(file) {
 			if !f.wanted[use.Name] {
@@ -28,31 +26,12 @@ func (f *finder) inCode(p *project.Project, unreached []*playbook.File, texts []
 			if place.Unreached = i >= len(p.Files); place.Group && place.Host {
 				place.Group, place.Host = termMeaning(slices.Concat(p.Inventories, p.Siblings()), use.Name)
 			}
-			if place.Variable != "" {
-				place.SharedWith = paths.Get(place.Variable, func() source.Span { return useInPath(files, place.Variable) })
-			}
+			place.IsAlias = use.Play != nil && use.Play.IsBridge()
 			f.add(place)
 		}
 	}
-	f.inHeldNames(p, files, texts)
+	f.inHeldNames(p, files)
 	f.inBuiltNames(files, index)
-}
-
-// useInPath returns where a variable is a part of a path, as in /srv/{{ app }}.
-func useInPath(files []*playbook.File, variable string) source.Span {
-	read := `\{\{-?\s*` + regexp.QuoteMeta(variable) + `\s*-?\}\}`
-	inPath := regexp.MustCompile(`/[\w.-]*` + read + `|` + read + `[\w.-]*/`)
-	for _, file := range files {
-		if file.Source == nil || !strings.Contains(file.Source.Text, variable) {
-			continue
-		}
-		for _, at := range inPath.FindAllStringIndex(file.Source.Text, -1) {
-			if span := file.Source.Span(at[0], at[1]); !isInProse(span) {
-				return span
-			}
-		}
-	}
-	return source.Span{}
 }
 
 // termMeaning tells whether a term of a pattern may be a group, and whether it may be a host.
@@ -74,11 +53,8 @@ var (
 
 // inHeldNames follows computed names further than the index does:
 // to a template's own variables, to keys inside variables, and to alias tables.
-func (f *finder) inHeldNames(p *project.Project, files []*playbook.File, texts []*searched) {
-	fields, tables, holdsName := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, text := range texts {
-		holdsName[f.w.Tree.Real(text.Path)] = true
-	}
+func (f *finder) inHeldNames(p *project.Project, files []*playbook.File) {
+	fields, tables, holdsName := map[string]bool{}, map[string]bool{}, f.holdsName
 	for _, file := range files {
 		for _, task := range file.Routed {
 			if name := aliasTableOf(task); name != "" {
@@ -135,7 +111,8 @@ func aliasTableOf(task *playbook.Task) string {
 	testsGroups := func(text *playbook.Text) bool {
 		return reads(text, "value") && slices.Contains(text.Reads, "group_names")
 	}
-	if items := task.Loop.Items.Text(); items != nil && reads(task.Args.Get("key").Text(), "key") && slices.ContainsFunc(task.When, testsGroups) {
+	items, key := task.Loop.Items.Text(), task.Args.Get("key").Text()
+	if items != nil && reads(key, "key") && (testsGroups(key) || slices.ContainsFunc(task.When, testsGroups)) {
 		if match := loopedMapping().FindStringSubmatch(items.Source); match != nil {
 			return match[1]
 		}
@@ -147,7 +124,8 @@ func (f *finder) inAliasTable(table yamlsrc.Pair) {
 	for _, entry := range table.Value.Pairs {
 		f.addHeld(entry.Key.Span(), table.Key.Text)
 		for _, item := range entry.Value.Items {
-			f.addHeld(item.Span(), entry.Key.Text)
+			at := item.Span()
+			f.add(Place{Name: at.Text(), Kind: HeldPlace, Span: at, Group: true, Variable: entry.Key.Text, IsAlias: true})
 		}
 	}
 }

@@ -15,13 +15,13 @@ import (
 )
 
 // inCommands finds the names in --limit, in the pattern of an ad hoc command, and in the values of -e that code reads as groups.
-func (f *finder) inCommands(texts []*searched) {
+func (f *finder) inCommands() {
 	commands := slices.DeleteFunc(f.w.Commands(), f.isForAnotherProject)
 	isKnown := map[source.Span]bool{}
 	for _, c := range f.w.Commands() {
 		isKnown[c.Span] = true
 	}
-	for _, text := range texts { // Those that run nothing today, as with --syntax-check, name the group all the same.
+	for _, text := range f.texts { // Those that run nothing today, as with --syntax-check, name the group all the same.
 		if cmdline.MayHold(text.Path) && source.Within(f.w.Root, text.Path) && !isUnder(f.rel(text.Path), convention.MayBeCacheFolder) {
 			more, _ := cmdline.Read(text.File, f.w.Top())
 			for _, c := range more {
@@ -32,13 +32,17 @@ func (f *finder) inCommands(texts []*searched) {
 		}
 	}
 	for _, c := range commands {
-		limit, err := cmdline.LimitTerms(f.w.Tree, c.Dir, c.Limit)
-		if err != nil {
-			limit = c.Limit.Terms()
-		}
-		for _, term := range slices.Concat(c.Pattern.Terms(), limit, f.termsInExtraVars(c.ExtraVars)) {
-			f.inTerm(c, term)
-		}
+		f.inCommand(c)
+	}
+}
+
+func (f *finder) inCommand(c discover.Command) {
+	limit, err := cmdline.LimitTerms(f.w.Tree, c.Dir, c.Limit)
+	if err != nil {
+		limit = c.Limit.Terms()
+	}
+	for _, term := range slices.Concat(c.Pattern.Terms(), limit, f.termsInExtraVars(c.ExtraVars)) {
+		f.inTerm(c, term)
 	}
 }
 

@@ -5,136 +5,294 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 // maxSearched is the size above which a file of no known kind is taken for data, and not read.
 const maxSearched = 1 << 20
 
-// FileKind says what a file that holds a name is to the project.
-type FileKind uint8
+// fileKind says who reads a file.
+type fileKind uint8
 
 const (
-	// OwnFile is the project's own YAML, JSON, INI, TOML or template.
-	OwnFile FileKind = iota
-	// SideFile is of those kinds, and is not read as the project's code: it is excluded, or belongs to CI.
-	SideFile
-	// OtherFile is a document or a script, or is not the project's to change.
-	OtherFile
+	// unrelatedFile is a document, or a file that shows no connection with Ansible.
+	unrelatedFile fileKind = iota
+	// ansibleFile is YAML, JSON, a template or an inventory.
+	ansibleFile
+	// scriptFile is anything else that may start Ansible or give it input: a script, CI, Terraform, a plugin.
+	scriptFile
+	// gitRuleFile is a .gitignore or a .gitattributes.
+	gitRuleFile
 )
 
 // searched is a file that holds a wanted name as a whole word.
 type searched struct {
 	*source.File
-	kind  FileKind
+	kind  fileKind
 	words []source.Span
+	// isOwnCode is set for the project's own Ansible files that the settings do not exclude.
+	isOwnCode bool
 	// problem says why a file of code is not understood, if it is not.
 	problem string
 }
 
-// reader looks through files for the wanted names.
-type reader struct {
-	*finder
-	wordFinder source.WordFinder
-	// code and sources are what the projects consist of, by resolved path.
-	code    map[string]*playbook.File
-	sources map[string]bool
-	seen    map[string]bool
+// loadedFile is a file of code, and the projects that load it.
+type loadedFile struct {
+	*playbook.File
+	projects []*project.Project
 }
 
-func (f *finder) newReader() *reader {
-	r := &reader{f, source.NewWordFinder(f.names), map[string]*playbook.File{}, map[string]bool{}, map[string]bool{}}
+// findLoaded returns the projects' code by its resolved path.
+func (f *finder) findLoaded() map[string]*loadedFile {
+	loaded := map[string]*loadedFile{}
+	for _, p := range f.w.Projects {
+		for _, file := range p.Files {
+			real := f.w.Tree.Real(file.Path)
+			if loaded[real] == nil {
+				loaded[real] = &loadedFile{File: file}
+			}
+			l := loaded[real]
+			if file.Problem != "" {
+				l.File = file
+			}
+			if n := len(l.projects); n == 0 || l.projects[n-1] != p {
+				l.projects = append(l.projects, p)
+			}
+		}
+	}
+	return loaded
+}
+
+// findSources returns the inventories that read each source file, by its resolved path.
+func (f *finder) findSources() map[string][]*project.Inventory {
+	sources := map[string][]*project.Inventory{}
 	for _, inv := range f.Inventories {
 		for _, path := range inv.Files {
-			r.sources[f.w.Tree.Real(path)] = !inv.Open || inventory.Sniff(f.w.Tree, path) != inventory.Script
+			real := f.w.Tree.Real(path)
+			sources[real] = append(sources[real], inv)
 		}
 	}
+	return sources
+}
+
+// readAll reads the files under the root and the code that the projects load. It returns the folders of variables.
+func (f *finder) readAll() (varsFolders []string) {
+	var walk func(dir string, isExcluded bool)
+	walk = func(dir string, isExcluded bool) {
+		entries, _ := f.w.Tree.List(dir)
+		for _, entry := range entries {
+			path := source.Join(dir, entry.Name)
+			isExcluded := isExcluded || f.w.Settings.Excluded(path)
+			f.notePath(path, entry)
+			switch {
+			case f.ctx.Err() != nil, entry.Name == ".git", entry.Name == patch.JournalName:
+			case entry.Kind == source.Regular && !entry.Link:
+				f.read(path, isExcluded)
+			case entry.Kind != source.Folder || !f.isSearched(path):
+			default:
+				if !isExcluded && isVarsFolder(entry.Name) {
+					varsFolders = append(varsFolders, path)
+				}
+				if !entry.Link {
+					walk(path, isExcluded || f.isToolFolder(path))
+				}
+			}
+		}
+	}
+	walk(f.w.Root, false)
 	for _, p := range f.w.Projects {
 		for _, file := range p.Files {
-			if real := f.w.Tree.Real(file.Path); r.code[real] == nil || file.Problem != "" {
-				r.code[real] = file
+			// The text of -e is in no file.
+			if file.Source == nil && file.Problem != "" || f.w.Tree.IsFile(file.Path) {
+				f.read(file.Path, true)
 			}
 		}
 	}
-	return r
+	return varsFolders
 }
 
-// readAll returns the files that hold a name, and the folders of variables, whether or not anything reads them.
-func (f *finder) readAll() (texts []*searched, varsFolders []string) {
-	r, cache := f.newReader(), ""
-	f.w.Walk(func(at string, entry source.Entry, own bool) {
-		switch {
-		case cache != "" && source.Within(cache, at):
-		case entry.Kind == source.Folder && f.isCache(at):
-			cache = at
-		case entry.Kind == source.Folder && own && isVarsFolder(entry.Name):
-			varsFolders = append(varsFolders, at)
-		case entry.Kind == source.Regular && !entry.Link:
-			texts = append(texts, r.read(at, own)...)
-		}
-	})
-	for _, p := range f.w.Projects {
-		for _, file := range p.Files {
-			if (file.Source != nil || file.Problem == "") && !f.w.Tree.IsFile(file.Path) { // The text of -e.
-				continue
-			}
-			for _, text := range r.read(file.Path, false) {
-				text.kind, texts = OtherFile, append(texts, text)
-			}
-		}
+// isSearched reports whether to enter a folder. Of what is installed, only the code that is loaded matters.
+func (f *finder) isSearched(dir string) bool {
+	foreign, isForeign := f.w.Foreign(dir)
+	if isForeign && foreign.Reason != discover.InSubmodule && foreign.Reason != discover.InRepository {
+		return false
 	}
-	return texts, varsFolders
+	return !f.w.Holds(dir, "CACHEDIR.TAG")
 }
 
-func (f *finder) isCache(dir string) bool {
-	return convention.IsCacheFolder(filepath.Base(dir)) || f.w.Tree.IsFile(filepath.Join(dir, "CACHEDIR.TAG"))
+// isToolFolder reports whether a hidden folder may hold another tool's state.
+func (f *finder) isToolFolder(dir string) bool {
+	return convention.MayBeCacheFolder(filepath.Base(dir)) && !f.w.Holds(dir, project.ConfigName, "inventory")
 }
 
-// read returns the file at a path if it holds a name and has not been read before.
-func (r *reader) read(at string, own bool) []*searched {
-	tree, name := r.w.Tree, r.rel(at)
-	real := tree.Real(at)
-	if r.seen[real] || !filepath.IsAbs(at) {
-		return nil
+// notePath records a file or folder that is named after a wanted name, or after its part before the first dot.
+func (f *finder) notePath(path string, entry source.Entry) {
+	if isVarsFolder(filepath.Base(source.Dir(path))) {
+		return
 	}
-	r.seen[real] = true
-	code := r.code[real]
-	isKnown := code != nil || r.sources[real] || isYAML(name) || mayBeTemplate(name) || convention.IsININame(name) || path.Base(name) == "Vagrantfile"
-	if !isKnown {
-		if info, err := tree.FS().Stat(at); err != nil || info.Size() > maxSearched {
-			return nil
+	words := strings.FieldsFunc(entry.Name, func(c rune) bool { return c == '.' })
+	for _, word := range words {
+		for _, name := range f.byShortName[word] {
+			f.namedPaths[name] = append(f.namedPaths[name], path)
 		}
 	}
-	file, err := tree.Read(at)
+	if len(f.names) > 2 { // Only the rename of one host asks for these, and they cost a test for each name.
+		return
+	}
+	for _, name := range f.names { // As in app1_key.pem, but not app10.pem.
+		if before, after, ok := strings.Cut(entry.Name, shortName(name)); ok && !slices.Contains(words, shortName(name)) &&
+			!endsInWord().MatchString(before) && !startsWithWord().MatchString(after) {
+			f.namedPaths[name] = append(f.namedPaths[name], path)
+		}
+	}
+}
+
+var (
+	endsInWord     = memo.Regexp(`[\pL\pN]$`)
+	startsWithWord = memo.Regexp(`^[\pL\pN]`)
+)
+
+// read looks for the wanted names in a file that has not been read before.
+func (f *finder) read(at string, isExcluded bool) {
+	tree, name := f.w.Tree, f.rel(at)
+	real := at
+	if !source.Within(f.w.Root, at) || tree.Real(source.Dir(at)) != source.Dir(at) || tree.Entry(at).Link {
+		real = tree.Real(at)
+	}
+	loaded, isSource := f.loaded()[real], f.sources()[real] != nil
+	if f.seen[real] || !filepath.IsAbs(at) {
+		return
+	}
+	var file *source.File
+	var err error
+	if loaded != nil || isSource {
+		f.seen[real] = true
+		file, err = tree.Read(at)
+	} else if file, err = f.readUncached(at, name); file == nil && err == nil {
+		return
+	}
 	if err != nil || yamlsrc.IsVault(file) || strings.Contains(file.Text, "\x00") {
-		if code != nil || own && (r.sources[real] || isYAML(name) && path.Ext(name) != ".json") {
-			r.passOver(at, file, err)
+		if (loaded != nil || !isExcluded && (isSource || isYAML(name) && path.Ext(name) != ".json")) && f.bearsOnProject(at) {
+			f.noteUnsearched(at, file, err)
 		}
-		return nil
+		return
 	}
-	text := &searched{File: file, words: r.wordFinder.In(file.Span(0, len(file.Text)))}
-	switch {
-	case len(text.words) == 0:
-		return nil
-	case !isKnown && (!isUnder(name, convention.IsTestFolder) || inventory.Sniff(tree, at) != inventory.Static), !own && code == nil && isUnder(name, convention.MayBeCacheFolder):
-		text.kind = OtherFile
-	case !own:
-		text.kind = SideFile
+	if isScript(name, file.Text) {
+		f.noteMentionedFiles(file.Text)
 	}
-	if code != nil {
-		text.problem = code.Problem
+	words := f.wordFinder.In(file.Span(0, len(file.Text)))
+	if len(words) == 0 {
+		return
 	}
-	return []*searched{text}
+	text := &searched{kind: ansibleFile}
+	if loaded != nil {
+		text.problem = loaded.Problem
+	} else if text.kind = f.kindOf(file, name, isSource); text.kind == unrelatedFile {
+		for _, word := range lists.Unique(lists.Map(words, source.Span.Text)) {
+			f.unrelated[word] = append(f.unrelated[word], at)
+		}
+		return
+	}
+	if text.File, err = tree.Read(at); err == nil {
+		text.words = f.wordFinder.In(text.Span(0, len(text.Text)))
+		text.isOwnCode = text.kind == ansibleFile && !isExcluded
+		f.texts, f.holdsName[real] = append(f.texts, text), true
+	}
 }
 
-func (r *reader) passOver(path string, file *source.File, err error) {
+// readUncached reads a file that no project loads, without keeping it in memory. It returns nil for large data.
+func (f *finder) readUncached(at, name string) (*source.File, error) {
+	fsys := f.w.Tree.FS()
+	if !isYAML(name) && !mayBeTemplate(name) && !convention.IsININame(name) {
+		if info, err := fsys.Stat(at); err != nil || info.Size() > maxSearched {
+			return nil, nil //nolint:nilerr // Ansible has no use for such a file.
+		}
+	}
+	data, err := fsys.ReadFile(at)
+	if err != nil {
+		return nil, source.Reason(err)
+	}
+	return source.NewFile(at, unsafe.String(unsafe.SliceData(data), len(data))), nil
+}
+
+var (
+	documentName = memo.Regexp(`(?i)\.(md|markdown|rst|adoc|html?|svg|log|diff|patch|retry)$|` +
+		`(^|/)(readme|license|notice|authors|changelog|changes)[^/]*$|^docs?/.*\.txt$`)
+	scriptName = memo.Regexp(`\.(sh|bash|zsh|ps1|mk|just|tf|tfvars|hcl|env|envrc|groovy)$|` +
+		`(^|/)((?i:makefile|gnumakefile|justfile)|Jenkinsfile|Vagrantfile|Taskfile\.ya?ml|tox\.ini|ansible\.cfg|CODEOWNERS)$`)
+	ciName = memo.Regexp(`(^|/)(\.[^/]+\.ya?ml|(azure|bitbucket)-pipelines\.yml)$|` +
+		`(^|/)\.(github|gitlab|gitlab-ci|gitea|forgejo|circleci|buildkite|woodpecker|semaphore|ci)/`)
+	plainTextName = memo.Regexp(`\.(txt|out|golden|csv|tsv)$`)
+	copiedToHosts = memo.Regexp(`(^|/)roles/.*/files/`)
+	// aboutInventory is found in a program that starts Ansible, makes an inventory or reads one.
+	aboutInventory = memo.Regexp(`(?i)ansible([-_.]\w|\s+\S+\s+-)|inventor|hostvars|group_names|\bgroups\b|` +
+		`(group|host)_vars|--limit|_plugins/`)
+	// likeAnsibleData is found in YAML that may be code, or that may name groups for another tool.
+	likeAnsibleData = memo.Regexp(`(?i)\{[{%]|host|group|ansible|inventor|limit|target|pattern|delegate`)
+)
+
+func isScript(name, text string) bool {
+	isProgram := strings.HasPrefix(text, "#!") && !mayBeTemplate(name)
+	return (isProgram || scriptName().MatchString(name) || ciName().MatchString(name)) &&
+		!copiedToHosts().MatchString(name) && !documentName().MatchString(name)
+}
+
+// kindOf returns the kind of a file that no project loads as code.
+func (f *finder) kindOf(file *source.File, name string, isSource bool) fileKind {
+	switch base := path.Base(name); {
+	case base == ".gitignore", base == ".gitattributes":
+		return gitRuleFile
+	case file.Path == f.w.Settings.Baseline:
+		return unrelatedFile
+	case base == settings.FileName:
+		return ansibleFile
+	case isScript(name, file.Text) && !f.w.Library.IsPlaybook(file.Path):
+		return scriptFile
+	case isSource:
+		return ansibleFile
+	case documentName().MatchString(name) && !isUnder(name, isTemplateFolder), convention.IsBackup(base):
+		return unrelatedFile
+	case mayBeTemplate(name), isYAML(name) && isUnder(name, convention.IsCodeFolder),
+		isYAML(name) && likeAnsibleData().MatchString(file.Text):
+		return ansibleFile
+	case (convention.IsININame(name) || isUnder(name, convention.IsTestFolder) || cmdline.MayHold(file.Path)) &&
+		slices.Contains([]inventory.Shape{inventory.Static, inventory.Template}, inventory.Sniff(f.w.Tree, file.Path)):
+		return ansibleFile
+	case aboutInventory().MatchString(name), aboutInventory().MatchString(file.Text) && !plainTextName().MatchString(name):
+		return scriptFile
+	}
+	return unrelatedFile
+}
+
+var pathInText = memo.Regexp(`[\w.-]+(/[$*{])?`)
+
+// noteMentionedFiles records the words of a text that may be files which it reads, or folders from which it picks one.
+func (f *finder) noteMentionedFiles(text string) {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
+			continue
+		}
+		for _, word := range pathInText().FindAllString(line, -1) {
+			f.mentioned[strings.TrimRight(word, "$*{")] = true
+		}
+	}
+}
+
+func (f *finder) noteUnsearched(path string, file *source.File, err error) {
 	item := diag.Unchecked{Path: path, Kind: diag.Unreadable}
 	switch {
 	case err != nil:
@@ -143,41 +301,32 @@ func (r *reader) passOver(path string, file *source.File, err error) {
 		item.Kind, item.Reason = diag.Encrypted, "is encrypted"
 	default: // Without its zero bytes, UTF-16 shows whether it holds a name.
 		text := strings.ReplaceAll(file.Text, "\x00", "")
-		if len(r.wordFinder.In(source.NewFile(path, text).Span(0, len(text)))) == 0 {
+		if len(f.wordFinder.In(source.NewFile(path, text).Span(0, len(text)))) == 0 {
 			return
 		}
 		item.Reason = "is not UTF-8 text"
 	}
-	r.Unsearched = append(r.Unsearched, item)
+	f.Unsearched = append(f.Unsearched, item)
 }
 
 // readUnreached reads the files that hold a name and that no run reaches, such as those of Molecule and of roles' tests.
 // It returns those that are code, and adds the inventories to f's.
-func (f *finder) readUnreached(texts []*searched) map[*project.Project][]*playbook.File {
-	code, known := map[*project.Project][]*playbook.File{}, map[string]bool{}
-	for _, inv := range f.Inventories {
-		for _, path := range inv.Files {
-			known[f.w.Tree.Real(path)] = true
-		}
-	}
-	reached := map[*playbook.File]bool{}
-	for _, p := range f.w.Projects {
-		for _, file := range p.Files {
-			reached[file] = true
-		}
-	}
-	for _, text := range texts {
-		if text.kind != OwnFile || known[f.w.Tree.Real(text.Path)] || len(f.w.Projects) == 0 {
+func (f *finder) readUnreached() map[*project.Project][]*playbook.File {
+	code := map[*project.Project][]*playbook.File{}
+	for _, text := range f.texts {
+		real := f.w.Tree.Real(text.Path)
+		if !text.isOwnCode || f.sources()[real] != nil || f.loaded()[real] != nil || len(f.w.Projects) == 0 {
 			continue
 		}
 		p := f.projectOf(text.Path)
 		f.readAsInventory(p, text.File)
 		files := f.readAsCode(text.Path)
-		if slices.ContainsFunc(files, func(file *playbook.File) bool { return reached[file] }) {
+		code[p] = append(code[p], files...)
+		if len(files) == 0 {
 			continue
 		}
-		code[p] = append(code[p], files...)
-		if len(files) > 0 && text.problem == "" && (f.w.Library.IsPlaybook(text.Path) || files[0].Syntax != nil && isUnder(f.rel(text.Path), convention.IsCodeFolder)) {
+		isBroken := files[0].Syntax != nil && isUnder(f.rel(text.Path), convention.IsCodeFolder)
+		if isBroken || f.w.Library.IsPlaybook(text.Path) {
 			text.problem = files[0].Problem
 		}
 	}
@@ -194,7 +343,8 @@ func (f *finder) readAsInventory(p *project.Project, file *source.File) {
 		inv = inventory.Load(f.ctx, []string{file.Path}, options)
 	}
 	if inv != nil && len(inv.Files) > 0 {
-		f.Inventories = append(f.Inventories, &project.Inventory{Inventory: inv.Mended(), AsRead: inv, Name: inv.Files[0], Config: p.Config})
+		found := &project.Inventory{Inventory: inv.Mended(), AsRead: inv, Name: inv.Files[0], Config: p.Config}
+		f.Inventories, f.sources()[f.w.Tree.Real(file.Path)] = append(f.Inventories, found), []*project.Inventory{found}
 	}
 }
 
@@ -210,16 +360,28 @@ func (f *finder) readAsCode(path string) []*playbook.File {
 	return nil
 }
 
-func (f *finder) rel(path string) string { return source.Rel(f.w.Root, path) }
+func (f *finder) rel(path string) string {
+	if rest, ok := strings.CutPrefix(path, f.w.Root+string(filepath.Separator)); ok {
+		return filepath.ToSlash(rest)
+	}
+	return source.Rel(f.w.Root, path)
+}
 
-// isUnder tells whether a relative path passes through a folder whose name fits.
+// isUnder reports whether a relative path passes through a folder whose name fits.
 func isUnder(name string, fits func(folder string) bool) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), fits)
+	for folder := range strings.SplitSeq(path.Dir(name), "/") {
+		if fits(folder) {
+			return true
+		}
+	}
+	return false
 }
 
 func isVarsFolder(name string) bool {
 	return name == inventory.GroupVarsDir || name == inventory.HostVarsDir
 }
+
+func isTemplateFolder(name string) bool { return name == "templates" }
 
 func isYAML(name string) bool {
 	return convention.HasYAMLExtension(name) || path.Ext(name) == "" && isUnder(name, isVarsFolder)
@@ -227,5 +389,5 @@ func isYAML(name string) bool {
 
 // mayBeTemplate is wider than convention.IsJinjaTemplate, since other tools' templates name groups too.
 func mayBeTemplate(name string) bool {
-	return inventory.HasTemplateExtension(name) || isUnder(name, func(folder string) bool { return folder == "templates" })
+	return inventory.HasTemplateExtension(name) || isUnder(name, isTemplateFolder)
 }

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -31,14 +33,52 @@ func InSources(inv *project.Inventory, name string) []Place {
 	}
 	if h, ok := inv.HostID(name); ok {
 		first := inv.HostPlace(h)
-		places = append(places, Place{Name: name, Kind: DeclaredPlace, Span: first, Host: true, Inventory: inv})
+		places = append(places, Place{Name: name, Kind: DeclaredPlace, Span: withoutPort(first, name), Host: true, Inventory: inv})
 		for _, group := range inv.DirectGroups(h) {
 			if at := inv.MemberPlace(group, h); at.File != nil && at != first {
-				places = append(places, Place{Name: name, Kind: ListedPlace, Span: at, Host: true, Inventory: inv})
+				places = append(places, Place{Name: name, Kind: ListedPlace, Span: withoutPort(at, name), Host: true, Inventory: inv})
 			}
 		}
 	}
 	return places
+}
+
+func withoutPort(at source.Span, host string) source.Span {
+	if at.File != nil && !at.IsName() && strings.HasPrefix(at.Text(), host+":") {
+		at.End = at.Start + len(host)
+	}
+	return at
+}
+
+// inRepeatedHosts finds the further entries of a host in its inventory's sources. The inventory keeps one for each group.
+func (f *finder) inRepeatedHosts() {
+	known := map[source.Span]bool{}
+	for _, places := range f.places {
+		for _, place := range places {
+			known[place.Span] = true
+		}
+	}
+	for _, text := range f.texts {
+		for _, inv := range f.sources()[f.w.Tree.Real(text.Path)] {
+			for _, at := range text.words {
+				name := at.Text()
+				if !known[at] && text.kind == ansibleFile && inv.HasHost(name) && inv.Group(name) == nil && f.isHostEntry(at) {
+					f.add(Place{Name: name, Kind: ListedPlace, Span: at, Host: true, Inventory: inv})
+				}
+			}
+		}
+	}
+}
+
+var afterINIHost = memo.Regexp(`^(:\d+)?(\s*$|\s+[^=\s])`)
+
+func (f *finder) isHostEntry(at source.Span) bool {
+	if code := f.code(at.File, nil); code.outline != nil {
+		return slices.ContainsFunc(code.outline.at(at), func(s slot) bool {
+			return s.kind == targetSlot && s.key == "hosts" && s.node.Text == at.Text()
+		})
+	}
+	return strings.TrimSpace(lineBefore(at)) == "" && afterINIHost().MatchString(lineAfter(at))
 }
 
 // Inventories offers fixes in the inventories of one project. It is safe for concurrent use.
@@ -138,11 +178,12 @@ func (f *finder) inVarsFolders(dirs []string) {
 
 // projectOf returns the innermost project around path, or else the first.
 func (f *finder) projectOf(path string) *project.Project {
-	found := f.w.Projects[0]
-	for _, p := range f.w.Projects {
-		if source.Within(p.Dir, path) && (len(p.Dir) > len(found.Dir) || !source.Within(found.Dir, path)) {
-			found = p
-		}
+	return cmp.Or(f.projectAround(path), f.w.Projects[0])
+}
+
+// projectAround returns the innermost project around path, or nil.
+func (f *finder) projectAround(path string) *project.Project {
+	for ; f.projectDirs[path] == nil && path != source.Dir(path); path = source.Dir(path) {
 	}
-	return found
+	return f.projectDirs[path]
 }

@@ -66,9 +66,6 @@ func TestSearchFindsEachKindOfPlace(t *testing.T) {
 	for _, p := range slices.Concat(found.Of("web"), found.Of("w1.example.com")) {
 		got = append(got, fmt.Sprintf("%s %s group=%v", p.Span.Place(w.Dir), placeKinds[p.Kind], p.Group))
 	}
-	for _, word := range found.WordsOf("web") {
-		got = append(got, fmt.Sprintf("%s word own=%v prose=%v", word.Span.Place(w.Dir), word.In == rewrite.OwnFile, word.InProse))
-	}
 	want := `inventory/group_vars/web.yml vars entry group=true
 inventory/group_vars/web.yml:1 held group=true
 inventory/hosts.ini:1 declared group=true
@@ -84,10 +81,7 @@ inventory/host_vars/w1.example.com vars entry group=false
 inventory/hosts.ini:2 declared group=false
 inventory/hosts.ini:6 listed group=false
 roles/r/tasks/main.yml:1 used group=false
-site.yml:1 match group=true
-README.md:1 word own=false prose=false
-site.yml:1 word own=true prose=true
-site.yml:3 word own=true prose=false`
+site.yml:1 match group=true`
 	if diff := cmp.Diff(strings.Split(want, "\n"), slices.Compact(got)); diff != "" {
 		t.Error(diff)
 	}
@@ -153,7 +147,9 @@ func TestSearchFindsWhatCanComeToAName(t *testing.T) {
 	} {
 		var got []string
 		for _, p := range rewrite.Search(t.Context(), openForPlaces(t, "-- site.yml --\n- "+play+"\n"), "shop_prod").Of("shop_prod") {
-			got = append(got, placeKinds[p.Kind])
+			if p.Group {
+				got = append(got, placeKinds[p.Kind])
+			}
 		}
 		if got := strings.Join(got, " "); got != want {
 			t.Errorf("%s\ngot %q, want %q", play, got, want)

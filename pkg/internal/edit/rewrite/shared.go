@@ -56,8 +56,8 @@ func sharedByAlias(places []Place) []diag.Related {
 	return shared
 }
 
-// sharedByVariable returns the places whose variable is also read as something else.
-func sharedByVariable(places []Place) (shared []diag.Related) {
+// SharedByVariable returns the places whose variable is also read as something else.
+func SharedByVariable(places []Place) (shared []diag.Related) {
 	for _, place := range places {
 		if at := place.SharedWith; at.File != nil {
 			message := fmt.Sprintf("this variable is also read as something other than the name, at %s", at.Place(filepath.Dir(place.Span.Path())))
