@@ -97,7 +97,7 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 		return nil, &source.NoHistoryError{Reason: "the remote has none of these commits"}
 	}}
 	if from != "" {
-		h = l.startHistory(ctx, from, to)
+		h, l.since = l.startHistory(ctx, from, to), from // The command that a finding gives for its fix needs --since.
 	}
 	if h.later = later; !l.fixing.isOn() { // Fixes are made in the working tree.
 		l.tree = later.Tree(h.disk)

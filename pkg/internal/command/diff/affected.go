@@ -187,7 +187,7 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 		return all
 	}
 	reads := r.readsOf(play)
-	if r.readsChangedFile(reads) {
+	if r.readsChangedFile(reads) || all.Without(r.hosts).Empty() { // The hosts may be listed already for an earlier play.
 		return all
 	}
 	hosts := all.Without(r.comparer.Renumber(r.targets(before), before.Run(), r.run)).
@@ -202,13 +202,16 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 	hosts = hosts.Or(r.undeclaredWithChanges(play, reads))
 	if !r.isQuiet(before.Run(), play) || hostsDiffer || !hosts.Empty() {
 		through, affectsAll := r.throughInventory(before.Run(), play, reads)
+		if affectsAll {
+			return all
+		}
 		hosts = hosts.Or(through).And(all)
 		affected := hosts.Or(r.hosts.And(all))
 		isTouched := hostsDiffer || !affected.Empty()
 		seesFacts := !affected.Empty() && (reads.fleet().otherHosts || delegatesFacts(play.Body)) &&
 			reads.hasAny(maps.Keys(play.Body.Facts))
 		// A limit changes the list of the play's hosts too.
-		if affectsAll || seesFacts || isTouched && (reads.fleet().playHosts || spreadsFromFirstHost(before, play, affected)) {
+		if seesFacts || isTouched && (reads.fleet().playHosts || spreadsFromFirstHost(before, play, affected)) {
 			return all
 		}
 	}

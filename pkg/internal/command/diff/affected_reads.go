@@ -62,11 +62,12 @@ func (m *impact) findUndeclaredVarsFiles() (paths []string) {
 // throughInventory returns the hosts that are affected by what the play reads about their own groups and hostvars.
 // affectsAll is set if something that it reads about other hosts has changed.
 func (r *runImpact) throughInventory(oldRun *flow.Run, play *flow.Play, reads *playReads) (hosts flow.Hosts, affectsAll bool) {
+	changedGroups := union(r.changedGroups(oldRun), r.uncertain)
+	if reads.direct().listsAny(changedGroups) || reads.fleet().listsAny(changedGroups) {
+		return hosts, true
+	}
 	fleet := reads.fleet()
-	for _, group := range union(r.changedGroups(oldRun), r.uncertain) {
-		if fleet.anyGroup || slices.Contains(fleet.groups, group) {
-			return hosts, true
-		}
+	for _, group := range changedGroups {
 		if fleet.anyOwnGroup || slices.Contains(fleet.ownGroups, group) {
 			hosts = hosts.Or(r.groups.moved(oldRun, r.run, group))
 		}
@@ -144,6 +145,9 @@ func (r *runImpact) listedHosts(play *flow.Play, fleet *fleetReads) (hosts flow.
 
 // factSources returns the hosts from which a play may read facts, or variables that the run's tasks set.
 func (r *runImpact) factSources(play *flow.Play) flow.Hosts {
+	if _, all := r.run.Group(inventory.All); all.Possible.Without(r.hosts).Empty() {
+		return flow.Hosts{}
+	}
 	fleet := r.readsOf(play).known()
 	isFact := func(key string) bool {
 		return convention.IsFactName(key) ||

@@ -132,6 +132,7 @@ type comparison struct {
 	files    *changedFiles
 
 	bodyLayers  memo.Map[*playbook.Body, []playLayer]
+	editedVars  memo.Map[varsPair, []string]
 	playTargets memo.Map[*flow.Play, flow.Hosts]
 	reads       memo.Map[playID, *playReads]
 	fleets      memo.Map[*project.Project, *fleetIndex]

@@ -32,6 +32,14 @@ type fleetReads struct {
 	delegatesToMembers, anyDelegate bool
 }
 
+// listsAny reports whether the code lists the hosts of one of groups, which must be sorted.
+func (r *fleetReads) listsAny(groups []string) bool {
+	return len(groups) > 0 && r.anyGroup || slices.ContainsFunc(r.groups, func(group string) bool {
+		_, found := slices.BinarySearch(groups, group)
+		return found
+	})
+}
+
 func (r *fleetReads) add(other *fleetReads) {
 	r.groups, r.ownGroups = append(r.groups, other.groups...), append(r.ownGroups, other.ownGroups...)
 	r.hosts, r.keys = append(r.hosts, other.hosts...), append(r.keys, other.keys...)
@@ -88,8 +96,8 @@ func newFleetIndex(p *project.Project) *fleetIndex {
 	return x
 }
 
-// ofPlay returns what a play reads, given which variables it reads.
-func (x *fleetIndex) ofPlay(slot playbook.Slot, body *playbook.Body, reads func(name string) bool) *fleetReads {
+// ofPlay returns what the text, the tasks and the templates of a play read.
+func (x *fleetIndex) ofPlay(slot playbook.Slot, body *playbook.Body) *fleetReads {
 	all := new(fleetReads)
 	for _, play := range append(slices.Clip(slot.Imports), slot.Play) {
 		own := spanAround(play)
@@ -104,21 +112,29 @@ func (x *fleetIndex) ofPlay(slot playbook.Slot, body *playbook.Body, reads func(
 			all.add(r.fleetReads)
 		}
 	}
+	for _, step := range body.Steps {
+		x.addDelegate(all, step.Task.DelegateTo)
+		all.anyGroup = all.anyGroup || step.Task.Loop != nil && step.Task.Loop.Plugin == "inventory_hostnames"
+	}
+	return all
+}
+
+// withVariables returns direct with what the variables read that a play reads.
+func (x *fleetIndex) withVariables(direct *fleetReads, reads func(name string) bool) *fleetReads {
+	all := *direct
+	all.groups, all.ownGroups = slices.Clip(all.groups), slices.Clip(all.ownGroups)
+	all.hosts, all.keys = slices.Clip(all.hosts), slices.Clip(all.keys)
 	for name, r := range x.byVariable {
 		if reads(name) {
 			all.add(r)
 		}
-	}
-	for _, step := range body.Steps {
-		x.addDelegate(all, step.Task.DelegateTo)
-		all.anyGroup = all.anyGroup || step.Task.Loop != nil && step.Task.Loop.Plugin == "inventory_hostnames"
 	}
 	all.groups, all.ownGroups = union(all.groups, nil), union(all.ownGroups, nil)
 	all.hosts, all.keys = union(all.hosts, nil), union(all.keys, nil)
 	if all.otherHosts { // A variable that it takes from another host may test that host's groups.
 		all.groups, all.anyGroup = union(all.groups, all.ownGroups), all.anyGroup || all.anyOwnGroup
 	}
-	return all
+	return &all
 }
 
 // literalValues returns the values of a variable if all its definitions are plain strings, and otherwise nil.

@@ -178,11 +178,14 @@ func hasPathPart(text, name string, isFolder bool) bool {
 		isPath := strings.HasPrefix(text[end:], "/") || strings.HasSuffix(text[:start], "/")
 		isSource := strings.HasSuffix(strings.TrimRight(text[:word], " \"'=:"), "src")
 		isRemote := text[word] == '/' || strings.Contains(text[word:start], "://")
-		if !isFolder || isSource || isPath && !isRemote {
+		if !isFolder || (isSource || isPath && !isRemote) && !namesOneFile().MatchString(text[end:]) {
 			return true
 		}
 	}
 }
+
+// namesOneFile matches the rest of a path that is written out up to a file's extension.
+var namesOneFile = memo.Regexp(`^/[\w./-]*\w\.\w+(?:$|[\s,}]|['"]\s*[^\s~+%.])`)
 
 // textOf returns the strings in a value, one a line.
 func textOf(v any) string {

@@ -62,17 +62,11 @@ func layersOfBody(body *playbook.Body) []playLayer {
 
 // editedNames returns the variables that two lists of layers may set differently, each with the strongest kind of layer
 // in which it does so.
-func editedNames(before, after []playLayer) map[string]flow.Origin {
+func (c *comparison) editedNames(before, after []playLayer) map[string]flow.Origin {
 	edited := map[string]flow.Origin{}
 	compare := func(origin flow.Origin, was, is playbook.Vars) {
-		if reflect.ValueOf(was).UnsafePointer() == reflect.ValueOf(is).UnsafePointer() { // The file is unchanged.
-			return
-		}
-		for _, name := range union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
-			a, b := was[name], is[name]
-			if a != b && (a == nil || b == nil || !identicalValue(a.Data.Written(), b.Data.Written())) {
-				edited[name] = max(edited[name], origin)
-			}
+		for _, name := range c.editedIn(was, is) {
+			edited[name] = max(edited[name], origin)
 		}
 	}
 	// Layers are matched in order, so one that has moved counts as removed and added.
@@ -94,13 +88,37 @@ func editedNames(before, after []playLayer) map[string]flow.Origin {
 	return edited
 }
 
+// varsPair identifies two maps of variables. Many plays share those of a role.
+type varsPair [2]uintptr
+
+// editedIn returns the names that two maps of variables set differently.
+func (c *comparison) editedIn(was, is playbook.Vars) []string {
+	id := varsPair{reflect.ValueOf(was).Pointer(), reflect.ValueOf(is).Pointer()}
+	if id[0] == id[1] { // The file is unchanged.
+		return nil
+	}
+	return c.editedVars.Get(id, func() (names []string) {
+		for name, now := range is {
+			if old := was[name]; old != now && (old == nil || !identicalValue(old.Data.Written(), now.Data.Written())) {
+				names = append(names, name)
+			}
+		}
+		for name := range was {
+			if is[name] == nil {
+				names = append(names, name)
+			}
+		}
+		return names
+	})
+}
+
 // comparePlay records how the values differ that a play gives to hosts.
 func (p *viewPair) comparePlay(play flow.PlayPair, hosts flow.Hosts) {
 	playbookPath, touched := play.After.Run().Program.Path, hostsByName{}
 	p.playbooks, p.hostsOf[playbookPath] = append(p.playbooks, playbookPath), p.hostsOf[playbookPath].Or(hosts)
 	p.views[play.After], p.inPlays[play.After] = p, touched
 	was, is := p.layersOf(play.Before), p.layersOf(play.After)
-	layers, edited := slices.Concat(was, is), editedNames(was, is)
+	layers, edited := slices.Concat(was, is), p.editedNames(was, is)
 	suspects := slices.Collect(maps.Keys(edited))
 	for _, change := range p.changes {
 		switch own := change.hosts.And(hosts); {

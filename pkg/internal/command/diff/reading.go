@@ -16,8 +16,9 @@ import (
 // playReads is what one play may read. Each part is worked out on first use.
 type playReads struct {
 	variables func() *reads.Set
-	// known is what its code shows, and fleet is that with all that a missing role or file may read.
-	known, fleet func() *fleetReads
+	// direct is what its tasks and templates read. known adds what its variables read, which takes much longer to find.
+	// fleet adds all that a missing role or file may read.
+	direct, known, fleet func() *fleetReads
 	// inlineReaders is needed because variables does not follow the templates that a source gives to single hosts.
 	inlineReaders func(name string) []string
 }
@@ -52,9 +53,9 @@ func (m *impact) readsOf(play *flow.Play) *playReads {
 			}
 			return r.known()
 		})
-		r.known = sync.OnceValue(func() *fleetReads {
-			return m.fleets.Get(p, func() *fleetIndex { return newFleetIndex(p) }).ofPlay(play.Slot, play.Body, r.has)
-		})
+		index := func() *fleetIndex { return m.fleets.Get(p, func() *fleetIndex { return newFleetIndex(p) }) }
+		r.direct = sync.OnceValue(func() *fleetReads { return index().ofPlay(play.Slot, play.Body) })
+		r.known = sync.OnceValue(func() *fleetReads { return index().withVariables(r.direct(), r.has) })
 		return r
 	})
 }
