@@ -13,6 +13,9 @@ import (
 // anyText is the regular expression for the part of a name that only a run knows.
 const anyText = ".*"
 
+// maxComputed limits the patterns that each name is matched against. In a project with more, any name fits.
+const maxComputed = 500
+
 // Computed is a read of a variable whose name is worked out in the run, as in lookup('vars', prefix ~ '_port').
 type Computed struct {
 	Span source.Span
@@ -39,6 +42,11 @@ func (x *Index) findComputed() []Computed {
 	var found []Computed
 	for _, file := range x.project.Files {
 		found = append(found, x.computedIn(file)...)
+	}
+	if len(found) > maxComputed {
+		for i := range found {
+			found[i].names = nil
+		}
 	}
 	return found
 }

@@ -31,8 +31,10 @@ type Index struct {
 	definitions func() map[string][]*playbook.Text
 	readers     func() map[string][]string
 	defaults    func() map[string][]*playbook.Var
-	// sources are the paths of the inventories' sources, and complete the inventories for which SeesAllCode holds.
-	sources  func() map[string]bool
+	// sources are the paths of the inventories' sources, and loaded are those and the paths of the code.
+	sources, loaded func() map[string]bool
+	sourceWords     func() map[string]bool
+	// complete has the inventories for which SeesAllCode holds.
 	complete func() map[*project.Inventory]bool
 	nearby   func() []*folder
 
@@ -56,6 +58,7 @@ func Of(p *project.Project) *Index {
 		x.definitions, x.readers = sync.OnceValue(x.findDefinitions), sync.OnceValue(x.findReaders)
 		x.defaults, x.sources = sync.OnceValue(x.findDefaults), sync.OnceValue(x.findSources)
 		x.complete, x.nearby = sync.OnceValue(x.findComplete), sync.OnceValue(x.findNearby)
+		x.loaded, x.sourceWords = sync.OnceValue(x.findLoaded), sync.OnceValue(x.findSourceWords)
 		return x
 	})
 }

@@ -24,12 +24,18 @@ func (x *Index) withoutMentions(names []string) []string {
 
 // searchSources removes from wanted the words that the sources of the project's inventories mention.
 func (x *Index) searchSources(wanted *wordSet) {
-	m := &mentions{visit: wanted.remove, only: wanted.occursIn}
+	maps.DeleteFunc(wanted.has, func(word string, _ bool) bool { return x.sourceWords()[word] })
+}
+
+func (x *Index) findSourceWords() map[string]bool {
+	found := map[string]bool{}
+	m := &mentions{visit: func(word string) { found[word] = true }}
 	for path := range x.sources() {
-		if file, err := x.project.Tree().Read(path); err == nil && len(wanted.has) > 0 {
+		if file, err := x.project.Tree().Read(path); err == nil {
 			m.inSource(file)
 		}
 	}
+	return found
 }
 
 // searchNearby removes from wanted the words that are mentioned in files that the project does not load.
@@ -37,13 +43,17 @@ func (x *Index) searchNearby(wanted *wordSet) {
 	if len(wanted.has) == 0 {
 		return
 	}
+	for _, folder := range x.nearby() {
+		folder.search(wanted, x.loaded())
+	}
+}
+
+func (x *Index) findLoaded() map[string]bool {
 	loaded := maps.Clone(x.sources())
 	for _, file := range x.project.Files {
 		loaded[file.Path] = true
 	}
-	for _, folder := range x.nearby() {
-		folder.search(wanted, loaded)
-	}
+	return loaded
 }
 
 func (x *Index) findSources() map[string]bool {
