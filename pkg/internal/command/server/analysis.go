@@ -20,7 +20,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// analysis is what a bare lint in one folder makes of one view. It is not changed once it is made.
+// analysis is the result of a bare lint of one folder in one view. It is read-only.
 type analysis struct {
 	*view
 	tree *source.Tree
@@ -30,9 +30,9 @@ type analysis struct {
 	workspace *discover.Workspace
 	projects  []*names.Project
 	runs      []*flow.Run
-	// findings are those that lint reports, or else the fault in a file that keeps it from checking.
+	// findings are those that lint reports, or else the error in a settings file that stops it.
 	findings []diag.Finding
-	// failure is why there is no check, if that has no place in a file.
+	// failure is an error that stopped the check and has no position in a file.
 	failure error
 	// inputs returns the resolved paths of the inventories, the code, and the files with findings.
 	inputs func() map[string]bool
@@ -61,7 +61,7 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers, only str
 	a.view = newView(newSnapshot(s.Disk, before), open)
 	a.tree, a.inputs = c.cache.Tree(a.view), sync.OnceValue(a.findInputs)
 	a.owners = sync.OnceValue(func() map[string]string { return a.findOwners(owners) })
-	_, err := guarded(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
+	_, err := catchPanic(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
 	switch {
 	case only == "":
 	case err == nil:
@@ -70,7 +70,8 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers, only str
 		return s.analyse(ctx, c, open, "")
 	}
 	fail := func(at source.Span, message string) {
-		a.findings = []diag.Finding{{Severity: diag.Error, Span: at, Message: message, Details: []string{"nothing is checked until this is put right"}}}
+		details := []string{"nothing is checked until this is fixed"}
+		a.findings = []diag.Finding{{Severity: diag.Error, Span: at, Message: message, Details: details}}
 	}
 	if fault, ok := errors.AsType[*settings.Error](err); ok {
 		fail(fault.Span, fault.Message)
@@ -104,7 +105,7 @@ func (s *server) lint(ctx context.Context, a *analysis) error {
 	return nil
 }
 
-// isEmpty tells whether the folder holds nothing of Ansible's.
+// isEmpty reports whether the folder has no Ansible files.
 func (a *analysis) isEmpty() bool { return a.workspace == nil && a.findings == nil && a.failure == nil }
 
 func (a *analysis) findInputs() map[string]bool {
@@ -127,7 +128,7 @@ func (a *analysis) findInputs() map[string]bool {
 	return inputs
 }
 
-// isInput tells whether the check is known to hang on the file at path.
+// isInput reports whether the check is known to depend on the file at path.
 func (a *analysis) isInput(path string) bool { return a.inputs()[a.tree.Real(path)] }
 
 // projectsOf returns the innermost project around path, or all of them if there is none. The Molecule scenarios of

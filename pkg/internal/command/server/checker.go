@@ -16,7 +16,7 @@ const pathsPerSecond = 2000
 // analyser checks the folder of a checker or, with only, one project in it.
 type analyser func(ctx context.Context, c *checker, open buffers, only string) *analysis
 
-// checker keeps the analysis of one folder up to date. It runs one check at a time, and drops one that an edit overtakes.
+// checker keeps the analysis of one folder up to date. It runs one check at a time, and an edit cancels it.
 type checker struct {
 	dir     string
 	cache   source.Cache
@@ -100,14 +100,14 @@ func (c *checker) restart() {
 	}
 }
 
-// check tells whether it ran to its end.
+// check runs one check, and reports whether it finished.
 func (c *checker) check(ctx context.Context, analyse analyser) bool {
-	// A complete check is never cancelled, since its workspace loads some things when first asked.
+	// A finished check is never cancelled, because its workspace loads some things on first use.
 	checking, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, cancel)()
 	c.mu.Lock()
 	select {
-	case <-c.wake: // This check covers that call too.
+	case <-c.wake: // This check serves that request too.
 	default:
 	}
 	open, last, edited := c.open, c.last, c.edited
@@ -145,7 +145,7 @@ func (c *checker) watch() {
 	}
 }
 
-// latest returns the newest complete analysis, or nil, and whether no change is known since.
+// latest returns the newest complete analysis, or nil, and whether it is up to date as far as is known.
 func (c *checker) latest() (a *analysis, isCurrent bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

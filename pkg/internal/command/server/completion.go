@@ -37,12 +37,12 @@ func (q *query) complete(params positionParams) (*completionList, error) {
 	if !ok {
 		return nil, nil
 	}
-	// Names do not hang on positions, so an analysis from after a later edit serves as well.
+	// Names do not depend on positions, so an analysis from after a later edit is fine.
 	a, err := q.current()
 	if err != nil {
 		return nil, err
 	}
-	if text, ok := q.standIn(offset); ok {
+	if text, ok := q.parsableText(offset); ok {
 		open := a.buffers.with(q.path, &buffer{File: source.NewFile(q.path, text)})
 		a = q.analyse(q.ctx, q.checker, open, a.only)
 	}
@@ -50,12 +50,13 @@ func (q *query) complete(params positionParams) (*completionList, error) {
 	for _, p := range a.projectsOf(q.path) {
 		offers.addProject(a, p)
 	}
-	return offers.list(textRange{positionOf(q.buffer.File, slot.name.Start), positionOf(q.buffer.File, slot.name.End)}), q.ctx.Err()
+	replaced := textRange{positionOf(q.buffer.File, slot.name.Start), positionOf(q.buffer.File, slot.name.End)}
+	return offers.list(replaced), q.ctx.Err()
 }
 
-// standIn returns a text for a YAML buffer that does not parse, so that the groups that it defines are not lost:
-// the buffer without what is being typed, or else what is saved.
-func (q *query) standIn(offset int) (string, bool) {
+// parsableText returns a replacement for a YAML buffer that does not parse, so that its groups are still known.
+// That is the buffer without the text being typed, or else the saved file.
+func (q *query) parsableText(offset int) (string, bool) {
 	parses := func(text string) bool {
 		_, err := yamlsrc.Parse(source.NewFile(q.path, text))
 		return err == nil
@@ -68,7 +69,8 @@ func (q *query) standIn(offset int) (string, bool) {
 	line := file.Line(here.line)
 	value := line.End - len(yamlLine().FindStringSubmatch(line.Text())[3])
 	saved, _ := q.Disk.ReadFile(q.path) // A new file has no text to fall back on.
-	texts := []string{file.Text[:value] + inventory.All + file.Text[line.End:], file.Text[:line.Start] + file.Text[line.End:], string(saved)}
+	texts := []string{file.Text[:value] + inventory.All + file.Text[line.End:],
+		file.Text[:line.Start] + file.Text[line.End:], string(saved)}
 	if strings.TrimSpace(file.Text[line.Start:value]) == "" {
 		texts = texts[1:]
 	}
@@ -85,7 +87,7 @@ type offer struct {
 	isHost bool
 }
 
-// origin says where a name comes from. With no inventory, a run makes it.
+// origin says where a name comes from. If there is no inventory, a run creates it.
 type origin struct{ inventories []string }
 
 // offers gathers the names for one slot.
@@ -96,7 +98,8 @@ type offers struct {
 
 func (o *offers) add(name string, isHost bool, inventory string) {
 	isWanted := isHost && o.hosts || !isHost && o.groups
-	if !isWanted || o.isStatic && inventory == "" || name == "" || o.isAttribute && !identifierForm().MatchString(name) {
+	if !isWanted || o.isStatic && inventory == "" || name == "" ||
+		o.isAttribute && !identifierForm().MatchString(name) {
 		return
 	}
 	key := offer{name, isHost}
@@ -108,7 +111,7 @@ func (o *offers) add(name string, isHost bool, inventory string) {
 	}
 }
 
-// isTyped tells whether a place is the very name that is being typed, which is no reason to offer it.
+// isTyped reports whether a place is the name that is being typed, which must not offer itself.
 func (o *offers) isTyped(at source.Span) bool {
 	return at.Path() == o.name.Path() && at.Start == o.name.Start
 }
@@ -151,20 +154,23 @@ func (o *offers) addProject(a *analysis, p *names.Project) {
 
 const localhost = "localhost"
 
-// list puts groups before hosts. Past the limit, it keeps the names that hold what is typed.
+// list puts groups before hosts. Over the limit, it keeps the names that contain the typed text.
 func (o *offers) list(replaced textRange) *completionList {
 	list := &completionList{Items: []completionItem{}, IsIncomplete: len(o.found) > maxCompletions}
 	if list.IsIncomplete {
 		maps.DeleteFunc(o.found, func(offer offer, _ *origin) bool { return !strings.Contains(offer.name, o.typed) })
 	}
-	for _, offer := range slices.SortedFunc(maps.Keys(o.found), func(a, b offer) int { return cmp.Or(cmp.Compare(a.noun(), b.noun()), cmp.Compare(a.name, b.name)) }) {
+	compare := func(a, b offer) int { return cmp.Or(cmp.Compare(a.noun(), b.noun()), cmp.Compare(a.name, b.name)) }
+	for _, offer := range slices.SortedFunc(maps.Keys(o.found), compare) {
 		if len(list.Items) == maxCompletions {
 			break
 		}
-		if report.Safe(report.MaskHost(offer.name)) != offer.name { // Ansible takes a stray assignment, even of a password, for a host.
+		// Ansible takes a stray assignment, even of a password, for a host.
+		if report.Safe(report.MaskHost(offer.name)) != offer.name {
 			continue
 		}
-		item := completionItem{Label: offer.name, Kind: kindModule, Detail: o.found[offer].describe(offer), SortText: offer.noun() + offer.name}
+		item := completionItem{Label: offer.name, Kind: kindModule, Detail: o.found[offer].describe(offer),
+			SortText: offer.noun() + offer.name}
 		if item.TextEdit = (textEdit{replaced, o.quote + offer.name + o.quote}); offer.isHost {
 			item.Kind = kindValue
 		}

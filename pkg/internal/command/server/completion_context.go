@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
-// This file tells what may be typed at the cursor. It reads lines and not a syntax tree, since a file seldom parses
+// This file finds what may be typed at the cursor. It reads lines, not a syntax tree, because a file seldom parses
 // while a name is being typed.
 
 var completionTriggers = []string{"'", `"`, "[", ".", ":", ",", "!", "&", " "}
@@ -23,7 +23,7 @@ type slot struct {
 	// name is what a completion replaces, and typed is the part of it before the cursor.
 	name  source.Span
 	typed string
-	// isAttribute is set after `groups.`, where only an identifier can stand.
+	// isAttribute is set after `groups.`, where only an identifier is allowed.
 	isAttribute bool
 	// quote goes around the name, if the slot needs one and has none yet.
 	quote string
@@ -43,11 +43,13 @@ var (
 	nameBefore = memo.Regexp(nameCharacter + `*$`)
 	nameAfter  = memo.Regexp(`^` + nameCharacter + `*`)
 
-	lookupBefore     = memo.Regexp(`(?:^|[^\w.])(groups|hostvars)\s*(?:\[|\.get\()\s*(` + openQuote + `)?$`)
-	groupTestAfter   = memo.Regexp(`^(?:\\?"|'{1,2})?\s+(?:not\s+)?in\s+(?:hostvars\[.*\]\.)?(?:group_names|groups\s*(?:$|[^\s\[.]))`)
-	hostTestAfter    = memo.Regexp(`^(?:\\?"|'{1,2})?\s+(?:not\s+)?in\s+(?:groups\s*[\[.]|hostvars|ansible_play_)`)
-	groupListBefore  = memo.Regexp(`\bgroup_names\s*\|\s*(?:intersect|difference)\(\s*` + listSoFar + `$`)
-	hostTestBefore   = memo.Regexp(`\binventory_hostname\s*(?:[=!]=\s*` + openQuote + `|(?:not\s+)?in\s*` + listSoFar + `)$`)
+	lookupBefore   = memo.Regexp(`(?:^|[^\w.])(groups|hostvars)\s*(?:\[|\.get\()\s*(` + openQuote + `)?$`)
+	groupTestAfter = memo.Regexp(`^(?:\\?"|'{1,2})?\s+(?:not\s+)?in\s+` +
+		`(?:hostvars\[.*\]\.)?(?:group_names|groups\s*(?:$|[^\s\[.]))`)
+	hostTestAfter   = memo.Regexp(`^(?:\\?"|'{1,2})?\s+(?:not\s+)?in\s+(?:groups\s*[\[.]|hostvars|ansible_play_)`)
+	groupListBefore = memo.Regexp(`\bgroup_names\s*\|\s*(?:intersect|difference)\(\s*` + listSoFar + `$`)
+	hostTestBefore  = memo.Regexp(`\binventory_hostname\s*(?:[=!]=\s*` + openQuote +
+		`|(?:not\s+)?in\s*` + listSoFar + `)$`)
 	hostnamesBefore  = memo.Regexp(`\binventory_hostnames['"]\s*,\s*['"](?:[^'"]*[:,!&])?$`)
 	quoteBefore      = memo.Regexp(openQuote + `$`)
 	operandBefore    = memo.Regexp(`(?:^"?|\b(?:if|elif|and|or|not)\s|(?:^"?|\s)\()\s*` + openQuote + `$`)
@@ -70,8 +72,10 @@ func slotAt(file *source.File, offset int) (slot, bool) {
 	line := file.Line(number)
 	before := file.Text[line.Start:min(offset, line.End)]
 	typed := nameBefore().FindString(before)
-	s := slot{typed: typed, name: file.Span(offset-len(typed), offset+len(nameAfter().FindString(file.Text[offset:max(offset, line.End)])))}
-	c := cursor{file: file, line: number, before: strings.TrimPrefix(before[:len(before)-len(typed)], source.BOM), after: file.Text[s.name.End:max(s.name.End, line.End)]}
+	rest := nameAfter().FindString(file.Text[offset:max(offset, line.End)])
+	s := slot{typed: typed, name: file.Span(offset-len(typed), offset+len(rest))}
+	c := cursor{file: file, line: number, before: strings.TrimPrefix(before[:len(before)-len(typed)], source.BOM),
+		after: file.Text[s.name.End:max(s.name.End, line.End)]}
 	found := s.inJinja(c) || s.inYAML(c) || s.inINI(c)
 	return s, found
 }
@@ -97,7 +101,8 @@ func (s *slot) inJinja(c cursor) bool {
 		if s.groups, s.hosts = lookup[1] == "groups", lookup[1] == "hostvars"; lookup[2] == "" {
 			s.quote = c.innerQuote()
 		}
-	case strings.HasPrefix(s.typed, "groups.") && strings.Count(s.typed, ".") == 1 && (c.isInJinja() || c.isCondition()):
+	case strings.HasPrefix(s.typed, "groups.") && strings.Count(s.typed, ".") == 1 &&
+		(c.isInJinja() || c.isCondition()):
 		s.typed, s.name.Start = s.typed[len("groups."):], s.name.Start+len("groups.")
 		attribute, _, _ := strings.Cut(s.name.Text(), ".")
 		s.groups, s.isAttribute, s.name.End = true, true, s.name.Start+len(attribute)
@@ -140,7 +145,7 @@ func (c cursor) keys() (keys []string) {
 				keys = append(keys, jinja.ShortName(key))
 			}
 			if dash := strings.Index(lead, "-"); dash >= 0 {
-				depth = dash + 1 // A list may stand as deep as its key.
+				depth = dash + 1 // A list may have the same indentation as its key.
 			}
 		}
 		if n--; n == 0 {
@@ -167,13 +172,14 @@ func (s *slot) inYAML(c cursor) bool {
 		s.hosts = true
 	case parent == "add_host" && slices.Contains(playbook.GroupArgs, key), parent == "group_by" && key == "parents":
 		s.groups = true
-	case (key == "children" || key == "hosts") && parent != "" && !isList && parts[2]+parts[3] == "" && !slices.Contains(keys, "vars"):
+	case (key == "children" || key == "hosts") && parent != "" && !isList && parts[2]+parts[3] == "" &&
+		!slices.Contains(keys, "vars"):
 		s.groups, s.hosts, s.isStatic = key == "children", key == "hosts", true
 	}
 	return s.groups || s.hosts
 }
 
-// startsAsList tells a playbook or tasks from an inventory or variables.
+// startsAsList is true for a playbook or tasks, and false for an inventory or variables.
 func startsAsList(file *source.File) bool {
 	for line := range strings.Lines(strings.TrimPrefix(file.Text, source.BOM)) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "---") {
@@ -190,7 +196,8 @@ func (s *slot) inINI(c cursor) bool {
 		s.groups = true
 	case before == "":
 		header := c.lineAbove(iniHeader())
-		s.groups, s.hosts = strings.HasSuffix(header, ":children]"), header != "" && !strings.Contains(header, ":") && filepath.Ext(c.file.Path) != ".toml"
+		s.groups = strings.HasSuffix(header, ":children]")
+		s.hosts = header != "" && !strings.Contains(header, ":") && filepath.Ext(c.file.Path) != ".toml"
 	}
 	s.isStatic = true
 	return s.groups || s.hosts

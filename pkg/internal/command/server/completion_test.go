@@ -63,7 +63,8 @@ func TestSlots(t *testing.T) {
 		before, after, _ := strings.Cut(c.text, "‸")
 		var got []string
 		if s, ok := slotAt(source.NewFile(c.file, before+after), len(before)); ok {
-			got = []string{map[bool]string{true: "groups"}[s.groups], map[bool]string{true: "hosts"}[s.hosts], s.name.Text(), s.quote}
+			got = []string{map[bool]string{true: "groups"}[s.groups], map[bool]string{true: "hosts"}[s.hosts],
+				s.name.Text(), s.quote}
 		}
 		if got := strings.Join(strings.Fields(strings.Join(got, " ")), " "); got != c.want {
 			t.Errorf("%s: %q takes %q, want %q", c.file, c.text, got, c.want)
@@ -81,7 +82,8 @@ func TestCompletion(t *testing.T) {
 	const unsaved = "- hosts: web\n  tasks:\n    - add_host: name=spare groups=made-here\n    - group_by: key=zone_{{ workers }}\n"
 	for _, c := range []struct{ name, file, text, want string }{
 		{"a pattern", "site.yml", site + "- hosts: we‸\n", "all db ungrouped warmed web db1 localhost web1 web2"},
-		{"broken here", "site.yml", "- hosts: \"db:!‸\n  tasks: []\n" + unsaved, "all db made-here ungrouped web zone_4 db1 localhost spare web1 web2"},
+		{"broken here", "site.yml", "- hosts: \"db:!‸\n  tasks: []\n" + unsaved,
+			"all db made-here ungrouped web zone_4 db1 localhost spare web1 web2"},
 		{"broken elsewhere", "site.yml", "- a: b: c\n- hosts: \"{{ groups['‸", "all db ungrouped warmed web"},
 		{"an attribute", "site.yml", unsaved + "    - debug: msg={{ groups.‸ }}\n", "all db ungrouped web zone_4"},
 		{"a new playbook", "new.yml", "- hosts: ‸", "all db ungrouped warmed web db1 localhost web1 web2"},
@@ -98,7 +100,8 @@ func TestCompletion(t *testing.T) {
 
 func TestCompletionInABrokenYAMLInventory(t *testing.T) {
 	const groups = "all:\n  children:\n    web: {hosts: {web1: }}\n    shop:\n      children:\n        old:\n"
-	_, labels := edit(t, "-- hosts.yml --\n-- site.yml --\n- hosts: web\n").completions("hosts.yml", groups+"        w‸\n    db: {hosts: {db1: }}\n")
+	_, labels := edit(t, "-- hosts.yml --\n-- site.yml --\n- hosts: web\n").completions("hosts.yml",
+		groups+"        w‸\n    db: {hosts: {db1: }}\n")
 	same(t, labels, "all db old shop ungrouped web")
 }
 

@@ -42,7 +42,8 @@ func variableSlotAt(file *source.File, offset int) (variableSlot, bool) {
 	s.name = file.Span(offset-len(typed), offset+len(wordAfter().FindString(file.Text[offset:line.End])))
 	c := cursor{
 		file: file, line: number,
-		before: strings.TrimPrefix(file.Text[line.Start:s.name.Start], source.BOM), after: file.Text[s.name.End:line.End],
+		before: strings.TrimPrefix(file.Text[line.Start:s.name.Start], source.BOM),
+		after:  file.Text[s.name.End:line.End],
 	}
 	isLineStart := strings.TrimSpace(c.before) == "" && keyAfter().MatchString(c.after)
 	header := c.lineAbove(iniHeader())
@@ -92,7 +93,9 @@ func (a *analysis) completeVariable(s variableSlot) *completionList {
 	for _, p := range a.projectsOf(s.name.Path()) {
 		isInventory := func(inv *project.Inventory) bool { return inv.Holds(a.tree, s.name.Path()) }
 		if isVarsFile(s.name.Path()) || slices.ContainsFunc(p.Inventories, isInventory) {
-			maps.Copy(details, a.settable.Get(p.Project, func() map[string]string { return settableVariables(p.Project) }))
+			maps.Copy(details, a.settable.Get(p.Project, func() map[string]string {
+				return settableVariables(p.Project)
+			}))
 		}
 	}
 	list := &completionList{Items: []completionItem{}, IsIncomplete: len(details) > maxCompletions}
@@ -128,11 +131,14 @@ func settableVariables(p *project.Project) map[string]string {
 	details := map[string]string{}
 	for _, name := range index.Names() {
 		d, hasDefault := defaults[name]
-		isInUse := slices.ContainsFunc(index.Places(name), func(read reads.Read) bool { return !isUnused[read.Span.File] })
+		isInUse := slices.ContainsFunc(index.Places(name), func(read reads.Read) bool {
+			return !isUnused[read.Span.File]
+		})
 		switch {
 		case !isInUse || !identifierForm().MatchString(name):
 		case hasDefault:
-			details[name] = report.Safe(fmt.Sprintf("default %s (role %s)", shortened(masker.Written(d).String()), filepath.Base(d.Owner)))
+			details[name] = report.Safe(fmt.Sprintf("default %s (role %s)", shortened(masker.Written(d).String()),
+				filepath.Base(d.Owner)))
 		case playbook.IsBuiltIn(name) || name == "item":
 		case isSet[name] || !p.Index.Defines(name):
 			details[name] = "no default"

@@ -24,13 +24,15 @@ type publisher struct {
 	failures  []string
 }
 
-// publish brings the editor's diagnostics in line with the newest analyses.
+// publish updates the editor's diagnostics from the newest analyses.
 func (s *server) publish() {
 	s.publisher.Lock()
 	defer s.publisher.Unlock()
 	analyses := s.session.analyses()
-	s.tellFailures(analyses)
-	now, err := guarded(s.log, func() (map[string]publishDiagnosticsParams, error) { return diagnosticsOf(analyses), nil })
+	s.showFailures(analyses)
+	now, err := catchPanic(s.log, func() (map[string]publishDiagnosticsParams, error) {
+		return diagnosticsOf(analyses), nil
+	})
 	if err != nil {
 		s.tell(severityError, err.Error())
 		return
@@ -50,7 +52,7 @@ func (s *server) publish() {
 	}
 }
 
-func (s *server) tellFailures(analyses []*analysis) {
+func (s *server) showFailures(analyses []*analysis) {
 	var failures []string
 	for _, a := range analyses {
 		if a.failure != nil {
@@ -66,14 +68,15 @@ func (s *server) tellFailures(analyses []*analysis) {
 }
 
 // diagnosticsOf returns the diagnostics by URI. Each open file that was checked has an entry, even with none.
-// Where projects nest, the innermost speaks for a file.
+// Where folders nest, a file gets the diagnostics of the innermost.
 func diagnosticsOf(analyses []*analysis) map[string]publishDiagnosticsParams {
 	slices.SortStableFunc(analyses, func(a, b *analysis) int { return cmp.Compare(len(b.root), len(a.root)) })
 	all := map[string]publishDiagnosticsParams{}
 	for i, a := range analyses {
 		own := map[string]publishDiagnosticsParams{}
 		add := func(path string, found ...diagnostic) {
-			if slices.ContainsFunc(analyses[:i], func(inner *analysis) bool { return !inner.isEmpty() && source.Within(inner.root, path) }) {
+			if slices.ContainsFunc(analyses[:i],
+				func(inner *analysis) bool { return !inner.isEmpty() && source.Within(inner.root, path) }) {
 				return
 			}
 			document := a.document(path)
@@ -105,11 +108,12 @@ func (a *analysis) diagnostic(f diag.Finding) diagnostic {
 	}
 	for _, related := range f.Related[:min(len(f.Related), maxRelated)] {
 		if related.Span.File != nil {
-			d.RelatedInformation = append(d.RelatedInformation, relatedInformation{a.locationOf(related.Span), cmp.Or(shown(related.Message), "also here")})
+			d.RelatedInformation = append(d.RelatedInformation,
+				relatedInformation{a.locationOf(related.Span), cmp.Or(shown(related.Message), "also here")})
 		}
 	}
 	return d
 }
 
-// shown makes one line fit to show, as the commands do: with no secret, and nothing that could steer a terminal.
+// shown masks the secrets in a line and escapes its control characters, as the commands do.
 func shown(line string) string { return report.Safe(diag.MaskMessage(line)) }

@@ -23,7 +23,8 @@ const typo = "site.yml:7 wbe [group-mismatch]"
 
 func lint(t testing.TB, root string) []diag.Finding {
 	w, err := discover.Open(context.Background(), discover.Request{
-		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names(),
+		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" },
+		RuleNames: rules.Names(),
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -64,9 +65,10 @@ func TestChangesAreAppliedInOrder(t *testing.T) {
 	e.put("site.yml", site+"- {name: 🚀, hosts: }")
 	for i, letter := range "wbe" {
 		at := position{6, 20 + i}
-		e.notify("textDocument/didChange", object{"textDocument": e.document("site.yml"), "contentChanges": []contentChange{
-			{&textRange{at, at}, "\r\n" + string(letter)}, {&textRange{at, position{7, 0}}, ""},
-		}})
+		e.notify("textDocument/didChange", object{"textDocument": e.document("site.yml"),
+			"contentChanges": []contentChange{
+				{&textRange{at, at}, "\r\n" + string(letter)}, {&textRange{at, position{7, 0}}, ""},
+			}})
 	}
 	e.open["site.yml"] = site + "- {name: 🚀, hosts: wbe}"
 	e.shows(typo)
@@ -160,7 +162,8 @@ func TestDiagnosticsAreLints(t *testing.T) {
 		}
 		var want []string
 		for _, f := range lint(t, saved) {
-			want = append(want, strings.TrimSpace(fmt.Sprintf("%s:%d %s", source.Rel(saved, f.Span.Path()), max(f.Span.From().Line, 1), f.Span.Text()))+" ["+f.Rule+"]")
+			want = append(want, strings.TrimSpace(fmt.Sprintf("%s:%d %s", source.Rel(saved, f.Span.Path()),
+				max(f.Span.From().Line, 1), f.Span.Text()))+" ["+f.Rule+"]")
 		}
 		// An open inventory gets its diagnostics anew for each version, which shows that a check has ended.
 		e.put("hosts", e.text("hosts"))

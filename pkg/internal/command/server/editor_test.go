@@ -79,9 +79,11 @@ type editor struct {
 func connect(t testing.TB, root string, disk source.FS) *editor {
 	in, toServer := io.Pipe()
 	fromServer, out := io.Pipe()
-	e := &editor{TB: t, root: root, out: toServer, inbox: make(chan message, 10000), ended: make(chan error, 1), open: map[string]string{}, shown: map[string][]diagnostic{}, versions: map[string]int{}}
+	e := &editor{TB: t, root: root, out: toServer, inbox: make(chan message, 10000), ended: make(chan error, 1),
+		open: map[string]string{}, shown: map[string][]diagnostic{}, versions: map[string]int{}}
 	go func() {
-		e.ended <- Serve(context.Background(), Options{In: in, Out: out, Log: io.Discard, Disk: disk, Getenv: func(string) string { return "" }, Lowest: diag.Warning})
+		e.ended <- Serve(context.Background(), Options{In: in, Out: out, Log: io.Discard, Disk: disk,
+			Getenv: func(string) string { return "" }, Lowest: diag.Warning})
 	}()
 	go func() {
 		for from := (&stream{in: bufio.NewReader(fromServer), atEnd: func() {}}); ; {
@@ -230,7 +232,8 @@ func (e *editor) close(file string) {
 // place returns file:line and the text of a range.
 func (e *editor) place(file string, r textRange) string {
 	text := source.NewFile(file, e.text(file))
-	return strings.TrimSpace(fmt.Sprintf("%s:%d %s", file, r.Start.Line+1, text.Text[offsetOf(text, r.Start):offsetOf(text, r.End)]))
+	return strings.TrimSpace(fmt.Sprintf("%s:%d %s", file, r.Start.Line+1,
+		text.Text[offsetOf(text, r.Start):offsetOf(text, r.End)]))
 }
 
 // marks returns the place and the rule of each diagnostic.

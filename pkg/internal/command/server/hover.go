@@ -18,7 +18,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// How much a hover shows of a list of lines, and of names on one line.
+// A hover shows at most this many lines in a section, and names on a line.
 const maxHoverLines, maxHoverNames = 12, 10
 
 // maxHoverInventories is for how many inventories a hover shows the values of a variable.
@@ -37,14 +37,17 @@ func (q *query) hover(params positionParams) (*hover, error) {
 			lines = append(lines[:maxHoverLines], fmt.Sprintf("and %d more", more))
 		}
 		if len(lines) > 0 {
-			sections = append(sections, heading+"\n"+strings.Join(lists.Map(lines, func(line string) string { return "  " + report.Safe(line) }), "\n"))
+			sections = append(sections, heading+"\n"+strings.Join(lists.Map(lines, func(line string) string {
+				return "  " + report.Safe(line)
+			}), "\n"))
 			subject = cmp.Or(subject, span)
 		}
 	}
 	name, isName := a.nameAt(q.ctx, at)
 	if isName {
 		places := a.origins(a.placesOf(q.ctx, name))
-		isHost := !name.Group || len(places) > 0 && !slices.ContainsFunc(places, func(p rewrite.Place) bool { return p.Group })
+		isHost := !name.Group || len(places) > 0 &&
+			!slices.ContainsFunc(places, func(p rewrite.Place) bool { return p.Group })
 		add(name.Span, offer{name.Name, isHost}.noun()+" "+shown(name.Name), a.describeName(name, isHost))
 		add(name.Span, "comes from", a.describeOrigins(places))
 	} else if v, ok := a.variableAt(at); ok && len(v.definitions) > 0 {
@@ -52,7 +55,8 @@ func (q *query) hover(params positionParams) (*hover, error) {
 		for _, inventory := range values {
 			add(v.span, a.valuesHeading(v, inventory.run), a.describeValues(inventory, v.name()))
 		}
-		add(v.span, "variable "+v.name()+", strongest first", lists.Map(a.rankDefinitions(v, values), a.describeDefinition))
+		add(v.span, "variable "+v.name()+", strongest first",
+			lists.Map(a.rankDefinitions(v, values), a.describeDefinition))
 	}
 	if play, span := a.playAt(at); play != nil && (!isName || play.Pattern() != name.Name) {
 		add(span, "the play gets", a.describePlay(play))
@@ -78,7 +82,7 @@ func (a *analysis) describeDefinition(d flow.Definition) string {
 	return d.Span().Place(a.root) + ": " + diag.MaskMessage(d.Source())
 }
 
-// describeName returns a line for each inventory, with the status on which lint's findings rest.
+// describeName returns a line for each inventory, with the same status that lint uses.
 func (a *analysis) describeName(name rewrite.Place, isHost bool) (lines []string) {
 	for _, scope := range a.scopesOf(name.Span.Path()) {
 		if !scope.IsStandIn() {
@@ -111,7 +115,7 @@ func describeIn(scope *names.Scope, name string, isHost bool) string {
 	}
 }
 
-// hostsOf words the hosts that a group has in an inventory, or gets in one of its runs.
+// hostsOf describes the hosts that a group has in an inventory, or gets in one of its runs.
 func hostsOf(scope *names.Scope, group string) string {
 	hosts := hostList{isOpen: scope.Group(group) != nil && scope.MayFill(scope.Group(group))}
 	for _, h := range scope.HostsOf(group) {
@@ -153,7 +157,8 @@ func (a *analysis) playAt(at source.Span) (*playbook.Play, source.Span) {
 	for _, run := range a.runs {
 		for _, play := range run.Plays {
 			for _, item := range play.Play.Hosts.Items() {
-				if span := item.Span(); span.Start <= at.Start && at.Start <= span.End && a.isSameFile(span.Path(), at.Path()) {
+				if span := item.Span(); span.Start <= at.Start && at.Start <= span.End &&
+					a.isSameFile(span.Path(), at.Path()) {
 					return play.Play, span
 				}
 			}
@@ -178,7 +183,9 @@ func (a *analysis) describePlay(play *playbook.Play) []string {
 		}
 	}
 	slices.SortStableFunc(inventories, compareInventories)
-	return lists.Map(inventories, func(inv *project.Inventory) string { return a.label(inv) + ": " + hosts[inv].String() })
+	return lists.Map(inventories, func(inv *project.Inventory) string {
+		return a.label(inv) + ": " + hosts[inv].String()
+	})
 }
 
 // hostList gathers hosts from several runs, each at its highest level.

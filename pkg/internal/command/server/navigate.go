@@ -77,7 +77,8 @@ func (a *analysis) origins(places []rewrite.Place) []rewrite.Place {
 	found := lists.Keep(places, func(p rewrite.Place) bool { return p.Kind.Defines() && p.Kind != rewrite.ListedPlace })
 	if len(found) == 0 {
 		found = lists.Keep(places, func(p rewrite.Place) bool {
-			return p.Kind == rewrite.ListedPlace || p.Kind == rewrite.BuiltPlace && p.Use != nil && (p.Use.Kind == playbook.Made || p.Use.Kind == playbook.HostMade)
+			isMade := p.Use != nil && (p.Use.Kind == playbook.Made || p.Use.Kind == playbook.HostMade)
+			return p.Kind == rewrite.ListedPlace || p.Kind == rewrite.BuiltPlace && isMade
 		})
 	}
 	return a.rankPlaces(found)

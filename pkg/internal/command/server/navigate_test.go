@@ -54,7 +54,8 @@ const tasks = "roles/app/tasks/main.yml"
 
 func TestDefinition(t *testing.T) {
 	e := edit(t, estate)
-	port := []string{"site.yml:2 port", "inventory/prod/host_vars/db1/main.yml:1 port", "inventory/prod/group_vars/web.yml:1 port", "roles/app/defaults/main.yml:1 port"}
+	port := []string{"site.yml:2 port", "inventory/prod/host_vars/db1/main.yml:1 port",
+		"inventory/prod/group_vars/web.yml:1 port", "roles/app/defaults/main.yml:1 port"}
 	for _, c := range []struct {
 		file, at string
 		want     []string
@@ -78,10 +79,12 @@ func TestDefinition(t *testing.T) {
 func TestReferences(t *testing.T) {
 	e := edit(t, estate)
 	at := e.at("inventory/test/hosts", "[w‸eb]")
-	same(t, e.places("references", at), []string{"inventory/prod/group_vars/web.yml:1", "inventory/prod/hosts:6 web", "site.yml:1 web"})
+	same(t, e.places("references", at), []string{"inventory/prod/group_vars/web.yml:1", "inventory/prod/hosts:6 web",
+		"site.yml:1 web"})
 	at = e.at(tasks, "to: d‸b1")
 	at["context"] = object{"includeDeclaration": true}
-	same(t, e.places("references", at), []string{"inventory/prod/host_vars/db1/main.yml:1", "inventory/prod/hosts:4 db1", tasks + ":2 db1", tasks + ":3 db1"})
+	same(t, e.places("references", at), []string{"inventory/prod/host_vars/db1/main.yml:1",
+		"inventory/prod/hosts:4 db1", tasks + ":2 db1", tasks + ":3 db1"})
 }
 
 func TestHover(t *testing.T) {

@@ -75,7 +75,8 @@ func (a *analysis) keepOthers(before *analysis) {
 			return !isLoaded && isOurs(f.Span.Path())
 		}
 	}
-	a.findings = append(lists.Keep(a.findings, isChecked), slices.DeleteFunc(slices.Clone(before.findings), isChecked)...)
+	a.findings = append(lists.Keep(a.findings, isChecked),
+		slices.DeleteFunc(slices.Clone(before.findings), isChecked)...)
 	slices.SortFunc(a.findings, diag.Compare)
 }
 
@@ -95,7 +96,9 @@ func (a *analysis) snapshots() []*snapshot {
 
 // dependsOn reports whether a change to path on the disk may change the analysis.
 func (a *analysis) dependsOn(path string) bool {
-	return slices.ContainsFunc(a.snapshots(), func(s *snapshot) bool { return s.saw(path) || s.saw(filepath.Dir(path)) })
+	return slices.ContainsFunc(a.snapshots(), func(s *snapshot) bool {
+		return s.saw(path) || s.saw(filepath.Dir(path))
+	})
 }
 
 func (a *analysis) isStale() bool {

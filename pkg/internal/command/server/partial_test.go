@@ -63,7 +63,8 @@ func TestAnEditChecksOnlyItsProject(t *testing.T) {
 		// checked is nil for all projects.
 		checked, missing []string
 	}{
-		{"one/site.yml", "- hosts: web\n  roles: [base]\n- hosts: nowhere\n", []string{"one"}, []string{"nowhere", "absent_in_two"}},
+		{"one/site.yml", "- hosts: web\n  roles: [base]\n- hosts: nowhere\n", []string{"one"},
+			[]string{"nowhere", "absent_in_two"}},
 		{"two/site.yml", "- hosts: db\n  roles: [base]\n", []string{"two"}, []string{"nowhere"}},
 		{"common/base/tasks/main.yml", "- setup:\n", nil, []string{"nowhere"}},
 		{"one/hosts", "[web]\nweb1\n[nowhere]\nweb1\n", []string{"one"}, []string{}},
@@ -74,7 +75,9 @@ func TestAnEditChecksOnlyItsProject(t *testing.T) {
 		a := current()
 		same(t, missing(a), step.missing)
 		if same(t, a.whole == nil, step.checked == nil); step.checked != nil {
-			same(t, lists.Map(a.projects, func(p *names.Project) string { return source.Rel(root, p.Dir) }), step.checked)
+			same(t, lists.Map(a.projects, func(p *names.Project) string {
+				return source.Rel(root, p.Dir)
+			}), step.checked)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func uriOf(path string) string {
 	return uri.String()
 }
 
-// offsetOf returns the byte at a position. One past the end of a line or of the file means that end.
+// offsetOf returns the byte at a position. A position past the end of a line or of the file means that end.
 func offsetOf(file *source.File, at position) int {
 	if at.Line < 0 {
 		return 0
@@ -74,12 +74,12 @@ func positionOf(file *source.File, offset int) position {
 	return at
 }
 
-// rangeOf returns a span as the editor counts it. A file's name is its start.
+// rangeOf returns a span as the editor counts it. A span for a file's name becomes the start of the file.
 func (v *view) rangeOf(span source.Span) textRange {
 	if span.File == nil || span.IsName() {
 		return textRange{}
 	}
-	// An editor drops the mark when it opens a file. If it has sent one, it counts it.
+	// An editor drops the byte order mark when it opens a file. It counts the mark only if it has sent it.
 	hidesMark := strings.HasPrefix(span.File.Text, source.BOM) && v.bufferAt(span.Path()) == nil
 	at := func(offset int) position {
 		p := positionOf(span.File, offset)
@@ -102,7 +102,7 @@ func (a *analysis) document(path string) versionedIdentifier {
 // visible returns one path for a file however many links lead to it.
 func (a *analysis) visible(path string) string { return a.underRoot(a.tree.Real(path)) }
 
-// underRoot gives a resolved path back the root as the editor knows it, which may be a link itself.
+// underRoot rewrites a resolved path to start with the root as the editor knows it, which may be a link.
 func (a *analysis) underRoot(path string) string {
 	if root := a.tree.Real(a.root); source.Within(root, path) {
 		return filepath.Join(a.root, path[len(root):])
@@ -114,7 +114,7 @@ func (a *analysis) isSameFile(x, y string) bool {
 	return x == y || x != "" && a.tree.Real(x) == a.tree.Real(y)
 }
 
-// locationOf returns where to show a span. An editor cannot show a folder, so its first file stands for it.
+// locationOf returns where to show a span. An editor cannot show a folder, so it gets the folder's first file.
 func (a *analysis) locationOf(span source.Span) location {
 	return location{a.document(a.shownPath(span)).URI, a.rangeOf(span)}
 }

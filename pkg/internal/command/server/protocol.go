@@ -10,7 +10,7 @@ const (
 	codeRequestFailed        = -32803
 )
 
-// position counts both from 0, and characters in UTF-16 units.
+// position counts lines and characters from 0. Characters are UTF-16 units.
 type position struct {
 	Line      int `json:"line"`
 	Character int `json:"character"`
@@ -154,7 +154,7 @@ type publishDiagnosticsParams struct {
 	Diagnostics []diagnostic `json:"diagnostics"`
 }
 
-// Severities of a diagnostic, which are the types of a message too.
+// Severities of a diagnostic. Messages use the same values.
 const (
 	severityError = iota + 1
 	severityWarning
@@ -180,7 +180,7 @@ type messageParams struct {
 	Message string `json:"message"`
 }
 
-// Kinds of a completion item. The protocol has none for a group or a host, so these are for their icons.
+// Kinds of a completion item. The protocol has none for a group or a host, so those are chosen for their icons.
 const (
 	kindVariable = 6
 	kindModule   = 9

@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// errEdited ends a request whose positions no longer hold.
+// errEdited ends a request whose positions an edit has made invalid.
 var errEdited = errors.New("the document has changed since the request")
 
 // query is one request about a document.
@@ -23,7 +23,7 @@ type query struct {
 	acceptsPartial bool
 }
 
-// aboutDocument makes a handler of a request about a document. For one that is none of Ansible's, the result is null.
+// aboutDocument makes a handler of a request about a document. The result is null unless it is an Ansible file.
 func aboutDocument[P, R any](handle func(*query, P) (R, error)) handler {
 	return func(s *server, raw json.RawMessage) (answer, error) {
 		document, err := decode[documentParams](raw)
@@ -65,21 +65,21 @@ func frequent[P, R any](handle func(*query, P) (R, error)) func(*query, P) (R, e
 	}
 }
 
-// document returns the current analysis, and in it the file that the request is about.
-// The file is nil if there is no project to ask.
+// document returns the current analysis, and the file that the request is about.
+// The file is nil if there is no project.
 func (q *query) document() (*analysis, *source.File, error) {
 	a, err := q.current()
 	if err != nil || a.workspace == nil {
 		return a, nil, err
 	}
-	file, _ := a.tree.Read(q.path) // What cannot be read has no names.
+	file, _ := a.tree.Read(q.path) // A file that cannot be read has no names.
 	if file != nil && q.buffer != nil && file.Text != q.buffer.Text {
 		return nil, nil, errEdited
 	}
 	return a, file, nil
 }
 
-// spot returns the current analysis, and in it an empty span at the position. The span is zero if there is no project to ask.
+// spot returns the current analysis, and an empty span at the position. The span is zero if there is no project.
 func (q *query) spot(params positionParams) (*analysis, source.Span, error) {
 	a, file, err := q.document()
 	if file == nil {

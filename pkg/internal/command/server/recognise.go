@@ -12,10 +12,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// What is told here only decides whether a check is worth its time. The check itself decides what each file is.
+// These tests only decide whether to start a check. The check itself decides what each file is.
 var (
 	ansibleFiles   = []string{"ansible.cfg", settings.FileName}
-	ansibleFolders = []string{inventory.GroupVarsDir, inventory.HostVarsDir, "inventory", "inventories", "playbooks", "roles", "molecule"}
+	ansibleFolders = []string{inventory.GroupVarsDir, inventory.HostVarsDir, "inventory", "inventories", "playbooks",
+		"roles", "molecule"}
 	dataExtensions = []string{"", ".yml", ".yaml", ".ini", ".toml", ".j2"}
 )
 
@@ -27,11 +28,12 @@ func isAnsibleFolder(tree *source.Tree, dir string) bool {
 			return slices.Contains(ansibleFolders, entry.Name)
 		}
 		return slices.Contains(ansibleFiles, entry.Name) ||
-			slices.Contains(dataExtensions, filepath.Ext(entry.Name)) && hasAnsibleContent(tree, filepath.Join(dir, entry.Name))
+			slices.Contains(dataExtensions, filepath.Ext(entry.Name)) &&
+				hasAnsibleContent(tree, filepath.Join(dir, entry.Name))
 	})
 }
 
-// isAnsibleFile goes by path and content. An editor's language ids are of no use for files such as hosts and group_vars/all.
+// isAnsibleFile uses the path and the content, because editors assign no language to files such as group_vars/all.
 func (s *session) isAnsibleFile(tree *source.Tree, path string) bool {
 	folders := strings.Split(source.Rel(cmp.Or(s.folderOf(path), string(filepath.Separator)), filepath.Dir(path)), "/")
 	isUnder := func(names ...string) bool {
@@ -56,7 +58,8 @@ func hasAnsibleContent(tree *source.Tree, path string) bool {
 
 func isYAML(path string) bool { return filepath.Ext(path) == ".yml" || filepath.Ext(path) == ".yaml" }
 
-// mayMatter is for a known project. There any YAML may be a playbook in the making, and a script may run Ansible.
+// mayMatter reports whether an edit to a file in a known project may change the findings.
+// Any YAML file may become a playbook, and a script may run Ansible.
 func (s *session) mayMatter(tree *source.Tree, path string) bool {
 	file, err := tree.Read(path)
 	return isYAML(path) || err == nil && strings.Contains(file.Text, "ansible") || s.isAnsibleFile(tree, path)

@@ -1,5 +1,5 @@
-// Package server is a language server. It judges nothing itself: it lays the editor's buffers over the disk,
-// asks the packages that the commands ask, and puts their answers into the protocol. It never writes a file.
+// Package server is a language server. It has no checks of its own: it overlays the editor's buffers on the disk,
+// calls the same packages as the commands, and translates their results. It never writes a file.
 package server
 
 import (
@@ -22,14 +22,14 @@ import (
 
 const serverName = "invcheck"
 
-// ErrNoShutdown is returned when the client says exit and has not asked for a shutdown first.
-var ErrNoShutdown = errors.New("the editor said exit without shutdown")
+// ErrNoShutdown is returned when the client sends exit without a shutdown request.
+var ErrNoShutdown = errors.New("the editor sent exit without shutdown")
 
-// Options say what a server works with.
+// Options configure a server.
 type Options struct {
 	In  io.Reader
 	Out io.Writer
-	// Log takes what only a developer can use, such as the stack of a panic.
+	// Log receives details for developers, such as the stack of a panic.
 	Log    io.Writer
 	Disk   source.FS
 	Getenv func(string) string
@@ -63,13 +63,14 @@ type server struct {
 	answering sync.WaitGroup
 }
 
-// Serve speaks to one editor until that says exit, its input ends, or ctx does.
+// Serve serves one editor until it sends exit, its input ends, or ctx is done.
 func Serve(ctx context.Context, options Options) error {
 	serving, exit := context.WithCancelCause(ctx)
 	defer exit(nil)
 	s := &server{Options: options, log: log.New(options.Log, serverName+": ", 0), exit: exit}
 	s.session = newSession(serving, s.Disk, s.analyse, s.publish)
-	conn := jsonrpc2.NewConn(serving, &stream{in: bufio.NewReader(s.In), out: s.Out, atEnd: s.answering.Wait}, s, jsonrpc2.SetLogger(s.log))
+	conn := jsonrpc2.NewConn(serving, &stream{in: bufio.NewReader(s.In), out: s.Out, atEnd: s.answering.Wait}, s,
+		jsonrpc2.SetLogger(s.log))
 	<-conn.DisconnectNotify()
 	if cause := context.Cause(serving); errors.Is(cause, ErrNoShutdown) {
 		return cause
@@ -77,15 +78,15 @@ func Serve(ctx context.Context, options Options) error {
 	return ctx.Err()
 }
 
-// answer works out the result of a request. It runs beside later messages.
+// answer computes the result of a request. It runs concurrently with later messages.
 type answer func(ctx context.Context) (any, error)
 
-// handler takes a message in its turn. For a request it returns the rest of the work.
+// handler handles a message, in the order of arrival. For a request it returns the rest of the work.
 type handler func(s *server, params json.RawMessage) (answer, error)
 
 var requests = map[string]handler{
-	"initialize":                 inTurn((*server).initialize),
-	"shutdown":                   inTurn((*server).shutdown),
+	"initialize":                 sequential((*server).initialize),
+	"shutdown":                   sequential((*server).shutdown),
 	"textDocument/completion":    aboutDocument(frequent((*query).complete)),
 	"textDocument/hover":         aboutDocument((*query).hover),
 	"textDocument/definition":    aboutDocument((*query).definition),
@@ -96,15 +97,15 @@ var requests = map[string]handler{
 }
 
 var notifications = map[string]handler{
-	"initialized":                         notice((*server).initialized),
-	"exit":                                notice((*server).leave),
-	"$/cancelRequest":                     notice((*server).cancel),
-	"textDocument/didOpen":                notice((*server).didOpen),
-	"textDocument/didChange":              notice((*server).didChange),
-	"textDocument/didSave":                notice((*server).didSave),
-	"textDocument/didClose":               notice((*server).didClose),
-	"workspace/didChangeWatchedFiles":     notice((*server).didChangeWatchedFiles),
-	"workspace/didChangeWorkspaceFolders": notice((*server).didChangeWorkspaceFolders),
+	"initialized":                         notification((*server).initialized),
+	"exit":                                notification((*server).onExit),
+	"$/cancelRequest":                     notification((*server).cancel),
+	"textDocument/didOpen":                notification((*server).didOpen),
+	"textDocument/didChange":              notification((*server).didChange),
+	"textDocument/didSave":                notification((*server).didSave),
+	"textDocument/didClose":               notification((*server).didClose),
+	"workspace/didChangeWatchedFiles":     notification((*server).didChangeWatchedFiles),
+	"workspace/didChangeWorkspaceFolders": notification((*server).didChangeWorkspaceFolders),
 }
 
 // Handle is called for each message in turn.
@@ -112,7 +113,7 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 	if s.phase == starting {
 		s.conn = conn
 	}
-	work, err := guarded(s.log, func() (answer, error) { return s.take(message) })
+	work, err := catchPanic(s.log, func() (answer, error) { return s.dispatch(message) })
 	if message.Notif {
 		if err != nil {
 			s.log.Printf("%q: %v", message.Method, err)
@@ -125,7 +126,7 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 		defer cancel()
 		var result any
 		if err == nil {
-			result, err = guarded(s.log, func() (any, error) { return work(ctx) })
+			result, err = catchPanic(s.log, func() (any, error) { return work(ctx) })
 		}
 		s.cancels.Delete(message.ID)
 		// An answer that cannot be sent means that the editor is gone, which the reader will see.
@@ -137,7 +138,7 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, message *jsonr
 	})
 }
 
-func (s *server) take(message *jsonrpc2.Request) (answer, error) {
+func (s *server) dispatch(message *jsonrpc2.Request) (answer, error) {
 	handle := requests[message.Method]
 	if message.Notif {
 		handle = notifications[message.Method]
@@ -151,7 +152,8 @@ func (s *server) take(message *jsonrpc2.Request) (answer, error) {
 	case s.phase == shutDown:
 		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is shut down"}
 	case handle == nil:
-		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: fmt.Sprintf("no method %q", message.Method)}
+		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound,
+			Message: fmt.Sprintf("no method %q", message.Method)}
 	}
 	if message.Params == nil {
 		return handle(s, json.RawMessage("null"))
@@ -166,8 +168,8 @@ func decode[P any](raw json.RawMessage) (params P, err error) {
 	return params, nil
 }
 
-// inTurn makes a handler of a request that is dealt with before the next message is read.
-func inTurn[P, R any](handle func(*server, P) (R, error)) handler {
+// sequential makes a handler of a request that is answered before the next message is read.
+func sequential[P, R any](handle func(*server, P) (R, error)) handler {
 	return func(s *server, raw json.RawMessage) (answer, error) {
 		params, err := decode[P](raw)
 		if err != nil {
@@ -178,7 +180,7 @@ func inTurn[P, R any](handle func(*server, P) (R, error)) handler {
 	}
 }
 
-func notice[P any](handle func(*server, P)) handler {
+func notification[P any](handle func(*server, P)) handler {
 	return func(s *server, raw json.RawMessage) (answer, error) {
 		params, err := decode[P](raw)
 		if err == nil {
@@ -188,11 +190,11 @@ func notice[P any](handle func(*server, P)) handler {
 	}
 }
 
-// errPanic marks a fault of invcheck's own.
+// errPanic reports a bug in invcheck.
 var errPanic = errors.New("a bug in invcheck, whose details are in the server's log")
 
-// guarded turns a panic into an error, so that it costs one answer and not the session.
-func guarded[T any](log *log.Logger, work func() (T, error)) (result T, err error) {
+// catchPanic turns a panic into an error, so that only one request fails and the session goes on.
+func catchPanic[T any](log *log.Logger, work func() (T, error)) (result T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			log.Printf("panic: %v\n%s", cause, debug.Stack())
@@ -220,7 +222,7 @@ func protocolError(err error) *jsonrpc2.Error {
 
 func (s *server) initialize(params initializeParams) (*initializeResult, error) {
 	if s.phase != starting {
-		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is initialized already"}
+		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the server is already initialized"}
 	}
 	s.phase, s.client = running, params.Capabilities
 	if len(params.WorkspaceFolders) == 0 {
@@ -234,13 +236,14 @@ func (s *server) initialize(params initializeParams) (*initializeResult, error) 
 	c.PositionEncoding = "utf-16"
 	c.TextDocumentSync.OpenClose, c.TextDocumentSync.Change, c.TextDocumentSync.Save = true, syncIncremental, true
 	c.CompletionProvider.TriggerCharacters = completionTriggers
-	c.HoverProvider, c.DefinitionProvider, c.ReferencesProvider, c.RenameProvider.PrepareProvider = true, true, true, true
+	c.HoverProvider, c.DefinitionProvider, c.ReferencesProvider = true, true, true
+	c.RenameProvider.PrepareProvider = true
 	c.CodeActionProvider.CodeActionKinds = []string{quickFix}
 	c.Workspace.WorkspaceFolders.Supported, c.Workspace.WorkspaceFolders.ChangeNotifications = true, true
 	return result, nil
 }
 
-func (s *server) initialized(struct{}) { s.session.startEvident() }
+func (s *server) initialized(struct{}) { s.session.startAnsibleFolders() }
 
 func (s *server) shutdown(struct{}) (*struct{}, error) {
 	s.phase = shutDown
@@ -249,7 +252,7 @@ func (s *server) shutdown(struct{}) (*struct{}, error) {
 	return nil, nil
 }
 
-func (s *server) leave(struct{}) {
+func (s *server) onExit(struct{}) {
 	s.session.stop()
 	s.answering.Wait()
 	if s.phase != shutDown {
@@ -267,7 +270,8 @@ func (s *server) cancel(params struct{ ID jsonrpc2.ID }) {
 func (s *server) didOpen(params didOpenParams) {
 	document := params.TextDocument
 	if path, ok := pathOf(document.URI); ok {
-		s.session.setBuffer(path, &buffer{File: source.NewFile(path, document.Text), uri: document.URI, version: document.Version})
+		s.session.setBuffer(path, &buffer{File: source.NewFile(path, document.Text), uri: document.URI,
+			version: document.Version})
 	}
 }
 
@@ -294,7 +298,7 @@ func (s *server) didChangeWatchedFiles(params watchedFilesParams) {
 
 func (s *server) didChangeWorkspaceFolders(params workspaceFoldersParams) {
 	s.session.changeFolders(pathsOf(params.Event.Added), pathsOf(params.Event.Removed))
-	s.session.startEvident()
+	s.session.startAnsibleFolders()
 }
 
 // notify sends a notification. If that fails the editor is gone, which the reader will see.

@@ -85,13 +85,15 @@ func TestMalformedMessagesDoNotEndTheServer(t *testing.T) {
 	e.fails("null", jsonrpc2.CodeParseError)
 	e.sendBody(`null`)
 	e.notify("textDocument/didOpen", "text")
-	e.notify("textDocument/didChange", object{"textDocument": e.document("never-opened.yml"), "contentChanges": []object{{"text": ""}}})
-	e.notify("no/such/notice", nil)
+	e.notify("textDocument/didChange", object{"textDocument": e.document("never-opened.yml"),
+		"contentChanges": []object{{"text": ""}}})
+	e.notify("no/such/notification", nil)
 	e.fails(e.request("no/such/request", nil), jsonrpc2.CodeMethodNotFound)
 	e.fails(e.request("textDocument/hover", object{"position": "here"}), jsonrpc2.CodeInvalidParams)
 	e.put("site.yml", site)
 	for _, at := range []position{{-1, -1}, {0, -5}, {0, 999}, {999, 0}} {
-		for _, method := range []string{"hover", "completion", "definition", "references", "prepareRename", "codeAction"} {
+		for _, method := range []string{"hover", "completion", "definition", "references", "prepareRename",
+			"codeAction"} {
 			e.must(nil, "textDocument/"+method, object{"textDocument": e.document("site.yml"), "position": at})
 			e.must(nil, "textDocument/"+method, object{"textDocument": object{"uri": "untitled:1"}, "position": at})
 		}
@@ -169,17 +171,19 @@ func TestAnUnrelatedWorkspaceIsNotSearched(t *testing.T) {
 func TestOnlyAnEditThatMayMatterStartsACheck(t *testing.T) {
 	root, checks := testtree.Write(t, shop+"-- src/main.rs --\nfn main() {}\n"), 0
 	real := &server{Options: Options{Disk: source.Disk{}, Getenv: os.Getenv}}
-	s := newSession(t.Context(), source.Disk{}, func(ctx context.Context, c *checker, open buffers, only string) *analysis {
-		checks++
-		return real.analyse(ctx, c, open, only)
-	}, func() {})
+	s := newSession(t.Context(), source.Disk{},
+		func(ctx context.Context, c *checker, open buffers, only string) *analysis {
+			checks++
+			return real.analyse(ctx, c, open, only)
+		}, func() {})
 	s.changeFolders([]string{root}, nil)
-	s.startEvident()
+	s.startAnsibleFolders()
 	for _, c := range []struct {
 		file, text string
 		want       int
 	}{
-		{"", "", 1}, {"src/main.rs", "fn main() { }", 1}, {"site.yml", "", 2}, {"run.sh", "ansible-playbook site.yml", 3}, {"notes.txt", "words", 3},
+		{"", "", 1}, {"src/main.rs", "fn main() { }", 1}, {"site.yml", "", 2},
+		{"run.sh", "ansible-playbook site.yml", 3}, {"notes.txt", "words", 3},
 		{"new.yml", "- hosts: ", 4},
 	} {
 		if path := filepath.Join(root, c.file); c.file != "" {
@@ -193,7 +197,8 @@ func TestOnlyAnEditThatMayMatterStartsACheck(t *testing.T) {
 
 func TestFolders(t *testing.T) {
 	const project = "-- %[1]s/hosts --\n[web]\nweb1\n-- %[1]s/site.yml --\n- hosts: web\n- hosts: wbe\n"
-	root := testtree.Write(t, fmt.Sprintf(project, "a")+fmt.Sprintf(project, "b")+"-- b/.invcheck.yml --\nversion: 1\nrules: {group-mismatch: off}\n")
+	root := testtree.Write(t, fmt.Sprintf(project, "a")+fmt.Sprintf(project,
+		"b")+"-- b/.invcheck.yml --\nversion: 1\nrules: {group-mismatch: off}\n")
 	const inA, inB = "a/site.yml:2 wbe [group-mismatch]", "b/site.yml:2 wbe [group-mismatch]"
 
 	t.Run("none", func(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// session is what the editor has open, and a checker for each folder that has shown itself to be Ansible's.
+// session holds the editor's open documents, and a checker for each folder that has Ansible files.
 // Only the goroutine that reads messages changes it.
 type session struct {
 	ctx     context.Context
@@ -80,8 +80,9 @@ func (s *session) changeFolders(added, removed []string) {
 	go s.changed()
 }
 
-// startEvident starts on the folders whose top level shows Ansible. Any other waits for such a file to be opened.
-func (s *session) startEvident() {
+// startAnsibleFolders starts checking the folders that have Ansible files at the top level.
+// Any other folder is checked once such a file is opened.
+func (s *session) startAnsibleFolders() {
 	tree := s.tree()
 	for _, dir := range s.folders {
 		if !s.isStarted(dir) && isAnsibleFolder(tree, dir) {
@@ -110,7 +111,7 @@ func (s *session) setBuffer(path string, b *buffer) {
 	mayMatter := sync.OnceValue(func() bool { return s.mayMatter(after, path) || s.mayMatter(before, path) })
 	for _, c := range s.checkers {
 		a, isCurrent := c.latest()
-		// Until a check has ended, there is no telling what it reads.
+		// Until a check has finished, it is not known which files it reads.
 		c.setBuffers(s.open, path, !isCurrent || a.isInput(path) || source.Within(a.root, path) && mayMatter())
 	}
 	if dir := s.projectOf(after, path); b != nil && dir != "" && !s.isStarted(dir) && s.isAnsibleFile(after, path) {
@@ -138,7 +139,7 @@ func (s *session) folderOf(path string) (found string) {
 	return found
 }
 
-// projectOf returns the folder in which to lint for the sake of a file: the nearest with settings, or else
+// projectOf returns the folder in which to lint a file: the nearest with settings, or else
 // the editor's folder around it. It is "" for a file outside those folders, unless the editor has none.
 func (s *session) projectOf(tree *source.Tree, path string) string {
 	folder := s.folderOf(path)
@@ -168,7 +169,7 @@ func (s *session) checkerOf(path string) (found *checker) {
 	return found
 }
 
-// checkerFor returns the checker that can answer for a file, or nil if that is none of Ansible's.
+// checkerFor returns the checker that can answer for a file, or nil if it is not an Ansible file.
 func (s *session) checkerFor(path string) *checker {
 	c := s.checkerOf(path)
 	if c == nil {

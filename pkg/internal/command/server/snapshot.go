@@ -13,32 +13,32 @@ import (
 // settleTime is the coarsest step of a file system's clock. Within one step, a file can change and keep its times.
 const settleTime = 2 * time.Second
 
-// snapshot is the disk as one check sees it. It takes over from the check before it whatever the system says is unchanged.
+// snapshot is the disk as one check sees it. It reuses what the previous check read, if the file's status is unchanged.
 type snapshot struct {
 	source.FS
 	started time.Time
 
 	mu            sync.Mutex
-	seen, earlier map[string]sighting
+	seen, earlier map[string]pathState
 }
 
-// sighting is what was found at one path.
-type sighting struct {
-	// info is nil if the path leads nowhere.
+// pathState is the state of one path.
+type pathState struct {
+	// info is nil if the path does not exist.
 	info fs.FileInfo
-	// content and entries are nil unless they were read, and any later change is sure to show in info.
+	// content and entries are set only if they were read and a later change is certain to alter info.
 	content []byte
 	entries []fs.DirEntry
 }
 
 // newSnapshot starts a snapshot. before may be nil.
 func newSnapshot(disk source.FS, before *snapshot) *snapshot {
-	s := &snapshot{FS: disk, started: time.Now(), earlier: before.sightings()}
-	s.seen = make(map[string]sighting, len(s.earlier))
+	s := &snapshot{FS: disk, started: time.Now(), earlier: before.pathStates()}
+	s.seen = make(map[string]pathState, len(s.earlier))
 	return s
 }
 
-func (s *snapshot) sightings() map[string]sighting {
+func (s *snapshot) pathStates() map[string]pathState {
 	if s == nil {
 		return nil
 	}
@@ -47,8 +47,8 @@ func (s *snapshot) sightings() map[string]sighting {
 	return maps.Clone(s.seen)
 }
 
-// look returns what is at path, as it was when the snapshot first asked.
-func (s *snapshot) look(path string) sighting {
+// stateOf returns the state of path, as it was when the snapshot first read it.
+func (s *snapshot) stateOf(path string) pathState {
 	s.mu.Lock()
 	found, isKnown := s.seen[path]
 	s.mu.Unlock()
@@ -57,13 +57,13 @@ func (s *snapshot) look(path string) sighting {
 	}
 	info, _ := s.Stat(path)
 	if found = s.earlier[path]; !isUnchanged(found.info, info) {
-		found = sighting{info: info}
+		found = pathState{info: info}
 	}
 	s.note(path, found)
 	return found
 }
 
-func (s *snapshot) note(path string, found sighting) {
+func (s *snapshot) note(path string, found pathState) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.seen[path] = found
@@ -73,18 +73,19 @@ func isUnchanged(was, now fs.FileInfo) bool {
 	if was == nil || now == nil {
 		return was == nil && now == nil
 	}
-	return was.Size() == now.Size() && was.Mode() == now.Mode() && was.ModTime().Equal(now.ModTime()) && stampOf(was) == stampOf(now)
+	return was.Size() == now.Size() && was.Mode() == now.Mode() && was.ModTime().Equal(now.ModTime()) &&
+		stampOf(was) == stampOf(now)
 }
 
-// stamp changes with every write to a file or folder, and unlike the time of modification no program can set it.
+// stamp changes with every write to a file or folder. Unlike the modification time, no program can set it.
 // It is zero where the system has none.
 type stamp struct {
 	inode uint64
-	// changed is the time of the last change of status, in nanoseconds.
+	// changed is the time of the last status change, in nanoseconds.
 	changed int64
 }
 
-func (s *snapshot) isSettled(info fs.FileInfo) bool {
+func (s *snapshot) isOldEnough(info fs.FileInfo) bool {
 	if info == nil {
 		return false
 	}
@@ -93,9 +94,9 @@ func (s *snapshot) isSettled(info fs.FileInfo) bool {
 }
 
 func (s *snapshot) ReadFile(path string) (_ []byte, err error) {
-	found := s.look(path)
+	found := s.stateOf(path)
 	if found.content == nil {
-		if found.content, err = s.FS.ReadFile(path); err == nil && s.isSettled(found.info) {
+		if found.content, err = s.FS.ReadFile(path); err == nil && s.isOldEnough(found.info) {
 			s.note(path, found)
 		}
 	}
@@ -103,9 +104,9 @@ func (s *snapshot) ReadFile(path string) (_ []byte, err error) {
 }
 
 func (s *snapshot) ReadDir(path string) (_ []fs.DirEntry, err error) {
-	found := s.look(path)
+	found := s.stateOf(path)
 	if found.entries == nil {
-		if found.entries, err = s.FS.ReadDir(path); err == nil && s.isSettled(found.info) {
+		if found.entries, err = s.FS.ReadDir(path); err == nil && s.isOldEnough(found.info) {
 			s.note(path, found)
 		}
 	}
@@ -119,7 +120,7 @@ func (s *snapshot) size() int {
 	return len(s.seen)
 }
 
-// saw tells whether anything has asked about path.
+// saw reports whether anything has asked about path.
 func (s *snapshot) saw(path string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -127,10 +128,10 @@ func (s *snapshot) saw(path string) bool {
 	return isKnown
 }
 
-// isOutdated tells whether the disk differs from what was seen. The folders above root are left out:
+// isOutdated reports whether the disk differs from what was seen. The folders above root are left out:
 // they are listed only in the search for it, and places such as the home folder change all the time.
 func (s *snapshot) isOutdated(root string) bool {
-	for path, was := range s.sightings() {
+	for path, was := range s.pathStates() {
 		if path == root || !source.Within(path, root) {
 			if now, _ := s.Stat(path); !isUnchanged(was.info, now) {
 				return true

@@ -27,9 +27,10 @@ func TestASnapshotReadsAgainWhatMayHaveChanged(t *testing.T) {
 	expect(time.Hour, "[web]\n", 2)
 
 	// As cp -p or rsync would: the size and the time of modification stay.
-	was := last.look(path).info
+	was := last.stateOf(path).info
 	for now := was; stampOf(now) == stampOf(was); now, _ = os.Stat(path) {
-		if err := errors.Join(os.WriteFile(path, []byte("[wbe]\n"), 0o600), os.Chtimes(path, was.ModTime(), was.ModTime())); err != nil {
+		if err := errors.Join(os.WriteFile(path, []byte("[wbe]\n"), 0o600),
+			os.Chtimes(path, was.ModTime(), was.ModTime())); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -25,7 +25,7 @@ type stream struct {
 // lengthHeader is not tied to the start of a line, so that it is found after a message that was longer than it said.
 var lengthHeader = memo.Regexp(`(?i)content-length:\s*(\d+)\s*$`)
 
-// ReadObject reads the next message that is well formed, and answers each before it with an error.
+// ReadObject reads the next message that is well formed, and answers malformed ones with an error.
 func (s *stream) ReadObject(message any) error {
 	for {
 		body, err := s.readBody()

@@ -79,7 +79,9 @@ func (a *analysis) valuesOf(ctx context.Context, v variable) []inventoryValues {
 }
 
 func (a *analysis) projectOf(scope *names.Scope) *names.Project {
-	return a.projects[slices.IndexFunc(a.projects, func(p *names.Project) bool { return slices.Contains(p.Scopes, scope) })]
+	return a.projects[slices.IndexFunc(a.projects, func(p *names.Project) bool {
+		return slices.Contains(p.Scopes, scope)
+	})]
 }
 
 // readSite is a point in a run. With a nil step, it is the start of the play.
@@ -109,13 +111,15 @@ func (a *analysis) chooseRun(p *names.Project, scope *names.Scope, v variable) (
 	index := reads.Of(p.Project)
 	dependents := index.Dependents(v.name())
 	runs = lists.Keep(runs, func(run *flow.Run) bool {
-		return scope.Owns(v.span.Path()) || slices.ContainsFunc(slices.Concat(p.Reached(run.Program), p.VarsOf(scope.Inventory)),
-			func(file *playbook.File) bool { return a.isSameFile(file.Path, v.span.Path()) })
+		isOpen := func(file *playbook.File) bool { return a.isSameFile(file.Path, v.span.Path()) }
+		return scope.Owns(v.span.Path()) || slices.ContainsFunc(p.Reached(run.Program), isOpen) ||
+			slices.ContainsFunc(p.VarsOf(scope.Inventory), isOpen)
 	})
 	for _, run := range runs {
 		var sites []readSite
 		for _, play := range run.Plays {
-			if steps := index.StepsReading(play.Body, dependents); len(steps) > 0 && play.Hosts.Best() >= flow.Possible {
+			if steps := index.StepsReading(play.Body, dependents); len(steps) > 0 &&
+				play.Hosts.Best() >= flow.Possible {
 				sites = append(sites, readSite{play, steps[0]})
 			}
 		}
@@ -152,7 +156,8 @@ func (a *analysis) sitesAtCursor(run *flow.Run, at source.Span) []readSite {
 		if start > nearest {
 			sites, nearest = nil, start
 		}
-		if start == nearest && !slices.ContainsFunc(sites, func(other readSite) bool { return other.play == site.play }) {
+		if start == nearest && !slices.ContainsFunc(sites,
+			func(other readSite) bool { return other.play == site.play }) {
 			sites = append(sites, site)
 		}
 	}
@@ -164,7 +169,8 @@ func (a *analysis) sitesAtCursor(run *flow.Run, at source.Span) []readSite {
 		for _, step := range play.Body.Steps {
 			if isAbove(step.Task.Span) {
 				add(readSite{play, step}, step.Task.Span.Start)
-			} else if slices.ContainsFunc(step.Templates, func(file *playbook.File) bool { return isInFile(file.Source) }) {
+			} else if slices.ContainsFunc(step.Templates,
+				func(file *playbook.File) bool { return isInFile(file.Source) }) {
 				add(readSite{play, step}, 0)
 			}
 		}

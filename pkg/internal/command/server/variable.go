@@ -45,7 +45,8 @@ func (a *analysis) variableAt(at source.Span) (v variable, ok bool) {
 	v.definitions = lists.Keep(v.definitions, func(d flow.Definition) bool { return !d.Unreadable })
 	isHere := func(span source.Span) bool { return span.Start == start && a.isSameFile(span.Path(), file.Path) }
 	isSetHere := slices.ContainsFunc(v.definitions, func(d flow.Definition) bool { return isHere(d.Span()) })
-	isReadHere := len(v.definitions) > 0 && (c.isInJinja() || c.isCondition()) || slices.ContainsFunc(a.readsOf(v), isHere)
+	isReadHere := len(v.definitions) > 0 && (c.isInJinja() || c.isCondition()) ||
+		slices.ContainsFunc(a.readsOf(v), isHere)
 	return v, isSetHere || isReadHere
 }
 

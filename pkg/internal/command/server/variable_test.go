@@ -104,13 +104,15 @@ func TestHoverWithoutInventory(t *testing.T) {
 func TestDefinitionsPutTheUsersInventoryFirst(t *testing.T) {
 	e := edit(t, cluster)
 	same(t, e.places("definition", e.at("site.yml", "w‸eb")), []string{
-		"inventory/prod/hosts.ini:1 web", "inventory/a-sample/hosts.ini:1 web", "roles/app/molecule/default/molecule.yml:2 web",
+		"inventory/prod/hosts.ini:1 web", "inventory/a-sample/hosts.ini:1 web",
+		"roles/app/molecule/default/molecule.yml:2 web",
 	})
 }
 
 func TestReferencesOfVariable(t *testing.T) {
 	e := edit(t, cluster)
-	same(t, e.places("references", e.at("inventory/prod/group_vars/web.yml", "po‸rt")), []string{tasks + ":1 port", tasks + ":3 port"})
+	same(t, e.places("references", e.at("inventory/prod/group_vars/web.yml", "po‸rt")),
+		[]string{tasks + ":1 port", tasks + ":3 port"})
 	same(t, e.places("references", e.at(tasks, "wan‸ted")), []string{tasks + ":4 wanted"})
 	at := e.at(tasks, "li‸mit")
 	at["context"] = object{"includeDeclaration": true}
@@ -144,6 +146,8 @@ func TestCompletionOfVariables(t *testing.T) {
 		e := edit(t, cluster)
 		var got completionList
 		e.must(&got, "textDocument/completion", e.put(c.file, c.text))
-		same(t, lists.Map(got.Items, func(item completionItem) string { return item.TextEdit.NewText + " " + item.Detail }), c.want)
+		same(t, lists.Map(got.Items, func(item completionItem) string {
+			return item.TextEdit.NewText + " " + item.Detail
+		}), c.want)
 	}
 }

@@ -18,7 +18,7 @@ type buffer struct {
 	version int
 }
 
-// edited returns the buffer after changes, each of which counts its positions after the one before.
+// edited returns the buffer after changes, each of which applies to the result of the one before.
 func (b *buffer) edited(version int, changes []contentChange) *buffer {
 	file := b.File
 	for _, change := range changes {
@@ -32,7 +32,7 @@ func (b *buffer) edited(version int, changes []contentChange) *buffer {
 	return &buffer{File: file, uri: b.uri, version: version}
 }
 
-// buffers are the open documents by path. A map is never changed: an edit makes a new one.
+// buffers are the open documents by path. The map is never changed; an edit makes a new one.
 type buffers map[string]*buffer
 
 // with returns the buffers with b at path, or with none there if b is nil.
@@ -49,14 +49,14 @@ func (all buffers) with(path string, b *buffer) buffers {
 type view struct {
 	*snapshot
 	buffers buffers
-	// saved is what each buffer's path leads to, by which the same file is known behind a link.
+	// saved is the file on disk for each buffer. It identifies the buffer when a link leads to the file.
 	saved map[*buffer]fs.FileInfo
 }
 
 func newView(disk *snapshot, open buffers) *view {
 	v := &view{snapshot: disk, buffers: open, saved: map[*buffer]fs.FileInfo{}}
 	for path, b := range open {
-		if info := disk.look(path).info; info != nil {
+		if info := disk.stateOf(path).info; info != nil {
 			v.saved[b] = info
 		}
 	}
@@ -69,7 +69,7 @@ func (v *view) bufferAt(path string) *buffer {
 		return b
 	}
 	var found *buffer
-	if info := v.look(path).info; info != nil {
+	if info := v.stateOf(path).info; info != nil {
 		for b, saved := range v.saved {
 			// The size comes first because SameFile opens both files on Windows.
 			if saved.Size() == info.Size() && os.SameFile(saved, info) && (found == nil || b.Path < found.Path) {
@@ -88,7 +88,7 @@ func (v *view) ReadFile(path string) ([]byte, error) {
 }
 
 func (v *view) Stat(path string) (fs.FileInfo, error) {
-	info, b := v.look(path).info, v.bufferAt(path)
+	info, b := v.stateOf(path).info, v.bufferAt(path)
 	switch {
 	case b != nil && info == nil:
 		return source.Info(filepath.Base(path), 0o644, int64(len(b.Text))), nil

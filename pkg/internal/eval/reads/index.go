@@ -1,7 +1,8 @@
 // Package reads finds where a project reads its variables.
 //
 // It answers at two levels. A read is certain: parsed Jinja names the variable. A mention may be a read: the name is an
-// attribute, a string, or a word in a plugin. A variable is unread only if it has neither, and no computed name fits it.
+// attribute, a string, or a word in a plugin.
+// A variable is unread only if it has neither, and no computed name fits it.
 package reads
 
 import (

@@ -120,7 +120,8 @@ func (x *Index) findReaders() map[string][]string {
 // nothing reads it through hostvars or a computed name, and no file outside the loaded code mentions it.
 func (x *Index) IsOnlyReadDirectly(name string) bool {
 	isIndirect := func(read Read) bool { return read.Indirect }
-	if _, isComputed := x.ComputedRead(name); isComputed || !isWord(name) || slices.ContainsFunc(x.Places(name), isIndirect) {
+	if _, isComputed := x.ComputedRead(name); isComputed || !isWord(name) ||
+		slices.ContainsFunc(x.Places(name), isIndirect) {
 		return false
 	}
 	wanted := newWordSet([]string{name})

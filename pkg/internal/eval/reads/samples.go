@@ -30,7 +30,8 @@ func (x *Index) IsSample(path string) bool {
 	return slices.ContainsFunc(x.nearby(), func(f *folder) bool { return f.isSample[real] })
 }
 
-// isLeftInSample reports whether a setting stands in a sample without hosts, or in one that the inventory only links to.
+// isLeftInSample reports whether a setting stands in a sample without hosts, or in one that the inventory only
+// links to.
 func (x *Index) isLeftInSample(inv *project.Inventory, s Setting) bool {
 	tree := x.project.Tree()
 	path := tree.Real(s.Key.Path())
@@ -42,7 +43,9 @@ func (x *Index) isLeftInSample(inv *project.Inventory, s Setting) bool {
 // That also holds for the sample's own settings.
 func (x *Index) IsFromSample(s Setting) bool {
 	isSame := func(v *playbook.Var) bool { return reflect.DeepEqual(v.Data.Written(), s.Value()) }
-	return slices.ContainsFunc(x.nearby(), func(f *folder) bool { return slices.ContainsFunc(f.sampleVars()[s.Name], isSame) })
+	return slices.ContainsFunc(x.nearby(), func(f *folder) bool {
+		return slices.ContainsFunc(f.sampleVars()[s.Name], isSame)
+	})
 }
 
 func (f *folder) readSampleVars(p *project.Project) map[string][]*playbook.Var {

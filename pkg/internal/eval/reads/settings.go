@@ -76,7 +76,8 @@ func (x *Index) Unread(inv *project.Inventory) []Setting {
 			return nil
 		}
 		isCandidate := func(s Setting) bool {
-			return !x.IsRead(s.Name) && !strings.HasPrefix(s.Name, "ansible_") && isWord(s.Name) && !x.isLeftInSample(inv, s)
+			return !x.IsRead(s.Name) && !strings.HasPrefix(s.Name, "ansible_") && isWord(s.Name) &&
+				!x.isLeftInSample(inv, s)
 		}
 		settings := lists.Keep(x.Settings(inv), isCandidate)
 		names := x.withoutMentions(lists.Keep(namesOf(settings), func(name string) bool {
@@ -137,7 +138,8 @@ func (x *Index) findComplete() map[*project.Inventory]bool {
 	for _, pair := range x.project.Pairs {
 		wasComplete, isSeen := complete[pair.Inventory]
 		complete[pair.Inventory] = (wasComplete || !isSeen) && !lacking[pair.Program]
-		lacksInUse = lacksInUse || lacking[pair.Program] && pair.Evidence > diag.Aside && pair.Inventory.Generated == nil
+		lacksInUse = lacksInUse || lacking[pair.Program] && pair.Evidence > diag.Aside &&
+			pair.Inventory.Generated == nil
 	}
 	if lacksInUse || !slices.ContainsFunc(x.project.Programs, hasTasks) {
 		return nil
@@ -146,14 +148,18 @@ func (x *Index) findComplete() map[*project.Inventory]bool {
 }
 
 func hasTasks(program *playbook.Program) bool {
-	return slices.ContainsFunc(program.Plays, func(slot playbook.Slot) bool { return len(program.Body(slot.Play).Steps) > 0 })
+	return slices.ContainsFunc(program.Plays, func(slot playbook.Slot) bool {
+		return len(program.Body(slot.Play).Steps) > 0
+	})
 }
 
 // LacksCode reports whether a role, a playbook or a file of tasks that a program uses is missing or cannot be read.
 func LacksCode(program *playbook.Program) bool {
 	isBroken := func(file *playbook.File) bool { return file.Problem != "" && len(file.Plays) == 0 }
 	return len(program.Unchecked) > 0 || slices.ContainsFunc(program.Playbooks, isBroken) ||
-		slices.ContainsFunc(program.Plays, func(slot playbook.Slot) bool { return bodyLacksCode(program.Body(slot.Play)) })
+		slices.ContainsFunc(program.Plays, func(slot playbook.Slot) bool {
+			return bodyLacksCode(program.Body(slot.Play))
+		})
 }
 
 // bodyLacksCode is false for a file of tasks whose name only the run knows. That is a hook for the user's own tasks,

@@ -105,7 +105,8 @@ func (t tables) keysOfFilter(n *jinja.Filter) []jinja.Expr {
 
 var (
 	// wholeFilters and wholeMethods use every value of a mapping.
-	wholeFilters = []string{"to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "tojson", "dict2items", "dictsort", "items"}
+	wholeFilters = []string{"to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "tojson", "dict2items", "dictsort",
+		"items"}
 	wholeMethods = []string{"items", "iteritems", "values"}
 )
 

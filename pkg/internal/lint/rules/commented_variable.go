@@ -17,8 +17,8 @@ var commentedVariable = &Rule{
 	Name: "commented-variable",
 	Doc: Doc{
 		Summary: "A host's line has a value behind a `#`, and the code reads that variable.",
-		Why: "Ansible ignores the rest of the line. Samples often show optional variables this way, " +
-			"and it is easy to fill in the value and leave the `#`.",
+		Why: "Ansible ignores the rest of the line. Samples often show optional variables this way, and it is easy " +
+			"to fill in the value and leave the `#`.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1 ansible_host=192.0.2.1  # ip=198.51.100.1
@@ -35,8 +35,8 @@ web1 ansible_host=192.0.2.1 ip=198.51.100.1
   tasks:
     - debug: {msg: "{{ ip | default('any') }}"}
 `,
-		Limits: "Only a comment that holds nothing but `name=value` words counts. A value that the project's sample has too " +
-			"is fine, and so is a variable that the host also sets outside the comment.",
+		Limits: "Only a comment that holds nothing but `name=value` words counts. A value that the project's sample " +
+			"has too is fine, and so is a variable that the host also sets outside the comment.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -67,7 +67,8 @@ func (p *pass) checkCommented(inv *project.Inventory) {
 		places[v.Name]++
 		p.report(diag.Finding{
 			Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
-			Span:    v.Key, Name: v.Name, Inventories: namesOf(inv), Cause: fmt.Sprint(p.rule.Name, " ", inv.Name, " ", v.Name),
+			Span:    v.Key, Name: v.Name, Inventories: namesOf(inv),
+			Cause:   fmt.Sprint(p.rule.Name, " ", inv.Name, " ", v.Name),
 			Message: fmt.Sprintf(`the variable %q is behind a "#", so the host does not get it`, v.Name),
 			Details: lines(`remove the "#" to use the value, or delete the comment`),
 			Related: []diag.Related{{Span: at, Message: v.Name + " is read here"}},
@@ -92,7 +93,8 @@ func (p *pass) sampleAssignments() assignments {
 	found := assignments{map[string]bool{}, map[string]bool{}}
 	unquote := strings.NewReplacer(`"`, "", "'", "")
 	for _, file := range p.reads().Samples() {
-		for word := range strings.FieldsFuncSeq(file.Text, func(r rune) bool { return r == '#' || unicode.IsSpace(r) }) {
+		for word := range strings.FieldsFuncSeq(file.Text,
+			func(r rune) bool { return r == '#' || unicode.IsSpace(r) }) {
 			if strings.Contains(word, "=") {
 				word = unquote.Replace(word)
 				found.whole[word], found.unnumbered[unnumbered(word)] = true, true

@@ -21,8 +21,8 @@ var overriddenVariable = &Rule{
 	Name: "overridden-variable",
 	Doc: Doc{
 		Summary: "An inventory's value always loses to `include_vars`, a role's `vars` or `set_fact`.",
-		Why: "All three outrank the inventory, even a host's own variables. " +
-			"If one of them sets the variable without a condition before every task that reads it, the value never applies.",
+		Why: "All three outrank the inventory, even a host's own variables. If one of them sets the variable " +
+			"without a condition before every task that reads it, the value never applies.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1 port=8080
@@ -45,8 +45,9 @@ port: 80
 -- roles/httpd/tasks/main.yml --
 - debug: {var: port}
 `,
-		Limits: "Equal values are fine, and so are those of the project's sample. Nothing is reported while a role is " +
-			"missing, or if the variable may be read through `hostvars`, a computed name or a playbook that is not checked.",
+		Limits: "Equal values are fine, and so are those of the project's sample. Nothing is reported while a " +
+			"role is missing, or if the variable may be read through `hostvars`, a computed name or a playbook that " +
+			"is not checked.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -85,8 +86,9 @@ func (p *pass) checkOverridden(inv *project.Inventory) {
 func (p *pass) reportOverridden(inv *project.Inventory, s hostsSetting, winner override) {
 	f := diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
-		Span:    s.Key, Name: s.Name, Inventories: namesOf(inv), Cause: fmt.Sprint(p.rule.Name, " ", inv.Name, " ", s.Name),
-		Message: fmt.Sprintf("the inventory's value of %q never applies: %s always overrides it", s.Name, winner.source),
+		Span:    s.Key, Name: s.Name, Inventories: namesOf(inv),
+		Cause:   fmt.Sprint(p.rule.Name, " ", inv.Name, " ", s.Name),
+		Message: fmt.Sprintf("the inventory's value of %q always loses to %s", s.Name, winner.source),
 		Details: lines("put the winning value in a role's defaults or in group_vars, which the inventory can override"),
 		Related: []diag.Related{{Span: winner.Span(), Message: "this value wins"}},
 	}
@@ -109,7 +111,8 @@ func (p *pass) overriddenNames(inv *project.Inventory, plays []*flow.Play) []str
 		}
 		seenBodies[play.Body] = true
 		for name, steps := range play.Body.Facts {
-			if isSet[name] && slices.ContainsFunc(steps, func(step *playbook.Step) bool { return setBy(step, name) != nil }) {
+			if isSet[name] && slices.ContainsFunc(steps,
+				func(step *playbook.Step) bool { return setBy(step, name) != nil }) {
 				found[name] = true
 			}
 		}

@@ -20,8 +20,8 @@ var unreadVariable = &Rule{
 	Doc: Doc{
 		Summary: "An inventory sets a variable that nothing reads.",
 		Why: "Ansible accepts any name, so a misspelt variable, or one that an upgrade has dropped, does nothing " +
-			"and the default applies. It is a warning if the code reads a look-alike, or if the value overrides a role's " +
-			"default that nothing reads any more. Otherwise it is a note.",
+			"and the default applies. It is a warning if the code reads a look-alike, or if the value overrides a " +
+			"role's default that nothing reads any more. Otherwise it is a note.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1 max_clinets=200
@@ -39,9 +39,9 @@ web1 max_clients=200
     - debug: {msg: "{{ max_clients | default(5) }}"}
 `,
 		Limits: "Nothing is reported while a role or a playbook is missing, for a name that a computed name such as " +
-			"`lookup('vars', x ~ '_port')` could be, or if most of an inventory's variables are unread. A mention in any " +
-			"nearby template, plugin or script counts as a read. A value that is the same in the project's sample is a note. " +
-			"Encrypted files of variables are not searched.",
+			"`lookup('vars', x ~ '_port')` could be, or if most of an inventory's variables are unread. A mention " +
+			"in any nearby template, plugin or script counts as a read. A value that is the same in the project's " +
+			"sample is a note. Encrypted files of variables are not searched.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -52,7 +52,9 @@ web1 max_clients=200
 
 func (p *pass) checkUnread(inv *project.Inventory) {
 	index := p.reads()
-	unread := lists.Keep(index.Unread(inv), func(s reads.Setting) bool { return convention.MeantConnectionVar(s.Name) == "" })
+	unread := lists.Keep(index.Unread(inv), func(s reads.Setting) bool {
+		return convention.MeantConnectionVar(s.Name) == ""
+	})
 	if len(unread) == 0 || p.otherPlaybookLacksCode() {
 		return
 	}
