@@ -21,11 +21,13 @@ ansible_user: "{{ login }}"
 - hosts: web
   name: "{{ title }}"
   roles: [app]
+- import_playbook: ports.yml
+- hosts: web
+  roles: [not.installed]
+-- ports.yml --
 - hosts: web
   tasks:
     - debug: {msg: "{{ hostvars[item][kind ~ '_port'] }}"}
-- hosts: web
-  roles: [not.installed]
 -- roles/app/defaults/main.yml --
 unused: "{{ only_by_unused }}"
 -- roles/app/tasks/main.yml --
