@@ -49,7 +49,11 @@ func commandReport(t *testing.T, args ...string) *invcheck.Report {
 	cli.Run(append([]string{"lint", "--format", "json", "--severity", "note"}, args...), nil, &out, io.Discard)
 	var printed struct {
 		Unchecked []invcheck.Unchecked
-		Findings  []struct {
+		Coverage  struct {
+			Plays        int
+			PlaysChecked int `json:"plays_checked"`
+		}
+		Findings []struct {
 			jsonPlace
 			EndLine                                   int `json:"end_line"`
 			EndColumn                                 int `json:"end_column"`
@@ -65,7 +69,7 @@ func commandReport(t *testing.T, args ...string) *invcheck.Report {
 		t.Fatal(err)
 	}
 	severities := map[string]invcheck.Severity{"note": invcheck.Note, "warning": invcheck.Warning, "error": invcheck.Error}
-	report := &invcheck.Report{Unchecked: printed.Unchecked}
+	report := &invcheck.Report{Unchecked: printed.Unchecked, Plays: printed.Coverage.Plays, PlaysChecked: printed.Coverage.PlaysChecked}
 	for _, f := range printed.Findings {
 		finding := invcheck.Finding{
 			Rule: f.Rule, Severity: severities[f.Severity], Message: f.Message, Name: f.Name, Suggestion: f.Suggestion,

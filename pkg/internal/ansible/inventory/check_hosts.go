@@ -56,7 +56,7 @@ func (l *loader) reportClash(g *Group, h HostID) {
 			quoteAll(diverted), diag.Agree(n, "is", "are"), diag.Agree(n, "it", "them"))
 	}
 	if isOnlyMember && len(l.diverted[g]) == 0 {
-		f.Excuse = "the host is the group's only one, so plays get the same either way"
+		f.Doubt = diag.Harmless.Because("the host is the group's only one, so plays get the same either way")
 		l.report(diag.Certain, f.detail("Ansible warns of it on every run"))
 	} else {
 		l.report(diag.Likely, f)

@@ -67,7 +67,7 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	case c.unsure:
 		u.Cause = "an expression or a variable of the constructed plugin is not supported, so its groups may lack hosts"
 		l.leaveOut(u)
-	case c.missed && l.config.CachesFacts:
+	case c.missed && l.mayCacheFacts():
 		u.Cause = "the constructed plugin also sees cached facts, which are not read, so its groups may lack hosts"
 		l.leaveOut(u)
 	case c.usesExtra && l.ExtraVars == nil:
@@ -126,7 +126,7 @@ func (c *constructor) usable(h HostID, expr *yamlsrc.Node, result outcome) bool 
 		return false
 	}
 	c.unsure = c.unsure || result == unknown
-	mayBeGiven := c.missed && (c.config.CachesFacts || c.usesExtra && c.ExtraVars == nil)
+	mayBeGiven := c.missed && (c.mayCacheFacts() || c.usesExtra && c.ExtraVars == nil)
 	if result == fails && c.strict && !mayBeGiven {
 		c.refuseExpr(h, expr, "fails, and strict is on")
 	}
@@ -286,3 +286,6 @@ func str(v any) string {
 	text, _ := jinja.Str(v)
 	return text
 }
+
+// mayCacheFacts reports whether the plugin may see facts. Settings that only another ansible.cfg can enable may.
+func (l *loader) mayCacheFacts() bool { return l.config.CachesFacts || l.underOtherConfig }

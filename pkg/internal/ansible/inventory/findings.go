@@ -88,7 +88,7 @@ func (l *loader) report(certainty diag.Certainty, f *fault) {
 	l.Findings = append(l.Findings, diag.Finding(*f))
 }
 
-func isError(f diag.Finding) bool { return f.Certainty == diag.Certain && f.Excuse == "" }
+func isError(f diag.Finding) bool { return f.Certainty == diag.Certain && !f.Doubt.Exists() }
 
 type findingPlace struct {
 	span          source.Span

@@ -48,7 +48,7 @@ func (l *loader) noteIgnored(file ignoredFile) {
 	if slices.Contains(leftovers, file.ending) || !l.Tree.IsFile(file.path) {
 		return
 	}
-	if shape := Sniff(l.Tree, file.path); shape == Static || shape == HostList && isNamedLikeInventory(file.path) {
+	if shape := Sniff(l.Tree, file.path); shape == Static || shape == HostList && (IsNamedLikeInventory(file.path) || hasInventoryExtension(file.path)) {
 		l.ignored = append(l.ignored, file)
 	}
 }

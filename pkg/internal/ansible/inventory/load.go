@@ -27,6 +27,8 @@ type Options struct {
 	// Snapshot is the output of ansible-inventory --list or of a script. It stands in for all that is not run or read.
 	Snapshot   *source.File
 	RunScripts bool
+	// MayAppear, if set, reports whether a path that is missing may exist where Ansible runs.
+	MayAppear func(path string) bool
 	// ExtraVars are all that -e gives, for use_extra_vars. They are nil if the command line is not known.
 	ExtraVars *value.Map
 }
@@ -53,7 +55,7 @@ func (in *input) load(sources []string) *Inventory {
 	second := newLoader(first.input, first.failed)
 	second.readAll(sources)
 	second.check()
-	if !slices.ContainsFunc(second.Findings, isError) {
+	if !slices.ContainsFunc(second.Findings, func(f diag.Finding) bool { return f.Certainty == diag.Certain }) {
 		second.Findings = append(second.Findings, first.refusals...)
 	}
 	second.Failed = false
@@ -74,6 +76,8 @@ type input struct {
 
 // loader is one pass over the sources.
 type loader struct {
+	// underOtherConfig is set while a file is read that needs other settings than those in force.
+	underOtherConfig bool
 	*Inventory
 	*input
 

@@ -63,7 +63,7 @@ func summary(inv *Inventory) (lines []string) {
 
 // grade is the severity that a fault has in an inventory that is in use.
 func grade(f diag.Finding) string {
-	if f.Excuse != "" {
+	if f.Doubt.Exists() {
 		return "note"
 	}
 	return map[diag.Certainty]string{diag.Certain: "error", diag.Likely: "warning", diag.Possible: "note"}[f.Certainty]

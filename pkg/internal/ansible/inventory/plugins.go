@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
@@ -52,8 +53,12 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 	default:
 		fault := newFault(RuleUnparsedSource, name.Span(), name.Text, "there is no inventory plugin %s", quote(name.Text)).
 			detail("give a collection's plugin by its full name, and the folder of your own in the inventory_plugins setting")
-		if right, ok := similar.Closest(name.Text, slices.Concat([]string{string(constructedPlugin), string(generatorPlugin)}, shortPlugins)); ok {
+		known := slices.Concat([]string{string(constructedPlugin), string(generatorPlugin)}, shortPlugins)
+		if right, ok := similar.Closest(name.Text, known); ok {
 			fault.suggest(right, false)
+		} else if l.mending {
+			fault.Doubt = diag.UnreadSource.Because("the plugin may be installed where Ansible runs")
+			l.skip(f.Path, diag.NotRun, "settings for the plugin "+quote(name.Text)+", which was not found")
 		}
 		l.refuse(fault)
 		l.doubtFailed(f.Path)

@@ -22,6 +22,10 @@ const (
 	Script
 	// Plugin is the settings of an inventory plugin.
 	Plugin
+	// UnknownPlugin has a top-level key plugin whose value is no full or known name. Variables may have that shape too.
+	UnknownPlugin
+	// Absent is a link to something that exists only where Ansible runs.
+	Absent
 	// Template is an inventory with placeholders, for LoadTemplate.
 	Template
 	// Encrypted is any file that is encrypted as a whole: there is no telling what it holds.
@@ -33,8 +37,9 @@ var (
 	sampleExtensions   = []string{".sample", ".example", ".dist", ".template"}
 	scriptExtensions   = []string{".py", ".sh", ".rb", ".pl", ".js", ".php", ".bash"}
 	// foreignExtensions name formats that are never inventories, so that such files need not be read.
-	foreignExtensions = strings.Fields(`.md .rst .adoc .html .css .svg .png .jpg .jpeg .gif .ico .pdf .xml .go .c .h .java .ts .tf .hcl
-		.ps1 .sql .csv .lock .pem .crt .key .pub .gpg .asc .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf .patch .diff .service .timer .repo .cnf`)
+	foreignExtensions = append(strings.Fields(`.md .rst .adoc .html .css .xml .go .c .h .java .ts .tf .hcl .ps1 .sql .csv
+		.lock .pem .crt .key .pub .asc .patch .diff .service .timer .repo .cnf`), binaryExtensions...)
+	binaryExtensions = strings.Fields(".svg .png .jpg .jpeg .gif .ico .pdf .gpg .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf")
 )
 
 // HasTemplateExtension tells whether path is named as a template of Jinja or Terraform, as hosts.j2 and hosts.j2.ini are.
@@ -100,12 +105,6 @@ func shapeOf(f *source.File) Shape {
 		return HostList
 	}
 	return NotInventory
-}
-
-func isNamedLikeInventory(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	return strings.Contains(name, "hosts") || strings.Contains(name, "inventory") ||
-		slices.Contains([]string{".ini", ".yml", ".yaml"}, extension(name))
 }
 
 func bomLength(text string) int { return len(text) - len(strings.TrimPrefix(text, source.BOM)) }

@@ -31,7 +31,7 @@ func TestSniff(t *testing.T) {
 		{"site.yml", "- hosts: web\n  tasks: []\n", NotInventory},
 		{"values.yml", "ingress:\n  hosts:\n    - example.com\n", NotInventory},
 		{"vars.yml", "port: 80\nproxy:\n  hosts:\n    a:\n", NotInventory},
-		{"cni.yml", "plugin: calico\n", NotInventory},
+		{"cni.yml", "plugin: calico\n", UnknownPlugin},
 		{"ansible.cfg", "[defaults]\ninventory = hosts\nforks=5\n", NotInventory},
 		{"app.conf", "[main]\nport=80\n", NotInventory},
 		{"hosts", "127.0.0.1 localhost\n", NotInventory},

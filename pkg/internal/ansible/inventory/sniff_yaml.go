@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,20 +37,20 @@ func yamlShape(f *source.File) Shape {
 		if name := root.Get(pluginKey).Text; strings.Count(name, ".") >= 2 || isKnownPlugin(pluginNamed(name)) {
 			return Plugin
 		}
-		return NotInventory
+		return UnknownPlugin
 	}
 	groups, others := 0, 0
 	for _, pair := range root.Pairs {
 		switch body := pair.Value; {
 		case pair.Key.Text == All && (body.Get(hostsKey) != nil || body.Get(childrenKey) != nil):
 			return Static
-		case holdsMembers(body) && (body.Get(childrenKey).IsMap() || !body.Get(hostsKey).IsList() || isNamedHosts(f.Path)):
+		case holdsMembers(body) && (body.Get(childrenKey).IsMap() || !body.Get(hostsKey).IsList() || IsNamedLikeInventory(f.Path)):
 			groups++
 		case !isMemberless(body):
 			others++
 		}
 	}
-	if groups > 0 && (others == 0 || groups >= others && isNamedHosts(f.Path)) {
+	if groups > 0 && (others == 0 || groups >= others && IsNamedLikeInventory(f.Path)) {
 		return Static
 	}
 	return NotInventory
@@ -63,11 +62,6 @@ func isMemberless(body *yamlsrc.Node) bool {
 		return body.IsNull()
 	}
 	return len(body.Pairs) == 0 || len(body.Pairs) == 1 && body.Get(varsKey) != nil
-}
-
-func isNamedHosts(path string) bool {
-	name := filepath.Base(path)
-	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
 }
 
 // mayBeYAMLInventory rules out lists, files without a key for members, and files that start with a variable.

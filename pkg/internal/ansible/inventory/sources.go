@@ -14,6 +14,9 @@ import (
 
 const encrypted = "encrypted with ansible-vault"
 
+// pluginExtension is read only by a plugin that enable_plugins names.
+const pluginExtension = ".config"
+
 // plugin is one of Ansible's own inventory plugins.
 type plugin string
 
@@ -61,7 +64,7 @@ func (l *loader) accepts(p plugin, path string) bool {
 	case tomlPlugin:
 		return ext == ".toml"
 	}
-	return ext == "" || ext == ".config" || slices.Contains(l.config.YAMLExtensions, ext)
+	return ext == "" || ext == pluginExtension || slices.Contains(l.config.YAMLExtensions, ext)
 }
 
 func (l *loader) run(p plugin, f *source.File) {
@@ -93,7 +96,7 @@ func (l *loader) readPath(path string, open []string) bool {
 	case source.Folder:
 		return l.readFolder(path, open)
 	case source.Dangling:
-		return l.fail(path, "is a link that leads nowhere")
+		return l.leaveAbsent(path) || l.fail(path, "is a link that leads nowhere")
 	case source.Special:
 		u := unknownSource(path, diag.Unreadable, "a pipe or a device, which is not read")
 		l.doubt(u)
@@ -102,6 +105,16 @@ func (l *loader) readPath(path string, open []string) bool {
 		return true
 	}
 	return l.fail(path, "does not exist")
+}
+
+// leaveAbsent lists a source as unread if its content may exist where Ansible runs, and reports whether it may.
+func (l *loader) leaveAbsent(path string) bool {
+	if l.MayAppear == nil || !l.MayAppear(path) {
+		return false
+	}
+	l.leaveOut(unknownSource(path, diag.NotThere, "an inventory source whose content is not in this checkout"))
+	l.someParsed = true
+	return true
 }
 
 func (l *loader) readFolder(dir string, open []string) bool {
@@ -130,6 +143,8 @@ func (l *loader) readFolder(dir string, open []string) bool {
 	case tried:
 	case len(l.ignored) > ignored:
 		l.Failed, l.ignored[ignored].alone = true, true
+	case l.leaveAbsent(dir):
+		return true
 	default:
 		l.fail(dir, "is a folder with no inventory in it, which Ansible counts as a source that fails")
 	}
@@ -165,6 +180,13 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 		l.someParsed = true
 		return true
 	}
+	l.underOtherConfig = true
+	isPluginFile := extension(path) == pluginExtension && l.try(func() { l.run(autoPlugin, f) })
+	if l.underOtherConfig = false; isPluginFile {
+		l.skip(path, diag.NotRun, "settings that Ansible reads only if enable_plugins names their plugin; they are taken to be read")
+		l.someParsed = true
+		return true
+	}
 	l.Failed, l.failed[path] = true, true
 	if l.toMend != nil { // It fails only now that the files before it are whole.
 		l.Findings = append(l.Findings, l.refusals...)
@@ -185,7 +207,7 @@ func (l *loader) mend(f *source.File, inFolder bool) {
 		l.report(diag.Certain, sourceFault(f.Path, "is not UTF-8 text").
 			detail("it is binary or UTF-16; save it as UTF-8, or move it out of the inventory"))
 		return
-	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !isNamedLikeInventory(f.Path):
+	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !IsNamedLikeInventory(f.Path) && !hasInventoryExtension(f.Path):
 		l.report(diag.Certain, sourceFault(f.Path, "is not an inventory, but Ansible reads every file in an inventory folder").
 			detail("move it out, or give it an ending that Ansible ignores, such as .md or .txt"))
 		return

@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -180,7 +179,7 @@ func rebaseMentions(mentions []Mention, f *source.File) {
 func isInventoryTemplate(f *source.File) bool {
 	marked := slices.ContainsFunc([]string{":children]", ":vars]", "ansible_host=", "ansible_ssh_host=", "ansible_host:", " children:"},
 		func(mark string) bool { return strings.Contains(f.Text, mark) })
-	if !marked && firstLine(f.Text).text != "all:" && !isNamedHosts(f.Path) && !strings.Contains(filepath.Base(f.Path), "inventory") {
+	if !marked && firstLine(f.Text).text != "all:" && !IsNamedLikeInventory(f.Path) {
 		return false
 	}
 	text := blankOut(f).blanked.Text

@@ -23,6 +23,8 @@ type Body struct {
 	Opaque bool
 	// Unchecked may repeat what another play has: items of one Kind and Name say the same.
 	Unchecked []diag.Unchecked
+	// Missing are the files of import_tasks and vars_files that are not there.
+	Missing []MissingFile
 	// BrokenRoles are those that a path names, and that are not there.
 	BrokenRoles []BrokenRole
 

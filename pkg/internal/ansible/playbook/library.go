@@ -64,6 +64,9 @@ type fileKey struct {
 
 // Library parses each file once. It is safe for concurrent use, and what it returns must not be changed.
 type Library struct {
+	// MayAppear reports whether a path that is missing may exist where Ansible runs. Set it before the first use.
+	MayAppear func(path string) bool
+
 	tree   *source.Tree
 	files  memo.Map[fileKey, *File]
 	roles  memo.Map[string, *Role]
@@ -73,7 +76,9 @@ type Library struct {
 }
 
 // NewLibrary returns a library that reads from tree.
-func NewLibrary(tree *source.Tree) *Library { return &Library{tree: tree} }
+func NewLibrary(tree *source.Tree) *Library {
+	return &Library{tree: tree, MayAppear: func(string) bool { return false }}
+}
 
 // Playbook reads path as a playbook.
 func (l *Library) Playbook(path string) *File { return l.file(path, playbookFile) }

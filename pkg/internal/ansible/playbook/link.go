@@ -38,7 +38,9 @@ func (k *Linker) linkBody(play *Play) *Body {
 	b.noRoles = k.rolePath(body.Dir, nil)
 	for _, entry := range play.varsFiles.Items() {
 		choice := b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil))
-		choice.Names = entry.Items()
+		if choice.Names = entry.Items(); len(choice.Files) == 0 {
+			b.noteMissing(nil, choice.Names, body.searchDirs(nil, "vars"))
+		}
 		body.VarsFiles = append(body.VarsFiles, choice)
 	}
 	b.tasks(play.tasks, nil)
@@ -154,7 +156,11 @@ func (b *bodyLinker) includeTasks(step *Step) {
 	switch {
 	case len(paths) == 0 && certain:
 		step.Unread = unread(UnreadTasks, step.Task, name)
-		b.skip(step.Task, diag.NotThere, "includes a file that is not there")
+		if step.Task.Module == "import_tasks" && b.noteMissing(step, []*Data{name}, b.includeDirs(step, name)) {
+			b.body.Opaque = true
+		} else {
+			b.skip(step.Task, diag.NotThere, "includes a file that is not there")
+		}
 	case len(paths) == 0:
 		step.Unread = unread(UnreadTasks, step.Task, name)
 		b.skip(step.Task, diag.NamedAtRunTime, "includes a file whose name is not known until the run")

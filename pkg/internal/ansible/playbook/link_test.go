@@ -66,7 +66,7 @@ func TestIncludes(t *testing.T) {
 		"past the limit of depth": {chain(100, next), 101, "nests roles and includes deeper than the limit of 100"},
 		"past the limit of tasks": {chain(30, next+next), 200_000, "has a play of more than the limit of 200000 tasks; the rest is not followed"},
 		"itself":                  {"-- plays/t0.yml --\n- include_tasks: t0.yml", 2, ""},
-		"a missing file":          {"", 1, "line 1 includes a file that is not there"},
+		"a missing file":          {"-- plays/t0.yml --\n- include_tasks: t1.yml", 2, "line 1 includes a file that is not there"},
 		"a missing role":          {"-- plays/t0.yml --\n- import_role: name=r", 2, `uses the role "r", which is not installed`},
 	} {
 		body := link(testtree.Write(t, "-- plays/site.yml --\n- {hosts: all, tasks: [import_tasks: t0.yml]}\n"+c.files))

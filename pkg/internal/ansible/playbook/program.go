@@ -164,14 +164,13 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	target, isLiteral := play.Import.Literal()
 	real := tree.Real(path)
 	isCycle := slices.ContainsFunc(imports, func(outer *Play) bool { return tree.Real(outer.Span.Path()) == real })
-	siblings, _ := tree.List(source.Dir(path))
 	switch {
 	case tree.IsFile(path) && !isCycle:
 		return path
 	case !isCycle && path == source.Abs(dir, name) && IsQualified(name):
 		p.skipImport(play, diag.NotInstalled, name, fmt.Sprintf("%q, whose collection is not installed", name))
-	case !isLiteral || len(siblings) == 0:
-		p.skipImport(play, diag.NotThere, filepath.Base(name), fmt.Sprintf("%q, which is not there; is a submodule not checked out?", filepath.Base(name)))
+	case !isLiteral || !isCycle && p.linker.lib.MayAppear(path):
+		p.skipImport(play, diag.NotThere, filepath.Base(name), fmt.Sprintf("%q, which is not in this checkout", filepath.Base(name)))
 	default:
 		p.Broken = append(p.Broken, BrokenImport{Target: target, Path: path, Cycle: isCycle})
 	}

@@ -55,7 +55,6 @@ type BrokenRole struct {
 	// Path is where the role was looked for.
 	Path string
 	// Beside are the roles in the folder of Path, spelt as Target would name them.
-	// With none, the folder may be one that an installation or a submodule fills.
 	Beside []string
 	// Dynamic is set under an include, where Ansible fails only when a host gets there. Otherwise it refuses the playbook.
 	Dynamic bool
@@ -68,9 +67,7 @@ func (b *bodyLinker) noteBrokenRole(step *Step, name *Data) {
 		return
 	}
 	broken := BrokenRole{Target: target, Path: source.Abs(b.body.Dir, target.Source)}
-	for outer := step; outer != nil; outer = outer.Parent {
-		broken.Dynamic = broken.Dynamic || outer.Task.IsDynamic()
-	}
+	broken.Dynamic = step.IsUnderInclude()
 	written := target.Source[:strings.LastIndexByte(strings.TrimRight(target.Source, "/"), '/')+1]
 	for _, dir := range b.roleDirs(b.body.Dir, step.Role) {
 		path := source.Abs(dir, target.Source)

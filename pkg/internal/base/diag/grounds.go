@@ -37,8 +37,6 @@ type Grounds struct {
 	Certainty Certainty
 	// Evidence is that of the run, the inventory or the file that the finding is about.
 	Evidence Evidence
-	// Excuse says why the fact may well be meant, or is "".
-	Excuse string
 	// Doubt is what keeps the fact from being proved, if anything does.
 	Doubt Doubt
 }

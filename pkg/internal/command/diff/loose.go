@@ -141,7 +141,7 @@ func isPlugin(folders []string, name string) bool {
 
 func isDocument(relative string) bool {
 	name := strings.ToUpper(filepath.Base(relative))
-	return convention.IsManual(relative) || strings.HasPrefix(name, "LICENSE") || strings.HasPrefix(name, "CHANGELOG")
+	return convention.IsProse(filepath.Base(relative)) || strings.HasPrefix(name, "LICENSE") || strings.HasPrefix(name, "CHANGELOG")
 }
 
 func (l *looseFiles) namedIn(file *source.File) []string {

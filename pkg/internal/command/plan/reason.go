@@ -48,8 +48,8 @@ func (e *explainer) whyOnlyMisspelt(p *flow.Play) (reason *Reason, isInDoubt boo
 		if m == nil || m.Used != term.Name || s.Has(term.Name) || s.Makes(term.Name) {
 			return nil, false
 		}
-		if m.Doubt != "" {
-			reason, isInDoubt = reasonf(kindMismatch, "%q looks like a slip for %q, but %s", m.Wrong(), m.Right(), m.Doubt), true
+		if m.Unread != "" {
+			reason, isInDoubt = reasonf(kindMismatch, "%q looks like a slip for %q, but %s", m.Wrong(), m.Right(), m.Unread), true
 		}
 		reason = cmp.Or(reason, e.mismatchReason(m))
 	}
@@ -125,8 +125,9 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 		return reasonf(kindOptional, "the task at %s puts no host into group %q", e.place(answer.Place), name)
 	case answer.Status == names.Empty:
 		return reasonf(kindOptional, "group %q is empty", name)
-	case answer.Excuse(names.Skips) != "":
-		return reasonf(kindOptional, "%q is not there, and %s", name, answer.Excuse(names.Skips))
+	}
+	if doubt := e.NamesOf(e.Project).SkipDoubt(e.unlimited, name); doubt.Exists() {
+		return reasonf(kindOptional, "%q is not there, and %s", name, doubt.Reason)
 	}
 	return reasonf(kindMissing, "the inventory has no group or host %q", name)
 }

@@ -116,7 +116,7 @@ func (f *folder) add(path string, at place) {
 		f.files = append(f.files, nearbyFile{path, true, (*mentions).inYAML})
 	}
 	if at.inSample && (isData || convention.IsININame(name)) ||
-		(at.inVars || !isData) && convention.IsSampleName(name) && !convention.IsManual(name) {
+		(at.inVars || !isData) && convention.IsSampleName(name) && !convention.IsProse(filepath.Base(name)) {
 		f.samples, f.isSample[f.tree.Real(path)] = append(f.samples, path), true
 	}
 }

@@ -95,7 +95,11 @@ func TestRules(t *testing.T) {
 			}
 			if *update {
 				kept := slices.DeleteFunc(strings.Split(strings.TrimSpace(header), "\n"), func(line string) bool { return strings.HasPrefix(line, "want: ") })
-				for _, line := range lintCase(t, header, archive) {
+				got := lintCase(t, header, archive)
+				if lost := lostFindings(headerLines(header, "want: "), got); lost != nil {
+					t.Fatalf("%s: -update does not drop or soften %q; edit the case if that is meant", title, lost)
+				}
+				for _, line := range got {
 					kept = append(kept, "want: "+line)
 				}
 				cases[i+1] = strings.Join(kept, "\n") + "\n" + archive[len(cases[0]):]
@@ -118,6 +122,35 @@ func TestRules(t *testing.T) {
 			}
 		}
 	})
+}
+
+// lostFindings returns the wanted warnings and errors for which got has no finding as grave, of that rule and name.
+func lostFindings(want, got []string) []string {
+	parse := func(line string) (diag.Severity, string) {
+		words := strings.SplitN(line, " ", 4)
+		severity, _ := diag.ParseSeverity(words[0])
+		return severity, words[1] + " " + strings.Join(words[3:], "")
+	}
+	gravest := map[string]diag.Severity{}
+	for _, line := range got {
+		severity, subject := parse(line)
+		gravest[subject] = max(gravest[subject], severity)
+	}
+	var lost []string
+	for _, line := range want {
+		if severity, subject := parse(line); severity > diag.Note && gravest[subject] < severity {
+			lost = append(lost, line)
+		}
+	}
+	return lost
+}
+
+func TestUpdateKeepsWhatMustFire(t *testing.T) {
+	want := []string{"error a x.yml:1 moved", "error a x.yml:2 softened", "warning a x.yml:3 gone", "note a x.yml:4 minor"}
+	got := []string{"error a x.yml:9 moved", "warning a x.yml:2 softened"}
+	if diff := cmp.Diff(want[1:3], lostFindings(want, got)); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func headerLines(header, prefix string) (values []string) {
@@ -175,6 +208,9 @@ func checkWanted(t *testing.T, folder string) {
 		}
 		data, _ := os.ReadFile(filepath.Join(root, "want.json"))
 		if err := json.Unmarshal(data, &want); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.Remove(filepath.Join(root, "want.json")); err != nil { // It mentions the names.
 			t.Fatal(err)
 		}
 		outcome := lint(t, root, want.Args...)

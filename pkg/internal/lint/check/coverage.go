@@ -1,7 +1,9 @@
 package check
 
 import (
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
@@ -22,7 +24,8 @@ func (o *Outcome) measureCoverage() {
 			}
 		}
 		for _, program := range p.Programs {
-			for _, span := range program.UnreadImports {
+			broken := lists.Map(program.Broken, func(b playbook.BrokenImport) source.Span { return b.Target.Span() })
+			for _, span := range append(broken, program.UnreadImports...) {
 				if !o.workspace.Settings.Excluded(span.Path()) {
 					missingImports[span] = true
 				}

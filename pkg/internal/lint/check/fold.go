@@ -40,7 +40,7 @@ func foldCause(facts []diag.Finding) diag.Finding {
 				seen[place.Span], f.Related = true, append(f.Related, place)
 			}
 		}
-		if i > 0 && fact.Rule == f.Rule && fact.Certainty == f.Certainty && fact.Excuse == "" {
+		if i > 0 && fact.Rule == f.Rule && fact.Certainty == f.Certainty && !fact.Doubt.Exists() {
 			f.Fix = joinFixes(f.Fix, fact.Fix)
 		}
 		if fact.Weight > 0 && fact.Severity > diag.Note && !said[fact.Rule] && len(fact.Inventories) > 0 {

@@ -7,50 +7,46 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// row is one line of the table of severities.
-type row struct {
-	// certainties and evidence are those for which the row holds. With none, it holds for all.
-	certainties []diag.Certainty
-	evidence    []diag.Evidence
-	excused     bool
-	severity    diag.Severity
-	// example is for the docs, which show this table.
-	example string
-}
-
-// severities is the one place where a finding gets its severity. The first row that fits decides.
-var severities = []row{
-	{certain, named, true, diag.Warning, "A file that you gave as a path is wrong as it stands, though it may be only a layer"},
-	{nil, nil, true, diag.Note, "The group is optional, or a source that was not read may give it"},
-	{[]diag.Certainty{diag.Possible}, nil, false, diag.Note, "No code uses a group"},
-	{certain, aside, false, diag.Warning, "An example inventory does not parse"},
-	{certain, nil, false, diag.Error, "An inventory does not parse, or has a look-alike of a name that the code uses"},
-	{[]diag.Certainty{diag.CertainIfRun}, named, false, diag.Error, "In a run that you named, a lookup fails or a play gets no host"},
-	{nil, aside, false, diag.Note, "An example playbook is for a group that the inventory lacks"},
-	{nil, nil, false, diag.Warning, "A name is defined nowhere, or a lookup fails in a run that nobody named"},
-}
-
-var (
-	certain      = []diag.Certainty{diag.Certain}
-	named, aside = []diag.Evidence{diag.Named}, []diag.Evidence{diag.Aside}
-)
-
-func (r row) fits(g diag.Grounds) bool {
-	return r.excused == (g.Excuse != "") && (r.certainties == nil || slices.Contains(r.certainties, g.Certainty)) &&
-		(r.evidence == nil || slices.Contains(r.evidence, g.Evidence))
-}
-
+// severityOf is the one place where a fact gets its severity. It is a note until something proves more.
 func severityOf(g diag.Grounds) diag.Severity {
-	return severities[slices.IndexFunc(severities, func(r row) bool { return r.fits(g) })].severity
+	isCertain, isNamed := g.Certainty == diag.Certain, g.Evidence == diag.Named
+	switch {
+	case g.Doubt.Exists() && isCertain && isNamed:
+		return diag.Warning // The file that the user gave is wrong as it stands.
+	case g.Doubt.Exists() || g.Certainty == diag.Possible:
+		return diag.Note
+	case g.Evidence == diag.Aside && isCertain:
+		return diag.Warning // It is true, but harms no run today.
+	case g.Evidence == diag.Aside:
+		return diag.Note
+	case isCertain || g.Certainty == diag.CertainIfRun && isNamed:
+		return diag.Error
+	}
+	return diag.Warning
+}
+
+// isOthersFault reports whether a fact is about someone else's files alone, and not about a run that the user named.
+func isOthersFault(w *discover.Workspace, f *diag.Finding) bool {
+	isOwn := func(path string) bool { _, isForeign := w.Foreign(path); return !isForeign }
+	if f.Evidence == diag.Named || isOwn(f.Span.Path()) {
+		return false
+	}
+	// Where their file and the project's own disagree, it is the project's concern, unless no run is harmed.
+	hasOwnPlace := slices.ContainsFunc(f.Related, func(r diag.Related) bool { return r.Span.File != nil && isOwn(r.Span.Path()) })
+	return f.Certainty < diag.CertainIfRun || !hasOwnPlace && !slices.ContainsFunc(f.Inventories, isOwn)
 }
 
 // judge gives a project's facts their severities, and makes one finding of those that have one cause.
 func judge(p *names.Project, facts []diag.Finding) []diag.Finding {
 	for i := range facts {
 		f := &facts[i]
-		f.Severity = severityOf(f.Grounds)
+		if f.Severity = severityOf(f.Grounds); f.Severity > diag.Note && isOthersFault(p.Workspace, f) {
+			owner, _ := p.Workspace.Foreign(f.Span.Path())
+			f.Severity, f.Details = f.Severity-1, append(slices.Clip(f.Details), "the file is "+owner.Reason.String())
+		}
 		// What the settings say of one rule must neither miss its fact nor hide another rule's.
 		if set, isOn := p.Workspace.Settings.Severity(f.Rule, f.Span.Path(), f.Severity); f.Cause != "" && (!isOn || set != f.Severity) {
 			f.Cause = f.Rule + " " + f.Cause
@@ -66,8 +62,8 @@ func judge(p *names.Project, facts []diag.Finding) []diag.Finding {
 // explainSeverity says what keeps a finding from being graver. Its fix then rests on a guess, and is no longer safe.
 func explainSeverity(p *names.Project, f *diag.Finding) {
 	switch {
-	case f.Excuse != "":
-		f.Details, f.Fix = append(slices.Clip(f.Details), f.Excuse), nil
+	case f.Doubt.Exists():
+		f.Details, f.Fix = append(slices.Clip(f.Details), f.Doubt.Reason), nil
 	case f.Evidence == diag.Aside:
 		if f.Details = append(slices.Clip(f.Details), whatIsAside(p, f)); f.Fix != nil {
 			f.Fix = &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}

@@ -25,18 +25,20 @@ type Miss struct {
 	// Err is set if Ansible stops at the term.
 	Err error
 
+	project     *Project
+	name        string
 	run         *flow.Run
 	isExclusion bool
 }
 
 // Grounds returns those of a finding about the term, which is that certain of the inventory as it was read.
 func (m *Miss) Grounds(certainty diag.Certainty) diag.Grounds {
-	g := diag.Grounds{Certainty: certainty, Evidence: m.run.Evidence, Excuse: m.Excuse(Fails)}
+	g := diag.Grounds{Certainty: certainty, Evidence: m.run.Evidence, Doubt: m.project.FailureDoubt(m.run, m.name)}
 	// A command may spare a group that only other inventories have. Who names the run asks about this one.
-	if m.Err == nil && !m.IsSlip && (m.isExclusion && !m.isNamedRun || m.Status == Optional) {
-		g.Excuse = m.Excuse(Skips)
+	if m.Err == nil && !m.IsSlip && (m.isExclusion && m.run.Evidence < diag.Named || m.Status == Optional) {
+		g.Doubt = m.project.SkipDoubt(m.run, m.name)
 	}
-	if m.run.Inventory.Evidence == diag.Aside && !m.isNamedRun { // The real one may have the name.
+	if m.run.Inventory.Evidence == diag.Aside && m.run.Evidence < diag.Named { // The real one may have the name.
 		g.Certainty, g.Evidence = min(certainty, diag.Likely), diag.Aside
 	}
 	return g
@@ -46,7 +48,7 @@ func (m *Miss) Grounds(certainty diag.Certainty) diag.Grounds {
 // A task that may make any group leaves a name in doubt, unless it has a look-alike.
 func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 	atStart, atEnd, err := run.Names(term)
-	m := &Miss{Name: p.In(run, term.Name), Err: err, run: run, isExclusion: term.Op == pattern.Exclude}
+	m := &Miss{Name: p.In(run, term.Name), Err: err, project: p, name: term.Name, run: run, isExclusion: term.Op == pattern.Exclude}
 	fits := func(name string) bool { return !term.IsRegex() && pattern.Glob(term.Name, name) }
 	isMade := m.Status == Made || slices.ContainsFunc(run.Made(), fits) || slices.ContainsFunc(run.AddedHosts(), fits)
 	switch {
@@ -58,7 +60,7 @@ func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 		m.Suggestion, m.IsSlip = p.nearest(run, term.Name)
 	}
 	switch {
-	case m.Status == Unread:
+	case m.Status == Unread && p.scopes[run.Inventory].unreadSource(term.Name, run) != "":
 		m.Doubt = m.Why
 	case atStart > flow.Never:
 		m.Doubt = "a source that was not read may give it"

@@ -25,7 +25,7 @@ func (s *Scope) isInventoryWrong(m *Mismatch) bool {
 	switch {
 	case others >= needed:
 		return false
-	case s.IsOldName(g.Name, m.Used) || holder(p.Project, m.Used, anyInventory) != nil:
+	case s.IsOldName(g.Name, m.Used) || p.holder(m.Used, anyInventory) != nil:
 		return true
 	case others > 0:
 		return false

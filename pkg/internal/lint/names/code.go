@@ -116,8 +116,8 @@ func (c *Code) familyOf(name string) *playbook.Use {
 	return nil
 }
 
-// expectsAbsence tells whether the code is written for the group to be missing.
-func (c *Code) expectsAbsence(group string) bool {
+// ExpectsAbsence tells whether the code is written for the group to be missing.
+func (c *Code) ExpectsAbsence(group string) bool {
 	return convention.IsMostlyGuarded(c.tests[group], c.plainLookups[group])
 }
 

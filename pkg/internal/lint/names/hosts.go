@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -22,7 +23,7 @@ func (s *Scope) findHostMismatches() {
 		if len(uses) == 0 || s.causes[name] != nil || !s.lacksHost(name) {
 			continue
 		}
-		if holder(s.project.Project, name, anyInventory) != nil {
+		if s.project.holder(name, anyInventory) != nil {
 			continue
 		}
 		alike, ok := s.HostLike(name)
@@ -31,7 +32,8 @@ func (s *Scope) findHostMismatches() {
 		}
 		m := &Mismatch{Used: name, Alike: alike, IsHost: true, Uses: lists.Keep(uses, func(use *playbook.Use) bool { return !isBeside(use, alike.Name) })}
 		if ok && len(m.Uses) > 0 && !s.project.IsDefined(name) {
-			m.Evidence, s.Mismatches, s.causes[name] = s.evidenceOf(m), append(s.Mismatches, m), m
+			s.addMismatch(m)
+			s.causes[name] = m
 		}
 	}
 }
@@ -61,18 +63,20 @@ func (s *Scope) IsOnlyGroup(name string) bool {
 
 // HostStatus is Status for a name that the inventory lacks, and that only a host can have.
 func (s *Scope) HostStatus(name string) Name {
-	if doubt := s.hostDoubt(name); doubt != "" {
-		return Name{Status: Unread, Why: doubt, Evidence: s.Evidence, doubt: doubt}
+	if why := s.unreadHost(name); why != "" {
+		return Name{Status: Unread, Why: why}
 	}
-	if where := s.project.whereDefined(name); where != "" {
-		return Name{Status: Elsewhere, Why: where, Evidence: s.Evidence}
-	}
-	return Name{Status: Nowhere, Why: definedNowhere, Evidence: s.Evidence}
+	return s.project.absence(name)
 }
 
-// hostDoubt says what may give a host that the inventory lacks, or returns "". A host that add_host makes from data
+// HostDoubt is UseDoubt for a host that the inventory lacks.
+func (s *Scope) HostDoubt(name string) diag.Doubt {
+	return s.project.doubtOf(name, s.HostStatus(name), false)
+}
+
+// unreadHost says what may give a host that the inventory lacks, or returns "". A host that add_host makes from data
 // is one only if the project's code spells its name somewhere, or computes names that it fits.
-func (s *Scope) hostDoubt(name string) string {
+func (s *Scope) unreadHost(name string) string {
 	p := s.project
 	if supply, ok := s.MayAddHost(name); ok {
 		return p.rel(cmp.Or(supply.Source.Path, s.Name)) + ", which is not read, may give it"
@@ -85,7 +89,18 @@ func (s *Scope) hostDoubt(name string) string {
 	case s.Code.addsAnyHost && p.isSpelledAsValue(name):
 		return "add_host may make it"
 	}
-	return s.unreadRival(name, nil)
+	return s.unreadHostElsewhere(name)
+}
+
+// unreadHostElsewhere is unreadElsewhere for a host.
+func (s *Scope) unreadHostElsewhere(name string) string {
+	for _, other := range s.project.openInventories() {
+		if supply, mayAdd := other.MayAddHost(name); mayAdd || len(other.Absent) > 0 {
+			path := slices.Concat(other.Absent, []string{cmp.Or(supply.Source, new(inventory.Unread)).Path})[0]
+			return s.project.rel(cmp.Or(path, other.Name)) + ", which is not read, may give it"
+		}
+	}
+	return ""
 }
 
 // isSpelledAsValue tells whether a name stands in the code other than as a host that is looked up, or in its own host_vars.
@@ -109,7 +124,7 @@ var localhost = sync.OnceValue(func() *similar.Index { return similar.NewIndex([
 func (s *Scope) HostLike(name string) (similar.Match, bool) {
 	alike, ok := s.hostsLike().find(name)
 	_, mayExist := s.MayAddHost(name)
-	return alike, ok && !mayExist && s.unreadRival(name, nil) == ""
+	return alike, ok && !mayExist && (s.IsChosen() || s.unreadHostElsewhere(name) == "")
 }
 
 // hostIndex finds an inventory's hosts by a look-alike of their names.

@@ -26,8 +26,10 @@ type Mismatch struct {
 	IsHost bool
 	// Trial is set when the inventory is the side that is wrong.
 	Trial *Trial
-	// Doubt says what may give the name after all. It is "" if nothing can.
-	Doubt string
+	// Unread says what may supply the name after all. It is "" if nothing can.
+	Unread string
+	// Configured is the inventory that ansible.cfg names, if that has the name and nothing states this one.
+	Configured *project.Inventory
 	// Evidence is what the mismatch rests on.
 	Evidence diag.Evidence
 }
@@ -126,20 +128,35 @@ func (s *Scope) compare(name string, uses []*playbook.Use) {
 	if !ok {
 		return
 	}
-	m := &Mismatch{Used: name, Alike: alike, Uses: s.unexcused(uses, alike.Name), Doubt: doubt}
+	m := &Mismatch{Used: name, Alike: alike, Uses: s.unexcused(uses, alike.Name), Unread: doubt}
 	switch {
 	case s.made[name] && alike.IsCertain() && s.findBridge(m):
 	case s.made[name] && (s.isMadeWhereUsed(name) || s.project.Code.Groups.Of(alike.Name) != nil):
 		return
 	case len(m.Uses) == 0 || s.serveOtherPlaybooks(m):
 		return
-	case m.Doubt == "" && s.Code.Groups.Of(name) != nil && s.isInventoryWrong(m):
+	case m.Unread == "" && s.Code.Groups.Of(name) != nil && s.isInventoryWrong(m):
 		m.Trial = s.tryRename(alike.Name, name)
 	}
-	if m.Doubt == "" && !alike.IsCertain() {
-		m.Doubt = s.unreadPart(name)
+	if m.Unread == "" && !alike.IsCertain() {
+		m.Unread = s.unreadPart(name)
+	}
+	if s.Evidence < diag.Stated {
+		m.Configured = s.project.holder(name, func(inv *project.Inventory) bool { return inv.Configured && inv.Role == "" })
+	}
+	s.addMismatch(m)
+}
+
+// addMismatch records a mismatch. A weak likeness proves no typo in the code if some other file has that very name.
+func (s *Scope) addMismatch(m *Mismatch) {
+	if p := s.project; m.Trial == nil && m.Unread == "" && !m.Alike.IsCertain() && !p.IsDefined(m.Used) && !s.hasNamedRun() {
+		m.Unread = p.MentionDoubt(m.Used, false).Reason
 	}
 	m.Evidence, s.Mismatches = s.evidenceOf(m), append(s.Mismatches, m)
+}
+
+func (s *Scope) hasNamedRun() bool {
+	return slices.ContainsFunc(s.Runs, func(run *flow.Run) bool { return run.Evidence == diag.Named })
 }
 
 // isMadeWhereUsed tells whether each run whose code names a group also makes it.
@@ -166,14 +183,17 @@ func (s *Scope) provides(name string) bool {
 func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bool) {
 	p := s.project
 	// Once some inventory is known to have the name, it adds nothing that another, unread one may have it too.
-	if doubt = p.unreadSourceOf(s.Inventory, name); doubt == "" && holder(p.Project, name, anyInventory) == nil {
-		doubt = s.unreadRival(name, nil)
+	if doubt = p.unreadSourceOf(s.Inventory, name); doubt == "" && !s.IsChosen() && p.holder(name, anyInventory) == nil {
+		doubt = s.unreadElsewhere(name)
 	}
-	if right, supply, ok := s.Respelt(name); ok && (supply.Breadth > inventory.AnyName || !strings.Contains(name, ".")) {
-		if _, mayBeHost := s.MayAddHost(name); mayBeHost && supply.Breadth == inventory.AnyName {
-			doubt = "it may be the name of a host"
+	if right, supply, ok := s.Respelt(name); ok {
+		_, mayBeHost := s.MayAddHost(name)
+		isLookup := func(use *playbook.Use) bool { return use.Kind != playbook.Term }
+		if !mayBeHost || supply.Breadth == inventory.ExactName || slices.ContainsFunc(s.Code.Groups.Of(name), isLookup) {
+			return similar.Match{Name: right, Likeness: similar.Twin}, doubt, true
+		} else if !strings.Contains(name, ".") {
+			return similar.Match{Name: right, Likeness: similar.Twin}, "it may be the name of a host", true
 		}
-		return similar.Match{Name: right, Likeness: similar.Twin}, doubt, true
 	}
 	matches := slices.Concat(p.GroupsLike(s.Inventory, name), s.madeLike().Find(name))
 	if doubt != "" {
@@ -221,9 +241,10 @@ func (s *Scope) isEvidence(name string, alike similar.Match, inDoubt bool) bool 
 	case alike.IsCertain() && (isDeclared || !inDoubt):
 		return true
 	case inDoubt:
-		_, isOffered := p.offerOf(name)
-		return !isOffered && !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterAttested(alike.Name, name)
-	case !isDeclared && s.isMadeOnlyElsewhere(alike.Name, name) || p.IsSharedName(name):
+		return !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterAttested(alike.Name, name)
+	case p.holder(name, func(inv *project.Inventory) bool { return inv.Group(alike.Name) != nil }) != nil:
+		return false // One inventory has both, so they are two groups.
+	case !isDeclared && s.isMadeOnlyElsewhere(alike.Name, name) || p.isSharedName(name):
 		return false
 	}
 	// A template that nothing names may be written for other playbooks than the project's.
@@ -310,17 +331,14 @@ func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
 		return uses.Of(m.Used) != nil && (run.Evidence == diag.Named || uses.Of(m.Alike.Name) != nil)
 	}
 	return len(s.usesOfAlike(m)) > 0 && !slices.ContainsFunc(s.Runs, isMixed) &&
-		s.Group(m.Used) == nil && holder(s.project.Project, m.Used, anyInventory) != nil && !s.IsOldName(m.Alike.Name, m.Used)
+		s.Group(m.Used) == nil && s.project.holder(m.Used, anyInventory) != nil && !s.IsOldName(m.Alike.Name, m.Used)
 }
 
 // evidenceOf weighs both sides of a mismatch: it matters only if the code and the inventory are both in use.
 // Code that also uses the right spelling, and whose wrong one nothing defines, is wrong whichever inventory is in use.
 func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
 	p, ofCode := s.project, diag.Named
-	if unreached := len(p.UnusedCode.Groups.Of(m.Used)); m.Doubt == "" && unreached > 0 && unreached == len(p.Code.Groups.Of(m.Used)) {
-		return diag.Aside
-	}
-	if len(m.Uses) > 0 && !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool { return run.Evidence == diag.Named }) {
+	if len(m.Uses) > 0 && !s.hasNamedRun() {
 		ofCode = slices.Max(lists.Map(m.Uses, func(use *playbook.Use) diag.Evidence { return p.EvidenceAt(use.Span.Path()) }))
 	}
 	if m.Trial == nil && !s.Template && p.Code.Groups.Of(m.Alike.Name) != nil && !p.IsDefined(m.Used) {

@@ -1,4 +1,4 @@
-// Package names says what a name is and where else it stands: its status in a run, its places, and the name at a position.
+// Package names knows where each name is defined and used, what it is in a run, and what is not proved about its absence.
 // Every command and the server ask it, so that they agree.
 package names
 
@@ -41,9 +41,10 @@ type Project struct {
 	fileNumbers    memo.Map[*playbook.File, uint64]
 	lastFileNumber atomic.Uint64
 	// misspelt are the names that some inventory shows the code to have wrong.
-	misspelt    map[string]*Mismatch
-	definitions func() *definitions
-	offers      func() *offers
+	misspelt        map[string]*Mismatch
+	table           table
+	loaded          func() map[string]bool
+	openInventories func() []*project.Inventory
 }
 
 // Scope is one inventory with its runs: all that decides what a name means there.
@@ -65,10 +66,8 @@ type Scope struct {
 
 	madeLike, attestedLike func() *similar.Index
 	hostsLike              func() *hostIndex
-	unusedByWord           func() map[string][]*inventory.Group
 	unreadBefore           func() map[string]*playbook.Unread
 	failing                func() map[string]map[*playbook.Program]bool
-	counterparts           memo.Map[string, *inventory.Group]
 	unusedGroups           func() []*inventory.Group
 }
 
@@ -79,7 +78,8 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 		scopes: map[*project.Inventory]*Scope{}, misspelt: map[string]*Mismatch{},
 		runsOf: map[*playbook.Program][]*flow.Run{}, runsOfCall: map[*project.Call][]*flow.Run{},
 	}
-	p.definitions, p.offers = sync.OnceValue(p.findDefinitions), sync.OnceValue(p.findOffers)
+	p.table.init(p)
+	p.loaded, p.openInventories = sync.OnceValue(p.findLoaded), sync.OnceValue(p.findOpenInventories)
 	p.Runs = p.Follower.FollowAll(ctx)
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {
@@ -95,7 +95,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	memo.Parallel(p.Scopes, (*Scope).resolve)
 	for _, s := range p.Scopes {
 		for _, m := range s.Mismatches {
-			if m.Trial == nil && m.Doubt == "" && p.misspelt[m.Used] == nil {
+			if m.Trial == nil && m.Unread == "" && p.misspelt[m.Used] == nil {
 				p.misspelt[m.Used] = m
 			}
 		}
@@ -131,10 +131,12 @@ func (s *Scope) resolve() *Scope {
 	s.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.madeGroups, p.Profile.Renames) })
 	s.attestedLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.attestedNames(), nil) })
 	s.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(s.Inventory) })
-	s.unusedGroups, s.unusedByWord = sync.OnceValue(s.findUnusedGroups), sync.OnceValue(s.indexUnused)
+	s.unusedGroups = sync.OnceValue(s.findUnusedGroups)
 	s.unreadBefore, s.failing = sync.OnceValue(s.findUnreadBefore), sync.OnceValue(s.findFailing)
-	s.findMismatches()
-	s.findHostMismatches()
+	if !s.Template || len(s.Runs) > 0 {
+		s.findMismatches()
+		s.findHostMismatches()
+	}
 	return s
 }
 
@@ -170,3 +172,6 @@ func (s *Scope) findUnusedGroups() []*inventory.Group {
 		return isOwn && isFilled && s.project.Code.Groups.Of(g.Name) == nil && s.causes[g.Name] == nil
 	})
 }
+
+// IsChosen reports whether the user or ansible.cfg picked the inventory, so that no other can be the one in use.
+func (s *Scope) IsChosen() bool { return s.Configured || s.Evidence == diag.Named }

@@ -1,7 +1,6 @@
 package names
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
@@ -10,66 +9,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// EvidenceOf returns how we know that a playbook is in use, whichever inventory it is run on.
-func (p *Project) EvidenceOf(program *playbook.Program) diag.Evidence {
-	evidence := p.Workspace.Evidence(program.Path)
-	for _, run := range p.runsOf[program] {
-		evidence = max(evidence, run.Evidence)
-	}
-	return evidence
-}
-
-// CopyEvidence returns how we know that an inventory or its copies are in use. Users copy an example with its variables
-// and its mistakes, so it is if its playbooks are.
-func (s *Scope) CopyEvidence() diag.Evidence {
-	if !s.Template && s.speaksFor(s.Runs) {
-		return max(s.Evidence, diag.Guessed)
-	}
-	return s.Evidence
-}
-
-// EvidenceAt returns how we know that a file of code is in use, which may be among an inventory's variables.
-func (p *Project) EvidenceAt(path string) diag.Evidence {
-	evidence := p.Workspace.Evidence(path)
-	for _, s := range p.Scopes {
-		if evidence == diag.Aside && s.Role == convention.Example && s.Inventory.Owns(path) {
-			evidence = s.CopyEvidence()
-		}
-	}
-	return evidence
-}
-
-// speaksFor tells whether the inventory shows which names there are for one of runs whose playbook is in use.
-func (s *Scope) speaksFor(runs []*flow.Run) bool {
-	return s.Role.ShowsNames() && slices.ContainsFunc(runs, func(run *flow.Run) bool { return s.project.Workspace.Evidence(run.Program.Path) > diag.Aside })
-}
-
 // HoldsWhereverRun tells whether something that holds for a run holds for every inventory that its playbook may be meant for.
 // For a named run, there is no other.
 func (p *Project) HoldsWhereverRun(run *flow.Run, holds func(*flow.Run) bool) bool {
 	return run.Evidence == diag.Named || !slices.ContainsFunc(p.runsOf[run.Program], func(other *flow.Run) bool {
 		return !other.Inventory.Sample && !holds(other)
 	})
-}
-
-// IdleExcuse says why a playbook may be meant to get no host from an inventory, or returns "".
-// A project's main playbook has no excuse.
-func (p *Project) IdleExcuse(run *flow.Run) string {
-	s := p.scopes[run.Inventory]
-	if run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) {
-		return ""
-	}
-	for _, play := range run.Plays {
-		for _, term := range play.Terms {
-			if n := p.In(run, term.Name); n.Excuse(Skips) != "" && !play.Play.IsBridge() && (n.Status != Empty || n.doubt != "" || p.Profile.IsOptional(term.Name)) {
-				return n.Excuse(Skips)
-			}
-		}
-	}
-	if s.Assembled && s.Evidence < diag.Named {
-		return "nothing says that the playbook is meant for this inventory"
-	}
-	return ""
 }
 
 // MayGoWithout tells whether an inventory is right to lack a group that a run misses: it is optional, or the other playbooks
@@ -95,11 +40,11 @@ func (s *Scope) Essential(run *flow.Run, group string) (evidence diag.Evidence, 
 	if isOptional || s.made[group] || !convention.IsNeededThroughout(len(s.failing()[group])) || !slices.ContainsFunc(s.Code.Groups.Of(group), isTarget) {
 		return 0, false
 	}
-	evidence = p.In(run, group).Evidence
+	evidence = p.EvidenceAbout(run, group)
 	return max(evidence, s.Evidence), evidence > diag.Aside
 }
 
-// findFailing gives each missing group the playbooks in use that fail for want of it, with no excuse.
+// findFailing gives each missing group the playbooks in use that fail for want of it, beyond doubt.
 func (s *Scope) findFailing() map[string]map[*playbook.Program]bool {
 	p, failing := s.project, map[string]map[*playbook.Program]bool{}
 	for _, run := range s.Runs {
@@ -107,7 +52,7 @@ func (s *Scope) findFailing() map[string]map[*playbook.Program]bool {
 			if failing[f.Group][run.Program] || f.MinHosts > 0 || f.Level == flow.Dormant || f.Unread != nil || p.Workspace.Settings.Excluded(f.Span.Path()) {
 				continue
 			}
-			if n := p.In(run, f.Group); n.Status != Misspelt && n.Excuse(Fails) == "" && n.Evidence > diag.Aside {
+			if !s.IsMisspelt(f.Group) && p.EvidenceAbout(run, f.Group) > diag.Aside && !p.FailureDoubt(run, f.Group).Exists() {
 				if failing[f.Group] == nil {
 					failing[f.Group] = map[*playbook.Program]bool{}
 				}

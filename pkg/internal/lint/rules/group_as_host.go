@@ -47,7 +47,7 @@ lb1
 					continue
 				}
 				f := about(s, diag.Likely)
-				f.Evidence, f.Span, f.Name, f.Related = p.Workspace.Evidence(uses[0].Span.Path()), uses[0].Span, name, placesOf(uses)
+				f.Evidence, f.Span, f.Name, f.Related = p.EvidenceAt(uses[0].Span.Path()), uses[0].Span, name, placesOf(uses)
 				f.Message = fmt.Sprintf("%q is a group, and only a host will do here", name)
 				f.Details = []string{effectOf(uses[0], "its hosts"), insteadOfGroup(uses[0])}
 				p.reportName(f)

@@ -48,6 +48,9 @@ web1
 				}
 			}
 		}
+		for _, m := range p.TemplateMismatches() {
+			p.report(p.templateMismatch(m))
+		}
 	},
 }
 
@@ -65,10 +68,10 @@ func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding
 		f.Details = append(f.Details, "these playbooks are from before the group got that name")
 	}
 	if isIdle(s, m) {
-		f.Certainty, f.Evidence, f.Message = diag.Likely, s.CopyEvidence(), fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
+		f.Certainty, f.Evidence, f.Message = diag.Likely, s.Evidence, fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
 	}
 	f.Related = slices.Concat(affected, placesOf(m.Uses), f.Related)
-	return inDoubt(f, m)
+	return p.weigh(f, m)
 }
 
 // isIdle tells whether a misspelt group does no harm yet, as it has no hosts.
@@ -79,10 +82,8 @@ func isIdle(s *names.Scope, m *names.Mismatch) bool {
 // renameFinding returns the part of a fact that says: call this group of the inventory by another name.
 func (p *pass) renameFinding(s *names.Scope, old, name string, safe bool) diag.Finding {
 	f := about(s, diag.Likely)
-	f.Evidence, f.Span, f.Name, f.Suggestion = s.CopyEvidence(), s.Group(old).Place(), old, name
-	if f.Cause, f.Weight = misnamedCause(s, old), weightSkipped; s.Template && s.Role != "" { // Templates are mostly copies of each other.
-		f.Cause = "misnamed in templates " + old
-	}
+	f.Span, f.Name, f.Suggestion = s.Group(old).Place(), old, name
+	f.Cause, f.Weight = misnamedCause(s, old), weightSkipped
 	for _, mention := range s.Group(old).Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})
 	}
@@ -101,14 +102,35 @@ func (p *pass) codeMismatch(s *names.Scope, m *names.Mismatch) diag.Finding {
 		f.Related = append(f.Related, diag.Related{Span: supply.Span, Message: fmt.Sprintf("where a plugin makes %s", right)})
 	}
 	f.Take(rewrite.InCode(m.Uses, right), m.Alike.IsCertain() && !p.IsDefined(m.Used))
-	return inDoubt(f, m)
+	return p.weigh(f, m)
 }
 
-// inDoubt takes the certainty and the fix from a mismatch whose name may exist after all.
-func inDoubt(f diag.Finding, m *names.Mismatch) diag.Finding {
-	if m.Doubt != "" {
+// templateMismatch returns the fact that a template or a Vagrantfile spells a group wrongly.
+func (p *pass) templateMismatch(m names.TemplateMismatch) diag.Finding {
+	wrong, right := m.Group.Name, m.Used.Name
+	f := diag.Finding{Span: m.Group.Span, Name: wrong, Suggestion: right}
+	if m.Template != nil {
+		f = p.renameFinding(m.Template, wrong, right, false)
+	}
+	uses := p.Lookup(right).Uses
+	f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: min(p.Workspace.Evidence(f.Span.Path()), diag.Guessed)}
+	f.Cause = "misnamed in templates " + wrong // Templates are mostly copies of each other.
+	f.Message, f.Related = fmt.Sprintf("group %q should be %q", wrong, right), slices.Concat(placesOf(uses), f.Related)
+	f.Details = lines("the code names %s at %s, and never %s", right, diag.Count(len(uses), "place"), wrong)
+	return f
+}
+
+// weigh lowers the certainty of a mismatch whose name may exist after all, or whose inventory may be out of use.
+func (p *pass) weigh(f diag.Finding, m *names.Mismatch) diag.Finding {
+	switch {
+	case m.Unread != "":
 		f.Certainty, f.Fix, f.Obstacle = diag.Likely, nil, diag.Related{}
-		f.Message, f.Details = fmt.Sprintf("group %q looks like a slip for %q", m.Wrong(), m.Right()), append(f.Details, "this is not certain: "+m.Doubt)
+		f.Message = fmt.Sprintf("group %q looks like a typo for %q", m.Wrong(), m.Right())
+		f.Details = append(f.Details, "this is not certain: "+m.Unread)
+	case m.Configured != nil && f.Certainty == diag.Certain:
+		f.Certainty = diag.Likely
+		f.Details = append(f.Details, fmt.Sprintf("an error once you give its path: ansible.cfg names %s, which has %s",
+			p.rel(m.Configured.Name), m.Used))
 	}
 	return f
 }

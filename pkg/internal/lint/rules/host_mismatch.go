@@ -44,10 +44,11 @@ web1.example.com
 			}
 			for _, name := range s.Code.Hosts.Names {
 				uses := lists.Keep(s.Code.Hosts.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.HostLookup && !use.Guarded })
-				if len(uses) == 0 || !s.IsUnknownHost(name) || s.IsMisspelt(name) || s.HostStatus(name).Status != names.Nowhere {
+				if len(uses) == 0 || !s.IsUnknownHost(name) || s.IsMisspelt(name) || s.HostStatus(name).Status == names.Unread {
 					continue
 				}
 				f := about(s, diag.Likely)
+				f.Evidence, f.Doubt = min(s.Evidence, p.EvidenceAt(uses[0].Span.Path())), s.HostDoubt(name)
 				f.Span, f.Name, f.Related = uses[0].Span, name, placesOf(uses)
 				f.Message, f.Details = fmt.Sprintf("host %q is in no inventory", name), []string{effectOf(uses[0], name)}
 				p.reportName(f)
@@ -64,6 +65,9 @@ func misspeltHost(s *names.Scope, m *names.Mismatch) diag.Finding {
 	f.Message, f.Details = "host "+m.String(), []string{effectOf(first, m.Right())}
 	if f.Take(rewrite.InCode(m.Uses, m.Right()), false); isDelegate(first) && !inventory.IsLocalhost(m.Right()) {
 		f.Certainty = diag.Likely
+	}
+	if m.Unread != "" {
+		f.Certainty, f.Fix, f.Details = diag.Likely, nil, append(f.Details, "this is not certain: "+m.Unread)
 	}
 	return f
 }

@@ -87,7 +87,7 @@ func (p *pass) checkHostsVariable(run *flow.Run, play *flow.Play, name string, s
 	if stops {
 		f.Certainty, f.Details[0] = diag.CertainIfRun, "Ansible stops at this play"
 	} else if !slices.ContainsFunc(unseen, func(d flow.Definition) bool { return d.Owner == inventory.All }) {
-		f.Excuse = "the inventory's value may be for the tasks alone"
+		f.Doubt = diag.Harmless.Because("the inventory's value may be for the tasks alone")
 	}
 	p.reportName(f)
 }

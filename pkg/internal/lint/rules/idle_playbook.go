@@ -32,7 +32,7 @@ db1
 -- site.yml --
 - hosts: db
 `,
-		Limits: "Templated patterns are left alone. A playbook that you do not name and that is not the main one, such as `site.yml`, is excused if " +
+		Limits: "Templated patterns are left alone. A playbook that you do not name and that is not the main one, such as `site.yml`, gets a note if " +
 			"it is for a group that is optional or in another inventory, or if nothing says that the inventory is meant for it.",
 	},
 	run: func(p *pass) {
@@ -73,7 +73,7 @@ func (p *pass) reportIdle(run *flow.Run) {
 	s := p.Scope(run.Inventory)
 	first := firstRealPlay(run)
 	f := aboutRun(run, diag.Likely)
-	f.Span, f.Name, f.Excuse = first.Play.Hosts.Span(), first.Play.Pattern(), p.IdleExcuse(run)
+	f.Span, f.Name, f.Doubt = first.Play.Hosts.Span(), first.Play.Pattern(), p.IdleDoubt(run)
 	f.Message, f.Details = fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path)), lines("Ansible does nothing, and exits 0")
 	for _, play := range run.Plays {
 		f.Related = append(f.Related, playPlace(play.Play))

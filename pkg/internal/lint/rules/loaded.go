@@ -15,11 +15,11 @@ import (
 )
 
 // sourceFaults returns what loading an inventory found, seen in the light of the whole project.
-func sourceFaults(p *names.Project, s *names.Scope) []diag.Finding {
+func sourceFaults(s *names.Scope) []diag.Finding {
 	findings := foldSideFiles(s, slices.Clone(s.AsRead.Findings))
 	for i := range findings {
 		f := &findings[i]
-		f.Evidence, f.Inventories, f.Excuse = s.Evidence, namesOf(s.Inventory), cmp.Or(f.Excuse, p.Workspace.ExcuseFault(p.Project, s.Inventory, *f))
+		f.Evidence, f.Inventories, f.Doubt = s.Evidence, namesOf(s.Inventory), cmp.Or(f.Doubt, s.FaultDoubt(*f))
 		if f.Rule == inventory.RuleInvalidGroupName {
 			f.Cause = misnamedCause(s, f.Name)
 		} else if s.Role != "" && f.Certainty == diag.Certain { // It may be no inventory at all, which is one cause.

@@ -18,7 +18,7 @@ var missingBraces = &Rule{
 		Summary: "An expression stands without `{{ }}` in `hosts`, `delegate_to` or a loop.",
 		Why: "Only conditions are bare expressions. `hosts: db | first` is three terms, so the play runs on all of db. " +
 			"`delegate_to: groups['db'][0]` connects to a host of that very name, and `with_items: groups['db']` loops once, " +
-			"over that text. The last worked in old releases and is only likely; the others are certain.",
+			"over that text. The last worked in old releases and is a warning, and so is the delegate of a module that makes no connection.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db[1:2]
@@ -52,6 +52,9 @@ db[1:2]
 
 var hostOfGroup = memo.Regexp(`^(?:groups\[['"]([\w.-]+)['"]\]|groups\.(\w+)|([\w.-]+))\s*(?:\|\s*(first|last)|(\[-?\d+\]))?$`)
 
+// connectionless are the modules that run on the controller, whichever host they are delegated to.
+var connectionless = strings.Fields("add_host assert debug fail group_by include_vars meta pause set_fact set_stats")
+
 // listLoops take a list, where others take a path or a pattern.
 var listLoops = strings.Fields("list items flattened indexed_items random_choice")
 
@@ -72,7 +75,11 @@ func bracelessPattern(text playbook.Snippet) diag.Finding {
 
 func (p *pass) checkBraces(task *playbook.Task) {
 	if text, ok := task.DelegateTo.Literal(); ok && (names.IsExpression(text.Source) || isVariableAt(task, text.Source)) {
-		p.report(braceless(text, "delegate_to", "Ansible tries to connect to a host of that very name"))
+		f := braceless(text, "delegate_to", "Ansible tries to connect to a host of that very name")
+		if slices.Contains(connectionless, task.Module) {
+			f.Certainty, f.Details = diag.Likely, lines("%s makes no connection, so the task works, but not for the host that was meant", task.Module)
+		}
+		p.report(f)
 	}
 	if task.Loop != nil && slices.Contains(listLoops, task.Loop.Plugin) {
 		for _, item := range task.Loop.Items.Items() {

@@ -31,7 +31,7 @@ web1
   roles: [roles/web]
 `,
 		Limits: "A role that is given by its name may be installed elsewhere, and is listed as unchecked instead. " +
-			"A path that git ignores, or in a folder with no role, is excused, since an installation may fill it.",
+			"A path that git ignores, or in a submodule that is not checked out, gives a note.",
 	},
 	run: func(p *pass) {
 		for _, program := range p.Programs {
@@ -57,8 +57,10 @@ func (p *pass) missingRole(program *playbook.Program, broken playbook.BrokenRole
 	if broken.Dynamic {
 		f.Certainty, f.Details = diag.Likely, lines("the run fails when a host gets to this include")
 	}
-	if len(broken.Beside) == 0 || p.Workspace.IsGitIgnored(broken.Path) && f.Suggestion == "" {
-		f.Certainty, f.Excuse = diag.Likely, "it may be installed there"
+	if f.Suggestion == "" && p.Workspace.MayAppear(broken.Path) {
+		f.Certainty, f.Doubt = diag.Likely, diag.UnreadSource.Because("it may be installed there")
+	} else if doubt := p.folderDoubt(broken.Path); doubt.Exists() && len(broken.Beside) == 0 {
+		f.Certainty, f.Doubt = diag.Likely, doubt
 	}
 	return f
 }

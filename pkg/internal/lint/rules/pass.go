@@ -30,7 +30,7 @@ type pass struct {
 func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	var findings []diag.Finding
 	for _, s := range of.Scopes {
-		findings = append(findings, sourceFaults(of, s)...)
+		findings = append(findings, sourceFaults(s)...)
 	}
 	common, fixes := new(shared), rewrite.InventoriesOf(of.Project)
 	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {
@@ -59,7 +59,7 @@ func (p *pass) forRuns(check func(*pass, *flow.Run)) {
 // report records a fact. With no evidence, it is about the file in which it stands.
 func (p *pass) report(f diag.Finding) {
 	if f.Rule = p.rule.Name; f.Evidence == 0 {
-		f.Evidence = p.Workspace.Evidence(f.Span.Path())
+		f.Evidence = p.EvidenceAt(f.Span.Path())
 	}
 	p.findings = append(p.findings, f)
 }

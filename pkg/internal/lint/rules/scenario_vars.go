@@ -46,7 +46,8 @@ func (p *pass) checkScenarioKey(s *names.Scope, key *yamlsrc.Node, kind, advice 
 	f.Details = lines("%s_vars makes no %[1]s; %s", kind, advice)
 	switch {
 	case p.IsDefined(name) && s.Code.Groups.Of(name) == nil:
-		f.Suggestion, f.Excuse = "", "another scenario or inventory has it, and no code of this one names it"
+		f.Suggestion = ""
+		f.Doubt = diag.DefinedElsewhere.Because("another scenario or inventory has it, and no code of this one names it")
 	case f.Suggestion != "":
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}

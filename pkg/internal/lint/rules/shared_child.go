@@ -8,7 +8,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -89,7 +88,7 @@ func (p *pass) checkSharedChild(inv *project.Inventory, g *inventory.Group) {
 	}
 	first, second := filling[0], filling[i]
 	p.reportPlace(diag.Finding{
-		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence, Excuse: discover.ExcuseClash(inv, first.Span, second.Span)},
+		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
 		Span:    second.Span, Name: g.Name, Inventories: namesOf(inv),
 		Message: fmt.Sprintf("group %q is given different hosts under %q and %q, and is one group", g.Name, first.Parent, second.Parent),
 		Details: []string{fmt.Sprintf("so %s is in %s too, and %s in %s; give each child a name of its own",

@@ -17,13 +17,10 @@ import (
 
 // checkStrayFolders reports the folders of variables that Ansible passes over whole, for their name or their place.
 func (p *pass) checkStrayFolders(paths *pathLoads) {
-	if len(p.Pairs) == 0 || !p.Workspace.IsSurvey() {
-		return // Nothing has searched the tree, or the playbooks that would read them are not here.
-	}
-	for _, folder := range p.Workspace.AllVarsFolders() {
+	for _, folder := range p.Workspace.CheckedVarsFolders(p.Project.Project) {
 		name := filepath.Base(folder)
 		meant := convention.MeantVarsFolder(name)
-		if !p.Workspace.Covers(folder) || p.isRead(folder) {
+		if p.isRead(folder) {
 			continue
 		}
 		meantFor := p.inventoriesFor(folder)
@@ -31,7 +28,7 @@ func (p *pass) checkStrayFolders(paths *pathLoads) {
 			continue
 		}
 		f := diag.Finding{Grounds: aboutCode(diag.Likely), Span: source.NameOf(folder), Name: name}
-		f.Evidence = min(p.Workspace.Evidence(folder), slices.Max(lists.Map(meantFor, (*names.Scope).CopyEvidence)))
+		f.Evidence = min(p.Workspace.Evidence(folder), slices.Max(lists.Map(meantFor, func(s *names.Scope) diag.Evidence { return s.Evidence })))
 		switch {
 		case name != meant && !p.mentions(name):
 			f.Suggestion, f.Message = meant, fmt.Sprintf("%s is never loaded: Ansible looks for %s", name, meant)

@@ -23,8 +23,8 @@ var undefinedGroup = &Rule{
 			"defined`, `'db' in groups` and the play's own pattern are guards, as Ansible evaluates them; a bare `when: " +
 			"groups['db']` is not. A `fail` or an `assert` that the missing group sets off counts as a lookup. It is certain for " +
 			"the run if hosts surely get there, and for the inventory if plays target the group and more than one playbook fails " +
-			"without it. A name that the project defines nowhere is likely a mistake wherever it stands: under a guard, in a test " +
-			"of `group_names`, or in a variable that nothing reads today.",
+			"without it. A name that passes the four tests for a missing name is a warning even where nothing fails: under a " +
+			"guard, in a test of `group_names`, or in a variable that nothing reads today.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -42,9 +42,8 @@ web1
   tasks:
     - debug: msg="{{ groups['cache'] | default([]) | join(',') }}"
 `,
-		Limits: "A name that is defined nowhere is excused if the project's docs or comments offer the group to users, or if only " +
-			"vendored roles use it. A source that was not read may give the group; `--snapshot` closes it. A name that is computed " +
-			"from facts is not checked. Tags are not followed, except `never`.",
+		Limits: "A source that was not read may give the group; `--snapshot` closes it. A name that is computed from facts is " +
+			"not checked. Only `preflight` follows tags other than `never`.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
@@ -69,9 +68,9 @@ func (p *pass) checkFailures(s *names.Scope) {
 			if p.In(run, f.Name).Status == names.Made {
 				f.Message += ", and the run has not made it by this point"
 			}
-			if !isListed[f.Name] && f.Excuse == "" {
+			if !isListed[f.Name] && !f.Doubt.Exists() {
 				isListed[f.Name] = true
-				f.Related = slices.Concat(f.Related, candidates(s, f.Name), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
+				f.Related = slices.Concat(f.Related, unusedGroupsOf(s), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
 			}
 			if p.MayGoWithout(run, f.Name) {
 				f.Inventories = nil
@@ -96,20 +95,21 @@ var failureOutcomes = map[flow.Level]string{
 // failure returns the fact, with no message yet, that a task fails for want of a group or of hosts in it.
 // There is none if that only comes of a mismatch.
 func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool) {
-	name := p.In(run, failure.Group)
-	if name.Status == names.Misspelt || p.Workspace.Settings.Excluded(failure.Span.Path()) {
+	if p.Scope(run.Inventory).IsMisspelt(failure.Group) || p.Workspace.Settings.Excluded(failure.Span.Path()) {
 		return diag.Finding{}, false
 	}
 	f := aboutRun(run, diag.Likely)
-	f.Span, f.Name, f.Evidence, f.Excuse = failure.Span, failure.Group, name.Evidence, name.Excuse(names.Fails)
+	f.Span, f.Name, f.Evidence = failure.Span, failure.Group, p.EvidenceAbout(run, failure.Group)
+	doubtOf := p.FailureDoubt
 	switch failure.Level {
 	case flow.Sure:
 		f.Certainty = diag.CertainIfRun
 	case flow.Dormant:
-		if f.Excuse = name.Excuse(names.FailsOnceOn); failure.MinHosts > 0 {
+		if doubtOf = p.DormantDoubt; failure.MinHosts > 0 {
 			f.Certainty = diag.Possible
 		}
 	}
+	f.Doubt = doubtOf(run, f.Name)
 	how := "fails at this lookup"
 	if failure.Stop != nil {
 		how, f.Related = "stops at its own check of the group", []diag.Related{{Span: failure.Stop.Span}}
@@ -125,10 +125,12 @@ func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool
 // Such code need not fail, so the mistake lasts.
 func (p *pass) checkDefinedNowhere(name string) {
 	uses := lists.Keep(p.Code.Groups.Of(name), func(use *playbook.Use) bool {
-		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var)) && !convention.IsManual(filepath.Base(use.Span.Path()))
+		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var)) && !convention.IsProse(filepath.Base(use.Span.Path()))
 	})
 	isBuiltIn := name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name)
-	if len(uses) == 0 || isBuiltIn || p.Profile.IsOptional(name) || p.Profile.IsOperatorSupplied(name) || p.IsDefined(name) || p.IsSharedName(name) {
+	isMade := func(s *names.Scope) bool { return s.Makes(name) }
+	if len(uses) == 0 || isBuiltIn || p.Profile.IsOptional(name) || p.Profile.IsOperatorSupplied(name) ||
+		slices.ContainsFunc(p.Scopes, isMade) || p.IsDefined(name) || p.IsMisspelt(name) {
 		return
 	}
 	isSecondSpelling := func(use *playbook.Use) bool {
@@ -137,18 +139,17 @@ func (p *pass) checkDefinedNowhere(name string) {
 	if uses = slices.DeleteFunc(uses, isSecondSpelling); len(uses) == 0 {
 		return
 	}
-	own := lists.Keep(uses, func(use *playbook.Use) bool { return !p.Workspace.IsVendored(use.Span.Path()) })
-	first := slices.MaxFunc(slices.Concat(own, uses)[:cmp.Or(len(own), len(uses))], func(a, b *playbook.Use) int {
-		return cmp.Compare(p.EvidenceAt(a.Span.Path()), p.EvidenceAt(b.Span.Path()))
+	// The finding stands at a use that is the project's own and in use, if there is one.
+	weight := func(use *playbook.Use) diag.Evidence {
+		if _, isForeign := p.Workspace.Foreign(use.Span.Path()); isForeign {
+			return 0
+		}
+		return p.EvidenceAt(use.Span.Path())
+	}
+	first := slices.MaxFunc(uses, func(a, b *playbook.Use) int { return cmp.Compare(weight(a), weight(b)) })
+	p.reportMissing(name, weightUnevaluated, diag.Finding{
+		Grounds: diag.Grounds{Certainty: diag.Likely, Doubt: p.UseDoubt(name, uses)},
+		Span:    first.Span, Name: name, Related: placesOf(uses),
+		Message: fmt.Sprintf("group %q is defined nowhere", name), Details: []string{effectOf(first, "the group that is meant")},
 	})
-	answer := p.Anywhere(name)
-	if answer.Status == names.Misspelt || answer.Status == names.Made {
-		return
-	}
-	f := diag.Finding{Span: first.Span, Name: name, Related: placesOf(uses), Message: fmt.Sprintf("group %q is defined nowhere", name)}
-	f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: min(answer.Evidence, p.EvidenceAt(first.Span.Path())), Excuse: answer.Excuse(names.Skips)}
-	if f.Details = []string{effectOf(first, "the group that is meant")}; len(own) == 0 {
-		f.Excuse = "the role is someone else's, and written for other inventories too"
-	}
-	p.reportMissing(name, weightUnevaluated, f)
 }

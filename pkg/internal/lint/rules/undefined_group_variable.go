@@ -16,8 +16,8 @@ var undefinedGroupVariable = &Rule{
 	Name: "undefined-group-variable",
 	Doc: Doc{
 		Summary: "A variable that should hold a group's name is defined nowhere in the project.",
-		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. It is excused " +
-			"if some variables cannot be read or only a role that nothing runs has the use.",
+		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. It is a note " +
+			"if some variables cannot be read, if a script or the manual has the variable, or if nothing runs the code.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db1
@@ -89,24 +89,28 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 		Message: fmt.Sprintf("variable %q should hold a group's name, and is defined nowhere", name),
 	}
 	var known []string
-	isUsed, isHidden := false, slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.Open }) || len(p.Scopes) == 0
-	for i, file := range p.Files {
+	isHidden := slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.Open }) || len(p.Scopes) == 0
+	for _, file := range p.Files {
 		isHidden = isHidden || file.Problem != ""
 		for _, use := range file.Uses {
-			isUsed = isUsed || use.Var == name && i < len(p.Files)-len(p.Unused) // The unused files come last.
 			if use.Var != "" && p.Index.Defines(use.Var) {
 				known = append(known, use.Var)
 			}
 		}
 	}
 	near, hasNear := nearVariable(name, known)
+	// A variable that is made from this one is not its right spelling.
+	hasNear = hasNear && !p.isWritten(near, `[:=].*\b`+regexp.QuoteMeta(name)+`\b`)
 	if hasNear {
 		f.Suggestion, f.Details = near, lines("did you mean %s?", near)
 	}
-	if !isUsed {
-		f.Excuse = "no playbook uses this role"
-	} else if isHidden && !hasNear {
-		f.Excuse = "some of the project's variables cannot be read"
+	switch {
+	case !slices.ContainsFunc(uses, func(use *playbook.Use) bool { return p.IsInUse(use.Span.Path()) }):
+		f.Doubt = diag.NotInUse.Because("no playbook that is in use loads this file")
+	case isHidden && !hasNear:
+		f.Doubt = diag.UnreadSource.Because("some of the project's variables cannot be read")
+	default:
+		f.Doubt = p.MentionDoubt(name, !hasNear)
 	}
 	return f
 }

@@ -25,7 +25,7 @@ var unloadedVars = &Rule{
 			"defines nowhere, another look-alike of a host, a sample under a group's old name, a group under `host_vars` or a host " +
 			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link that leads " +
 			"nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. A group that is optional " +
-			"or in another inventory is excused.",
+			"or in another inventory gives a note.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -154,11 +154,17 @@ func (v varsFolder) holdsVariables(path string) bool {
 }
 
 func (v varsFolder) unreadExtension(path string) {
+	if v.pass.Workspace.IsCompanion(path) {
+		return
+	}
 	v.warn(path, "has an extension that Ansible does not read", "it reads "+diag.List(slices.Concat(v.pass.Config.YAMLExtensions, []string{"no extension"})))
 }
 
 func (v varsFolder) deadLink(path string) {
 	f := v.finding(path, "is a link that leads nowhere")
+	if v.pass.Workspace.MayAppear(path) {
+		f.Doubt = diag.UnreadSource.Because("its target may exist where Ansible runs")
+	}
 	if target, err := v.pass.Tree().FS().Readlink(path); err == nil {
 		// To git and to a review, a link is a file of one line.
 		f.Related = []diag.Related{{Span: source.NewFile(path, target).Span(0, len(target)), Message: "which points to " + target}}
@@ -174,7 +180,7 @@ func (v varsFolder) finding(path, cause string) diag.Finding {
 		Message: fmt.Sprintf("%s is never loaded: it %s", v.title(path), cause),
 	}
 	for _, s := range v.scopes {
-		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.CopyEvidence())
+		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.EvidenceOfVars(path))
 	}
 	return f
 }

@@ -143,7 +143,7 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	certainty := diag.CertainIfRun
 	if a.isDefault {
 		certainty = diag.Likely
-	} else if miss.IsSlip || miss.Err != nil || a.leavesNoHost {
+	} else if miss.IsSlip || miss.Err != nil || a.leavesNoHost && a.flag == limitFlag {
 		certainty = diag.Certain
 	}
 	f := diag.Finding{Grounds: miss.Grounds(certainty), Inventories: namesOf(run.Inventory), Span: a.span, Name: a.Name, Suggestion: miss.Suggestion}

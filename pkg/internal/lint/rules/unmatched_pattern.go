@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,10 +19,10 @@ var unmatchedPattern = &Rule{
 	Name: "unmatched-pattern",
 	Doc: Doc{
 		Summary: "A term of a play's `hosts` matches no group and no host.",
-		Why: "Ansible warns, skips the term or the whole play, and goes on. It is certain for the run if the play gets no host, or " +
-			"if `host_pattern_mismatch = error` stops it. A group that is optional, that a task of the run may make, or that " +
-			"another inventory has is excused, and so are exclusions and `default()` fallbacks. A play that stands above the task " +
-			"that makes its group is not.",
+		Why: "Ansible warns, skips the term or the whole play, and goes on. It is a warning if the name passes the four tests " +
+			"for a missing name, and an error in a run that you name, if the play gets no host or `host_pattern_mismatch = error` " +
+			"stops it. An exclusion and a `default()` fallback give a note. A play that stands above the task that makes its " +
+			"group is a warning.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -73,33 +72,32 @@ func (p *pass) reportUnmatched(run *flow.Run, terms []unmatchedTerm) {
 	s, skipped := p.Scope(run.Inventory), p.skippedPlays(run, terms)
 	for _, term := range terms {
 		f := aboutRun(run, ifIdle(term.play))
-		f.Span, f.Name, f.Excuse = term.Span, term.Name, p.excuseByForm(s, term)
-		var answer names.Name
-		if f.Excuse == "" || s.Config.PatternMismatch == ansiblecfg.Fail { // The answer may take a search of the whole project.
-			answer = p.In(run, term.Name)
-			f.Evidence, f.Excuse = answer.Evidence, cmp.Or(f.Excuse, answer.Excuse(names.Skips))
-		}
+		f.Span, f.Name, f.Doubt = term.Span, term.Name, p.doubtByForm(s, term)
 		f.Message, f.Details = fmt.Sprintf("%q matches no group and no host", term.Name), []string{skipped}
 		f.Related = []diag.Related{{Span: term.Span, Message: playPlace(term.play.Play).Message, Lead: diag.AlsoAt}}
+		doubtOf := p.SkipDoubt
 		switch {
+		case s.Config.PatternMismatch == ansiblecfg.Fail && !term.Vague && !term.Wild:
+			doubtOf, f.Doubt = p.FailureDoubt, diag.Doubt{}
+			f.Details = lines("Ansible stops at this play, since host_pattern_mismatch is error")
+			if term.play.Unread == nil {
+				f.Certainty = diag.CertainIfRun
+			}
 		case term.Vague || isFallback(term):
 			f.Certainty, f.Details = diag.Likely, lines("no group or host fits this term, whatever the variable holds")
 		case comesTooEarly(run, term):
-			f.Certainty, f.Details = diag.Likely, append(f.Details, "the playbook makes the group only once this play has its hosts")
-			f.Excuse = cmp.Or(p.excuseByForm(s, term), answer.Excuse(names.Fails))
-		case s.Sample || answer.IsExpected || term.play.Err != nil:
+			doubtOf, f.Certainty = p.FailureDoubt, diag.Likely
+			f.Details = append(f.Details, "the playbook makes the group only once this play has its hosts")
+		case s.Sample || p.Code.ExpectsAbsence(term.Name) || term.play.Err != nil:
 			f.Certainty = diag.Likely
 		case term.play.Unread != nil:
 			f.Details = append(f.Details, "this is not certain: "+term.play.Unread.String()+" may add it")
 		}
-		if s.Config.PatternMismatch == ansiblecfg.Fail && !term.Vague && !term.Wild {
-			f.Excuse, f.Details = answer.Excuse(names.Fails), lines("Ansible stops at this play, since host_pattern_mismatch is error")
-			if term.play.Unread == nil {
-				f.Certainty = diag.CertainIfRun
-			}
+		if !f.Doubt.Exists() { // The tests may take a search of the whole repository.
+			f.Doubt, f.Evidence = doubtOf(run, term.Name), p.EvidenceAbout(run, term.Name)
 		}
-		if f.Excuse == "" {
-			f.Related = slices.Concat(candidates(s, term.Name), f.Related)
+		if !f.Doubt.Exists() {
+			f.Related = slices.Concat(unusedGroupsOf(s), f.Related)
 		}
 		p.reportMissing(term.Name, weightSkipped, f)
 	}
@@ -134,19 +132,19 @@ func isFallback(term unmatchedTerm) bool {
 	return hasFallback().MatchString(written) && strings.Contains(written, term.Name)
 }
 
-// excuseByForm says why a term may well match nothing, whatever its name is, or returns "".
-func (p *pass) excuseByForm(s *names.Scope, term unmatchedTerm) string {
+// doubtByForm says why a term may be meant to match nothing, whatever its name is.
+func (p *pass) doubtByForm(s *names.Scope, term unmatchedTerm) diag.Doubt {
 	switch {
 	case term.Op == pattern.Exclude:
-		return "it is only excluded, which does no harm"
+		return diag.Harmless.Because("it is only excluded, which does no harm")
 	case term.Wild:
-		return "the run makes groups whose names are not known, and this may be one"
+		return diag.UnreadSource.Because("the run makes groups whose names are not known, and this may be one")
 	case isFallback(term) && (term.Use == nil || term.Use.Family == "" || p.FitsSomeName(term.Use.Family)):
-		return "it is only what a variable falls back on"
+		return diag.Optional.Because("it is only what a variable falls back on")
 	case term.Use != nil && s.StandsBesideLookAlike(term.Use):
-		return "the pattern has the group under another spelling too"
+		return diag.Harmless.Because("the pattern has the group under another spelling too")
 	case convention.HasPlaceholder(term.Name):
-		return "it looks like a placeholder"
+		return diag.NotInUse.Because("it looks like a placeholder")
 	}
-	return ""
+	return diag.Doubt{}
 }

@@ -40,6 +40,7 @@ func (v varsFolder) checkName(path, name string) {
 	case isOfOtherKind && !v.ForHosts && !mayBeGroup():
 		v.warn(path, "is named for a host", "move it to host_vars")
 	case v.BesidePlaybook && p.IsDefined(name):
+	case filepath.Base(path) == name && p.Tree().IsFile(path) && p.Workspace.IsCompanion(path):
 	case v.hasUnreadExtension(path, name):
 		if v.holdsVariables(path) {
 			v.unreadExtension(path)
@@ -70,7 +71,7 @@ func (v varsFolder) reportOrphan(path, name string) {
 		if answer.Status == names.Unread {
 			return
 		}
-		f.Excuse = cmp.Or(f.Excuse, answer.Excuse(names.Skips))
+		f.Doubt = cmp.Or(f.Doubt, s.VarsDoubt(name, answer))
 	}
 	v.pass.reportMissing(name, weightUnused, f)
 }
@@ -106,11 +107,11 @@ func (v varsFolder) checkSpelling(path, name string) bool {
 	f.Message = fmt.Sprintf("%s is never loaded: the %s is called %q", v.title(path), v.kind(), alike.Name)
 	switch {
 	case doubt != "":
-		f.Message, f.Details = fmt.Sprintf("%s looks like a slip for %q", v.title(path), alike.Name), lines("this is not certain: %s", doubt)
-	case v.hasEntry(alike.Name) && v.pass.IsInOtherProject(name):
+		f.Message, f.Details = fmt.Sprintf("%s looks like a typo for %q", v.title(path), alike.Name), lines("this is not certain: %s", doubt)
+	case v.hasEntry(alike.Name) && v.pass.Workspace.OtherProjectWith(v.pass.Project.Project, name) != nil:
 		f.Details = lines("%s has variables of its own, and another project's inventory has this name", alike.Name)
 	case v.ForHosts && (v.hasEntry(alike.Name) || !isSameMachine(name, alike.Name)):
-		f.Details = lines("it is a slip, or is left from a machine that %s replaced", alike.Name)
+		f.Details = lines("it is a typo, or is left from a machine that %s replaced", alike.Name)
 		f.Take(rewrite.VarsEntry(v.pass.Project.Project, path, name, alike.Name), false)
 	default:
 		f.Certainty, f.Details = diag.Certain, lines("Ansible says nothing, and %s goes without these variables", alike.Name)

@@ -25,7 +25,7 @@ func effectOf(use *playbook.Use, missed string) string {
 	case use.Kind == playbook.Fallback:
 		return fmt.Sprintf("the lookup always falls back, and never sees %s", missed)
 	case use.Kind == playbook.Delegate:
-		return "Ansible takes the name for an address, and tries to connect to it"
+		return "Ansible takes the name for an address, so the task gets none of the variables of " + missed
 	case use.Kind == playbook.Lookup && use.Guarded:
 		return "the guard never holds, so this code never runs"
 	case use.Kind == playbook.Lookup || use.Kind == playbook.HostLookup:
@@ -63,12 +63,16 @@ func changedPlaces(ch *names.Change) []diag.Related {
 	return places
 }
 
-// shownCandidates is how many unused groups a finding points at.
-const shownCandidates = 5
+// maxUnusedShown is the most unused groups that are worth showing. Among more, any one would be a guess.
+const maxUnusedShown = 2
 
-// candidates points at the groups of an inventory that may be a missing one under another name, as after an upgrade.
-func candidates(s *names.Scope, missing string) []diag.Related {
-	return lists.Map(s.Candidates(missing, shownCandidates), func(g *inventory.Group) diag.Related {
-		return diag.Related{Span: g.Place(), Message: fmt.Sprintf("no code uses group %s; is it the one that is meant?", g.Name)}
+// unusedGroupsOf points at the groups that no code uses in an inventory that the user named. After an upgrade, one of
+// them is often the missing group under its former name.
+func unusedGroupsOf(s *names.Scope) []diag.Related {
+	if s.Evidence < diag.Named || len(s.UnusedGroups()) > maxUnusedShown {
+		return nil
+	}
+	return lists.Map(s.UnusedGroups(), func(g *inventory.Group) diag.Related {
+		return diag.Related{Span: g.Place(), Message: fmt.Sprintf("where group %s is declared, which no code uses", g.Name)}
 	})
 }

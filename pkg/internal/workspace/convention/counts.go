@@ -14,10 +14,6 @@ func SuitsFromAfar(has, needed int) bool { return has > 1 && Suits(has, needed) 
 // as Kubespray has of its control plane, do not make a group optional.
 func IsMostlyGuarded(tests, plainLookups int) bool { return tests > 0 && plainLookups <= 5*tests }
 
-// AreCopies tells whether two inventories that have so many groups in common, and differ in one, are copies of each other.
-// One group in common may be chance.
-func AreCopies(commonGroups int) bool { return commonGroups > 1 }
-
 // MaxTrials limits the mismatches of one inventory whose consequence is worked out, since each follows all its runs again.
 // The others are reported without it.
 const MaxTrials = 50

@@ -27,13 +27,14 @@ var (
 	sampleWords    = strings.Fields("sample samples example examples dist template")
 	testFolders    = strings.Fields("test tests testdata test_data test-data fixtures spec molecule")
 	docFolders     = strings.Fields("doc docs documentation demo demos")
-	retiredFolders = strings.Fields("archive archived attic deprecated obsolete old retired")
+	retiredFolders = strings.Fields("archive archived attic deprecated legacy obsolete old retired unused")
 
-	backupEndings   = strings.Fields("~ .bak .orig .old .retry .swp .rej")
-	proseExtensions = strings.Fields(".md .markdown .rst .adoc")
-	jinjaExtensions = strings.Fields(".j2 .jinja .jinja2")
-	dataExtensions  = strings.Fields(".yml .yaml .json")
-	iniExtensions   = strings.Fields(".ini .cfg .toml")
+	backupEndings    = strings.Fields("~ .bak .orig .old .retry .swp .rej")
+	recordExtensions = strings.Fields(".log .retry .pub .gitignore .gitattributes .gitmodules .dockerignore")
+	proseExtensions  = strings.Fields(".md .markdown .rst .adoc .txt")
+	jinjaExtensions  = strings.Fields(".j2 .jinja .jinja2")
+	dataExtensions   = strings.Fields(".yml .yaml .json")
+	iniExtensions    = strings.Fields(".ini .cfg .toml")
 	// sourceExtensions are those under which people write inventories.
 	sourceExtensions = []string{"", ".ini", ".yml", ".yaml", ".json", ".toml"}
 	// foreignMarks start a line of a script, a Kubernetes manifest, /etc/hosts, or a list of plays or tasks.
@@ -45,9 +46,8 @@ var (
 	roleTemplate   = memo.Regexp(`/roles/[^/]+/templates/`)
 	bareInventory  = memo.Regexp(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
 	sampleVars     = memo.Regexp(`^([\w.-]+?)(\.ya?ml)?\.(sample|example|dist|template)(\.ya?ml)?$`)
-	invitation     = memo.Regexp(`(?i)\b(add|put|create|define|declare|option|enable|assign|include|place|list|member|specif|need|must|should|can\b|may\b|if\b)`)
 	placeholder    = memo.Regexp(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
-	historyName    = memo.Regexp(`(?i)^(change|history|news|release|upgrad|migrat)`)
+	historyName    = memo.Regexp(`(?i)^(change|history|news|release.?notes)`)
 	sideFile       = memo.Regexp(`(?i)^[._]|~$|^readme|(^|[._-])(sample|example|dist|template|sops)(\.ya?ml|\.json)?$|` +
 		`\.(md|rst|license|bak|orig|old|disabled|retry|j2|tpl|pem|crt|key|pub|gpg|asc|enc|sh|py)$|\.(bak|backup)[._-]?[\d._-]*$`)
 )
@@ -58,11 +58,6 @@ func IsInventoryFolder(name string) bool { return slices.Contains(inventoryFolde
 // HoldsEnvironments tells whether a folder is named as one whose subfolders are each an environment, even one called test.
 func HoldsEnvironments(name string) bool {
 	return IsInventoryFolder(name) || slices.Contains(environmentFolders, name)
-}
-
-// IsInventoryName tells whether a file is named as an inventory.
-func IsInventoryName(name string) bool {
-	return strings.HasPrefix(name, "hosts") || strings.HasPrefix(name, "inventory")
 }
 
 // HasSourceExtension tells whether a file has an extension that inventories have, or none.
@@ -133,19 +128,18 @@ func plainWords(path string) []string {
 type Role string
 
 const (
-	Example      Role = "an example"
-	TestData     Role = "test data"
-	Retired      Role = "retired"
-	Template     Role = "a template"
-	Skeleton     Role = "a skeleton with no host"
-	Overlay      Role = "a layer of variables with no host"
-	Helper       Role = "a helper with only localhost"
-	SpareDynamic Role = "a dynamic inventory that Ansible's settings are not written for"
-	Stray        Role = "far from any playbook, role or ansible.cfg"
+	Example  Role = "an example"
+	TestData Role = "test data"
+	Retired  Role = "retired"
+	Template Role = "a template"
+	Skeleton Role = "a skeleton with no host"
+	Overlay  Role = "a layer of variables with no host"
+	Helper   Role = "a helper with only localhost"
+	Stray    Role = "far from any playbook, role or ansible.cfg"
 )
 
 // ShowsNames tells whether an inventory in that role has the groups that a real one would have.
-func (r Role) ShowsNames() bool { return r != Overlay && r != Helper && r != Stray }
+func (r Role) ShowsNames() bool { return r != Overlay && r != Helper && r != Stray && r != Template }
 
 // FolderRole says what the name of a folder shows its content to be, if that is not in use, and otherwise returns "".
 // parent is the name of the folder above.
@@ -153,7 +147,7 @@ func FolderRole(name, parent string) Role {
 	switch name = strings.ToLower(name); {
 	case IsSampleName(name) || slices.Contains(docFolders, name):
 		return Example
-	case slices.Contains(retiredFolders, name):
+	case slices.Contains(retiredFolders, strings.Trim(name, "_.")) && !HoldsEnvironments(parent):
 		return Retired
 	case IsTestFolder(name) && !HoldsEnvironments(parent):
 		return TestData
@@ -166,12 +160,19 @@ func IsBackup(name string) bool {
 	return slices.ContainsFunc(backupEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
-// IsManual tells whether a relative path is documentation of the project as it is now. A changelog is not.
-func IsManual(path string) bool {
-	name := filepath.Base(path)
-	isProse := slices.Contains(proseExtensions, filepath.Ext(name)) || strings.HasPrefix(strings.ToLower(name), "readme")
-	return isProse && !slices.ContainsFunc(strings.Split(path, "/"), historyName().MatchString)
+// IsProse reports whether a file is named as documentation.
+func IsProse(name string) bool {
+	return slices.Contains(proseExtensions, filepath.Ext(name)) || strings.HasPrefix(strings.ToLower(name), "readme")
 }
+
+// IsRecord reports whether a relative path is a changelog, a log or a list of paths, whose words define nothing.
+func IsRecord(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), historyName().MatchString) ||
+		slices.Contains(recordExtensions, filepath.Ext(path))
+}
+
+// IsPayloadFolder reports whether a folder is named as one whose files are copied to hosts.
+func IsPayloadFolder(name string) bool { return name == "files" || name == "templates" }
 
 // MeantVarsFolder returns group_vars or host_vars for any usual spelling of them, and otherwise "".
 func MeantVarsFolder(name string) string {
@@ -191,9 +192,6 @@ func SampleVarsName(entry string) string {
 	}
 	return ""
 }
-
-// IsInvitation tells whether a sentence tells its reader what to do or what may be done, and does not only describe.
-func IsInvitation(sentence string) bool { return invitation().MatchString(sentence) }
 
 // HasPlaceholder tells whether a line of an inventory has a part that its reader or a tool is to fill in.
 func HasPlaceholder(line string) bool { return placeholder().MatchString(line) }

@@ -7,6 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
@@ -83,36 +84,21 @@ func (w *Workspace) roleOfInventory(inv *project.Inventory) convention.Role {
 	if role := w.roleOfPath(inv.Name, w.Root); role != "" {
 		return role
 	}
-	isMain := convention.IsInventoryName(filepath.Base(inv.Sources[0]))
+	isMain := inventory.IsNamedLikeInventory(filepath.Base(inv.Sources[0]))
 	switch {
 	case inv.Template:
 		return convention.Template
 	case inv.Sample && len(inv.AsRead.Errors()) == 0:
-		if slices.ContainsFunc(inv.GroupLayers("", nil), func(layer inventory.Layer) bool {
-			return len(layer.Vars) > 0 && slices.Contains(inv.Files, layer.Vars[0].Key.Path())
-		}) {
+		if len(lists.Keep(ownGroups(inv), func(g *inventory.Group) bool { return !g.HasVars() })) == 0 {
 			return convention.Overlay
 		}
 		return convention.Skeleton
-	case !isMain && !inv.Open && hasOnlyLocalhost(inv):
+	case !isMain && !inv.Open && inv.HasOnlyLocalhost():
 		return convention.Helper
-	case len(inv.Config.Inventory) > 0 && w.isDynamic(inv):
-		return convention.SpareDynamic
 	case w.isStray(inv):
 		return convention.Stray
 	}
 	return ""
-}
-
-func hasOnlyLocalhost(inv *project.Inventory) bool {
-	return inv.HostCount() == 1 && inventory.IsLocalhost(inv.HostName(0))
-}
-
-func (w *Workspace) isDynamic(inv *project.Inventory) bool {
-	return !slices.ContainsFunc(inv.Sources, func(path string) bool {
-		shape := inventory.Sniff(w.Tree, path)
-		return shape != inventory.Plugin && shape != inventory.Script
-	})
 }
 
 // isStray tells whether an inventory lies where nobody would run Ansible with it, as the input of another tool does.

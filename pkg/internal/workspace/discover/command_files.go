@@ -197,7 +197,7 @@ func (w *Workspace) noteMisspelt(p *placedCommand, word cmdline.Word, isPlaybook
 	path, _ := word.Path(p.dir)
 	near, from := project.NearPath(w.Tree, path), cmp.Or(p.dir, w.Root)
 	if near == "" || near == path || !haveAlikeStems(path, near) || slices.ContainsFunc(p.Dirs, isThere) ||
-		convention.IsSampleName(source.Rel(from, near)) || w.IsGitIgnored(path) {
+		convention.IsSampleName(source.Rel(from, near)) || w.MayAppear(path) {
 		return
 	}
 	if isPlaybook && !w.Library.IsPlaybook(near) || !isPlaybook && !w.holdsInventory(near) {

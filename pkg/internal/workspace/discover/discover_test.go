@@ -66,8 +66,12 @@ func TestDiscoveryAndPairing(t *testing.T) {
 		request discover.Request
 		want    []string
 	}{
-		"the files of one folder are one inventory": {
+		"the files of one folder are inventories of their own": {
 			files: []string{"inventory/one.ini" + web, "inventory/two.ini" + db, "site.yml" + webPlay},
+			want:  []string{"inventory/one.ini [w1] [site.yml]", "inventory/two.ini [d1] []"},
+		},
+		"unless one needs another's groups": {
+			files: []string{"inventory/one.ini" + web, "inventory/two.ini" + db + "[site:children]\nweb\n", "site.yml" + webPlay},
 			want:  []string{"inventory [w1 d1] [site.yml]"},
 		},
 		"clusters are never merged": {

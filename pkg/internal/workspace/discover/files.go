@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -28,9 +27,6 @@ func (w *Workspace) Walk(visit func(path string, entry source.Entry, own bool)) 
 	}
 	walk(w.Root, true)
 }
-
-// Top returns the top of the git repository around the root, or else the root.
-func (w *Workspace) Top() string { return cmp.Or(w.Upward(w.Root, ".git"), w.Root) }
 
 // isInstalled tells whether dir holds what a package manager put there.
 func (w *Workspace) isInstalled(dir string) bool {

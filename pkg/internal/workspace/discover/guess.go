@@ -18,7 +18,10 @@ import (
 // guess pairs the entries with the inventory of their ansible.cfg, and with those that suit them by their names.
 func (g *pairing) guess(c choice) {
 	isAsked := len(c.playbooks) > 0
-	free := lists.Keep(g.Inventories, func(inv *project.Inventory) bool { return isAsked || !g.isInNamedRun(inv) })
+	free := lists.Keep(g.Inventories, func(inv *project.Inventory) bool {
+		// A template is not run as it is, so it gets runs only if the user points at it.
+		return (isAsked || !g.isInNamedRun(inv)) && (!inv.Template || inv.Evidence >= diag.Stated)
+	})
 	apart := g.foldersApart()
 	for _, program := range g.entries {
 		if g.best[program] == diag.Named && (isAsked || len(free) == 0) {
@@ -72,16 +75,16 @@ func (g *pairing) isDefault(inv *project.Inventory, program *playbook.Program) b
 // addStandIn follows a playbook without an inventory, if it got none or the one that ansible.cfg names is not in the repository.
 func (g *pairing) addStandIn(program *playbook.Program) {
 	l, dir := g.w.layout(), g.w.StartDir(filepath.Dir(program.Path))
-	isAbsent := len(l.absent[dir]) > 0 && !l.sampled[dir]
-	if isAbsent && g.best[program] < diag.Stated || g.best[program] == 0 {
-		g.addGuess(g.standIn(dir, l.absent[dir]), program)
+	absent := lists.Keep(l.absent[dir], func(path string) bool { return !l.misplaced[path] })
+	if len(absent) > 0 && g.best[program] < diag.Stated || g.best[program] == 0 {
+		g.addGuess(g.standIn(dir, absent), program)
 	}
 }
 
 // suitable returns those of inventories that a playbook may be run on. The names that its plays target decide, or else
 // those that its code looks up. If no inventory has any, each that is in use will do, unless the playbook lies apart.
 func (g *pairing) suitable(program *playbook.Program, inventories []*project.Inventory, liesApart bool) []*project.Inventory {
-	names, rivals := g.needs(program), g.AllInventories()
+	names, rivals := g.needs(program), lists.Keep(g.AllInventories(), func(inv *project.Inventory) bool { return !inv.Template || slices.Contains(inventories, inv) })
 	mostHeld := func() (most int) {
 		for _, inv := range rivals {
 			most = max(most, g.held(inv, names))
@@ -126,12 +129,12 @@ func (g *pairing) foldersApart() map[string]bool {
 // around or inside it, as when clusters lie beside a submodule.
 func (g *pairing) borrowPlaybooks() {
 	l := g.w.layout()
-	idle := lists.Keep(g.Inventories, func(inv *project.Inventory) bool { return !g.isTargeted(inv) })
+	idle := lists.Keep(g.Inventories, func(inv *project.Inventory) bool { return !inv.Template && !g.isTargeted(inv) })
 	for _, dir := range l.projectDirs {
 		if len(idle) == 0 || dir == g.Dir || !source.Within(dir, g.Dir) && !source.Within(g.Dir, dir) {
 			continue
 		}
-		for _, program := range g.w.entries(lists.Keep(l.playbooks, func(path string) bool { return l.projectOf(path) == dir })) {
+		for _, program := range g.w.entries(l.byProject[dir].playbooks) {
 			names := g.needs(program)
 			for _, inv := range idle {
 				if convention.SuitsFromAfar(g.held(inv, names), len(names)) {

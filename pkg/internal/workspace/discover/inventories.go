@@ -3,10 +3,9 @@ package discover
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
-	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -18,12 +17,16 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*projec
 	if len(w.Settings.Inventories) > 0 {
 		return found
 	}
+	taken := map[string]bool{}
+	for _, inv := range found {
+		taken[strings.Join(inv.Sources, "\n")] = true
+	}
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(append(l.configDirs, w.Root)))) {
-		found = addNew(found, w.configuredInventory(l, dir))
+		if inv := w.configuredInventory(l, dir, candidates); inv != nil && !taken[strings.Join(inv.Sources, "\n")] {
+			found, taken[strings.Join(inv.Sources, "\n")] = append(found, inv), true
+		}
 	}
-	isTaken := func(path string) bool {
-		return slices.ContainsFunc(found, func(inv *project.Inventory) bool { return inv.Holds(w.Tree, path) })
-	}
+	isTaken := w.sourceTest(found)
 	var dirs []string
 	byDir := map[string][]candidate{}
 	for _, c := range candidates {
@@ -39,7 +42,6 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*projec
 			inv.Evidence, inv.Assembled, found = diag.Guessed, true, append(found, inv)
 		}
 	}
-	findSamplesOfAbsent(l, found)
 	return found
 }
 
@@ -59,19 +61,6 @@ func (w *Workspace) folderOf(path string) string {
 		return path
 	}
 	return filepath.Dir(path)
-}
-
-// findSamplesOfAbsent finds the samples that users copy to the very path that ansible.cfg names. Such a sample
-// says which groups the absent inventory has.
-func findSamplesOfAbsent(l *layout, found []*project.Inventory) {
-	for dir, absent := range l.absent {
-		for _, inv := range found {
-			isCopiedTo := func(path string) bool { return convention.IsSampleOf(source.Rel(dir, inv.Name), source.Rel(dir, path)) }
-			if slices.ContainsFunc(absent, isCopiedTo) {
-				inv.Home, inv.Origin, l.sampled[dir] = dir, "a sample of the inventory that Ansible's settings name", true
-			}
-		}
-	}
 }
 
 func (w *Workspace) listedInventories() []*project.Inventory {
@@ -112,23 +101,6 @@ func withSources(list []*project.Inventory, sources []string) *project.Inventory
 	return nil
 }
 
-func (w *Workspace) configuredInventory(l *layout, dir string) *project.Inventory {
-	var sources []string
-	for _, path := range w.ConfigAt(dir).Inventory {
-		if w.Tree.Entry(path).Kind == source.Missing {
-			l.absent[dir] = append(l.absent[dir], path)
-		} else {
-			sources = append(sources, path)
-		}
-	}
-	if sources == nil {
-		return nil
-	}
-	inv := w.newInventory(sources, dir, "named by Ansible's settings")
-	inv.Home, inv.Configured, inv.Absent = dir, true, l.absent[dir]
-	return inv
-}
-
 // isDedicated tells whether dir is a place for inventories: named as one, or given as a path, and not a project's own folder.
 func (w *Workspace) isDedicated(l *layout, dir string) bool {
 	if homeOf(w.Root, dir) != dir {
@@ -150,62 +122,23 @@ func homeOf(root, dir string) string {
 	return home
 }
 
-// inventoriesIn forms one inventory of the files in a dedicated folder. Elsewhere each file is an inventory of its own.
-func (w *Workspace) inventoriesIn(l *layout, dir string, files []candidate) []*project.Inventory {
-	var found []*project.Inventory
-	var together []string
-	dedicated := w.isDedicated(l, dir)
-	for _, c := range files {
-		isApart := c.shape == inventory.Template || len(files) > 1 && convention.IsSampleName(filepath.Base(c.path))
-		if dedicated && !isApart {
-			together = append(together, c.path)
-			continue
-		}
-		inv := w.newInventory([]string{c.path}, w.StartDir(dir), "found by its content")
-		inv.Template = c.shape == inventory.Template
-		found = append(found, inv)
-	}
-	if alternatives := w.alternatives(together); alternatives != nil {
-		return append(found, alternatives...)
-	}
-	if together != nil {
-		inv := w.newInventory(together, w.StartDir(dir), "found in its folder")
-		inv.Name = dir
-		found = append(found, inv)
-	}
-	return found
-}
-
-// alternatives returns an inventory for each of the files of one folder, if they are environments and not parts of one:
-// each is whole by itself, and has much the same groups as the first and machines of its own. Otherwise it returns nil.
-func (w *Workspace) alternatives(paths []string) []*project.Inventory {
-	if len(paths) < 2 {
-		return nil
-	}
-	var found []*project.Inventory
-	machines := map[string]bool{}
-	for _, path := range paths {
-		inv := w.newInventory([]string{path}, w.StartDir(filepath.Dir(path)), "found beside other files with the same groups")
-		if inventory.Sniff(w.Tree, path) != inventory.Static {
-			return nil
-		}
-		if w.Load(w.ctx, inv); inv.AsRead.Failed || inv.Sample {
-			return nil
-		}
-		if found = append(found, inv); !haveSameGroups(found[0], inv) {
-			return nil
-		}
-		for _, name := range inv.HostNames() {
-			if machines[name] && !inventory.IsLocalhost(name) {
-				return nil
+// sourceTest returns a function that reports whether a path is a source of one of the inventories, or lies in one.
+func (w *Workspace) sourceTest(inventories []*project.Inventory) func(path string) bool {
+	sources := map[string]bool{}
+	for _, inv := range inventories {
+		for _, src := range inv.Sources {
+			sources[src] = true
+			if real := w.Tree.Real(src); filepath.Base(real) == filepath.Base(src) {
+				sources[real] = true
 			}
-			machines[name] = true
 		}
 	}
-	return found
-}
-
-func haveSameGroups(a, b *project.Inventory) bool {
-	ofA, ofB := lists.Keep(a.GroupNames(), isOwnName), lists.Keep(b.GroupNames(), isOwnName)
-	return convention.Suits(len(lists.Keep(ofA, b.Has)), max(len(ofA), len(ofB)))
+	return func(path string) bool {
+		if real := w.Tree.Real(path); filepath.Base(real) == filepath.Base(path) && sources[real] {
+			return true
+		}
+		for ; !sources[path] && path != filepath.Dir(path); path = filepath.Dir(path) {
+		}
+		return sources[path]
+	}
 }

@@ -2,7 +2,6 @@ package discover
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -27,21 +26,22 @@ type layout struct {
 	inventories                 []*project.Inventory
 	// projectDirs are the root and the folders that are projects of their own.
 	projectDirs []string
+	byProject   map[string]*projectFiles
 	passedOver  []diag.Unchecked
-	// emptyModules are submodules that are not checked out.
-	emptyModules []string
 	// varsFolders are named as folders of variables, rightly or not.
 	varsFolders []string
 	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
 	absent map[string][]string
+	// misplaced are those of them that nothing can supply: git does not ignore them, and nothing generates them.
+	misplaced map[string]bool
 	// looseTasks, looseTemplates and looseVars lie in folders named for them, and in no role.
 	looseTasks, looseTemplates, looseVars []string
-	// sampled are those of these folders that have a sample of what is absent.
-	sampled map[string]bool
 
 	playbookDirs map[string]bool
-	files        []string
-	walked       map[string]bool
+	// linkedTo are the playbooks that a link in another folder leads to.
+	linkedTo map[string]bool
+	files    []string
+	walked   map[string]bool
 	// found takes each of files during the walk.
 	found func(path string)
 }
@@ -54,20 +54,25 @@ type candidate struct {
 }
 
 func (w *Workspace) findLayout() *layout {
-	l := &layout{walked: map[string]bool{}, playbookDirs: map[string]bool{}, absent: map[string][]string{}, sampled: map[string]bool{}}
+	l := &layout{
+		walked: map[string]bool{}, playbookDirs: map[string]bool{}, linkedTo: map[string]bool{},
+		absent: map[string][]string{}, misplaced: map[string]bool{},
+	}
 	search := func(found func(string)) {
 		l.found = found
 		w.walk(l, w.Root)
 		for _, given := range lists.Keep(w.paths(), w.Tree.IsDir) {
 			w.walk(l, given)
 		}
-		w.findEmptyModules(l)
 	}
 	var candidates []candidate
 	for _, c := range memo.AsFound(search, w.classify) {
 		l.files = append(l.files, c.path)
 		if c.playbook {
 			l.playbooks, l.playbookDirs[filepath.Dir(c.path)] = append(l.playbooks, c.path), true
+			if real := w.Tree.Real(c.path); w.Tree.Entry(c.path).Link && filepath.Dir(real) != filepath.Dir(c.path) {
+				l.linkedTo[real] = true
+			}
 		} else {
 			candidates = append(candidates, c)
 			l.addLooseCode(w.Root, c)
@@ -76,7 +81,7 @@ func (w *Workspace) findLayout() *layout {
 	l.inventories = w.formInventories(l, candidates)
 	w.findCommands(l)
 	w.stateInventories(l)
-	l.projectDirs = w.findProjectDirs(l)
+	w.findProjects(l)
 	l.scenarios = sync.OnceValue(func() []*molecule.Scenario { return w.readScenarios(l.scenarioFiles) })
 	return l
 }
@@ -101,6 +106,8 @@ func (w *Workspace) walk(l *layout, dir string) {
 			l.pass(path, "excluded by the settings")
 		case entry.Kind == source.Regular:
 			l.addFile(path)
+		case entry.Kind == source.Dangling && w.isInventoryLink(path):
+			l.found(path)
 		case entry.Kind != source.Folder:
 		case convention.MeantVarsFolder(entry.Name) != "":
 			l.varsFolders = append(l.varsFolders, path)
@@ -176,23 +183,8 @@ func (w *Workspace) isRole(dir string) bool {
 func (w *Workspace) findInventoryTemplates(l *layout, dir string) {
 	entries, _ := w.Tree.List(dir)
 	for _, entry := range entries {
-		if entry.Kind == source.Regular && strings.Contains(entry.Name, "inventory") {
+		if entry.Kind == source.Regular && inventory.IsNamedLikeInventory(entry.Name) {
 			l.found(filepath.Join(dir, entry.Name))
-		}
-	}
-}
-
-func (w *Workspace) findEmptyModules(l *layout) {
-	modules, err := w.Tree.Read(filepath.Join(w.Root, ".gitmodules"))
-	if err != nil {
-		return
-	}
-	for line := range strings.Lines(modules.Text) {
-		if key, path, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
-			dir := source.Abs(w.Root, strings.TrimSpace(path))
-			if entries, _ := w.Tree.List(dir); len(entries) == 0 {
-				l.emptyModules = append(l.emptyModules, dir)
-			}
 		}
 	}
 }
@@ -202,31 +194,10 @@ func (w *Workspace) classify(path string) candidate {
 	switch {
 	case w.ctx.Err() != nil:
 		return candidate{path: path}
+	case w.Tree.Entry(path).Kind == source.Dangling:
+		return candidate{path: path, shape: inventory.Absent}
 	case (isYAML(name) || isYAML(strings.TrimSuffix(name, filepath.Ext(name))) && convention.IsSampleName(name)) && w.Library.IsPlaybook(path):
 		return candidate{path: path, playbook: true}
 	}
 	return candidate{path: path, shape: inventory.Sniff(w.Tree, path)}
-}
-
-// findProjectDirs returns the root, and each folder that has both an inventory and playbooks of its own.
-func (w *Workspace) findProjectDirs(l *layout) []string {
-	dirs := []string{w.Root}
-	for _, inv := range l.inventories {
-		hasPlaybooks := l.playbookDirs[inv.Home] || l.playbookDirs[filepath.Join(inv.Home, convention.PlaybooksFolder)]
-		if !inv.Template && hasPlaybooks && source.Within(w.Root, inv.Home) && !slices.Contains(dirs, inv.Home) {
-			dirs = append(dirs, inv.Home)
-		}
-	}
-	return dirs
-}
-
-// projectOf returns the folder of the innermost project around path.
-func (l *layout) projectOf(path string) string {
-	found := l.projectDirs[0]
-	for _, dir := range l.projectDirs {
-		if source.Within(dir, path) && len(dir) > len(found) {
-			found = dir
-		}
-	}
-	return found
 }

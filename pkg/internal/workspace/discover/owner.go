@@ -64,8 +64,9 @@ type owners struct {
 	root, top string
 	named     []string
 
-	folders              memo.Map[string, Foreign]
-	required, submodules memo.Map[string, map[string]bool]
+	folders    memo.Map[string, Foreign]
+	required   memo.Map[string, map[string]bool]
+	submodules map[string]bool
 }
 
 // Foreign reports whether a file or folder belongs to someone else, and why. Such files are read and never written.
@@ -91,6 +92,10 @@ func (w *Workspace) Foreign(path string) (Foreign, bool) {
 func (w *Workspace) findOwnTrees() {
 	o := &w.owners
 	o.root, o.top = w.Tree.Real(w.Root), w.Tree.Real(w.Top())
+	o.submodules = map[string]bool{}
+	for _, dir := range w.Submodules() {
+		o.submodules[source.Join(o.top, source.Rel(w.Top(), dir))] = true
+	}
 	for _, name := range slices.Concat(w.Request.Paths, w.Request.Sources) {
 		given := w.Tree.Real(source.Abs(w.Dir, name))
 		switch {
@@ -169,22 +174,7 @@ func (w *Workspace) checkoutKind(dir string) ForeignReason {
 }
 
 // isSubmodule reports whether .gitmodules lists dir. It need not be checked out.
-func (w *Workspace) isSubmodule(dir string) bool {
-	top := w.owners.top
-	return w.owners.submodules.Get(top, func() map[string]bool {
-		file, err := w.Tree.Read(source.Join(top, ".gitmodules"))
-		if err != nil {
-			return nil
-		}
-		dirs := map[string]bool{}
-		for line := range strings.Lines(file.Text) {
-			if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" {
-				dirs[source.Abs(top, strings.Trim(strings.TrimSpace(value), `"`))] = true
-			}
-		}
-		return dirs
-	})[dir]
-}
+func (w *Workspace) isSubmodule(dir string) bool { return w.owners.submodules[dir] }
 
 // isInRoleTemplates reports whether Ansible renders the files of dir before another tool sees them.
 func (w *Workspace) isInRoleTemplates(dir string) bool {

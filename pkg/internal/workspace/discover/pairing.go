@@ -49,7 +49,7 @@ func (w *Workspace) newPairing(dir, anchor string) *pairing {
 		l := w.layout()
 		isOurs := func(path string) bool { return l.projectOf(path) == l.projectOf(anchor) }
 		scenarios := lists.Keep(l.scenarios(), func(s *molecule.Scenario) bool { return isOurs(s.Dir) })
-		return w.ReadScenarios(scenarios, lists.Keep(l.vagrantfiles, isOurs))
+		return w.ReadScenarios(scenarios, l.filesAround(anchor).vagrantfiles)
 	})
 	return g
 }

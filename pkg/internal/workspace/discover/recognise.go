@@ -18,15 +18,16 @@ const startLength = 4096
 // isSource tells whether a file is an inventory, by its content, or by its name and place where content cannot tell.
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
-	isNamed := convention.IsInventoryName(name)
-	if convention.IsBackup(name) || w.isSnapshot(c.path) {
+	isNamed := inventory.IsNamedLikeInventory(name)
+	if w.IsCompanion(c.path) && !convention.HasSourceExtension(name) && c.shape != inventory.Template && !convention.IsSampleName(name) ||
+		convention.IsBackup(name) || w.isSnapshot(c.path) {
 		return false
 	}
 	inPlace := w.isDedicated(l, filepath.Dir(c.path))
 	switch c.shape {
-	case inventory.Static, inventory.Template, inventory.Plugin:
+	case inventory.Static, inventory.Template, inventory.Plugin, inventory.Absent:
 		return true
-	case inventory.Script:
+	case inventory.Script, inventory.UnknownPlugin:
 		return inPlace || isNamed
 	}
 	hasPlainName := isNamed && convention.HasSourceExtension(name)
@@ -69,17 +70,33 @@ func (w *Workspace) startsAsInventory(path string) bool {
 	dir := filepath.Dir(path)
 	entries, _ := w.Tree.List(dir)
 	return convention.IsInventoryFolder(filepath.Base(dir)) &&
-		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return convention.IsInventoryName(entry.Name) })
+		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return inventory.IsNamedLikeInventory(entry.Name) })
 }
 
 func (w *Workspace) isScript(path string) bool {
-	dir := filepath.Dir(path)
-	isReadWhole := convention.IsInventoryFolder(filepath.Base(dir)) || slices.Contains(w.Given, dir)
-	if !w.Tree.IsExecutable(path) || !isReadWhole {
+	if !w.Tree.IsExecutable(path) {
 		return false
 	}
 	file, err := w.Tree.Read(path)
 	return err == nil && strings.HasPrefix(file.Text, "#!")
+}
+
+// isInventoryLink reports whether a link that leads nowhere is named or placed like an inventory, and may work where
+// Ansible runs.
+func (w *Workspace) isInventoryLink(path string) bool {
+	name, dir := filepath.Base(path), filepath.Dir(path)
+	isPlaced := inventory.IsNamedLikeInventory(name) || convention.IsInventoryFolder(name) || homeOf(w.Root, dir) != dir
+	return isPlaced && convention.HasSourceExtension(name) && convention.MeantVarsFolder(name) == "" && w.MayAppear(path)
+}
+
+// IsCompanion reports whether a file lies beside a YAML or INI file of the same stem, as a backup or a source does.
+func (w *Workspace) IsCompanion(path string) bool {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+	return slices.ContainsFunc([]string{"", ".yml", ".yaml", ".json", ".ini"}, func(extension string) bool {
+		return stem+extension != name && w.Tree.In(dir, stem+extension).Kind == source.Regular &&
+			(extension != "" || convention.HasSourceExtension(stem) && filepath.Ext(stem) != "")
+	})
 }
 
 // isPlainlyOther tells whether a file that is named like an inventory, and does not look like one, is something else and not just broken.

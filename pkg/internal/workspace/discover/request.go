@@ -30,7 +30,7 @@ func (w *Workspace) choose() error {
 		return err
 	}
 	var pairings []*pairing
-	if w.isSurvey = len(c.inventories) == 0 || len(c.playbooks) == 0; !w.isSurvey {
+	if w.hasSearched = len(c.inventories) == 0 || len(c.playbooks) == 0; !w.hasSearched {
 		pairings = []*pairing{w.pairNamed(c)}
 	} else if pairings, err = w.survey(c); err != nil {
 		return err
@@ -169,7 +169,7 @@ func (w *Workspace) holdsCode(path string) bool {
 	return slices.ContainsFunc(l.playbooks, isUnder) || slices.ContainsFunc(l.roles, isUnder) || slices.ContainsFunc(l.roles, inRole) ||
 		slices.ContainsFunc(l.commands, func(c *placedCommand) bool { return isUnder(c.Span.Path()) }) ||
 		slices.ContainsFunc(l.scenarioFiles, func(file string) bool { return isUnder(file) || source.Within(filepath.Dir(file), path) }) ||
-		varsOwner(path) != "" || filepath.Base(path) == project.ConfigName || w.Settings.File != nil && w.Settings.File.Path == path
+		slices.Contains(l.vagrantfiles, path) || varsOwner(path) != "" || filepath.Base(path) == project.ConfigName || w.Settings.File != nil && w.Settings.File.Path == path
 }
 
 // hasDynamicSource reports whether inv has a source that a snapshot could replace.

@@ -17,7 +17,7 @@ import (
 // survey pairs what the user did not pair, in each project that has something to check.
 func (w *Workspace) survey(c choice) ([]*pairing, error) {
 	l := w.layout()
-	for _, dir := range l.emptyModules {
+	for _, dir := range w.EmptySubmodules() {
 		w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: dir, Reason: "a submodule that is not checked out", Kind: diag.NotThere})
 	}
 	if len(c.inventories) == 0 {
@@ -61,6 +61,7 @@ func (w *Workspace) locateListed(paths []string) error {
 // repository say, and what is left by guessing.
 func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 	l, g := w.layout(), w.newPairing(dir, dir)
+	ours := l.byProject[dir]
 	isOurs := func(path string) bool { return l.projectOf(path) == dir }
 	inventories := lists.Keep(c.inventories, func(inv *project.Inventory) bool { return isOurs(inv.Home) })
 	inFolders := func(path string) bool {
@@ -73,9 +74,9 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 	case len(c.playbooks) > 0:
 		g.entries = memo.Parallel(lists.Keep(c.playbooks, isOurs), w.Program)
 	case len(inventories) == 0 && slices.ContainsFunc(l.playbooks, inFolders):
-		g.entries = w.entries(lists.Keep(l.playbooks, func(path string) bool { return isOurs(path) && inFolders(path) }))
+		g.entries = w.entries(lists.Keep(ours.playbooks, inFolders))
 	case len(inventories) > 0 || isWhole || len(c.inventories) == 0 && slices.ContainsFunc(c.folders, isOurs):
-		g.entries, likelyRoles = w.entries(lists.Keep(l.playbooks, isOurs)), lists.Keep(l.roles, isOurs)
+		g.entries, likelyRoles = w.entries(ours.playbooks), ours.roles
 	default:
 		return g, nil
 	}
@@ -83,14 +84,13 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 		inventories = w.inventoriesOf(dir)
 	}
 	if len(c.playbooks) == 0 {
-		g.extras.Roles = lists.Keep(l.roles, func(role string) bool {
+		g.extras.Roles = lists.Keep(ours.roles, func(role string) bool {
 			isInRole := func(folder string) bool { return source.Within(role, folder) }
-			return isOurs(role) && (len(w.Given) == 0 || inFolders(role) || slices.ContainsFunc(c.folders, isInRole))
+			return len(w.Given) == 0 || inFolders(role) || slices.ContainsFunc(c.folders, isInRole)
 		})
 	}
 	if len(w.Given) == 0 {
-		g.extras.Tasks, g.extras.Templates = lists.Keep(l.looseTasks, isOurs), lists.Keep(l.looseTemplates, isOurs)
-		g.extras.VarsFiles = lists.Keep(l.looseVars, isOurs)
+		g.extras.Tasks, g.extras.Templates, g.extras.VarsFiles = ours.looseTasks, ours.looseTemplates, ours.looseVars
 	}
 	// The inventories and their group_vars are read beside the code, so that neither leaves a processor idle.
 	memo.Together(func() { project.Link(w.ctx, g.entries) }, func() { w.ReadRoles(w.ctx, likelyRoles) }, func() {
@@ -110,8 +110,7 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 }
 
 func (w *Workspace) inventoriesOf(dir string) []*project.Inventory {
-	l := w.layout()
-	return lists.Keep(l.inventories, func(inv *project.Inventory) bool { return l.projectOf(inv.Home) == dir })
+	return slices.Clone(w.layout().byProject[dir].inventories)
 }
 
 // entries returns the playbooks that none of the others imports. Of a circle of imports it keeps the first.

@@ -65,13 +65,16 @@ type Workspace struct {
 	Projects  []*project.Project
 	Unchecked []diag.Unchecked
 
-	ctx         context.Context
-	isSurvey    bool
-	extraFiles  []*playbook.File
-	layout      func() *layout
-	folderRoles memo.Map[string, convention.Role]
-	weighed     memo.Map[*project.Inventory, bool]
-	owners      owners
+	ctx context.Context
+	// hasSearched is set unless the user named both the inventory and the playbooks, which needs no walk of the tree.
+	hasSearched  bool
+	mentions     mentionIndex
+	groupHolders func() map[string][]groupHolder
+	extraFiles   []*playbook.File
+	layout       func() *layout
+	folderRoles  memo.Map[string, convention.Role]
+	weighed      memo.Map[*project.Inventory, bool]
+	owners       owners
 }
 
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
@@ -103,7 +106,7 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 	if err = w.locateInstalled(); err != nil {
 		return nil, err
 	}
-	w.layout = sync.OnceValue(w.findLayout)
+	w.layout, w.groupHolders = sync.OnceValue(w.findLayout), sync.OnceValue(w.findGroupHolders)
 	if err = w.choose(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -114,7 +117,10 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 }
 
 func (r Request) newLoader() *project.Loader {
-	return &project.Loader{Tree: r.Tree, Dir: r.Dir, Getenv: r.Getenv, Library: playbook.NewLibrary(r.Tree), Release: r.Release}
+	l := &project.Loader{Tree: r.Tree, Dir: r.Dir, Getenv: r.Getenv, Release: r.Release, AnsibleRunsHere: r.AsTyped}
+	l.Library = playbook.NewLibrary(r.Tree)
+	l.Library.MayAppear = l.MayAppear
+	return l
 }
 
 // paths returns those of Given that are to be searched.
@@ -149,9 +155,6 @@ func (w *Workspace) findRoot() string {
 	return homeOf(string(filepath.Separator), start)
 }
 
-// IsSurvey tells whether the tree was searched for what to check, and the user did not pair it all.
-func (w *Workspace) IsSurvey() bool { return w.isSurvey }
-
 // Covers tells whether path is among what the user asked to have checked.
 func (w *Workspace) Covers(path string) bool {
 	return len(w.Given) == 0 || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(given, path) })
@@ -174,7 +177,13 @@ func (w *Workspace) CodeLeftOut(p *project.Project) []*playbook.File {
 // AllVarsFolders returns the folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.
 func (w *Workspace) AllVarsFolders() []string { return w.layout().varsFolders }
 
-// Manuals returns the workspace's documentation, without its changelogs.
-func (w *Workspace) Manuals() []string {
-	return lists.Keep(w.layout().files, func(path string) bool { return convention.IsManual(source.Rel(w.Root, path)) })
+// CheckedVarsFolders returns those of AllVarsFolders in a project that the request asks to have checked.
+func (w *Workspace) CheckedVarsFolders(p *project.Project) []string {
+	if !w.hasSearched || len(p.Pairs) == 0 || w.layout().byProject[p.Dir] == nil {
+		return nil
+	}
+	return lists.Keep(w.layout().byProject[p.Dir].varsFolders, w.Covers)
 }
+
+// IsLinkedTo reports whether a link in another folder leads to a playbook that the user did not name.
+func (w *Workspace) IsLinkedTo(path string) bool { return w.hasSearched && w.layout().linkedTo[path] }

@@ -39,9 +39,9 @@ type Inventory struct {
 	Role convention.Role
 	// Configured is set when Ansible would use the inventory by default.
 	Configured bool
-	// Assembled is set when discovery chose its sources, and nothing says that they are read together, or alone.
+	// Assembled is set when discovery chose its sources, and nothing states them.
 	Assembled bool
-	// Absent are the sources that ansible.cfg names and the repository lacks.
+	// Absent are the sources that ansible.cfg names, and that exist only where Ansible runs.
 	Absent []string
 	// Sample is set when it has no hosts or is a Template: its names count, and its emptiness does not.
 	Sample, Template bool
@@ -64,7 +64,7 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		}
 		options := inventory.Options{
 			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
-			ExtraVars: l.extraValues(),
+			ExtraVars: l.extraValues(), MayAppear: l.MayAppear,
 			// Which profile is on depends on what is loaded, and a rename only ever gives a suggestion here.
 			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
 		}
@@ -182,4 +182,9 @@ func (inv *Inventory) Owns(path string) bool {
 		return source.Within(filepath.Join(dir, inventory.GroupVarsDir), path) ||
 			source.Within(filepath.Join(dir, inventory.HostVarsDir), path)
 	})
+}
+
+// HasOnlyLocalhost reports whether localhost is the inventory's one host.
+func (inv *Inventory) HasOnlyLocalhost() bool {
+	return inv.HostCount() == 1 && inventory.IsLocalhost(inv.HostName(0))
 }

@@ -32,10 +32,14 @@ type Loader struct {
 	// ExtraVars are those of the command line.
 	ExtraVars []*playbook.File
 
-	pins    memo.Map[string, ReleaseChoice]
-	configs memo.Map[string, loadedConfig]
-	linkers memo.Map[string, *playbook.Linker]
-	shared  memo.Map[any, any]
+	// AnsibleRunsHere is set when a run is about to start on this machine, so that what is missing stays missing.
+	AnsibleRunsHere bool
+
+	absences absences
+	pins     memo.Map[string, ReleaseChoice]
+	configs  memo.Map[string, loadedConfig]
+	linkers  memo.Map[string, *playbook.Linker]
+	shared   memo.Map[any, any]
 }
 
 type loadedConfig struct {

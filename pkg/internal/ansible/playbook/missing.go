@@ -1,0 +1,46 @@
+package playbook
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// MissingFile is a file that a literal path names, that is not there, and that nothing can supply.
+type MissingFile struct {
+	Target Snippet
+	// Path is where it was looked for first.
+	Path string
+	// Step is the import_tasks, or nil for an entry of vars_files.
+	Step *Step
+}
+
+// IsUnderInclude reports whether Ansible reads the step only when a host gets there.
+func (s *Step) IsUnderInclude() bool {
+	return s != nil && (s.Task.IsDynamic() || s.Parent.IsUnderInclude())
+}
+
+// noteMissing records that none of names was found in dirs, and reports whether that is proved.
+func (b *bodyLinker) noteMissing(step *Step, names []*Data, dirs []string) bool {
+	var first MissingFile
+	for _, name := range slices.Backward(names) {
+		target, isLiteral := name.Literal()
+		if !isLiteral || strings.ContainsAny(target.Source, "~$") {
+			return false
+		}
+		if slices.ContainsFunc(dirs, func(dir string) bool {
+			return b.lib.tree.IsDir(dir) && b.lib.MayAppear(source.Abs(dir, target.Source))
+		}) {
+			return false
+		}
+		first = MissingFile{Target: target, Path: source.Abs(source.Dir(target.Span().Path()), target.Source), Step: step}
+	}
+	if first.Path != "" {
+		b.body.Missing = append(b.body.Missing, first)
+	}
+	return first.Path != ""
+}
+
+// HoldsTasks reports whether the file is a list of tasks.
+func (f *File) HoldsTasks() bool { return len(f.taskList) > 0 }

@@ -1,0 +1,217 @@
+package names
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// This file has the four tests that a missing name must pass to be more than a note:
+//
+//  1. something in use loads the file that holds it;
+//  2. nothing defines it;
+//  3. no source that was not read may supply it;
+//  4. no file that is not interpreted has it as a word.
+//
+// Each function returns the first that fails. A run that the user named needs fewer, since its inventory is known.
+
+// SkipDoubt is for a name whose absence makes a run skip a play or a term of a pattern.
+func (p *Project) SkipDoubt(run *flow.Run, name string) diag.Doubt {
+	n := p.In(run, name)
+	if run.Evidence == diag.Named && (n.Status == Elsewhere || n.Status == Nowhere) {
+		return diag.Doubt{}
+	}
+	if doubt := p.scopes[run.Inventory].runDoubt(name, run); doubt.Exists() && n.Status != Unread {
+		return doubt
+	}
+	return p.doubtOf(name, n, false)
+}
+
+// FailureDoubt is for a name at which a run stops. That is harm even if the group is optional or defined elsewhere,
+// so only a doubt about the inventory counts.
+func (p *Project) FailureDoubt(run *flow.Run, name string) diag.Doubt {
+	s := p.scopes[run.Inventory]
+	if why := s.unreadSource(name, run); why != "" && (!s.Has(name) || s.Open) {
+		return diag.UnreadSource.Because("%s", why)
+	}
+	if doubt := s.runDoubt(name, run); doubt.Exists() || run.IsSpelledOut() {
+		return doubt
+	}
+	if s.Evidence == diag.Named {
+		return s.siblingDoubt(name)
+	}
+	isFuller := func(inv *project.Inventory) bool {
+		isPeer := inv.Role == "" || s.Role != ""
+		return inv != s.Inventory && isPeer && (!s.Has(name) || len(inv.HostsOf(name)) > len(s.HostsOf(name)))
+	}
+	if other := p.holder(name, isFuller); other != nil {
+		return diag.GuessedRun.Because("the playbook may be meant for %s, which has it", p.rel(other.Name))
+	}
+	if why := s.unreadElsewhere(name); why != "" && !s.Configured {
+		return diag.UnreadSource.Because("%s", why)
+	}
+	if n := p.In(run, name); n.Status == Nowhere || n.Status == Unread {
+		return p.doubtOf(name, n, false)
+	}
+	return diag.Doubt{}
+}
+
+// DormantDoubt is FailureDoubt for a lookup behind a feature that is switched off.
+func (p *Project) DormantDoubt(run *flow.Run, name string) diag.Doubt {
+	n, s := p.In(run, name), p.scopes[run.Inventory]
+	switch doubt := p.FailureDoubt(run, name); {
+	case doubt.Exists():
+		return doubt
+	case n.Status == Empty || n.Status == Optional:
+	case s.Generated != nil:
+		return partOfScenario
+	case run.Evidence == diag.Named || s.Evidence == diag.Named:
+		return doubt
+	}
+	return p.doubtOf(name, n, false)
+}
+
+// UseDoubt is for a name that code uses outside the pattern of a play, whether or not a host gets there.
+func (p *Project) UseDoubt(name string, uses []*playbook.Use) diag.Doubt {
+	inUse := lists.Keep(uses, func(use *playbook.Use) bool { return p.IsInUse(use.Span.Path()) })
+	if len(inUse) == 0 {
+		return diag.NotInUse.Because("no playbook or inventory that is in use loads this file")
+	}
+	doubt := diag.UnreadSource.Because(noInventory)
+	for _, s := range p.Scopes {
+		if s.Code.Groups.Of(name) == nil || !s.Role.ShowsNames() {
+			continue
+		}
+		mayMakeIt := func(run *flow.Run) bool { return run.MakesUnknown() && p.CodeOf(run.Program).Groups.Of(name) != nil }
+		switch n := s.Status(name); {
+		case s.Generated != nil:
+			doubt = partOfScenario
+		case slices.ContainsFunc(s.Runs, mayMakeIt):
+			return makesUnknown
+		case n.Status == Nowhere:
+			return p.doubtOf(name, n, !slices.ContainsFunc(inUse, IsPlainLookup))
+		default:
+			doubt = p.doubtOf(name, n, false)
+		}
+	}
+	return doubt
+}
+
+// VarsDoubt is for the name of an entry of group_vars or host_vars, whose status in the inventory is n.
+func (s *Scope) VarsDoubt(name string, n Name) diag.Doubt {
+	p := s.project
+	isNewName := func(r similar.Rename) bool { return r.New == name }
+	switch doubt := s.runDoubt(name, nil); {
+	case doubt.Exists():
+		return doubt
+	case len(s.Runs) == 0 && slices.ContainsFunc(p.Profile.Renames, isNewName):
+		return diag.UnreadSource.Because("no playbook is here to show whether a run makes the group")
+	}
+	return p.doubtOf(name, n, false)
+}
+
+const operatorSupplied = "the group is added only to run the playbook that needs it"
+
+var (
+	partOfScenario = diag.Optional.Because("a scenario has only the groups that it tests")
+	makesUnknown   = diag.UnreadSource.Because("a run makes groups whose names are not known, and this may be one")
+)
+
+// runDoubt says why a real run may have a name that this one lacks. With nil, it speaks of any run on the inventory.
+func (s *Scope) runDoubt(name string, run *flow.Run) diag.Doubt {
+	switch {
+	case run != nil && run.Evidence == diag.Named:
+	case s.project.Profile.IsOperatorSupplied(name):
+		return diag.Optional.Because(operatorSupplied)
+	case run != nil && s.Sample && !s.Template && run.MakesUnknown():
+		return diag.UnreadSource.Because("the sample has no hosts, so the results of group_by are unknown")
+	case run == nil && slices.ContainsFunc(s.Runs, (*flow.Run).MakesUnknown):
+		return makesUnknown
+	}
+	return diag.Doubt{}
+}
+
+// siblingDoubt says which file beside the inventory may be read with it, and may have a name. The user gave their folder.
+func (s *Scope) siblingDoubt(name string) diag.Doubt {
+	p := s.project
+	for _, other := range p.Inventories {
+		isSibling := s.Assembled && other.Assembled && other != s.Inventory && !other.Template &&
+			filepath.Dir(other.Sources[0]) == filepath.Dir(s.Sources[0])
+		_, mayAdd := other.MayAddGroup(name)
+		if isSibling && (mayAdd || len(other.HostsOf(name)) > 0) && !discover.AreAlternatives(s.Inventory, other) {
+			return diag.GuessedRun.Because("%s may be read with this inventory, and may have it", p.rel(other.Name))
+		}
+	}
+	return diag.Doubt{}
+}
+
+// doubtOf applies tests 2 to 4 to a name of that status. isGuarded is set if no use of it can fail.
+func (p *Project) doubtOf(name string, n Name, isGuarded bool) diag.Doubt {
+	switch n.Status {
+	case Present, Misspelt:
+		return diag.Doubt{}
+	case Empty, Optional:
+		return diag.Optional.Because("%s", n.Why)
+	case Made, Elsewhere:
+		return diag.DefinedElsewhere.Because("%s", n.Why)
+	case Unread:
+		return diag.UnreadSource.Because("%s", n.Why)
+	}
+	if inv := p.Workspace.OtherProjectWith(p.Project, name); inv != nil {
+		return diag.DefinedElsewhere.Because("%s has it", p.rel(inv.Name))
+	}
+	if sample := p.table.sampleVars()[name]; sample != "" {
+		return diag.Optional.Because("%s is a sample of its variables", p.rel(sample))
+	}
+	return p.MentionDoubt(name, isGuarded)
+}
+
+// MentionDoubt says which file has a name as plain text. Prose counts only if withProse is set.
+func (p *Project) MentionDoubt(name string, withProse bool) diag.Doubt {
+	switch m := p.Workspace.Mentions(name); {
+	case m.Header.File != nil:
+		return diag.DefinedElsewhere.Because("%s has an inventory's line for it", p.rel(m.Header.Path()))
+	case m.Word.File != nil && !strings.Contains(name, "."): // A DNS name is in many files that make no inventory.
+		return diag.Mentioned.Because("%s, which invcheck does not interpret, has the name", p.rel(m.Word.Path()))
+	case m.Prose.File != nil && withProse:
+		return diag.Mentioned.Because("the code works without it, and %s has the name", p.rel(m.Prose.Path()))
+	}
+	return diag.Doubt{}
+}
+
+// IdleDoubt says why a playbook may be meant to get no host from an inventory. The main playbook never is.
+func (p *Project) IdleDoubt(run *flow.Run) diag.Doubt {
+	if run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) && p.isMissingOnlyHosts(run) {
+		return diag.Doubt{}
+	}
+	for _, play := range run.Plays {
+		for _, term := range play.Terms {
+			isEmpty := p.In(run, term.Name).Status == Empty && !p.Profile.IsOptional(term.Name)
+			if doubt := p.SkipDoubt(run, term.Name); doubt.Exists() && !isEmpty && !play.Play.IsBridge() {
+				return doubt
+			}
+		}
+	}
+	if run.Evidence == diag.Guessed && run.Inventory.Evidence < diag.Named {
+		return diag.GuessedRun.Because("nothing says that the playbook is meant for this inventory")
+	}
+	return diag.Doubt{}
+}
+
+// isMissingOnlyHosts reports whether the inventory has a group that a play targets, if only in a comment.
+func (p *Project) isMissingOnlyHosts(run *flow.Run) bool {
+	return slices.ContainsFunc(run.Plays, func(play *flow.Play) bool {
+		return slices.ContainsFunc(play.Terms, func(term flow.Term) bool {
+			return run.Inventory.Has(term.Name) || p.Lookup(term.Name).Definition.Kind == CommentedOut
+		})
+	})
+}

@@ -1,0 +1,85 @@
+package names
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// unreadSource says which source of the inventory may supply a name that seems to be missing in a run, or with nil in
+// any run. It returns "" if none can.
+func (s *Scope) unreadSource(name string, run *flow.Run) string {
+	p := s.project
+	if i := slices.IndexFunc(s.faults, func(f diag.Finding) bool { return mayHaveLost(f, name) }); i >= 0 {
+		return "it may be lost through the fault in " + p.rel(s.faults[i].Span.Path())
+	}
+	for _, run := range s.runsOr(run) {
+		i := slices.IndexFunc(run.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh })
+		if i >= 0 && p.CodeOf(run.Program).Groups.Of(name) != nil && !surelyMisses(run, name) {
+			return run.Unread[i].String() + " may add it"
+		}
+	}
+	return p.unreadSourceOf(s.Inventory, name)
+}
+
+// surelyMisses reports whether a run misses a name at a lookup or in a pattern, as it does before any refresh.
+func surelyMisses(run *flow.Run, name string) bool {
+	isInPattern := func(play *flow.Play) bool {
+		return slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == name && IsUnmatched(play, term) })
+	}
+	return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Group == name }) ||
+		slices.ContainsFunc(run.Plays, isInPattern)
+}
+
+// mayHaveLost reports whether a fault in a source is about a name, or makes Ansible drop a part that has it.
+func mayHaveLost(fault diag.Finding, name string) bool {
+	dropsPart := fault.Rule == inventory.RuleMisplacedKey || fault.Rule == inventory.RuleDuplicateKey
+	return fault.Name == name || dropsPart && strings.Contains(fault.Span.File.Text, " "+name+":")
+}
+
+func (p *Project) unreadSourceOf(inv *project.Inventory, name string) string {
+	supply, mayAdd := inv.MayAddGroup(name)
+	switch {
+	case len(inv.Absent) > 0:
+		return p.rel(inv.Absent[0]) + ", which is not in the repository, may have it"
+	case inv.IsStandIn():
+		return noInventory
+	case mayAdd:
+		return p.rel(cmp.Or(supply.Source.Path, inv.Name)) + ", which is not read, may give it"
+	case inv.FitsPlaceholder(name) && !inv.Has(name):
+		return "a placeholder of the template may give it"
+	}
+	return ""
+}
+
+const noInventory = "no inventory was found that it could be in"
+
+// unreadElsewhere says which other inventory in use may have a name without showing it, or returns "".
+func (s *Scope) unreadElsewhere(name string) string {
+	for _, other := range s.project.openInventories() {
+		if why := s.project.unreadSourceOf(other, name); why != "" && other != s.Inventory {
+			return why
+		}
+	}
+	return ""
+}
+
+// findOpenInventories returns the inventories in use that were not read whole, or are not in the repository.
+func (p *Project) findOpenInventories() []*project.Inventory {
+	open := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool {
+		return (inv.Open || len(inv.Absent) > 0) && inv.Evidence > diag.Aside
+	})
+	for _, s := range p.Scopes {
+		if s.IsStandIn() && len(s.Absent) > 0 {
+			open = append(open, s.Inventory)
+		}
+	}
+	return open
+}

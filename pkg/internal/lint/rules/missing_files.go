@@ -1,0 +1,59 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// missingFiles yields the files of import_tasks and vars_files that are not there, with each playbook that needs them.
+func (p *pass) missingFiles(yield func(*playbook.Program, playbook.MissingFile) bool) {
+	for _, program := range p.Programs {
+		if p.Workspace.IsLinkedTo(program.Path) { // It is run from the link's folder, which has the files.
+			continue
+		}
+		for _, slot := range program.Plays {
+			for _, missing := range program.Body(slot.Play).Missing {
+				if !yield(program, missing) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// suggestPath adds the file that a missing path most likely means to a finding, and reports whether there is one.
+// That is the same path from the project's folder, or else one with a name like it.
+func (p *pass) suggestPath(f *diag.Finding, path string) bool {
+	near := source.Abs(p.Dir, f.Name)
+	if !p.Tree().IsFile(near) {
+		near = project.NearPath(p.Tree(), path)
+	}
+	if near == f.Span.Path() || !p.Tree().IsFile(near) {
+		return false
+	}
+	f.Suggestion = source.Rel(filepath.Dir(f.Span.Path()), near)
+	f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
+	return true
+}
+
+// folderDoubt says which file suggests that something makes the missing folder that a path leads through.
+func (p *pass) folderDoubt(path string) diag.Doubt {
+	outermost := ""
+	for dir := filepath.Dir(path); p.Tree().Entry(dir).Kind == source.Missing; dir = filepath.Dir(dir) {
+		outermost = filepath.Base(dir)
+	}
+	if outermost == "" {
+		return diag.Doubt{}
+	}
+	if m := p.Workspace.Mentions(outermost); cmp.Or(m.Word, m.InPath, m.InManual).File != nil {
+		return diag.Mentioned.Because("%s has the folder's name, so it may be made before a run",
+			p.rel(cmp.Or(m.Word, m.InPath, m.InManual).Path()))
+	}
+	return diag.Doubt{}
+}

@@ -1,0 +1,63 @@
+package discover
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// configuredInventory returns the inventory that Ansible reads by default in dir, or nil if none of its sources is there.
+func (w *Workspace) configuredInventory(l *layout, dir string, candidates []candidate) *project.Inventory {
+	var sources, absent []string
+	for _, path := range w.ConfigAt(dir).Inventory {
+		if w.Tree.Entry(path).Kind != source.Missing {
+			sources = append(sources, path)
+			continue
+		}
+		l.absent[dir] = append(l.absent[dir], path)
+		if l.misplaced[path] = !w.MayAppear(path) && !w.isGenerated(l, dir, path, candidates); !l.misplaced[path] {
+			absent = append(absent, path)
+		}
+	}
+	if sources == nil {
+		return nil
+	}
+	inv := w.newInventory(sources, dir, "named by Ansible's settings")
+	inv.Home, inv.Configured, inv.Absent = dir, true, absent
+	return inv
+}
+
+// isGenerated reports whether something makes an inventory that the ansible.cfg in dir names: there is a sample or a
+// template of it, or a file other than the manual has its name, and not as the value of -i.
+func (w *Workspace) isGenerated(l *layout, dir, path string, candidates []candidate) bool {
+	name := filepath.Base(path)
+	written := regexp.MustCompile(`(-i|--inventory(?:-file)?)?[\s"'=>]+(?:\S*/)?` + regexp.QuoteMeta(name) + `(?:["'\s]|$)`)
+	hasName := func(path string) bool {
+		file := w.readText(path)
+		return file != nil && strings.Contains(file.Text, name) &&
+			slices.ContainsFunc(written.FindAllStringSubmatch(file.Text, -1), func(m []string) bool { return m[1] == "" })
+	}
+	stem := func(name string) string { first, _, _ := strings.Cut(name, "."); return first }
+	return slices.ContainsFunc(candidates, func(c candidate) bool {
+		switch own := filepath.Base(c.path); {
+		case convention.IsSampleOf(source.Rel(dir, c.path), source.Rel(dir, path)):
+			return true
+		case c.shape == inventory.Template:
+			return stem(own) == stem(name)
+		case c.shape != inventory.NotInventory || convention.IsProse(own):
+			return false
+		}
+		return hasName(c.path)
+	}) || slices.ContainsFunc(l.playbooks, hasName)
+}
+
+// Misplaced reports whether an ansible.cfg names an inventory at path that is not there, and that nothing can supply.
+func (w *Workspace) Misplaced(path string) bool {
+	return w.hasSearched && w.Tree.Entry(path).Kind == source.Missing && w.layout().misplaced[path]
+}
