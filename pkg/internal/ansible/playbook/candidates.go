@@ -47,7 +47,7 @@ type candidates struct {
 	certain bool
 }
 
-// searchKey is all that the search for a name in a task hangs on.
+// searchKey is all that the search for a name in a task depends on.
 type searchKey struct {
 	name  *Data
 	task  *Task
@@ -78,7 +78,8 @@ func (b *bodyLinker) varsFiles(step *Step, names []*Data, folder *Data) candidat
 	dirs, all := b.body.searchDirs(step, "vars"), candidates{certain: true}
 	for _, name := range names {
 		found := b.files(step, name, dirs)
-		if all = (candidates{append(all.paths, found.paths...), all.certain && found.certain}); all.certain && len(all.paths) > 0 {
+		if all = (candidates{append(all.paths, found.paths...), all.certain && found.certain}); all.certain &&
+			len(all.paths) > 0 {
 			break
 		}
 	}
@@ -97,7 +98,7 @@ func (b *bodyLinker) varsFiles(step *Step, names []*Data, folder *Data) candidat
 	return all
 }
 
-// searchesMachine tells whether a glob such as /tmp/* would fit files that happen to lie outside the project.
+// searchesMachine reports whether a glob such as /tmp/* would match files outside the project.
 func (b *bodyLinker) searchesMachine(glob string) bool {
 	if !filepath.IsAbs(glob) || !strings.Contains(glob, "*") {
 		return false
@@ -146,9 +147,11 @@ func (b *bodyLinker) includeDirs(step *Step, name *Data) []string {
 	if source.Within(source.Join(step.Role.Dir, "handlers"), own) {
 		folder = "handlers"
 	}
-	// A glob fits something in nearly any folder, and the likeliest is the task's own.
-	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name), func(glob string) bool { return strings.Contains(glob, "*") }) {
+	// A glob matches something in nearly any folder, and the likeliest is the task's own.
+	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name),
+		func(glob string) bool { return strings.Contains(glob, "*") }) {
 		return []string{own, tasks, step.Role.Dir, b.body.Dir}
 	}
-	return []string{source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder), b.body.Dir, own}
+	return []string{source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder),
+		b.body.Dir, own}
 }

@@ -81,7 +81,7 @@ func (f *File) stringData(s Snippet) *Data {
 }
 
 // Value returns the data as a value of package value, which callers must not change.
-// In the place of each template, and of each part that holds one, it puts what wrap makes of that.
+// In the place of each template, and of each part that holds one, it puts the result of wrap.
 func (d *Data) Value(wrap func(*Data) any) any {
 	switch {
 	case d == nil:
@@ -133,7 +133,7 @@ func (d *Data) partValue(n *yamlsrc.Node) any {
 	return n.Value()
 }
 
-// IsMapping tells whether the value is written as a mapping.
+// IsMapping reports whether the value is written as a mapping.
 func (d *Data) IsMapping() bool { return d != nil && d.node.IsMap() }
 
 // Text returns the template that the whole value is, or nil.
@@ -202,10 +202,10 @@ type Var struct {
 	Name string
 	// Data is nil for a value that only a real run has: a registered result or the answer to a prompt.
 	Data *Data
-	// Parameter is set for a parameter of a role's entry, which beats facts as the entry's vars do not.
+	// Parameter is set for a parameter of a role's entry, which outranks facts. The entry's vars do not.
 	Parameter bool
 
-	// settled is set when a task works the value out once, so that a lookup in it fails there and not in its readers.
+	// settled is set when a task evaluates the value once, so that a lookup in it fails there and not in its readers.
 	settled bool
 	// ofTask is set for the vars of a task, a block or a role's entry, which only the steps under it see.
 	ofTask bool

@@ -24,13 +24,14 @@ func (p *Program) importName(play *Play, imports []*Play) string {
 		isGiven = slices.ContainsFunc(text.Reads, func(name string) bool { return s.find(name) != nil })
 	}
 	pieces := piecesOf(play.Import)
-	for i := range pieces { // What is unknown, such as the environment, most likely leaves the fallback.
+	for i := range pieces { // An unknown value, such as an environment variable, is most likely unset.
 		pieces[i].hole = pieces[i].hole && (isGiven || !pieces[i].hasFallback || pieces[i].variable == "playbook_dir")
 	}
 	return pathGlob(pieces, dir, nil)
 }
 
-// importScope is what PlaybookInclude.load_data lets the name of an import see: the extra variables, and the vars of the imports.
+// importScope is what PlaybookInclude.load_data lets the name of an import see: the extra variables, and the
+// vars of the imports.
 type importScope struct {
 	program *Program
 	imports []*Play

@@ -6,12 +6,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// maxAliasDepth bounds a chain of variables that each only name the next.
+// maxAliasDepth limits a chain of variables that each just name the next.
 const maxAliasDepth = 8
 
-// Index is what a project's files say when taken together, without regard to scope or order.
+// Index holds the definitions and uses in all of a project's files, whatever their scope or order.
 type Index struct {
-	// Needs are those of all lookups. They let a run pass over the code that cannot fail.
+	// Needs are those of all lookups. With them, a run can skip the code that cannot fail.
 	Needs []Need
 
 	uses    map[*File][]*Use
@@ -20,7 +20,7 @@ type Index struct {
 	needIDs map[Need]NeedID
 	// lookups are the needs of code that fails without them, and tests those of all code that asks about a group.
 	lookups, tests needTable
-	// upToTasks is lookups with a stand-in for all that the vars of tasks need. taskVars are their names, in the order of the stand-ins.
+	// upToTasks is lookups with placeholders for what the vars of tasks need. taskVars are their names, in that order.
 	upToTasks     needTable
 	taskVars      []string
 	taskNeeds     memo.Map[*Task, Needs]
@@ -34,7 +34,8 @@ func NewIndex(files []*File) *Index {
 	for _, file := range files {
 		definitions += len(file.Defines)
 	}
-	x := &Index{uses: make(map[*File][]*Use, len(files)), defined: make(map[string][]*Var, definitions), needIDs: map[Need]NeedID{}}
+	x := &Index{uses: make(map[*File][]*Use, len(files)), defined: make(map[string][]*Var, definitions),
+		needIDs: map[Need]NeedID{}}
 	x.lookups, x.tests = needTable{Index: x, needOf: lookupNeed}, needTable{Index: x, needOf: testNeed}
 	x.number(Need{})
 	for _, file := range files {
@@ -61,13 +62,13 @@ func NewIndex(files []*File) *Index {
 // placed where that name is written.
 func (x *Index) Uses(file *File) []*Use { return x.uses[file] }
 
-// Defines tells whether any file defines a variable.
+// Defines reports whether any file defines a variable.
 func (x *Index) Defines(variable string) bool { return len(x.defined[variable]) > 0 }
 
 // Definitions returns those of a variable in all files. Callers must not change them.
 func (x *Index) Definitions(variable string) []*Var { return x.defined[variable] }
 
-// Redefines tells whether a variable has more than one definition.
+// Redefines reports whether a variable has more than one definition.
 func (x *Index) Redefines(variable string) bool { return len(x.defined[variable]) > 1 }
 
 func (x *Index) resolve(uses []*Use) []*Use {

@@ -19,7 +19,7 @@ func (k *Linker) InCollection(name, dir string) string {
 	return path
 }
 
-// IsQualified tells whether name has the form of a collection's playbook, which may keep its extension.
+// IsQualified reports whether name has the form of a collection's playbook, which may keep its extension.
 func IsQualified(name string) bool {
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".yml"), ".yaml")
 	return strings.Count(name, ".") >= 2 && !strings.ContainsAny(name, `/\`)

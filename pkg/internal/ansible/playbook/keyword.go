@@ -42,14 +42,15 @@ func isTrue(text string) bool {
 	return slices.Contains([]string{"true", "yes", "on", "1", "y", "t"}, strings.ToLower(text))
 }
 
-// Keywords are those that a task takes over from the play, the roles, the imports and the blocks around it.
+// Keywords are those that a task inherits from the play, the roles, the imports and the blocks around it.
 // They are shared, and must not be changed.
 type Keywords struct {
 	// Never and Always are set by the tags of those names. In Taggable.evaluate_tags, always wins.
 	Never, Always bool
 	// Connection is nil if the keyword is not given.
 	Connection *Data
-	// Rendered are the keywords with templates in them, which Task.post_validate renders for a task that is not skipped.
+	// Rendered are the keywords with templates in them, which Task.post_validate renders for a task that is not
+	// skipped.
 	Rendered []Var
 	// ModuleDefaults has a task with the arguments for each module that is named, innermost first.
 	ModuleDefaults []*Task
@@ -72,7 +73,8 @@ func (f *File) keywords(n *yamlsrc.Node) *Keywords {
 		switch key, v := pair.Key.Text, pair.Value; {
 		case key == "tags":
 			tags := tagsOf(v)
-			if k.Never, k.Always = slices.Contains(tags, "never"), slices.Contains(tags, "always"); !k.Never && !k.Always {
+			if k.Never, k.Always = slices.Contains(tags, "never"), slices.Contains(tags, "always"); !k.Never &&
+				!k.Always {
 				continue
 			}
 		case key == "collections":
@@ -93,7 +95,7 @@ func (f *File) keywords(n *yamlsrc.Node) *Keywords {
 }
 
 func (k *Keywords) read(key string, templated *Data, n *yamlsrc.Node) {
-	if key != "environment" { // Its values add up.
+	if key != "environment" { // Its values are merged.
 		k.given = append(k.given, key)
 	}
 	if templated != nil {
@@ -141,7 +143,8 @@ func (k *Keywords) with(own *Keywords) *Keywords {
 		return k
 	}
 	isHidden := func(v Var) bool { return slices.Contains(own.given, v.Name) }
-	adds := own.Never || own.Always || own.Connection != nil || len(own.Rendered)+len(own.ModuleDefaults)+len(own.collections) > 0
+	adds := own.Never || own.Always || own.Connection != nil ||
+		len(own.Rendered)+len(own.ModuleDefaults)+len(own.collections) > 0
 	if !adds && !slices.ContainsFunc(k.Rendered, isHidden) {
 		return k
 	}
@@ -154,7 +157,8 @@ func (k *Keywords) with(own *Keywords) *Keywords {
 	}
 }
 
-// Defaults returns the arguments that module_defaults gives the step's task. An inner entry replaces an outer one whole.
+// Defaults returns the arguments that module_defaults gives the step's task.
+// An inner entry replaces an outer one whole.
 func (s *Step) Defaults() Args {
 	for _, defaults := range s.Keywords.ModuleDefaults {
 		if defaults.Module == s.Task.Module {
@@ -169,14 +173,15 @@ func (s *Step) Arg(names ...string) *Data {
 	return cmp.Or(s.Task.Args.Get(names...), s.Defaults().Get(names...))
 }
 
-// inherit works out the step's keywords, and those of the steps under it. An include hands on its apply, and not its own.
+// inherit sets the step's keywords, and those for the steps under it. An include passes on its apply, not its own.
 func (s *Step) inherit(outer *Keywords) {
 	s.Keywords = outer.with(s.Task.keywords)
 	if s.handedOn = s.Keywords; s.Task.IsDynamic() {
 		s.handedOn = outer.with(s.Task.applied)
 	}
 	if s.Task.keywords != nil && s.Task.keywords.Always {
-		for around := s.Parent; around != nil && !around.HoldsAlways && !around.Task.IsDynamic(); around = around.Parent {
+		for around := s.Parent; around != nil && !around.HoldsAlways &&
+			!around.Task.IsDynamic(); around = around.Parent {
 			around.HoldsAlways = true
 		}
 	}
@@ -197,8 +202,8 @@ func appliedKeywords(n *yamlsrc.Node) *Keywords {
 	return k
 }
 
-// handOnDelegate makes the delegate_to of a block, an import or a role a keyword of its tasks, which their own hides.
-func (t *Task) handOnDelegate() {
+// passOnDelegate passes the delegate_to of a block, an import or a role to its tasks, unless they have their own.
+func (t *Task) passOnDelegate() {
 	if t.DelegateTo == nil {
 		return
 	}

@@ -15,8 +15,9 @@ import (
 func (b *bodyLinker) includeRole(step *Step) {
 	name := step.Task.Args.Get("name", "role")
 	collections := step.Keywords.collections
-	if step.Role != nil { // A role's own go before the play's, and after those of its tasks.
-		collections = slices.Insert(slices.Clone(collections), len(collections)-len(b.body.Play.Keywords.collections), step.Role.meta.collections...)
+	if step.Role != nil { // A role's collections come before the play's, and after those of its tasks.
+		collections = slices.Insert(slices.Clone(collections), len(collections)-len(b.body.Play.Keywords.collections),
+			step.Role.meta.collections...)
 	}
 	globs := b.globs(step, name)
 	var dirs []string
@@ -47,9 +48,10 @@ func (b *bodyLinker) includeRole(step *Step) {
 	}
 }
 
-// role links a role that entry calls for under step.
+// role links a role that entry uses under step.
 func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
-	step.Role, step.roles, step.Opens = role, b.rolePath(role.Dir, step.roles), []*Role{b.withVarsFrom(role, entry.Args)}
+	step.Role, step.roles, step.Opens = role, b.rolePath(role.Dir, step.roles),
+		[]*Role{b.withVarsFrom(role, entry.Args)}
 	if !slices.Contains(b.body.Roles, role) {
 		b.body.Roles = append(b.body.Roles, role)
 		b.handlers = append(b.handlers, func() { b.roleHandlers(role) })
@@ -68,7 +70,8 @@ func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
 		})
 	}
 	if public, ok := publicAt(step); ok { // Each entry applies the role's variables again, so its last place counts.
-		b.body.Public = append(slices.DeleteFunc(b.body.Public, func(other PublicRole) bool { return other == public }), public)
+		b.body.Public = append(slices.DeleteFunc(b.body.Public, func(other PublicRole) bool { return other == public }),
+			public)
 	}
 }
 
@@ -85,13 +88,14 @@ func (b *bodyLinker) withVarsFrom(role *Role, args Args) *Role {
 	}
 }
 
-// roleRun is what Role._get_hash_dict tells apart: a role, with the parameters, vars, conditions, tags and files of one entry.
+// roleRun is what Role._get_hash_dict compares: a role, with the parameters, vars, conditions, tags and files
+// of one entry.
 type roleRun struct {
 	role  *Role
 	entry string
 }
 
-// roleCall is a step that calls for a role, and the innermost step around it that some hosts may skip.
+// roleCall is a step that uses a role, and the innermost step around it that some hosts may skip.
 type roleCall struct{ step, guard *Step }
 
 // runOf returns false for an entry that Ansible always runs, or whose variables are not plain enough to compare.
@@ -127,7 +131,7 @@ func runOf(role *Role, entry *Task) (roleRun, bool) {
 	return roleRun{role, strings.Join(parts, "\x00")}, true
 }
 
-// isRepeat tells whether Ansible skips a role entry because the role has run wherever this one would.
+// isRepeat reports whether Ansible skips a role entry because the role has run wherever this one would.
 // If it has run for only some hosts, the step gets its Earlier.
 func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 	run, ok := runOf(role, entry)
@@ -148,10 +152,11 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 }
 
 func mayBeSkipped(step *Step) bool {
-	return len(step.Task.When) > 0 || step.Choice != nil || step.OnDemand || step.Task.keywords != nil && step.Task.keywords.Never
+	return len(step.Task.When) > 0 || step.Choice != nil || step.OnDemand ||
+		step.Task.keywords != nil && step.Task.keywords.Never
 }
 
-// publicAt tells whether the play sees the variables of a step's role outside the role, and from which step on.
+// publicAt reports whether the play sees the variables of a step's role outside the role, and from which step on.
 func publicAt(step *Step) (PublicRole, bool) {
 	public := PublicRole{Role: step.Opens[len(step.Opens)-1]}
 	for ; step != nil; step = step.Parent {

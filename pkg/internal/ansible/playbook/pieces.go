@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
-// piece is a stretch of a templated name, pattern or path: literal text, or a hole that a template fills.
+// piece is a part of a templated name, pattern or path: literal text, or a hole that a template fills.
 type piece struct {
 	// text is the literal text, a hole's fallback, or else the hole's own source.
 	text        Snippet
@@ -20,7 +20,7 @@ type piece struct {
 // holeMark stands for a hole with no fallback while pieces are split as text.
 const holeMark = "\x00"
 
-// piecesOf takes a string apart. It returns nil for any other value.
+// piecesOf splits a string into pieces. It returns nil for any other value.
 func piecesOf(d *Data) []piece {
 	if literal, ok := d.Literal(); ok {
 		return []piece{{text: literal}}
@@ -132,7 +132,7 @@ func cut(pieces []piece, start, end int) []piece {
 	return part
 }
 
-// nameUse returns the use of the one name that pieces spell.
+// nameUse returns the use of the one name that pieces form.
 func nameUse(kind UseKind, pieces []piece) *Use {
 	first, last := pieces[0], pieces[len(pieces)-1]
 	use := &Use{Kind: kind, In: first.text, Span: spanning(first.text.Span(), last.text.Span())}
@@ -151,7 +151,8 @@ func nameUse(kind UseKind, pieces []piece) *Use {
 }
 
 func spanning(first, last source.Span) source.Span {
-	if first.File == last.File && first.Start < last.End && !strings.Contains(first.File.Text[first.Start:max(first.Start, last.Start)], "\n") {
+	if first.File == last.File && first.Start < last.End &&
+		!strings.Contains(first.File.Text[first.Start:max(first.Start, last.Start)], "\n") {
 		first.End = last.End
 	}
 	return first

@@ -20,7 +20,7 @@ type Play struct {
 	When []*Text
 	// Hosts is nil if the key is missing or null.
 	Hosts *Data
-	// Terms are the terms of Hosts, as far as they show without running it.
+	// Terms are the terms of Hosts, as far as they are known without a run.
 	Terms []*Use
 	// Overridden are earlier `hosts` keys, each with the key that replaces it.
 	Overridden []yamlsrc.Duplicate
@@ -38,7 +38,8 @@ type Play struct {
 	GathersFacts Keyword
 	// Keywords are those that the play's tasks inherit. An import has only its tags.
 	Keywords *Keywords
-	// Rendered are the templates in the keywords that Play.post_validate renders before the play starts, and NameText is that of its name.
+	// Rendered are the templates in the keywords that Play.post_validate renders before the play starts, and
+	// NameText is that of its name.
 	Rendered []*Text
 	NameText *Text
 
@@ -59,13 +60,14 @@ func (p *Play) Pattern() string {
 	return strings.Join(items, ",")
 }
 
-// IsBridge tells whether the play does nothing but move the hosts of one name to another.
+// IsBridge reports whether this is a compatibility play, which only puts the hosts of one group into another.
 func (p *Play) IsBridge() bool {
 	moves := func(t *Task) bool {
 		_, isLiteral := t.Args.Get("key").Literal()
 		return t.Kind == GroupBy && isLiteral && len(t.When) == 0
 	}
-	return len(p.Terms) == 1 && len(p.tasks) > 0 && !slices.ContainsFunc(p.tasks, func(t *Task) bool { return !moves(t) })
+	return len(p.Terms) == 1 && len(p.tasks) > 0 &&
+		!slices.ContainsFunc(p.tasks, func(t *Task) bool { return !moves(t) })
 }
 
 func importOf(n *yamlsrc.Node) *yamlsrc.Node {
@@ -114,7 +116,8 @@ func (f *File) playHosts(p *Play, n *yamlsrc.Node) {
 		p.Terms = append(p.Terms, termUses(piecesOf(item))...)
 	}
 	if !f.withinNames(len(p.Terms), p.Hosts.Span) {
-		p.Hosts, p.Terms = &Data{str: &Snippet{node: n.Get("hosts")}, Texts: []*Text{{}}}, nil // As a template that is not known.
+		// As a template that is not known.
+		p.Hosts, p.Terms = &Data{str: &Snippet{node: n.Get("hosts")}, Texts: []*Text{{}}}, nil
 	}
 	for _, term := range p.Terms {
 		term.Play = p
@@ -134,7 +137,8 @@ func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), keywordOf(n.Get("run_once"))
 	p.forgiven = keywordOf(n.Get("ignore_errors")) > Off
 	p.GathersFacts = keywordOf(n.Get("gather_facts"))
-	for _, key := range []string{"serial", "order", "strategy", "max_fail_percentage", "gather_facts", "gather_subset", "gather_timeout", "force_handlers"} {
+	for _, key := range []string{"serial", "order", "strategy", "max_fail_percentage", "gather_facts", "gather_subset",
+		"gather_timeout", "force_handlers"} {
 		data := f.data(n.Get(key))
 		switch p.Rendered = append(p.Rendered, data.texts()...); key {
 		case "order":

@@ -15,7 +15,8 @@ var yamlExtensions = []string{".yml", ".yaml", ".json", ""}
 // Role is a role's folder.
 type Role struct {
 	Dir string
-	// Defaults and Vars are read on first need, so that the plays which share a role with a large file do not wait for it.
+	// Defaults and Vars are read on first use, so that the plays which share a role with a large file do not
+	// wait for it.
 	Defaults, Vars func() Vars
 	// Files returns all the role's code, whether or not its main tasks reach it.
 	Files func() []*File
@@ -28,7 +29,8 @@ type Role struct {
 // Role reads the role in dir.
 func (l *Library) Role(dir string) *Role {
 	return l.roles.Get(dir, func() *Role {
-		role := &Role{Dir: dir, Defaults: l.roleVars(dir, "defaults", "main"), Vars: l.roleVars(dir, "vars", "main"), meta: &File{}}
+		role := &Role{Dir: dir, Defaults: l.roleVars(dir, "defaults", "main"), Vars: l.roleVars(dir, "vars", "main"),
+			meta: &File{}}
 		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
 		}
@@ -38,12 +40,13 @@ func (l *Library) Role(dir string) *Role {
 	})
 }
 
-// holdsIn tells whether path lies in one of the role's folders.
+// holdsIn reports whether path lies in one of the role's folders.
 func (r *Role) holdsIn(folder, path string) bool {
-	return source.Within(r.Dir, path) && source.Within(folder, strings.TrimPrefix(path[len(r.Dir):], string(filepath.Separator)))
+	return source.Within(r.Dir, path) && source.Within(folder,
+		strings.TrimPrefix(path[len(r.Dir):], string(filepath.Separator)))
 }
 
-// roleVars returns what reads the file or the folder called name in one of a role's folders of variables.
+// roleVars returns a function that reads the file or the folder called name in one of a role's folders of variables.
 func (l *Library) roleVars(dir, folder, name string) func() Vars {
 	return sync.OnceValue(func() Vars { return l.readRoleVars(dir, folder, name) })
 }

@@ -80,7 +80,7 @@ func (s *scanner) isWord(x jinja.Expr, words ...string) bool {
 	return ok && slices.Contains(words, jinja.ShortName(word.Source))
 }
 
-// isMagic tells whether x is one of Ansible's own variables, read directly or through hostvars.
+// isMagic reports whether x is one of Ansible's own variables, read directly or through hostvars.
 func (s *scanner) isMagic(x jinja.Expr, name string) bool {
 	var owner jinja.Expr
 	switch x := x.(type) {
@@ -100,7 +100,7 @@ func (s *scanner) isMagic(x jinja.Expr, name string) bool {
 	return ok && s.isMagic(host.X, "hostvars")
 }
 
-// isGroup tells whether x is the hosts of a group.
+// isGroup reports whether x is the hosts of a group.
 func (s *scanner) isGroup(x jinja.Expr) bool {
 	switch x := x.(type) {
 	case *jinja.Attr:
@@ -124,7 +124,7 @@ func keysOf(x jinja.Expr) jinja.Expr {
 	return x
 }
 
-// splitDefault takes `subject | default(fallback)` apart. Any other x is its own subject.
+// splitDefault splits `subject | default(fallback)`. Any other x is its own subject.
 func splitDefault(x jinja.Expr) (subject, fallback jinja.Expr) {
 	if filter, ok := x.(*jinja.Filter); ok && (filter.Name == "default" || filter.Name == "d") && len(filter.Args) > 0 {
 		return filter.X, filter.Args[0]

@@ -48,7 +48,8 @@ func (l *Library) match(dir, glob string, kind source.Kind) []string {
 		path := source.Join(dir, entry.Name)
 		switch {
 		case strings.HasPrefix(entry.Name, ".") || !pattern.Glob(name, entry.Name):
-		case hasBelow && entry.Kind == source.Folder && (!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
+		case hasBelow && entry.Kind == source.Folder &&
+			(!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
 			paths = append(paths, l.expand(path, below, kind)...)
 		case !hasBelow && entry.Kind == kind:
 			paths = append(paths, path)
@@ -87,14 +88,16 @@ type roleSearch struct {
 	parent                 *Role
 }
 
-// findRoles returns the folders that a role's name may mean, for a play of the playbook in dir. Callers must not change them.
+// findRoles returns the folders that a role's name may mean, for a play of the playbook in dir.
+// Callers must not change them.
 func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string) []string {
 	return k.roles.Get(roleSearch{glob, dir, strings.Join(collections, " "), parent}, func() []string {
 		return lists.Map(k.searchRoles(glob, dir, parent, collections), k.unlinked)
 	})
 }
 
-// unlinked returns where a path really is, if that is in the project, so that a role or a file is read once however it is reached.
+// unlinked returns where a path really is, if that is in the project, so that a role or a file is read once
+// however it is reached.
 func (k *Linker) unlinked(path string) string {
 	if root, real := k.lib.tree.Real(k.search.Dir), k.lib.tree.Real(path); source.Within(root, real) {
 		return source.Abs(k.search.Dir, source.Rel(root, real))
@@ -156,7 +159,8 @@ func (k *Linker) GuessedRoleDirs() []string {
 }
 
 func (k *Linker) isRole(dir string) bool {
-	return slices.ContainsFunc([]string{"tasks", "meta", "defaults", "vars", "handlers", "library", "filter_plugins", "templates", "files"},
+	return slices.ContainsFunc([]string{"tasks", "meta", "defaults", "vars", "handlers", "library", "filter_plugins",
+		"templates", "files"},
 		func(folder string) bool { return k.lib.tree.In(dir, folder).Kind == source.Folder })
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// maxRepeats limits the code that a file's aliases stand for, since each copy is read anew.
+// maxRepeats limits the code that a file's aliases expand to, since each copy is read again.
 const maxRepeats = 50_000
 
 // codeSize limits the Jinja of one file, which takes some 40 times its size once it is parsed.
@@ -17,7 +17,7 @@ var codeSize = source.LimitMiB(16, "of templates and tasks in one file, where a 
 
 const smallestTemplate = 32
 
-// fits tells whether n may be read, and notes the problem if not. Of variables, only the templates count.
+// fits reports whether n may be read, and notes the problem if not. Of variables, only the templates count.
 func (f *File) fits(n *yamlsrc.Node, kind fileKind) bool {
 	if n == nil || f.Source == nil {
 		return true
@@ -34,7 +34,7 @@ func (f *File) fits(n *yamlsrc.Node, kind fileKind) bool {
 	return false
 }
 
-// sizeOfCode counts what an alias stands for each time, so n must be withinRepeats.
+// sizeOfCode counts the target of an alias each time, so n must be withinRepeats.
 func sizeOfCode(n *yamlsrc.Node, kind fileKind) (size int) {
 	if jinja.IsTemplated(n.Text) {
 		return max(len(n.Text), smallestTemplate)

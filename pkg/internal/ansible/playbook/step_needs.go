@@ -7,7 +7,8 @@ import (
 )
 
 // spreadUpToTasks fills upToTasks. Hundreds of tasks may each give a name such as service a value of their own,
-// and a step needs only what the tasks around it give. So a negative ID stands in for the needs of each such name.
+// and a step needs only what the tasks around it give.
+// So a negative ID is a placeholder for the needs of each such name.
 func (x *Index) spreadUpToTasks(naming []definition, readers map[string][]definition) {
 	standIns := map[string]Needs{}
 	x.upToTasks = needTable{Index: x, needOf: lookupNeed}
@@ -43,7 +44,7 @@ func (x *Index) StepNeeds(step *Step) Needs {
 	return x.throughTaskVars(step, needs)
 }
 
-// throughTaskVars replaces each stand-in among needs with what the variable needs at a step.
+// throughTaskVars replaces each placeholder among needs with what the variable needs at a step.
 func (x *Index) throughTaskVars(step *Step, needs Needs) Needs {
 	var replaced Needs
 	for id := needs.Min(); id < 0; id = needs.Min() {

@@ -9,16 +9,16 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// TaskKind tells apart the tasks that matter to following a run.
+// TaskKind distinguishes the tasks that matter to following a run.
 type TaskKind uint8
 
 const (
 	Other TaskKind = iota
 	Block
-	// IncludeTasks also stands for import_tasks and the old bare include.
+	// IncludeTasks also covers import_tasks and the old bare include.
 	IncludeTasks
 	IncludeRole
-	// ImportRole also stands for an entry of a play's roles or of a role's dependencies.
+	// ImportRole also covers an entry of a play's roles or of a role's dependencies.
 	ImportRole
 	IncludeVars
 	SetFact
@@ -60,7 +60,7 @@ type Task struct {
 	DebugVar *Text
 	Loop     *Loop
 	Vars     Vars
-	// Facts are the variables that the task leaves behind, by set_fact or register.
+	// Facts are the variables that the task sets with set_fact or register.
 	Facts      Vars
 	DelegateTo *Data
 	// Local is set by local_action or connection: local.
@@ -93,15 +93,15 @@ func (t *Task) Ends() string {
 	return ""
 }
 
-// Stops tells whether the task is there to stop a host: a fail or an assert.
+// Stops reports whether the task's purpose is to stop a host: a fail or an assert.
 func (t *Task) Stops() bool { return t.Module == "fail" || t.Module == "assert" }
 
-// Executes tells whether the task goes through TaskExecutor, as a block, an import and a meta task do not.
+// Executes reports whether the task goes through TaskExecutor, as a block, an import and a meta task do not.
 func (t *Task) Executes() bool {
 	return t.Kind != Block && t.Kind != ImportRole && t.Kind != Meta && (t.Kind != IncludeTasks || t.IsDynamic())
 }
 
-// IsDynamic tells whether the task is an include, which takes in only the hosts that pass its conditions.
+// IsDynamic reports whether the task is an include, which runs only for the hosts that pass its conditions.
 func (t *Task) IsDynamic() bool { return t.Module == "include_tasks" || t.Kind == IncludeRole }
 
 // Applied returns the keywords that decide where the tasks of an include run, as its apply gives them.
@@ -301,7 +301,8 @@ func (f *File) args(t *Task, n *yamlsrc.Node) {
 func (t *Task) setModule(name string) {
 	t.Module = jinja.ShortName(name)
 	t.Kind = taskKinds[t.Module]
-	if base := name[strings.LastIndexByte(name, '.')+1:]; base == "template" || base == "win_template" || base == "config_template" {
+	if base := name[strings.LastIndexByte(name, '.')+1:]; base == "template" || base == "win_template" ||
+		base == "config_template" {
 		t.Kind = Template
 	}
 }

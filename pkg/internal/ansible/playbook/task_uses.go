@@ -12,14 +12,14 @@ var (
 	GroupArgs = []string{"groups", "group", "groupname"}
 )
 
-// finishTask adds what only a whole task shows. The task's uses are f.Uses[first:].
+// finishTask adds what depends on the whole task. The task's uses are f.Uses[first:].
 func (f *File) finishTask(t *Task, first int) {
 	for _, arg := range t.Args {
 		t.Texts = append(t.Texts, arg.Data.texts()...)
 		f.defineByArg(t, arg)
 	}
 	t.Texts = append(t.Texts, t.DelegateTo.texts()...)
-	t.handOnDelegate()
+	t.passOnDelegate()
 	for _, v := range t.Vars {
 		v.ofTask = true
 	}
@@ -98,7 +98,7 @@ func madeBy(t *Task) []*Use {
 	return uses
 }
 
-// loopUses adds the names that a loop hands to its task: `groups[item]`, and with_inventory_hostnames.
+// loopUses adds the names that a loop passes to its task: `groups[item]`, and with_inventory_hostnames.
 func (f *File) loopUses(loop *Loop, first int) {
 	for _, use := range f.Uses[first:] {
 		if use.Var != loop.Var {

@@ -44,7 +44,8 @@ func (l *Library) template(path string, syntax jinja.Syntax) *File {
 func (f *File) readTemplate(syntax jinja.Syntax) {
 	if syntax != (jinja.Syntax{}) || jinja.IsTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
 		template, err := jinja.ParseFile(f.Source.Text, syntax)
-		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template, syntax: &syntax}, err)
+		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template,
+			syntax: &syntax}, err)
 	}
 }
 
@@ -76,7 +77,9 @@ func (l *Library) roleTemplates(role *Role, code []*File) []*File {
 			}
 		}
 	}
-	return lists.Map(l.filesUnder(dir, map[string]bool{}), func(path string) *File { return l.template(path, syntaxes[path]) })
+	return lists.Map(l.filesUnder(dir, map[string]bool{}), func(path string) *File {
+		return l.template(path, syntaxes[path])
+	})
 }
 
 func (b *bodyLinker) templates(step *Step, name *Data) {
@@ -91,7 +94,7 @@ func (b *bodyLinker) templates(step *Step, name *Data) {
 	}
 }
 
-// reachTemplate notes a template and all that it renders, unless the step's role accounts for them.
+// reachTemplate notes a template and all that it renders, unless they are among the files of the step's role.
 func (b *bodyLinker) reachTemplate(file *File, in Inclusion, at *Step) {
 	isOwn := at.Role != nil && at.Role.holdsIn("templates", file.Path) && slices.Contains(at.Role.Files(), file)
 	if !isOwn && !slices.Contains(b.body.Files, file) {
@@ -128,11 +131,12 @@ func (b *Body) LookedUpTemplate(at *Step, name string) *File {
 	return b.findTemplate(b.searchDirs(at, "templates"), name, jinja.Syntax{})
 }
 
-// Inclusion is where a {% include %} stands.
+// Inclusion is the context of a {% include %}.
 type Inclusion struct {
 	// From is the outermost template, whose folder and delimiters count. It may be nil.
 	From *Text
-	// ByLookup is set when the template lookup renders From. That searches the folder of From first, and the module last.
+	// ByLookup is set when the template lookup renders From.
+	// That searches the folder of From first, and the module last.
 	ByLookup bool
 }
 

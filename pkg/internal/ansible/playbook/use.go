@@ -35,10 +35,10 @@ const (
 	HostMade
 )
 
-// NeedsGroup tells whether the use expects a group that is defined elsewhere.
+// NeedsGroup reports whether the use expects a group that is defined elsewhere.
 func (k UseKind) NeedsGroup() bool { return k <= Term }
 
-// NeedsHost tells whether the use expects a host, and no group will do.
+// NeedsHost reports whether the use expects a host, and no group will do.
 func (k UseKind) NeedsHost() bool { return k >= HostLookup && k <= Delegate }
 
 // Use is one place that names a group or a host. With no Name, Var or Family, the name is computed.
@@ -53,7 +53,7 @@ type Use struct {
 	Via source.Span
 	// Family is a glob of the names that a partly templated name can take.
 	Family string
-	// Default is set when Name is only what a default() falls back on.
+	// Default is set when Name is only the argument of a default().
 	Default bool
 	// MinHosts is how many hosts a lookup needs: 1 for groups['x'][0].
 	MinHosts int
@@ -61,11 +61,13 @@ type Use struct {
 	OrEmpty bool
 	// First is set when a lookup takes the group's first host.
 	First bool
-	// AsHost is set when a lookup's whole list stands where one host is needed.
+	// AsHost is set when a lookup's whole list is used where one host is needed.
 	AsHost bool
-	// AsCondition is set when a lookup's list may be the result of a condition, which must be a boolean from ansible-core 2.19 on.
+	// AsCondition is set when a lookup's list may be the result of a condition, which must be a boolean from
+	// ansible-core 2.19 on.
 	AsCondition bool
-	// Guarded is set when a condition around the use tests the same name. Following the run is exact; this is a first look.
+	// Guarded is set when a condition around the use tests the same name.
+	// It is an estimate; only following the run is exact.
 	Guarded bool
 	// Attribute is set for groups.x and hostvars.x. With a hyphen in Name, Jinja reads a subtraction.
 	Attribute bool
@@ -76,19 +78,20 @@ type Use struct {
 	// In is the text that holds Span.
 	In Snippet
 
-	// filtered is set when a filter or a method stands between a lookup and its default, where older releases fail.
+	// filtered is set when a filter or a method comes between a lookup and its default, where older releases fail.
 	filtered bool
 	node     jinja.Node
 	site     *site
 }
 
-// IsSpecific tells whether a family's glob has enough fixed text to pick out names. One such as *-* would excuse nearly all.
+// IsSpecific reports whether a family's glob has enough fixed text to pick out names.
+// A glob such as *-* matches nearly any name.
 func IsSpecific(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }
 
 var builtIn = strings.Fields(`inventory_dir inventory_file inventory_hostname inventory_hostname_short group_names groups
 	hostvars item omit vars environment role_names role_path role_name playbook_dir`)
 
-// IsBuiltIn tells whether Ansible itself may give a variable its value.
+// IsBuiltIn reports whether Ansible itself may give a variable its value.
 func IsBuiltIn(variable string) bool {
 	return strings.HasPrefix(variable, "ansible_") || slices.Contains(builtIn, variable)
 }
@@ -115,10 +118,10 @@ func (u *Use) Beside(yield func(*Use) bool) {
 	}
 }
 
-// Verbatim tells whether Span holds just Name, so that an edit may replace it.
+// Verbatim reports whether Span holds just Name, so that an edit may replace it.
 func (u *Use) Verbatim() bool { return u.Name != "" && u.Span.Text() == u.Name }
 
-// tests tells whether u, as a condition, shows that the group of other exists.
+// tests reports whether u, as a condition, shows that the group of other exists.
 func (u *Use) tests(other *Use) bool {
 	if u.Kind != Fallback && u.Kind != Existence && u.Kind != Membership && u.Kind != HostTest {
 		return false
