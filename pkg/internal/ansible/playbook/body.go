@@ -4,7 +4,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 )
 
-// Body is a play with its roles and includes laid out in running order.
+// Body is a play with its roles and includes expanded, in running order.
 type Body struct {
 	Play *Play
 	// Dir is the folder of the play's own playbook.
@@ -19,13 +19,13 @@ type Body struct {
 	Files []*File
 	// Facts are the steps that set each variable, in order.
 	Facts map[string][]*Step
-	// Opaque is set when some variables come from where they cannot be read.
+	// Opaque is set when some variables come from a source that cannot be read.
 	Opaque bool
-	// Unchecked may repeat what another play has: items of one Kind and Name say the same.
+	// Unchecked may repeat what another play has: items with the same Kind and Name are duplicates.
 	Unchecked []diag.Unchecked
 	// Missing are the files of import_tasks and vars_files that are not there.
 	Missing []MissingFile
-	// BrokenRoles are those that a path names, and that are not there.
+	// BrokenRoles are the roles that are given by a path that does not exist.
 	BrokenRoles []BrokenRole
 
 	lib *Library
@@ -38,14 +38,14 @@ type PublicRole struct {
 	From int
 	// Asked is set when the task that brings the role says public: true, which holds under private_role_vars too.
 	Asked bool
-	// Include is the innermost include_role that brings it, or nil. If no host runs that, nothing is shown.
+	// Include is the innermost include_role that brings it, or nil. If no host runs it, the variables stay private.
 	Include *Step
 }
 
 // VarsChoice is the files that an entry of vars_files or an include_vars may load.
 type VarsChoice struct {
 	Files []*File
-	// Certain is set when all of them load. Otherwise only the run tells which.
+	// Certain is set when all of them load. Otherwise the choice is made at run time.
 	Certain bool
 	// Names are the alternatives of an entry of vars_files, of which Ansible loads the first that exists.
 	Names []*Data
@@ -63,11 +63,11 @@ type Step struct {
 	Opens []*Role
 	// Choice is set when the step is one of the files or roles that its parent's templated name may mean.
 	Choice *Choice
-	// Notified are, for a role's handlers, the steps that call for the role. Only their hosts can notify one.
+	// Notified are, for a role's handlers, the steps that use the role. Only their hosts can notify one.
 	Notified []*Step
-	// Keywords are those that hold for the task, its own among them.
+	// Keywords are those that apply to the task, including its own.
 	Keywords *Keywords
-	// Earlier is the last step that called for the same role in the same way, which Ansible runs only once for each host.
+	// Earlier is the last step that used the same role in the same way, which Ansible runs only once for each host.
 	Earlier *Step
 	// Repeats are the later calls for the same role that have no steps, because this one has run it.
 	Repeats []*Step
@@ -75,7 +75,7 @@ type Step struct {
 	Templates []*File
 	// Loads are the files that include_vars may load.
 	Loads *VarsChoice
-	// Unread is set when what the step brings in cannot be read.
+	// Unread is set when what the step includes cannot be read.
 	Unread *Unread
 	// OnDemand is set for a handler or a rescue section, which may not run.
 	OnDemand bool

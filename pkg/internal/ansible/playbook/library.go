@@ -14,7 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// File is a file of code, read as one kind of thing.
+// File is a file of code, parsed as a playbook, tasks, variables, metadata or a template.
 type File struct {
 	Path string
 	// Source is nil if the file cannot be read.
@@ -120,7 +120,8 @@ func (f *File) readYAML(kind fileKind) {
 	if err != nil {
 		f.Problem, f.ProblemKind = "does not parse: "+err.Error(), diag.Unreadable
 		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			f.Syntax, f.Problem = syntax, fmt.Sprintf("%s at line %d: %s", syntaxFault(syntax.Limit), syntax.Span.From().Line, syntax.Message)
+			f.Syntax, f.Problem = syntax, fmt.Sprintf("%s at line %d: %s", syntaxProblem(syntax.Limit),
+				syntax.Span.From().Line, syntax.Message)
 			f.ProblemKind = syntaxKind(syntax.Limit)
 		}
 		return
@@ -135,7 +136,7 @@ func (f *File) readYAML(kind fileKind) {
 				f.Plays = append(f.Plays, f.play(item))
 			}
 		}
-		// The bare include of old releases also stands among tasks.
+		// The bare include of old releases also appears among tasks.
 		if len(f.Plays) < len(itemsOf(root)) && !slices.ContainsFunc(root.Items, hasHosts) &&
 			!strings.Contains(f.Source.Text, "import_playbook") {
 			f.Plays = nil
@@ -164,12 +165,13 @@ func (f *File) unparsedJinja(t *Text, err error) {
 	syntax, ok := errors.AsType[*jinja.Error](err)
 	if ok && f.Problem == "" && (syntax.Limit || namesSomething().MatchString(t.Source)) {
 		at := min(syntax.Offset, len(t.Source))
-		f.Problem = fmt.Sprintf("has Jinja that %s at line %d: %s", syntaxFault(syntax.Limit), t.SpanOf(at, at).From().Line, syntax.Message)
+		f.Problem = fmt.Sprintf("has Jinja that %s at line %d: %s", syntaxProblem(syntax.Limit),
+			t.SpanOf(at, at).From().Line, syntax.Message)
 		f.ProblemKind = syntaxKind(syntax.Limit)
 	}
 }
 
-func syntaxFault(isPastLimit bool) string {
+func syntaxProblem(isPastLimit bool) string {
 	if isPastLimit {
 		return "is not read"
 	}
@@ -185,15 +187,16 @@ func syntaxKind(isPastLimit bool) diag.UncheckedKind {
 
 var hostsKey = memo.Regexp(`(?:^|[\n\r\x{feff}])[- ] hosts:`)
 
-// IsPlaybook tells by its content whether path holds plays. One that does not parse counts if it looks the part.
+// IsPlaybook reports whether the file at path holds plays. A file that does not parse counts if it has a hosts key.
 func (l *Library) IsPlaybook(path string) bool {
 	text, err := l.tree.Read(path)
 	if err != nil {
 		return false
 	}
-	if yamlsrc.IsUTF16(text) { // Ansible cannot read it, and it is to be named as such. Its ASCII shows without the zero bytes.
+	if yamlsrc.IsUTF16(text) { // Ansible cannot read it, which must be reported. Without the zero bytes it is ASCII.
 		ascii := strings.ReplaceAll(text.Text[2:], "\x00", "")
-		return looksLikePlaybook(ascii) && (hostsKey().MatchString(ascii) || strings.Contains(ascii, "import_playbook:"))
+		return looksLikePlaybook(ascii) && (hostsKey().MatchString(ascii) ||
+			strings.Contains(ascii, "import_playbook:"))
 	}
 	if !looksLikePlaybook(text.Text) {
 		return false
@@ -207,7 +210,7 @@ func (l *Library) IsPlaybook(path string) bool {
 	})
 }
 
-// looksLikePlaybook spares most other files from being parsed: a playbook is a list that names hosts or imports.
+// looksLikePlaybook avoids parsing most other files: a playbook is a list that names hosts or imports.
 func looksLikePlaybook(text string) bool {
 	for rest := strings.TrimPrefix(text, source.BOM); ; {
 		rest = strings.TrimLeft(rest, " \t"+lineEnds)
@@ -216,11 +219,13 @@ func looksLikePlaybook(text string) bool {
 			return false
 		case rest[0] == '#' || rest[0] == '%':
 			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return !strings.ContainsRune(lineEnds, r) })
-		case rest[0] == '!' || rest[0] == '&' || strings.HasPrefix(rest, "---"): // A tag, an anchor, or the start of the document.
+		// A tag, an anchor, or the start of the document.
+		case rest[0] == '!' || rest[0] == '&' || strings.HasPrefix(rest, "---"):
 			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return !unicode.IsSpace(r) })
 		default:
 			return (rest[0] == '-' || rest[0] == '[') &&
-				(strings.Contains(text, "hosts") || strings.Contains(text, "import_playbook") || strings.Contains(text, "include:"))
+				(strings.Contains(text, "hosts") || strings.Contains(text, "import_playbook") ||
+					strings.Contains(text, "include:"))
 		}
 	}
 }
@@ -234,7 +239,7 @@ func (l *Library) Value(name string, n *yamlsrc.Node) *File {
 	return l.named.Get(namedValue{name, n}, func() *File { return l.value(name, n) })
 }
 
-// value shares the work between the names that aliases give one node.
+// value parses a node once, even if aliases give it several names.
 func (l *Library) value(name string, n *yamlsrc.Node) *File {
 	f := l.values.Get(n, func() *File {
 		f := &File{Source: n.Span().File, Path: n.Span().Path()}
@@ -243,7 +248,8 @@ func (l *Library) value(name string, n *yamlsrc.Node) *File {
 		}
 		return f
 	})
-	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Texts: f.Texts, Problem: f.Problem, ProblemKind: f.ProblemKind}
+	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Texts: f.Texts, Problem: f.Problem,
+		ProblemKind: f.ProblemKind}
 	named.define(&named.Vars, name, f.Defines[0].Data)
 	return named
 }

@@ -17,7 +17,7 @@ const (
 	maxIncludeDepth = 100
 )
 
-// bodyLinker lays out one play.
+// bodyLinker expands one play.
 type bodyLinker struct {
 	*Linker
 	body    *Body
@@ -27,14 +27,15 @@ type bodyLinker struct {
 	handlers []func()
 	// done gives the last call for each role that Ansible would not run again.
 	done map[roleRun]roleCall
-	// entries are the steps that call for each role.
+	// entries are the steps that use each role.
 	entries  map[*Role][]*Step
 	reported map[*Task]bool
 }
 
 func (k *Linker) linkBody(play *Play) *Body {
 	body := &Body{Play: play, Dir: source.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
-	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{}}
+	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{},
+		reported: map[*Task]bool{}}
 	b.noRoles = k.rolePath(body.Dir, nil)
 	for _, entry := range play.varsFiles.Items() {
 		choice := b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil))
@@ -57,7 +58,8 @@ func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 		b.skip(nil, diag.OverLimit, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
 		return
 	}
-	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.forgiven}
+	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil,
+		Forgiven: task.Forgiven || b.body.Play.forgiven}
 	if parent == nil {
 		step.inherit(b.body.Play.Keywords)
 		step.roles = b.noRoles
@@ -124,7 +126,7 @@ func (b *bodyLinker) content(step *Step) {
 	}
 }
 
-// reach reads a file, and notes it unless the step's role accounts for it.
+// reach reads a file, and notes it unless it is among the files of the step's role.
 func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 	file := b.lib.file(path, kind)
 	if !isInRole(path, at) && !slices.Contains(b.body.Files, file) {
@@ -186,10 +188,11 @@ func (b *bodyLinker) choices(step *Step, name *Data, paths []string) {
 	}
 }
 
-// isAmong tells whether a step is itself inside one of its candidates, chosen in the same way.
-// Candidates that pick among each other would be laid out in every order.
+// isAmong reports whether a step is itself inside one of its candidates, chosen in the same way.
+// Candidates that include each other would be expanded in every order.
 func isAmong(step *Step, paths []string) bool {
-	return step != nil && (step.Choice != nil && slices.Contains(paths, step.Choice.Path) || isAmong(step.Parent, paths))
+	return step != nil && (step.Choice != nil && slices.Contains(paths, step.Choice.Path) ||
+		isAmong(step.Parent, paths))
 }
 
 func noteIncludes(tasks []*Task, dir string, included map[string]bool) {
@@ -208,7 +211,8 @@ func (b *bodyLinker) taskFile(path string, parent *Step) {
 // within calls link unless path is being linked already: a retry that includes itself adds nothing new.
 func (b *bodyLinker) within(path string, link func()) {
 	if len(b.open) >= maxIncludeDepth {
-		b.skip(nil, diag.OverLimit, fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth))
+		b.skip(nil, diag.OverLimit, fmt.Sprintf("nests roles and includes deeper than the limit of %d",
+			maxIncludeDepth))
 	} else if !slices.Contains(b.open, path) {
 		b.open = append(b.open, path)
 		link()
@@ -218,7 +222,9 @@ func (b *bodyLinker) within(path string, link func()) {
 
 func (b *bodyLinker) includeVars(step *Step) {
 	name := step.Task.Args.Get(freeForm, "file")
-	choice := b.varsChoice(step, b.once(step, name, func() candidates { return b.varsFiles(step, name.Items(), step.Task.Args.Get("dir")) }))
+	choice := b.varsChoice(step, b.once(step, name, func() candidates {
+		return b.varsFiles(step, name.Items(), step.Task.Args.Get("dir"))
+	}))
 	if step.Task.Args.Get("name") != nil {
 		return
 	}
@@ -252,7 +258,8 @@ func (b *bodyLinker) skip(task *Task, kind diag.UncheckedKind, reason string) {
 	if task == nil {
 		b.omit(diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason, Kind: kind})
 	} else {
-		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason), Kind: kind})
+		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason),
+			Kind: kind})
 	}
 }
 

@@ -41,7 +41,7 @@ type Program struct {
 	Plays []Slot
 	// Playbooks are the playbook itself and all that it imports.
 	Playbooks []*File
-	// VarsFiles are those that an old bare include hands to the plays of another playbook.
+	// VarsFiles are those that an old bare include passes to the plays of another playbook.
 	VarsFiles []*File
 	Broken    []BrokenImport
 	Unchecked []diag.Unchecked
@@ -83,14 +83,16 @@ const pathSeparator = "\x00"
 // Program links the imports of the playbook at path. The bodies of its plays are linked when first asked for.
 func (k *Linker) Program(path string) *Program { return k.program(programKey{paths: path}, nil) }
 
-// FollowedBy returns the program of a command that names more playbooks after this one. They see the groups that it makes.
+// FollowedBy returns the program of a command that names more playbooks after this one.
+// They see the groups that it makes.
 func (p *Program) FollowedBy(paths []string) *Program { return p.linker.program(p.keyWith(paths), nil) }
 
 func (p *Program) keyWith(then []string) programKey {
 	return programKey{paths: strings.Join(append([]string{p.Path}, then...), pathSeparator)}
 }
 
-// With returns the program as a run with those extra variables links it. It is the same unless an import's name reads one of them.
+// With returns the program as a run with those extra variables links it.
+// It is the same unless an import's name reads one of them.
 func (p *Program) With(extraVars Vars) *Program {
 	plain := p.FollowedBy(p.Then)
 	if !slices.ContainsFunc(plain.reads, func(name string) bool { return extraVars[name] != nil }) {
@@ -170,7 +172,8 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	case !isCycle && path == source.Abs(dir, name) && IsQualified(name):
 		p.skipImport(play, diag.NotInstalled, name, fmt.Sprintf("%q, whose collection is not installed", name))
 	case !isLiteral || !isCycle && p.linker.lib.MayAppear(path):
-		p.skipImport(play, diag.NotThere, filepath.Base(name), fmt.Sprintf("%q, which is not in this checkout", filepath.Base(name)))
+		p.skipImport(play, diag.NotThere, filepath.Base(name),
+			fmt.Sprintf("%q, which is not in this checkout", filepath.Base(name)))
 	default:
 		p.Broken = append(p.Broken, BrokenImport{Target: target, Path: path, Cycle: isCycle})
 	}

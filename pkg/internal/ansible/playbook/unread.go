@@ -7,7 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// UnreadKind tells apart the parts of a run that cannot be read.
+// UnreadKind distinguishes the parts of a run that cannot be read.
 type UnreadKind uint8
 
 const (
@@ -15,7 +15,7 @@ const (
 	UnreadRole UnreadKind = iota
 	// UnreadTasks is an included file that is not there or is encrypted, or whose name only the run knows.
 	UnreadTasks
-	// UnreadPlaybook is an imported playbook that is not at hand.
+	// UnreadPlaybook is an imported playbook that is not available.
 	UnreadPlaybook
 	// Refresh is meta: refresh_inventory, which reads the sources as the run has left them.
 	Refresh
@@ -48,7 +48,7 @@ func (u *Unread) String() string {
 	return "the " + noun + ` "` + u.Name + `"`
 }
 
-// BrokenRole is a role that is given by a path at which nothing is.
+// BrokenRole is a role that is given by a path that does not exist.
 type BrokenRole struct {
 	// Target is the path as it is written.
 	Target Snippet
@@ -56,7 +56,8 @@ type BrokenRole struct {
 	Path string
 	// Beside are the roles in the folder of Path, spelt as Target would name them.
 	Beside []string
-	// Dynamic is set under an include, where Ansible fails only when a host gets there. Otherwise it refuses the playbook.
+	// Dynamic is set under an include, where Ansible fails only when a host gets there.
+	// Otherwise it refuses the playbook.
 	Dynamic bool
 }
 
@@ -71,7 +72,7 @@ func (b *bodyLinker) noteBrokenRole(step *Step, name *Data) {
 	written := target.Source[:strings.LastIndexByte(strings.TrimRight(target.Source, "/"), '/')+1]
 	for _, dir := range b.roleDirs(b.body.Dir, step.Role) {
 		path := source.Abs(dir, target.Source)
-		if b.lib.tree.IsDir(path) { // As git leaves a submodule that is not checked out.
+		if b.lib.tree.IsDir(path) { // It may be a submodule that is not checked out.
 			return
 		}
 		if broken.Beside != nil {

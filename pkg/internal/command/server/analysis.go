@@ -8,7 +8,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
-	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
@@ -86,12 +85,10 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers, only str
 func (s *server) lint(ctx context.Context, a *analysis) error {
 	w, err := discover.Open(ctx, discover.Request{
 		Tree: a.tree, Dir: a.root, Getenv: s.Getenv, RuleNames: rules.Names(), Release: s.Release, DefaultPaths: true,
+		OnlyProject: a.only,
 	})
 	if err != nil {
 		return err
-	}
-	if a.only != "" {
-		w.Projects = lists.Keep(w.Projects, func(p *project.Project) bool { return w.ProjectDir(p.Dir) == a.only })
 	}
 	outcome, err := check.Run(ctx, w)
 	if err != nil {

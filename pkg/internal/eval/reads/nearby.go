@@ -107,10 +107,12 @@ func (f *folder) add(path string, at place) {
 	isData := isYAML(name) || at.inVars && extension == ""
 	switch {
 	case slices.Contains(programExtensions, extension) || slices.Contains(programNames, name):
-		f.files = append(f.files, nearbyFile{path, false, func(m *mentions, file *source.File) { m.inProgram(file.Text) }})
+		f.files = append(f.files, nearbyFile{path, false,
+			func(m *mentions, file *source.File) { m.inProgram(file.Text) }})
 		return
 	case at.inTemplates || extension == ".j2" || extension == ".jinja" || extension == ".jinja2":
-		f.files = append(f.files, nearbyFile{path, false, func(m *mentions, file *source.File) { m.inTemplate(file.Text) }})
+		f.files = append(f.files, nearbyFile{path, false,
+			func(m *mentions, file *source.File) { m.inTemplate(file.Text) }})
 		return
 	case isData:
 		f.files = append(f.files, nearbyFile{path, true, (*mentions).inYAML})

@@ -47,6 +47,9 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 	byProject, linkers := map[string]*pairing{}, map[string]*playbook.Linker{}
 	var tested []*pairing
 	for _, s := range lists.Keep(w.layout().scenarios(), w.isAskedFor) {
+		if !w.loadsProject(w.ProjectDir(s.Project)) {
+			continue
+		}
 		path := s.Inventory.File
 		if !w.Covers(s.Project) || len(w.Given) == 0 {
 			if slices.ContainsFunc(strings.Split(source.Rel(w.Root, s.Project), "/"), convention.IsVendorFolder) {

@@ -31,7 +31,7 @@ func (w *Workspace) survey(c choice) ([]*pairing, error) {
 		}
 	}
 	var pairings []*pairing
-	for _, dir := range l.projectDirs {
+	for _, dir := range lists.Keep(l.projectDirs, w.loadsProject) {
 		g, err := w.surveyProject(dir, c)
 		if err != nil {
 			return nil, err

@@ -51,6 +51,8 @@ type Request struct {
 	Release *release.Release
 	// RuleNames are the rules that the settings may name.
 	RuleNames []string
+	// OnlyProject, if set, is the folder of the one project to load. Unlike Paths, it changes no evidence.
+	OnlyProject string
 	// Choose, if set, picks the one inventory to load where the request names none.
 	Choose func(found []*project.Inventory) (*project.Inventory, error)
 }
