@@ -24,12 +24,13 @@ vsix:
 	npm --prefix cmd/vscode ci --ignore-scripts --no-audit --no-fund
 	out=$$(cd "$(DIST)" && pwd) && npm --prefix cmd/vscode run package -- --out "$$out/invcheck.vsix"
 
-# The next three targets need ansible-core 2.20; conformance-live also takes 2.17. See fixtures/live/README.md.
-.PHONY: conformance-live differential differential-vars
+# The next four targets need ansible-core 2.20; conformance-live also takes 2.17. See fixtures/live/README.md.
+.PHONY: conformance-live differential differential-vars differential-preflight
 PYTHON ?= python3
 SEED ?= 1
 COUNT ?= 1000
 PROJECTS ?= 12
+COMMANDS ?= 80
 
 conformance-live:
 	$(PYTHON) -B fixtures/live/record.py --check fixtures/conformance/*.txtar </dev/null
@@ -46,6 +47,9 @@ differential-vars: build
 .PHONY: differential-affected
 differential-affected: build
 	$(PYTHON) -B fixtures/live/affected.py --seed $(SEED) --count 4 bin/invcheck
+
+differential-preflight: build
+	$(PYTHON) -B fixtures/live/preflight.py --seed $(SEED) --count $(COMMANDS) bin/invcheck
 
 # Reproduces docs/speed.md. It needs Ansible too; KUBESPRAY names a checkout of that project.
 .PHONY: bench

@@ -22,7 +22,7 @@ type Refusal struct {
 func (b *Body) Refusals() []Refusal {
 	var found []Refusal
 	addUnparsed := func(step *Step, file *File) {
-		if file.Syntax != nil && !file.Syntax.Limit {
+		if file.Syntax != nil && file.Syntax.IsCertain() {
 			found = append(found, Refusal{step, file.Syntax.Span, "the file does not parse: " + file.Syntax.Message})
 		}
 	}

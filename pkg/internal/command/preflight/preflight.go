@@ -61,17 +61,15 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 	k.checkExtraVarNames()
 	k.checkHostsVariables()
 	k.checkTargetsInLimit()
+	k.checkLimitedHosts()
 
 	r := &Result{}
 	if r.Plan, err = plan.Run(ctx, plan.Request{Workspace: c.Workspace, Project: c.Projects[0], Outcome: outcome}); err != nil {
 		return nil, err
 	}
-	switch {
-	case !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts):
+	if !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts) {
 		k.failf("no play gets a host")
-	case !k.limitLeavesNoHost():
-		k.checkLimitedHosts()
-	case len(k.faults) == 0:
+	} else if k.limitLeavesNoHost() && len(k.faults) == 0 {
 		k.failf("--limit leaves no host of the inventory, so Ansible would not start")
 	}
 	r.Inventory = c.inventoryTitle()

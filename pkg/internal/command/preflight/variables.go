@@ -91,18 +91,20 @@ func (k *checker) checkExtraVarNames() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(k.run.ExtraVars)) {
-		if index.IsRead(name) || strings.HasPrefix(name, "ansible_") {
+		if k.isInput(name) || strings.HasPrefix(name, "ansible_") {
 			continue
 		}
-		alikes := lists.Keep(index.LookAlikes(name), func(alike string) bool { return k.run.ExtraVars[alike] == nil })
+		alikes := lists.Keep(index.LookAlikes(name), func(alike string) bool {
+			return k.run.ExtraVars[alike] == nil && (unsetInHosts[alike] || k.isInput(alike))
+		})
 		if i := slices.IndexFunc(alikes, func(alike string) bool { return unsetInHosts[alike] }); i >= 0 {
-			k.failf("-e %s: nothing reads this variable, and the hosts of a play read %q, which is not set", name, alikes[i])
+			k.failf("-e %s: nothing reads this value, and the hosts of a play read %q, which is not set", name, alikes[i])
 			continue
 		}
 		if len(alikes) == 0 || reads.LacksCode(k.run.Program) || !index.IsOnlyReadDirectly(name) {
 			continue
 		}
-		message := fmt.Sprintf("-e %s: nothing reads this variable; did you mean %q?", name, alikes[0])
+		message := fmt.Sprintf("-e %s: nothing reads this value; did you mean %q?", name, alikes[0])
 		// A file of variables often serves several playbooks.
 		if isInFile := k.Tree.IsFile(k.run.ExtraVars[name].Span().Path()); isInFile || k.isSetElsewhere(alikes[0]) {
 			k.warnings = append(k.warnings, message)
@@ -110,6 +112,15 @@ func (k *checker) checkExtraVarNames() {
 			k.failf("%s", message)
 		}
 	}
+}
+
+// isInput reports whether the run reads a variable that a user may give. The result of a task is not one.
+func (k *checker) isInput(name string) bool {
+	_, isRead := reads.Of(k.Projects[0]).FirstPlace(name)
+	registers := func(step *playbook.Step) bool { return step.Task.Kind != playbook.SetFact }
+	return isRead && !slices.ContainsFunc(k.run.Plays, func(play *flow.Play) bool {
+		return slices.ContainsFunc(play.Body.Facts[name], registers)
+	})
 }
 
 // isSetElsewhere reports whether the inventory or the code gives a variable a value, other than a role's default.

@@ -48,7 +48,7 @@ worker1
 			for _, e := range p.Expectations(inv) {
 				for _, fault := range e.Faults {
 					switch fault.Kind {
-					case project.MissingGroup, project.EmptyGroup:
+					case project.MissingGroup, project.EmptyGroup, project.UnplacedHosts:
 						p.reportRequiredGroup(inv, e, fault)
 					case project.MisspeltGroup, project.DroppedName:
 						p.report(p.misnamedByProfile(inv, e, fault))
@@ -80,7 +80,14 @@ func (p *pass) reportRequiredGroup(inv *project.Inventory, e *project.Expectatio
 	if len(fault.Unless) > 0 {
 		why += ", unless " + strings.Join(lists.Map(fault.Unless, describeVarValue), " or ")
 	}
+	if n := len(fault.Hosts); n > 0 {
+		why = fmt.Sprintf("%s %s in no group that %s uses; if that is meant, declare the group with no hosts",
+			diag.List(lists.Map(fault.Hosts, inv.HostName)), diag.Agree(n, "is", "are"), e.Title())
+	}
 	f := aboutExpectation(inv, e, why)
+	if fault.Kind == project.UnplacedHosts {
+		f.Certainty = diag.Likely
+	}
 	f.Name, f.Span = fault.Expected, source.NameOf(inv.Name)
 	f.Message = fmt.Sprintf("the inventory has no group %q", fault.Expected)
 	if fault.Kind == project.EmptyGroup {
@@ -100,7 +107,7 @@ func describeVarValue(v settings.VarValue) string {
 
 // misnamedByProfile returns the finding for a group that has a look-alike or an old name in place of the expected one.
 func (p *pass) misnamedByProfile(inv *project.Inventory, e *project.Expectation, fault project.GroupFault) diag.Finding {
-	message, why := "group %q should be %q", fmt.Sprintf("%s has no plays for %s", e.Title(), fault.Name)
+	message, why := "group %q should be %q", fmt.Sprintf("%s does not know %s", e.Title(), fault.Name)
 	switch fault.Kind {
 	case project.DroppedName:
 		message, why = "group %q is now called %q", e.Title()+" no longer supports the old name"
@@ -110,7 +117,7 @@ func (p *pass) misnamedByProfile(inv *project.Inventory, e *project.Expectation,
 	if len(fault.Hosts) == 0 {
 		why = "the group has no hosts, so no play changes yet"
 	} else if fault.Kind != project.DeprecatedName {
-		why += ", so plays skip " + diag.List(lists.Map(fault.Hosts, inv.HostName))
+		why += ", so some plays skip " + diag.List(lists.Map(fault.Hosts, inv.HostName))
 	}
 	f := aboutExpectation(inv, e, why)
 	if len(fault.Hosts) == 0 || fault.Kind == project.DeprecatedName {

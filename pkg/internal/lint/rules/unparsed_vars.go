@@ -42,6 +42,9 @@ ports: [80, 443]
 				continue
 			}
 			for _, file := range p.VarsOf(inv) {
+				if slices.Contains(inv.Files, file.Path) { // It is a variable inside the inventory.
+					continue
+				}
 				if fault, certainty := varsFileFault(file); fault != nil {
 					p.reportUnparsedVars(inv, file.Path, fault, certainty)
 				}
@@ -55,16 +58,19 @@ func isHostGroupVars(plugin string) bool { return strings.HasSuffix(plugin, "hos
 // varsFileFault returns why Ansible refuses a file of variables, or nil.
 func varsFileFault(file *playbook.File) (*yamlsrc.Error, diag.Certainty) {
 	switch {
-	case file.Source == nil || len(file.Vars) > 0 || strings.HasPrefix(file.Source.Text, "\x00GITCRYPT"):
+	case file.Source == nil || strings.HasPrefix(file.Source.Text, "\x00GITCRYPT"):
 		return nil, 0
-	case file.Syntax != nil && !file.Syntax.Limit:
+	case file.Syntax != nil && file.Syntax.IsCertain():
 		return file.Syntax, diag.Certain
 	case file.Problem != "":
 		return nil, 0
 	}
-	// The rule unloaded-vars reports a list, and name=value lines. Other text may be a pointer that a checkout replaces.
+	// The rule unloaded-vars reports other lists, and name=value lines.
+	// Other text may be a pointer that a checkout replaces.
 	root, _ := yamlsrc.ParseOnce(file.Source)
 	switch {
+	case root.IsList() && len(file.Vars) > 0:
+		return &yamlsrc.Error{Span: root.Span(), Message: "it is a list, and not a mapping; remove the dashes"}, diag.Certain
 	case !root.IsString() || root.Text == "" || strings.Contains(root.Text, "="):
 		return nil, 0
 	case keyWithoutSpace().MatchString(root.Text):

@@ -197,7 +197,7 @@ func (c *converter) scalar(n *Node, y *yaml.Node, tag string, in nesting) *Error
 			return &Error{Span: at, Message: "a colon inside brackets or braces needs a space after it"}
 		}
 	}
-	return nil
+	return n.checkEscapes()
 }
 
 func (c *converter) mapping(n *Node, y *yaml.Node, in nesting) *Error {

@@ -19,7 +19,7 @@ type GroupFault struct {
 	Expected, Name string
 	// IsSameName is set if Name is an old name of the group, or differs only in case and separators.
 	IsSameName bool
-	// Hosts are those that are in Name and not in Expected.
+	// Hosts are those that are in Name and not in Expected, or that are in no group for want of Expected.
 	Hosts []inventory.HostID
 	// Unless is what would lift the requirement of a missing or empty group.
 	Unless settings.Unless
@@ -32,6 +32,8 @@ const (
 	// MissingGroup and EmptyGroup are required groups.
 	MissingGroup GroupFaultKind = iota
 	EmptyGroup
+	// UnplacedHosts is a missing group beside hosts that may be meant for it, or for no group of the project.
+	UnplacedHosts
 	// MisspeltGroup is a look-alike of an expected group, and MisspeltVars one in group_vars.
 	MisspeltGroup
 	MisspeltVars
@@ -57,7 +59,7 @@ func (c comparison) bestRelease() settings.Version {
 			switch fault.Kind {
 			case MissingGroup, EmptyGroup: // A look-alike suggests this release, and a missing group does not.
 				sum += 2
-			case MisspeltGroup, MisspeltVars, DroppedName:
+			case UnplacedHosts, MisspeltGroup, MisspeltVars, DroppedName:
 				sum++
 			}
 		}
@@ -127,18 +129,26 @@ func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, relea
 		return fault, true
 	}
 	// Beside the right group, a look-alike may be a group of the user's own.
-	isOwn := !inExpected.Empty() && (s.meant.Likeness == similar.OneEdit || c.areInExpectedGroups(fault.Hosts))
+	isOwn := !inExpected.Empty() && (s.meant.Likeness == similar.OneEdit || len(c.withoutExpectedGroup(fault.Hosts)) == 0)
 	return fault, !isOwn && !c.inv.HasHost(expected) && !c.mayBeSupplied(expected)
 }
 
-func (c comparison) areInExpectedGroups(hosts []inventory.HostID) bool {
+// withoutExpectedGroup returns those of hosts that are in no expected group. Being under a group that only gathers
+// other expected groups does not count.
+func (c comparison) withoutExpectedGroup(hosts []inventory.HostID) []inventory.HostID {
 	var placed bitset.Set[inventory.HostID]
+	isExpected := func(g *inventory.Group) bool { return slices.Contains(c.names, g.Name) }
 	for _, name := range c.names {
-		if g := c.inv.Group(name); g != nil {
+		if g := c.inv.Group(name); g != nil && slices.ContainsFunc(g.Children, isExpected) {
 			placed.AddAll(bitset.Of(g.Direct()...))
+		} else {
+			placed.AddAll(bitset.Of(c.inv.HostsOf(name)...))
 		}
 	}
-	return bitset.Of(hosts...).Without(placed).Empty()
+	return lists.Keep(hosts, func(h inventory.HostID) bool {
+		name := c.inv.HostName(h)
+		return !placed.Has(h) && !inventory.IsLocalhost(name) && !slices.Contains(c.names, name)
+	})
 }
 
 // mayBeSupplied reports whether a source that was not read may make a group or put hosts in it.
@@ -164,6 +174,22 @@ func (c comparison) lacking(entries []settings.ExpectedGroup) []GroupFault {
 		if g.Required && (kind == MissingGroup || !g.MayBeEmpty) && !c.isLifted(g.Unless) && !c.isInOtherLayer(name) {
 			return []GroupFault{{Kind: kind, Expected: name, Unless: g.Unless}}
 		}
+	}
+	for _, g := range entries {
+		if !g.TakesOtherHosts || kind != MissingGroup || len(c.outranked) > 0 {
+			continue
+		}
+		others := c.withoutExpectedGroup(c.inv.HostsOf(inventory.All))
+		isExplained := slices.ContainsFunc(c.spellings, func(s spelling) bool { return !s.isExact() && !s.isVarsOnly })
+		if len(others) == 0 || isExplained || c.isLifted(g.Unless) || c.isInOtherLayer(name) {
+			continue
+		}
+		// A host under a group that gathers the expected ones is surely meant to be part of the project.
+		isOther := bitset.Of(others...).Has
+		if !slices.ContainsFunc(c.names, func(parent string) bool { return slices.ContainsFunc(c.inv.HostsOf(parent), isOther) }) {
+			kind = UnplacedHosts
+		}
+		return []GroupFault{{Kind: kind, Expected: name, Hosts: others}}
 	}
 	return nil
 }

@@ -88,6 +88,8 @@ func cutUpstream(requirement string, upstream settings.Upstream) (rest string, o
 		isRepository := i > 0 && strings.EqualFold(strings.TrimSuffix(part, ".git"), upstream.Repository)
 		switch {
 		case part == "":
+		case strings.HasSuffix(part, ".git") && !isRepository: // What stands before it is the owner.
+			return "", false
 		case part == upstream.Collection || isRepository:
 			return strings.Trim(strings.Join(parts[i+1:], ","), ","), true
 		case upstream.Collection != "" && strings.HasPrefix(part, archive):

@@ -22,6 +22,8 @@ type ExpectedGroup struct {
 	// Required is set if the group must be there, with hosts unless MayBeEmpty.
 	Required, MayBeEmpty bool
 	Unless               Unless
+	// TakesOtherHosts is set if the group must be there whenever a host is in no expected group.
+	TakesOtherHosts bool
 	// IsMade is set if the playbooks make the group, so that it may have group_vars without being in the inventory.
 	IsMade bool
 	// From and Until are the first and the last release for which the entry holds.
@@ -79,11 +81,12 @@ func (r *reader) upstream(n *yamlsrc.Node) (u Upstream) {
 func (r *reader) expectedGroup(n *yamlsrc.Node) ExpectedGroup {
 	g := ExpectedGroup{Until: noEnd, OldNameUntil: noEnd}
 	r.mapping(n, fields{
-		"name":         func(n *yamlsrc.Node) { g.Name = r.group(n) },
-		"required":     func(n *yamlsrc.Node) { g.Required = r.boolean(n) },
-		"may_be_empty": func(n *yamlsrc.Node) { g.MayBeEmpty = r.boolean(n) },
-		"made":         func(n *yamlsrc.Node) { g.IsMade = r.boolean(n) },
-		"unless":       func(n *yamlsrc.Node) { g.Unless = r.unless(n) },
+		"name":              func(n *yamlsrc.Node) { g.Name = r.group(n) },
+		"required":          func(n *yamlsrc.Node) { g.Required = r.boolean(n) },
+		"may_be_empty":      func(n *yamlsrc.Node) { g.MayBeEmpty = r.boolean(n) },
+		"takes_other_hosts": func(n *yamlsrc.Node) { g.TakesOtherHosts = r.boolean(n) },
+		"made":              func(n *yamlsrc.Node) { g.IsMade = r.boolean(n) },
+		"unless":            func(n *yamlsrc.Node) { g.Unless = r.unless(n) },
 		"from": func(n *yamlsrc.Node) {
 			if g.From = r.projectVersion(n); g.From.Minor == lastMinor {
 				g.From.Minor = 0

@@ -50,7 +50,9 @@ func TestSchemaAgreesWithReader(t *testing.T) {
 	}
 	full := mustLoad(t, versionOne(t)).File.Text
 	for _, text := range []string{full, Starter, "version: 1\nrules:\nprofiles:\noptional_groups: [2024]",
-		"version: 1\npaths: [hosts.ini]\nfail_on_unchecked: true"} {
+		"version: 1\npaths: [hosts.ini]\nfail_on_unchecked: true",
+		"version: 1\nprofile_releases: {k3s: v1.1.0}\nodd_sized_groups: [a, {name: b, unless: {c: true}}]",
+		"version: 1\nexpected_groups: [{name: a, required: true, from: 2, unless: {b: null}}]"} {
 		if err := schema.Validate(document(t, text)); err != nil {
 			t.Errorf("%q: %v", text, err)
 		}

@@ -13,7 +13,7 @@ expected_groups:
   - {name: k3s_cluster, required: true}
   # Who calls the roles from playbooks of their own can choose another name.
   - {name: server, required: true, from: 1.0, unless: {server_group: null}}
-  - {name: agent, from: 1.0}
+  - {name: agent, takes_other_hosts: true, from: 1.0, unless: {agent_group: null}}
   # The names from before the first release, which some forks keep.
   - {name: master, required: true, until: 0}
   - {name: node, until: 0}

@@ -13,9 +13,10 @@ expected_groups:
   - name: etcd
     required: true
     unless: {etcd_deployment_type: kubeadm, etcd_kubeadm_enabled: true}
-  - {name: kube_node, from: 2.16, old_name_until: 2.26}
+  - {name: kube_node, takes_other_hosts: true, from: 2.16, old_name_until: 2.26}
   - {name: kube_node, required: true, may_be_empty: true, from: 2.16, until: 2.26}
-  - {name: kube_node, required: true, from: 2.16, until: 2.25, unless: {ignore_assert_errors: true}}
+  # v2.25.0 asserts this too, and v2.25.1 does not.
+  - {name: kube_node, required: true, from: 2.16, until: 2.24, unless: {ignore_assert_errors: true}}
   - {name: k8s_cluster, required: true, from: 2.16, until: 2.26}
   # The playbooks make it from the current names only, which is why the old ones stop working.
   - {name: k8s_cluster, made: true, from: 2.27, old_name_until: 2.26}
