@@ -37,7 +37,8 @@ func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
 	return report.Write(l.stdout, format, &result, options)
 }
 
-// folding spares a fork its upstream's own warnings, unless they fail the check. A run that flags name is shown whole.
+// folding hides the warnings in a fork's upstream code, unless they fail the check.
+// Nothing is hidden for a run that the flags name.
 func (l *linter) folding(w *discover.Workspace) report.Folding {
 	folding := report.Folding{Off: l.showAll}
 	if len(w.Request.Paths) > 0 || len(l.playbooks) == 0 {

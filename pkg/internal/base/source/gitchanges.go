@@ -157,7 +157,7 @@ func blobID(text string, idLength int) string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-// InSubmodule reports whether path lies in a submodule that the revision has read.
+// InSubmodule reports whether path is in a submodule that the revision has read.
 func (r *Revision) InSubmodule(path string) bool {
 	return slices.ContainsFunc(r.repos, func(repo *repository) bool { return repo.top != r.top && Within(repo.top, path) })
 }

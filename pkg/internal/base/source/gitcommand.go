@@ -30,7 +30,7 @@ type repository struct {
 	partial bool
 	// filters are the names of the filters that have a program.
 	filters map[string]bool
-	// ignoresModes is set where the disk cannot tell git which files are executable.
+	// ignoresModes is set where the file system does not record which files are executable.
 	ignoresModes bool
 	// index is the file to use in place of the repository's own index, if any.
 	index string

@@ -21,13 +21,13 @@ type objects struct {
 	closed          bool
 }
 
-// catFile is a `git cat-file` that is started on first need.
+// catFile is a `git cat-file` that is started on first use.
 type catFile struct {
-	cmd        *exec.Cmd
-	requests   io.WriteCloser
-	answers    *bufio.Reader
-	complaints bytes.Buffer
-	ended      bool
+	cmd      *exec.Cmd
+	requests io.WriteCloser
+	answers  *bufio.Reader
+	stderr   bytes.Buffer
+	ended    bool
 }
 
 // errEnded answers the reads after the one at which git gave up, as it does when a partial clone cannot fetch.
@@ -46,7 +46,7 @@ func (r *repository) blob(id string) ([]byte, error) {
 	return data[:size], err
 }
 
-// size returns the length of what blob gives. It is 0 if git cannot tell, and blob then says why.
+// size returns the length of what blob gives. It is 0 if git fails, and blob then says why.
 func (r *repository) size(id string) int64 {
 	r.objects.mu.Lock()
 	defer r.objects.mu.Unlock()
@@ -84,8 +84,8 @@ func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
 	header, err := c.answers.ReadString('\n')
 	if err != nil {
 		c.stop()
-		complaints := strings.TrimSpace(c.complaints.String())
-		last := strings.TrimPrefix(complaints[strings.LastIndexByte(complaints, '\n')+1:], "fatal: ")
+		stderr := strings.TrimSpace(c.stderr.String())
+		last := strings.TrimPrefix(stderr[strings.LastIndexByte(stderr, '\n')+1:], "fatal: ")
 		return 0, errors.New("git cat-file: " + cmp.Or(last, err.Error()))
 	}
 	size, err := strconv.ParseInt(strings.TrimSpace(strings.TrimPrefix(header, id+" blob")), 10, 64)
@@ -96,7 +96,7 @@ func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
 }
 
 func (c *catFile) start(cmd *exec.Cmd) (err error) {
-	c.cmd, cmd.Stderr = cmd, &c.complaints
+	c.cmd, cmd.Stderr = cmd, &c.stderr
 	if c.requests, err = cmd.StdinPipe(); err != nil {
 		return err
 	}

@@ -91,7 +91,7 @@ func (r plainRevision) describe(path string) fs.FileInfo {
 	return gitInfo{Info(filepath.Base(path), node.mode, 0), node}
 }
 
-// gitInfo asks git for a file's size only when that is wanted, since a partial clone must fetch the file to tell.
+// gitInfo asks git for a file's size only when that is wanted, since a partial clone must fetch the file to know it.
 type gitInfo struct {
 	fs.FileInfo
 	node *gitNode

@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// Contrast is two inventories side by side. Their hosts and values are expected to differ, and are not compared.
+// Contrast is a comparison of two inventories. Their hosts and values are expected to differ, and are not compared.
 type Contrast struct {
 	Version   int              `json:"version"`
 	Inventory Only             `json:"inventory"`
@@ -55,15 +55,15 @@ const (
 	empty   = "empty"
 )
 
-// Differs tells whether either inventory has anything of its own.
+// Differs reports whether either inventory has anything of its own.
 func (c *Contrast) Differs() bool { return c.Inventory.count()+c.Against.count() > 0 }
 
-// Fails tells whether one of the inventories does not parse.
+// Fails reports whether one of the inventories does not parse.
 func (c *Contrast) Fails() bool { return c.failed }
 
 func (o Only) count() int { return len(o.Groups) + len(o.Plays) + len(o.Variables) }
 
-// Against sets the inventory that r means beside the one of other sources, on every playbook that suits either.
+// Against compares the inventory of r with that of other sources, on every playbook that suits either.
 func Against(ctx context.Context, r discover.Request, sources []string) (*Contrast, error) {
 	other := r
 	other.Sources = sources
@@ -79,7 +79,7 @@ func Against(ctx context.Context, r discover.Request, sources []string) (*Contra
 	c := &Contrast{Version: report.JSONVersion, failed: a.AsRead.Failed || b.AsRead.Failed, playbooks: len(a.playbooks())}
 	a.follow(ctx)
 	b.follow(ctx)
-	c.Inventory, c.Against = a.beyond(r.Dir, b), b.beyond(r.Dir, a)
+	c.Inventory, c.Against = a.missingFrom(r.Dir, b), b.missingFrom(r.Dir, a)
 	var unchecked []diag.Unchecked
 	for _, u := range slices.Concat(a.unchecked(r.Dir), b.unchecked(r.Dir)) {
 		if !slices.Contains(unchecked, u) {

@@ -35,8 +35,8 @@ type Diff struct {
 	Commit   string `json:"commit"`
 	// Inventories are those in use in which something differs.
 	Inventories []Inventory `json:"inventories"`
-	// Aside are the examples, templates and tests in which something differs.
-	Aside []Inventory `json:"aside"`
+	// NotInUse are the examples, templates and tests in which something differs.
+	NotInUse []Inventory `json:"aside"`
 	// Findings are the new ones that hold whatever the inventory, and the errors of those that are not in use.
 	Findings []report.Brief `json:"findings"`
 	// Files are the changed files that a run may load.
@@ -113,7 +113,7 @@ func Run(ctx context.Context, r discover.Request, revision string, runFilters bo
 	c := &comparison{ctx: ctx, dir: r.Dir, change: compared, files: newChangedFiles(compared)}
 	d := &Diff{
 		Version: report.JSONVersion, Revision: revision, Commit: compared.Past.Commit,
-		Inventories: []Inventory{}, Aside: []Inventory{}, Affected: []Affected{},
+		Inventories: []Inventory{}, NotInUse: []Inventory{}, Affected: []Affected{},
 	}
 	pairs := versionPairs(compared)
 	c.fill(d, pairs)
@@ -144,7 +144,7 @@ func (c *comparison) fill(d *Diff, pairs []versionPair) {
 	findings, unread := c.newFindings(pairs)
 	d.Findings = orEmpty(findings[""])
 	for _, pair := range pairs {
-		list, own := &d.Aside, orEmpty(findings[pair.name()])
+		list, own := &d.NotInUse, orEmpty(findings[pair.name()])
 		isInUse := pair.isInUse() || !anyInUse
 		if isInUse {
 			list = &d.Inventories

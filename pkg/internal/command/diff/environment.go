@@ -100,9 +100,9 @@ func (e *environment) gatherVariables(v view) {
 	}
 }
 
-// beyond returns what e has and other lacks.
-func (e *environment) beyond(dir string, other *environment) Only {
-	only := Only{Name: e.label(dir), Groups: e.groupsBeyond(other), Plays: e.playsBeyond(dir, other), Variables: []Variable{}}
+// missingFrom returns what e has and other lacks.
+func (e *environment) missingFrom(dir string, other *environment) Only {
+	only := Only{Name: e.label(dir), Groups: e.groupsMissingFrom(other), Plays: e.playsMissingFrom(dir, other), Variables: []Variable{}}
 	for name, d := range e.variables {
 		if _, isShared := other.variables[name]; !isShared {
 			only.Variables = append(only.Variables, variableOf(dir, d, added, d.Doubtful || other.Open || other.hidesMoreThan(e)))
@@ -112,7 +112,7 @@ func (e *environment) beyond(dir string, other *environment) Only {
 	return only
 }
 
-// hidesMoreThan tells whether e gets a file that cannot be read, and that other does not get.
+// hidesMoreThan reports whether e gets a file that cannot be read, and that other does not get.
 func (e *environment) hidesMoreThan(other *environment) bool {
 	for path := range e.hidden {
 		if !other.hidden[path] {
@@ -129,7 +129,7 @@ func (e *environment) label(dir string) string {
 	return source.Rel(dir, e.Name)
 }
 
-func (e *environment) groupsBeyond(other *environment) []OnlyGroup {
+func (e *environment) groupsMissingFrom(other *environment) []OnlyGroup {
 	groups := []OnlyGroup{}
 	for _, name := range e.GroupNames() {
 		own, _ := e.GroupHosts(name)
@@ -154,10 +154,10 @@ func (e *environment) groupsBeyond(other *environment) []OnlyGroup {
 	return groups
 }
 
-func (e *environment) playsBeyond(dir string, other *environment) []OnlyPlay {
+func (e *environment) playsMissingFrom(dir string, other *environment) []OnlyPlay {
 	plays, listed, theirs := []OnlyPlay{}, map[report.Place]bool{}, runsOf(other.runs)
 	for _, run := range runsOf(e.runs).all {
-		for _, pair := range flow.MatchPlays(theirs.like(run).Plays, run.Plays, likenesses...) {
+		for _, pair := range flow.MatchPlays(theirs.like(run).Plays, run.Plays, playKeys...) {
 			p := pair.After
 			if p == nil || pair.Before != nil && pair.Before.Hosts.Best() >= flow.Possible {
 				continue

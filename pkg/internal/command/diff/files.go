@@ -79,7 +79,7 @@ func (f *changedFiles) list(dir string) []File {
 
 func (f *changedFiles) note(path string, kind fileKind) { f.loaded[path] = max(f.loaded[path], kind) }
 
-// isHidden reports whether path is, holds or lies in something that may have changed unseen.
+// isHidden reports whether path is, contains or is inside something that may have changed unseen.
 func (f *changedFiles) isHidden(path string) bool {
 	return slices.ContainsFunc(f.hidden, func(hidden string) bool {
 		real := f.After.Tree.Real(path)
@@ -282,41 +282,4 @@ func (f *changedFiles) kindInRole(role *playbook.Role, path string, uses func() 
 		}
 	}
 	return f.kindOf(path, uses)
-}
-
-// hasChangedPlay reports whether the play's own text, its imports or the files that it resolves to have changed.
-// Its hosts and its variables are compared elsewhere, and its name changes nothing.
-func hasChangedPlay(before, after *flow.Play) bool {
-	sameText := func(a, b *playbook.Play) bool {
-		return a == b || slices.EqualFunc(keywordsOf(a), keywordsOf(b), yamlComparer{}.equalPairs)
-	}
-	isConditional := func(p *playbook.Play) bool { return len(keywordsOf(p)) > 0 }
-	return !sameText(before.Play, after.Play) || before.Body.Dir != after.Body.Dir ||
-		!slices.EqualFunc(lists.Keep(before.Imports, isConditional), lists.Keep(after.Imports, isConditional), sameText) ||
-		!slices.EqualFunc(before.Body.Roles, after.Body.Roles, func(a, b *playbook.Role) bool { return a.Dir == b.Dir })
-}
-
-func keywordsOf(play *playbook.Play) []yamlsrc.Pair {
-	node := nodeOf(play)
-	if node == nil {
-		return nil
-	}
-	return lists.Keep(node.Pairs, func(pair yamlsrc.Pair) bool {
-		key := pair.Key.Text
-		return key != "hosts" && key != "name" && key != "vars" && !strings.HasSuffix(key, "import_playbook")
-	})
-}
-
-func nodeOf(play *playbook.Play) *yamlsrc.Node {
-	root, _ := yamlsrc.ParseOnce(play.Span.File) // It has parsed before, or there would be no play.
-	i, found := slices.BinarySearchFunc(root.Items, play.Span.Start, func(n *yamlsrc.Node, start int) int {
-		return n.Span().Start - start
-	})
-	if !found { // An alias has the place of its anchor, so the items are not in order.
-		i = slices.IndexFunc(root.Items, func(n *yamlsrc.Node) bool { return n.Span() == play.Span })
-	}
-	if i < 0 {
-		return root
-	}
-	return root.Items[i]
 }

@@ -70,16 +70,16 @@ func (p *viewPair) lookUp(old, h inventory.HostID, name string) []*variableChang
 
 func compareSettings(dir string, was, is setting) (v Variable, differs bool) {
 	sameWinner := (was.winner == nil) == (is.winner == nil) && sameValue(was.value, is.value)
-	oldDoubts, newDoubts := surplus(was.doubtful, is.doubtful), surplus(is.doubtful, was.doubtful)
+	oldOptions, newOptions := surplus(was.doubtful, is.doubtful), surplus(is.doubtful, was.doubtful)
 	switch {
 	case !sameWinner && is.winner != nil:
 		return variableOf(dir, *is.winner, statusOf(was.winner != nil, true), was.winner == nil && len(was.doubtful) > 0), true
 	case !sameWinner:
 		return variableOf(dir, *was.winner, removed, len(is.doubtful) > 0), true
-	case len(newDoubts) > 0:
-		return variableOf(dir, newDoubts[0], statusOf(was.winner != nil || len(was.doubtful) > 0, true), true), true
-	case len(oldDoubts) > 0:
-		return variableOf(dir, oldDoubts[0], statusOf(true, is.winner != nil || len(is.doubtful) > 0), true), true
+	case len(newOptions) > 0:
+		return variableOf(dir, newOptions[0], statusOf(was.winner != nil || len(was.doubtful) > 0, true), true), true
+	case len(oldOptions) > 0:
+		return variableOf(dir, oldOptions[0], statusOf(true, is.winner != nil || len(is.doubtful) > 0), true), true
 	case !identicalValue(was.value, is.value):
 		return variableOf(dir, *is.winner, rearranged, false), true
 	case !slices.EqualFunc(was.doubtful, is.doubtful, func(a, b flow.Definition) bool {

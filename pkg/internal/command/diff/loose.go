@@ -13,7 +13,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/lint/change"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
@@ -243,30 +242,4 @@ func codeOf(body *playbook.Body) []*playbook.File {
 		files = append(files, role.Files()...)
 	}
 	return slices.DeleteFunc(files, func(file *playbook.File) bool { return file.Vars != nil || file.Source == nil })
-}
-
-// textAround returns the text of a play. In a file with anchors it is the whole file, since a play may use any part.
-func textAround(play *playbook.Play) string { return spanAround(play).Text() }
-
-func spanAround(play *playbook.Play) source.Span {
-	file := play.Span.File
-	span := file.Span(play.Span.Start, len(file.Text))
-	if nodeOf(play).FileHasAnchors() {
-		return file.Span(0, len(file.Text))
-	}
-	items := itemsOf(file)
-	if i, found := slices.BinarySearch(items, span.Start); found && i+1 < len(items) {
-		span.End = items[i+1]
-	}
-	return span
-}
-
-type itemsKey struct{}
-
-// itemsOf returns the offsets at which the plays of a playbook start.
-func itemsOf(file *source.File) []int {
-	return source.Parsed(file, itemsKey{}, func(file *source.File) []int {
-		root, _ := yamlsrc.ParseOnce(file)
-		return lists.Map(root.Items, func(n *yamlsrc.Node) int { return n.Span().Start })
-	})
 }

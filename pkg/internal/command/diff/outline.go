@@ -11,12 +11,12 @@ import (
 
 func (d *Diff) outline(o outliner) outline {
 	return outline{
-		lead: o.lead(d), rest: o.rest(d), unchecked: d.Unchecked, aside: o.aside(d), summary: o.summary(d),
+		lead: o.lead(d), rest: o.rest(d), unchecked: d.Unchecked, leftOut: o.leftOut(d), summary: o.summary(d),
 		commands: o.commands(d),
 	}
 }
 
-// rest returns what the lead leaves: a section for each inventory, and those for what inventories have in common.
+// rest returns what follows the lead: a section for each inventory, and those for what inventories have in common.
 func (o outliner) rest(d *Diff) []item {
 	var sections []item
 	ownVariables, sharedVariables := o.variables(d)
@@ -40,12 +40,12 @@ func (o outliner) rest(d *Diff) []item {
 		section("Other files that runs load", o.files(d)), section("New warnings", o.findings(d, diag.Warning)))
 }
 
-func (o outliner) aside(d *Diff) string {
-	if len(d.Aside) == 0 {
+func (o outliner) leftOut(d *Diff) string {
+	if len(d.NotInUse) == 0 {
 		return ""
 	}
 	return fmt.Sprintf("left out: changes to %s not in use, such as examples and tests; --format json lists them",
-		diag.Count(len(d.Aside), "inventory"))
+		diag.Count(len(d.NotInUse), "inventory"))
 }
 
 func (o outliner) summary(d *Diff) string {
@@ -139,7 +139,7 @@ func (o outliner) group(g Group) string {
 	return text + g.Status
 }
 
-// moves lists together the unedited plays that gain and lose the same hosts, without the losses that the lead has told.
+// moves lists together the unedited plays that gain and lose the same hosts, without the losses that are listed first.
 // Many plays that only follow hosts as they come and go are just counted.
 func (o outliner) moves(inv Inventory) []item {
 	var left []Play
@@ -160,7 +160,7 @@ func (o outliner) moves(inv Inventory) []item {
 	})
 }
 
-// move words what n plays like p gain and lose.
+// move describes what n plays like p gain and lose.
 func (o outliner) move(n int, p Play) phrases {
 	return o.phrases().add(diag.Agree(n, "loses", "lose"), p.Lost).add(diag.Agree(n, "gains", "gain"), p.Gained).
 		add("may lose", p.MayLose).add("may gain", p.MayGain)

@@ -45,7 +45,7 @@ func (o outliner) only(only Only, other string) []item {
 		}
 		switch {
 		case g.Maybe:
-			text += "; only a real run tells whether " + other + " has hosts in it"
+			text += "; only a real run reports whether " + other + " has hosts in it"
 		case g.Other == empty:
 			text += "; it is empty in " + other
 		}

@@ -29,7 +29,7 @@ func (e editedPlay) dropsHosts() bool {
 	return slices.ContainsFunc(e, func(p inInventory[Play]) bool { return len(p.thing.dropped) > 0 })
 }
 
-// edits lists together the plays that were edited alike.
+// edits lists together the plays that were edited in the same way.
 func (o outliner) edits(d *Diff, plays []editedPlay) []item {
 	return first(shownItems, gather(plays, o.edit), func(set []editedPlay) item {
 		return item{
@@ -57,7 +57,7 @@ func (o outliner) edit(e editedPlay) string {
 // effect names the hosts that a play gains and loses if they are the same in all its inventories, and otherwise counts them.
 func (o outliner) effect(e editedPlay) string {
 	var parts []string
-	tell := func(verb string, of func(Play) []string) {
+	add := func(verb string, of func(Play) []string) {
 		all := lists.Keep(lists.Map(e, func(p inInventory[Play]) []string { return of(p.thing) }), func(hosts []string) bool { return len(hosts) > 0 })
 		switch all = slices.CompactFunc(all, slices.Equal); {
 		case len(all) == 1:
@@ -66,9 +66,9 @@ func (o outliner) effect(e editedPlay) string {
 			parts = append(parts, verb+" "+diag.Count(len(union(slices.Concat(all...), nil)), "host"))
 		}
 	}
-	tell("loses", func(p Play) []string { return p.Lost })
-	tell("gains", func(p Play) []string { return p.Gained })
-	tell("may lose", func(p Play) []string { return p.MayLose })
-	tell("may gain", func(p Play) []string { return p.MayGain })
+	add("loses", func(p Play) []string { return p.Lost })
+	add("gains", func(p Play) []string { return p.Gained })
+	add("may lose", func(p Play) []string { return p.MayLose })
+	add("may gain", func(p Play) []string { return p.MayGain })
 	return strings.Join(parts, "; ")
 }

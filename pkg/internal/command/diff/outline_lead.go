@@ -11,7 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// lead returns what a reviewer must know, over all inventories.
+// lead returns the sections that come first: what a reviewer must know, over all inventories.
 func (o outliner) lead(d *Diff) []item {
 	return slices.Concat(
 		section("New errors", o.findings(d, diag.Error)),
@@ -36,7 +36,7 @@ func across[T any](d *Diff, of func(Inventory) []T) (all []inInventory[T]) {
 	return all
 }
 
-// in words the inventories of a set, unless there is no other.
+// in returns " in" and the inventories of a set, or "" if the project has only one.
 func in[T any](o outliner, d *Diff, set []inInventory[T]) string {
 	names := slices.Compact(lists.Map(set, func(x inInventory[T]) string { return x.inventory }))
 	switch {
@@ -81,14 +81,14 @@ func (o outliner) unread(d *Diff) []item {
 // losses lists by hosts the plays that lose them through a change elsewhere, which nobody sees in the edit.
 // Then it lists, once for all inventories, the plays that were edited or taken out.
 func (o outliner) losses(d *Diff) []item {
-	var unforeseen [][]inInventory[Play]
+	var indirect [][]inInventory[Play]
 	for _, inv := range d.Inventories {
 		plays := lists.Keep(inv.Plays, func(p Play) bool { return len(p.dropped) > 0 && !p.isEdited() })
 		sets := gather(lists.Map(plays, func(p Play) inInventory[Play] { return inInventory[Play]{inv.Name, p} }),
 			func(p inInventory[Play]) string { return listKey(p.thing.dropped) })
-		unforeseen = append(unforeseen, sets...)
+		indirect = append(indirect, sets...)
 	}
-	items := first(shownItems, unforeseen, func(set []inInventory[Play]) item {
+	items := first(shownItems, indirect, func(set []inInventory[Play]) item {
 		hosts := set[0].thing.dropped
 		return item{
 			fmt.Sprintf("%s%s %s %s:", o.hosts(hosts), in(o, d, set), diag.Agree(len(hosts), "loses", "lose"), diag.Count(len(set), "play")),

@@ -21,7 +21,7 @@ var (
 // hostsWidth is how long a list of hosts may be where the names of variables come after it.
 const hostsWidth = 60
 
-// variables returns the lines of each inventory, and those for a group's file that changes alike in several.
+// variables returns the lines of each inventory, and those for a group's file that has the same change in several.
 func (o outliner) variables(d *Diff) (own map[string][]item, shared []item) {
 	sets := across(d, func(inv Inventory) (sets []Variables) {
 		for _, v := range inv.Variables {

@@ -37,8 +37,8 @@ type playKey struct{ file, name, pattern string }
 
 func keyOf(p *flow.Play) playKey { return playKey{p.Play.Span.Path(), p.Play.Name, p.Play.Pattern()} }
 
-// likenesses tell a play after an edit, the strongest first.
-var likenesses = []func(*flow.Play) playKey{
+// playKeys are the ways to recognise a play after an edit, the most reliable first.
+var playKeys = []func(*flow.Play) playKey{
 	keyOf,
 	func(p *flow.Play) playKey {
 		k := keyOf(p)
@@ -60,12 +60,12 @@ func onlyIf(applies bool, k playKey) playKey {
 }
 
 // matchPlays matches the plays of each playbook, and then those of the entry playbooks that come and go, which may have been renamed.
-// A playbook that only begins or ceases to be imported is no change in itself.
+// A playbook that only starts or stops being imported is not a change.
 func matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
 	var gone, fresh []*flow.Play
 	for _, run := range newRuns.all {
 		if oldRun := oldRuns.like(run); oldRun != nil {
-			pairs = append(pairs, flow.MatchPlays(oldRun.Plays, run.Plays, likenesses...)...)
+			pairs = append(pairs, flow.MatchPlays(oldRun.Plays, run.Plays, playKeys...)...)
 		} else {
 			fresh = append(fresh, run.Plays...)
 		}
@@ -79,7 +79,7 @@ func matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
 		return pairs
 	}
 	was, is := oldRuns.plays(), newRuns.plays()
-	for _, pair := range flow.MatchPlays(gone, fresh, likenesses...) {
+	for _, pair := range flow.MatchPlays(gone, fresh, playKeys...) {
 		if pair.Before == nil {
 			pair.Before = was[keyOf(pair.After)]
 		} else if pair.After == nil {
@@ -90,7 +90,7 @@ func matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
 	return pairs
 }
 
-// plays lists a play once if it changes alike in several playbooks.
+// plays lists a play once if it has the same change in several playbooks.
 func (c *comparison) plays(pairs []flow.PlayPair, after *version, oldRuns, newRuns runs) []Play {
 	plays, at := []Play{}, map[report.Place][]int{}
 	for _, change := range c.comparer.Changes(pairs) {
@@ -103,7 +103,7 @@ func (c *comparison) plays(pairs []flow.PlayPair, after *version, oldRuns, newRu
 		if !play.withPlaybook {
 			play.dropped = lists.Keep(play.Lost, func(host string) bool { _, stays := after.HostID(host); return stays })
 		}
-		same := slices.IndexFunc(at[play.Place], func(i int) bool { return plays[i].Status == play.Status && plays[i].movesAlike(play) })
+		same := slices.IndexFunc(at[play.Place], func(i int) bool { return plays[i].Status == play.Status && plays[i].hasSameMoves(play) })
 		if same < 0 {
 			at[play.Place], plays = append(at[play.Place], len(plays)), append(plays, play)
 			continue
@@ -143,10 +143,10 @@ func hostNames(p *flow.Play, hosts flow.Hosts) []string {
 
 func (p Play) moves() bool { return len(p.Gained)+len(p.Lost)+len(p.MayGain)+len(p.MayLose) > 0 }
 
-func (p Play) movesAlike(other Play) bool {
+func (p Play) hasSameMoves(other Play) bool {
 	return slices.Equal(p.Gained, other.Gained) && slices.Equal(p.Lost, other.Lost) &&
 		slices.Equal(p.MayGain, other.MayGain) && slices.Equal(p.MayLose, other.MayLose)
 }
 
-// isEdited tells whether the play itself changed, rather than the groups that it names.
+// isEdited reports whether the play itself changed, rather than the groups that it names.
 func (p Play) isEdited() bool { return p.Status != changed || p.OldPattern != "" }

@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
 
-// runKey tells a run of an inventory on either side. nth parts those that differ only in their extra variables.
+// runKey identifies a run of an inventory on both sides. nth separates runs that differ only in their extra variables.
 type runKey struct {
 	playbook, limit string
 	nth             int
@@ -49,7 +49,7 @@ func (r *runs) add(key runKey, run *flow.Run) {
 // like returns the counterpart of a run of the other side, or nil.
 func (r runs) like(other keyedRun) *flow.Run { return r.byKey[other.key] }
 
-// hasPlaybook tells whether there is a run of the same playbook as other.
+// hasPlaybook reports whether there is a run of the same playbook as other.
 func (r runs) hasPlaybook(other *flow.Run) bool {
 	return slices.ContainsFunc(r.all, func(run keyedRun) bool { return run.key.playbook == other.Program.Path })
 }
@@ -73,7 +73,7 @@ func inUse(list []*flow.Run) []*flow.Run {
 	return list
 }
 
-// runsLike adds the runs that only the other version has. Pairing is a guess, and no change in itself.
+// runsLike adds the runs that only the other version has. Pairing is a guess, so another pairing is not a change.
 func (v *version) runsLike(ctx context.Context, other *version) runs {
 	if v == nil {
 		return runs{}

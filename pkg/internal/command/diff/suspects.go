@@ -41,8 +41,8 @@ func (v *version) definitionsIn(layers []inventory.Layer) map[string][]definitio
 type ownNames struct{ all, edited []string }
 
 func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
-	mergesAlike := p.old.Config.MergeHashes == p.new.Config.MergeHashes
-	if mergesAlike && slices.EqualFunc(before, after, isSameLayer) {
+	sameMergeSetting := p.old.Config.MergeHashes == p.new.Config.MergeHashes
+	if sameMergeSetting && slices.EqualFunc(before, after, isSameLayer) {
 		var names []string
 		for _, layer := range after {
 			for _, variable := range layer.Vars {
@@ -53,7 +53,7 @@ func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
 	}
 	was, is := p.old.definitionsIn(before), p.new.definitionsIn(after)
 	all := union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is)))
-	if !mergesAlike {
+	if !sameMergeSetting {
 		return ownNames{all, all}
 	}
 	return ownNames{all, lists.Keep(all, func(name string) bool {

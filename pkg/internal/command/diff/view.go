@@ -90,7 +90,7 @@ func (v view) definers(name string) ([]string, []inventory.HostID) {
 	return v.groupsSetting[name], v.hostsSetting[name]
 }
 
-func isOfInventory(d flow.Definition) bool {
+func isFromInventory(d flow.Definition) bool {
 	return d.Origin == flow.OfGroup || d.Origin == flow.OfHost
 }
 
@@ -104,7 +104,7 @@ type setting struct {
 }
 
 func (v view) setting(h inventory.HostID, name string) setting {
-	return settingOf(v.run.Variables(v.dir, h), name, isOfInventory)
+	return settingOf(v.run.Variables(v.dir, h), name, isFromInventory)
 }
 
 // settingOf returns what the wanted definitions of a name come to.
@@ -120,7 +120,7 @@ func settingOf(vars flow.Variables, name string, isWanted func(flow.Definition) 
 
 // unreadable returns the encrypted and broken files that a host gets.
 func (v view) unreadable(h inventory.HostID) []flow.Definition {
-	return lists.Keep(v.run.Variables(v.dir, h).Files(), func(d flow.Definition) bool { return d.Unreadable && isOfInventory(d) })
+	return lists.Keep(v.run.Variables(v.dir, h).Files(), func(d flow.Definition) bool { return d.Unreadable && isFromInventory(d) })
 }
 
 // text returns the content of a file, or "" if it cannot be read.

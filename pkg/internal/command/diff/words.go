@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// How much people are shown. The JSON format has all of it.
+// Limits on what the text and Markdown formats list. The JSON format has all of it.
 const (
 	shownHosts    = 8
 	shownNames    = 12
@@ -26,23 +26,23 @@ type item struct {
 	under []item
 }
 
-// outliner words a result. quote marks users' text as such.
+// outliner turns a result into text. quote marks the text that comes from the project.
 type outliner struct{ quote func(string) string }
 
-// first words at most limit things, and counts the others. It never hides just one.
-func first[T any](limit int, things []T, word func(T) item) []item {
+// first describes at most limit things, and counts the others. It never hides just one.
+func first[T any](limit int, things []T, describe func(T) item) []item {
 	if len(things) <= limit+1 {
-		return lists.Map(things, word)
+		return lists.Map(things, describe)
 	}
-	return append(lists.Map(things[:limit], word), item{text: fmt.Sprintf("and %d more; --format json lists them all", len(things)-limit)})
+	return append(lists.Map(things[:limit], describe), item{text: fmt.Sprintf("and %d more; --format json lists them all", len(things)-limit)})
 }
 
 func firstItems(items []item) []item {
 	return first(shownItems, items, func(it item) item { return it })
 }
 
-func line[T any](word func(T) string) func(T) item {
-	return func(thing T) item { return item{text: word(thing)} }
+func line[T any](describe func(T) string) func(T) item {
+	return func(thing T) item { return item{text: describe(thing)} }
 }
 
 // section returns an item with those under it, or none if there are none.
@@ -102,7 +102,7 @@ func (o outliner) playAt(name, pattern string, at report.Place) string {
 	return fmt.Sprintf("%s (%s)", o.quote(cmp.Or(name, "hosts: "+pattern)), o.quote(at.String()))
 }
 
-// variableSets parts variables into those that one line can name. They must be in the order of orderVariables.
+// variableSets divides variables into sets that one line can name. They must be in the order of orderVariables.
 func variableSets(variables []Variable) [][]Variable {
 	type key struct {
 		variableKey

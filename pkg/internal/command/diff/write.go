@@ -15,20 +15,20 @@ var Formats = []string{"text", "json", "markdown"}
 
 // Result is a Diff or a Contrast.
 type Result interface {
-	// Differs tells whether there is any difference to report.
+	// Differs reports whether there is any difference to report.
 	Differs() bool
-	// Fails tells whether an inventory does not parse.
+	// Fails reports whether an inventory does not parse.
 	Fails() bool
 	outline(outliner) outline
 }
 
-// outline is a result in words.
+// outline is a result as lines of text.
 type outline struct {
 	// lead and rest are sections. Markdown folds a long rest away if there is a lead.
 	lead, rest []item
 	unchecked  []report.Skipped
-	// aside is a line about what was left out, or "".
-	aside   string
+	// leftOut is a line about the inventories that are not in use, or "".
+	leftOut string
 	summary string
 	// commands are lines for a shell.
 	commands []string
@@ -58,8 +58,8 @@ func (o outline) writeText(out report.Lines) {
 		out.Say("")
 	}
 	out.NotChecked(o.unchecked)
-	if o.aside != "" {
-		out.Say("%s", o.aside)
+	if o.leftOut != "" {
+		out.Say("%s", o.leftOut)
 	}
 	out.Say("%s", o.summary)
 	if len(o.commands) > 0 {
@@ -97,8 +97,8 @@ func (o outline) writeMarkdown(out report.Lines) {
 	} else {
 		sections(o.rest)
 	}
-	if o.aside != "" {
-		paragraph("%s", o.aside)
+	if o.leftOut != "" {
+		paragraph("%s", o.leftOut)
 	}
 	if len(o.unchecked) > 0 {
 		paragraph("<details><summary>Not checked: %s</summary>", diag.Count(len(o.unchecked), "item"))

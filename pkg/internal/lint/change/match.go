@@ -203,7 +203,7 @@ func (m *matcher) noveltyOf(f *diag.Finding, places []*place) novelty {
 }
 
 // mayBeNew reports whether a place without a match makes its finding new. A rule may list more places of an old
-// finding for a reason that lies elsewhere, so a further place counts only in a file that has changed.
+// finding for a reason in another file, so a further place counts only in a file that has changed.
 func (m *matcher) mayBeNew(p *place, isKnownSubject bool) bool {
 	return !isKnownSubject || p.span == p.finding.Span || m.isTouched(p.span.Path())
 }
