@@ -41,7 +41,9 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 			case len(against) == 0:
 				result, err = diff.Run(cmd.Context(), request, append(args, "HEAD")[0], runFilters)
 			case len(args) > 0 || runFilters:
-				err = errors.New("--against compares two inventories of the working tree, so it takes no revision and no --run-filters")
+				err = errors.New(
+					"--against compares two inventories of the working tree, so it takes no revision and no --run-filters",
+				)
 			default:
 				request.Choose = a.chooseInventory
 				result, err = diff.Against(cmd.Context(), request, against)
@@ -63,8 +65,15 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 	flags.registerExtraVars(cmd)
 	flags.registerPlaybooks(cmd)
 	format.register(cmd, "format", "the kind of output", diff.Formats...)
-	cmd.Flags().StringArrayVar(&against, "against", nil, "compare with the inventory of this `source`, not with a revision (repeatable)")
+	cmd.Flags().StringArrayVar(
+		&against, "against", nil, "compare with the inventory of this `source`, not with a revision (repeatable)",
+	)
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything differs")
-	cmd.Flags().BoolVar(&runFilters, "run-filters", false, "let git run its smudge filters, such as git-crypt's, on the revision's files")
+	cmd.Flags().BoolVar(
+		&runFilters,
+		"run-filters",
+		false,
+		"let git run its smudge filters, such as git-crypt's, on the revision's files",
+	)
 	return cmd
 }

@@ -17,18 +17,27 @@ import (
 func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
 	result, format := outcome.Result, report.Format(l.format.word)
 	result.Findings = l.shown(outcome)
-	options := report.Options{Dir: l.dir, Version: version(), FixHint: func(f diag.Finding) string { return l.fixHint(w, f) }}
+	options := report.Options{
+		Dir:     l.dir,
+		Version: version(),
+		FixHint: func(f diag.Finding) string { return l.fixHint(w, f) },
+	}
 	options.Folding = l.folding(w)
 	if format == report.SARIF {
 		for _, rule := range rules.All {
-			options.Rules = append(options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()})
+			options.Rules = append(
+				options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()},
+			)
 		}
 	}
 	if err := l.summarize(&result, options); err != nil {
 		return err
 	}
 	if l.output != "" {
-		if err := l.writeFile(l.output, func(w io.Writer) error { return report.Write(w, format, &result, options) }); err != nil {
+		if err := l.writeFile(
+			l.output,
+			func(w io.Writer) error { return report.Write(w, format, &result, options) },
+		); err != nil {
 			return err
 		}
 		format = report.Text

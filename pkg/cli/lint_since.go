@@ -67,7 +67,9 @@ func (l *linter) openHistory(ctx context.Context) (*history, error) {
 }
 
 func (l *linter) startHistory(ctx context.Context, revision, head string) *history {
-	open := sync.OnceValues(func() (*source.Revision, error) { return source.OpenMergeBase(ctx, l.dir, revision, head) })
+	open := sync.OnceValues(
+		func() (*source.Revision, error) { return source.OpenMergeBase(ctx, l.dir, revision, head) },
+	)
 	go open() //nolint:errcheck // The next call returns the same error.
 	return &history{name: revision, open: open, disk: l.tree}
 }
@@ -85,7 +87,10 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 		from = ""
 	default:
 		from, to = "HEAD", "HEAD"
-		if later, err = source.OpenIndex(ctx, l.dir, l.getenv("GIT_INDEX_FILE")); err == nil && l.checksAllFiles(later) {
+		if later, err = source.OpenIndex(
+			ctx, l.dir, l.getenv("GIT_INDEX_FILE"),
+		); err == nil &&
+			l.checksAllFiles(later) {
 			later.Close()
 			return nil, nil
 		}
@@ -127,7 +132,9 @@ type judgedChange struct {
 
 // compare checks the earlier version, and returns the check of the later one with the findings that the change proves.
 // If there is nothing to compare with, it says so, and the whole check is reported.
-func (l *linter) compare(ctx context.Context, h *history, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
+func (l *linter) compare(
+	ctx context.Context, h *history, w *discover.Workspace, outcome *check.Outcome,
+) (*check.Outcome, error) {
 	if h == nil {
 		return outcome, nil
 	}
@@ -154,8 +161,9 @@ func (l *linter) compare(ctx context.Context, h *history, w *discover.Workspace,
 		return checkWhole(err.Error())
 	}
 	l.change = &judgedChange{
-		Comparison: comparison, since: diag.Since{Revision: h.name, Commit: past.Commit, Command: wholeCommand(w.Request)},
-		verdicts: map[*discover.Workspace]*change.Verdict{w: comparison.Judge()},
+		Comparison: comparison,
+		since:      diag.Since{Revision: h.name, Commit: past.Commit, Command: wholeCommand(w.Request)},
+		verdicts:   map[*discover.Workspace]*change.Verdict{w: comparison.Judge()},
 	}
 	return l.change.judge(outcome), nil
 }

@@ -48,7 +48,8 @@ const (
 	noGap GapCause = iota
 	// Ignored is a path that git ignores. It has today's content.
 	Ignored
-	// Filtered is a file that may have changed, and that only a filter program can decode. It has today's content, if any.
+	// Filtered is a file that may have changed, and that only a filter program can decode. It has today's content, if
+	// any.
 	Filtered
 	// NotCheckedOut is a path that has changed, and that a sparse checkout leaves out. It is missing.
 	NotCheckedOut
@@ -145,7 +146,8 @@ func (r *Revision) Gaps() []Gap {
 	return lists.Map(slices.Sorted(maps.Keys(r.gaps)), func(path string) Gap { return Gap{path, r.gaps[path]} })
 }
 
-// Err returns git's first failure to give a file of the revision. A reader may have taken that for a file that cannot be read.
+// Err returns git's first failure to give a file of the revision. A reader may have taken that for a file that cannot
+// be read.
 func (r *Revision) Err() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -156,7 +158,8 @@ func (r *Revision) Err() error {
 func (r *Revision) Expect(paths []string) {
 	wanted := map[*repository][]string{}
 	for _, path := range paths {
-		if node := r.nodes[path]; node != nil && node.repo != nil && node.repo.partial && !node.checkedOut && !node.mode.IsDir() {
+		if node := r.nodes[path]; node != nil && node.repo != nil && node.repo.partial && !node.checkedOut &&
+			!node.mode.IsDir() {
 			wanted[node.repo] = append(wanted[node.repo], node.id)
 		}
 	}
@@ -219,7 +222,13 @@ func (r *Revision) addCommit(repo *repository, commit string) error {
 }
 
 func (r *Revision) addFile(repo *repository, file gitFile, today *checkout, by conversion) {
-	node := &gitNode{mode: today.mode(file), repo: repo, id: file.id, checkedOut: today.has(file), converted: by != asStored}
+	node := &gitNode{
+		mode:       today.mode(file),
+		repo:       repo,
+		id:         file.id,
+		checkedOut: today.has(file),
+		converted:  by != asStored,
+	}
 	switch {
 	case by == asStored:
 	case today.untouched(file):

@@ -94,7 +94,9 @@ func wantGaps(t *testing.T, r *source.Revision, root string, want gaps) {
 }
 
 func TestRevisionIsTheTreeAsItWasCommitted(t *testing.T) {
-	root := testtree.Write(t, "-- site.yml --\nold\n-- a b/é\"\t.yml --\nodd\n-- deep/er/vars.yml --\nx: 1\n-- empty --\n-- run.py --\n")
+	root := testtree.Write(
+		t, "-- site.yml --\nold\n-- a b/é\"\t.yml --\nodd\n-- deep/er/vars.yml --\nx: 1\n-- empty --\n-- run.py --\n",
+	)
 	write(t, root, "crlf.ini", "[web]\r\nweb1")
 	write(t, root, "large", strings.Repeat("\x00\n0123456789", 20_000))
 	must(t, os.Chmod(filepath.Join(root, "run.py"), 0o755))
@@ -165,11 +167,18 @@ func TestRevisionReadsIgnoredFilesFromTheDisk(t *testing.T) {
 	write(t, root, "unread.key", "new")
 	r := open(t, root, "HEAD")
 	wantTexts(t, r, root, want)
-	wantGaps(t, r, root, gaps{"fresh/deep/a.key": source.Ignored, "inventory/prod": source.Ignored, "vendor/other.yml": source.Ignored})
+	wantGaps(
+		t,
+		r,
+		root,
+		gaps{"fresh/deep/a.key": source.Ignored, "inventory/prod": source.Ignored, "vendor/other.yml": source.Ignored},
+	)
 }
 
 func TestRevisionReadsSubmodulesAtTheirRecordedCommit(t *testing.T) {
-	root := testtree.Write(t, "-- site.yml --\n-- kept/main.yml --\nold\n-- lost/main.yml --\nlost\n-- absent/main.yml --\nold\n")
+	root := testtree.Write(
+		t, "-- site.yml --\n-- kept/main.yml --\nold\n-- lost/main.yml --\nlost\n-- absent/main.yml --\nold\n",
+	)
 	for _, name := range []string{"kept", "lost", "absent", "."} {
 		commitAll(t, filepath.Join(root, name))
 	}
@@ -183,7 +192,9 @@ func TestRevisionReadsSubmodulesAtTheirRecordedCommit(t *testing.T) {
 
 	t.Setenv("GIT_DIR", root+"/.git") // as in a hook
 	r := open(t, root, "HEAD")
-	wantTexts(t, r, root, map[string]string{"kept/main.yml": "old", "lost/main.yml": "new", "absent/main.yml": "missing"})
+	wantTexts(
+		t, r, root, map[string]string{"kept/main.yml": "old", "lost/main.yml": "new", "absent/main.yml": "missing"},
+	)
 	wantGaps(t, r, root, gaps{"lost": source.SubmoduleLost})
 	if !source.NewTree(r).IsDir(root + "/absent") {
 		t.Error("a submodule that is not checked out is no folder")
@@ -191,7 +202,9 @@ func TestRevisionReadsSubmodulesAtTheirRecordedCommit(t *testing.T) {
 }
 
 func TestRevisionRunsNoProgramOfTheRepository(t *testing.T) {
-	root := testtree.Write(t, "-- hosts --\nold\n-- plain --\nold\n-- .gitattributes --\n* diff=mark ident\nhosts filter=mark\n")
+	root := testtree.Write(
+		t, "-- hosts --\nold\n-- plain --\nold\n-- .gitattributes --\n* diff=mark ident\nhosts filter=mark\n",
+	)
 	commitAll(t, root)
 	write(t, root, "hosts", "new")
 	write(t, root, "plain", "new")
@@ -237,14 +250,20 @@ func TestOpenRevisionSaysWhatIsWrong(t *testing.T) {
 		{"shallow", "HEAD~1", `shallow clone lacks revision "HEAD~1"`},
 		{"shallow", first, "git fetch --unshallow"},
 	} {
-		if _, err := source.OpenRevision(t.Context(), filepath.Join(root, c.dir), c.revision, false); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := source.OpenRevision(
+			t.Context(), filepath.Join(root, c.dir), c.revision, false,
+		); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q in %s: got %v, want %s", c.revision, c.dir, err, c.want)
 		}
 	}
 	wantTexts(t, open(t, root+"/shallow", "HEAD"), root, map[string]string{"shallow/a": "new"})
 
 	t.Setenv("PATH", root)
-	if _, err := source.OpenRevision(t.Context(), root, "HEAD", false); err == nil || !strings.Contains(err.Error(), "needs git") {
+	if _, err := source.OpenRevision(
+		t.Context(), root, "HEAD", false,
+	); err == nil ||
+		!strings.Contains(err.Error(), "needs git") {
 		t.Errorf("without git: got %v", err)
 	}
 }

@@ -159,5 +159,8 @@ func blobID(text string, idLength int) string {
 
 // InSubmodule reports whether path is in a submodule that the revision has read.
 func (r *Revision) InSubmodule(path string) bool {
-	return slices.ContainsFunc(r.repos, func(repo *repository) bool { return repo.top != r.top && Within(repo.top, path) })
+	return slices.ContainsFunc(
+		r.repos,
+		func(repo *repository) bool { return repo.top != r.top && Within(repo.top, path) },
+	)
 }

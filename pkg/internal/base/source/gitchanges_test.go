@@ -40,9 +40,15 @@ func TestChangesAndRenames(t *testing.T) {
 			old := past.Tree(disk)
 			changes := past.Changes(disk)
 			got := [][]string{
-				source.RelAll(root, changes.Added), source.RelAll(root, changes.Removed), source.RelAll(root, changes.Edited),
+				source.RelAll(
+					root, changes.Added,
+				),
+				source.RelAll(root, changes.Removed),
+				source.RelAll(root, changes.Edited),
 			}
-			want := [][]string{{"folder/file", "new/name", "there"}, {"folder", "moved", "old/name"}, {"edited", "link"}}
+			want := [][]string{
+				{"folder/file", "new/name", "there"}, {"folder", "moved", "old/name"}, {"edited", "link"},
+			}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Error(diff)
 			}

@@ -134,7 +134,8 @@ func (c *checkout) within(files []gitFile) (kept []gitFile, changed []string) {
 // has reports whether the index holds this version of a file.
 func (c *checkout) has(file gitFile) bool { return c.entries[file.path].gitFile == file }
 
-// untouched reports whether the disk holds this version of a file, by its time and size. Git's own test may run a filter.
+// untouched reports whether the disk holds this version of a file, by its time and size. Git's own test may run a
+// filter.
 func (c *checkout) untouched(file gitFile) bool {
 	entry := c.entries[file.path]
 	found, err := os.Lstat(file.path)
@@ -151,7 +152,8 @@ func (c *checkout) mode(file gitFile) fs.FileMode {
 	return file.mode
 }
 
-// conversion is what turns a file as git stores it into the one on the disk. Line ends do not count: every reader takes both.
+// conversion is what turns a file as git stores it into the one on the disk. Line ends do not count: every reader takes
+// both.
 type conversion uint8
 
 const (

@@ -26,7 +26,10 @@ func wantUnchanged(t *testing.T, root string, want gaps) {
 
 func TestRevisionLeavesOutWhatASparseCheckoutDoes(t *testing.T) {
 	for _, how := range []string{"--cone in/prod", "--cone --sparse-index in/prod", "--no-cone /in/prod/"} {
-		root := testtree.Write(t, "-- in/prod/hosts --\nold\n-- in/same/hosts --\n-- in/edited/hosts --\n-- in/less/hosts --\n-- in/less/more --\n-- in/more/hosts --\n")
+		root := testtree.Write(
+			t,
+			"-- in/prod/hosts --\nold\n-- in/same/hosts --\n-- in/edited/hosts --\n-- in/less/hosts --\n-- in/less/more --\n-- in/more/hosts --\n",
+		)
 		commitAll(t, root)
 		write(t, root, "in/edited/hosts", "new")
 		write(t, root, "in/more/more", "new")
@@ -37,8 +40,18 @@ func TestRevisionLeavesOutWhatASparseCheckoutDoes(t *testing.T) {
 
 		must(t, os.RemoveAll(root+"/in"))
 		r := open(t, root, "HEAD~1")
-		wantTexts(t, r, root, map[string]string{"in/prod/hosts": "old", "in/same/hosts": "missing", "in/less/more": "missing"})
-		wantGaps(t, r, root, gaps{"in/edited": source.NotCheckedOut, "in/less": source.NotCheckedOut, "in/more": source.NotCheckedOut})
+		wantTexts(
+			t,
+			r,
+			root,
+			map[string]string{"in/prod/hosts": "old", "in/same/hosts": "missing", "in/less/more": "missing"},
+		)
+		wantGaps(
+			t,
+			r,
+			root,
+			gaps{"in/edited": source.NotCheckedOut, "in/less": source.NotCheckedOut, "in/more": source.NotCheckedOut},
+		)
 	}
 }
 
@@ -51,8 +64,11 @@ func TestRevisionReadsASkippedFileThatIsOnTheDisk(t *testing.T) {
 }
 
 func TestRevisionRunsAFilterOnlyWhenAsked(t *testing.T) {
-	root := testtree.Write(t, "-- same --\nold\n-- edited --\nold\n-- staged --\nold\n-- gone --\nold\n-- locked --\nold\n"+
-		"-- .gitattributes --\n[segs]* filter=rot.13\nlocked filter=unknown\n")
+	root := testtree.Write(
+		t,
+		"-- same --\nold\n-- edited --\nold\n-- staged --\nold\n-- gone --\nold\n-- locked --\nold\n"+
+			"-- .gitattributes --\n[segs]* filter=rot.13\nlocked filter=unknown\n",
+	)
 	git(t, root, "init", "-q")
 	git(t, root, "config", "filter.rot.13.clean", "tr a-z n-za-m")
 	git(t, root, "config", "filter.rot.13.smudge", ": >.git/ran; tr a-z n-za-m")
@@ -65,7 +81,19 @@ func TestRevisionRunsAFilterOnlyWhenAsked(t *testing.T) {
 	git(t, root, "add", "staged")
 	must(t, os.Remove(root+"/gone"))
 	r := open(t, root, "HEAD")
-	wantTexts(t, r, root, map[string]string{"same": "old", "edited": "newer", "staged": "newer", "gone": "missing", "locked": "old", ".git/ran": "missing"})
+	wantTexts(
+		t,
+		r,
+		root,
+		map[string]string{
+			"same":     "old",
+			"edited":   "newer",
+			"staged":   "newer",
+			"gone":     "missing",
+			"locked":   "old",
+			".git/ran": "missing",
+		},
+	)
 	wantGaps(t, r, root, gaps{"edited": source.Filtered, "staged": source.Filtered, "gone": source.Filtered})
 
 	r, err := source.OpenRevision(t.Context(), root, "HEAD", true)
@@ -79,7 +107,12 @@ func TestRevisionConvertsAsGitItselfDoes(t *testing.T) {
 	root := testtree.Write(t, "-- vars.yml --\n$Id$\n-- .gitattributes --\n*.yml ident\n")
 	commitAll(t, root)
 	write(t, root, "vars.yml", "new")
-	wantTexts(t, open(t, root, "HEAD"), root, map[string]string{"vars.yml": "$Id: " + git(t, root, "rev-parse", "HEAD:vars.yml") + " $"})
+	wantTexts(
+		t,
+		open(t, root, "HEAD"),
+		root,
+		map[string]string{"vars.yml": "$Id: " + git(t, root, "rev-parse", "HEAD:vars.yml") + " $"},
+	)
 }
 
 func TestRevisionOnADiskThatIgnoresModes(t *testing.T) {
@@ -103,7 +136,9 @@ func TestRevisionNamesASubmoduleThatGitRefuses(t *testing.T) {
 }
 
 func TestRevisionOfAPartialCloneFetchesOnlyWhatIsRead(t *testing.T) {
-	top := testtree.Write(t, "-- origin/a --\nold a\n-- origin/b --\nold b\n-- origin/c --\nold c\n-- origin/unread --\nold\n")
+	top := testtree.Write(
+		t, "-- origin/a --\nold a\n-- origin/b --\nold b\n-- origin/c --\nold c\n-- origin/unread --\nold\n",
+	)
 	origin, root := top+"/origin", top+"/clone"
 	commitAll(t, origin)
 	for _, name := range []string{"a", "b", "c", "unread"} {

@@ -19,8 +19,11 @@ const gitFolder = fs.ModeDir | 0o755
 // gitModes gives the mode of each kind of tree entry that is no plain file. A submodule is a folder.
 var gitModes = map[string]fs.FileMode{"100755": 0o755, "120000": fs.ModeSymlink | 0o777, "160000": gitFolder}
 
-// hookVariables are set by git for its hooks. They would make every folder, a submodule too, read as the hook's repository.
-var hookVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
+// hookVariables are set by git for its hooks. They would make every folder, a submodule too, read as the hook's
+// repository.
+var hookVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+}
 
 // repository asks the git command about one working tree.
 type repository struct {
@@ -81,7 +84,10 @@ func (r *repository) readConfig() error {
 
 func (r *repository) command(args ...string) *exec.Cmd {
 	// core.fsmonitor names a program that git would run on reading the index, and a hook would run on writing it.
-	cmd := exec.CommandContext(r.ctx, "git", append([]string{"-C", r.top, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
+	cmd := exec.CommandContext(
+		r.ctx,
+		"git",
+		append([]string{"-C", r.top, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(hookVariables, name)
@@ -119,7 +125,10 @@ func (r *repository) commit(revision string) (string, error) {
 		return "", fmt.Errorf(`%q is not a revision: it starts with "-"`, revision)
 	}
 	if id, err := r.run("rev-parse", "--verify", "--quiet", revision); err == nil {
-		if id, err = r.run("rev-parse", "--verify", "--quiet", id+"^{commit}"); err == nil && !strings.HasPrefix(id, "^") {
+		if id, err = r.run(
+			"rev-parse", "--verify", "--quiet", id+"^{commit}",
+		); err == nil &&
+			!strings.HasPrefix(id, "^") {
 			return id, nil
 		}
 	}
@@ -135,7 +144,8 @@ func (r *repository) commit(revision string) (string, error) {
 	return "", fmt.Errorf("%q names no commit of this repository", revision)
 }
 
-// files lists the files, links and submodules of a commit. It asks for no sizes, for which a partial clone would fetch every file.
+// files lists the files, links and submodules of a commit. It asks for no sizes, for which a partial clone would fetch
+// every file.
 func (r *repository) files(commit string) ([]gitFile, error) {
 	out, err := r.run("ls-tree", "-r", "-z", commit)
 	var files []gitFile

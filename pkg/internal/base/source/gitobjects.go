@@ -59,7 +59,8 @@ func (r *repository) converted(id, path string) ([]byte, error) {
 	return r.feed("", "cat-file", "--filters", "--path="+Rel(r.top, path), id)
 }
 
-// prefetch has a partial clone fetch in one request those of the objects that it lacks, which git does before it packs them.
+// prefetch has a partial clone fetch in one request those of the objects that it lacks, which git does before it packs
+// them.
 func (r *repository) prefetch(ids []string) {
 	cmd := r.command("pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0")
 	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")

@@ -13,7 +13,12 @@ import (
 type plainRevision struct{ *Revision }
 
 // readRevision reads path from where it is kept.
-func readRevision[T any](r plainRevision, path string, disk func(string) (T, error), git func(*gitNode) (T, error)) (none T, err error) {
+func readRevision[T any](
+	r plainRevision,
+	path string,
+	disk func(string) (T, error),
+	git func(*gitNode) (T, error),
+) (none T, err error) {
 	at, node := r.nearest(path)
 	switch {
 	case node == nil || node.onDisk:

@@ -33,7 +33,11 @@ type impact struct {
 
 func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, oldRuns, newRuns runs) []Affected {
 	before, after := values.old, values.new
-	m := &impact{variableChanges: values, counterpart: map[*flow.Play]*flow.Play{}, dropped: map[*flow.Run][]*flow.Play{}}
+	m := &impact{
+		variableChanges: values,
+		counterpart:     map[*flow.Play]*flow.Play{},
+		dropped:         map[*flow.Run][]*flow.Play{},
+	}
 	wasBroad, isBroad := c.files.noteInventory(before), c.files.noteInventory(after)
 	for _, run := range slices.Concat(oldRuns.all, newRuns.all) {
 		c.files.notePlaybooks(run.Run)
@@ -103,7 +107,9 @@ func (r *runImpact) find(oldRun *flow.Run, found map[string]*affectedRun) {
 		hosts := r.inPlay(before, play, isReordered)
 		if before != nil {
 			lost := r.comparer.Renumber(before.Hosts.Possible, before.Run(), r.run).Without(play.Hosts.Sure)
-			hosts = hosts.Or(lost.Without(play.Hosts.Possible.Without(r.comparer.Renumber(before.Hosts.Sure, before.Run(), r.run))))
+			hosts = hosts.Or(
+				lost.Without(play.Hosts.Possible.Without(r.comparer.Renumber(before.Hosts.Sure, before.Run(), r.run))),
+			)
 		}
 		if !hosts.Empty() || r.hosts.Overlaps(r.targets(play)) {
 			r.hosts.AddAll(hosts)
@@ -187,7 +193,8 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 		return all
 	}
 	reads := r.readsOf(play)
-	if r.readsChangedFile(reads) || all.Without(r.hosts).Empty() { // The hosts may be listed already for an earlier play.
+	if r.readsChangedFile(reads) ||
+		all.Without(r.hosts).Empty() { // The hosts may be listed already for an earlier play.
 		return all
 	}
 	hosts := all.Without(r.comparer.Renumber(r.targets(before), before.Run(), r.run)).

@@ -49,9 +49,13 @@ func (m *impact) findUndeclaredVarsFiles() (paths []string) {
 		_, rest, isHostVars := strings.Cut(source.Rel(m.files.Past.Top(), path), inventory.HostVarsDir+"/")
 		entry, _, _ := strings.Cut(rest, "/")
 		host := project.VarsName(m.new.Config, source.Entry{Name: entry})
-		mayExist := m.new.Open || inventory.IsLocalhost(host) || slices.ContainsFunc(m.new.runs, func(run *flow.Run) bool {
-			return slices.ContainsFunc(run.Joins, func(j *flow.Join) bool { return j.Task.Kind == playbook.AddHost })
-		})
+		mayExist := m.new.Open || inventory.IsLocalhost(host) ||
+			slices.ContainsFunc(m.new.runs, func(run *flow.Run) bool {
+				return slices.ContainsFunc(
+					run.Joins,
+					func(j *flow.Join) bool { return j.Task.Kind == playbook.AddHost },
+				)
+			})
 		if isHostVars && mayExist && !m.new.HasHost(host) && !m.old.HasHost(host) {
 			paths = append(paths, path)
 		}
@@ -61,7 +65,9 @@ func (m *impact) findUndeclaredVarsFiles() (paths []string) {
 
 // throughInventory returns the hosts that are affected by what the play reads about their own groups and hostvars.
 // affectsAll is set if something that it reads about other hosts has changed.
-func (r *runImpact) throughInventory(oldRun *flow.Run, play *flow.Play, reads *playReads) (hosts flow.Hosts, affectsAll bool) {
+func (r *runImpact) throughInventory(
+	oldRun *flow.Run, play *flow.Play, reads *playReads,
+) (hosts flow.Hosts, affectsAll bool) {
 	changedGroups := union(r.changedGroups(oldRun), r.uncertain)
 	if reads.direct().listsAny(changedGroups) || reads.fleet().listsAny(changedGroups) {
 		return hosts, true
@@ -90,7 +96,8 @@ func (r *runImpact) throughInventory(oldRun *flow.Run, play *flow.Play, reads *p
 	}
 	for _, change := range view.changes {
 		isAny := change.name == unreadableFiles
-		if (isAny || strings.HasPrefix(change.name, "ansible_")) && (fleet.anyDelegate || change.hosts.Overlaps(delegated)) {
+		if (isAny || strings.HasPrefix(change.name, "ansible_")) &&
+			(fleet.anyDelegate || change.hosts.Overlaps(delegated)) {
 			return hosts, true
 		}
 		if !fleet.hostvars || !isAny && !reads.has(change.name) {

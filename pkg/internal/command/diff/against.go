@@ -76,7 +76,9 @@ func Against(ctx context.Context, r discover.Request, sources []string) (*Contra
 	if err != nil {
 		return nil, err
 	}
-	c := &Contrast{Version: report.JSONVersion, failed: a.AsRead.Failed || b.AsRead.Failed, playbooks: len(a.playbooks())}
+	c := &Contrast{
+		Version: report.JSONVersion, failed: a.AsRead.Failed || b.AsRead.Failed, playbooks: len(a.playbooks()),
+	}
 	a.follow(ctx)
 	b.follow(ctx)
 	c.Inventory, c.Against = a.missingFrom(r.Dir, b), b.missingFrom(r.Dir, a)

@@ -40,7 +40,10 @@ func openEnvironment(ctx context.Context, r discover.Request) (*environment, err
 		return nil, err
 	}
 	p := w.Projects[slices.IndexFunc(w.Projects, func(p *project.Project) bool { return len(p.Inventories) > 0 })]
-	e := &environment{version: &version{Inventory: p.Inventories[0], project: p, follower: flow.NewFollower(p)}, pairs: map[string]project.Pair{}}
+	e := &environment{
+		version: &version{Inventory: p.Inventories[0], project: p, follower: flow.NewFollower(p)},
+		pairs:   map[string]project.Pair{},
+	}
 	for _, pair := range slices.Backward(p.Pairs) {
 		if pair.Limit = nil; pair.Inventory == e.Inventory && pair.Evidence > diag.Aside {
 			e.pairs[pair.Program.Path] = pair
@@ -52,7 +55,10 @@ func openEnvironment(ctx context.Context, r discover.Request) (*environment, err
 func (e *environment) playbooks() []string { return slices.Sorted(maps.Keys(e.pairs)) }
 
 func (e *environment) follow(ctx context.Context) {
-	e.runs = memo.Parallel(e.playbooks(), func(path string) *flow.Run { return e.follower.Follow(ctx, e.pairs[path], flow.Options{}) })
+	e.runs = memo.Parallel(
+		e.playbooks(),
+		func(path string) *flow.Run { return e.follower.Follow(ctx, e.pairs[path], flow.Options{}) },
+	)
 	var views []view
 	for _, run := range e.runs {
 		for _, play := range run.Plays {
@@ -102,10 +108,17 @@ func (e *environment) gatherVariables(v view) {
 
 // missingFrom returns what e has and other lacks.
 func (e *environment) missingFrom(dir string, other *environment) Only {
-	only := Only{Name: e.label(dir), Groups: e.groupsMissingFrom(other), Plays: e.playsMissingFrom(dir, other), Variables: []Variable{}}
+	only := Only{
+		Name:      e.label(dir),
+		Groups:    e.groupsMissingFrom(other),
+		Plays:     e.playsMissingFrom(dir, other),
+		Variables: []Variable{},
+	}
 	for name, d := range e.variables {
 		if _, isShared := other.variables[name]; !isShared {
-			only.Variables = append(only.Variables, variableOf(dir, d, added, d.Doubtful || other.Open || other.hidesMoreThan(e)))
+			only.Variables = append(
+				only.Variables, variableOf(dir, d, added, d.Doubtful || other.Open || other.hidesMoreThan(e)),
+			)
 		}
 	}
 	slices.SortFunc(only.Variables, orderVariables)
@@ -145,7 +158,9 @@ func (e *environment) groupsMissingFrom(other *environment) []OnlyGroup {
 		if made == flow.Sure {
 			continue
 		}
-		g := OnlyGroup{name, lists.Map(own, e.HostName), missing, made == flow.Possible || other.Open && other.Offers(name)}
+		g := OnlyGroup{
+			name, lists.Map(own, e.HostName), missing, made == flow.Possible || other.Open && other.Offers(name),
+		}
 		if exists {
 			g.Other = empty
 		}
@@ -163,8 +178,11 @@ func (e *environment) playsMissingFrom(dir string, other *environment) []OnlyPla
 				continue
 			}
 			play := OnlyPlay{
-				Name: diag.MaskMessage(p.Play.Name), Place: report.PlaceOf(dir, p.Play.Span), Pattern: diag.Mask(p.Play.Pattern()),
-				Hosts: hostNames(p, p.Hosts.Sure), Possible: hostNames(p, p.Hosts.Possible.Without(p.Hosts.Sure)),
+				Name:     diag.MaskMessage(p.Play.Name),
+				Place:    report.PlaceOf(dir, p.Play.Span),
+				Pattern:  diag.Mask(p.Play.Pattern()),
+				Hosts:    hostNames(p, p.Hosts.Sure),
+				Possible: hostNames(p, p.Hosts.Possible.Without(p.Hosts.Sure)),
 			}
 			if len(play.Hosts)+len(play.Possible) > 0 && !listed[play.Place] {
 				plays, listed[play.Place] = append(plays, play), true
@@ -183,7 +201,9 @@ func (e *environment) unchecked(dir string) []diag.Unchecked {
 	if e.AsRead.Failed {
 		for _, f := range e.AsRead.Errors() {
 			f.Severity = diag.Error // No check has set it, and Ansible refuses the source.
-			reason := "Ansible cannot read it, so it is compared as its author seems to have meant it: " + report.BriefOf(dir, f).String()
+			reason := "Ansible cannot read it, so it is compared as its author seems to have meant it: " + report.BriefOf(
+				dir, f,
+			).String()
 			faults = append(faults, diag.Unchecked{Path: e.Name, Reason: reason})
 		}
 	}

@@ -27,7 +27,9 @@ func (c *comparison) newFindings(pairs []versionPair) (map[string][]report.Brief
 		for _, name := range names {
 			found[name] = append(found[name], report.BriefOf(c.dir, f))
 			if f.Rule == change.RuleUnread && verdict.IsProven(f) {
-				variable := Unread{diag.Mask(f.Name), report.PlaceOf(c.dir, f.Span), report.PlaceOf(c.dir, f.Related[0].Span)}
+				variable := Unread{
+					diag.Mask(f.Name), report.PlaceOf(c.dir, f.Span), report.PlaceOf(c.dir, f.Related[0].Span),
+				}
 				unread[name] = append(unread[name], variable)
 			}
 		}

@@ -45,7 +45,10 @@ func (r *fleetReads) add(other *fleetReads) {
 	r.hosts, r.keys = append(r.hosts, other.hosts...), append(r.keys, other.keys...)
 	r.anyGroup, r.anyOwnGroup = r.anyGroup || other.anyGroup, r.anyOwnGroup || other.anyOwnGroup
 	r.hostvars, r.otherHosts = r.hostvars || other.hostvars, r.otherHosts || other.otherHosts
-	r.playHosts, r.anyHost, r.location = r.playHosts || other.playHosts, r.anyHost || other.anyHost, r.location || other.location
+	r.playHosts, r.anyHost, r.location = r.playHosts ||
+		other.playHosts, r.anyHost ||
+		other.anyHost, r.location ||
+		other.location
 }
 
 // everything is what code that cannot be read may read.
@@ -199,7 +202,8 @@ func (x *fleetIndex) readsOf(text *playbook.Text) *fleetReads {
 	if !s.hostvars {
 		s.keys = nil
 	}
-	if len(s.groups)+len(s.ownGroups) == 0 && !s.anyGroup && !s.anyOwnGroup && !s.playHosts && !s.hostvars && !s.location {
+	if len(s.groups)+len(s.ownGroups) == 0 && !s.anyGroup && !s.anyOwnGroup && !s.playHosts && !s.hostvars &&
+		!s.location {
 		return nil
 	}
 	return &s.fleetReads

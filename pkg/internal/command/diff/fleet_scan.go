@@ -31,14 +31,16 @@ func (s *fleetScanner) visit(n jinja.Node) bool {
 			s.key(text)
 		}
 	case *jinja.Attr:
-		if s.key(n.Name); isName(n.X, "groups") && !slices.Contains([]string{"get", "keys", "values", "items"}, n.Name) {
+		if s.key(n.Name); isName(n.X, "groups") &&
+			!slices.Contains([]string{"get", "keys", "values", "items"}, n.Name) {
 			s.groups = append(s.groups, n.Name)
 			return false
 		}
 	case *jinja.Index:
 		return s.subscript(n)
 	case *jinja.Call:
-		if method, ok := n.Func.(*jinja.Attr); ok && method.Name == "get" && len(n.Args) > 0 && s.isNamedIn(method.X, n.Args[0]) {
+		if method, ok := n.Func.(*jinja.Attr); ok && method.Name == "get" && len(n.Args) > 0 &&
+			s.isNamedIn(method.X, n.Args[0]) {
 			s.walk(n.Args[1:]...)
 			return false
 		}
@@ -155,7 +157,9 @@ func (s *fleetScanner) listsMembers(x jinja.Expr) bool {
 	return false
 }
 
-var selectingFilters = strings.Fields("first last list sort unique reverse random shuffle select reject difference intersect")
+var selectingFilters = strings.Fields(
+	"first last list sort unique reverse random shuffle select reject difference intersect",
+)
 
 func isName(x jinja.Expr, name string) bool {
 	variable, ok := x.(*jinja.Name)

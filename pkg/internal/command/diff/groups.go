@@ -82,7 +82,10 @@ func groups(before, after *version) []Group {
 		}
 	}
 	order := []string{changed, added, removed}
-	slices.SortStableFunc(differing, func(a, b Group) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
+	slices.SortStableFunc(
+		differing,
+		func(a, b Group) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) },
+	)
 	return differing
 }
 
@@ -101,7 +104,9 @@ func (c *comparison) firstHosts(after *version, oldRuns, newRuns runs) []FirstHo
 			seen[group] = true
 			was, wasKnown := oldRun.FirstHost(group)
 			if is, isKnown := run.FirstHost(group); wasKnown && isKnown && was != is {
-				differing = append(differing, FirstHost{group, report.MaskHost(was), report.MaskHost(is), report.PlaceOf(c.dir, at)})
+				differing = append(
+					differing, FirstHost{group, report.MaskHost(was), report.MaskHost(is), report.PlaceOf(c.dir, at)},
+				)
 			}
 		})
 	}

@@ -30,7 +30,10 @@ func (v *variableChanges) compareViews(before, after view) *viewPair {
 			continue
 		}
 		if ofClass[class] == nil {
-			ofClass[class] = lists.Map(class.allSuspects(), func(name string) inherited { return inherited{name: name} })
+			ofClass[class] = lists.Map(
+				class.allSuspects(),
+				func(name string) inherited { return inherited{name: name} },
+			)
 		}
 		own := p.namesIn(p.before.hostLayers(old), p.after.hostLayers(h))
 		for i := range ofClass[class] {
@@ -73,7 +76,9 @@ func compareSettings(dir string, was, is setting) (v Variable, differs bool) {
 	oldOptions, newOptions := surplus(was.doubtful, is.doubtful), surplus(is.doubtful, was.doubtful)
 	switch {
 	case !sameWinner && is.winner != nil:
-		return variableOf(dir, *is.winner, statusOf(was.winner != nil, true), was.winner == nil && len(was.doubtful) > 0), true
+		return variableOf(
+			dir, *is.winner, statusOf(was.winner != nil, true), was.winner == nil && len(was.doubtful) > 0,
+		), true
 	case !sameWinner:
 		return variableOf(dir, *was.winner, removed, len(is.doubtful) > 0), true
 	case len(newOptions) > 0:
@@ -126,7 +131,10 @@ func (v *variableChanges) compareFiles(was, is []flow.Definition) (changes []Var
 		}
 	}
 	for _, file := range was {
-		if hasPath, hasText := has(v.new, is, file.Span().Path(), v.old.text(file.Span().Path())); !hasText && !hasPath {
+		if hasPath, hasText := has(
+			v.new, is, file.Span().Path(), v.old.text(file.Span().Path()),
+		); !hasText &&
+			!hasPath {
 			add(v.old, file, removed)
 		}
 	}

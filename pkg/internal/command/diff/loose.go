@@ -81,7 +81,9 @@ func markKnown(side *change.Version, isKnown map[string]bool) {
 }
 
 // Folders with these names are so common that a path through one says nothing about which is meant.
-var commonFolders = strings.Fields("files templates tasks handlers vars defaults meta roles playbooks group_vars host_vars")
+var commonFolders = strings.Fields(
+	"files templates tasks handlers vars defaults meta roles playbooks group_vars host_vars",
+)
 
 func (l *looseFiles) add(top, path string) {
 	parts := strings.Split(source.Rel(top, path), "/")
@@ -133,7 +135,8 @@ func isPlugin(folders []string, name string) bool {
 		return true
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		isForCode := folder == "library" || folder == "plugins" || folder == "module_utils" || strings.HasSuffix(folder, "_plugins")
+		isForCode := folder == "library" || folder == "plugins" || folder == "module_utils" ||
+			strings.HasSuffix(folder, "_plugins")
 		return isForCode && slices.Contains([]string{".py", ".ps1", ".psm1", ".sh", ""}, filepath.Ext(name))
 	})
 }
@@ -219,9 +222,10 @@ func (l *looseFiles) namedBy(body *playbook.Body) (paths []string) {
 	isComputed = isComputed || len(near) > 0 && computesPath().MatchString(textAround(body.Play))
 	for _, file := range codeOf(body) {
 		paths = append(paths, l.namedIn(file.Source)...)
-		isComputed = isComputed || len(near) > 0 && source.Parsed(file.Source, computesPathKey{}, func(f *source.File) bool {
-			return computesPath().MatchString(f.Text)
-		})
+		isComputed = isComputed ||
+			len(near) > 0 && source.Parsed(file.Source, computesPathKey{}, func(f *source.File) bool {
+				return computesPath().MatchString(f.Text)
+			})
 	}
 	if isComputed {
 		paths = append(paths, near...)

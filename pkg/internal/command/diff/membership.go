@@ -21,7 +21,10 @@ type membership struct {
 func newMembership(comparer *flow.Comparer, before, after *version) *membership {
 	m := &membership{comparer: comparer, old: before, new: after}
 	m.edited = sync.OnceValue(func() []string {
-		return slices.DeleteFunc(union(before.groupNames(), after.groupNames()), func(name string) bool { return !m.isEdited(name) })
+		return slices.DeleteFunc(
+			union(before.groupNames(), after.groupNames()),
+			func(name string) bool { return !m.isEdited(name) },
+		)
 	})
 	return m
 }
@@ -48,10 +51,12 @@ func (m *membership) differs(before, after *flow.Run, group string) bool {
 	existed, was := before.Group(group)
 	exists, is := after.Group(group)
 	// Hosts join a group in the order of the play that adds them.
-	isReordered := m.new.Group(group) == nil && is.Possible.Len() > 1 && slices.ContainsFunc(after.Joins, func(j *flow.Join) bool {
-		return m.isReordered(before, j.Play)
-	})
-	return existed != exists || was.Possible.Len() != is.Possible.Len() || !m.moved(before, after, group).Empty() || isReordered
+	isReordered := m.new.Group(group) == nil && is.Possible.Len() > 1 &&
+		slices.ContainsFunc(after.Joins, func(j *flow.Join) bool {
+			return m.isReordered(before, j.Play)
+		})
+	return existed != exists || was.Possible.Len() != is.Possible.Len() || !m.moved(before, after, group).Empty() ||
+		isReordered
 }
 
 // isReordered reports whether the hosts that a play keeps are in another order in the inventory.
@@ -63,7 +68,9 @@ func (m *membership) isReordered(before *flow.Run, play *flow.Play) bool {
 		was, _ := m.old.GroupHosts(group)
 		is, _ := m.new.GroupHosts(group)
 		oldNames, newNames := before.HostNames(was), play.Run().HostNames(is)
-		return !slices.Equal(without(oldNames, without(oldNames, newNames)), without(newNames, without(newNames, oldNames)))
+		return !slices.Equal(
+			without(oldNames, without(oldNames, newNames)), without(newNames, without(newNames, oldNames)),
+		)
 	})
 }
 

@@ -23,13 +23,18 @@ func (o outliner) rest(d *Diff) []item {
 	for _, inv := range d.Inventories {
 		switch under := o.hostChanges(inv.Hosts); inv.Status {
 		case changed:
-			under = slices.Concat(under, first(shownItems, inv.Groups, line(o.group)), o.moves(inv), ownVariables[inv.Name])
+			under = slices.Concat(
+				under, first(shownItems, inv.Groups, line(o.group)), o.moves(inv), ownVariables[inv.Name],
+			)
 			if inv.OldName != "" {
 				under = slices.Insert(under, 0, item{text: "renamed from " + o.quote(inv.OldName)})
 			}
 			sections = append(sections, section(o.quote(inv.Name), under)...)
 		case added:
-			sections = append(sections, item{o.quote(inv.Name) + " (added)", append(under, first(shownItems, inv.Groups, line(o.group))...)})
+			sections = append(
+				sections,
+				item{o.quote(inv.Name) + " (added)", append(under, first(shownItems, inv.Groups, line(o.group))...)},
+			)
 		case removed:
 			sections = append(sections, item{o.quote(inv.Name) + " (removed)", under})
 		}
@@ -63,7 +68,9 @@ func (o outliner) summary(d *Diff) string {
 		summary = fmt.Sprintf("%s %s", diag.Count(len(d.Findings), "new finding"), since)
 	case len(d.Files) > 0:
 		names := lists.Map(d.Files, func(f File) string { return f.File })
-		summary = fmt.Sprintf("%s changed %s, and every host has the same groups, variables and plays", o.names(names, 3), since)
+		summary = fmt.Sprintf(
+			"%s changed %s, and every host has the same groups, variables and plays", o.names(names, 3), since,
+		)
 	case d.isPartial:
 		summary = fmt.Sprintf("The files that git could show are the same %s", since)
 	default:
@@ -94,11 +101,17 @@ func (o outliner) notes(a Affected) (notes []string) {
 		notes = append(notes, "no limit, since not all of its hosts are known")
 	}
 	if n := len(a.DependsOn); n > 0 {
-		notes = append(notes, fmt.Sprintf("its hosts depend on %s; set %s with -e", o.names(a.DependsOn, 3), diag.Agree(n, "it", "them")))
+		notes = append(
+			notes,
+			fmt.Sprintf("its hosts depend on %s; set %s with -e", o.names(a.DependsOn, 3), diag.Agree(n, "it", "them")),
+		)
 	}
 	if len(a.FactsFrom) > 0 {
-		notes = append(notes, fmt.Sprintf("it reads facts of %s, which the limit leaves out; add them unless the facts are cached",
-			o.hosts(a.FactsFrom)))
+		notes = append(
+			notes,
+			fmt.Sprintf("it reads facts of %s, which the limit leaves out; add them unless the facts are cached",
+				o.hosts(a.FactsFrom)),
+		)
 	}
 	return notes
 }
@@ -130,10 +143,17 @@ func (o outliner) group(g Group) string {
 	text, hosts, groups := "group "+o.quote(g.Name)+" ", g.Hosts, g.Children
 	if g.Status == changed {
 		return text + o.phrases().add("gains", hosts.Added).add("loses", hosts.Removed).
-			add("gains "+children(groups.Added), groups.Added).add("loses "+children(groups.Removed), groups.Removed).String()
+			add(
+				"gains "+children(groups.Added), groups.Added,
+			).add("loses "+children(groups.Removed), groups.Removed).String()
 	}
 	own := slices.Concat(groups.Added, groups.Removed)
-	if content := o.phrases().add("", slices.Concat(hosts.Added, hosts.Removed)).add(children(own), own); content.parts != nil {
+	if content := o.phrases().add(
+		"", slices.Concat(hosts.Added, hosts.Removed),
+	).add(
+		children(own),
+		own,
+	); content.parts != nil {
 		return text + g.Status + ", with " + content.String()
 	}
 	return text + g.Status
@@ -152,7 +172,9 @@ func (o outliner) moves(inv Inventory) []item {
 	return first(shownItems, sets, func(set []Play) item {
 		p := set[0]
 		text := fmt.Sprintf("%s %s", diag.Count(len(set), "play"), o.move(len(set), p))
-		staying := without(slices.Concat(p.Gained, p.Lost, p.MayGain, p.MayLose), slices.Concat(inv.Hosts.Added, inv.Hosts.Removed))
+		staying := without(
+			slices.Concat(p.Gained, p.Lost, p.MayGain, p.MayLose), slices.Concat(inv.Hosts.Added, inv.Hosts.Removed),
+		)
 		if len(staying) == 0 && len(set) > shownPlays {
 			return item{text: text}
 		}

@@ -16,7 +16,9 @@ func (c *Contrast) outline(o outliner) outline {
 	case c.playbooks > 0:
 		summary += ", and hosts for the same plays of " + diag.Count(c.playbooks, "playbook")
 	}
-	sections := slices.Concat(section("Only in "+a, o.only(c.Inventory, b)), section("Only in "+b, o.only(c.Against, a)))
+	sections := slices.Concat(
+		section("Only in "+a, o.only(c.Inventory, b)), section("Only in "+b, o.only(c.Against, a)),
+	)
 	return outline{rest: sections, unchecked: c.Unchecked, summary: summary}
 }
 
@@ -36,7 +38,9 @@ func (o outliner) only(only Only, other string) []item {
 	n := len(only.Plays)
 	plays := section(fmt.Sprintf("%s no host in %s:", diag.Count(n, "play")+" "+diag.Agree(n, "gets", "get"), other),
 		first(shownItems, only.Plays, line(func(p OnlyPlay) string {
-			return fmt.Sprintf("%s: %s", o.playAt(p.Name, p.Pattern, p.Place), o.phrases().add("", p.Hosts).add("maybe", p.Possible))
+			return fmt.Sprintf(
+				"%s: %s", o.playAt(p.Name, p.Pattern, p.Place), o.phrases().add("", p.Hosts).add("maybe", p.Possible),
+			)
 		})))
 	groups := first(shownItems, only.Groups, line(func(g OnlyGroup) string {
 		text := "group " + o.quote(g.Name)

@@ -34,7 +34,11 @@ func (o outliner) edits(d *Diff, plays []editedPlay) []item {
 	return first(shownItems, gather(plays, o.edit), func(set []editedPlay) item {
 		return item{
 			fmt.Sprintf("%s %s:", diag.Count(len(set), "play"), o.edit(set[0])),
-			first(shownPlays, set, line(func(e editedPlay) string { return o.play(e[0].thing) + " " + o.effect(e) + in(o, d, e) })),
+			first(
+				shownPlays,
+				set,
+				line(func(e editedPlay) string { return o.play(e[0].thing) + " " + o.effect(e) + in(o, d, e) }),
+			),
 		}
 	})
 }
@@ -54,11 +58,15 @@ func (o outliner) edit(e editedPlay) string {
 	}
 }
 
-// effect names the hosts that a play gains and loses if they are the same in all its inventories, and otherwise counts them.
+// effect names the hosts that a play gains and loses if they are the same in all its inventories, and otherwise counts
+// them.
 func (o outliner) effect(e editedPlay) string {
 	var parts []string
 	add := func(verb string, of func(Play) []string) {
-		all := lists.Keep(lists.Map(e, func(p inInventory[Play]) []string { return of(p.thing) }), func(hosts []string) bool { return len(hosts) > 0 })
+		all := lists.Keep(
+			lists.Map(e, func(p inInventory[Play]) []string { return of(p.thing) }),
+			func(hosts []string) bool { return len(hosts) > 0 },
+		)
 		switch all = slices.CompactFunc(all, slices.Equal); {
 		case len(all) == 1:
 			parts = append(parts, verb+" "+o.hosts(all[0]))

@@ -58,13 +58,16 @@ func (o outliner) findings(d *Diff, severity diag.Severity) []item {
 		return f.Severity == severity.String() && (f.Rule != change.RuleUnread || !isListed[f.Place])
 	}
 	own := across(d, func(inv Inventory) []report.Brief { return lists.Keep(inv.Findings, isWanted) })
-	lines := lists.Map(gather(own, func(f inInventory[report.Brief]) report.Brief { return f.thing }), func(set []inInventory[report.Brief]) string {
-		f := set[0].thing
-		if len(set) == 1 && strings.HasPrefix(f.File+"/", set[0].inventory+"/") {
-			return o.quote(f.String())
-		}
-		return o.quote(f.String()) + in(o, d, set)
-	})
+	lines := lists.Map(
+		gather(own, func(f inInventory[report.Brief]) report.Brief { return f.thing }),
+		func(set []inInventory[report.Brief]) string {
+			f := set[0].thing
+			if len(set) == 1 && strings.HasPrefix(f.File+"/", set[0].inventory+"/") {
+				return o.quote(f.String())
+			}
+			return o.quote(f.String()) + in(o, d, set)
+		},
+	)
 	for _, f := range lists.Keep(d.Findings, isWanted) {
 		lines = append(lines, o.quote(f.String()))
 	}
@@ -72,9 +75,14 @@ func (o outliner) findings(d *Diff, severity diag.Severity) []item {
 }
 
 func (o outliner) unread(d *Diff) []item {
-	variables := lists.Map(across(d, func(inv Inventory) []Unread { return inv.Unread }), func(v inInventory[Unread]) Unread { return v.thing })
+	variables := lists.Map(
+		across(d, func(inv Inventory) []Unread { return inv.Unread }),
+		func(v inInventory[Unread]) Unread { return v.thing },
+	)
 	return first(shownItems, lists.Unique(variables), line(func(v Unread) string {
-		return fmt.Sprintf("%s, set at %s, was read at %s", o.quote(v.Name), o.quote(v.String()), o.quote(v.WasRead.String()))
+		return fmt.Sprintf(
+			"%s, set at %s, was read at %s", o.quote(v.Name), o.quote(v.String()), o.quote(v.WasRead.String()),
+		)
 	}))
 }
 
@@ -91,7 +99,13 @@ func (o outliner) losses(d *Diff) []item {
 	items := first(shownItems, indirect, func(set []inInventory[Play]) item {
 		hosts := set[0].thing.dropped
 		return item{
-			fmt.Sprintf("%s%s %s %s:", o.hosts(hosts), in(o, d, set), diag.Agree(len(hosts), "loses", "lose"), diag.Count(len(set), "play")),
+			fmt.Sprintf(
+				"%s%s %s %s:",
+				o.hosts(hosts),
+				in(o, d, set),
+				diag.Agree(len(hosts), "loses", "lose"),
+				diag.Count(len(set), "play"),
+			),
 			first(shownPlays, set, line(func(p inInventory[Play]) string { return o.play(p.thing) })),
 		}
 	})
@@ -99,9 +113,19 @@ func (o outliner) losses(d *Diff) []item {
 }
 
 func (o outliner) firstHosts(d *Diff) []item {
-	return first(shownItems, across(d, func(inv Inventory) []FirstHost { return inv.FirstHosts }), line(func(x inInventory[FirstHost]) string {
-		f := x.thing
-		return fmt.Sprintf("the first host of %s%s is now %s, not %s (read at %s)",
-			o.quote(f.Group), in(o, d, []inInventory[FirstHost]{x}), o.quote(f.After), o.quote(f.Before), o.quote(f.String()))
-	}))
+	return first(
+		shownItems,
+		across(d, func(inv Inventory) []FirstHost { return inv.FirstHosts }),
+		line(func(x inInventory[FirstHost]) string {
+			f := x.thing
+			return fmt.Sprintf(
+				"the first host of %s%s is now %s, not %s (read at %s)",
+				o.quote(f.Group),
+				in(o, d, []inInventory[FirstHost]{x}),
+				o.quote(f.After),
+				o.quote(f.Before),
+				o.quote(f.String()),
+			)
+		}),
+	)
 }

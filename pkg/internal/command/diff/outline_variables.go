@@ -12,9 +12,15 @@ import (
 
 // The plain and the singular form of a verb, by status.
 var (
-	variableVerbs = map[string][2]string{changed: {"change for", "changes for"}, added: {"appear for", "appears for"}, removed: {"go for", "goes for"}}
-	fileVerbs     = map[string][2]string{
-		changed: {"change for", "changes for"}, added: {"now apply to", "now applies to"}, removed: {"no longer apply to", "no longer applies to"},
+	variableVerbs = map[string][2]string{
+		changed: {"change for", "changes for"}, added: {"appear for", "appears for"}, removed: {"go for", "goes for"},
+	}
+	fileVerbs = map[string][2]string{
+		changed: {
+			"change for", "changes for",
+		},
+		added:   {"now apply to", "now applies to"},
+		removed: {"no longer apply to", "no longer applies to"},
 	}
 )
 
@@ -35,7 +41,9 @@ func (o outliner) variables(d *Diff) (own map[string][]item, shared []item) {
 	for _, alike := range gather(sets, sharingKey) {
 		if alike[0].inventory == alike[len(alike)-1].inventory {
 			for _, set := range alike {
-				own[set.inventory] = append(own[set.inventory], item{text: o.variableLine(set.thing.Changes, o.whose(set.thing), "")})
+				own[set.inventory] = append(
+					own[set.inventory], item{text: o.variableLine(set.thing.Changes, o.whose(set.thing), "")},
+				)
 			}
 			continue
 		}
@@ -43,7 +51,9 @@ func (o outliner) variables(d *Diff) (own map[string][]item, shared []item) {
 		for _, set := range alike {
 			hosts += len(set.thing.Hosts)
 		}
-		shared = append(shared, item{text: o.variableLine(alike[0].thing.Changes, diag.Count(hosts, "host"), in(o, d, alike))})
+		shared = append(
+			shared, item{text: o.variableLine(alike[0].thing.Changes, diag.Count(hosts, "host"), in(o, d, alike))},
+		)
 	}
 	for name, items := range own {
 		own[name] = firstItems(items)
@@ -56,7 +66,10 @@ func sharingKey(set inInventory[Variables]) string {
 	if v.origin == flow.OfHost {
 		return listKey([]string{set.inventory, v.File, v.Status}, names)
 	}
-	return listKey([]string{v.Source, v.File, v.Status, strconv.FormatBool(v.Maybe), strconv.FormatBool(len(v.Playbooks) > 0)}, names)
+	return listKey(
+		[]string{v.Source, v.File, v.Status, strconv.FormatBool(v.Maybe), strconv.FormatBool(len(v.Playbooks) > 0)},
+		names,
+	)
 }
 
 func (o outliner) variableLine(set []Variable, hosts, inventories string) string {
@@ -66,7 +79,13 @@ func (o outliner) variableLine(set []Variable, hosts, inventories string) string
 		if v.Encrypted {
 			kind = "encrypted"
 		}
-		return fmt.Sprintf("the %s file %s %s %s", kind, o.quote(v.File), verb(1, v.Maybe, fileVerbs[v.Status]), hosts+inventories+o.onlyWith(v))
+		return fmt.Sprintf(
+			"the %s file %s %s %s",
+			kind,
+			o.quote(v.File),
+			verb(1, v.Maybe, fileVerbs[v.Status]),
+			hosts+inventories+o.onlyWith(v),
+		)
 	}
 	return fmt.Sprintf("%s %s %s: %s", diag.Count(n, "variable"), verb(n, v.Maybe, variableVerbs[v.Status]),
 		hosts+o.source(v)+inventories+o.onlyWith(v), o.variableNames(set))

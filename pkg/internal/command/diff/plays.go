@@ -59,7 +59,8 @@ func onlyIf(applies bool, k playKey) playKey {
 	return k
 }
 
-// matchPlays matches the plays of each playbook, and then those of the entry playbooks that come and go, which may have been renamed.
+// matchPlays matches the plays of each playbook, and then those of the entry playbooks that come and go, which may have
+// been renamed.
 // A playbook that only starts or stops being imported is not a change.
 func matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
 	var gone, fresh []*flow.Play
@@ -101,9 +102,15 @@ func (c *comparison) plays(pairs []flow.PlayPair, after *version, oldRuns, newRu
 		play.withPlaybook = change.After == nil && !newRuns.hasPlaybook(change.Before.Run()) ||
 			change.Before == nil && !oldRuns.hasPlaybook(change.After.Run())
 		if !play.withPlaybook {
-			play.dropped = lists.Keep(play.Lost, func(host string) bool { _, stays := after.HostID(host); return stays })
+			play.dropped = lists.Keep(
+				play.Lost,
+				func(host string) bool { _, stays := after.HostID(host); return stays },
+			)
 		}
-		same := slices.IndexFunc(at[play.Place], func(i int) bool { return plays[i].Status == play.Status && plays[i].hasSameMoves(play) })
+		same := slices.IndexFunc(
+			at[play.Place],
+			func(i int) bool { return plays[i].Status == play.Status && plays[i].hasSameMoves(play) },
+		)
 		if same < 0 {
 			at[play.Place], plays = append(at[play.Place], len(plays)), append(plays, play)
 			continue
@@ -123,10 +130,15 @@ func (c *comparison) play(change flow.PlayChange) Play {
 	before, after := change.Before, change.After
 	shown := cmp.Or(after, before)
 	play := Play{
-		Name: diag.MaskMessage(shown.Play.Name), Place: report.PlaceOf(c.dir, shown.Play.Span), Pattern: diag.Mask(shown.Play.Pattern()),
-		Status: statusOf(before != nil, after != nil), Playbooks: []string{source.Rel(c.dir, shown.Run().Program.Path)},
-		Gained: hostNames(after, change.Gained.Sure), MayGain: hostNames(after, change.Gained.Unsure),
-		Lost: hostNames(before, change.Lost.Sure), MayLose: hostNames(before, change.Lost.Unsure),
+		Name:      diag.MaskMessage(shown.Play.Name),
+		Place:     report.PlaceOf(c.dir, shown.Play.Span),
+		Pattern:   diag.Mask(shown.Play.Pattern()),
+		Status:    statusOf(before != nil, after != nil),
+		Playbooks: []string{source.Rel(c.dir, shown.Run().Program.Path)},
+		Gained:    hostNames(after, change.Gained.Sure),
+		MayGain:   hostNames(after, change.Gained.Unsure),
+		Lost:      hostNames(before, change.Lost.Sure),
+		MayLose:   hostNames(before, change.Lost.Unsure),
 	}
 	if before != nil && before.Play.Pattern() != shown.Play.Pattern() {
 		play.OldPattern = diag.Mask(before.Play.Pattern())

@@ -21,7 +21,9 @@ func hasChangedPlay(before, after *flow.Play) bool {
 	}
 	isConditional := func(p *playbook.Play) bool { return len(keywordsOf(p)) > 0 }
 	return !sameText(before.Play, after.Play) || before.Body.Dir != after.Body.Dir ||
-		!slices.EqualFunc(lists.Keep(before.Imports, isConditional), lists.Keep(after.Imports, isConditional), sameText) ||
+		!slices.EqualFunc(
+			lists.Keep(before.Imports, isConditional), lists.Keep(after.Imports, isConditional), sameText,
+		) ||
 		!slices.EqualFunc(before.Body.Roles, after.Body.Roles, func(a, b *playbook.Role) bool { return a.Dir == b.Dir })
 }
 

@@ -149,7 +149,9 @@ func (p *viewPair) comparePlay(play flow.PlayPair, hosts flow.Hosts) {
 
 // compareInPlay records how one variable differs for a class of hosts as the play starts, and reports whether any task
 // may see another value. If isEdited, the play's own layers have changed it, at most as strongly as origin.
-func (p *viewPair) compareInPlay(play flow.PlayPair, class flow.Hosts, name string, origin flow.Origin, isEdited bool) bool {
+func (p *viewPair) compareInPlay(
+	play flow.PlayPair, class flow.Hosts, name string, origin flow.Origin, isEdited bool,
+) bool {
 	h := class.Min()
 	old, _ := p.oldID(h)
 	before, after := play.Before.Variables(old), play.After.Variables(h)

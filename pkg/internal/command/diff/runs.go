@@ -86,7 +86,10 @@ func (v *version) runsLike(ctx context.Context, other *version) runs {
 		if own.like(theirs) != nil {
 			continue
 		}
-		if i := slices.IndexFunc(v.project.Programs, func(p *playbook.Program) bool { return p.Path == theirs.key.playbook }); i >= 0 {
+		if i := slices.IndexFunc(
+			v.project.Programs,
+			func(p *playbook.Program) bool { return p.Path == theirs.key.playbook },
+		); i >= 0 {
 			pair := *theirs.Pair
 			pair.Inventory, pair.Program = v.Inventory, v.project.Programs[i]
 			own.add(theirs.key, v.follower.Follow(ctx, pair, flow.Options{}))

@@ -39,7 +39,12 @@ func (p versionPair) isInUse() bool { return p.before.isInUse() || p.after.isInU
 func (v *version) isInUse() bool { return v != nil && change.IsInUse(v.Inventory) }
 
 // compare checks the working tree, and then the revision that openPast returns.
-func compare(ctx context.Context, r discover.Request, openPast func() (*source.Revision, error), revision string) (*change.Comparison, error) {
+func compare(
+	ctx context.Context,
+	r discover.Request,
+	openPast func() (*source.Revision, error),
+	revision string,
+) (*change.Comparison, error) {
 	openTree := sync.OnceValue(func() *source.Tree {
 		if past, err := openPast(); err == nil {
 			return past.Tree(r.Tree)
@@ -106,7 +111,10 @@ func unpaired(c *change.Comparison) (pairs []versionPair) {
 	old := placeholders(c.Before)
 	for _, v := range placeholders(c.After) {
 		pair := versionPair{after: v}
-		if i := slices.IndexFunc(old, func(o *version) bool { return o.project.Dir == v.project.Dir && o.StartDir == v.StartDir }); i >= 0 {
+		if i := slices.IndexFunc(
+			old,
+			func(o *version) bool { return o.project.Dir == v.project.Dir && o.StartDir == v.StartDir },
+		); i >= 0 {
 			pair.before = old[i]
 		}
 		pairs = append(pairs, pair)
@@ -125,6 +133,11 @@ func versionsOf(side *change.Version) func(*change.Inventory) *version {
 			return nil
 		}
 		follower := side.NamesOf(inv.Project).Follower
-		return &version{Inventory: inv.Inventory, project: inv.Project, follower: follower, runs: inUse(runs[inv.Inventory])}
+		return &version{
+			Inventory: inv.Inventory,
+			project:   inv.Project,
+			follower:  follower,
+			runs:      inUse(runs[inv.Inventory]),
+		}
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
 
-// This file finds the variables that may have changed for a host, so that only those are looked up in Ansible's precedence.
+// This file finds the variables that may have changed for a host, so that only those are looked up in Ansible's
+// precedence.
 
 // unreadableFiles is used as the name of a variable to mean the files that are encrypted or broken.
 const unreadableFiles = "\x00"
@@ -57,14 +58,22 @@ func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
 		return ownNames{all, all}
 	}
 	return ownNames{all, lists.Keep(all, func(name string) bool {
-		return !slices.EqualFunc(was[name], is[name], func(a, b definition) bool { return a.batch == b.batch && identicalValue(a.value, b.value) })
+		return !slices.EqualFunc(
+			was[name],
+			is[name],
+			func(a, b definition) bool { return a.batch == b.batch && identicalValue(a.value, b.value) },
+		)
 	})}
 }
 
 // isSameLayer reports whether two layers have the same variables in the same order, as nearly all do.
 func isSameLayer(a, b inventory.Layer) bool {
 	return !a.Unreadable && !b.Unreadable && a.Batch == b.Batch &&
-		slices.EqualFunc(a.Vars, b.Vars, func(x, y inventory.Var) bool { return x.Name == y.Name && identicalValue(x.Value, y.Value) })
+		slices.EqualFunc(
+			a.Vars,
+			b.Vars,
+			func(x, y inventory.Var) bool { return x.Name == y.Name && identicalValue(x.Value, y.Value) },
+		)
 }
 
 // isReordered reports whether the groups that have variables on both sides may apply in another order.

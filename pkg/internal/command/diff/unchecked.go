@@ -39,7 +39,9 @@ func (c *comparison) addUnchecked(d *Diff, pairs []versionPair) {
 	}
 	var versions []*version
 	for _, pair := range pairs {
-		unchecked = slices.Concat(unchecked, pair.before.failure("at "+d.Revision), pair.after.failure("in the working tree"))
+		unchecked = slices.Concat(
+			unchecked, pair.before.failure("at "+d.Revision), pair.after.failure("in the working tree"),
+		)
 		if pair.after != nil {
 			versions = append(versions, pair.after)
 		}

@@ -148,7 +148,9 @@ func (c *comparison) compareVariables(before, after *version, plays []flow.PlayP
 		if play.Before == nil || play.After == nil || c.ctx.Err() != nil {
 			continue
 		}
-		hosts := v.comparer.Renumber(play.Before.Hosts.Possible, play.Before.Run(), play.After.Run()).Or(c.targets(play.After))
+		hosts := v.comparer.Renumber(
+			play.Before.Hosts.Possible, play.Before.Run(), play.After.Run(),
+		).Or(c.targets(play.After))
 		if hosts.Empty() {
 			continue
 		}
@@ -219,7 +221,9 @@ func (v *variableChanges) report() []Variables {
 			}
 		}
 		if len(change.playbooks) < all {
-			change.Playbooks, change.allPlaybooks = source.RelAll(v.dir, slices.Sorted(maps.Keys(change.playbooks))), all
+			change.Playbooks, change.allPlaybooks = source.RelAll(
+				v.dir, slices.Sorted(maps.Keys(change.playbooks)),
+			), all
 		}
 	}
 	v.markPossibleMoves()
@@ -234,7 +238,11 @@ func (v *variableChanges) report() []Variables {
 		}
 	}
 	slices.SortFunc(changes, func(a, b listed) int {
-		return cmp.Or(cmp.Compare(len(b.hosts), len(a.hosts)), slices.Compare(a.hosts, b.hosts), orderVariables(a.Variable, b.Variable))
+		return cmp.Or(
+			cmp.Compare(len(b.hosts), len(a.hosts)),
+			slices.Compare(a.hosts, b.hosts),
+			orderVariables(a.Variable, b.Variable),
+		)
 	})
 	folded := []Variables{}
 	for i, change := range changes {
@@ -278,5 +286,10 @@ func orderVariables(a, b Variable) int {
 		}
 		return rank
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File))
+	return cmp.Or(
+		cmp.Compare(rank(a), rank(b)),
+		cmp.Compare(a.Source, b.Source),
+		cmp.Compare(a.Name, b.Name),
+		cmp.Compare(a.File, b.File),
+	)
 }

@@ -34,8 +34,11 @@ func (f files) open(t *testing.T) *version {
 		fmt.Fprintf(&archive, "-- %s --\n%s\n", name, text)
 	}
 	e, err := openEnvironment(t.Context(), discover.Request{
-		Tree: source.NewTree(source.Disk{}), Dir: testtree.Write(t, archive.String()), Getenv: func(string) string { return "" },
-		Sources: []string{"inv"}, Playbooks: []string{"site.yml"},
+		Tree:      source.NewTree(source.Disk{}),
+		Dir:       testtree.Write(t, archive.String()),
+		Getenv:    func(string) string { return "" },
+		Sources:   []string{"inv"},
+		Playbooks: []string{"site.yml"},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -44,7 +47,8 @@ func (f files) open(t *testing.T) *version {
 	return e.version
 }
 
-// changedVariables returns lines of host, status and name. The two versions lie in different folders, so their plays match by position.
+// changedVariables returns lines of host, status and name. The two versions lie in different folders, so their plays
+// match by position.
 func changedVariables(t *testing.T, before, after *version) (lines []string) {
 	c := &comparison{ctx: t.Context(), dir: after.StartDir}
 	for _, folded := range c.compareVariables(before, after, flow.MatchPlays(before.runs[0].Plays, after.runs[0].Plays, flow.ByPosition)).report() {
@@ -116,11 +120,23 @@ func randomPart(r *rand.Rand) files {
 	vars := func() string {
 		return pick("", "", "a: 1", "a: 2\nb: 1", "b: {x: 1}", "b: {y: 1}\nc: 1")
 	}
-	f := files{"ansible.cfg": "[defaults]\nhash_behaviour = " + pick("replace", "merge"), "site.yml": "- hosts: " + pick("all", "g0", "nothing")}
+	f := files{
+		"ansible.cfg": "[defaults]\nhash_behaviour = " + pick("replace", "merge"),
+		"site.yml":    "- hosts: " + pick("all", "g0", "nothing"),
+	}
 	f["inv/0"] = "[g0]\n[g1]\n[g2]\n[g3]"
 	for g := range 4 {
-		f[fmt.Sprintf("inv/hosts%d", g)] = fmt.Sprintf("[g%d]\n%s\n%s %s\n[g%[1]d:vars]\n%[5]s\n[g%[1]d:children]\n%[6]s", g,
-			pick("h0", "h1", "h2"), pick("h2", "h3", "h4"), pick("", "", "a=3"), pick("", "c=4", "ansible_group_priority=5"), pick("", "", fmt.Sprint("g", g+1))) + "\n[g4]"
+		f[fmt.Sprintf("inv/hosts%d", g)] = fmt.Sprintf(
+			"[g%d]\n%s\n%s %s\n[g%[1]d:vars]\n%[5]s\n[g%[1]d:children]\n%[6]s",
+			g,
+			pick(
+				"h0", "h1", "h2",
+			),
+			pick("h2", "h3", "h4"),
+			pick("", "", "a=3"),
+			pick("", "c=4", "ansible_group_priority=5"),
+			pick("", "", fmt.Sprint("g", g+1)),
+		) + "\n[g4]"
 	}
 	for _, dir := range []string{"inv/", ""} {
 		for _, name := range []string{"group_vars/all", "group_vars/g0", "group_vars/g1", "group_vars/g2", "group_vars/g3", "host_vars/h2"} {
@@ -154,7 +170,9 @@ func TestVariablesAgreeWithEveryHostsValues(t *testing.T) {
 				was, is := values(before, old), values(after, inventory.HostID(h))
 				for _, name := range union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
 					if !sameValue(was[name], is[name]) {
-						want = append(want, fmt.Sprintf("%s %s %s", host, statusOf(was[name] != nil, is[name] != nil), name))
+						want = append(
+							want, fmt.Sprintf("%s %s %s", host, statusOf(was[name] != nil, is[name] != nil), name),
+						)
 					}
 				}
 			}

@@ -11,7 +11,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
 
-// view is an inventory's variables as some plays see them: with the files beside their playbook, and the groups that their run makes.
+// view is an inventory's variables as some plays see them: with the files beside their playbook, and the groups that
+// their run makes.
 type view struct {
 	*groupVars
 	run *flow.Run
@@ -31,11 +32,14 @@ type groupVars struct {
 
 func (v *version) view(run *flow.Run, dir string) view {
 	tree := v.project.Tree()
-	if dir != "" && !tree.IsDir(filepath.Join(dir, inventory.GroupVarsDir)) && !tree.IsDir(filepath.Join(dir, inventory.HostVarsDir)) {
+	if dir != "" && !tree.IsDir(filepath.Join(dir, inventory.GroupVarsDir)) &&
+		!tree.IsDir(filepath.Join(dir, inventory.HostVarsDir)) {
 		dir = ""
 	}
 	vars := v.vars.Get(dir, func() *groupVars {
-		vars := &groupVars{dir: dir, layers: v.GroupLayers(dir, v.VarsOnlyGroups(dir)), byGroup: map[string][]inventory.Layer{}}
+		vars := &groupVars{
+			dir: dir, layers: v.GroupLayers(dir, v.VarsOnlyGroups(dir)), byGroup: map[string][]inventory.Layer{},
+		}
 		for _, layer := range vars.layers {
 			vars.byGroup[layer.Group] = append(vars.byGroup[layer.Group], layer)
 		}
@@ -120,7 +124,10 @@ func settingOf(vars flow.Variables, name string, isWanted func(flow.Definition) 
 
 // unreadable returns the encrypted and broken files that a host gets.
 func (v view) unreadable(h inventory.HostID) []flow.Definition {
-	return lists.Keep(v.run.Variables(v.dir, h).Files(), func(d flow.Definition) bool { return d.Unreadable && isFromInventory(d) })
+	return lists.Keep(
+		v.run.Variables(v.dir, h).Files(),
+		func(d flow.Definition) bool { return d.Unreadable && isFromInventory(d) },
+	)
 }
 
 // text returns the content of a file, or "" if it cannot be read.

@@ -34,7 +34,10 @@ func first[T any](limit int, things []T, describe func(T) item) []item {
 	if len(things) <= limit+1 {
 		return lists.Map(things, describe)
 	}
-	return append(lists.Map(things[:limit], describe), item{text: fmt.Sprintf("and %d more; --format json lists them all", len(things)-limit)})
+	return append(
+		lists.Map(things[:limit], describe),
+		item{text: fmt.Sprintf("and %d more; --format json lists them all", len(things)-limit)},
+	)
 }
 
 func firstItems(items []item) []item {

@@ -45,7 +45,10 @@ func (p *projectChange) usesOf(r removal) (broken []breakage) {
 	if _, err := netip.ParseAddr(r.name); r.isHost && err != nil { // An address may have other uses than a host's name.
 		for _, v := range p.uses().values()[r.name] {
 			if !seen[v.span] && !p.isStillAddress(r) {
-				broken = append(broken, breakage{rule: ruleHost, span: v.span, effect: "the variable " + v.variable + " still names it"})
+				broken = append(
+					broken,
+					breakage{rule: ruleHost, span: v.span, effect: "the variable " + v.variable + " still names it"},
+				)
 			}
 		}
 	}
@@ -68,7 +71,8 @@ func (p *projectChange) isStillAddress(r removal) bool {
 	inv := r.from.After
 	return inv != nil && slices.ContainsFunc(inv.Files, func(path string) bool {
 		file, err := p.After.Tree.Read(path)
-		return err == nil && slices.ContainsFunc(source.NewWordFinder([]string{r.name}).In(file.Span(0, len(file.Text))), isAddressValue)
+		return err == nil &&
+			slices.ContainsFunc(source.NewWordFinder([]string{r.name}).In(file.Span(0, len(file.Text))), isAddressValue)
 	})
 }
 
@@ -128,7 +132,10 @@ func (p *projectChange) varsEntriesOf(removals []removal) (broken []breakage) {
 			}
 			for _, entry := range rewrite.VarsEntries(later, folder.Path, name) {
 				if path := entry.Span.Path(); p.isOrphan(later, folder, removals) && !p.isLoadedByPath(path) {
-					broken = append(broken, breakage{rule: ruleVars, span: entry.Span, effect: "Ansible no longer loads these variables"})
+					broken = append(
+						broken,
+						breakage{rule: ruleVars, span: entry.Span, effect: "Ansible no longer loads these variables"},
+					)
 				}
 			}
 		}
@@ -156,5 +163,8 @@ func (p *projectChange) isLoadedByPath(path string) bool {
 		return len(p.uses().playbooks[path]) > 0
 	}
 	entries, _ := p.After.Tree.List(path)
-	return slices.ContainsFunc(entries, func(e source.Entry) bool { return !e.Link && p.isLoadedByPath(source.Join(path, e.Name)) })
+	return slices.ContainsFunc(
+		entries,
+		func(e source.Entry) bool { return !e.Link && p.isLoadedByPath(source.Join(path, e.Name)) },
+	)
 }

@@ -51,7 +51,9 @@ type Comparison struct {
 
 // Compare checks what request asks for at an earlier revision, and compares it with after, which is the check of the
 // request itself, or nil if that found nothing to check. past is the tree of revision.
-func Compare(ctx context.Context, request discover.Request, after *check.Outcome, past *source.Tree) (*Comparison, error) {
+func Compare(
+	ctx context.Context, request discover.Request, after *check.Outcome, past *source.Tree,
+) (*Comparison, error) {
 	revision := past.FS().(*source.Revision)
 	c := &Comparison{Before: versionOf(past, nil), Past: revision, ctx: ctx, request: request}
 	c = c.with(versionOf(request.Tree, after))

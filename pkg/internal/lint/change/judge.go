@@ -40,7 +40,8 @@ func (p *projectChange) judgeRemoval(removals []removal) (diag.Finding, bool) {
 	limit, reason := p.strongestClaim(r)
 	if limit == 0 { // Another inventory has the name, so only the files of the edited ones are out of date.
 		broken = lists.Keep(broken, func(b breakage) bool {
-			return b.rule == ruleVars || slices.ContainsFunc(removals, func(r removal) bool { return p.belongsTo(r, b.span) })
+			return b.rule == ruleVars ||
+				slices.ContainsFunc(removals, func(r removal) bool { return p.belongsTo(r, b.span) })
 		})
 		if limit = diag.Warning; len(broken) == 0 {
 			return diag.Finding{}, false
@@ -95,7 +96,8 @@ func (p *projectChange) judgeRename(r removal) (diag.Finding, bool) {
 	playbooks := p.playbooksOf(r.from)
 	broken := lists.Keep(p.usesOf(r), func(b breakage) bool {
 		reaching := p.uses().playbooks[b.span.Path()]
-		return p.belongsTo(r, b.span) || slices.ContainsFunc(reaching, func(path string) bool { return playbooks[path] })
+		return p.belongsTo(r, b.span) ||
+			slices.ContainsFunc(reaching, func(path string) bool { return playbooks[path] })
 	})
 	if len(broken) == 0 {
 		return diag.Finding{}, false
@@ -146,7 +148,8 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 	}
 	hasName := func(inv *project.Inventory) bool { return inv.Offers(r.name) || inv.FitsPlaceholder(r.name) }
 	if slices.ContainsFunc(p.after, isOptional) || slices.ContainsFunc(remaining, func(inv *project.Inventory) bool {
-		return hasName(inv) && (IsInUse(inv) && inv.Role == "" || inv.Configured || p.rank(r) == 0 || !p.hasRealInventory())
+		return hasName(inv) &&
+			(IsInUse(inv) && inv.Role == "" || inv.Configured || p.rank(r) == 0 || !p.hasRealInventory())
 	}) {
 		return 0, ""
 	}
@@ -158,7 +161,9 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 			return diag.Warning, fmt.Sprintf("%s still has it, but is not in use", p.rel(inv.Name))
 		}
 		if i := slices.IndexFunc(inv.Commented, func(m inventory.Mention) bool { return m.Name == r.name }); i >= 0 {
-			return diag.Warning, fmt.Sprintf("%s has it commented out, so it may be optional", p.rel(inv.Commented[i].Span.Path()))
+			return diag.Warning, fmt.Sprintf(
+				"%s has it commented out, so it may be optional", p.rel(inv.Commented[i].Span.Path()),
+			)
 		}
 	}
 	for _, later := range p.after {
@@ -220,9 +225,10 @@ func (p *projectChange) unreadSupplier(r removal) string {
 
 // belongsTo reports whether a place is in the files of the inventory that lost a name, and of no other that has it.
 func (p *projectChange) belongsTo(r removal, at source.Span) bool {
-	return r.from.After != nil && r.from.After.Owns(at.Path()) && !slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool {
-		return inv.Has(r.name) && inv.Owns(at.Path())
-	})
+	return r.from.After != nil && r.from.After.Owns(at.Path()) &&
+		!slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool {
+			return inv.Has(r.name) && inv.Owns(at.Path())
+		})
 }
 
 // finding reports the place that suffers most from a removal, and lists the others.
@@ -238,7 +244,10 @@ func (p *projectChange) finding(r removal, broken []breakage) diag.Finding {
 		}
 		return 0
 	}
-	slices.SortStableFunc(broken, func(a, b breakage) int { return cmp.Or(cmp.Compare(weight(b), weight(a)), a.span.Compare(b.span)) })
+	slices.SortStableFunc(
+		broken,
+		func(a, b breakage) int { return cmp.Or(cmp.Compare(weight(b), weight(a)), a.span.Compare(b.span)) },
+	)
 	first, kind := broken[0], "group"
 	if r.isHost {
 		kind = "host"
@@ -253,7 +262,9 @@ func (p *projectChange) finding(r removal, broken []breakage) diag.Finding {
 	}
 	if r.successor != nil {
 		f.Suggestion = r.successor.Name
-		f.Message = fmt.Sprintf("the change renames group %q to %q, and the old name is still in use", r.name, f.Suggestion)
+		f.Message = fmt.Sprintf(
+			"the change renames group %q to %q, and the old name is still in use", r.name, f.Suggestion,
+		)
 		f.Related[0] = diag.Related{Span: r.successor.Place(), Message: "where the change renames it"}
 	}
 	for _, b := range broken {

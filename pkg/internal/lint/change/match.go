@@ -171,7 +171,9 @@ func (m *matcher) matchPlaces(places []*place, keyOf func(p *place, oldPath stri
 func (m *matcher) noveltyOf(f *diag.Finding, places []*place) novelty {
 	hadFor := func(inventory string) bool {
 		return slices.ContainsFunc(places[0].subjects, func(s subject) bool {
-			return max(m.severities[inInventory{s, inventory}], m.severities[inInventory{s, everyInventory}]) >= f.Severity
+			return max(
+				m.severities[inInventory{s, inventory}], m.severities[inInventory{s, everyInventory}],
+			) >= f.Severity
 		})
 	}
 	n := novelty{inventories: f.Inventories, noHistory: m.lacksHistory(f.Span.Path())}

@@ -30,10 +30,13 @@ type projectChange struct {
 	remaining func() []*project.Inventory
 }
 
-func (c *Comparison) newProjectChange(before *project.Project, after []*project.Project, pairs []InventoryPair) *projectChange {
+func (c *Comparison) newProjectChange(
+	before *project.Project, after []*project.Project, pairs []InventoryPair,
+) *projectChange {
 	p := &projectChange{Comparison: c, before: before, after: after, inventories: pairs}
 	p.runs = sync.OnceValue(func() []*flow.Run {
-		return slices.Concat(lists.Map(after, func(later *project.Project) []*flow.Run { return c.After.NamesOf(later).Runs })...)
+		return slices.Concat(
+			lists.Map(after, func(later *project.Project) []*flow.Run { return c.After.NamesOf(later).Runs })...)
 	})
 	p.remaining = sync.OnceValue(func() []*project.Inventory {
 		return lists.Unique(slices.Concat(lists.Map(after, (*project.Project).AllInventories)...))
@@ -140,7 +143,8 @@ type madeNames struct {
 }
 
 func (m *madeNames) has(name string) bool {
-	return m.literal[name] || slices.ContainsFunc(m.families, func(glob string) bool { return pattern.Glob(glob, name) })
+	return m.literal[name] ||
+		slices.ContainsFunc(m.families, func(glob string) bool { return pattern.Glob(glob, name) })
 }
 
 func (p *projectChange) findMade() *madeNames {

@@ -24,8 +24,13 @@ func (c *Comparison) removedReaders() []diag.Finding {
 				continue
 			}
 			own = append(own, diag.Finding{
-				Rule: RuleUnread, Severity: diag.Warning, Span: setting.Key, Name: setting.Name,
-				Message:     fmt.Sprintf("the change removes the last reader of %q, which the inventory still sets", setting.Name),
+				Rule:     RuleUnread,
+				Severity: diag.Warning,
+				Span:     setting.Key,
+				Name:     setting.Name,
+				Message: fmt.Sprintf(
+					"the change removes the last reader of %q, which the inventory still sets", setting.Name,
+				),
 				Details:     []string{"the value has no effect now"},
 				Related:     []diag.Related{{Span: old.Span, Message: "where it was read before the change"}},
 				Inventories: []string{pair.After.Name},

@@ -65,7 +65,9 @@ func mergeByPlace(findings []diag.Finding) (merged []diag.Finding) {
 }
 
 // laterProjects returns, for each earlier project, those that now hold its inventories or its playbooks.
-func (c *Comparison) laterProjects(pairsOf map[*project.Project][]InventoryPair) map[*project.Project][]*project.Project {
+func (c *Comparison) laterProjects(
+	pairsOf map[*project.Project][]InventoryPair,
+) map[*project.Project][]*project.Project {
 	holders := map[string][]*project.Project{}
 	for _, p := range c.After.Projects {
 		for _, program := range p.Programs {
@@ -199,7 +201,10 @@ func (s *successors) of(old *inventory.Group) *inventory.Group {
 				held[g]++
 			}
 		}
-		candidates = lists.Keep(s.byHost[remaining[0]], func(g *inventory.Group) bool { return held[g] == len(remaining) })
+		candidates = lists.Keep(
+			s.byHost[remaining[0]],
+			func(g *inventory.Group) bool { return held[g] == len(remaining) },
+		)
 	} else if len(s.Before.HostsOf(old.Name)) == 0 { // With no hosts to go by, it must take the old group's place.
 		candidates = lists.Keep(s.empty, func(g *inventory.Group) bool {
 			return distance(old, g) == 0 && len(g.Children) == len(old.Children) && len(g.Parents) == len(old.Parents)

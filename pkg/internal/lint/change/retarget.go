@@ -23,7 +23,8 @@ func (p *projectChange) retargetedPlays() (findings []diag.Finding) {
 			seen[old] = true
 			now := p.After.Workspace().Library.Playbook(old.Path)
 			for i := range min(len(old.Plays), len(now.Plays)) {
-				if len(old.Plays) != len(now.Plays) && old.Plays[i].Name == "" || old.Plays[i].Name != now.Plays[i].Name {
+				if len(old.Plays) != len(now.Plays) && old.Plays[i].Name == "" ||
+					old.Plays[i].Name != now.Plays[i].Name {
 					continue
 				}
 				if f, ok := p.retargeted(old.Plays[i], now.Plays[i]); ok {
@@ -67,14 +68,23 @@ func (p *projectChange) retargeted(before, after *playbook.Play) (diag.Finding, 
 		return diag.Finding{}, false
 	}
 	f := diag.Finding{
-		Rule: rulePattern, Severity: limit, Span: term.Span, Name: term.Name, Suggestion: old,
-		Message:     fmt.Sprintf("the change renames group %q to %q in the playbooks, but not in the inventory", old, term.Name),
+		Rule:       rulePattern,
+		Severity:   limit,
+		Span:       term.Span,
+		Name:       term.Name,
+		Suggestion: old,
+		Message: fmt.Sprintf(
+			"the change renames group %q to %q in the playbooks, but not in the inventory", old, term.Name,
+		),
 		Details:     []string{"the play no longer gets those hosts, and Ansible only warns"},
 		Related:     []diag.Related{{Span: pair.After.Group(old).Place(), Message: "which has the old name"}},
 		Inventories: []string{pair.After.Name},
 	}
 	// Upstream renames the group in its own sample too, and that does not help the inventory in use.
-	if slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool { return inv.Has(term.Name) && !inv.Has(old) }) {
+	if slices.ContainsFunc(
+		p.remaining(),
+		func(inv *project.Inventory) bool { return inv.Has(term.Name) && !inv.Has(old) },
+	) {
 		f.Severity = diag.Error
 	} else if reason != "" {
 		f.Details = append(f.Details, reason)
