@@ -51,8 +51,8 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
   invcheck lint --fix inventory/prod
   invcheck lint --format sarif --output invcheck.sarif`,
 		PreRunE: apart([][2]string{
-			{"diff", "format"}, {"diff", "output"}, {"diff", "write-baseline"}, {"baseline", "write-baseline"}, {"output", "write-baseline"},
-			{"diff", "summary"}, {"summary", "write-baseline"},
+			{"diff", "format"}, {"diff", "output"}, {"diff", "write-baseline"}, {"diff", "summary"},
+			{"baseline", "write-baseline"}, {"output", "write-baseline"}, {"summary", "write-baseline"},
 		}...),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("since") && l.since == "" {
@@ -68,7 +68,8 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	l.failOn.register(cmd, "fail-on", "the lowest severity that fails the check", "error", "warning", "note")
 	flags := cmd.Flags()
 	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text form")
-	flags.StringVar(&l.summary, "summary", "", "append the whole report as Markdown to `file` (default $GITHUB_STEP_SUMMARY with --format github)")
+	flags.StringVar(&l.summary, "summary", "",
+		"append the whole report as Markdown to `file` (default $GITHUB_STEP_SUMMARY with --format github)")
 	flags.BoolVar(&l.showAll, "show-all", false, "fold nothing in the text form")
 	flags.BoolVar(&l.failOnUnchecked, "fail-on-unchecked", false, "fail unless every play was checked")
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
@@ -174,7 +175,8 @@ func (l *linter) baselinePath() string {
 
 func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 	if path := w.Settings.Baseline; l.baseline == "" && path != "" && !l.tree.IsFile(path) {
-		l.say("invcheck: the settings name the baseline %s, which is not there; --write-baseline makes it", source.Rel(l.dir, path))
+		l.say("invcheck: the settings name the baseline %s, which is not there; --write-baseline makes it",
+			source.Rel(l.dir, path))
 	}
 	stale, err := l.keepReported(outcome)
 	for _, entry := range stale {

@@ -201,9 +201,8 @@ func (e *environment) unchecked(dir string) []diag.Unchecked {
 	if e.AsRead.Failed {
 		for _, f := range e.AsRead.Errors() {
 			f.Severity = diag.Error // No check has set it, and Ansible refuses the source.
-			reason := "Ansible cannot read it, so it is compared as its author seems to have meant it: " + report.BriefOf(
-				dir, f,
-			).String()
+			reason := "Ansible cannot read it, so it is compared as its author seems to have meant it: " +
+				report.BriefOf(dir, f).String()
 			faults = append(faults, diag.Unchecked{Path: e.Name, Reason: reason})
 		}
 	}

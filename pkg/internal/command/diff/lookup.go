@@ -65,8 +65,8 @@ func (p *viewPair) lookUp(old, h inventory.HostID, name string) []*variableChang
 	var variables []Variable
 	if name == unreadableFiles {
 		variables = p.compareFiles(p.before.unreadable(old), p.after.unreadable(h))
-	} else if variable, differs := compareSettings(p.dir, p.before.setting(old, name), p.after.setting(h, name)); differs {
-		variables = []Variable{variable}
+	} else if v, differs := compareSettings(p.dir, p.before.setting(old, name), p.after.setting(h, name)); differs {
+		variables = []Variable{v}
 	}
 	return lists.Map(variables, func(variable Variable) *variableChange { return p.changes.entry(name, variable) })
 }

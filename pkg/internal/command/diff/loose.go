@@ -109,7 +109,7 @@ func (l *looseFiles) add(top, path string) {
 	}
 	if !isForPeople || slices.Contains(folders, "files") || slices.Contains(folders, "templates") {
 		l.outsideRoles = append(l.outsideRoles, path)
-		for _, folder := range lists.Keep(folders, func(folder string) bool { return !slices.Contains(commonFolders, folder) }) {
+		for _, folder := range without(folders, commonFolders) {
 			texts = append(texts, folderMark+folder)
 		}
 	}
@@ -141,9 +141,11 @@ func isPlugin(folders []string, name string) bool {
 	})
 }
 
+// isDocument is false for a plain text file, which a task is as likely to copy.
 func isDocument(relative string) bool {
-	name := strings.ToUpper(filepath.Base(relative))
-	return convention.IsProse(filepath.Base(relative)) || strings.HasPrefix(name, "LICENSE") || strings.HasPrefix(name, "CHANGELOG")
+	name := filepath.Base(relative)
+	return convention.IsProse(name) && filepath.Ext(name) != ".txt" ||
+		strings.HasPrefix(name, "LICENSE") || strings.HasPrefix(name, "CHANGELOG")
 }
 
 func (l *looseFiles) namedIn(file *source.File) []string {

@@ -98,7 +98,8 @@ func unpaired(c *change.Comparison) (pairs []versionPair) {
 	placeholders := func(side *change.Version) (all []*version) {
 		versionOf := versionsOf(side)
 		for _, p := range side.Projects {
-			for _, inv := range lists.Unique(lists.Map(p.Pairs, func(pair project.Pair) *project.Inventory { return pair.Inventory })) {
+			inventories := lists.Map(p.Pairs, func(pair project.Pair) *project.Inventory { return pair.Inventory })
+			for _, inv := range lists.Unique(inventories) {
 				if inv.IsStandIn() {
 					v := versionOf(&change.Inventory{Inventory: inv, Project: p})
 					v.runs = lists.Keep(v.runs, func(run *flow.Run) bool { return run.Evidence > diag.Aside })

@@ -82,7 +82,9 @@ func (p *viewPair) isReordered() bool {
 		shared := lists.Keep(v.layers, func(layer inventory.Layer) bool { return other.byGroup[layer.Group] != nil })
 		return slices.Compact(lists.Map(shared, func(layer inventory.Layer) string { return layer.Group }))
 	}
-	hasOtherParents := func(group string) bool { return !slices.Equal(p.before.run.Parents(group), p.after.run.Parents(group)) }
+	hasOtherParents := func(group string) bool {
+		return !slices.Equal(p.before.run.Parents(group), p.after.run.Parents(group))
+	}
 	return !slices.Equal(order(p.before, p.after), order(p.after, p.before)) ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(p.before.joined)), hasOtherParents) ||
 		slices.ContainsFunc(slices.Collect(maps.Keys(p.after.joined)), hasOtherParents)
@@ -110,7 +112,8 @@ func (p *viewPair) classes() []*class {
 		before, after flow.Level
 	}
 	classOf, isReordered := make([]*class, p.new.HostCount()), p.isReordered()
-	for _, group := range union(slices.Collect(maps.Keys(p.before.byGroup)), slices.Collect(maps.Keys(p.after.byGroup))) {
+	groups := union(slices.Collect(maps.Keys(p.before.byGroup)), slices.Collect(maps.Keys(p.after.byGroup)))
+	for _, group := range groups {
 		names, next := p.namesIn(p.before.byGroup[group], p.after.byGroup[group]), map[step]*class{}
 		for _, name := range names.edited {
 			p.editedInGroups[name] = append(p.editedInGroups[name], group)

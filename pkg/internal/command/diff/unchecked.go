@@ -12,11 +12,13 @@ import (
 const sameOnBothSides = "today's content is used on both sides"
 
 var gapReasons = map[source.GapCause]string{
-	source.Ignored:          "git ignores it, so it has no history and " + sameOnBothSides,
-	source.Filtered:         "it may have changed, but git stores it through a filter; pass --run-filters to compare it",
-	source.NotCheckedOut:    "it has changed, but the sparse checkout leaves it out",
-	source.SubmoduleRefused: "git refuses to read this submodule, as it does one of another owner, so " + sameOnBothSides + "; `git status` in it says why",
-	source.SubmoduleLost:    "this submodule lacks the commit that the revision records, so " + sameOnBothSides,
+	source.Ignored: "git ignores it, so it has no history and " + sameOnBothSides,
+	source.Filtered: "it may have changed, but git stores it through a filter; " +
+		"pass --run-filters to compare it",
+	source.NotCheckedOut: "it has changed, but the sparse checkout leaves it out",
+	source.SubmoduleRefused: "git refuses to read this submodule, as it does when another user owns it, so " +
+		sameOnBothSides + "; `git status` in it says why",
+	source.SubmoduleLost: "this submodule lacks the commit that the revision records, so " + sameOnBothSides,
 }
 
 func uncheckedGap(gap source.Gap) diag.Unchecked {

@@ -157,14 +157,12 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 		return diag.Note, fmt.Sprintf("%s was not read, and may supply it", p.rel(path))
 	}
 	for _, inv := range remaining {
-		if hasName(inv) {
-			return diag.Warning, fmt.Sprintf("%s still has it, but is not in use", p.rel(inv.Name))
-		}
 		if i := slices.IndexFunc(inv.Commented, func(m inventory.Mention) bool { return m.Name == r.name }); i >= 0 {
-			return diag.Warning, fmt.Sprintf(
-				"%s has it commented out, so it may be optional", p.rel(inv.Commented[i].Span.Path()),
-			)
+			return diag.Note, p.rel(inv.Commented[i].Span.Path()) + " has it commented out, so it is optional"
 		}
+	}
+	if i := slices.IndexFunc(remaining, hasName); i >= 0 {
+		return diag.Warning, fmt.Sprintf("%s still has it, but is not in use", p.rel(remaining[i].Name))
 	}
 	for _, later := range p.after {
 		places := slices.Concat(later.Scenarios().Groups, later.Scenarios().Hosts)

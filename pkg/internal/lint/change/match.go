@@ -100,7 +100,8 @@ func (p *place) line() string {
 		return filepath.Base(p.span.Path())
 	}
 	text := p.span.File.Text
-	before, after := text[max(0, p.span.Start-longest):p.span.Start], text[p.span.Start:min(len(text), p.span.Start+longest)]
+	before := text[max(0, p.span.Start-longest):p.span.Start]
+	after := text[p.span.Start:min(len(text), p.span.Start+longest)]
 	if end := strings.IndexAny(after, "\r\n"); end >= 0 {
 		after = after[:end]
 	}
