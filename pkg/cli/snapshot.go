@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -83,5 +84,5 @@ func readStream(name string, stream io.Reader) (*source.File, error) {
 	if !source.FileSize.Allows(len(data)) {
 		err = fmt.Errorf("the snapshot is larger than %v", source.FileSize)
 	}
-	return source.NewFile(name, string(data)), err
+	return source.NewFile(name, strings.TrimPrefix(string(data), source.BOM)), err
 }

@@ -64,6 +64,8 @@ type Inventory struct {
 	leftUngrouped bitset.Set[HostID]
 	// unlistedVars marks the hosts that a snapshot lists without variables.
 	unlistedVars bitset.Set[HostID]
+	// snapshotWithVars is the snapshot, if it gives variables to any host.
+	snapshotWithVars *source.File
 }
 
 // Group is a group of hosts.

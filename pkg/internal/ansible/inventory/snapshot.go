@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -75,7 +76,7 @@ func (l *loader) setSnapshotVars(h HostID, vars *yamlsrc.Node) {
 		return
 	}
 	list := varList(yamlVars{vars}.appendTo(nil))
-	l.snapshot.hostVars[h] = &list
+	l.snapshot.hostVars[h], l.snapshotWithVars = &list, l.Snapshot
 	l.setHostVars(h, &list, false)
 }
 
@@ -96,11 +97,7 @@ func (l *loader) dropCopiedVars() {
 	if len(l.snapshot.hostVars) == 0 {
 		return
 	}
-	playbookDir := l.config.PlaybookDir
-	if playbookDir == "" {
-		playbookDir = l.Dir
-	}
-	variables := l.Variables(playbookDir)
+	variables := l.Variables(cmp.Or(l.config.PlaybookDir, l.Dir))
 	for h, list := range l.snapshot.hostVars {
 		layers := variables.Own(h)
 		for _, i := range variables.layersFor(h) {
@@ -115,6 +112,25 @@ func (l *loader) dropCopiedVars() {
 		isHidden := slices.ContainsFunc(layers, func(layer Layer) bool { return layer.Unreadable })
 		*list = slices.DeleteFunc(*list, func(v Var) bool { return isHidden || own[v.Name] })
 	}
+}
+
+// withoutCopiesOf is dropCopiedVars for the group_vars beside a playbook, which loading does not know of.
+// layers are those of h.
+func (inv *Inventory) withoutCopiesOf(playbookDir string, h HostID, layers []Layer) []Layer {
+	if inv.snapshotWithVars == nil || len(layers) == 0 || !layers[0].Inline {
+		return layers
+	}
+	own := map[string]bool{}
+	for _, layer := range inv.appendGroupFiles(nil, inv.HostGroups(h), inv.varsFolders(GroupVarsDir, playbookDir)) {
+		for _, v := range layer.Vars {
+			own[v.Name] = true
+		}
+	}
+	isCopy := func(v Var) bool { return own[v.Name] && v.Key.File == inv.snapshotWithVars }
+	if layers[0].Vars = slices.DeleteFunc(layers[0].Vars, isCopy); len(layers[0].Vars) == 0 {
+		return layers[1:]
+	}
+	return layers
 }
 
 // checkSnapshot reports the groups of the snapshot that no source can make any more.

@@ -211,7 +211,8 @@ func (inv *Inventory) appendGroupFiles(layers []Layer, groups []*Group, folders 
 
 // HostLayers returns a host's own variables, lowest precedence first. They all beat its groups'.
 func (inv *Inventory) HostLayers(playbookDir string, h HostID) []Layer {
-	return inv.hostLayers(h, inv.hostVarsFolders(playbookDir, inv.config.VarsAtStart))
+	layers := inv.hostLayers(h, inv.hostVarsFolders(playbookDir, inv.config.VarsAtStart))
+	return inv.withoutCopiesOf(playbookDir, h, layers)
 }
 
 // hostVarsFolders returns the host_vars folders of the sources, and unless atStart that of the playbook.

@@ -140,13 +140,13 @@ func TestMaskHost(t *testing.T) {
 }
 
 func TestIsSecretKey(t *testing.T) {
-	for _, name := range strings.Fields(`rootpw ldap_bindpw api_keys encryptionKeys passwords_by_user vault_db_user
+	for name := range strings.FieldsSeq(`rootpw ldap_bindpw api_keys encryptionKeys passwords_by_user vault_db_user
 		slack_webhook snmp_community aws_creds sim_pin ansible_pasword`) {
 		if !IsSecretKey(name) {
 			t.Errorf("%s is not taken for a secret", name)
 		}
 	}
-	for _, name := range strings.Fields(`keyboard_layout password_file secret_name ping path passive key http_port
+	for name := range strings.FieldsSeq(`keyboard_layout password_file secret_name ping path passive key http_port
 		webhook_image`) {
 		if IsSecretKey(name) {
 			t.Errorf("%s is taken for a secret", name)
