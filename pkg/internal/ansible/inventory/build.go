@@ -32,7 +32,7 @@ func (l *loader) addGroup(m Mention) *Group {
 		l.groups = append(l.groups, g)
 		if l.groupByName[name] = g; !groupCount.Allows(len(l.groups)) && !l.stopped {
 			l.refuse(sourceFault(m.Span.Path(), "has more than %v", groupCount))
-			l.doubtPastLimit(m.Span.Path())
+			l.openForOversized(m.Span.Path())
 			l.stopped = true // The limit also applies during error recovery.
 		}
 	}
@@ -159,7 +159,7 @@ func (l *loader) expand(name string, at source.Span) []string {
 	default:
 		l.refuse(f.detail(stopsReading))
 	}
-	if l.mending && f.Suggestion != "" {
+	if l.recovering && f.Suggestion != "" {
 		names, _ = expandRanges(f.Suggestion, l.rangeBudget)
 		l.rangeBudget -= int64(len(names))
 	}
@@ -221,9 +221,9 @@ func (l *loader) join(g *Group, h HostID, at place) {
 	l.hosts[h].lastMember = int32(len(l.members) - 1)
 }
 
-// adopt adds a host to g by name. Ansible looks the name up among groups first, so a group of that name is added
+// addMember adds a host to g by name. Ansible looks the name up among groups first, so a group of that name is added
 // instead.
-func (l *loader) adopt(g *Group, h HostID, at source.Span) {
+func (l *loader) addMember(g *Group, h HostID, at source.Span) {
 	if namesake := l.groupByName[l.hosts[h].name]; namesake != nil {
 		l.addChild(g, namesake, at)
 	} else {
@@ -237,7 +237,7 @@ func (l *loader) setHostVars(h HostID, vars varSource, ranged bool) {
 	if g := l.groupByName[l.hosts[h].name]; g != nil {
 		list := vars.appendTo(nil)
 		for _, v := range list {
-			l.diverted[g] = append(l.diverted[g], v.Name)
+			l.misdirectedVars[g] = append(l.misdirectedVars[g], v.Name)
 		}
 		l.setGroupVars(g, list...)
 		return

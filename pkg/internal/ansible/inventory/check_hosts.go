@@ -12,16 +12,20 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/pyre"
 )
 
-// checkNamesakes reports each host that has a group's name: a child listed among hosts, or else a clash.
-func (l *loader) checkNamesakes() {
+// checkHostGroupClashes reports each host that has a group's name, either as a child group listed among hosts or as a
+// clash.
+func (l *loader) checkHostGroupClashes() {
 	misread := map[*Group][]*Group{}
 	for _, g := range l.groups {
 		h, ok := l.hostByName[g.Name]
 		if !ok {
 			continue
 		}
-		listers := slices.DeleteFunc(l.DirectGroups(h), func(g *Group) bool { return g.Name == Ungrouped || g.Name == All })
-		isBare := l.hosts[h].lastAssignment == none && len(l.diverted[g]) == 0 && !l.hasVarsFile(HostVarsDir, g.Name)
+		listers := slices.DeleteFunc(l.DirectGroups(h), func(g *Group) bool {
+			return g.Name == Ungrouped || g.Name == All
+		})
+		isBare := l.hosts[h].lastAssignment == none && len(l.misdirectedVars[g]) == 0 &&
+			!l.hasVarsFile(HostVarsDir, g.Name)
 		isMember := slices.ContainsFunc(listers, func(lister *Group) bool { return IsDescendant(lister, g) })
 		if isBare && !isMember && len(listers) > 0 && g.Name != All && !l.isDynamic(l.MemberPlace(listers[0], h)) {
 			for _, lister := range listers {
@@ -44,20 +48,23 @@ func (l *loader) reportClash(g *Group, h HostID) {
 	hosts := someHosts(g)
 	isOnlyMember := len(hosts) == 1 && hosts[0] == h
 	if !isOnlyMember {
-		f.detail(`a play on %s gets the host alone, while "!%[2]s" and "&%[2]s" mean the group`, quote(g.Name), clip(g.Name))
+		f.detail(`a play on %s gets only the host, while "!%[2]s" and "&%[2]s" mean the group`, quote(g.Name),
+			clip(g.Name))
 	}
-	// What the host got before the group was declared stays its own, and beats any group's.
+	// Variables that were set before the group was declared stay with the host, and override any group's.
 	own := l.appendHostVars(nil, h)
-	diverted := lists.Keep(slices.Compact(slices.Sorted(slices.Values(l.diverted[g]))), func(name string) bool {
-		return !slices.ContainsFunc(own, func(v Var) bool { return v.Name == name })
-	})
-	if n := len(diverted); n > 0 {
-		f.detail("%s, written for the host after the group is declared, %s set on the group, where any group_vars file overrides %s",
-			quoteAll(diverted), diag.Agree(n, "is", "are"), diag.Agree(n, "it", "them"))
+	misdirectedVars := lists.Keep(slices.Compact(slices.Sorted(slices.Values(l.misdirectedVars[g]))),
+		func(name string) bool {
+			return !slices.ContainsFunc(own, func(v Var) bool { return v.Name == name })
+		})
+	if n := len(misdirectedVars); n > 0 {
+		f.detail("%s, written for the host after the group is declared, %s set on the group, "+
+			"where any group_vars file overrides %s",
+			quoteAll(misdirectedVars), diag.Agree(n, "is", "are"), diag.Agree(n, "it", "them"))
 	}
-	if isOnlyMember && len(l.diverted[g]) == 0 {
-		f.Doubt = diag.Harmless.Because("the host is the group's only one, so plays get the same either way")
-		l.report(diag.Certain, f.detail("Ansible warns of it on every run"))
+	if isOnlyMember && len(l.misdirectedVars[g]) == 0 {
+		f.Doubt = diag.Harmless.Because("it is the group's only host, so plays get the same hosts either way")
+		l.report(diag.Certain, f.detail("Ansible warns about it on every run"))
 	} else {
 		l.report(diag.Likely, f)
 	}
@@ -67,7 +74,8 @@ func (l *loader) reportClash(g *Group, h HostID) {
 func (l *loader) reportForgottenChildren(g *Group, listed []*Group) {
 	names := lists.Map(listed, func(child *Group) string { return child.Name })
 	first := l.MemberPlace(g, l.hostByName[names[0]])
-	f := newFault(RuleAccidentalHost, first, names[0], "%s %s listed among the hosts of %s", diag.Agree(len(names), "group", "groups"),
+	f := newFault(RuleAccidentalHost, first, names[0], "%s %s listed among the hosts of %s",
+		diag.Agree(len(names), "group", "groups"),
 		quoteAll(names)+diag.Agree(len(names), " is", " are"), quote(g.Name))
 	onlyGroups := !slices.ContainsFunc(g.hosts, func(h HostID) bool { return l.groupByName[l.hosts[h].name] == nil })
 	if header, ok := sectionBefore(g, first); ok && l.isINI[first.File] && onlyGroups {
@@ -82,7 +90,7 @@ func (l *loader) reportForgottenChildren(g *Group, listed []*Group) {
 			f.relate(at, "%s is read as a host", quote(name))
 		}
 	}
-	f.detail("Ansible makes a host of each such name, and the groups' own hosts never join %s", quote(g.Name))
+	f.detail("Ansible creates a host for each such name, and the groups' own hosts never join %s", quote(g.Name))
 	if l.isINI[first.File] {
 		f.detail("groups belong under [%s:children]", clip(g.Name))
 	} else {
@@ -135,14 +143,16 @@ func (l *loader) checkHostName(h HostID) {
 		at.End = min(at.End, at.Start+len(shown))
 		l.report(diag.Likely, l.variableAsHost(fault("an assignment to %s is read as part of a host's name"), h))
 	case strings.Contains(name, ",") || strings.Contains(name, " ") && spaceJoinsNames:
-		l.report(diag.Certain, fault("%s is read as one host").detail("each host takes a line of its own, and in YAML a colon after it"))
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return r != ' ' && !unicode.IsPrint(r) }):
+		l.report(diag.Certain, fault("%s is read as one host").
+			detail("put each host on its own line, followed by a colon in YAML"))
+	case !utf8.ValidString(name) || strings.ContainsFunc(name,
+		func(r rune) bool { return r != ' ' && !unicode.IsPrint(r) }):
 		l.report(diag.Likely, fault("host %s has an invisible character in its name, or bytes that are not UTF-8"))
 	case name == "{}":
 		l.report(diag.Likely, fault("%s is read as a host, since Ansible refuses an empty mapping and tries INI").
 			detail(`write "all:", or leave the file empty`))
 	case digits != "" && strings.Count(name, ":") == 1:
-		l.report(diag.Likely, fault("the port stays in the name of host %s, since the rest is no valid host name").
+		l.report(diag.Likely, fault("the port stays in the name of host %s, because the rest is not a valid host name").
 			detail("set ansible_port instead"))
 	}
 }

@@ -14,7 +14,7 @@ func (l *loader) check() {
 	l.checkIgnored()
 	l.checkEmptyChildren()
 	l.checkGroupNames()
-	l.checkNamesakes()
+	l.checkHostGroupClashes()
 	for i, h := range l.hosts {
 		l.checkHostName(HostID(i))
 		if h.lastAssignment != none && l.assignments[h.lastAssignment].previous != none {

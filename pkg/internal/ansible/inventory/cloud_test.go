@@ -76,8 +76,9 @@ func TestNamesThatAPluginMayAdd(t *testing.T) {
 		{file: "any.yml", settings: "netbox\ngroup_by: [tags]\ngroup_names_raw: yes", anything: "top-of-rack"},
 		{file: "vmware.yml", settings: "vmware_vm_inventory", anything: "poweredOn", never: "a-b"},
 		{
-			file: "vms.yml", settings: "vmware.vmware.vms\nkeyed_groups: []\ngroup_by_paths: true\ngroup_by_paths_prefix: vc",
-			family: "vc_dc_vm", never: "poweredOn",
+			file:     "vms.yml",
+			settings: "vmware.vmware.vms\nkeyed_groups: []\ngroup_by_paths: true\ngroup_by_paths_prefix: vc",
+			family:   "vc_dc_vm", never: "poweredOn",
 		},
 		{
 			file: "do_hosts.yml", settings: "community.digitalocean.digitalocean\ngroups: {a-b: x}", exact: "a-b",
@@ -144,7 +145,7 @@ func TestPluginRefusesFileByItsEnding(t *testing.T) {
 	inv := loadFile(t, "cloud.yml", "plugin: aws_ec2\ngroups: {web: x}\n")
 	expect(t, "findings", summary(inv), []string{"1 error unparsed-source cloud.yml>cloud.aws_ec2.yml"})
 	expect(t, "failed and closed", inv.Failed && !inv.Open, true)
-	expect(t, "meant", inv.Mended().UnreadGroupNames(), []string{"aws_ec2", "web"})
+	expect(t, "meant", inv.Recovered().UnreadGroupNames(), []string{"aws_ec2", "web"})
 
 	o := project(t, "-- cloud.yml --\nplugin: aws_ec2\n-- inventory_plugins/aws_ec2.py --\n")
 	expect(t, "the project's own plugin", summary(Load(t.Context(), []string{"cloud.yml"}, o)), nil)

@@ -75,7 +75,7 @@ func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 		l.leaveOut(u)
 	case l.Open:
 		u.Cause = "the constructed plugin also groups the hosts of sources that are not read"
-		l.doubt(u)
+		l.openFor(u)
 	}
 }
 
@@ -102,7 +102,7 @@ func (c *constructor) gather(h HostID) {
 		c.vars = append(c.vars, layer.Vars...)
 		c.unsure = c.unsure || layer.Unreadable
 	}
-	c.vars = c.settleVars(c.vars)
+	c.vars = c.mergeVars(c.vars)
 	names := make([]any, len(groups))
 	slices.SortFunc(groups, func(a, b *Group) int { return strings.Compare(a.Name, b.Name) })
 	for i, g := range groups {
@@ -182,7 +182,7 @@ func (c *constructor) conditional(h HostID, settings *yamlsrc.Node) {
 			result = fails
 		}
 		if !c.stopped && c.usable(h, pair.Value, result) && v == true {
-			c.adopt(c.computedGroup(SafeName(pair.Key.Text), pair.Key, true), h, pair.Key.Span())
+			c.addMember(c.computedGroup(SafeName(pair.Key.Text), pair.Key, true), h, pair.Key.Span())
 		}
 	}
 }

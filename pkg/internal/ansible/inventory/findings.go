@@ -11,7 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// The rules that loading checks. The names are released.
+// The rules that are checked during loading. Their names are part of the public interface.
 const (
 	RuleUnparsedSource     = "unparsed-source"
 	RuleIgnoredSource      = "ignored-source"
@@ -30,7 +30,7 @@ const (
 )
 
 const (
-	// maxFindings is how many findings of one rule a file gets, and maxRelated how many places a finding lists.
+	// maxFindings is the most findings of one rule in a file. maxRelated is the most related places in a finding.
 	maxFindings = 100
 	maxRelated  = 20
 	// maxQuoted is the most bytes of a name that a finding repeats.
@@ -56,7 +56,7 @@ func (f *fault) relate(at source.Span, format string, args ...any) *fault {
 	return f
 }
 
-// suggest gives the right spelling of the name, with a fix if the fault's place holds just that name.
+// suggest sets the correct spelling of the name. It adds a fix if the fault's span is exactly that name.
 func (f *fault) suggest(right string, safe bool) *fault {
 	f.Suggestion = right
 	if f.Span.Text() == f.Name {
@@ -73,7 +73,7 @@ func (f *fault) edit(at source.Span, text string, safe bool) *fault {
 	return f
 }
 
-// report records a fault. A YAML alias can lead to one place twice, and that gives one finding.
+// report records a fault. A fault that is reached twice through a YAML alias is recorded once.
 func (l *loader) report(certainty diag.Certainty, f *fault) {
 	f.Certainty = certainty
 	place := findingPlace{f.Span, f.Rule, f.Message}
@@ -100,21 +100,21 @@ type findingKind struct {
 	certainty  diag.Certainty
 }
 
-// noteOmitted adds, to the last finding of each kind, how many more were left out.
+// noteOmitted adds the number of omitted findings to the last finding of each kind.
 func (l *loader) noteOmitted() {
 	for i := range slices.Backward(l.Findings) {
 		f := (*fault)(&l.Findings[i])
 		kind := findingKind{f.Span.Path(), f.Rule, f.Certainty}
 		if more := l.counts[kind] - maxFindings; more > 0 {
-			f.detail("%d more in this file are left out, past the limit of %d for one rule", more, maxFindings)
+			f.detail("%d more in this file are not shown, because of the limit of %d for one rule", more, maxFindings)
 			delete(l.counts, kind)
 		}
 	}
 }
 
-// refuse records a fault for which Ansible gives up on a source. Reading stops, unless the source is being mended.
+// refuse records a fault that makes Ansible reject a source. Reading stops, except during error recovery.
 func (l *loader) refuse(f *fault) {
-	l.stopped = !l.mending
+	l.stopped = !l.recovering
 	l.report(diag.Certain, f)
 }
 
@@ -133,7 +133,7 @@ func quote(name string) string { return strconv.Quote(clip(name)) }
 
 func quoteAll(names []string) string { return diag.List(lists.Map(names, quote)) }
 
-// label returns text that was meant as a name, without what follows an equals sign: that may be a secret.
+// label returns text up to its first equals sign, since the rest may be a secret.
 func label(text string) string {
 	name, _, _ := strings.Cut(text, "=")
 	return name

@@ -206,5 +206,5 @@ func TestFindingsOfOneFileAreLimited(t *testing.T) {
 	expect(t, "findings", len(findings), maxFindings)
 	details := findings[maxFindings-1].Details
 	expect(t, "last detail", details[len(details)-1],
-		"7 more in this file are left out, past the limit of 100 for one rule")
+		"7 more in this file are not shown, because of the limit of 100 for one rule")
 }

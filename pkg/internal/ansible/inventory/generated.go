@@ -53,7 +53,7 @@ func LoadGenerated(ctx context.Context, g *Generated, o Options) *Inventory {
 func (l *loader) readGenerated(g *Generated) {
 	l.Files, l.VarsDirs = append(l.Files, g.File), append(l.VarsDirs, g.VarsDirs...)
 	l.LinkedVars = map[string]string{GroupVarsDir: g.LinkedGroupVars, HostVarsDir: g.LinkedHostVars}
-	l.mending = true // A fault is reported where it is written, and the rest is still loaded.
+	l.recovering = true // A fault is reported where it is written, and the rest is still loaded.
 	for _, m := range g.Members {
 		group := l.groupByName[All]
 		for i, name := range m.Groups {
@@ -75,7 +75,7 @@ func (l *loader) readGenerated(g *Generated) {
 			l.yamlGroup(pair, nil)
 		}
 	}
-	l.mending, l.stopped = false, false
+	l.recovering, l.stopped = false, false
 	for _, path := range g.Linked {
 		l.readPath(path, nil)
 	}

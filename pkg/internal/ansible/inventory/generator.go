@@ -59,7 +59,7 @@ func (g *generator) combine(hosts *yamlsrc.Node, layers []yamlsrc.Pair) {
 		if name := g.name(hosts); name != "" {
 			at := hosts.Get("name").Span()
 			h, _ := g.addHost(name, g.place(at))
-			g.addParents(hosts, func(parent *Group) { g.adopt(parent, h, at) })
+			g.addParents(hosts, func(parent *Group) { g.addMember(parent, h, at) })
 		}
 		return
 	}
@@ -73,8 +73,8 @@ func (g *generator) combine(hosts *yamlsrc.Node, layers []yamlsrc.Pair) {
 	}
 }
 
-// addParents makes the parents that an entry lists, and calls adopt with each.
-func (g *generator) addParents(entry *yamlsrc.Node, adopt func(parent *Group)) {
+// addParents makes the parents that an entry lists, and calls addMember with each.
+func (g *generator) addParents(entry *yamlsrc.Node, addMember func(parent *Group)) {
 	for _, item := range namesIn(entry.Get("parents")) {
 		name := g.name(item)
 		if name == "" {
@@ -88,7 +88,7 @@ func (g *generator) addParents(entry *yamlsrc.Node, adopt func(parent *Group)) {
 				g.setGroupVars(parent, v)
 			}
 		}
-		adopt(parent)
+		addMember(parent)
 		g.addParents(item, func(grandparent *Group) { g.addChild(grandparent, parent, item.Span()) })
 	}
 }

@@ -92,7 +92,7 @@ func TestGraphLaws(t *testing.T) {
 			if inv.Failed != hasCycle {
 				rt.Fatalf("failed = %v, but a cycle = %v", inv.Failed, hasCycle)
 			}
-			checkLaws(rt, inv.Mended())
+			checkLaws(rt, inv.Recovered())
 			if !hasCycle {
 				checkMembers(rt, d, inv)
 			}
@@ -169,7 +169,7 @@ func FuzzINI(f *testing.F) {
 			t.Fatal("failed without an error")
 		}
 		if inv.HostCount() < 100 {
-			checkLaws(t, inv.Mended())
+			checkLaws(t, inv.Recovered())
 		}
 		if _, err := inv.WriteList(io.Discard, ""); err != nil {
 			t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/pyre"
 )
 
-// ignoredFile is an inventory that a folder source passes over.
+// ignoredFile is an inventory that Ansible skips when it reads a folder.
 type ignoredFile struct {
 	path string
 	// ending is the entry of the ignored extensions that it has, or "" if an ignored pattern matches it.
@@ -20,8 +20,8 @@ type ignoredFile struct {
 	alone bool
 }
 
-// leftovers are the endings of backups and documents, which nobody expects to be read.
-var leftovers = []string{".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".rst", ".orig", ".retry"}
+// backupExtensions are the extensions of backups and documents, which are not meant to be read.
+var backupExtensions = []string{".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".rst", ".orig", ".retry"}
 
 func (l *loader) ignores(path string) (ignoredFile, bool) {
 	name := filepath.Base(path)
@@ -45,15 +45,16 @@ func (l *loader) ignores(path string) (ignoredFile, bool) {
 }
 
 func (l *loader) noteIgnored(file ignoredFile) {
-	if slices.Contains(leftovers, file.ending) || !l.Tree.IsFile(file.path) {
+	if slices.Contains(backupExtensions, file.ending) || !l.Tree.IsFile(file.path) {
 		return
 	}
-	if shape := Sniff(l.Tree, file.path); shape == Static || shape == HostList && (IsNamedLikeInventory(file.path) || hasInventoryExtension(file.path)) {
+	if shape := Sniff(l.Tree, file.path); shape == Static ||
+		shape == HostList && (IsNamedLikeInventory(file.path) || hasInventoryExtension(file.path)) {
 		l.ignored = append(l.ignored, file)
 	}
 }
 
-// checkIgnored reports the ignored inventories, by what is lost with them.
+// checkIgnored reports the skipped inventories. Its certainty depends on whether hosts are lost.
 func (l *loader) checkIgnored() {
 	for _, file := range l.ignored {
 		name := filepath.Base(file.path)
@@ -61,8 +62,10 @@ func (l *loader) checkIgnored() {
 			"%s is an inventory, but Ansible skips it when it reads the folder", quote(name))
 		if file.ending == "" {
 			f.detail("its name matches inventory_ignore_patterns")
-		} else if file.ending == ".ini" && l.config.Setting("inventory_ignore_extensions").Origin == ansiblecfg.FromDefault {
-			f.detail("ansible-core %s skips .ini files there, as later releases do not; drop the ending, or name the file with -i", l.config.Release)
+		} else if file.ending == ".ini" &&
+			l.config.Setting("inventory_ignore_extensions").Origin == ansiblecfg.FromDefault {
+			f.detail("ansible-core %s skips .ini files there, as later releases do not; "+
+				"drop the ending, or name the file with -i", l.config.Release)
 		} else {
 			f.detail("%q is in inventory_ignore_extensions; rename the file, or name it with -i", file.ending)
 		}
@@ -87,7 +90,7 @@ func (l *loader) hostsOnlyIn(path string) (names []string) {
 		return nil
 	}
 	other := newLoader(&input{ctx: l.ctx, Options: Options{Tree: l.Tree, Config: l.Config}}, nil)
-	other.mend(f, false)
+	other.readWithRecovery(f, false)
 	for _, h := range other.hosts {
 		if _, known := l.hostByName[h.name]; !known {
 			names = append(names, label(h.name))

@@ -25,9 +25,9 @@ type iniReader struct {
 	group   *Group
 	section string
 	// continued is set when the next line was meant as the rest of a faulty one.
-	continued bool
-	awaited   awaitedGroups
-	words     []piece
+	continued    bool
+	pendingGroup pendingGroups
+	words        []piece
 }
 
 func (l *loader) readINI(f *source.File) {
@@ -36,7 +36,7 @@ func (l *loader) readINI(f *source.File) {
 	breaks := strings.Count(f.Text, "\n")
 	if !iniFits(f.Text, breaks) {
 		l.refuse(sourceFault(f.Path, "has more than %v", iniLines))
-		l.doubtPastLimit(f.Path)
+		l.openForOversized(f.Path)
 		return
 	}
 	l.reserve(min(breaks, len(f.Text)/8, iniLines.Max()))
@@ -58,7 +58,7 @@ func (l *loader) readINI(f *source.File) {
 			return
 		}
 	}
-	l.settle(r.awaited)
+	l.resolvePending(r.pendingGroup)
 }
 
 func (r *iniReader) at(p piece) source.Span { return r.file.Span(p.start, p.end) }
@@ -73,7 +73,7 @@ func (r *iniReader) checkBOM() int {
 		"the file starts with a byte order mark (BOM), which Ansible reads as part of the first line").
 		detail("it breaks a header, or becomes part of a host's name; save the file as UTF-8 without a BOM").
 		edit(at, "", true))
-	if r.mending {
+	if r.recovering {
 		return len(source.BOM)
 	}
 	return 0
@@ -132,7 +132,7 @@ func (r *iniReader) header(line piece) bool {
 	switch {
 	case ok:
 		r.open(name, r.sectionOf(name, suffix))
-	case strings.HasSuffix(line.text, "]") || r.mending && isBrokenHeader(line.text):
+	case strings.HasSuffix(line.text, "]") || r.recovering && isBrokenHeader(line.text):
 		r.brokenHeader(line)
 	default:
 		return false
@@ -153,18 +153,18 @@ func (r *iniReader) open(name piece, section string) {
 	groupName := r.groupName(name.text)
 	if section != varsKey {
 		r.group = r.addGroup(m)
-		r.arrive(r.awaited.take(groupName), r.group)
+		r.attachPending(r.pendingGroup.take(groupName), r.group)
 		return
 	}
 	m.Kind = VarsHeader
 	switch {
 	case r.groupByName[groupName] != nil:
 		r.group = r.addGroup(m)
-	case r.mending: // The group may never be declared, and then must not be made.
-		r.group = &r.awaited.add(groupName, m).standIn
+	case r.recovering: // The group may never be declared, and then must not be made.
+		r.group = &r.pendingGroup.add(groupName, m).placeholder
 	default:
 		r.group = r.addGroup(Mention{Name: groupName})
-		r.awaited.add(groupName, m)
+		r.pendingGroup.add(groupName, m)
 	}
 }
 
@@ -185,7 +185,7 @@ func (r *iniReader) hostLine(line piece) {
 		}
 		words = words[:1]
 	}
-	if name.text == "---" || strings.HasSuffix(name.text, ":") || r.mending && name.text == "-" {
+	if name.text == "---" || strings.HasSuffix(name.text, ":") || r.recovering && name.text == "-" {
 		r.refuse(r.yamlLine(name))
 		return
 	}
@@ -278,7 +278,7 @@ func (r *iniReader) childLine(line piece) {
 	}
 	m := Mention{Name: name.text, Span: r.at(name), Kind: Child, Parent: r.group.Name}
 	if r.groupByName[name.text] == nil { // Ansible does not rewrite the name of a child.
-		r.awaited.add(name.text, m)
+		r.pendingGroup.add(name.text, m)
 		return
 	}
 	r.addChild(r.group, r.addGroup(m), m.Span)

@@ -57,7 +57,7 @@ type Inventory struct {
 	config      *ansiblecfg.Config
 	byRank      func() []*Group
 	varsFiles   memo.Map[string, Layer]
-	mended      *Inventory
+	recovered   *Inventory
 	// someParsed is set once Ansible parses a source. An encrypted source does not count, since it needs the password.
 	someParsed bool
 	// leftUngrouped marks the hosts that the final step took out of ungrouped.
@@ -135,11 +135,11 @@ func (inv *Inventory) span(p place) source.Span {
 	return inv.files[p.file].Span(int(p.start), int(p.end))
 }
 
-// Mended returns the graph that the author of a Failed inventory meant: faulty lines are skipped or corrected, and
+// Recovered returns the graph that the author of a Failed inventory meant: faulty lines are skipped or corrected, and
 // everything else is loaded. For any other inventory it returns inv.
-func (inv *Inventory) Mended() *Inventory {
-	if inv.mended != nil {
-		return inv.mended
+func (inv *Inventory) Recovered() *Inventory {
+	if inv.recovered != nil {
+		return inv.recovered
 	}
 	return inv
 }

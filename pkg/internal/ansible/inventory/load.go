@@ -24,7 +24,8 @@ type Options struct {
 	Dir string
 	// Renames are known changes of group names, for suggestions.
 	Renames []similar.Rename
-	// Snapshot is the output of ansible-inventory --list or of a script. It stands in for all that is not run or read.
+	// Snapshot is the output of invcheck snapshot, ansible-inventory --list or a script. It replaces every source that
+	// is not run or read.
 	Snapshot   *source.File
 	RunScripts bool
 	// MayAppear, if set, reports whether a path that is missing may exist where Ansible runs.
@@ -36,7 +37,7 @@ type Options struct {
 // Load reads sources, as -i takes them, into one inventory.
 //
 // Ansible stops at a file's first fault and keeps what it has read so far, and so does the first pass here.
-// If a source failed, a second pass reads past every fault. That gives all the findings, and the mended graph.
+// If a source failed, a second pass reads past every fault. That gives all the findings, and the recovered graph.
 func Load(ctx context.Context, sources []string, o Options) *Inventory {
 	in := &input{ctx: ctx, Options: o}
 	if o.Snapshot != nil {
@@ -59,7 +60,8 @@ func (in *input) load(sources []string) *Inventory {
 		second.Findings = append(second.Findings, first.refusals...)
 	}
 	second.Failed = false
-	first.Findings, first.Unchecked, first.Commented, first.mended = second.Findings, second.Unchecked, second.Commented, second.Inventory
+	first.Findings, first.Unchecked, first.Commented, first.recovered = second.Findings, second.Unchecked,
+		second.Commented, second.Inventory
 	first.noteStop()
 	return first.Inventory
 }
@@ -81,13 +83,13 @@ type loader struct {
 	*Inventory
 	*input
 
-	// toMend holds the files that failed in the first pass, and failed those that fail in this one.
-	toMend, failed map[string]bool
-	// mending is set while a file is read past its faults, and stopped once Ansible would give up on it.
-	mending, stopped bool
+	// toRecover holds the files that failed in the first pass. failed holds those that fail in this one.
+	toRecover, failed map[string]bool
+	// recovering is set while a file is read with error recovery. stopped is set once Ansible would reject the file.
+	recovering, stopped bool
 	// commaInPath is set while a source is read that was given as a relative path with a comma.
 	commaInPath bool
-	// refusals say why the last plugin gave up on each failed source.
+	// refusals say why the last plugin rejected each failed source.
 	refusals []diag.Finding
 	reported map[findingPlace]bool
 	counts   map[findingKind]int
@@ -102,24 +104,26 @@ type loader struct {
 
 	// The rest is evidence for the checks that need every source.
 	isINI      map[*source.File]bool
-	undeclared []*awaited
+	undeclared []*pendingGroup
 	latePorts  []latePort
-	// diverted are the names of the variables that were written for a host and set on its namesake.
-	diverted map[*Group][]string
-	ignored  []ignoredFile
+	// misdirectedVars holds the variables that were written for a host but set on the group of the same name.
+	misdirectedVars map[*Group][]string
+	ignored         []ignoredFile
 	// explained holds the names of groups that have a finding already.
 	explained  map[string]bool
 	lookAlikes *similar.Index
 }
 
-func newLoader(in *input, toMend map[string]bool) *loader {
-	inv := &Inventory{groupByName: map[string]*Group{}, hostByName: map[string]HostID{}, tree: in.Tree, config: in.Config}
+func newLoader(in *input, toRecover map[string]bool) *loader {
+	inv := &Inventory{
+		groupByName: map[string]*Group{}, hostByName: map[string]HostID{}, tree: in.Tree, config: in.Config,
+	}
 	inv.byRank = sync.OnceValue(inv.rankGroups)
 	l := &loader{
-		Inventory: inv, input: in, toMend: toMend, failed: map[string]bool{},
+		Inventory: inv, input: in, toRecover: toRecover, failed: map[string]bool{},
 		reported: map[findingPlace]bool{}, counts: map[findingKind]int{},
 		edges: map[[2]*Group]bool{}, rangeBudget: int64(rangeHosts.Max()),
-		isINI: map[*source.File]bool{}, diverted: map[*Group][]string{}, explained: map[string]bool{},
+		isINI: map[*source.File]bool{}, misdirectedVars: map[*Group][]string{}, explained: map[string]bool{},
 	}
 	l.link(l.addGroup(Mention{Name: All}), l.addGroup(Mention{Name: Ungrouped}))
 	return l
@@ -136,7 +140,7 @@ func (l *loader) readAll(sources []string) {
 			l.VarsDirs = append(l.VarsDirs, filepath.Dir(paths[i]))
 		}
 	}
-	parsed := l.toMend != nil || l.Snapshot != nil
+	parsed := l.toRecover != nil || l.Snapshot != nil
 	for i, text := range sources {
 		if strings.Contains(text, ",") && l.Tree.Entry(paths[i]).Kind == source.Missing {
 			parsed = l.readHostList(text) || parsed
@@ -156,7 +160,8 @@ func (l *loader) readAll(sources []string) {
 	}
 }
 
-// try runs one plugin and tells whether it succeeds. If not, its findings are set aside, but what it added stays.
+// try runs one plugin and reports whether it succeeds. If not, its findings move to refusals, but the groups and hosts
+// that it added stay.
 func (l *loader) try(read func()) bool {
 	start, outer := len(l.Findings), l.stopped
 	l.stopped = false
@@ -174,25 +179,27 @@ func (l *loader) try(read func()) bool {
 	return ok
 }
 
-// fail records a source that no plugin can take, and returns false.
+// fail records a source that no plugin accepts, and returns false.
 func (l *loader) fail(path, format string, args ...any) bool {
 	l.Failed = true
 	l.report(diag.Certain, sourceFault(path, format, args...))
 	return false
 }
 
-// sourceFault is a fault of a whole source. The message goes on from the source's name.
+// sourceFault returns a fault of a whole source. The message starts with the source's name.
 func sourceFault(path, format string, args ...any) *fault {
 	name := filepath.Base(path)
 	return newFault(RuleUnparsedSource, source.NameOf(path), name, "%s "+format, append([]any{quote(name)}, args...)...)
 }
 
-// hostListPath stands for the file of a list of hosts, which is in none.
+// hostListPath is the path shown for a list of hosts on the command line.
 const hostListPath = "--inventory"
 
 // readHostList reads a source such as "a,b:22".
 func (l *loader) readHostList(text string) bool {
-	i := slices.IndexFunc(l.enabledPlugins(), func(p plugin) bool { return p == hostListPlugin || p == rangeListPlugin })
+	i := slices.IndexFunc(l.enabledPlugins(), func(p plugin) bool {
+		return p == hostListPlugin || p == rangeListPlugin
+	})
 	if i < 0 {
 		return l.fail(text, "is a list of hosts, but the host_list plugin is not enabled")
 	}
@@ -206,11 +213,13 @@ func (l *loader) readHostList(text string) bool {
 		names := []string{name}
 		if withRanges && strings.Contains(name, "[") {
 			expanded, err := expandRanges(name, l.rangeBudget)
-			if bad, ok := errors.AsType[*rangeError](err); err == nil || ok && bad.silent || errors.Is(err, errTooManyHosts) {
+			if bad, ok := errors.AsType[*rangeError](err); err == nil || ok && bad.silent ||
+				errors.Is(err, errTooManyHosts) {
 				names = expanded
 			}
 			if l.rangeBudget -= int64(len(expanded)); err != nil {
-				l.report(diag.Certain, newFault(RuleInvalidRange, f.Span(word.start, word.end), name, "host %s %v", quote(name), err))
+				l.report(diag.Certain,
+					newFault(RuleInvalidRange, f.Span(word.start, word.end), name, "host %s %v", quote(name), err))
 				l.Failed = l.Failed || errors.Is(err, errTooManyHosts)
 			}
 		}

@@ -27,7 +27,9 @@ import (
 func project(t testing.TB, archive string) Options {
 	t.Helper()
 	dir, tree := testtree.Write(t, archive), source.NewTree(source.Disk{})
-	cfg, err := ansiblecfg.Load(release.Newest, tree, dir, func(name string) string { return map[string]string{"HOME": dir}[name] })
+	cfg, err := ansiblecfg.Load(release.Newest, tree, dir, func(name string) string {
+		return map[string]string{"HOME": dir}[name]
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,14 +102,17 @@ func makeExecutable(t *testing.T, o Options, name string) {
 }
 
 func TestFailedInventoryIsAnsiblesAndMendedIsTheAuthors(t *testing.T) {
-	inv := loadFile(t, "hosts.ini", "[web]\nw1\nw2 oops\nw3\n[control_plane]\nc1\n[site:chidren]\nweb\nmasters\n[Web:vars]\na=1\n")
+	inv := loadFile(t, "hosts.ini",
+		"[web]\nw1\nw2 oops\nw3\n[control_plane]\nc1\n[site:chidren]\nweb\nmasters\n[Web:vars]\na=1\n")
 	expect(t, "failed", inv.Failed, true)
 	expect(t, "graph", members(inv), []string{"all:", "ungrouped:", "web: w1"})
-	mended := inv.Mended()
-	expect(t, "mended graph", members(mended), []string{"all: w1 w2 w3 c1", "ungrouped:", "web: w1 w2 w3", "control_plane: c1", "site: w1 w2 w3 c1"})
-	expect(t, "mended variables", hostVars(t, mended, "w3"), `{"a":1}`)
-	if mended.Failed || mended.Mended() != mended {
-		t.Error("the mended inventory needs mending")
+	recovered := inv.Recovered()
+	expect(t, "recovered graph", members(recovered), []string{
+		"all: w1 w2 w3 c1", "ungrouped:", "web: w1 w2 w3", "control_plane: c1", "site: w1 w2 w3 c1",
+	})
+	expect(t, "recovered variables", hostVars(t, recovered, "w3"), `{"a":1}`)
+	if recovered.Failed || recovered.Recovered() != recovered {
+		t.Error("the recovered inventory needs recovering")
 	}
 }
 
@@ -178,13 +183,16 @@ func TestScriptIsStoppedAtItsDeadline(t *testing.T) {
 	o.RunScripts = true
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	expect(t, "message", Load(ctx, []string{"cloud"}, o).Findings[0].Message, `"cloud" runs for longer than the limit of 2m0s`)
+	expect(t, "message", Load(ctx, []string{"cloud"}, o).Findings[0].Message,
+		`"cloud" runs for longer than the limit of 2m0s`)
 }
 
 func TestSnapshotClosesTheInventory(t *testing.T) {
 	o := project(t, cloud)
 	makeExecutable(t, o, "inv/1-cloud")
-	o.Snapshot = source.NewFile("-", `{"_meta": {"hostvars": {"s1": {"a": 2}}}, "all": {"children": ["ungrouped", "tagged"]}, "tagged": {"hosts": ["s1"]}}`)
+	o.Snapshot = source.NewFile("-",
+		`{"_meta": {"hostvars": {"s1": {"a": 2}}}, "all": {"children": ["ungrouped", "tagged"]}, `+
+			`"tagged": {"hosts": ["s1"]}}`)
 	inv := Load(t.Context(), []string{"inv"}, o)
 	expect(t, "open", inv.Open || len(inv.Unchecked) > 0, false)
 	expect(t, "graph", members(inv), []string{"all: s1", "ungrouped:", "tagged: s1", "web: s1"})
@@ -209,7 +217,8 @@ keyed_groups:
 }
 
 func TestConstructedAdmitsWhatItCannotEvaluate(t *testing.T) {
-	o := project(t, "-- hosts --\nh1 a=1\n-- rules.yml --\nplugin: constructed\ngroups: {odd: a | my.own.filter, one: a == 1}\n")
+	o := project(t,
+		"-- hosts --\nh1 a=1\n-- rules.yml --\nplugin: constructed\ngroups: {odd: a | my.own.filter, one: a == 1}\n")
 	inv := Load(t.Context(), []string{"hosts", "rules.yml"}, o)
 	expect(t, "graph", members(inv), []string{"all: h1", "ungrouped:", "one: h1"})
 	expect(t, "open", inv.Open && len(inv.Unchecked) == 1 && slices.Contains(inv.Families, "odd"), true)
@@ -297,8 +306,10 @@ func TestListLayout(t *testing.T) {
 // The values are those of ansible-core 2.20.
 func TestINIValues(t *testing.T) {
 	for text, want := range map[string]string{
-		`-(1)`: `-1`, `--1`: `"--1"`, `- 5`: `-5`, `-True`: `"-True"`, `0_0`: `0`, `09.5`: `9.5`, `1__0`: `"1__0"`, `0x_f`: `15`,
-		`1.e2`: `100.0`, `1e100`: `1e+100`, `1e-7`: `1e-07`, `1.5-2.5j`: `"(1.5-2.5j)"`, `1,`: `[1]`, `()`: `[]`, `{3,1,2}`: `[1,2,3]`,
+		`-(1)`: `-1`, `--1`: `"--1"`, `- 5`: `-5`, `-True`: `"-True"`, `0_0`: `0`, `09.5`: `9.5`, `1__0`: `"1__0"`,
+		`0x_f`: `15`,
+		`1.e2`: `100.0`, `1e100`: `1e+100`, `1e-7`: `1e-07`, `1.5-2.5j`: `"(1.5-2.5j)"`, `1,`: `[1]`, `()`: `[]`,
+		`{3,1,2}`:             `[1,2,3]`,
 		`[1,2j,b'a',...,{1}]`: `[1,"2j","a","...",[1]]`, `'a' b'c'`: `"'a' b'c'"`, `u'x'`: `"x"`, `#x`: `"#x"`,
 		`Trueish`: `"Trueish"`, `settings`: `"settings"`, `{2:1,10:2}`: `{"10":2,"2":1}`, `{1:2,3}`: `"{1:2,3}"`,
 	} {

@@ -58,11 +58,11 @@ func (m *Variables) Of(h HostID) []Var {
 	inherited := m.Inherited(h)
 	vars := append(m.vars[:0], inherited.Vars...)
 	if h >= 0 {
-		vars = m.settleFrom(len(vars), m.inv.appendHostVars(vars, h))
+		vars = m.mergeFrom(len(vars), m.inv.appendHostVars(vars, h))
 	} else {
 		vars = append(vars, Var{Name: "ansible_connection", Value: "local"})
 	}
-	m.vars = m.inv.settleVars(m.appendLayers(vars, m.inv.appendHostFiles(nil, m.inv.HostName(h), m.hostFolders)))
+	m.vars = m.inv.mergeVars(m.appendLayers(vars, m.inv.appendHostFiles(nil, m.inv.HostName(h), m.hostFolders)))
 	return m.vars
 }
 
@@ -94,7 +94,7 @@ func (m *Variables) Inherited(h HostID) *Inherited {
 			}
 		}
 		m.vars = m.appendLayers(m.vars[:0], layers)
-		inherited.Vars = slices.Clone(m.inv.settleVars(m.vars))
+		inherited.Vars = slices.Clone(m.inv.mergeVars(m.vars))
 		m.byLayers[string(m.key)] = inherited
 	}
 	return inherited
@@ -176,23 +176,23 @@ func (m *Variables) appendLayers(vars []Var, layers []Layer) []Var {
 		vars = m.appendLayer(vars, layer)
 		endsStage := i == len(layers)-1 || layers[i+1].Stage != layer.Stage
 		if endsStage || layers[i+1].Part != layer.Part {
-			vars = m.settleFrom(partStart, vars)
+			vars = m.mergeFrom(partStart, vars)
 			partStart = len(vars)
 		}
 		if endsStage {
-			vars = m.settleFrom(stageStart, vars)
+			vars = m.mergeFrom(stageStart, vars)
 			stageStart, partStart = len(vars), len(vars)
 		}
 	}
 	return vars
 }
 
-// settleFrom merges the variables from start on before the others. The order matters only when mappings merge.
-func (m *Variables) settleFrom(start int, vars []Var) []Var {
+// mergeFrom merges the variables from start on before the others. The order matters only when mappings merge.
+func (m *Variables) mergeFrom(start int, vars []Var) []Var {
 	if !m.inv.config.MergeHashes {
 		return vars
 	}
-	return vars[:start+len(m.inv.settleVars(vars[start:]))]
+	return vars[:start+len(m.inv.mergeVars(vars[start:]))]
 }
 
 func (m *Variables) appendLayer(vars []Var, layer Layer) []Var {
@@ -218,9 +218,9 @@ func describe(at source.Span, message string) string {
 	return fmt.Sprintf("line %d: %s", at.From().Line, message)
 }
 
-// settleVars sorts variables by name and drops the hidden ones. Of several with one name it keeps the last, or merges
+// mergeVars sorts variables by name and drops the hidden ones. Of several with one name it keeps the last, or merges
 // them.
-func (inv *Inventory) settleVars(vars []Var) []Var {
+func (inv *Inventory) mergeVars(vars []Var) []Var {
 	slices.SortStableFunc(vars, func(a, b Var) int { return strings.Compare(a.Name, b.Name) })
 	settled := vars[:0]
 	for _, v := range vars {

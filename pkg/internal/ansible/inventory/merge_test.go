@@ -46,7 +46,7 @@ func TestDeepGraphsGiveTheVariablesOfEveryLayerInTurn(t *testing.T) {
 						all = append(all, layer.Vars...)
 					}
 				}
-				if got, want := asJSON(m.Of(h)), asJSON(inv.settleVars(all)); got != want {
+				if got, want := asJSON(m.Of(h)), asJSON(inv.mergeVars(all)); got != want {
 					t.Fatalf("%s, %d names: %s has %s, want %s", behaviour, names, inv.HostName(h), got, want)
 				}
 			}

@@ -13,14 +13,15 @@ import (
 )
 
 // shortPlugins are the plugins of collections that Ansible also finds by their short names.
-var shortPlugins = strings.Fields(`aws_ec2 aws_rds azure_rm cloudscale docker_machine docker_swarm foreman gcp_compute gitlab_runners
-	hcloud k8s kubevirt linode netbox nmap online openshift openstack scaleway tower virtualbox vmware_vm_inventory vultr`)
+var shortPlugins = strings.Fields(`aws_ec2 aws_rds azure_rm cloudscale docker_machine docker_swarm foreman
+	gcp_compute gitlab_runners hcloud k8s kubevirt linode netbox nmap online openshift openstack scaleway tower
+	virtualbox vmware_vm_inventory vultr`)
 
 func isKnownPlugin(p plugin) bool {
 	return p == constructedPlugin || p == generatorPlugin || slices.Contains(shortPlugins, string(p))
 }
 
-// isOwnPlugin tells whether a project brings p itself. Such a plugin may read files of any form.
+// isOwnPlugin reports whether p is a project's own plugin. Such a plugin may read files of any format.
 func isOwnPlugin(p plugin) bool {
 	builtIn := []plugin{autoPlugin, iniPlugin, scriptPlugin, tomlPlugin, yamlPlugin, hostListPlugin, rangeListPlugin}
 	return !strings.Contains(string(p), ".") && !isKnownPlugin(p) && !slices.Contains(builtIn, p)
@@ -51,28 +52,29 @@ func (l *loader) readPluginFile(enabled plugin, f *source.File) {
 	case isKnownPlugin(p) || strings.Contains(string(p), ".") || enabled != autoPlugin || l.hasPluginPath():
 		l.readCloudFile(cloudPluginNamed(p), f, root)
 	default:
-		fault := newFault(RuleUnparsedSource, name.Span(), name.Text, "there is no inventory plugin %s", quote(name.Text)).
-			detail("give a collection's plugin by its full name, and the folder of your own in the inventory_plugins setting")
+		fault := newFault(RuleUnparsedSource, name.Span(), name.Text, "there is no inventory plugin %s",
+			quote(name.Text)).
+			detail("use the full name of a collection's plugin, or add your own plugin's folder to inventory_plugins")
 		known := slices.Concat([]string{string(constructedPlugin), string(generatorPlugin)}, shortPlugins)
 		if right, ok := similar.Closest(name.Text, known); ok {
 			fault.suggest(right, false)
-		} else if l.mending {
+		} else if l.recovering {
 			fault.Doubt = diag.UnreadSource.Because("the plugin may be installed where Ansible runs")
 			l.skip(f.Path, diag.NotRun, "settings for the plugin "+quote(name.Text)+", which was not found")
 		}
 		l.refuse(fault)
-		l.doubtFailed(f.Path)
+		l.openForFailed(f.Path)
 	}
 }
 
 func withoutCollection(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
-// hasPluginPath tells whether the settings name a folder of plugins, which may be filled where Ansible runs.
+// hasPluginPath reports whether the settings name a plugin folder, which may have more plugins where Ansible runs.
 func (l *loader) hasPluginPath() bool {
 	return l.config.Setting("inventory_plugins").Origin != ansiblecfg.FromDefault
 }
 
-// findsOwnPlugin tells whether a plugin of that name is on the plugin path, or near the settings that name it.
+// findsOwnPlugin reports whether a plugin of that name is on the plugin path, or near the settings that name it.
 func (l *loader) findsOwnPlugin(name string, settings *source.File) bool {
 	folders := slices.Clone(l.config.InventoryPluginPath)
 	for _, dir := range []string{l.Dir, filepath.Dir(settings.Path), filepath.Dir(filepath.Dir(settings.Path))} {
@@ -93,7 +95,9 @@ type keyedGroup struct {
 func keyedGroups(settings *yamlsrc.Node) []keyedGroup {
 	var groups []keyedGroup
 	for _, item := range namesIn(settings.Get("keyed_groups")) {
-		k := keyedGroup{settings: item, start: textOr(item.Get("prefix"), ""), separator: textOr(item.Get("separator"), "_")}
+		k := keyedGroup{
+			settings: item, start: textOr(item.Get("prefix"), ""), separator: textOr(item.Get("separator"), "_"),
+		}
 		if k.start != "" || isOn(settings.Get("leading_separator"), true) {
 			k.start += k.separator
 		}

@@ -18,8 +18,8 @@ import (
 // scriptTimeout is how long one call of an inventory script may take.
 const scriptTimeout = 2 * time.Minute
 
-// programMarks are the first bytes of executable files: scripts, and ELF and Mach-O programs.
-var programMarks = []string{"#!", "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
+// executableHeaders are the first bytes of executable files: scripts, and ELF and Mach-O programs.
+var executableHeaders = []string{"#!", "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}
 
 // scriptCall is a script and the host that it is asked about, or "" for --list.
 type scriptCall struct{ path, host string }
@@ -31,7 +31,7 @@ type scriptOutput struct {
 }
 
 func (l *loader) readScript(f *source.File) {
-	if !slices.ContainsFunc(programMarks, func(mark string) bool { return strings.HasPrefix(f.Text, mark) }) {
+	if !slices.ContainsFunc(executableHeaders, func(mark string) bool { return strings.HasPrefix(f.Text, mark) }) {
 		l.refuse(sourceFault(f.Path, "is not a program"))
 		return
 	}
@@ -43,15 +43,15 @@ func (l *loader) readScript(f *source.File) {
 	output := l.callScript(scriptCall{path: f.Path})
 	if output.err != nil {
 		l.refuse(sourceFault(f.Path, "%v", output.err).detail("run it with --list to see why"))
-		l.doubtFailed(f.Path)
+		l.openForFailed(f.Path)
 		return
 	}
 	name := source.NameOf(f.Path)
 	listing{loader: l, script: f.Path, at: func(*yamlsrc.Node) source.Span { return name }}.read(output.root)
 }
 
-// mendScript explains why a script failed. Its groups are unknown, so the recovered inventory is open.
-func (l *loader) mendScript(f *source.File) {
+// explainScriptFailure explains why a script failed. Its groups are unknown, so the recovered inventory is open.
+func (l *loader) explainScriptFailure(f *source.File) {
 	switch {
 	case !slices.Contains(l.enabledPlugins(), scriptPlugin):
 		l.report(diag.Certain, sourceFault(f.Path, "needs the script plugin, which enable_plugins leaves out"))
@@ -62,7 +62,7 @@ func (l *loader) mendScript(f *source.File) {
 		l.readScript(f)
 		return
 	}
-	l.doubtFailed(f.Path)
+	l.openForFailed(f.Path)
 }
 
 func (l *loader) callScript(call scriptCall) scriptOutput {

@@ -13,10 +13,10 @@ var (
 	iniLines   = source.LimitCount(2_500_000, "lines in one INI file, where a header or a group's variable counts as 4")
 )
 
-// doubtPastLimit marks the recovered inventory as open for a source over a size limit, since Ansible would load it.
-func (l *loader) doubtPastLimit(path string) {
-	if isSecondPass := l.toMend != nil; isSecondPass {
-		l.doubt(unknownSource(path, diag.OverLimit, "a source that is over a size limit"))
+// openForOversized marks the recovered inventory as open for a source over a size limit, since Ansible would load it.
+func (l *loader) openForOversized(path string) {
+	if isSecondPass := l.toRecover != nil; isSecondPass {
+		l.openFor(unknownSource(path, diag.OverLimit, "a source that is over a size limit"))
 	}
 }
 

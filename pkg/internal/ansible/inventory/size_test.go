@@ -32,8 +32,8 @@ func TestTooManyGroupsAreRefused(t *testing.T) {
 	}
 	inv := loadFile(t, "hosts.yml", "all:\n  children:\n    a:\n    b:\n    c:\n    d:\n")
 	if len(inv.Findings) != 1 || !strings.Contains(inv.Findings[0].Message, "the limit of 4 groups") ||
-		inv.Mended().Group("d") != nil {
-		t.Errorf("past the limit: %v, with groups %v", summary(inv), inv.Mended().GroupNames())
+		inv.Recovered().Group("d") != nil {
+		t.Errorf("past the limit: %v, with groups %v", summary(inv), inv.Recovered().GroupNames())
 	}
 }
 
@@ -57,7 +57,7 @@ func TestASourcePastALimitMayHoldAnyGroup(t *testing.T) {
 		{"YAML that Ansible refuses too", "hosts.yml", "web: [\n", false},
 	} {
 		inv := loadFile(t, c.name, c.text)
-		if _, got := inv.Mended().MayAddGroup("web"); got != c.want || len(inv.Errors()) != 1 {
+		if _, got := inv.Recovered().MayAddGroup("web"); got != c.want || len(inv.Errors()) != 1 {
 			t.Errorf("%s: web may be there: %v, with %v", c.what, got, summary(inv))
 		}
 	}

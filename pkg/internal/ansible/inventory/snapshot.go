@@ -27,7 +27,7 @@ func (in *input) loadWithoutSnapshot(sources []string) *Inventory {
 	snapshot := in.Snapshot
 	in.Snapshot = nil
 	defer func() { in.Snapshot = snapshot }()
-	return in.load(sources).Mended()
+	return in.load(sources).Recovered()
 }
 
 // readSnapshot reads the snapshot, if there is one and it has not been read.
@@ -36,8 +36,8 @@ func (l *loader) readSnapshot() {
 		return
 	}
 	l.snapshot = snapshotState{isRead: true, groups: map[string]*yamlsrc.Node{}, hostVars: map[HostID]*varList{}}
-	outer, start := l.mending, len(l.Findings)
-	l.mending = true // No other plugin would take it, so every fault is reported at once.
+	outer, start := l.recovering, len(l.Findings)
+	l.recovering = true // No other plugin would take it, so every fault is reported at once.
 	switch doc := l.parseYAML(l.Snapshot); {
 	case doc.err != nil:
 		l.refuse(newFault(RuleSyntax, doc.err.Span, "", "the snapshot is not JSON: %s", doc.err.Message))
@@ -46,7 +46,7 @@ func (l *loader) readSnapshot() {
 	default:
 		listing{loader: l, at: (*yamlsrc.Node).Span, isSnapshot: true}.read(doc.root)
 	}
-	l.mending = outer
+	l.recovering = outer
 	isCertain := func(f diag.Finding) bool { return f.Certainty == diag.Certain }
 	l.Failed = l.Failed || slices.ContainsFunc(l.Findings[start:], isCertain)
 }
@@ -165,7 +165,7 @@ func (l *loader) reopen(f *fault, u *Unread) {
 	if len(missing) > 0 {
 		reopened := *u
 		reopened.groups, reopened.hosts = missing, noHosts
-		l.doubt(&reopened)
+		l.openFor(&reopened)
 		l.skip(u.Path, u.Kind, "its snapshot is out of date, so some of its groups are unknown")
 	}
 }

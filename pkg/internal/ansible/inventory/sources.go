@@ -47,7 +47,7 @@ func extension(path string) string {
 	return filepath.Ext(strings.TrimLeft(filepath.Base(path), "."))
 }
 
-// accepts tells whether p tries the file, going by its name and mode.
+// accepts reports whether p tries a file, based on its name and mode.
 func (l *loader) accepts(p plugin, path string) bool {
 	ext := extension(path)
 	switch p {
@@ -88,7 +88,8 @@ func (l *loader) run(p plugin, f *source.File) {
 	}
 }
 
-// readPath reads a file or a folder, and tells whether anything in it parsed. open holds the real folders that lead to it.
+// readPath reads a file or a folder, and reports whether anything in it parsed. open holds the real paths of the
+// enclosing folders.
 func (l *loader) readPath(path string, open []string) bool {
 	switch l.Tree.Entry(path).Kind {
 	case source.Regular:
@@ -96,10 +97,10 @@ func (l *loader) readPath(path string, open []string) bool {
 	case source.Folder:
 		return l.readFolder(path, open)
 	case source.Dangling:
-		return l.leaveAbsent(path) || l.fail(path, "is a link that leads nowhere")
+		return l.leaveAbsent(path) || l.fail(path, "is a broken symbolic link")
 	case source.Special:
 		u := unknownSource(path, diag.Unreadable, "a pipe or a device, which is not read")
-		l.doubt(u)
+		l.openFor(u)
 		l.skip(path, u.Kind, u.Cause)
 		l.someParsed = true
 		return true
@@ -120,7 +121,7 @@ func (l *loader) leaveAbsent(path string) bool {
 func (l *loader) readFolder(dir string, open []string) bool {
 	real := l.Tree.Real(dir)
 	if slices.Contains(open, real) {
-		return l.fail(dir, "is a link back to a folder that holds it")
+		return l.fail(dir, "is a symbolic link to one of its parent folders")
 	}
 	entries, err := l.Tree.List(dir)
 	if err != nil {
@@ -154,7 +155,7 @@ func (l *loader) readFolder(dir string, open []string) bool {
 func (l *loader) readFile(path string, inFolder bool) bool {
 	f, err := l.Tree.Read(path)
 	if errors.Is(err, source.ErrTooLarge) {
-		l.doubtPastLimit(path)
+		l.openForOversized(path)
 	}
 	if err != nil {
 		return l.fail(path, "cannot be read: %v", err)
@@ -164,8 +165,8 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 		l.leaveOut(unknownSource(path, diag.Encrypted, encrypted))
 		return true
 	}
-	if l.toMend[path] {
-		l.mend(f, inFolder)
+	if l.toRecover[path] {
+		l.readWithRecovery(f, inFolder)
 		return true
 	}
 	for _, p := range l.enabledPlugins() {
@@ -174,8 +175,10 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 			return true
 		}
 	}
-	if i := slices.IndexFunc(l.enabledPlugins(), isOwnPlugin); i >= 0 && !slices.Contains(l.enabledPlugins(), l.intendedPlugin(f)) {
-		l.leaveOut(unknownSource(path, diag.NotRun, "left to the plugin "+string(l.enabledPlugins()[i])+", which is not run").
+	if i := slices.IndexFunc(l.enabledPlugins(), isOwnPlugin); i >= 0 &&
+		!slices.Contains(l.enabledPlugins(), l.intendedPlugin(f)) {
+		l.leaveOut(unknownSource(path, diag.NotRun,
+			"handled by the plugin "+string(l.enabledPlugins()[i])+", which is not run").
 			advise("pass its output with --snapshot"))
 		l.someParsed = true
 		return true
@@ -183,36 +186,40 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 	l.underOtherConfig = true
 	isPluginFile := extension(path) == pluginExtension && l.try(func() { l.run(autoPlugin, f) })
 	if l.underOtherConfig = false; isPluginFile {
-		l.skip(path, diag.NotRun, "settings that Ansible reads only if enable_plugins names their plugin; they are taken to be read")
+		l.skip(path, diag.NotRun,
+			"settings that Ansible reads only if enable_plugins names their plugin; they are taken to be read")
 		l.someParsed = true
 		return true
 	}
 	l.Failed, l.failed[path] = true, true
-	if l.toMend != nil { // It fails only now that the files before it are whole.
+	if l.toRecover != nil { // It fails only after the earlier files are recovered.
 		l.Findings = append(l.Findings, l.refusals...)
 	}
 	return false
 }
 
-// mend reads a file that failed, as what it looks like and past all its faults.
-func (l *loader) mend(f *source.File, inFolder bool) {
-	l.mending = true
-	defer func() { l.mending, l.stopped = false, false }()
+// readWithRecovery reads a failed file again, in the format that it seems to have, and continues after each fault.
+func (l *loader) readWithRecovery(f *source.File, inFolder bool) {
+	l.recovering = true
+	defer func() { l.recovering, l.stopped = false, false }()
 	p := l.intendedPlugin(f)
 	switch {
 	case p == scriptPlugin:
-		l.mendScript(f)
+		l.explainScriptFailure(f)
 		return
 	case strings.IndexByte(f.Text, 0) >= 0:
 		l.report(diag.Certain, sourceFault(f.Path, "is not UTF-8 text").
 			detail("it is binary or UTF-16; save it as UTF-8, or move it out of the inventory"))
 		return
-	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !IsNamedLikeInventory(f.Path) && !hasInventoryExtension(f.Path):
-		l.report(diag.Certain, sourceFault(f.Path, "is not an inventory, but Ansible reads every file in an inventory folder").
+	case inFolder && p == iniPlugin && !hasHeader(f.Text) && !IsNamedLikeInventory(f.Path) &&
+		!hasInventoryExtension(f.Path):
+		l.report(diag.Certain, sourceFault(f.Path,
+			"is not an inventory, but Ansible reads every file in an inventory folder").
 			detail("move it out, or give it an ending that Ansible ignores, such as .md or .txt"))
 		return
 	case p == yamlPlugin && l.parseYAML(f).root.Get(metaKey).Get(hostVarsKey) != nil:
-		l.report(diag.Certain, sourceFault(f.Path, "is the output of ansible-inventory --list, which Ansible does not read as a source").
+		l.report(diag.Certain, sourceFault(f.Path,
+			"is the output of ansible-inventory --list, which Ansible does not read as a source").
 			detail("save it with --list --yaml instead; invcheck also takes it as it is, with --snapshot"))
 		listing{loader: l, at: (*yamlsrc.Node).Span}.read(l.parseYAML(f).root)
 		return
@@ -234,7 +241,8 @@ func misnamedFault(path string, p plugin) *fault {
 	}
 	f := sourceFault(path, "holds %s, which Ansible does not look for under that name", format)
 	stem := f.Name
-	if old := extension(path); slices.Contains([]string{".ini", ".toml", ".json", ".yml", ".yaml", ".cfg", ".txt"}, strings.ToLower(old)) {
+	if old := extension(path); slices.Contains([]string{".ini", ".toml", ".json", ".yml", ".yaml", ".cfg", ".txt"},
+		strings.ToLower(old)) {
 		stem = strings.TrimSuffix(stem, old)
 	}
 	f.Suggestion = stem + ext
@@ -242,20 +250,23 @@ func misnamedFault(path string, p plugin) *fault {
 	return f.detail("Ansible picks the parser by the extension; rename the file to %s", quote(f.Suggestion))
 }
 
-// intendedPlugin returns the plugin that a file was written for, going by its content.
+// intendedPlugin returns the plugin that a file was written for, based on its content.
 func (l *loader) intendedPlugin(f *source.File) plugin {
 	isTOML := extension(f.Path) == ".toml"
 	switch {
-	case strings.HasPrefix(f.Text, "#!") && (l.accepts(scriptPlugin, f.Path) || !isINIShaped(f.Text) || !hasHeader(f.Text)):
+	case strings.HasPrefix(f.Text, "#!") &&
+		(l.accepts(scriptPlugin, f.Path) || !isINIShaped(f.Text) || !hasHeader(f.Text)):
 		return scriptPlugin
 	case (startsLikeYAML(f.Text) || strings.Contains(f.Text, " hosts:")) && !hasHeader(f.Text):
 		if l.parseYAML(f).root.Get(pluginKey).IsString() {
 			return autoPlugin
 		}
-		if doc := l.parseYAML(f); l.accepts(yamlPlugin, f.Path) || doc.root.IsMap() || strings.Contains(f.Text, " hosts:") {
+		if doc := l.parseYAML(f); l.accepts(yamlPlugin, f.Path) || doc.root.IsMap() ||
+			strings.Contains(f.Text, " hosts:") {
 			return yamlPlugin
 		}
-	case isTOML && (!isINIShaped(f.Text) || isTOMLShaped(f.Text) || !hasHeader(f.Text)), !isTOML && isTOMLShaped(f.Text):
+	case isTOML && (!isINIShaped(f.Text) || isTOMLShaped(f.Text) || !hasHeader(f.Text)), !isTOML &&
+		isTOMLShaped(f.Text):
 		return tomlPlugin
 	}
 	return iniPlugin

@@ -10,16 +10,17 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// blank stands for each byte of a placeholder. A run of them is a name to both INI and YAML.
+// blank replaces each byte of a placeholder. A run of them is a valid name in both INI and YAML.
 const (
 	blank    = 'Z'
 	blankRun = "ZZZ"
 )
 
-// template is a source whose placeholders are blanked out, byte for byte, so that places stay right.
+// template is a source whose placeholders are blanked out byte for byte, so that offsets stay correct.
 type template struct {
 	blanked *source.File
-	// includes is set when another file, or a placeholder that is a whole name or the first line, may declare any group.
+	// includes is set when another file, or a placeholder that is a whole name or the first line, may declare any
+	// group.
 	includes bool
 }
 
@@ -28,7 +29,7 @@ type template struct {
 func LoadTemplate(f *source.File, o Options) *Inventory {
 	o.Snapshot = nil
 	l := newLoader(&input{ctx: context.Background(), Options: o}, nil)
-	l.template, l.mending, l.Files = blankOut(f), true, []string{f.Path}
+	l.template, l.recovering, l.Files = blankOut(f), true, []string{f.Path}
 	if startsLikeYAML(l.template.blanked.Text) {
 		l.readYAML(l.template.blanked)
 		if len(l.groups) == 2 && len(l.hosts) == 0 && len(l.Findings) > 0 {
@@ -127,7 +128,7 @@ func (l *loader) addFamilies(globs ...string) {
 	}
 }
 
-// mayBeGenerated tells whether a template's placeholders could declare a group.
+// mayBeGenerated reports whether a template's placeholders could declare a group.
 func (l *loader) mayBeGenerated(name string) bool {
 	return l.template != nil && (l.template.includes || slices.ContainsFunc(l.Families, func(glob string) bool {
 		matches, _ := path.Match(glob, name)
@@ -144,7 +145,7 @@ func (r *iniReader) knownHost(line piece) piece {
 	return name
 }
 
-// rebase moves every place from the blanked text to the template itself, and drops the variables, which are not known.
+// rebase moves every span from the blanked text to the template itself, and drops the variables, which are unknown.
 func (l *loader) rebase(f *source.File) {
 	for i := range l.files {
 		l.files[i] = f
@@ -175,9 +176,12 @@ func rebaseMentions(mentions []Mention, f *source.File) {
 	}
 }
 
-// isInventoryTemplate asks for a mark that only inventories have, or their name, since many templates are lists under headers.
+// isInventoryTemplate requires an inventory's file name, or text that only inventories have, since many other templates
+// also look like INI.
 func isInventoryTemplate(f *source.File) bool {
-	marked := slices.ContainsFunc([]string{":children]", ":vars]", "ansible_host=", "ansible_ssh_host=", "ansible_host:", " children:"},
+	marked := slices.ContainsFunc([]string{
+		":children]", ":vars]", "ansible_host=", "ansible_ssh_host=", "ansible_host:", " children:",
+	},
 		func(mark string) bool { return strings.Contains(f.Text, mark) })
 	if !marked && firstLine(f.Text).text != "all:" && !IsNamedLikeInventory(f.Path) {
 		return false
@@ -186,5 +190,6 @@ func isInventoryTemplate(f *source.File) bool {
 	if startsLikeYAML(text) {
 		return startsWithGroup(text) || yamlShape(source.NewFile(f.Path, text)) == Static
 	}
-	return hasHeader(text) && (isINIShaped(text) || strings.Contains(text, ":children]") && strings.HasPrefix(firstLine(text).text, "["))
+	return hasHeader(text) && (isINIShaped(text) ||
+		strings.Contains(text, ":children]") && strings.HasPrefix(firstLine(text).text, "["))
 }

@@ -252,7 +252,7 @@ func (l *loader) leaveOut(u *Unread) {
 		l.readSnapshot()
 		return
 	}
-	l.doubt(u)
+	l.openFor(u)
 	reason := u.Cause
 	if u.advice != "" {
 		reason += "; " + u.advice
@@ -260,8 +260,8 @@ func (l *loader) leaveOut(u *Unread) {
 	l.skip(u.Path, u.Kind, reason)
 }
 
-// doubt marks the inventory as open to the names that u may add.
-func (l *loader) doubt(u *Unread) {
+// openFor marks the inventory as open to the names that u may add.
+func (l *loader) openFor(u *Unread) {
 	l.Open, l.Unread = true, append(l.Unread, u)
 	for _, o := range u.groups {
 		if o.breadth != AnyName {
@@ -270,9 +270,9 @@ func (l *loader) doubt(u *Unread) {
 	}
 }
 
-// doubtFailed marks the recovered inventory as open to any name, since a failed source could have added it.
-func (l *loader) doubtFailed(path string) {
-	if l.mending {
-		l.doubt(unknownSource(path, diag.NotRun, "a source that fails"))
+// openForFailed marks the recovered inventory as open to any name, since a failed source could have added it.
+func (l *loader) openForFailed(path string) {
+	if l.recovering {
+		l.openFor(unknownSource(path, diag.NotRun, "a source that fails"))
 	}
 }

@@ -39,8 +39,8 @@ func (l *loader) topMapping(f *source.File) *yamlsrc.Node {
 	switch doc := l.parseYAML(f); {
 	case doc.err != nil:
 		l.refuse(newFault(RuleSyntax, doc.err.Span, "", "%s", doc.err.Message).detail("nothing in the file is loaded"))
-		if doc.err.Limit && l.mending { // Otherwise another plugin may still accept the file.
-			l.doubtPastLimit(f.Path)
+		if doc.err.Limit && l.recovering { // Otherwise another plugin may still accept the file.
+			l.openForOversized(f.Path)
 		}
 	case doc.root.IsNull():
 		l.refuse(notMapping(f.Span(0, 0)).
@@ -279,7 +279,7 @@ func (l *loader) notAGroup(pair yamlsrc.Pair, parent *Group) {
 		l.join(parent, h, l.place(key.Span()))
 	default:
 		f.Rule, f.Message = RuleSyntax, "child "+quote(name)+" of group "+quote(parent.Name)+" is not a mapping"
-		if l.refuse(f.detail(stopsReading)); l.mending && key.Text != "" && name == key.Text {
+		if l.refuse(f.detail(stopsReading)); l.recovering && key.Text != "" && name == key.Text {
 			l.yamlGroup(yamlsrc.Pair{Key: key}, parent)
 			for _, entry := range l.entries(pair.Value) {
 				l.yamlHost(l.groupByName[l.groupName(key.Text)], entry)

@@ -17,7 +17,7 @@ type Reason struct {
 	Message string `json:"message"`
 }
 
-// The kinds of Reason, as released.
+// The kinds of Reason. They are documented JSON values.
 const (
 	kindInvalid       = "invalid"
 	kindMismatch      = "mismatch"
@@ -29,16 +29,16 @@ const (
 	kindUnknown       = "unknown"
 )
 
-// gravity orders the kinds that a term can have, the likeliest mistake first.
-var gravity = []string{kindMismatch, kindMissing, kindPattern, kindOptional}
+// kindsByPriority orders the kinds that a term can have, the most likely mistake first.
+var kindsByPriority = []string{kindMismatch, kindMissing, kindPattern, kindOptional}
 
 func reasonf(kind, format string, args ...any) *Reason {
 	return &Reason{kind, fmt.Sprintf(format, args...)}
 }
 
-// whyOnlyMisspelt returns the reason if each term that may give a play hosts is a mismatch, and otherwise nil. A source that
-// was not read could still have a host of that very name, but lint does not count on that unless isInDoubt is set.
-func (e *explainer) whyOnlyMisspelt(p *flow.Play) (reason *Reason, isInDoubt bool) {
+// whyOnlyMisspelt returns the reason if every term that may give the play hosts is misspelt, and otherwise nil.
+// isUncertain is set if an unread source may still supply the name.
+func (e *explainer) whyOnlyMisspelt(p *flow.Play) (reason *Reason, isUncertain bool) {
 	s := e.NamesOf(e.Project).Scope(e.Inventory)
 	for _, term := range p.Terms {
 		if term.Op != pattern.Union || term.Hosts.Best() < flow.Possible {
@@ -49,23 +49,24 @@ func (e *explainer) whyOnlyMisspelt(p *flow.Play) (reason *Reason, isInDoubt boo
 			return nil, false
 		}
 		if m.Unread != "" {
-			reason, isInDoubt = reasonf(kindMismatch, "%q looks like a slip for %q, but %s", m.Wrong(), m.Right(), m.Unread), true
+			reason = reasonf(kindMismatch, "%q looks like a typo of %q, but %s", m.Wrong(), m.Right(), m.Unread)
+			isUncertain = true
 		}
 		reason = cmp.Or(reason, e.mismatchReason(m))
 	}
-	return reason, isInDoubt
+	return reason, isUncertain
 }
 
 func (e *explainer) whyUnsure(p *flow.Play) *Reason {
 	switch {
 	case slices.ContainsFunc(p.Terms, func(t flow.Term) bool { return t.Vague }):
-		return reasonf(kindUnknown, "the pattern reads a variable whose value is not known; give it with -e")
+		return reasonf(kindUnknown, "the pattern reads an unknown variable; give it with -e")
 	case e.Inventory.Open:
 		return reasonf(kindUnknown, "the inventory has a source that was not read")
 	case e.Inventory.Sample:
 		return reasonf(kindUnknown, "the inventory is a sample, with no hosts yet")
 	}
-	return reasonf(kindUnknown, "it depends on what only a real run knows")
+	return reasonf(kindUnknown, "it is decided at run time")
 }
 
 func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
@@ -73,7 +74,7 @@ func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
 	case p.Err != nil:
 		return reasonf(kindInvalid, "Ansible stops at %v", p.Err)
 	case len(p.Terms) == 0:
-		return reasonf(kindInvalid, "the play's hosts are empty or cannot be worked out")
+		return reasonf(kindInvalid, "the play's hosts are empty or cannot be evaluated")
 	case unlimited.Hosts.Best() >= flow.Possible:
 		return reasonf(kindLimit, "--limit leaves out all its hosts")
 	}
@@ -82,11 +83,14 @@ func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
 		reasons = append(reasons, e.whyEmptyTerm(unlimited, term))
 	}
 	if reasons == nil {
-		return reasonf(kindPattern, "no host fits all the terms together")
+		return reasonf(kindPattern, "no host matches all the terms")
 	}
-	slices.SortStableFunc(reasons, func(a, b *Reason) int { return slices.Index(gravity, a.Kind) - slices.Index(gravity, b.Kind) })
+	slices.SortStableFunc(reasons, func(a, b *Reason) int {
+		return slices.Index(kindsByPriority, a.Kind) - slices.Index(kindsByPriority, b.Kind)
+	})
 	if p.Play.IsBridge() && reasons[0].Kind != kindMismatch {
-		return reasonf(kindCompatibility, "a compatibility play, for inventories that have hosts under %q", p.Terms[0].Name)
+		return reasonf(kindCompatibility, "a compatibility play, for inventories that have hosts under %q",
+			p.Terms[0].Name)
 	}
 	var messages []string
 	for _, reason := range reasons {
@@ -97,10 +101,12 @@ func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
 
 // emptyTerms returns the terms that leave a play without hosts because they have none themselves.
 func emptyTerms(p *flow.Play) []flow.Term {
-	isFull := func(t flow.Term) bool { return t.Hosts.Best() >= flow.Possible }
-	hasStart := slices.ContainsFunc(p.Terms, func(t flow.Term) bool { return t.Op == pattern.Union && isFull(t) })
+	hasHosts := func(t flow.Term) bool { return t.Hosts.Best() >= flow.Possible }
+	hasUnionWithHosts := slices.ContainsFunc(p.Terms, func(t flow.Term) bool {
+		return t.Op == pattern.Union && hasHosts(t)
+	})
 	return slices.DeleteFunc(slices.Clone(p.Terms), func(t flow.Term) bool {
-		return isFull(t) || t.Op == pattern.Exclude || t.Op == pattern.Union && hasStart
+		return hasHosts(t) || t.Op == pattern.Exclude || t.Op == pattern.Union && hasUnionWithHosts
 	})
 }
 
@@ -114,9 +120,9 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 	case term.Subscript != nil && hosts.Best() >= flow.Possible:
 		return reasonf(kindPattern, "group %q has too few hosts for %s", name, term.Text)
 	case term.Vague && name == "*":
-		return reasonf(kindMissing, "the inventory has no hosts, and the pattern reads a variable whose value is not known")
+		return reasonf(kindMissing, "the inventory has no hosts, and the pattern reads an unknown variable")
 	case term.Vague:
-		return reasonf(kindMissing, "no host fits %q, where a star stands for a value that is not known", name)
+		return reasonf(kindMissing, "no host matches %q, where * is an unknown value", name)
 	case !term.IsLiteral():
 		return reasonf(kindMissing, "%q matches no host", name)
 	case atEnd.Best() >= flow.Possible:
@@ -132,13 +138,13 @@ func (e *explainer) whyEmptyTerm(p *flow.Play, term flow.Term) *Reason {
 	return reasonf(kindMissing, "the inventory has no group or host %q", name)
 }
 
-// misnaming is the two names by which an inventory and the code know one group.
-type misnaming struct{ Name, Suggestion string }
+// spellings holds the wrong and the right name of a group.
+type spellings struct{ Name, Suggestion string }
 
-// mismatch returns the wrong name and the right one, if the inventory knows a term by another name, and otherwise nil.
-func (e *explainer) mismatch(term flow.Term) *misnaming {
+// mismatch returns both spellings if the inventory spells a term's group differently, and otherwise nil.
+func (e *explainer) mismatch(term flow.Term) *spellings {
 	if m := e.NamesOf(e.Project).In(e.unlimited, term.Name).Mismatch; m != nil && !m.IsHost {
-		return &misnaming{m.Wrong(), m.Right()}
+		return &spellings{m.Wrong(), m.Right()}
 	}
 	return nil
 }

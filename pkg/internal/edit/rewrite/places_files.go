@@ -343,7 +343,7 @@ func (f *finder) readAsInventory(p *project.Project, file *source.File) {
 		inv = inventory.Load(f.ctx, []string{file.Path}, options)
 	}
 	if inv != nil && len(inv.Files) > 0 {
-		found := &project.Inventory{Inventory: inv.Mended(), AsRead: inv, Name: inv.Files[0], Config: p.Config}
+		found := &project.Inventory{Inventory: inv.Recovered(), AsRead: inv, Name: inv.Files[0], Config: p.Config}
 		f.Inventories, f.sources()[f.w.Tree.Real(file.Path)] = append(f.Inventories, found), []*project.Inventory{found}
 	}
 }

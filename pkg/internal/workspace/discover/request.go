@@ -175,7 +175,7 @@ func (w *Workspace) holdsCode(path string) bool {
 // hasDynamicSource reports whether inv has a source that a snapshot could replace.
 func (w *Workspace) hasDynamicSource(inv *project.Inventory) bool {
 	options := inventory.Options{Tree: w.Tree, Config: w.ConfigAt(inv.StartDir), Dir: w.Dir}
-	return !inv.Template && inv.Generated == nil && inventory.Load(w.ctx, inv.Sources, options).Mended().Open
+	return !inv.Template && inv.Generated == nil && inventory.Load(w.ctx, inv.Sources, options).Recovered().Open
 }
 
 // attachSnapshot gives the snapshot to the one inventory that it can be meant for.

@@ -75,7 +75,7 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		} else {
 			inv.AsRead = inventory.Load(ctx, inv.Sources, options)
 		}
-		inv.Inventory = inv.AsRead.Mended()
+		inv.Inventory = inv.AsRead.Recovered()
 		inv.Open = inv.Open || inv.IsStandIn()
 		inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
 	})

@@ -8,26 +8,26 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 )
 
-// awaited is a group that an INI file names, as a child or in a :vars header, before it is declared.
-type awaited struct {
+// pendingGroup is a group that an INI file names, as a child or in a :vars header, before it is declared.
+type pendingGroup struct {
 	mentions []Mention
-	// standIn has the group's name, and collects its variables during error recovery.
-	standIn Group
+	// placeholder has the group's name, and collects its variables during error recovery.
+	placeholder Group
 }
 
-type awaitedGroups struct {
-	byName map[string]*awaited
+type pendingGroups struct {
+	byName map[string]*pendingGroup
 	// order also keeps the groups that have since been declared.
-	order []*awaited
+	order []*pendingGroup
 }
 
-func (w *awaitedGroups) add(name string, m Mention) *awaited {
+func (w *pendingGroups) add(name string, m Mention) *pendingGroup {
 	a := w.byName[name]
 	if a == nil {
 		if w.byName == nil {
-			w.byName = map[string]*awaited{}
+			w.byName = map[string]*pendingGroup{}
 		}
-		a = &awaited{standIn: Group{Name: name}}
+		a = &pendingGroup{placeholder: Group{Name: name}}
 		w.byName[name] = a
 		w.order = append(w.order, a)
 	}
@@ -36,18 +36,18 @@ func (w *awaitedGroups) add(name string, m Mention) *awaited {
 }
 
 // take removes a group from the pending ones. It returns nil if it was not pending.
-func (w *awaitedGroups) take(name string) *awaited {
+func (w *pendingGroups) take(name string) *pendingGroup {
 	a := w.byName[name]
 	delete(w.byName, name)
 	return a
 }
 
-// arrive gives g the parents and the variables that were recorded before its declaration.
-func (l *loader) arrive(a *awaited, g *Group) {
+// attachPending gives g the parents and the variables that were recorded before its declaration.
+func (l *loader) attachPending(a *pendingGroup, g *Group) {
 	if a == nil {
 		return
 	}
-	g.vars = append(a.standIn.vars, g.vars...)
+	g.vars = append(a.placeholder.vars, g.vars...)
 	g.Mentions = slices.Concat(a.mentions, g.Mentions)
 	for _, m := range a.mentions {
 		if m.Kind == Child && !l.stopped {
@@ -56,18 +56,18 @@ func (l *loader) arrive(a *awaited, g *Group) {
 	}
 }
 
-// settle handles the groups that a file has named but not declared.
-func (l *loader) settle(w awaitedGroups) {
+// resolvePending handles the groups that a file has named but not declared.
+func (l *loader) resolvePending(w pendingGroups) {
 	for _, a := range w.order {
-		name := a.standIn.Name
+		name := a.placeholder.Name
 		if w.take(name) != a {
 			continue
 		}
 		l.readSnapshot() // It may replace an earlier source.
 		switch _, mayExist := l.MayAddGroup(name); {
 		case mayExist || l.snapshot.groups[name] != nil: // An unread source may declare it.
-			l.arrive(a, l.addGroup(Mention{Name: name}))
-		case l.mending:
+			l.attachPending(a, l.addGroup(Mention{Name: name}))
+		case l.recovering:
 			l.undeclared = append(l.undeclared, a)
 		default:
 			l.refuse(undeclaredFault(a))
@@ -76,7 +76,7 @@ func (l *loader) settle(w awaitedGroups) {
 	}
 }
 
-func undeclaredFault(a *awaited) *fault {
+func undeclaredFault(a *pendingGroup) *fault {
 	m := a.mentions[0]
 	f := newFault(RuleUndeclaredGroup, m.Span, m.Name, "child %s of group %s is not declared", quote(m.Name),
 		quote(m.Parent))
@@ -93,16 +93,16 @@ func undeclaredFault(a *awaited) *fault {
 func (l *loader) checkUndeclared() {
 	declared := len(l.groups)
 	for _, a := range l.undeclared {
-		if g := l.groupByName[a.standIn.Name]; g != nil && int(g.index) < declared {
+		if g := l.groupByName[a.placeholder.Name]; g != nil && int(g.index) < declared {
 			l.report(diag.Certain, lateFault(a, g))
-			l.arrive(a, g)
+			l.attachPending(a, g)
 		} else {
-			l.mendUndeclared(a)
+			l.repairUndeclared(a)
 		}
 	}
 }
 
-func lateFault(a *awaited, g *Group) *fault {
+func lateFault(a *pendingGroup, g *Group) *fault {
 	f, later := undeclaredFault(a), filepath.Base(g.Place().Path())
 	f.Message = "group " + quote(f.Name) + " is used before it is declared: " + quote(later) + " loads after this file"
 	return f.relate(g.Place(), "%s is declared here", quote(g.Name)).
@@ -110,8 +110,8 @@ func lateFault(a *awaited, g *Group) *fault {
 		detail("rename a file so that this one loads later, or add an empty [%s] section here", f.Name)
 }
 
-func (l *loader) mendUndeclared(a *awaited) {
-	f, name := undeclaredFault(a), a.standIn.Name
+func (l *loader) repairUndeclared(a *pendingGroup) {
+	f, name := undeclaredFault(a), a.placeholder.Name
 	parent := l.groupByName[a.mentions[0].Parent]
 	right, sure := l.meantGroup(name, parent)
 	h, isHost := l.hostByName[name]
@@ -128,7 +128,7 @@ func (l *loader) mendUndeclared(a *awaited) {
 			f.edit(m.Span, right.Name, sure)
 		}
 		l.report(diag.Certain, f.relate(right.Place(), "%s is declared here", quote(right.Name)).detail(failsFile))
-		l.arrive(a, right)
+		l.attachPending(a, right)
 		return
 	case label(name) != name && parent != nil:
 		at := f.Span.File.Span(f.Span.Start, f.Span.Start+len(label(name)))
@@ -146,7 +146,7 @@ func (l *loader) mendUndeclared(a *awaited) {
 			detail(failsFile))
 	}
 	l.explained[l.groupName(name)] = true
-	l.arrive(a, l.addGroup(Mention{Name: name}))
+	l.attachPending(a, l.addGroup(Mention{Name: name}))
 }
 
 // meantGroup returns the similar group that name probably means under parent, which may be nil. sure is set if it is a
