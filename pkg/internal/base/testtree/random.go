@@ -70,3 +70,19 @@ func RandomPlay(r *rand.Rand, target, other string) string {
 	use := fmt.Sprintf(forms[r.IntN(len(forms))], other)
 	return fmt.Sprintf("- hosts: %s\n  tasks:\n    - debug: msg=\"{{ %s }}\"\n", target, use)
 }
+
+// Layouts are the usual places of a project's inventories, as formats for the number of an environment.
+var Layouts = []string{"inventory/env%d/hosts.ini", "inventory/env%d.ini", "inventories/env%d", "env%d.ini"}
+
+// InLayout returns a random project with its inventories moved to one of Layouts.
+func (p Project) InLayout(layout string) Project {
+	moved := Project{}
+	for path, text := range p {
+		var env int
+		if _, err := fmt.Sscanf(path, Layouts[0], &env); err == nil {
+			path = fmt.Sprintf(layout, env)
+		}
+		moved[path] = strings.ReplaceAll(text, fmt.Sprintf(Layouts[0], 0), fmt.Sprintf(layout, 0))
+	}
+	return moved
+}

@@ -21,16 +21,19 @@ const baselineVersion = 1
 type Baseline struct {
 	root    string
 	entries []BaselineEntry
-	// wholesale are those of them that each stand for many findings.
-	wholesale []BaselineEntry
 }
 
 // BaselineEntry accepts one finding of that identity, at that severity or below. Its file is relative to the root.
 type BaselineEntry struct {
 	diag.Identity
 	Severity string `json:"severity"`
-	// Message is for readers, and tells apart entries that share an identity.
+	// Uncertain is set for a mismatch that was not certain, or did no harm yet. Once it is certain, it is new.
+	Uncertain bool `json:"uncertain,omitempty"`
+	// Message is only for readers.
 	Message string `json:"message"`
+
+	// covers is set for an entry of the first release that stands for many findings.
+	covers coverage
 }
 
 // NewBaseline returns a baseline that accepts findings, for the project in root.
@@ -47,7 +50,18 @@ func NewBaseline(root string, findings []diag.Finding) *Baseline {
 }
 
 func (b *Baseline) entryFor(f diag.Finding) BaselineEntry {
-	return BaselineEntry{diag.Identify(b.root, f), f.Severity.String(), diag.MaskMessage(f.Message)}
+	return BaselineEntry{
+		Identity: b.identify(f), Severity: f.Severity.String(), Message: diag.MaskMessage(f.Message),
+		Uncertain: f.Rule == mismatchRule && f.Certainty == diag.Likely,
+	}
+}
+
+const mismatchRule = "group-mismatch"
+
+func (b *Baseline) identify(f diag.Finding) diag.Identity {
+	identity := diag.Identify(b.root, f)
+	identity.Name = diag.Mask(identity.Name)
+	return identity
 }
 
 // readBaseline reads the baseline at path for the project in root. Errors name the file from root.
@@ -60,7 +74,7 @@ func readBaseline(tree *source.Tree, root, path string) (*Baseline, error) {
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", source.Rel(root, path), err)
 	}
-	b.wholesale = lists.Keep(b.entries, isWholesale)
+	b.entries = lists.Map(b.entries, migrate)
 	return b, nil
 }
 
@@ -107,75 +121,4 @@ func (b *Baseline) Write(w io.Writer) error {
 	out.WriteString("\n  ]\n}\n")
 	_, err := out.WriteTo(w)
 	return err
-}
-
-// Filter returns the findings that the baseline does not accept, and the entries that no finding needs.
-// If only a part of the project was checked, judged tells which files lie in that part; else it is nil.
-func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool) (fresh []diag.Finding, stale []BaselineEntry) {
-	// Exact matches go first, so that of two findings with one identity the new one is reported.
-	unused := map[BaselineEntry]int{}
-	for _, entry := range b.entries {
-		unused[entry]++
-	}
-	fresh = slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return takeOne(unused, b.entryFor(f)) })
-	left := slices.DeleteFunc(slices.Clone(b.entries), func(e BaselineEntry) bool { return !takeOne(unused, e) })
-
-	for _, entry := range left {
-		unused[BaselineEntry{Identity: entry.Identity, Severity: entry.Severity}]++
-	}
-	takeAtOrAbove := func(f diag.Finding, lowest diag.Severity) bool {
-		for severity := lowest; severity <= diag.Error; severity++ {
-			if takeOne(unused, BaselineEntry{Identity: diag.Identify(b.root, f), Severity: severity.String()}) {
-				return true
-			}
-		}
-		return false
-	}
-	// An entry for any of the facts folded into a finding accepts it. So does one that recorded a certain fault, in the same
-	// words, as a warning: more evidence for the run does not make the fault new.
-	messages := map[BaselineEntry]bool{}
-	for _, entry := range left {
-		messages[BaselineEntry{Identity: entry.Identity, Message: entry.Message}] = true
-	}
-	fresh = slices.DeleteFunc(fresh, func(f diag.Finding) bool {
-		lowest := f.Severity
-		if f.Certainty == diag.Certain && messages[BaselineEntry{Identity: diag.Identify(b.root, f), Message: diag.MaskMessage(f.Message)}] {
-			lowest = min(lowest, diag.Warning)
-		}
-		isAccepted := takeAtOrAbove(f, lowest)
-		for _, fact := range f.Folded {
-			isAccepted = takeAtOrAbove(fact, f.Severity) || isAccepted
-		}
-		if f.IsMismatch() { // The same name may have been recorded before its look-alike or its bridge was seen.
-			for _, f.Rule = range []string{"group-mismatch", "unmatched-pattern", "undefined-group"} {
-				if lowest = f.Severity; f.Rule != "group-mismatch" {
-					lowest = min(lowest, diag.Warning)
-				}
-				isAccepted = isAccepted || takeAtOrAbove(f, lowest)
-			}
-		}
-		return isAccepted
-	})
-	fresh = slices.DeleteFunc(fresh, func(f diag.Finding) bool {
-		i := slices.IndexFunc(b.wholesale, func(entry BaselineEntry) bool { return b.acceptsWholesale(entry, f) })
-		if i >= 0 {
-			takeOne(unused, BaselineEntry{Identity: b.wholesale[i].Identity, Severity: b.wholesale[i].Severity})
-		}
-		return i >= 0
-	})
-	for _, entry := range left {
-		isUnused := takeOne(unused, BaselineEntry{Identity: entry.Identity, Severity: entry.Severity})
-		if isUnused && (judged == nil || judged(source.Abs(b.root, entry.File))) {
-			stale = append(stale, entry)
-		}
-	}
-	return fresh, stale
-}
-
-func takeOne(counts map[BaselineEntry]int, key BaselineEntry) bool {
-	if counts[key] == 0 {
-		return false
-	}
-	counts[key]--
-	return true
 }

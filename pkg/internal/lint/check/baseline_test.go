@@ -47,13 +47,14 @@ func TestBaselineFilter(t *testing.T) {
 		judged func(string) bool
 		want   []string
 	}{
-		"moved":     {change: func(f []diag.Finding) { f[2].Span = f[2].Span.File.Line(3) }},
-		"reworded":  {change: func(f []diag.Finding) { f[2].Message = "other words" }},
-		"milder":    {change: func(f []diag.Finding) { f[2].Severity = diag.Note }},
-		"graver":    {change: func(f []diag.Finding) { f[1].Severity = diag.Error }, want: []string{"new first <of two>", "stale first <of two>"}},
-		"renamed":   {change: func(f []diag.Finding) { f[2].Name = "db" }, want: []string{"new " + mismatch, "stale " + mismatch}},
-		"one more":  {change: func(f []diag.Finding) { f[2], f[0].Message = f[0], "third" }, want: []string{"new third", "stale " + mismatch}},
-		"a part of": {change: func(f []diag.Finding) { f[2] = f[1] }, judged: func(path string) bool { return path == "/p/site.yml" }, want: []string{"new first <of two>"}},
+		"moved":         {change: func(f []diag.Finding) { f[2].Span = f[2].Span.File.Line(3) }},
+		"reworded":      {change: func(f []diag.Finding) { f[2].Message = "other words" }},
+		"milder":        {change: func(f []diag.Finding) { f[2].Severity = diag.Note }},
+		"graver":        {change: func(f []diag.Finding) { f[1].Severity = diag.Error }, want: []string{"new first <of two>", "stale second, with token=***"}},
+		"more evidence": {change: func(f []diag.Finding) { f[1].Severity, f[1].Certainty = diag.Error, diag.Certain }},
+		"renamed":       {change: func(f []diag.Finding) { f[2].Name = "db" }, want: []string{"new " + mismatch, "stale " + mismatch}},
+		"one more":      {change: func(f []diag.Finding) { f[2] = f[0]; f[2].Message = "third" }, want: []string{"new third", "stale " + mismatch}},
+		"a part of":     {change: func(f []diag.Finding) { f[2] = f[1] }, judged: func(path string) bool { return path == "/p/site.yml" }, want: []string{"new first <of two>"}},
 	} {
 		findings := acceptedFindings()
 		c.change(findings)

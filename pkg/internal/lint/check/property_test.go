@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"strings"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 )
 
-const propertySeeds = 60
+const propertySeeds = 120
 
 // verdicts returns the gravest severity of the warnings and errors about each name.
 func verdicts(t *testing.T, p testtree.Project) map[string]diag.Severity {
@@ -24,14 +25,20 @@ func verdicts(t *testing.T, p testtree.Project) map[string]diag.Severity {
 }
 
 // eachProject gives test a random project with its verdicts. It fails if hardly any project has one.
-func eachProject(t *testing.T, test func(r *rand.Rand, p testtree.Project, before map[string]diag.Severity)) {
+func eachProject(t *testing.T, test func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity)) {
 	faulty := 0
 	for seed := range uint64(propertySeeds) {
 		r := rand.New(rand.NewPCG(seed, 11))
-		p := testtree.RandomProject(r)
+		layout := testtree.Layouts[seed%uint64(len(testtree.Layouts))]
+		p := testtree.RandomProject(r).InLayout(layout)
+		// In half of the projects, an inventory has a mistake of its own.
+		if env := fmt.Sprintf(layout, r.IntN(3)); p[env] != "" && r.IntN(2) == 0 {
+			group := testtree.RandomGroups[r.IntN(len(testtree.RandomGroups))]
+			p[env] = strings.ReplaceAll(p[env], group, strings.ReplaceAll(group, "_", "-"))
+		}
 		before := verdicts(t, p)
 		faulty += min(len(before), 1)
-		if test(r, p, before); t.Failed() {
+		if test(r, p, layout, before); t.Failed() {
 			t.Fatalf("seed %d:\n%s", seed, p.Archive())
 		}
 	}
@@ -41,7 +48,7 @@ func eachProject(t *testing.T, test func(r *rand.Rand, p testtree.Project, befor
 }
 
 func TestAMistakeHidesNoOtherFinding(t *testing.T) {
-	eachProject(t, func(r *rand.Rand, p testtree.Project, before map[string]diag.Severity) {
+	eachProject(t, func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity) {
 		var planted []string
 		for i := range []int{1, 7, 40}[r.IntN(3)] {
 			name := "stale" + strings.Repeat("ab", i+1)
@@ -51,7 +58,7 @@ func TestAMistakeHidesNoOtherFinding(t *testing.T) {
 			case 1:
 				p[name+".yml"] = testtree.RandomPlay(r, "all", name)
 			default:
-				p["inventory/env0/group_vars/"+name+".yml"] = "port: 80\n"
+				p[path.Join(path.Dir(fmt.Sprintf(layout, 0)), "group_vars", name+".yml")] = "port: 80\n"
 			}
 		}
 		after := verdicts(t, p)
@@ -69,10 +76,10 @@ func TestAMistakeHidesNoOtherFinding(t *testing.T) {
 }
 
 func TestAHealthyStrangerChangesNoVerdict(t *testing.T) {
-	eachProject(t, func(r *rand.Rand, p testtree.Project, before map[string]diag.Severity) {
+	eachProject(t, func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity) {
 		for i := range []int{1, 8}[r.IntN(2)] {
 			group := "stranger" + strings.Repeat("xy", i+1)
-			p[fmt.Sprintf("%s/far%d/hosts.ini", []string{"inventory", "data"}[r.IntN(2)], i)] = fmt.Sprintf("[%s]\nfar%d\n", group, i)
+			p[fmt.Sprintf([]string{layout, layout, "data/far%d/hosts.ini"}[r.IntN(3)], 10+i)] = fmt.Sprintf("[%s]\nfar%d\n", group, i)
 			if r.IntN(2) == 0 {
 				p[group+".yml"] = testtree.RandomPlay(r, group, group)
 			}
@@ -80,6 +87,23 @@ func TestAHealthyStrangerChangesNoVerdict(t *testing.T) {
 		after := verdicts(t, p)
 		if diff := cmp.Diff(before, after); diff != "" {
 			t.Errorf("(-before +after):\n%s", diff)
+		}
+	})
+}
+
+func TestAMistakeInAnInventoryHidesNoOtherFinding(t *testing.T) {
+	eachProject(t, func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity) {
+		p[fmt.Sprintf(layout, 0)] += []string{
+			"[front_stale]\nold1\n", // It shares a word with a real group.
+			"[walnut_store]\nold1\n[quince_relay]\nold2\n",
+			"[spares:children]\nundeclared\n",
+			"[spares:chidren]\nold1\n",
+		}[r.IntN(4)]
+		after := verdicts(t, p)
+		for name, severity := range before {
+			if after[name] < severity {
+				t.Errorf("the %s about %s is gone", severity, name)
+			}
 		}
 	})
 }

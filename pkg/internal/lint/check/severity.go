@@ -31,7 +31,7 @@ func severityOf(g diag.Grounds) diag.Severity {
 // isOthersFault reports whether a fact is about someone else's files alone, and not about a run that the user named.
 func isOthersFault(w *discover.Workspace, f *diag.Finding) bool {
 	isOwn := func(path string) bool { _, isForeign := w.Foreign(path); return !isForeign }
-	if f.Evidence == diag.Named || isOwn(f.Span.Path()) {
+	if f.Evidence == diag.Named || w.Request.AsTyped || isOwn(f.Span.Path()) {
 		return false
 	}
 	// Where their file and the project's own disagree, it is the project's concern, unless no run is harmed.

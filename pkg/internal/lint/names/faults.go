@@ -28,6 +28,9 @@ func (s *Scope) FaultDoubt(f diag.Finding) diag.Doubt {
 	case !isNamed && !s.Template && convention.HasPlaceholder(f.Span.File.Line(f.Span.From().Line).Text()) &&
 		(s.Role != "" || f.Rule == inventory.RuleSyntax || f.Rule == inventory.RuleInvalidRange):
 		return diag.NotInUse.Because("the line holds a placeholder, so the file may be a sample")
+	case f.Rule == inventory.RuleUndeclaredGroup && s.HostCount() == 0 && f.Suggestion == "" && !s.Template &&
+		!inventory.IsNamedLikeInventory(f.Span.Path()):
+		return diag.GuessedRun.Because("the file has no hosts, so it may be a layer over another inventory")
 	case f.Rule == inventory.RuleUndeclaredGroup:
 		for _, other := range s.project.AllInventories() {
 			if g := other.Group(f.Name); g != nil && g.Place().File != nil && s.mayLieOver(other) {

@@ -191,7 +191,7 @@ func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bo
 		isLookup := func(use *playbook.Use) bool { return use.Kind != playbook.Term }
 		if !mayBeHost || supply.Breadth == inventory.ExactName || slices.ContainsFunc(s.Code.Groups.Of(name), isLookup) {
 			return similar.Match{Name: right, Likeness: similar.Twin}, doubt, true
-		} else if !strings.Contains(name, ".") {
+		} else if supply.Breadth == inventory.InFamily && !strings.Contains(name, ".") {
 			return similar.Match{Name: right, Likeness: similar.Twin}, "it may be the name of a host", true
 		}
 	}

@@ -15,8 +15,12 @@ import (
 )
 
 // sourceFaults returns what loading an inventory found, seen in the light of the whole project.
-func sourceFaults(s *names.Scope) []diag.Finding {
+func sourceFaults(p *names.Project, s *names.Scope) []diag.Finding {
 	findings := foldSideFiles(s, slices.Clone(s.AsRead.Findings))
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		isRequired, _ := p.ProfileUses(s.Inventory, f.Name) // The pinned release needs the name as it is.
+		return isRequired && f.Rule == inventory.RuleInvalidGroupName
+	})
 	for i := range findings {
 		f := &findings[i]
 		f.Evidence, f.Inventories, f.Doubt = s.Evidence, namesOf(s.Inventory), cmp.Or(f.Doubt, s.FaultDoubt(*f))

@@ -30,7 +30,7 @@ type pass struct {
 func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	var findings []diag.Finding
 	for _, s := range of.Scopes {
-		findings = append(findings, sourceFaults(s)...)
+		findings = append(findings, sourceFaults(of, s)...)
 	}
 	common, fixes := new(shared), rewrite.InventoriesOf(of.Project)
 	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {

@@ -91,7 +91,8 @@ func (v varsFolder) isFor(name string) bool {
 		}
 		supply, mayAdd := s.MayAddGroup(name)
 		isSupplied := mayAdd && supply.Breadth > inventory.AnyName
-		return s.Group(name) != nil || isSupplied || s.Makes(name)
+		_, isMadeUpstream := v.pass.ProfileUses(s.Inventory, name)
+		return s.Group(name) != nil || isSupplied || isMadeUpstream || s.Makes(name)
 	})
 }
 

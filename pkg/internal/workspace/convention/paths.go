@@ -147,7 +147,8 @@ func FolderRole(name, parent string) Role {
 	switch name = strings.ToLower(name); {
 	case IsSampleName(name) || slices.Contains(docFolders, name):
 		return Example
-	case slices.Contains(retiredFolders, strings.Trim(name, "_.")) && !HoldsEnvironments(parent):
+	case slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(retiredFolders, word) }) &&
+		!HoldsEnvironments(parent):
 		return Retired
 	case IsTestFolder(name) && !HoldsEnvironments(parent):
 		return TestData

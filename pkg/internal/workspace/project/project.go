@@ -195,8 +195,8 @@ func (p *Project) noteUnchecked() {
 		p.Unchecked = append(p.Unchecked, program.Unchecked...)
 		for _, slot := range program.Plays {
 			for _, item := range program.Body(slot.Play).Unchecked {
-				if !said[item.Reason] || item.Kind != diag.NotInstalled {
-					said[item.Reason], p.Unchecked = true, append(p.Unchecked, item)
+				if item.Kind != diag.NotInstalled || !said[item.Name] {
+					said[item.Name], p.Unchecked = true, append(p.Unchecked, item)
 				}
 			}
 		}

@@ -1,0 +1,60 @@
+package check
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+)
+
+// coverage says which findings an entry stands for. The first release recorded some sets of findings as one.
+type coverage uint8
+
+const (
+	oneFinding coverage = iota
+	// folderEntries are all the entries of a group_vars or host_vars folder that are never loaded.
+	folderEntries
+	// oneInvalidName is a name in all the files of a folder, which that release took for one inventory.
+	oneInvalidName
+	allInvalidNames
+	allFaults
+)
+
+// migrate brings an entry up to date when it is loaded. Earlier releases stored some facts only in the words of the
+// message, so those words are part of their format.
+func migrate(entry BaselineEntry) BaselineEntry {
+	entry.Name = diag.Mask(entry.Name)
+	switch words := entry.Message; {
+	case strings.HasPrefix(words, "many entries of "):
+		entry.covers = folderEntries
+	case strings.HasSuffix(words, ", among other faults"):
+		entry.covers = allFaults
+	case strings.HasSuffix(words, ", like many others"):
+		entry.covers = allInvalidNames
+	case entry.Rule == inventory.RuleInvalidGroupName:
+		entry.covers = oneInvalidName
+	case strings.Contains(words, ", which is empty, should be ") || strings.Contains(words, " looks like a slip for "):
+		entry.Uncertain = true
+	}
+	return entry
+}
+
+// includes reports whether f is one of the many findings that an entry stands for.
+func (entry BaselineEntry) includes(root string, f diag.Finding) bool {
+	path := source.Abs(root, entry.File)
+	isIn := func(path string) bool {
+		return slices.ContainsFunc(f.Inventories, func(name string) bool { return source.Within(name, path) })
+	}
+	switch entry.covers {
+	case folderEntries:
+		isThere := func(fact diag.Finding) bool { return fact.Rule == entry.Rule && filepath.Dir(fact.Span.Path()) == path }
+		return f.Severity < diag.Error && (isThere(f) || slices.ContainsFunc(f.Folded, isThere))
+	case oneInvalidName, allInvalidNames:
+		isRecorded := f.Name == entry.Name || entry.covers == allInvalidNames
+		return f.Rule == entry.Rule && isRecorded && (isIn(path) || filepath.Dir(f.Span.Path()) == filepath.Dir(path))
+	}
+	return f.Certainty == diag.Certain && isIn(path) && isIn(f.Span.Path())
+}
