@@ -12,14 +12,19 @@ type WordFinder struct {
 	names []string
 	// byStem indexes the names by their first run of word characters.
 	byStem map[string][]string
+	// shapes has a bit for each length of the stems that start with a byte. It rules out most words without hashing.
+	shapes *[256]uint64
 }
 
 // NewWordFinder returns a finder for those names.
 func NewWordFinder(names []string) WordFinder {
-	w := WordFinder{names, map[string][]string{}}
+	w := WordFinder{names, map[string][]string{}, new([256]uint64)}
 	for _, name := range names {
 		start, end := nextRun(name, 0)
 		w.byStem[name[start:end]] = append(w.byStem[name[start:end]], name)
+		if start < end {
+			w.shapes[name[start]] |= 1 << ((end - start) % 64)
+		}
 	}
 	return w
 }
@@ -36,6 +41,9 @@ func (w WordFinder) In(span Span) (words []Span) {
 	text := span.File.Text[:span.End]
 	for start, end := nextRun(text, span.Start); start < len(text); start, end = nextRun(text, end) {
 		from, to := withoutOperators(text, start, end)
+		if from < to && w.shapes[text[from]]&(1<<((to-from)%64)) == 0 {
+			continue
+		}
 		for _, name := range w.byStem[text[from:to]] {
 			lead, _ := nextRun(name, 0)
 			at := from - lead
@@ -54,8 +62,34 @@ func IsNameRune(c rune) bool {
 
 // nextRun returns the next run of word characters. If there is none, start and end are len(text).
 func nextRun(text string, from int) (start, end int) {
-	start = len(text) - len(strings.TrimLeftFunc(text[from:], func(c rune) bool { return !IsNameRune(c) }))
-	return start, len(text) - len(strings.TrimLeftFunc(text[start:], IsNameRune))
+	start = skip(text, from, false)
+	return start, skip(text, start, true)
+}
+
+var isNameByte = func() (table [utf8.RuneSelf]bool) {
+	for c := range table {
+		table[c] = IsNameRune(rune(c))
+	}
+	return table
+}()
+
+// skip returns the offset of the first character from i on for which IsNameRune is not inName.
+func skip(text string, i int, inName bool) int {
+	for i < len(text) {
+		if c := text[i]; c < utf8.RuneSelf {
+			if isNameByte[c] != inName {
+				break
+			}
+			i++
+			continue
+		}
+		c, size := utf8.DecodeRuneInString(text[i:])
+		if IsNameRune(c) != inName {
+			break
+		}
+		i += size
+	}
+	return i
 }
 
 // withoutOperators trims from a run the hyphens of a shell's ${NAME:-word} and of Jinja's -%} and -}}.

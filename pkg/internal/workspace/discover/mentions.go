@@ -206,8 +206,11 @@ func (m Mentions) or(later Mentions) Mentions {
 
 // isOwnReport reports whether a file is a baseline or a saved report, which repeats the names that are missing.
 func (w *Workspace) isOwnReport(file *source.File) bool {
-	return slices.ContainsFunc(w.Request.RuleNames, func(rule string) bool {
-		return strings.Contains(file.Text, `"`+rule+`"`) || strings.Contains(file.Text, " ["+rule+"]")
+	type ruleNames string
+	return source.Parsed(file, ruleNames(strings.Join(w.Request.RuleNames, " ")), func(file *source.File) bool {
+		return slices.ContainsFunc(w.Request.RuleNames, func(rule string) bool {
+			return strings.Contains(file.Text, `"`+rule+`"`) || strings.Contains(file.Text, " ["+rule+"]")
+		})
 	})
 }
 
