@@ -44,6 +44,10 @@ differential:
 differential-vars: build
 	$(PYTHON) -B fixtures/live/variables.py --seed $(SEED) --count $(PROJECTS) bin/invcheck
 
+.PHONY: differential-renames
+differential-renames: build
+	$(PYTHON) -B fixtures/live/renames.py --seed $(SEED) bin/invcheck
+
 .PHONY: differential-affected
 differential-affected: build
 	$(PYTHON) -B fixtures/live/affected.py --seed $(SEED) --count 4 bin/invcheck

@@ -21,6 +21,8 @@ const (
 	hostText
 	// shortHostText does something like that with inventory_hostname_short.
 	shortHostText
+	// hostOrder sorts hosts by their names.
+	hostOrder
 	// hostValue passes inventory_hostname on as it is, perhaps into the name of a file.
 	hostValue
 )
@@ -65,6 +67,9 @@ func (e *expression) findNames(n jinja.Node) {
 	if b, ok := n.(*jinja.Binary); ok && isMembership(b) && isHostList(b.Y) {
 		e.addSinks(hostName, b.X)
 	}
+	if filter, ok := n.(*jinja.Filter); ok && givesHostNames(filter.X) {
+		e.followHostList(filter)
+	}
 	if text, _ := stringOf(n); strings.Contains(text, groupNamesVar) {
 		e.followGroupListByName(n)
 	}
@@ -73,7 +78,7 @@ func (e *expression) findNames(n jinja.Node) {
 func isMembership(b *jinja.Binary) bool { return b.Op == "in" || b.Op == "not in" }
 
 func isHostList(n jinja.Node) bool {
-	return isOneOf(rootName(n), "groups ansible_play_hosts ansible_play_hosts_all ansible_play_batch play_hosts")
+	return isOneOf(rootName(n), "groups hostvars ansible_play_hosts ansible_play_hosts_all ansible_play_batch play_hosts")
 }
 
 // addKeySinks records the key with which a mapping is read. It reports whether n is only read by a key.
@@ -342,4 +347,44 @@ func (e *expression) followHost(n jinja.Node, isShort bool) {
 	if use.kind != hostValue || !e.fateOf(n, hostName).isName && !e.fateOf(n, hostName).isPrinted {
 		e.uses = append(e.uses, use)
 	}
+}
+
+// givesHostNames reports whether n is a list of hosts from the inventory, perhaps with some left out or added.
+func givesHostNames(n jinja.Node) bool {
+	switch n := n.(type) {
+	case *jinja.Filter:
+		return isOneOf(n.Name, "list unique sort reverse flatten default d select reject union difference intersect") &&
+			givesHostNames(n.X)
+	case *jinja.Binary:
+		return n.Op == "+" && (givesHostNames(n.X) || givesHostNames(n.Y))
+	case *jinja.Call:
+		x, _ := member(n.Func)
+		return isVariable(x, "groups") || isVariable(x, "hostvars")
+	case *jinja.Name:
+		return n.Name != "groups" && isHostList(n)
+	}
+	x, _ := member(n)
+	return isVariable(x, "groups")
+}
+
+// followHostList records a filter that depends on how the hosts in a list are spelled.
+func (e *expression) followHostList(f *jinja.Filter) {
+	use, test := dataUse{span: e.span(f), kind: hostText}, stringArg(f.Args, 0)
+	switch {
+	case isOneOf(f.Name, "sort min max"):
+		use.kind = hostOrder
+	case isOneOf(f.Name, "select reject") && isOneOf(test, "match search regex contains"):
+		if matches := regexTest(test, f.Args[1:]); matches != nil && len(f.Kwargs) == 0 {
+			use.filters = append(use.filters, matches)
+		}
+	case isOneOf(f.Name, "select reject") && len(f.Args) == 2:
+		e.addSinks(hostName, f.Args[1])
+		return
+	case isOneOf(f.Name, "union difference intersect"):
+		e.addSinks(hostName, f.Args...)
+		return
+	case f.Name != "map" || !isOneOf(test, "split replace regex_search regex_findall"):
+		return
+	}
+	e.uses = append(e.uses, use)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
@@ -68,6 +69,9 @@ type Review struct {
 // Review sorts out what a rename has to reckon with. The search must have been for both names.
 func (f *Found) Review(s Subject) *Review {
 	r := new(Review)
+	if s.IsHost {
+		f.finder.inHostVariables(s)
+	}
 	for _, place := range f.Of(s.Old) {
 		if s.Fits(place) && f.Bears(place) {
 			if place.Kind == HeldPlace {
@@ -79,6 +83,7 @@ func (f *Found) Review(s Subject) *Review {
 	r.Words, r.OtherFiles = f.finder.wordsOf(s)
 	r.doubtPlaces(f, s)
 	r.doubtDataUses(f.finder, s)
+	r.doubtBuiltOperands(f.finder, s)
 	for _, file := range f.Unsearched {
 		if file.Kind != diag.Encrypted || f.finder.holdsTasks(file.Path) {
 			r.doubt(source.NameOf(file.Path), nil, "this may name %q, and %s", s.Old, file.Reason)
@@ -145,6 +150,10 @@ func (r *Review) doubtDataUses(f *finder, s Subject) {
 			if !isSame {
 				r.doubt(use.span, nil, "this depends on how the host's name is spelled")
 			}
+		case hostOrder:
+			if f.changesOrder(s) {
+				r.doubt(use.span, nil, "this sorts hosts by name, and %q comes at another place than %q", s.New, s.Old)
+			}
 		case hostValue:
 			for _, path := range f.namedPaths[s.Old] {
 				r.doubt(source.NameOf(path), nil, "code may find this through inventory_hostname, as at %s",
@@ -154,14 +163,60 @@ func (r *Review) doubtDataUses(f *finder, s Subject) {
 	}
 }
 
+// changesOrder reports whether another host's name lies between a host's old name and its new one.
+func (f *finder) changesOrder(s Subject) bool {
+	low, high := strings.ToLower(s.Old), strings.ToLower(s.New)
+	low, high = min(low, high), max(low, high)
+	return slices.ContainsFunc(f.Inventories, func(inv *project.Inventory) bool {
+		return inv.HasHost(s.Old) && slices.ContainsFunc(inv.HostNames(), func(host string) bool {
+			return low < strings.ToLower(host) && strings.ToLower(host) < high
+		})
+	})
+}
+
+// builtOperand is an operand that is used as a name, and is put together from text and variables.
+type builtOperand struct {
+	span source.Span
+	kind nameKind
+	glob string
+}
+
+// doubtBuiltOperands covers the operands for which package playbook records no use.
+func (r *Review) doubtBuiltOperands(f *finder, s Subject) {
+	for _, operand := range f.builtOperands() {
+		isKnown := func(place Place) bool {
+			return place.Span.File == operand.span.File && place.Span.From().Line == operand.span.From().Line
+		}
+		if operand.kind&s.kind() != 0 && slices.Contains(f.matching(pattern.Term{Name: operand.glob}), s.Old) &&
+			!slices.ContainsFunc(r.Places, isKnown) && f.mayMeet(operand.span.Path(), s.Old) {
+			r.doubt(operand.span, nil, "this can build %q from parts", s.Old)
+		}
+	}
+}
+
+func (f *finder) findBuiltOperands() (operands []builtOperand) {
+	mayHaveOne := func(text string) bool { return strings.Contains(text, "{") || strings.Contains(text, "~") }
+	for _, e := range f.allExpressions(mayHaveOne) {
+		for n, kind := range e.sinks {
+			for _, shape := range shapesOf(n, nil) {
+				glob := strings.ReplaceAll(strings.TrimSuffix(shape, assembled), hole, "*")
+				if strings.Contains(shape, hole) && playbook.IsSpecific(glob) && (n != e.root || kind == hostName) {
+					operands = append(operands, builtOperand{e.span(n), kind, glob})
+				}
+			}
+		}
+	}
+	slices.SortFunc(operands, func(a, b builtOperand) int { return a.span.Compare(b.span) })
+	return operands
+}
+
 func (f *finder) findDataUses(isHost bool) []dataUse {
-	mark := "group"
-	if isHost {
-		mark = "inventory_hostname"
+	mayHaveOne := func(text string) bool {
+		return strings.Contains(text, "group") || isHost && strings.Contains(text, "host")
 	}
 	var uses []dataUse
 	hasValue := false
-	for _, e := range f.allExpressions(func(text string) bool { return strings.Contains(text, mark) }) {
+	for _, e := range f.allExpressions(mayHaveOne) {
 		for _, use := range e.uses {
 			// One use of the host's name as a value is as good as many.
 			if use.kind >= hostText == isHost && (use.kind != hostValue || !hasValue) {

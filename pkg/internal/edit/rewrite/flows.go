@@ -28,6 +28,8 @@ type codeFile struct {
 type flows struct {
 	// names are the variables whose values may be used as names.
 	names map[variable]bool
+	// direct are those of names that code uses just as they are, as in hostvars[x].
+	direct map[variable]bool
 	// isOpaque is set when a name may come from where it cannot be followed, such as a file or a command's output.
 	isOpaque bool
 	// into has the variables that each variable's value is passed to.
@@ -138,7 +140,10 @@ func (f *finder) flowsOf(s Subject) *flows {
 }
 
 func (f *finder) findFlows(kind nameKind) *flows {
-	fl := &flows{names: map[variable]bool{}, into: map[variable][]passage{}, otherReads: map[variable][]read{}}
+	fl := &flows{
+		names: map[variable]bool{}, direct: map[variable]bool{},
+		into: map[variable][]passage{}, otherReads: map[variable][]read{},
+	}
 	var queue, opaque []variable
 	from := map[variable][]variable{}
 	for _, e := range f.allExpressions(func(string) bool { return true }) {
@@ -158,7 +163,7 @@ func (f *finder) findFlows(kind nameKind) *flows {
 			}
 			switch {
 			case fate.isName:
-				queue = append(queue, v)
+				queue, fl.direct[v] = append(queue, v), fl.direct[v] || e.sinks[n] != 0
 			case len(fate.variables) > 0:
 				for _, to := range fate.variables {
 					from[to], fl.into[v] = append(from[to], v), append(fl.into[v], passage{read{e, n}, to})

@@ -136,6 +136,7 @@ type finder struct {
 	textsByName                 func() map[string][]*searched
 	groupDataUses, hostDataUses func() []dataUse
 	unreadPlaybooks             func() []playbook.Unread
+	builtOperands               func() []builtOperand
 	hasUnreadCode               func() bool
 	noteLookups                 func()
 }
@@ -154,6 +155,7 @@ func newFinder(ctx context.Context, w *discover.Workspace, names []string) *find
 	f.inOwnRuns, f.textsByName = sync.OnceValue(f.findOwnRunFiles), sync.OnceValue(f.findTextsByName)
 	f.unreadPlaybooks = sync.OnceValue(f.findUnreadPlaybooks)
 	f.inventoryVarsFolders = sync.OnceValue(f.findInventoryVarsFolders)
+	f.builtOperands = sync.OnceValue(f.findBuiltOperands)
 	f.groupDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(false) })
 	f.hostDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(true) })
 	f.hasUnreadCode, f.noteLookups = sync.OnceValue(f.findUnreadCode), sync.OnceFunc(f.findLookups)

@@ -171,3 +171,30 @@ func (f *finder) inGroupList(p *project.Project, field yamlsrc.Pair) {
 		f.addHeld(item.Span(), field.Key.Text)
 	}
 }
+
+// inHostVariables finds a host's name in the variables that code uses as hosts, or as tables of hosts.
+func (f *finder) inHostVariables(s Subject) {
+	known := map[source.Span]bool{}
+	for _, place := range f.Of(s.Old) {
+		known[place.Span] = true
+	}
+	for _, text := range f.textsByName()[s.Old] {
+		loaded := f.loaded()[f.w.Tree.Real(text.Path)]
+		if loaded == nil {
+			continue
+		}
+		code := f.code(text.File, loaded.File)
+		for _, at := range text.words {
+			if code.outline == nil || known[at] {
+				continue
+			}
+			if slots := code.outline.at(at); len(slots) == 1 {
+				only := slots[0]
+				isWhole := only.kind == valueSlot && only.node.Text == s.Old && only.key == only.variable.name
+				if isWhole && f.flowsOf(s).direct[only.variable] {
+					f.add(Place{Name: s.Old, Kind: HeldPlace, Span: at, Host: true, Variable: only.key})
+				}
+			}
+		}
+	}
+}

@@ -418,10 +418,17 @@ func (j wordJudge) inExpression(e *expression, at source.Span) judgement {
 		return j.unknown("in an expression about groups or hosts")
 	case slices.ContainsFunc(fate.variables, isName), j.flowsOf(j.Subject).readsName(e, operand):
 		return j.unknown("in an expression whose variables are used as the name of a " + j.Noun())
-	case j.flowsOf(j.Subject).isOpaque && !isInPath(at) && len(fate.variables) > 0:
+	case j.flowsOf(j.Subject).isOpaque && !isInPath(at) && (len(fate.variables) > 0 || isArgument(e.parents[n])):
 		return j.unknown("since the code takes names from values that cannot be traced")
 	case fate.isPrinted:
 		return inProse
 	}
 	return otherThing
+}
+
+// isArgument reports whether a literal with this parent may be passed to a macro.
+func isArgument(parent jinja.Node) bool {
+	_, isCall := parent.(*jinja.Call)
+	_, isList := parent.(*jinja.List)
+	return isCall || isList
 }
