@@ -21,7 +21,7 @@ const (
 	AdHoc    Program = "ansible"
 )
 
-// Args are the arguments of a command that bear on which hosts it reaches.
+// Args are the arguments of a command that affect which hosts it reaches, and whether it starts.
 type Args struct {
 	Program Program
 	// Inventories are the values of -i.
@@ -59,7 +59,7 @@ func (a *Args) TagSelection() *playbook.TagSelection {
 	return playbook.SelectTags(Texts(a.Tags), Texts(a.SkipTags))
 }
 
-// option is a flag of ansible-core's.
+// option is a flag of ansible-core.
 type option struct {
 	// names are separated by spaces.
 	names      string
@@ -137,7 +137,7 @@ func Typed(args []string) []Word {
 }
 
 // ParseArgs reads arguments as Python's argparse does for Ansible: long flags may be shortened, and short ones joined.
-// The error is the first reason for which Ansible would refuse them, and quotes no value. The rest is read all the same.
+// The error is the first reason for which Ansible would refuse them, and quotes no value. The remaining arguments are still read.
 func ParseArgs(program Program, words []Word) (Args, error) {
 	p := argParser{Args: Args{Program: program}, rest: words}
 	for flagsEnded := false; len(p.rest) > 0; {

@@ -85,13 +85,13 @@ func (s *groupSettings) neighbours(group string) []string {
 	return slices.Sorted(maps.Keys(shares))
 }
 
-// competesWith tells whether nothing but the order of their groups decides between two settings.
+// competesWith reports whether nothing but the order of their groups decides between two settings.
 func (s groupSetting) competesWith(other groupSetting) bool {
 	a, b := s.layer, other.layer
 	return a.Group != b.Group && a.Stage == b.Stage && (a.Inline || a.Part == b.Part)
 }
 
-// loses tells whether anything of low is lost when high overrides it. An INI file's "22" and YAML's 22 are the same.
+// loses reports whether anything of low is lost when high overrides it. An INI file's "22" and YAML's 22 are the same.
 func loses(inv *project.Inventory, low, high any) bool {
 	_, lowIsMap := low.(*value.Map)
 	_, highIsMap := high.(*value.Map)

@@ -21,7 +21,7 @@ var unmatchedArgument = &Rule{
 		Summary: "A term of `--limit`, an ad hoc pattern, or a host given with `-e` matches nothing in the command's inventory.",
 		Why: "Ansible warns and goes on without the term, so a mistyped exclusion runs on the hosts that it was to spare. " +
 			"It is certain if the name has a look-alike and is defined nowhere, or if the limit leaves no host. " +
-			"An exclusion is excused if the group is optional or another inventory has it.",
+			"An exclusion is only a note if the group is optional or another inventory has it.",
 		Wrong: `-- hosts.ini --
 [web]
 web1
@@ -44,7 +44,7 @@ web1
 -- deploy.sh --
 ansible-playbook -i hosts.ini site.yml --limit 'web:!canary'
 `,
-		Limits: "What is not literal proves nothing. Where the term or the inventory is only a default, as with `?=` in a Makefile, " +
+		Limits: "A word that is not literal is not checked. If other arguments may choose another inventory, " +
 			"a name is reported only if it has a look-alike and is defined nowhere.",
 		Fix: "Puts the look-alike in its place, which is unsafe.",
 	},
@@ -62,7 +62,8 @@ ansible-playbook -i hosts.ini site.yml --limit 'web:!canary'
 	},
 }
 
-// isUsersOwn tells whether a run's extra variables come from invcheck's flags and settings, and not from a command in the repository.
+// isUsersOwn reports whether a run's extra variables come from invcheck's flags and settings,
+// and not from a command in the repository.
 func isUsersOwn(run *flow.Run) bool { return run.Evidence == diag.Named }
 
 // argument is a term that somebody gave to Ansible.
@@ -71,8 +72,8 @@ type argument struct {
 	// flag says where it stands, as in "--limit".
 	flag string
 	span source.Span
-	// isDefault is set when the term, or the choice of the inventory, holds only until someone overrides it.
-	isDefault bool
+	// isUnsure is set when arguments that were not read may choose another inventory.
+	isUnsure bool
 	// leavesNoHost is set when the pattern that it belongs to selects no host.
 	leavesNoHost bool
 }
@@ -82,9 +83,9 @@ func (p *pass) checkCall(call *project.Call, runs []*flow.Run) {
 	p.checkTerms(call, runs, "the pattern", call.Pattern)
 	for _, run := range runs {
 		for _, given := range run.GivenTerms() {
-			a := argument{Term: given.Term.Term, flag: "-e " + given.Var, span: given.Written, isDefault: call.Unsure}
+			a := argument{Term: given.Term.Term, flag: "-e " + given.Var, span: given.Written, isUnsure: call.Unsure}
 			if word, ok := cmdline.FindValue(call.ExtraVars, given.Var, given.Name); ok {
-				a.span, a.isDefault = word.Span(), a.isDefault || word.IsDefault()
+				a.span = word.Span()
 			}
 			if !isUsersOwn(run) && p.Tree().IsFile(a.span.Path()) {
 				p.reportGiven(run, given, a)
@@ -100,7 +101,7 @@ func (p *pass) checkTerms(call *project.Call, runs []*flow.Run, flag string, ter
 		if slices.ContainsFunc(runs, func(run *flow.Run) bool { return p.Miss(run, term.Term) == nil }) {
 			continue
 		}
-		a := argument{Term: term.Term, flag: flag, span: term.Word.Span(), isDefault: call.Unsure || term.Word.IsDefault()}
+		a := argument{Term: term.Term, flag: flag, span: term.Word.Span(), isUnsure: call.Unsure}
 		if result, err := pattern.Match(call.Inventory, cmdline.Pattern(terms)); err == nil && !call.HasUnknownTerms {
 			a.leavesNoHost = len(result.Hosts) == 0
 		}
@@ -110,7 +111,8 @@ func (p *pass) checkTerms(call *project.Call, runs []*flow.Run, flag string, ter
 	}
 }
 
-// checkOwnExclusions reports the exclusions in the extra variables of flags and settings. Their other terms are a play's like any other.
+// checkOwnExclusions reports the exclusions in the extra variables of flags and settings.
+// The rules for a play's pattern check their other terms.
 func (p *pass) checkOwnExclusions(run *flow.Run) {
 	for _, given := range run.GivenTerms() {
 		a := argument{Term: given.Term.Term, flag: "-e " + given.Var, span: given.Written}
@@ -137,16 +139,19 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	if miss == nil || miss.Doubt != "" || errors.Is(miss.Err, pattern.ErrUnsupported) {
 		return diag.Finding{}, false
 	}
-	if miss.Status == names.Misspelt && miss.Mismatch.Trial != nil || a.isDefault && !miss.IsSlip {
+	if miss.Status == names.Misspelt && miss.Mismatch.Trial != nil || a.isUnsure && !miss.IsSlip {
 		return diag.Finding{}, false // The inventory has the wrong name, or the term is meant for another.
 	}
 	certainty := diag.CertainIfRun
-	if a.isDefault {
+	if a.isUnsure {
 		certainty = diag.Likely
 	} else if miss.IsSlip || miss.Err != nil || a.leavesNoHost && a.flag == limitFlag {
 		certainty = diag.Certain
 	}
-	f := diag.Finding{Grounds: miss.Grounds(certainty), Inventories: namesOf(run.Inventory), Span: a.span, Name: a.Name, Suggestion: miss.Suggestion}
+	f := diag.Finding{
+		Grounds: miss.Grounds(certainty), Inventories: namesOf(run.Inventory),
+		Span: a.span, Name: a.Name, Suggestion: miss.Suggestion,
+	}
 	f.Message = fmt.Sprintf("%q in %s matches no group and no host", a.Name, a.flag)
 	switch {
 	case miss.Err != nil:

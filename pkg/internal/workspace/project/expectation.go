@@ -162,7 +162,9 @@ func (m *profileMatcher) match(inv *Inventory, pairs []*Pair) *Expectation {
 	}
 	var imported upstreamImport
 	for _, pair := range pairs {
-		imported = max(imported, m.imports[pair.Program])
+		if pair.Evidence > diag.Aside || m.imports[pair.Program] == importedAndPresent {
+			imported = max(imported, m.imports[pair.Program])
+		}
 	}
 	// A run that the user names is checked against its own playbooks.
 	isNamed := slices.ContainsFunc(pairs, func(pair *Pair) bool { return pair.Evidence == diag.Named })

@@ -151,6 +151,9 @@ func (p *Project) importOf(upstream settings.Upstream, program *playbook.Program
 			switch name := target.Source; {
 			case name == "":
 			case upstream.Collection != "" && strings.HasPrefix(name, upstream.Collection+"."):
+				if p.loader.isInCollection(file.Path, upstream.Collection) {
+					return importedAndPresent
+				}
 				found = importedButAbsent
 			case upstream.Repository == "" || !strings.Contains("/"+name, "/"+upstream.Repository+"/"):
 			case p.Tree().IsFile(source.Abs(source.Dir(file.Path), name)):
@@ -161,4 +164,19 @@ func (p *Project) importOf(upstream settings.Upstream, program *playbook.Program
 		}
 	}
 	return found
+}
+
+// isInCollection reports whether path is part of the source of a collection, as it is in a fork.
+func (l *Loader) isInCollection(path, collection string) bool {
+	dir := l.Upward(source.Dir(path), "galaxy.yml")
+	if dir == "" {
+		return false
+	}
+	file, err := l.Tree.Read(filepath.Join(dir, "galaxy.yml"))
+	if err != nil {
+		return false
+	}
+	root, _ := yamlsrc.ParseOnce(file) // A file that does not parse names no collection.
+	namespace, name := root.Get("namespace"), root.Get("name")
+	return namespace.IsString() && name.IsString() && namespace.Text+"."+name.Text == collection
 }

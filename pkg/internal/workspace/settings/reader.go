@@ -20,7 +20,7 @@ import (
 // version is that of the settings file and of profiles.
 const version = "1"
 
-// Error is a fault in the settings or in a profile.
+// Error is an error in the settings or in a profile.
 type Error struct {
 	Span    source.Span
 	Message string
@@ -196,7 +196,7 @@ func (r *reader) existingPath(n *yamlsrc.Node) string {
 func (r *reader) existingFile(n *yamlsrc.Node) string {
 	absolute := r.existingPath(n)
 	if r.tree.IsDir(absolute) {
-		r.failf(n.Span(), "%q is a folder, and only a file will do here", n.Text)
+		r.failf(n.Span(), "%q is a folder, and a file is needed here", n.Text)
 	}
 	return absolute
 }

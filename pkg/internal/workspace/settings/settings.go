@@ -1,4 +1,4 @@
-// Package settings reads .invcheck.yml and profiles, which hold what a project's files cannot tell.
+// Package settings reads .invcheck.yml and profiles, which hold what a project's own files do not say.
 package settings
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// FileName is the name of the settings file, which lies in a project's root.
+// FileName is the name of the settings file, which is in a project's root.
 const FileName = ".invcheck.yml"
 
 // Settings are a project's own choices. All paths are absolute.
@@ -190,7 +190,7 @@ func (r *reader) levels(n *yamlsrc.Node) map[string]diag.Severity {
 	return levels
 }
 
-// Excluded tells whether path, or a folder above it, is to be left alone.
+// Excluded reports whether path, or a folder above it, is excluded.
 func (s *Settings) Excluded(path string) bool { return s.covers(s.Exclude, path) }
 
 // Severity returns the severity that a finding of rule gets at path, or false if the rule is off there.

@@ -152,7 +152,7 @@ var mistakes = []struct {
 	{"version: 1\nprofiles: [kubspray]", `2:12: unknown profile "kubspray"; did you mean "kubespray"?`, true},
 	{"version: 1\nrules: {group-mismach: off}", `2:9: unknown rule "group-mismach"; did you mean "group-mismatch"?`, false},
 	{"version: 1\ninventories: [host.ini]", `2:15: "host.ini" does not exist; did you mean "hosts.ini"?`, false},
-	{"version: 1\nruns: [{inventory: hosts.ini, playbooks: [.]}]", `2:43: "." is a folder, and only a file will do here`, false},
+	{"version: 1\nruns: [{inventory: hosts.ini, playbooks: [.]}]", `2:43: "." is a folder, and a file is needed here`, false},
 	{"version: 1\nruns: [{inventory: hosts.ini, playbooks: [a.b.c], limit: [web]}]", `2:58: expected a single value`, true},
 	{"version: 1\nruns: [{inventory: hosts.ini, playbooks: [a.b.c], limit: '@x'}]", `2:59: a limit here is a host pattern, and takes no @FILE`, false},
 	{"version: 1\ninventories: [$NOBODY_SETS_THIS/hosts]", `2:15: "$NOBODY_SETS_THIS/hosts" needs the environment variable NOBODY_SETS_THIS, which is not set`, false},
