@@ -6,9 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
@@ -27,7 +25,8 @@ type impact struct {
 	dropped map[*flow.Run][]*flow.Play
 	// inlineTemplates returns the templates that the sources give to single hosts, by variable.
 	inlineTemplates     func() map[string][]string
-	inlineReaders       memo.Map[string, []string]
+	indirectReaders     memo.Map[string, []string]
+	unlinkedTemplates   func() map[string][]string
 	undeclaredVarsFiles func() []string
 }
 
@@ -47,6 +46,7 @@ func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, ol
 	}
 	m.affectsAll = wasBroad || isBroad || before == nil
 	m.groups, m.inlineTemplates = newMembership(&c.comparer, before, after), sync.OnceValue(after.inlineTemplates)
+	m.unlinkedTemplates = sync.OnceValue(after.unlinkedTemplates)
 	m.undeclaredVarsFiles = sync.OnceValue(m.findUndeclaredVarsFiles)
 	for _, path := range after.Files { // The variables in a source are not all known as code.
 		if file, err := after.project.Tree().Read(path); err == nil {
@@ -64,24 +64,22 @@ func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, ol
 			c.files.hasChangedCode(pair.Before.Body)
 		}
 	}
-	found := map[string]*affectedRun{}
+	found := affectedRuns{}
 	for _, run := range newRuns.all {
 		if c.ctx.Err() == nil {
-			(&runImpact{impact: m, run: run.Run, facts: map[string]bool{}}).find(oldRuns.like(run), found)
+			r := &runImpact{impact: m, run: run.Run, variant: run.key.variant, facts: map[string]bool{}}
+			r.find(oldRuns.like(run), found)
 		}
 	}
-	var all []Affected
-	for _, path := range slices.Sorted(maps.Keys(found)) {
-		all = append(all, found[path].describe(c.dir, after, path))
-	}
-	return all
+	return found.describe(c.dir, after)
 }
 
 // runImpact follows one run, since a play that changes may change what later plays see.
 type runImpact struct {
 	*impact
-	run   *flow.Run
-	hosts flow.Hosts
+	run     *flow.Run
+	variant variant
+	hosts   flow.Hosts
 	// facts are the variables that tasks set, and that may have other values now.
 	facts map[string]bool
 	// sharesFacts is set once such a task may have set them on other hosts than its own.
@@ -95,8 +93,8 @@ func (r *runImpact) changedGroups(oldRun *flow.Run) []string {
 	return r.changed.Get(oldRun, func() []string { return r.groups.changedGroups(oldRun, r.run) })
 }
 
-// find adds the run's affected hosts to found, which is by playbook. oldRun may be nil.
-func (r *runImpact) find(oldRun *flow.Run, found map[string]*affectedRun) {
+// find adds the run's affected hosts to found. oldRun may be nil.
+func (r *runImpact) find(oldRun *flow.Run, found affectedRuns) {
 	for _, play := range r.dropped[oldRun] {
 		r.hosts.AddAll(r.comparer.Renumber(play.Hosts.Possible, oldRun, r.run))
 		r.noteEffects(play)
@@ -127,10 +125,7 @@ func (r *runImpact) find(oldRun *flow.Run, found map[string]*affectedRun) {
 	for _, play := range r.run.Plays {
 		if hosts := r.hosts.And(r.targets(play)); !hosts.Empty() {
 			entry := append(slices.Clip(play.Imports), play.Play)[0].Span.Path()
-			if found[entry] == nil {
-				found[entry] = newAffectedRun()
-			}
-			found[entry].add(play, hosts, r.factSources(play).Without(r.hosts))
+			found.of(entry, r.variant).add(play, hosts, r.factSources(play).Without(r.hosts))
 		}
 	}
 }
@@ -185,6 +180,12 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 		return all
 	}
 	hasChanged := r.files.hasChangedCode(play.Body)
+	for _, file := range openVarsFiles(play, r.new.project.Index) {
+		for _, path := range r.files.changedAt(file.Path) {
+			r.files.note(path, codeFile)
+			hasChanged = true
+		}
+	}
 	if before == nil {
 		return all
 	}
@@ -193,8 +194,8 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 		return all
 	}
 	reads := r.readsOf(play)
-	if r.readsChangedFile(reads) ||
-		all.Without(r.hosts).Empty() { // The hosts may be listed already for an earlier play.
+	isListedAlready := all.Without(r.hosts).Empty()
+	if r.readsChangedFile(reads) || isListedAlready || before.Play.Name != play.Play.Name && reads.known().playName {
 		return all
 	}
 	hosts := all.Without(r.comparer.Renumber(r.targets(before), before.Run(), r.run)).
@@ -258,30 +259,4 @@ func (r *runImpact) readsChangedFile(reads *playReads) (found bool) {
 		}
 	}
 	return found
-}
-
-// targets returns the hosts that a play may get. If a variable that nobody sets completes a group's name, as in
-// app_{{ env | default('staging') }}, the hosts of all groups that fit are among them.
-func (c *comparison) targets(play *flow.Play) flow.Hosts {
-	if play.Play.Hosts == nil || len(play.Play.Hosts.Texts) == 0 {
-		return play.Hosts.Possible
-	}
-	return c.playTargets.Get(play, func() flow.Hosts {
-		hosts := play.Hosts.Possible
-		if unset, _ := play.UnsetInPattern(); len(unset) == 0 {
-			return hosts
-		}
-		for _, use := range play.Play.Terms {
-			if use.Term.Op != pattern.Union || !playbook.IsSpecific(use.Family) {
-				continue
-			}
-			inv := play.Run().Inventory
-			for _, group := range inv.GroupNames() {
-				if pattern.Glob(use.Family, group) {
-					hosts = hosts.Or(bitset.Of(inv.HostsOf(group)...))
-				}
-			}
-		}
-		return hosts
-	})
 }

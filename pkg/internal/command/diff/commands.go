@@ -22,25 +22,44 @@ type Affected struct {
 	Inventory string       `json:"inventory"`
 	Playbook  string       `json:"playbook"`
 	Hosts     report.Hosts `json:"hosts"`
-	// UnknownHosts is set if hosts that cannot be named may be affected too. Command then has no limit.
+	// UnknownHosts is set if hosts that cannot be named may be affected too.
 	UnknownHosts bool `json:"unknown_hosts"`
-	// Command runs the playbook on Hosts. It is quoted for a POSIX shell.
-	Command string `json:"command"`
-	// FactsFrom are the hosts whose facts the run may read, and that the limit leaves out.
-	FactsFrom report.Hosts `json:"facts_from"`
-	// DependsOn are the variables that choose the hosts of a play, and that only -e sets.
-	DependsOn []string `json:"depends_on"`
+	// Commands run the playbook on Hosts. There are several if an extra variable chooses the group of a play.
+	Commands []Command `json:"commands"`
 }
 
-// affectedRun gathers the affected hosts of all runs of one playbook on one inventory. The hosts that a run adds are
+// Command is one call of ansible-playbook.
+type Command struct {
+	// Line is quoted for a POSIX shell.
+	Line string `json:"line"`
+	// FactsFrom are the hosts whose facts the run may read, and that the limit leaves out.
+	FactsFrom report.Hosts `json:"facts_from"`
+	// DependsOn are the variables that choose the hosts of a play, and that neither the project nor Line sets.
+	DependsOn []string `json:"depends_on"`
+
+	hasNoLimit bool
+}
+
+// affectedRuns has the affected runs of one inventory, by playbook.
+type affectedRuns map[string][]*affectedRun
+
+// affectedRun gathers the affected hosts of all runs of one playbook and variant. The hosts that a run adds are
 // kept by name, since their numbers differ between runs.
 type affectedRun struct {
+	variant          variant
 	hosts, factsFrom flow.Hosts
 	undeclared       map[string]bool
 	dependsOn        []string
 }
 
-func newAffectedRun() *affectedRun { return &affectedRun{undeclared: map[string]bool{}} }
+func (all affectedRuns) of(playbook string, v variant) *affectedRun {
+	if i := slices.IndexFunc(all[playbook], func(a *affectedRun) bool { return a.variant == v }); i >= 0 {
+		return all[playbook][i]
+	}
+	a := &affectedRun{variant: v, undeclared: map[string]bool{}}
+	all[playbook] = append(all[playbook], a)
+	return a
+}
 
 func (a *affectedRun) add(play *flow.Play, hosts, factsFrom flow.Hosts) {
 	count := play.Run().Inventory.HostCount()
@@ -58,29 +77,43 @@ func (a *affectedRun) add(play *flow.Play, hosts, factsFrom flow.Hosts) {
 	}
 	if pattern := play.Play.Hosts; pattern != nil && len(pattern.Texts) > 0 {
 		unset, _ := play.UnsetInPattern()
-		a.dependsOn = union(a.dependsOn, unset)
+		if selector, _, isRequired := selectorOf(play); selector == "" || isRequired {
+			a.dependsOn = union(a.dependsOn, unset)
+		}
 	}
 }
 
-func (a *affectedRun) describe(dir string, v *version, playbook string) Affected {
-	declared, undeclared := a.hosts.Without(bitset.Of(flow.Anyone)), slices.Sorted(maps.Keys(a.undeclared))
-	names := func(hosts flow.Hosts) []string { return lists.Map(slices.Collect(hosts.All()), v.HostName) }
-	result := Affected{
-		Playbook: source.Rel(dir, playbook), Hosts: append(names(declared), undeclared...),
-		UnknownHosts: a.hosts.Has(flow.Anyone), DependsOn: orEmpty(a.dependsOn),
+func (all affectedRuns) describe(dir string, v *version) (list []Affected) {
+	for _, playbook := range slices.Sorted(maps.Keys(all)) {
+		result := Affected{Playbook: source.Rel(dir, playbook)}
+		if !v.IsStandIn() {
+			result.Inventory = source.Rel(dir, v.Name)
+		}
+		var hosts flow.Hosts
+		var undeclared []string
+		for _, a := range all[playbook] {
+			hosts, undeclared = hosts.Or(a.hosts), union(undeclared, slices.Collect(maps.Keys(a.undeclared)))
+			result.Commands = append(result.Commands, a.command(dir, v, playbook))
+		}
+		result.Hosts, result.UnknownHosts = append(v.namesOf(hosts), undeclared...), hosts.Has(flow.Anyone)
+		list = append(list, result)
 	}
-	if !v.IsStandIn() {
-		result.Inventory = source.Rel(dir, v.Name)
-	}
+	return list
+}
+
+func (v *version) namesOf(hosts flow.Hosts) []string {
+	return lists.Map(slices.Collect(hosts.Without(bitset.Of(flow.Anyone)).All()), v.HostName)
+}
+
+func (a *affectedRun) command(dir string, v *version, playbook string) Command {
+	c := Command{DependsOn: orEmpty(a.dependsOn), hasNoLimit: a.hosts.Has(flow.Anyone)}
 	var limit []string
-	if !result.UnknownHosts {
-		limit = append(limitFor(v, declared), undeclared...)
+	if !c.hasNoLimit {
+		limit = append(limitFor(v, a.hosts), slices.Sorted(maps.Keys(a.undeclared))...)
+		c.FactsFrom = v.namesOf(a.factsFrom.Without(a.hosts))
 	}
-	if len(limit) > 0 {
-		result.FactsFrom = names(a.factsFrom.Without(a.hosts))
-	}
-	result.Command = command(dir, v, playbook, limit)
-	return result
+	c.Line = commandLine(dir, v, playbook, a.variant, limit)
+	return c
 }
 
 // limitFor returns the terms that select exactly hosts: the largest groups that have no other host, then single hosts.
@@ -110,8 +143,8 @@ func limitFor(v *version, hosts flow.Hosts) (terms []string) {
 // isPlainTerm reports whether Ansible reads name in a pattern as just that name.
 func isPlainTerm(name string) bool { return !strings.ContainsAny(name, ",:*?[]!&~@ \t") }
 
-// command returns the command line, to be run in dir. Ansible must start in the folder that has its settings.
-func command(dir string, v *version, playbook string, limit []string) string {
+// commandLine returns the command line, to be run in dir. Ansible must start in the folder that has its settings.
+func commandLine(dir string, v *version, playbook string, extra variant, limit []string) string {
 	start := dir
 	if v.project.Tree().IsFile(source.Join(v.StartDir, project.ConfigName)) {
 		start = v.StartDir
@@ -121,6 +154,9 @@ func command(dir string, v *version, playbook string, limit []string) string {
 		words = append(words, "-i", pathWord(start, src))
 	}
 	words = append(words, pathWord(start, playbook))
+	if extra.name != "" {
+		words = append(words, "-e", extra.name+"="+report.ShellWord(extra.value))
+	}
 	if terms := strings.Join(limit, ","); strings.HasPrefix(terms, "-") {
 		words = append(words, "--limit="+report.ShellWord(terms))
 	} else if terms != "" {

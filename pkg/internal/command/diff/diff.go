@@ -176,7 +176,7 @@ func (c *comparison) fill(d *Diff, pairs []versionPair) {
 // inventory compares one inventory, and returns a function for its affected runs.
 func (c *comparison) inventory(pair versionPair) (Inventory, func() []Affected) {
 	before, after, name := pair.before, pair.after, pair.name()
-	oldRuns, newRuns := before.runsLike(c.ctx, after), after.runsLike(c.ctx, before)
+	oldRuns, newRuns := withVariants(c.ctx, pair, before.runsLike(c.ctx, after), after.runsLike(c.ctx, before))
 	plays := matchPlays(oldRuns, newRuns)
 	values := c.compareVariables(before, after, plays)
 	inv := Inventory{

@@ -25,8 +25,8 @@ type fleetReads struct {
 	anyHost bool
 	// keys are the attributes and strings beside a use of hostvars, and so the variables that it may take from there.
 	keys []string
-	// location is set if it reads the path of the inventory.
-	location bool
+	// location is set if it reads the path of the inventory, and playName if it reads the name of the play.
+	location, playName bool
 	// delegates are the hosts to which it delegates by name. It may also delegate to a host of groups, or to any host.
 	delegates                       []string
 	delegatesToMembers, anyDelegate bool
@@ -45,10 +45,8 @@ func (r *fleetReads) add(other *fleetReads) {
 	r.hosts, r.keys = append(r.hosts, other.hosts...), append(r.keys, other.keys...)
 	r.anyGroup, r.anyOwnGroup = r.anyGroup || other.anyGroup, r.anyOwnGroup || other.anyOwnGroup
 	r.hostvars, r.otherHosts = r.hostvars || other.hostvars, r.otherHosts || other.otherHosts
-	r.playHosts, r.anyHost, r.location = r.playHosts ||
-		other.playHosts, r.anyHost ||
-		other.anyHost, r.location ||
-		other.location
+	r.playHosts, r.anyHost = r.playHosts || other.playHosts, r.anyHost || other.anyHost
+	r.location, r.playName = r.location || other.location, r.playName || other.playName
 }
 
 // everything is what code that cannot be read may read.
@@ -203,7 +201,7 @@ func (x *fleetIndex) readsOf(text *playbook.Text) *fleetReads {
 		s.keys = nil
 	}
 	if len(s.groups)+len(s.ownGroups) == 0 && !s.anyGroup && !s.anyOwnGroup && !s.playHosts && !s.hostvars &&
-		!s.location {
+		!s.location && !s.playName {
 		return nil
 	}
 	return &s.fleetReads

@@ -79,6 +79,8 @@ func (s *fleetScanner) name(name string) {
 		s.hostvars, s.otherHosts, s.anyHost = true, true, true
 	case name == "inventory_dir" || name == "inventory_file" || name == "ansible_inventory_sources":
 		s.location = true
+	case name == "ansible_play_name":
+		s.playName = true
 	case slices.Contains(playHostsVariables, name):
 		s.playHosts = true
 	}

@@ -209,7 +209,7 @@ func textOf(v any) string {
 // computesPath matches code that may use a file which it does not name.
 var computesPath = memo.Regexp(`(?:src|script|include_vars|file|dir)\s*[:=].*\{\{|with_(?:file|first_found)|` +
 	`\b(?:lookup|query|q)\(\s*['"][\w.]*(?:file|template|fileglob|filetree|first_found|ini|pipe)\b|` +
-	`src\s*[:=]\s*['"]?(?:\./)?(?:files|templates)/?['"\s]`)
+	`\{%[-+]?\s*(?:include|import|extends|from)\s|src\s*[:=]\s*['"]?(?:\./)?(?:files|templates)/?['"\s]`)
 
 type computesPathKey struct{}
 

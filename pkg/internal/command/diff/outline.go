@@ -95,38 +95,35 @@ func (o outliner) files(d *Diff) []item {
 	}))
 }
 
-// notes returns what someone must know before running the command of a.
-func (o outliner) notes(a Affected) (notes []string) {
-	if a.UnknownHosts {
+// notes returns what someone must know before running a command.
+func (o outliner) notes(c Command) (notes []string) {
+	if c.hasNoLimit {
 		notes = append(notes, "no limit, since not all of its hosts are known")
 	}
-	if n := len(a.DependsOn); n > 0 {
-		notes = append(
-			notes,
-			fmt.Sprintf("its hosts depend on %s; set %s with -e", o.names(a.DependsOn, 3), diag.Agree(n, "it", "them")),
-		)
+	if n := len(c.DependsOn); n > 0 {
+		const text = "its hosts depend on %s; set %s with -e"
+		notes = append(notes, fmt.Sprintf(text, o.names(c.DependsOn, 3), diag.Agree(n, "it", "them")))
 	}
-	if len(a.FactsFrom) > 0 {
-		notes = append(
-			notes,
-			fmt.Sprintf("it reads facts of %s, which the limit leaves out; add them unless the facts are cached",
-				o.hosts(a.FactsFrom)),
-		)
+	if len(c.FactsFrom) > 0 {
+		const text = "it reads facts of %s, which the limit leaves out; add them unless the facts are cached"
+		notes = append(notes, fmt.Sprintf(text, report.FoldHosts(c.FactsFrom, 3)))
 	}
 	return notes
 }
 
-// commands returns a line for each affected run, with its notes as shell comments above it.
+// commands returns the commands of the affected runs, each with its notes as shell comments above it.
 func (o outliner) commands(d *Diff) (lines []string) {
 	plain := outliner{report.Safe}
 	for i, a := range d.Affected {
-		if i == shownCommands && len(d.Affected) > i+1 {
+		if i == shownRuns && len(d.Affected) > i+1 {
 			return append(lines, fmt.Sprintf("# and %d more; --format json lists them all", len(d.Affected)-i))
 		}
-		for _, note := range plain.notes(a) {
-			lines = append(lines, "# "+report.Safe(a.Playbook)+": "+note)
+		for _, c := range a.Commands {
+			for _, note := range plain.notes(c) {
+				lines = append(lines, "# "+report.Safe(a.Playbook)+": "+note)
+			}
+			lines = append(lines, report.Safe(c.Line))
 		}
-		lines = append(lines, report.Safe(a.Command))
 	}
 	return lines
 }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -19,8 +20,10 @@ type playReads struct {
 	// direct is what its tasks and templates read. known adds what its variables read, which takes much longer to find.
 	// fleet adds all that a missing role or file may read.
 	direct, known, fleet func() *fleetReads
-	// inlineReaders is needed because variables does not follow the templates that a source gives to single hosts.
-	inlineReaders func(name string) []string
+	// indirectReaders is needed because variables does not follow the templates that a source gives to single hosts,
+	// or the unlinked ones.
+	indirectReaders  func(name string) []string
+	computesTemplate func() bool
 }
 
 // playID identifies the plays that read the same, in any run.
@@ -29,7 +32,7 @@ type playID struct {
 	// program and imported are set only if an import has conditions or variables.
 	program  *playbook.Program
 	imported *playbook.Play
-	// inventory is set only if it has templates of its own.
+	// inventory is set only if it has indirect readers.
 	inventory *version
 }
 
@@ -38,18 +41,24 @@ func (m *impact) readsOf(play *flow.Play) *playReads {
 	if slices.ContainsFunc(play.Imports, func(p *playbook.Play) bool { return len(p.When)+len(p.Vars) > 0 }) {
 		id.program, id.imported = play.Run().Program, play.Imports[len(play.Imports)-1]
 	}
-	if len(m.inlineTemplates()) > 0 {
+	if len(m.inlineTemplates())+len(m.unlinkedTemplates()) > 0 {
 		id.inventory = m.new
 	}
 	p := m.new.project
 	return m.reads.Get(id, func() *playReads {
-		r := &playReads{inlineReaders: func(name string) []string {
-			return m.inlineReaders.Get(name, func() []string { return m.findInlineReaders(name) })
+		r := &playReads{indirectReaders: func(name string) []string {
+			return m.indirectReaders.Get(name, func() []string { return m.findIndirectReaders(name) })
 		}}
 		r.variables = sync.OnceValue(func() *reads.Set { return reads.Of(p).ByPlay(play.Run().Program, play.Slot) })
+		r.computesTemplate = sync.OnceValue(func() bool { return computesTemplateName(play.Body) })
 		r.fleet = sync.OnceValue(func() *fleetReads {
 			if slices.ContainsFunc(play.Body.Steps, isMissingCode) {
 				return &everything
+			}
+			for reader, texts := range m.unlinkedTemplates() {
+				if slices.ContainsFunc(texts, readsFleet) && r.has(reader) {
+					return &everything
+				}
 			}
 			return r.known()
 		})
@@ -66,21 +75,29 @@ func isMissingCode(step *playbook.Step) bool {
 
 // has reports whether the play may read a variable.
 func (r *playReads) has(name string) bool {
-	if r.variables().Has(name) {
-		return true
-	}
-	return slices.ContainsFunc(r.inlineReaders(name), r.variables().Has)
+	return r.hasDirectly(name) || slices.ContainsFunc(r.indirectReaders(name), r.hasDirectly)
 }
 
-// findInlineReaders returns the variables of single hosts in the sources whose templates may lead to name.
-func (m *impact) findInlineReaders(name string) (readers []string) {
-	if len(m.inlineTemplates()) == 0 {
+func (r *playReads) hasDirectly(name string) bool {
+	if name == byComputedName {
+		return r.computesTemplate()
+	}
+	return r.variables().Has(name)
+}
+
+// findIndirectReaders returns the variables whose inline or unlinked templates may lead to name.
+func (m *impact) findIndirectReaders(name string) (readers []string) {
+	all := maps.Clone(m.inlineTemplates())
+	for reader, texts := range m.unlinkedTemplates() {
+		all[reader] = slices.Concat(all[reader], texts)
+	}
+	if len(all) == 0 {
 		return nil
 	}
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
 		for dependent := range reads.Of(m.new.project).Dependents(queue[0]) {
 			mentions := func(text string) bool { return strings.Contains(text, dependent) }
-			for reader, templates := range m.inlineTemplates() {
+			for reader, templates := range all {
 				if !slices.Contains(readers, reader) && slices.ContainsFunc(templates, mentions) {
 					readers, queue = append(readers, reader), append(queue, reader)
 				}

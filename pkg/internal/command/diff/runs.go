@@ -16,6 +16,7 @@ import (
 type runKey struct {
 	playbook, limit string
 	nth             int
+	variant         variant
 }
 
 // runs are those of one version of an inventory.

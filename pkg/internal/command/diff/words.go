@@ -12,10 +12,10 @@ import (
 
 // Limits on what the text and Markdown formats list. The JSON format has all of it.
 const (
-	shownHosts    = 8
-	shownNames    = 12
-	shownItems    = 20
-	shownCommands = 40
+	shownHosts = 8
+	shownNames = 12
+	shownItems = 20
+	shownRuns  = 40
 	// shownPlays is for the plays under one line about hosts.
 	shownPlays = 6
 )

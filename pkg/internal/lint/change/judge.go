@@ -197,10 +197,8 @@ func (p *projectChange) unreadSupplier(r removal) string {
 		inventories = append(inventories, run.Inventory)
 	}
 	for _, inv := range lists.Unique(inventories) {
-		for _, path := range inv.Absent {
-			if p.Before.Tree.Entry(path).Kind == source.Missing {
-				return path
-			}
+		if len(inv.Absent) > 0 {
+			return inv.Absent[0]
 		}
 		if inv.IsStandIn() {
 			continue
