@@ -1,6 +1,8 @@
 package playbook
 
 import (
+	"slices"
+
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
 )
 
@@ -62,6 +64,9 @@ func (n *needTable) of(texts []*Text) Needs {
 		for _, read := range t.Reads {
 			needs.AddAll(n.ofRead[read])
 		}
+		for _, read := range t.HostReads {
+			needs.AddAll(n.ofRead[read])
+		}
 	}
 	return needs
 }
@@ -81,7 +86,7 @@ func (x *Index) spreadNeeds(files []*File) {
 		if len(d.text.Uses) > 0 {
 			naming = append(naming, d)
 		}
-		for _, read := range d.text.Reads {
+		for _, read := range append(slices.Clip(d.text.Reads), d.text.HostReads...) {
 			readers[read] = append(readers[read], d)
 		}
 	}

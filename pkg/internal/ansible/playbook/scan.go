@@ -128,6 +128,20 @@ func (s *scanner) read(name string) {
 	}
 }
 
+// readOfHost notes that the text reads a variable, if owner is hostvars[h] or hostvars.h.
+func (s *scanner) readOfHost(owner jinja.Expr, name string) {
+	var hostvars jinja.Expr
+	switch owner := owner.(type) {
+	case *jinja.Index:
+		hostvars = owner.X
+	case *jinja.Attr:
+		hostvars = owner.X
+	}
+	if hostvars != nil && s.isMagic(hostvars, "hostvars") && !slices.Contains(s.text.HostReads, name) {
+		s.text.HostReads = append(s.text.HostReads, name)
+	}
+}
+
 func (s *scanner) renders(names *[]string, file jinja.Expr) {
 	if name, ok := s.literal(file); ok {
 		s.read(TemplateKey(name.Source))
@@ -142,6 +156,7 @@ var (
 
 func (s *scanner) attribute(n *jinja.Attr, a around) {
 	start, end := n.NameStart, n.NameStart+len(n.Name)
+	s.readOfHost(n.X, n.Name)
 	switch {
 	case slices.Contains(dictMethods, n.Name):
 	case s.isMagic(n.X, "groups"):
@@ -155,6 +170,10 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 }
 
 func (s *scanner) index(n *jinja.Index, a around) {
+	if key, ok := n.Key.(*jinja.Literal); ok {
+		name, _ := key.Value.(string)
+		s.readOfHost(n.X, name)
+	}
 	switch {
 	case s.isMagic(n.X, "groups"):
 		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, filtered: a.filtered, node: n}, n.Key)

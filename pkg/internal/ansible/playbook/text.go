@@ -59,6 +59,8 @@ type Text struct {
 	Uses     []*Use
 	// Reads are the variables that the text reads, and the templates that it renders, as by TemplateKey.
 	Reads []string
+	// HostReads are the variables that it reads by name through hostvars.
+	HostReads []string
 
 	// includes and looksUp are the templates that it renders, by {% include %} or the like and by the template lookup.
 	includes, looksUp []string

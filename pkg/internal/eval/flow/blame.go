@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -16,15 +15,15 @@ import (
 // maxSuspects limits the variables that are left out, one at a time, to find what a fault depends on.
 const maxSuspects = 32
 
-// confirm evaluates a fault again for one host, and returns it as a failure unless it is the code's or the operator's.
-func (p *Play) confirm(base probe, h inventory.HostID, hit *fault) *ValueFailure {
+// confirm evaluates a fault again, and returns it as a failure unless it is the code's or the operator's.
+// What it asks narrows the class further.
+func (p *Play) confirm(base probe, c *class, hit *fault) *ValueFailure {
 	base.confirms, base.candidate = true, hit.in
-	f := p.refind(base, h, hit.faultKey)
+	f := p.refind(base, c, hit.faultKey)
 	if f == nil || p.followsComputedFact() {
 		return nil
 	}
-	s := p.Variables(h).scope
-	s.step = base.step
+	s := p.newEvaluation(c).scopeAt(base.step)
 	failure := &ValueFailure{Fault: f.kind, Play: p, Step: base.step, At: f.span(base.step.Task.Span), Name: f.name}
 	switch f.kind {
 	case UnsetVariable:
@@ -45,9 +44,9 @@ func (p *Play) confirm(base probe, h inventory.HostID, hit *fault) *ValueFailure
 	return failure
 }
 
-// refind evaluates the task of a probe for one host, and returns the fault with that key, or nil.
-func (p *Play) refind(with probe, h inventory.HostID, key faultKey) *fault {
-	faults := p.newEvaluation(&class{host: h, alone: true}).findFaults(with, []candidate{*with.candidate})
+// refind evaluates the task of a probe, and returns the fault with that key, or nil.
+func (p *Play) refind(with probe, c *class, key faultKey) *fault {
+	faults := p.newEvaluation(c).findFaults(with, []candidate{*with.candidate})
 	if i := slices.IndexFunc(faults, func(f *fault) bool { return f.faultKey == key }); i >= 0 {
 		return faults[i]
 	}
@@ -121,7 +120,7 @@ func (f *fault) isOperand(d Definition) bool {
 
 func (f *fault) isKey(d Definition) bool {
 	written, _ := d.Written()
-	return f.key != nil && value.Equal(written, f.key)
+	return f.key != nil && spelledKey(f.node) == "" && value.Equal(written, f.key)
 }
 
 // holds reports whether part is whole or is inside it.
@@ -140,7 +139,7 @@ func holds(whole, part any) bool {
 
 // persists reports whether a fault still occurs without a variable, and not because another value has taken over.
 func (s scope) persists(without probe, f *fault) bool {
-	again := s.play.refind(without, s.host.host, f.faultKey)
+	again := s.play.refind(without, s.host, f.faultKey)
 	isNew := func(d Definition) bool {
 		return without.suspects.seeds[d.Name]&fromUser != 0 && !hasName(f.all, d.Name)
 	}
@@ -265,8 +264,11 @@ func (s scope) mayBeOverridden(read []Definition) bool {
 	if len(read) > 0 && s.play.followsUnread() {
 		return true
 	}
-	isHidden := false
-	for _, file := range (Variables{s}).Files() {
+	if !s.hasHiddenVars() {
+		return false
+	}
+	isHidden := s.play.run.Inventory.HasUnknownVars(s.host.host)
+	for _, file := range s.play.Variables(s.host.host).Files() {
 		if isHidden && file.layer != nil && slices.ContainsFunc(read, func(d Definition) bool { return d.layer != nil && d.layer.Path == file.layer.Path }) {
 			return true
 		}

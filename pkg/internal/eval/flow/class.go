@@ -2,9 +2,11 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
 // class is the hosts that an evaluation cannot tell apart. The evaluation is done for one
@@ -18,6 +20,27 @@ type class struct {
 	other Hosts
 	// textOnly is set while the host's name or own variables only end up in text, and decide nothing.
 	textOnly bool
+	// ownTexts are the host's name and own values, as far as they were read while textOnly was set.
+	ownTexts []string
+}
+
+// noteOwn remembers a value that only this host has, and that was read without telling it apart from others.
+func (c *class) noteOwn(v any) {
+	if !c.textOnly || c.alone {
+		return
+	}
+	text, isScalar := jinja.Str(v)
+	if _, isList := v.([]any); isList || !isScalar || jinja.IsTemplated(text) || strings.HasPrefix(text, "{") {
+		text = "" // Any name may come out of it.
+	}
+	if !slices.Contains(c.ownTexts, text) {
+		c.ownTexts = append(c.ownTexts, text)
+	}
+}
+
+// decidesBy tells the host apart after all if the name of a group may come from one of its own values.
+func (c *class) decidesBy(group string) {
+	c.alone = c.alone || slices.ContainsFunc(c.ownTexts, func(own string) bool { return strings.Contains(group, own) })
 }
 
 func (c *class) in(hosts Hosts) bool {

@@ -11,6 +11,9 @@ var uneventful = &events{ended: true}
 // compact lets an ended run share what it has in common with others. A project has up to one run for each inventory and
 // playbook, all of which are kept, and a play mostly comes out the same on inventories of one layout.
 func (f *Follower) compact(r *Run) {
+	if f.uncached {
+		return
+	}
 	if len(r.Failures)+len(r.Joins)+len(r.Exhausted)+len(r.Unread)+len(r.given) == 0 && r.options == (Options{}) {
 		r.events = uneventful
 	}

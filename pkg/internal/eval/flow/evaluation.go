@@ -86,7 +86,7 @@ func (p *Play) forClasses(hosts Reach, lowest Level, look func(*evaluation, Leve
 		if done.Has(h) {
 			continue
 		}
-		e := p.newEvaluation(&class{host: h})
+		e := p.newEvaluation(&class{host: h, alone: p.run.follower.uncached})
 		level := e.class.level(hosts)
 		if level > Dormant {
 			look(e, level)

@@ -16,14 +16,16 @@ type fleet struct {
 	groups     memo.Map[string, group]
 	selections memo.Map[string, selection]
 	variables  memo.Map[string, *inventoryVars]
+	// uncached is that of the Follower.
+	uncached bool
 	// start is the state in which every run begins.
 	start *state
 	// peers gives, for each host, the hosts that are in the very same groups.
 	peers func() []*Hosts
 }
 
-func newFleet(inv *project.Inventory) *fleet {
-	f := &fleet{Inventory: inv}
+func newFleet(inv *project.Inventory, uncached bool) *fleet {
+	f := &fleet{Inventory: inv, uncached: uncached}
 	f.start, f.peers = &state{fleet: f}, sync.OnceValue(f.findPeers)
 	return f
 }

@@ -67,7 +67,9 @@ func (l hostList) listing() *listing {
 	if l.key == (listKey{}) {
 		return newListing(l.state(), l.order(Sure))
 	}
-	return l.play.caches().listings.Get(l.key, func() *listing { return newListing(l.state(), l.order(Sure)) })
+	return remember(l.play.run.follower, &l.play.caches().listings, l.key, func() *listing {
+		return newListing(l.state(), l.order(Sure))
+	})
 }
 
 func newListing(s *state, hosts []inventory.HostID) *listing {

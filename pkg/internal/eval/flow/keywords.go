@@ -74,19 +74,26 @@ func (p *Play) keywordTexts(step *playbook.Step) (sure, possible []*playbook.Tex
 	return sure, possible
 }
 
-// surroundings are all that decides which keywords and connection variables a task gets, but for its host.
+// surroundings are all that decides which keywords and connection variables a task gets, but for its host and facts.
 type surroundings struct {
 	keywords *playbook.Keywords
 	role     *playbook.Role
-	// vars is the innermost step that has variables, or that the task is sent elsewhere by.
+	// vars is the innermost step that has variables or a loop, or that sends the task elsewhere.
 	vars *playbook.Step
 	// module is set where module_defaults are given.
-	module                  string
-	isInclude, needsMachine bool
+	module string
+	groups *state
+	// public counts the roles whose variables the whole play sees by then.
+	public                            int
+	isInclude, needsMachine, forgiven bool
 }
 
-func surroundingsOf(step *playbook.Step) surroundings {
-	around := surroundings{keywords: step.Keywords, role: step.Role, isInclude: step.Task.IsDynamic(), needsMachine: needsMachine(step.Task)}
+func (p *Play) surroundingsOf(step *playbook.Step) surroundings {
+	around := surroundings{
+		keywords: step.Keywords, role: step.Role, groups: p.stateAt(step),
+		public:    p.run.follower.agenda(p.Body).copies.publicAt(step),
+		isInclude: step.Task.IsDynamic(), needsMachine: needsMachine(step.Task), forgiven: step.Forgiven,
+	}
 	for around.vars = step; around.vars != nil && !changesSurroundings(around.vars.Task); {
 		around.vars = around.vars.Parent
 	}
@@ -97,12 +104,7 @@ func surroundingsOf(step *playbook.Step) surroundings {
 }
 
 func changesSurroundings(task *playbook.Task) bool {
-	for _, v := range task.Vars {
-		if v.Data != nil { // A loop's variable has none.
-			return true
-		}
-	}
-	return task.DelegateTo != nil || task.LocalAction
+	return len(task.Vars) > 0 || task.DelegateTo != nil || task.LocalAction
 }
 
 // surroundingsCheck looks for lookups that fail in what Ansible renders for every task: its keywords and its connection variables.
@@ -131,11 +133,12 @@ func (c *surroundingsCheck) try(step *playbook.Step) {
 	if len(sure)+len(possible)+len(c.connection) == 0 {
 		return
 	}
-	around := surroundingsOf(step)
-	if tried := c.tried[around]; !tried.Dormant.Empty() && tried.holds(p.remaining(p.arriving(step), step)) {
+	around := p.surroundingsOf(step)
+	if tried := c.tried[around]; !p.run.follower.uncached && !tried.Dormant.Empty() && tried.holds(p.remaining(p.arriving(step), step)) {
 		return
 	}
 	var tried Reach
+	factReads := p.run.factReads
 	p.execute(step, func(s scope, level Level) {
 		defer s.setTextOnly(s.setTextOnly(true))
 		for _, text := range sure {
@@ -147,7 +150,9 @@ func (c *surroundingsCheck) try(step *playbook.Step) {
 		s.tryConnection(c.connection, level)
 		s.effects = append(s.effects, func(members Hosts) { tried.add(reachOf(members, level)) })
 	})
-	c.tried[around] = c.tried[around].or(tried)
+	if p.run.factReads == factReads {
+		c.tried[around] = c.tried[around].or(tried)
+	}
 }
 
 // tryGathering evaluates the connection variables for the gathering of facts, which the settings and a cache may spare.

@@ -17,7 +17,7 @@ const searchSteps = 5 * MaxSteps
 func (p *Play) tryLookups(step *playbook.Step) {
 	task, budget := step.Task, searchSteps
 	mayFail := func(texts ...*playbook.Text) bool {
-		return p.run.follower.project.Index.TextNeeds(texts...).Overlaps(p.unmetNeeds)
+		return p.run.follower.uncached || p.run.follower.project.Index.TextNeeds(texts...).Overlaps(p.unmetNeeds)
 	}
 	if step.End > step.Index+1 { // The steps under it are tried one by one.
 		p.passing(step)

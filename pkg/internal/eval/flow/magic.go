@@ -77,6 +77,9 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 	if !ok || use != nil && use.Attribute && use.Name != name { // A hyphen taken for a minus is another rule's business.
 		return jinja.Unknown{}, true
 	}
+	if isSpelled := use != nil && use.Name == name && use.Var == ""; !isSpelled && g.class != nil {
+		g.class.decidesBy(name)
+	}
 	if g.isSupposed(name) {
 		return jinja.Unknown{}, true
 	}
@@ -118,7 +121,9 @@ func (n hostName) Force() any {
 	if n.host.is(n.host.host); n.host.host == Anyone {
 		return jinja.Unknown{}
 	}
-	return n.play.run.state.hostName(n.host.host)
+	name := n.play.run.state.hostName(n.host.host)
+	n.host.noteOwn(name)
+	return name
 }
 
 func (n hostName) Equals(other any) (jinja.Truth, bool) {

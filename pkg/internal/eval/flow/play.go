@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -109,7 +110,7 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 				a.gatherers = append(a.gatherers, step)
 			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
-			if !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
+			if f.uncached || !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
 				a.steps = append(a.steps, agendaItem{step, needs, tested})
 				a.needs.AddAll(needs)
 				if isHandler(step) {
@@ -182,7 +183,7 @@ func (p *Play) take(item agendaItem, tried attempts) {
 		p.addHost(item.step)
 	case task.Ends() != "":
 		p.end(item.step)
-	case item.needs.Overlaps(p.unmetNeeds):
+	case item.needs.Overlaps(p.unmetNeeds) || p.run.follower.uncached:
 		p.tryDelegate(item.step)
 		tried.once(p, item.step, func() { p.tryLookups(item.step) })
 	}
@@ -196,6 +197,9 @@ func (p *Play) take(item agendaItem, tried attempts) {
 
 // unmet returns the needs that the groups may not meet as the play starts. Groups only grow from there.
 func (p *Play) unmet(needs playbook.Needs) playbook.Needs {
+	if !needs.Empty() && p.hostsNameGroups() {
+		return needs
+	}
 	var unmet playbook.Needs
 	for id := range needs.All() {
 		need := p.run.follower.project.Index.Needs[id]
@@ -210,6 +214,14 @@ func (p *Play) unmet(needs playbook.Needs) playbook.Needs {
 		}
 	}
 	return unmet
+}
+
+// hostsNameGroups reports whether a host has its own value for a variable that names a group in a lookup.
+// The index of needs does not hold the values on host lines, so any lookup may then fail.
+func (p *Play) hostsNameGroups() bool {
+	return slices.ContainsFunc(p.run.follower.groupVariables(), func(name string) bool {
+		return p.start.fleet.vars(p.Body.Dir).byHost().owners[name] != nil
+	})
 }
 
 // stateAt returns the groups as they are when a step starts. With no step, it is when the play starts.

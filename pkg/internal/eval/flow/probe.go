@@ -32,7 +32,7 @@ type fault struct {
 	// For other faults subject is the value that is wrong.
 	subject, key any
 
-	// inputs are the definitions that the failing expression and its loops read. all has those of the conditions too.
+	// inputs are the definitions that the failing expression reads. all adds those of its conditions and loops.
 	inputs, all []Definition
 	// clauses are the traces of the parts of a FailedCheck that decide it.
 	clauses []*trace
@@ -115,6 +115,8 @@ type taskProbe struct {
 	scope
 	// loopReads are the definitions that the loops have read, and guardReads those of the conditions so far.
 	loopReads, guardReads []Definition
+	// earlierItemReads is the count of itemReads when the current expression began.
+	earlierItemReads int
 }
 
 // record keeps a fault of the expression that the scope has just evaluated.
@@ -123,9 +125,17 @@ func (t *taskProbe) record(f *fault) {
 	if slices.ContainsFunc(t.probe.faults, func(other *fault) bool { return other.in == f.in && other.faultKey == f.faultKey }) {
 		return
 	}
-	f.inputs = slices.Concat(t.loopReads, f.inputs, t.reads())
-	f.all = slices.Concat(f.inputs, t.guardReads)
+	f.inputs = append(f.inputs, t.inputs()...)
+	f.all = slices.Concat(f.inputs, t.guardReads, t.loopReads)
 	t.probe.faults = append(t.probe.faults, f)
+}
+
+// inputs returns what the current expression has read, itself or through the item of a loop.
+func (t *taskProbe) inputs() []Definition {
+	if t.itemReads > t.earlierItemReads {
+		return slices.Concat(t.loopReads, t.reads())
+	}
+	return t.reads()
 }
 
 // recordIfFailed reports whether a result is undefined, and keeps its fault if it has one.
@@ -139,7 +149,7 @@ func (t *taskProbe) recordIfFailed(result any) bool {
 
 // restart begins a new trace, so that the next expression is blamed only for what it reads itself.
 func (t *taskProbe) restart() {
-	if t.trace != nil {
+	if t.earlierItemReads = t.itemReads; t.trace != nil {
 		t.trace = new(trace)
 	}
 }
@@ -162,8 +172,11 @@ func (s scope) probeLoop() {
 	list.collect(s, loop)
 	if len(list.failed) > 0 {
 		// Ansible forgives an undefined loop if the task is skipped. Whether first_found fails is up to its options.
-		t.loopReads = append(t.loopReads, s.reads()...)
+		inputs := t.inputs()
 		if t.scope = s.with(loop.Var, jinja.Unknown{}); loop.Plugin != "first_found" && t.passes() {
+			if t.trace != nil {
+				t.trace.read = inputs
+			}
 			t.recordIfFailed(list.failed[0])
 		}
 		return
@@ -377,10 +390,8 @@ func (t *taskProbe) recordCheck(at *playbook.Text, conditions []*playbook.Text, 
 		}
 		for _, clause := range t.decidingClauses(text, text.Expr, outcome) {
 			t.restart()
-			itemReads := t.itemReads
-			if t.partTruth(text, clause); t.itemReads > itemReads {
-				t.trace.read = append(t.trace.read, t.loopReads...)
-			}
+			t.partTruth(text, clause)
+			t.trace.read = t.inputs()
 			f.clauses, f.inputs = append(f.clauses, t.trace), append(f.inputs, t.trace.read...)
 			t.restart()
 			if in, ok := clause.(*jinja.Binary); ok && f.key == nil && (in.Op == "in" || in.Op == "not in") {

@@ -74,8 +74,14 @@ func (c *copies) keyOf(step *playbook.Step) copyKey {
 	if step.Choice != nil {
 		key.choice = *step.Choice
 	}
-	key.public, _ = slices.BinarySearch(c.publicFrom, step.Index+1)
+	key.public = c.publicAt(step)
 	return key
+}
+
+// publicAt counts the roles whose variables the whole play sees at a step.
+func (c *copies) publicAt(step *playbook.Step) int {
+	count, _ := slices.BinarySearch(c.publicFrom, step.Index+1)
+	return count
 }
 
 // attempt is a task amid certain variables and groups.
@@ -89,7 +95,7 @@ type attempts map[attempt]Reach
 
 // once calls search, unless a copy of the step has been searched for the same hosts and would give the same.
 func (tried attempts) once(p *Play, step *playbook.Step, search func()) {
-	if p.exits != nil || p.run.Tags != nil || p.retested(step) != nil {
+	if p.run.follower.uncached || p.exits != nil || p.run.Tags != nil || p.retested(step) != nil {
 		search()
 		return
 	}

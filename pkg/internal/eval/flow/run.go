@@ -25,15 +25,29 @@ type Follower struct {
 	setters  memo.Map[*playbook.Program, map[string][]int]
 	// connectionLookups returns the connection variables that may look a group up.
 	connectionLookups func() []string
+	// groupVariables returns the variables that give a lookup the name of its group.
+	groupVariables func() []string
 	// uncached turns off every shortcut that reuses or skips an evaluation. A test checks that results stay the same.
 	uncached bool
 }
 
 // NewFollower returns a follower for p.
 func NewFollower(p *project.Project) *Follower {
-	return &Follower{project: p, connectionLookups: sync.OnceValue(func() []string {
+	f := &Follower{project: p}
+	f.connectionLookups = sync.OnceValue(func() []string {
 		return lists.Keep(connectionVariables, func(name string) bool { return !p.Index.VariableNeeds(name).Empty() })
-	})}
+	})
+	f.groupVariables = sync.OnceValue(func() (names []string) {
+		for _, file := range p.Files {
+			for _, use := range file.Uses {
+				if use.Kind == playbook.Lookup && use.Var != "" && p.Index.Defines(use.Var) {
+					names = append(names, use.Var)
+				}
+			}
+		}
+		return lists.Unique(names)
+	})
+	return f
 }
 
 // Options change how a run is followed.

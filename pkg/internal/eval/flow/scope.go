@@ -128,6 +128,11 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 	if s.trace != nil {
 		s.trace.read = append(s.trace.read, d)
 	}
+	if d.Origin == OfHost && d.listed != nil && s.host != nil {
+		s.host.noteOwn(d.listed.Value)
+	} else if d.Origin == AddHost && s.host != nil {
+		s.host.noteOwn(d.given)
+	}
 	switch {
 	case d.Doubtful:
 		return jinja.Unknown{}

@@ -99,9 +99,14 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 	names := slices.Clone(v.nearby(p.run.Inventory))
 	for name, definitions := range vars.byGroup {
 		names = append(names, name)
+		differs := func(d groupVar) bool { return !repeatsDefaults(d.Value, defaults[name]) }
+		if !slices.ContainsFunc(definitions, differs) && vars.byHost().owners[name] == nil {
+			continue
+		}
 		for _, d := range definitions {
-			if !repeatsDefaults(d.Value, defaults[name]) {
-				seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, defaults[name])
+			seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, defaults[name])
+			if file := v.follower.project.InventoryVar(*d.Var); file != nil && slices.ContainsFunc(file.Texts, hasLookup) {
+				seeds[name] |= riskKey
 			}
 		}
 	}
@@ -110,7 +115,7 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 		seeds[name] |= fromUser | fromHost | vars.byHost().marks[name] | expectedMarks("", defaults[name])
 	}
 	for name := range p.run.ExtraVars {
-		seeds[name] = anyValue
+		seeds[name] = anyValue | riskKey
 	}
 	if !p.run.Inventory.Config.CachesFacts {
 		seeds["hostvars"] = riskFacts
@@ -140,6 +145,16 @@ func (v *ValueSearch) findReadNames() map[string]bool {
 		}
 	}
 	return read
+}
+
+// hasLookup reports whether a text looks up a key in anything but groups and hostvars.
+func hasLookup(text *playbook.Text) (found bool) {
+	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+		subject := subjectOf(n)
+		found = found || subject != nil && !isMagicName(subject)
+		return !found
+	})
+	return found
 }
 
 // repeatsDefaults reports whether a value only says what the roles would say without it, as copies of a sample do.

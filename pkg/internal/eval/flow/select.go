@@ -120,7 +120,7 @@ func (s *state) combine(terms []Term) Reach {
 }
 
 func (s *state) selectTerm(term pattern.Term) selection {
-	if s.history == nil {
+	if s.history == nil && !s.fleet.uncached {
 		return s.fleet.selections.Get(term.Text, func() selection { return s.selectAfresh(term) })
 	}
 	return s.selectAfresh(term)

@@ -132,6 +132,9 @@ func (s *suspects) marksOf(items loopMarks, texts ...*playbook.Text) (all marks)
 		for _, name := range text.Reads {
 			all |= s.names[name] | items[name]
 		}
+		for _, name := range text.HostReads {
+			all |= s.names[name] &^ riskUnset
+		}
 	}
 	return all
 }
@@ -216,10 +219,31 @@ func (s *suspects) marksIn(part jinja.Node, items loopMarks) (read marks) {
 	jinja.Walk(part, func(n jinja.Node) bool {
 		if name, ok := n.(*jinja.Name); ok {
 			read |= s.names[name.Name] | items[name.Name]
+		} else if name := hostVariableAt(n); name != "" {
+			read |= s.names[name]
 		}
 		return true
 	})
 	return read
+}
+
+// hostVariableAt returns the name of the variable that n reads through hostvars, or "".
+func hostVariableAt(n jinja.Node) string {
+	if host := subjectOf(n); host != nil && isMagicName(subjectOf(host)) {
+		return spelledKey(n)
+	}
+	return ""
+}
+
+// subjectOf returns x for x.name and x[key], and otherwise nil.
+func subjectOf(n jinja.Node) jinja.Expr {
+	switch n := n.(type) {
+	case *jinja.Attr:
+		return n.X
+	case *jinja.Index:
+		return n.X
+	}
+	return nil
 }
 
 // mayGetText reports whether an operand of a condition may be the user's text.

@@ -139,7 +139,7 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 		faults := e.findFaults(probe{suspects: suspects}, reached)
 		budget, faultsLeft = budget-(e.spent+MaxSteps-e.jinja.Steps), faultsLeft-len(faults)
 		for _, found := range faults {
-			if failure := p.confirm(probe{suspects: suspects}, e.class.host, found); failure != nil {
+			if failure := p.confirm(probe{suspects: suspects}, e.class, found); failure != nil {
 				e.effects = append(e.effects, func(members Hosts) { failures = addFailure(failures, failure, members) })
 			}
 		}

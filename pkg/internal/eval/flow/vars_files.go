@@ -37,7 +37,9 @@ func (s scope) chooseVarsFile(entry int, variable string) playbook.VarsChoice {
 		return choice
 	}
 	if file == nil && s.host != nil {
-		file = s.varsFile(entry)
+		traced := s.trace
+		s.trace = nil // What picks the file is no part of the value.
+		file, s.trace = s.varsFile(entry), traced
 	}
 	if file == nil {
 		return choice
@@ -47,7 +49,7 @@ func (s scope) chooseVarsFile(entry int, variable string) playbook.VarsChoice {
 
 // commonVarsFile returns the file that an entry of vars_files means for every host, or nil.
 func (p *Play) commonVarsFile(entry int) *playbook.File {
-	return p.caches().varsFiles.Get(entry, func() *playbook.File {
+	return remember(p.run.follower, &p.caches().varsFiles, entry, func() *playbook.File {
 		s := scope{evaluation: p.newEvaluation(nil), play: p}
 		s.trace = new(trace)
 		file := s.varsFile(entry)
