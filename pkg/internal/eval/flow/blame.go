@@ -33,11 +33,11 @@ func (p *Play) confirm(base probe, c *class, hit *fault) *ValueFailure {
 	case MissingFact:
 		failure.Host, failure.LeftOut = f.host, p.isLeftOutOfGathering(f.host)
 	default:
-		if failure.Blamed = s.blame(base, f); failure.Blamed == nil {
+		blamed, overriding := s.blame(base, f)
+		if blamed == nil || s.isExcused(f, overriding) {
 			return nil
 		}
-		_, failure.ReplacesDefault = s.defaultOf(failure.Blamed[0].Name)
-		failure.Read = f.inputs
+		failure.Blamed, failure.ReplacesDefault, failure.Read = blamed, overriding != nil, f.inputs
 		failure.describe(f)
 	}
 	failure.MayBeOverridden = s.mayBeOverridden(f.all)
@@ -71,8 +71,9 @@ func hasName(definitions []Definition, name string) bool {
 	return slices.ContainsFunc(definitions, func(d Definition) bool { return d.Name == name })
 }
 
-// blame returns the user's values without which a fault would not occur. Those that replace a default come first.
-func (s scope) blame(base probe, f *fault) []Definition {
+// blame returns the user's values that cause a fault, the likeliest first, and those of them that replace a default
+// with which the task would pass. A value that only leads to the task is blamed only if it is one of those.
+func (s scope) blame(base probe, f *fault) (blamed, overriding []Definition) {
 	suspects := usersAmong(f.inputs)
 	switch f.kind {
 	case FailedCheck:
@@ -81,26 +82,31 @@ func (s scope) blame(base probe, f *fault) []Definition {
 		slices.Reverse(suspects)
 	default:
 	}
-	var overriding, others []Definition
 	for _, d := range suspects[:min(len(suspects), maxSuspects)] {
-		base.without = d.Name
-		if !f.mayBlame(d, base.suspects.seeds[d.Name]) || s.persists(base, f) {
+		if !f.mayBlame(d, base.suspects.seeds[d.Name]) {
 			continue
 		}
-		if _, ok := s.defaultOf(d.Name); ok {
-			overriding = append(overriding, d)
-		} else if hasName(f.inputs, d.Name) {
-			others = append(others, d)
+		without, unknown := base, base
+		without.without, unknown.unknown = d.Name, d.Name
+		if _, hasDefault := s.defaultOf(d.Name); hasDefault && !s.persists(without, f) {
+			blamed, overriding = append(blamed, d), append(overriding, d)
+		} else if hasName(f.inputs, d.Name) && (!s.persists(unknown, f) || !hasDefault && !s.persists(without, f)) {
+			blamed = append(blamed, d)
 		}
 	}
-	if s.isExcused(f, overriding) {
-		return nil
+	rank := func(d Definition) int {
+		switch {
+		case f.isOperand(d):
+			return 0
+		case !hasName(f.inputs, d.Name):
+			return 3
+		case hasName(overriding, d.Name):
+			return 1
+		}
+		return 2
 	}
-	blamed := append(overriding, others...)
-	if i := slices.IndexFunc(blamed, f.isOperand); i > 0 {
-		blamed = slices.Concat(blamed[i:i+1], blamed[:i], blamed[i+1:])
-	}
-	return blamed
+	slices.SortStableFunc(blamed, func(a, b Definition) int { return rank(a) - rank(b) })
+	return blamed, overriding
 }
 
 // mayBlame reports whether a value can be at fault. One that repeats a default is not, and neither is a scalar that

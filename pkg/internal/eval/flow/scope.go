@@ -49,6 +49,9 @@ func (s scope) Lookup(name string) any {
 }
 
 func (s scope) variable(name string) any {
+	if s.probe != nil && s.probe.unknown == name {
+		return jinja.Unknown{}
+	}
 	var first Definition
 	count := 0
 	s.definitions(name, func(d Definition) bool {

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
@@ -64,6 +63,8 @@ type candidate struct {
 	// chain is the step's loopChain. hosts are those that surely get to it in the play that is searched.
 	chain []*playbook.Step
 	hosts Hosts
+	// queued are the hosts for which Ansible evaluates its loop, even if they skip the task.
+	queued Hosts
 }
 
 // readsByName reports whether a text may read variables that its Reads do not list.
@@ -274,142 +275,4 @@ func rootOf(text *playbook.Text) jinja.Node {
 func isMagicName(x jinja.Expr) bool {
 	name, ok := x.(*jinja.Name)
 	return ok && (name.Name == "groups" || name.Name == "hostvars")
-}
-
-// candidatesIn returns the steps of a play that may fail, in order.
-func (s *suspects) candidatesIn(body *playbook.Body) []candidate {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	candidates, isKnown := s.bodies[body]
-	if isKnown {
-		return candidates
-	}
-	var items loopMarks
-	for i := 0; i < len(body.Steps); i++ {
-		step := body.Steps[i]
-		if step.OnDemand { // No host surely runs a handler or a rescue section.
-			i = step.End - 1
-			continue
-		}
-		if i == 0 || !sharesLoopVars(body.Steps[i-1], step) {
-			items = s.loopMarksAt(step)
-		}
-		if risks := s.stepRisks(step, items); risks != 0 {
-			candidates = append(candidates, candidate{step: step, risks: risks, chain: loopChain(step)})
-		}
-	}
-	s.bodies[body] = candidates
-	return candidates
-}
-
-// sharesLoopVars reports whether a step sees the same variables of loops and tasks as the one before it.
-func sharesLoopVars(before, step *playbook.Step) bool {
-	return len(step.Task.Vars) == 0 && !before.OnDemand &&
-		(before == step.Parent || before.Parent == step.Parent && len(before.Task.Vars) == 0)
-}
-
-func (s *suspects) stepRisks(step *playbook.Step, items loopMarks) marks {
-	switch {
-	case step.Forgiven || step.Choice != nil:
-		return 0
-	case s.picksAll && s.checksFacts:
-		return allRisks
-	case s.picksAll:
-		return allRisks &^ riskFacts
-	}
-	risks, isKnown := s.tasks[step.Task]
-	if items != nil {
-		risks = s.taskRisks(step.Task, items)
-	} else if !isKnown {
-		risks = s.taskRisks(step.Task, nil)
-		s.tasks[step.Task] = risks
-	}
-	for _, file := range step.Templates {
-		risks |= s.fileRisks(file, items)
-	}
-	if step.Task.Stops() && s.checkMarks(step)&(fromUser|fromAnyName) != 0 {
-		risks |= riskCheck
-	}
-	return risks
-}
-
-// checkMarks returns the marks of all that decides whether a fail or an assert stops a host.
-func (s *suspects) checkMarks(step *playbook.Step) marks {
-	read := s.marksOf(nil, step.Task.That...)
-	if slices.ContainsFunc(step.Task.That, readsByName) || slices.ContainsFunc(step.Task.When, readsByName) {
-		return fromAnyName
-	}
-	for ; step != nil; step = step.Parent {
-		if read |= s.marksOf(nil, step.Task.When...); step.Task.Loop != nil && step.Task.Loop.Items != nil {
-			read |= s.marksOf(nil, step.Task.Loop.Items.Texts...)
-		}
-	}
-	return read
-}
-
-func (s *suspects) fileRisks(file *playbook.File, items loopMarks) marks {
-	if file.Template == nil {
-		return 0
-	}
-	risks, isKnown := s.files[file]
-	if items != nil {
-		risks = s.risksOf(items, file.Template)
-	} else if !isKnown {
-		risks = s.risksOf(nil, file.Template)
-		s.files[file] = risks
-	}
-	return risks
-}
-
-func (s *suspects) taskRisks(task *playbook.Task, items loopMarks) marks {
-	risks := s.risksOf(items, task.Texts...) | s.risksOf(items, task.When...) | s.risksOf(items, task.That...)
-	if loop := task.Loop; loop != nil && loop.Items != nil {
-		risks |= s.risksOf(items, loop.Items.Texts...)
-		if text := loop.Items.Text(); text != nil && needsCollection(loop) && s.marksOf(items, text)&fromUser != 0 {
-			risks |= riskLoop
-		}
-	}
-	mayGetText := func(text *playbook.Text) bool { return s.mayGetText(text.Expr, items) }
-	if slices.ContainsFunc(task.When, mayGetText) || slices.ContainsFunc(task.That, mayGetText) {
-		risks |= riskCondition
-	}
-	return risks
-}
-
-// loopMarksAt returns the marks that the loops around a step give, or nil if they do not depend on the user.
-func (s *suspects) loopMarksAt(step *playbook.Step) loopMarks {
-	var read marks
-	for outer := step; outer != nil && outer.Looped; outer = outer.Parent {
-		if loop := outer.Task.Loop; loop != nil && loop.Items != nil {
-			read |= s.marksOf(nil, loop.Items.Texts...) | s.risksOf(nil, loop.Items.Texts...)
-		}
-	}
-	if read&^(fromHost|fromAnyName) == 0 {
-		return nil
-	}
-	items := loopMarks{}
-	for outer := step; outer != nil && outer.Looped; outer = outer.Parent {
-		for name, variable := range outer.Task.Vars { // The loop's own variable is among them, with no data.
-			if variable.Data == nil || len(variable.Data.Texts) > 0 {
-				items[name] = read
-			}
-		}
-	}
-	for outer := step; outer != nil && outer.Looped; outer = outer.Parent {
-		for name, variable := range outer.Task.Vars {
-			if variable.Data != nil && len(variable.Data.Texts) > 0 {
-				items[name] |= s.risksOf(items, variable.Data.Texts...)
-			}
-		}
-	}
-	return items
-}
-
-// conditionsAround returns the conditions of a step and of the steps around it, innermost first.
-func conditionsAround(step *playbook.Step) []*playbook.Text {
-	var texts []*playbook.Text
-	for ; step != nil; step = step.Parent {
-		texts = append(texts, step.Task.When...)
-	}
-	return lists.Unique(texts)
 }

@@ -44,7 +44,7 @@ type ValueFailure struct {
 	At source.Span
 	// Blamed are the values without which it would not, the likeliest first. UnsetVariable and MissingFact have none.
 	Blamed []Definition
-	// ReplacesDefault is set if the code has a value of its own for the first of Blamed, with which all would be well.
+	// ReplacesDefault is set if the task would pass with the code's own value for one of Blamed.
 	ReplacesDefault bool
 	// Read are all the definitions that the expression reads.
 	Read []Definition
@@ -124,10 +124,15 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 		if c.risks&riskFacts != 0 && p.gatheredAt(c.step).holdsAll {
 			c.risks &^= riskFacts
 		}
-		if c.risks != 0 && p.ceiling(c.step) == Sure {
-			if c.hosts = p.evaluatedFor(c.step).Sure; !c.hosts.Empty() {
-				hosts, reached = hosts.Or(c.hosts), append(reached, c)
-			}
+		if c.risks == 0 || p.ceiling(c.step) < Sure {
+			continue
+		}
+		c.hosts = p.evaluatedFor(c.step).Sure
+		if c.risks&riskLoop != 0 && len(c.chain) == 1 && !p.runsOnce(c.step) {
+			c.queued = p.queuedAt(c.step).Sure
+		}
+		if all := c.hosts.Or(c.queued); !all.Empty() {
+			hosts, reached = hosts.Or(all), append(reached, c)
 		}
 	}
 	var failures []*ValueFailure
