@@ -32,7 +32,7 @@ func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	for _, s := range of.Scopes {
 		findings = append(findings, sourceFaults(of, s)...)
 	}
-	common, fixes := new(shared), rewrite.InventoriesOf(of.Project)
+	common, fixes := &shared{ctx: ctx}, rewrite.InventoriesOf(of.Project)
 	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {
 		p := &pass{Project: of, shared: common, inventoryFixes: fixes, rule: rule}
 		if rule.run != nil && ctx.Err() == nil {

@@ -43,6 +43,7 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	emptyIntersection,
 	evenGroup,
 	expectedGroup,
+	failedAssertion,
 	groupAsHost,
 	groupCycle,
 	groupMismatch,
@@ -66,7 +67,9 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	listAsCondition,
 	misplacedKey,
 	missingBraces,
+	missingFacts,
 	missingInventory,
+	missingKey,
 	missingRole,
 	missingVarsFile,
 	misspeltChild,
@@ -79,10 +82,12 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	repeatedMachine,
 	sharedChild,
 	staleSnapshot,
+	textAsCondition,
 	tiedVariable,
 	undeclaredGroup,
 	undefinedGroup,
 	undefinedGroupVariable,
+	undefinedVariable,
 	unloadedVars,
 	unmatchedArgument,
 	unmatchedPattern,
@@ -93,6 +98,7 @@ var All = slices.SortedFunc(slices.Values([]*Rule{
 	unreadVariable,
 	unusedGroup,
 	unusedSuppression,
+	wrongType,
 }), func(a, b *Rule) int { return cmp.Compare(a.Name, b.Name) })
 
 // Names returns the names of All.

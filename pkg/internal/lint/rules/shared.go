@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"context"
+
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -8,6 +10,10 @@ import (
 
 // shared is what several rules need of a project, each part worked out when it is first asked for.
 type shared struct {
+	// ctx ends the slow searches.
+	ctx context.Context
+	valueCache
+
 	playDirs        memo.Map[*project.Inventory, []string]
 	settings        memo.Map[settingsKey, *groupSettings]
 	scans           memo.Map[*project.Inventory, *hostScan]

@@ -1,0 +1,161 @@
+package rules
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// valueLimits is the part of Doc.Limits that the rules about failing values share.
+const valueLimits = "Only tasks that a host surely reaches are evaluated, with inputs that are all known. Facts prove nothing, " +
+	"nor does a failure that is ignored or rescued. It is a note if something that was not read may override a value."
+
+// valueFailures are the tasks of a project's runs that go wrong because of a value. Several rules report them.
+type valueFailures struct {
+	all []*flow.ValueFailure
+	// runs counts the runs of each inventory in which a host surely gets to a play.
+	runs map[*project.Inventory]int
+	// failing lists the runs that each value breaks.
+	failing map[blamedValue][]*flow.Run
+}
+
+// valueCache is the part of shared that the rules about failing values use.
+type valueCache struct {
+	valueFailures   memo.Map[struct{}, *valueFailures]
+	nearbyVariables memo.Map[struct{}, *nearbyVariables]
+	passedVariables memo.Map[struct{}, map[string]bool]
+}
+
+type blamedValue struct {
+	inventory *project.Inventory
+	at        source.Span
+}
+
+func blamedIn(failure *flow.ValueFailure) blamedValue {
+	return blamedValue{failure.Play.Run().Inventory, failure.Blamed[0].Span()}
+}
+
+func (p *pass) valueFailures() *valueFailures {
+	return p.shared.valueFailures.Get(struct{}{}, func() *valueFailures {
+		search := p.Follower.NewValueSearch(func(*project.Inventory) []string { return p.nearbyVariables().names })
+		found := &valueFailures{runs: map[*project.Inventory]int{}, failing: map[blamedValue][]*flow.Run{}}
+		found.all = slices.Concat(memo.Parallel(p.Runs, func(run *flow.Run) []*flow.ValueFailure {
+			return search.Failures(p.shared.ctx, run)
+		})...)
+		for _, run := range p.Runs {
+			if slices.ContainsFunc(run.Plays, func(play *flow.Play) bool { return !play.Hosts.Sure.Empty() }) {
+				found.runs[run.Inventory]++
+			}
+		}
+		for _, failure := range found.all {
+			if failure.Blamed == nil {
+				continue
+			}
+			key, run := blamedIn(failure), failure.Play.Run()
+			if runs := found.failing[key]; runs == nil || runs[len(runs)-1] != run {
+				found.failing[key] = append(runs, run)
+			}
+		}
+		return found
+	})
+}
+
+// failuresOf returns the value failures of some kinds.
+func (p *pass) failuresOf(faults ...flow.ValueFault) []*flow.ValueFailure {
+	return lists.Keep(p.valueFailures().all, func(f *flow.ValueFailure) bool { return slices.Contains(faults, f.Fault) })
+}
+
+// isIntended reports whether the files show that a run is made, and not only that it could be.
+func (p *pass) isIntended(run *flow.Run) bool {
+	return run.Evidence == diag.Named || run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path))
+}
+
+// breaksIntendedRun reports whether a blamed value breaks a run that is intended, or most runs of its inventory.
+func (p *pass) breaksIntendedRun(failure *flow.ValueFailure) bool {
+	run, all := failure.Play.Run(), p.valueFailures()
+	return p.isIntended(run) || 2*len(all.failing[blamedIn(failure)]) > all.runs[run.Inventory]
+}
+
+// failureFinding returns what the findings about all value failures have in common.
+func (p *pass) failureFinding(failure *flow.ValueFailure) diag.Finding {
+	run := failure.Play.Run()
+	f := aboutRun(run, diag.CertainIfRun)
+	f.Related = []diag.Related{{Span: failure.At, Message: "the task fails here"}}
+	if task := failure.Step.Task; failure.At.File != task.Span.File {
+		f.Related = []diag.Related{{Span: failure.At, Message: "this fails"}, {Span: task.Span, Message: "in this task"}}
+	}
+	if failure.MayBeOverridden {
+		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may give another value"))
+	}
+	return f
+}
+
+// doubt makes a finding a note.
+func doubt(f *diag.Finding, why diag.Doubt) { f.Certainty, f.Doubt = diag.Possible, why }
+
+// blameFinding returns a finding, without its message, at the value that a failure is blamed on.
+// All findings about one value become one, which takes its message from the one with the greatest weight.
+func (p *pass) blameFinding(failure *flow.ValueFailure, weight uint8) diag.Finding {
+	run, blamed := failure.Play.Run(), failure.Blamed[0]
+	f := p.failureFinding(failure)
+	f.Span, f.Name, f.Weight = placeOf(blamed, run), blamed.Name, weight
+	f.Cause = fmt.Sprint("value ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
+	isInUse := run.Evidence > diag.Aside && run.Inventory.Evidence > diag.Aside
+	if f.Certainty == diag.CertainIfRun && isInUse && (p.breaksIntendedRun(failure) || run.Inventory.Evidence == diag.Named) {
+		f.Certainty = diag.Certain
+	}
+	for _, other := range failure.Blamed[1:] {
+		f.Related = append(f.Related, diag.Related{Span: placeOf(other, run), Message: "together with " + other.Name})
+	}
+	return f
+}
+
+// The weights of the findings about one value. The one that says most about the right value comes last.
+const (
+	weightOtherFailure uint8 = iota
+	weightFailedCheck
+	weightTextCondition
+	weightSuggestedValue
+)
+
+// placeOf returns where a value is written. For one in an -e of a command, that is the command's word.
+func placeOf(d flow.Definition, run *flow.Run) source.Span {
+	if at := d.Span(); run.Call == nil || filepath.Base(at.Path()) != source.ExtraVarsName {
+		return at
+	}
+	for _, word := range slices.Backward(run.Call.ExtraVars) {
+		if at := word.Span(); at.File != nil && strings.Contains(at.Text(), d.Name) {
+			return at
+		}
+	}
+	return d.Span()
+}
+
+// suggestNearest adds the key or the choice that was most likely meant, unless it may be a secret or close to one.
+func suggestNearest(f *diag.Finding, failure *flow.ValueFailure) {
+	nearest, isValue := failure.NearestKey, failure.Name == ""
+	if nearest == "" || diag.Mask(nearest) != nearest ||
+		isValue && slices.ContainsFunc(failure.Read, secret.New(failure.Read).HoldsSecret) {
+		return
+	}
+	if f.Details = append(f.Details, fmt.Sprintf("did you mean %q?", nearest)); isValue {
+		f.Suggestion, f.Weight = nearest, weightSuggestedValue
+	}
+}
+
+// stopsAt says which playbook a failure stops, and for which hosts.
+func (p *pass) stopsAt(failure *flow.ValueFailure) string {
+	run := failure.Play.Run()
+	hosts, _ := hostList(run, failure.Hosts)
+	return fmt.Sprintf("%s stops there for %s", p.rel(run.Program.Path), hosts)
+}
