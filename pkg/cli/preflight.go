@@ -112,7 +112,8 @@ func (a *app) preflight(ctx context.Context, flags projectFlags, args cmdline.Ar
 	if request.Sources, err = request.ChosenSources(config); err != nil {
 		return err
 	}
-	if len(request.Sources) == 0 && a.tree.Entry(source.Abs(a.dir, ansiblecfg.DefaultInventory)).Kind != source.Missing {
+	hasDefault := a.tree.Entry(source.Abs(a.dir, ansiblecfg.DefaultInventory)).Kind != source.Missing
+	if len(request.Sources) == 0 && hasDefault {
 		request.Sources = []string{ansiblecfg.DefaultInventory}
 	} else if len(request.Sources) == 0 {
 		a.say("invcheck: no inventory is given or configured, so Ansible has only localhost")

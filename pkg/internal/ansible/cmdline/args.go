@@ -137,7 +137,8 @@ func Typed(args []string) []Word {
 }
 
 // ParseArgs reads arguments as Python's argparse does for Ansible: long flags may be shortened, and short ones joined.
-// The error is the first reason for which Ansible would refuse them, and quotes no value. The remaining arguments are still read.
+// The error is the first reason for which Ansible would refuse them, and quotes no value.
+// The remaining arguments are still read.
 func ParseArgs(program Program, words []Word) (Args, error) {
 	p := argParser{Args: Args{Program: program}, rest: words}
 	for flagsEnded := false; len(p.rest) > 0; {

@@ -52,7 +52,8 @@ func Pattern(terms []Term) []pattern.Term {
 // FindValue returns the place where the values of -e give a variable a text, or a list or pattern that holds it.
 func FindValue(extraVars []Word, variable, text string) (Word, bool) {
 	const edge = `[^\w.-]`
-	form, err := regexp.Compile(`(?s)(?:^|` + edge + `)` + regexp.QuoteMeta(variable) + `["']?\s*[=:](?:.*?` + edge + `)??(` + regexp.QuoteMeta(text) + `)(?:$|` + edge + `)`)
+	form, err := regexp.Compile(`(?s)(?:^|` + edge + `)` + regexp.QuoteMeta(variable) +
+		`["']?\s*[=:](?:.*?` + edge + `)??(` + regexp.QuoteMeta(text) + `)(?:$|` + edge + `)`)
 	if err != nil { // They are not UTF-8.
 		return Word{}, false
 	}

@@ -53,7 +53,8 @@ func (b *Body) Refusals() []Refusal {
 // mayBeInCollection reports whether a missing role may come from a collection, which Python's path can hold too.
 func (b *Body) mayBeInCollection(step *Step) bool {
 	return IsQualified(step.Unread.Name) || len(step.Keywords.collections) > 0 ||
-		step.Role != nil && len(step.Role.meta.collections) > 0 || strings.Contains(step.Task.Span.Path(), "ansible_collections")
+		step.Role != nil && len(step.Role.meta.collections) > 0 ||
+		strings.Contains(step.Task.Span.Path(), "ansible_collections")
 }
 
 // mainFiles returns the files that Ansible reads for the role of a step.

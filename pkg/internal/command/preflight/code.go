@@ -25,13 +25,15 @@ func (k *checker) checkCode() {
 // isSurelyLoaded reports whether Ansible loads what a step names. It loads imports with the playbook, and an include
 // when a host gets there.
 func isSurelyLoaded(play *flow.Play, step *playbook.Step) bool {
-	isDynamic, isConditional := false, slices.ContainsFunc(play.Imports, func(outer *playbook.Play) bool { return len(outer.When) > 0 })
+	isDynamic := false
+	isConditional := slices.ContainsFunc(play.Imports, func(outer *playbook.Play) bool { return len(outer.When) > 0 })
 	for outer := step; outer != nil; outer = outer.Parent {
 		if outer.Choice != nil {
 			return false
 		}
 		isDynamic = isDynamic || outer.Task.IsDynamic()
-		isConditional = isConditional || len(outer.Task.When) > 0 || outer.Looped || outer.OnDemand || outer.Forgiven || outer.Keywords.Never
+		isConditional = isConditional || len(outer.Task.When) > 0 ||
+			outer.Looped || outer.OnDemand || outer.Forgiven || outer.Keywords.Never
 	}
 	return !isDynamic || !isConditional && play.Hosts.Best() == flow.Sure && !play.IsLeftOut(step)
 }

@@ -68,8 +68,8 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 	c.Unchecked = append(c.Unchecked, unread...)
 	pair := &c.Projects[0].Pairs[0]
 	pair.LookupEnv = c.env.get
-	pair.Tags = playbook.SelectTags(
-		slices.Concat(launch.Tags, cmdline.Texts(args.Tags)), slices.Concat(launch.SkipTags, cmdline.Texts(args.SkipTags)))
+	pair.Tags = playbook.SelectTags(slices.Concat(launch.Tags, cmdline.Texts(args.Tags)),
+		slices.Concat(launch.SkipTags, cmdline.Texts(args.SkipTags)))
 	if args.Lists { // A listing runs no task.
 		pair.Tags = playbook.SelectTags(nil, []string{"all", "always"})
 	}
@@ -87,7 +87,8 @@ func (c *Command) addExtraVars(r *discover.Request, values []string) (unread []d
 		case value == "":
 		case isFile && isStream(r.Tree, path): // What is read from a pipe would be gone when Ansible wants it.
 			c.hasUnreadVars = true
-			unread = append(unread, diag.Unchecked{Path: path, Reason: "variables from a pipe, which is left for Ansible to read"})
+			const reason = "variables from a pipe, which is left for Ansible to read"
+			unread = append(unread, diag.Unchecked{Path: path, Reason: reason})
 		case isFile:
 			if err := c.checkVarsFile(r.Tree, path, name); err != nil {
 				return nil, err

@@ -50,7 +50,7 @@ func (k *checker) checkLimitedHosts() {
 	unserved = lists.Unique(unserved)
 	switch n := len(unserved); {
 	case n == 0:
-	case k.run.Inventory.Open || len(k.run.Unread) > 0 && slices.ContainsFunc(k.run.Unread, mayHoldPlays):
+	case k.run.Inventory.Open || slices.ContainsFunc(k.run.Unread, mayHoldPlays):
 		k.doubtf("--limit: no play is for a group of %s, but not all of the run was read", diag.List(unserved))
 	default:
 		k.failf("--limit: no play is for a group that %s %s in; the plays are for %s",
@@ -60,7 +60,8 @@ func (k *checker) checkLimitedHosts() {
 
 // isSpecific reports whether a term selects some hosts, and not simply all of them or the controller.
 func isSpecific(term flow.Term) bool {
-	return term.Op != pattern.Exclude && term.Name != inventory.All && term.Name != "*" && !inventory.IsLocalhost(term.Name)
+	return term.Op != pattern.Exclude && term.Name != inventory.All && term.Name != "*" &&
+		!inventory.IsLocalhost(term.Name)
 }
 
 // isForGroup reports whether a play does its work on a group that an inventory is expected to have.
@@ -90,8 +91,8 @@ func (k *checker) checkTargetsInLimit() {
 	}
 	for _, given := range k.run.GivenTerms() {
 		hosts := given.Hosts.Sure
-		if given.Op == pattern.Union && !hosts.Empty() && !hosts.Overlaps(limited) && !hosts.Overlaps(given.Play.Hosts.Possible) &&
-			!inventory.IsLocalhost(given.Name) && !given.Play.IsLeftOut(nil) {
+		isOutside := !hosts.Empty() && !hosts.Overlaps(limited) && !hosts.Overlaps(given.Play.Hosts.Possible)
+		if given.Op == pattern.Union && isOutside && !inventory.IsLocalhost(given.Name) && !given.Play.IsLeftOut(nil) {
 			k.failf("-e %s: %q is outside --limit, so the plays for it are skipped", given.Var, given.Name)
 		}
 	}

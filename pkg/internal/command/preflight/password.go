@@ -14,7 +14,7 @@ import (
 
 // checkPasswordFiles fails where Ansible would find no password in a file. It opens no file and runs no script.
 // Of several vault passwords Ansible needs only one, so the others give warnings.
-func checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdline.Args) (warnings []string, err error) {
+func checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdline.Args) ([]string, error) {
 	passwords := args.Passwords
 	for _, file := range []struct {
 		purpose, path string
@@ -30,6 +30,8 @@ func checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdli
 			return nil, err
 		}
 	}
+	var warnings []string
+	var err error
 	hasSecret := passwords.AsksVault || launch.AsksVaultPassword
 	paths := slices.Clone(passwords.VaultFiles)
 	if launch.VaultPasswordFile != "" {

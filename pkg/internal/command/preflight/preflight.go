@@ -64,7 +64,8 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 	k.checkLimitedHosts()
 
 	r := &Result{}
-	if r.Plan, err = plan.Run(ctx, plan.Request{Workspace: c.Workspace, Project: c.Projects[0], Outcome: outcome}); err != nil {
+	request := plan.Request{Workspace: c.Workspace, Project: c.Projects[0], Outcome: outcome}
+	if r.Plan, err = plan.Run(ctx, request); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts) {

@@ -58,14 +58,16 @@ func (k *checker) checkHostsVariables() {
 
 func (k *checker) mayHaveUnreadVars(play *flow.Play) bool {
 	return k.hasUnreadVars || slices.ContainsFunc(play.Body.VarsFiles, func(choice playbook.VarsChoice) bool {
-		return len(choice.Files) == 0 || slices.ContainsFunc(choice.Files, func(file *playbook.File) bool { return file.Problem != "" })
+		return len(choice.Files) == 0 ||
+			slices.ContainsFunc(choice.Files, func(file *playbook.File) bool { return file.Problem != "" })
 	})
 }
 
 func (k *checker) checkEnvironmentTerms(play *flow.Play, variable string) {
 	value, _ := k.env.lookup(variable)
 	if value == "" && len(play.Terms) == 0 {
-		k.failf("%s: the play's hosts come from $%s, which is empty or not set", k.place(play.Play.Hosts.Span()), variable)
+		k.failf("%s: the play's hosts come from $%s, which is empty or not set",
+			k.place(play.Play.Hosts.Span()), variable)
 	}
 	supplied := pattern.Parse(value)
 	for _, term := range play.Terms {
@@ -98,7 +100,8 @@ func (k *checker) checkExtraVarNames() {
 			return k.run.ExtraVars[alike] == nil && (unsetInHosts[alike] || k.isInput(alike))
 		})
 		if i := slices.IndexFunc(alikes, func(alike string) bool { return unsetInHosts[alike] }); i >= 0 {
-			k.failf("-e %s: nothing reads this value, and the hosts of a play read %q, which is not set", name, alikes[i])
+			k.failf("-e %s: nothing reads this value, and the hosts of a play read %q, which is not set",
+				name, alikes[i])
 			continue
 		}
 		if len(alikes) == 0 || reads.LacksCode(k.run.Program) || !index.IsOnlyReadDirectly(name) {

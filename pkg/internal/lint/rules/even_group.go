@@ -11,8 +11,8 @@ var evenGroup = &Rule{
 	Name: "even-group",
 	Doc: Doc{
 		Summary: "A group that needs an odd number of hosts has an even one.",
-		Why: "A quorum of four survives no more failures than one of three, and Kubespray refuses an even number of etcd hosts. " +
-			"The groups come from `odd_sized_groups` in the profile or the settings.",
+		Why: "A quorum of four survives no more failures than one of three, and Kubespray refuses an even " +
+			"number of etcd hosts. The groups come from `odd_sized_groups` in the profile or the settings.",
 		Wrong: `-- .invcheck.yml --
 version: 1
 odd_sized_groups: [zookeeper]
@@ -27,7 +27,7 @@ odd_sized_groups: [zookeeper]
 [zookeeper]
 zk[1:3]
 `,
-		Limits: "An empty group, and an inventory with a script or plugin, are not judged.",
+		Limits: "An empty group, and an inventory with a script or plugin, are not checked.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {

@@ -19,9 +19,9 @@ var expectedGroup = &Rule{
 	Doc: Doc{
 		Summary: "An inventory lacks or misspells a group that a profile expects, where the playbooks are not at hand.",
 		Why: "The plays for that group skip its hosts, or the run stops. The groups come from `expected_groups` in a " +
-			"profile, for the release that `requirements.yml` or the setting `profile_releases` names. With neither, the " +
-			"newest release that fits the inventory best is assumed. A look-alike, a required group without hosts, and " +
-			"an old name that the release has dropped are errors.",
+			"profile, for the release that `requirements.yml` or the setting `profile_releases` names. " +
+			"With neither, the newest release that fits the inventory best is assumed. A look-alike, a required " +
+			"group without hosts, and an old name that the release has dropped are errors.",
 		Wrong: `-- inventory/hosts.ini --
 [kube_control_plane]
 cp1
@@ -40,8 +40,8 @@ worker1
 `,
 		Limits: "Playbooks that are present outrank the profile. Templates of inventories, Molecule scenarios, and " +
 			"groups that a script or plugin may supply are not checked.",
-		Fix: "Renames the group in the inventory and its `group_vars`. That needs `--unsafe-fixes`, unless the release " +
-			"is known and the name is an old one or differs only in case and separators.",
+		Fix: "Renames the group in the inventory and its `group_vars`. That needs `--unsafe-fixes`, unless the " +
+			"release is known and the name is an old one or differs only in case and separators.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -106,7 +106,9 @@ func describeVarValue(v settings.VarValue) string {
 }
 
 // misnamedByProfile returns the finding for a group that has a look-alike or an old name in place of the expected one.
-func (p *pass) misnamedByProfile(inv *project.Inventory, e *project.Expectation, fault project.GroupFault) diag.Finding {
+func (p *pass) misnamedByProfile(
+	inv *project.Inventory, e *project.Expectation, fault project.GroupFault,
+) diag.Finding {
 	message, why := "group %q should be %q", fmt.Sprintf("%s does not know %s", e.Title(), fault.Name)
 	switch fault.Kind {
 	case project.DroppedName:
@@ -130,7 +132,9 @@ func (p *pass) misnamedByProfile(inv *project.Inventory, e *project.Expectation,
 	for _, mention := range group.Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})
 	}
-	f.Take(p.inventoryFixes.Rename(inv, fault.Name, fault.Expected), fault.IsSameName && !e.IsAssumed())
+	if !inv.AsRead.Failed { // The mentions of a source that does not parse are partly guessed.
+		f.Take(p.inventoryFixes.Rename(inv, fault.Name, fault.Expected), fault.IsSameName && !e.IsAssumed())
+	}
 	return f
 }
 

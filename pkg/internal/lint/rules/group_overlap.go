@@ -16,8 +16,8 @@ var groupOverlap = &Rule{
 	Name: "group-overlap",
 	Doc: Doc{
 		Summary: "A host is in two groups that must not share one.",
-		Why: "The plays of both groups run on it, and undo or block each other. The groups come from `exclusive_groups` in the " +
-			"settings or in a profile, such as `server` and `agent` in that of k3s.",
+		Why: "The plays of both groups run on it, and undo or block each other. The groups come from " +
+			"`exclusive_groups` in the settings or in a profile, such as `server` and `agent` in that of k3s.",
 		Wrong: `-- .invcheck.yml --
 version: 1
 exclusive_groups:
@@ -40,7 +40,7 @@ db1
 [replica]
 db2
 `,
-		Limits: "It goes by names, so one machine under two names passes. Groups that a run makes are not judged.",
+		Limits: "It compares names, so one machine under two names passes. Groups that a run makes are not checked.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -66,7 +66,8 @@ func (p *pass) checkOverlap(inv *project.Inventory, first, second, reason string
 	p.reportPlace(diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
 		Span:    joinPlace(inv, second, shared[0]), Name: names[0], Inventories: namesOf(inv),
-		Message: fmt.Sprintf("%s %s in both %q and %q", diag.List(names), diag.Agree(len(names), "is", "are"), first, second),
+		Message: fmt.Sprintf("%s %s in both %q and %q",
+			diag.List(names), diag.Agree(len(names), "is", "are"), first, second),
 		Details: []string{reason},
 		Related: []diag.Related{{Span: joinPlace(inv, first, shared[0]), Message: "in " + first}},
 	})
@@ -75,7 +76,8 @@ func (p *pass) checkOverlap(inv *project.Inventory, first, second, reason string
 // joinPlace returns where a host is put into a group, or into one under it.
 func joinPlace(inv *project.Inventory, group string, h inventory.HostID) source.Span {
 	direct := inv.DirectGroups(h)
-	if i := slices.IndexFunc(direct, func(g *inventory.Group) bool { return inventory.IsDescendant(g, inv.Group(group)) }); i >= 0 {
+	isUnder := func(g *inventory.Group) bool { return inventory.IsDescendant(g, inv.Group(group)) }
+	if i := slices.IndexFunc(direct, isUnder); i >= 0 {
 		return inv.MemberPlace(direct[i], h)
 	}
 	return inv.HostPlace(h)

@@ -26,7 +26,8 @@ type groupSetting struct {
 // groupSettings are the variables of an inventory's groups, as the plays of one folder see them.
 type groupSettings struct {
 	inv *project.Inventory
-	// strongest gives the setting that counts for each group and variable, and byName the same for each variable, strongest first.
+	// strongest gives the setting that counts for each group and variable.
+	// byName gives the same for each variable, strongest first.
 	strongest map[string]map[string]groupSetting
 	byName    map[string][]groupSetting
 	hosts     memo.Map[string, flow.Hosts]
@@ -39,7 +40,8 @@ type settingsKey struct {
 
 func (p *pass) groupSettings(inv *project.Inventory, playbookDir string) *groupSettings {
 	return p.shared.settings.Get(settingsKey{inv, playbookDir}, func() *groupSettings {
-		s := &groupSettings{inv: inv, strongest: map[string]map[string]groupSetting{}, byName: map[string][]groupSetting{}}
+		s := &groupSettings{inv: inv}
+		s.strongest, s.byName = map[string]map[string]groupSetting{}, map[string][]groupSetting{}
 		layers := inv.GroupLayers(playbookDir, nil)
 		for i, layer := range slices.Backward(layers) {
 			if s.strongest[layer.Group] == nil {
@@ -100,7 +102,8 @@ func loses(inv *project.Inventory, low, high any) bool {
 		return !reflect.DeepEqual(value.Merge(merged, low), merged)
 	}
 	_, isBool := high.(bool)
-	isSameText := !lowIsMap && fmt.Sprint(low) == fmt.Sprint(high) || isBool && strings.EqualFold(fmt.Sprint(low), fmt.Sprint(high))
+	isSameText := !lowIsMap && fmt.Sprint(low) == fmt.Sprint(high) ||
+		isBool && strings.EqualFold(fmt.Sprint(low), fmt.Sprint(high))
 	return !isSameText && !reflect.DeepEqual(low, high)
 }
 
@@ -108,7 +111,8 @@ func loses(inv *project.Inventory, low, high any) bool {
 func (p *pass) playsOn(inv *project.Inventory) []*flow.Play {
 	var plays []*flow.Play
 	for _, run := range p.Scope(inv).Runs {
-		plays = append(plays, lists.Keep(run.Plays, func(play *flow.Play) bool { return play.Hosts.Best() >= flow.Possible })...)
+		mayGetHosts := func(play *flow.Play) bool { return play.Hosts.Best() >= flow.Possible }
+		plays = append(plays, lists.Keep(run.Plays, mayGetHosts)...)
 	}
 	return plays
 }
@@ -124,7 +128,8 @@ func (p *pass) playDirs(inv *project.Inventory) []string {
 	})
 }
 
-// sampleHosts returns the first few of hosts that the inventory declares. A rule that looks at hosts one by one stops there.
+// sampleHosts returns the first few of hosts that the inventory declares.
+// A rule that looks at hosts one by one stops there.
 func sampleHosts(inv *project.Inventory, hosts flow.Hosts) []inventory.HostID {
 	var sample []inventory.HostID
 	for h := range hosts.All() {

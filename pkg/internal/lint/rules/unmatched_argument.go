@@ -18,8 +18,10 @@ import (
 var unmatchedArgument = &Rule{
 	Name: "unmatched-argument",
 	Doc: Doc{
-		Summary: "A term of `--limit`, an ad hoc pattern, or a host given with `-e` matches nothing in the command's inventory.",
-		Why: "Ansible warns and goes on without the term, so a mistyped exclusion runs on the hosts that it was to spare. " +
+		Summary: "A term of `--limit`, an ad hoc pattern, or a host given with `-e` matches nothing " +
+			"in the command's inventory.",
+		Why: "Ansible warns and goes on without the term, so a mistyped exclusion runs on the hosts that it " +
+			"was meant to leave out. " +
 			"It is certain if the name has a look-alike and is defined nowhere, or if the limit leaves no host. " +
 			"An exclusion is only a note if the group is optional or another inventory has it.",
 		Wrong: `-- hosts.ini --

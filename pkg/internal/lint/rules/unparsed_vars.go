@@ -70,19 +70,19 @@ func varsFileFault(file *playbook.File) (*yamlsrc.Error, diag.Certainty) {
 	root, _ := yamlsrc.ParseOnce(file.Source)
 	switch {
 	case root.IsList() && len(file.Vars) > 0:
-		return &yamlsrc.Error{Span: root.Span(), Message: "it is a list, and not a mapping; remove the dashes"}, diag.Certain
+		return &yamlsrc.Error{Span: root.Span(), Message: "it is a list, and not a mapping"}, diag.Certain
 	case !root.IsString() || root.Text == "" || strings.Contains(root.Text, "="):
 		return nil, 0
 	case keyWithoutSpace().MatchString(root.Text):
 		return &yamlsrc.Error{Span: root.Span(), Message: "a colon needs a space after it"}, diag.Certain
 	}
-	return &yamlsrc.Error{Span: root.Span(), Message: `it is plain text, and not "name: value" lines`}, diag.CertainIfRun
+	return &yamlsrc.Error{Span: root.Span(), Message: "it is plain text, and not a mapping"}, diag.CertainIfRun
 }
 
 var keyWithoutSpace = memo.Regexp(`^\w+:`)
 
 func (p *pass) reportUnparsedVars(inv *project.Inventory, path string, fault *yamlsrc.Error, certainty diag.Certainty) {
-	i := slices.IndexFunc(p.VarsFolders, func(folder *project.VarsFolder) bool { return source.Within(folder.Path, path) })
+	i := slices.IndexFunc(p.VarsFolders, func(f *project.VarsFolder) bool { return source.Within(f.Path, path) })
 	if i < 0 {
 		return
 	}

@@ -15,7 +15,8 @@ func (e *Error) IsCertain() bool {
 	}
 	file := e.Span.File
 	line := file.Line(e.Span.From().Line).Text()
-	return !strings.Contains(strings.TrimPrefix(file.Text, source.BOM), source.BOM) && !strings.Contains(mask(line), "?")
+	return !strings.Contains(strings.TrimPrefix(file.Text, source.BOM), source.BOM) &&
+		!strings.Contains(mask(line), "?")
 }
 
 var escapedApostrophe = memo.Regexp(`(?:^|[^\\])(?:\\\\)*\\'`)

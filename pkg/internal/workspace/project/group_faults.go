@@ -65,7 +65,8 @@ func (c comparison) bestRelease() settings.Version {
 		}
 		return sum
 	}
-	return slices.MinFunc(c.profile.Releases(), func(a, b settings.Version) int { return cmp.Compare(cost(a), cost(b)) })
+	byCost := func(a, b settings.Version) int { return cmp.Compare(cost(a), cost(b)) }
+	return slices.MinFunc(c.profile.Releases(), byCost)
 }
 
 // entries returns what the profile says about a release, without the groups that are left to the playbooks at hand.
@@ -104,7 +105,7 @@ func (c comparison) faults(release settings.Version) []GroupFault {
 }
 
 // misnamed judges a name that stands in the place of the group that entries are about.
-func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, release settings.Version) (GroupFault, bool) {
+func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, v settings.Version) (GroupFault, bool) {
 	expected := entries[0].Name
 	fault := GroupFault{Kind: MisspeltGroup, Expected: expected, Name: s.name}
 	fault.IsSameName = s.isExact() || s.meant.IsCertain()
@@ -122,14 +123,15 @@ func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, relea
 	}
 	if s.isExact() && expected == c.profile.CurrentName(s.name) {
 		fault.Kind = DeprecatedName
-		isDropped := func(g settings.ExpectedGroup) bool { return release.Compare(g.OldNameUntil) > 0 }
+		isDropped := func(g settings.ExpectedGroup) bool { return v.Compare(g.OldNameUntil) > 0 }
 		if len(fault.Hosts) > 0 && slices.ContainsFunc(entries, isDropped) {
 			fault.Kind = DroppedName
 		}
 		return fault, true
 	}
 	// Beside the right group, a look-alike may be a group of the user's own.
-	isOwn := !inExpected.Empty() && (s.meant.Likeness == similar.OneEdit || len(c.withoutExpectedGroup(fault.Hosts)) == 0)
+	isOwn := !inExpected.Empty() &&
+		(s.meant.Likeness == similar.OneEdit || len(c.withoutExpectedGroup(fault.Hosts)) == 0)
 	return fault, !isOwn && !c.inv.HasHost(expected) && !c.mayBeSupplied(expected)
 }
 
@@ -186,7 +188,8 @@ func (c comparison) lacking(entries []settings.ExpectedGroup) []GroupFault {
 		}
 		// A host under a group that gathers the expected ones is surely meant to be part of the project.
 		isOther := bitset.Of(others...).Has
-		if !slices.ContainsFunc(c.names, func(parent string) bool { return slices.ContainsFunc(c.inv.HostsOf(parent), isOther) }) {
+		holdsOther := func(parent string) bool { return slices.ContainsFunc(c.inv.HostsOf(parent), isOther) }
+		if !slices.ContainsFunc(c.names, holdsOther) {
 			kind = UnplacedHosts
 		}
 		return []GroupFault{{Kind: kind, Expected: name, Hosts: others}}

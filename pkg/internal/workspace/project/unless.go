@@ -49,7 +49,8 @@ func (p *Project) dirWithVars(program *playbook.Program) string {
 // runSets reports whether a run's extra variables, or else the vars of one of its plays or imports, have a value.
 func runSets(pair Pair, want settings.VarValue) bool {
 	fits := func(v *playbook.Var) bool {
-		return v != nil && v.Data != nil && hasValue(v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} }), want)
+		return v != nil && v.Data != nil &&
+			hasValue(v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} }), want)
 	}
 	if extra := pair.ExtraVars[want.Name]; extra != nil {
 		return fits(extra)
@@ -102,5 +103,6 @@ func hasValue(value any, want settings.VarValue) bool {
 		return true
 	}
 	text := fmt.Sprint(value)
-	return strings.EqualFold(text, want.Value) || jinja.IsTemplated(text) || want.Value == "true" && ansiblecfg.IsTrue(text)
+	return strings.EqualFold(text, want.Value) || jinja.IsTemplated(text) ||
+		want.Value == "true" && ansiblecfg.IsTrue(text)
 }

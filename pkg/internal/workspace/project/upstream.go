@@ -54,7 +54,8 @@ func (l *Loader) upstreamPinIn(path string, upstream settings.Upstream) *upstrea
 		return nil
 	}
 	root, _ := yamlsrc.ParseOnce(file) // A file that does not parse pins nothing.
-	for _, entry := range slices.Concat(root.Get("collections").Elements(), root.Get("roles").Elements(), root.Elements()) {
+	entries := slices.Concat(root.Get("collections").Elements(), root.Get("roles").Elements(), root.Elements())
+	for _, entry := range entries {
 		for _, origin := range []*yamlsrc.Node{entry, entry.Get("name"), entry.Get("source"), entry.Get("src")} {
 			if !origin.IsString() {
 				continue

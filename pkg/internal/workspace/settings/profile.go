@@ -133,7 +133,8 @@ func (r *reader) builtInProfiles() []*Candidate {
 	var profiles []*Candidate
 	for _, p := range paths {
 		data, _ := builtInFiles.ReadFile(p)
-		profiles = append(profiles, r.profile(strings.TrimSuffix(path.Base(p), ".yml"), source.NewFile(p, string(data))))
+		name := strings.TrimSuffix(path.Base(p), ".yml")
+		profiles = append(profiles, r.profile(name, source.NewFile(p, string(data))))
 	}
 	return profiles
 }

@@ -99,7 +99,8 @@ func (r *reader) pairs(n *yamlsrc.Node) []yamlsrc.Pair {
 	}
 	for _, twice := range n.Duplicates() {
 		if !twice.Merged {
-			r.failf(twice.Later.Key.Span(), "key %q is already on line %d", twice.Later.Key.Text, twice.Earlier.Key.Span().From().Line)
+			r.failf(twice.Later.Key.Span(), "key %q is already on line %d",
+				twice.Later.Key.Text, twice.Earlier.Key.Span().From().Line)
 		}
 	}
 	return n.Pairs
