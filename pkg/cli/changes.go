@@ -12,8 +12,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// carryOut writes a plan, or prints it as a patch that applies in top.
-func (a *app) carryOut(plan *patch.Plan, top string, asDiff bool, by patch.Writer) error {
+// applyOrPrint writes a plan, or prints it as a patch that applies in top.
+func (a *app) applyOrPrint(plan *patch.Plan, top string, asDiff bool, by patch.Writer) error {
 	if asDiff {
 		_, err := io.WriteString(a.stdout, plan.Diff(top))
 		return err
@@ -25,8 +25,8 @@ func (a *app) carryOut(plan *patch.Plan, top string, asDiff bool, by patch.Write
 	return err
 }
 
-// tellPlan names the moves of a plan and counts its edited files.
-func (a *app) tellPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
+// printPlan names the moves of a plan and counts its edited files.
+func (a *app) printPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	moved, edited := "moved", "edited"
 	if asDiff {
 		moved, edited = "would move", "would edit"
@@ -44,14 +44,14 @@ func (a *app) tellPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	}
 }
 
-// The most lines that a list of what a change leaves shows unasked.
+// These limit the lists of what a change leaves, unless --show-all is given.
 const (
 	maxBlockedShown = 30
 	maxLeftShown    = 5
 )
 
-// tellLeft lists what keeps an old name, or may.
-func (a *app) tellLeft(out io.Writer, left rewrite.Left, showAll bool) {
+// printLeft lists what keeps an old name, or may.
+func (a *app) printLeft(out io.Writer, left rewrite.Left, showAll bool) {
 	section := func(heading string, count, most int, line func(i int) string) {
 		if count == 0 {
 			return

@@ -20,7 +20,8 @@ type fixFlags struct{ fix, unsafe, diff bool }
 func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what remains")
-	flags.BoolVar(&f.unsafe, "unsafe-fixes", false, "as --fix, with guesses and the fixes that may change a working run")
+	flags.BoolVar(&f.unsafe,
+		"unsafe-fixes", false, "as --fix, with guesses and the fixes that may change a working run")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff in place of the report, and write nothing")
 }
 
@@ -30,7 +31,11 @@ func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
 // applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
 // Without a flag that fixes, it only decides which fixes the report may call safe.
-func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome *check.Outcome) (*check.Outcome, error) {
+func (l *linter) applyFixes(
+	ctx context.Context,
+	w *discover.Workspace,
+	outcome *check.Outcome,
+) (*check.Outcome, error) {
 	options := refactor.FixOptions{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
 	options.Narrow = l.narrow()
 	if !l.fixing.isOn() {
@@ -41,7 +46,7 @@ func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome 
 		return nil, err
 	}
 	by := patch.Writer{Command: l.fixCommand(w, l.fixing.unsafe, l.lowestShown())}
-	if err := l.carryOut(fixed.Plan, w.Top(), l.fixing.diff, by); err != nil {
+	if err := l.applyOrPrint(fixed.Plan, w.Top(), l.fixing.diff, by); err != nil {
 		return nil, err
 	}
 	out, verb := l.stdout, "fixed"
@@ -54,10 +59,10 @@ func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome 
 	for _, f := range fixed.Findings {
 		tell(out, "%s %s: %s [%s]", verb, f.Span.Place(l.dir), diag.MaskMessage(f.Message), f.Rule)
 	}
-	l.tellPlan(out, fixed.Plan, l.fixing.diff)
-	l.tellLeft(out, fixed.Left, l.showAll)
+	l.printPlan(out, fixed.Plan, l.fixing.diff)
+	l.printLeft(out, fixed.Left, l.showAll)
 	if l.fixing.diff {
-		return outcome, l.tellRemaining(fixed)
+		return outcome, l.printRemaining(fixed)
 	}
 	if len(fixed.Findings) > 0 && out == l.stdout {
 		tell(out, "")
@@ -65,21 +70,26 @@ func (l *linter) applyFixes(ctx context.Context, w *discover.Workspace, outcome 
 	return fixed.Remaining, nil
 }
 
-// printsDocument tells whether standard output is for a program to read, so that remarks must stay out of it.
+// printsDocument reports whether standard output is for a program to read, so that remarks must stay out of it.
 func (l *linter) printsDocument() bool {
 	printsReport := l.output == "" && report.Format(l.format.word) != report.Text
 	return printsReport || l.fixing.diff || l.writeBaseline == standardStream
 }
 
-// tellRemaining stands in for the report, whose place the diff takes.
-func (l *linter) tellRemaining(fixed *refactor.Fixed) error {
+// printRemaining prints a summary, since --diff replaces the report.
+func (l *linter) printRemaining(fixed *refactor.Fixed) error {
 	for _, f := range fixed.Held {
 		tell(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
 	}
 	if _, err := l.keepReported(fixed.Remaining); err != nil {
 		return err
 	}
-	tell(l.stderr, "%s would be fixed, and %d would remain", diag.Count(len(fixed.Findings), "finding"), len(l.shown(fixed.Remaining)))
+	tell(
+		l.stderr,
+		"%s would be fixed, and %d would remain",
+		diag.Count(len(fixed.Findings), "finding"),
+		len(l.shown(fixed.Remaining)),
+	)
 	return nil
 }
 
@@ -91,7 +101,8 @@ func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
 	return l.fixCommand(w, !f.Fix.Safe, f.Severity)
 }
 
-// fixCommand returns the command that fixes the findings in w from a severity up. It leaves out -e, whose values may be secret.
+// fixCommand returns the command that fixes the findings in w from a severity up. It leaves out -e, whose values may be
+// secret.
 func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Severity) string {
 	words := []string{"invcheck", "lint", "--fix"}
 	if unsafe {

@@ -23,7 +23,8 @@ func stopSignals() []os.Signal {
 func (a *app) sayIfCutShort(paths []string) {
 	for _, path := range append([]string{"."}, paths...) {
 		if cut := patch.FindCutShort(source.Abs(a.dir, path)); cut != nil {
-			a.say("%s: a write was cut short, so the project may be half changed", source.Rel(a.dir, filepath.Join(cut.Root, patch.JournalName)))
+			a.say("%s: a write was cut short, so the project may be half changed",
+				source.Rel(a.dir, filepath.Join(cut.Root, patch.JournalName)))
 			if cut.Command != "" {
 				a.say("  `%s` finishes or undoes it", cut.Command)
 			}
@@ -32,7 +33,8 @@ func (a *app) sayIfCutShort(paths []string) {
 	}
 }
 
-// recovered finishes or undoes a write that was cut short in w's root. It returns that, if there was one, and the workspace as it then is.
+// recovered finishes or undoes a write that was cut short in w's root. It returns that, if there was one, and the
+// workspace as it then is.
 func (a *app) recovered(ctx context.Context, w *discover.Workspace) (*discover.Workspace, *patch.CutShort, error) {
 	cut, err := patch.Recover(w.Root)
 	switch {

@@ -48,7 +48,8 @@ and 2 if it was refused and nothing was changed.`,
 	cmd.Flags().BoolVar(&r.diff, "diff", false, "print the changes as a unified diff, and write nothing")
 	cmd.Flags().BoolVar(&r.IsHost, "host", false, "rename the host, where a group has the same name")
 	cmd.Flags().BoolVar(&r.showAll, "show-all", false, "list all that keeps the old name, and not only the first few")
-	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false, "also change the other whole words in YAML, JSON, INI, TOML and template files")
+	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false,
+		"also change the other whole words in YAML, JSON, INI, TOML and template files")
 	return cmd
 }
 
@@ -70,16 +71,17 @@ func (r *renamer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.carryOut(renamed.Plan, w.Top(), r.diff, patch.Writer{Command: r.command(), Unproved: !renamed.IsProved()}); err != nil {
+	by := patch.Writer{Command: r.command(), Unproved: !renamed.IsProved()}
+	if err := r.applyOrPrint(renamed.Plan, w.Top(), r.diff, by); err != nil {
 		return err
 	}
 	out := r.stdout
 	if r.diff {
 		out = r.stderr
 	}
-	r.tellChanges(out, renamed)
-	r.tellLeft(out, renamed.Left, r.showAll)
-	r.tellEffects(out, renamed)
+	r.printChanges(out, renamed)
+	r.printLeft(out, renamed.Left, r.showAll)
+	r.printEffects(out, renamed)
 	if !renamed.IsProved() {
 		return errFindings
 	}
@@ -107,7 +109,7 @@ func (r *renamer) finished(by patch.Writer) error {
 	return nil
 }
 
-func (r *renamer) tellChanges(out io.Writer, renamed *refactor.Renamed) {
+func (r *renamer) printChanges(out io.Writer, renamed *refactor.Renamed) {
 	verb := "renamed"
 	if r.diff {
 		verb = "would rename"
@@ -116,10 +118,10 @@ func (r *renamer) tellChanges(out io.Writer, renamed *refactor.Renamed) {
 	if renamed.Addressed {
 		tell(out, "%s keeps its address through a new ansible_host=%s", r.New, r.Old)
 	}
-	r.tellPlan(out, renamed.Plan, r.diff)
+	r.printPlan(out, renamed.Plan, r.diff)
 }
 
-func (r *renamer) tellEffects(out io.Writer, renamed *refactor.Renamed) {
+func (r *renamer) printEffects(out io.Writer, renamed *refactor.Renamed) {
 	tell(out, "")
 	for _, f := range renamed.Findings {
 		tell(out, "new %s: %s: %s [%s]", f.Severity, f.Span.Place(r.dir), diag.MaskMessage(f.Message), f.Rule)
@@ -143,7 +145,8 @@ func verdict(renamed *refactor.Renamed) string {
 		return "not every play gets the same hosts as before, in " + runs
 	case len(renamed.Blocked) > 0:
 		n := len(renamed.Blocked)
-		return fmt.Sprintf("not proved: %s %s left for you to check", diag.Count(n, "place"), diag.Agree(n, "is", "are"))
+		return fmt.Sprintf("not proved: %s %s left for you to check",
+			diag.Count(n, "place"), diag.Agree(n, "is", "are"))
 	case renamed.Runs == 0:
 		return "no playbook found, so no play was compared"
 	case !renamed.IsProved():

@@ -36,7 +36,13 @@ func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tr
 		return paths
 	}
 	request.Tree = tree
-	request.Paths, request.Sources, request.Playbooks = follow(request.Paths), follow(request.Sources), follow(request.Playbooks)
+	request.Paths, request.Sources, request.Playbooks = follow(
+		request.Paths,
+	), follow(
+		request.Sources,
+	), follow(
+		request.Playbooks,
+	)
 	w, err := discover.Open(ctx, request)
 	if err != nil {
 		return nil, err
@@ -45,22 +51,22 @@ func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tr
 	return &State{plan, w, outcome}, err
 }
 
-// trouble is what stays the same about a finding while names change, files move and its first place shifts.
-type trouble struct{ rule, name, file string }
+// findingKey identifies a finding across renames and moves.
+type findingKey struct{ rule, name, file string }
 
-func (s *State) troubleOf(f diag.Finding) trouble {
+func (s *State) keyOf(f diag.Finding) findingKey {
 	if f.Name == "" {
-		return trouble{rule: f.Rule, file: s.Plan.Origin(f.Span.Path())}
+		return findingKey{rule: f.Rule, file: s.Plan.Origin(f.Span.Path())}
 	}
-	return trouble{rule: f.Rule, name: f.Name}
+	return findingKey{rule: f.Rule, name: f.Name}
 }
 
 // NewSince returns those of findings that before lacks, has for fewer inventories, or has at a lower severity.
 // A finding of before also stands for its like under the name that renamed gives it, if that is not "".
 func (s *State) NewSince(before *State, findings []diag.Finding, renamed func(diag.Finding) string) []diag.Finding {
-	known := map[trouble][]diag.Finding{}
+	known := map[findingKey][]diag.Finding{}
 	for _, f := range before.Findings {
-		t := before.troubleOf(f)
+		t := before.keyOf(f)
 		known[t] = append(known[t], f)
 		if t.name = renamed(f); t.name != "" {
 			known[t] = append(known[t], f)
@@ -68,7 +74,7 @@ func (s *State) NewSince(before *State, findings []diag.Finding, renamed func(di
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
 		anywhere, inventories := false, map[string]bool{}
-		for _, old := range known[s.troubleOf(f)] {
+		for _, old := range known[s.keyOf(f)] {
 			if old.Severity < f.Severity {
 				continue
 			}
@@ -82,7 +88,8 @@ func (s *State) NewSince(before *State, findings []diag.Finding, renamed func(di
 	})
 }
 
-// UncheckedSince returns what is unchecked in the files that have more of it than before, as when a role is no longer found.
+// UncheckedSince returns what is unchecked in the files that have more of it than before, as when a role is no longer
+// found.
 func (s *State) UncheckedSince(before *State) []diag.Unchecked {
 	// A path through a link, or one that an edit has changed, still means the same file.
 	type item struct {

@@ -12,19 +12,21 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// CausedSince returns those of the new findings that may come of correcting some names, of which corrected has both spellings.
-// It leaves out the faults that were there before, and that the wrong names only hid.
+// CausedSince returns those of the new findings that the correction of some names may have caused. corrected has both
+// spellings of each. It leaves out the faults that were there before, and that the wrong names only hid.
 func (s *State) CausedSince(before *State, fresh []diag.Finding, corrected []string) []diag.Finding {
 	var shifts memo.Map[string, shift]
-	// byFirstWord spares each finding a look at every name.
+	// byFirstWord avoids comparing each finding with every name.
 	byFirstWord := map[string][]string{}
 	for _, name := range corrected {
-		if words := strings.FieldsFunc(name, endsName); len(words) > 0 && !slices.Contains(byFirstWord[words[0]], name) {
+		words := strings.FieldsFunc(name, endsName)
+		if len(words) > 0 &&
+			!slices.Contains(byFirstWord[words[0]], name) {
 			byFirstWord[words[0]] = append(byFirstWord[words[0]], name)
 		}
 	}
 	isCaused := func(f diag.Finding) bool {
-		// There is no telling from a glob or a regex which names it is about.
+		// A glob or a regex may be about any name.
 		if f.Name == "" || strings.ContainsAny(f.Name, "*?~") {
 			return true
 		}
@@ -32,7 +34,8 @@ func (s *State) CausedSince(before *State, fresh []diag.Finding, corrected []str
 		isCorrected := func(word string) bool {
 			return slices.ContainsFunc(byFirstWord[word], func(name string) bool { return hasWord(text, name) })
 		}
-		if slices.ContainsFunc(strings.FieldsFunc(text, endsName), isCorrected) || !f.IsLack() && s.isData(f.Span.Path()) {
+		if slices.ContainsFunc(strings.FieldsFunc(text, endsName), isCorrected) ||
+			!f.IsLack() && s.isData(f.Span.Path()) {
 			return true
 		}
 		return slices.ContainsFunc(append(strings.FieldsFunc(text, endsName), f.Name), func(name string) bool {
@@ -44,7 +47,7 @@ func (s *State) CausedSince(before *State, fresh []diag.Finding, corrected []str
 	return slices.DeleteFunc(slices.Clone(fresh), func(f diag.Finding) bool { return !isCaused(f) })
 }
 
-// isData tells whether a file gives hosts their groups or variables, so that its faults do not wait for a play to reach it.
+// isData reports whether a file gives hosts their groups or variables. Its faults show whether or not a play has hosts.
 func (s *State) isData(path string) bool {
 	for _, p := range s.Workspace.Projects {
 		for _, inv := range p.Inventories {
@@ -57,7 +60,7 @@ func (s *State) isData(path string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return convention.MeantVarsFolder(part) != "" })
 }
 
-// member is a host of a group, by the inventory or, with a playbook, by a task. With no host, it stands for the group's being there.
+// member is a host of a group. playbook is set if a task adds it. A member with no host records that the group exists.
 type member struct {
 	inventory, playbook, host string
 	isSure                    bool
@@ -111,7 +114,7 @@ func endsName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
 }
 
-// hasWord tells whether name stands in text other than as a part of a longer name.
+// hasWord reports whether name stands in text other than as a part of a longer name.
 func hasWord(text, name string) bool {
 	spaced := func(s string) string { return " " + strings.Join(strings.FieldsFunc(s, endsName), " ") + " " }
 	return strings.Contains(spaced(text), spaced(name))

@@ -41,7 +41,8 @@ func (c PlayChange) Describe(dir string) string {
 	return text
 }
 
-// PlaysSince compares each run of before with the same run in s. One whose inventory or playbook is gone loses all its hosts.
+// PlaysSince compares each run of before with the same run in s. One whose inventory or playbook is gone loses all its
+// hosts.
 func (s *State) PlaysSince(ctx context.Context, before *State) []PlayChange {
 	type runKey struct{ inventory, playbook string }
 	type playKey struct {
@@ -67,7 +68,8 @@ func (s *State) PlaysSince(ctx context.Context, before *State) []PlayChange {
 			then = s.followAgain(ctx, followers, *run.Pair)
 		}
 		for _, change := range playChanges(&comparer, run, then) {
-			if key := (playKey{before.Workspace.Tree.Real(change.Play.Span.Path()), change.Play.Span.Start, change.Inventory}); !seen[key] {
+			at := change.Play.Span
+			if key := (playKey{before.Workspace.Tree.Real(at.Path()), at.Start, change.Inventory}); !seen[key] {
 				seen[key], changes = true, append(changes, change)
 			}
 		}
@@ -75,10 +77,16 @@ func (s *State) PlaysSince(ctx context.Context, before *State) []PlayChange {
 	return changes
 }
 
-// followAgain follows a run that is no longer guessed, since names in common have changed. It returns nil if that cannot be done.
-func (s *State) followAgain(ctx context.Context, followers map[*project.Project]*flow.Follower, pair project.Pair) *flow.Run {
+// followAgain follows a run that discovery no longer finds, because the names that paired it have changed. It returns
+// nil if that cannot be done.
+func (s *State) followAgain(
+	ctx context.Context,
+	followers map[*project.Project]*flow.Follower,
+	pair project.Pair,
+) *flow.Run {
 	for _, p := range s.Workspace.Projects {
-		i := slices.IndexFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.Name == pair.Inventory.Name })
+		i := slices.IndexFunc(p.Inventories,
+			func(inv *project.Inventory) bool { return inv.Name == pair.Inventory.Name })
 		if i < 0 || !s.Workspace.Tree.IsFile(pair.Program.Path) {
 			continue
 		}
@@ -96,7 +104,7 @@ func playChanges(comparer *flow.Comparer, before, after *flow.Run) []PlayChange 
 	if after != nil {
 		later = after.Plays
 	}
-	// A mended import brings more plays, so positions need not agree.
+	// A fixed import adds plays, so they are not matched by position.
 	pairs := flow.MatchPlays(before.Plays, later, func(p *flow.Play) string { return p.Play.Span.Path() })
 	var changes []PlayChange
 	for _, c := range comparer.Changes(pairs) {
@@ -118,7 +126,8 @@ func playChanges(comparer *flow.Comparer, before, after *flow.Run) []PlayChange 
 
 func excludedAsWritten(before, after *flow.Play) (hosts flow.Hosts) {
 	for _, term := range after.Terms {
-		if term.Op == pattern.Exclude && slices.ContainsFunc(before.Terms, func(t flow.Term) bool { return t.Text == term.Text }) {
+		if term.Op == pattern.Exclude &&
+			slices.ContainsFunc(before.Terms, func(t flow.Term) bool { return t.Text == term.Text }) {
 			hosts.AddAll(term.Hosts.Possible)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// VarChange is a variable whose value an inventory gives to a host from another definition, or that comes or goes.
-// Of the hosts that change alike, it has the first.
+// VarChange is a variable that a host gains, loses, or gets from another definition.
+// Host is the first of the hosts with the same change.
 type VarChange struct {
 	Name, Host string
 	// Inventory is the one after the change.
@@ -39,7 +39,8 @@ func (c VarChange) Describe(dir string) string {
 	case c.From == nil:
 		return fmt.Sprintf("%s is now set, by %s", subject, from(c.To))
 	case c.Outranks: // Ansible applies groups of the same depth in the order of their names.
-		return fmt.Sprintf("%s comes from %s and no longer from %s; ansible_group_priority sets the order", subject, from(c.To), from(c.From))
+		return fmt.Sprintf("%s comes from %s and no longer from %s; ansible_group_priority sets the order",
+			subject, from(c.To), from(c.From))
 	}
 	return fmt.Sprintf("%s comes from %s and no longer from %s", subject, from(c.To), from(c.From))
 }
@@ -79,7 +80,9 @@ func (s *State) VarsSince(before *State, names renaming) []VarChange {
 func varsDirs(p *project.Project, inv *project.Inventory) []string {
 	dirs := []string{""}
 	for _, folder := range p.VarsFolders {
-		if dir := source.Abs(folder.Path, ".."); folder.BesidePlaybook && slices.Contains(folder.Inventories, inv) && !slices.Contains(dirs, dir) {
+		dir := source.Abs(folder.Path, "..")
+		if folder.BesidePlaybook && slices.Contains(folder.Inventories, inv) &&
+			!slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -198,7 +201,7 @@ func (c *varsComparison) add(dir string, h inventory.HostID, from, to *inventory
 	c.said[key], c.changes = true, append(c.changes, change)
 }
 
-// reached tells whether a group's definition of a variable reached a host before the change.
+// reached reports whether a group's definition of a variable reached a host before the change.
 func (c *varsComparison) reached(dir string, h inventory.HostID, name string, to definer) bool {
 	if c.groupLayers == nil {
 		c.groupLayers = map[string][]inventory.Layer{}
@@ -211,7 +214,10 @@ func (c *varsComparison) reached(dir string, h inventory.HostID, name string, to
 			continue
 		}
 		for _, layer := range c.groupLayers[group.Name] {
-			if slices.ContainsFunc(layer.Vars, func(v inventory.Var) bool { return v.Name == name && c.before.Plan.Origin(v.Key.Path()) == to.file }) {
+			if slices.ContainsFunc(
+				layer.Vars,
+				func(v inventory.Var) bool { return v.Name == name && c.before.Plan.Origin(v.Key.Path()) == to.file },
+			) {
 				return true
 			}
 		}

@@ -77,7 +77,12 @@ func Fix(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, opt
 
 // Judge returns outcome with each fix as Fix would treat it. A fix stays safe only if Fix would make it, and a fix that
 // no flag would make is removed. Every report and the editor show this verdict. It does no work if nothing has a fix.
-func Judge(ctx context.Context, w *discover.Workspace, outcome *check.Outcome, options FixOptions) (*check.Outcome, error) {
+func Judge(
+	ctx context.Context,
+	w *discover.Workspace,
+	outcome *check.Outcome,
+	options FixOptions,
+) (*check.Outcome, error) {
 	if !slices.ContainsFunc(outcome.Findings, func(f diag.Finding) bool { return f.Fix != nil }) {
 		return outcome, nil
 	}

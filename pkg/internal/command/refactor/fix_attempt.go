@@ -19,11 +19,11 @@ type attempt struct {
 	fixed []diag.Finding
 	// groups has the new name of each group that fixed renames in an inventory.
 	groups map[string]string
-	// corrected has both spellings of each name, if the attempt sets out to mend mismatches and nothing else.
+	// corrected has both spellings of each name, if the attempt fixes only mismatches.
 	corrected []string
 	// edited counts the names that the fixes replace on each line.
 	edited map[editedLine]int
-	// wider are checks of more than the request asks for, by the folder that they start in. They are made on first need.
+	// wider are checks of more than the request asks for, by the folder that they start in. They are made lazily.
 	wider map[string]*State
 }
 
@@ -38,10 +38,14 @@ func lineOf(s *State, at source.Span) editedLine {
 	return editedLine{path, strings.TrimPrefix(at.Text(), "."), at.From().Line}
 }
 
-// try makes the fixes of some candidates, and then those that they call for, as when a group's vars file must follow it.
-// It returns harms if a fix cannot be made.
+// try makes the fixes of some candidates, and then those that they call for, as when a group's vars file must follow
+// it. It returns harms if a fix cannot be made.
 func (f *fixer) try(start *attempt, candidates []*candidate) (*attempt, []harm) {
-	t := &attempt{groups: map[string]string{}, edited: map[editedLine]int{}, corrected: correctedBy(findingsOf(candidates))}
+	t := &attempt{
+		groups:    map[string]string{},
+		edited:    map[editedLine]int{},
+		corrected: correctedBy(findingsOf(candidates)),
+	}
 	plan := start.Plan.Next()
 	var harms []harm
 	for _, c := range candidates {
@@ -93,8 +97,8 @@ func (f *fixer) followUp(start, t *attempt, plan *patch.Plan) (err error) {
 	}
 }
 
-// withFollowUps returns the first count of the fixed findings, each with the follow-up fixes of its name in its own fix.
-// It leaves out a follow-up's edits to a file that had already changed.
+// withFollowUps returns the first count of the fixed findings, each with the follow-up fixes of its name in its own
+// fix. It leaves out a follow-up's edits to a file that had already changed.
 func (t *attempt) withFollowUps(count int, start *State) []diag.Finding {
 	findings, byName := slices.Clone(t.fixed[:count]), map[string][]int{}
 	for i, f := range findings {
@@ -107,7 +111,11 @@ func (t *attempt) withFollowUps(count int, start *State) []diag.Finding {
 			continue
 		}
 		f := &findings[byName[old][0]]
-		f.Fix = &diag.Fix{Safe: f.Fix.Safe, Edits: slices.Clip(f.Fix.Edits), Moves: slices.Concat(f.Fix.Moves, later.Fix.Moves)}
+		f.Fix = &diag.Fix{
+			Safe:  f.Fix.Safe,
+			Edits: slices.Clip(f.Fix.Edits),
+			Moves: slices.Concat(f.Fix.Moves, later.Fix.Moves),
+		}
 		for _, e := range later.Fix.Edits {
 			if file, err := tree.Read(e.Span.Path()); err == nil && file.Text == e.Span.File.Text {
 				f.Fix.Edits = append(f.Fix.Edits, diag.Edit{Span: file.Span(e.Span.Start, e.Span.End), Text: e.Text})
@@ -155,7 +163,8 @@ func tally(s *State) map[diag.Identity]int {
 // The subject may be a pattern or a file's name, of which the fixed name is only a part.
 func (t *attempt) renamer() func(diag.Finding) string {
 	// The longest goes first, so that a fix of web does not take the place of one of web-db.
-	fixed := slices.SortedStableFunc(slices.Values(t.fixed), func(a, b diag.Finding) int { return len(b.Name) - len(a.Name) })
+	fixed := slices.SortedStableFunc(slices.Values(t.fixed),
+		func(a, b diag.Finding) int { return len(b.Name) - len(a.Name) })
 	var byRule memo.Map[string, *strings.Replacer]
 	return func(f diag.Finding) string {
 		name := byRule.Get(f.Rule, func() *strings.Replacer {

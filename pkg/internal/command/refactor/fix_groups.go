@@ -141,7 +141,8 @@ func newGroupFix(s *State, found *rewrite.Found, subject rewrite.Subject, candid
 	for i, place := range g.review.Places {
 		g.placesAt[place.Span] = append(g.placesAt[place.Span], place)
 		inv := place.Inventory
-		g.isKept = g.isKept || place.Kind == rewrite.MadePlace || inv != nil && inv.Evidence > diag.Aside && !g.losing[inv]
+		g.isKept = g.isKept || place.Kind == rewrite.MadePlace ||
+			inv != nil && inv.Evidence > diag.Aside && !g.losing[inv]
 		if place.Kind == rewrite.CommandPlace {
 			g.commands = append(g.commands, place)
 		}
@@ -194,10 +195,10 @@ func (g *groupFix) follow(c *candidate) {
 	c.Fix, c.doubts = &change.Fix, append(c.doubts, change.Blocked...)
 	for _, inv := range c.renamed {
 		c.doubts = append(c.doubts, g.review.Suppliers(inv, g.Old)...)
-		for _, doubt := range g.bearingOn(inv, g.doubts) {
+		for _, doubt := range g.affecting(inv, g.doubts) {
 			c.doubts = append(c.doubts, doubt.Related)
 		}
-		for _, use := range g.bearingOn(inv, g.uses) {
+		for _, use := range g.affecting(inv, g.uses) {
 			c.mustChange = append(c.mustChange, use.Span)
 		}
 	}
@@ -224,9 +225,9 @@ func (g *groupFix) doubtsOfEdit(c *candidate, at source.Span) []diag.Related {
 	return nil
 }
 
-// bearingOn returns the doubts in the files of an inventory's project and of the projects around it.
+// affecting returns the doubts in the files of an inventory's project and of the projects around it.
 // It leaves out the commands for other inventories, and the files that only other inventories read.
-func (g *groupFix) bearingOn(inv *project.Inventory, byDir map[string][]rewrite.Doubt) (doubts []rewrite.Doubt) {
+func (g *groupFix) affecting(inv *project.Inventory, byDir map[string][]rewrite.Doubt) (doubts []rewrite.Doubt) {
 	root := g.Workspace.Root
 	for dir := g.projectDirs[inv]; dir != root && source.Within(root, dir); dir = source.Dir(dir) {
 		doubts = append(doubts, byDir[dir]...)
@@ -273,10 +274,11 @@ func (f *fixer) left(s *State, renamed map[string]string) rewrite.Left {
 		})
 		for _, place := range review.Places {
 			if place.Kind == rewrite.CommandPlace && (place.RunsOn == nil || !place.RunsOn.Has(old)) {
-				blocked = append(blocked, diag.Related{Span: place.Span, Message: fmt.Sprintf("this command still names %q", old)})
+				blocked = append(blocked,
+					diag.Related{Span: place.Span, Message: fmt.Sprintf("this command still names %q", old)})
 			}
 		}
-		// A safe fix leaves no doubt that bears on its inventory.
+		// A safe fix leaves no doubt that affects its inventory.
 		for _, doubt := range review.Doubts {
 			if f.Unsafe && !isDefined && (doubt.Place == nil || !isShownByDryRun(*doubt.Place)) {
 				blocked = append(blocked, doubt.Related)

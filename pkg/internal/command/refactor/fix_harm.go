@@ -87,8 +87,9 @@ func (f *fixer) harmsBetween(before, after *State, t *attempt) (harms []harm) {
 	slices.SortStableFunc(fresh, func(a, b diag.Finding) int { return int(b.Severity) - int(a.Severity) })
 	for _, finding := range fresh {
 		h := harm{
-			reason: fmt.Sprintf("it would bring a new %s at %s: %s", finding.Severity, finding.Span.Place(dir), finding.Message),
-			names:  strings.FieldsFunc(finding.Name+" "+finding.Suggestion+" "+finding.Message, endsName),
+			reason: fmt.Sprintf("it would bring a new %s at %s: %s",
+				finding.Severity, finding.Span.Place(dir), finding.Message),
+			names: strings.FieldsFunc(finding.Name+" "+finding.Suggestion+" "+finding.Message, endsName),
 		}
 		if len(finding.Inventories) == 1 {
 			h.inventory = finding.Inventories[0]
@@ -97,8 +98,10 @@ func (f *fixer) harmsBetween(before, after *State, t *attempt) (harms []harm) {
 	}
 	for _, read := range after.UnreadSince(before) {
 		harms = append(harms, harm{
-			reason: fmt.Sprintf("with it, %s no longer reads %s", source.Rel(dir, read.Inventory), source.Rel(dir, read.Entry)),
-			names:  []string{stem(read.Entry)}, inventory: read.Inventory,
+			reason: fmt.Sprintf("with it, %s no longer reads %s",
+				source.Rel(dir, read.Inventory), source.Rel(dir, read.Entry)),
+			names:     []string{stem(read.Entry)},
+			inventory: read.Inventory,
 		})
 	}
 	inventories := before.inventories()
@@ -107,7 +110,8 @@ func (f *fixer) harmsBetween(before, after *State, t *attempt) (harms []harm) {
 		change.Gained, change.Lost = nil, change.Dropped
 		if len(change.Lost) > 0 && !change.Play.IsBridge() {
 			groups := groupsOf(inventories[before.Plan.Origin(change.Inventory)], change.Lost[0])
-			harms = append(harms, harm{reason: "with it, " + change.Describe(dir), names: groups, inventory: change.Inventory})
+			harms = append(harms,
+				harm{reason: "with it, " + change.Describe(dir), names: groups, inventory: change.Inventory})
 		}
 	}
 	changes := after.VarsSince(before, renaming{groups: t.groups})

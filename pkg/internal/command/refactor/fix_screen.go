@@ -32,7 +32,15 @@ func (f *fixer) screen(s *State, findings []diag.Finding) (ready []*candidate, h
 	if len(findings) == 0 {
 		return nil, nil
 	}
-	declared := declaringInventories(s, findings)
+	// A group's rename wins over a fix in the other direction, even if it is not among findings.
+	rivals := lists.Keep(s.Findings,
+		func(other diag.Finding) bool { return other.Fix != nil && (other.Fix.Safe || f.Unsafe) })
+	declared, renames := declaringInventories(s, slices.Concat(findings, rivals)), map[[2]string]bool{}
+	for _, other := range rivals {
+		if len(renamedIn(declared, other)) > 0 {
+			renames[[2]string{other.Name, other.Suggestion}] = true
+		}
+	}
 	for _, finding := range findings {
 		ready = append(ready, &candidate{Finding: finding, renamed: renamedIn(declared, finding)})
 	}
@@ -45,10 +53,6 @@ func (f *fixer) screen(s *State, findings []diag.Finding) (ready []*candidate, h
 			}
 			return reason != ""
 		})
-	}
-	renames := map[[2]string]bool{}
-	for _, c := range ready {
-		renames[[2]string{c.Name, c.Suggestion}] = renames[[2]string{c.Name, c.Suggestion}] || len(c.renamed) > 0
 	}
 	sift(func(c *candidate) (*diag.Fix, string) {
 		for _, at := range placesOf(c.Fix) {

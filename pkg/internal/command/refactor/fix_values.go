@@ -9,7 +9,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 )
 
-// certainRenames are the names and paths that fixes give, where there is no doubt that the old one was meant to be the new.
+// certainRenames are the names and paths that fixes give, where there is no doubt that the old one was meant to be the
+// new.
 type certainRenames struct {
 	// paths are the destinations of moves.
 	names, paths map[string]bool
@@ -40,7 +41,7 @@ func isCertain(old, new string, known []similar.Rename) bool {
 	return len(matches) > 0 && matches[0].Likeness >= similar.Renamed
 }
 
-// explains tells whether a change only brings the values that one half of a rename had cut off.
+// explains reports whether a change only restores values that a half-finished rename had cut off.
 // No host's own values count, since app1 and app-1 may well be a machine and its successor.
 func (c certainRenames) explains(change VarChange) bool {
 	if change.To == nil || change.Outranks || change.To.Group == "" {

@@ -186,7 +186,7 @@ func (r *renamer) unreadSources() (sources []diag.Related) {
 	})
 }
 
-// IsProved tells whether nothing is left that depends on the old name, and every run does the same as before.
+// IsProved reports whether nothing is left that depends on the old name, and every run does the same as before.
 func (r *Renamed) IsProved() bool {
 	isError := func(f diag.Finding) bool { return f.Severity == diag.Error }
 	return len(r.Blocked)+len(r.Plays)+len(r.Vars)+len(r.Unchecked) == 0 && !slices.ContainsFunc(r.Findings, isError)

@@ -29,9 +29,11 @@ func (r *renamer) keepReachable() error {
 			})
 		case inv == nil:
 		case at.File == nil || at.IsName() || inv.Snapshot != nil && at.Path() == inv.Snapshot.Path:
-			return refusal("the host %q comes from a script, a plugin or a snapshot, so it must be renamed there", r.Old)
+			return refusal("the host %q comes from a script, a plugin or a snapshot, so it must be renamed there",
+				r.Old)
 		case at.Text() != r.Old && strings.Contains(at.Text(), "["):
-			return refusal("the host %q is part of the range %s at %s; give it a line of its own first", r.Old, at.Text(), where)
+			return refusal("the host %q is part of the range %s at %s; give it a line of its own first",
+				r.Old, at.Text(), where)
 		case place.Kind == rewrite.DeclaredPlace && projects[inv] != nil && inv.Generated == nil && !inv.Template:
 			if err := r.keepAddress(projects[inv], inv, at); err != nil {
 				return err
@@ -82,7 +84,8 @@ func (r *renamer) checkHost(renamed *Renamed, before, after *State) error {
 	later := after.inventories()
 	for name, inv := range before.inventories() {
 		then := later[name]
-		if then == nil || !inv.HasHost(r.Old) || rewrite.ReadOnly(r.w, source.NameOf(inv.Name)) != "" && !then.HasHost(r.New) {
+		if then == nil || !inv.HasHost(r.Old) ||
+			rewrite.ReadOnly(r.w, source.NameOf(inv.Name)) != "" && !then.HasHost(r.New) {
 			continue
 		}
 		h, isRenamed := then.HostID(r.New)
@@ -91,7 +94,8 @@ func (r *renamer) checkHost(renamed *Renamed, before, after *State) error {
 		}
 		address, _ := reachedBy(then.Variables("").Of(h))
 		if slices.Contains(r.addressed, name) && address == nil {
-			return refusal("%q would have no address in %s; give it an ansible_host first", r.New, source.Rel(r.w.Dir, name))
+			return refusal("%q would have no address in %s; give it an ansible_host first",
+				r.New, source.Rel(r.w.Dir, name))
 		}
 	}
 	renamed.Vars = slices.DeleteFunc(renamed.Vars, func(c VarChange) bool {

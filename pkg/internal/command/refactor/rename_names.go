@@ -41,7 +41,8 @@ func (r *renamer) checkNames() error {
 func (r *renamer) checkFree() error {
 	for _, inv := range r.found.Inventories {
 		if name := inv.GroupName(r.New); name != r.New && !r.IsHost {
-			return fmt.Errorf("%q cannot name a group: with force_valid_group_names, Ansible would turn it into %q", r.New, name)
+			return fmt.Errorf("%q cannot name a group: with force_valid_group_names, Ansible would turn it into %q",
+				r.New, name)
 		}
 	}
 	for _, place := range r.found.Of(r.New) {
@@ -50,7 +51,7 @@ func (r *renamer) checkFree() error {
 			kind = "host"
 		}
 		switch {
-		case !place.Kind.Defines() || !r.found.Bears(place):
+		case !place.Kind.Defines() || !r.found.Affects(place):
 		case place.Unreached && (inv == nil || !inv.Has(r.Old)): // Its names never meet the old one.
 		case place.Group && inv != nil && !r.IsHost && inv.GroupName(r.Old) == r.New: // Ansible rewrites the old name.
 		case place.Group && inv != nil:

@@ -86,20 +86,21 @@ func TestAGroupsRenameIsCompleteOnlyIfNothingDependsOnTheName(t *testing.T) {
 		withTask(`template: src=a.j2`, "templates/a.j2=\n{{ groups.keys() | join(',') }}"): "templates/a.j2:2",
 
 		// Look-alikes that are fine.
-		withTask(`service: {name: web}; tags: [web]; notify: web # web`):                              "",
-		withTask(`include_role: {name: web}`, "roles/web/tasks/main.yml=- name: web\n  ping:"):        "",
-		withTask(`user: name="{{ u }}" group=web; when: env == 'web'`, vars+"=u: web"):                "",
-		withTask(`copy: content="{{ groups[t] }} {{ app }}"`, vars+"=t: web\napp: web"):               "",
-		withTask(`debug: msg="{{ t }} has {{ groups[t] }}"`, vars+"=t: web"):                          "",
-		withTask(`debug: var=x; when: group_names | length > 1 and 'web' in group_names`):             "",
-		withTask(`debug: msg="{{ group_names | join(',') }}"`):                                        "",
-		withTask(`copy: content="{{ groups[item] }}"; loop: "{{ group_names }}"`):                     "",
-		withTask(`copy: content="{{ group_names | select('match', 'env_') | first }}"`):               "",
-		withTask(`copy: content="{{ item.groups | join }} {{ groups.values() | flatten }}"`):          "",
-		withTask(`template: src=a.j2`, "templates/a.j2={# web #}upstream web { {{ a }} }"):            "",
-		withTask(`ping:`, "Makefile=web:\n\tansible-playbook web.yml -t web # web"):                   "",
-		withTask(`ping:`, "compose.yml=services: {web: {image: x}}", "app.js=web()", "README.md=web"): "",
-		withTask(`ping:`, "chart/Chart.yaml=name: x", "chart/values.yaml=web: {hosts: {a: }}"):        "",
+		withTask(`ping:`, ".github/workflows/a.yml=jobs:\n  web:\n    steps: []\n  b:\n    needs: [web]"): "",
+		withTask(`service: {name: web}; tags: [web]; notify: web # web`):                                  "",
+		withTask(`include_role: {name: web}`, "roles/web/tasks/main.yml=- name: web\n  ping:"):            "",
+		withTask(`user: name="{{ u }}" group=web; when: env == 'web'`, vars+"=u: web"):                    "",
+		withTask(`copy: content="{{ groups[t] }} {{ app }}"`, vars+"=t: web\napp: web"):                   "",
+		withTask(`debug: msg="{{ t }} has {{ groups[t] }}"`, vars+"=t: web"):                              "",
+		withTask(`debug: var=x; when: group_names | length > 1 and 'web' in group_names`):                 "",
+		withTask(`debug: msg="{{ group_names | join(',') }}"`):                                            "",
+		withTask(`copy: content="{{ groups[item] }}"; loop: "{{ group_names }}"`):                         "",
+		withTask(`copy: content="{{ group_names | select('match', 'env_') | first }}"`):                   "",
+		withTask(`copy: content="{{ item.groups | join }} {{ groups.values() | flatten }}"`):              "",
+		withTask(`template: src=a.j2`, "templates/a.j2={# web #}upstream web { {{ a }} }"):                "",
+		withTask(`ping:`, "Makefile=web:\n\tansible-playbook web.yml -t web # web"):                       "",
+		withTask(`ping:`, "compose.yml=services: {web: {image: x}}", "app.js=web()", "README.md=web"):     "",
+		withTask(`ping:`, "chart/Chart.yaml=name: x", "chart/values.yaml=web: {hosts: {a: }}"):            "",
 	})
 }
 
@@ -163,6 +164,7 @@ func TestARenamedHostStaysReachable(t *testing.T) {
 func TestOthersFilesAreNeverWritten(t *testing.T) {
 	const uses = `=- ping:` + "\n" + `  when: "'web' in group_names"`
 	for archive, want := range map[string]string{
+		withTask("ping:", "group_vars/web/.git/HEAD=", "group_vars/web/a.yml=a: 1"):                             "in another repository",
 		withTask("import_role: {name: r}", "roles/r/tasks/main.yml"+uses, "roles/r/meta/.galaxy_install_info="): "in an installed role",
 		withTask("import_tasks: up/t.yml", "up/t.yml"+uses, "up/.git=gitdir: ../.git/modules/up"):               "in a submodule",
 		withTask("ping:", "up/site.yml=- hosts: web", "up/.git/HEAD="):                                          "in another repository",

@@ -71,7 +71,8 @@ func (q *query) judgedFindings(a *analysis) []diag.Finding {
 	return outcome.Findings
 }
 
-// movesOf returns the moves of a fix, and whether the whole fix can be made: lint --fix would take it, and so can the editor.
+// movesOf returns the moves of a fix, and whether the whole fix can be made: lint --fix would take it, and so can the
+// editor.
 func (q *query) movesOf(a *analysis, fix *diag.Fix) ([]diag.Move, bool) {
 	if fix == nil || len(fix.Moves) > 0 && !q.client.canMove() {
 		return nil, false

@@ -19,7 +19,8 @@ func (c clientCapabilities) takesDocumentChanges() bool {
 	return c.Workspace.WorkspaceEdit.DocumentChanges || c.canMove()
 }
 
-// workspaceEdit returns edits and then moves, in the richest form that the client takes. There must be no moves if it cannot move.
+// workspaceEdit returns edits and then moves, in the richest form that the client takes. There must be no moves if it
+// cannot move.
 func (q *query) workspaceEdit(a *analysis, edits []diag.Edit, moves []diag.Move) *workspaceEdit {
 	changes := map[string]*documentChange{}
 	for _, e := range edits {
@@ -43,7 +44,8 @@ func (q *query) workspaceEdit(a *analysis, edits []diag.Edit, moves []diag.Move)
 		}
 	}
 	for _, m := range moves {
-		all.DocumentChanges = append(all.DocumentChanges, documentChange{Kind: moveKind, OldURI: uriOf(a.underRoot(m.From)), NewURI: uriOf(a.underRoot(m.To))})
+		all.DocumentChanges = append(all.DocumentChanges,
+			documentChange{Kind: moveKind, OldURI: uriOf(a.underRoot(m.From)), NewURI: uriOf(a.underRoot(m.To))})
 	}
 	return all
 }

@@ -67,7 +67,11 @@ func (q *query) rename(params renameParams) (*workspaceEdit, error) {
 		remarks = append(remarks[:maxRemarks], fmt.Sprintf("and %d more", more))
 	}
 	if len(remarks) > 0 {
-		q.tell(severityWarning, fmt.Sprintf("after renaming %q to %q:\n%s", name.Name, params.NewName, strings.Join(lists.Map(remarks, shown), ";\n")))
+		q.tell(
+			severityWarning,
+			fmt.Sprintf("after renaming %q to %q:\n%s",
+				name.Name, params.NewName, strings.Join(lists.Map(remarks, shown), ";\n")),
+		)
 	}
 	return q.workspaceEdit(a, renamed.Fix.Edits, moves), nil
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Apply writes the plan to the disk, and moves tracked files in git's index too. It returns what the user should know of side effects.
-// If a file has changed since it was read, or any step fails, the project is left as it was.
-// Should undoing or tidying up fail too, or the process die, Recover takes it from there.
+// Apply writes the plan to the disk, and moves tracked files in git's index too. It returns what the user should know
+// of side effects. If a file has changed since it was read, or any step fails, the project is left as it was. Should
+// undoing or tidying up fail too, or the process die, Recover takes it from there.
 func (p *Plan) Apply(by Writer) (remarks []string, err error) {
 	root, err := os.OpenRoot(p.root)
 	if err != nil {
@@ -41,7 +41,8 @@ func (p *Plan) apply(d disk, by Writer) ([]string, error) {
 	defer t.journal.file.Close()
 	if err := t.write(by); err != nil {
 		if failure := t.journal.undo(); failure != nil {
-			return nil, fmt.Errorf("%w; undoing failed too: %w; run the command again to finish or undo the write", err, failure)
+			return nil, fmt.Errorf("%w; undoing failed too: %w; run the command again to finish or undo the write",
+				err, failure)
 		}
 		return nil, fmt.Errorf("%w; nothing was changed", err)
 	}
@@ -139,7 +140,8 @@ func (t *transaction) stage(path string, staged stagedFile) error {
 	}
 	if hasOtherNames(like) {
 		name := t.name(t.all.moves.destination(path))
-		t.remarks = append(t.remarks, fmt.Sprintf("%s was a hard link and is now a file of its own; the other links to it keep their text", name))
+		t.remarks = append(t.remarks,
+			fmt.Sprintf("%s was a hard link and is now a file of its own; the other links to it keep their text", name))
 	}
 	j, change := t.journal, t.all.rewrites[path]
 	// A hard link brings back the very file, times and all, but not every file system has them.

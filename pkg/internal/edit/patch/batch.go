@@ -8,7 +8,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 )
 
-// batch is the moves of one round. Its paths all hold before any of them, so what moves inside a folder goes before the folder does.
+// batch is the moves of one round. All its paths are from before any move, so the contents of a folder move before the
+// folder does.
 type batch struct {
 	// to gives each move's To by its From, and from is the reverse.
 	to, from map[string]string

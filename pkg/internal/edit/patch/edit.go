@@ -32,7 +32,7 @@ type editedFile struct {
 	edits []edit
 }
 
-// admits tells whether e is one of the edits, or clear of them all. A nil file has none.
+// admits reports whether e is one of the edits, or clear of them all. A nil file has none.
 func (f *editedFile) admits(e edit) bool {
 	if f == nil {
 		return true

@@ -10,12 +10,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// WriteFile gives the file at an absolute path all of text, or leaves it as it was. It follows links, and keeps the mode and owner.
-// What cannot be replaced is written in place: a device, a pipe, a mounted file, or one in a folder that takes no new file.
+// WriteFile gives the file at an absolute path all of text, or leaves it as it was. It follows links, and keeps the
+// mode and owner. What cannot be replaced is written in place: a device, a pipe, a mounted file, or one in a folder
+// that takes no new file.
 func WriteFile(path, text string) error {
 	inPlace := func() error { return os.WriteFile(path, []byte(text), 0o666) }
 	like, err := os.Stat(path)
-	if strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/") || err == nil && !like.Mode().IsRegular() {
+	if strings.HasPrefix(path, "/dev/std") || strings.HasPrefix(path, "/dev/fd/") ||
+		strings.HasPrefix(path, "/proc/") ||
+		err == nil && !like.Mode().IsRegular() {
 		return inPlace()
 	}
 	if err == nil { // Replacing a file would get round its being read-only.
@@ -45,7 +48,7 @@ func replace(path, text string, like fs.FileInfo) error {
 		err = os.Rename(spare, path)
 	}
 	if err != nil {
-		_ = os.Remove(spare) // The first failure is the one to tell.
+		_ = os.Remove(spare) // The first failure is the one to report.
 	}
 	return err
 }

@@ -22,7 +22,11 @@ func (t *transaction) askGit() (all []source.IndexMoves) {
 	for _, top := range slices.Sorted(maps.Keys(byTop)) {
 		index, err := source.PlanIndexMoves(top, byTop[top], t.all.moves.destination)
 		if err != nil {
-			t.remarks = append(t.remarks, fmt.Sprintf("git's index is not updated (%v); use `git add -f` on each moved file that was tracked", err))
+			t.remarks = append(
+				t.remarks,
+				fmt.Sprintf("git's index is not updated (%v); use `git add -f` on each moved file that was tracked",
+					err),
+			)
 			continue
 		}
 		all = append(all, index)

@@ -50,7 +50,8 @@ func (p *Plan) GitChanges(ctx context.Context) (changes []GitChange) {
 		for i, path := range paths {
 			message := ""
 			if hasRules {
-				message = fmt.Sprintf("git cannot say whether its rules still cover %s after the move: %v", p.name(path), err)
+				message = fmt.Sprintf("git cannot say whether its rules still cover %s after the move: %v",
+					p.name(path), err)
 			} else if err == nil && before != nil && after != nil {
 				message = describeGitChange(p.name(path), p.name(destinations[i]), before[path], after[destinations[i]])
 			}
@@ -65,11 +66,15 @@ func (p *Plan) GitChanges(ctx context.Context) (changes []GitChange) {
 // describeGitChange returns what differs in git's treatment of a file, or "". A tracked file stays tracked.
 func describeGitChange(from, to string, before, after *source.GitRules) string {
 	without := func(all, others []string) string {
-		return strings.Join(slices.DeleteFunc(slices.Clone(all), func(a string) bool { return slices.Contains(others, a) }), " ")
+		return strings.Join(
+			slices.DeleteFunc(slices.Clone(all), func(a string) bool { return slices.Contains(others, a) }),
+			" ",
+		)
 	}
 	switch lost, gained := without(before.Attributes, after.Attributes), without(after.Attributes, before.Attributes); {
 	case lost != "":
-		return fmt.Sprintf("%s would lose the git attribute %s; first add a rule for %s to .gitattributes", from, lost, to)
+		return fmt.Sprintf("%s would lose the git attribute %s; first add a rule for %s to .gitattributes",
+			from, lost, to)
 	case gained != "":
 		return fmt.Sprintf("%s would get the git attribute %s as %s", from, gained, to)
 	case before.IsTracked || before.IsIgnored == after.IsIgnored:

@@ -50,7 +50,8 @@ type stagedFile struct {
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-// journal is a stack of steps. Undoing one only shortens the file, so it needs no room on the disk, and may itself be cut short.
+// journal is a stack of steps. Undoing one only shortens the file, so it needs no room on the disk, and may itself be
+// cut short.
 type journal struct {
 	disk    disk
 	root    string
@@ -84,14 +85,18 @@ func (j *journal) load(text []byte) error {
 		}
 		e := entry{offset: j.size}
 		if json.Unmarshal(line, &e) != nil || (e.Writer != nil) != (j.size == 0) || !j.isSound(e) {
-			return fmt.Errorf("%q is damaged at line %d; restore the project from version control, and remove that file", JournalName, len(j.entries)+1)
+			return fmt.Errorf(
+				"%q is damaged at line %d; restore the project from version control, and remove that file",
+				JournalName,
+				len(j.entries)+1,
+			)
 		}
 		j.entries, j.size = append(j.entries, e), j.size+int64(len(line))
 	}
 	return nil
 }
 
-// isSound tells whether an entry keeps to the project's files, and has only temporary ones to remove.
+// isSound reports whether an entry keeps to the project's files, and has only temporary ones to remove.
 func (j *journal) isSound(e entry) bool {
 	isOurs := func(path string) bool {
 		return filepath.IsLocal(path) && !slices.Contains(strings.Split(path, "/"), ".git")
@@ -101,7 +106,8 @@ func (j *journal) isSound(e entry) bool {
 		return index.Top != gitTop(j.root) && !source.Within(j.root, index.Top)
 	}
 	return (e.Writer != nil || e.Done || isOurs(e.From) && isOurs(e.To)) && !slices.ContainsFunc(e.Index, isStrange) &&
-		!slices.ContainsFunc(e.Files, func(f stagedFile) bool { return !isOurs(f.Path) || !isSpare(f.Fresh) || !isSpare(f.Backup) })
+		!slices.ContainsFunc(e.Files,
+			func(f stagedFile) bool { return !isOurs(f.Path) || !isSpare(f.Fresh) || !isSpare(f.Backup) })
 }
 
 func (j *journal) abs(path string) string { return filepath.Join(j.root, filepath.FromSlash(path)) }
@@ -182,7 +188,8 @@ func (j *journal) restore(f stagedFile) error {
 	case exists(j.abs(f.Fresh)), digest(text) == f.Before, !exists(j.abs(f.Backup)) && digest(text) != f.After:
 		return nil // It was never replaced, or has been restored.
 	case digest(text) != f.After:
-		return fmt.Errorf("%q has changed since the write; its text from before is in %q: copy that over it, or remove that to keep the file as it is", f.Path, f.Backup)
+		return fmt.Errorf("%q has changed since the write; its text from before is in %q: "+
+			"copy that over it, or remove that to keep the file as it is", f.Path, f.Backup)
 	case digest(backup) != f.Before:
 		return fmt.Errorf("the old text of %q is gone; restore it from version control", f.Path)
 	}

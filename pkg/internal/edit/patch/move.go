@@ -86,7 +86,7 @@ func (p *Plan) collision(m diag.Move) string {
 	return ""
 }
 
-// crosses tells whether m leads into or out of what outer moves.
+// crosses reports whether m leads into or out of what outer moves.
 func crosses(m, outer diag.Move) bool {
 	return source.Within(outer.From, m.From) != source.Within(outer.From, m.To)
 }
@@ -125,7 +125,7 @@ func (p *Plan) findLinks() {
 	})
 }
 
-// watchedFS tells of each path that is asked whether it is a link.
+// watchedFS calls asked with the path of each Readlink.
 type watchedFS struct {
 	source.FS
 	asked func(path string)

@@ -85,7 +85,8 @@ func (m movedFS) list(dir string) ([]fs.DirEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(from) }); i >= 0 {
+		i := slices.IndexFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == filepath.Base(from) })
+		if i >= 0 {
 			arrive(from, siblings[i])
 		}
 	}

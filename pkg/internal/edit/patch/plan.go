@@ -51,7 +51,14 @@ func NewPlan(base source.FS, root string) *Plan {
 func (p *Plan) Next() *Plan {
 	done := p.outcome()
 	tree := source.NewTree(done.over(p.start.FS()))
-	return &Plan{root: p.root, start: p.start, earlier: done, tree: tree, edits: map[string]*editedFile{}, moves: newBatch()}
+	return &Plan{
+		root:    p.root,
+		start:   p.start,
+		earlier: done,
+		tree:    tree,
+		edits:   map[string]*editedFile{},
+		moves:   newBatch(),
+	}
 }
 
 // Add takes the whole of a fix, or else none of it and says why. Edits and moves that the plan has already merge.

@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// CutShort is a write that did not come to its end.
+// CutShort is a write that was interrupted.
 type CutShort struct {
 	// Writer is empty if the write ended before it had said who makes it.
 	Writer
@@ -41,7 +41,8 @@ func (j *journal) cutShort() *CutShort {
 	return cut
 }
 
-// Recover finishes or undoes the write that was cut short in a project's root, and returns it. It returns nil if there is none.
+// Recover finishes or undoes the write that was cut short in a project's root, and returns it. It returns nil if there
+// is none.
 func Recover(dir string) (*CutShort, error) {
 	dir = source.NewTree(source.Disk{}).Real(dir)
 	if !exists(filepath.Join(dir, JournalName)) {

@@ -19,7 +19,8 @@ type Change struct {
 	diag.Fix
 	// Blocked are the places that keep the old name, each with the reason.
 	Blocked []diag.Related
-	// EvenShared allows an edit of text that also stands for something else, through a YAML alias or a variable, except in a command.
+	// EvenShared allows an edit of text that also stands for something else, through a YAML alias or a variable, except
+	// in a command.
 	EvenShared bool
 
 	// edited has the spans of the first indexed Edits.
@@ -29,11 +30,11 @@ type Change struct {
 
 // Add puts new in each of the places that spell a name.
 func (c *Change) Add(places []Place, new string) {
-	c.needs(new)
-	skipped, readied := map[source.Span]bool{}, map[*project.Inventory]bool{}
+	c.requireWritable(new)
+	skipped, prepared := map[source.Span]bool{}, map[*project.Inventory]bool{}
 	for _, place := range places {
-		if inv := place.Inventory; inv != nil && place.Group && !readied[inv] {
-			readied[inv] = true
+		if inv := place.Inventory; inv != nil && place.Group && !prepared[inv] {
+			prepared[inv] = true
 			for _, at := range c.makeRoom(inv, place.Name, new) {
 				skipped[at] = true
 			}
@@ -72,8 +73,8 @@ func (c *Change) block(at source.Span, format string, args ...any) {
 	c.Blocked = append(c.Blocked, diag.Related{Span: at, Message: fmt.Sprintf(format, args...)})
 }
 
-// needs blocks a change to a name that cannot be written.
-func (c *Change) needs(name string) {
+// requireWritable blocks a change to a name that cannot be written.
+func (c *Change) requireWritable(name string) {
 	if err := CheckWritable(name); err != nil {
 		c.block(source.Span{}, "%q cannot be written as it is: %v", name, err)
 	}

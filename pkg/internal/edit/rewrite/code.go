@@ -25,7 +25,7 @@ var identifier = memo.Regexp(`^[A-Za-z_]\w*$`)
 // dictAttributes are what Jinja finds on a mapping before it looks for a key of that name.
 var dictAttributes = strings.Fields("clear copy fromkeys get items keys pop popitem setdefault update values")
 
-// FitsAfterDot tells whether Jinja reads groups.name as the group of that name.
+// FitsAfterDot reports whether Jinja reads groups.name as the group of that name.
 func FitsAfterDot(name string) bool {
 	return identifier().MatchString(name) && !slices.Contains(dictAttributes, name)
 }
@@ -73,7 +73,7 @@ func quoteAfter(value source.Span) (quote string, ok bool) {
 	return "'", strings.HasSuffix(before, `"`) || !isHostLine
 }
 
-// isInFlow tells whether a scalar stands in [...] or {...}, where a bare bracket would end it.
+// isInFlow reports whether a scalar stands in [...] or {...}, where a bare bracket would end it.
 func isInFlow(scalar *yamlsrc.Node) bool {
 	at, found := scalar.Span(), false
 	yamlsrc.Visit(at.File, func(n *yamlsrc.Node) {

@@ -78,7 +78,8 @@ func (e *expression) findNames(n jinja.Node) {
 func isMembership(b *jinja.Binary) bool { return b.Op == "in" || b.Op == "not in" }
 
 func isHostList(n jinja.Node) bool {
-	return isOneOf(rootName(n), "groups hostvars ansible_play_hosts ansible_play_hosts_all ansible_play_batch play_hosts")
+	return isOneOf(rootName(n),
+		"groups hostvars ansible_play_hosts ansible_play_hosts_all ansible_play_batch play_hosts")
 }
 
 // addKeySinks records the key with which a mapping is read. It reports whether n is only read by a key.

@@ -58,7 +58,7 @@ type Doubt struct {
 // Review is all that the project has of a subject's old name. A rename is complete once every place that spells
 // the name is edited, no word is Unknown, and there is no doubt.
 type Review struct {
-	// Places are those that bear on the project, whoever owns them.
+	// Places are those that affect the project, whoever owns them.
 	Places []Place
 	Words  []Word
 	Doubts []Doubt
@@ -73,7 +73,7 @@ func (f *Found) Review(s Subject) *Review {
 		f.finder.inHostVariables(s)
 	}
 	for _, place := range f.Of(s.Old) {
-		if s.Fits(place) && f.Bears(place) {
+		if s.Fits(place) && f.Affects(place) {
 			if place.Kind == HeldPlace {
 				place.SharedWith = f.finder.otherReadOf(s, place)
 			}
@@ -117,7 +117,7 @@ func (r *Review) doubtPlaces(f *Found, s Subject) {
 		}
 	}
 	for _, place := range f.Of(s.New) {
-		if place.Kind == MatchPlace && s.Fits(place) && !matchesOld[place.Span] && f.Bears(place) {
+		if place.Kind == MatchPlace && s.Fits(place) && !matchesOld[place.Span] && f.Affects(place) {
 			r.doubt(place.Span, &place, "this pattern matches %q and not %q", s.New, s.Old)
 		}
 	}
@@ -280,7 +280,7 @@ func (f *finder) findUnreadPlaybooks() []playbook.Unread {
 	for _, loaded := range f.loaded() {
 		for _, play := range loaded.Plays {
 			target, ok := play.Import.Literal()
-			if !ok || !playbook.IsQualified(target.Source) || !f.bearsOnProject(loaded.Path) {
+			if !ok || !playbook.IsQualified(target.Source) || !f.affectsProject(loaded.Path) {
 				continue
 			}
 			dir := filepath.Dir(loaded.Path)

@@ -83,7 +83,8 @@ func (e *expression) analyze() *expression {
 		return true
 	})
 	switch {
-	case e.kind == targetSlot && slices.Contains(playbook.HostArgs, e.key), e.key == "delegate_to" && e.kind == targetSlot:
+	case e.kind == targetSlot && slices.Contains(playbook.HostArgs, e.key),
+		e.key == "delegate_to" && e.kind == targetSlot:
 		e.sinks[e.root] = hostName
 	case e.kind == targetSlot, e.kind == argumentSlot && e.node != nil && runsAnsible().MatchString(e.text):
 		e.sinks[e.root] = anyName

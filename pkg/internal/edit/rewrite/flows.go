@@ -24,7 +24,8 @@ type codeFile struct {
 	isTemplate  bool
 }
 
-// flows says which variables end up as the name of a group or a host. It ignores scope and order, and so errs towards yes.
+// flows says which variables end up as the name of a group or a host. It ignores scope and order, and so errs towards
+// yes.
 type flows struct {
 	// names are the variables whose values may be used as names.
 	names map[variable]bool
@@ -80,7 +81,8 @@ func (f *finder) code(text *source.File, file *playbook.File) *codeFile {
 
 func (f *finder) contentOf(path string, root *yamlsrc.Node, file *playbook.File) yamlContent {
 	switch folder := filepath.Base(filepath.Dir(path)); {
-	case root.IsList() && (file != nil || f.w.Library.IsPlaybook(path) || isUnder(f.rel(path), convention.IsTaskFolder)):
+	case root.IsList() &&
+		(file != nil || f.w.Library.IsPlaybook(path) || isUnder(f.rel(path), convention.IsTaskFolder)):
 		return taskContent
 	case folder == "meta":
 		return roleMetaContent
@@ -109,7 +111,7 @@ func (f *finder) expressionsOf(file *playbook.File) []*expression {
 	return found
 }
 
-// allExpressions returns the expressions in the code that bears on the project, from the files that pass a test.
+// allExpressions returns the expressions in the code that affects the project, from the files that pass a test.
 func (f *finder) allExpressions(wanted func(text string) bool) []*expression {
 	var files []*playbook.File
 	passes, seen := map[*source.File]bool{}, map[*playbook.File]bool{}
@@ -118,7 +120,7 @@ func (f *finder) allExpressions(wanted func(text string) bool) []*expression {
 			continue
 		}
 		if _, ok := passes[file.Source]; !ok {
-			passes[file.Source] = wanted(file.Source.Text) && f.bearsOnProject(file.Source.Path)
+			passes[file.Source] = wanted(file.Source.Text) && f.affectsProject(file.Source.Path)
 		}
 		if seen[file] = true; passes[file.Source] {
 			files = append(files, file)
@@ -153,7 +155,8 @@ func (f *finder) findFlows(kind nameKind) *flows {
 				opaque = append(opaque, globals(macro.Params)...)
 			}
 			name := variableRead(n)
-			if name == "" && !isOpaqueRead(n) || playbook.IsBuiltIn(name) && e.resolve(name) != e.loop && name != "item" {
+			if name == "" && !isOpaqueRead(n) ||
+				playbook.IsBuiltIn(name) && e.resolve(name) != e.loop && name != "item" {
 				return true
 			}
 			v, fate := e.resolve(name), e.fateOf(n, kind)

@@ -22,7 +22,7 @@ func (i *Inventories) Rename(inv *project.Inventory, old, new string) diag.Offer
 	return c.whole()
 }
 
-// makeRoom readies an inventory for a group's new name. It returns the mentions of the group that it removes.
+// makeRoom prepares an inventory for a group's new name. It returns the mentions of the group that it removes.
 func (c *Change) makeRoom(inv *project.Inventory, old, new string) []source.Span {
 	for _, f := range inv.AsRead.Findings {
 		if f.Rule == inventory.RuleDuplicateKey && f.Name == old {
@@ -62,7 +62,9 @@ func (c *Change) merge(group, other *inventory.Group) (dropped []source.Span) {
 	}
 	var files []*source.File
 	for _, m := range other.Mentions {
-		declaresToo := func(own inventory.Mention) bool { return own.Span.File == m.Span.File && own.Kind == inventory.Header }
+		declaresToo := func(own inventory.Mention) bool {
+			return own.Span.File == m.Span.File && own.Kind == inventory.Header
+		}
 		if isTOML(m.Span) && m.Kind == inventory.Header && slices.ContainsFunc(group.Mentions, declaresToo) {
 			c.block(m.Span, "TOML allows a table only once")
 		}
@@ -85,7 +87,7 @@ func (c *Change) merge(group, other *inventory.Group) (dropped []source.Span) {
 	return dropped
 }
 
-// mayBeKey spares INI files from being parsed as YAML.
+// mayBeKey reports whether a name may be a YAML key. It avoids parsing INI files as YAML.
 func mayBeKey(at source.Span) bool {
 	return !at.IsName() && strings.HasPrefix(strings.TrimLeft(at.File.Text[at.End:], `"' `), ":")
 }

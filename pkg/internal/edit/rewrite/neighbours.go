@@ -37,7 +37,8 @@ func (f *finder) inNeighbours() {
 		own[c.Span] = true
 	}
 	for _, c := range all.Commands() {
-		isShared := named.areIn(all, c.Sources) || len(c.Inventories) == 0 && c.Dir != "" && named.areConfigured(all, c.Dir)
+		isShared := named.areIn(all, c.Sources) ||
+			len(c.Inventories) == 0 && c.Dir != "" && named.areConfigured(all, c.Dir)
 		if isShared && !own[c.Span] && !f.isUnderRoot(c.Span.Path()) {
 			f.inCommand(c)
 		}
@@ -70,7 +71,8 @@ func (f *finder) findNamedFiles() namedFiles {
 
 // areIn reports whether an inventory with these sources reads one of the files.
 func (n namedFiles) areIn(w *discover.Workspace, sources []string) bool {
-	return slices.ContainsFunc(sources, func(src string) bool { return filepath.IsAbs(src) && n.sources[w.Tree.Real(src)] })
+	return slices.ContainsFunc(sources,
+		func(src string) bool { return filepath.IsAbs(src) && n.sources[w.Tree.Real(src)] })
 }
 
 // areConfigured reports whether Ansible reads one of the files by default when it is started for something in dir.

@@ -14,7 +14,7 @@ import (
 // ReadOnly returns why a place must not be changed, in words that complete "it is", or "" if it may be.
 func ReadOnly(w *discover.Workspace, at source.Span) string {
 	path := at.Path()
-	if at.IsName() { // A link is moved itself, wherever it leads.
+	if at.IsName() && w.Tree.Entry(path).Link { // A link is moved itself, wherever it leads.
 		path = filepath.Dir(path)
 	}
 	if foreign, ok := w.Foreign(path); ok {
@@ -26,8 +26,9 @@ func ReadOnly(w *discover.Workspace, at source.Span) string {
 	return ""
 }
 
-// bearsOnProject reports whether a file is the project's own, or is someone else's and takes part in the project's runs.
-func (f *finder) bearsOnProject(path string) bool {
+// affectsProject reports whether a file is the project's own, or is someone else's and takes part in the project's
+// runs.
+func (f *finder) affectsProject(path string) bool {
 	foreign, isForeign := f.w.Foreign(path)
 	return !isForeign || foreign.Reason.IsAnsibleCode() && f.inOwnRuns()[f.w.Tree.Real(path)]
 }
@@ -77,20 +78,20 @@ func (f *finder) addInventoryPaths(paths map[string]bool, p *project.Project, in
 	f.addPaths(paths, p.VarsOf(inv))
 }
 
-// Bears reports whether a rename in the project has to take a place into account.
-func (found *Found) Bears(place Place) bool {
+// Affects reports whether a rename in the project has to take a place into account.
+func (found *Found) Affects(place Place) bool {
 	f, path := found.finder, place.Span.Path()
 	if place.Span.IsName() {
 		path = filepath.Dir(path)
 	}
-	if !filepath.IsAbs(path) || f.bearsOnProject(path) {
+	if !filepath.IsAbs(path) || f.affectsProject(path) {
 		return true
 	}
 	// Code in another checkout that has no inventory with the name can only mean the project's.
 	foreign, _ := f.w.Foreign(path)
 	isCheckout := foreign.Reason == discover.InSubmodule || foreign.Reason == discover.InRepository
 	if place.Kind == CommandPlace && place.RunsOn != nil {
-		return foreign.Reason.IsAnsibleCode() && f.bearsOnProject(place.RunsOn.Name)
+		return foreign.Reason.IsAnsibleCode() && f.affectsProject(place.RunsOn.Name)
 	}
 	return isCheckout && place.Kind == UsedPlace && !slices.ContainsFunc(f.Of(place.Name), func(other Place) bool {
 		return other.Kind.Defines() && source.Within(foreign.Dir, f.w.Tree.Real(other.Span.Path()))

@@ -46,10 +46,10 @@ const (
 	MatchPlace
 )
 
-// Defines tells whether a place of this kind brings the name into being.
+// Defines reports whether a place of this kind defines the name.
 func (k PlaceKind) Defines() bool { return k <= MadePlace }
 
-// Spells tells whether a place of this kind writes the name out.
+// Spells reports whether a place of this kind holds the name as literal text.
 func (k PlaceKind) Spells() bool { return k != SuppliedPlace && k < BuiltPlace }
 
 // Place is one place of a group's or a host's name.
@@ -61,7 +61,8 @@ type Place struct {
 	Group, Host bool
 	// Unreached is set in what is not checked, such as a role's tests.
 	Unreached bool
-	// Inventory is set for a place in an inventory's sources, Project for a VarsEntryPlace, and Use for what package playbook found.
+	// Inventory is set for a place in an inventory's sources, Project for a VarsEntryPlace, and Use for what package
+	// playbook found.
 	Inventory *project.Inventory
 	Project   *project.Project
 	Use       *playbook.Use
@@ -71,7 +72,7 @@ type Place struct {
 	SharedWith source.Span
 	// IsAlias is set where a compatibility mapping gives the name's hosts to another group.
 	IsAlias bool
-	// RunsOn is the inventory of a command, if that can be told.
+	// RunsOn is the inventory of a command, if that is known.
 	RunsOn *project.Inventory
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
-// builder finds the code that can come to a name without spelling it.
+// builder finds the code that can produce or match a name without containing it.
 type builder struct {
 	*finder
 	// values are what each variable is given, with the items of a loop for its variable.
@@ -75,7 +75,8 @@ func (b *builder) inUse(file *playbook.File, use *playbook.Use) {
 
 func holdsUse(task *playbook.Task, use *playbook.Use) bool {
 	has := func(text *playbook.Text) bool {
-		return text != nil && slices.ContainsFunc(text.Uses, func(own *playbook.Use) bool { return own.Span == use.Span })
+		return text != nil &&
+			slices.ContainsFunc(text.Uses, func(own *playbook.Use) bool { return own.Span == use.Span })
 	}
 	return slices.ContainsFunc(task.Texts, has) || slices.ContainsFunc(task.When, has) || has(task.DelegateTo.Text())
 }
@@ -104,7 +105,8 @@ func (b *builder) parse(text playbook.Snippet) parsedText {
 	return parsed
 }
 
-// inExpression looks at the node of a text that gives use its name. root is the whole text, which may set variables of its own.
+// inExpression looks at the node of a text that gives use its name. root is the whole text, which may set variables of
+// its own.
 func (b *builder) inExpression(n, root jinja.Node, text playbook.Snippet, use *playbook.Use) {
 	whole := func(n jinja.Node) (shapes []string) {
 		if variable, ok := n.(*jinja.Name); ok {
@@ -136,7 +138,16 @@ func (b *builder) inLiteral(n jinja.Node, text playbook.Snippet, use *playbook.U
 		at := text.SpanOf(start+term.NameStart, start+term.NameStart+len(term.Name))
 		if b.wanted[term.Name] && !b.isSpelledIn(at, term.Name) {
 			kind := OfUse(use)
-			b.add(Place{Name: term.Name, Kind: HeldPlace, Span: at, Group: kind.Group, Host: kind.Host, Variable: use.Var})
+			b.add(
+				Place{
+					Name:     term.Name,
+					Kind:     HeldPlace,
+					Span:     at,
+					Group:    kind.Group,
+					Host:     kind.Host,
+					Variable: use.Var,
+				},
+			)
 		}
 	}
 }
@@ -225,8 +236,10 @@ func (g *bareGroups) GroupHosts(name string) ([]inventory.HostID, bool) {
 	return nil, g.has[name]
 }
 
-// selection is a choice among the names of groups by a regular expression, as in group_names | select('match', '^shop_').
-var selection = memo.Regexp(`\b(?:group_names|groups(?:\.keys\(\))?)(?:\s*\|\s*(?:list|sort))*\s*\|\s*(?:select|reject)` +
+// selection is a choice among the names of groups by a regular expression, as in group_names | select('match',
+// '^shop_').
+var selection = memo.Regexp(`\b(?:group_names|groups(?:\.keys\(\))?)(?:\s*\|\s*(?:list|sort))*` +
+	`\s*\|\s*(?:select|reject)` +
 	`\(\s*\\?['"]+(match|search|regex)\\?['"]+\s*,\s*\\?['"]+([^'"]*[^'"\\])`)
 
 func (b *builder) inSelections(file *source.File) {
@@ -244,7 +257,8 @@ func (b *builder) inSelections(file *source.File) {
 }
 
 // templatedTest is a test whose name has a template inside its quotes, as in 'shop_{{ env }}' in group_names.
-var templatedTest = memo.Regexp(`['"]([\w.-]*(?:\{\{[^{}\n]*\}\}[\w.-]*)+)\\?['"]+\s+(?:not\s+)?in\s+(?:group_names|groups)\b[^.\[]`)
+var templatedTest = memo.Regexp(`['"]([\w.-]*(?:\{\{[^{}\n]*\}\}[\w.-]*)+)\\?['"]+` +
+	`\s+(?:not\s+)?in\s+(?:group_names|groups)\b[^.\[]`)
 
 func (b *builder) inTemplatedTests(file *source.File) {
 	if !strings.Contains(file.Text, " in group") {

@@ -34,7 +34,7 @@ func (f *finder) inCode(p *project.Project, unreached []*playbook.File) {
 	f.inBuiltNames(files, index)
 }
 
-// termMeaning tells whether a term of a pattern may be a group, and whether it may be a host.
+// termMeaning reports whether a term of a pattern may be a group, and whether it may be a host.
 func termMeaning(inventories []*project.Inventory, name string) (group, host bool) {
 	for _, inv := range inventories {
 		_, isHost := inv.HostID(name)
@@ -125,7 +125,9 @@ func (f *finder) inAliasTable(table yamlsrc.Pair) {
 		f.addHeld(entry.Key.Span(), table.Key.Text)
 		for _, item := range entry.Value.Items {
 			at := item.Span()
-			f.add(Place{Name: at.Text(), Kind: HeldPlace, Span: at, Group: true, Variable: entry.Key.Text, IsAlias: true})
+			f.add(
+				Place{Name: at.Text(), Kind: HeldPlace, Span: at, Group: true, Variable: entry.Key.Text, IsAlias: true},
+			)
 		}
 	}
 }
@@ -163,7 +165,8 @@ func (f *finder) inGroupList(p *project.Project, field yamlsrc.Pair) {
 		items = []*yamlsrc.Node{field.Value}
 	}
 	if slices.ContainsFunc(items, func(item *yamlsrc.Node) bool {
-		return !slices.ContainsFunc(p.AllInventories(), func(inv *project.Inventory) bool { return inv.Offers(item.Text) })
+		return !slices.ContainsFunc(p.AllInventories(),
+			func(inv *project.Inventory) bool { return inv.Offers(item.Text) })
 	}) {
 		return
 	}

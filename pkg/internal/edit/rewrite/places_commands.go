@@ -14,7 +14,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// inCommands finds the names in --limit, in the pattern of an ad hoc command, and in the values of -e that code reads as groups.
+// inCommands finds the names in --limit, in the pattern of an ad hoc command, and in the values of -e that code reads
+// as groups.
 func (f *finder) inCommands() {
 	commands := slices.DeleteFunc(f.w.Commands(), f.isForAnotherProject)
 	isKnown := map[source.Span]bool{}
@@ -22,7 +23,8 @@ func (f *finder) inCommands() {
 		isKnown[c.Span] = true
 	}
 	for _, text := range f.texts { // Those that run nothing today, as with --syntax-check, name the group all the same.
-		if cmdline.MayHold(text.Path) && source.Within(f.w.Root, text.Path) && !isUnder(f.rel(text.Path), convention.MayBeCacheFolder) {
+		if cmdline.MayHold(text.Path) && source.Within(f.w.Root, text.Path) &&
+			!isUnder(f.rel(text.Path), convention.MayBeCacheFolder) {
 			more, _ := cmdline.Read(text.File, f.w.Top())
 			for _, c := range more {
 				if !isKnown[c.Span] {
@@ -111,14 +113,17 @@ func (f *finder) inTerm(c discover.Command, term cmdline.Term) {
 
 var (
 	// beforeTerm is how the text before a term of a command ends.
-	beforeTerm = memo.Regexp(`(?:--lim\w*|\s-[a-zA-Z]*l|\bansible|(?:\s-e|--extra-vars)[\s='"]+\w+)[\s=\\]*(?:\S*[:,&!])?['"]?(?:\$\{\w+:?-)?$`)
+	beforeTerm = memo.Regexp(`(?:--lim\w*|\s-[a-zA-Z]*l|\bansible|(?:\s-e|--extra-vars)[\s='"]+\w+)` +
+		`[\s=\\]*(?:\S*[:,&!])?['"]?(?:\$\{\w+:?-)?$`)
 	// assigned is the variable that a line of a script, a Makefile or CI sets.
 	assigned = memo.Regexp(`^\s*(?:(?:-|export|local|readonly|override|for)\s+)?(\w+)(?:\s*[:?+]?=|:\s|\s+in\s)`)
 	// harmless is how the text before a variable ends where its value changes nothing.
-	harmless = memo.Regexp(`(?:\b(?:echo|printf)\s[^;|&>]*|#.*|\bname:.*|\s-[nz]\s+"?|\$\(if\s+|\bif(?:n?def|n?eq)\b.*)$`)
+	harmless = memo.Regexp(`(?:\b(?:echo|printf)\s[^;|&>]*|#.*|\bname:.*|` +
+		`\s-[nz]\s+"?|\$\(if\s+|\bif(?:n?def|n?eq)\b.*)$`)
 )
 
-// otherUseOfVariable returns where the variable that gives a command its term is read as something else, as in inventory/$APP.
+// otherUseOfVariable returns where the variable that gives a command its term is read as something else, as in
+// inventory/$APP.
 func otherUseOfVariable(term source.Span) source.Span {
 	variable := assigned().FindStringSubmatch(lineBefore(term))
 	if variable == nil || beforeTerm().MatchString(lineBefore(term)) {
@@ -127,7 +132,9 @@ func otherUseOfVariable(term source.Span) source.Span {
 	reads := regexp.MustCompile(`(?:\$[({]?|\$?\{\{\s*(?:\w+\.)*|\{env:)` + variable[1] + `\b`)
 	for _, at := range reads.FindAllStringIndex(term.File.Text, -1) {
 		read := term.File.Span(at[0], at[1])
-		if before := lineBefore(read); read.From().Line != term.From().Line && !beforeTerm().MatchString(before) && !harmless().MatchString(before) {
+		before := lineBefore(read)
+		if read.From().Line != term.From().Line && !beforeTerm().MatchString(before) &&
+			!harmless().MatchString(before) {
 			return read
 		}
 	}

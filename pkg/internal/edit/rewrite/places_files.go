@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -19,7 +18,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
 // maxSearched is the size above which a file of no known kind is taken for data, and not read.
@@ -154,8 +152,10 @@ func (f *finder) notePath(path string, entry source.Entry) {
 		return
 	}
 	for _, name := range f.names { // As in app1_key.pem, but not app10.pem.
-		if before, after, ok := strings.Cut(entry.Name, shortName(name)); ok && !slices.Contains(words, shortName(name)) &&
-			!endsInWord().MatchString(before) && !startsWithWord().MatchString(after) {
+		before, after, ok := strings.Cut(entry.Name, shortName(name))
+		if ok && !slices.Contains(words, shortName(name)) &&
+			!endsInWord().MatchString(before) &&
+			!startsWithWord().MatchString(after) {
 			f.namedPaths[name] = append(f.namedPaths[name], path)
 		}
 	}
@@ -186,7 +186,8 @@ func (f *finder) read(at string, isExcluded bool) {
 		return
 	}
 	if err != nil || yamlsrc.IsVault(file) || strings.Contains(file.Text, "\x00") {
-		if (loaded != nil || !isExcluded && (isSource || isYAML(name) && path.Ext(name) != ".json")) && f.bearsOnProject(at) {
+		if (loaded != nil || !isExcluded && (isSource || isYAML(name) && path.Ext(name) != ".json")) &&
+			f.affectsProject(at) {
 			f.noteUnsearched(at, file, err)
 		}
 		return
@@ -229,69 +230,6 @@ func (f *finder) readUncached(at, name string) (*source.File, error) {
 	return source.NewFile(at, unsafe.String(unsafe.SliceData(data), len(data))), nil
 }
 
-var (
-	documentName = memo.Regexp(`(?i)\.(md|markdown|rst|adoc|html?|svg|log|diff|patch|retry)$|` +
-		`(^|/)(readme|license|notice|authors|changelog|changes)[^/]*$|^docs?/.*\.txt$`)
-	scriptName = memo.Regexp(`\.(sh|bash|zsh|ps1|mk|just|tf|tfvars|hcl|env|envrc|groovy)$|` +
-		`(^|/)((?i:makefile|gnumakefile|justfile)|Jenkinsfile|Vagrantfile|Taskfile\.ya?ml|tox\.ini|ansible\.cfg|CODEOWNERS)$`)
-	ciName = memo.Regexp(`(^|/)(\.[^/]+\.ya?ml|(azure|bitbucket)-pipelines\.yml)$|` +
-		`(^|/)\.(github|gitlab|gitlab-ci|gitea|forgejo|circleci|buildkite|woodpecker|semaphore|ci)/`)
-	plainTextName = memo.Regexp(`\.(txt|out|golden|csv|tsv)$`)
-	copiedToHosts = memo.Regexp(`(^|/)roles/.*/files/`)
-	// aboutInventory is found in a program that starts Ansible, makes an inventory or reads one.
-	aboutInventory = memo.Regexp(`(?i)ansible([-_.]\w|\s+\S+\s+-)|inventor|hostvars|group_names|\bgroups\b|` +
-		`(group|host)_vars|--limit|_plugins/`)
-	// likeAnsibleData is found in YAML that may be code, or that may name groups for another tool.
-	likeAnsibleData = memo.Regexp(`(?i)\{[{%]|host|group|ansible|inventor|limit|target|pattern|delegate`)
-)
-
-func isScript(name, text string) bool {
-	isProgram := strings.HasPrefix(text, "#!") && !mayBeTemplate(name)
-	return (isProgram || scriptName().MatchString(name) || ciName().MatchString(name)) &&
-		!copiedToHosts().MatchString(name) && !documentName().MatchString(name)
-}
-
-// kindOf returns the kind of a file that no project loads as code.
-func (f *finder) kindOf(file *source.File, name string, isSource bool) fileKind {
-	switch base := path.Base(name); {
-	case base == ".gitignore", base == ".gitattributes":
-		return gitRuleFile
-	case file.Path == f.w.Settings.Baseline:
-		return unrelatedFile
-	case base == settings.FileName:
-		return ansibleFile
-	case isScript(name, file.Text) && !f.w.Library.IsPlaybook(file.Path):
-		return scriptFile
-	case isSource:
-		return ansibleFile
-	case documentName().MatchString(name) && !isUnder(name, isTemplateFolder), convention.IsBackup(base):
-		return unrelatedFile
-	case mayBeTemplate(name), isYAML(name) && isUnder(name, convention.IsCodeFolder),
-		isYAML(name) && likeAnsibleData().MatchString(file.Text):
-		return ansibleFile
-	case (convention.IsININame(name) || isUnder(name, convention.IsTestFolder) || cmdline.MayHold(file.Path)) &&
-		slices.Contains([]inventory.Shape{inventory.Static, inventory.Template}, inventory.Sniff(f.w.Tree, file.Path)):
-		return ansibleFile
-	case aboutInventory().MatchString(name), aboutInventory().MatchString(file.Text) && !plainTextName().MatchString(name):
-		return scriptFile
-	}
-	return unrelatedFile
-}
-
-var pathInText = memo.Regexp(`[\w.-]+(/[$*{])?`)
-
-// noteMentionedFiles records the words of a text that may be files which it reads, or folders from which it picks one.
-func (f *finder) noteMentionedFiles(text string) {
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "#") {
-			continue
-		}
-		for _, word := range pathInText().FindAllString(line, -1) {
-			f.mentioned[strings.TrimRight(word, "$*{")] = true
-		}
-	}
-}
-
 func (f *finder) noteUnsearched(path string, file *source.File, err error) {
 	item := diag.Unchecked{Path: path, Kind: diag.Unreadable}
 	switch {
@@ -309,8 +247,8 @@ func (f *finder) noteUnsearched(path string, file *source.File, err error) {
 	f.Unsearched = append(f.Unsearched, item)
 }
 
-// readUnreached reads the files that hold a name and that no run reaches, such as those of Molecule and of roles' tests.
-// It returns those that are code, and adds the inventories to f's.
+// readUnreached reads the files that hold a name and that no run reaches, such as those of Molecule and of roles'
+// tests. It returns those that are code, and adds the inventories to f's.
 func (f *finder) readUnreached() map[*project.Project][]*playbook.File {
 	code := map[*project.Project][]*playbook.File{}
 	for _, text := range f.texts {

@@ -33,10 +33,12 @@ func InSources(inv *project.Inventory, name string) []Place {
 	}
 	if h, ok := inv.HostID(name); ok {
 		first := inv.HostPlace(h)
-		places = append(places, Place{Name: name, Kind: DeclaredPlace, Span: withoutPort(first, name), Host: true, Inventory: inv})
+		places = append(places,
+			Place{Name: name, Kind: DeclaredPlace, Span: withoutPort(first, name), Host: true, Inventory: inv})
 		for _, group := range inv.DirectGroups(h) {
 			if at := inv.MemberPlace(group, h); at.File != nil && at != first {
-				places = append(places, Place{Name: name, Kind: ListedPlace, Span: withoutPort(at, name), Host: true, Inventory: inv})
+				places = append(places,
+					Place{Name: name, Kind: ListedPlace, Span: withoutPort(at, name), Host: true, Inventory: inv})
 			}
 		}
 	}
@@ -50,7 +52,8 @@ func withoutPort(at source.Span, host string) source.Span {
 	return at
 }
 
-// inRepeatedHosts finds the further entries of a host in its inventory's sources. The inventory keeps one for each group.
+// inRepeatedHosts finds the further entries of a host in its inventory's sources. The inventory keeps one for each
+// group.
 func (f *finder) inRepeatedHosts() {
 	known := map[source.Span]bool{}
 	for _, places := range f.places {
@@ -62,7 +65,8 @@ func (f *finder) inRepeatedHosts() {
 		for _, inv := range f.sources()[f.w.Tree.Real(text.Path)] {
 			for _, at := range text.words {
 				name := at.Text()
-				if !known[at] && text.kind == ansibleFile && inv.HasHost(name) && inv.Group(name) == nil && f.isHostEntry(at) {
+				if !known[at] && text.kind == ansibleFile && inv.HasHost(name) && inv.Group(name) == nil &&
+					f.isHostEntry(at) {
 					f.add(Place{Name: name, Kind: ListedPlace, Span: at, Host: true, Inventory: inv})
 				}
 			}
@@ -101,7 +105,8 @@ func InventoriesOf(p *project.Project) *Inventories {
 	})}
 }
 
-// placesIn returns the places of a group that belong to an inventory: in its sources, its group_vars, and its own variables.
+// placesIn returns the places of a group that belong to an inventory: in its sources, its group_vars, and its own
+// variables.
 func (i *Inventories) placesIn(inv *project.Inventory, group string) []Place {
 	places := slices.DeleteFunc(InSources(inv, group), func(place Place) bool { return !place.Group })
 	for _, dir := range inv.VarsDirs {
@@ -131,7 +136,8 @@ func OfUse(use *playbook.Use) Place {
 
 // VarsEntries returns the files and folders of a group_vars or host_vars folder that are named for name.
 func VarsEntries(p *project.Project, dir, name string) []Place {
-	return entriesNamed(p, dir, name, func(entry source.Entry) bool { return project.VarsName(p.Config, entry) == name })
+	return entriesNamed(p,
+		dir, name, func(entry source.Entry) bool { return project.VarsName(p.Config, entry) == name })
 }
 
 // sampleEntries returns the entries that are there to be copied to one of VarsEntries, as web.yml.sample is.
@@ -147,11 +153,13 @@ func entriesNamed(p *project.Project, dir, name string, isWanted func(source.Ent
 	var places []Place
 	entries, _ := p.Tree().List(dir)
 	forHosts := filepath.Base(dir) == inventory.HostVarsDir
-	i, _ := slices.BinarySearchFunc(entries, name, func(e source.Entry, name string) int { return strings.Compare(e.Name, name) })
+	i, _ := slices.BinarySearchFunc(entries,
+		name, func(e source.Entry, name string) int { return strings.Compare(e.Name, name) })
 	for ; i < len(entries) && strings.HasPrefix(entries[i].Name, name); i++ {
 		if isWanted(entries[i]) {
 			at := source.NameOf(filepath.Join(dir, entries[i].Name))
-			places = append(places, Place{Name: name, Kind: VarsEntryPlace, Span: at, Group: !forHosts, Host: forHosts, Project: p})
+			places = append(places,
+				Place{Name: name, Kind: VarsEntryPlace, Span: at, Group: !forHosts, Host: forHosts, Project: p})
 		}
 	}
 	return places
@@ -170,7 +178,9 @@ func (f *finder) inVarsFolders(dirs []string) {
 			seen[real] = true
 			p := f.projectOf(dir)
 			for _, name := range f.names {
-				f.places[name] = append(f.places[name], append(VarsEntries(p, dir, name), sampleEntries(p, dir, name)...)...)
+				f.places[name] = append(
+					f.places[name],
+					append(VarsEntries(p, dir, name), sampleEntries(p, dir, name)...)...)
 			}
 		}
 	}

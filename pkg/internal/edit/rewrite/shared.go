@@ -45,10 +45,14 @@ func sharedByAlias(places []Place) []diag.Related {
 				continue
 			}
 			isOther := func(p position) bool {
-				return !slices.ContainsFunc(places, func(same Place) bool { return same.Span == place.Span && explains(same, p) })
+				return !slices.ContainsFunc(places,
+					func(same Place) bool { return same.Span == place.Span && explains(same, p) })
 			}
 			if i := slices.IndexFunc(positions, isOther); i >= 0 {
-				message := fmt.Sprintf("through a YAML anchor, this text also stands under %q, where it may not mean the name", positions[i].key())
+				message := fmt.Sprintf(
+					"through a YAML anchor, this text also stands under %q, where it may not mean the name",
+					positions[i].key(),
+				)
 				shared = append(shared, diag.Related{Span: place.Span, Message: message})
 			}
 		}
@@ -60,7 +64,8 @@ func sharedByAlias(places []Place) []diag.Related {
 func SharedByVariable(places []Place) (shared []diag.Related) {
 	for _, place := range places {
 		if at := place.SharedWith; at.File != nil {
-			message := fmt.Sprintf("this variable is also read as something other than the name, at %s", at.Place(filepath.Dir(place.Span.Path())))
+			message := fmt.Sprintf("this variable is also read as something other than the name, at %s",
+				at.Place(filepath.Dir(place.Span.Path())))
 			shared = append(shared, diag.Related{Span: place.Span, Message: message})
 		}
 	}
@@ -76,19 +81,20 @@ func isInExpression(place Place) bool {
 		place.Kind == UsedPlace && place.Use.Kind != playbook.Term && place.Use.Kind != playbook.Delegate
 }
 
-// followsAnchor tells a value of its own, such as a variable of a CI job, from a word inside a command.
+// followsAnchor reports whether a word is an anchored value, such as a variable of a CI job, and not part of a command.
 func followsAnchor(at source.Span) bool {
 	return afterAnchor().MatchString(at.File.Text[at.File.Line(at.From().Line).Start:at.Start])
 }
 
 var afterAnchor = memo.Regexp(`&[\w-]+\s+['"]?$`)
 
-// explains tells whether a place is what its text means at a position.
+// explains reports whether a place accounts for the use of its text at a position.
 func explains(place Place, p position) bool {
 	key := p.key()
 	switch {
 	case p.isKey:
-		return (place.Inventory != nil || place.Kind == ScenarioPlace) && slices.Contains([]string{"", "children", "hosts", "group_vars"}, key)
+		return (place.Inventory != nil || place.Kind == ScenarioPlace) &&
+			slices.Contains([]string{"", "children", "hosts", "group_vars"}, key)
 	case place.Variable != "":
 		return key == place.Variable
 	case place.Kind == HeldPlace:

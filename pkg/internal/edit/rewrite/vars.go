@@ -13,7 +13,7 @@ import (
 // It offers no fix if the new name is taken, with any extension, since Ansible would read only one of the two.
 func VarsEntry(p *project.Project, path, old, new string) diag.Offer {
 	var c Change
-	c.needs(new)
+	c.requireWritable(new)
 	c.varsEntry(p, path, old, new)
 	return c.whole()
 }
