@@ -7,6 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
@@ -72,7 +73,7 @@ func (p *viewPair) lookUp(old, h inventory.HostID, name string) []*variableChang
 }
 
 func compareSettings(dir string, was, is setting) (v Variable, differs bool) {
-	sameWinner := (was.winner == nil) == (is.winner == nil) && sameValue(was.value, is.value)
+	sameWinner := (was.winner == nil) == (is.winner == nil) && value.Equal(was.value, is.value)
 	oldOptions, newOptions := surplus(was.doubtful, is.doubtful), surplus(is.doubtful, was.doubtful)
 	switch {
 	case !sameWinner && is.winner != nil:
@@ -96,15 +97,15 @@ func compareSettings(dir string, was, is setting) (v Variable, differs bool) {
 }
 
 func written(d flow.Definition) any {
-	value, _ := d.Written()
-	return value
+	v, _ := d.Written()
+	return v
 }
 
 // surplus returns the definitions whose values others lack, as often as they lack them.
 func surplus(definitions, others []flow.Definition) []flow.Definition {
 	others = slices.Clone(others)
 	return lists.Keep(definitions, func(d flow.Definition) bool {
-		i := slices.IndexFunc(others, func(other flow.Definition) bool { return sameValue(written(d), written(other)) })
+		i := slices.IndexFunc(others, func(other flow.Definition) bool { return value.Equal(written(d), written(other)) })
 		if i >= 0 {
 			others = slices.Delete(others, i, i+1)
 		}

@@ -1,52 +1,33 @@
 package diff
 
 import (
-	"math"
-	"math/big"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// sameValue reports whether two values have the same types and content. The order of a mapping's keys does not count.
-func sameValue(a, b any) bool { return equalValues(a, b, false) }
+// identicalValue is value.Equal with the keys in the same order too, which a template's loop can show.
+func identicalValue(a, b any) bool { return value.Equal(a, b) && hasSameKeyOrder(a, b) }
 
-// identicalValue is sameValue with the keys in the same order too, which a template's loop can show.
-func identicalValue(a, b any) bool { return equalValues(a, b, true) }
-
-func equalValues(a, b any, inOrder bool) bool {
+// hasSameKeyOrder takes two equal values.
+func hasSameKeyOrder(a, b any) bool {
 	switch a := a.(type) {
 	case []any:
-		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, func(x, y any) bool { return equalValues(x, y, inOrder) })
+		return slices.EqualFunc(a, b.([]any), hasSameKeyOrder)
 	case *value.Map:
-		b, ok := b.(*value.Map)
-		if !ok || a.Len() != b.Len() || inOrder && !equalValues(keysOf(a), keysOf(b), true) {
-			return false
-		}
-		for key, inner := range a.All() {
-			if other, ok := b.Get(key); !ok || !equalValues(inner, other, inOrder) {
-				return false
-			}
-		}
-		return true
-	case *big.Int:
-		b, ok := b.(*big.Int)
-		return ok && a.Cmp(b) == 0
-	case float64:
-		b, ok := b.(float64)
-		return ok && (a == b || math.IsNaN(a) && math.IsNaN(b))
+		keys, values := entriesOf(a)
+		otherKeys, otherValues := entriesOf(b.(*value.Map))
+		return value.Equal(keys, otherKeys) && hasSameKeyOrder(values, otherValues)
 	}
-	return a == b
+	return true
 }
 
-func keysOf(m *value.Map) []any {
-	keys := make([]any, 0, m.Len())
-	for key := range m.All() {
-		keys = append(keys, key)
+func entriesOf(m *value.Map) (keys, values []any) {
+	for key, inner := range m.All() {
+		keys, values = append(keys, key), append(values, inner)
 	}
-	return keys
+	return keys, values
 }
 
 // yamlComparer compares YAML apart from its comments and layout. It remembers the nodes that it has found equal,

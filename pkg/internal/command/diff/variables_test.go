@@ -14,6 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
@@ -169,7 +170,7 @@ func TestVariablesAgreeWithEveryHostsValues(t *testing.T) {
 			if old, stays := before.HostID(host); stays {
 				was, is := values(before, old), values(after, inventory.HostID(h))
 				for _, name := range union(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(is))) {
-					if !sameValue(was[name], is[name]) {
+					if !value.Equal(was[name], is[name]) {
 						want = append(
 							want, fmt.Sprintf("%s %s %s", host, statusOf(was[name] != nil, is[name] != nil), name),
 						)

@@ -65,8 +65,25 @@ func (c *Comparison) Judge() *Verdict {
 		v.novelties[idOf(outcome.Findings[i])] = n
 	}
 	v.addRemovals(removals)
+	c.softenInRefusedPlaybooks(v)
 	slices.SortFunc(outcome.Findings, diag.Compare)
 	return v
+}
+
+// softenInRefusedPlaybooks makes a warning of a new broken import in a playbook that Ansible already refused for one.
+// No run worked before the change, so the change breaks none.
+func (c *Comparison) softenInRefusedPlaybooks(v *Verdict) {
+	isRefusal := func(f diag.Finding) bool { return f.Rule == "broken-import" && f.Severity == diag.Error }
+	wasRefused := map[string]bool{}
+	for _, f := range lists.Keep(c.Before.Findings, isRefusal) {
+		wasRefused[f.Span.Path()] = true
+	}
+	for i, f := range v.Findings {
+		if isRefusal(f) && v.IsNew(f) && wasRefused[c.Origin(f.Span.Path())] {
+			v.Findings[i].Severity = diag.Warning
+			v.Findings[i].Details = append(slices.Clip(f.Details), "it refused this playbook before the change too")
+		}
+	}
 }
 
 // addRemovals adds the findings about removed names. Each replaces what the plain check says about its name,

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"math"
 	"math/big"
 	"slices"
 )
@@ -25,6 +26,9 @@ func Equal(a, b any) bool {
 	case *big.Int:
 		b, ok := b.(*big.Int)
 		return ok && a.Cmp(b) == 0
+	case float64:
+		b, ok := b.(float64)
+		return ok && (a == b || math.IsNaN(a) && math.IsNaN(b))
 	}
 	return a == b
 }
