@@ -41,6 +41,10 @@ differential:
 	$(PYTHON) -B fixtures/live/differential.py --seed $(SEED) --count $(COUNT) bin/differential </dev/null
 	go test ./pkg/cli -count 1 -run TestConformance -only-newest -cases $(CURDIR)/bin/differential
 
+.PHONY: differential-values
+differential-values: build
+	$(PYTHON) -B fixtures/live/values.py --seed $(SEED) --count $(PROJECTS) bin/invcheck
+
 differential-vars: build
 	$(PYTHON) -B fixtures/live/variables.py --seed $(SEED) --count $(PROJECTS) bin/invcheck
 

@@ -44,9 +44,9 @@ type ipAddress struct {
 	written string
 }
 
-// oddAddress matches what some releases of netaddr take and netip does not: a number, too few parts,
-// leading zeros, a mask after the slash, a zone, or white space.
-var oddAddress = memo.Regexp(`^\d+(\.\d+){0,2}(/.*)?$|^([\d.]*\.)?0[\dxX]|/(0\d|.*[.:])|[%\s]`)
+// oddAddress matches what netaddr may take and netip does not: a number, leading zeros,
+// a mask after the slash, a zone, or white space.
+var oddAddress = memo.Regexp(`^\d+(/.*)?$|^([\d.]*\.)?0[\dxX]|/(0\d|.*[.:])|[%\s]`)
 
 // ipAddress parses text, and reports whether it is valid.
 func (c *call) ipAddress(text string) (ipAddress, bool) {
