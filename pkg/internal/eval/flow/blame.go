@@ -180,7 +180,8 @@ func (s scope) isExcused(f *fault, overriding []Definition) bool {
 	// A clause that reads nothing of the user's waits for -e if it reads an unset variable. It may also wait if it
 	// reads a default, unless the check would pass with all defaults.
 	return slices.ContainsFunc(f.clauses, func(clause *trace) bool {
-		return !slices.ContainsFunc(clause.read, isUsers) && (len(clause.unset) > 0 || len(clause.read) > 0 && overriding == nil)
+		return !slices.ContainsFunc(clause.read, isUsers) &&
+			(len(clause.unset) > 0 || len(clause.read) > 0 && overriding == nil)
 	})
 }
 
@@ -250,9 +251,10 @@ func (f *fault) span(task source.Span) source.Span {
 
 // followsUnread reports whether this play or an earlier one may set variables that cannot be read.
 func (p *Play) followsUnread() bool {
-	return p.Unread != nil || p.run.Inventory.Open || slices.ContainsFunc(p.run.Plays[:p.index+1], func(earlier *Play) bool {
-		return earlier.Body.Opaque && earlier.Hosts.Best() >= Possible
-	})
+	return p.Unread != nil || p.run.Inventory.Open ||
+		slices.ContainsFunc(p.run.Plays[:p.index+1], func(earlier *Play) bool {
+			return earlier.Body.Opaque && earlier.Hosts.Best() >= Possible
+		})
 }
 
 // followsComputedFact reports whether this play or an earlier one has a set_fact with a templated name.
@@ -275,7 +277,8 @@ func (s scope) mayBeOverridden(read []Definition) bool {
 	}
 	isHidden := s.play.run.Inventory.HasUnknownVars(s.host.host)
 	for _, file := range s.play.Variables(s.host.host).Files() {
-		if isHidden && file.layer != nil && slices.ContainsFunc(read, func(d Definition) bool { return d.layer != nil && d.layer.Path == file.layer.Path }) {
+		isInFile := func(d Definition) bool { return d.layer != nil && d.layer.Path == file.layer.Path }
+		if isHidden && file.layer != nil && slices.ContainsFunc(read, isInFile) {
 			return true
 		}
 		isHidden = isHidden || file.Unreadable && file.layer != nil && !file.Doubtful

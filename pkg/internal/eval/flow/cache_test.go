@@ -60,7 +60,8 @@ func summarize(t *testing.T, root string, f *flow.Follower, p *project.Project, 
 		run := f.Follow(t.Context(), pair, flow.Options{})
 		add := func(kind string, parts ...any) {
 			kinds[kind] = true
-			facts = append(facts, fmt.Sprintln(i, source.Rel(root, pair.Inventory.Name), source.Rel(root, pair.Program.Path), kind, parts))
+			on, program := source.Rel(root, pair.Inventory.Name), source.Rel(root, pair.Program.Path)
+			facts = append(facts, fmt.Sprintln(i, on, program, kind, parts))
 		}
 		names := func(hosts flow.Hosts) []string { return run.HostNames(slices.Collect(hosts.All())) }
 		reach := func(r flow.Reach) any { return [][]string{names(r.Sure), names(r.Possible), names(r.Dormant)} }

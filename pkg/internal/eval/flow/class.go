@@ -38,7 +38,7 @@ func (c *class) noteOwn(v any) {
 	}
 }
 
-// decidesBy tells the host apart after all if the name of a group may come from one of its own values.
+// decidesBy puts the host in a class of its own if the name of a group may come from one of its own values.
 func (c *class) decidesBy(group string) {
 	c.alone = c.alone || slices.ContainsFunc(c.ownTexts, func(own string) bool { return strings.Contains(group, own) })
 }

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// uneventful is the events of every ended run that has none.
-var uneventful = &events{ended: true}
+// noEvents is shared by all ended runs that recorded nothing.
+var noEvents = &events{ended: true}
 
 // compact lets an ended run share what it has in common with others. A project has up to one run for each inventory and
 // playbook, all of which are kept, and a play mostly comes out the same on inventories of one layout.
@@ -15,11 +15,12 @@ func (f *Follower) compact(r *Run) {
 		return
 	}
 	if len(r.Failures)+len(r.Joins)+len(r.Exhausted)+len(r.Unread)+len(r.given) == 0 && r.options == (Options{}) {
-		r.events = uneventful
+		r.events = noEvents
 	}
 	for _, p := range r.Plays {
 		if p.changes == nil && p.exits == nil && p.firstAddHost == nil && p.Err == nil {
-			p.playOutcome = f.outcomes.Get(p.Body, func() *recentOutcomes { return new(recentOutcomes) }).share(p.playOutcome)
+			recent := f.outcomes.Get(p.Body, func() *recentOutcomes { return new(recentOutcomes) })
+			p.playOutcome = recent.share(p.playOutcome)
 		}
 	}
 }

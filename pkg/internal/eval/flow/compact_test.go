@@ -32,7 +32,10 @@ c2
 - hosts: web
   tasks: [debug: {msg: "{{ groups['db'] }}"}]
 `)
-	w, err := discover.Open(t.Context(), discover.Request{Tree: source.NewTree(source.Disk{}), Dir: dir, Getenv: func(string) string { return "" }})
+	w, err := discover.Open(
+		t.Context(),
+		discover.Request{Tree: source.NewTree(source.Disk{}), Dir: dir, Getenv: func(string) string { return "" }},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -63,7 +63,7 @@ type Surplus struct {
 // All returns the hosts of both kinds.
 func (s Surplus) All() Hosts { return s.Sure.Or(s.Unsure) }
 
-// Empty tells whether there is no host of either kind.
+// Empty reports whether there is no host of either kind.
 func (s Surplus) Empty() bool { return s.Sure.Empty() && s.Unsure.Empty() }
 
 // Comparer compares runs, on one inventory or on two. Hosts are the same if their names are, and the names
@@ -123,7 +123,7 @@ func (c *Comparer) Renumber(hosts Hosts, from, to *Run) Hosts {
 	return bitset.Of(numbers...)
 }
 
-// undeclared stands in a numbering for a host that the other inventory lacks, though its run may add it.
+// undeclared marks a host in a numbering that the other inventory lacks, though its run may add it.
 const undeclared inventory.HostID = -1
 
 // numbering returns the number in to of each host of from, or nil if both have the same hosts in the same order.
@@ -151,5 +151,8 @@ func FailuresMended(before, after *Run) []*Failure {
 	for _, f := range after.Failures {
 		still[failureKey{f.Group, f.Span}] = true
 	}
-	return lists.Keep(before.Failures, func(f *Failure) bool { return f.Level > Dormant && !still[failureKey{f.Group, f.Span}] })
+	return lists.Keep(
+		before.Failures,
+		func(f *Failure) bool { return f.Level > Dormant && !still[failureKey{f.Group, f.Span}] },
+	)
 }

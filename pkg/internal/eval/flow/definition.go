@@ -23,7 +23,7 @@ const (
 	RoleVars
 	TaskVars
 	IncludeVars
-	// SetFact also stands for register.
+	// SetFact includes register.
 	SetFact
 	// Parameters are those of a role's entry or of an include.
 	Parameters
@@ -36,14 +36,15 @@ type Definition struct {
 	Origin Origin
 	// Owner is the group, or the role's folder. Where no host is given, it is the host too.
 	Owner string
-	// Doubtful is set when only a real run tells whether the host gets this value.
+	// Doubtful is set when it is not known before the run whether the host gets this value.
 	Doubtful bool
-	// IsFile is set when it has no Name, and stands for a whole file or for all that the sources give to a group or a host.
+	// IsFile is set when it has no Name, and stands for a whole file or for all that the sources give to a group or a
+	// host.
 	IsFile bool
 	// Unreadable is set for a file that is encrypted or broken, and so may set any variable.
 	Unreadable bool
 
-	// A definition is listed, of layer, if it is the inventory's, and else code or a whole file.
+	// An inventory's definition has layer and listed. Any other has code, or file if it is a whole file.
 	layer  *inventory.Layer
 	listed *inventory.Var
 	code   *playbook.Var
@@ -52,11 +53,11 @@ type Definition struct {
 	header *playbook.Play
 	play   *Play
 	step   *playbook.Step
-	// given is the value that add_host worked out.
+	// given is the value that add_host computed.
 	given any
 }
 
-// Source words the origin, as in "group web".
+// Source describes the origin, as in "group web".
 func (d Definition) Source() string {
 	switch d.Origin {
 	case OfGroup:
@@ -80,7 +81,8 @@ var originWords = map[Origin]string{
 	IncludeVars: "include_vars", SetFact: "set_fact", Parameters: "parameter", ExtraVars: "extra vars",
 }
 
-// Span returns the variable's key, or the nearest place that is known. For a file it is the name, and for the sources their first key.
+// Span returns the variable's key, or the nearest place that is known. For a file it is the name, and for the sources
+// their first key.
 func (d Definition) Span() source.Span {
 	switch {
 	case d.listed != nil:
@@ -102,7 +104,8 @@ func (d Definition) Span() source.Span {
 	}
 }
 
-// Written returns the value with its templates as text. It is not known for a registered result or the answer to a prompt.
+// Written returns the value with its templates as text. It is not known for a registered result or the answer to a
+// prompt.
 func (d Definition) Written() (v any, isKnown bool) {
 	switch {
 	case d.listed != nil:
@@ -113,7 +116,7 @@ func (d Definition) Written() (v any, isKnown bool) {
 	return d.code.Data.Written(), true
 }
 
-// merge returns what definitions, strongest first, come to under hash_behaviour = merge.
+// merge returns the value that definitions, strongest first, give under hash_behaviour = merge.
 func merge(definitions []Definition, valueOf func(Definition) any) any {
 	var all, stage, part any
 	var ordered []Definition
@@ -139,7 +142,7 @@ func merge(definitions []Definition, valueOf func(Definition) any) any {
 	return all
 }
 
-// batchedWith tells whether two definitions are merged with each other first, as inventory.Batch describes.
+// batchedWith reports whether two definitions are merged with each other first, as inventory.Batch describes.
 func (d Definition) batchedWith(other Definition) (sameStage, samePart bool) {
 	if d.Origin != other.Origin || d.layer == nil {
 		sameStage = d.Origin == IncludeVars && other.Origin == IncludeVars

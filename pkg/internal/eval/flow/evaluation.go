@@ -17,19 +17,18 @@ const (
 	maxNesting = 100
 )
 
-// evaluation is one look at a task, for one class of hosts.
+// evaluation evaluates one task for one class of hosts.
 //
-// A task is looked at twice if need be. The first look takes variables as they are. The second
-// doubts each switch, which is a condition that reads variables and nothing of the
-// groups. What only the second look reaches is Dormant.
+// It makes up to two passes. The first takes variables as they are. The second treats each switch as unknown.
+// A switch is a condition that reads variables and no groups. What only the second pass reaches is Dormant.
 type evaluation struct {
 	jinja          jinja.Evaluator
 	play           *Play
 	class          *class
-	doubtsSwitches bool
+	variesSwitches bool
 	// forgiven is set when the run goes on after a failure.
 	forgiven bool
-	// variableReads and groupReads count reads, so that a switch can be told from a guard.
+	// variableReads and groupReads count reads, to distinguish a switch from a test of the groups.
 	variableReads, groupReads int
 	// itemReads counts the reads of a loop's variables.
 	itemReads int
@@ -40,13 +39,13 @@ type evaluation struct {
 	rendering []scope
 	// absences, if set, gathers the groups that are found missing or empty.
 	absences *[]missing
-	// supposed is a group of which nothing is taken as known, to see whether it decides a condition.
-	supposed string
+	// ignoredGroup is a group that is treated as unknown, to see whether it decides a condition.
+	ignoredGroup string
 	// trace is nil unless someone asks what was read.
 	trace *trace
 	// probe is set while a task is searched for the faults that values cause.
 	probe *probe
-	// rendered remembers plain values within one look.
+	// rendered caches scalar values within one pass.
 	rendered map[renderKey]rendered
 	// effects wait until the members of the class are known.
 	effects []func(members Hosts)
@@ -58,7 +57,7 @@ type missing struct {
 	text     *playbook.Text
 	at       jinja.Node
 	minHosts int
-	// stop is the fail or assert that the group sets off, if it is that and no lookup that fails.
+	// stop is the fail or assert that the group triggers, if no lookup fails.
 	stop *playbook.Task
 }
 
@@ -78,9 +77,9 @@ func (p *Play) newEvaluation(c *class) *evaluation {
 	return e
 }
 
-// forClasses calls look once or twice for each class of hosts, with the highest level that it may conclude.
-// The second look is spared unless lowest is Dormant.
-func (p *Play) forClasses(hosts Reach, lowest Level, look func(*evaluation, Level)) {
+// forClasses calls visit once or twice for each class of hosts, with the highest level that it may conclude.
+// There is a second pass only if lowest is Dormant.
+func (p *Play) forClasses(hosts Reach, lowest Level, visit func(*evaluation, Level)) {
 	var done Hosts
 	for h := range hosts.at(lowest).All() {
 		if done.Has(h) {
@@ -89,11 +88,11 @@ func (p *Play) forClasses(hosts Reach, lowest Level, look func(*evaluation, Leve
 		e := p.newEvaluation(&class{host: h, alone: p.run.follower.uncached})
 		level := e.class.level(hosts)
 		if level > Dormant {
-			look(e, level)
+			visit(e, level)
 		}
 		if lowest == Dormant && (level == Dormant || e.sawSwitch) {
-			e.doubtsSwitches, e.jinja.Steps, e.rendered = true, MaxSteps, nil
-			look(e, Dormant)
+			e.variesSwitches, e.jinja.Steps, e.rendered = true, MaxSteps, nil
+			visit(e, Dormant)
 		}
 		members := e.class.members(hosts.Dormant)
 		done.AddAll(members)
@@ -112,7 +111,7 @@ func (e *evaluation) judge(evaluate func() jinja.Truth) jinja.Truth {
 		return truth
 	}
 	e.sawSwitch = true
-	if e.doubtsSwitches {
+	if e.variesSwitches {
 		return jinja.Maybe
 	}
 	return truth
@@ -126,15 +125,15 @@ func (e *evaluation) setTextOnly(textOnly bool) (was bool) {
 	return was
 }
 
-// floor is the lowest level that counts as "may be" in this look.
+// floor is the lowest level that counts as "may be" in this pass.
 func (e *evaluation) floor() Level {
-	if e.doubtsSwitches {
+	if e.variesSwitches {
 		return Dormant
 	}
 	return Possible
 }
 
-// truth turns a level into the answer that this look gives.
+// truth turns a level into the answer that this pass gives.
 func (e *evaluation) truth(level Level) jinja.Truth {
 	e.sawSwitch = e.sawSwitch || level == Dormant
 	switch {
@@ -146,8 +145,9 @@ func (e *evaluation) truth(level Level) jinja.Truth {
 	return jinja.False
 }
 
-// settle records the lookups that failed on the way to a result, and tells whether the result is such a failure.
-func (e *evaluation) settle(result any, level Level) bool {
+// recordFailures records the lookups that failed on the way to a result, and reports whether the result is such a
+// failure.
+func (e *evaluation) recordFailures(result any, level Level) bool {
 	for _, risk := range e.jinja.Risks {
 		e.fail(risk, min(level, Possible))
 	}
@@ -168,7 +168,7 @@ func (e *evaluation) fail(undefined jinja.Undefined, level Level) bool {
 	return ok
 }
 
-// render evaluates a text where it stands, unless that would go round in a circle.
+// render evaluates a text in its scope, unless it is already being rendered.
 func (s scope) render(text *playbook.Text, evaluate func(scope) any) any {
 	if len(s.rendering) >= maxNesting {
 		return jinja.Unknown{}
@@ -192,7 +192,7 @@ func (s scope) template(text *playbook.Text) any {
 	}
 	return s.render(text, func(s scope) any {
 		result := s.jinja.Template(text.Template, s)
-		if nested, ok := result.(deferred); ok { // Forced here, where a circle shows.
+		if nested, ok := result.(deferred); ok { // Forcing it here lets render detect a cycle.
 			return nested.Force()
 		}
 		return result
@@ -218,7 +218,8 @@ func (s scope) condition(text *playbook.Text) any {
 	})
 }
 
-// conditions lowers level by each condition in turn. Like Task._resolve_conditional, it stops at the first that is false.
+// conditions lowers level by each condition in turn. Like Task._resolve_conditional, it stops at the first that is
+// false.
 func (s scope) conditions(texts []*playbook.Text, level Level) Level {
 	for _, text := range texts {
 		if level == Never {
@@ -226,7 +227,7 @@ func (s scope) conditions(texts []*playbook.Text, level Level) Level {
 		}
 		result := s.condition(text)
 		truth, ok := result.(jinja.Truth)
-		if s.settle(result, level) {
+		if s.recordFailures(result, level) {
 			return Never
 		}
 		if !ok {
@@ -250,7 +251,7 @@ func (s scope) data(d *playbook.Data) any {
 		s.jinja.Risks = append(s.jinja.Risks, failures[1:]...)
 		return failures[0]
 	}
-	s.variableReads, s.groupReads = variables, groups // The other parts do not make a switch a guard.
+	s.variableReads, s.groupReads = variables, groups // Only the part that is read counts.
 	return v
 }
 
@@ -283,7 +284,7 @@ type deferred struct {
 	data  *playbook.Data
 }
 
-func (d deferred) Force() any { return d.scope.remembered(d.text) }
+func (d deferred) Force() any { return d.scope.cachedTemplate(d.text) }
 
 func (d deferred) MayFail() bool { return d.scope.mayFail(d.data) }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// fleet is an inventory as sets of hosts, worked out on first need and shared by all its runs.
+// fleet is an inventory as sets of hosts, computed on first use and shared by all its runs.
 type fleet struct {
 	*project.Inventory
 	groups     memo.Map[string, group]

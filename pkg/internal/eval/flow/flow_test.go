@@ -27,7 +27,7 @@ type recorded struct {
 	differences []string
 }
 
-// TestRuns holds what is followed against what Ansible did.
+// TestRuns compares the followed runs with what Ansible did.
 func TestRuns(t *testing.T) {
 	paths, _ := filepath.Glob("../../../../fixtures/runs/*.txtar")
 	if len(paths) == 0 {
@@ -43,17 +43,28 @@ func TestRuns(t *testing.T) {
 			header, files, _ := strings.Cut(c, "\n-- ")
 			title, header, _ := strings.Cut(header, "\n")
 			for _, followed := range []release.Release{release.Newest, release.V217} {
-				t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+title+"/"+followed.String(), func(t *testing.T) {
-					t.Parallel()
-					r := followAs(t, followed, header, cases[0]+"\n-- "+files)
-					r.checkPlays()
-					r.checkGroups()
-					r.checkFailures()
-					known := lists.Map(r.lines["gives"], func(words []string) string { return strings.Join(words, " ") })
-					if !slices.Equal(r.differences, known) || (r.lines["differs"] == nil) != (r.lines["gives"] == nil) {
-						t.Errorf("differences:\n%s\nknown:\n%s", strings.Join(r.differences, "\n"), strings.Join(known, "\n"))
-					}
-				})
+				t.Run(
+					strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+title+"/"+followed.String(),
+					func(t *testing.T) {
+						t.Parallel()
+						r := followAs(t, followed, header, cases[0]+"\n-- "+files)
+						r.checkPlays()
+						r.checkGroups()
+						r.checkFailures()
+						known := lists.Map(
+							r.lines["gives"],
+							func(words []string) string { return strings.Join(words, " ") },
+						)
+						if !slices.Equal(r.differences, known) ||
+							(r.lines["differs"] == nil) != (r.lines["gives"] == nil) {
+							t.Errorf(
+								"differences:\n%s\nknown:\n%s",
+								strings.Join(r.differences, "\n"),
+								strings.Join(known, "\n"),
+							)
+						}
+					},
+				)
 			}
 		}
 	}
@@ -143,7 +154,8 @@ func (r *recorded) forbidden() flow.Level {
 }
 
 func (r *recorded) checkHosts(what string, got flow.Reach, want []string) {
-	sure, possible := r.run.HostNames(slices.Collect(got.Sure.All())), r.run.HostNames(slices.Collect(got.Possible.All()))
+	sure := r.run.HostNames(slices.Collect(got.Sure.All()))
+	possible := r.run.HostNames(slices.Collect(got.Possible.All()))
 	holds := func(all, part []string) bool {
 		return !slices.ContainsFunc(part, func(name string) bool { return !slices.Contains(all, name) })
 	}

@@ -29,13 +29,14 @@ type hostList struct {
 func (s scope) matching(texts []string) any {
 	var terms []pattern.Term
 	for _, text := range texts {
-		if strings.Contains(text, hole) {
+		if strings.Contains(text, unknownPart) {
 			return jinja.Unknown{}
 		}
 		terms = append(terms, pattern.Parse(text)...)
 	}
 	s.groupReads++
-	if slices.ContainsFunc(terms, func(term pattern.Term) bool { return errors.Is(s.state().selectTerm(term).Err, pyre.ErrTimeLimit) }) {
+	isTooSlow := func(term pattern.Term) bool { return errors.Is(s.state().selectTerm(term).Err, pyre.ErrTimeLimit) }
+	if slices.ContainsFunc(terms, isTooSlow) {
 		s.jinja.Steps = 0 // As for a slow regex in a filter.
 		return jinja.Unknown{}
 	}

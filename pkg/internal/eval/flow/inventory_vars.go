@@ -61,13 +61,19 @@ func (r *Run) own(h inventory.HostID, name string) *givenVar {
 // give notes the value of an argument of the add_host at s.
 func (s scope) give(h inventory.HostID, arg *playbook.Var, value any) {
 	given := s.play.run.own(h, arg.Name)
-	values := slices.DeleteFunc(given.values[h], func(earlier givenValue) bool { return earlier.play == s.play && earlier.step == s.step })
+	values := slices.DeleteFunc(
+		given.values[h],
+		func(earlier givenValue) bool { return earlier.play == s.play && earlier.step == s.step },
+	)
 	given.values[h] = append(values, givenValue{s.play, s.step, arg, value})
 }
 
 func (f *fleet) vars(playbookDir string) *inventoryVars {
 	return f.variables.Get(playbookDir, func() *inventoryVars {
-		vars := &inventoryVars{layers: f.GroupLayers(playbookDir, f.VarsOnlyGroups(playbookDir)), byGroup: map[string][]groupVar{}}
+		vars := &inventoryVars{
+			layers:  f.GroupLayers(playbookDir, f.VarsOnlyGroups(playbookDir)),
+			byGroup: map[string][]groupVar{},
+		}
 		for i := range slices.Backward(vars.layers) {
 			layer := &vars.layers[i]
 			if layer.Unreadable {
@@ -127,7 +133,8 @@ func (s scope) owns(name string) bool {
 		return true
 	}
 	vars := s.play.caches().vars()
-	if s.host.host < 0 && s.host.host != Anyone { // The implicit localhost is not among the owners, and has host_vars too.
+	// The implicit localhost is not among the owners, and has host_vars too.
+	if s.host.host < 0 && s.host.host != Anyone {
 		return true
 	}
 	owners := vars.byHost().owners[name]
@@ -149,7 +156,8 @@ func (s scope) ofAddHost(name string, yield visitor) bool {
 	return forNames(s.play.run.given, name, func(name string, given *givenVar) bool {
 		for _, v := range slices.Backward(given.values[s.host.host]) {
 			isEarlier := v.play.index < s.play.index || v.play == s.play && s.step != nil && v.step.Index < s.step.Index
-			if isEarlier && !yield(Definition{Name: name, Origin: AddHost, code: v.arg, play: v.play, step: v.step, given: v.value}) {
+			d := Definition{Name: name, Origin: AddHost, code: v.arg, play: v.play, step: v.step, given: v.value}
+			if isEarlier && !yield(d) {
 				return false
 			}
 		}
@@ -183,7 +191,14 @@ func (s scope) ofGroups(name string, yield visitor) bool {
 	}
 	for _, v := range s.state().reranked(candidates) {
 		truth := s.inGroup(v.layer.Group)
-		d := Definition{Name: name, Origin: OfGroup, Owner: v.layer.Group, Doubtful: truth == jinja.Maybe, layer: v.layer, listed: v.Var}
+		d := Definition{
+			Name:     name,
+			Origin:   OfGroup,
+			Owner:    v.layer.Group,
+			Doubtful: truth == jinja.Maybe,
+			layer:    v.layer,
+			listed:   v.Var,
+		}
 		switch {
 		case truth == jinja.False:
 		case v.Var == nil && !inLayer(v.layer, name, d, yield), v.Var != nil && !yield(d):
@@ -206,7 +221,7 @@ func (s *state) reranked(vars []groupVar) []groupVar {
 	var depth func(group string) int
 	depth = func(group string) int {
 		if _, isKnown := depths[group]; !isKnown {
-			depths[group] = 0 // A run can make a circle.
+			depths[group] = 0 // A run can make a cycle.
 			for _, parent := range s.parentsOf(group) {
 				depths[group] = max(depths[group], depth(parent)+1)
 			}
@@ -218,8 +233,11 @@ func (s *state) reranked(vars []groupVar) []groupVar {
 		if a.Stage != b.Stage || !a.Inline && a.Part != b.Part {
 			return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.Part, b.Part))
 		}
-		return cmp.Or(cmp.Compare(depth(a.Group), depth(b.Group)),
-			cmp.Compare(s.fleet.Group(a.Group).Priority(), s.fleet.Group(b.Group).Priority()), cmp.Compare(a.Group, b.Group))
+		return cmp.Or(
+			cmp.Compare(depth(a.Group), depth(b.Group)),
+			cmp.Compare(s.fleet.Group(a.Group).Priority(), s.fleet.Group(b.Group).Priority()),
+			cmp.Compare(a.Group, b.Group),
+		)
 	})
 }
 
@@ -233,7 +251,7 @@ func (s scope) inGroup(name string) jinja.Truth {
 	return s.truth(s.host.level(s.state().group(name).hosts))
 }
 
-// hasHiddenVars tells whether the host may have variables that cannot be read.
+// hasHiddenVars reports whether the host may have variables that cannot be read.
 func (s scope) hasHiddenVars() bool {
 	fleet := s.play.run.state.fleet
 	vars := s.play.caches().vars()

@@ -8,8 +8,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/release"
 )
 
-// tryPlayKeywords evaluates what Play.post_validate does, with no host and even if the play gets none.
-func (p *Play) tryPlayKeywords() {
+// checkPlayKeywords evaluates what Play.post_validate does, with no host and even if the play gets none.
+func (p *Play) checkPlayKeywords() {
 	texts := p.Play.Rendered
 	if p.Play.NameText != nil && !p.release().ForgivesPlayName() {
 		texts = append(slices.Clip(texts), p.Play.NameText)
@@ -17,19 +17,19 @@ func (p *Play) tryPlayKeywords() {
 	for _, text := range texts {
 		if p.mayFail(text) {
 			s := scope{evaluation: p.newEvaluation(nil), play: p}
-			s.settle(s.jinja.Force(s.template(text)), Sure)
+			s.recordFailures(s.jinja.Force(s.template(text)), Sure)
 		}
 	}
 }
 
-// isFree tells whether the play's strategy lets each host go at its own pace, and so ignores run_once.
+// isFree returns whether the play's strategy lets each host go at its own pace, and so ignores run_once.
 func (p *Play) isFree() playbook.Keyword {
 	strategy := p.run.Inventory.Config.Strategy
 	if p.Play.Strategy != nil {
-		strategy = scope{evaluation: p.newEvaluation(nil), play: p}.spell(p.Play.Strategy)
+		strategy = scope{evaluation: p.newEvaluation(nil), play: p}.renderName(p.Play.Strategy)
 	}
 	switch {
-	case strings.Contains(strategy, hole):
+	case strings.Contains(strategy, unknownPart):
 		return playbook.Templated
 	case strings.HasSuffix(strategy, "free"), strings.HasSuffix(strategy, "host_pinned"): // Mitogen's end so too.
 		return playbook.On
@@ -38,7 +38,7 @@ func (p *Play) isFree() playbook.Keyword {
 }
 
 // isTaggedNever reports whether the tag never keeps a step, and all under it, from running unless it is asked for.
-// With no step, it tells that of all the play's tasks.
+// With no step, it answers for all the play's tasks.
 func (p *Play) isTaggedNever(step *playbook.Step) bool {
 	keywords := p.Play.Keywords
 	if step != nil {
@@ -74,8 +74,8 @@ func (p *Play) keywordTexts(step *playbook.Step) (sure, possible []*playbook.Tex
 	return sure, possible
 }
 
-// surroundings are all that decides which keywords and connection variables a task gets, but for its host and facts.
-type surroundings struct {
+// taskContext is everything that decides a task's keywords and connection variables, except its host and facts.
+type taskContext struct {
 	keywords *playbook.Keywords
 	role     *playbook.Role
 	// vars is the innermost step that has variables or a loop, or that sends the task elsewhere.
@@ -84,17 +84,17 @@ type surroundings struct {
 	module string
 	groups *state
 	// public counts the roles whose variables the whole play sees by then.
-	public                            int
-	isInclude, needsMachine, forgiven bool
+	public                             int
+	isInclude, runsOnMachine, forgiven bool
 }
 
-func (p *Play) surroundingsOf(step *playbook.Step) surroundings {
-	around := surroundings{
+func (p *Play) taskContextOf(step *playbook.Step) taskContext {
+	around := taskContext{
 		keywords: step.Keywords, role: step.Role, groups: p.stateAt(step),
 		public:    p.run.follower.agenda(p.Body).copies.publicAt(step),
-		isInclude: step.Task.IsDynamic(), needsMachine: needsMachine(step.Task), forgiven: step.Forgiven,
+		isInclude: step.Task.IsDynamic(), runsOnMachine: runsOnMachine(step.Task), forgiven: step.Forgiven,
 	}
-	for around.vars = step; around.vars != nil && !changesSurroundings(around.vars.Task); {
+	for around.vars = step; around.vars != nil && !changesContext(around.vars.Task); {
 		around.vars = around.vars.Parent
 	}
 	if len(step.Keywords.ModuleDefaults) > 0 {
@@ -103,23 +103,24 @@ func (p *Play) surroundingsOf(step *playbook.Step) surroundings {
 	return around
 }
 
-func changesSurroundings(task *playbook.Task) bool {
+func changesContext(task *playbook.Task) bool {
 	return len(task.Vars) > 0 || task.DelegateTo != nil || task.LocalAction
 }
 
-// surroundingsCheck looks for lookups that fail in what Ansible renders for every task: its keywords and its connection variables.
-type surroundingsCheck struct {
+// contextCheck looks for lookups that fail in what Ansible renders for every task: its keywords and its connection
+// variables.
+type contextCheck struct {
 	play *Play
 	// connection are the connection variables that may fail.
 	connection []string
-	// tried are the hosts that have run a task in the same surroundings, and so need no second look.
-	tried map[surroundings]Reach
+	// tried are the hosts that have run a task in the same context, and need not be checked again.
+	tried map[taskContext]Reach
 	// keywords are those of the last step, which most steps share with the one before.
 	keywords        *playbook.Keywords
 	keywordsMayFail bool
 }
 
-func (c *surroundingsCheck) try(step *playbook.Step) {
+func (c *contextCheck) try(step *playbook.Step) {
 	p, index := c.play, c.play.run.follower.project.Index
 	if step.Keywords != c.keywords {
 		c.keywords, c.keywordsMayFail = step.Keywords, index.KeywordNeeds(step.Keywords).Overlaps(p.unmetNeeds)
@@ -133,8 +134,9 @@ func (c *surroundingsCheck) try(step *playbook.Step) {
 	if len(sure)+len(possible)+len(c.connection) == 0 {
 		return
 	}
-	around := p.surroundingsOf(step)
-	if tried := c.tried[around]; !p.run.follower.uncached && !tried.Dormant.Empty() && tried.holds(p.remaining(p.arriving(step), step)) {
+	around := p.taskContextOf(step)
+	if tried := c.tried[around]; !p.run.follower.uncached && !tried.Dormant.Empty() &&
+		tried.holds(p.remaining(p.arriving(step), step)) {
 		return
 	}
 	var tried Reach
@@ -142,12 +144,12 @@ func (c *surroundingsCheck) try(step *playbook.Step) {
 	p.execute(step, func(s scope, level Level) {
 		defer s.setTextOnly(s.setTextOnly(true))
 		for _, text := range sure {
-			s.settle(s.jinja.Force(s.template(text)), level)
+			s.recordFailures(s.jinja.Force(s.template(text)), level)
 		}
 		for _, text := range possible {
-			s.settle(s.jinja.Force(s.template(text)), min(level, Possible))
+			s.recordFailures(s.jinja.Force(s.template(text)), min(level, Possible))
 		}
-		s.tryConnection(c.connection, level)
+		s.checkConnection(c.connection, level)
 		s.effects = append(s.effects, func(members Hosts) { tried.add(reachOf(members, level)) })
 	})
 	if p.run.factReads == factReads {
@@ -155,12 +157,12 @@ func (c *surroundingsCheck) try(step *playbook.Step) {
 	}
 }
 
-// tryGathering evaluates the connection variables for the gathering of facts, which the settings and a cache may spare.
-func (c *surroundingsCheck) tryGathering() {
+// checkGathering evaluates the connection variables for the gathering of facts, which the settings or a cache may skip.
+func (c *contextCheck) checkGathering() {
 	if p := c.play; len(c.connection) > 0 && p.Play.GathersFacts != playbook.Off {
 		p.forClasses(p.passing(nil).atMost(Possible), Dormant, func(e *evaluation, level Level) {
 			defer e.setTextOnly(e.setTextOnly(true))
-			e.scopeAt(nil).tryConnection(c.connection, level)
+			e.scopeAt(nil).checkConnection(c.connection, level)
 		})
 	}
 }

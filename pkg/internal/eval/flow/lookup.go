@@ -13,8 +13,8 @@ import (
 // searchSteps limits the search of one task for lookups that fail, over all its hosts and items.
 const searchSteps = 5 * MaxSteps
 
-// tryLookups evaluates the parts of a task that may read a group which is missing or too small.
-func (p *Play) tryLookups(step *playbook.Step) {
+// checkLookups evaluates the parts of a task that may read a group which is missing or too small.
+func (p *Play) checkLookups(step *playbook.Step) {
 	task, budget := step.Task, searchSteps
 	mayFail := func(texts ...*playbook.Text) bool {
 		return p.run.follower.uncached || p.run.follower.project.Index.TextNeeds(texts...).Overlaps(p.unmetNeeds)
@@ -31,7 +31,7 @@ func (p *Play) tryLookups(step *playbook.Step) {
 		}
 		defer s.setTextOnly(s.setTextOnly(true))
 		for _, text := range texts {
-			s.settle(s.jinja.Force(s.template(text)), level)
+			s.recordFailures(s.jinja.Force(s.template(text)), level)
 		}
 		for _, checks := range task.Checks {
 			if mayFail(checks...) {
@@ -42,7 +42,7 @@ func (p *Play) tryLookups(step *playbook.Step) {
 			files, level := s.templateFiles(level)
 			for _, file := range files {
 				if file != nil && file.Template != nil && mayFail(file.Template) {
-					s.settle(s.jinja.Force(s.template(file.Template)), level)
+					s.recordFailures(s.jinja.Force(s.template(file.Template)), level)
 				}
 			}
 		}
@@ -50,28 +50,30 @@ func (p *Play) tryLookups(step *playbook.Step) {
 	})
 }
 
-// tryImportConditions evaluates the conditions of the play's imports, which Ansible hands to each of its tasks.
-func (p *Play) tryImportConditions() {
-	if len(p.Body.Steps) > 0 && slices.ContainsFunc(p.Imports, func(outer *playbook.Play) bool { return p.mayFail(outer.When...) }) {
+// checkImportConditions evaluates the conditions of the play's imports, which Ansible hands to each of its tasks.
+func (p *Play) checkImportConditions() {
+	if len(p.Body.Steps) > 0 &&
+		slices.ContainsFunc(p.Imports, func(outer *playbook.Play) bool { return p.mayFail(outer.When...) }) {
 		p.passing(nil)
 	}
 }
 
-// mayFail tells whether some texts may read a group that is missing or too small as the play starts.
+// mayFail reports whether some texts may read a group that is missing or too small as the play starts.
 func (p *Play) mayFail(texts ...*playbook.Text) bool {
 	return !p.unmet(p.run.follower.project.Index.TextNeeds(texts...)).Empty()
 }
 
-// tryDelegate evaluates a task's delegate_to, as TaskExecutor._calculate_delegate_to does before the conditions.
+// checkDelegate evaluates a task's delegate_to, as TaskExecutor._calculate_delegate_to does before the conditions.
 // It is only possible that this fails, since code that is written for an older release relies on the conditions.
-func (p *Play) tryDelegate(step *playbook.Step) {
+func (p *Play) checkDelegate(step *playbook.Step) {
 	to := step.Task.DelegateTo.Text()
-	if to == nil || step.Looped || p.isTaggedOut(step) || !p.mayFail(to) || p.release().ForgivesDelegateOfSkippedTask() {
+	if to == nil || step.Looped || p.isTaggedOut(step) || !p.mayFail(to) ||
+		p.release().ForgivesDelegateOfSkippedTask() {
 		return
 	}
 	p.forClasses(p.queuedAt(step).atMost(Possible), Dormant, func(e *evaluation, level Level) {
 		defer e.setTextOnly(e.setTextOnly(true))
-		e.settle(e.jinja.Force(e.scopeAt(step).template(to)), level)
+		e.recordFailures(e.jinja.Force(e.scopeAt(step).template(to)), level)
 	})
 }
 
@@ -80,8 +82,8 @@ func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
 	if s.step.Task.Kind != playbook.Template {
 		return s.step.Templates, min(level, Possible)
 	}
-	name := s.spell(s.step.Arg("src"))
-	if !strings.Contains(name, hole) {
+	name := s.renderName(s.step.Arg("src"))
+	if !strings.Contains(name, unknownPart) {
 		return []*playbook.File{s.play.Body.TemplateFile(s.step, name)}, level
 	}
 	if len(s.step.Templates) <= 1 {
@@ -92,6 +94,7 @@ func (s scope) templateFiles(level Level) ([]*playbook.File, Level) {
 	}
 	// Any one of them may be for other hosts, or never be meant.
 	return slices.DeleteFunc(slices.Clone(s.step.Templates), func(file *playbook.File) bool {
-		return strings.Trim(strings.TrimSuffix(filepath.Base(name), ".j2"), hole+".") == "" || !pattern.Glob("*"+globOf(filepath.Base(name)), file.Path)
+		return strings.Trim(strings.TrimSuffix(filepath.Base(name), ".j2"), unknownPart+".") == "" ||
+			!pattern.Glob("*"+globOf(filepath.Base(name)), file.Path)
 	}), min(level, Dormant)
 }

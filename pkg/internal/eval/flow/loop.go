@@ -33,7 +33,7 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	if s.spent += MaxSteps - s.jinja.Steps; s.jinja.Steps <= 0 {
 		s.play.run.exhaust(s.step.Task.Span)
 	}
-	if len(list.failed)+len(s.jinja.Risks) > 0 { // TaskExecutor forgives a loop that fails if the task is skipped anyway.
+	if len(list.failed)+len(s.jinja.Risks) > 0 { // TaskExecutor ignores the failure if the task is skipped.
 		risks := s.jinja.Risks
 		s.jinja.Risks = nil
 		var item any = jinja.Unknown{}
@@ -42,7 +42,7 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 		}
 		level := s.with(loop.Var, item).conditions(s.step.Task.When, level)
 		s.jinja.Risks = risks
-		s.settle(nil, level)
+		s.recordFailures(nil, level)
 		for _, failed := range list.failed {
 			s.fail(failed, level)
 		}
@@ -96,7 +96,7 @@ func (l *itemList) collect(s scope, loop *playbook.Loop) {
 	case "dict":
 		l.addPairs(s, terms)
 	case "inventory_hostnames":
-		if texts := s.spellValue(terms, Never, maxNesting); texts != nil {
+		if texts := s.valueNames(terms, Never, maxNesting); texts != nil {
 			l.add(s, s.matching(texts), 1)
 		}
 	default:

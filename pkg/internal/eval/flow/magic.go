@@ -23,7 +23,12 @@ func (s scope) magic(name string) (any, bool) {
 			if name != "ansible_play_hosts_all" && p.exits != nil {
 				hosts, key = p.remaining(hosts, s.step), listKey{}
 			}
-			return hostList{scope: s, hosts: hosts, key: key, order: func(l Level) []inventory.HostID { return p.Order(hosts.at(l)) }}, true
+			return hostList{
+				scope: s,
+				hosts: hosts,
+				key:   key,
+				order: func(l Level) []inventory.HostID { return p.Order(hosts.at(l)) },
+			}, true
 		}
 	case "group_names":
 		if s.host != nil {
@@ -55,7 +60,7 @@ func (groupsValue) Force() any { return jinja.Unknown{} }
 
 func (g groupsValue) Contains(item any) (jinja.Truth, bool) {
 	name, ok := item.(string)
-	if !ok || g.isSupposed(name) {
+	if !ok || g.isIgnored(name) {
 		return jinja.Maybe, true
 	}
 	truth := g.truth(g.state().group(name).exists)
@@ -74,13 +79,14 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 	}
 	name, ok := key.(string)
 	use := g.text.UseAt(at, name)
-	if !ok || use != nil && use.Attribute && use.Name != name { // A hyphen taken for a minus is another rule's business.
+	// hyphen-lookup reports a hyphen that is read as a minus.
+	if !ok || use != nil && use.Attribute && use.Name != name {
 		return jinja.Unknown{}, true
 	}
 	if isSpelled := use != nil && use.Name == name && use.Var == ""; !isSpelled && g.class != nil {
 		g.class.decidesBy(name)
 	}
-	if g.isSupposed(name) {
+	if g.isIgnored(name) {
 		return jinja.Unknown{}, true
 	}
 	found := g.state().group(name)
@@ -92,7 +98,8 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		g.noteAbsence(absence)
 	}
 	list := listKey{state: g.state(), name: name}
-	if (g.play.Play.Serial || g.play.free > playbook.Off) && g.state() != g.play.start { // Later batches, or slower hosts, have not joined yet.
+	// Later batches, or slower hosts, have not joined yet.
+	if (g.play.Play.Serial || g.play.free > playbook.Off) && g.state() != g.play.start {
 		found.hosts.Sure = found.hosts.Sure.And(g.play.start.group(name).hosts.Sure)
 	}
 	cause := &missing{group: name, text: g.text, at: at}
@@ -103,7 +110,11 @@ func (g groupsValue) Index(key any, at jinja.Node) (any, bool) {
 		undefined := jinja.Undefined{Name: name, Cause: cause}
 		if g.state().wild.Best() < g.floor() {
 			if use != nil && use.OrEmpty { // The same as its fallback, and it knows where it came from.
-				return hostList{scope: g.scope, order: func(Level) []inventory.HostID { return nil }, cause: cause}, true
+				return hostList{
+					scope: g.scope,
+					order: func(Level) []inventory.HostID { return nil },
+					cause: cause,
+				}, true
 			}
 			return undefined, true
 		}

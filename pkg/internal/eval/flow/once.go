@@ -65,7 +65,8 @@ func (p *Play) runsOnce(step *playbook.Step) bool {
 
 // onceAt returns the outermost step that makes step run for one host only, and how surely it does.
 func (p *Play) onceAt(step *playbook.Step) (at *playbook.Step, once playbook.Keyword) {
-	own := playbook.Inherited // The innermost keyword counts, and an include that runs once takes in one host whatever it holds.
+	// The innermost keyword counts, and an include that runs once takes in one host whatever it holds.
+	own := playbook.Inherited
 	for outer := step; outer != nil; outer = outer.Parent {
 		keyword := outer.Task.RunOnce
 		if outer.Task.Kind == playbook.AddHost {

@@ -40,7 +40,10 @@ func (p *Play) findOrder() []inventory.HostID {
 	}
 	add(p.start.named(inventory.All).order(Dormant))
 	if strings.HasSuffix(p.Play.Order, "sorted") {
-		slices.SortFunc(order, func(a, b inventory.HostID) int { return strings.Compare(p.start.hostName(a), p.start.hostName(b)) })
+		slices.SortFunc(
+			order,
+			func(a, b inventory.HostID) int { return strings.Compare(p.start.hostName(a), p.start.hostName(b)) },
+		)
 	}
 	if strings.HasPrefix(p.Play.Order, "reverse_") {
 		slices.Reverse(order)

@@ -21,8 +21,8 @@ type Play struct {
 	start *state
 	// tagLevels is nil unless the run selects tags.
 	tagLevels *tagLevels
-	// worked is nil until something is asked that is worth remembering.
-	worked atomic.Pointer[playCaches]
+	// cached is nil until one of its caches is needed.
+	cached atomic.Pointer[playCaches]
 }
 
 // playOutcome is what following a play gives. Once the play has ended, it may be shared with other runs.
@@ -45,7 +45,8 @@ type playOutcome struct {
 	unmetNeeds playbook.Needs
 	// exits are what the play's meta tasks have ended so far, by the role that they end. The key nil is for the play.
 	exits map[*playbook.Step][]exit
-	// firstAddHost is the first add_host of a host from outside the play, which Ansible then counts among ansible_play_hosts.
+	// firstAddHost is the first add_host of a host from outside the play, which Ansible then counts among
+	// ansible_play_hosts.
 	firstAddHost *playbook.Step
 }
 
@@ -58,19 +59,20 @@ type playCaches struct {
 	varsFiles memo.Map[int, *playbook.File]
 	// listings remembers the order of the lists of hosts that the play's templates read.
 	listings memo.Map[listKey, *listing]
-	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the imports.
+	// passed remembers the Reach of the hosts that get past each step's conditions. The key nil is for those of the
+	// imports.
 	passed sync.Map
 }
 
 func (p *Play) caches() *playCaches {
-	if p.worked.Load() == nil {
-		p.worked.CompareAndSwap(nil, &playCaches{
+	if p.cached.Load() == nil {
+		p.cached.CompareAndSwap(nil, &playCaches{
 			gathered: sync.OnceValue(func() gathering { return p.gatheredBefore().with(p, len(p.Body.Steps)) }),
 			order:    sync.OnceValue(p.findOrder),
 			vars:     sync.OnceValue(func() *inventoryVars { return p.run.state.fleet.vars(p.Body.Dir) }),
 		})
 	}
-	return p.worked.Load()
+	return p.cached.Load()
 }
 
 type change struct {
@@ -78,7 +80,7 @@ type change struct {
 	state *state
 }
 
-// agenda is the steps of a play that are worth evaluating. All the others are passed over.
+// agenda is the steps of a play that are worth evaluating. All others are skipped.
 type agenda struct {
 	steps []agendaItem
 	// needs are those of the steps, and keywordNeeds those of the keywords that any task has or inherits.
@@ -93,7 +95,7 @@ type agenda struct {
 type agendaItem struct {
 	step  *playbook.Step
 	needs playbook.Needs
-	// tested are the groups on which a fail or an assert may hang.
+	// tested are the groups on which a fail or an assert may depend.
 	tested playbook.Needs
 }
 
@@ -110,7 +112,7 @@ func (f *Follower) agenda(body *playbook.Body) agenda {
 				a.gatherers = append(a.gatherers, step)
 			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
-			if f.uncached || !needs.Empty() || !tested.Empty() || steers(step.Task) || step.Unread != nil {
+			if f.uncached || !needs.Empty() || !tested.Empty() || changesFlow(step.Task) || step.Unread != nil {
 				a.steps = append(a.steps, agendaItem{step, needs, tested})
 				a.needs.AddAll(needs)
 				if isHandler(step) {
@@ -129,28 +131,28 @@ func isHandler(step *playbook.Step) bool {
 	return step.OnDemand
 }
 
-// steers tells whether a task changes where later tasks run.
-func steers(task *playbook.Task) bool {
+// changesFlow reports whether a task changes where later tasks run.
+func changesFlow(task *playbook.Task) bool {
 	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.Ends() != ""
 }
 
 func (p *Play) follow(ctx context.Context) {
 	p.applyTags()
-	p.tryPlayKeywords()
+	p.checkPlayKeywords()
 	if p.selectHosts(); p.Hosts.Best() == Never {
 		return
 	}
 	p.free = p.isFree()
 	agenda := p.run.follower.agenda(p.Body)
 	check, tried := p.findUnmet(agenda), attempts{}
-	p.tryImportConditions()
+	p.checkImportConditions()
 	if check == nil {
 		for i := 0; i < len(agenda.steps) && ctx.Err() == nil; i++ {
 			p.take(agenda.steps[i], tried)
 		}
 		return
 	}
-	check.tryGathering()
+	check.checkGathering()
 	items := agenda.steps
 	for i := 0; i < len(p.Body.Steps) && ctx.Err() == nil; i++ {
 		if check.try(p.Body.Steps[i]); len(items) > 0 && items[0].step.Index == i {
@@ -160,8 +162,9 @@ func (p *Play) follow(ctx context.Context) {
 	}
 }
 
-// findUnmet sets unmetNeeds. If a keyword or a connection variable may fail, as it can on any task, it returns a check for them.
-func (p *Play) findUnmet(agenda agenda) *surroundingsCheck {
+// findUnmet sets unmetNeeds. If a keyword or a connection variable may fail, as it can on any task, it returns a check
+// for them.
+func (p *Play) findUnmet(agenda agenda) *contextCheck {
 	var connection []string
 	unmet := p.unmet(agenda.keywordNeeds)
 	for _, name := range p.run.follower.connectionLookups() {
@@ -172,7 +175,7 @@ func (p *Play) findUnmet(agenda agenda) *surroundingsCheck {
 	if p.unmetNeeds = p.unmet(agenda.needs).Or(unmet); unmet.Empty() {
 		return nil
 	}
-	return &surroundingsCheck{play: p, connection: connection, tried: map[surroundings]Reach{}}
+	return &contextCheck{play: p, connection: connection, tried: map[taskContext]Reach{}}
 }
 
 func (p *Play) take(item agendaItem, tried attempts) {
@@ -184,11 +187,11 @@ func (p *Play) take(item agendaItem, tried attempts) {
 	case task.Ends() != "":
 		p.end(item.step)
 	case item.needs.Overlaps(p.unmetNeeds) || p.run.follower.uncached:
-		p.tryDelegate(item.step)
-		tried.once(p, item.step, func() { p.tryLookups(item.step) })
+		p.checkDelegate(item.step)
+		tried.once(p, item.step, func() { p.checkLookups(item.step) })
 	}
 	if !p.unmet(item.tested).Empty() {
-		p.tryStop(item.step)
+		p.checkStop(item.step)
 	}
 	if item.step.Unread != nil {
 		p.passUnread(item.step)
@@ -235,7 +238,7 @@ func (p *Play) stateAt(step *playbook.Step) *state {
 	return p.start
 }
 
-// hasAddedHostAt tells whether the play's firstAddHost comes before a step, which may be nil.
+// hasAddedHostAt reports whether the play's firstAddHost comes before a step, which may be nil.
 func (p *Play) hasAddedHostAt(step *playbook.Step) bool {
 	return p.firstAddHost != nil && step != nil && step.Index > p.firstAddHost.Index
 }
@@ -245,7 +248,7 @@ func (p *Play) commit(step *playbook.Step, next *state) {
 	p.changes = append(p.changes, change{after: step.Index, state: next})
 }
 
-// Group tells how surely a group exists when the play starts, and which hosts it then has.
+// Group returns how surely a group exists when the play starts, and which hosts it then has.
 func (p *Play) Group(name string) (Level, Reach) {
 	g := p.start.group(name)
 	return g.exists, g.hosts

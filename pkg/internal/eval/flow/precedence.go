@@ -14,7 +14,8 @@ type visitor func(Definition) bool
 // everyName asks for the definitions of all variables and, after those of each file, for the file itself.
 const everyName = "\x00"
 
-// definitions yields what gives the host a variable here, strongest first. This is Ansible's precedence, as in VariableManager.get_vars.
+// definitions yields what gives the host a variable here, strongest first. This is Ansible's precedence, as in
+// VariableManager.get_vars.
 func (s scope) definitions(name string, yield visitor) bool {
 	usersCount, tasksCount := !s.ignoresUser(name), s.naming == 0
 	return (!usersCount || inVars(s.play.run.ExtraVars, name, Definition{Origin: ExtraVars}, yield)) &&
@@ -69,10 +70,12 @@ func inChoice(choice playbook.VarsChoice, name string, d Definition, yield visit
 	return true
 }
 
-// ofSteps looks in the vars of the steps around: the Parameters of includes and roles, or the TaskVars of tasks, blocks and imports.
+// ofSteps looks in the vars of the steps around: the Parameters of includes and roles, or the TaskVars of tasks, blocks
+// and imports.
 func (s scope) ofSteps(name string, origin Origin, yield visitor) bool {
 	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
-		if step.Task.Vars != nil && !inStep(step, name, func(d Definition) bool { return d.Origin != origin || yield(d) }) {
+		if step.Task.Vars != nil &&
+			!inStep(step, name, func(d Definition) bool { return d.Origin != origin || yield(d) }) {
 			return false
 		}
 	}
@@ -101,7 +104,8 @@ func (s scope) ofPlay(name string, yield visitor) bool {
 	return inVars(s.play.Play.Vars, name, Definition{Origin: PlayVars, header: s.play.Play}, yield)
 }
 
-// ofRoles yields the RoleVars or the RoleDefaults of the roles around the step, and then of those that the whole play sees.
+// ofRoles yields the RoleVars or the RoleDefaults of the roles around the step, and then of those that the whole play
+// sees.
 func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	if s.hostOnly {
 		return true
@@ -109,7 +113,8 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	lacks := func(role *playbook.Role) bool { return name != everyName && varsOf(role, origin)[name] == nil }
 	step, index := s.step, 0
 	if step != nil {
-		if index = step.Index; step.Task.Kind == playbook.IncludeRole { // Its own conditions come before the role is read.
+		// Its own conditions come before the role is read.
+		if index = step.Index; step.Task.Kind == playbook.IncludeRole {
 			step = step.Parent
 		}
 	}
@@ -137,7 +142,7 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 	return true
 }
 
-// isIncluded tells whether any host has run the include that makes a role public. One is enough for all.
+// isIncluded returns whether any host has run the include that makes a role public. One is enough for all.
 func (s scope) isIncluded(role playbook.PublicRole) jinja.Truth {
 	if role.Include == nil || s.play.passing(role.Include).Best() == s.play.Hosts.Best() {
 		return jinja.True
@@ -156,7 +161,8 @@ func varsOf(role *playbook.Role, origin Origin) playbook.Vars {
 	return role.Defaults()
 }
 
-// ofFacts yields what earlier tasks have left for the host, latest first: by SetFact, which register shares, or by IncludeVars.
+// ofFacts yields what earlier tasks have left for the host, latest first: by SetFact, which register shares, or by
+// IncludeVars.
 func (s scope) ofFacts(name string, origin Origin, yield visitor) bool {
 	if s.host == nil {
 		return true
@@ -180,7 +186,7 @@ func (s scope) ofFactsIn(play *Play, name string, origin Origin, yield visitor) 
 			}
 			steps = earlier
 		}
-		for i := len(steps) - 1; i >= 0; i-- { //nolint:modernize // With slices.Backward, every read of a variable would allocate.
+		for i := len(steps) - 1; i >= 0; i-- { //nolint:modernize // slices.Backward would allocate on every read.
 			if (steps[i].Loads != nil) == (origin == IncludeVars) && !s.ofFact(play, steps[i], name, yield) {
 				return false
 			}
@@ -189,7 +195,7 @@ func (s scope) ofFactsIn(play *Play, name string, origin Origin, yield visitor) 
 	})
 }
 
-// settersOf spares each read of a variable a search through all the plays before it.
+// settersOf indexes the plays that set each variable, so that a read need not search all earlier plays.
 func settersOf(program *playbook.Program) map[string][]int {
 	setters := map[string][]int{}
 	for i, slot := range program.Plays {
@@ -201,7 +207,7 @@ func settersOf(program *playbook.Program) map[string][]int {
 	return setters
 }
 
-// mayHaveRun tells whether one of the steps that are laid out from at on may come before it:
+// mayHaveRun reports whether one of the steps that are laid out from at on may come before it:
 // a handler, or a step of the same loop for an earlier item.
 func mayHaveRun(later []*playbook.Step, at *playbook.Step) bool {
 	if len(later) == 0 || at == nil {
@@ -218,15 +224,17 @@ func mayHaveRun(later []*playbook.Step, at *playbook.Step) bool {
 // ofFact yields what one task has left for the host, if the host may have run it.
 func (s scope) ofFact(play *Play, step *playbook.Step, name string, yield visitor) bool {
 	v := step.Task.Facts[name]
-	if v != nil && v.Data == nil || play.runsOnce(step) || step.Task.DelegateTo != nil { // These reach hosts that skip the task.
+	// These reach hosts that skip the task.
+	if v != nil && v.Data == nil || play.runsOnce(step) || step.Task.DelegateTo != nil {
 		return play.Hosts.Best() == Never || inTask(step, name, Definition{Doubtful: true, play: play}, yield)
 	}
 	level := s.host.level(play.passing(step))
 	if level == Never {
-		s.groupReads++ // The groups kept the host from the task.
+		s.groupReads++ // Its groups kept the host from running the task.
 	}
 	truth := s.truth(level)
-	return truth == jinja.False || inTask(step, name, Definition{Doubtful: truth == jinja.Maybe || step.Looped, play: play}, yield)
+	return truth == jinja.False ||
+		inTask(step, name, Definition{Doubtful: truth == jinja.Maybe || step.Looped, play: play}, yield)
 }
 
 // inTask yields the definitions of name that a task leaves behind, each like d.

@@ -124,7 +124,8 @@ type taskProbe struct {
 // record keeps a fault of the expression that the scope has just evaluated.
 func (t *taskProbe) record(f *fault) {
 	f.in = t.probe.candidate
-	if slices.ContainsFunc(t.probe.faults, func(other *fault) bool { return other.in == f.in && other.faultKey == f.faultKey }) {
+	isSame := func(other *fault) bool { return other.in == f.in && other.faultKey == f.faultKey }
+	if slices.ContainsFunc(t.probe.faults, isSame) {
 		return
 	}
 	f.inputs = append(f.inputs, t.inputs()...)
@@ -180,7 +181,8 @@ func (t *taskProbe) probeItem() {
 func (t *taskProbe) probeTexts() {
 	texts := t.step.Task.Texts
 	if t.step.Task.Kind == playbook.Template {
-		if files, level := t.templateFiles(Sure); level == Sure && len(files) == 1 && files[0] != nil && files[0].Template != nil {
+		files, level := t.templateFiles(Sure)
+		if level == Sure && len(files) == 1 && files[0] != nil && files[0].Template != nil {
 			texts = append(slices.Clip(texts), files[0].Template)
 		}
 	}

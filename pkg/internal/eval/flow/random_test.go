@@ -24,7 +24,11 @@ func randomProject(seed uint64) string {
 		for _, playbook := range []string{"site", "other"} {
 			g.line("  - {inventory: inventories/%s/hosts.ini, playbooks: [%s.yml]}", inventory, playbook)
 		}
-		g.line("  - {inventory: inventories/%s/hosts.ini, playbooks: [site.yml], extra_vars: {%s}}", inventory, g.variable())
+		g.line(
+			"  - {inventory: inventories/%s/hosts.ini, playbooks: [site.yml], extra_vars: {%s}}",
+			inventory,
+			g.variable(),
+		)
 	}
 	for _, role := range []string{"left", "right"} {
 		g.line("-- roles/%s/defaults/main.yml --\n{%s}", role, g.variables(4))
@@ -97,14 +101,28 @@ func (g *generator) variable() string {
 	case 6:
 		return "side: " + g.pick("a", "b")
 	}
-	return fmt.Sprintf(`alias: "{{ %s }}"`, g.pick("name", "groups[name]", "table[name]", "table.db", "inventory_hostname"))
+	return fmt.Sprintf(
+		`alias: "{{ %s }}"`,
+		g.pick("name", "groups[name]", "table[name]", "table.db", "inventory_hostname"),
+	)
 }
 
 func (g *generator) expression() string {
 	return g.pick(
-		"groups[name]", "groups[name][1]", "groups."+g.group(), "alias", "table[name]", "table.db", "table.web", "elsewhere",
-		"groups[item | default('web')]", "hostvars[groups.db[0]].alias", "hostvars[groups.web[0]].ansible_fqdn",
-		"groups[name] if flag else 1", "size is version('2', '>')", "groups[hostvars.h1.name | default('db')]",
+		"groups[name]",
+		"groups[name][1]",
+		"groups."+g.group(),
+		"alias",
+		"table[name]",
+		"table.db",
+		"table.web",
+		"elsewhere",
+		"groups[item | default('web')]",
+		"hostvars[groups.db[0]].alias",
+		"hostvars[groups.web[0]].ansible_fqdn",
+		"groups[name] if flag else 1",
+		"size is version('2', '>')",
+		"groups[hostvars.h1.name | default('db')]",
 	)
 }
 
@@ -154,7 +172,11 @@ func (g *generator) tasks(count, depth int, indent string) {
 		keyword(25, "tags: never")
 		keyword(20, `delegate_to: "{{ %s }}"`, g.pick("groups[name][0]", "'h1'"))
 		if mayLoop {
-			keyword(4, "%s", g.pick(`loop: "{{ list }}"`, `loop: "{{ list }}"`, "loop: [web, absent]", `with_dict: "{{ size }}"`))
+			keyword(
+				4,
+				"%s",
+				g.pick(`loop: "{{ list }}"`, `loop: "{{ list }}"`, "loop: [web, absent]", `with_dict: "{{ size }}"`),
+			)
 		}
 	}
 }

@@ -20,7 +20,7 @@ const (
 	Never Level = iota
 	// Dormant happens only with other values of the variables, as when a feature is switched on.
 	Dormant
-	// Possible hangs on what only a real run knows, such as facts.
+	// Possible depends on what only a real run knows, such as facts.
 	Possible
 	Sure
 )
@@ -91,7 +91,7 @@ func (r *Reach) add(other Reach) {
 	r.Dormant.AddAll(other.Dormant)
 }
 
-// holds tells whether r has every host that other possibly has, and as surely.
+// holds reports whether r has every host that other possibly has, and as surely.
 func (r Reach) holds(other Reach) bool {
 	return other.Sure.Without(r.Sure).Empty() && other.Possible.Without(r.Possible).Empty()
 }

@@ -21,7 +21,7 @@ type Route struct {
 	places map[Target]int
 }
 
-// Target is a machine on which a task runs. If it is neither a Host nor the Controller, only the run tells which it is.
+// Target is a machine on which a task runs. If it is neither a Host nor the Controller, it is not known before the run.
 type Target struct {
 	Host       string
 	Controller bool
@@ -48,7 +48,7 @@ func (p *Play) Routes(ctx context.Context) []*Route {
 		switch task := step.Task; {
 		case ctx.Err() != nil:
 			return nil
-		case needsMachine(task):
+		case runsOnMachine(task):
 			if byTask[task] == nil {
 				byTask[task] = &Route{Task: task, places: map[Target]int{}}
 				routes = append(routes, byTask[task])
@@ -59,13 +59,14 @@ func (p *Play) Routes(ctx context.Context) []*Route {
 	return slices.DeleteFunc(routes, func(r *Route) bool { return r.Targets == nil })
 }
 
-// needsMachine tells a task that does work from one that holds others or only steers the run.
-func needsMachine(task *playbook.Task) bool {
-	return task.Kind == playbook.Template || task.Kind == playbook.Other && !slices.Contains(bookkeeping, task.Module)
+// runsOnMachine reports whether a task runs a module on a machine.
+func runsOnMachine(task *playbook.Task) bool {
+	return task.Kind == playbook.Template ||
+		task.Kind == playbook.Other && !slices.Contains(controllerModules, task.Module)
 }
 
-// bookkeeping are the modules that never leave Ansible's own process, wherever they are sent.
-var bookkeeping = strings.Fields("assert debug fail pause set_stats validate_argument_spec")
+// controllerModules are the modules that never leave Ansible's own process, wherever they are sent.
+var controllerModules = strings.Fields("assert debug fail pause set_stats validate_argument_spec")
 
 // routing is the keywords that decide where a step runs.
 type routing struct {
@@ -124,9 +125,9 @@ func (s scope) target(r routing) (Target, bool) {
 	if r.localAction {
 		name = "localhost"
 	} else if r.delegateTo != nil && !s.isOwnName(r.delegateTo) {
-		name = s.spell(r.delegateTo)
+		name = s.renderName(r.delegateTo)
 	}
-	if strings.Contains(name, hole) {
+	if strings.Contains(name, unknownPart) {
 		return Target{}, true
 	}
 	machine := s
@@ -150,7 +151,7 @@ func (s scope) target(r routing) (Target, bool) {
 	return Target{Host: own}, true
 }
 
-// isOwnName tells whether a value is inventory_hostname, without telling the hosts apart by their names.
+// isOwnName reports whether a value is inventory_hostname, without splitting the class by name.
 func (s scope) isOwnName(d *playbook.Data) bool {
 	v := s.data(d)
 	if template, ok := v.(deferred); ok {
@@ -167,7 +168,8 @@ func (t Target) orController(isLocal bool) Target {
 	return t
 }
 
-// isLocal tells whether Ansible reaches the scope's host without leaving the controller. A variable beats the keyword.
+// isLocal reports whether Ansible reaches the scope's host without leaving the controller. A variable beats the
+// keyword.
 func (s scope) isLocal(byKeyword bool) bool {
 	if connection, ok := jinja.Str(s.jinja.Force(s.Lookup("ansible_connection"))); ok {
 		return jinja.ShortName(connection) == "local"

@@ -68,7 +68,7 @@ type Run struct {
 	setters map[string][]int
 }
 
-// events are all that a run records beside its plays. The many runs that record nothing share uneventful.
+// events are all that a run records beside its plays. The many runs that record nothing share noEvents.
 type events struct {
 	Failures []*Failure
 	// Joins are the changes that group_by and add_host make, in order.
@@ -83,9 +83,9 @@ type events struct {
 	// given are the variables that add_host has given to hosts.
 	given    map[string]*givenVar
 	unreadAt map[source.Span]bool
-	// factReads counts the reads of variables whose value hangs on how far their play has come.
+	// factReads counts the reads of variables whose value depends on the position in their play.
 	factReads int
-	// ended is set when Follow returns. What is evaluated after that leaves no trace.
+	// ended is set when Follow returns. Later evaluations record nothing.
 	ended bool
 }
 
@@ -160,7 +160,7 @@ func (f *Follower) follow(ctx context.Context, pair *project.Pair, options Optio
 	return r
 }
 
-// Group tells how surely a group exists when the run ends, and which hosts it then has.
+// Group returns how surely a group exists when the run ends, and which hosts it then has.
 func (r *Run) Group(name string) (Level, Reach) {
 	g := r.state.group(name)
 	return g.exists, g.hosts
@@ -169,7 +169,7 @@ func (r *Run) Group(name string) (Level, Reach) {
 // Made returns the names of the groups that the run may make and the inventory lacks, in order.
 func (r *Run) Made() []string { return r.state.made }
 
-// MakesUnknown tells whether the run may make a group of whose name nothing is known.
+// MakesUnknown reports whether the run may make a group of whose name nothing is known.
 func (r *Run) MakesUnknown() bool { return r.state.wild.Best() != Never }
 
 // Parents returns the groups above a group when the run ends, without all.

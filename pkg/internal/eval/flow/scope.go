@@ -13,7 +13,7 @@ import (
 // scope is the variables that one host sees at one step.
 type scope struct {
 	*evaluation
-	// play is where step is. It is an earlier one than the evaluation's while a fact is worked out.
+	// play is where step is. It is an earlier one than the evaluation's while a fact is computed.
 	play *Play
 	step *playbook.Step
 	// host is nil in a play's pattern, which sees no host's variables.
@@ -89,7 +89,7 @@ func (s scope) mayBeMapping(d Definition) bool {
 	return d.code != nil && d.code.Data.IsMapping()
 }
 
-// isRepeatOf tells whether a role's variable is among the stronger definitions already, as it is
+// isRepeatOf reports whether a role's variable is among the stronger definitions already, as it is
 // for each role that depends on that one. Merging it in again would change nothing.
 func isRepeatOf(stronger []Definition, d Definition) bool {
 	isOfRole := d.Origin == RoleVars || d.Origin == RoleDefaults
@@ -152,7 +152,7 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 	return d.listed.Value
 }
 
-// factValue works out a fact as its task did.
+// factValue computes a fact in the scope of the task that set it.
 func (s scope) factValue(d Definition) any {
 	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host}
 	risks := len(s.jinja.Risks)
@@ -161,7 +161,8 @@ func (s scope) factValue(d Definition) any {
 	if _, failed := value.(jinja.Undefined); failed {
 		return jinja.Unknown{}
 	}
-	if text, ok := value.(string); ok && s.jinja.Release.ConvertsText() && !s.jinja.Native { // As the set_fact action does.
+	// As the set_fact action does.
+	if text, ok := value.(string); ok && s.jinja.Release.ConvertsText() && !s.jinja.Native {
 		switch strings.ToLower(text) {
 		case "true", "yes":
 			return true

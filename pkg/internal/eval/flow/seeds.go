@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// sourceKey is all that decides which variables a user gives.
+// sourceKey is everything that decides which variables a user gives.
 type sourceKey struct {
 	inventory *project.Inventory
 	// playbookDir may have group_vars of its own. extraNames are the names of -e.
@@ -105,7 +105,10 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 		}
 		for _, d := range definitions {
 			seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, defaults[name])
-			if file := v.follower.project.InventoryVar(*d.Var); file != nil && slices.ContainsFunc(file.Texts, hasLookup) {
+			if file := v.follower.project.InventoryVar(
+				*d.Var,
+			); file != nil &&
+				slices.ContainsFunc(file.Texts, hasLookup) {
 				seeds[name] |= riskKey
 			}
 		}

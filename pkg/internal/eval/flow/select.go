@@ -32,7 +32,7 @@ type selection struct {
 }
 
 func (p *Play) selectHosts() {
-	for _, text := range p.spellHosts() {
+	for _, text := range p.renderPattern() {
 		for _, term := range pattern.Parse(text) {
 			p.Terms = append(p.Terms, p.term(term))
 		}
@@ -51,14 +51,14 @@ func (p *Play) selectHosts() {
 	}
 }
 
-// spellHosts returns the items of the play's hosts, with their templates filled in.
-func (p *Play) spellHosts() (texts []string) {
+// renderPattern returns the items of the play's hosts, with their templates filled in.
+func (p *Play) renderPattern() (texts []string) {
 	if literal, ok := p.Play.Hosts.Literal(); ok {
 		return []string{literal.Source}
 	}
 	e := p.newEvaluation(nil)
 	for _, item := range p.Play.Hosts.Items() {
-		texts = append(texts, scope{evaluation: e, play: p}.spellAll(item, Sure)...)
+		texts = append(texts, scope{evaluation: e, play: p}.renderNames(item, Sure)...)
 	}
 	if e.jinja.Steps <= 0 {
 		p.run.exhaust(p.Play.Hosts.Span())
@@ -67,12 +67,13 @@ func (p *Play) spellHosts() (texts []string) {
 }
 
 func (p *Play) term(parsed pattern.Term) Term {
-	term := Term{Term: parsed, Span: p.Play.Hosts.Span(), Vague: strings.Contains(parsed.Text, hole)}
+	term := Term{Term: parsed, Span: p.Play.Hosts.Span(), Vague: strings.Contains(parsed.Text, unknownPart)}
 	if term.Vague {
 		term.Term = pattern.Parse(globOf(parsed.Text))[0]
 	}
 	written := slices.IndexFunc(p.Play.Terms, func(use *playbook.Use) bool {
-		return use.Term.Op == term.Op && (use.Name == term.Name || use.Family != "" && pattern.Glob(use.Family, term.Name))
+		return use.Term.Op == term.Op &&
+			(use.Name == term.Name || use.Family != "" && pattern.Glob(use.Family, term.Name))
 	})
 	if written >= 0 {
 		term.Use, term.Span = p.Play.Terms[written], p.Play.Terms[written].Span
@@ -121,12 +122,12 @@ func (s *state) combine(terms []Term) Reach {
 
 func (s *state) selectTerm(term pattern.Term) selection {
 	if s.history == nil && !s.fleet.uncached {
-		return s.fleet.selections.Get(term.Text, func() selection { return s.selectAfresh(term) })
+		return s.fleet.selections.Get(term.Text, func() selection { return s.selectUncached(term) })
 	}
-	return s.selectAfresh(term)
+	return s.selectUncached(term)
 }
 
-func (s *state) selectAfresh(term pattern.Term) selection {
+func (s *state) selectUncached(term pattern.Term) selection {
 	whole := term
 	whole.Subscript = nil
 	selected := s.selectWhole(whole)
@@ -170,7 +171,7 @@ func (s *state) selectWhole(term pattern.Term) selection {
 		return selected
 	}
 	for _, f := range s.families {
-		if mayMeet(term.Name, f.glob) {
+		if mayOverlap(term.Name, f.glob) {
 			selected.Hosts, selected.Names = selected.Hosts.or(f.hosts), max(selected.Names, f.hosts.Best())
 		}
 	}
@@ -180,8 +181,8 @@ func (s *state) selectWhole(term pattern.Term) selection {
 	return selected
 }
 
-// mayMeet tells whether one name could fit both globs, going by how they start and end.
-func mayMeet(a, b string) bool {
+// mayOverlap reports whether one name could fit both globs, judging by their prefixes and suffixes.
+func mayOverlap(a, b string) bool {
 	const special = "*?[~"
 	head := func(glob string) string { return glob[:strings.IndexAny(glob+"*", special)] }
 	tail := func(glob string) string { return glob[strings.LastIndexAny(glob, special+"]")+1:] }

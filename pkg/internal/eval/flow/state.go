@@ -13,7 +13,8 @@ import (
 // state is the groups at one moment of a run. A task that changes them makes the next state.
 type state struct {
 	fleet *fleet
-	// history is shared by a run's states, each of which sees it up to its own version. It is nil until something changes.
+	// history is shared by a run's states, each of which sees it up to its own version. It is nil until something
+	// changes.
 	*history
 	version int
 	// made are the groups that the inventory lacks.
@@ -28,7 +29,7 @@ type state struct {
 	refreshed bool
 }
 
-// history is all that a run has changed. It spares each state a copy of the one before.
+// history is all that a run has changed. Sharing it means that a state need not copy the one before.
 type history struct {
 	// revisions gives the forms that each group has had, oldest first.
 	revisions map[string][]revision
@@ -58,7 +59,7 @@ type family struct {
 	hosts Reach
 }
 
-// addFamily passes over one that adds nothing, since every missing name is held against each.
+// addFamily skips a family that adds nothing, because every missing name is matched against each one.
 func (s *state) addFamily(glob string, hosts Reach) {
 	if !slices.ContainsFunc(s.families, func(f family) bool { return f.glob == glob && f.hosts.holdsAll(hosts) }) {
 		s.families = append(s.families, family{glob, hosts})
@@ -213,7 +214,7 @@ func (s *state) parentsOf(name string) []string {
 			parents = append(parents, parent.Name)
 		}
 	}
-	// Whoever joins a group is in all already.
+	// A host that joins a group is already in all.
 	return slices.DeleteFunc(parents, func(parent string) bool { return parent == inventory.All })
 }
 
@@ -227,7 +228,11 @@ func (s *state) rename(r similar.Rename) {
 	merged.exists, merged.parents = Sure, s.parentsOf(r.Old)
 	s.set(r.New, merged)
 	s.set(r.Old, group{})
-	s.join(r.New, &Join{Group: r.New, Hosts: old.hosts, order: func() []inventory.HostID { return old.declared }}, map[string]bool{})
+	s.join(
+		r.New,
+		&Join{Group: r.New, Hosts: old.hosts, order: func() []inventory.HostID { return old.declared }},
+		map[string]bool{},
+	)
 }
 
 func (s *state) hostID(name string) (inventory.HostID, bool) {

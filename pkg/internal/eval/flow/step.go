@@ -49,7 +49,7 @@ func (p *Play) passingImports() Reach {
 	return hosts
 }
 
-// arriving returns the hosts that come to a step.
+// arriving returns the hosts that reach a step.
 func (p *Play) arriving(step *playbook.Step) Reach {
 	if step.Notified == nil {
 		hosts := p.passing(step.Parent)
@@ -65,7 +65,8 @@ func (p *Play) arriving(step *playbook.Step) Reach {
 	return hosts
 }
 
-// completing returns the hosts for which a role counts as run, as in Role.has_run: those that do not skip all its own tasks.
+// completing returns the hosts for which a role counts as run, as in Role.has_run: those that do not skip all its own
+// tasks.
 func (p *Play) completing(entry *playbook.Step) Reach {
 	var hosts Reach
 	entering := p.passing(entry)
@@ -104,7 +105,7 @@ func (p *Play) executeFrom(lowest Level, step *playbook.Step, act func(scope, Le
 }
 
 // loopChain returns the steps from the outermost loop around a step down to that step.
-// What happens inside a loop depends on the item, so they are all evaluated afresh.
+// What happens inside a loop depends on the item, so they are all evaluated again.
 func loopChain(step *playbook.Step) []*playbook.Step {
 	chain := []*playbook.Step{step}
 	for chain[0].Parent != nil && chain[0].Parent.Looped {
@@ -165,9 +166,9 @@ func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)
 	if level = min(level, s.play.ceiling(s.step)); s.step.Choice != nil {
 		level = level.when(s.chosen(s.step.Choice))
 	}
-	s.forItems(level, steers(chain[len(chain)-1].Task), func(s scope, level Level) {
+	s.forItems(level, changesFlow(chain[len(chain)-1].Task), func(s scope, level Level) {
 		s.jinja.Steps = MaxSteps
-		if level = s.conditions(s.step.Task.When, level); level > Never && (s.doubtsSwitches || level > Dormant) {
+		if level = s.conditions(s.step.Task.When, level); level > Never && (s.variesSwitches || level > Dormant) {
 			s.enter(chain[1:], level, act)
 		}
 		s.sawSwitch = s.sawSwitch || level == Dormant
@@ -177,10 +178,10 @@ func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)
 	})
 }
 
-// chosen tells whether an include's templated name means this candidate.
+// chosen returns whether an include's templated name means this candidate.
 func (s scope) chosen(choice *playbook.Choice) jinja.Truth {
 	fits := func() jinja.Truth {
-		name := filepath.ToSlash(filepath.Clean(s.spell(choice.Name)))
+		name := filepath.ToSlash(filepath.Clean(s.renderName(choice.Name)))
 		for strings.HasPrefix(name, "../") {
 			name = name[len("../"):]
 		}
@@ -188,7 +189,7 @@ func (s scope) chosen(choice *playbook.Choice) jinja.Truth {
 		switch {
 		case !pattern.Glob(glob, path) && !pattern.Glob(glob, strings.TrimSuffix(path, filepath.Ext(path))):
 			return jinja.False
-		case strings.Contains(name, hole):
+		case strings.Contains(name, unknownPart):
 			return jinja.Maybe
 		}
 		return jinja.True

@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
-// stopConditions returns the conditions that may set off a fail or an assert. It returns none
+// stopConditions returns the conditions that may trigger a fail or an assert. It returns none
 // if the run goes on after the task, or gets to it only through a handler or another failure.
 func stopConditions(step *playbook.Step) []*playbook.Text {
 	if !step.Task.Stops() || step.Forgiven {
@@ -27,8 +27,8 @@ func stopConditions(step *playbook.Step) []*playbook.Text {
 	return when
 }
 
-// tryStop finds the groups whose absence surely sets off a fail or an assert, for the hosts that come to it.
-func (p *Play) tryStop(step *playbook.Step) {
+// checkStop finds the groups whose absence surely triggers a fail or an assert for the hosts that reach it.
+func (p *Play) checkStop(step *playbook.Step) {
 	conditions := lists.Keep(stopConditions(step), func(text *playbook.Text) bool {
 		return !p.unmet(p.run.follower.project.Index.TestedGroups(text)).Empty()
 	})
@@ -38,7 +38,7 @@ func (p *Play) tryStop(step *playbook.Step) {
 			return
 		}
 		for _, text := range conditions {
-			for _, cause := range s.deciders(text, stopsOn) {
+			for _, cause := range s.decidingGroups(text, stopsOn) {
 				cause.stop = step.Task
 				s.fail(jinja.Undefined{Cause: &cause}, level)
 			}
@@ -46,10 +46,10 @@ func (p *Play) tryStop(step *playbook.Step) {
 	})
 }
 
-// deciders returns the missing or empty groups without which a condition might not come out as it surely does.
-func (s scope) deciders(text *playbook.Text, outcome jinja.Truth) []missing {
+// decidingGroups returns the missing or empty groups without which a condition might not come out as it surely does.
+func (s scope) decidingGroups(text *playbook.Text, outcome jinja.Truth) []missing {
 	risks := len(s.jinja.Risks)
-	defer func() { s.jinja.Risks, s.supposed = s.jinja.Risks[:risks], "" }()
+	defer func() { s.jinja.Risks, s.ignoredGroup = s.jinja.Risks[:risks], "" }()
 	hasOutcome := func() bool {
 		truth, ok := s.condition(text).(jinja.Truth)
 		return ok && truth == outcome
@@ -61,15 +61,18 @@ func (s scope) deciders(text *playbook.Text, outcome jinja.Truth) []missing {
 		return nil
 	}
 	return slices.DeleteFunc(absences, func(m missing) bool {
-		s.supposed = m.group
+		s.ignoredGroup = m.group
 		return hasOutcome()
 	})
 }
 
-func (e *evaluation) isSupposed(group string) bool { return e.supposed != "" && e.supposed == group }
+func (e *evaluation) isIgnored(group string) bool {
+	return e.ignoredGroup != "" && e.ignoredGroup == group
+}
 
 func (e *evaluation) noteAbsence(m missing) {
-	if e.absences != nil && !slices.ContainsFunc(*e.absences, func(other missing) bool { return other.group == m.group }) {
+	if e.absences != nil &&
+		!slices.ContainsFunc(*e.absences, func(other missing) bool { return other.group == m.group }) {
 		*e.absences = append(*e.absences, m)
 	}
 }

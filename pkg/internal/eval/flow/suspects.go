@@ -91,8 +91,13 @@ func (v *ValueSearch) hasVariableReads(body *playbook.Body) bool {
 // newSuspects passes the marks of seeds on to every variable and template file that reads them.
 func (v *ValueSearch) newSuspects(seeds map[string]marks) *suspects {
 	s := &suspects{
-		seeds: seeds, names: maps.Clone(seeds), checksFacts: seeds["hostvars"] == riskFacts, picksAll: v.follower.uncached,
-		tasks: map[*playbook.Task]marks{}, files: map[*playbook.File]marks{}, bodies: map[*playbook.Body][]candidate{},
+		seeds:       seeds,
+		names:       maps.Clone(seeds),
+		checksFacts: seeds["hostvars"] == riskFacts,
+		picksAll:    v.follower.uncached,
+		tasks:       map[*playbook.Task]marks{},
+		files:       map[*playbook.File]marks{},
+		bodies:      map[*playbook.Body][]candidate{},
 	}
 	s.names["inventory_hostname"], s.names["inventory_hostname_short"] = fromHost, fromHost
 	for _, name := range v.dynamicReaders() {

@@ -2,7 +2,8 @@ package flow
 
 import "github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 
-// Groups returns the names that the play's pattern gives as groups, whatever their operator. Globs and regexes are expanded.
+// Groups returns the names that the play's pattern gives as groups, whatever their operator. Globs and regexes are
+// expanded.
 func (p *Play) Groups() []string {
 	asked := &groupRecorder{view: view{p.start, Possible}}
 	for _, term := range p.Terms {

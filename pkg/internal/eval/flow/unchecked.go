@@ -19,13 +19,23 @@ func (r *Run) Unchecked() []diag.Unchecked {
 	}
 	for _, play := range r.Plays {
 		for _, term := range play.Terms {
-			if cause, ok := errors.AsType[*pattern.TermError](term.Err); ok && errors.Is(cause, pattern.ErrUnsupported) {
+			if cause, ok := errors.AsType[*pattern.TermError](
+				term.Err,
+			); ok &&
+				errors.Is(cause, pattern.ErrUnsupported) {
 				note(term.Span, fmt.Sprintf("has a pattern whose hosts are not known, since %v", cause.Err))
 			}
 		}
 	}
 	for _, task := range r.Exhausted {
-		note(task, fmt.Sprintf("takes more to evaluate than the limit of %d steps, or of %v for regexes", MaxSteps, pyre.TimeLimit))
+		note(
+			task,
+			fmt.Sprintf(
+				"takes more to evaluate than the limit of %d steps, or of %v for regexes",
+				MaxSteps,
+				pyre.TimeLimit,
+			),
+		)
 	}
 	return unchecked
 }

@@ -28,7 +28,10 @@ func TestARegexThatRunsOutOfTimeIsUnchecked(t *testing.T) {
 		"line 4 takes more to evaluate than the limit of 100000 steps, or of 1s for regexes",
 		"line 6 takes more to evaluate than the limit of 100000 steps, or of 1s for regexes",
 	}
-	if diff := cmp.Diff(want, lists.Map(run.Unchecked(), func(u diag.Unchecked) string { return u.Reason })); diff != "" {
+	if diff := cmp.Diff(
+		want,
+		lists.Map(run.Unchecked(), func(u diag.Unchecked) string { return u.Reason }),
+	); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -32,7 +32,8 @@ func (r *Run) noteUnread(part *playbook.Unread) {
 func (r *Run) lastUnread() *playbook.Unread {
 	switch {
 	case r.state.refreshed:
-		return r.Unread[slices.IndexFunc(r.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh })]
+		isRefresh := func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh }
+		return r.Unread[slices.IndexFunc(r.Unread, isRefresh)]
 	case len(r.Unread) > 0:
 		return r.Unread[len(r.Unread)-1]
 	}

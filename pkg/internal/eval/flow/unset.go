@@ -29,7 +29,8 @@ func (p *Play) UnsetInPattern() (names []string, stops bool) {
 	return slices.Compact(slices.Sorted(slices.Values(s.trace.unset))), stops
 }
 
-// InventoryDefinitions returns what the inventory's hosts and groups say of a variable, as the play would see it for some host.
+// InventoryDefinitions returns what the inventory's hosts and groups say of a variable, as the play would see it for
+// some host.
 func (p *Play) InventoryDefinitions(name string) []Definition {
 	return distinct(gather(func(yield visitor) bool {
 		p.run.state.fleet.inInventory(p.Body.Dir, name, yield)
@@ -37,12 +38,13 @@ func (p *Play) InventoryDefinitions(name string) []Definition {
 	}))
 }
 
-// UnsetAt returns the variable for want of which a text of a step fails on a host that may get there, or "".
+// UnsetAt returns the unset variable on which a step's text fails for a host that may reach it, or "".
 func (p *Play) UnsetAt(step *playbook.Step, text *playbook.Text, h inventory.HostID) string {
 	s := p.newEvaluation(&class{host: h, alone: true}).scopeAt(step)
 	s.trace = new(trace)
 	undefined, fails := s.jinja.Force(s.template(text)).(jinja.Undefined)
-	if !fails || step.Forgiven || !slices.Contains(s.trace.unset, undefined.Name) || p.passing(step).Level(h) < Possible {
+	if !fails || step.Forgiven || !slices.Contains(s.trace.unset, undefined.Name) ||
+		p.passing(step).Level(h) < Possible {
 		return ""
 	}
 	return undefined.Name

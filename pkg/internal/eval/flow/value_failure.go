@@ -162,8 +162,9 @@ const (
 // addFailure adds the hosts to an earlier failure of the same task that has the same cause, or else adds the failure.
 func addFailure(failures []*ValueFailure, failure *ValueFailure, hosts Hosts) []*ValueFailure {
 	isSame := func(other *ValueFailure) bool {
-		return other.Step == failure.Step && other.Fault == failure.Fault && other.At == failure.At && other.Name == failure.Name &&
-			other.Host == failure.Host && other.MayBeOverridden == failure.MayBeOverridden &&
+		return other.Step == failure.Step && other.Fault == failure.Fault && other.At == failure.At &&
+			other.Name == failure.Name && other.Host == failure.Host &&
+			other.MayBeOverridden == failure.MayBeOverridden &&
 			slices.EqualFunc(other.Blamed, failure.Blamed, func(a, b Definition) bool { return a.Span() == b.Span() })
 	}
 	i := slices.IndexFunc(failures, isSame)

@@ -22,7 +22,8 @@ func (p *Play) Variables(h inventory.HostID) Variables {
 	return Variables{p.newEvaluation(&class{host: h, alone: true}).scopeAt(nil)}
 }
 
-// Variables returns what h sees outside any play, once the run has ended. Files are also looked for in playbookDir, which may be "".
+// Variables returns what h sees outside any play, once the run has ended. Files are also looked for in playbookDir,
+// which may be "".
 func (r *Run) Variables(playbookDir string, h inventory.HostID) Variables {
 	header := &playbook.Play{}
 	outcome := &playOutcome{Slot: playbook.Slot{Play: header}, Body: &playbook.Body{Play: header, Dir: playbookDir}}
@@ -46,12 +47,14 @@ func (v Variables) AtEnd() Variables {
 // Definitions returns the definitions of one variable, strongest first.
 func (v Variables) Definitions(name string) []Definition {
 	all := gather(func(yield visitor) bool { return v.scope.definitions(name, yield) })
-	return distinct(slices.DeleteFunc(all, func(d Definition) bool { // Evaluation doubts a registered result for every host alike.
-		return d.Doubtful && d.play != nil && d.step.Task.DelegateTo == nil && d.play.Hosts.Level(v.scope.host.host) < Possible
+	return distinct(slices.DeleteFunc(all, func(d Definition) bool { // A registered result is Doubtful for every host.
+		return d.Doubtful && d.play != nil && d.step.Task.DelegateTo == nil &&
+			d.play.Hosts.Level(v.scope.host.host) < Possible
 	}))
 }
 
-// All returns the definitions of all variables, each variable's strongest first. Among them, in their place, are those that are IsFile.
+// All returns the definitions of all variables, each variable's strongest first. Among them, in their place, are those
+// that are IsFile.
 func (v Variables) All() []Definition { return v.Definitions(everyName) }
 
 // Files returns the vars_files and the files and sources of the inventory that reach the host, strongest first.
@@ -63,7 +66,7 @@ func (v Variables) Files() []Definition {
 	return slices.DeleteFunc(all, func(d Definition) bool { return !d.IsFile })
 }
 
-// Written returns a variable's value with its templates as text, going by the definitions that are not Doubtful.
+// Written returns a variable's value with its templates as text, using the definitions that are not Doubtful.
 // merged is set if it has keys from more than one of them.
 func (v Variables) Written(name string) (written any, merged bool) {
 	return v.WrittenBy(gather(func(yield visitor) bool { return v.scope.definitions(name, yield) }))
@@ -97,7 +100,8 @@ func countLeaves(v any) int {
 	return count
 }
 
-// Rendered returns a variable's value with its templates filled in, if all of it is known, and the definitions that went into it.
+// Rendered returns a variable's value with its templates filled in, if all of it is known, and the definitions that
+// went into it.
 func (v Variables) Rendered(name string) (rendered any, from []Definition, isKnown bool) {
 	s := v.scope
 	s.trace, s.jinja.Steps, s.jinja.Risks = new(trace), MaxSteps, nil
@@ -114,7 +118,7 @@ func (v Variables) ValueOf(d Definition) (rendered any, isKnown bool) {
 	return rendered, isPlain(rendered)
 }
 
-// isPlain tells whether v is all made of the values of package value.
+// isPlain reports whether v consists only of the types of package value.
 func isPlain(v any) bool {
 	switch v := v.(type) {
 	case []any:
@@ -133,7 +137,8 @@ func isPlain(v any) bool {
 }
 
 // Later returns, in running order, the definitions that tasks may yet bring for the host:
-// set_fact, register and include_vars in the rest of the run, and the vars and parameters of this play's tasks and roles.
+// set_fact, register and include_vars in the rest of the run, and the vars and parameters of this play's tasks and
+// roles.
 func (v Variables) Later() []Definition {
 	s := v.scope
 	return distinct(gather(func(yield visitor) bool {
@@ -160,7 +165,8 @@ func (v Variables) Later() []Definition {
 	}))
 }
 
-// Definitions returns every place in the project that sets a variable, for any host, strongest first as far as that can be said without one.
+// Definitions returns every place in the project that sets a variable, for any host, strongest first as far as that can
+// be said without one.
 func (f *Follower) Definitions(name string) []Definition {
 	all := gather(func(yield visitor) bool {
 		dirs := map[*project.Inventory][]string{}

@@ -48,7 +48,7 @@ func (s scope) variableNames(terms []string) any {
 // ansibleNames stand for the variables that Ansible adds itself. What a pattern finds among those is not known.
 var ansibleNames = []string{"ansible_facts", "ansible_hostname", "inventory_hostname", "groups", "role_name", "omit"}
 
-// hasVariable tells whether a variable is defined, without rendering it.
+// hasVariable returns whether a variable is defined, without rendering it.
 func (s scope) hasVariable(name string) jinja.Truth {
 	truth := jinja.False
 	s.variableReads++

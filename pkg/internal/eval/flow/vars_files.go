@@ -33,7 +33,7 @@ func (s scope) chooseVarsFile(entry int, variable string) playbook.VarsChoice {
 	if !defines(file) && !slices.ContainsFunc(choice.Files, defines) {
 		return choice // Asking further would tell hosts apart for nothing.
 	}
-	if s.sawSwitch = true; s.doubtsSwitches { // With other values, the name means another file.
+	if s.sawSwitch = true; s.variesSwitches { // With other values, the name means another file.
 		return choice
 	}
 	if file == nil && s.host != nil {
@@ -53,7 +53,8 @@ func (p *Play) commonVarsFile(entry int) *playbook.File {
 		s := scope{evaluation: p.newEvaluation(nil), play: p}
 		s.trace = new(trace)
 		file := s.varsFile(entry)
-		if len(s.trace.unset) > 0 || slices.ContainsFunc(s.trace.read, func(d Definition) bool { return d.Origin == RoleDefaults }) {
+		if len(s.trace.unset) > 0 ||
+			slices.ContainsFunc(s.trace.read, func(d Definition) bool { return d.Origin == RoleDefaults }) {
 			return nil // The inventory may set that variable.
 		}
 		return file

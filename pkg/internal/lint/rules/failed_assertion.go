@@ -15,8 +15,8 @@ var failedAssertion = &Rule{
 	Name: "failed-assertion",
 	Doc: Doc{
 		Summary: "A value from the inventory or `-e` fails one of the project's own checks.",
-		Why: "An `assert` that is false, or a `fail` that is reached, stops the run. A value is blamed if the check passes " +
-			"without it. The finding quotes the check's message as it is written, with no values filled in.",
+		Why: "An `assert` that is false, or a `fail` that is reached, stops the run. A value is blamed if the check " +
+			"passes without it. The finding quotes the check's message as it is written, with no values filled in.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1 workers=0
@@ -33,8 +33,8 @@ web1 workers=4
   tasks:
     - assert: {that: workers > 0, fail_msg: Run at least one worker}
 `,
-		Limits: valueLimits + " A check that waits for `-e` is not reported: one that needs an unset variable, an empty " +
-			"placeholder or a confirmation. A check that keeps one playbook away from an inventory is a note.",
+		Limits: valueLimits + " A check that waits for `-e` is not reported: one that needs an unset variable, an " +
+			"empty placeholder or a confirmation. A check that keeps one playbook away from an inventory is a note.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.FailedCheck) {
@@ -110,7 +110,10 @@ func (p *pass) waitsForOperator(failure *flow.ValueFailure) bool {
 		written, _ := d.Written()
 		isBlank := written == nil || written == any("")
 		isOff := isBlank || written == any(false) || written == any("no") || written == any("false")
-		isConfirmation := slices.ContainsFunc(similar.Words(d.Name), func(word string) bool { return slices.Contains(confirmationWords, word) })
+		isConfirmation := slices.ContainsFunc(
+			similar.Words(d.Name),
+			func(word string) bool { return slices.Contains(confirmationWords, word) },
+		)
 		showsOption := extraVarsOption().MatchString(failure.Message())
 		return showsOption && strings.Contains(failure.Message(), d.Name+"=") ||
 			isOff && (isConfirmation || showsOption || p.isPassedTo(failure.Play.Run().Program, d.Name)) ||

@@ -13,8 +13,8 @@ var undefinedVariable = &Rule{
 	Name: "undefined-variable",
 	Doc: Doc{
 		Summary: "A task needs a variable that some of its hosts lack, although it is defined nearby.",
-		Why: "The task fails for those hosts. The variable is set for another group or host, or beside another inventory, " +
-			"or under `all:` and `vars:` in a file of variables, where those are ordinary keys.",
+		Why: "The task fails for those hosts. The variable is set for another group or host, or beside another " +
+			"inventory, or under `all:` and `vars:` in a file of variables, where those are ordinary keys.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -39,8 +39,9 @@ ntp_server: time.example.com
   tasks:
     - debug: msg="{{ ntp_server }}"
 `,
-		Limits: "Only tasks that a host surely reaches are evaluated. It is silent if a role has a default for the variable, " +
-			"if a command passes it with `-e`, or if something that was not read may set it. Reads through `hostvars` are not checked.",
+		Limits: "Only tasks that a host surely reaches are evaluated. It is silent if a role has a default for the " +
+			"variable, if a command passes it with `-e`, or if something that was not read may set it. Reads through " +
+			"`hostvars` are not checked.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.UnsetVariable) {
@@ -59,7 +60,9 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 	f := p.failureFinding(failure)
 	f.Name, f.Details = name, []string{p.stopsAt(failure)}
 	isOwn := func(d nearbyDefinition) bool {
-		isItsFile := func(file flow.Definition) bool { return p.Tree().Real(file.Span().Path()) == p.Tree().Real(d.at.Path()) }
+		isItsFile := func(file flow.Definition) bool {
+			return p.Tree().Real(file.Span().Path()) == p.Tree().Real(d.at.Path())
+		}
 		return d.isWrapped && slices.ContainsFunc(failure.Play.Variables(failure.Hosts.Min()).Files(), isItsFile)
 	}
 	nearby := p.nearbyVariables().byName[name]
@@ -89,7 +92,10 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 	case len(nearby) > 0 && run.Inventory.Generated == nil && run.Inventory.Evidence > diag.Aside:
 		f.Span = nearby[0].at
 		f.Message = fmt.Sprintf("%s needs %s, and does not load this file", p.rel(run.Inventory.Name), name)
-		f.Details = append(f.Details, "Ansible reads only the given inventory, and the group_vars beside it and beside the playbook")
+		f.Details = append(
+			f.Details,
+			"Ansible reads only the given inventory, and the group_vars beside it and beside the playbook",
+		)
 		f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", run.Inventory.Name)
 		if run.Evidence < diag.Stated && !p.isInventorysFile(f.Span.Path()) {
 			doubt(&f, diag.GuessedRun.Because("the file may be a layer that a second -i adds"))

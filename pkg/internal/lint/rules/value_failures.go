@@ -17,8 +17,9 @@ import (
 )
 
 // valueLimits is the part of Doc.Limits that the rules about failing values share.
-const valueLimits = "Only tasks that a host surely reaches are evaluated, with inputs that are all known. Facts prove nothing, " +
-	"nor does a failure that is ignored or rescued. It is a note if something that was not read may override a value."
+const valueLimits = "Only tasks that a host surely reaches are evaluated, with inputs that are all known. Facts " +
+	"prove nothing, nor does a failure that is ignored or rescued. It is a note if something that was not read may " +
+	"override a value."
 
 // valueFailures are the tasks of a project's runs that go wrong because of a value. Several rules report them.
 type valueFailures struct {
@@ -72,12 +73,16 @@ func (p *pass) valueFailures() *valueFailures {
 
 // failuresOf returns the value failures of some kinds.
 func (p *pass) failuresOf(faults ...flow.ValueFault) []*flow.ValueFailure {
-	return lists.Keep(p.valueFailures().all, func(f *flow.ValueFailure) bool { return slices.Contains(faults, f.Fault) })
+	return lists.Keep(
+		p.valueFailures().all,
+		func(f *flow.ValueFailure) bool { return slices.Contains(faults, f.Fault) },
+	)
 }
 
 // isIntended reports whether the files show that a run is made, and not only that it could be.
 func (p *pass) isIntended(run *flow.Run) bool {
-	return run.Evidence == diag.Named || run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path))
+	return run.Evidence == diag.Named || run.IsSpelledOut() ||
+		convention.IsMainPlaybook(filepath.Base(run.Program.Path))
 }
 
 // breaksIntendedRun reports whether a blamed value breaks a run that is intended, or most runs of its inventory.
@@ -92,7 +97,10 @@ func (p *pass) failureFinding(failure *flow.ValueFailure) diag.Finding {
 	f := aboutRun(run, diag.CertainIfRun)
 	f.Related = []diag.Related{{Span: failure.At, Message: "the task fails here"}}
 	if task := failure.Step.Task; failure.At.File != task.Span.File {
-		f.Related = []diag.Related{{Span: failure.At, Message: "this fails"}, {Span: task.Span, Message: "in this task"}}
+		f.Related = []diag.Related{
+			{Span: failure.At, Message: "this fails"},
+			{Span: task.Span, Message: "in this task"},
+		}
 	}
 	if failure.MayBeOverridden {
 		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may give another value"))
@@ -111,7 +119,8 @@ func (p *pass) blameFinding(failure *flow.ValueFailure, weight uint8) diag.Findi
 	f.Span, f.Name, f.Weight = placeOf(blamed, run), blamed.Name, weight
 	f.Cause = fmt.Sprint("value ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
 	isInUse := run.Evidence > diag.Aside && run.Inventory.Evidence > diag.Aside
-	if f.Certainty == diag.CertainIfRun && isInUse && (p.breaksIntendedRun(failure) || run.Inventory.Evidence == diag.Named) {
+	if f.Certainty == diag.CertainIfRun && isInUse &&
+		(p.breaksIntendedRun(failure) || run.Inventory.Evidence == diag.Named) {
 		f.Certainty = diag.Certain
 	}
 	for _, other := range failure.Blamed[1:] {

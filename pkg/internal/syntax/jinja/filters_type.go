@@ -33,7 +33,14 @@ func (c *call) typeName() any {
 // stringClass is the name of a string's type up to ansible-core 2.18, where it depends on the string's origin.
 type stringClass struct{}
 
-var stringClasses = []string{"str", "unicode", "AnsibleUnicode", "AnsibleUnsafeText", "NativeJinjaText", "NativeJinjaUnsafeText"}
+var stringClasses = []string{
+	"str",
+	"unicode",
+	"AnsibleUnicode",
+	"AnsibleUnsafeText",
+	"NativeJinjaText",
+	"NativeJinjaUnsafeText",
+}
 
 func (stringClass) Force() any { return Unknown{} }
 

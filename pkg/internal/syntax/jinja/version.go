@@ -43,16 +43,20 @@ func (c *call) version() any {
 
 // compareLoosely compares part by part. Python refuses to order a number and a word, as in 1.2 and v1.2.
 func (c *call) compareLoosely(a, b string) int {
-	return slices.CompareFunc(versionPart().FindAllString(a, -1), versionPart().FindAllString(b, -1), func(x, y string) int {
-		switch {
-		case isDigits(x) != isDigits(y):
-			c.refuse(BadVersion)
-			return 1
-		case isDigits(x):
-			return compareDigits(x, y)
-		}
-		return strings.Compare(x, y)
-	})
+	return slices.CompareFunc(
+		versionPart().FindAllString(a, -1),
+		versionPart().FindAllString(b, -1),
+		func(x, y string) int {
+			switch {
+			case isDigits(x) != isDigits(y):
+				c.refuse(BadVersion)
+				return 1
+			case isDigits(x):
+				return compareDigits(x, y)
+			}
+			return strings.Compare(x, y)
+		},
+	)
 }
 
 // compareReleases compares strict, semantic and PEP 440 versions that have only numbers.

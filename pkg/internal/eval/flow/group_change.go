@@ -27,7 +27,7 @@ func (p *Play) startGroupChange(step *playbook.Step) *groupChange {
 	return &groupChange{play: p, step: step, next: p.run.state.next(), byName: map[string]*Join{}}
 }
 
-// joinFor returns the task's one join for a spelt name.
+// joinFor returns the task's one join for a rendered name.
 func (m *groupChange) joinFor(name string) *Join {
 	if m.byName[name] == nil {
 		m.byName[name] = &Join{Group: name, Task: m.step.Task, Play: m.play}
@@ -49,15 +49,15 @@ func (m *groupChange) join(name string, join *Join) {
 }
 
 // groupName returns the name that to_safe_group_name gives a group.
-func (m *groupChange) groupName(spelt string) string {
-	pieces := strings.Split(spelt, hole)
+func (m *groupChange) groupName(rendered string) string {
+	pieces := strings.Split(rendered, unknownPart)
 	for i, piece := range pieces {
 		if i > 0 { // Only the start of the whole name must not be a digit.
 			piece = "_" + piece
 		}
 		pieces[i] = m.play.run.Inventory.GroupName(piece)[min(i, 1):]
 	}
-	return strings.Join(pieces, hole)
+	return strings.Join(pieces, unknownPart)
 }
 
 // groupBy imitates the group_by action and InventoryManager.add_dynamic_group. A space in a name becomes a hyphen.
@@ -65,12 +65,12 @@ func (p *Play) groupBy(step *playbook.Step) {
 	m := p.startGroupChange(step)
 	var ran Hosts
 	p.execute(step, func(s scope, level Level) {
-		keys := s.spellArg(level, "key")
+		keys := s.argNames(level, "key")
 		if len(keys) != 1 {
 			return
 		}
 		name := m.groupName(strings.ReplaceAll(keys[0], " ", "-"))
-		for _, parent := range s.spellArg(level, "parents") {
+		for _, parent := range s.argNames(level, "parents") {
 			m.adopt(m.groupName(strings.ReplaceAll(parent, " ", "-")), name)
 		}
 		s.effects = append(s.effects, func(members Hosts) {
@@ -90,7 +90,7 @@ func (p *Play) groupBy(step *playbook.Step) {
 // adopt puts a group under one of the parents that group_by gives.
 func (m *groupChange) adopt(parent, child string) {
 	g := m.next.named(child)
-	if parent != "" && !strings.Contains(parent, hole) && !slices.Contains(g.parents, parent) {
+	if parent != "" && !strings.Contains(parent, unknownPart) && !slices.Contains(g.parents, parent) {
 		g.parents = append(slices.Clip(g.parents), parent)
 		m.next.set(child, g)
 		above := m.next.named(parent)
@@ -103,7 +103,8 @@ func (m *groupChange) adopt(parent, child string) {
 	}
 }
 
-// addHost imitates the add_host action and InventoryManager.add_dynamic_host. The action bypasses the host loop, so it runs for one host.
+// addHost imitates the add_host action and InventoryManager.add_dynamic_host. The action bypasses the host loop, so it
+// runs for one host.
 func (p *Play) addHost(step *playbook.Step) {
 	m := p.startGroupChange(step)
 	var added Hosts
@@ -111,7 +112,8 @@ func (p *Play) addHost(step *playbook.Step) {
 	orders := map[*Join][]inventory.HostID{}
 	p.execute(step, func(s scope, level Level) {
 		h, known := Anyone, len(m.next.added)
-		if names := s.spellArg(level, playbook.HostArgs...); len(names) != 1 || strings.Contains(names[0], hole) {
+		names := s.argNames(level, playbook.HostArgs...)
+		if len(names) != 1 || strings.Contains(names[0], unknownPart) {
 			level = min(level, Possible)
 		} else {
 			h = m.next.addHost(inventory.WithoutPort(names[0]))
@@ -149,7 +151,7 @@ func (s scope) addedGroups(level Level) []string {
 	if !isGiven {
 		return nil
 	}
-	groups := s.spellValue(arg, level, maxNesting)
+	groups := s.valueNames(arg, level, maxNesting)
 	if _, isList := arg.([]any); len(groups) == 1 && !isList { // The items of a list are not split.
 		groups = strings.Split(groups[0], ",")
 	}
@@ -159,14 +161,14 @@ func (s scope) addedGroups(level Level) []string {
 	return slices.DeleteFunc(groups, func(name string) bool { return name == "" })
 }
 
-// giveVars works out the other arguments of an add_host, which become variables of h.
+// giveVars computes the other arguments of an add_host, which become variables of h.
 func (s scope) giveVars(h inventory.HostID, level Level) {
 	for i, arg := range s.step.Task.Args {
 		if slices.Contains(playbook.HostArgs, arg.Name) || slices.Contains(playbook.GroupArgs, arg.Name) {
 			continue
 		}
 		value := s.jinja.Force(s.data(arg.Data))
-		s.settle(value, level)
+		s.recordFailures(value, level)
 		if _, failed := value.(jinja.Undefined); failed || level < Sure {
 			value = jinja.Unknown{}
 		}
@@ -202,7 +204,7 @@ func (m *groupChange) finish(hosts Hosts) {
 		return
 	}
 	for _, join := range m.joins {
-		if strings.Contains(join.Group, hole) {
+		if strings.Contains(join.Group, unknownPart) {
 			m.joinUnknown(join)
 		} else {
 			m.join(join.Group, join)
@@ -218,7 +220,7 @@ func (m *groupChange) finish(hosts Hosts) {
 	m.play.commit(m.step, m.next)
 }
 
-// joinUnknown applies a join whose group has a hole in its name.
+// joinUnknown applies a join whose group has an unknown part in its name.
 func (m *groupChange) joinUnknown(join *Join) {
 	for _, parent := range m.next.named(join.Group).parents {
 		m.join(parent, join)

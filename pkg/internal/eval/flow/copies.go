@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// copies finds the steps of one play that are the same task amid the same variables,
+// copies finds the steps of one play that are the same task with the same variables,
 // as when deploy.yml and upgrade.yml both import config.yml. It is safe for concurrent use.
 type copies struct {
 	mu sync.Mutex
@@ -35,7 +35,11 @@ type copyKey struct {
 func newCopies(body *playbook.Body) *copies {
 	publicFrom := lists.Map(body.Public, func(role playbook.PublicRole) int { return role.From })
 	slices.Sort(publicFrom)
-	return &copies{publicFrom: publicFrom, firsts: map[copyKey]*playbook.Step{}, known: map[*playbook.Step]*playbook.Step{}}
+	return &copies{
+		publicFrom: publicFrom,
+		firsts:     map[copyKey]*playbook.Step{},
+		known:      map[*playbook.Step]*playbook.Step{},
+	}
 }
 
 // of returns the step that stands for all copies of step: the first that was asked about.
@@ -65,8 +69,14 @@ func (c *copies) keyOf(step *playbook.Step) copyKey {
 		around = around.Parent
 	}
 	key := copyKey{
-		around: c.first(around), task: step.Task, role: step.Role, opens: len(step.Opens),
-		forgiven: step.Forgiven, onDemand: step.OnDemand, never: step.Keywords.Never, always: step.Keywords.Always || step.HoldsAlways,
+		around:   c.first(around),
+		task:     step.Task,
+		role:     step.Role,
+		opens:    len(step.Opens),
+		forgiven: step.Forgiven,
+		onDemand: step.OnDemand,
+		never:    step.Keywords.Never,
+		always:   step.Keywords.Always || step.HoldsAlways,
 	}
 	if key.opens > 0 {
 		key.opened = step.Opens[key.opens-1]
@@ -84,7 +94,7 @@ func (c *copies) publicAt(step *playbook.Step) int {
 	return count
 }
 
-// attempt is a task amid certain variables and groups.
+// attempt is a task with certain variables and groups.
 type attempt struct {
 	firstCopy *playbook.Step
 	state     *state

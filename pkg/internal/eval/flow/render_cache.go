@@ -5,7 +5,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
-// renderKey is all that a template's value hangs on within one look, but for the items of loops.
+// renderKey is all that a template's value depends on within one pass, except the items of loops.
 type renderKey struct {
 	text                         *playbook.Text
 	play                         *Play
@@ -21,9 +21,9 @@ type rendered struct {
 	variableReads, groupReads int
 }
 
-// remembered is template for a variable's value, which a loop or a template file would render again and again.
-func (s scope) remembered(text *playbook.Text) any {
-	isWatched := s.trace != nil || s.absences != nil || s.supposed != ""
+// cachedTemplate is template with a cache, for a variable that a loop or a template file reads many times.
+func (s scope) cachedTemplate(text *playbook.Text) any {
+	isWatched := s.trace != nil || s.absences != nil || s.ignoredGroup != ""
 	if isWatched || s.play.run.follower.uncached || s.class == nil {
 		return s.template(text)
 	}
@@ -43,7 +43,7 @@ func (s scope) remembered(text *playbook.Text) any {
 	return v
 }
 
-// isScalar tells a value that has nothing in it still to be rendered.
+// isScalar reports whether v has no parts that are still to be rendered.
 func isScalar(v any) bool {
 	switch v.(type) {
 	case nil, bool, int64, float64, string, jinja.Unknown:

@@ -10,14 +10,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Names tells how surely a term names a group, even an empty one, or a host, before the first play and after the last.
+// Names returns how surely a term names a group, even an empty one, or a host, before the first play and after the
+// last.
 // The error is that at which Ansible would stop.
 func (r *Run) Names(term pattern.Term) (atStart, atEnd Level, err error) {
 	start := r.state.fleet.start.selectTerm(term)
 	return start.Names, r.state.selectTerm(term).Names, start.Err
 }
 
-// GivenTerm is a term of a play's pattern that comes, whole, out of an extra variable.
+// GivenTerm is a term of a play's pattern that an extra variable gives in full.
 type GivenTerm struct {
 	Term
 	Play *Play
@@ -36,7 +37,10 @@ func (r *Run) GivenTerms() []GivenTerm {
 		for _, item := range r.ExtraVars[name].Data.Items() {
 			if text, ok := item.Literal(); ok {
 				for _, term := range pattern.Parse(text.Source) {
-					written[term.Name] = append(written[term.Name], GivenTerm{Var: name, Written: text.SpanOf(term.NameStart, term.NameStart+len(term.Name))})
+					written[term.Name] = append(
+						written[term.Name],
+						GivenTerm{Var: name, Written: text.SpanOf(term.NameStart, term.NameStart+len(term.Name))},
+					)
 				}
 			}
 		}
@@ -45,11 +49,14 @@ func (r *Run) GivenTerms() []GivenTerm {
 	for _, play := range r.Plays {
 		for _, term := range play.Terms {
 			sources := written[term.Name]
-			if isOwn := term.Use != nil && term.Use.Name == term.Name && !term.Use.Default; isOwn || term.Vague || len(sources) == 0 {
+			if isOwn := term.Use != nil && term.Use.Name == term.Name &&
+				!term.Use.Default; isOwn || term.Vague ||
+				len(sources) == 0 {
 				continue
 			}
 			// Several variables may hold the name, and the pattern may read the right one through another.
-			from := sources[max(slices.IndexFunc(sources, func(g GivenTerm) bool { return reads(play.Play, g.Var) }), 0)]
+			isRead := func(g GivenTerm) bool { return reads(play.Play, g.Var) }
+			from := sources[max(slices.IndexFunc(sources, isRead), 0)]
 			from.Term, from.Play = term, play
 			given = append(given, from)
 		}

@@ -8,62 +8,62 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// hole stands for the unknown part of a name, a pattern or a path.
-const hole = "\x00"
+// unknownPart marks an unknown part of a name, a pattern or a path.
+const unknownPart = "\x00"
 
-func globOf(spelt string) string {
-	for strings.Contains(spelt, hole+hole) {
-		spelt = strings.ReplaceAll(spelt, hole+hole, hole)
+func globOf(rendered string) string {
+	for strings.Contains(rendered, unknownPart+unknownPart) {
+		rendered = strings.ReplaceAll(rendered, unknownPart+unknownPart, unknownPart)
 	}
-	return strings.ReplaceAll(spelt, hole, "*")
+	return strings.ReplaceAll(rendered, unknownPart, "*")
 }
 
-// spellAll returns a value as names: one for a string, and one for each item of a list.
+// renderNames returns a value as names: one for a string, and one for each item of a list.
 // It returns none if a lookup fails.
-func (s scope) spellAll(d *playbook.Data, level Level) []string {
+func (s scope) renderNames(d *playbook.Data, level Level) []string {
 	if d == nil {
 		return nil
 	}
-	return s.spellValue(s.data(d), level, maxNesting)
+	return s.valueNames(s.data(d), level, maxNesting)
 }
 
-// spell returns a value that should be one name, and records no failure.
-func (s scope) spell(d *playbook.Data) string {
-	if names := s.spellAll(d, Never); len(names) == 1 {
+// renderName returns a value that should be one name, and records no failure.
+func (s scope) renderName(d *playbook.Data) string {
+	if names := s.renderNames(d, Never); len(names) == 1 {
 		return names[0]
 	}
-	return hole
+	return unknownPart
 }
 
-func (s scope) spellValue(v any, level Level, depth int) []string {
+func (s scope) valueNames(v any, level Level, depth int) []string {
 	if d, ok := v.(deferred); ok && depth > 0 {
-		return d.spell(level, depth-1)
+		return d.renderName(level, depth-1)
 	}
 	if items, ok := s.jinja.Items(v); ok && depth > 0 {
 		var names []string
 		for _, item := range items {
-			names = append(names, s.spellValue(item, level, depth-1)...)
+			names = append(names, s.valueNames(item, level, depth-1)...)
 		}
 		return names
 	}
 	v = s.jinja.Force(v)
-	if s.settle(v, level) {
+	if s.recordFailures(v, level) {
 		return nil
 	}
 	if text, ok := jinja.Str(v); ok {
 		return []string{text}
 	}
 	if unknown, ok := v.(jinja.Unknown); ok && len(unknown.Parts) > 0 {
-		return []string{strings.Join(unknown.Parts, hole)}
+		return []string{strings.Join(unknown.Parts, unknownPart)}
 	}
-	return []string{hole}
+	return []string{unknownPart}
 }
 
-// spell renders each {{ }} of a text on its own, so that a variable which only the
-// command line will give leaves a hole where it stands, and the rest stays known.
-func (d deferred) spell(level Level, depth int) []string {
+// renderName renders each {{ }} of a text on its own, so that a variable which only the
+// command line will give leaves an unknown part in its place, and the rest stays known.
+func (d deferred) renderName(level Level, depth int) []string {
 	if d.text.Template == nil {
-		return []string{hole}
+		return []string{unknownPart}
 	}
 	names, ok := d.scope.render(d.text, func(s scope) any {
 		var pieces []string
@@ -72,22 +72,22 @@ func (d deferred) spell(level Level, depth int) []string {
 			case *jinja.Text:
 				pieces = append(pieces, stmt.Value)
 			case *jinja.Output:
-				names := s.spellValue(s.jinja.Expr(stmt.X, s), level, depth)
+				names := s.valueNames(s.jinja.Expr(stmt.X, s), level, depth)
 				if len(d.text.Template.Body) == 1 {
 					return names
 				}
 				if len(names) != 1 {
-					names = []string{hole}
+					names = []string{unknownPart}
 				}
 				pieces = append(pieces, names[0])
 			default:
-				return s.spellValue(s.jinja.Template(d.text.Template, s), level, depth)
+				return s.valueNames(s.jinja.Template(d.text.Template, s), level, depth)
 			}
 		}
 		return []string{strings.Join(pieces, "")}
 	}).([]string)
 	if !ok {
-		return []string{hole}
+		return []string{unknownPart}
 	}
 	return names
 }
@@ -117,10 +117,10 @@ func (s scope) arg(names ...string) (v any, isGiven bool) {
 	return s.data(fallback), fallback != nil
 }
 
-// spellArg is spellAll for an argument.
-func (s scope) spellArg(level Level, names ...string) []string {
+// argNames is renderNames for an argument.
+func (s scope) argNames(level Level, names ...string) []string {
 	if v, isGiven := s.arg(names...); isGiven {
-		return s.spellValue(v, level, maxNesting)
+		return s.valueNames(v, level, maxNesting)
 	}
 	return nil
 }
