@@ -105,10 +105,8 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 		}
 		for _, d := range definitions {
 			seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, defaults[name])
-			if file := v.follower.project.InventoryVar(
-				*d.Var,
-			); file != nil &&
-				slices.ContainsFunc(file.Texts, hasLookup) {
+			file := v.follower.project.InventoryVar(*d.Var)
+			if file != nil && slices.ContainsFunc(file.Texts, hasLookup) {
 				seeds[name] |= riskKey
 			}
 		}

@@ -19,10 +19,8 @@ func (r *Run) Unchecked() []diag.Unchecked {
 	}
 	for _, play := range r.Plays {
 		for _, term := range play.Terms {
-			if cause, ok := errors.AsType[*pattern.TermError](
-				term.Err,
-			); ok &&
-				errors.Is(cause, pattern.ErrUnsupported) {
+			cause, ok := errors.AsType[*pattern.TermError](term.Err)
+			if ok && errors.Is(cause, pattern.ErrUnsupported) {
 				note(term.Span, fmt.Sprintf("has a pattern whose hosts are not known, since %v", cause.Err))
 			}
 		}

@@ -28,10 +28,8 @@ func TestARegexThatRunsOutOfTimeIsUnchecked(t *testing.T) {
 		"line 4 takes more to evaluate than the limit of 100000 steps, or of 1s for regexes",
 		"line 6 takes more to evaluate than the limit of 100000 steps, or of 1s for regexes",
 	}
-	if diff := cmp.Diff(
-		want,
-		lists.Map(run.Unchecked(), func(u diag.Unchecked) string { return u.Reason }),
-	); diff != "" {
+	got := lists.Map(run.Unchecked(), func(u diag.Unchecked) string { return u.Reason })
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -128,7 +128,7 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 			continue
 		}
 		c.hosts = p.evaluatedFor(c.step).Sure
-		if c.risks&riskLoop != 0 && len(c.chain) == 1 && !p.runsOnce(c.step) {
+		if c.risks&riskLoop != 0 && c.step.Task.Loop != nil && len(c.chain) == 1 && !p.runsOnce(c.step) {
 			c.queued = p.queuedAt(c.step).Sure
 		}
 		if all := c.hosts.Or(c.queued); !all.Empty() {
