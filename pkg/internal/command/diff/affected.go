@@ -51,7 +51,7 @@ func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, ol
 	for _, path := range after.Files { // The variables in a source are not all known as code.
 		if file, err := after.project.Tree().Read(path); err == nil {
 			for _, named := range c.files.loose.namedIn(file) {
-				c.files.note(named, codeFile)
+				c.files.noteNamed(named)
 				m.affectsAll = true
 			}
 		}
@@ -253,7 +253,7 @@ func (r *runImpact) readsChangedFile(reads *playReads) (found bool) {
 	for name, paths := range r.files.loose.byVariable {
 		if reads.has(name) {
 			for _, path := range paths {
-				r.files.note(path, codeFile)
+				r.files.noteNamed(path)
 			}
 			found = true
 		}

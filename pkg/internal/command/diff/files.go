@@ -24,6 +24,8 @@ type File struct {
 	Status string `json:"status"`
 	// Kind is "data", "code" or "unreadable".
 	Kind string `json:"kind"`
+	// Maybe is set if code only names the file or its folder, or computes a path that may lead to it.
+	Maybe bool `json:"maybe"`
 }
 
 // fileKind says how much is known about the effect of a changed file. A greater one says less.
@@ -47,12 +49,14 @@ type changedFiles struct {
 	hidden []string
 	// loaded has the changed files that some run may load.
 	loaded map[string]fileKind
+	// named has those that are only in loaded because code may name them.
+	named  map[string]bool
 	bodies memo.Map[*playbook.Body, bool]
 	loose  *looseFiles
 }
 
 func newChangedFiles(c *change.Comparison) *changedFiles {
-	f := &changedFiles{Comparison: c, loaded: map[string]fileKind{}}
+	f := &changedFiles{Comparison: c, loaded: map[string]fileKind{}, named: map[string]bool{}}
 	for _, gap := range c.Past.Gaps() {
 		if gap.Cause != source.Ignored && gap.Cause != source.NotCheckedOut {
 			f.hidden = append(f.hidden, gap.Path)
@@ -73,11 +77,19 @@ func (f *changedFiles) list(dir string) []File {
 	}
 	dir = f.After.Tree.Real(dir)
 	return lists.Map(slices.Sorted(maps.Keys(f.loaded)), func(path string) File {
-		return File{source.Rel(dir, path), cmp.Or(status[path], changed), fileKindNames[f.loaded[path]]}
+		return File{source.Rel(dir, path), cmp.Or(status[path], changed), fileKindNames[f.loaded[path]], f.named[path]}
 	})
 }
 
-func (f *changedFiles) note(path string, kind fileKind) { f.loaded[path] = max(f.loaded[path], kind) }
+func (f *changedFiles) note(path string, kind fileKind) {
+	f.loaded[path], f.named[path] = max(f.loaded[path], kind), false
+}
+
+// noteNamed is note for one of the loose files.
+func (f *changedFiles) noteNamed(path string) {
+	f.named[path] = f.named[path] || f.loaded[path] == 0
+	f.loaded[path] = max(f.loaded[path], codeFile)
+}
 
 // isHidden reports whether path is, contains or is inside something that may have changed unseen.
 func (f *changedFiles) isHidden(path string) bool {
@@ -209,7 +221,7 @@ func (f *changedFiles) hasChangedCode(body *playbook.Body) bool {
 			}
 		}
 		for _, path := range f.loose.namedBy(body) {
-			f.note(path, codeFile)
+			f.noteNamed(path)
 			hasChanged = true
 		}
 		return hasChanged

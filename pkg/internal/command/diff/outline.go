@@ -42,7 +42,7 @@ func (o outliner) rest(d *Diff) []item {
 	kept := slices.DeleteFunc(editedPlays(d), editedPlay.dropsHosts)
 	return slices.Concat(firstItems(sections),
 		section("Variables of several inventories", sharedVariables), section("Playbooks", o.edits(d, kept)),
-		section("Other files that runs load", o.files(d)), section("New warnings", o.findings(d, diag.Warning)))
+		section("Other files that runs may load", o.files(d)), section("New warnings", o.findings(d, diag.Warning)))
 }
 
 func (o outliner) leftOut(d *Diff) string {
@@ -83,7 +83,9 @@ func (o outliner) summary(d *Diff) string {
 }
 
 func (o outliner) files(d *Diff) []item {
-	return first(shownItems, d.otherFiles(), line(func(f File) string {
+	isMaybe := func(f File) bool { return f.Maybe }
+	files := append(slices.DeleteFunc(d.otherFiles(), isMaybe), lists.Keep(d.otherFiles(), isMaybe)...)
+	return first(shownItems, files, line(func(f File) string {
 		text := o.quote(f.File)
 		if f.Status != changed {
 			text += " (" + f.Status + ")"
