@@ -177,7 +177,7 @@ func (c *comparison) fill(d *Diff, pairs []versionPair) {
 func (c *comparison) inventory(pair versionPair) (Inventory, func() []Affected) {
 	before, after, name := pair.before, pair.after, pair.name()
 	oldRuns, newRuns := withVariants(c.ctx, pair, before.runsLike(c.ctx, after), after.runsLike(c.ctx, before))
-	plays := matchPlays(oldRuns, newRuns)
+	plays := c.matchPlays(oldRuns, newRuns)
 	values := c.compareVariables(before, after, plays)
 	inv := Inventory{
 		Name: source.Rel(c.dir, name), Status: statusOf(before != nil, after != nil),

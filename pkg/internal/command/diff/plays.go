@@ -62,11 +62,16 @@ func onlyIf(applies bool, k playKey) playKey {
 // matchPlays matches the plays of each playbook, and then those of the entry playbooks that come and go, which may have
 // been renamed.
 // A playbook that only starts or stops being imported is not a change.
-func matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
+func (c *comparison) matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
+	keys := append(slices.Clip(playKeys), func(p *flow.Play) playKey {
+		k := keyOf(p)
+		k.file = c.change.Origin(k.file)
+		return k
+	})
 	var gone, fresh []*flow.Play
 	for _, run := range newRuns.all {
 		if oldRun := oldRuns.like(run); oldRun != nil {
-			pairs = append(pairs, flow.MatchPlays(oldRun.Plays, run.Plays, playKeys...)...)
+			pairs = append(pairs, flow.MatchPlays(oldRun.Plays, run.Plays, keys...)...)
 		} else {
 			fresh = append(fresh, run.Plays...)
 		}
@@ -80,7 +85,7 @@ func matchPlays(oldRuns, newRuns runs) (pairs []flow.PlayPair) {
 		return pairs
 	}
 	was, is := oldRuns.plays(), newRuns.plays()
-	for _, pair := range flow.MatchPlays(gone, fresh, playKeys...) {
+	for _, pair := range flow.MatchPlays(gone, fresh, keys...) {
 		if pair.Before == nil {
 			pair.Before = was[keyOf(pair.After)]
 		} else if pair.After == nil {

@@ -121,7 +121,7 @@ func (v *Verdict) addRemovals(removals []diag.Finding) {
 			return v.IsNew(f) && (f.Severity > removal.Severity || f.Severity == removal.Severity && f.IsMismatch())
 		}); i >= 0 {
 			f := &v.Findings[same[i]]
-			f.Related = lists.Unique(slices.Concat(removal.Related[:1], f.Related))
+			leadWith(f, removal.Related[0])
 			continue
 		}
 		for _, i := range same {
@@ -133,6 +133,12 @@ func (v *Verdict) addRemovals(removals []diag.Finding) {
 		v.Findings = append(v.Findings, removal)
 	}
 	v.Findings = slices.DeleteFunc(v.Findings, func(f diag.Finding) bool { return replaced[idOf(f)] })
+}
+
+// leadWith makes the place that changed the first related place of f, in place of any other there.
+func leadWith(f *diag.Finding, changed diag.Related) {
+	others := lists.Keep(f.Related, func(r diag.Related) bool { return r.Span != changed.Span })
+	f.Related = append([]diag.Related{changed}, others...)
 }
 
 // subject is what a finding is about, wherever it is reported.

@@ -200,7 +200,7 @@ func (m *matcher) noveltyOf(f *diag.Finding, places []*place) novelty {
 		})
 		f.Related = append(marked, f.Related...)
 	} else if cause, ok := m.cause(f, places, n.inventories); ok {
-		f.Related = append([]diag.Related{cause}, f.Related...)
+		leadWith(f, cause)
 	}
 	return n
 }
