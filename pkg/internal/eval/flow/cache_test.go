@@ -91,3 +91,29 @@ func summarize(t *testing.T, root string, f *flow.Follower, p *project.Project, 
 	}
 	return slices.Compact(slices.Sorted(slices.Values(facts)))
 }
+
+// TestLookupsThatShortcutsMustNotSkip has small forms of faults that TestCachesChangeNothing can find.
+func TestLookupsThatShortcutsMustNotSkip(t *testing.T) {
+	const files = `-- hosts.ini --
+[web]
+w1 own=web
+w2 own=gone
+-- group_vars/all.yml --
+wanted: web
+own: web
+members: "{{ groups.gone }}"
+-- site.yml --
+- hosts: web
+  gather_facts: false
+  `
+	for _, play := range []string{
+		`tasks: [debug: {msg: "{{ groups[own] }}"}]`,
+		`tasks: [debug: {msg: "{{ hostvars.w1.members }}"}]`,
+		`tasks: [{block: [ping: , set_fact: {wanted: gone}, ping: ], environment: {X: "{{ groups[wanted] }}"}}]`,
+	} {
+		failures := follow(t, files+play).run.Failures
+		if len(failures) != 1 || failures[0].Group != "gone" || failures[0].Level != flow.Sure {
+			t.Errorf("%s: got %d failures, want a sure one of the group gone", play, len(failures))
+		}
+	}
+}

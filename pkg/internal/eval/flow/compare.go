@@ -145,8 +145,8 @@ func numbering(from, to *inventory.Inventory) []inventory.HostID {
 	return table
 }
 
-// FailuresMended returns the lookups that may fail in before and do not in after. Both must follow the same files.
-func FailuresMended(before, after *Run) []*Failure {
+// FixedFailures returns the lookups that may fail in before and do not in after. Both must follow the same files.
+func FixedFailures(before, after *Run) []*Failure {
 	still := map[failureKey]bool{}
 	for _, f := range after.Failures {
 		still[failureKey{f.Group, f.Span}] = true

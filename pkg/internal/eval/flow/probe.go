@@ -59,10 +59,10 @@ func (e *evaluation) findFaults(p probe, candidates []candidate) []*fault {
 
 // probeAll searches candidates whose loop chains are the same up to depth. It evaluates each loop once for all of them.
 func (s scope) probeAll(candidates []candidate, depth int) {
-	for n := 0; len(candidates) > 0; candidates = candidates[n:] {
-		n = sharingLoop(candidates, depth)
+	for len(candidates) > 0 {
+		n := sharingLoop(candidates, depth)
 		c, inner := &candidates[0], candidates[:n]
-		s.probe.candidate = c
+		s.probe.candidate, candidates = c, candidates[n:]
 		if depth < len(c.chain)-1 {
 			s.enter(c.chain[depth:depth+1], Sure, func(s scope, level Level) {
 				if level == Sure {

@@ -65,7 +65,7 @@ func (s *Scope) tryRename(old, name string) *Trial {
 
 // changeOf returns the harm that renaming old would mend. That a play for the old name would lose its hosts is none.
 func changeOf(before, after *flow.Run, old string) *Change {
-	ch := &Change{Run: before, Failures: flow.FailuresMended(before, after)}
+	ch := &Change{Run: before, Failures: flow.FixedFailures(before, after)}
 	var comparer flow.Comparer
 	for _, change := range comparer.Changes(flow.MatchPlays(before.Plays, after.Plays, flow.ByPosition)) {
 		if change.Before == nil || change.After == nil || change.Before.Play.IsBridge() {
