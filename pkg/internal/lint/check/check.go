@@ -29,8 +29,13 @@ type Outcome struct {
 	workspace *discover.Workspace
 }
 
-// Run checks every project of w. It fails only if ctx ends.
+// Run checks every project of w. It fails if ctx ends, or past the limit on findings.
 func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
+	for _, p := range w.Projects {
+		if err := checkUseCount(w, p); err != nil {
+			return nil, err
+		}
+	}
 	o := &Outcome{workspace: w}
 	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
 		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
@@ -45,6 +50,9 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.judged())
 	o.applySettings()
 	slices.SortFunc(o.Findings, diag.Compare)
+	if n := maxFindings.Max(); len(o.Findings) > n {
+		return nil, tooManyFindings(w, o.Findings[n].Span)
+	}
 	o.gatherUnchecked()
 	o.count()
 	return o, nil

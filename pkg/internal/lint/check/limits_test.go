@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
 func TestCodePastALimitIsListedAsUnchecked(t *testing.T) {
@@ -81,5 +83,21 @@ func TestTooManyVariablesInsideAnInventoryAreListedAsUnchecked(t *testing.T) {
 		if isListed == isChecked {
 			t.Errorf("%d variables: listed as unchecked is %t", count, isListed)
 		}
+	}
+}
+
+func TestTooManyFindingsFailTheCheck(t *testing.T) {
+	archive := "-- hosts.ini --\n[web]\nw1\n-- site.yml --\n- hosts: web\n  tasks:\n" +
+		testtree.Series(13, "  - {name: n%d, template: src=t%d.j2}\n")
+	for i := range 14 {
+		archive += fmt.Sprintf("-- t%d.j2 --\n%s", i, testtree.Series(4000, "{{ groups.g%dx%d }}\n"))
+	}
+	request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: testtree.Write(t, archive), Getenv: func(string) string { return "" }}
+	w, err := discover.Open(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Run(t.Context(), w); err == nil || !strings.Contains(err.Error(), "the limit of 50000 findings") {
+		t.Errorf("got the error %v", err)
 	}
 }

@@ -56,7 +56,10 @@ func (p *Project) FailureDoubt(run *flow.Run, name string) diag.Doubt {
 	if other := p.holder(name, isFuller); other != nil {
 		return diag.GuessedRun.Because("the playbook may be meant for %s, which has it", p.rel(other.Name))
 	}
-	if why := s.unreadElsewhere(name); why != "" && !s.Configured {
+	if s.Configured { // Ansible reads this inventory by default, whatever a script may write to another.
+		return diag.Doubt{}
+	}
+	if why := s.unreadElsewhere(name); why != "" {
 		return diag.UnreadSource.Because("%s", why)
 	}
 	if n := p.In(run, name); n.Status == Nowhere || n.Status == Unread {

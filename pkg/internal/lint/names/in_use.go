@@ -1,10 +1,13 @@
 package names
 
 import (
+	"slices"
+
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
 // EvidenceOf returns how we know that a playbook is in use, whichever inventory it is run on.
@@ -19,8 +22,11 @@ func (p *Project) EvidenceOf(program *playbook.Program) diag.Evidence {
 // EvidenceAt returns how we know that a file is in use. Code that nothing loads is not, unless the user gave its path.
 func (p *Project) EvidenceAt(path string) diag.Evidence {
 	evidence := p.Workspace.Evidence(path)
-	if isLoaded, isCode := p.loaded()[path]; isCode && !isLoaded && evidence < diag.Named {
+	switch isLoaded, isCode := p.loaded()[path]; {
+	case isCode && !isLoaded && evidence < diag.Named:
 		return diag.Aside
+	case isLoaded && evidence == diag.Aside && p.isSampleVars(path):
+		return diag.Guessed
 	}
 	return evidence
 }
@@ -71,18 +77,35 @@ func (p *Project) findLoaded() map[string]bool {
 		}
 	}
 	for _, s := range p.Scopes {
+		isInUse := s.SampleEvidence() > diag.Aside
 		mark(lists.Keep(p.VarsOf(s.Inventory), func(file *playbook.File) bool {
-			return s.EvidenceOfVars(file.Path) > diag.Aside || !s.Owns(file.Path)
+			return isInUse || !s.Owns(file.Path)
 		}), true)
 	}
 	return loaded
 }
 
-// EvidenceOfVars returns how we know that an entry of the inventory's group_vars or host_vars is in use. One that lies
-// in no folder of samples or tests is, even if the only inventory beside it is a sample.
-func (s *Scope) EvidenceOfVars(path string) diag.Evidence {
-	if s.Evidence == diag.Aside && s.Role.ShowsNames() {
-		return min(s.project.Workspace.Evidence(path), diag.Guessed)
+// SampleEvidence returns what a warning about the inventory's own names rests on. Users copy a sample with its mistakes,
+// so it counts as in use if one of its playbooks is.
+func (s *Scope) SampleEvidence() diag.Evidence {
+	isInUse := func(run *flow.Run) bool { return s.project.Workspace.Evidence(run.Program.Path) > diag.Aside }
+	if s.Evidence == diag.Aside && s.Role.ShowsNames() && slices.ContainsFunc(s.Runs, isInUse) {
+		return diag.Guessed
 	}
 	return s.Evidence
+}
+
+func (p *Project) isSampleVars(path string) bool {
+	return slices.ContainsFunc(p.Scopes, func(s *Scope) bool { return s.Role == convention.Example && s.Owns(path) })
+}
+
+// EvidenceOfFailure is EvidenceAbout for a lookup that fails. A sample that lacks a group which plays target fails for
+// everyone who copies it.
+func (p *Project) EvidenceOfFailure(run *flow.Run, failure *flow.Failure) diag.Evidence {
+	name := failure.Group
+	isNeeded := failure.Level > flow.Dormant && slices.ContainsFunc(p.Lookup(name).Uses, isTarget)
+	if run.Inventory.Role == convention.Example && isNeeded && p.In(run, name).Status == Elsewhere {
+		return max(run.Evidence, min(p.Workspace.Evidence(run.Program.Path), diag.Guessed))
+	}
+	return p.EvidenceAbout(run, name)
 }

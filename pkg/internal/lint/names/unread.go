@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
@@ -72,12 +73,14 @@ func (s *Scope) unreadElsewhere(name string) string {
 }
 
 // findOpenInventories returns the inventories in use that were not read whole, or are not in the repository.
+// What an ansible.cfg in a subfolder names is for that folder alone.
 func (p *Project) findOpenInventories() []*project.Inventory {
 	open := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool {
-		return (inv.Open || len(inv.Absent) > 0) && inv.Evidence > diag.Aside
+		isDefault := len(inv.Absent) > 0 && source.Within(inv.StartDir, p.Dir)
+		return (inv.Open || isDefault) && inv.Evidence > diag.Aside
 	})
 	for _, s := range p.Scopes {
-		if s.IsStandIn() && len(s.Absent) > 0 {
+		if s.IsStandIn() && len(s.Absent) > 0 && source.Within(s.StartDir, p.Dir) {
 			open = append(open, s.Inventory)
 		}
 	}

@@ -68,7 +68,7 @@ func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding
 		f.Details = append(f.Details, "these playbooks are from before the group got that name")
 	}
 	if isIdle(s, m) {
-		f.Certainty, f.Evidence, f.Message = diag.Likely, s.Evidence, fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
+		f.Certainty, f.Evidence, f.Message = diag.Likely, s.SampleEvidence(), fmt.Sprintf("group %q, which is empty, should be %q", m.Wrong(), m.Right())
 	}
 	f.Related = slices.Concat(affected, placesOf(m.Uses), f.Related)
 	return p.weigh(f, m)
@@ -82,7 +82,7 @@ func isIdle(s *names.Scope, m *names.Mismatch) bool {
 // renameFinding returns the part of a fact that says: call this group of the inventory by another name.
 func (p *pass) renameFinding(s *names.Scope, old, name string, safe bool) diag.Finding {
 	f := about(s, diag.Likely)
-	f.Span, f.Name, f.Suggestion = s.Group(old).Place(), old, name
+	f.Evidence, f.Span, f.Name, f.Suggestion = s.SampleEvidence(), s.Group(old).Place(), old, name
 	f.Cause, f.Weight = misnamedCause(s, old), weightSkipped
 	for _, mention := range s.Group(old).Mentions {
 		f.Related = append(f.Related, diag.Related{Span: mention.Span})

@@ -99,7 +99,7 @@ func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool
 		return diag.Finding{}, false
 	}
 	f := aboutRun(run, diag.Likely)
-	f.Span, f.Name, f.Evidence = failure.Span, failure.Group, p.EvidenceAbout(run, failure.Group)
+	f.Span, f.Name, f.Evidence = failure.Span, failure.Group, p.EvidenceOfFailure(run, failure)
 	doubtOf := p.FailureDoubt
 	switch failure.Level {
 	case flow.Sure:

@@ -181,7 +181,7 @@ func (v varsFolder) finding(path, cause string) diag.Finding {
 		Message: fmt.Sprintf("%s is never loaded: it %s", v.title(path), cause),
 	}
 	for _, s := range v.scopes {
-		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.EvidenceOfVars(path))
+		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.SampleEvidence())
 	}
 	return f
 }

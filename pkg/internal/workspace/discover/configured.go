@@ -61,3 +61,16 @@ func (w *Workspace) isGenerated(l *layout, dir, path string, candidates []candid
 func (w *Workspace) Misplaced(path string) bool {
 	return w.hasSearched && w.Tree.Entry(path).Kind == source.Missing && w.layout().misplaced[path]
 }
+
+// findSamplesOfAbsent finds the samples that users copy to the very path that ansible.cfg names. Such a sample shows
+// which groups the absent inventory has, and takes its place.
+func findSamplesOfAbsent(l *layout, found []*project.Inventory) {
+	for dir, absent := range l.absent {
+		for _, inv := range found {
+			isCopiedTo := func(path string) bool { return convention.IsSampleOf(source.Rel(dir, inv.Name), source.Rel(dir, path)) }
+			if slices.ContainsFunc(absent, isCopiedTo) {
+				inv.Home, inv.Origin, l.sampled[dir] = dir, "a sample of the inventory that Ansible's settings name", true
+			}
+		}
+	}
+}

@@ -75,7 +75,7 @@ func (g *pairing) isDefault(inv *project.Inventory, program *playbook.Program) b
 // addStandIn follows a playbook without an inventory, if it got none or the one that ansible.cfg names is not in the repository.
 func (g *pairing) addStandIn(program *playbook.Program) {
 	l, dir := g.w.layout(), g.w.StartDir(filepath.Dir(program.Path))
-	absent := lists.Keep(l.absent[dir], func(path string) bool { return !l.misplaced[path] })
+	absent := lists.Keep(l.absent[dir], func(path string) bool { return !l.misplaced[path] && !l.sampled[dir] })
 	if len(absent) > 0 && g.best[program] < diag.Stated || g.best[program] == 0 {
 		g.addGuess(g.standIn(dir, absent), program)
 	}

@@ -42,6 +42,7 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*projec
 			inv.Evidence, inv.Assembled, found = diag.Guessed, true, append(found, inv)
 		}
 	}
+	findSamplesOfAbsent(l, found)
 	return found
 }
 

@@ -34,6 +34,8 @@ type layout struct {
 	absent map[string][]string
 	// misplaced are those of them that nothing can supply: git does not ignore them, and nothing generates them.
 	misplaced map[string]bool
+	// sampled are the folders in absent that have a sample of their inventory.
+	sampled map[string]bool
 	// looseTasks, looseTemplates and looseVars lie in folders named for them, and in no role.
 	looseTasks, looseTemplates, looseVars []string
 
@@ -56,7 +58,7 @@ type candidate struct {
 func (w *Workspace) findLayout() *layout {
 	l := &layout{
 		walked: map[string]bool{}, playbookDirs: map[string]bool{}, linkedTo: map[string]bool{},
-		absent: map[string][]string{}, misplaced: map[string]bool{},
+		absent: map[string][]string{}, misplaced: map[string]bool{}, sampled: map[string]bool{},
 	}
 	search := func(found func(string)) {
 		l.found = found
