@@ -131,7 +131,9 @@ var (
 
 // runDoubt says why a real run may have a name that this one lacks. With nil, it speaks of any run on the inventory.
 func (s *Scope) runDoubt(name string, run *flow.Run) diag.Doubt {
-	switch {
+	switch _, isMade := s.project.ProfileUses(s.Inventory, name); {
+	case isMade && run != nil && len(run.Unread) > 0:
+		return diag.UnreadSource.Because("the profile says that the playbooks which are not here make the group")
 	case run != nil && run.Evidence == diag.Named:
 	case s.project.Profile.IsOperatorSupplied(name):
 		return diag.Optional.Because(operatorSupplied)
