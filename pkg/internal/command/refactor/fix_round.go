@@ -78,7 +78,7 @@ func blame(harms []harm, candidates []*candidate) map[*candidate]harm {
 	for _, c := range candidates {
 		old, new := namesOf(c.Finding)
 		for _, inventory := range append([]string{""}, c.Inventories...) {
-			for _, name := range strings.Fields(old + " " + new) {
+			for name := range strings.FieldsSeq(old + " " + new) {
 				byName[key{name, inventory}] = append(byName[key{name, inventory}], c)
 			}
 		}

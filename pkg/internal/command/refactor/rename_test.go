@@ -25,12 +25,12 @@ func renameIn(t *testing.T, root, old, new string) (*refactor.Renamed, error) {
 
 // withTask returns a playbook with one task, whose lines are separated by "; ", and then more files.
 func withTask(task string, files ...string) string {
-	archive := "-- site.yml --\n- hosts: all\n  tasks:\n  - " + strings.ReplaceAll(task, "; ", "\n    ") + "\n"
+	parts := []string{"-- site.yml --\n- hosts: all\n  tasks:\n  - " + strings.ReplaceAll(task, "; ", "\n    ")}
 	for _, file := range files {
 		name, text, _ := strings.Cut(file, "=")
-		archive += "-- " + name + " --\n" + text + "\n"
+		parts = append(parts, "-- "+name+" --\n"+text)
 	}
-	return archive
+	return strings.Join(parts, "\n") + "\n"
 }
 
 // checkLeft renames in each project, and compares the first place that is left to check, or "" if all is proved.

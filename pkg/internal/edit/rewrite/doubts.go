@@ -133,15 +133,14 @@ func (r *Review) doubtDataUses(f *finder, s Subject) {
 		if !f.mayMeet(use.span.Path(), s.Old) {
 			continue
 		}
-		switch what := use.span.Text(); use.kind {
+		switch use.kind {
 		case groupList, groupKeys:
+			what := groupNamesVar
 			if use.kind == groupKeys {
 				what = "the keys of groups"
-			} else {
-				what = groupNamesVar
 			}
-			if (use.accepts(s.Old) || use.accepts(s.New)) && (isListed || !use.onlyListed) &&
-				!(len(use.variables) > 0 && f.flowsOf(s).areOnlyNames(use.variables)) {
+			mayGetName := (use.accepts(s.Old) || use.accepts(s.New)) && (isListed || !use.onlyListed)
+			if mayGetName && (len(use.variables) == 0 || !f.flowsOf(s).areOnlyNames(use.variables)) {
 				r.doubt(use.span, nil, "this uses %s as data, so it may depend on the name %q", what, s.Old)
 			}
 		case hostText, shortHostText:
