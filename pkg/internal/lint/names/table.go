@@ -116,7 +116,11 @@ func (p *Project) findDefinition(name string) Definition {
 }
 
 // IsDefined reports whether any inventory, scenario or task of the project defines a name.
-func (p *Project) IsDefined(name string) bool { return p.Lookup(name).Definition.Kind != 0 }
+// It reads no other inventory if one that is being checked has the name.
+func (p *Project) IsDefined(name string) bool {
+	return slices.ContainsFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.Offers(name) }) ||
+		p.Lookup(name).Definition.Kind != 0
+}
 
 func (p *Project) describe(d Definition) string {
 	switch d.Kind {

@@ -54,7 +54,7 @@ func (p *pass) brokenImport(program *playbook.Program, broken playbook.BrokenImp
 	if broken.Cycle {
 		f.Message = fmt.Sprintf("importing %q goes round in a circle", target)
 	} else if !p.suggestPath(&f, broken.Path) {
-		if f.Doubt = p.folderDoubt(broken.Path); f.Doubt.Exists() || !p.Workspace.IsInUsualPlace(program.Path) {
+		if f.Doubt = p.folderDoubt(broken.Path); f.Doubt.Exists() || !p.runsInPlace(program) {
 			f.Certainty = diag.CertainIfRun
 		}
 	}
@@ -68,7 +68,7 @@ func (p *pass) missingTasks(program *playbook.Program, missing playbook.MissingF
 		Message: fmt.Sprintf("the imported tasks %q are not there", target), Details: lines("Ansible refuses the whole playbook"),
 	}
 	if !p.suggestPath(&f, missing.Path) {
-		if f.Doubt = p.folderDoubt(missing.Path); f.Doubt.Exists() || !p.Workspace.IsInUsualPlace(program.Path) {
+		if f.Doubt = p.folderDoubt(missing.Path); f.Doubt.Exists() || !p.runsInPlace(program) {
 			f.Certainty = diag.CertainIfRun
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -56,4 +58,13 @@ func (p *pass) folderDoubt(path string) diag.Doubt {
 			p.rel(cmp.Or(m.Word, m.InPath, m.InManual).Path()))
 	}
 	return diag.Doubt{}
+}
+
+// runsInPlace reports whether a playbook is run where it is. One deep in the tree may be left over, and one that also
+// lacks a local role may be copied into another project first.
+func (p *pass) runsInPlace(program *playbook.Program) bool {
+	isLocalRole := func(u diag.Unchecked) bool { return u.Kind == diag.NotInstalled && !strings.Contains(u.Name, ".") }
+	return p.Workspace.IsInUsualPlace(program.Path) && !slices.ContainsFunc(program.Plays, func(slot playbook.Slot) bool {
+		return slot.Imports == nil && slices.ContainsFunc(program.Body(slot.Play).Unchecked, isLocalRole)
+	})
 }

@@ -22,6 +22,9 @@ func (g *pairing) guess(c choice) {
 		// A template is not run as it is, so it gets runs only if the user points at it.
 		return (isAsked || !g.isInNamedRun(inv)) && (!inv.Template || inv.Evidence >= diag.Stated)
 	})
+	if len(c.inventories) > 0 && !isAsked { // A test's or an example's playbook is not meant for the user's inventory.
+		g.entries = lists.Keep(g.entries, func(program *playbook.Program) bool { return g.w.Evidence(program.Path) > diag.Aside })
+	}
 	apart := g.foldersApart()
 	for _, program := range g.entries {
 		if g.best[program] == diag.Named && (isAsked || len(free) == 0) {

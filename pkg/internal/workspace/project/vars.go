@@ -72,6 +72,9 @@ func (p *Project) readVars() {
 		var paths []string
 		entries, _ := p.loader.Tree.List(folder.Path)
 		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name, ".") { // No group or host has such a name.
+				continue
+			}
 			paths = append(paths, inventory.VarsFiles(p.loader.Tree, p.Config, folder.Path, VarsName(p.Config, entry))...)
 		}
 		files := memo.Parallel(lists.Keep(paths, func(path string) bool { return !p.loader.Settings.Excluded(path) }), p.loader.Library.VarsFile)
