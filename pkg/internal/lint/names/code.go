@@ -12,21 +12,21 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// Code is the names that some files use and make.
+// Code holds the names that a set of files uses and creates.
 type Code struct {
 	Groups, Hosts Uses
 
 	// tests and plainLookups count the uses of each group that allow for its absence, and those that do not.
 	tests, plainLookups map[string]int
-	// makers are the first group_by or add_host that names each group or host, whether or not a host gets there.
-	makers map[string]*playbook.Use
-	// families are those whose names are partly templated.
+	// creators holds the first group_by or add_host that names each group or host, even if no host reaches it.
+	creators map[string]*playbook.Use
+	// families holds the group_by and add_host uses whose names are partly templated.
 	families []*playbook.Use
-	// addsAnyHost is set when add_host is given a name that only the run knows.
+	// addsAnyHost is set when add_host is given a name that is known only at run time.
 	addsAnyHost bool
 }
 
-// Uses gives the uses of each name.
+// Uses maps each name to its uses.
 type Uses struct {
 	// Names are in order of first use.
 	Names []string
@@ -47,7 +47,7 @@ func (u *Uses) add(use *playbook.Use) {
 }
 
 func newCode() *Code {
-	return &Code{tests: map[string]int{}, plainLookups: map[string]int{}, makers: map[string]*playbook.Use{}}
+	return &Code{tests: map[string]int{}, plainLookups: map[string]int{}, creators: map[string]*playbook.Use{}}
 }
 
 // readCode indexes lists of files, which may overlap. Inventories that are run with the same playbooks share one index.
@@ -58,8 +58,10 @@ func (p *Project) readCode(lists ...[]*playbook.File) *Code {
 	for _, files := range lists {
 		for _, file := range files {
 			if len(file.Uses) > 0 && !seen[file] {
-				seen[file], distinct = true, append(distinct, file)
-				key = binary.AppendUvarint(key, p.fileNumbers.Get(file, func() uint64 { return p.lastFileNumber.Add(1) }))
+				seen[file] = true
+				distinct = append(distinct, file)
+				number := p.fileNumbers.Get(file, func() uint64 { return p.lastFileNumber.Add(1) })
+				key = binary.AppendUvarint(key, number)
 			}
 		}
 	}
@@ -76,7 +78,7 @@ func (p *Project) readCode(lists ...[]*playbook.File) *Code {
 	})
 }
 
-// CodeOf returns what a playbook and all that it reaches name.
+// CodeOf returns the names in a playbook and in all the files that it reaches.
 func (p *Project) CodeOf(program *playbook.Program) *Code {
 	return p.programCode.Get(program, func() *Code { return p.readCode(p.Reached(program)) })
 }
@@ -84,8 +86,8 @@ func (p *Project) CodeOf(program *playbook.Program) *Code {
 func (c *Code) add(use *playbook.Use) {
 	switch {
 	case use.Kind == playbook.Made || use.Kind == playbook.HostMade:
-		if use.Name != "" && c.makers[use.Name] == nil {
-			c.makers[use.Name] = use
+		if use.Name != "" && c.creators[use.Name] == nil {
+			c.creators[use.Name] = use
 		}
 		c.addsAnyHost = c.addsAnyHost || use.Kind == playbook.HostMade && use.Name == ""
 		if playbook.IsSpecific(use.Family) {
@@ -106,29 +108,30 @@ func (c *Code) add(use *playbook.Use) {
 	}
 }
 
-// Maker returns a group_by or add_host that can give that name, or nil.
-func (c *Code) Maker(name string) *playbook.Use { return cmp.Or(c.makers[name], c.familyOf(name)) }
+// Maker returns a group_by or add_host that can create name, or nil.
+func (c *Code) Maker(name string) *playbook.Use { return cmp.Or(c.creators[name], c.familyOf(name)) }
 
 func (c *Code) familyOf(name string) *playbook.Use {
-	if i := slices.IndexFunc(c.families, func(use *playbook.Use) bool { return pattern.Glob(use.Family, name) }); i >= 0 {
+	matches := func(use *playbook.Use) bool { return pattern.Glob(use.Family, name) }
+	if i := slices.IndexFunc(c.families, matches); i >= 0 {
 		return c.families[i]
 	}
 	return nil
 }
 
-// ExpectsAbsence tells whether the code is written for the group to be missing.
+// ExpectsAbsence reports whether the code is written to work without the group.
 func (c *Code) ExpectsAbsence(group string) bool {
 	return convention.IsMostlyGuarded(c.tests[group], c.plainLookups[group])
 }
 
-// IsPlainLookup tells whether a use is a lookup of a group with no guard in sight.
+// IsPlainLookup reports whether a use is an unguarded lookup of a group.
 func IsPlainLookup(use *playbook.Use) bool { return use.Kind == playbook.Lookup && !use.Guarded }
 
-// isTarget tells whether a use is a term that gives a play hosts.
+// isTarget reports whether a use is a term that selects hosts for a play.
 func isTarget(use *playbook.Use) bool { return use.Play != nil && use.Term.Op != pattern.Exclude }
 
-// isBeside tells whether the same expression, pattern or conditions also hold name.
-func isBeside(use *playbook.Use, name string) bool {
+// appearsWith reports whether the same expression, pattern or conditions also hold name.
+func appearsWith(use *playbook.Use, name string) bool {
 	for other := range use.Beside {
 		if other.Name == name {
 			return true
@@ -137,22 +140,24 @@ func isBeside(use *playbook.Use, name string) bool {
 	return false
 }
 
+const commonFilters = "first|last|random|join|default|d|difference|union|intersect|unique|sort"
+
 var (
 	magicLookup = memo.Regexp(`^\(?(groups|hostvars)(\[['"a-zA-Z_]|\.\w+(\[|\.\d|$|\s*[|+]))`)
-	filtered    = memo.Regexp(`^([\w.-]+)\s*\|\s*(first|last|random|join|default|d|difference|union|intersect|unique|sort)\b`)
+	filtered    = memo.Regexp(`^([\w.-]+)\s*\|\s*(` + commonFilters + `)\b`)
 )
 
-// IsLookupText tells whether text that Ansible takes as it is would be a lookup in groups or hostvars, had it braces.
+// IsLookupText reports whether literal text would be a lookup in groups or hostvars if it had braces.
 func IsLookupText(text string) bool {
 	return (strings.Contains(text, "groups") || strings.Contains(text, "hostvars")) && magicLookup().MatchString(text)
 }
 
-// IsExpression tells whether text that stands for a name is none, but an expression without its braces.
+// IsExpression reports whether text that should be a name is an expression without its braces.
 func IsExpression(text string) bool {
 	return strings.Contains(text, "|") && filtered().MatchString(text) || IsLookupText(text)
 }
 
-// LacksBraces tells whether a play's pattern is such an expression, so that its terms are no names.
+// LacksBraces reports whether a play's pattern is such an expression, in which case its terms are not names.
 func LacksBraces(play *playbook.Play) bool {
 	return slices.ContainsFunc(play.Hosts.Items(), func(item *playbook.Data) bool {
 		text, ok := item.Literal()

@@ -16,10 +16,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// findHostMismatches finds the names that stand for no host and are defined nowhere, beside a host that looks like them.
+// findHostMismatches finds the undefined names that are similar to the name of a host.
 func (s *Scope) findHostMismatches() {
 	for _, name := range slices.Concat(s.Code.Hosts.Names, s.Code.Groups.Names) {
-		uses := slices.Concat(s.Code.Hosts.Of(name), lists.Keep(s.Code.Groups.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.Term }))
+		isTerm := func(use *playbook.Use) bool { return use.Kind == playbook.Term }
+		uses := slices.Concat(s.Code.Hosts.Of(name), lists.Keep(s.Code.Groups.Of(name), isTerm))
 		if len(uses) == 0 || s.causes[name] != nil || !s.lacksHost(name) {
 			continue
 		}
@@ -30,7 +31,8 @@ func (s *Scope) findHostMismatches() {
 		if matches := localhost().Find(name); len(matches) > 0 {
 			alike, ok = matches[0], true
 		}
-		m := &Mismatch{Used: name, Alike: alike, IsHost: true, Uses: lists.Keep(uses, func(use *playbook.Use) bool { return !isBeside(use, alike.Name) })}
+		affected := lists.Keep(uses, func(use *playbook.Use) bool { return !appearsWith(use, alike.Name) })
+		m := &Mismatch{Used: name, Alike: alike, IsHost: true, Uses: affected}
 		if ok && len(m.Uses) > 0 && !s.project.IsDefined(name) {
 			s.addMismatch(m)
 			s.causes[name] = m
@@ -38,23 +40,26 @@ func (s *Scope) findHostMismatches() {
 	}
 }
 
-// IsUnknownHost tells whether a name that should be a host's is nothing at all in the project.
+// IsUnknownHost reports whether a name that should be a host is defined nowhere in the project.
 func (s *Scope) IsUnknownHost(name string) bool {
 	return s.lacksHost(name) && !s.project.IsDefined(name)
 }
 
 func (s *Scope) lacksHost(name string) bool {
-	return !s.Has(name) && !s.made[name] && !s.provides(name) && !IsExpression(name) && !s.project.Profile.IsOptional(name)
+	return !s.Has(name) && !s.made[name] && !s.provides(name) && !IsExpression(name) &&
+		!s.project.Profile.IsOptional(name)
 }
 
-// IsOnlyGroup tells whether a name is a group of the inventory or of its runs, and can be no host.
+// IsOnlyGroup reports whether a name is a group of the inventory or its runs, and cannot be a host.
 func (s *Scope) IsOnlyGroup(name string) bool {
-	if _, isMade := slices.BinarySearch(s.madeGroups, name); s.Group(name) == nil && !isMade {
+	if _, isMade := slices.BinarySearch(s.createdGroups, name); s.Group(name) == nil && !isMade {
 		return false
 	}
 	_, mayBeHost := s.MayAddHost(name)
 	isAdded := func(file *playbook.File) bool {
-		return slices.ContainsFunc(file.Uses, func(use *playbook.Use) bool { return use.Kind == playbook.HostMade && use.Name == name })
+		return slices.ContainsFunc(file.Uses, func(use *playbook.Use) bool {
+			return use.Kind == playbook.HostMade && use.Name == name
+		})
 	}
 	isRunHost := func(run *flow.Run) bool { return slices.Contains(run.AddedHosts(), name) }
 	return !mayBeHost && !inventory.IsLocalhost(name) && !s.project.IsHostSomewhere(name) &&
@@ -74,20 +79,20 @@ func (s *Scope) HostDoubt(name string) diag.Doubt {
 	return s.project.doubtOf(name, s.HostStatus(name), false)
 }
 
-// unreadHost says what may give a host that the inventory lacks, or returns "". A host that add_host makes from data
-// is one only if the project's code spells its name somewhere, or computes names that it fits.
+// unreadHost describes what may define a host that the inventory lacks, or returns "". An add_host with a computed name
+// counts only if the host's name appears somewhere in the project's code.
 func (s *Scope) unreadHost(name string) string {
 	p := s.project
 	if supply, ok := s.MayAddHost(name); ok {
-		return p.rel(cmp.Or(supply.Source.Path, s.Name)) + ", which is not read, may give it"
+		return p.rel(cmp.Or(supply.Source.Path, s.Name)) + ", which is not read, may define it"
 	}
 	switch {
 	case len(s.Absent) > 0:
 		return p.unreadSourceOf(s.Inventory, name)
 	case s.Sample:
 		return "the inventory is a sample"
-	case s.Code.addsAnyHost && p.isSpelledAsValue(name):
-		return "add_host may make it"
+	case s.Code.addsAnyHost && p.appearsAsValue(name):
+		return "add_host may create it"
 	}
 	return s.unreadHostElsewhere(name)
 }
@@ -97,14 +102,14 @@ func (s *Scope) unreadHostElsewhere(name string) string {
 	for _, other := range s.project.openInventories() {
 		if supply, mayAdd := other.MayAddHost(name); mayAdd || len(other.Absent) > 0 {
 			path := slices.Concat(other.Absent, []string{cmp.Or(supply.Source, new(inventory.Unread)).Path})[0]
-			return s.project.rel(cmp.Or(path, other.Name)) + ", which is not read, may give it"
+			return s.project.rel(cmp.Or(path, other.Name)) + ", which is not read, may define it"
 		}
 	}
 	return ""
 }
 
-// isSpelledAsValue tells whether a name stands in the code other than as a host that is looked up, or in its own host_vars.
-func (p *Project) isSpelledAsValue(name string) bool {
+// appearsAsValue reports whether a name appears in the code, other than in a host lookup or its own host_vars.
+func (p *Project) appearsAsValue(name string) bool {
 	finder := source.NewWordFinder([]string{name})
 	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
 		_, rest, isNamedSo := strings.Cut(file.Path, inventory.HostVarsDir+"/"+name)
@@ -119,7 +124,7 @@ func (p *Project) isSpelledAsValue(name string) bool {
 
 var localhost = sync.OnceValue(func() *similar.Index { return similar.NewIndex([]string{"localhost"}, nil) })
 
-// HostLike returns the host that a name which the inventory lacks most likely stands for.
+// HostLike returns the host that a name which the inventory lacks most likely refers to.
 // There is none if a source that was not read may have the name.
 func (s *Scope) HostLike(name string) (similar.Match, bool) {
 	alike, ok := s.hostsLike().find(name)
@@ -127,7 +132,7 @@ func (s *Scope) HostLike(name string) (similar.Match, bool) {
 	return alike, ok && !mayExist && (s.IsChosen() || s.unreadHostElsewhere(name) == "")
 }
 
-// hostIndex finds an inventory's hosts by a look-alike of their names.
+// hostIndex finds an inventory's hosts by similar names.
 type hostIndex struct {
 	inventory *project.Inventory
 	alike     *similar.Index
@@ -135,7 +140,8 @@ type hostIndex struct {
 }
 
 func newHostIndex(inv *project.Inventory) *hostIndex {
-	x, names := &hostIndex{inventory: inv, byShort: map[string]string{}}, inv.HostNames()
+	x := &hostIndex{inventory: inv, byShort: map[string]string{}}
+	names := inv.HostNames()
 	for _, name := range slices.Backward(names) {
 		if short := shortName(name); short != "" {
 			x.byShort[short] = name
@@ -153,7 +159,7 @@ func shortName(name string) string {
 	return ""
 }
 
-// find takes a short name and the full one for as alike as one edit.
+// find treats a short name and its fully qualified form as one edit apart.
 func (x *hostIndex) find(name string) (similar.Match, bool) {
 	matches := x.alike.Find(name)
 	switch {
@@ -163,7 +169,7 @@ func (x *hostIndex) find(name string) (similar.Match, bool) {
 		return similar.Match{Name: x.byShort[name], Likeness: similar.OneEdit}, true
 	case x.inventory.HasHost(shortName(name)):
 		return similar.Match{Name: shortName(name), Likeness: similar.OneEdit}, true
-	case len(matches) == 1: // Among several neighbours, such as db-a and db-b, one edit is how hosts are named.
+	case len(matches) == 1: // Several matches, such as db-a and db-b, show a naming scheme and not a typo.
 		return matches[0], true
 	}
 	return similar.Match{}, false

@@ -19,7 +19,8 @@ func (p *Project) EvidenceOf(program *playbook.Program) diag.Evidence {
 	return evidence
 }
 
-// EvidenceAt returns how we know that a file is in use. Code that nothing loads is not, unless the user gave its path.
+// EvidenceAt returns how we know that a file is in use. Code that nothing loads is inactive, unless the user gave its
+// path.
 func (p *Project) EvidenceAt(path string) diag.Evidence {
 	evidence := p.Workspace.Evidence(path)
 	switch isLoaded, isCode := p.loaded()[path]; {
@@ -31,8 +32,8 @@ func (p *Project) EvidenceAt(path string) diag.Evidence {
 	return evidence
 }
 
-// EvidenceAbout returns what a finding about a name that a run lacks rests on. That nothing defines the name holds for
-// any inventory, so if the inventory is only a sample, it rests on the playbook.
+// EvidenceAbout returns the evidence for a finding about a name that a run lacks. A name that is defined nowhere is
+// missing from every inventory, so if the inventory is only a sample, the playbook's evidence is used.
 func (p *Project) EvidenceAbout(run *flow.Run, name string) diag.Evidence {
 	if run.Evidence == diag.Aside && run.Inventory.Role.ShowsNames() && !p.IsDefined(name) {
 		return min(p.Workspace.Evidence(run.Program.Path), diag.Guessed)
@@ -65,7 +66,7 @@ func (p *Project) findLoaded() map[string]bool {
 		if p.EvidenceOf(program) == diag.Aside {
 			continue
 		}
-		// A role's files of tasks count only if something includes them.
+		// A role's task files count only if something includes them.
 		mark(lists.Keep(p.Reached(program), func(file *playbook.File) bool { return !file.HoldsTasks() }), true)
 		for _, slot := range program.Plays {
 			if body := program.Body(slot.Play); !seen[body] {
@@ -85,8 +86,8 @@ func (p *Project) findLoaded() map[string]bool {
 	return loaded
 }
 
-// SampleEvidence returns what a warning about the inventory's own names rests on. Users copy a sample with its mistakes,
-// so it counts as in use if one of its playbooks is.
+// SampleEvidence returns the evidence for a warning about the inventory's own names. Users copy a sample with its
+// mistakes, so it counts as in use if one of its playbooks is.
 func (s *Scope) SampleEvidence() diag.Evidence {
 	isInUse := func(run *flow.Run) bool { return s.project.Workspace.Evidence(run.Program.Path) > diag.Aside }
 	if s.Evidence == diag.Aside && s.Role.ShowsNames() && slices.ContainsFunc(s.Runs, isInUse) {

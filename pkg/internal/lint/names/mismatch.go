@@ -17,24 +17,25 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Mismatch is a name that code uses and an inventory lacks, beside a look-alike that is there.
+// Mismatch is a name that code uses and an inventory lacks, paired with a similar name that exists.
 type Mismatch struct {
 	Used  string
 	Uses  []*playbook.Use
 	Alike similar.Match
-	// IsHost is set when the look-alike is a host.
+	// IsHost is set when the similar name is a host.
 	IsHost bool
 	// Trial is set when the inventory is the side that is wrong.
 	Trial *Trial
-	// Unread says what may supply the name after all. It is "" if nothing can.
+	// Unread describes what may still supply the name. It is "" if nothing can.
 	Unread string
-	// Configured is the inventory that ansible.cfg names, if that has the name and nothing states this one.
+	// Configured is the inventory that ansible.cfg names, if it has the name and the mismatch's inventory was only
+	// guessed.
 	Configured *project.Inventory
-	// Evidence is what the mismatch rests on.
+	// Evidence is how we know that both sides are in use.
 	Evidence diag.Evidence
 }
 
-// Wrong returns the name that should go.
+// Wrong returns the name that should be replaced.
 func (m *Mismatch) Wrong() string {
 	if m.Trial != nil {
 		return m.Alike.Name
@@ -50,7 +51,7 @@ func (m *Mismatch) Right() string {
 	return m.Alike.Name
 }
 
-// Place returns where the wrong name stands: in the inventory, or else first in the code.
+// Place returns the position of the wrong name: its declaration in the inventory, or its first use in the code.
 func (m *Mismatch) Place() source.Span {
 	if m.Trial != nil {
 		return m.Trial.declared
@@ -64,7 +65,7 @@ func (s *Scope) findMismatches() {
 	for _, name := range s.Code.Groups.Names {
 		s.compare(name, s.Code.Groups.Of(name))
 	}
-	for _, name := range s.madeGroups { // Its name may stand only in a table from which group_by makes it.
+	for _, name := range s.createdGroups { // The name may appear only in data that group_by reads.
 		if s.Code.Groups.Of(name) == nil {
 			s.compare(name, nil)
 		}
@@ -82,19 +83,20 @@ func (s *Scope) findMismatches() {
 	for _, m := range s.Mismatches {
 		s.causes[m.Used] = m
 		if m.Trial != nil {
-			for _, name := range append(m.Trial.mended, m.Alike.Name) {
+			for _, name := range append(m.Trial.fixed, m.Alike.Name) {
 				s.causes[name] = cmp.Or(s.causes[name], m)
 			}
 		}
 	}
 }
 
-// computedNames returns the missing names that are written nowhere as such, and only show in following a run.
+// computedNames returns the missing names that are never written literally, and appear only when a run is followed.
 func (s *Scope) computedNames() Uses {
 	var computed Uses
 	add := func(use playbook.Use) {
 		isKnown := func(other *playbook.Use) bool { return other.Span == use.Span }
-		if s.Code.Groups.Of(use.Name) == nil && !s.made[use.Name] && !slices.ContainsFunc(computed.Of(use.Name), isKnown) {
+		if s.Code.Groups.Of(use.Name) == nil && !s.made[use.Name] &&
+			!slices.ContainsFunc(computed.Of(use.Name), isKnown) {
 			computed.add(&use)
 		}
 	}
@@ -107,14 +109,16 @@ func (s *Scope) computedNames() Uses {
 				continue
 			}
 			if term := play.Terms[0]; IsUnmatched(play, term) && term.IsLiteral() {
-				add(playbook.Use{Kind: playbook.Term, Name: term.Name, Span: term.Span, Term: term.Term, Play: play.Play})
+				add(playbook.Use{
+					Kind: playbook.Term, Name: term.Name, Span: term.Span, Term: term.Term, Play: play.Play,
+				})
 			}
 		}
 	}
 	return computed
 }
 
-// IsUnmatched tells whether a term of a play that does real work names nothing.
+// IsUnmatched reports whether a term matches nothing. It ignores compatibility plays and patterns that lack braces.
 func IsUnmatched(play *flow.Play, term flow.Term) bool {
 	return term.Names == flow.Never && term.Err == nil && !play.Play.IsBridge() && !LacksBraces(play.Play)
 }
@@ -128,91 +132,100 @@ func (s *Scope) compare(name string, uses []*playbook.Use) {
 	if !ok {
 		return
 	}
-	m := &Mismatch{Used: name, Alike: alike, Uses: s.unexcused(uses, alike.Name), Unread: doubt}
+	m := &Mismatch{Used: name, Alike: alike, Uses: s.affectedUses(uses, alike.Name), Unread: doubt}
 	switch {
-	case s.made[name] && alike.IsCertain() && s.findBridge(m):
-	case s.made[name] && (s.isMadeWhereUsed(name) || s.project.Code.Groups.Of(alike.Name) != nil):
+	case s.made[name] && alike.IsCertain() && s.findCompatibilityPlay(m):
+	case s.made[name] && (s.isCreatedWhereUsed(name) || s.project.Code.Groups.Of(alike.Name) != nil):
 		return
-	case len(m.Uses) == 0 || s.serveOtherPlaybooks(m):
+	case len(m.Uses) == 0 || s.belongToSeparateRuns(m):
 		return
 	case m.Unread == "" && s.Code.Groups.Of(name) != nil && s.isInventoryWrong(m):
-		m.Trial = s.tryRename(alike.Name, name)
+		m.Trial = s.dryRunRename(alike.Name, name)
 	}
 	if m.Unread == "" && !alike.IsCertain() {
 		m.Unread = s.unreadPart(name)
 	}
 	if s.Evidence < diag.Stated {
-		m.Configured = s.project.holder(name, func(inv *project.Inventory) bool { return inv.Configured && inv.Role == "" })
+		isDefault := func(inv *project.Inventory) bool { return inv.Configured && inv.Role == "" }
+		m.Configured = s.project.holder(name, isDefault)
 	}
 	s.addMismatch(m)
 }
 
-// addMismatch records a mismatch. A weak likeness proves no typo in the code if some other file has that very name.
+// addMismatch records a mismatch. A weak similarity does not prove a typo if another file has exactly that name.
 func (s *Scope) addMismatch(m *Mismatch) {
-	if p := s.project; m.Trial == nil && m.Unread == "" && !m.Alike.IsCertain() && !p.IsDefined(m.Used) && !s.hasNamedRun() {
+	p := s.project
+	if m.Trial == nil && m.Unread == "" && !m.Alike.IsCertain() && !p.IsDefined(m.Used) && !s.hasNamedRun() {
 		m.Unread = p.MentionDoubt(m.Used, false).Reason
 	}
-	m.Evidence, s.Mismatches = s.evidenceOf(m), append(s.Mismatches, m)
+	m.Evidence = s.evidenceOf(m)
+	s.Mismatches = append(s.Mismatches, m)
 }
 
 func (s *Scope) hasNamedRun() bool {
 	return slices.ContainsFunc(s.Runs, func(run *flow.Run) bool { return run.Evidence == diag.Named })
 }
 
-// isMadeWhereUsed tells whether each run whose code names a group also makes it.
-func (s *Scope) isMadeWhereUsed(group string) bool {
+// isCreatedWhereUsed reports whether every run whose code names a group also creates it.
+func (s *Scope) isCreatedWhereUsed(group string) bool {
 	return !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
 		return s.project.CodeOf(run.Program).Groups.Of(group) != nil && !slices.Contains(run.Made(), group)
 	})
 }
 
-// provides tells whether the inventory has what a use of name needs, or has lost it through a fault of its own.
+// provides reports whether the inventory has what a use of name needs, or lost it through an error in its sources.
 func (s *Scope) provides(name string) bool {
 	if s.HasFaultAbout(name) {
 		return true
 	}
 	if g := s.Group(name); g != nil {
-		return s.Sample || len(g.Mentions) == 0 || name == inventory.Ungrouped || len(s.HostsOf(name)) > 0 || s.MayFill(g)
+		return s.Sample || len(g.Mentions) == 0 || name == inventory.Ungrouped || len(s.HostsOf(name)) > 0 ||
+			s.MayFill(g)
 	}
 	supply, ok := s.MayAddGroup(name)
-	return inventory.IsLocalhost(name) || s.HasHost(name) || ok && supply.Breadth == inventory.ExactName || s.FitsPlaceholder(name)
+	return inventory.IsLocalhost(name) || s.HasHost(name) || ok && supply.Breadth == inventory.ExactName ||
+		s.FitsPlaceholder(name)
 }
 
-// GroupLike returns the group that a name which the inventory lacks most likely stands for. doubt says what may give
-// the name after all.
+// GroupLike returns the group that a missing name most likely refers to. doubt describes what may still supply the
+// name.
 func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bool) {
 	p := s.project
-	// Once some inventory is known to have the name, it adds nothing that another, unread one may have it too.
-	if doubt = p.unreadSourceOf(s.Inventory, name); doubt == "" && !s.IsChosen() && p.holder(name, anyInventory) == nil {
+	// Once an inventory is known to have the name, it does not matter that an unread one may have it too.
+	if doubt = p.unreadSourceOf(s.Inventory, name); doubt == "" && !s.IsChosen() &&
+		p.holder(name, anyInventory) == nil {
 		doubt = s.unreadElsewhere(name)
 	}
 	if right, supply, ok := s.Respelt(name); ok {
 		_, mayBeHost := s.MayAddHost(name)
 		isLookup := func(use *playbook.Use) bool { return use.Kind != playbook.Term }
-		if !mayBeHost || supply.Breadth == inventory.ExactName || slices.ContainsFunc(s.Code.Groups.Of(name), isLookup) {
+		if !mayBeHost || supply.Breadth == inventory.ExactName ||
+			slices.ContainsFunc(s.Code.Groups.Of(name), isLookup) {
 			return similar.Match{Name: right, Likeness: similar.Twin}, doubt, true
 		} else if supply.Breadth == inventory.InFamily && !strings.Contains(name, ".") {
 			return similar.Match{Name: right, Likeness: similar.Twin}, "it may be the name of a host", true
 		}
 	}
-	matches := slices.Concat(p.GroupsLike(s.Inventory, name), s.madeLike().Find(name))
+	matches := slices.Concat(p.GroupsLike(s.Inventory, name), s.createdLike().Find(name))
 	if doubt != "" {
-		matches = append(matches, lists.Keep(s.attestedLike().Find(name), func(m similar.Match) bool { return s.isBetterAttested(m.Name, name) })...)
+		isSupported := func(m similar.Match) bool { return s.isBetterSupported(m.Name, name) }
+		matches = append(matches, lists.Keep(s.referencedLike().Find(name), isSupported)...)
 	}
 	slices.SortStableFunc(matches, func(a, b similar.Match) int { return cmp.Compare(b.Likeness, a.Likeness) })
-	i := slices.IndexFunc(matches, func(m similar.Match) bool { return s.isEvidence(name, m, doubt != "") })
+	i := slices.IndexFunc(matches, func(m similar.Match) bool { return s.suggestsTypo(name, m, doubt != "") })
 	if i < 0 {
 		return similar.Match{}, "", false
 	}
 	return matches[i], doubt, true
 }
 
-// attestedNames returns the groups that the project's code and its group_vars speak of. Where any name could exist,
-// these are all that shows which do.
-func (s *Scope) attestedNames() []string {
+// referencedNames returns the groups that the project's code and group_vars refer to. With a dynamic inventory, these
+// are the only sign of which groups exist.
+func (s *Scope) referencedNames() []string {
 	names := slices.Clone(s.project.Code.Groups.Names)
 	for _, folder := range s.project.VarsFolders {
-		if entries, _ := s.project.Tree().List(folder.Path); !folder.ForHosts && slices.Contains(folder.Inventories, s.Inventory) {
+		if entries, _ := s.project.Tree().List(folder.Path); !folder.ForHosts &&
+			slices.Contains(folder.Inventories, s.Inventory) {
 			for _, entry := range entries {
 				names = append(names, project.VarsName(s.Config, entry))
 			}
@@ -221,18 +234,21 @@ func (s *Scope) attestedNames() []string {
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// isBetterAttested tells whether one name is declared, has variables or stands in several places, while another stands alone.
-func (s *Scope) isBetterAttested(name, other string) bool {
-	standsAlone := func(name string) bool {
+// isBetterSupported reports whether other appears only once, while name is declared, has variables or appears in
+// several places.
+func (s *Scope) isBetterSupported(name, other string) bool {
+	appearsOnce := func(name string) bool {
 		return convention.StandsAlone(len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1))
 	}
-	return standsAlone(other) && (s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || !standsAlone(name))
+	return appearsOnce(other) &&
+		(s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || !appearsOnce(name))
 }
 
-// isEvidence tells whether a look-alike is reason to think that name is a mistake. inDoubt is set if name may exist after all.
-func (s *Scope) isEvidence(name string, alike similar.Match, inDoubt bool) bool {
+// suggestsTypo reports whether a similar name suggests that name is a mistake. inDoubt is set if name may still exist.
+func (s *Scope) suggestsTypo(name string, alike similar.Match, inDoubt bool) bool {
 	p := s.project
-	isDeclared, isUnused := s.Group(alike.Name) != nil, p.Code.Groups.Of(alike.Name) == nil
+	isDeclared := s.Group(alike.Name) != nil
+	isUnused := p.Code.Groups.Of(alike.Name) == nil
 	switch {
 	case s.Group(name) != nil && len(s.HostsOf(alike.Name)) == 0:
 		return false
@@ -241,26 +257,28 @@ func (s *Scope) isEvidence(name string, alike similar.Match, inDoubt bool) bool 
 	case alike.IsCertain() && (isDeclared || !inDoubt):
 		return true
 	case inDoubt:
-		return !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterAttested(alike.Name, name)
+		return !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterSupported(alike.Name, name)
 	case p.holder(name, func(inv *project.Inventory) bool { return inv.Group(alike.Name) != nil }) != nil:
 		return false // One inventory has both, so they are two groups.
-	case !isDeclared && s.isMadeOnlyElsewhere(alike.Name, name) || p.isSharedName(name):
+	case !isDeclared && s.isCreatedOnlyElsewhere(alike.Name, name) || p.isSharedName(name):
 		return false
 	}
-	// A template that nothing names may be written for other playbooks than the project's.
+	// A template that the user did not name may be meant for playbooks outside the project.
 	mayBeMeant := isUnused && isDeclared && alike.Name != inventory.All && (!s.Template || s.Evidence == diag.Named)
 	return mayBeMeant || !p.IsDefined(name)
 }
 
-// isMadeOnlyElsewhere tells whether a group is made only by playbooks that do not use name, on an inventory that was
-// not asked about. Those that use it may well be run on another.
-func (s *Scope) isMadeOnlyElsewhere(group, name string) bool {
+// isCreatedOnlyElsewhere reports whether a group is created only by playbooks that do not use name, on an inventory
+// that the user did not name. The playbooks that use name may be run on another inventory.
+func (s *Scope) isCreatedOnlyElsewhere(group, name string) bool {
 	return s.made[group] && s.Evidence < diag.Named && !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
-		return run.Evidence == diag.Named || slices.Contains(run.Made(), group) && s.project.CodeOf(run.Program).Groups.Of(name) != nil
+		return run.Evidence == diag.Named ||
+			slices.Contains(run.Made(), group) && s.project.CodeOf(run.Program).Groups.Of(name) != nil
 	})
 }
 
-// unreadPart says what may have added a name wherever a run misses it, such as a role that is not installed, or returns "".
+// unreadPart describes what may add a name before every place that misses it, such as a role that is not installed. It
+// returns "" if nothing can.
 func (s *Scope) unreadPart(name string) string {
 	if part := s.unreadBefore()[name]; part != nil {
 		return part.String() + " may add it"
@@ -268,7 +286,8 @@ func (s *Scope) unreadPart(name string) string {
 	return ""
 }
 
-// findUnreadBefore gives each name of a pattern or a failing lookup the unread part of a run before it, or nil if some place has none.
+// findUnreadBefore maps each name in a pattern or a failing lookup to the unread part of the run that precedes it. The
+// value is nil if any place has no such part before it.
 func (s *Scope) findUnreadBefore() map[string]*playbook.Unread {
 	before := map[string]*playbook.Unread{}
 	add := func(name string, part *playbook.Unread) {
@@ -289,9 +308,9 @@ func (s *Scope) findUnreadBefore() map[string]*playbook.Unread {
 	return before
 }
 
-// unexcused returns the uses that really miss the look-alike.
-func (s *Scope) unexcused(uses []*playbook.Use, alike string) []*playbook.Use {
-	// A variable that holds the right name in one of its definitions may never take the wrong one from another.
+// affectedUses returns the uses that are really affected by the mismatch.
+func (s *Scope) affectedUses(uses []*playbook.Use, alike string) []*playbook.Use {
+	// If one definition of a variable has the right name, the definition with the wrong name may never take effect.
 	overridden := map[source.Span]bool{}
 	for _, use := range s.Code.Groups.Of(alike) {
 		overridden[use.Via] = use.Via.File != nil
@@ -301,8 +320,8 @@ func (s *Scope) unexcused(uses []*playbook.Use, alike string) []*playbook.Use {
 	})
 }
 
-// isAlternativeTo tells whether a use and another name beside it are two spellings, of which either will do.
-// Two plain lookups are not, since each needs its group.
+// isAlternativeTo reports whether a use and a neighbouring name are alternative spellings. Two unguarded lookups are
+// not, since each needs its own group.
 func isAlternativeTo(use *playbook.Use, name string) bool {
 	for other := range use.Beside {
 		if other.Name == name && (!IsPlainLookup(use) || !IsPlainLookup(other)) {
@@ -318,14 +337,14 @@ func (s *Scope) fails(use *playbook.Use) bool {
 	})
 }
 
-// StandsBesideLookAlike tells whether the same pattern or expression also names the group under another spelling.
+// StandsBesideLookAlike reports whether the same pattern or expression also names the group under another spelling.
 func (s *Scope) StandsBesideLookAlike(use *playbook.Use) bool {
 	alike, _, ok := s.GroupLike(use.Name)
 	return ok && isAlternativeTo(use, alike.Name)
 }
 
-// serveOtherPlaybooks tells whether each of the two names has an inventory and playbooks of its own.
-func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
+// belongToSeparateRuns reports whether each of the two names has its own inventory and playbooks.
+func (s *Scope) belongToSeparateRuns(m *Mismatch) bool {
 	isMixed := func(run *flow.Run) bool {
 		uses := s.project.CodeOf(run.Program).Groups
 		return uses.Of(m.Used) != nil && (run.Evidence == diag.Named || uses.Of(m.Alike.Name) != nil)
@@ -334,12 +353,15 @@ func (s *Scope) serveOtherPlaybooks(m *Mismatch) bool {
 		s.Group(m.Used) == nil && s.project.holder(m.Used, anyInventory) != nil && !s.IsOldName(m.Alike.Name, m.Used)
 }
 
-// evidenceOf weighs both sides of a mismatch: it matters only if the code and the inventory are both in use.
-// Code that also uses the right spelling, and whose wrong one nothing defines, is wrong whichever inventory is in use.
+// evidenceOf combines the evidence of both sides: a mismatch matters only if the code and the inventory are both in
+// use. The exception is code that uses both spellings while nothing defines the wrong one. That is wrong with any
+// inventory.
 func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
-	p, ofCode := s.project, diag.Named
+	p := s.project
+	ofCode := diag.Named
 	if len(m.Uses) > 0 && !s.hasNamedRun() {
-		ofCode = slices.Max(lists.Map(m.Uses, func(use *playbook.Use) diag.Evidence { return p.EvidenceAt(use.Span.Path()) }))
+		evidenceAt := func(use *playbook.Use) diag.Evidence { return p.EvidenceAt(use.Span.Path()) }
+		ofCode = slices.Max(lists.Map(m.Uses, evidenceAt))
 	}
 	if m.Trial == nil && !s.Template && p.Code.Groups.Of(m.Alike.Name) != nil && !p.IsDefined(m.Used) {
 		return ofCode

@@ -1,5 +1,5 @@
-// Package names knows where each name is defined and used, what it is in a run, and what is not proved about its absence.
-// Every command and the server ask it, so that they agree.
+// Package names resolves group and host names: where each is defined and used, what its status is in a run, and why a
+// missing name may still exist. All commands and the language server use it, so that they agree.
 package names
 
 import (
@@ -26,9 +26,9 @@ type Project struct {
 	Workspace *discover.Workspace
 	Follower  *flow.Follower
 	Runs      []*flow.Run
-	// Scopes are the inventories to check, and then the stand-ins of the playbooks that have none.
+	// Scopes are the inventories to check, followed by empty inventories for the playbooks that have none.
 	Scopes []*Scope
-	// Code is what all the project's files name, and UnusedCode what those name that no playbook reaches.
+	// Code holds the names in all the project's files, and UnusedCode those in files that no playbook reaches.
 	Code, UnusedCode *Code
 
 	ctx         context.Context
@@ -36,42 +36,42 @@ type Project struct {
 	runsOf      map[*playbook.Program][]*flow.Run
 	runsOfCall  map[*project.Call][]*flow.Run
 	programCode memo.Map[*playbook.Program, *Code]
-	// codes are by the numbers of their files, in order.
+	// codes is keyed by the numbers of the files, in order.
 	codes          memo.Map[string, *Code]
 	fileNumbers    memo.Map[*playbook.File, uint64]
 	lastFileNumber atomic.Uint64
-	// misspelt are the names that some inventory shows the code to have wrong.
+	// misspelled holds the names that some inventory shows to be typos in the code.
 	misspelt        map[string]*Mismatch
 	table           table
 	loaded          func() map[string]bool
 	openInventories func() []*project.Inventory
 }
 
-// Scope is one inventory with its runs: all that decides what a name means there.
+// Scope is one inventory with its runs, which together decide what a name means.
 type Scope struct {
 	*project.Inventory
 	Runs []*flow.Run
-	// Code is what the runs' playbooks and the inventory's own variables name.
+	// Code holds the names in the runs' playbooks and in the inventory's own variables.
 	Code       *Code
 	Mismatches []*Mismatch
 
 	project *Project
-	// made are the groups and hosts that some run makes.
-	made       map[string]bool
-	madeGroups []string
-	// causes gives, for a name that is missing or wrong, the mismatch behind that.
+	// made holds the groups and hosts that some run creates.
+	made          map[string]bool
+	createdGroups []string
+	// causes maps a missing or wrong name to the mismatch that explains it.
 	causes map[string]*Mismatch
-	// faults are those in the inventory's own sources for which Ansible refuses or drops something.
+	// faults are the errors in the inventory's sources that make Ansible reject or drop something.
 	faults []diag.Finding
 
-	madeLike, attestedLike func() *similar.Index
-	hostsLike              func() *hostIndex
-	unreadBefore           func() map[string]*playbook.Unread
-	failing                func() map[string]map[*playbook.Program]bool
-	unusedGroups           func() []*inventory.Group
+	createdLike, referencedLike func() *similar.Index
+	hostsLike                   func() *hostIndex
+	unreadBefore                func() map[string]*playbook.Unread
+	failing                     func() map[string]map[*playbook.Program]bool
+	unusedGroups                func() []*inventory.Group
 }
 
-// Resolve follows every run of a project. If ctx ends, the result is cut short.
+// Resolve follows every run of a project. If ctx is cancelled, the result is incomplete.
 func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *Project {
 	p := &Project{
 		Project: of, Workspace: w, Follower: flow.NewFollower(of), ctx: ctx,
@@ -79,7 +79,8 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 		runsOf: map[*playbook.Program][]*flow.Run{}, runsOfCall: map[*project.Call][]*flow.Run{},
 	}
 	p.table.init(p)
-	p.loaded, p.openInventories = sync.OnceValue(p.findLoaded), sync.OnceValue(p.findOpenInventories)
+	p.loaded = sync.OnceValue(p.findLoaded)
+	p.openInventories = sync.OnceValue(p.findOpenInventories)
 	p.Runs = p.Follower.FollowAll(ctx)
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {
@@ -87,7 +88,8 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	}
 	for _, run := range p.Runs {
 		s := p.scopeOf(run.Inventory)
-		s.Runs, p.runsOf[run.Program] = append(s.Runs, run), append(p.runsOf[run.Program], run)
+		s.Runs = append(s.Runs, run)
+		p.runsOf[run.Program] = append(p.runsOf[run.Program], run)
 		if run.Call != nil {
 			p.runsOfCall[run.Call] = append(p.runsOfCall[run.Call], run)
 		}
@@ -121,18 +123,23 @@ func (s *Scope) resolve() *Scope {
 	p := s.project
 	files := make([][]*playbook.File, 0, len(s.Runs)+1)
 	for _, run := range s.Runs {
-		files, s.madeGroups = append(files, p.Reached(run.Program)), append(s.madeGroups, run.Made()...)
+		files = append(files, p.Reached(run.Program))
+		s.createdGroups = append(s.createdGroups, run.Made()...)
 		for _, name := range slices.Concat(run.Made(), run.AddedHosts()) {
 			s.made[name] = true
 		}
 	}
-	s.madeGroups = slices.Compact(slices.Sorted(slices.Values(s.madeGroups)))
-	s.Code, s.faults = p.readCode(append(files, p.VarsOf(s.Inventory))...), s.AsRead.Errors()
-	s.madeLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.madeGroups, p.Profile.Renames) })
-	s.attestedLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.attestedNames(), nil) })
+	s.createdGroups = slices.Compact(slices.Sorted(slices.Values(s.createdGroups)))
+	s.Code = p.readCode(append(files, p.VarsOf(s.Inventory))...)
+	s.faults = s.AsRead.Errors()
+	s.createdLike = sync.OnceValue(func() *similar.Index {
+		return similar.NewIndex(s.createdGroups, p.Profile.Renames)
+	})
+	s.referencedLike = sync.OnceValue(func() *similar.Index { return similar.NewIndex(s.referencedNames(), nil) })
 	s.hostsLike = sync.OnceValue(func() *hostIndex { return newHostIndex(s.Inventory) })
 	s.unusedGroups = sync.OnceValue(s.findUnusedGroups)
-	s.unreadBefore, s.failing = sync.OnceValue(s.findUnreadBefore), sync.OnceValue(s.findFailing)
+	s.unreadBefore = sync.OnceValue(s.findUnreadBefore)
+	s.failing = sync.OnceValue(s.findFailing)
 	if !s.Template || len(s.Runs) > 0 {
 		s.findMismatches()
 		s.findHostMismatches()
@@ -140,18 +147,18 @@ func (s *Scope) resolve() *Scope {
 	return s
 }
 
-// Makes tells whether some run on the inventory makes a group or a host of that name.
+// Makes reports whether some run on the inventory creates a group or a host with that name.
 func (s *Scope) Makes(name string) bool { return s.made[name] }
 
-// HasFaults tells whether Ansible refuses or drops a part of the inventory's sources.
+// HasFaults reports whether Ansible refuses or drops a part of the inventory's sources.
 func (s *Scope) HasFaults() bool { return len(s.faults) > 0 }
 
-// HasFaultAbout tells whether one of those faults is about a name.
+// HasFaultAbout reports whether one of those faults is about a name.
 func (s *Scope) HasFaultAbout(name string) bool {
 	return slices.ContainsFunc(s.faults, func(f diag.Finding) bool { return f.Name == name })
 }
 
-// VarsFor returns the entries that are named for name, in the folders of variables that the inventory reads.
+// VarsFor returns the entries for name in the group_vars and host_vars folders that the inventory reads.
 func (s *Scope) VarsFor(name string) []rewrite.Place {
 	var found []rewrite.Place
 	for _, folder := range s.project.VarsFolders {
@@ -162,7 +169,8 @@ func (s *Scope) VarsFor(name string) []rewrite.Place {
 	return found
 }
 
-// UnusedGroups returns the inventory's groups that have members, and that no code names. Callers must not change the slice.
+// UnusedGroups returns the inventory's groups that have members, and that no code names. Callers must not change the
+// slice.
 func (s *Scope) UnusedGroups() []*inventory.Group { return s.unusedGroups() }
 
 func (s *Scope) findUnusedGroups() []*inventory.Group {

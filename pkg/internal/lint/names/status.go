@@ -19,9 +19,9 @@ const (
 	Present Status = iota
 	// Empty is a group that is declared with no host.
 	Empty
-	// Made is a name that a task of the run makes, or would make if a host got there.
+	// Made is a name that a task of the run creates, or would create if a host reached it.
 	Made
-	// Optional is a group that the inventory may go without.
+	// Optional is a group that the inventory need not have.
 	Optional
 	// Unread is a name that a source which was not read may supply.
 	Unread
@@ -37,7 +37,7 @@ var statusNames = [...]string{"present", "empty", "made", "optional", "unread", 
 
 func (s Status) String() string { return statusNames[s] }
 
-// Name says what a name is in a run.
+// Name is the status of a name in a run, with the reason.
 type Name struct {
 	Status Status
 	// Why gives the reason for the status in a few words. It is "" for Present.
@@ -48,12 +48,12 @@ type Name struct {
 	Mismatch *Mismatch
 }
 
-// In says what a name is in one of the project's runs.
+// In returns the status of a name in one of the project's runs.
 func (p *Project) In(run *flow.Run, name string) Name {
 	return p.scopes[run.Inventory].status(name, run)
 }
 
-// Status says what a name is for the inventory, whichever of its playbooks is run.
+// Status returns the status of a name in the inventory, whichever of its playbooks is run.
 func (s *Scope) Status(name string) Name { return s.status(name, nil) }
 
 // IsMisspelt reports whether a name is part of a mismatch in any inventory.
@@ -72,7 +72,7 @@ func (s *Scope) mismatchOf(name string) *Mismatch {
 	return s.project.misspelt[name]
 }
 
-// status says what a name is in a run, or with nil in any run on the inventory.
+// status returns the status of a name in a run. A nil run means any run on the inventory.
 func (s *Scope) status(name string, run *flow.Run) Name {
 	p := s.project
 	if m := s.mismatchOf(name); m != nil {
@@ -88,7 +88,7 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 	isEmpty := group != nil && len(s.HostsOf(name)) == 0
 	switch maker := s.maker(name, run); {
 	case maker != nil && (isEmpty || !isDeclared):
-		return Name{Status: Made, Why: "a task of " + p.rel(maker.Path()) + " may make it", Place: *maker}
+		return Name{Status: Made, Why: "a task of " + p.rel(maker.Path()) + " may create it", Place: *maker}
 	case isEmpty && !s.Sample && !s.MayFill(group):
 		return Name{Status: Empty, Why: "the group is empty"}
 	case isDeclared:
@@ -103,7 +103,7 @@ func (s *Scope) status(name string, run *flow.Run) Name {
 	return n
 }
 
-// maker returns the place of a task that may make a name in the run, or nil.
+// maker returns the position of a task that may create a name in the run, or nil.
 func (s *Scope) maker(name string, run *flow.Run) *source.Span {
 	code := s.Code
 	if run != nil {
@@ -126,7 +126,7 @@ func (s *Scope) maker(name string, run *flow.Run) *source.Span {
 	return nil
 }
 
-// runsOr returns the one run, or with nil all those on the inventory.
+// runsOr returns run alone, or all runs on the inventory if run is nil.
 func (s *Scope) runsOr(run *flow.Run) []*flow.Run {
 	if run == nil {
 		return s.Runs
@@ -134,13 +134,13 @@ func (s *Scope) runsOr(run *flow.Run) []*flow.Run {
 	return []*flow.Run{run}
 }
 
-// absence is the status of a name that neither the inventory nor the run has. It is the one definition of "optional".
+// absence returns the status of a name that neither the inventory nor the run has. It alone decides what is optional.
 func (p *Project) absence(name string) Name {
 	if p.Profile.IsOperatorSupplied(name) {
 		return Name{Status: Elsewhere, Why: operatorSupplied}
 	}
 	if p.Profile.IsOptional(name) {
-		return Name{Status: Optional, Why: "the settings or a profile call it optional"}
+		return Name{Status: Optional, Why: "the settings or a profile mark it as optional"}
 	}
 	switch definition := p.Lookup(name).Definition; {
 	case definition.Kind == CommentedOut:
@@ -150,7 +150,7 @@ func (p *Project) absence(name string) Name {
 	case definition.Kind != 0:
 		return Name{Status: Elsewhere, Why: p.describe(definition)}
 	case strings.ContainsAny(name, "*?[~") && p.FitsSomeName(name):
-		return Name{Status: Elsewhere, Why: "it fits a name of another inventory"}
+		return Name{Status: Elsewhere, Why: "it matches a name in another inventory"}
 	}
 	return Name{Status: Nowhere, Why: "nothing in the project defines it"}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Entry is what a project has to say about one name, whichever inventory and playbook are run.
+// Entry is what a project knows about one name, whichever inventory and playbook are run.
 type Entry struct {
 	// Uses are the places in the code that need a group of that name.
 	Uses []*playbook.Use
@@ -41,12 +41,12 @@ const (
 	ByTask
 )
 
-// table holds the entries of a project, each worked out when it is first asked for.
+// table holds the entries of a project. Each is computed on first use.
 type table struct {
 	entries memo.Map[string, *Entry]
 	// written has the names that are commented out, and those of scenarios.
 	written func() map[string]Definition
-	// sampleVars has the groups with a file such as group_vars/web.yml.sample, and its path.
+	// sampleVars maps each group that has a file such as group_vars/web.yml.sample to that file's path.
 	sampleVars func() map[string]string
 	// leftOut is the code of the playbooks that the user did not ask for.
 	leftOut func() *Code
@@ -127,13 +127,13 @@ func (p *Project) describe(d Definition) string {
 	case CommentedOut:
 		return p.rel(d.Path) + " has it commented out"
 	case ByTask:
-		return "a task of " + p.rel(d.Path) + " makes it"
+		return "a task of " + p.rel(d.Path) + " creates it"
 	}
 	return p.rel(d.Path) + " has it"
 }
 
-// holder returns the first of the project's inventories that has name and is wanted, or nil.
-// It loads the inventories that are not being checked only if no other will do.
+// holder returns the first of the project's inventories that has name and satisfies wanted, or nil. It loads the
+// unchecked inventories only if no checked one matches.
 func (p *Project) holder(name string, wanted func(*project.Inventory) bool) *project.Inventory {
 	find := func(inventories []*project.Inventory) *project.Inventory {
 		for _, inv := range inventories {
@@ -164,8 +164,8 @@ func (p *Project) FitsSomeName(glob string) bool {
 	})
 }
 
-// isSharedName reports whether a name belongs to another project of the workspace, which shares the code that uses it.
-// That code lies outside this project, or none of this project's playbooks reaches it.
+// isSharedName reports whether a name belongs to another project that shares the code which uses it. Shared code is
+// outside this project, or is reached by none of its playbooks.
 func (p *Project) isSharedName(name string) bool {
 	uses := p.Lookup(name).Uses
 	isOwn := func(use *playbook.Use) bool { return source.Within(p.Dir, use.Span.Path()) }

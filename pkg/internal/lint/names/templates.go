@@ -7,8 +7,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// TemplateMismatch is a group of a template or a Vagrantfile that no code uses, beside a look-alike that code needs.
-// Such files are not run as they are, so only their names are compared.
+// TemplateMismatch is an unused group of a template or a Vagrantfile, paired with a similar name that code needs. Such
+// files cannot be run directly, so only their names are compared.
 type TemplateMismatch struct {
 	// Group is the first place of the wrong name.
 	Group project.Place
@@ -40,11 +40,15 @@ func (p *Project) TemplateMismatches() (found []TemplateMismatch) {
 	for _, s := range p.Scopes {
 		if s.Template && len(s.Runs) == 0 && p.Workspace.RoleOf(s.Name) == "" {
 			written := lists.Keep(s.Groups(), func(g *inventory.Group) bool { return g.Place().File != nil })
-			compare(lists.Map(written, func(g *inventory.Group) project.Place { return project.Place{Name: g.Name, Span: g.Place()} }), s)
+			places := lists.Map(written, func(g *inventory.Group) project.Place {
+				return project.Place{Name: g.Name, Span: g.Place()}
+			})
+			compare(places, s)
 		}
 	}
 	for _, path := range p.Workspace.Vagrantfiles(p.Project) {
-		compare(lists.Keep(p.Scenarios().Groups, func(group project.Place) bool { return group.Span.Path() == path }), nil)
+		inFile := func(group project.Place) bool { return group.Span.Path() == path }
+		compare(lists.Keep(p.Scenarios().Groups, inFile), nil)
 	}
 	return found
 }

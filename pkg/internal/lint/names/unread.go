@@ -14,12 +14,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// unreadSource says which source of the inventory may supply a name that seems to be missing in a run, or with nil in
-// any run. It returns "" if none can.
+// unreadSource describes the inventory source that may supply a name which seems to be missing in a run. A nil run
+// means any run. It returns "" if no source can.
 func (s *Scope) unreadSource(name string, run *flow.Run) string {
 	p := s.project
 	if i := slices.IndexFunc(s.faults, func(f diag.Finding) bool { return mayHaveLost(f, name) }); i >= 0 {
-		return "it may be lost through the fault in " + p.rel(s.faults[i].Span.Path())
+		return "it may be missing because of the error in " + p.rel(s.faults[i].Span.Path())
 	}
 	for _, run := range s.runsOr(run) {
 		i := slices.IndexFunc(run.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.Refresh })
@@ -33,13 +33,15 @@ func (s *Scope) unreadSource(name string, run *flow.Run) string {
 // surelyMisses reports whether a run misses a name at a lookup or in a pattern, as it does before any refresh.
 func surelyMisses(run *flow.Run, name string) bool {
 	isInPattern := func(play *flow.Play) bool {
-		return slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == name && IsUnmatched(play, term) })
+		return slices.ContainsFunc(play.Terms, func(term flow.Term) bool {
+			return term.Name == name && IsUnmatched(play, term)
+		})
 	}
 	return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Group == name }) ||
 		slices.ContainsFunc(run.Plays, isInPattern)
 }
 
-// mayHaveLost reports whether a fault in a source is about a name, or makes Ansible drop a part that has it.
+// mayHaveLost reports whether an error in a source is about a name, or makes Ansible drop a part that contains it.
 func mayHaveLost(fault diag.Finding, name string) bool {
 	dropsPart := fault.Rule == inventory.RuleMisplacedKey || fault.Rule == inventory.RuleDuplicateKey
 	return fault.Name == name || dropsPart && strings.Contains(fault.Span.File.Text, " "+name+":")
@@ -53,16 +55,16 @@ func (p *Project) unreadSourceOf(inv *project.Inventory, name string) string {
 	case inv.IsStandIn():
 		return noInventory
 	case mayAdd:
-		return p.rel(cmp.Or(supply.Source.Path, inv.Name)) + ", which is not read, may give it"
+		return p.rel(cmp.Or(supply.Source.Path, inv.Name)) + ", which is not read, may define it"
 	case inv.FitsPlaceholder(name) && !inv.Has(name):
-		return "a placeholder of the template may give it"
+		return "a placeholder of the template may define it"
 	}
 	return ""
 }
 
 const noInventory = "no inventory was found that it could be in"
 
-// unreadElsewhere says which other inventory in use may have a name without showing it, or returns "".
+// unreadElsewhere describes another inventory in use that may have a name in its unread parts, or returns "".
 func (s *Scope) unreadElsewhere(name string) string {
 	for _, other := range s.project.openInventories() {
 		if why := s.project.unreadSourceOf(other, name); why != "" && other != s.Inventory {
@@ -72,8 +74,8 @@ func (s *Scope) unreadElsewhere(name string) string {
 	return ""
 }
 
-// findOpenInventories returns the inventories in use that were not read whole, or are not in the repository.
-// What an ansible.cfg in a subfolder names is for that folder alone.
+// findOpenInventories returns the inventories in use that were not read completely, or are not in the repository. An
+// inventory named by an ansible.cfg in a subfolder applies only to that folder.
 func (p *Project) findOpenInventories() []*project.Inventory {
 	open := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool {
 		isDefault := len(inv.Absent) > 0 && source.Within(inv.StartDir, p.Dir)

@@ -11,9 +11,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// isInventoryWrong picks the side to blame. The inventory is right if as much code uses its spelling as the other. It is wrong if
-// its name is a former one, or another inventory has the code's. Where no code uses its spelling, the name that Ansible calls
-// valid wins, and then the side with more places.
+// isInventoryWrong decides which side of a mismatch is wrong. The inventory is right if the code uses its spelling at
+// least as often as the other. It is wrong if it has an old name, or if another inventory has the code's spelling. If
+// no code uses its spelling, the name that Ansible considers valid wins, and then the one that appears more often.
 func (s *Scope) isInventoryWrong(m *Mismatch) bool {
 	p, g := s.project, s.Group(m.Alike.Name)
 	isWritten := g != nil && g.Place().File != nil && !g.Place().IsName()
@@ -38,28 +38,28 @@ func (s *Scope) isInventoryWrong(m *Mismatch) bool {
 	return needed+len(s.VarsFor(m.Used)) > len(agreeing)
 }
 
-// usesOfAlike returns the uses that need the look-alike as it is spelt.
+// usesOfAlike returns the uses that need the similar name in its current spelling.
 func (s *Scope) usesOfAlike(m *Mismatch) []*playbook.Use {
-	return lists.Keep(s.Code.Groups.Of(m.Alike.Name), func(use *playbook.Use) bool { return !isBeside(use, m.Used) })
+	return lists.Keep(s.Code.Groups.Of(m.Alike.Name), func(use *playbook.Use) bool { return !appearsWith(use, m.Used) })
 }
 
-// findBridge looks at a name that a run makes, and tells whether the run makes it from the look-alike, for code that needs it.
-// It does not if the hosts are others, or if it only keeps a former name alive for some of the code.
-func (s *Scope) findBridge(m *Mismatch) bool {
-	if s.Group(m.Alike.Name) == nil { // Only a plugin gives it, so there is no group to try under the other name.
+// findCompatibilityPlay reports whether a run creates the used group from the similar one, and sets m.Trial if so. A
+// group with other hosts does not count, nor does one that only keeps an old name working for part of the code.
+func (s *Scope) findCompatibilityPlay(m *Mismatch) bool {
+	if s.Group(m.Alike.Name) == nil { // Only a plugin creates the group, so it cannot be renamed.
 		return false
 	}
 	others := len(s.usesOfAlike(m))
 	if s.IsOldName(m.Used, m.Alike.Name) || others > 0 && others >= len(m.Uses) && !s.IsOldName(m.Alike.Name, m.Used) {
 		return false
 	}
-	if trial := s.tryRename(m.Alike.Name, m.Used); len(trial.Bridged) > 0 {
-		m.Trial = trial
+	if result := s.dryRunRename(m.Alike.Name, m.Used); len(result.Bridged) > 0 {
+		m.Trial = result
 	}
 	return m.Trial != nil
 }
 
-// IsOldName tells whether the settings or a profile know name as the former name of other.
+// IsOldName reports whether the settings or a profile know name as the former name of other.
 func (s *Scope) IsOldName(name, other string) bool {
 	return slices.Contains(s.project.Profile.Renames, similar.Rename{Old: name, New: other})
 }

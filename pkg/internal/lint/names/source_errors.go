@@ -11,18 +11,19 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// FaultDoubt says why a fault in an inventory's sources may not matter, given how the inventory was found.
+// FaultDoubt returns why an error in an inventory's sources may not matter, given how the inventory was found.
 func (s *Scope) FaultDoubt(f diag.Finding) diag.Doubt {
 	isNamed := s.Evidence == diag.Named
 	switch {
 	case s.Configured && !isNamed && s.HostCount() == 0 && s.isAboutBlankSource(f):
-		return diag.NotInUse.Because("the configured inventory holds nothing, so each run may have to name one")
+		return diag.NotInUse.Because("the configured inventory is empty, so each run may name its own")
 	case !s.Assembled:
 	case s.Role == convention.TestData:
 		return diag.NotInUse.Because("test data may be wrong on purpose")
 	case s.Role != "" && f.Rule == inventory.RuleUnparsedSource:
-		return diag.NotInUse.Because("the file is %s, and may not be meant to be read where it lies", s.Role)
-	case !isNamed && len(s.Config.Inventory) > 0 && inventory.Sniff(s.project.Tree(), f.Span.Path()) == inventory.Plugin:
+		return diag.NotInUse.Because("the file is %s, and may not be meant to be read from this location", s.Role)
+	case !isNamed && len(s.Config.Inventory) > 0 &&
+		inventory.Sniff(s.project.Tree(), f.Span.Path()) == inventory.Plugin:
 		return diag.NotInUse.Because("ansible.cfg names another inventory, and may not be written for this plugin")
 	case f.Span.IsName():
 	case !isNamed && !s.Template && convention.HasPlaceholder(f.Span.File.Line(f.Span.From().Line).Text()) &&
@@ -33,7 +34,7 @@ func (s *Scope) FaultDoubt(f diag.Finding) diag.Doubt {
 		return diag.GuessedRun.Because("the file has no hosts, so it may be a layer over another inventory")
 	case f.Rule == inventory.RuleUndeclaredGroup:
 		for _, other := range s.project.AllInventories() {
-			if g := other.Group(f.Name); g != nil && g.Place().File != nil && s.mayLieOver(other) {
+			if g := other.Group(f.Name); g != nil && g.Place().File != nil && s.mayOverlay(other) {
 				base := s.project.rel(g.Place().Path())
 				return diag.DefinedElsewhere.Because("this may be a layer over %s, which declares the group", base)
 			}
@@ -42,7 +43,7 @@ func (s *Scope) FaultDoubt(f diag.Finding) diag.Doubt {
 	return diag.Doubt{}
 }
 
-// isAboutBlankSource reports whether a fault is only that a whole folder or file holds nothing.
+// isAboutBlankSource reports whether a finding says only that a folder or file is empty.
 func (s *Scope) isAboutBlankSource(f diag.Finding) bool {
 	if f.Span.IsName() {
 		return s.project.Tree().IsDir(f.Span.Path())
@@ -50,9 +51,9 @@ func (s *Scope) isAboutBlankSource(f diag.Finding) bool {
 	return f.Span.End == 0 && f.Suggestion == ""
 }
 
-// mayLieOver reports whether the inventory may be read after base: one that is itself put together from several folders,
-// or a skeleton of groups in a folder further up.
-func (s *Scope) mayLieOver(base *project.Inventory) bool {
+// mayOverlay reports whether the inventory may be read after base. That is so if base is assembled from several
+// folders, or is a skeleton of groups in a parent folder.
+func (s *Scope) mayOverlay(base *project.Inventory) bool {
 	isLayered := slices.ContainsFunc(base.Sources, func(src string) bool {
 		return filepath.Dir(src) != filepath.Dir(base.Sources[0])
 	})

@@ -13,15 +13,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// Trial is what comes of following an inventory's runs again with one of its groups renamed.
+// Trial is the result of a dry run: following an inventory's runs again with one of its groups renamed.
 type Trial struct {
 	// Changes are the runs that the wrong name harms, the main playbook first.
 	Changes []*Change
-	// Bridged are the runs that themselves move hosts from the old name to the new one.
+	// Bridged are the runs with a compatibility play that adds the hosts of the old group to the new one.
 	Bridged []*flow.Run
 
-	// mended are the names that a run misses only under the wrong name.
-	mended   []string
+	// fixed holds the missing names that the rename would fix.
+	fixed    []string
 	declared source.Span
 }
 
@@ -29,31 +29,34 @@ type Trial struct {
 type Change struct {
 	Run   *flow.Run
 	Plays []*flow.Play
-	// Gained are the hosts that those plays would gain, through Groups. Spared are those that their exclusions would keep out.
+	// Gained are the hosts that those plays would gain through Groups. Spared are the hosts that they would exclude.
 	Gained, Spared flow.Hosts
 	Groups         []string
 	// Failures are the lookups that would stop failing.
 	Failures []*flow.Failure
 }
 
-func (s *Scope) tryRename(old, name string) *Trial {
-	t, p := &Trial{declared: s.Group(old).Place()}, s.project
+func (s *Scope) dryRunRename(old, name string) *Trial {
+	p := s.project
+	t := &Trial{declared: s.Group(old).Place()}
 	if len(s.Mismatches) >= convention.MaxTrials {
 		return t
 	}
 	options := flow.Options{Rename: similar.Rename{Old: old, New: name}}
-	for _, ch := range memo.Parallel(s.Runs, func(run *flow.Run) *Change { return changeOf(run, p.Follower.Follow(p.ctx, *run.Pair, options), old) }) {
+	rerun := func(run *flow.Run) *Change { return changeOf(run, p.Follower.Follow(p.ctx, *run.Pair, options), old) }
+	for _, ch := range memo.Parallel(s.Runs, rerun) {
 		_, before := ch.Run.Group(old)
 		_, after := ch.Run.Group(name)
-		if after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.Run.Joins, func(j *flow.Join) bool { return j.Group == name }) {
+		joinsNewGroup := func(j *flow.Join) bool { return j.Group == name }
+		if after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.Run.Joins, joinsNewGroup) {
 			t.Bridged = append(t.Bridged, ch.Run)
 		}
 		if len(ch.Plays)+len(ch.Failures) > 0 {
 			t.Changes = append(t.Changes, ch)
 		}
-		t.mended = append(t.mended, ch.Groups...)
+		t.fixed = append(t.fixed, ch.Groups...)
 		for _, failure := range ch.Failures {
-			t.mended = append(t.mended, failure.Group)
+			t.fixed = append(t.fixed, failure.Group)
 		}
 	}
 	depth := func(ch *Change) int { return len(filepath.Dir(ch.Run.Program.Path)) }
@@ -63,7 +66,8 @@ func (s *Scope) tryRename(old, name string) *Trial {
 	return t
 }
 
-// changeOf returns the harm that renaming old would mend. That a play for the old name would lose its hosts is none.
+// changeOf returns the harm that renaming old would fix. It does not count hosts lost by a play that targets the old
+// name.
 func changeOf(before, after *flow.Run, old string) *Change {
 	ch := &Change{Run: before, Failures: flow.FixedFailures(before, after)}
 	var comparer flow.Comparer
@@ -77,11 +81,14 @@ func changeOf(before, after *flow.Run, old string) *Change {
 				spared = spared.Or(change.Lost.All().And(comparer.Renumber(term.Hosts.Possible, after, before)))
 			}
 		}
-		isForOld := slices.ContainsFunc(change.Before.Terms, func(term flow.Term) bool { return term.Name == old && term.Op == pattern.Exclude })
+		isForOld := slices.ContainsFunc(change.Before.Terms, func(term flow.Term) bool {
+			return term.Name == old && term.Op == pattern.Exclude
+		})
 		if gained.Empty() && spared.Empty() || isForOld {
 			continue
 		}
-		ch.Plays, ch.Gained, ch.Spared = append(ch.Plays, change.Before), ch.Gained.Or(gained), ch.Spared.Or(spared)
+		ch.Plays = append(ch.Plays, change.Before)
+		ch.Gained, ch.Spared = ch.Gained.Or(gained), ch.Spared.Or(spared)
 		ch.addGroups(change.After, change.Gained.All())
 	}
 	return ch
@@ -101,7 +108,8 @@ func (ch *Change) addGroups(play *flow.Play, gained flow.Hosts) {
 	}
 }
 
-// IsCovered tells whether bridges make up for the old name. Helper playbooks in folders of their own may do without one.
+// IsCovered reports whether compatibility plays make the old name harmless. Helper playbooks in other folders need not
+// have one.
 func (t *Trial) IsCovered() bool {
 	return len(t.Bridged) > 0 && !slices.ContainsFunc(t.Changes, func(ch *Change) bool {
 		return ch.Run.IsSpelledOut() || slices.ContainsFunc(t.Bridged, func(run *flow.Run) bool {
