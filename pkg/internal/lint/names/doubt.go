@@ -15,14 +15,14 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// This file has the four tests that a missing name must pass to be more than a note:
+// A missing name is reported as more than a note only if all of these hold:
 //
 //  1. something in use loads the file that holds it;
 //  2. nothing defines it;
 //  3. no source that was not read may supply it;
-//  4. no file that is not interpreted has it as a word.
+//  4. no file contains it as a word, among those that invcheck does not interpret.
 //
-// Each function returns the first that fails. A run that the user named needs fewer, since its inventory is known.
+// Each function returns the first that fails. Some do not apply to a named run, since its inventory is known.
 
 // SkipDoubt is for a name whose absence makes a run skip a play or a term of a pattern.
 func (p *Project) SkipDoubt(run *flow.Run, name string) diag.Doubt {
@@ -36,7 +36,7 @@ func (p *Project) SkipDoubt(run *flow.Run, name string) diag.Doubt {
 	return p.doubtOf(name, n, false)
 }
 
-// FailureDoubt is for a name at which a run stops. That is harm even if the group is optional or defined elsewhere,
+// FailureDoubt is for a name at which a run stops. That is harmful even if the group is optional or defined elsewhere,
 // so only a doubt about the inventory counts.
 func (p *Project) FailureDoubt(run *flow.Run, name string) diag.Doubt {
 	s := p.scopes[run.Inventory]
@@ -49,11 +49,11 @@ func (p *Project) FailureDoubt(run *flow.Run, name string) diag.Doubt {
 	if s.Evidence == diag.Named {
 		return s.siblingDoubt(name)
 	}
-	isFuller := func(inv *project.Inventory) bool {
+	hasMoreHosts := func(inv *project.Inventory) bool {
 		isPeer := inv.Role == "" || s.Role != ""
 		return inv != s.Inventory && isPeer && (!s.Has(name) || len(inv.HostsOf(name)) > len(s.HostsOf(name)))
 	}
-	if other := p.holder(name, isFuller); other != nil {
+	if other := p.holder(name, hasMoreHosts); other != nil {
 		return diag.GuessedRun.Because("the playbook may be meant for %s, which has it", p.rel(other.Name))
 	}
 	if s.Configured { // Ansible reads this inventory by default, whatever a script may write to another.
@@ -94,12 +94,14 @@ func (p *Project) UseDoubt(name string, uses []*playbook.Use) diag.Doubt {
 		if s.Code.Groups.Of(name) == nil || !s.Role.ShowsNames() {
 			continue
 		}
-		mayMakeIt := func(run *flow.Run) bool { return run.MakesUnknown() && p.CodeOf(run.Program).Groups.Of(name) != nil }
+		mayCreateIt := func(run *flow.Run) bool {
+			return run.MakesUnknown() && p.CodeOf(run.Program).Groups.Of(name) != nil
+		}
 		switch n := s.Status(name); {
 		case s.Generated != nil:
 			doubt = partOfScenario
-		case slices.ContainsFunc(s.Runs, mayMakeIt):
-			return makesUnknown
+		case slices.ContainsFunc(s.Runs, mayCreateIt):
+			return createsUnknown
 		case n.Status == Nowhere:
 			return p.doubtOf(name, n, !slices.ContainsFunc(inUse, IsPlainLookup))
 		default:
@@ -117,7 +119,7 @@ func (s *Scope) VarsDoubt(name string, n Name) diag.Doubt {
 	case doubt.Exists():
 		return doubt
 	case len(s.Runs) == 0 && slices.ContainsFunc(p.Profile.Renames, isNewName):
-		return diag.UnreadSource.Because("no playbook is here to show whether a run makes the group")
+		return diag.UnreadSource.Because("no playbook is here to show whether a run creates the group")
 	}
 	return p.doubtOf(name, n, false)
 }
@@ -126,10 +128,10 @@ const operatorSupplied = "the group is added only to run the playbook that needs
 
 var (
 	partOfScenario = diag.Optional.Because("a scenario has only the groups that it tests")
-	makesUnknown   = diag.UnreadSource.Because("a run makes groups whose names are not known, and this may be one")
+	createsUnknown = diag.UnreadSource.Because("a run creates groups whose names are not known, and this may be one")
 )
 
-// runDoubt says why a real run may have a name that this one lacks. With nil, it speaks of any run on the inventory.
+// runDoubt returns why a real run may have a name that this one lacks. A nil run means any run on the inventory.
 func (s *Scope) runDoubt(name string, run *flow.Run) diag.Doubt {
 	switch _, isMade := s.project.ProfileUses(s.Inventory, name); {
 	case isMade && run != nil && len(run.Unread) > 0:
@@ -140,12 +142,12 @@ func (s *Scope) runDoubt(name string, run *flow.Run) diag.Doubt {
 	case run != nil && s.Sample && !s.Template && run.MakesUnknown():
 		return diag.UnreadSource.Because("the sample has no hosts, so the results of group_by are unknown")
 	case run == nil && slices.ContainsFunc(s.Runs, (*flow.Run).MakesUnknown):
-		return makesUnknown
+		return createsUnknown
 	}
 	return diag.Doubt{}
 }
 
-// siblingDoubt says which file beside the inventory may be read with it, and may have a name. The user gave their folder.
+// siblingDoubt names a file in the same folder that may be read with the inventory, and may have the name.
 func (s *Scope) siblingDoubt(name string) diag.Doubt {
 	p := s.project
 	for _, other := range p.Inventories {
@@ -159,7 +161,7 @@ func (s *Scope) siblingDoubt(name string) diag.Doubt {
 	return diag.Doubt{}
 }
 
-// doubtOf applies tests 2 to 4 to a name of that status. isGuarded is set if no use of it can fail.
+// doubtOf checks conditions 2 to 4 for a name with status n. isGuarded is set if no use of it can fail.
 func (p *Project) doubtOf(name string, n Name, isGuarded bool) diag.Doubt {
 	switch n.Status {
 	case Present, Misspelt:
@@ -180,12 +182,13 @@ func (p *Project) doubtOf(name string, n Name, isGuarded bool) diag.Doubt {
 	return p.MentionDoubt(name, isGuarded)
 }
 
-// MentionDoubt says which file has a name as plain text. Prose counts only if withProse is set.
+// MentionDoubt names a file that has a name as plain text. Prose counts only if withProse is set.
 func (p *Project) MentionDoubt(name string, withProse bool) diag.Doubt {
 	switch m := p.Workspace.Mentions(name); {
 	case m.Header.File != nil:
 		return diag.DefinedElsewhere.Because("%s has an inventory's line for it", p.rel(m.Header.Path()))
-	case m.Word.File != nil && !strings.Contains(name, "."): // A DNS name is in many files that make no inventory.
+	case m.Word.File != nil &&
+		!strings.Contains(name, "."): // A DNS name is in many files that are unrelated to inventories.
 		return diag.Mentioned.Because("%s, which invcheck does not interpret, has the name", p.rel(m.Word.Path()))
 	case m.Prose.File != nil && withProse:
 		return diag.Mentioned.Because("the code works without it, and %s has the name", p.rel(m.Prose.Path()))
@@ -193,7 +196,7 @@ func (p *Project) MentionDoubt(name string, withProse bool) diag.Doubt {
 	return diag.Doubt{}
 }
 
-// IdleDoubt says why a playbook may be meant to get no host from an inventory. The main playbook never is.
+// IdleDoubt returns why it may be intended that a playbook gets no host from an inventory.
 func (p *Project) IdleDoubt(run *flow.Run) diag.Doubt {
 	if run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) && p.isMissingOnlyHosts(run) {
 		return diag.Doubt{}

@@ -66,7 +66,7 @@ func (s *Scope) dryRunRename(old, name string) *Trial {
 	return t
 }
 
-// changeOf returns the harm that renaming old would fix. It does not count hosts lost by a play that targets the old
+// changeOf returns the harm that renaming old would fix. It ignores plays that already exclude the old
 // name.
 func changeOf(before, after *flow.Run, old string) *Change {
 	ch := &Change{Run: before, Failures: flow.FixedFailures(before, after)}
