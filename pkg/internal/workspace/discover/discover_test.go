@@ -71,7 +71,7 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			want:  []string{"inventory/one.ini [w1] [site.yml]", "inventory/two.ini [d1] []"},
 		},
 		"unless one needs another's groups": {
-			files: []string{"inventory/one.ini" + web, "inventory/two.ini" + db + "[site:children]\nweb\n", "site.yml" + webPlay},
+			files: []string{"inventory/one.ini" + web, "inventory/two.ini" + db + "\n[site:children]\nweb\n", "site.yml" + webPlay},
 			want:  []string{"inventory [w1 d1] [site.yml]"},
 		},
 		"clusters are never merged": {
