@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ const maxSuspects = 32
 func (p *Play) confirm(base probe, c *class, hit *fault) *ValueFailure {
 	base.confirms, base.candidate = true, hit.in
 	f := p.refind(base, c, hit.faultKey)
-	if f == nil || p.followsComputedFact() {
+	if f == nil {
 		return nil
 	}
 	s := p.newEvaluation(c).scopeAt(base.step)
@@ -255,15 +254,6 @@ func (p *Play) followsUnread() bool {
 		slices.ContainsFunc(p.run.Plays[:p.index+1], func(earlier *Play) bool {
 			return earlier.Body.Opaque && earlier.Hosts.Best() >= Possible
 		})
-}
-
-// followsComputedFact reports whether this play or an earlier one has a set_fact with a templated name.
-// Such code rewrites its own settings, so what the inventory says of them proves nothing.
-func (p *Play) followsComputedFact() bool {
-	return slices.ContainsFunc(p.run.Plays[:p.index+1], func(earlier *Play) bool {
-		return earlier.Body.Opaque && earlier.Hosts.Best() >= Possible &&
-			slices.ContainsFunc(slices.Collect(maps.Keys(earlier.Body.Facts)), jinja.IsTemplated)
-	})
 }
 
 // mayBeOverridden reports whether something that cannot be read ranks above one of the definitions.

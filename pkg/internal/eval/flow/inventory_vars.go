@@ -25,6 +25,8 @@ type inventoryVars struct {
 type groupVar struct {
 	layer *inventory.Layer
 	*inventory.Var
+	// declared returns the layer's group as the inventory has it. It is nil for a whole layer.
+	declared func() (group, bool)
 }
 
 type hostVars struct {
@@ -79,8 +81,9 @@ func (f *fleet) vars(playbookDir string) *inventoryVars {
 			if layer.Unreadable {
 				vars.hidden = append(vars.hidden, layer.Group)
 			}
+			declared := sync.OnceValues(func() (group, bool) { return f.group(layer.Group) })
 			for j, v := range slices.Backward(layer.Vars) {
-				vars.byGroup[v.Name] = append(vars.byGroup[v.Name], groupVar{layer, &layer.Vars[j]})
+				vars.byGroup[v.Name] = append(vars.byGroup[v.Name], groupVar{layer, &layer.Vars[j], declared})
 			}
 		}
 		vars.byHost = sync.OnceValue(func() hostVars { return f.hostVars(playbookDir) })
@@ -177,6 +180,9 @@ func inLayer(layer *inventory.Layer, name string, d Definition, yield visitor) b
 	return name != everyName || yield(d)
 }
 
+// groupsPerStep is how many groups' definitions of a variable a probe looks through for one step.
+const groupsPerStep = 4
+
 // ofGroups asks about no group that lacks the variable, so that hosts stay in one class where they can.
 func (s scope) ofGroups(name string, yield visitor) bool {
 	if s.host == nil {
@@ -189,7 +195,16 @@ func (s scope) ofGroups(name string, yield visitor) bool {
 			candidates = append(candidates, groupVar{layer: &vars.layers[i]})
 		}
 	}
-	for _, v := range s.state().reranked(candidates) {
+	state := s.state()
+	if s.probe != nil { // A template may read such a variable of every host.
+		s.jinja.Steps = max(s.jinja.Steps-len(candidates)/groupsPerStep, 0)
+	}
+	for _, v := range state.reranked(candidates) {
+		if s.host.alone && state.history == nil && v.declared != nil {
+			if g, ok := v.declared(); ok && !g.hosts.Dormant.Has(s.host.host) && v.layer.Group != inventory.All {
+				continue
+			}
+		}
 		truth := s.inGroup(v.layer.Group)
 		d := Definition{
 			Name:     name,
@@ -214,7 +229,7 @@ func (s *state) reranked(vars []groupVar) []groupVar {
 		g, _ := s.changed(v.layer.Group)
 		return len(g.parents) > 0
 	}
-	if len(vars) < 2 || !slices.ContainsFunc(vars, isMoved) {
+	if len(vars) < 2 || s.history == nil || !slices.ContainsFunc(vars, isMoved) {
 		return vars
 	}
 	depths := map[string]int{}

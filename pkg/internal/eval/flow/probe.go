@@ -177,6 +177,9 @@ func (t *taskProbe) probeItem() {
 	}
 }
 
+// textSteps limits the rendering of one argument or template. Only one that goes through hundreds of hosts needs more.
+const textSteps = 15_000
+
 // probeTexts renders the task's arguments and its template, up to the first that fails.
 func (t *taskProbe) probeTexts() {
 	texts := t.step.Task.Texts
@@ -189,6 +192,9 @@ func (t *taskProbe) probeTexts() {
 	defer t.setTextOnly(t.setTextOnly(t.probe.risks&riskKeyPerHost == 0))
 	for _, text := range texts {
 		t.restart()
+		withheld := max(t.jinja.Steps-textSteps, 0)
+		t.jinja.Steps -= withheld
 		t.recordIfFailed(t.jinja.Force(t.template(text)))
+		t.jinja.Steps += withheld
 	}
 }

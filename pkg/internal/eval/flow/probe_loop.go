@@ -37,7 +37,7 @@ func (s scope) probeLoop() {
 		if t.scope = s.with(loop.Var, item); loop.IndexVar != "" && !list.incomplete {
 			t.scope = t.with(loop.IndexVar, int64(i))
 		}
-		if s.spent <= maxLoopSteps {
+		if s.spent <= searchSteps {
 			t.probeItem()
 		}
 	}

@@ -86,7 +86,13 @@ func (v *ValueSearch) suspectsOf(p *Play) *suspects {
 func (p *Play) mayLack(name string) bool {
 	vars, lacking := p.run.state.fleet.vars(p.Body.Dir), p.Hosts.Sure
 	for _, d := range vars.byGroup[name] {
-		lacking = lacking.Without(p.start.group(d.layer.Group).hosts.Sure)
+		g, isDeclared := d.declared()
+		if !isDeclared || p.start.history != nil {
+			g = p.start.group(d.layer.Group)
+		}
+		if lacking.Overlaps(g.hosts.Sure) {
+			lacking = lacking.Without(g.hosts.Sure)
+		}
 	}
 	if owners := vars.byHost().owners[name]; owners != nil {
 		lacking = lacking.Without(*owners)

@@ -2,12 +2,14 @@ package flow
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sort"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -74,6 +76,7 @@ type ValueSearch struct {
 	// dynamicReaders are the variables whose values read other variables by computed names.
 	dynamicReaders func() []string
 	readsVariables memo.Map[*playbook.Body, bool]
+	computedFacts  memo.Map[*playbook.Body, bool]
 	bySource       memo.Map[sourceKey, *userVars]
 	bySeeds        memo.Map[string, *suspects]
 }
@@ -93,6 +96,9 @@ func (v *ValueSearch) Failures(ctx context.Context, run *Run) []*ValueFailure {
 	}
 	var failures []*ValueFailure
 	for _, p := range run.Plays {
+		if p.Hosts.Best() >= Possible && v.setsComputedFact(p.Body) {
+			break
+		}
 		if p.Hosts.Sure.Empty() || !v.follower.uncached && !v.hasVariableReads(p.Body) {
 			continue
 		}
@@ -103,6 +109,14 @@ func (v *ValueSearch) Failures(ctx context.Context, run *Run) []*ValueFailure {
 		}
 	}
 	return failures
+}
+
+// setsComputedFact reports whether a play has a set_fact with a templated name.
+// Such code rewrites its own settings, so from there on what the inventory says of them proves nothing.
+func (v *ValueSearch) setsComputedFact(body *playbook.Body) bool {
+	return body.Opaque && v.computedFacts.Get(body, func() bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(body.Facts)), jinja.IsTemplated)
+	})
 }
 
 // sharingLoop returns how many of the first candidates lie under the same step of their loop chains, at a depth.

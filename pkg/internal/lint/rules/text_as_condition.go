@@ -33,7 +33,8 @@ db1 wipe_data=False
       when: wipe_data
 `,
 		Limits: valueLimits + " Only `when` and `that` are checked. Text that spells no boolean is reported only if " +
-			"it replaces a boolean default. The failure is an error only if the project or you chose the release.",
+			"it replaces a boolean default. The failure is an error only if the project or you chose the release." +
+			" The setting `allow_broken_conditionals` is not read.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.TextResult, flow.TextTakenAsTrue) {
