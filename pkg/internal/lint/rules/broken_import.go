@@ -10,10 +10,11 @@ import (
 var brokenImport = &Rule{
 	Name: "broken-import",
 	Doc: Doc{
-		Summary: "`import_playbook` or `import_tasks` names a file that is not there, or playbooks import each other in a circle.",
-		Why: "Ansible refuses the whole playbook. That is certain if the playbook lies where Ansible is run from or in `playbooks`, " +
-			"or if a file has a name like the missing one. A playbook deeper in the tree may be a leftover, so there it is certain " +
-			"only for the run.",
+		Summary: "`import_playbook` or `import_tasks` names a file that does not exist, or playbooks import each " +
+			"other in a cycle.",
+		Why: "Ansible rejects the whole playbook. This is an error if the playbook is in the folder that Ansible " +
+			"runs from or in `playbooks`, or if a file has a similar name. A playbook deeper in the tree may be " +
+			"unused, so there it is a warning unless you name the run.",
 		Wrong: `-- inventory/hosts.ini --
 web1
 -- site.yml --
@@ -28,8 +29,9 @@ web1
 -- web.yml --
 - hosts: all
 `,
-		Limits: "A templated name is listed as unchecked instead. So is a path that git ignores, in a submodule that is not " +
-			"checked out, or in a collection that is not installed. If a script or the manual has the name of the missing folder, it is a note.",
+		Limits: "A templated name is listed as not checked. So is a path that git ignores, or that is in a submodule " +
+			"that is not checked out or a collection that is not installed. It is a note if a script or the " +
+			"documentation mentions the missing folder.",
 	},
 	run: func(p *pass) {
 		for _, program := range p.Programs {
@@ -48,11 +50,14 @@ web1
 func (p *pass) brokenImport(program *playbook.Program, broken playbook.BrokenImport) diag.Finding {
 	target := broken.Target.Source
 	f := diag.Finding{
-		Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: p.EvidenceOf(program)}, Span: broken.Target.Span(), Name: target,
-		Message: fmt.Sprintf("the imported playbook %q is not there", target), Details: lines("Ansible refuses the whole playbook"),
+		Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: p.EvidenceOf(program)},
+		Span:    broken.Target.Span(),
+		Name:    target,
+		Message: fmt.Sprintf("the imported playbook %q does not exist", target),
+		Details: lines("Ansible rejects the whole playbook"),
 	}
 	if broken.Cycle {
-		f.Message = fmt.Sprintf("importing %q goes round in a circle", target)
+		f.Message = fmt.Sprintf("importing %q creates an import cycle", target)
 	} else if !p.suggestPath(&f, broken.Path) {
 		if f.Doubt = p.folderDoubt(broken.Path); f.Doubt.Exists() || !p.runsInPlace(program) {
 			f.Certainty = diag.CertainIfRun
@@ -64,8 +69,11 @@ func (p *pass) brokenImport(program *playbook.Program, broken playbook.BrokenImp
 func (p *pass) missingTasks(program *playbook.Program, missing playbook.MissingFile) diag.Finding {
 	target := missing.Target.Source
 	f := diag.Finding{
-		Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: p.EvidenceOf(program)}, Span: missing.Target.Span(), Name: target,
-		Message: fmt.Sprintf("the imported tasks %q are not there", target), Details: lines("Ansible refuses the whole playbook"),
+		Grounds: diag.Grounds{Certainty: diag.Certain, Evidence: p.EvidenceOf(program)},
+		Span:    missing.Target.Span(),
+		Name:    target,
+		Message: fmt.Sprintf("the imported tasks %q do not exist", target),
+		Details: lines("Ansible rejects the whole playbook"),
 	}
 	if !p.suggestPath(&f, missing.Path) {
 		if f.Doubt = p.folderDoubt(missing.Path); f.Doubt.Exists() || !p.runsInPlace(program) {
@@ -73,7 +81,8 @@ func (p *pass) missingTasks(program *playbook.Program, missing playbook.MissingF
 		}
 	}
 	if missing.Step.IsUnderInclude() {
-		f.Certainty, f.Details = diag.Likely, lines("the run fails when a host gets to the include around it")
+		f.Certainty = diag.Likely
+		f.Details = lines("the run fails when a host reaches the enclosing include")
 	}
 	return f
 }

@@ -16,7 +16,7 @@ import (
 var commentedVariable = &Rule{
 	Name: "commented-variable",
 	Doc: Doc{
-		Summary: "A host's line has a value behind a `#`, and the code reads that variable.",
+		Summary: "A host's line has a value after a `#`, and the code reads that variable.",
 		Why: "Ansible ignores the rest of the line. Samples often show optional variables this way, and it is easy " +
 			"to fill in the value and leave the `#`.",
 		Wrong: `-- inventory/hosts.ini --
@@ -35,8 +35,8 @@ web1 ansible_host=192.0.2.1 ip=198.51.100.1
   tasks:
     - debug: {msg: "{{ ip | default('any') }}"}
 `,
-		Limits: "Only a comment that holds nothing but `name=value` words counts. A value that the project's sample " +
-			"has too is fine, and so is a variable that the host also sets outside the comment.",
+		Limits: "The comment must contain only `name=value` words. A value that is also in the project's sample is " +
+			"not reported, and neither is a variable that the host also sets outside the comment.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -67,34 +67,34 @@ func (p *pass) checkCommented(inv *project.Inventory) {
 		places[v.Name]++
 		p.report(diag.Finding{
 			Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
-			Span:    v.Key, Name: v.Name, Inventories: namesOf(inv),
+			Span:    v.Key, Name: v.Name, Inventories: inventoryNames(inv),
 			Cause:   fmt.Sprint(p.rule.Name, " ", inv.Name, " ", v.Name),
-			Message: fmt.Sprintf(`the variable %q is behind a "#", so the host does not get it`, v.Name),
+			Message: fmt.Sprintf(`the variable %q is after a "#", so the host does not get it`, v.Name),
 			Details: lines(`remove the "#" to use the value, or delete the comment`),
 			Related: []diag.Related{{Span: at, Message: v.Name + " is read here"}},
 		})
 	}
 }
 
-// assignments is a set of name=value words. It has each one whole, and without the number at its end.
+// assignments is a set of name=value words. It stores each word both whole and without its trailing digits.
 type assignments struct{ whole, unnumbered map[string]bool }
 
 func unnumbered(word string) string { return strings.TrimRight(word, "0123456789") }
 
-// has reports whether a sample has a variable's value. If the first variable of the comment is the sample's,
-// the others may count on beyond it, as they did in a longer sample of an earlier release.
+// has reports whether a sample has a variable's value. If the comment's first variable matches the sample, the others
+// may differ in their trailing number, because an earlier release may have had a longer sample.
 func (a assignments) has(v, first inventory.CommentedVar) bool {
 	word := v.Name + "=" + v.Text
 	return a.whole[word] || a.whole[first.Name+"="+first.Text] && a.unnumbered[unnumbered(word)]
 }
 
-// sampleAssignments returns the name=value words of the project's samples, those in comments too.
+// sampleAssignments returns the name=value words in the project's samples, including those in comments.
 func (p *pass) sampleAssignments() assignments {
 	found := assignments{map[string]bool{}, map[string]bool{}}
 	unquote := strings.NewReplacer(`"`, "", "'", "")
 	for _, file := range p.reads().Samples() {
-		for word := range strings.FieldsFuncSeq(file.Text,
-			func(r rune) bool { return r == '#' || unicode.IsSpace(r) }) {
+		isSeparator := func(r rune) bool { return r == '#' || unicode.IsSpace(r) }
+		for word := range strings.FieldsFuncSeq(file.Text, isSeparator) {
 			if strings.Contains(word, "=") {
 				word = unquote.Replace(word)
 				found.whole[word], found.unnumbered[unnumbered(word)] = true, true

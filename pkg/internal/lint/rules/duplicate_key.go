@@ -9,9 +9,10 @@ var duplicateKey = &Rule{
 	Name: inventory.RuleDuplicateKey,
 	Doc: Doc{
 		Summary: "A YAML mapping has a key twice, and the last replaces the first.",
-		Why: "The two values are not merged: a second `web:` drops every host of the first. Ansible warns of it in YAML, and " +
-			"not at all in JSON. It is certain if hosts or groups are lost or `duplicate_dict_key` is `error`, and otherwise " +
-			"likely. So is a second `hosts:` in a play, which is left where a dash was forgotten and drops the first play.",
+		Why: "The two values are not merged: a second `web:` drops every host of the first. Ansible warns about this " +
+			"in YAML, but not in JSON. It is an error if hosts or groups are lost or `duplicate_dict_key` is " +
+			"`error`, and otherwise a warning. A second `hosts:` in a play is also a warning. It usually means that " +
+			"a dash is missing, and it drops the first play.",
 		Wrong: `-- inventory/hosts.yml --
 web:
   hosts:
@@ -30,8 +31,8 @@ web:
 -- site.yml --
 - hosts: web
 `,
-		Limits: "Overriding a key that `<<` brings in is not reported, although Ansible warns of that too. " +
-			"In playbooks, only `hosts` is checked.",
+		Limits: "Overriding a key that `<<` merges in is not reported, although Ansible warns about that too. In " +
+			"playbooks, only `hosts` is checked.",
 	},
 	run: func(p *pass) {
 		for _, file := range p.Files {
@@ -40,8 +41,10 @@ web:
 					p.report(diag.Finding{
 						Grounds: aboutCode(diag.Likely), Span: duplicate.Later.Key.Span(), Name: "hosts",
 						Message: `this play has a second "hosts" key, which replaces the first`,
-						Details: lines("if this is meant to be a play of its own, it needs a dash"),
-						Related: []diag.Related{{Span: duplicate.Earlier.Key.Span(), Message: "for the key that is dropped"}},
+						Details: lines("if this is meant to be a separate play, it needs a dash"),
+						Related: []diag.Related{
+							{Span: duplicate.Earlier.Key.Span(), Message: "for the key that is dropped"},
+						},
 					})
 				}
 			}

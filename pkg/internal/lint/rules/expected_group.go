@@ -17,7 +17,7 @@ import (
 var expectedGroup = &Rule{
 	Name: "expected-group",
 	Doc: Doc{
-		Summary: "An inventory lacks or misspells a group that a profile expects, where the playbooks are not at hand.",
+		Summary: "An inventory lacks or misspells a group that a profile expects, and the playbooks are not available.",
 		Why: "The plays for that group skip its hosts, or the run stops. The groups come from `expected_groups` in a " +
 			"profile, for the release that `requirements.yml` or the setting `profile_releases` names. " +
 			"With neither, the newest release that fits the inventory best is assumed. A look-alike, a required " +
@@ -38,8 +38,8 @@ cp1
 [kube_node]
 worker1
 `,
-		Limits: "Playbooks that are present outrank the profile. Templates of inventories, Molecule scenarios, and " +
-			"groups that a script or plugin may supply are not checked.",
+		Limits: "If the playbooks are present, they take precedence over the profile. Inventory templates, Molecule " +
+			"scenarios, and groups that a script or plugin may supply are not checked.",
 		Fix: "Renames the group in the inventory and its `group_vars`. That needs `--unsafe-fixes`, unless the " +
 			"release is known and the name is an old one or differs only in case and separators.",
 	},
@@ -61,10 +61,11 @@ worker1
 	},
 }
 
-// aboutExpectation returns the start of a finding, which says where the release comes from.
+// aboutExpectation returns a partial finding that says where the release comes from.
 func aboutExpectation(inv *project.Inventory, e *project.Expectation, details ...string) diag.Finding {
-	f := diag.Finding{Inventories: namesOf(inv), Details: details}
-	if f.Certainty, f.Evidence = diag.Certain, inv.Evidence; inv.Evidence == diag.Aside {
+	f := diag.Finding{Inventories: inventoryNames(inv), Details: details}
+	f.Grounds = diag.Grounds{Certainty: diag.Certain, Evidence: inv.Evidence}
+	if inv.Evidence == diag.Aside {
 		f.Certainty = diag.Likely // An example may be for another release, or incomplete on purpose.
 	}
 	if e.IsAssumed() {
@@ -81,17 +82,19 @@ func (p *pass) reportRequiredGroup(inv *project.Inventory, e *project.Expectatio
 		why += ", unless " + strings.Join(lists.Map(fault.Unless, describeVarValue), " or ")
 	}
 	if n := len(fault.Hosts); n > 0 {
-		why = fmt.Sprintf("%s %s in no group that %s uses; if that is meant, declare the group with no hosts",
+		why = fmt.Sprintf("%s %s in no group that %s uses; if that is intended, declare the group with no hosts",
 			diag.List(lists.Map(fault.Hosts, inv.HostName)), diag.Agree(n, "is", "are"), e.Title())
 	}
 	f := aboutExpectation(inv, e, why)
 	if fault.Kind == project.UnplacedHosts {
 		f.Certainty = diag.Likely
 	}
-	f.Name, f.Span = fault.Expected, source.NameOf(inv.Name)
+	f.Name = fault.Expected
+	f.Span = source.NameOf(inv.Name)
 	f.Message = fmt.Sprintf("the inventory has no group %q", fault.Expected)
 	if fault.Kind == project.EmptyGroup {
-		f.Span, f.Message = inv.Group(fault.Expected).Place(), fmt.Sprintf("group %q has no hosts", fault.Expected)
+		f.Span = inv.Group(fault.Expected).Place()
+		f.Message = fmt.Sprintf("group %q has no hosts", fault.Expected)
 	} else if len(inv.Files) > 0 {
 		f.Span = source.NameOf(inv.Files[0])
 	}
@@ -105,16 +108,19 @@ func describeVarValue(v settings.VarValue) string {
 	return v.Name + " is " + v.Value
 }
 
-// misnamedByProfile returns the finding for a group that has a look-alike or an old name in place of the expected one.
+// misnamedByProfile returns the finding for a group that has a look-alike or an old name instead of the expected one.
 func (p *pass) misnamedByProfile(
 	inv *project.Inventory, e *project.Expectation, fault project.GroupFault,
 ) diag.Finding {
-	message, why := "group %q should be %q", fmt.Sprintf("%s does not know %s", e.Title(), fault.Name)
+	message := "group %q should be %q"
+	why := fmt.Sprintf("%s does not know %s", e.Title(), fault.Name)
 	switch fault.Kind {
 	case project.DroppedName:
-		message, why = "group %q is now called %q", e.Title()+" no longer supports the old name"
+		message = "group %q is now called %q"
+		why = e.Title() + " no longer supports the old name"
 	case project.DeprecatedName:
-		message, why = "group %q is now called %q", e.Title()+" still accepts the old name"
+		message = "group %q is now called %q"
+		why = e.Title() + " still accepts the old name"
 	}
 	if len(fault.Hosts) == 0 {
 		why = "the group has no hosts, so no play changes yet"
@@ -126,7 +132,9 @@ func (p *pass) misnamedByProfile(
 		f.Certainty = diag.Likely
 	}
 	group := inv.Group(fault.Name)
-	f.Span, f.Name, f.Suggestion = group.Place(), fault.Name, fault.Expected
+	f.Span = group.Place()
+	f.Name = fault.Name
+	f.Suggestion = fault.Expected
 	f.Message = fmt.Sprintf(message, fault.Name, fault.Expected)
 	f.Cause, f.Weight = misnamedCause(p.Scope(inv), fault.Name), weightFailure
 	for _, mention := range group.Mentions {
@@ -160,8 +168,10 @@ func (p *pass) reportVarsByProfile(inv *project.Inventory, e *project.Expectatio
 				continue
 			}
 			path := filepath.Join(dir, entry.Name)
-			f := aboutExpectation(inv, e, fmt.Sprintf("%s makes that group during the run", e.Title()))
-			f.Span, f.Name, f.Suggestion = source.NameOf(path), fault.Name, fault.Expected
+			f := aboutExpectation(inv, e, fmt.Sprintf("%s creates that group during the run", e.Title()))
+			f.Span = source.NameOf(path)
+			f.Name = fault.Name
+			f.Suggestion = fault.Expected
 			f.Message = fmt.Sprintf("%s/%s is never loaded: the group is called %q",
 				inventory.GroupVarsDir, entry.Name, fault.Expected)
 			f.Take(rewrite.VarsEntry(p.Project.Project, path, fault.Name, fault.Expected), false)

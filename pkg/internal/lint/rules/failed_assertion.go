@@ -15,8 +15,8 @@ var failedAssertion = &Rule{
 	Name: "failed-assertion",
 	Doc: Doc{
 		Summary: "A value from the inventory or `-e` fails one of the project's own checks.",
-		Why: "An `assert` that is false, or a `fail` that is reached, stops the run. A value is blamed if the check " +
-			"passes without it. The finding quotes the check's message as it is written, with no values filled in.",
+		Why: "A false `assert`, or a `fail` that is reached, stops the run. A value is reported if the check passes " +
+			"without it. The finding quotes the check's message as it is written, with no values filled in.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1 workers=0
@@ -33,8 +33,8 @@ web1 workers=4
   tasks:
     - assert: {that: workers > 0, fail_msg: Run at least one worker}
 `,
-		Limits: valueLimits + " A check that waits for `-e` is not reported: one that needs an unset variable, an " +
-			"empty placeholder or a confirmation. A check that keeps one playbook away from an inventory is a note.",
+		Limits: valueLimits + " A check that expects `-e` is not reported, such as one on an unset variable, an " +
+			"empty placeholder or a confirmation. A check that blocks one playbook for an inventory is a note.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.FailedCheck) {
@@ -63,7 +63,7 @@ func (p *pass) failedCheck(failure *flow.ValueFailure) diag.Finding {
 	return f
 }
 
-// longestMessage is how many characters of a check's message are quoted.
+// longestMessage is the maximum length of a quoted message, in characters.
 const longestMessage = 300
 
 // quotedMessage returns a check's message, or else its name, on one line. It returns "" if that may hold a secret.
@@ -81,7 +81,7 @@ func quotedMessage(failure *flow.ValueFailure) string {
 	return message
 }
 
-// mayBeGuard reports whether a check may refuse a valid setting, such as a switch or the name of an environment.
+// mayBeGuard reports whether a check may reject a valid setting on purpose, such as a switch or an environment name.
 func mayBeGuard(failure *flow.ValueFailure) bool {
 	switch written, _ := failure.Blamed[0].Written(); written := written.(type) {
 	case bool:
@@ -94,7 +94,7 @@ func mayBeGuard(failure *flow.ValueFailure) bool {
 
 var (
 	extraVarsOption = memo.Regexp(`(^|[\s"'(` + "`" + `])(-e|--extra-vars?)\b|(?i)extra[ _-]?var`)
-	// confirmationWords are those in the name of a variable that an operator passes to allow one run.
+	// confirmationWords appear in the names of variables that an operator passes to allow one run.
 	confirmationWords = strings.Fields("confirm confirmed confirmation force really sure approve approved acknowledge")
 )
 
@@ -110,10 +110,9 @@ func (p *pass) waitsForOperator(failure *flow.ValueFailure) bool {
 		written, _ := d.Written()
 		isBlank := written == nil || written == any("")
 		isOff := isBlank || written == any(false) || written == any("no") || written == any("false")
-		isConfirmation := slices.ContainsFunc(
-			similar.Words(d.Name),
-			func(word string) bool { return slices.Contains(confirmationWords, word) },
-		)
+		isConfirmation := slices.ContainsFunc(similar.Words(d.Name), func(word string) bool {
+			return slices.Contains(confirmationWords, word)
+		})
 		showsOption := extraVarsOption().MatchString(failure.Message())
 		return showsOption && strings.Contains(failure.Message(), d.Name+"=") ||
 			isOff && (isConfirmation || showsOption || p.isPassedTo(failure.Play.Run().Program, d.Name)) ||

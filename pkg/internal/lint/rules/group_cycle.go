@@ -5,9 +5,9 @@ import "github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 var groupCycle = &Rule{
 	Name: inventory.RuleGroupCycle,
 	Doc: Doc{
-		Summary: "A group is among its own descendants, or `all` is a child.",
-		Why: "Ansible fails the source at the line that closes the cycle. With `all` as a child it aborts the whole run. This " +
-			"is certain.",
+		Summary: "A group is its own descendant, or `all` is a child.",
+		Why: "Ansible stops reading the source at the line that closes the cycle. If `all` is a child, it aborts the " +
+			"whole run. This is an error.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -26,7 +26,7 @@ web
 -- site.yml --
 - hosts: production
 `,
-		Limits: "The finding is on the link that Ansible reads last, which need not be the wrong one. The others are listed with " +
-			"it.",
+		Limits: "The finding is on the link that Ansible reads last, which may not be the wrong one. It lists the " +
+			"other links too.",
 	},
 }

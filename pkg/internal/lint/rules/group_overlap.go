@@ -15,9 +15,9 @@ import (
 var groupOverlap = &Rule{
 	Name: "group-overlap",
 	Doc: Doc{
-		Summary: "A host is in two groups that must not share one.",
-		Why: "The plays of both groups run on it, and undo or block each other. The groups come from " +
-			"`exclusive_groups` in the settings or in a profile, such as `server` and `agent` in that of k3s.",
+		Summary: "A host is in two groups that must not overlap.",
+		Why: "The plays of both groups run on the host, and undo or block each other. The groups come from " +
+			"`exclusive_groups` in the settings or a profile, such as `server` and `agent` in the k3s profile.",
 		Wrong: `-- .invcheck.yml --
 version: 1
 exclusive_groups:
@@ -40,7 +40,8 @@ db1
 [replica]
 db2
 `,
-		Limits: "It compares names, so one machine under two names passes. Groups that a run makes are not checked.",
+		Limits: "Only names are compared, so one machine under two names is not detected. Groups that a run creates " +
+			"are not checked.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -65,7 +66,7 @@ func (p *pass) checkOverlap(inv *project.Inventory, first, second, reason string
 	names := lists.Map(shared, inv.HostName)
 	p.reportPlace(diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
-		Span:    joinPlace(inv, second, shared[0]), Name: names[0], Inventories: namesOf(inv),
+		Span:    joinPlace(inv, second, shared[0]), Name: names[0], Inventories: inventoryNames(inv),
 		Message: fmt.Sprintf("%s %s in both %q and %q",
 			diag.List(names), diag.Agree(len(names), "is", "are"), first, second),
 		Details: []string{reason},
@@ -73,7 +74,7 @@ func (p *pass) checkOverlap(inv *project.Inventory, first, second, reason string
 	})
 }
 
-// joinPlace returns where a host is put into a group, or into one under it.
+// joinPlace returns where a host is added to a group or to one of its descendants.
 func joinPlace(inv *project.Inventory, group string, h inventory.HostID) source.Span {
 	direct := inv.DirectGroups(h)
 	isUnder := func(g *inventory.Group) bool { return inventory.IsDescendant(g, inv.Group(group)) }

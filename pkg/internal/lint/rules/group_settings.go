@@ -17,7 +17,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// groupSetting is the value that one layer gives to a variable.
+// groupSetting is the value of a variable in one layer.
 type groupSetting struct {
 	layer *inventory.Layer
 	inventory.Var
@@ -26,8 +26,8 @@ type groupSetting struct {
 // groupSettings are the variables of an inventory's groups, as the plays of one folder see them.
 type groupSettings struct {
 	inv *project.Inventory
-	// strongest gives the setting that counts for each group and variable.
-	// byName gives the same for each variable, strongest first.
+	// strongest holds the winning setting by group and variable. byName holds the same settings by variable, highest
+	// precedence first.
 	strongest map[string]map[string]groupSetting
 	byName    map[string][]groupSetting
 	hosts     memo.Map[string, flow.Hosts]
@@ -41,7 +41,8 @@ type settingsKey struct {
 func (p *pass) groupSettings(inv *project.Inventory, playbookDir string) *groupSettings {
 	return p.shared.settings.Get(settingsKey{inv, playbookDir}, func() *groupSettings {
 		s := &groupSettings{inv: inv}
-		s.strongest, s.byName = map[string]map[string]groupSetting{}, map[string][]groupSetting{}
+		s.strongest = map[string]map[string]groupSetting{}
+		s.byName = map[string][]groupSetting{}
 		layers := inv.GroupLayers(playbookDir, nil)
 		for i, layer := range slices.Backward(layers) {
 			if s.strongest[layer.Group] == nil {
@@ -65,8 +66,8 @@ func (s *groupSettings) hostsOf(group string) flow.Hosts {
 	})
 }
 
-// neighbours returns, by name, the groups with variables that have a host in common with group.
-// It goes through the group's hosts or through all such groups, whichever are fewer.
+// neighbours returns the sorted names of the groups that have variables and share a host with group. It iterates over
+// the group's hosts or over the groups with variables, whichever are fewer.
 func (s *groupSettings) neighbours(group string) []string {
 	shares := map[string]bool{}
 	if hosts, _ := s.inv.GroupHosts(group); len(hosts) < len(s.strongest) {
@@ -87,13 +88,13 @@ func (s *groupSettings) neighbours(group string) []string {
 	return slices.Sorted(maps.Keys(shares))
 }
 
-// competesWith reports whether nothing but the order of their groups decides between two settings.
+// competesWith reports whether only the order of their groups decides between two settings.
 func (s groupSetting) competesWith(other groupSetting) bool {
 	a, b := s.layer, other.layer
 	return a.Group != b.Group && a.Stage == b.Stage && (a.Inline || a.Part == b.Part)
 }
 
-// loses reports whether anything of low is lost when high overrides it. An INI file's "22" and YAML's 22 are the same.
+// loses reports whether any part of low is lost when high overrides it. INI's "22" and YAML's 22 are equal.
 func loses(inv *project.Inventory, low, high any) bool {
 	_, lowIsMap := low.(*value.Map)
 	_, highIsMap := high.(*value.Map)
@@ -128,8 +129,8 @@ func (p *pass) playDirs(inv *project.Inventory) []string {
 	})
 }
 
-// sampleHosts returns the first few of hosts that the inventory declares.
-// A rule that looks at hosts one by one stops there.
+// sampleHosts returns the first few hosts that the inventory declares. It bounds the cost of rules that check hosts one
+// by one.
 func sampleHosts(inv *project.Inventory, hosts flow.Hosts) []inventory.HostID {
 	var sample []inventory.HostID
 	for h := range hosts.All() {

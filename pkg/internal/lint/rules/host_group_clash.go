@@ -6,9 +6,9 @@ var hostGroupClash = &Rule{
 	Name: inventory.RuleHostGroupClash,
 	Doc: Doc{
 		Summary: "A host and a group have the same name.",
-		Why: "A play on that name gets the host alone, while `!name` and `&name` mean the group. Variables written for the " +
-			"host after the group is declared are set on the group. This is likely a mistake. It is excused if the host is the group's " +
-			"only member and keeps its variables.",
+		Why: "A play on that name gets only the host, while `!name` and `&name` mean the group. Variables written " +
+			"for the host after the group is declared are set on the group. This is a warning, or a note if the host " +
+			"is the group's only member and keeps its variables.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db ansible_host=192.0.2.5

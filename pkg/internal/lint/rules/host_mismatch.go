@@ -15,11 +15,11 @@ import (
 var hostMismatch = &Rule{
 	Name: "host-mismatch",
 	Doc: Doc{
-		Summary: "Code names a host that is defined nowhere, and the inventory has a look-alike, or it looks like `localhost`.",
-		Why: "Ansible knows a host only by the name that the inventory gives it, so `web1` is not `web1.example.com`. The play is " +
-			"skipped, the test is false, or the lookup fails, so this is certain. In `delegate_to` it is only likely, since the " +
-			"name may resolve, though the task then goes without the host's variables. So is an unguarded `hostvars` lookup of a " +
-			"name with no look-alike.",
+		Summary: "Code names a host that is defined nowhere, and that looks like an inventory host or `localhost`.",
+		Why: "Ansible knows a host only by its inventory name, so `web1` is not `web1.example.com`. The play is " +
+			"skipped, the test is false, or the lookup fails, so this is an error. In `delegate_to` it is a warning: " +
+			"the name may resolve, although the task then lacks the host's variables. An unguarded `hostvars` lookup " +
+			"of a name with no look-alike is also a warning.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1.example.com
@@ -32,8 +32,9 @@ web1.example.com
 -- site.yml --
 - hosts: web1.example.com
 `,
-		Limits: "Names that differ in digits alone are not compared. An inventory with a script or plugin may have any host.",
-		Fix:    "With `--unsafe-fixes`, corrects the name.",
+		Limits: "Names that differ in digits alone are not compared. An inventory with a script or plugin may have " +
+			"any host.",
+		Fix: "With `--unsafe-fixes`, corrects the name.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
@@ -43,14 +44,23 @@ web1.example.com
 				}
 			}
 			for _, name := range s.Code.Hosts.Names {
-				uses := lists.Keep(s.Code.Hosts.Of(name), func(use *playbook.Use) bool { return use.Kind == playbook.HostLookup && !use.Guarded })
-				if len(uses) == 0 || !s.IsUnknownHost(name) || s.IsMisspelt(name) || s.HostStatus(name).Status == names.Unread {
+				uses := lists.Keep(s.Code.Hosts.Of(name), func(use *playbook.Use) bool {
+					return use.Kind == playbook.HostLookup && !use.Guarded
+				})
+				if len(uses) == 0 || !s.IsUnknownHost(name) || s.IsMisspelt(name) {
+					continue
+				}
+				if s.HostStatus(name).Status == names.Unread {
 					continue
 				}
 				f := about(s, diag.Likely)
-				f.Evidence, f.Doubt = min(s.Evidence, p.EvidenceAt(uses[0].Span.Path())), s.HostDoubt(name)
-				f.Span, f.Name, f.Related = uses[0].Span, name, placesOf(uses)
-				f.Message, f.Details = fmt.Sprintf("host %q is in no inventory", name), []string{effectOf(uses[0], name)}
+				f.Evidence = min(s.Evidence, p.EvidenceAt(uses[0].Span.Path()))
+				f.Doubt = s.HostDoubt(name)
+				f.Span = uses[0].Span
+				f.Name = name
+				f.Related = placesOf(uses)
+				f.Message = fmt.Sprintf("host %q is in no inventory", name)
+				f.Details = []string{effectOf(uses[0], name)}
 				p.reportName(f)
 			}
 		}
@@ -61,13 +71,21 @@ func misspeltHost(s *names.Scope, m *names.Mismatch) diag.Finding {
 	isDelegate := func(use *playbook.Use) bool { return use.Kind == playbook.Delegate }
 	first := m.Uses[max(slices.IndexFunc(m.Uses, func(use *playbook.Use) bool { return !isDelegate(use) }), 0)]
 	f := about(s, diag.Certain)
-	f.Evidence, f.Span, f.Name, f.Suggestion, f.Related = m.Evidence, first.Span, m.Used, m.Right(), placesOf(m.Uses)
-	f.Message, f.Details = "host "+m.String(), []string{effectOf(first, m.Right())}
-	if f.Take(rewrite.InCode(m.Uses, m.Right()), false); isDelegate(first) && !inventory.IsLocalhost(m.Right()) {
+	f.Evidence = m.Evidence
+	f.Span = first.Span
+	f.Name = m.Used
+	f.Suggestion = m.Right()
+	f.Related = placesOf(m.Uses)
+	f.Message = "host " + m.String()
+	f.Details = []string{effectOf(first, m.Right())}
+	f.Take(rewrite.InCode(m.Uses, m.Right()), false)
+	if isDelegate(first) && !inventory.IsLocalhost(m.Right()) {
 		f.Certainty = diag.Likely
 	}
 	if m.Unread != "" {
-		f.Certainty, f.Fix, f.Details = diag.Likely, nil, append(f.Details, "this is not certain: "+m.Unread)
+		f.Certainty = diag.Likely
+		f.Fix = nil
+		f.Details = append(f.Details, "this is not certain: "+m.Unread)
 	}
 	return f
 }

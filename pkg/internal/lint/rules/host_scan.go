@@ -10,11 +10,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// hostScan is what one pass over the hosts' own variables shows. Several rules share it, since a fleet has very many.
+// hostScan is the result of one pass over the hosts' own variables. Rules share it because the pass is expensive.
 type hostScan struct {
-	// suspects gives the first host that sets each variable that looks like a slip.
+	// suspects holds the first host that sets each variable that looks like a mistake.
 	suspects map[string]inventory.HostID
-	// withVars are the hosts that set anything, and sharing those whose address another host may have too.
+	// withVars are the hosts that set any variable. sharing are those that may share an address with another host.
 	withVars, sharing flow.Hosts
 }
 
@@ -22,14 +22,16 @@ func isAddressVar(name string) bool { return name == "ansible_host" || name == "
 
 func (p *pass) scanHosts(inv *project.Inventory) *hostScan {
 	return p.shared.scans.Get(inv, func() *hostScan {
-		scan, isJudged := &hostScan{suspects: map[string]inventory.HostID{}}, map[string]bool{}
+		scan := &hostScan{suspects: map[string]inventory.HostID{}}
+		isChecked := map[string]bool{}
 		addresses := addressList{seed: maphash.MakeSeed()}
 		inv.ScanHostVars(p.playDirs(inv), func(v inventory.HostVar) {
 			scan.withVars.Add(v.Host)
 			if isAddressVar(v.Name) {
 				addresses.add(v.Host, v.Text)
-			} else if !isJudged[v.Name] {
-				if isJudged[v.Name] = true; v.Name == inventory.PriorityVar || convention.MeantConnectionVar(v.Name) != "" {
+			} else if !isChecked[v.Name] {
+				isChecked[v.Name] = true
+				if v.Name == inventory.PriorityVar || convention.MeantConnectionVar(v.Name) != "" {
 					scan.suspects[v.Name] = v.Host
 				}
 			}
@@ -46,7 +48,7 @@ func (p *pass) scanHosts(inv *project.Inventory) *hostScan {
 	})
 }
 
-// addressList finds equal addresses by sorting their hashes, which takes a fraction of the time and room of a map.
+// addressList finds equal addresses by sorting their hashes, which is faster and smaller than a map.
 type addressList struct {
 	seed  maphash.Seed
 	hosts flow.Hosts
@@ -61,7 +63,7 @@ func (l *addressList) add(h inventory.HostID, address string) {
 	l.entries = append(l.entries, maphash.String(l.seed, address)<<hostBits|uint64(h))
 }
 
-// sharing returns the hosts whose address has the hash of another's.
+// sharing returns the hosts whose address has the same hash as another host's.
 func (l *addressList) sharing() flow.Hosts {
 	var hosts flow.Hosts
 	slices.Sort(l.entries)
@@ -88,7 +90,7 @@ func (p *pass) ownVar(inv *project.Inventory, h inventory.HostID, name string) (
 	return inventory.Var{}, false
 }
 
-// isRealGroup tells a group that someone has named from the two that every inventory has.
+// isRealGroup reports whether g is neither all nor ungrouped.
 func isRealGroup(g *inventory.Group) bool {
 	return g.Name != inventory.All && g.Name != inventory.Ungrouped
 }

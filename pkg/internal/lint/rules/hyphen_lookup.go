@@ -49,13 +49,20 @@ web1
 
 func (p *pass) checkHyphens(variable string, named names.Uses) {
 	for _, name := range named.Names {
-		uses := lists.Keep(named.Of(name), func(use *playbook.Use) bool { return use.Attribute && strings.Contains(name, "-") })
+		uses := lists.Keep(named.Of(name), func(use *playbook.Use) bool {
+			return use.Attribute && strings.Contains(name, "-")
+		})
 		if len(uses) == 0 || p.IsMisspelt(name) {
 			continue
 		}
 		p.report(diag.Finding{
-			Grounds: aboutCode(diag.Likely), Span: uses[0].Span, Name: name, Related: placesOf(uses), Fix: rewrite.InCode(uses, name).Fix,
-			Message: fmt.Sprintf("Jinja reads %s.%s as a subtraction", variable, name), Details: lines("write %s['%s']", variable, name),
+			Grounds: aboutCode(diag.Likely),
+			Span:    uses[0].Span,
+			Name:    name,
+			Related: placesOf(uses),
+			Fix:     rewrite.InCode(uses, name).Fix,
+			Message: fmt.Sprintf("Jinja reads %s.%s as a subtraction", variable, name),
+			Details: lines("write %s['%s']", variable, name),
 		})
 	}
 }

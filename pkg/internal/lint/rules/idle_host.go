@@ -15,7 +15,8 @@ var idleHost = &Rule{
 	Name: "idle-host",
 	Doc: Doc{
 		Summary: "Only plays on `all` reach a host.",
-		Why:     "It gets the common setup and no role of its own, so the run looks fine. It may have been left out of its group.",
+		Why: "The host gets the common setup but no role of its own, so the run looks fine. It may have been left " +
+			"out of its group. This is a note.",
 		Wrong: `-- inventory/hosts.ini --
 web2
 [web]
@@ -32,8 +33,8 @@ web2
 - hosts: all
 - hosts: web
 `,
-		Limits: "A host that the code names, or whose group it names or gives variables, is fine. It is silent where `unused-group` is. " +
-			"An inventory gets one finding.",
+		Limits: "A host is not reported if the code names it or its group, or if its group has variables. The limits " +
+			"of `unused-group` also apply. An inventory gets at most one finding.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -42,10 +43,11 @@ web2
 				continue
 			}
 			names := lists.Map(hosts, inv.HostName)
+			noun := diag.Agree(len(names), "host", "hosts")
 			p.reportPlace(diag.Finding{
 				Grounds: diag.Grounds{Certainty: diag.Possible, Evidence: inv.Evidence},
-				Span:    inv.HostPlace(hosts[0]), Name: names[0], Inventories: namesOf(inv),
-				Message: fmt.Sprintf("only plays on all reach %s %s", diag.Agree(len(names), "host", "hosts"), diag.List(names)),
+				Span:    inv.HostPlace(hosts[0]), Name: names[0], Inventories: inventoryNames(inv),
+				Message: fmt.Sprintf("only plays on all reach %s %s", noun, diag.List(names)),
 			})
 		}
 	},
@@ -63,7 +65,10 @@ func (p *pass) idleHosts(inv *project.Inventory) []inventory.HostID {
 	isUsed := func(g *inventory.Group) bool { return isRealGroup(g) && !isUnused[g] }
 	var hosts []inventory.HostID
 	for h := range inventory.HostID(inv.HostCount()) {
-		if !u.targeted.Has(h) && !inventory.IsLocalhost(inv.HostName(h)) && !slices.ContainsFunc(inv.DirectGroups(h), isUsed) {
+		if u.targeted.Has(h) || inventory.IsLocalhost(inv.HostName(h)) {
+			continue
+		}
+		if !slices.ContainsFunc(inv.DirectGroups(h), isUsed) {
 			hosts = append(hosts, h)
 		}
 	}

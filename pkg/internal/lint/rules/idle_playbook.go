@@ -14,8 +14,8 @@ var idlePlaybook = &Rule{
 	Name: "idle-playbook",
 	Doc: Doc{
 		Summary: "No play of a playbook gets a host.",
-		Why: "An empty group excuses one play, but a playbook with nothing else in it does nothing at all, and still exits 0. Unless " +
-			"you name the run, it must hold for every inventory that the playbook is paired with.",
+		Why: "One play for an empty group is normal, but a playbook with no other plays does nothing and still exits " +
+			"0. Unless you name the run, this must be true for every inventory that the playbook is paired with.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -32,8 +32,9 @@ db1
 -- site.yml --
 - hosts: db
 `,
-		Limits: "Templated patterns are left alone. A playbook that you do not name and that is not the main one, such as `site.yml`, gets a note if " +
-			"it is for a group that is optional or in another inventory, or if nothing says that the inventory is meant for it.",
+		Limits: "Templated patterns are not checked. A playbook that you do not name, other than a main one such as " +
+			"`site.yml`, gets a note if its group is optional or in another inventory, or if nothing says that it is " +
+			"run with this inventory.",
 	},
 	run: func(p *pass) {
 		for _, run := range p.Runs {
@@ -48,7 +49,7 @@ func getsHosts(run *flow.Run) bool {
 	return slices.ContainsFunc(run.Plays, func(play *flow.Play) bool { return play.Hosts.Best() != flow.Never })
 }
 
-// isIdleRun tells whether a run surely gets no host, though its first pattern is well formed and spelt right.
+// isIdleRun reports whether a run is sure to get no hosts, although its first pattern is valid and has no typo.
 func (p *pass) isIdleRun(run *flow.Run) bool {
 	s := p.Scope(run.Inventory)
 	isFullyKnown := s.IsComplete() && !s.HasFaults() && len(run.Program.Unchecked)+len(run.Program.Broken) == 0
@@ -59,12 +60,14 @@ func (p *pass) isIdleRun(run *flow.Run) bool {
 		return play.Err != nil || len(play.Terms) == 0 || len(play.Play.Hosts.Texts) > 0
 	}
 	first := firstRealPlay(run)
-	return !slices.ContainsFunc(run.Plays, isUnclear) && !names.LacksBraces(first.Play) && !slices.ContainsFunc(first.Terms, func(term flow.Term) bool {
+	hasMistake := func(term flow.Term) bool {
 		return isMisread(term) || p.removesTerm(first, term) != nil || s.IsMisspelt(term.Name)
-	})
+	}
+	return !slices.ContainsFunc(run.Plays, isUnclear) && !names.LacksBraces(first.Play) &&
+		!slices.ContainsFunc(first.Terms, hasMistake)
 }
 
-// firstRealPlay passes over the plays that only translate old names.
+// firstRealPlay returns the first play that is not a compatibility play.
 func firstRealPlay(run *flow.Run) *flow.Play {
 	return run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsBridge() }), 0)]
 }
@@ -73,13 +76,17 @@ func (p *pass) reportIdle(run *flow.Run) {
 	s := p.Scope(run.Inventory)
 	first := firstRealPlay(run)
 	f := aboutRun(run, diag.Likely)
-	f.Span, f.Name, f.Doubt = first.Play.Hosts.Span(), first.Play.Pattern(), p.IdleDoubt(run)
-	f.Message, f.Details = fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path)), lines("Ansible does nothing, and exits 0")
+	f.Span = first.Play.Hosts.Span()
+	f.Name = first.Play.Pattern()
+	f.Doubt = p.IdleDoubt(run)
+	f.Message = fmt.Sprintf("no play of %s gets a host", filepath.Base(run.Program.Path))
+	f.Details = lines("Ansible does nothing, and exits 0")
 	for _, play := range run.Plays {
 		f.Related = append(f.Related, playPlace(play.Play))
 		for _, term := range play.Terms {
 			if g := s.Group(term.Name); g != nil && len(s.HostsOf(g.Name)) == 0 {
-				f.Related = append(f.Related, diag.Related{Span: g.Place(), Message: fmt.Sprintf("where %s is declared with no host", g.Name)})
+				message := fmt.Sprintf("where %s is declared with no host", g.Name)
+				f.Related = append(f.Related, diag.Related{Span: g.Place(), Message: message})
 			}
 		}
 	}

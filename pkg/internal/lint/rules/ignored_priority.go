@@ -13,8 +13,9 @@ var ignoredPriority = &Rule{
 	Name: "ignored-priority",
 	Doc: Doc{
 		Summary: "`ansible_group_priority` is set where it has no effect.",
-		Why: "Ansible orders the groups before it reads `group_vars`, so the priority counts only among a group's variables in the " +
-			"inventory file. Even there it only orders groups of the same depth: a deeper group still wins.",
+		Why: "Ansible orders the groups before it reads `group_vars`, so the priority counts only among a group's " +
+			"variables in the inventory file. Even there it only orders groups of the same depth: a deeper group " +
+			"still wins.",
 		Wrong: `-- inventory/hosts.ini --
 [canary]
 web1
@@ -31,20 +32,22 @@ ansible_group_priority=10
 [web]
 web1
 `,
-		Limits: "A file that only repeats the group's priority is fine. Depth is reported only where the group loses a variable " +
-			"by it, and not to one of its own children.",
+		Limits: "A file that only repeats the group's priority is not reported. A difference in depth is reported " +
+			"only if the group loses a variable because of it, and the winner is not one of its children.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
 			report := func(f diag.Finding) {
-				f.Name, f.Inventories = inventory.PriorityVar, []string{inv.Name}
+				f.Name = inventory.PriorityVar
+				f.Inventories = []string{inv.Name}
 				f.Grounds = diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence}
 				p.reportPlace(f)
 			}
 			if h, ok := p.scanHosts(inv).suspects[inventory.PriorityVar]; ok {
 				v, _ := p.ownVar(inv, h, inventory.PriorityVar)
 				report(diag.Finding{
-					Span: v.Key, Message: fmt.Sprintf("%s has no effect on host %q", v.Name, inv.HostName(h)),
+					Span:    v.Key,
+					Message: fmt.Sprintf("%s has no effect on host %q", v.Name, inv.HostName(h)),
 					Details: []string{"it orders groups; set it among a group's variables in the inventory file"},
 				})
 			}
@@ -60,18 +63,20 @@ web1
 
 func prioritiesInFiles(s *groupSettings) []diag.Finding {
 	var findings []diag.Finding
-	for _, set := range s.byName[inventory.PriorityVar] { // The sources' own are not kept as variables.
+	for _, set := range s.byName[inventory.PriorityVar] { // A priority in an inventory file is not listed here.
 		if group := set.layer.Group; fmt.Sprint(set.Value) != fmt.Sprint(s.inv.Group(group).Priority()) {
 			findings = append(findings, diag.Finding{
-				Span: set.Key, Message: fmt.Sprintf("%s of group %q has no effect in group_vars", set.Name, group),
-				Details: []string{"Ansible orders the groups before it reads these files; set it among the group's variables in the inventory file"},
+				Span:    set.Key,
+				Message: fmt.Sprintf("%s of group %q has no effect in group_vars", set.Name, group),
+				Details: lines("Ansible orders the groups before it reads these files; " +
+					"set it among the group's variables in the inventory file"),
 			})
 		}
 	}
 	return findings
 }
 
-// prioritiesBelowDepth finds the groups with a raised priority that lose a variable to a deeper group of a lower one.
+// prioritiesBelowDepth finds groups with a raised priority that lose a variable to a deeper, lower-priority group.
 func prioritiesBelowDepth(s *groupSettings) []diag.Finding {
 	var findings []diag.Finding
 	depths := inventory.Depths{}
@@ -81,14 +86,18 @@ func prioritiesBelowDepth(s *groupSettings) []diag.Finding {
 		}
 		for _, name := range s.neighbours(g.Name) {
 			deeper := s.inv.Group(name)
-			if deeper.Priority() >= g.Priority() || depths.Of(deeper) <= depths.Of(g) || inventory.IsDescendant(deeper, g) {
+			if deeper.Priority() >= g.Priority() || depths.Of(deeper) <= depths.Of(g) {
+				continue
+			}
+			if inventory.IsDescendant(deeper, g) {
 				continue
 			}
 			if own, other, ok := s.firstLoss(g.Name, name); ok {
 				findings = append(findings, diag.Finding{
-					Span:    own.Key,
-					Message: fmt.Sprintf("group %q loses %q to group %q in spite of its %s", g.Name, own.Name, name, inventory.PriorityVar),
-					Details: lines("the priority only orders groups of the same depth, and the other group lies deeper"),
+					Span: own.Key,
+					Message: fmt.Sprintf("group %q loses %q to group %q in spite of its %s",
+						g.Name, own.Name, name, inventory.PriorityVar),
+					Details: lines("the priority only orders groups of the same depth, and the other group is deeper"),
 					Related: []diag.Related{{Span: other.Key, Message: "this one wins"}},
 				})
 			}
@@ -97,11 +106,12 @@ func prioritiesBelowDepth(s *groupSettings) []diag.Finding {
 	return findings
 }
 
-// firstLoss returns the first variable on which two groups differ, and which their order decides.
+// firstLoss returns the first variable that differs between two groups and is decided by their order.
 func (s *groupSettings) firstLoss(loser, winner string) (lost, won groupSetting, ok bool) {
 	for _, name := range slices.Sorted(maps.Keys(s.strongest[loser])) {
 		lost = s.strongest[loser][name]
-		if won, ok = s.strongest[winner][name]; ok && lost.competesWith(won) && loses(s.inv, lost.Value, won.Value) {
+		won, ok = s.strongest[winner][name]
+		if ok && lost.competesWith(won) && loses(s.inv, lost.Value, won.Value) {
 			return lost, won, true
 		}
 	}

@@ -58,12 +58,13 @@ func (p *pass) ignoredSetting(m *ansiblecfg.Mistake) diag.Finding {
 	f := diag.Finding{Grounds: aboutCode(diag.Likely), Span: m.Span, Name: cmp.Or(m.Unread, written)}
 	f.Details = lines("unless it is given -i, Ansible reads no inventory and skips every play")
 	if m.Unread != "" && len(m.Inventory) > 1 {
-		f.Details = lines("Ansible warns, and goes on without the hosts of this source")
+		f.Details = lines("Ansible warns, and continues without the hosts of this source")
 	}
 	replacement := m.Want
 	switch m.Kind {
 	case ansiblecfg.OtherSection:
-		f.Message, replacement = fmt.Sprintf("Ansible reads %q only in the section [%s]", written, m.Want), ""
+		f.Message = fmt.Sprintf("Ansible reads %q only in the section [%s]", written, m.Want)
+		replacement = ""
 	case ansiblecfg.Indented:
 		f.Message = fmt.Sprintf("%q is indented, so Ansible reads it as part of the value above", written)
 		replacement = ""
@@ -73,14 +74,16 @@ func (p *pass) ignoredSetting(m *ansiblecfg.Mistake) diag.Finding {
 		f.Message = fmt.Sprintf("Ansible does not find %q, because it reads the comment as part of the path", m.Unread)
 		f.Details = append(f.Details, `put the comment on its own line, or start it with a space and ";"`)
 	default:
-		f.Suggestion, f.Message = m.Want, fmt.Sprintf("Ansible does not know %q, which should be %q", written, m.Want)
+		f.Suggestion = m.Want
+		f.Message = fmt.Sprintf("Ansible does not know %q, which should be %q", written, m.Want)
 	}
 	if replacement != "" {
 		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: m.Span, Text: replacement}}}
 	}
 	exists := func(path string) bool { return p.Tree().Entry(path).Kind != source.Missing }
 	if !slices.ContainsFunc(m.Inventory, exists) {
-		f.Certainty, f.Details = diag.Possible, append(f.Details, "the intended path does not exist either")
+		f.Certainty = diag.Possible
+		f.Details = append(f.Details, "the intended path does not exist either")
 	}
 	return f
 }

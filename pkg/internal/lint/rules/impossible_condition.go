@@ -18,8 +18,9 @@ var impossibleCondition = &Rule{
 	Name: "impossible-condition",
 	Doc: Doc{
 		Summary: "A condition asks for a host that is in several groups at once, and no inventory has one.",
-		Why: "The task is always skipped. Often `group_names`, the groups of this host, stands where `groups`, those of the " +
-			"inventory, was meant; or a list under `when`, whose items must all hold, was meant as a choice.",
+		Why: "The task is always skipped. Often `group_names` (the groups of this host) was written instead of " +
+			"`groups` (those of the inventory). Or a list under `when` was meant as alternatives, but all of its " +
+			"items must be true.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -42,8 +43,8 @@ db1
     - debug: msg="connect to the database"
       when: "'web' in group_names and 'db' in groups"
 `,
-		Limits: "It needs an inventory in which each of the groups has hosts. It is silent if any inventory has a script or plugin, " +
-			"or a run may add hosts to one of the groups.",
+		Limits: "Each of the groups must have hosts in one inventory. Nothing is reported if any inventory has a " +
+			"script or plugin, or if a run may add hosts to one of the groups.",
 	},
 	run: func(p *pass) {
 		seen := map[*playbook.Body]bool{}
@@ -55,7 +56,7 @@ db1
 				}
 				seen[play.Body] = true
 				for _, step := range play.Body.Steps {
-					p.checkTogether(run, conditionTests(step.Task.When))
+					p.checkMemberships(run, conditionTests(step.Task.When))
 					for _, file := range step.Templates {
 						if !seenTemplate[file] && file.Template != nil && len(file.Template.Uses) > 1 {
 							seenTemplate[file] = true
@@ -81,13 +82,13 @@ func conditionTests(conditions []*playbook.Text) []*playbook.Use {
 func (p *pass) checkTemplateConditions(run *flow.Run, text *playbook.Text) {
 	jinja.Walk(text.Template, func(n jinja.Node) bool {
 		if branch, ok := n.(*jinja.If); ok {
-			p.checkTogether(run, appendTests(nil, text, branch.Cond))
+			p.checkMemberships(run, appendTests(nil, text, branch.Cond))
 		}
 		return true
 	})
 }
 
-// appendTests appends the groups that the host must be in for x to hold.
+// appendTests appends the groups that the host must be in for x to be true.
 func appendTests(tests []*playbook.Use, text *playbook.Text, x jinja.Expr) []*playbook.Use {
 	binary, ok := x.(*jinja.Binary)
 	if !ok {
@@ -117,7 +118,7 @@ func appendTests(tests []*playbook.Use, text *playbook.Text, x jinja.Expr) []*pl
 	return tests
 }
 
-// membershipOf returns the use that tests a name which is written out against group_names, or nil.
+// membershipOf returns the use that looks for a literal name in group_names, or nil.
 func membershipOf(text *playbook.Text, name jinja.Expr) *playbook.Use {
 	literal, ok := name.(*jinja.Literal)
 	for _, use := range text.Uses {
@@ -128,11 +129,13 @@ func membershipOf(text *playbook.Text, name jinja.Expr) *playbook.Use {
 	return nil
 }
 
-func (p *pass) checkTogether(run *flow.Run, tests []*playbook.Use) {
+func (p *pass) checkMemberships(run *flow.Run, tests []*playbook.Use) {
 	if len(tests) < 2 {
 		return
 	}
-	groups := slices.Compact(slices.Sorted(slices.Values(lists.Map(tests, func(use *playbook.Use) string { return use.Name }))))
+	groups := lists.Map(tests, func(use *playbook.Use) string { return use.Name })
+	slices.Sort(groups)
+	groups = slices.Compact(groups)
 	hasAll := false
 	mayHold := func(inv *project.Inventory) bool {
 		each, together := haveHosts(inv, groups)
@@ -147,12 +150,14 @@ func (p *pass) checkTogether(run *flow.Run, tests []*playbook.Use) {
 	p.reportPlace(diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: run.Evidence},
 		Span:    last.Span, Name: last.Name,
-		Message: fmt.Sprintf("this condition never holds: no host is in %s at once", diag.List(lists.Map(groups, strconv.Quote))),
-		Details: []string{`group_names holds the groups of this host alone; to ask whether a group exists, test "in groups", and for a choice use "or"`},
+		Message: fmt.Sprintf("this condition is never true: no host is in %s at once",
+			diag.List(lists.Map(groups, strconv.Quote))),
+		Details: lines("group_names has only the groups of this host; " +
+			`to test whether a group exists, use "in groups", and for alternatives use "or"`),
 	})
 }
 
-// haveHosts tells whether each of groups has hosts, and whether some host is in them all.
+// haveHosts reports whether each group has hosts, and whether some host is in all of them.
 func haveHosts(inv *project.Inventory, groups []string) (each, together bool) {
 	var common flow.Hosts
 	for i, group := range groups {
@@ -169,7 +174,7 @@ func haveHosts(inv *project.Inventory, groups []string) (each, together bool) {
 	return true, !common.Empty()
 }
 
-// mayFill tells whether a run may put hosts into one of groups.
+// mayFill reports whether a run may put hosts into one of groups.
 func mayFill(run *flow.Run, groups []string) bool {
 	return run.MakesUnknown() || slices.ContainsFunc(groups, func(group string) bool {
 		declared, _ := run.Inventory.GroupHosts(group)

@@ -13,9 +13,10 @@ import (
 var indentedMarker = &Rule{
 	Name: "indented-marker",
 	Doc: Doc{
-		Summary: "In a YAML template, an indented `{% ... %}` line stands directly above `---`.",
-		Why: "Ansible drops the line break after a tag and keeps the spaces before it, so they end up before `---`, which is then " +
-			"no marker. This often shows only once an inventory switches the branch on.",
+		Summary: "In a YAML template, an indented `{% ... %}` line is directly above `---`.",
+		Why: "Ansible drops the line break after a tag and keeps the spaces before it. The spaces end up before " +
+			"`---`, which is then no longer a document marker. This often shows only when an inventory enables the " +
+			"branch.",
 		Wrong: `-- site.yml --
 - hosts: localhost
   tasks:
@@ -38,13 +39,14 @@ kind: Service
 kind: Gateway
 {% endif %}
 `,
-		Limits: "Only templates with `.yml` or `.yaml` in their name are read. The rule is silent if the template, or a task file " +
-			"that names it, sets `lstrip_blocks` or `trim_blocks`.",
+		Limits: "Only templates with `.yml` or `.yaml` in their name are read. The rule is silent if the template, " +
+			"or a task file that names it, sets `lstrip_blocks` or `trim_blocks`.",
 		Fix: "With `--unsafe-fixes`, removes the indentation.",
 	},
 	run: func(p *pass) {
 		for _, file := range p.Files {
-			if name := filepath.Base(file.Path); file.Template != nil && (strings.Contains(name, ".yml") || strings.Contains(name, ".yaml")) {
+			name := filepath.Base(file.Path)
+			if file.Template != nil && (strings.Contains(name, ".yml") || strings.Contains(name, ".yaml")) {
 				p.checkMarkers(file)
 			}
 		}
@@ -66,15 +68,19 @@ func (p *pass) checkMarkers(file *playbook.File) {
 		p.report(diag.Finding{
 			Grounds: aboutCode(diag.Likely), Span: file.Source.Span(start+at[4], start+at[5]), Name: "---",
 			Message: "the spaces before this tag end up before the --- below it",
-			Details: lines("an indented --- does not start a document, so the rendered YAML is broken; start the tag in column 1"),
-			Fix:     &diag.Fix{Edits: []diag.Edit{{Span: file.Source.Span(start+at[2], start+at[3])}}},
+			Details: lines("an indented --- does not start a document, so the rendered YAML is broken; " +
+				"start the tag in column 1"),
+			Fix: &diag.Fix{Edits: []diag.Edit{{Span: file.Source.Span(start+at[2], start+at[3])}}},
 		})
 	}
 }
 
 func (p *pass) setsTrimming(template *playbook.File) bool {
 	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
-		if file.Source == nil || file != template && !strings.Contains(file.Source.Text, filepath.Base(template.Path)) {
+		if file.Source == nil {
+			return false
+		}
+		if file != template && !strings.Contains(file.Source.Text, filepath.Base(template.Path)) {
 			return false
 		}
 		return strings.Contains(file.Source.Text, "lstrip_blocks") || strings.Contains(file.Source.Text, "trim_blocks")

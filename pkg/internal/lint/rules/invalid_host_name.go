@@ -16,9 +16,9 @@ import (
 var invalidHostName = &Rule{
 	Name: "invalid-host-name",
 	Doc: Doc{
-		Summary: "A host has a name that the project refuses for the members of its group.",
-		Why: "Kubespray names each node after its host, and Kubernetes takes only lower-case letters, digits, hyphens and dots. " +
-			"The patterns come from `host_names` in the profile or the settings.",
+		Summary: "A host has a name that the project does not allow in its group.",
+		Why: "Kubespray names each node after its host, and Kubernetes accepts only lower-case letters, digits, " +
+			"hyphens and dots. The patterns come from `host_names` in the profile or the settings.",
 		Wrong: `-- .invcheck.yml --
 version: 1
 host_names:
@@ -35,7 +35,8 @@ host_names:
 [nodes]
 worker-1
 `,
-		Limits: "Templates of inventories are not judged. From the 100th place of an inventory on, all are one finding.",
+		Limits: "Inventory templates are not checked. In each inventory, the 100th and later findings are merged " +
+			"into one.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
@@ -60,15 +61,21 @@ func (p *pass) checkHostNames(s *names.Scope, rule settings.HostNameRule) {
 			}
 			seen.Add(h)
 			name, at := s.HostName(h), s.HostPlace(h)
-			if rule.Pattern.MatchString(name) || reported[at] || s.HasFaultAbout(name) || s.Group(name) != nil || exempt()(h) {
+			if rule.Pattern.MatchString(name) || reported[at] {
+				continue
+			}
+			if s.HasFaultAbout(name) || s.Group(name) != nil || exempt()(h) {
 				continue
 			}
 			reported[at] = true
 			f := about(s, diag.Likely)
-			f.Span, f.Name, f.Details = at, name, []string{rule.Reason}
+			f.Span = at
+			f.Name = name
+			f.Details = []string{rule.Reason}
 			f.Message = fmt.Sprintf("host name %q is not allowed in group %q", name, group)
 			if plain := strings.ReplaceAll(strings.ToLower(name), "_", "-"); rule.Pattern.MatchString(plain) {
-				f.Suggestion, f.Details = plain, append(f.Details, "write "+plain)
+				f.Suggestion = plain
+				f.Details = append(f.Details, "write "+plain)
 			}
 			if len(reported) >= maxFindings {
 				f.Cause = fmt.Sprint(p.rule.Name, " ", s.Name, " ", rule.Pattern)

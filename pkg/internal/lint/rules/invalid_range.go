@@ -6,8 +6,8 @@ var invalidRange = &Rule{
 	Name: inventory.RuleInvalidRange,
 	Doc: Doc{
 		Summary: "A range of hosts is malformed, runs backwards, or is too large.",
-		Why: "Any `[` in a host's name starts a range, `[start:end]` or `[start:end:step]`. Ansible fails the file on `[1-3]` " +
-			"or `[01:100]`, and makes no host at all of `[3:1]`, without a word. Each is certain.",
+		Why: "Any `[` in a host name starts a range, `[start:end]` or `[start:end:step]`. Ansible rejects the file " +
+			"for `[1-3]` or `[01:100]`, and silently creates no hosts for `[3:1]`. Each is an error.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web0
@@ -22,7 +22,8 @@ web[1:3]
 -- site.yml --
 - hosts: web
 `,
-		Limits: "The ranges of one inventory may stand for 2,000,000 hosts, unless `INVCHECK_SIZE_FACTOR` raises that. Ansible has no such limit.",
-		Fix:    "With `--unsafe-fixes`, turns a range round, or puts a colon for its dash.",
+		Limits: "The ranges of one inventory may expand to 2,000,000 hosts, unless `INVCHECK_SIZE_FACTOR` raises " +
+			"that. Ansible has no such limit.",
+		Fix: "With `--unsafe-fixes`, reverses a range, or replaces its dash with a colon.",
 	},
 }

@@ -9,7 +9,8 @@ import (
 func (r *Rule) Markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s\n\n%s\n\n", wrap(r.Doc.Summary), wrap(r.Doc.Why))
-	fmt.Fprintf(&out, "Wrong:\n\n%s\nRight:\n\n%s\n", indent(r.Doc.Wrong), indent(changedFiles(r.Doc.Wrong, r.Doc.Right)))
+	fmt.Fprintf(&out, "Wrong:\n\n%s\n", indent(r.Doc.Wrong))
+	fmt.Fprintf(&out, "Right:\n\n%s\n", indent(changedFiles(r.Doc.Wrong, r.Doc.Right)))
 	fmt.Fprintf(&out, "%s\n", wrap("Limits: "+r.Doc.Limits))
 	if r.Doc.Fix != "" {
 		fmt.Fprintf(&out, "\n%s\n", wrap("Fix: "+r.Doc.Fix))
@@ -17,7 +18,7 @@ func (r *Rule) Markdown() string {
 	return out.String()
 }
 
-// changedFiles returns the files of the archive after that the archive before does not have as they are.
+// changedFiles returns the files that are new or changed in the archive after, compared with before.
 func changedFiles(before, after string) string {
 	const marker = "\n-- "
 	var changed strings.Builder

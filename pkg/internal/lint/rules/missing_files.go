@@ -13,7 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// missingFiles yields the files of import_tasks and vars_files that are not there, with each playbook that needs them.
+// missingFiles yields the missing files of import_tasks and vars_files, with each playbook that needs them.
 func (p *pass) missingFiles(yield func(*playbook.Program, playbook.MissingFile) bool) {
 	for _, program := range p.Programs {
 		if p.Workspace.IsLinkedTo(program.Path) { // It is run from the link's folder, which has the files.
@@ -29,8 +29,8 @@ func (p *pass) missingFiles(yield func(*playbook.Program, playbook.MissingFile) 
 	}
 }
 
-// suggestPath adds the file that a missing path most likely means to a finding, and reports whether there is one.
-// That is the same path from the project's folder, or else one with a name like it.
+// suggestPath adds a suggestion for a missing path to a finding, and reports whether it found one. It tries the same
+// path relative to the project's folder, and then files with a similar name.
 func (p *pass) suggestPath(f *diag.Finding, path string) bool {
 	near := source.Abs(p.Dir, f.Name)
 	if !p.Tree().IsFile(near) {
@@ -44,7 +44,7 @@ func (p *pass) suggestPath(f *diag.Finding, path string) bool {
 	return true
 }
 
-// folderDoubt says which file suggests that something makes the missing folder that a path leads through.
+// folderDoubt returns a doubt if a folder in path is missing and some file mentions it, since that may create it.
 func (p *pass) folderDoubt(path string) diag.Doubt {
 	outermost := ""
 	for dir := filepath.Dir(path); p.Tree().Entry(dir).Kind == source.Missing; dir = filepath.Dir(dir) {
@@ -54,7 +54,7 @@ func (p *pass) folderDoubt(path string) diag.Doubt {
 		return diag.Doubt{}
 	}
 	if m := p.Workspace.Mentions(outermost); cmp.Or(m.Word, m.InPath, m.InManual).File != nil {
-		return diag.Mentioned.Because("%s has the folder's name, so it may be made before a run",
+		return diag.Mentioned.Because("%s mentions the folder, so it may be created before a run",
 			p.rel(cmp.Or(m.Word, m.InPath, m.InManual).Path()))
 	}
 	return diag.Doubt{}

@@ -13,7 +13,7 @@ import (
 var missingInventory = &Rule{
 	Name: "missing-inventory",
 	Doc: Doc{
-		Summary: "`ansible.cfg` names an inventory that is not there, and the project has another.",
+		Summary: "`ansible.cfg` names an inventory that does not exist, and the project has another.",
 		Why:     "Unless it is given `-i`, Ansible warns, reads no hosts from that source, and exits 0.",
 		Wrong: `-- ansible.cfg --
 [defaults]
@@ -31,12 +31,14 @@ web1
 -- site.yml --
 - hosts: all
 `,
-		Limits: "The inventory is listed as unchecked instead if it lies outside the repository or in a submodule that is not " +
-			"checked out, if git ignores it, or if a sample, a template or a script may make it.",
+		Limits: "The inventory is listed as not checked if it is outside the repository or in a submodule that is " +
+			"not checked out, if git ignores it, or if it may be created from a sample, a template or a script.",
 	},
 	run: func(p *pass) {
 		setting := p.Config.Setting("inventory")
-		present := lists.Keep(p.Inventories, func(inv *project.Inventory) bool { return inv.Evidence > diag.Aside && inv.Generated == nil })
+		present := lists.Keep(p.Inventories, func(inv *project.Inventory) bool {
+			return inv.Evidence > diag.Aside && inv.Generated == nil
+		})
 		if p.Config.Mistake != nil || setting.Span.File == nil || len(present) == 0 {
 			return
 		}
@@ -44,9 +46,9 @@ web1
 			dir := filepath.Dir(setting.Span.Path())
 			f := diag.Finding{
 				Grounds: aboutCode(diag.Likely), Span: setting.Span, Name: source.Rel(dir, path),
-				Details: lines("unless it is given -i, Ansible goes on without the hosts of this source"),
+				Details: lines("unless it is given -i, Ansible continues without the hosts of this source"),
 			}
-			f.Message = fmt.Sprintf("the inventory %q is not there", f.Name)
+			f.Message = fmt.Sprintf("the inventory %q does not exist", f.Name)
 			if only := present[0]; len(present) == 1 && len(only.Sources) == 1 && !only.Configured {
 				f.Suggestion = source.Rel(dir, only.Sources[0])
 				f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)

@@ -40,11 +40,8 @@ web1 app_version=2.4.1
 			f := p.blameFinding(failure, weightOtherFailure)
 			f.Message = fmt.Sprintf("with this value of %s, a task looks up a key that does not exist", f.Name)
 			if failure.Name != "" {
-				f.Message = fmt.Sprintf(
-					"with this value of %s, a task reads the key %q, which does not exist",
-					f.Name,
-					failure.Name,
-				)
+				f.Message = fmt.Sprintf("with this value of %s, a task reads the key %q, which does not exist",
+					f.Name, failure.Name)
 			}
 			suggestNearest(&f, failure)
 			f.Details = append(f.Details, p.stopsAt(failure))

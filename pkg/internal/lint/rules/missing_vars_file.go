@@ -14,7 +14,7 @@ import (
 var missingVarsFile = &Rule{
 	Name: "missing-vars-file",
 	Doc: Doc{
-		Summary: "`vars_files` names a file that is not there.",
+		Summary: "`vars_files` names a file that does not exist.",
 		Why:     "The play runs without those variables, or stops, depending on the release of Ansible.",
 		Wrong: `-- inventory/hosts.ini --
 web1
@@ -32,8 +32,8 @@ port: 80
 - hosts: all
   vars_files: [vars/app.yml]
 `,
-		Limits: "A templated path is not checked, and neither is one that git ignores or in a submodule that is not checked out. " +
-			"It is a note if the file has a sample, or if a script or the manual has its name.",
+		Limits: "A path is not checked if it is templated, ignored by git, or in a submodule that is not checked " +
+			"out. It is a note if the file has a sample, or if a script or the documentation mentions it.",
 	},
 	run: func(p *pass) {
 		for program, missing := range p.missingFiles {
@@ -41,9 +41,11 @@ port: 80
 				continue
 			}
 			f := diag.Finding{
-				Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: p.EvidenceOf(program), Doubt: p.varsFileDoubt(missing.Path)},
-				Span:    missing.Target.Span(), Name: missing.Target.Source,
-				Message: fmt.Sprintf("the file of variables %q is not there", missing.Target.Source),
+				Grounds: diag.Grounds{
+					Certainty: diag.Likely, Evidence: p.EvidenceOf(program), Doubt: p.varsFileDoubt(missing.Path),
+				},
+				Span: missing.Target.Span(), Name: missing.Target.Source,
+				Message: fmt.Sprintf("the variables file %q does not exist", missing.Target.Source),
 				Details: lines("the play does not get these variables"),
 			}
 			if !f.Doubt.Exists() {
@@ -54,13 +56,14 @@ port: 80
 	},
 }
 
-// varsFileDoubt says what shows that users or a script make the file before a run.
+// varsFileDoubt returns a doubt if users or a script may create the file before a run.
 func (p *pass) varsFileDoubt(path string) diag.Doubt {
 	name := filepath.Base(path)
 	entries, _ := p.Tree().List(filepath.Dir(path))
 	for _, entry := range entries {
 		if convention.IsSampleOf(entry.Name, name) {
-			return diag.Optional.Because("%s is a sample of it", p.rel(filepath.Join(filepath.Dir(path), entry.Name)))
+			sample := filepath.Join(filepath.Dir(path), entry.Name)
+			return diag.Optional.Because("%s is a sample of it", p.rel(sample))
 		}
 	}
 	writes := regexp.MustCompile(`\b(dest|path|creates)[:=].*` + regexp.QuoteMeta(name))
@@ -71,7 +74,7 @@ func (p *pass) varsFileDoubt(path string) diag.Doubt {
 	}
 	m := p.Workspace.Mentions(name)
 	if at := cmp.Or(m.Word, m.InPath, m.InManual); at.File != nil {
-		return diag.Mentioned.Because("%s has the file's name, so it may be made before a run", p.rel(at.Path()))
+		return diag.Mentioned.Because("%s mentions the file, so it may be created before a run", p.rel(at.Path()))
 	}
 	return p.folderDoubt(path)
 }

@@ -10,8 +10,8 @@ var misspeltPath = &Rule{
 	Name: "misspelt-path",
 	Doc: Doc{
 		Summary: "A command names an inventory or a playbook that does not exist, but a look-alike does.",
-		Why: "Ansible refuses a missing playbook. For a missing inventory it only warns, skips the plays, " +
-			"and exits 0. The finding is certain unless another program runs first, which may create the file.",
+		Why: "Ansible rejects a missing playbook. For a missing inventory it only warns, skips the plays, and exits " +
+			"0. It is an error, or a warning if another program runs first and may create the file.",
 		Wrong: `-- hosts.ini --
 web1
 -- site.yml --
@@ -37,14 +37,16 @@ ansible-playbook -i hosts.ini site.yml
 					Span:    path.Word.Span(), Name: path.Name, Suggestion: path.Suggestion,
 				}
 				kind := "inventory"
-				if f.Details = lines("Ansible only warns, and goes on without its hosts"); path.IsPlaybook {
-					kind, f.Details = "playbook", lines("Ansible does not start")
+				f.Details = lines("Ansible only warns, and continues without its hosts")
+				if path.IsPlaybook {
+					kind = "playbook"
+					f.Details = lines("Ansible does not start")
 				}
 				if path.MayBeMade {
 					f.Certainty = diag.Likely
 					f.Details = append(f.Details, "this is not certain: a program that runs first may create it")
 				}
-				f.Message = fmt.Sprintf("the %s %q is not there; did you mean %q?", kind, path.Name, path.Suggestion)
+				f.Message = fmt.Sprintf("the %s %q does not exist; did you mean %q?", kind, path.Name, path.Suggestion)
 				p.reportPlace(f)
 			}
 		}

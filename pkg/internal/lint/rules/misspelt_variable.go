@@ -17,9 +17,9 @@ import (
 var misspeltVariable = &Rule{
 	Name: "misspelt-variable",
 	Doc: Doc{
-		Summary: "An inventory sets a near miss of a connection variable, and nothing reads it.",
-		Why: "Ansible takes any name for a variable. With `ansible_hots` or `ansible_pass` it connects as if nothing were set: " +
-			"to the wrong address, as the wrong user, or without the password.",
+		Summary: "An inventory sets a misspelt connection variable, and nothing reads it.",
+		Why: "Ansible accepts any variable name. With `ansible_hots` or `ansible_pass` it connects as if nothing " +
+			"were set: to the wrong address, as the wrong user, or without the password.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1 ansible_hots=192.0.2.1
@@ -28,7 +28,8 @@ web1 ansible_hots=192.0.2.1
 [web]
 web1 ansible_host=192.0.2.1
 `,
-		Limits: "Only the common connection variables are known. A name that a task, a template or another variable mentions is the project's own.",
+		Limits: "Only the common connection variables are known. A name that a task, a template or another variable " +
+			"mentions is not reported.",
 	},
 	run: func(p *pass) {
 		places := map[*project.Inventory]map[string]source.Span{}
@@ -43,8 +44,9 @@ web1 ansible_host=192.0.2.1
 				if meant := convention.MeantConnectionVar(name); !isRead[name] && !p.isReadByHost(inv, name) {
 					p.reportName(diag.Finding{
 						Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
-						Span:    places[inv][name], Name: name, Suggestion: meant, Inventories: namesOf(inv),
-						Message: fmt.Sprintf("nothing reads the variable %q", name), Details: []string{fmt.Sprintf("did you mean %s?", meant)},
+						Span:    places[inv][name], Name: name, Suggestion: meant, Inventories: inventoryNames(inv),
+						Message: fmt.Sprintf("nothing reads the variable %q", name),
+						Details: []string{fmt.Sprintf("did you mean %s?", meant)},
 					})
 				}
 			}
@@ -52,7 +54,7 @@ web1 ansible_host=192.0.2.1
 	},
 }
 
-// nearMisses returns one place for each name that looks like a connection variable and is none.
+// nearMisses returns one place for each name that looks like a connection variable but is not one.
 func (p *pass) nearMisses(inv *project.Inventory) map[string]source.Span {
 	places := map[string]source.Span{}
 	for _, dir := range p.playDirs(inv) {
@@ -70,7 +72,7 @@ func (p *pass) nearMisses(inv *project.Inventory) map[string]source.Span {
 	return places
 }
 
-// isReadByHost tells whether a template among the hosts' own variables, which are not read as code, mentions a name.
+// isReadByHost reports whether a template in the hosts' own variables mentions name. wordsInCode does not search those.
 func (p *pass) isReadByHost(inv *project.Inventory, name string) bool {
 	isRead := false
 	inv.ScanHostVars(nil, func(v inventory.HostVar) {

@@ -17,8 +17,8 @@ var mistakenMember = &Rule{
 	Name: "mistaken-member",
 	Doc: Doc{
 		Summary: "A group lists a look-alike or the address of a declared host, and that host is in no group.",
-		Why: "Ansible makes a new host of any name that a group lists. The new one has none of the variables, and the declared " +
-			"one is in none of the group's plays.",
+		Why: "Ansible creates a new host for any name that a group lists. The new host has none of the variables, " +
+			"and the group's plays skip the declared host.",
 		Wrong: `-- inventory/hosts.ini --
 node1 ansible_host=192.0.2.1
 [workers]
@@ -29,7 +29,8 @@ node1 ansible_host=192.0.2.1
 [workers]
 node1
 `,
-		Limits: "A member with variables of its own is taken to be a host in its own right. Names that differ in a number are not look-alikes.",
+		Limits: "A member with its own variables counts as a separate host. Names that differ in a number are not " +
+			"look-alikes.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -41,11 +42,11 @@ node1
 	},
 }
 
-// loneHosts are the hosts that are in no group, by what a group might list in their place.
+// loneHosts indexes the ungrouped hosts by the names that a group might list by mistake.
 type loneHosts struct {
 	inv       *project.Inventory
 	byAddress map[string]inventory.HostID
-	// digits holds the digits of each name. A look-alike has the same, which spares most hosts of a fleet the search.
+	// digits holds the digits of each name. A look-alike has the same digits, so most hosts need no search.
 	digits map[string]bool
 	like   *similar.Index
 }
@@ -75,8 +76,8 @@ func newLoneHosts(inv *project.Inventory, hosts []inventory.HostID) *loneHosts {
 	return lone
 }
 
-// meantBy returns the host for which a member's name may stand, and what the one is of the other.
-func (lone *loneHosts) meantBy(name string) (host, relation string) {
+// intendedHost returns the host that a member's name may refer to, and how the two are related.
+func (lone *loneHosts) intendedHost(name string) (host, relation string) {
 	if h, ok := lone.byAddress[name]; ok {
 		return lone.inv.HostName(h), "the address of"
 	}
@@ -88,37 +89,43 @@ func (lone *loneHosts) meantBy(name string) (host, relation string) {
 	return "", ""
 }
 
-// mistakenMembers returns one finding for an inventory, since one misunderstanding often runs through all its groups.
+// mistakenMembers returns one finding for an inventory, because the same mistake is often repeated in every group.
 func (p *pass) mistakenMembers(inv *project.Inventory) (f diag.Finding, found bool) {
-	ungrouped := lists.Keep(inv.Group(inventory.Ungrouped).Direct(), func(h inventory.HostID) bool { return !inventory.IsLocalhost(inv.HostName(h)) })
+	ungrouped := lists.Keep(inv.Group(inventory.Ungrouped).Direct(), func(h inventory.HostID) bool {
+		return !inventory.IsLocalhost(inv.HostName(h))
+	})
 	if len(ungrouped) == 0 || len(ungrouped) == inv.HostCount() {
 		return f, false
 	}
-	lone, withVars := newLoneHosts(inv, ungrouped), p.scanHosts(inv).withVars
+	lone := newLoneHosts(inv, ungrouped)
+	withVars := p.scanHosts(inv).withVars
 	for h := range inventory.HostID(inv.HostCount()) {
 		if withVars.Has(h) {
 			continue
 		}
 		name := inv.HostName(h)
-		meant, relation := lone.meantBy(name)
+		meant, relation := lone.intendedHost(name)
 		if meant == "" {
 			continue
 		}
 		groups := inv.DirectGroups(h)
-		if slices.ContainsFunc(groups, func(g *inventory.Group) bool { return !isRealGroup(g) }) || inv.MemberPlace(groups[0], h) != inv.HostPlace(h) {
+		isImplicit := func(g *inventory.Group) bool { return !isRealGroup(g) }
+		if slices.ContainsFunc(groups, isImplicit) || inv.MemberPlace(groups[0], h) != inv.HostPlace(h) {
 			continue // It is declared outside the groups too.
 		}
 		if found {
-			f.Related = append(f.Related, diag.Related{Span: inv.HostPlace(h), Message: fmt.Sprintf("%s %s", relation, meant)})
+			f.Related = append(f.Related, diag.Related{Span: inv.HostPlace(h), Message: relation + " " + meant})
 			continue
 		}
 		declared, _ := inv.HostID(meant)
-		f, found = diag.Finding{
-			Span: inv.HostPlace(h), Name: name, Suggestion: meant, Inventories: namesOf(inv),
-			Message: fmt.Sprintf("group %q lists %q, %s host %q, which is in no group", groups[0].Name, name, relation, meant),
-			Details: []string{fmt.Sprintf("Ansible makes a second host, without the variables of the first; did you mean %s?", meant)},
+		found = true
+		f = diag.Finding{
+			Span: inv.HostPlace(h), Name: name, Suggestion: meant, Inventories: inventoryNames(inv),
+			Message: fmt.Sprintf("group %q lists %q, %s host %q, which is in no group",
+				groups[0].Name, name, relation, meant),
+			Details: lines("Ansible creates a second host without the first one's variables; did you mean %s?", meant),
 			Related: []diag.Related{{Span: inv.HostPlace(declared), Message: "declared here"}},
-		}, true
+		}
 	}
 	return f, found
 }

@@ -21,11 +21,11 @@ type nearbyVariables struct {
 
 type nearbyDefinition struct {
 	at source.Span
-	// isWrapped is set in a file of variables that is written like an inventory. at is then its top-level key.
+	// isWrapped is set if the variables file is written like an inventory. at is then its top-level key.
 	isWrapped bool
 }
 
-// strayDepth is how many folders below a project a group_vars may lie and still count as nearby.
+// strayDepth is the maximum depth below the project of a group_vars folder that counts as nearby.
 const strayDepth = 2
 
 func (p *pass) nearbyVariables() *nearbyVariables {
@@ -40,7 +40,7 @@ func (p *pass) nearbyVariables() *nearbyVariables {
 				n.addLayers(inv.GroupLayers("", inv.VarsOnlyGroups("")))
 			}
 		}
-		for _, folder := range p.VarsFolders { // One beside a playbook is the business of unreached-vars.
+		for _, folder := range p.VarsFolders { // unreached-vars checks those next to a playbook.
 			loaded[p.Tree().Real(folder.Path)] = true
 		}
 		for _, file := range p.Files {
@@ -60,12 +60,14 @@ func (p *pass) nearbyVariables() *nearbyVariables {
 	})
 }
 
-// isNearbyFolder reports whether a folder is a group_vars near the top of the project, or next door to an inventory.
+// isNearbyFolder reports whether folder is a group_vars near the top of the project or in a sibling of an inventory's
+// folder.
 func isNearbyFolder(p *project.Project, folder string) bool {
 	if filepath.Base(folder) != inventory.GroupVarsDir || !source.Within(p.Dir, folder) {
 		return false
 	}
-	depth, above := strings.Count(filepath.ToSlash(source.Rel(p.Dir, folder)), "/"), filepath.Dir(filepath.Dir(folder))
+	depth := strings.Count(filepath.ToSlash(source.Rel(p.Dir, folder)), "/")
+	above := filepath.Dir(filepath.Dir(folder))
 	return depth <= strayDepth || slices.ContainsFunc(p.Inventories, func(inv *project.Inventory) bool {
 		return slices.ContainsFunc(inv.VarsDirs, func(dir string) bool { return filepath.Dir(dir) == above })
 	})
@@ -85,8 +87,8 @@ func (n *nearbyVariables) addLayers(layers []inventory.Layer) {
 
 // addWrapped adds what a file in group_vars or host_vars has under `vars:`, or under `GROUP:` and `vars:`.
 func (n *nearbyVariables) addWrapped(file *playbook.File) {
-	_, owner, isInventorys := strings.Cut(filepath.ToSlash(file.Path), "_vars/")
-	if !isInventorys {
+	_, owner, isVarsFile := strings.Cut(filepath.ToSlash(file.Path), "_vars/")
+	if !isVarsFile {
 		return
 	}
 	for name, v := range file.Vars {

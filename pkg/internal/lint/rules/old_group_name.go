@@ -14,10 +14,10 @@ import (
 var oldGroupName = &Rule{
 	Name: "old-group-name",
 	Doc: Doc{
-		Summary: "An inventory has a group's old name, which works only as long as the playbooks translate it.",
-		Why: "A compatibility play or an alias table moves the hosts to the new name, and correcting the name changes no play. " +
-			"Such bridges get removed, and then the plays skip those hosts in silence. Where no playbook is there to tell, the " +
-			"renames of the settings and the profile decide.",
+		Summary: "An inventory uses a group's old name, which works only as long as the playbooks translate it.",
+		Why: "A compatibility play or an alias table moves the hosts to the new name, so correcting the name changes " +
+			"no play. When a later release removes that translation, the plays silently skip those hosts. If no " +
+			"playbook is available, the renames in the settings and the profile are used.",
 		Wrong: `-- inventory/hosts.ini --
 [web-servers]
 web1
@@ -36,23 +36,25 @@ web1
     - group_by: {key: web_servers}
 - hosts: web_servers
 `,
-		Limits: "A playbook without the bridge makes this a `group-mismatch` only if you name it, or it lies in the same folder " +
-			"as one with the bridge.",
-		Fix: "Renames the group in the inventory and its `group_vars`. With no playbook to check against, that needs `--unsafe-fixes`.",
+		Limits: "A playbook without the translation makes this a `group-mismatch` only if you name it, or if it is " +
+			"in the same folder as a playbook that has the translation.",
+		Fix: "Renames the group in the inventory and its `group_vars`. With no playbook to check against, that needs " +
+			"`--unsafe-fixes`.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
 			for _, m := range s.Mismatches {
 				if m.Trial != nil && isHarmlessOldName(s, m) {
-					p.report(p.oldName(s, m.Wrong(), m.Right(), p.bridgeDetails(m), true))
+					p.report(p.oldName(s, m.Wrong(), m.Right(), p.compatibilityDetails(m), true))
 				}
 			}
 			if p.reportDeprecatedNames(s.Inventory) {
 				continue
 			}
 			for _, r := range p.Profile.Renames {
-				if p.isOldByProfileAlone(s, r) {
-					p.report(p.oldName(s, r.Old, r.New, lines("no playbook here shows which of the two is expected; name one with -p"), false))
+				if p.isOldOnlyByProfile(s, r) {
+					details := lines("no playbook here shows which of the two is expected; name one with -p")
+					p.report(p.oldName(s, r.Old, r.New, details, false))
 				}
 			}
 		}
@@ -60,35 +62,40 @@ web1
 }
 
 func isHarmlessOldName(s *names.Scope, m *names.Mismatch) bool {
-	return m.Trial.IsCovered() || isIdle(s, m) && s.IsOldName(m.Wrong(), m.Right())
+	return m.Trial.IsCovered() || isEmptyMisspeltGroup(s, m) && s.IsOldName(m.Wrong(), m.Right())
 }
 
 func (p *pass) oldName(s *names.Scope, old, name string, details []string, safe bool) diag.Finding {
 	f := p.renameFinding(s, old, name, safe)
-	f.Message, f.Details = fmt.Sprintf("group %q is now called %q", old, name), details
+	f.Message = fmt.Sprintf("group %q is now called %q", old, name)
+	f.Details = details
 	return f
 }
 
-func (p *pass) bridgeDetails(m *names.Mismatch) []string {
+func (p *pass) compatibilityDetails(m *names.Mismatch) []string {
 	if len(m.Trial.Bridged) == 0 {
 		return lines("the group has no hosts, so no play changes yet")
 	}
 	joins := m.Trial.Bridged[0].Joins
-	bridge := joins[slices.IndexFunc(joins, func(j *flow.Join) bool { return j.Group == m.Used })].Task.Span
-	details := lines("it works only because %s translates it", p.rel(bridge.Path()))
-	if others := lists.Map(m.Trial.Changes, func(ch *names.Change) string { return p.rel(ch.Run.Program.Path) }); len(others) > 0 {
+	task := joins[slices.IndexFunc(joins, func(j *flow.Join) bool { return j.Group == m.Used })].Task
+	details := lines("it works only because %s translates it", p.rel(task.Span.Path()))
+	others := lists.Map(m.Trial.Changes, func(ch *names.Change) string { return p.rel(ch.Run.Program.Path) })
+	if len(others) > 0 {
 		details = append(details, fmt.Sprintf("%s %s not", diag.List(others), diag.Agree(len(others), "does", "do")))
 	}
 	return details
 }
 
-// isOldByProfileAlone tells whether the inventory has a renamed group's old name, and no code says which names it goes by.
-func (p *pass) isOldByProfileAlone(s *names.Scope, r similar.Rename) bool {
+// isOldOnlyByProfile reports whether the inventory uses a group's old name, and no code uses any of the renamed
+// groups.
+func (p *pass) isOldOnlyByProfile(s *names.Scope, r similar.Rename) bool {
 	if g := s.Group(r.Old); g == nil || g.Place().File == nil || len(s.HostsOf(r.New)) > 0 || s.IsMisspelt(r.Old) {
 		return false
 	}
 	return !slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
 		uses := p.CodeOf(run.Program).Groups
-		return slices.ContainsFunc(p.Profile.Renames, func(r similar.Rename) bool { return uses.Of(r.Old) != nil || uses.Of(r.New) != nil })
+		return slices.ContainsFunc(p.Profile.Renames, func(r similar.Rename) bool {
+			return uses.Of(r.Old) != nil || uses.Of(r.New) != nil
+		})
 	})
 }

@@ -11,9 +11,10 @@ import (
 var outrankedVariable = &Rule{
 	Name: "outranked-variable",
 	Doc: Doc{
-		Summary: "A group's variable in an inventory file loses to `group_vars/all` or to a parent's file, for every host.",
-		Why: "Any file in `group_vars` beats the variables that the inventory file gives to groups, however specific the group. " +
-			"The value that was meant as an exception never applies, and Ansible says nothing.",
+		Summary: "A group's variable in an inventory file loses to `group_vars/all` or to a parent's file, for every " +
+			"host.",
+		Why: "Any file in `group_vars` overrides the group variables in the inventory file, however specific the " +
+			"group is. The value that was meant as an exception never applies, and Ansible does not warn.",
 		Wrong: `-- inventory/hosts.ini --
 [dmz]
 edge1
@@ -30,8 +31,8 @@ time_server: time.example.com
 -- inventory/group_vars/dmz.yml --
 time_server: time.dmz.example.com
 `,
-		Limits: "Equal values are fine, and so is a group whose own file sets the variable again. A file beside a playbook counts " +
-			"only if every play on the inventory reads one.",
+		Limits: "Equal values are not reported, and neither is a group whose own file sets the variable again. A " +
+			"file next to a playbook counts only if every play on the inventory reads such a file.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
@@ -52,13 +53,16 @@ func (p *pass) checkOutranked(s *names.Scope, group string, v inventory.Var) {
 		}
 	}
 	f := about(s, diag.Likely)
-	f.Span, f.Name, f.Related = v.Key, v.Name, []diag.Related{{Span: winner.Key, Message: "this one wins"}}
-	f.Message = fmt.Sprintf("no host gets %q from group %q: the file of group %q beats it", v.Name, group, winner.layer.Group)
-	f.Details = lines("any file in group_vars beats the inventory file; move the variable to group_vars/%s", group)
+	f.Span = v.Key
+	f.Name = v.Name
+	f.Related = []diag.Related{{Span: winner.Key, Message: "this one wins"}}
+	f.Message = fmt.Sprintf("no host gets %q from group %q: the file of group %q overrides it",
+		v.Name, group, winner.layer.Group)
+	f.Details = lines("any file in group_vars overrides the inventory file; move the variable to group_vars/%s", group)
 	p.reportName(f)
 }
 
-// outranks returns the setting of a group above that takes the place of a group's inline variable, or the zero one.
+// outranks returns the ancestor group's setting that overrides a group's inline variable, or the zero value.
 func (s *groupSettings) outranks(group string, v inventory.Var) groupSetting {
 	own := s.strongest[group][v.Name]
 	if own.Key != v.Key {

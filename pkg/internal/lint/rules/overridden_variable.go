@@ -45,9 +45,9 @@ port: 80
 -- roles/httpd/tasks/main.yml --
 - debug: {var: port}
 `,
-		Limits: "Equal values are fine, and so are those of the project's sample. Nothing is reported while a " +
-			"role is missing, or if the variable may be read through `hostvars`, a computed name or a playbook that " +
-			"is not checked.",
+		Limits: "Equal values are not reported, and neither are values from the project's sample. Nothing is " +
+			"reported while a role is missing, or if the variable may be read through `hostvars`, a computed name or " +
+			"a playbook that is not checked.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -86,7 +86,7 @@ func (p *pass) checkOverridden(inv *project.Inventory) {
 func (p *pass) reportOverridden(inv *project.Inventory, s hostsSetting, winner override) {
 	f := diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: inv.Evidence},
-		Span:    s.Key, Name: s.Name, Inventories: namesOf(inv),
+		Span:    s.Key, Name: s.Name, Inventories: inventoryNames(inv),
 		Cause:   fmt.Sprint(p.rule.Name, " ", inv.Name, " ", s.Name),
 		Message: fmt.Sprintf("the inventory's value of %q always loses to %s", s.Name, winner.source),
 		Details: lines("put the winning value in a role's defaults or in group_vars, which the inventory can override"),
@@ -104,15 +104,16 @@ func (p *pass) overriddenNames(inv *project.Inventory, plays []*flow.Play) []str
 	for _, s := range p.reads().Settings(inv) {
 		isSet[s.Name] = !strings.HasPrefix(s.Name, "ansible_") // Ansible reads those before any task.
 	}
-	seenBodies, seenRoles := map[*playbook.Body]bool{}, map[*playbook.Role]bool{}
+	seenBodies := map[*playbook.Body]bool{}
+	seenRoles := map[*playbook.Role]bool{}
 	for _, play := range plays {
 		if seenBodies[play.Body] {
 			continue
 		}
 		seenBodies[play.Body] = true
 		for name, steps := range play.Body.Facts {
-			if isSet[name] && slices.ContainsFunc(steps,
-				func(step *playbook.Step) bool { return setBy(step, name) != nil }) {
+			setsIt := func(step *playbook.Step) bool { return setBy(step, name) != nil }
+			if isSet[name] && slices.ContainsFunc(steps, setsIt) {
 				found[name] = true
 			}
 		}
@@ -137,7 +138,7 @@ func (p *pass) overriddenNames(inv *project.Inventory, plays []*flow.Play) []str
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// hostsSetting is a variable of an inventory, with the hosts that it is for.
+// hostsSetting is an inventory variable and the hosts that it applies to.
 type hostsSetting struct {
 	inventory.Var
 	hosts flow.Hosts
@@ -161,7 +162,7 @@ func (p *pass) settingsNamed(inv *project.Inventory, name string) iter.Seq[hosts
 	}
 }
 
-// hostsByVariable gives the hosts that set each variable themselves.
+// hostsByVariable returns the hosts that set each variable themselves.
 func (p *pass) hostsByVariable(inv *project.Inventory) map[string]flow.Hosts {
 	return p.shared.hostsByVariable.Get(inv, func() map[string]flow.Hosts {
 		byName := map[string]flow.Hosts{}
@@ -174,7 +175,7 @@ func (p *pass) hostsByVariable(inv *project.Inventory) map[string]flow.Hosts {
 	})
 }
 
-// alwaysBeats returns an override that the hosts of a setting get, if none of those has the setting's own value.
+// alwaysBeats returns an override that applies to a setting's hosts, unless any such override has the same value.
 func alwaysBeats(inv *project.Inventory, winners []override, s hostsSetting) (winner override, ok bool) {
 	for _, other := range winners {
 		switch {

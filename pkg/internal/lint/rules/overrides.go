@@ -15,10 +15,10 @@ import (
 // override is a definition that hides the inventory's value of a variable from a task that reads it.
 type override struct {
 	*playbook.Var
-	// source is its kind, for a message. task is nil for a role's vars.
+	// source describes the definition in a message. task is nil for a role's vars.
 	source string
 	task   *playbook.Task
-	// hosts are those of the play that reads it.
+	// hosts are the hosts of the play that reads the variable.
 	hosts flow.Hosts
 }
 
@@ -29,7 +29,7 @@ type overrideSearch struct {
 	name   string
 	// dependents are the variables and templates through which a task may read it.
 	dependents map[string]bool
-	// loaded are the files that include_vars may load. The values in those get its precedence.
+	// loaded are the files that include_vars may load. Their values have the precedence of include_vars.
 	loaded map[string]bool
 	bodies map[*playbook.Body]playReads
 }
@@ -43,10 +43,11 @@ type playReads struct {
 	fact    *override
 }
 
-// inRuns returns the overrides that tasks read, and the hosts on which a task may read the inventory's value.
-// It returns no override once that is true of all the inventory's hosts, as it soon is for most variables.
+// inRuns returns the overrides that tasks read, and the hosts on which a task may read the inventory's value. It
+// returns early, with no overrides, once those are all the inventory's hosts.
 func (s *overrideSearch) inRuns(runs []*flow.Run, all flow.Hosts) (winners []override, usedBy flow.Hosts) {
-	s.loaded, s.bodies = map[string]bool{}, map[*playbook.Body]playReads{}
+	s.loaded = map[string]bool{}
+	s.bodies = map[*playbook.Body]playReads{}
 	for _, run := range runs {
 		var facts []override
 		for _, play := range run.Plays {
@@ -95,7 +96,8 @@ func (s *overrideSearch) inPlay(body *playbook.Body) playReads {
 			}
 		}
 		if v := setBy(step, s.name); v != nil && found.fact == nil {
-			found.fact, setAt = &override{Var: v, source: step.Task.Module, task: step.Task}, step.Index
+			found.fact = &override{Var: v, source: step.Task.Module, task: step.Task}
+			setAt = step.Index
 		}
 	}
 	found.early = s.isReadBy(body.Play.Rendered)
@@ -145,7 +147,7 @@ func (s *overrideSearch) roleVar(body *playbook.Body, step *playbook.Step) *over
 	return nil
 }
 
-// setBy returns the value that a set_fact or an include_vars gives a variable on every host of its play, or nil.
+// setBy returns the value that a set_fact or an include_vars assigns on every host of its play, or nil.
 func setBy(step *playbook.Step, name string) *playbook.Var {
 	v := step.Task.Facts[name]
 	if step.Loads != nil && step.Loads.Certain {

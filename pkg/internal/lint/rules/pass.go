@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// pass is one project while a rule looks at it.
+// pass is the state of one rule while it checks one project.
 type pass struct {
 	*names.Project
 	shared         *shared
@@ -25,14 +25,15 @@ type pass struct {
 	findings       []diag.Finding
 }
 
-// Check returns the facts that the rules find in a project, with their grounds and no severity.
-// If ctx ends, the result is cut short.
+// Check returns the findings of all rules for a project, with grounds but no severity. If ctx is cancelled, the result
+// is incomplete.
 func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	var findings []diag.Finding
 	for _, s := range of.Scopes {
-		findings = append(findings, sourceFaults(of, s)...)
+		findings = append(findings, loadFindings(of, s)...)
 	}
-	common, fixes := &shared{ctx: ctx}, rewrite.InventoriesOf(of.Project)
+	common := &shared{ctx: ctx}
+	fixes := rewrite.InventoriesOf(of.Project)
 	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {
 		p := &pass{Project: of, shared: common, inventoryFixes: fixes, rule: rule}
 		if rule.run != nil && ctx.Err() == nil {
@@ -45,7 +46,7 @@ func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	return findings
 }
 
-// forRuns checks the runs on all processors, each with a pass of its own, and keeps their facts in order.
+// forRuns checks the runs in parallel, each with its own pass, and keeps the findings in order.
 func (p *pass) forRuns(check func(*pass, *flow.Run)) {
 	for _, found := range memo.Parallel(p.Runs, func(run *flow.Run) []diag.Finding {
 		own := &pass{Project: p.Project, shared: p.shared, inventoryFixes: p.inventoryFixes, rule: p.rule}
@@ -56,68 +57,76 @@ func (p *pass) forRuns(check func(*pass, *flow.Run)) {
 	}
 }
 
-// report records a fact. With no evidence, it is about the file in which it stands.
+// report records a finding. Its evidence defaults to that of the file that it is in.
 func (p *pass) report(f diag.Finding) {
-	if f.Rule = p.rule.Name; f.Evidence == 0 {
+	f.Rule = p.rule.Name
+	if f.Evidence == 0 {
 		f.Evidence = p.EvidenceAt(f.Span.Path())
 	}
 	p.findings = append(p.findings, f)
 }
 
-// reportName is report for a fact that several places or inventories may share. Those about one name become one finding.
+// reportName records a finding that is merged with the rule's other findings about the same name.
 func (p *pass) reportName(f diag.Finding) {
 	f.Cause = p.rule.Name + " " + f.Name
 	p.report(f)
 }
 
-// reportPlace is report for a fact that several runs or inventories may find at one place.
+// reportPlace records a finding that is merged with the rule's other findings about the same name at the same place.
 func (p *pass) reportPlace(f diag.Finding) {
 	f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
 	p.report(f)
 }
 
-// The weights of what comes of a missing name. The heaviest words the one finding about it.
+// Weights of the effects of a missing name. The merged finding takes its message from the heaviest.
 const (
 	weightUnused uint8 = iota
 	weightUnevaluated
 	weightSwitchedOff
 	weightSkipped
 	weightFailure
-	// weightScenarioKey is a key under a scenario's group_vars that was taken to make the group, and so is the cause of the rest.
+	// weightScenarioKey is for a key in a scenario's group_vars that was expected to create the group. That mistake
+	// causes the other effects.
 	weightScenarioKey
 )
 
-// reportMissing is report for one of the things that come of a missing name, whichever rule finds it.
+// reportMissing records an effect of a missing name. It is merged with the other effects, whichever rule finds them.
 func (p *pass) reportMissing(name string, weight uint8, f diag.Finding) {
 	f.Cause, f.Weight = "missing "+name, weight
 	p.report(f)
 }
 
-// misnamedCause is the cause of all that is to be said about the name of a group in an inventory.
+// misnamedCause returns the cause that merges all findings about the name of a group in an inventory.
 func misnamedCause(s *names.Scope, group string) string { return "misnamed " + s.Name + " " + group }
 
-// about returns the start of a fact about one inventory.
+// about returns a partial finding about one inventory.
 func about(s *names.Scope, certainty diag.Certainty) diag.Finding {
-	return diag.Finding{Grounds: diag.Grounds{Certainty: certainty, Evidence: s.Evidence}, Inventories: namesOf(s.Inventory)}
+	return diag.Finding{
+		Grounds:     diag.Grounds{Certainty: certainty, Evidence: s.Evidence},
+		Inventories: inventoryNames(s.Inventory),
+	}
 }
 
-// aboutRun returns the start of a fact about one run.
+// aboutRun returns a partial finding about one run.
 func aboutRun(run *flow.Run, certainty diag.Certainty) diag.Finding {
-	return diag.Finding{Grounds: diag.Grounds{Certainty: certainty, Evidence: run.Evidence}, Inventories: namesOf(run.Inventory)}
+	return diag.Finding{
+		Grounds:     diag.Grounds{Certainty: certainty, Evidence: run.Evidence},
+		Inventories: inventoryNames(run.Inventory),
+	}
 }
 
-// aboutCode returns the grounds of a fact that holds whatever the inventory.
+// aboutCode returns the grounds of a finding that does not depend on the inventory.
 func aboutCode(certainty diag.Certainty) diag.Grounds { return diag.Grounds{Certainty: certainty} }
 
-func namesOf(inv *project.Inventory) []string {
+func inventoryNames(inv *project.Inventory) []string {
 	if inv.IsStandIn() {
 		return nil
 	}
 	return []string{inv.Name}
 }
 
-// ifIdle returns how sure a fault in a play's pattern is: certain for the run, if the play is left without hosts.
-func ifIdle(play *flow.Play) diag.Certainty {
+// patternCertainty returns the certainty of a mistake in a play's pattern: CertainIfRun if the play gets no hosts.
+func patternCertainty(play *flow.Play) diag.Certainty {
 	if play.Hosts.Best() == flow.Never && play.Unread == nil && play.Run().Limit == nil {
 		return diag.CertainIfRun
 	}
@@ -150,7 +159,7 @@ func playPlace(play *playbook.Play) diag.Related {
 	return place
 }
 
-// hostList names some hosts of a run, as the subject of a sentence, and says how many it stands for.
+// hostList returns hosts as the subject of a sentence, and a count for choosing the singular or plural.
 func hostList(run *flow.Run, hosts flow.Hosts) (string, int) {
 	if names := run.HostNames(slices.Collect(hosts.All())); len(names) > 0 {
 		return diag.List(names), len(names)

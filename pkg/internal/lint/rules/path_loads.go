@@ -13,12 +13,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// pathLoads knows which entries of group_vars and host_vars are used in another way than by their name.
+// pathLoads finds the entries of group_vars and host_vars that are loaded by path or through a link.
 type pathLoads struct {
 	tree *source.Tree
-	// reached are the real paths of the files that plays load and that links lead to, and of the folders above them.
+	// reached returns the real paths of the files that plays load or links point to, and of their parent folders.
 	reached func() map[string]bool
-	// written are the paths that any code spells out, from group_vars or host_vars on, with a star for each template.
+	// written returns the paths in the code as globs that start at group_vars or host_vars. A template becomes a star.
 	written func() []string
 }
 

@@ -10,7 +10,7 @@ import (
 // reads returns the index of the project's reads of variables.
 func (p *pass) reads() *reads.Index { return reads.Of(p.Project.Project) }
 
-// wordsInCode returns which of some words stand in the project's tasks, templates or values.
+// wordsInCode reports which of the wanted words appear in the project's tasks, templates or values.
 func (p *pass) wordsInCode(wanted []string) map[string]bool {
 	found := make(map[string]bool, len(wanted))
 	for _, word := range wanted {
@@ -38,7 +38,7 @@ func (p *pass) wordsInCode(wanted []string) map[string]bool {
 	return found
 }
 
-// searchValue searches each text in a value, keys too.
+// searchValue calls search for each string in a value, including keys.
 func searchValue(v any, search func(string)) {
 	switch v := v.(type) {
 	case string:

@@ -18,8 +18,8 @@ var repeatedMachine = &Rule{
 	Name: "repeated-machine",
 	Doc: Doc{
 		Summary: "Two hosts of one group have the same address and port.",
-		Why: "Most often a line was copied and kept its address. One machine is then set up twice, at the same time, and the " +
-			"other is never reached.",
+		Why: "Usually a line was copied and its address was not changed. One machine is then set up twice at the " +
+			"same time, and the other is never reached.",
 		Wrong: `-- inventory/hosts.ini --
 [workers]
 node1 ansible_host=192.0.2.1
@@ -30,8 +30,9 @@ node2 ansible_host=192.0.2.1
 node1 ansible_host=192.0.2.1
 node2 ansible_host=192.0.2.2
 `,
-		Limits: "Local and container connections do not count, nor do loopback addresses, placeholders and templates. Hosts that " +
-			"differ in their user or their SSH arguments may be two machines. An address is meant to be shared if a group gives it, or if three or more hosts have it and they are most of the inventory.",
+		Limits: "Local and container connections, loopback addresses, placeholders and templates are not checked. " +
+			"Hosts with different users or SSH arguments may be two machines. Sharing an address counts as " +
+			"deliberate if a group sets it, or if three or more hosts have it and they are most of the inventory.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -43,14 +44,16 @@ node2 ansible_host=192.0.2.2
 	},
 }
 
-// machine is all that decides where a connection leads.
+// machine holds the settings that decide where a connection goes.
 type machine struct{ address, port, user, sshArguments string }
 
-// machineOf returns where a host's variables lead and where its address is written, or false if that is no one machine.
+// machineOf returns the machine that a host connects to and where its address is written. ok is false if the variables
+// do not identify one remote machine.
 func machineOf(inv *project.Inventory, h inventory.HostID, vars []inventory.Var) (m machine, at source.Span, ok bool) {
 	m, at = machine{address: inv.HostName(h)}, inv.HostPlace(h)
 	for _, v := range vars { // They are sorted by name, so the ansible_ssh_ forms win, as they do in Ansible.
-		switch text := inventory.ScalarText(v.Value); strings.Replace(v.Name, "ansible_ssh_", "ansible_", 1) {
+		text := inventory.ScalarText(v.Value)
+		switch strings.Replace(v.Name, "ansible_ssh_", "ansible_", 1) {
 		case "ansible_host":
 			m.address, at = text, v.Key
 		case "ansible_port":
@@ -69,18 +72,20 @@ func machineOf(inv *project.Inventory, h inventory.HostID, vars []inventory.Var)
 	return m, at, !convention.IsPlaceholderAddress(m.address) && !jinja.IsTemplated(m.port+m.user+m.sshArguments)
 }
 
-// repeatedMachines returns one finding for each machine, with its further names among the places.
+// repeatedMachines returns one finding for each machine. Any further hosts are related places.
 func (p *pass) repeatedMachines(inv *project.Inventory) []diag.Finding {
 	sharing := p.scanHosts(inv).sharing
 	if sharing.Empty() {
 		return nil
 	}
-	type seat struct {
+	type member struct {
 		machine
 		group *inventory.Group
 	}
 	var findings []diag.Finding
-	variables, first, reported := inv.Variables(p.playDirs(inv)[0]), map[seat]inventory.HostID{}, map[machine]int{}
+	variables := inv.Variables(p.playDirs(inv)[0])
+	first := map[member]inventory.HostID{}
+	reported := map[machine]int{}
 	names := map[machine]int{}
 	for h := range sharing.All() {
 		m, _, _ := machineOf(inv, h, variables.Of(h))
@@ -93,25 +98,27 @@ func (p *pass) repeatedMachines(inv *project.Inventory) []diag.Finding {
 		}
 		var twin *inventory.Group
 		for _, g := range lists.Keep(inv.DirectGroups(h), isRealGroup) {
-			if _, isTaken := first[seat{m, g}]; isTaken {
+			if _, isTaken := first[member{m, g}]; isTaken {
 				twin = cmp.Or(twin, g)
 			} else {
-				first[seat{m, g}] = h
+				first[member{m, g}] = h
 			}
 		}
 		if twin == nil {
 			continue
 		}
 		if i, isReported := reported[m]; isReported {
-			findings[i].Related = append(findings[i].Related, diag.Related{Span: at, Message: "and so is " + inv.HostName(h)})
+			related := diag.Related{Span: at, Message: "and so is " + inv.HostName(h)}
+			findings[i].Related = append(findings[i].Related, related)
 			continue
 		}
-		other := first[seat{m, twin}]
+		other := first[member{m, twin}]
 		_, otherAt, _ := machineOf(inv, other, variables.Of(other))
 		reported[m] = len(findings)
 		findings = append(findings, diag.Finding{
-			Span: at, Name: inv.HostName(h), Inventories: namesOf(inv),
-			Message: fmt.Sprintf("%q and %q in group %q are one machine: they have the same address and port", inv.HostName(other), inv.HostName(h), twin.Name),
+			Span: at, Name: inv.HostName(h), Inventories: inventoryNames(inv),
+			Message: fmt.Sprintf("%q and %q in group %q are one machine: they have the same address and port",
+				inv.HostName(other), inv.HostName(h), twin.Name),
 			Details: []string{"a play on the group runs twice on it, at the same time"},
 			Related: []diag.Related{{Span: otherAt, Message: "the address of " + inv.HostName(other)}},
 		})

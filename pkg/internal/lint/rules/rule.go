@@ -1,5 +1,5 @@
-// Package rules holds the checks: one file a rule, with its documentation. A rule states a fact, how certain it is and any
-// excuse, and words it. It asks package names what a name is, and leaves the severity to package check.
+// Package rules holds the checks, one file for each rule with its documentation. A rule reports a finding with its
+// message, its certainty and any doubt. Package names resolves names, and package check sets the severity.
 package rules
 
 import (
@@ -22,17 +22,17 @@ type Rule struct {
 type Doc struct {
 	// Summary is one sentence on what the rule finds.
 	Summary string
-	// Why says what Ansible does with the mistake, and how certain the rule then is.
+	// Why says what Ansible does with the mistake, and when it is an error, a warning or a note.
 	Why string
 	// Wrong and Right are small projects, as txtar archives. A bare `invcheck lint --severity note`
 	// reports the rule on the first, and neither the rule nor any warning or error on the second.
 	Wrong, Right string
 	Limits       string
-	// Fix says what --fix does about it. It is empty if nothing.
+	// Fix says what --fix does. It is empty if the rule has no fix.
 	Fix string
 }
 
-// All are the rules, by name.
+// All lists the rules, sorted by name.
 var All = slices.SortedFunc(slices.Values([]*Rule{
 	accidentalHost,
 	brokenImport,

@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// checkScenarioVars reports the keys under a Molecule scenario's own group_vars and host_vars that are none of its groups and hosts.
+// checkScenarioVars reports the keys in a Molecule scenario's group_vars and host_vars that match no group or host.
 func (p *pass) checkScenarioVars() {
 	for _, s := range p.Scopes {
 		if s.Generated == nil || len(s.Runs) == 0 {
@@ -43,11 +43,11 @@ func (p *pass) checkScenarioKey(s *names.Scope, key *yamlsrc.Node, kind, advice 
 		f.Suggestion = near
 	}
 	f.Message = fmt.Sprintf("the scenario has no %s %q, so these variables are never loaded", kind, name)
-	f.Details = lines("%s_vars makes no %[1]s; %s", kind, advice)
+	f.Details = lines("%s_vars does not create a %[1]s; %s", kind, advice)
 	switch {
 	case p.IsDefined(name) && s.Code.Groups.Of(name) == nil:
 		f.Suggestion = ""
-		f.Doubt = diag.DefinedElsewhere.Because("another scenario or inventory has it, and no code of this one names it")
+		f.Doubt = diag.DefinedElsewhere.Because("another scenario or inventory has it, and this one's code does not use it")
 	case f.Suggestion != "":
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// shared is what several rules need of a project, each part worked out when it is first asked for.
+// shared caches what several rules need to know about a project. Each part is computed on first use.
 type shared struct {
-	// ctx ends the slow searches.
+	// ctx cancels the slow searches.
 	ctx context.Context
 	valueCache
 

@@ -10,8 +10,8 @@ var staleSnapshot = &Rule{
 			"A play on it passes the check, but gets no hosts in a real run. Take the snapshot again.",
 		Wrong: staleSnapshotExample("svc"),
 		Right: staleSnapshotExample("role"),
-		Limits: "A script, and a plugin that may make any name, can produce every group, so their snapshots are never " +
-			"reported. Changes in the cloud itself are not seen.",
+		Limits: "A script, or a plugin that may create any name, can produce every group, so its snapshot is never " +
+			"reported. Changes in the cloud itself are not detected.",
 	},
 }
 

@@ -32,30 +32,27 @@ db1 wipe_data=False
     - command: wipe
       when: wipe_data
 `,
-		Limits: valueLimits + " Only `when` and `that` are checked. Text that spells no boolean is reported only if " +
-			"it replaces a boolean default. The failure is an error only if the project or you chose the release." +
-			" The setting `allow_broken_conditionals` is not read.",
+		Limits: valueLimits + " Only `when` and `that` are checked. Text that does not look like a boolean is " +
+			"reported only if it replaces a boolean default. The failure is an error only if you or the project " +
+			"chose the release. The setting `allow_broken_conditionals` is not read.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.TextResult, flow.TextTakenAsTrue) {
 			inv := failure.Play.Run().Inventory
 			f := p.blameFinding(failure, weightTextCondition)
 			f.Message = fmt.Sprintf("%s gives text to a condition, which needs a boolean", f.Name)
-			f.Details = lines(
-				"the task fails on ansible-core %s; older releases take any text as true",
-				inv.Config.Release,
-			)
+			f.Details = lines("the task fails on ansible-core %s; older releases take any text as true",
+				inv.Config.Release)
 			if failure.Fault == flow.TextTakenAsTrue {
-				f.Details, f.Related[0].Message = lines("the condition takes any text as true"), "tested here"
+				f.Details = lines("the condition takes any text as true")
+				f.Related[0].Message = "tested here"
 			}
 			if failure.Fault == flow.TextTakenAsTrue ||
 				p.Workspace.ReleaseAt(inv.StartDir).Origin == project.FromDefault {
 				f.Certainty = min(f.Certainty, diag.Likely)
 			}
-			f.Details = append(
-				f.Details,
-				"write True or False without quotes, use JSON with -e, or add | bool to the condition",
-			)
+			const advice = "write True or False without quotes, use JSON with -e, or add | bool to the condition"
+			f.Details = append(f.Details, advice)
 			p.report(f)
 		}
 	},

@@ -15,9 +15,11 @@ import (
 var tiedVariable = &Rule{
 	Name: "tied-variable",
 	Doc: Doc{
-		Summary: "A play targets a group, and a host gets a variable from another group only because that name sorts later.",
-		Why: "A host has the variables of all its groups, whichever of them the play names. Between groups of the same depth and " +
-			"priority the last in the alphabet wins, so a host in both `production` and `staging` is deployed as staging.",
+		Summary: "A play targets a group, and a host gets a variable from another group only because that name sorts " +
+			"later.",
+		Why: "A host has the variables of all its groups, whichever one the play names. Among groups of the same " +
+			"depth and priority, the last in alphabetical order wins, so a host in both `production` and `staging` " +
+			"is deployed as staging.",
 		Wrong: `-- inventory/hosts.ini --
 [production]
 shop
@@ -47,14 +49,16 @@ branch: next
     - debug: msg="{{ branch }}"
 `,
 		Limits: "The play must name the losing group and not the winning one, and its tasks must read the variable. " +
-			"If the winner is meant, say so with `ansible_group_priority` in the inventory file, or make it a child of the loser.",
+			"If the result is intended, set `ansible_group_priority` in the inventory file, or make the winner a " +
+			"child of the loser.",
 	},
 	run: func(p *pass) {
 		t := &tieFinder{pass: p, depths: inventory.Depths{}, rivals: map[rivalsKey]map[string]flow.Hosts{}}
 		for _, run := range p.Runs {
 			for _, play := range run.Plays {
 				for _, term := range play.Terms {
-					if term.Op != pattern.Exclude && term.IsLiteral() && term.Name != inventory.All && run.Inventory.Group(term.Name) != nil {
+					isGroup := term.IsLiteral() && term.Name != inventory.All && run.Inventory.Group(term.Name) != nil
+					if isGroup && term.Op != pattern.Exclude {
 						t.check(run, play, term)
 					}
 				}
@@ -74,11 +78,12 @@ type rivalsKey struct {
 	group    string
 }
 
-// isTie tells whether only the alphabet lets one setting beat another that differs from it.
+// isTie reports whether winner overrides a different value only because of alphabetical order.
 func (t *tieFinder) isTie(s *groupSettings, loser, winner groupSetting) bool {
-	a, b := s.inv.Group(loser.layer.Group), s.inv.Group(winner.layer.Group)
-	return loser.competesWith(winner) && a.Name < b.Name && a.Priority() == b.Priority() && t.depths.Of(a) == t.depths.Of(b) &&
-		loses(s.inv, loser.Value, winner.Value)
+	a := s.inv.Group(loser.layer.Group)
+	b := s.inv.Group(winner.layer.Group)
+	return loser.competesWith(winner) && a.Name < b.Name && a.Priority() == b.Priority() &&
+		t.depths.Of(a) == t.depths.Of(b) && loses(s.inv, loser.Value, winner.Value)
 }
 
 // contested returns, for each variable of a group, its hosts that are also in a group that wins a tie.
@@ -100,28 +105,31 @@ func (t *tieFinder) contested(s *groupSettings, group string) map[string]flow.Ho
 	return t.rivals[key]
 }
 
-// winnerOfTie returns the group whose value a host gets in a play in place of loser's, or "" if anything else decides.
+// winnerOfTie returns the group whose value a host gets instead of loser's, or "" if it is not decided by a tie.
 func (t *tieFinder) winnerOfTie(s *groupSettings, play *flow.Play, h inventory.HostID, loser, name string) string {
 	variables := play.Variables(h)
 	definitions := variables.Definitions(name)
-	lost := slices.IndexFunc(definitions, func(d flow.Definition) bool { return d.Origin == flow.OfGroup && d.Owner == loser })
+	lost := slices.IndexFunc(definitions, func(d flow.Definition) bool {
+		return d.Origin == flow.OfGroup && d.Owner == loser
+	})
 	if lost < 1 || definitions[0].Origin != flow.OfGroup {
 		return ""
 	}
 	winner := definitions[0].Owner
 	isNamed := slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == winner })
-	if isNamed || s.strongest[winner][name].layer == nil || !t.isTie(s, s.strongest[loser][name], s.strongest[winner][name]) {
+	winning := s.strongest[winner][name]
+	if isNamed || winning.layer == nil || !t.isTie(s, s.strongest[loser][name], winning) {
 		return ""
 	}
 	low, isLowKnown := variables.ValueOf(definitions[lost])
 	high, isHighKnown := variables.ValueOf(definitions[0])
-	if isLowKnown && isHighKnown && !loses(s.inv, low, high) { // Two templates may come to the same.
+	if isLowKnown && isHighKnown && !loses(s.inv, low, high) { // Two templates may have the same result.
 		return ""
 	}
 	return winner
 }
 
-// check makes one finding of all that a term's group loses to one other group.
+// check reports one finding for each group that overrides variables of a term's group.
 func (t *tieFinder) check(run *flow.Run, play *flow.Play, term flow.Term) {
 	s := t.groupSettings(run.Inventory, play.Body.Dir)
 	contested := t.contested(s, term.Name)
@@ -142,10 +150,15 @@ func (t *tieFinder) check(run *flow.Run, play *flow.Play, term flow.Term) {
 	for _, winner := range slices.Sorted(maps.Keys(lost)) {
 		names := lost[winner]
 		f := diag.Finding{
-			Span: s.strongest[term.Name][names[0]].Key, Name: names[0], Inventories: namesOf(run.Inventory),
-			Message: fmt.Sprintf("in a play on %q, %s gets %q from group %q", term.Name, run.HostName(hostOf[winner]), names[0], winner),
-			Details: []string{"the host is in both groups, and the name that sorts last wins; ansible_group_priority in the inventory file sets the order"},
-			Related: []diag.Related{{Span: s.strongest[winner][names[0]].Key, Message: "this one wins"}, {Span: term.Span, Message: "the play"}},
+			Span: s.strongest[term.Name][names[0]].Key, Name: names[0], Inventories: inventoryNames(run.Inventory),
+			Message: fmt.Sprintf("in a play on %q, %s gets %q from group %q",
+				term.Name, run.HostName(hostOf[winner]), names[0], winner),
+			Details: lines("the host is in both groups, and the name that sorts last wins; " +
+				"ansible_group_priority in the inventory file sets the order"),
+			Related: []diag.Related{
+				{Span: s.strongest[winner][names[0]].Key, Message: "this one wins"},
+				{Span: term.Span, Message: "the play"},
+			},
 		}
 		if len(names) > 1 {
 			f.Details = append(f.Details, "the same goes for "+diag.List(names[1:]))

@@ -18,13 +18,14 @@ import (
 var undefinedGroup = &Rule{
 	Name: "undefined-group",
 	Doc: Doc{
-		Summary: "Code looks up or tests a group that neither the inventory nor the run gives.",
-		Why: "A lookup such as `groups['db']` fails on an undefined variable, often long after the run began. `default`, `is " +
-			"defined`, `'db' in groups` and the play's own pattern are guards, as Ansible evaluates them; a bare `when: " +
-			"groups['db']` is not. A `fail` or an `assert` that the missing group sets off counts as a lookup. It is certain for " +
-			"the run if hosts surely get there, and for the inventory if plays target the group and more than one playbook fails " +
-			"without it. A name that passes the four tests for a missing name is a warning even where nothing fails: under a " +
-			"guard, in a test of `group_names`, or in a variable that nothing reads today.",
+		Summary: "Code looks up or tests a group that neither the inventory nor the run defines.",
+		Why: "A lookup such as `groups['db']` fails on an undefined variable, often late in the run. `default`, `is " +
+			"defined`, `'db' in groups` and the play's own pattern count as guards, as Ansible evaluates them; a " +
+			"bare `when: groups['db']` does not. A `fail` or an `assert` that the missing group triggers counts as a " +
+			"lookup. It is an error if you name the run and hosts are sure to reach the lookup. It is also an error " +
+			"if you name the inventory, plays target the group, and more than one playbook fails without it. A name " +
+			"that passes the four tests for a missing name is a warning even if nothing fails: under a guard, in a " +
+			"test of `group_names`, or in a variable that nothing reads.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -42,8 +43,8 @@ web1
   tasks:
     - debug: msg="{{ groups['cache'] | default([]) | join(',') }}"
 `,
-		Limits: "A source that was not read may give the group; `--snapshot` closes it. A name that is computed from facts is " +
-			"not checked. Only `preflight` follows tags other than `never`.",
+		Limits: "A source that was not read may supply the group; use `--snapshot` to check it. A name that is " +
+			"computed from facts is not checked. Only `preflight` follows tags other than `never`.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
@@ -66,11 +67,12 @@ func (p *pass) checkFailures(s *names.Scope) {
 			}
 			f.Message = fmt.Sprintf("group %q is not in the inventory", f.Name)
 			if p.In(run, f.Name).Status == names.Made {
-				f.Message += ", and the run has not made it by this point"
+				f.Message += ", and the run has not created it yet"
 			}
 			if !isListed[f.Name] && !f.Doubt.Exists() {
 				isListed[f.Name] = true
-				f.Related = slices.Concat(f.Related, unusedGroupsOf(s), placesOf(lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)))
+				lookups := lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)
+				f.Related = slices.Concat(f.Related, unusedGroupsOf(s), placesOf(lookups))
 			}
 			if p.MayGoWithout(run, f.Name) {
 				f.Inventories = nil
@@ -79,7 +81,8 @@ func (p *pass) checkFailures(s *names.Scope) {
 			if failure.Level == flow.Dormant {
 				weight = weightSwitchedOff
 			} else if evidence, ok := s.Essential(run, f.Name); ok {
-				f.Certainty, f.Evidence = diag.CertainIfRun, evidence
+				f.Certainty = diag.CertainIfRun
+				f.Evidence = evidence
 			}
 			p.reportMissing(f.Name, weight, f)
 		}
@@ -92,27 +95,31 @@ var failureOutcomes = map[flow.Level]string{
 	flow.Dormant:  " once the variables switch this code on",
 }
 
-// failure returns the fact, with no message yet, that a task fails for want of a group or of hosts in it.
-// There is none if that only comes of a mismatch.
+// failure returns a finding, without a message, for a task that fails because a group is missing or too small. It
+// returns false if the group is misspelt or the file is excluded.
 func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool) {
 	if p.Scope(run.Inventory).IsMisspelt(failure.Group) || p.Workspace.Settings.Excluded(failure.Span.Path()) {
 		return diag.Finding{}, false
 	}
 	f := aboutRun(run, diag.Likely)
-	f.Span, f.Name, f.Evidence = failure.Span, failure.Group, p.EvidenceOfFailure(run, failure)
+	f.Span = failure.Span
+	f.Name = failure.Group
+	f.Evidence = p.EvidenceOfFailure(run, failure)
 	doubtOf := p.FailureDoubt
 	switch failure.Level {
 	case flow.Sure:
 		f.Certainty = diag.CertainIfRun
 	case flow.Dormant:
-		if doubtOf = p.DormantDoubt; failure.MinHosts > 0 {
+		doubtOf = p.DormantDoubt
+		if failure.MinHosts > 0 {
 			f.Certainty = diag.Possible
 		}
 	}
 	f.Doubt = doubtOf(run, f.Name)
 	how := "fails at this lookup"
 	if failure.Stop != nil {
-		how, f.Related = "stops at its own check of the group", []diag.Related{{Span: failure.Stop.Span}}
+		how = "stops at its own check of the group"
+		f.Related = []diag.Related{{Span: failure.Stop.Span}}
 	}
 	f.Details = lines("%s %s%s", p.rel(run.Program.Path), how, failureOutcomes[failure.Level])
 	if failure.Unread != nil {
@@ -121,11 +128,12 @@ func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool
 	return f, true
 }
 
-// checkDefinedNowhere reports a name that nothing defines, wherever it stands outside the patterns of plays.
-// Such code need not fail, so the mistake lasts.
+// checkDefinedNowhere reports a name that nothing defines and that is used outside the patterns of plays. Such code may
+// never fail, so the mistake can go unnoticed.
 func (p *pass) checkDefinedNowhere(name string) {
 	uses := lists.Keep(p.Code.Groups.Of(name), func(use *playbook.Use) bool {
-		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var)) && !convention.IsProse(filepath.Base(use.Span.Path()))
+		return use.Play == nil && (use.Via.File == nil || !p.Index.Redefines(use.Var)) &&
+			!convention.IsProse(filepath.Base(use.Span.Path()))
 	})
 	isBuiltIn := name == inventory.All || name == inventory.Ungrouped || inventory.IsLocalhost(name)
 	isMade := func(s *names.Scope) bool { return s.Makes(name) }
@@ -139,7 +147,7 @@ func (p *pass) checkDefinedNowhere(name string) {
 	if uses = slices.DeleteFunc(uses, isSecondSpelling); len(uses) == 0 {
 		return
 	}
-	// The finding stands at a use that is the project's own and in use, if there is one.
+	// Prefer a use that is in the project's own files and in use.
 	weight := func(use *playbook.Use) diag.Evidence {
 		if _, isForeign := p.Workspace.Foreign(use.Span.Path()); isForeign {
 			return 0
@@ -150,6 +158,7 @@ func (p *pass) checkDefinedNowhere(name string) {
 	p.reportMissing(name, weightUnevaluated, diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Doubt: p.UseDoubt(name, uses)},
 		Span:    first.Span, Name: name, Related: placesOf(uses),
-		Message: fmt.Sprintf("group %q is defined nowhere", name), Details: []string{effectOf(first, "the group that is meant")},
+		Message: fmt.Sprintf("group %q is defined nowhere", name),
+		Details: []string{effectOf(first, "the intended group")},
 	})
 }

@@ -16,8 +16,9 @@ var undefinedGroupVariable = &Rule{
 	Name: "undefined-group-variable",
 	Doc: Doc{
 		Summary: "A variable that should hold a group's name is defined nowhere in the project.",
-		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. It is a note " +
-			"if some variables cannot be read, if a script or the manual has the variable, or if nothing runs the code.",
+		Why: "`groups[db_group]` then fails, and `db_group in group_names` fails or is never true. It is a note if " +
+			"some variables cannot be read, if a script or the documentation mentions the variable, or if nothing " +
+			"runs the code.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db1
@@ -36,16 +37,17 @@ db1
   tasks:
     - debug: msg="{{ groups[db_group] }}"
 `,
-		Limits: "A variable that the code tests with `is defined`, `default` or `mandatory` counts as one that you pass in, " +
-			"unless it looks like another that holds a group's name. " +
-			"Give others with `-e`, or as `extra_vars` of a run in the settings.",
+		Limits: "A variable that the code tests with `is defined`, `default` or `mandatory` counts as one that you " +
+			"pass in, unless it looks like another variable that holds a group name. Pass any others with `-e`, or " +
+			"as `extra_vars` of a run in the settings.",
 	},
 	run: func(p *pass) {
 		var byVariable []string
 		uses := map[string][]*playbook.Use{}
 		for _, file := range p.Files {
 			for _, use := range file.Uses {
-				if name := use.Var; name != "" && use.Kind < playbook.Term && !p.Index.Defines(name) && !playbook.IsBuiltIn(name) {
+				name := use.Var
+				if name != "" && use.Kind < playbook.Term && !p.Index.Defines(name) && !playbook.IsBuiltIn(name) {
 					if uses[name] == nil {
 						byVariable = append(byVariable, name)
 					}
@@ -54,18 +56,20 @@ db1
 			}
 		}
 		for _, name := range byVariable {
-			if f := p.undefinedVariable(name, uses[name]); !p.isWritten(name, `[:=][^=]`) && (f.Suggestion != "" || !p.isWritten(name, testForValue)) {
+			f := p.undefinedVariable(name, uses[name])
+			if !p.appearsBefore(name, `[:=][^=]`) && (f.Suggestion != "" || !p.appearsBefore(name, testForValue)) {
 				p.report(f)
 			}
 		}
 	},
 }
 
-// testForValue is how code shows that it expects a variable to be passed in, or to be missing.
+// testForValue matches the tests and filters that show that a variable may be passed in or missing.
 const testForValue = `is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b`
 
-// isWritten tells whether the code, a vars file or an inventory's source has the variable, followed by what a regex matches.
-func (p *pass) isWritten(variable, next string) bool {
+// appearsBefore reports whether the code, a vars file or an inventory has variable followed by a match of the regular
+// expression next.
+func (p *pass) appearsBefore(variable, next string) bool {
 	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
 	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
 	var paths []string
@@ -80,7 +84,9 @@ func (p *pass) isWritten(variable, next string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool { return file.Source != nil && holds(file.Source.Text) })
+	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
+		return file.Source != nil && holds(file.Source.Text)
+	})
 }
 
 func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding {
@@ -99,10 +105,11 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 		}
 	}
 	near, hasNear := nearVariable(name, known)
-	// A variable that is made from this one is not its right spelling.
-	hasNear = hasNear && !p.isWritten(near, `[:=].*\b`+regexp.QuoteMeta(name)+`\b`)
+	// A variable that is derived from this one is not its correct spelling.
+	hasNear = hasNear && !p.appearsBefore(near, `[:=].*\b`+regexp.QuoteMeta(name)+`\b`)
 	if hasNear {
-		f.Suggestion, f.Details = near, lines("did you mean %s?", near)
+		f.Suggestion = near
+		f.Details = lines("did you mean %s?", near)
 	}
 	switch {
 	case !slices.ContainsFunc(uses, func(use *playbook.Use) bool { return p.IsInUse(use.Span.Path()) }):
@@ -115,7 +122,7 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 	return f
 }
 
-// nearVariable returns the known variable that name is a slip of: a look-alike, or the same with one more word inside.
+// nearVariable returns the known variable that name may be a typo for: a look-alike, or one with an extra inner word.
 func nearVariable(name string, known []string) (string, bool) {
 	if matches := similar.NewIndex(known, nil).Find(name); len(matches) > 0 {
 		return matches[0].Name, true

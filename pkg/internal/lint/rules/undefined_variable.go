@@ -13,8 +13,8 @@ var undefinedVariable = &Rule{
 	Name: "undefined-variable",
 	Doc: Doc{
 		Summary: "A task needs a variable that some of its hosts lack, although it is defined nearby.",
-		Why: "The task fails for those hosts. The variable is set for another group or host, or beside another " +
-			"inventory, or under `all:` and `vars:` in a file of variables, where those are ordinary keys.",
+		Why: "The task fails for those hosts. The variable is set for another group or host, or next to another " +
+			"inventory, or under `all:` and `vars:` in a variables file, where those are ordinary keys.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -39,9 +39,9 @@ ntp_server: time.example.com
   tasks:
     - debug: msg="{{ ntp_server }}"
 `,
-		Limits: "Only tasks that a host surely reaches are evaluated. It is silent if a role has a default for the " +
-			"variable, if a command passes it with `-e`, or if something that was not read may set it. Reads through " +
-			"`hostvars` are not checked.",
+		Limits: "Only tasks that a host is sure to reach are evaluated. Nothing is reported if a role has a default " +
+			"for the variable, if a command passes it with `-e`, or if something that was not read may set it. Reads " +
+			"through `hostvars` are not checked.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.UnsetVariable) {
@@ -58,7 +58,8 @@ ntp_server: time.example.com
 func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 	run, name := failure.Play.Run(), failure.Name
 	f := p.failureFinding(failure)
-	f.Name, f.Details = name, []string{p.stopsAt(failure)}
+	f.Name = name
+	f.Details = []string{p.stopsAt(failure)}
 	isOwn := func(d nearbyDefinition) bool {
 		isItsFile := func(file flow.Definition) bool {
 			return p.Tree().Real(file.Span().Path()) == p.Tree().Real(d.at.Path())
@@ -66,15 +67,16 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 		return d.isWrapped && slices.ContainsFunc(failure.Play.Variables(failure.Hosts.Min()).Files(), isItsFile)
 	}
 	nearby := p.nearbyVariables().byName[name]
-	// A file for a group that does not exist is the business of unloaded-vars.
+	// unloaded-vars reports the files for groups that do not exist.
 	own := slices.DeleteFunc(failure.Play.InventoryDefinitions(name), func(d flow.Definition) bool {
 		exists, _ := run.Group(d.Owner)
 		return d.Origin == flow.OfGroup && exists < flow.Possible
 	})
 	if i := slices.IndexFunc(nearby, isOwn); i >= 0 {
-		f.Span, f.Certainty = nearby[i].at, diag.Certain
+		f.Span = nearby[i].at
+		f.Certainty = diag.Certain
 		f.Message = fmt.Sprintf("%s is not defined, because it is nested under vars: as in an inventory", name)
-		f.Details = append(f.Details, "in a file of variables, each variable is a top-level key")
+		f.Details = append(f.Details, "in a variables file, each variable is a top-level key")
 		if run.Evidence == diag.Aside || run.Inventory.Evidence == diag.Aside {
 			f.Certainty = diag.CertainIfRun
 		}
@@ -92,12 +94,10 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 	case len(nearby) > 0 && run.Inventory.Generated == nil && run.Inventory.Evidence > diag.Aside:
 		f.Span = nearby[0].at
 		f.Message = fmt.Sprintf("%s needs %s, and does not load this file", p.rel(run.Inventory.Name), name)
-		f.Details = append(
-			f.Details,
-			"Ansible reads only the given inventory, and the group_vars beside it and beside the playbook",
-		)
+		const rule = "Ansible reads only the given inventory, and the group_vars beside it and beside the playbook"
+		f.Details = append(f.Details, rule)
 		f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", run.Inventory.Name)
-		if run.Evidence < diag.Stated && !p.isInventorysFile(f.Span.Path()) {
+		if run.Evidence < diag.Stated && !p.belongsToInventory(f.Span.Path()) {
 			doubt(&f, diag.GuessedRun.Because("the file may be a layer that a second -i adds"))
 		}
 	default:
@@ -109,8 +109,8 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 	return f, true
 }
 
-// isInventorysFile reports whether a file belongs to one of the project's inventories.
-func (p *pass) isInventorysFile(path string) bool {
+// belongsToInventory reports whether a file belongs to one of the project's inventories.
+func (p *pass) belongsToInventory(path string) bool {
 	return slices.ContainsFunc(p.AllInventories(), func(inv *project.Inventory) bool { return inv.Owns(path) })
 }
 

@@ -20,12 +20,13 @@ var unloadedVars = &Rule{
 	Name: "unloaded-vars",
 	Doc: Doc{
 		Summary: "Ansible never loads a file or folder in `group_vars` or `host_vars`.",
-		Why: "Ansible says nothing, and the defaults apply instead. It is certain for the look-alike of a group, for a host's name " +
-			"in another case or without its domain, and for a file of `name=value` lines. It is likely for a name that the project " +
-			"defines nowhere, another look-alike of a host, a sample under a group's old name, a group under `host_vars` or a host " +
-			"under `group_vars`, a file hidden by a folder or file of the same name, an extension that is not read, a link that leads " +
-			"nowhere, and a whole folder that is misspelt or lies above the inventory, beside no playbook. A group that is optional " +
-			"or in another inventory gives a note.",
+		Why: "Ansible does not warn, and the defaults apply instead. It is an error if the entry is named for a " +
+			"look-alike of a group, or for a host in another case or without its domain, or if the file has " +
+			"`name=value` lines. These are warnings: a name that the project defines nowhere, any other look-alike " +
+			"of a host, a sample under a group's old name, a group under `host_vars` or a host under `group_vars`, a " +
+			"file hidden by a folder or file of the same name, an extension that Ansible does not read, a broken " +
+			"link, and a whole folder that is misspelt, or is above the inventory and not next to a playbook. A " +
+			"group that is optional or in another inventory is a note.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1
@@ -38,9 +39,10 @@ web1
 -- inventory/group_vars/web_servers.yml --
 port: 8080
 `,
-		Limits: "Files that code loads by path or a link leads to are fine, and so are those for names that a run makes or a plugin may " +
-			"give. Backups, documents, keys and `.sops` files are left alone.",
-		Fix: "Renames a look-alike. A plural, a typo, a short name and a host that may be another machine need `--unsafe-fixes`.",
+		Limits: "Files that the code loads by path or that a link points to are not reported. Neither are files for " +
+			"names that a run creates or a plugin may supply, nor backups, documents, keys and `.sops` files.",
+		Fix: "Renames a look-alike. A plural, a typo, a short name and a host that may be another machine need " +
+			"`--unsafe-fixes`.",
 	},
 	run: func(p *pass) {
 		paths := newPathLoads(p)
@@ -69,7 +71,8 @@ func (v varsFolder) check() {
 	}
 	entries, _ := tree.List(v.Path)
 	for _, entry := range entries {
-		path, name := filepath.Join(v.Path, entry.Name), project.VarsName(v.pass.Config, entry)
+		path := filepath.Join(v.Path, entry.Name)
+		name := project.VarsName(v.pass.Config, entry)
 		switch {
 		case convention.IsSideFile(entry.Name) && !v.isFor(name):
 			v.checkSample(path)
@@ -83,7 +86,7 @@ func (v varsFolder) check() {
 	}
 }
 
-// isFor tells whether some inventory or run has the group or host, or says that it may.
+// isFor reports whether some inventory or run has, or may have, the group or host.
 func (v varsFolder) isFor(name string) bool {
 	return v.inAny(func(s *names.Scope) bool {
 		if v.ForHosts {
@@ -96,7 +99,7 @@ func (v varsFolder) isFor(name string) bool {
 	})
 }
 
-// checkRead checks an entry whose name is right: is all of it read?
+// checkRead reports the parts of a correctly named entry that Ansible does not read.
 func (v varsFolder) checkRead(path, name string) {
 	tree, config := v.pass.Tree(), v.pass.Config
 	for _, extension := range slices.Concat([]string{""}, config.YAMLExtensions) {
@@ -106,7 +109,8 @@ func (v varsFolder) checkRead(path, name string) {
 		}
 		if kind := tree.Entry(first).Kind; kind == source.Regular || kind == source.Folder {
 			if !v.paths.covers(path) {
-				v.warn(path, fmt.Sprintf("is hidden by %q", name+extension), "Ansible reads only the first file or folder of a name")
+				cause := fmt.Sprintf("is hidden by %q", name+extension)
+				v.warn(path, cause, "Ansible reads only the first file or folder of a name")
 			}
 			return
 		}
@@ -120,15 +124,17 @@ func (v varsFolder) checkRead(path, name string) {
 	}
 }
 
-// checkMapping reports a file that is a list, or is written as the variables of an INI inventory are.
+// checkMapping reports a file that is a list, or that has INI-style name=value lines.
 func (v varsFolder) checkMapping(path string) {
 	file := v.pass.Workspace.Library.VarsFile(path)
 	if len(file.Vars) > 0 || file.Problem != "" {
 		return
 	}
-	if root, _ := yamlsrc.ParseOnce(file.Source); root.IsList() && len(root.Items) > 0 || root.IsString() && strings.Contains(root.Text, "=") {
+	root, _ := yamlsrc.ParseOnce(file.Source)
+	if root.IsList() && len(root.Items) > 0 || root.IsString() && strings.Contains(root.Text, "=") {
 		f := v.finding(path, "is not a YAML mapping")
-		f.Certainty, f.Details = diag.Certain, lines(`Ansible stops at this file; write each variable as "name: value"`)
+		f.Certainty = diag.Certain
+		f.Details = lines(`Ansible stops at this file; write each variable as "name: value"`)
 		v.pass.report(f)
 	}
 }
@@ -151,24 +157,27 @@ func (v varsFolder) checkContent(dir string, read []string) {
 }
 
 func (v varsFolder) holdsVariables(path string) bool {
-	return v.pass.Tree().IsDir(path) || filepath.Ext(path) == ".ini" || len(v.pass.Workspace.Library.VarsFile(path).Vars) > 0
+	return v.pass.Tree().IsDir(path) || filepath.Ext(path) == ".ini" ||
+		len(v.pass.Workspace.Library.VarsFile(path).Vars) > 0
 }
 
 func (v varsFolder) unreadExtension(path string) {
 	if v.pass.Workspace.IsCompanion(path) {
 		return
 	}
-	v.warn(path, "has an extension that Ansible does not read", "it reads "+diag.List(slices.Concat(v.pass.Config.YAMLExtensions, []string{"no extension"})))
+	extensions := slices.Concat(v.pass.Config.YAMLExtensions, []string{"no extension"})
+	v.warn(path, "has an extension that Ansible does not read", "it reads "+diag.List(extensions))
 }
 
 func (v varsFolder) deadLink(path string) {
-	f := v.finding(path, "is a link that leads nowhere")
+	f := v.finding(path, "is a broken link")
 	if v.pass.Workspace.MayAppear(path) {
 		f.Doubt = diag.UnreadSource.Because("its target may exist where Ansible runs")
 	}
 	if target, err := v.pass.Tree().FS().Readlink(path); err == nil {
-		// To git and to a review, a link is a file of one line.
-		f.Related = []diag.Related{{Span: source.NewFile(path, target).Span(0, len(target)), Message: "which points to " + target}}
+		// Git and code review show a link as a file of one line.
+		at := source.NewFile(path, target).Span(0, len(target))
+		f.Related = []diag.Related{{Span: at, Message: "which points to " + target}}
 	}
 	v.pass.report(f)
 }
@@ -181,7 +190,8 @@ func (v varsFolder) finding(path, cause string) diag.Finding {
 		Message: fmt.Sprintf("%s is never loaded: it %s", v.title(path), cause),
 	}
 	for _, s := range v.scopes {
-		f.Inventories, f.Evidence = append(f.Inventories, namesOf(s.Inventory)...), max(f.Evidence, s.SampleEvidence())
+		f.Inventories = append(f.Inventories, inventoryNames(s.Inventory)...)
+		f.Evidence = max(f.Evidence, s.SampleEvidence())
 	}
 	return f
 }

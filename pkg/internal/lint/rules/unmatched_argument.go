@@ -20,10 +20,9 @@ var unmatchedArgument = &Rule{
 	Doc: Doc{
 		Summary: "A term of `--limit`, an ad hoc pattern, or a host given with `-e` matches nothing " +
 			"in the command's inventory.",
-		Why: "Ansible warns and goes on without the term, so a mistyped exclusion runs on the hosts that it " +
-			"was meant to leave out. " +
-			"It is certain if the name has a look-alike and is defined nowhere, or if the limit leaves no host. " +
-			"An exclusion is only a note if the group is optional or another inventory has it.",
+		Why: "Ansible warns and continues without the term, so a mistyped exclusion runs on the hosts that it was " +
+			"meant to leave out. It is an error if the name has a look-alike and is defined nowhere, or if the limit " +
+			"leaves no hosts. An exclusion is a note if the group is optional or another inventory has it.",
 		Wrong: `-- hosts.ini --
 [web]
 web1
@@ -48,11 +47,11 @@ ansible-playbook -i hosts.ini site.yml --limit 'web:!canary'
 `,
 		Limits: "A word that is not literal is not checked. If other arguments may choose another inventory, " +
 			"a name is reported only if it has a look-alike and is defined nowhere.",
-		Fix: "Puts the look-alike in its place, which is unsafe.",
+		Fix: "With `--unsafe-fixes`, replaces the name with its look-alike.",
 	},
 	run: func(p *pass) {
 		for _, run := range p.Runs {
-			if isUsersOwn(run) {
+			if isNamedByUser(run) {
 				p.checkOwnExclusions(run)
 			}
 		}
@@ -64,14 +63,14 @@ ansible-playbook -i hosts.ini site.yml --limit 'web:!canary'
 	},
 }
 
-// isUsersOwn reports whether a run's extra variables come from invcheck's flags and settings,
+// isNamedByUser reports whether a run's extra variables come from invcheck's flags and settings,
 // and not from a command in the repository.
-func isUsersOwn(run *flow.Run) bool { return run.Evidence == diag.Named }
+func isNamedByUser(run *flow.Run) bool { return run.Evidence == diag.Named }
 
-// argument is a term that somebody gave to Ansible.
+// argument is a pattern term on Ansible's command line.
 type argument struct {
 	pattern.Term
-	// flag says where it stands, as in "--limit".
+	// flag names the option that holds it, such as "--limit".
 	flag string
 	span source.Span
 	// isUnsure is set when arguments that were not read may choose another inventory.
@@ -89,7 +88,7 @@ func (p *pass) checkCall(call *project.Call, runs []*flow.Run) {
 			if word, ok := cmdline.FindValue(call.ExtraVars, given.Var, given.Name); ok {
 				a.span = word.Span()
 			}
-			if !isUsersOwn(run) && p.Tree().IsFile(a.span.Path()) {
+			if !isNamedByUser(run) && p.Tree().IsFile(a.span.Path()) {
 				p.reportGiven(run, given, a)
 			}
 		}
@@ -151,19 +150,20 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 		certainty = diag.Certain
 	}
 	f := diag.Finding{
-		Grounds: miss.Grounds(certainty), Inventories: namesOf(run.Inventory),
+		Grounds: miss.Grounds(certainty), Inventories: inventoryNames(run.Inventory),
 		Span: a.span, Name: a.Name, Suggestion: miss.Suggestion,
 	}
 	f.Message = fmt.Sprintf("%q in %s matches no group and no host", a.Name, a.flag)
 	switch {
 	case miss.Err != nil:
-		f.Message, f.Details = fmt.Sprintf("Ansible stops at %q in %s", a.Text, a.flag), lines("%v", miss.Err)
+		f.Message = fmt.Sprintf("Ansible stops at %q in %s", a.Text, a.flag)
+		f.Details = lines("%v", miss.Err)
 	case a.Op == pattern.Exclude:
 		f.Details = lines("it excludes nothing, and Ansible only warns")
 	case a.leavesNoHost && a.flag == limitFlag:
 		f.Details = lines("the limit leaves no host, so Ansible does not start")
 	default:
-		f.Details = lines("Ansible warns, and goes on without it")
+		f.Details = lines("Ansible warns, and continues without it")
 	}
 	if f.Suggestion != "" {
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)

@@ -10,8 +10,8 @@ var unparsedPlaybook = &Rule{
 	Name: "unparsed-playbook",
 	Doc: Doc{
 		Summary: "A playbook is not valid YAML.",
-		Why: "Ansible refuses it, and none of its names can be checked. That is certain if another playbook imports it. Otherwise it " +
-			"may be a leftover or a template, so it is certain only for the run.",
+		Why: "Ansible rejects it, and none of its names can be checked. It is an error if another playbook imports " +
+			"it or you name the run. Otherwise it may be unused or a template, so it is a warning.",
 		Wrong: `-- inventory/hosts.ini --
 web1
 -- site.yml --
@@ -22,7 +22,7 @@ web1
 -- site.yml --
 - hosts: "{{ target }}"
 `,
-		Limits: "A file of tasks or variables that does not parse is listed as unchecked instead.",
+		Limits: "A task or variables file that does not parse is listed as not checked.",
 	},
 	run: func(p *pass) {
 		for _, program := range p.Programs {
@@ -31,7 +31,9 @@ web1
 					continue
 				}
 				f := diag.Finding{
-					Grounds: diag.Grounds{Certainty: diag.CertainIfRun, Evidence: p.EvidenceOf(program)}, Span: file.Syntax.Span, Name: filepath.Base(file.Path),
+					Grounds: diag.Grounds{Certainty: diag.CertainIfRun, Evidence: p.EvidenceOf(program)},
+					Span:    file.Syntax.Span,
+					Name:    filepath.Base(file.Path),
 					Message: "the playbook does not parse: " + file.Syntax.Message,
 				}
 				if i > 0 {

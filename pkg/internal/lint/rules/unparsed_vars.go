@@ -19,8 +19,8 @@ var unparsedVars = &Rule{
 	Name: "unparsed-vars",
 	Doc: Doc{
 		Summary: "A file in `group_vars` or `host_vars` is not valid YAML.",
-		Why: "Ansible stops as soon as it needs the variables of a host that the file is for. " +
-			"It is only a warning if the group has no hosts yet.",
+		Why: "Ansible stops as soon as it needs the variables of a host that the file applies to. It is an error, or " +
+			"a warning if the group has no hosts yet.",
 		Wrong: `-- inventory/hosts.ini --
 [web]
 web1
@@ -33,8 +33,8 @@ web1
 -- inventory/group_vars/web.yml --
 ports: [80, 443]
 `,
-		Limits: "A file that is named for no group or host is left to `unloaded-vars`. One that is encrypted with " +
-			"Ansible Vault or git-crypt, or is past a size limit, is listed as unchecked.",
+		Limits: "`unloaded-vars` reports a file that matches no group or host. A file that is encrypted with Ansible " +
+			"Vault or git-crypt, or exceeds a size limit, is listed as not checked.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -55,7 +55,7 @@ ports: [80, 443]
 
 func isHostGroupVars(plugin string) bool { return strings.HasSuffix(plugin, "host_group_vars") }
 
-// varsFileFault returns why Ansible refuses a file of variables, or nil.
+// varsFileFault returns why Ansible rejects a variables file, or nil.
 func varsFileFault(file *playbook.File) (*yamlsrc.Error, diag.Certainty) {
 	switch {
 	case file.Source == nil || strings.HasPrefix(file.Source.Text, "\x00GITCRYPT"):
@@ -93,13 +93,15 @@ func (p *pass) reportUnparsedVars(inv *project.Inventory, path string, fault *ya
 		return
 	}
 	f := diag.Finding{
-		Grounds: diag.Grounds{Certainty: certainty, Evidence: inv.Evidence}, Inventories: namesOf(inv),
-		Span: fault.Span, Name: filepath.Base(path),
+		Grounds:     diag.Grounds{Certainty: certainty, Evidence: inv.Evidence},
+		Inventories: inventoryNames(inv),
+		Span:        fault.Span, Name: filepath.Base(path),
 		Message: source.Rel(filepath.Dir(folder.Path), path) + " does not parse: " + fault.Message,
 		Details: []string{"Ansible stops when it loads this file"},
 	}
 	if !hasHosts {
-		f.Certainty, f.Details = diag.Likely, []string{"Ansible stops at this file once the group has a host"}
+		f.Certainty = diag.Likely
+		f.Details = []string{"Ansible stops at this file once the group has a host"}
 	}
 	p.reportPlace(f)
 }
@@ -110,10 +112,12 @@ func (p *pass) varsOwner(inv *project.Inventory, folder *project.VarsFolder, nam
 		exists = inv.HasHost(name) || inventory.IsLocalhost(name)
 		return exists, exists
 	}
-	exists, hasHosts = inv.Group(name) != nil, name == inventory.All || len(inv.HostsOf(name)) > 0
+	exists = inv.Group(name) != nil
+	hasHosts = name == inventory.All || len(inv.HostsOf(name)) > 0
 	for _, run := range p.Scope(inv).Runs {
 		level, hosts := run.Group(name)
-		exists, hasHosts = exists || level >= flow.Possible, hasHosts || hosts.Best() == flow.Sure
+		exists = exists || level >= flow.Possible
+		hasHosts = hasHosts || hosts.Best() == flow.Sure
 	}
 	if _, isMade := p.ProfileUses(inv, name); isMade {
 		return true, !inv.Sample

@@ -17,9 +17,10 @@ import (
 var unreachedVars = &Rule{
 	Name: "unreached-vars",
 	Doc: Doc{
-		Summary: "A playbook needs a variable from a `group_vars` that lies beside another playbook.",
-		Why: "Ansible reads `group_vars` beside the inventory and beside the playbook that holds the play, and nowhere else. " +
-			"A playbook in another folder never loads them, and fails on the first task that needs one of their variables.",
+		Summary: "A playbook needs a variable from a `group_vars` folder that is next to another playbook.",
+		Why: "Ansible reads `group_vars` beside the inventory and beside the playbook that holds the play, and " +
+			"nowhere else. A playbook in another folder never loads them, and fails on the first task that needs one " +
+			"of their variables.",
 		Wrong: `-- inventory/hosts.ini --
 [db]
 db1
@@ -44,8 +45,8 @@ backup_target: vault.example.com
   tasks:
     - debug: msg="{{ backup_target }}"
 `,
-		Limits: "Only a task's arguments and templates are looked at, and only a variable that is surely unset, without a `default`, " +
-			"on every inventory that the playbook is paired with.",
+		Limits: "Only a task's arguments and templates are checked. The variable must have no `default`, and be " +
+			"unset with every inventory that the playbook is paired with.",
 	},
 	run: func(p *pass) {
 		for _, folder := range p.VarsFolders {
@@ -53,7 +54,7 @@ backup_target: vault.example.com
 				continue
 			}
 			for _, run := range p.Runs {
-				if need, ok := p.unmetBy(run, folder); ok && p.isUnmetEverywhere(run, need) {
+				if need, ok := p.firstUnmetNeed(run, folder); ok && p.isUnmetEverywhere(run, need) {
 					p.reportPlace(need.finding(run, folder))
 				}
 			}
@@ -61,17 +62,17 @@ backup_target: vault.example.com
 	},
 }
 
-// unmetNeed is a text that fails for want of a variable.
+// unmetNeed is a text that fails because a variable is not set.
 type unmetNeed struct {
-	// play is the place in the run's plays.
+	// play is an index into the run's plays.
 	play int
 	step *playbook.Step
 	text *playbook.Text
 	set  groupSetting
 }
 
-// unmetBy returns the first text of a run that fails, and would not if its play read the folder.
-func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bool) {
+// firstUnmetNeed returns the first text of a run that fails, and would not if its play read the folder.
+func (p *pass) firstUnmetNeed(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bool) {
 	dir := filepath.Dir(folder.Path)
 	if !slices.Contains(folder.Inventories, run.Inventory) || slices.Contains(run.Inventory.VarsDirs, dir) {
 		return unmetNeed{}, false
@@ -80,15 +81,17 @@ func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bo
 		if play.Body.Dir == dir || play.Body.Opaque || play.Unread != nil || play.Hosts.Sure.Empty() {
 			continue
 		}
-		there, here := p.groupSettings(run.Inventory, dir), p.groupSettings(run.Inventory, play.Body.Dir)
+		there := p.groupSettings(run.Inventory, dir)
+		here := p.groupSettings(run.Inventory, play.Body.Dir)
 		missed := func(name string) bool {
 			hasDefault := func(role playbook.PublicRole) bool { return role.Defaults()[name] != nil }
-			return len(there.byName[name]) > 0 && len(here.byName[name]) == 0 && !slices.ContainsFunc(play.Body.Public, hasDefault) &&
-				!p.isPassedTo(run.Program, name)
+			return len(there.byName[name]) > 0 && len(here.byName[name]) == 0 &&
+				!slices.ContainsFunc(play.Body.Public, hasDefault) && !p.isPassedTo(run.Program, name)
 		}
 		for _, step := range play.Body.Steps {
 			for _, text := range reads.Rendered(step) {
-				unsetOn := map[inventory.HostID]string{} // A text is rendered once, however many of the variables it reads.
+				// Render a text once for each host, however many variables it reads.
+				unsetOn := map[inventory.HostID]string{}
 				for _, name := range text.Reads {
 					if !missed(name) {
 						continue
@@ -112,7 +115,7 @@ func (p *pass) unmetBy(run *flow.Run, folder *project.VarsFolder) (unmetNeed, bo
 	return unmetNeed{}, false
 }
 
-// isUnmetEverywhere tells whether no other inventory that the playbook may be meant for gives the variable.
+// isUnmetEverywhere reports whether the variable is unset in every inventory that the playbook is paired with.
 func (p *pass) isUnmetEverywhere(run *flow.Run, need unmetNeed) bool {
 	return p.HoldsWhereverRun(run, func(other *flow.Run) bool {
 		return need.play >= len(other.Plays) || len(other.Plays[need.play].InventoryDefinitions(need.set.Name)) == 0
@@ -123,9 +126,10 @@ func (n unmetNeed) finding(run *flow.Run, folder *project.VarsFolder) diag.Findi
 	reader := source.Rel(filepath.Dir(folder.Path), run.Plays[n.play].Play.Span.Path())
 	return diag.Finding{
 		Grounds: diag.Grounds{Certainty: diag.Likely, Evidence: run.Evidence},
-		Span:    source.NameOf(folder.Path), Name: inventory.GroupVarsDir, Inventories: namesOf(run.Inventory),
+		Span:    source.NameOf(folder.Path), Name: inventory.GroupVarsDir, Inventories: inventoryNames(run.Inventory),
 		Message: fmt.Sprintf("%s never loads this group_vars, and needs %q from it", reader, n.set.Name),
-		Details: []string{"Ansible reads group_vars beside the inventory and beside the play's own playbook; move it beside the inventory, or link to it"},
+		Details: lines("Ansible reads group_vars beside the inventory and beside the play's own playbook; " +
+			"move it beside the inventory, or link to it"),
 		Related: []diag.Related{{Span: n.text.Span(), Message: "needed here"}, {Span: n.set.Key, Message: "set here"}},
 	}
 }

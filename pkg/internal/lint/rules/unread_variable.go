@@ -38,10 +38,10 @@ web1 max_clients=200
   tasks:
     - debug: {msg: "{{ max_clients | default(5) }}"}
 `,
-		Limits: "Nothing is reported while a role or a playbook is missing, for a name that a computed name such as " +
-			"`lookup('vars', x ~ '_port')` could be, or if most of an inventory's variables are unread. A mention " +
+		Limits: "Nothing is reported while a role or a playbook is missing, if most of an inventory's variables are " +
+			"unread, or for a name that a computed name such as `lookup('vars', x ~ '_port')` could match. A mention " +
 			"in any nearby template, plugin or script counts as a read. A value that is the same in the project's " +
-			"sample is a note. Encrypted files of variables are not searched.",
+			"sample is a note. Encrypted variables files are not searched.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -61,7 +61,7 @@ func (p *pass) checkUnread(inv *project.Inventory) {
 	for _, s := range unread {
 		f := diag.Finding{
 			Grounds: diag.Grounds{Certainty: diag.Possible, Evidence: inv.Evidence},
-			Span:    s.Key, Name: s.Name, Inventories: namesOf(inv),
+			Span:    s.Key, Name: s.Name, Inventories: inventoryNames(inv),
 			Message: fmt.Sprintf("nothing reads the variable %q", s.Name),
 		}
 		switch {
@@ -92,8 +92,8 @@ func (p *pass) explainUnread(f *diag.Finding, inv *project.Inventory, s reads.Se
 	}
 }
 
-// suggestVariable makes a finding a warning if the code reads a look-alike. It is no misspelling if a role's defaults
-// have the same name, or if the file sets the look-alike too.
+// suggestVariable makes a finding a warning if the code reads a look-alike. The name is not a typo if a role's defaults
+// have it, or if the file sets the look-alike too.
 func (p *pass) suggestVariable(f *diag.Finding, inv *project.Inventory, s reads.Setting) {
 	index := p.reads()
 	if len(index.Defaults(s.Name)) > 0 {
@@ -101,7 +101,9 @@ func (p *pass) suggestVariable(f *diag.Finding, inv *project.Inventory, s reads.
 	}
 	for _, name := range index.LookAlikes(s.Name) {
 		if read, ok := index.FirstPlace(name); ok && !index.SetsBeside(inv, s, name) {
-			f.Certainty, f.Suggestion, f.Details = diag.Likely, name, lines("did you mean %s?", name)
+			f.Certainty = diag.Likely
+			f.Suggestion = name
+			f.Details = lines("did you mean %s?", name)
 			f.Related = []diag.Related{{Span: read.Span, Message: name + " is read here"}}
 			return
 		}

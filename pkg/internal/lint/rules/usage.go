@@ -11,16 +11,16 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// usage is which of an inventory's groups and hosts anything singles out.
+// usage records which of an inventory's groups and hosts the code refers to.
 type usage struct {
-	// unused are the groups that have no variables and that nothing names, nor any group above or below them.
+	// unused are the groups that have no variables, are not named anywhere, and have no used ancestor or descendant.
 	unused []*inventory.Group
-	// targeted are the hosts of the plays that are not for all hosts, and hasGeneral is set if there is a play that is.
+	// targeted are the hosts of the plays that select specific hosts. hasGeneral is set if some play targets all hosts.
 	targeted   flow.Hosts
 	hasGeneral bool
 }
 
-// usageOf returns nil unless all the code that may use an inventory is in view, and some of it picks hosts.
+// usageOf returns nil unless all the code that may use an inventory was read, and some of it selects specific hosts.
 func (p *pass) usageOf(inv *project.Inventory) *usage {
 	return p.shared.usages.Get(inv, func() *usage {
 		if !p.Scope(inv).ShowsAllUses() {
@@ -33,13 +33,14 @@ func (p *pass) usageOf(inv *project.Inventory) *usage {
 			} else if !inventory.IsLocalhost(play.Play.Pattern()) {
 				u.targeted.AddAll(play.Hosts.Dormant)
 			}
-			if slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Vague }) { // It is there to run on any group.
-				return nil
+			if slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Vague }) {
+				return nil // The play may be run on any group.
 			}
 			for _, term := range play.Terms {
 				used[term.Name] = true
 			}
-			if slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return !term.IsLiteral() && term.Name != "*" }) {
+			isPattern := func(term flow.Term) bool { return !term.IsLiteral() && term.Name != "*" }
+			if slices.ContainsFunc(play.Terms, isPattern) {
 				for _, name := range play.Groups() {
 					used[name] = true
 				}
@@ -78,16 +79,18 @@ func (p *pass) unusedGroups(inv *project.Inventory, used map[string]bool) []*inv
 	return withoutRelatives(inv, used)
 }
 
-// withoutRelatives returns the groups that are not used, and lie neither above nor below one that is.
+// withoutRelatives returns the unused groups that have no used ancestor or descendant.
 func withoutRelatives(inv *project.Inventory, used map[string]bool) []*inventory.Group {
-	above, below := map[*inventory.Group]bool{}, map[*inventory.Group]bool{}
+	above := map[*inventory.Group]bool{}
+	below := map[*inventory.Group]bool{}
 	var spread func(g *inventory.Group, seen map[*inventory.Group]bool, up bool)
 	spread = func(g *inventory.Group, seen map[*inventory.Group]bool, up bool) {
 		if seen[g] {
 			return
 		}
+		seen[g] = true
 		next := g.Children
-		if seen[g] = true; up {
+		if up {
 			next = g.Parents
 		}
 		for _, relative := range next {

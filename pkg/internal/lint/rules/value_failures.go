@@ -17,14 +17,14 @@ import (
 )
 
 // valueLimits is the part of Doc.Limits that the rules about failing values share.
-const valueLimits = "Only tasks that a host surely reaches are evaluated, with inputs that are all known. Facts " +
-	"prove nothing, nor does a failure that is ignored or rescued. It is a note if something that was not read may " +
-	"override a value."
+const valueLimits = "Only tasks that a host is sure to reach are evaluated, and only if all their inputs are " +
+	"known. A failure that depends on facts, or that is ignored or rescued, is not reported. It is a note if " +
+	"something that was not read may override a value."
 
 // valueFailures are the tasks of a project's runs that go wrong because of a value. Several rules report them.
 type valueFailures struct {
 	all []*flow.ValueFailure
-	// runs counts the runs of each inventory in which a host surely gets to a play.
+	// runs counts the runs of each inventory in which some play is sure to get a host.
 	runs map[*project.Inventory]int
 	// failing lists the runs that each value breaks.
 	failing map[blamedValue][]*flow.Run
@@ -73,13 +73,12 @@ func (p *pass) valueFailures() *valueFailures {
 
 // failuresOf returns the value failures of some kinds.
 func (p *pass) failuresOf(faults ...flow.ValueFault) []*flow.ValueFailure {
-	return lists.Keep(
-		p.valueFailures().all,
-		func(f *flow.ValueFailure) bool { return slices.Contains(faults, f.Fault) },
-	)
+	return lists.Keep(p.valueFailures().all, func(f *flow.ValueFailure) bool {
+		return slices.Contains(faults, f.Fault)
+	})
 }
 
-// isIntended reports whether the files show that a run is made, and not only that it could be.
+// isIntended reports whether the files show that someone uses a run, and not only that it is possible.
 func (p *pass) isIntended(run *flow.Run) bool {
 	return run.Evidence == diag.Named || run.IsSpelledOut() ||
 		convention.IsMainPlaybook(filepath.Base(run.Program.Path))
@@ -103,7 +102,7 @@ func (p *pass) failureFinding(failure *flow.ValueFailure) diag.Finding {
 		}
 	}
 	if failure.MayBeOverridden {
-		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may give another value"))
+		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may set another value"))
 	}
 	return f
 }
@@ -116,7 +115,9 @@ func doubt(f *diag.Finding, why diag.Doubt) { f.Certainty, f.Doubt = diag.Possib
 func (p *pass) blameFinding(failure *flow.ValueFailure, weight uint8) diag.Finding {
 	run, blamed := failure.Play.Run(), failure.Blamed[0]
 	f := p.failureFinding(failure)
-	f.Span, f.Name, f.Weight = placeOf(blamed, run), blamed.Name, weight
+	f.Span = placeOf(blamed, run)
+	f.Name = blamed.Name
+	f.Weight = weight
 	f.Cause = fmt.Sprint("value ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
 	isInUse := run.Evidence > diag.Aside && run.Inventory.Evidence > diag.Aside
 	if f.Certainty == diag.CertainIfRun && isInUse &&
@@ -129,7 +130,7 @@ func (p *pass) blameFinding(failure *flow.ValueFailure, weight uint8) diag.Findi
 	return f
 }
 
-// The weights of the findings about one value. The one that says most about the right value comes last.
+// Weights of the findings about one value. The finding that says most about the correct value is heaviest.
 const (
 	weightOtherFailure uint8 = iota
 	weightFailedCheck
@@ -157,8 +158,10 @@ func suggestNearest(f *diag.Finding, failure *flow.ValueFailure) {
 		isValue && slices.ContainsFunc(failure.Read, secret.New(failure.Read).HoldsSecret) {
 		return
 	}
-	if f.Details = append(f.Details, fmt.Sprintf("did you mean %q?", nearest)); isValue {
-		f.Suggestion, f.Weight = nearest, weightSuggestedValue
+	f.Details = append(f.Details, fmt.Sprintf("did you mean %q?", nearest))
+	if isValue {
+		f.Suggestion = nearest
+		f.Weight = weightSuggestedValue
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 )
 
-// effectOf says what Ansible does at a use of a name that is not there. missed is what was meant.
+// effectOf describes what Ansible does at a use of a missing name. missed is the intended group or host.
 func effectOf(use *playbook.Use, missed string) string {
 	switch {
 	case use.Default && use.Kind == playbook.Term:
@@ -25,13 +25,13 @@ func effectOf(use *playbook.Use, missed string) string {
 	case use.Kind == playbook.Fallback:
 		return fmt.Sprintf("the lookup always falls back, and never sees %s", missed)
 	case use.Kind == playbook.Delegate:
-		return "Ansible takes the name for an address, so the task gets none of the variables of " + missed
+		return "Ansible treats the name as an address, so the task gets none of the variables of " + missed
 	case use.Kind == playbook.Lookup && use.Guarded:
-		return "the guard never holds, so this code never runs"
+		return "the guard is never true, so this code never runs"
 	case use.Kind == playbook.Lookup || use.Kind == playbook.HostLookup:
 		return "a task that evaluates this lookup fails on an undefined variable"
 	}
-	return fmt.Sprintf("the test never holds, not even for %s", missed)
+	return fmt.Sprintf("the test is never true, not even for %s", missed)
 }
 
 // consequence says what a group's wrong name does to a run.
@@ -48,8 +48,10 @@ func (p *pass) consequence(ch *names.Change) []string {
 		said = lines("%s would treat %s differently under the right name", plays, hosts)
 	}
 	if n := len(ch.Failures); n > 0 {
-		groups := slices.Compact(slices.Sorted(slices.Values(lists.Map(ch.Failures, func(f *flow.Failure) string { return f.Group }))))
-		said = append(said, fmt.Sprintf("%s of %s %s in %s", diag.Count(n, "lookup"), diag.List(groups), diag.Agree(n, "fails", "fail"), program))
+		groups := lists.Map(ch.Failures, func(f *flow.Failure) string { return f.Group })
+		slices.Sort(groups)
+		said = append(said, fmt.Sprintf("%s of %s %s in %s",
+			diag.Count(n, "lookup"), diag.List(slices.Compact(groups)), diag.Agree(n, "fails", "fail"), program))
 	}
 	return said
 }
@@ -63,16 +65,17 @@ func changedPlaces(ch *names.Change) []diag.Related {
 	return places
 }
 
-// maxUnusedShown is the most unused groups that are worth showing. Among more, any one would be a guess.
+// maxUnusedShown limits the hint about unused groups. With more of them, each is too unlikely to be the missing one.
 const maxUnusedShown = 2
 
-// unusedGroupsOf points at the groups that no code uses in an inventory that the user named. After an upgrade, one of
-// them is often the missing group under its former name.
+// unusedGroupsOf returns the places of the unused groups in an inventory that the user named. After an upgrade, one of
+// them is often the missing group under its old name.
 func unusedGroupsOf(s *names.Scope) []diag.Related {
 	if s.Evidence < diag.Named || len(s.UnusedGroups()) > maxUnusedShown {
 		return nil
 	}
 	return lists.Map(s.UnusedGroups(), func(g *inventory.Group) diag.Related {
-		return diag.Related{Span: g.Place(), Message: fmt.Sprintf("where group %s is declared, which no code uses", g.Name)}
+		message := fmt.Sprintf("where group %s is declared, which no code uses", g.Name)
+		return diag.Related{Span: g.Place(), Message: message}
 	})
 }

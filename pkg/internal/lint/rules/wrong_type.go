@@ -42,9 +42,8 @@ web1 packages="['nginx', 'curl']"
 				f.Message = fmt.Sprintf("%s gives %s to with_dict, which needs a mapping", f.Name, failure.Found)
 			default:
 				f.Message = fmt.Sprintf("the value of %s cannot be compared with another version", f.Name)
-				f.Details = lines(
-					"one of them is empty, or has a letter where the other has a number, as in v1.2 and 1.2",
-				)
+				f.Details = lines("one of them is empty, or has a letter where the other has a number, " +
+					"as in v1.2 and 1.2")
 			}
 			f.Details = append(f.Details, p.stopsAt(failure))
 			p.report(f)
