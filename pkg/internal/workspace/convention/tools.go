@@ -6,16 +6,17 @@ import (
 )
 
 var (
-	cacheFolders = strings.Fields(`.terraform .terragrunt-cache .pulumi .vagrant .kitchen .ansible .cache .direnv .tox .nox
-		.mypy_cache .pytest_cache .ruff_cache .gradle .idea .hg .svn .jj`)
-	writtenFolders = strings.Fields(`.github .gitlab .gitlab-ci .gitea .forgejo .circleci .buildkite .woodpecker .semaphore
-		.azure-pipelines .zuul.d .ci .config .devcontainer`)
+	cacheFolders = strings.Fields(`.terraform .terragrunt-cache .pulumi .vagrant .kitchen .ansible .cache .direnv
+		.tox .nox .mypy_cache .pytest_cache .ruff_cache .gradle .idea .hg .svn .jj`)
+	handWrittenFolders = strings.Fields(`.github .gitlab .gitlab-ci .gitea .forgejo .circleci .buildkite
+		.woodpecker .semaphore .azure-pipelines .zuul.d .ci .config .devcontainer`)
 )
 
-// IsCacheFolder tells whether a folder is named as one that another tool fills, which would undo any change or be misled by it.
+// IsCacheFolder reports whether name is that of a folder which another tool fills. That tool would undo any edit, or be
+// misled by it.
 func IsCacheFolder(name string) bool { return slices.Contains(cacheFolders, name) }
 
-// MayBeCacheFolder tells whether a folder is hidden, and is not one that people write themselves, as they do for CI.
+// MayBeCacheFolder reports whether a folder is hidden, and is not a known hand-written one such as .github.
 func MayBeCacheFolder(name string) bool {
-	return len(name) > 1 && name[0] == '.' && !slices.Contains(writtenFolders, name)
+	return len(name) > 1 && name[0] == '.' && !slices.Contains(handWrittenFolders, name)
 }

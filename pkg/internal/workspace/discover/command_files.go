@@ -46,7 +46,7 @@ func (p *placedCommand) mayWrite(top, path string) bool {
 	return ok
 }
 
-// unchecked says which line may write one of the command's files. The path in the reason is relative to dir.
+// unchecked reports the line that may write one of the command's files. The path in the reason is relative to dir.
 func (p *placedCommand) unchecked(dir string) diag.Unchecked {
 	reason := fmt.Sprintf("the command on line %d, since line %d may write %q",
 		p.Span.From().Line, p.writer.From().Line, source.Rel(dir, p.written))
@@ -80,7 +80,7 @@ func (w *Workspace) commandFiles(l *layout) (paths []string, inPipeline map[stri
 	return slices.Compact(paths), inPipeline
 }
 
-// findCommands reads the commands that run something, and gives each its folder and its files.
+// findCommands reads the commands that run something, and resolves the folder and files of each.
 func (w *Workspace) findCommands(l *layout) {
 	type outcome struct {
 		commands []*cmdline.Command
@@ -107,7 +107,9 @@ func (w *Workspace) findCommands(l *layout) {
 	}) {
 		if read.err != nil {
 			reason := "its commands are not checked: " + read.err.Error()
-			l.unreadCommands = append(l.unreadCommands, diag.Unchecked{Path: paths[i], Reason: reason, Kind: diag.Unreadable})
+			l.unreadCommands = append(l.unreadCommands, diag.Unchecked{
+				Path: paths[i], Reason: reason, Kind: diag.Unreadable,
+			})
 		}
 		for _, c := range read.commands {
 			if !c.NoRun && c.Refused == nil && !w.runsOwnScript(c) {
@@ -121,7 +123,8 @@ func (w *Workspace) findCommands(l *layout) {
 func (w *Workspace) runsOwnScript(c *cmdline.Command) bool {
 	return strings.Contains(c.Executable.Text, "/") && slices.ContainsFunc(c.Dirs, func(dir string) bool {
 		path, ok := c.Executable.Path(dir)
-		return ok && source.Within(w.Top(), path) && w.Tree.IsFile(path) && !w.isInstalled(filepath.Dir(filepath.Dir(path)))
+		return ok && source.Within(w.Top(), path) && w.Tree.IsFile(path) &&
+			!w.isInstalled(filepath.Dir(filepath.Dir(path)))
 	})
 }
 
@@ -138,7 +141,7 @@ func (w *Workspace) place(withDefaults *cmdline.Command, top string) *placedComm
 		if path, ok := known(word); ok && w.Tree.Entry(path).Kind != source.Missing {
 			p.sources = append(p.sources, path)
 		} else if ok && !strings.Contains(word.Text, ",") {
-			w.noteMisspelt(p, word, false)
+			w.recordMisspeltPath(p, word, false)
 		}
 	}
 	if len(p.sources) < len(c.Inventories) {
@@ -154,14 +157,14 @@ func (w *Workspace) place(withDefaults *cmdline.Command, top string) *placedComm
 		if ok && w.Tree.IsFile(path) && w.Library.IsPlaybook(path) {
 			p.playbooks = append(p.playbooks, path)
 		} else if ok {
-			w.noteMisspelt(p, word, true)
+			w.recordMisspeltPath(p, word, true)
 		}
 	}
 	return p
 }
 
-// likeliestDir returns the folder of a command that holds the most of its files. Ties go to the one with the most
-// look-alikes of them, and then to one with an ansible.cfg.
+// likeliestDir returns the candidate folder that holds most of a command's files. Ties go to the folder with the most
+// similarly named files, and then to one with an ansible.cfg.
 func (w *Workspace) likeliestDir(c *cmdline.Command) string {
 	best, bestRank := "", []int{-1}
 	for _, dir := range c.Dirs {
@@ -187,16 +190,16 @@ func (w *Workspace) likeliestDir(c *cmdline.Command) string {
 	return best
 }
 
-// noteMisspelt records a file that is in none of the command's folders, if a look-alike of the right kind is.
-// A sample to copy is no look-alike, and a file that git ignores is meant to be missing.
-func (w *Workspace) noteMisspelt(p *placedCommand, word cmdline.Word, isPlaybook bool) {
+// recordMisspeltPath records a file that is in none of the command's folders, if a file of the right kind has a similar
+// name. Samples do not count as similar, and a file that git ignores is expected to be missing.
+func (w *Workspace) recordMisspeltPath(p *placedCommand, word cmdline.Word, isPlaybook bool) {
 	isThere := func(dir string) bool {
 		path, _ := word.Path(dir)
 		return w.Tree.Entry(path).Kind != source.Missing
 	}
 	path, _ := word.Path(p.dir)
 	near, from := project.NearPath(w.Tree, path), cmp.Or(p.dir, w.Root)
-	if near == "" || near == path || !haveAlikeStems(path, near) || slices.ContainsFunc(p.Dirs, isThere) ||
+	if near == "" || near == path || !haveSimilarStems(path, near) || slices.ContainsFunc(p.Dirs, isThere) ||
 		convention.IsSampleName(source.Rel(from, near)) || w.MayAppear(path) {
 		return
 	}
@@ -209,8 +212,8 @@ func (w *Workspace) noteMisspelt(p *placedCommand, word cmdline.Word, isPlaybook
 	})
 }
 
-// haveAlikeStems reports whether the names of two files look alike without their extensions.
-func haveAlikeStems(a, b string) bool {
+// haveSimilarStems reports whether the names of two files look alike without their extensions.
+func haveSimilarStems(a, b string) bool {
 	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 	_, isAlike := similar.Closest(stem(a), []string{stem(b)})
 	return isAlike || stem(a) == stem(b)

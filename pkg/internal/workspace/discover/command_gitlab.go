@@ -9,9 +9,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// gitLabPipeline returns the repository's main file of GitLab CI, and the local files that it includes.
+// gitLabPipeline returns the repository's main GitLab CI file, and the local files that it includes.
 func (w *Workspace) gitLabPipeline() map[string]bool {
-	top, found, expanded := w.Top(), map[string]bool{}, map[string]bool{}
+	top := w.Top()
+	found, expanded := map[string]bool{}, map[string]bool{}
 	for queue := []string{filepath.Join(top, cmdline.GitLabFile)}; len(queue) > 0; queue = queue[1:] {
 		path := queue[0]
 		if found[path] || !source.Within(top, path) || w.Settings.Excluded(path) {
@@ -21,7 +22,8 @@ func (w *Workspace) gitLabPipeline() map[string]bool {
 			found[path] = true
 			for _, include := range cmdline.GitLabIncludes(file) {
 				if !expanded[include] {
-					expanded[include], queue = true, append(queue, w.gitLabMatches(top, include)...)
+					expanded[include] = true
+					queue = append(queue, w.gitLabMatches(top, include)...)
 				}
 			}
 		}

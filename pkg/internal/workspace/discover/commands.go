@@ -16,15 +16,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// stateInventories gives each command its inventory. The sources that a command names replace those that discovery
-// grouped together.
-func (w *Workspace) stateInventories(l *layout) {
+// assignCommandInventories sets the inventory of each command. The sources that a command names override the grouping
+// that discovery guessed.
+func (w *Workspace) assignCommandInventories(l *layout) {
 	for _, c := range l.commands {
 		switch {
 		case len(c.Inventories) == 0:
 			c.inventory = w.defaultOf(l, c)
 		case c.sources != nil:
-			c.inventory = w.stateInventory(l, c)
+			c.inventory = w.inventoryOfCommand(l, c)
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (w *Workspace) usesOtherConfig(c *placedCommand, inv *project.Inventory) bo
 	return !ok || path != cmp.Or(inv.ConfigFile, filepath.Join(inv.StartDir, project.ConfigName))
 }
 
-func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Inventory {
+func (w *Workspace) inventoryOfCommand(l *layout, c *placedCommand) *project.Inventory {
 	inv := withSources(l.inventories, c.sources)
 	last := c.sources[len(c.sources)-1]
 	isOurs := source.Within(w.Root, last) && len(w.Settings.Inventories) == 0
@@ -94,20 +94,21 @@ func (w *Workspace) stateInventory(l *layout, c *placedCommand) *project.Invento
 	if path, ok := w.configFileOf(c); ok && w.usesOtherConfig(c, inv) {
 		inv.ConfigFile = path
 	}
-	inv.Assembled, inv.Evidence, inv.Origin = false, diag.Stated, "named by the command at "+c.Span.Place(w.Dir)
-	if w.roleOfPath(inv.Name, w.Root) != "" {
+	inv.Assembled = false
+	inv.Evidence, inv.Origin = diag.Stated, "named by the command at "+c.Span.Place(w.Dir)
+	if w.inactiveKindOfPath(inv.Name, w.Root) != "" {
 		inv.Evidence = diag.Guessed // Tests run on their own data too, so a command does not show that this is in use.
 	}
 	return inv
 }
 
-// addCommands adds the commands that concern the project, and the runs that they state.
+// addCommands adds the commands that concern the project, and their runs.
 func (g *pairing) addCommands() {
 	listed := lists.Keep(g.Inventories, g.isInNamedRun)
 	stated := map[string]*project.Call{}
 	for _, c := range g.w.layout().commands {
 		call := g.callOf(c)
-		if c.written != "" && (call.Inventory != nil || g.isAskedFor(c)) {
+		if c.written != "" && (call.Inventory != nil || g.isRequested(c)) {
 			g.Unchecked = append(g.Unchecked, c.unchecked(g.w.Dir))
 		}
 		if call.Inventory == nil && call.Misspelt == nil {
@@ -173,9 +174,9 @@ func (g *pairing) addRunOf(c *placedCommand, call *project.Call, stated map[stri
 	call.StatedBy = stated[key]
 }
 
-// isAskedFor reports whether the file that may be written belongs to the project, and the request covers it or the
+// isRequested reports whether the file that may be written belongs to the project, and the request covers it or the
 // command.
-func (g *pairing) isAskedFor(c *placedCommand) bool {
+func (g *pairing) isRequested(c *placedCommand) bool {
 	w := g.w
 	return source.Within(w.Root, c.written) && w.layout().projectOf(c.written) == g.Dir &&
 		(w.Covers(c.Span.Path()) || w.Covers(c.written))

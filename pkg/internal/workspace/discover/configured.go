@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// configuredInventory returns the inventory that Ansible reads by default in dir, or nil if none of its sources is there.
+// configuredInventory returns the inventory that Ansible reads by default in dir, or nil if none of its sources exists.
 func (w *Workspace) configuredInventory(l *layout, dir string, candidates []candidate) *project.Inventory {
 	var sources, absent []string
 	for _, path := range w.ConfigAt(dir).Inventory {
@@ -33,15 +33,17 @@ func (w *Workspace) configuredInventory(l *layout, dir string, candidates []cand
 	return inv
 }
 
-// isGenerated reports whether something makes an inventory that the ansible.cfg in dir names: there is a sample or a
-// template of it, or a file other than the manual has its name, and not as the value of -i.
+// isGenerated reports whether something creates an inventory that the ansible.cfg in dir names. That is so if it has a
+// sample or a template, or if a file other than documentation mentions it, except as the value of -i.
 func (w *Workspace) isGenerated(l *layout, dir, path string, candidates []candidate) bool {
 	name := filepath.Base(path)
-	written := regexp.MustCompile(`(-i|--inventory(?:-file)?)?[\s"'=>]+(?:\S*/)?` + regexp.QuoteMeta(name) + `(?:["'\s]|$)`)
+	pattern := `(-i|--inventory(?:-file)?)?[\s"'=>]+(?:\S*/)?` + regexp.QuoteMeta(name) + `(?:["'\s]|$)`
+	written := regexp.MustCompile(pattern)
+	lacksFlag := func(match []string) bool { return match[1] == "" }
 	hasName := func(path string) bool {
 		file := w.readText(path)
 		return file != nil && strings.Contains(file.Text, name) &&
-			slices.ContainsFunc(written.FindAllStringSubmatch(file.Text, -1), func(m []string) bool { return m[1] == "" })
+			slices.ContainsFunc(written.FindAllStringSubmatch(file.Text, -1), lacksFlag)
 	}
 	stem := func(name string) string { first, _, _ := strings.Cut(name, "."); return first }
 	return slices.ContainsFunc(candidates, func(c candidate) bool {
@@ -57,19 +59,22 @@ func (w *Workspace) isGenerated(l *layout, dir, path string, candidates []candid
 	}) || slices.ContainsFunc(l.playbooks, hasName)
 }
 
-// Misplaced reports whether an ansible.cfg names an inventory at path that is not there, and that nothing can supply.
+// Misplaced reports whether an ansible.cfg names an inventory at path that does not exist and that nothing creates.
 func (w *Workspace) Misplaced(path string) bool {
 	return w.hasSearched && w.Tree.Entry(path).Kind == source.Missing && w.layout().misplaced[path]
 }
 
-// findSamplesOfAbsent finds the samples that users copy to the very path that ansible.cfg names. Such a sample shows
-// which groups the absent inventory has, and takes its place.
+// findSamplesOfAbsent finds the samples that users copy to the path that ansible.cfg names. Such a sample shows which
+// groups the missing inventory has, and is checked in its place.
 func findSamplesOfAbsent(l *layout, found []*project.Inventory) {
 	for dir, absent := range l.absent {
 		for _, inv := range found {
-			isCopiedTo := func(path string) bool { return convention.IsSampleOf(source.Rel(dir, inv.Name), source.Rel(dir, path)) }
+			isCopiedTo := func(path string) bool {
+				return convention.IsSampleOf(source.Rel(dir, inv.Name), source.Rel(dir, path))
+			}
 			if slices.ContainsFunc(absent, isCopiedTo) {
-				inv.Home, inv.Origin, l.sampled[dir] = dir, "a sample of the inventory that Ansible's settings name", true
+				inv.Home, inv.Origin = dir, "a sample of the inventory that Ansible's settings name"
+				l.sampled[dir] = true
 			}
 		}
 	}

@@ -70,9 +70,11 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			files: []string{"inventory/one.ini" + web, "inventory/two.ini" + db, "site.yml" + webPlay},
 			want:  []string{"inventory/one.ini [w1] [site.yml]", "inventory/two.ini [d1] []"},
 		},
-		"unless one needs another's groups": {
-			files: []string{"inventory/one.ini" + web, "inventory/two.ini" + db + "\n[site:children]\nweb\n", "site.yml" + webPlay},
-			want:  []string{"inventory [w1 d1] [site.yml]"},
+		"files are merged if one needs another's groups": {
+			files: []string{
+				"inventory/one.ini" + web, "inventory/two.ini" + db + "\n[site:children]\nweb\n", "site.yml" + webPlay,
+			},
+			want: []string{"inventory [w1 d1] [site.yml]"},
 		},
 		"clusters are never merged": {
 			files: clusters, request: discover.Request{Paths: []string{"inventory"}},
@@ -82,7 +84,7 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			files: clusters, request: discover.Request{Sources: []string{"inventory"}},
 			want: []string{"inventory [w1 d1] [web.yml]"},
 		},
-		"so does ansible.cfg": {
+		"ansible.cfg merges as Ansible does": {
 			files: append([]string{"ansible.cfg=[defaults]\ninventory = inventory"}, clusters...),
 			want:  []string{"inventory [w1 d1] [web.yml]"},
 		},
@@ -98,7 +100,7 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			files: clusters, request: discover.Request{Paths: []string{"inventory/b", "web.yml"}},
 			want: []string{"inventory/b [d1] [web.yml!]"},
 		},
-		"an imported playbook is no entry": {
+		"an imported playbook is not an entry point": {
 			files: []string{"hosts" + web, "site.yml=- import_playbook: web.yml", "web.yml" + webPlay},
 			want:  []string{"hosts [w1] [site.yml]"},
 		},
@@ -106,9 +108,12 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			files: []string{"a/hosts" + web, "a/site.yml" + dbPlay, "b/hosts" + db, "b/site.yml" + webPlay},
 			want:  []string{"a/hosts [w1] [a/site.yml]", "b/hosts [d1] [b/site.yml]"},
 		},
-		"content decides, and backups and other people's code are passed over": {
-			files: []string{"production" + web, "production.bak" + db, "node_modules/x/hosts" + db, "hosts=127.0.0.1 localhost", "site.yml" + webPlay, "list.yml=- hosts"},
-			want:  []string{"production [w1] [site.yml]"},
+		"content decides, and backups and other people's code are skipped": {
+			files: []string{
+				"production" + web, "production.bak" + db, "node_modules/x/hosts" + db, "hosts=127.0.0.1 localhost",
+				"site.yml" + webPlay, "list.yml=- hosts",
+			},
+			want: []string{"production [w1] [site.yml]"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -146,13 +151,14 @@ func describe(root string, p *project.Project, inv *project.Inventory) string {
 	return fmt.Sprint(source.Rel(root, inv.Name), " ", hosts, playbooks)
 }
 
-func TestAMissingPathSuggestsTheNearOne(t *testing.T) {
+func TestMissingPathSuggestsSimilarPath(t *testing.T) {
 	root := write(t, "inventory/prod/hosts.ini"+web, "site.yml"+webPlay)
 	for path, want := range map[string]string{
-		"site.yaml":                `"site.yaml" does not exist; did you mean "site.yml"?`,
-		"inventroy/prod/hosts.yml": `"inventroy/prod/hosts.yml" does not exist; did you mean "inventory/prod/hosts.ini"?`,
-		"unrelated":                `"unrelated" does not exist`,
-		"":                         "a path is empty",
+		"site.yaml": `"site.yaml" does not exist; did you mean "site.yml"?`,
+		"inventroy/prod/hosts.yml": `"inventroy/prod/hosts.yml" does not exist; ` +
+			`did you mean "inventory/prod/hosts.ini"?`,
+		"unrelated": `"unrelated" does not exist`,
+		"":          "a path is empty",
 	} {
 		if _, err := open(t, root, discover.Request{Paths: []string{path}}); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)

@@ -7,8 +7,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// Walk visits every file, folder and link under the root in order, and follows no link. It keeps out of git's
-// files and of installed packages. own is false in what the settings exclude, and in the hidden folders of other tools.
+// Walk visits every file, folder and link under the root in order, without following links. It skips git's files and
+// installed packages. own is false for paths that the settings exclude, and inside the hidden folders of other tools.
 func (w *Workspace) Walk(visit func(path string, entry source.Entry, own bool)) {
 	var walk func(dir string, own bool)
 	walk = func(dir string, own bool) {
@@ -28,7 +28,7 @@ func (w *Workspace) Walk(visit func(path string, entry source.Entry, own bool)) 
 	walk(w.Root, true)
 }
 
-// isInstalled tells whether dir holds what a package manager put there.
+// isInstalled reports whether a package manager filled dir.
 func (w *Workspace) isInstalled(dir string) bool {
 	return convention.IsInstalledFolder(filepath.Base(dir)) || w.Tree.In(dir, "pyvenv.cfg").Kind == source.Regular
 }

@@ -15,23 +15,26 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// guess pairs the entries with the inventory of their ansible.cfg, and with those that suit them by their names.
+// guess pairs the entry playbooks with the inventory of their ansible.cfg, and with those that have the names they use.
 func (g *pairing) guess(c choice) {
 	isAsked := len(c.playbooks) > 0
 	free := lists.Keep(g.Inventories, func(inv *project.Inventory) bool {
-		// A template is not run as it is, so it gets runs only if the user points at it.
+		// A template cannot be run directly, so it gets runs only if the user names it.
 		return (isAsked || !g.isInNamedRun(inv)) && (!inv.Template || inv.Evidence >= diag.Stated)
 	})
 	if len(c.inventories) > 0 && !isAsked { // A test's or an example's playbook is not meant for the user's inventory.
-		g.entries = lists.Keep(g.entries, func(program *playbook.Program) bool { return g.w.Evidence(program.Path) > diag.Aside })
+		g.entries = lists.Keep(g.entries, func(program *playbook.Program) bool {
+			return g.w.Evidence(program.Path) > diag.Aside
+		})
 	}
-	apart := g.foldersApart()
+	apart := g.separateFolders()
 	for _, program := range g.entries {
 		if g.best[program] == diag.Named && (isAsked || len(free) == 0) {
 			continue
 		}
-		partners := g.suitable(program, free, apart[filepath.Dir(program.Path)])
-		if configured := lists.Keep(free, func(inv *project.Inventory) bool { return inv.Configured }); isAsked && len(configured) == 1 {
+		partners := g.suitableInventories(program, free, apart[filepath.Dir(program.Path)])
+		configured := lists.Keep(free, func(inv *project.Inventory) bool { return inv.Configured })
+		if isAsked && len(configured) == 1 {
 			partners = configured
 		}
 		for _, inv := range partners {
@@ -42,12 +45,14 @@ func (g *pairing) guess(c choice) {
 			}
 		}
 		if len(c.inventories) == 0 {
-			g.addStandIn(program)
+			g.addRunWithoutInventory(program)
 		}
 	}
 	// An inventory that lacks most of what the others have is the one most in need of a check.
-	for _, inv := range lists.Keep(free, func(inv *project.Inventory) bool { return inv.Evidence == diag.Named && !g.isTargeted(inv) }) {
-		for _, program := range lists.Keep(g.entries, func(program *playbook.Program) bool { return g.held(inv, targets(program)) > 0 }) {
+	isUntargeted := func(inv *project.Inventory) bool { return inv.Evidence == diag.Named && !g.isTargeted(inv) }
+	for _, inv := range lists.Keep(free, isUntargeted) {
+		targetsIt := func(program *playbook.Program) bool { return g.countMatches(inv, targets(program)) > 0 }
+		for _, program := range lists.Keep(g.entries, targetsIt) {
 			g.addGuess(inv, program)
 		}
 	}
@@ -56,9 +61,11 @@ func (g *pairing) guess(c choice) {
 	}
 }
 
-// addGuess adds a run that nobody spelled out.
+// addGuess adds a run that is not written down anywhere.
 func (g *pairing) addGuess(inv *project.Inventory, program *playbook.Program) {
-	pair := project.Pair{Inventory: inv, Program: program, Evidence: diag.Guessed, Origin: "by the names that they have in common"}
+	pair := project.Pair{
+		Inventory: inv, Program: program, Evidence: diag.Guessed, Origin: "by the names that they have in common",
+	}
 	switch {
 	case inv.Evidence == diag.Aside:
 		pair.Evidence, pair.Origin = diag.Aside, "the inventory is "+string(inv.Role)
@@ -70,34 +77,41 @@ func (g *pairing) addGuess(inv *project.Inventory, program *playbook.Program) {
 	g.add(pair)
 }
 
-// isDefault tells whether Ansible would run a playbook on inv if it were given no -i.
+// isDefault reports whether Ansible would run a playbook on inv if it were given no -i.
 func (g *pairing) isDefault(inv *project.Inventory, program *playbook.Program) bool {
 	return (inv.Configured || len(inv.Absent) > 0) && inv.StartDir == g.w.StartDir(filepath.Dir(program.Path))
 }
 
-// addStandIn follows a playbook without an inventory, if it got none or the one that ansible.cfg names is not in the repository.
-func (g *pairing) addStandIn(program *playbook.Program) {
+// addRunWithoutInventory adds a run on an empty inventory, if a playbook has no inventory or the one that ansible.cfg
+// names is not in the repository.
+func (g *pairing) addRunWithoutInventory(program *playbook.Program) {
 	l, dir := g.w.layout(), g.w.StartDir(filepath.Dir(program.Path))
 	absent := lists.Keep(l.absent[dir], func(path string) bool { return !l.misplaced[path] && !l.sampled[dir] })
 	if len(absent) > 0 && g.best[program] < diag.Stated || g.best[program] == 0 {
-		g.addGuess(g.standIn(dir, absent), program)
+		g.addGuess(g.emptyInventory(dir, absent), program)
 	}
 }
 
-// suitable returns those of inventories that a playbook may be run on. The names that its plays target decide, or else
-// those that its code looks up. If no inventory has any, each that is in use will do, unless the playbook lies apart.
-func (g *pairing) suitable(program *playbook.Program, inventories []*project.Inventory, liesApart bool) []*project.Inventory {
-	names, rivals := g.needs(program), lists.Keep(g.AllInventories(), func(inv *project.Inventory) bool { return !inv.Template || slices.Contains(inventories, inv) })
-	mostHeld := func() (most int) {
-		for _, inv := range rivals {
-			most = max(most, g.held(inv, names))
+// suitableInventories returns the inventories that a playbook may be run on. It compares the names that the plays
+// target, or else those that the code looks up. If no inventory has any of them, all inventories in use qualify, unless
+// the playbook is in a separate folder.
+func (g *pairing) suitableInventories(
+	program *playbook.Program, inventories []*project.Inventory, isSeparate bool,
+) []*project.Inventory {
+	names := g.needs(program)
+	candidates := lists.Keep(g.AllInventories(), func(inv *project.Inventory) bool {
+		return !inv.Template || slices.Contains(inventories, inv)
+	})
+	mostMatches := func() (most int) {
+		for _, inv := range candidates {
+			most = max(most, g.countMatches(inv, names))
 		}
 		return most
 	}
-	most := mostHeld()
-	if most == 0 && !liesApart {
+	most := mostMatches()
+	if most == 0 && !isSeparate {
 		names = g.lookups(program)
-		most = mostHeld()
+		most = mostMatches()
 	}
 	return lists.Keep(inventories, func(inv *project.Inventory) bool {
 		isDefault := g.isDefault(inv, program)
@@ -105,31 +119,33 @@ func (g *pairing) suitable(program *playbook.Program, inventories []*project.Inv
 		case (inv.Evidence == diag.Named || isDefault) && (inv.Open || len(inv.Absent) > 0):
 			return true
 		case most == 0:
-			return inv.Evidence == diag.Named || !liesApart && (inv.Evidence > diag.Aside || isDefault)
+			return inv.Evidence == diag.Named || !isSeparate && (inv.Evidence > diag.Aside || isDefault)
 		case isDefault:
-			return g.held(inv, names) > 0
+			return g.countMatches(inv, names) > 0
 		}
-		return convention.Suits(g.held(inv, names), most)
+		return convention.Suits(g.countMatches(inv, names), most)
 	})
 }
 
-// foldersApart returns the subfolders that have roles of their own and plays for no name of any inventory.
+// separateFolders returns the subfolders that have their own roles, and whose plays target no name of any inventory.
 // They are projects whose inventory is not in the repository.
-func (g *pairing) foldersApart() map[string]bool {
+func (g *pairing) separateFolders() map[string]bool {
 	names, apart := map[string][]string{}, map[string]bool{}
 	for _, program := range g.entries {
-		if dir := filepath.Dir(program.Path); dir != g.Dir && g.Tree().IsDir(filepath.Join(dir, convention.RolesFolder)) {
+		dir := filepath.Dir(program.Path)
+		if dir != g.Dir && g.Tree().IsDir(filepath.Join(dir, convention.RolesFolder)) {
 			names[dir] = append(names[dir], targets(program)...)
 		}
 	}
 	for dir, names := range names {
-		apart[dir] = len(names) > 0 && !slices.ContainsFunc(g.AllInventories(), func(inv *project.Inventory) bool { return g.held(inv, names) > 0 })
+		hasNames := func(inv *project.Inventory) bool { return g.countMatches(inv, names) > 0 }
+		apart[dir] = len(names) > 0 && !slices.ContainsFunc(g.AllInventories(), hasNames)
 	}
 	return apart
 }
 
-// borrowPlaybooks pairs an inventory that no play of its own project targets with the playbooks of a project
-// around or inside it, as when clusters lie beside a submodule.
+// borrowPlaybooks pairs an inventory that no play of its own project targets with the playbooks of an enclosing or
+// nested project, as when clusters are kept next to a submodule.
 func (g *pairing) borrowPlaybooks() {
 	l := g.w.layout()
 	idle := lists.Keep(g.Inventories, func(inv *project.Inventory) bool { return !inv.Template && !g.isTargeted(inv) })
@@ -140,7 +156,7 @@ func (g *pairing) borrowPlaybooks() {
 		for _, program := range g.w.entries(l.byProject[dir].playbooks) {
 			names := g.needs(program)
 			for _, inv := range idle {
-				if convention.SuitsFromAfar(g.held(inv, names), len(names)) {
+				if convention.SuitsFromAfar(g.countMatches(inv, names), len(names)) {
 					g.addGuess(inv, program)
 				}
 			}
@@ -152,24 +168,26 @@ func (g *pairing) isInNamedRun(inv *project.Inventory) bool {
 	return slices.Contains(slices.Collect(maps.Values(g.paired[inv])), diag.Named)
 }
 
-// isTargeted tells whether a play of one of its runs is for a name that inv has.
+// isTargeted reports whether a play in one of inv's runs targets a name that inv has.
 func (g *pairing) isTargeted(inv *project.Inventory) bool {
 	for program, evidence := range g.paired[inv] {
-		if evidence == diag.Named || g.held(inv, targets(program)) > 0 {
+		if evidence == diag.Named || g.countMatches(inv, targets(program)) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// isPassedOver tells whether an inventory with hosts got only the playbooks that suit any, while the others went to its siblings.
-func (g *pairing) isPassedOver(inv *project.Inventory) bool {
-	return inv.IsComplete() && !g.isTargeted(inv) && slices.ContainsFunc(g.entries, func(program *playbook.Program) bool {
-		return len(targets(program)) > 0 && g.paired[inv][program] == 0
-	})
+// missesMostPlaybooks reports whether an inventory with hosts was paired only with playbooks that fit any inventory,
+// while the other playbooks went to its siblings.
+func (g *pairing) missesMostPlaybooks(inv *project.Inventory) bool {
+	return inv.IsComplete() && !g.isTargeted(inv) &&
+		slices.ContainsFunc(g.entries, func(program *playbook.Program) bool {
+			return len(targets(program)) > 0 && g.paired[inv][program] == 0
+		})
 }
 
-// targets returns the plain names that a playbook's plays are for.
+// targets returns the literal names that a playbook's plays target.
 func targets(program *playbook.Program) []string {
 	var names []string
 	for _, slot := range program.Plays {
@@ -183,12 +201,12 @@ func targets(program *playbook.Program) []string {
 	return slices.Compact(names)
 }
 
-// isOwnName tells a name that an inventory has to define from those that every inventory has.
+// isOwnName reports whether an inventory has to define a name, unlike all, ungrouped and localhost.
 func isOwnName(name string) bool {
 	return name != "" && name != inventory.All && name != inventory.Ungrouped && !inventory.IsLocalhost(name)
 }
 
-// needs returns the targets of a playbook that tell whether an inventory suits it.
+// needs returns the targets of a playbook that are not optional.
 func (g *pairing) needs(program *playbook.Program) []string {
 	return slices.DeleteFunc(targets(program), g.Profile.IsOptional)
 }
@@ -207,7 +225,9 @@ func (g *pairing) lookups(program *playbook.Program) []string {
 	return slices.DeleteFunc(slices.Compact(names), g.Profile.IsOptional)
 }
 
-// held counts the names that inv has, or has a look-alike of.
-func (g *pairing) held(inv *project.Inventory, names []string) int {
-	return len(lists.Keep(names, func(name string) bool { return inv.Offers(name) || len(g.GroupsLike(inv, name)) > 0 }))
+// countMatches counts the names that inv has, exactly or in a similar spelling.
+func (g *pairing) countMatches(inv *project.Inventory, names []string) int {
+	return len(lists.Keep(names, func(name string) bool {
+		return inv.Offers(name) || len(g.GroupsLike(inv, name)) > 0
+	}))
 }

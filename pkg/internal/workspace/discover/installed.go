@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// isInstalledName tells whether a playbook's name, given in dir, can only be namespace.collection.playbook.
+// isInstalledName reports whether a playbook's name, given in dir, can only be namespace.collection.playbook.
 func (w *Workspace) isInstalledName(dir, name string) bool {
 	return playbook.IsQualified(name) && w.Tree.Entry(source.Abs(dir, name)).Kind == source.Missing
 }
@@ -46,13 +46,15 @@ func (w *Workspace) locateInstalled() error {
 			if err != nil {
 				return err
 			}
-			name, w.Given = path, append(w.Given, path)
+			name = path
+			w.Given = append(w.Given, path)
 		}
 		w.Request.Playbooks = append(w.Request.Playbooks, name)
 	}
 	for _, run := range w.Settings.Runs {
 		for i, name := range run.Playbooks {
-			if path, err := w.locatePlaybook(w.Root, name); err == nil { // One that is missing matters only if its run is checked.
+			// A missing playbook matters only if its run is checked.
+			if path, err := w.locatePlaybook(w.Root, name); err == nil {
 				run.Playbooks[i] = path
 			}
 		}

@@ -23,7 +23,8 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*projec
 	}
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(append(l.configDirs, w.Root)))) {
 		if inv := w.configuredInventory(l, dir, candidates); inv != nil && !taken[strings.Join(inv.Sources, "\n")] {
-			found, taken[strings.Join(inv.Sources, "\n")] = append(found, inv), true
+			found = append(found, inv)
+			taken[strings.Join(inv.Sources, "\n")] = true
 		}
 	}
 	isTaken := w.sourceTest(found)
@@ -39,14 +40,15 @@ func (w *Workspace) formInventories(l *layout, candidates []candidate) []*projec
 	}
 	for _, dir := range dirs {
 		for _, inv := range w.inventoriesIn(l, dir, byDir[dir]) {
-			inv.Evidence, inv.Assembled, found = diag.Guessed, true, append(found, inv)
+			inv.Evidence, inv.Assembled = diag.Guessed, true
+			found = append(found, inv)
 		}
 	}
 	findSamplesOfAbsent(l, found)
 	return found
 }
 
-// newInventory returns an inventory that the repository states, not yet loaded.
+// newInventory returns an inventory with the evidence Stated. It is not loaded yet.
 func (w *Workspace) newInventory(sources []string, startDir, origin string) *project.Inventory {
 	inv := &project.Inventory{Sources: sources, Evidence: diag.Stated, Origin: origin, StartDir: startDir, Home: w.Root}
 	if len(sources) > 0 {
@@ -75,7 +77,7 @@ func (w *Workspace) listedInventories() []*project.Inventory {
 	return listed
 }
 
-// listedInventory is read under the same Ansible settings as if discovery had found it.
+// listedInventory returns an inventory from the settings. It uses the same ansible.cfg as if discovery had found it.
 func (w *Workspace) listedInventory(sources []string, origin string) *project.Inventory {
 	dir := w.Root
 	if last := sources[len(sources)-1]; source.Within(w.Root, last) {
@@ -96,19 +98,22 @@ func addNew(list []*project.Inventory, inv *project.Inventory) []*project.Invent
 }
 
 func withSources(list []*project.Inventory, sources []string) *project.Inventory {
-	if i := slices.IndexFunc(list, func(inv *project.Inventory) bool { return slices.Equal(inv.Sources, sources) }); i >= 0 {
+	hasSources := func(inv *project.Inventory) bool { return slices.Equal(inv.Sources, sources) }
+	if i := slices.IndexFunc(list, hasSources); i >= 0 {
 		return list[i]
 	}
 	return nil
 }
 
-// isDedicated tells whether dir is a place for inventories: named as one, or given as a path, and not a project's own folder.
-func (w *Workspace) isDedicated(l *layout, dir string) bool {
+// isInventoryDir reports whether dir is a folder for inventories: it is named like one, or the user gave it and it has
+// no playbooks.
+func (w *Workspace) isInventoryDir(l *layout, dir string) bool {
 	if homeOf(w.Root, dir) != dir {
 		return true
 	}
 	return slices.ContainsFunc(w.paths(), func(given string) bool {
-		return source.Within(given, dir) && !slices.ContainsFunc(l.playbooks, func(path string) bool { return source.Within(given, path) })
+		isInGiven := func(path string) bool { return source.Within(given, path) }
+		return source.Within(given, dir) && !slices.ContainsFunc(l.playbooks, isInGiven)
 	})
 }
 
@@ -123,7 +128,7 @@ func homeOf(root, dir string) string {
 	return home
 }
 
-// sourceTest returns a function that reports whether a path is a source of one of the inventories, or lies in one.
+// sourceTest returns a function that reports whether a path is a source of one of the inventories, or is in one.
 func (w *Workspace) sourceTest(inventories []*project.Inventory) func(path string) bool {
 	sources := map[string]bool{}
 	for _, inv := range inventories {

@@ -18,7 +18,7 @@ import (
 // layout is what a walk of the tree found. Each list is in the order of the walk.
 type layout struct {
 	playbooks, roles, configDirs []string
-	// scenarioFiles and vagrantfiles define groups for machines that only tests make.
+	// scenarioFiles and vagrantfiles define groups for test machines.
 	scenarioFiles, vagrantfiles []string
 	scenarios                   func() []*molecule.Scenario
 	commands                    []*placedCommand
@@ -27,16 +27,16 @@ type layout struct {
 	// projectDirs are the root and the folders that are projects of their own.
 	projectDirs []string
 	byProject   map[string]*projectFiles
-	passedOver  []diag.Unchecked
-	// varsFolders are named as folders of variables, rightly or not.
+	skipped     []diag.Unchecked
+	// varsFolders are named group_vars or host_vars, or a misspelling of those.
 	varsFolders []string
-	// absent are the inventories that an ansible.cfg names and that are not there, by its folder.
+	// absent maps the folder of an ansible.cfg to the inventories that it names and that do not exist.
 	absent map[string][]string
-	// misplaced are those of them that nothing can supply: git does not ignore them, and nothing generates them.
+	// misplaced holds the absent inventories that git does not ignore and that nothing generates.
 	misplaced map[string]bool
 	// sampled are the folders in absent that have a sample of their inventory.
 	sampled map[string]bool
-	// looseTasks, looseTemplates and looseVars lie in folders named for them, and in no role.
+	// looseTasks, looseTemplates and looseVars are in folders named for them, outside any role.
 	looseTasks, looseTemplates, looseVars []string
 
 	playbookDirs map[string]bool
@@ -44,7 +44,7 @@ type layout struct {
 	linkedTo map[string]bool
 	files    []string
 	walked   map[string]bool
-	// found takes each of files during the walk.
+	// found is called for each file during the walk.
 	found func(path string)
 }
 
@@ -71,7 +71,8 @@ func (w *Workspace) findLayout() *layout {
 	for _, c := range memo.AsFound(search, w.classify) {
 		l.files = append(l.files, c.path)
 		if c.playbook {
-			l.playbooks, l.playbookDirs[filepath.Dir(c.path)] = append(l.playbooks, c.path), true
+			l.playbooks = append(l.playbooks, c.path)
+			l.playbookDirs[filepath.Dir(c.path)] = true
 			if real := w.Tree.Real(c.path); w.Tree.Entry(c.path).Link && filepath.Dir(real) != filepath.Dir(c.path) {
 				l.linkedTo[real] = true
 			}
@@ -82,7 +83,7 @@ func (w *Workspace) findLayout() *layout {
 	}
 	l.inventories = w.formInventories(l, candidates)
 	w.findCommands(l)
-	w.stateInventories(l)
+	w.assignCommandInventories(l)
 	w.findProjects(l)
 	l.scenarios = sync.OnceValue(func() []*molecule.Scenario { return w.readScenarios(l.scenarioFiles) })
 	return l
@@ -95,7 +96,7 @@ func (w *Workspace) walk(l *layout, dir string) {
 	l.walked[dir] = true
 	entries, err := w.Tree.List(dir)
 	if err != nil {
-		l.pass(dir, "cannot be read: "+err.Error())
+		l.skip(dir, "cannot be read: "+err.Error())
 	}
 	isRole := w.isRole(dir)
 	if isRole {
@@ -105,7 +106,7 @@ func (w *Workspace) walk(l *layout, dir string) {
 		path := source.Join(dir, entry.Name)
 		switch {
 		case w.Settings.Excluded(path):
-			l.pass(path, "excluded by the settings")
+			l.skip(path, "excluded by the settings")
 		case entry.Kind == source.Regular:
 			l.addFile(path)
 		case entry.Kind == source.Dangling && w.isInventoryLink(path):
@@ -119,7 +120,7 @@ func (w *Workspace) walk(l *layout, dir string) {
 			w.findInventoryTemplates(l, path)
 		case isRole && convention.IsRolePart(entry.Name):
 		case isRole && convention.FolderRole(entry.Name, "") != "":
-			l.pass(path, "a role's own tests, examples or documentation")
+			l.skip(path, "a role's own tests, examples or documentation")
 		case w.isForeign(path, entry):
 		case entry.Link && !w.followsLink(path):
 		default:
@@ -128,15 +129,16 @@ func (w *Workspace) walk(l *layout, dir string) {
 	}
 }
 
-// followsLink tells whether a link to a folder is worth a walk: the user gave it, and it leads somewhere new.
+// followsLink reports whether to walk a link to a folder: the user gave it, and the walk would not otherwise reach its
+// target.
 func (w *Workspace) followsLink(path string) bool {
 	target := w.Tree.Real(path)
 	isWalkedAnyway := source.Within(w.Root, target) || source.Within(target, filepath.Dir(path))
 	return len(w.Given) > 0 && w.Covers(path) && !isWalkedAnyway
 }
 
-func (l *layout) pass(path, reason string) {
-	l.passedOver = append(l.passedOver, diag.Unchecked{Path: path, Reason: reason})
+func (l *layout) skip(path, reason string) {
+	l.skipped = append(l.skipped, diag.Unchecked{Path: path, Reason: reason})
 }
 
 func (l *layout) addFile(path string) {
@@ -168,8 +170,9 @@ func (l *layout) addLooseCode(root string, c candidate) {
 func isYAML(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
 
 func (w *Workspace) isForeign(dir string, entry source.Entry) bool {
-	if strings.HasPrefix(entry.Name, ".") { // An environment may hide itself, and is still one.
-		return entry.Name == ".git" || !w.Holds(dir, project.ConfigName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
+	if strings.HasPrefix(entry.Name, ".") { // A hidden folder may still hold an environment.
+		return entry.Name == ".git" ||
+			!w.Holds(dir, project.ConfigName) && !w.Tree.IsDir(filepath.Join(dir, "inventory"))
 	}
 	return w.isInstalled(dir)
 }
@@ -179,7 +182,8 @@ func (w *Workspace) isRole(dir string) bool {
 	if has("tasks") && (has("defaults") || has("meta")) {
 		return !has(convention.RolesFolder) && !has(convention.PlaybooksFolder)
 	}
-	return (has("tasks") || has("defaults") || has("meta")) && strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), convention.RolesFolder)
+	return (has("tasks") || has("defaults") || has("meta")) &&
+		strings.Contains(source.Rel(w.Root, filepath.Dir(dir)), convention.RolesFolder)
 }
 
 func (w *Workspace) findInventoryTemplates(l *layout, dir string) {
@@ -198,7 +202,8 @@ func (w *Workspace) classify(path string) candidate {
 		return candidate{path: path}
 	case w.Tree.Entry(path).Kind == source.Dangling:
 		return candidate{path: path, shape: inventory.Absent}
-	case (isYAML(name) || isYAML(strings.TrimSuffix(name, filepath.Ext(name))) && convention.IsSampleName(name)) && w.Library.IsPlaybook(path):
+	case (isYAML(name) || isYAML(strings.TrimSuffix(name, filepath.Ext(name))) && convention.IsSampleName(name)) &&
+		w.Library.IsPlaybook(path):
 		return candidate{path: path, playbook: true}
 	}
 	return candidate{path: path, shape: inventory.Sniff(w.Tree, path)}

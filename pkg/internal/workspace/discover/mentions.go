@@ -7,16 +7,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Mentions are the first places, of each kind, at which the repository has a name as plain text.
-// A Span with no File means that there is none.
+// Mentions holds the first place of each kind where a name appears as plain text in the repository. A Span with no File
+// means that there is none.
 type Mentions struct {
 	// Header is an INI header in any file, even in a comment, or a line of an inventory that is commented out.
 	Header source.Span
@@ -24,9 +22,9 @@ type Mentions struct {
 	Word source.Span
 	// InPath is such a word that is part of a path or of a dotted name.
 	InPath source.Span
-	// InManual is the name anywhere in the manual, even in a path.
+	// InManual is the name anywhere in documentation, even in a path.
 	InManual source.Span
-	// Prose is a whole word in the manual or in a comment.
+	// Prose is a whole word in documentation or in a comment.
 	Prose source.Span
 }
 
@@ -34,30 +32,12 @@ type Mentions struct {
 type mentionIndex struct {
 	once  sync.Once
 	files []textFile
-	// likely has the names that are searched for together, since they are used and no inventory has them.
+	// likely holds the names that code uses and no inventory has. They are searched for in one pass.
 	likely map[string]Mentions
 	others memo.Map[string, Mentions]
 }
 
-type textFile struct {
-	path string
-	kind textKind
-}
-
-type textKind uint8
-
-const (
-	otherText textKind = iota
-	codeText
-	inventoryText
-	proseText
-	// roleProse is the manual of a role, whose example inventory says nothing of the project's own.
-	roleProse
-	// dataText is YAML or JSON that is not interpreted.
-	dataText
-)
-
-// Mentions searches the repository for a name. The first call reads every file, so ask only if all else has failed.
+// Mentions searches the repository for a name. The first call reads every file, so use it as a last resort.
 func (w *Workspace) Mentions(name string) Mentions {
 	x := &w.mentions
 	x.once.Do(func() {
@@ -84,82 +64,15 @@ func (w *Workspace) namesNotInInventories() []string {
 		}
 		for _, folder := range p.VarsFolders {
 			entries, _ := w.Tree.List(folder.Path)
-			used = append(used, lists.Map(entries, func(e source.Entry) string { return project.VarsName(p.Config, e) })...)
+			varsName := func(e source.Entry) string { return project.VarsName(p.Config, e) }
+			used = append(used, lists.Map(entries, varsName)...)
 		}
 		names = append(names, slices.DeleteFunc(lists.Unique(used), func(name string) bool {
-			return name == "" || slices.ContainsFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.Has(name) })
+			hasName := func(inv *project.Inventory) bool { return inv.Has(name) }
+			return name == "" || slices.ContainsFunc(p.Inventories, hasName)
 		})...)
 	}
 	return lists.Unique(names)
-}
-
-// textFiles lists the repository, without what is installed or generated.
-func (w *Workspace) textFiles() (files []textFile) {
-	kinds := map[string]textKind{}
-	for _, path := range w.layout().playbooks {
-		kinds[path] = codeText
-	}
-	for _, p := range w.Projects {
-		for _, file := range p.Files {
-			kinds[w.Tree.Real(file.Path)] = codeText
-		}
-		for _, inv := range p.AllInventories() {
-			if inv.Snapshot != nil {
-				kinds[w.Tree.Real(inv.Snapshot.Path)] = inventoryText
-			}
-			for _, path := range inv.Files {
-				if !inv.Template && !slices.ContainsFunc(inv.Unread, func(u *inventory.Unread) bool { return u.Path == path }) {
-					kinds[w.Tree.Real(path)] = inventoryText
-				}
-			}
-		}
-	}
-	var walk func(dir string, inherited textKind)
-	walk = func(dir string, inherited textKind) {
-		entries, _ := w.Tree.List(dir)
-		for _, entry := range entries {
-			switch path := source.Join(dir, entry.Name); {
-			case entry.Link || w.ctx.Err() != nil:
-			case entry.Kind == source.Folder:
-				if owner, _ := w.Foreign(path); w.isForeign(path, entry) && convention.MayBeCacheFolder(entry.Name) ||
-					!slices.Contains([]ForeignReason{0, InSubmodule, InRepository}, owner.Reason) {
-					continue
-				}
-				// What a role or a folder of variables holds is for its tasks, and gives the inventory no name.
-				if w.isRole(path) || convention.MeantVarsFolder(entry.Name) != "" || convention.IsPayloadFolder(entry.Name) {
-					walk(path, codeText)
-				} else {
-					walk(path, inherited)
-				}
-			case convention.IsRecord(source.Rel(w.Root, path)) || inventory.HasBinaryExtension(path):
-			case convention.IsProse(entry.Name) && inherited == codeText:
-				files = append(files, textFile{path, roleProse})
-			case convention.IsProse(entry.Name) || entry.Name == "galaxy.yml":
-				files = append(files, textFile{path, proseText})
-			case convention.HasYAMLExtension(path):
-				files = append(files, textFile{path, cmp.Or(kinds[path], inherited, dataText)})
-			default:
-				files = append(files, textFile{path, cmp.Or(kinds[path], inherited)})
-			}
-		}
-	}
-	walk(w.Tree.Real(w.Top()), otherText)
-	return files
-}
-
-// maxTextSize is the size above which a file is data, and not something that people write.
-const maxTextSize = 1 << 20
-
-// readText returns nil for a file that is unreadable, binary or very large.
-func (w *Workspace) readText(path string) *source.File {
-	if info, err := w.Tree.FS().Stat(path); err != nil || info.Size() > maxTextSize {
-		return nil
-	}
-	file, err := w.Tree.Read(path)
-	if err != nil || strings.IndexByte(file.Text, 0) >= 0 {
-		return nil
-	}
-	return file
 }
 
 func (w *Workspace) searchMentions(names []string) map[string]Mentions {
@@ -167,7 +80,8 @@ func (w *Workspace) searchMentions(names []string) map[string]Mentions {
 	for _, name := range names {
 		found[name] = Mentions{}
 	}
-	finder, commandLines := source.NewWordFinder(names), map[source.Span]bool{}
+	finder := source.NewWordFinder(names)
+	commandLines := map[source.Span]bool{}
 	for _, c := range w.layout().commands {
 		commandLines[c.Span.File.Line(c.Span.From().Line)] = true
 	}
@@ -183,7 +97,8 @@ func (w *Workspace) searchMentions(names []string) map[string]Mentions {
 		words := finder.In(file.Span(0, len(file.Text)))
 		kind := text.kind
 		if kind == dataText { // CI files list roles by name.
-			kind, words = otherText, slices.DeleteFunc(words, func(word source.Span) bool { return roles[word.Text()] })
+			kind = otherText
+			words = slices.DeleteFunc(words, func(word source.Span) bool { return roles[word.Text()] })
 		}
 		if len(words) == 0 || kind != codeText && kind != inventoryText && w.isOwnReport(file) {
 			return nil
@@ -200,7 +115,8 @@ func (w *Workspace) searchMentions(names []string) map[string]Mentions {
 func (m Mentions) or(later Mentions) Mentions {
 	return Mentions{
 		Header: cmp.Or(m.Header, later.Header), Word: cmp.Or(m.Word, later.Word),
-		InPath: cmp.Or(m.InPath, later.InPath), InManual: cmp.Or(m.InManual, later.InManual), Prose: cmp.Or(m.Prose, later.Prose),
+		InPath: cmp.Or(m.InPath, later.InPath), InManual: cmp.Or(m.InManual, later.InManual),
+		Prose: cmp.Or(m.Prose, later.Prose),
 	}
 }
 
@@ -216,21 +132,23 @@ func (w *Workspace) isOwnReport(file *source.File) bool {
 
 var (
 	headerEnd = memo.Regexp(`^(:children|:vars)?\][ \t]*([#;].*)?\r?$`)
-	// pathEnd makes a word a folder, a file's stem or a label of a longer name.
+	// pathEnd matches the text after a word that is a folder, a file's stem or a label of a longer name.
 	pathEnd = memo.Regexp(`^(/|\.\w)`)
 )
 
-// maxContext is how much of a line is looked at on each side of a word, so that one endless line stays cheap.
+// maxContext is how many bytes are examined on each side of a word, so that a very long line stays cheap.
 const maxContext = 200
 
 func mentionsAmong(words []source.Span, kind textKind, commandLines map[source.Span]bool) map[string]Mentions {
 	found := map[string]Mentions{}
 	for _, word := range words {
 		text := word.File.Text
-		before, after := text[max(word.Start-maxContext, 0):word.Start], text[word.End:min(word.End+maxContext, len(text))]
+		before := text[max(word.Start-maxContext, 0):word.Start]
+		after := text[word.End:min(word.End+maxContext, len(text))]
 		before = strings.TrimLeft(before[strings.LastIndexByte(before, '\n')+1:], " \t"+source.BOM)
 		after, _, _ = strings.Cut(after, "\n")
-		isComment := strings.HasPrefix(before, "#") || strings.HasPrefix(before, ";") || strings.HasPrefix(before, "//") ||
+		isComment := strings.HasPrefix(before, "#") || strings.HasPrefix(before, ";") ||
+			strings.HasPrefix(before, "//") ||
 			strings.HasPrefix(before, "{#") || strings.Contains(before, " # ")
 		lead := strings.TrimLeft(before, "#;> \t")
 		var m Mentions

@@ -11,7 +11,8 @@ import (
 func TestForeign(t *testing.T) {
 	const collections = "repo/collections/ansible_collections/acme/"
 	top := write(t,
-		"repo/.git/HEAD", "repo/.gitignore=inventory\ncollections", "repo/site.yml"+webPlay, "repo/inventory/a/hosts"+web,
+		"repo/.git/HEAD", "repo/.gitignore=inventory\ncollections",
+		"repo/site.yml"+webPlay, "repo/inventory/a/hosts"+web,
 		"repo/.gitmodules=[submodule \"x\"]\n\tpath = upstream", "repo/upstream/site.yml",
 		"repo/clone/.git/HEAD", "repo/mine/.git/HEAD", "repo/mine/hosts"+web,
 		"repo/wt/b/.git=gitdir: /repo/.git/worktrees/b",

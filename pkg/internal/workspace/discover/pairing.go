@@ -19,24 +19,28 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// pairing is a project while it gets its runs.
+// pairing is a project whose runs are being collected.
 type pairing struct {
 	*project.Project
 	w *Workspace
 	// entries are the playbooks to pair.
 	entries []*playbook.Program
 	extras  project.Extras
-	// paired and best give the strongest evidence so far for each inventory's playbooks, and for each playbook.
-	paired   map[*project.Inventory]map[*playbook.Program]diag.Evidence
-	best     map[*playbook.Program]diag.Evidence
-	standIns map[string]*project.Inventory
+	// paired and best hold the strongest evidence so far, for each inventory and playbook, and for each playbook.
+	paired           map[*project.Inventory]map[*playbook.Program]diag.Evidence
+	best             map[*playbook.Program]diag.Evidence
+	emptyInventories map[string]*project.Inventory
 }
 
-// newPairing starts a project in dir. anchor is a path in it, by which to find its other inventories if they are needed.
+// newPairing starts a project in dir. anchor is a path in the project, used to find its other inventories on demand.
 func (w *Workspace) newPairing(dir, anchor string) *pairing {
 	g := &pairing{
-		Project: w.NewProject(dir), w: w, extras: project.Extras{Vars: slices.Clip(w.extraFiles)}, standIns: map[string]*project.Inventory{},
-		paired: map[*project.Inventory]map[*playbook.Program]diag.Evidence{}, best: map[*playbook.Program]diag.Evidence{},
+		Project:          w.NewProject(dir),
+		w:                w,
+		extras:           project.Extras{Vars: slices.Clip(w.extraFiles)},
+		emptyInventories: map[string]*project.Inventory{},
+		paired:           map[*project.Inventory]map[*playbook.Program]diag.Evidence{},
+		best:             map[*playbook.Program]diag.Evidence{},
 	}
 	g.Siblings = sync.OnceValue(func() []*project.Inventory {
 		siblings := lists.Keep(w.inventoriesOf(w.layout().projectOf(anchor)), func(sibling *project.Inventory) bool {
@@ -58,8 +62,8 @@ func (g *pairing) hasContent() bool {
 	return len(g.Inventories)+len(g.Pairs)+len(g.Calls)+len(g.extras.Roles) > 0
 }
 
-// take loads the inventories to check, and turns on the profiles that they and the entries call for.
-func (g *pairing) take(inventories []*project.Inventory) {
+// setInventories loads the inventories to check, and enables the profiles that they and the entry playbooks match.
+func (g *pairing) setInventories(inventories []*project.Inventory) {
 	for _, inv := range inventories {
 		inv.RunScripts = g.w.Request.RunScripts
 	}
@@ -70,11 +74,13 @@ func (g *pairing) take(inventories []*project.Inventory) {
 			return slices.ContainsFunc(file.Uses, func(use *playbook.Use) bool { return use.Name == group })
 		}
 		return slices.ContainsFunc(inventories, func(inv *project.Inventory) bool { return inv.Group(group) != nil }) ||
-			slices.ContainsFunc(g.entries, func(program *playbook.Program) bool { return slices.ContainsFunc(program.Playbooks, names) })
+			slices.ContainsFunc(g.entries, func(program *playbook.Program) bool {
+				return slices.ContainsFunc(program.Playbooks, names)
+			})
 	})
 }
 
-// add adds a run, with its own extra variables and then those of the request. One that nobody spelled out is added only once.
+// add adds a run, with its own extra variables and then those of the request. A guessed run is added only once.
 func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 	inv, program := pair.Inventory, pair.Program
 	if g.paired[inv] == nil {
@@ -95,12 +101,15 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 		maps.Copy(pair.ExtraVars, file.Vars)
 	}
 	pair.Program = program.With(pair.ExtraVars)
-	g.Pairs, g.extras.Vars = append(g.Pairs, pair), append(g.extras.Vars, vars...)
+	g.Pairs = append(g.Pairs, pair)
+	g.extras.Vars = append(g.extras.Vars, vars...)
 }
 
 // addNamed adds a run that the user named. listed is its entry in the settings, or nil.
 func (g *pairing) addNamed(inv *project.Inventory, program *playbook.Program, origin string, listed *settings.Run) {
-	pair := project.Pair{Inventory: inv, Program: program, Evidence: diag.Named, Origin: origin, Limit: g.w.Request.Limit}
+	pair := project.Pair{
+		Inventory: inv, Program: program, Evidence: diag.Named, Origin: origin, Limit: g.w.Request.Limit,
+	}
 	if listed == nil {
 		g.add(pair)
 		return
@@ -120,24 +129,29 @@ func (g *pairing) addNamed(inv *project.Inventory, program *playbook.Program, or
 
 // listedCall returns the one call of a run in the settings that has a limit.
 func (g *pairing) listedCall(inv *project.Inventory, listed *settings.Run) *project.Call {
-	if i := slices.IndexFunc(g.Calls, func(c *project.Call) bool { return c.Span == listed.Limit.Span() && c.Inventory == inv }); i >= 0 {
+	isSame := func(c *project.Call) bool { return c.Span == listed.Limit.Span() && c.Inventory == inv }
+	if i := slices.IndexFunc(g.Calls, isSame); i >= 0 {
 		return g.Calls[i]
 	}
-	call := &project.Call{Span: listed.Limit.Span(), Evidence: diag.Named, Inventory: inv, Limit: cmdline.WordOf(listed.Limit).Terms()}
-	call.StatedBy, g.Calls = call, append(g.Calls, call)
+	call := &project.Call{
+		Span: listed.Limit.Span(), Evidence: diag.Named, Inventory: inv, Limit: cmdline.WordOf(listed.Limit).Terms(),
+	}
+	call.StatedBy = call
+	g.Calls = append(g.Calls, call)
 	return call
 }
 
-// pairNamed pairs what the user paired. It needs no search of the tree, unless a name is unresolved.
+// pairNamed pairs the inventories and playbooks that the user gave together. It does not search the tree.
 func (w *Workspace) pairNamed(c choice) *pairing {
 	g := w.newPairing(w.Root, c.playbooks[0])
 	g.entries = lists.Map(c.playbooks, w.Program)
 	if w.Request.AsTyped {
-		g.Config, g.entries = w.ConfigAt(w.Dir), []*playbook.Program{w.Linker(w.Dir).Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])}
+		g.Config = w.ConfigAt(w.Dir)
+		g.entries = []*playbook.Program{w.Linker(w.Dir).Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])}
 	}
-	g.take(c.inventories)
+	g.setInventories(c.inventories)
 	for _, inv := range c.inventories {
-		inv.Sample = inv.Sample && !w.Request.AsTyped // Whatever it was meant for, it is being run.
+		inv.Sample = inv.Sample && !w.Request.AsTyped // An inventory that is about to be run is not a sample.
 	}
 	for _, program := range g.entries {
 		for _, inv := range c.inventories {
@@ -153,7 +167,8 @@ func (w *Workspace) listedRun(inv *project.Inventory, playbook string) *settings
 	isFileIn := func(path, dir string) bool { return filepath.Dir(path) == dir && w.Tree.IsFile(path) }
 	alike := func(a, b string) bool { return a == b || isFileIn(a, b) || isFileIn(b, a) }
 	for _, run := range w.Settings.Runs {
-		if !w.Request.AsTyped && slices.Contains(run.Playbooks, playbook) && slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
+		if !w.Request.AsTyped && slices.Contains(run.Playbooks, playbook) &&
+			slices.EqualFunc(run.Inventory.Sources, inv.Sources, alike) {
 			return &run
 		}
 	}
@@ -176,14 +191,16 @@ func (g *pairing) addListedRuns(c choice) error {
 	return nil
 }
 
-// standIn returns the inventory on which to follow playbooks that have none. absent are those that they should have had.
-func (g *pairing) standIn(startDir string, absent []string) *project.Inventory {
-	if g.standIns[startDir] == nil {
+// emptyInventory returns the inventory for playbooks that have none. absent are the missing sources that they should
+// have had.
+func (g *pairing) emptyInventory(startDir string, absent []string) *project.Inventory {
+	if g.emptyInventories[startDir] == nil {
 		inv := g.w.newInventory(nil, startDir, "none was found")
-		inv.Absent, g.standIns[startDir] = absent, inv
+		inv.Absent = absent
+		g.emptyInventories[startDir] = inv
 		g.w.Load(g.w.ctx, inv)
 	}
-	return g.standIns[startDir]
+	return g.emptyInventories[startDir]
 }
 
 // finish loads the project's code, and lists what was left unpaired.
@@ -196,22 +213,25 @@ func (g *pairing) finish() error {
 	}
 	for _, inv := range g.Inventories {
 		if g.paired[inv] == nil && inv.Evidence > diag.Aside && !inv.Template {
-			note(inv.Name, "no playbook found for this inventory, so only the inventory itself is checked; name one with -p")
-		} else if inv.Evidence == diag.Named && g.isPassedOver(inv) {
-			note(inv.Name, "no play is for a group of this inventory, so it is not checked against most playbooks; name one with -p")
+			note(inv.Name,
+				"no playbook found for this inventory, so only the inventory itself is checked; name one with -p")
+		} else if inv.Evidence == diag.Named && g.missesMostPlaybooks(inv) {
+			note(inv.Name, "no play is for a group of this inventory, "+
+				"so it is not checked against most playbooks; name one with -p")
 		}
 	}
 	if len(g.Inventories) == 0 {
 		note(g.Dir, "no inventory found, so names are not checked against one; name one with -i")
 	}
-	// The project outlives its pairing, and these grow with inventories times playbooks.
+	// Release memory: the project outlives its pairing, and these grow with inventories times playbooks.
 	g.Pairs, g.paired = slices.Clone(g.Pairs), nil
 	return g.Load(g.w.ctx, g.extras)
 }
 
 const wouldNotStart = "Ansible would not start"
 
-// checkConfigs fails if Ansible would refuse its settings. A search of the whole tree goes on past those of a subfolder.
+// checkConfigs fails if Ansible would reject its settings. When the whole tree is searched, a bad ansible.cfg in a
+// subfolder is only listed as unchecked.
 func (g *pairing) checkConfigs() error {
 	w := g.w
 	for _, dir := range w.startDirs(g.Project) {
@@ -225,7 +245,9 @@ func (g *pairing) checkConfigs() error {
 			return fmt.Errorf("%s: %s: %w", fault.Span.Place(w.Dir), wouldNotStart, fault)
 		default:
 			reason := fmt.Sprintf("line %d: %s, so %s here", fault.Span.From().Line, fault.Message, wouldNotStart)
-			g.Unchecked = append(g.Unchecked, diag.Unchecked{Path: fault.Span.Path(), Reason: reason, Kind: diag.Unreadable})
+			g.Unchecked = append(g.Unchecked, diag.Unchecked{
+				Path: fault.Span.Path(), Reason: reason, Kind: diag.Unreadable,
+			})
 		}
 	}
 	return nil

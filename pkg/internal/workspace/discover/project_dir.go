@@ -1,6 +1,6 @@
 package discover
 
-// ProjectDir returns the folder of the project that path lies in.
+// ProjectDir returns the folder of the project that contains path.
 func (w *Workspace) ProjectDir(path string) string { return w.layout().projectOf(path) }
 
 func (w *Workspace) loadsProject(dir string) bool {

@@ -45,7 +45,7 @@ func (w *Workspace) findProjects(l *layout) {
 	divide(l.vagrantfiles, func(f *projectFiles) *[]string { return &f.vagrantfiles })
 }
 
-// projectOf returns the folder of the innermost project around path. What lies outside the root belongs to the root.
+// projectOf returns the folder of the innermost project around path. A path outside the root belongs to the root.
 func (l *layout) projectOf(path string) string {
 	for ; l.byProject[path] == nil; path = filepath.Dir(path) {
 		if path == filepath.Dir(path) {
@@ -72,7 +72,7 @@ type groupHolder struct {
 	inventory *project.Inventory
 }
 
-// findGroupHolders gives each group the first inventory that has it in each project.
+// findGroupHolders maps each group to the first inventory that has it in each project.
 func (w *Workspace) findGroupHolders() map[string][]groupHolder {
 	holders := map[string][]groupHolder{}
 	for _, p := range w.Projects {
@@ -87,7 +87,7 @@ func (w *Workspace) findGroupHolders() map[string][]groupHolder {
 	return holders
 }
 
-// Vagrantfiles returns those of a project that the request covers.
+// Vagrantfiles returns the Vagrantfiles of a project that the request covers.
 func (w *Workspace) Vagrantfiles(p *project.Project) []string {
 	if !w.hasSearched || w.layout().byProject[p.Dir] == nil {
 		return nil

@@ -15,15 +15,17 @@ import (
 // startLength is how many bytes of a file are enough to get past its opening comments.
 const startLength = 4096
 
-// isSource tells whether a file is an inventory, by its content, or by its name and place where content cannot tell.
+// isSource reports whether a file is an inventory. It goes by content, and by name and location if the content is
+// ambiguous.
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
 	isNamed := inventory.IsNamedLikeInventory(name)
-	if w.IsCompanion(c.path) && !convention.HasSourceExtension(name) && c.shape != inventory.Template && !convention.IsSampleName(name) ||
-		convention.IsBackup(name) || w.isSnapshot(c.path) {
+	isCopy := w.IsCompanion(c.path) && !convention.HasSourceExtension(name) &&
+		c.shape != inventory.Template && !convention.IsSampleName(name)
+	if isCopy || convention.IsBackup(name) || w.isSnapshot(c.path) {
 		return false
 	}
-	inPlace := w.isDedicated(l, filepath.Dir(c.path))
+	inPlace := w.isInventoryDir(l, filepath.Dir(c.path))
 	switch c.shape {
 	case inventory.Static, inventory.Template, inventory.Plugin, inventory.Absent:
 		return true
@@ -43,7 +45,7 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 		return true
 	}
 	if hasPlainName {
-		return (inPlace || besidePlaybook) && !w.isPlainlyOther(c.path)
+		return (inPlace || besidePlaybook) && !w.isOtherKindOfFile(c.path)
 	}
 	return inPlace && convention.HasSourceExtension(name) && w.startsAsInventory(c.path)
 }
@@ -56,7 +58,8 @@ var (
 	yamlStart       = memo.Regexp(`^[\w.-]+:\n(hosts?|children):`)
 )
 
-// startsAsInventory tells a broken inventory of any name from the files beside one, such as a script's settings.
+// startsAsInventory reports whether a file begins like an inventory. This separates a broken inventory from other files
+// in its folder, such as a script's settings.
 func (w *Workspace) startsAsInventory(path string) bool {
 	file, err := w.Tree.Read(path)
 	if err != nil {
@@ -66,11 +69,14 @@ func (w *Workspace) startsAsInventory(path string) bool {
 	if !yamlStart().MatchString(start) {
 		return iniStart().MatchString(start) && !iniSetting().MatchString(start)
 	}
-	// Variables can start so too, so the file must lie where inventories go by the name of their environment.
+	// A variables file can start the same way, so require a folder where inventories are named after their
+	// environments.
 	dir := filepath.Dir(path)
 	entries, _ := w.Tree.List(dir)
 	return convention.IsInventoryFolder(filepath.Base(dir)) &&
-		!slices.ContainsFunc(entries, func(entry source.Entry) bool { return inventory.IsNamedLikeInventory(entry.Name) })
+		!slices.ContainsFunc(entries, func(entry source.Entry) bool {
+			return inventory.IsNamedLikeInventory(entry.Name)
+		})
 }
 
 func (w *Workspace) isScript(path string) bool {
@@ -81,15 +87,17 @@ func (w *Workspace) isScript(path string) bool {
 	return err == nil && strings.HasPrefix(file.Text, "#!")
 }
 
-// isInventoryLink reports whether a link that leads nowhere is named or placed like an inventory, and may work where
-// Ansible runs.
+// isInventoryLink reports whether a dangling link is named or placed like an inventory, and may work where Ansible
+// runs.
 func (w *Workspace) isInventoryLink(path string) bool {
 	name, dir := filepath.Base(path), filepath.Dir(path)
 	isPlaced := inventory.IsNamedLikeInventory(name) || convention.IsInventoryFolder(name) || homeOf(w.Root, dir) != dir
-	return isPlaced && convention.HasSourceExtension(name) && convention.MeantVarsFolder(name) == "" && w.MayAppear(path)
+	return isPlaced && convention.HasSourceExtension(name) && convention.MeantVarsFolder(name) == "" &&
+		w.MayAppear(path)
 }
 
-// IsCompanion reports whether a file lies beside a YAML or INI file of the same stem, as a backup or a source does.
+// IsCompanion reports whether a file has the same stem as a YAML or INI file next to it, as a backup or a template
+// does.
 func (w *Workspace) IsCompanion(path string) bool {
 	dir, name := filepath.Dir(path), filepath.Base(path)
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
@@ -99,8 +107,9 @@ func (w *Workspace) IsCompanion(path string) bool {
 	})
 }
 
-// isPlainlyOther tells whether a file that is named like an inventory, and does not look like one, is something else and not just broken.
-func (w *Workspace) isPlainlyOther(path string) bool {
+// isOtherKindOfFile reports whether a file that is named like an inventory is clearly another kind of file, and not a
+// broken inventory.
+func (w *Workspace) isOtherKindOfFile(path string) bool {
 	file, err := w.Tree.Read(path)
 	if err != nil {
 		return false

@@ -16,7 +16,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// choice is what the request picks out of the workspace.
+// choice holds the inventories and playbooks that the request selects.
 type choice struct {
 	inventories []*project.Inventory
 	// playbooks were named one by one, and folders may hold more.
@@ -32,7 +32,7 @@ func (w *Workspace) choose() error {
 	var pairings []*pairing
 	if w.hasSearched = len(c.inventories) == 0 || len(c.playbooks) == 0; !w.hasSearched {
 		pairings = []*pairing{w.pairNamed(c)}
-	} else if pairings, err = w.survey(c); err != nil {
+	} else if pairings, err = w.pairProjects(c); err != nil {
 		return err
 	}
 	if len(pairings) == 0 {
@@ -40,7 +40,8 @@ func (w *Workspace) choose() error {
 		if len(w.Given) > 0 {
 			where = fmt.Sprintf("in %q", source.Rel(w.Dir, w.Given[0]))
 		}
-		return fmt.Errorf("%w: no inventory and no playbook found %s; name them with -i and -p", ErrNothingToCheck, where)
+		return fmt.Errorf("%w: no inventory and no playbook found %s; name them with -i and -p",
+			ErrNothingToCheck, where)
 	}
 	if err := cmp.Or(memo.Parallel(pairings, (*pairing).finish)...); err != nil {
 		return err
@@ -72,13 +73,14 @@ func (w *Workspace) readRequest() (choice, error) {
 		}
 		found := w.inventoriesAt(path)
 		for _, inv := range found {
-			if w.roleOfPath(inv.Name, path) == "" {
+			if w.inactiveKindOfPath(inv.Name, path) == "" {
 				inv.Evidence = diag.Named
 			}
 			c.inventories = addNew(c.inventories, inv)
 		}
 		if len(found) == 0 && !w.holdsCode(path) {
-			return c, fmt.Errorf("%w: no inventory and no playbook found in %q", ErrNothingToCheck, source.Rel(w.Dir, path))
+			where := source.Rel(w.Dir, path)
+			return c, fmt.Errorf("%w: no inventory and no playbook found in %q", ErrNothingToCheck, where)
 		}
 		if w.Tree.IsDir(path) || len(found) == 0 {
 			c.folders = append(c.folders, path)
@@ -95,7 +97,8 @@ func (w *Workspace) readRequest() (choice, error) {
 	return c, nil
 }
 
-// chooseInventory offers the inventories of the project that holds the playbook or the working directory, or else all.
+// chooseInventory calls Request.Choose with the inventories of the project that holds the playbook or the working
+// directory. If that project has none, it passes all inventories.
 func (w *Workspace) chooseInventory(c choice) (*project.Inventory, error) {
 	if _, err := w.Request.ChosenSources(w.ConfigAt(w.StartDir(w.Dir))); err != nil {
 		return nil, err
@@ -131,7 +134,7 @@ func (w *Workspace) givenInventory(sources []string, startDir, origin string) *p
 	return inv
 }
 
-// inventoriesAt returns the inventories that a path given by the user stands for.
+// inventoriesAt returns the inventories that a path given by the user refers to.
 func (w *Workspace) inventoriesAt(path string) []*project.Inventory {
 	l := w.layout()
 	isDir, inVars := w.Tree.IsDir(path), varsOwner(path)
@@ -161,15 +164,18 @@ func varsOwner(path string) string {
 	return ""
 }
 
-// holdsCode tells whether path has, or is part of, playbooks, roles, variables or settings.
+// holdsCode reports whether path has, or is part of, playbooks, roles, variables or settings.
 func (w *Workspace) holdsCode(path string) bool {
 	l := w.layout()
 	isUnder := func(inner string) bool { return source.Within(path, inner) }
+	touchesScenario := func(file string) bool { return isUnder(file) || source.Within(filepath.Dir(file), path) }
 	inRole := func(role string) bool { return source.Within(role, path) }
-	return slices.ContainsFunc(l.playbooks, isUnder) || slices.ContainsFunc(l.roles, isUnder) || slices.ContainsFunc(l.roles, inRole) ||
+	return slices.ContainsFunc(l.playbooks, isUnder) || slices.ContainsFunc(l.roles, isUnder) ||
+		slices.ContainsFunc(l.roles, inRole) ||
 		slices.ContainsFunc(l.commands, func(c *placedCommand) bool { return isUnder(c.Span.Path()) }) ||
-		slices.ContainsFunc(l.scenarioFiles, func(file string) bool { return isUnder(file) || source.Within(filepath.Dir(file), path) }) ||
-		slices.Contains(l.vagrantfiles, path) || varsOwner(path) != "" || filepath.Base(path) == project.ConfigName || w.Settings.File != nil && w.Settings.File.Path == path
+		slices.ContainsFunc(l.scenarioFiles, touchesScenario) ||
+		slices.Contains(l.vagrantfiles, path) || varsOwner(path) != "" || filepath.Base(path) == project.ConfigName ||
+		w.Settings.File != nil && w.Settings.File.Path == path
 }
 
 // hasDynamicSource reports whether inv has a source that a snapshot could replace.
@@ -178,10 +184,11 @@ func (w *Workspace) hasDynamicSource(inv *project.Inventory) bool {
 	return !inv.Template && inv.Generated == nil && inventory.Load(w.ctx, inv.Sources, options).Recovered().Open
 }
 
-// attachSnapshot gives the snapshot to the one inventory that it can be meant for.
+// attachSnapshot attaches the snapshot to the one inventory that it can be meant for.
 func (w *Workspace) attachSnapshot(c *choice) error {
 	if len(c.inventories) == 0 {
-		c.inventories = slices.DeleteFunc(slices.Clone(w.layout().inventories), func(inv *project.Inventory) bool { return !inv.Configured })
+		isConfigured := func(inv *project.Inventory) bool { return inv.Configured }
+		c.inventories = lists.Keep(w.layout().inventories, isConfigured)
 	}
 	if len(c.inventories) == 0 {
 		c.inventories = lists.Keep(w.layout().inventories, w.hasDynamicSource)

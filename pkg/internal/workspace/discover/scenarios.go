@@ -35,8 +35,8 @@ func (w *Workspace) readScenarios(paths []string) []*molecule.Scenario {
 	return memo.Parallel(paths, func(path string) *molecule.Scenario { return molecule.Read(w.Tree, top, path) })
 }
 
-// isAskedFor reports whether the request covers a scenario, or a file in it.
-func (w *Workspace) isAskedFor(s *molecule.Scenario) bool {
+// isRequested reports whether the request covers a scenario, or a file in it.
+func (w *Workspace) isRequested(s *molecule.Scenario) bool {
 	isInside := func(given string) bool { return source.Within(s.Dir, given) }
 	return w.Covers(s.Dir) || slices.ContainsFunc(w.Given, isInside)
 }
@@ -46,7 +46,7 @@ func (w *Workspace) isAskedFor(s *molecule.Scenario) bool {
 func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 	byProject, linkers := map[string]*pairing{}, map[string]*playbook.Linker{}
 	var tested []*pairing
-	for _, s := range lists.Keep(w.layout().scenarios(), w.isAskedFor) {
+	for _, s := range lists.Keep(w.layout().scenarios(), w.isRequested) {
 		if !w.loadsProject(w.ProjectDir(s.Project)) {
 			continue
 		}
@@ -64,7 +64,8 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 		g := byProject[s.Project]
 		if g == nil {
 			g = w.newPairing(s.Project, s.Project)
-			byProject[s.Project], tested = g, append(tested, g)
+			byProject[s.Project] = g
+			tested = append(tested, g)
 		}
 		config := w.ConfigAt(w.StartDir(s.Project))
 		search := playbook.Search{
@@ -79,7 +80,7 @@ func (w *Workspace) addScenarios(pairings []*pairing) []*pairing {
 		g.addScenario(s, linkers[key])
 	}
 	for _, g := range tested {
-		g.take(g.Inventories)
+		g.setInventories(g.Inventories)
 		// A role that has no inventory or playbook around it is checked with its scenarios.
 		for _, other := range pairings {
 			if i := slices.Index(other.extras.Roles, g.Dir); i >= 0 && len(other.Inventories)+len(other.Pairs) == 0 {
@@ -94,7 +95,8 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	const origin = "a Molecule scenario"
 	// Ansible starts in the scenario's folder, so the project's ansible.cfg does not apply.
 	inv := g.w.newInventory([]string{s.Inventory.File}, s.Dir, origin)
-	inv.Generated, inv.Home, g.Inventories = s.Inventory, s.Project, append(g.Inventories, inv)
+	inv.Generated, inv.Home = s.Inventory, s.Project
+	g.Inventories = append(g.Inventories, inv)
 	evidence := diag.Stated
 	if inv.Role = g.w.RoleOf(filepath.Join(s.Project, "molecule")); inv.Role != "" {
 		inv.Evidence, evidence = diag.Aside, diag.Aside
@@ -102,7 +104,9 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	call := &project.Call{
 		Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars,
 	}
-	call.Limit, call.StatedBy, g.Calls = literalTerms(s.Args.Limit.Terms()), call, append(g.Calls, call)
+	call.Limit = literalTerms(s.Args.Limit.Terms())
+	call.StatedBy = call
+	g.Calls = append(g.Calls, call)
 	pair := project.Pair{Inventory: inv, Evidence: evidence, Origin: origin, Call: call}
 	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {
 		pair.Limit = cmdline.Pattern(call.Limit)

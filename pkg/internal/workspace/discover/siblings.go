@@ -12,21 +12,21 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// inventoriesIn returns the inventories that the files of one folder form. Each file is its own, unless the folder is a
-// place for inventories and one file needs what another has.
+// inventoriesIn returns the inventories that the files of one folder form. Each file is a separate inventory, unless
+// the folder is meant for inventories and one file depends on another.
 func (w *Workspace) inventoriesIn(l *layout, dir string, files []candidate) []*project.Inventory {
 	var apart, parts []*project.Inventory
-	isDedicated := w.isDedicated(l, dir)
+	isInventoryDir := w.isInventoryDir(l, dir)
 	for _, c := range files {
 		inv := w.newInventory([]string{c.path}, w.StartDir(dir), "found by its content")
 		inv.Template = c.shape == inventory.Template
-		if !isDedicated || inv.Template || convention.IsSampleName(filepath.Base(c.path)) {
+		if !isInventoryDir || inv.Template || convention.IsSampleName(filepath.Base(c.path)) {
 			apart = append(apart, inv)
 		} else {
 			parts = append(parts, inv)
 		}
 	}
-	sets := w.joinNeeding(parts)
+	sets := w.joinDependent(parts)
 	for _, set := range sets {
 		inv := set[0]
 		if len(set) > 1 {
@@ -41,8 +41,9 @@ func (w *Workspace) inventoriesIn(l *layout, dir string, files []candidate) []*p
 	return apart
 }
 
-// joinNeeding returns the smallest sets of files such that no file needs one of another set. It keeps their order.
-func (w *Workspace) joinNeeding(files []*project.Inventory) [][]*project.Inventory {
+// joinDependent splits files into the smallest sets such that no file depends on a file in another set. It keeps their
+// order.
+func (w *Workspace) joinDependent(files []*project.Inventory) [][]*project.Inventory {
 	if len(files) > 1 {
 		memo.Parallel(files, func(file *project.Inventory) bool { w.Load(w.ctx, file); return true })
 	}
@@ -69,7 +70,7 @@ func (w *Workspace) joinNeeding(files []*project.Inventory) [][]*project.Invento
 	return slices.DeleteFunc(sets, func(set []*project.Inventory) bool { return set == nil })
 }
 
-// needs yields the index of each file with that of another whose groups or hosts it needs.
+// needs yields index pairs (i, j) where file i needs the groups or hosts of file j.
 func (w *Workspace) needs(files []*project.Inventory) iter.Seq2[int, int] {
 	var all, dynamic []int
 	declaring := map[string][]int{}
@@ -78,32 +79,33 @@ func (w *Workspace) needs(files []*project.Inventory) iter.Seq2[int, int] {
 			dynamic = append(dynamic, i)
 		}
 		for _, g := range ownGroups(file) {
-			if len(file.HostsOf(g.Name)) > 0 || !isOnlyReferred(g) {
+			if len(file.HostsOf(g.Name)) > 0 || !isUndeclared(g) {
 				declaring[g.Name] = append(declaring[g.Name], i)
 			}
 		}
 	}
-	// What a script or a plugin needs is not known, so it joins its siblings, unless some of those are alternatives.
+	// The needs of a script or a plugin are unknown, so it joins its siblings, unless some of those are alternatives.
 	hasAlternatives := false
 	for _, holders := range declaring {
-		hasAlternatives = hasAlternatives || dynamic != nil && len(holders) > 1 && AreAlternatives(files[holders[0]], files[holders[1]])
+		hasAlternatives = hasAlternatives ||
+			dynamic != nil && len(holders) > 1 && AreAlternatives(files[holders[0]], files[holders[1]])
 	}
 	return func(yield func(int, int) bool) {
 		for i, file := range files {
 			var needed []int
-			// Variables alone, or the rules of the constructed plugin, are of use only with another file's hosts.
+			// A file with only variables, or with rules for the constructed plugin, needs another file's hosts.
 			_, mayAddHosts := file.MayAddHost("any.name")
 			hasNoNames := file.HostCount() == 0 && len(ownGroups(file)) == 0 && len(file.AsRead.Errors()) == 0
 			if hasNoNames && !mayAddHosts || file.Open && !hasAlternatives {
 				needed = all
 			}
 			for _, g := range ownGroups(file) {
-				if len(file.HostsOf(g.Name)) > 0 || !isReferred(g) {
+				if len(file.HostsOf(g.Name)) > 0 || !hasVarsOrParent(g) {
 					continue
 				}
 				mayFill := func(j int) bool { _, ok := files[j].MayAddGroup(g.Name); return ok }
 				completes := func(j int) bool {
-					return (isOnlyReferred(g) || len(files[j].HostsOf(g.Name)) > 0) && !AreAlternatives(file, files[j])
+					return (isUndeclared(g) || len(files[j].HostsOf(g.Name)) > 0) && !AreAlternatives(file, files[j])
 				}
 				needed = slices.Concat(needed, lists.Keep(declaring[g.Name], completes), lists.Keep(dynamic, mayFill))
 			}
@@ -120,19 +122,21 @@ func ownGroups(inv *project.Inventory) []*inventory.Group {
 	return lists.Keep(inv.Groups(), func(g *inventory.Group) bool { return isOwnName(g.Name) })
 }
 
-// isReferred reports whether a file gives a group variables, or a parent other than all.
-func isReferred(g *inventory.Group) bool {
-	return g.HasVars() || slices.ContainsFunc(g.Parents, func(parent *inventory.Group) bool { return parent.Name != inventory.All })
+// hasVarsOrParent reports whether a file gives a group variables, or a parent other than all.
+func hasVarsOrParent(g *inventory.Group) bool {
+	return g.HasVars() ||
+		slices.ContainsFunc(g.Parents, func(parent *inventory.Group) bool { return parent.Name != inventory.All })
 }
 
-// isOnlyReferred reports whether an INI file names a group without declaring it, which Ansible refuses of that file alone.
-func isOnlyReferred(g *inventory.Group) bool {
+// isUndeclared reports whether an INI file names a group without declaring it. Ansible rejects such a file when it is
+// read alone.
+func isUndeclared(g *inventory.Group) bool {
 	return !slices.ContainsFunc(g.Mentions, func(m inventory.Mention) bool {
 		return m.Span.File != nil && (m.Kind == inventory.Header || m.Declares)
 	})
 }
 
-// AreAlternatives reports whether two inventories fill much the same groups, as two environments do.
+// AreAlternatives reports whether two inventories put hosts in mostly the same groups, as two environments do.
 func AreAlternatives(a, b *project.Inventory) bool {
 	filled := func(inv *project.Inventory) []*inventory.Group {
 		return lists.Keep(ownGroups(inv), func(g *inventory.Group) bool { return len(g.Direct()) > 0 })

@@ -1,5 +1,5 @@
-// Package discover works out what is run with what, and how we know: it finds inventories and playbooks, pairs them
-// into runs, gives each its evidence, and has package project load them.
+// Package discover finds inventories and playbooks, pairs them into runs, records the evidence for each run, and loads
+// them through package project.
 package discover
 
 import (
@@ -26,28 +26,29 @@ import (
 // ErrNothingToCheck is returned, wrapped, when there is neither an inventory nor a playbook.
 var ErrNothingToCheck = errors.New("nothing to check")
 
-// Request says what to load. Its paths are as the user gave them, from Dir.
+// Request says what to load. Its paths are as the user gave them, relative to Dir.
 type Request struct {
 	Tree *source.Tree
 	// Dir is the working directory.
 	Dir    string
 	Getenv func(string) string
-	// Paths are searched. With none, and no Sources or Playbooks, the whole project is.
+	// Paths are the files and folders to search. If Paths, Sources and Playbooks are all empty, the whole project is
+	// searched.
 	Paths []string
-	// DefaultPaths lets the setting paths take the place of Paths, if the request names nothing.
+	// DefaultPaths uses the paths setting in place of Paths, if the request names nothing.
 	DefaultPaths bool
-	// Sources form one inventory, as Ansible's -i.
+	// Sources form one inventory, like Ansible's -i.
 	Sources   []string
 	Playbooks []string
-	// ExtraVars are as Ansible's -e.
+	// ExtraVars are the values of -e.
 	ExtraVars []string
-	// Limit is as Ansible's --limit, for the runs that the request names.
+	// Limit is like Ansible's --limit, for the runs that the request names.
 	Limit []pattern.Term
-	// AsTyped makes the request one command that is about to be run in Dir: no setting and no guess adds to it.
+	// AsTyped marks the request as one command that is about to be run in Dir. Settings and guesses add nothing to it.
 	AsTyped    bool
 	Snapshot   *source.File
 	RunScripts bool
-	// Release, if set, outranks the settings and the project's pin.
+	// Release, if set, overrides the settings and the project's pin.
 	Release *release.Release
 	// RuleNames are the rules that the settings may name.
 	RuleNames []string
@@ -57,7 +58,7 @@ type Request struct {
 	Choose func(found []*project.Inventory) (*project.Inventory, error)
 }
 
-// Workspace is all that a request leads to.
+// Workspace holds everything that was loaded for a request.
 type Workspace struct {
 	*project.Loader
 	Request Request
@@ -69,14 +70,14 @@ type Workspace struct {
 
 	ctx context.Context
 	// hasSearched is set unless the user named both the inventory and the playbooks, which needs no walk of the tree.
-	hasSearched  bool
-	mentions     mentionIndex
-	groupHolders func() map[string][]groupHolder
-	extraFiles   []*playbook.File
-	layout       func() *layout
-	folderRoles  memo.Map[string, convention.Role]
-	weighed      memo.Map[*project.Inventory, bool]
-	owners       owners
+	hasSearched   bool
+	mentions      mentionIndex
+	groupHolders  func() map[string][]groupHolder
+	extraFiles    []*playbook.File
+	layout        func() *layout
+	inactiveKinds memo.Map[string, convention.Role]
+	loadedOnce    memo.Map[*project.Inventory, bool]
+	owners        owners
 }
 
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
@@ -97,7 +98,8 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 		}
 		w.extraFiles = append(w.extraFiles, file)
 	}
-	w.ExtraVars, w.Root = w.extraFiles, w.findRoot()
+	w.ExtraVars = w.extraFiles
+	w.Root = w.findRoot()
 	var err error
 	if w.Settings, err = settings.Load(r.Tree, w.Root, r.RuleNames, r.Getenv); err != nil {
 		return nil, err
@@ -108,7 +110,8 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 	if err = w.locateInstalled(); err != nil {
 		return nil, err
 	}
-	w.layout, w.groupHolders = sync.OnceValue(w.findLayout), sync.OnceValue(w.findGroupHolders)
+	w.layout = sync.OnceValue(w.findLayout)
+	w.groupHolders = sync.OnceValue(w.findGroupHolders)
 	if err = w.choose(); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -157,9 +160,10 @@ func (w *Workspace) findRoot() string {
 	return homeOf(string(filepath.Separator), start)
 }
 
-// Covers tells whether path is among what the user asked to have checked.
+// Covers reports whether path is among what the user asked to have checked.
 func (w *Workspace) Covers(path string) bool {
-	return len(w.Given) == 0 || slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(given, path) })
+	return len(w.Given) == 0 ||
+		slices.ContainsFunc(w.Given, func(given string) bool { return source.Within(given, path) })
 }
 
 // AllPlaybooks returns every playbook of the workspace, whether or not it is checked.
@@ -167,16 +171,19 @@ func (w *Workspace) AllPlaybooks() []*playbook.File {
 	return memo.Parallel(w.layout().playbooks, w.Library.Playbook)
 }
 
-// CodeLeftOut returns the code of the playbooks beside a project's own that the request did not ask for.
+// CodeLeftOut returns the code of the playbooks that the request did not ask for.
 func (w *Workspace) CodeLeftOut(p *project.Project) []*playbook.File {
 	if len(w.Given) == 0 {
 		return nil
 	}
-	programs := lists.Keep(w.entries(w.layout().playbooks), func(program *playbook.Program) bool { return p.Reached(program) == nil })
-	return slices.Concat(memo.Parallel(programs, func(program *playbook.Program) []*playbook.File { return project.CodeOf(w.ctx, program) })...)
+	isLeftOut := func(program *playbook.Program) bool { return p.Reached(program) == nil }
+	programs := lists.Keep(w.entries(w.layout().playbooks), isLeftOut)
+	codeOf := func(program *playbook.Program) []*playbook.File { return project.CodeOf(w.ctx, program) }
+	return slices.Concat(memo.Parallel(programs, codeOf)...)
 }
 
-// AllVarsFolders returns the folders that are named group_vars or host_vars, or nearly so, whether or not anything reads them.
+// AllVarsFolders returns the folders named group_vars or host_vars, or a misspelling of those, even if nothing reads
+// them.
 func (w *Workspace) AllVarsFolders() []string { return w.layout().varsFolders }
 
 // CheckedVarsFolders returns those of AllVarsFolders in a project that the request asks to have checked.

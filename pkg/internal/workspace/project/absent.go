@@ -37,7 +37,7 @@ func (l *Loader) Submodules() []string {
 	})
 }
 
-// EmptySubmodules returns those that are not checked out.
+// EmptySubmodules returns the submodules that are not checked out.
 func (l *Loader) EmptySubmodules() []string {
 	return lists.Keep(l.Submodules(), func(dir string) bool {
 		entries, _ := l.Tree.List(dir)

@@ -7,7 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Call is one start of Ansible that is written down: a command, a run in the settings, or a Molecule scenario.
+// Call is an invocation of Ansible that is written down: a command, a run in the settings, or a Molecule scenario.
 type Call struct {
 	// Span is where it is written.
 	Span     source.Span
@@ -22,16 +22,16 @@ type Call struct {
 	// ExtraVars are the values of -e as they are written.
 	ExtraVars []cmdline.Word
 	Misspelt  []MisspeltPath
-	// StatedBy is the call whose pairs are this one's runs: itself, or an earlier one with the same arguments.
-	// It is nil if the call has no run.
+	// StatedBy is the call that owns this call's runs: itself, or an earlier one with the same arguments. It is nil if
+	// the call has no run.
 	StatedBy *Call
 }
 
-// MisspeltPath is an inventory or a playbook of a command that does not exist, although a look-alike does.
+// MisspeltPath is an inventory or playbook path in a command that does not exist, although a similar path does.
 type MisspeltPath struct {
 	Word       cmdline.Word
 	IsPlaybook bool
-	// Name is the path and Suggestion its look-alike, both relative to the command's folder.
+	// Name is the path and Suggestion the similar one, both relative to the command's folder.
 	Name, Suggestion string
 	// MayBeMade is set when another program runs first, which may create the file.
 	MayBeMade bool
@@ -43,7 +43,7 @@ func (l *Loader) configOf(inv *Inventory) *ansiblecfg.Config {
 	if inv.ConfigFile == "" {
 		return usual
 	}
-	// With an error the settings are those that could be read, which is better than another file's.
+	// On error, use the settings that could be read. They are closer than those of another file.
 	config, _ := ansiblecfg.Load(usual.Release, l.Tree, inv.StartDir, func(name string) string {
 		if name == "ANSIBLE_CONFIG" {
 			return inv.ConfigFile

@@ -15,7 +15,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// Expectation is a profile that is used to check an inventory, because the playbooks that it describes are not at hand.
+// Expectation is a profile that is used to check an inventory, because the playbooks that it describes are not
+// available.
 type Expectation struct {
 	Profile *settings.Candidate
 	Release settings.Version
@@ -24,8 +25,8 @@ type Expectation struct {
 	Faults []GroupFault
 }
 
-// ProfileUses reports whether the absent playbooks that a profile describes use a group of inv, and whether they
-// make it themselves.
+// ProfileUses reports whether the absent playbooks that a profile describes use a group of inv, and whether they create
+// it themselves.
 func (p *Project) ProfileUses(inv *Inventory, group string) (uses, makes bool) {
 	for _, e := range p.expectations[inv] {
 		for _, g := range e.Profile.Expected {
@@ -46,7 +47,7 @@ func (e *Expectation) Title() string {
 	return name + " " + e.Release.String()
 }
 
-// IsAssumed reports whether the profile tells releases apart and nothing says which one is used.
+// IsAssumed reports whether the profile covers several releases and nothing says which one is used.
 func (e *Expectation) IsAssumed() bool {
 	return e.Pin.File == nil && e.Profile.Upstream.Newest != settings.Version{}
 }
@@ -78,7 +79,8 @@ func (p *Project) applyProfiles() {
 			if e == nil {
 				continue
 			}
-			p.expectations[inv], p.Profile = append(p.expectations[inv], e), p.Profile.With(profile)
+			p.expectations[inv] = append(p.expectations[inv], e)
+			p.Profile = p.Profile.With(profile)
 			if e.IsAssumed() && inv.Evidence > diag.Aside {
 				reason := "its playbooks are not here, so its groups are checked against a profile: " + e.Advice()
 				p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: inv.Name, Reason: reason})
@@ -87,7 +89,7 @@ func (p *Project) applyProfiles() {
 	}
 }
 
-// codeGroups are the names that the playbooks at hand use, and those that they make with group_by or add_host.
+// codeGroups holds the names that the available playbooks use, and those that they create with group_by or add_host.
 type codeGroups struct{ used, made map[string]bool }
 
 func (p *Project) groupsInCode() codeGroups {
@@ -112,7 +114,7 @@ type profileMatcher struct {
 	project *Project
 	profile *settings.Candidate
 	code    func() codeGroups
-	// names are those of the expected groups in any release, and alike finds them by their look-alikes.
+	// names are the expected groups of all releases, and alike finds them by similar names.
 	names   []string
 	alike   *similar.Index
 	imports map[*playbook.Program]upstreamImport
@@ -131,7 +133,7 @@ func newProfileMatcher(p *Project, profile *settings.Candidate, code func() code
 // spelling is a name in an inventory that is an expected group, or looks like one.
 type spelling struct {
 	name string
-	// meant is the expected name. Its Likeness is None if name is that very name.
+	// meant is the expected name. Its Likeness is None for an exact match.
 	meant similar.Match
 	// isVarsOnly is set for an entry of group_vars for which the inventory has no group.
 	isVarsOnly bool
@@ -155,7 +157,7 @@ func (m *profileMatcher) spellings(inv *Inventory) []spelling {
 	return found
 }
 
-// match returns nil unless inv is written for the profile's project, and that project's playbooks are not at hand.
+// match returns nil unless inv is written for the profile's project, and that project's playbooks are not available.
 func (m *profileMatcher) match(inv *Inventory, pairs []*Pair) *Expectation {
 	if inv.Template || inv.Generated != nil {
 		return nil
@@ -182,7 +184,7 @@ func (m *profileMatcher) match(inv *Inventory, pairs []*Pair) *Expectation {
 	}
 	c := comparison{profileMatcher: m, inv: inv, spellings: spellings}
 	if imported == notImported {
-		if c.outranked = m.groupsLeftToCode(spellings); len(c.outranked) > 0 && !isDeclared {
+		if c.decidedByCode = m.groupsLeftToCode(spellings); len(c.decidedByCode) > 0 && !isDeclared {
 			return nil
 		}
 	}
@@ -231,7 +233,7 @@ func (m *profileMatcher) isMeantFor(inv *Inventory, pairs []*Pair) bool {
 		(slices.ContainsFunc(pairs, isSpelledOut) || inv.Configured && len(m.project.AllInventories()) == 1)
 }
 
-// groupsLeftToCode returns, by their current names, the expected groups that playbooks at hand use in any spelling.
+// groupsLeftToCode returns the current names of the expected groups that the available playbooks use in any spelling.
 func (m *profileMatcher) groupsLeftToCode(spellings []spelling) map[string]bool {
 	used, left := m.code().used, map[string]bool{}
 	for _, name := range m.names {

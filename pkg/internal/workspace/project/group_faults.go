@@ -19,22 +19,22 @@ type GroupFault struct {
 	Expected, Name string
 	// IsSameName is set if Name is an old name of the group, or differs only in case and separators.
 	IsSameName bool
-	// Hosts are those that are in Name and not in Expected, or that are in no group for want of Expected.
+	// Hosts are those that are in Name and not in Expected, or that are in no group because Expected is missing.
 	Hosts []inventory.HostID
-	// Unless is what would lift the requirement of a missing or empty group.
+	// Unless is the condition under which a missing or empty group is not required.
 	Unless settings.Unless
 }
 
-// GroupFaultKind tells the faults apart.
+// GroupFaultKind is the kind of a GroupFault.
 type GroupFaultKind uint8
 
 const (
 	// MissingGroup and EmptyGroup are required groups.
 	MissingGroup GroupFaultKind = iota
 	EmptyGroup
-	// UnplacedHosts is a missing group beside hosts that may be meant for it, or for no group of the project.
+	// UnplacedHosts is a missing group in an inventory with hosts that are in no expected group, and may belong in it.
 	UnplacedHosts
-	// MisspeltGroup is a look-alike of an expected group, and MisspeltVars one in group_vars.
+	// MisspeltGroup is a misspelling of an expected group, and MisspeltVars is one in group_vars.
 	MisspeltGroup
 	MisspeltVars
 	// DroppedName is an old name that the release no longer supports, and DeprecatedName one that still works.
@@ -42,17 +42,18 @@ const (
 	DeprecatedName
 )
 
-// comparison is one inventory beside a profile.
+// comparison compares one inventory with a profile.
 type comparison struct {
 	*profileMatcher
 	inv       *Inventory
 	spellings []spelling
-	// outranked are the groups, by current name, about which the playbooks at hand decide.
-	outranked map[string]bool
+	// decidedByCode holds the current names of the groups that are checked against the available playbooks, not the
+	// profile.
+	decidedByCode map[string]bool
 }
 
-// bestRelease returns the newest of the releases that the inventory fits best. Nothing says which one is used, so
-// a fault is only proved if no release accepts the inventory.
+// bestRelease returns the newest of the releases that the inventory fits best. The release in use is unknown, so a
+// problem is certain only if no release accepts the inventory.
 func (c comparison) bestRelease() settings.Version {
 	cost := func(release settings.Version) (sum int) {
 		for _, fault := range c.faults(release) {
@@ -69,14 +70,14 @@ func (c comparison) bestRelease() settings.Version {
 	return slices.MinFunc(c.profile.Releases(), byCost)
 }
 
-// entries returns what the profile says about a release, without the groups that are left to the playbooks at hand.
+// entries returns the groups that the profile expects in a release, except those that the available playbooks use.
 func (c comparison) entries(release settings.Version) []settings.ExpectedGroup {
 	return lists.Keep(c.profile.Expected, func(g settings.ExpectedGroup) bool {
-		return g.HoldsIn(release) && !c.outranked[c.profile.CurrentName(g.Name)]
+		return g.HoldsIn(release) && !c.decidedByCode[c.profile.CurrentName(g.Name)]
 	})
 }
 
-// isLeftToCode reports whether the playbooks at hand leave the profile nothing to decide.
+// isLeftToCode reports whether the available playbooks use every expected group, so that the profile is not needed.
 func (c comparison) isLeftToCode(release settings.Version) bool { return len(c.entries(release)) == 0 }
 
 func (c comparison) faults(release settings.Version) []GroupFault {
@@ -98,13 +99,13 @@ func (c comparison) faults(release settings.Version) []GroupFault {
 		}
 		faults = append(faults, misnamed...)
 		if !slices.ContainsFunc(misnamed, func(f GroupFault) bool { return f.Kind != MisspeltVars }) {
-			faults = append(faults, c.lacking(entries)...)
+			faults = append(faults, c.missingOrEmpty(entries)...)
 		}
 	}
 	return faults
 }
 
-// misnamed judges a name that stands in the place of the group that entries are about.
+// misnamed checks a name that the inventory has in place of the group that entries describe.
 func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, v settings.Version) (GroupFault, bool) {
 	expected := entries[0].Name
 	fault := GroupFault{Kind: MisspeltGroup, Expected: expected, Name: s.name}
@@ -129,7 +130,7 @@ func (c comparison) misnamed(s spelling, entries []settings.ExpectedGroup, v set
 		}
 		return fault, true
 	}
-	// Beside the right group, a look-alike may be a group of the user's own.
+	// If the right group exists too, the similar one may be the user's own.
 	isOwn := !inExpected.Empty() &&
 		(s.meant.Likeness == similar.OneEdit || len(c.withoutExpectedGroup(fault.Hosts)) == 0)
 	return fault, !isOwn && !c.inv.HasHost(expected) && !c.mayBeSupplied(expected)
@@ -153,7 +154,7 @@ func (c comparison) withoutExpectedGroup(hosts []inventory.HostID) []inventory.H
 	})
 }
 
-// mayBeSupplied reports whether a source that was not read may make a group or put hosts in it.
+// mayBeSupplied reports whether a source that was not read may create a group or put hosts in it.
 func (c comparison) mayBeSupplied(name string) bool {
 	if g := c.inv.Group(name); g != nil {
 		return c.inv.MayFill(g)
@@ -162,8 +163,8 @@ func (c comparison) mayBeSupplied(name string) bool {
 	return ok
 }
 
-// lacking returns the fault, if there is one, of a required group that is missing or empty.
-func (c comparison) lacking(entries []settings.ExpectedGroup) []GroupFault {
+// missingOrEmpty returns the fault, if there is one, of a required group that is missing or empty.
+func (c comparison) missingOrEmpty(entries []settings.ExpectedGroup) []GroupFault {
 	name := entries[0].Name
 	if len(c.inv.HostsOf(name)) > 0 || c.inv.Sample || c.inv.AsRead.Failed || c.mayBeSupplied(name) {
 		return nil
@@ -173,17 +174,17 @@ func (c comparison) lacking(entries []settings.ExpectedGroup) []GroupFault {
 		kind = EmptyGroup
 	}
 	for _, g := range entries {
-		if g.Required && (kind == MissingGroup || !g.MayBeEmpty) && !c.isLifted(g.Unless) && !c.isInOtherLayer(name) {
+		if g.Required && (kind == MissingGroup || !g.MayBeEmpty) && !c.isWaived(g.Unless) && !c.isInOtherLayer(name) {
 			return []GroupFault{{Kind: kind, Expected: name, Unless: g.Unless}}
 		}
 	}
 	for _, g := range entries {
-		if !g.TakesOtherHosts || kind != MissingGroup || len(c.outranked) > 0 {
+		if !g.TakesOtherHosts || kind != MissingGroup || len(c.decidedByCode) > 0 {
 			continue
 		}
 		others := c.withoutExpectedGroup(c.inv.HostsOf(inventory.All))
 		isExplained := slices.ContainsFunc(c.spellings, func(s spelling) bool { return !s.isExact() && !s.isVarsOnly })
-		if len(others) == 0 || isExplained || c.isLifted(g.Unless) || c.isInOtherLayer(name) {
+		if len(others) == 0 || isExplained || c.isWaived(g.Unless) || c.isInOtherLayer(name) {
 			continue
 		}
 		// A host under a group that gathers the expected ones is surely meant to be part of the project.
@@ -197,7 +198,7 @@ func (c comparison) lacking(entries []settings.ExpectedGroup) []GroupFault {
 	return nil
 }
 
-func (c comparison) isLifted(unless settings.Unless) bool {
+func (c comparison) isWaived(unless settings.Unless) bool {
 	return slices.ContainsFunc(c.inv.HostsOf(inventory.All), c.project.Exempt(c.inv, unless))
 }
 

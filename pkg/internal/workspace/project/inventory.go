@@ -20,9 +20,9 @@ import (
 
 // Inventory is one cluster or environment.
 type Inventory struct {
-	// Inventory is the graph to check code against: where a source is broken, the one that its author meant.
+	// Inventory is the graph to check code against. If a source is broken, it is the graph that the author intended.
 	*inventory.Inventory
-	// AsRead is what Ansible is left with, and has the findings about the sources themselves.
+	// AsRead is the graph that Ansible would get. It holds the findings about the sources.
 	AsRead *inventory.Inventory
 	// Name is the absolute path of the folder or the file.
 	Name    string
@@ -35,19 +35,20 @@ type Inventory struct {
 	Evidence   diag.Evidence
 	// Origin says why these sources form an inventory.
 	Origin string
-	// Role says what the inventory is, if it is not that of real machines.
+	// Role is why the inventory is inactive, or "" if it describes real machines.
 	Role convention.Role
 	// Configured is set when Ansible would use the inventory by default.
 	Configured bool
-	// Assembled is set when discovery chose its sources, and nothing states them.
+	// Assembled is set when discovery guessed its sources.
 	Assembled bool
 	// Absent are the sources that ansible.cfg names, and that exist only where Ansible runs.
 	Absent []string
-	// Sample is set when it has no hosts or is a Template: its names count, and its emptiness does not.
+	// Sample is set when the inventory has no hosts or is a Template. Its names are checked, but empty groups are not
+	// reported.
 	Sample, Template bool
 	// Generated is set for a Molecule scenario, whose settings are its one source.
 	Generated *inventory.Generated
-	// Snapshot stands in for the sources that are not run. RunScripts lets the scripts among them run.
+	// Snapshot replaces the sources that are not run. RunScripts allows inventory scripts to run.
 	Snapshot   *source.File
 	RunScripts bool
 
@@ -55,7 +56,7 @@ type Inventory struct {
 	loaded sync.Once
 }
 
-// Load reads an inventory's sources, unless that is done.
+// Load reads an inventory's sources. Later calls do nothing.
 func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 	inv.loaded.Do(func() {
 		inv.tree, inv.Config = l.Tree, l.configOf(inv)
@@ -65,7 +66,8 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		options := inventory.Options{
 			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
 			ExtraVars: l.extraValues(), MayAppear: l.MayAppear,
-			// Which profile is on depends on what is loaded, and a rename only ever gives a suggestion here.
+			// The active profiles depend on what is loaded, so use all of them. Here a rename only produces a
+			// suggestion.
 			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
 		}
 		if file, err := l.Tree.Read(inv.Name); inv.Template && err == nil {
@@ -84,16 +86,19 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 // SnapshotFor returns the snapshot that the settings name for one of the sources, or for something in one, or nil.
 func (l *Loader) SnapshotFor(sources ...string) *source.File {
 	for _, snapshot := range l.Settings.Snapshots {
-		if slices.ContainsFunc(sources, func(src string) bool { return source.Within(source.Abs(l.Dir, src), snapshot.Source) }) {
+		holdsSource := func(src string) bool { return source.Within(source.Abs(l.Dir, src), snapshot.Source) }
+		if slices.ContainsFunc(sources, holdsSource) {
 			return snapshot.File
 		}
 	}
 	return nil
 }
 
-// extraValues returns what -e gives to the constructed plugin. It is nil without -e, since a real run may then have any.
+// extraValues returns the -e values for the constructed plugin. It is nil without -e, since a real run may then have
+// any values.
 func (l *Loader) extraValues() *value.Map {
-	if len(l.ExtraVars) == 0 || slices.ContainsFunc(l.ExtraVars, func(f *playbook.File) bool { return f.Problem != "" }) {
+	if len(l.ExtraVars) == 0 ||
+		slices.ContainsFunc(l.ExtraVars, func(f *playbook.File) bool { return f.Problem != "" }) {
 		return nil
 	}
 	values := new(value.Map)
@@ -105,34 +110,37 @@ func (l *Loader) extraValues() *value.Map {
 	return values
 }
 
-// IsStandIn tells whether the inventory is only there so that playbooks can be followed without one. Any name may exist in it.
+// IsStandIn reports whether this is an empty inventory for playbooks that have none. Any name may exist in it.
 func (inv *Inventory) IsStandIn() bool { return inv.Name == "" }
 
-// IsComplete tells whether all the inventory's groups and hosts are known.
+// IsComplete reports whether all the inventory's groups and hosts are known.
 func (inv *Inventory) IsComplete() bool { return !inv.Open && !inv.Sample }
 
-// Holds tells whether path is one of the sources, or lies in one.
+// Holds reports whether path is one of the sources, or is inside one.
 func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
 	return slices.ContainsFunc(inv.Sources, func(src string) bool {
-		return source.Within(src, path) || filepath.Base(src) == filepath.Base(path) && tree.Real(src) == tree.Real(path)
+		return source.Within(src, path) ||
+			filepath.Base(src) == filepath.Base(path) && tree.Real(src) == tree.Real(path)
 	})
 }
 
-// Has tells whether name is a group or a host.
+// Has reports whether name is a group or a host.
 func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
 
-// Offers tells whether the inventory has a name, or says that it may: by the settings of a plugin, or by a template's
-// placeholder. A family such as *_* says too little.
+// Offers reports whether the inventory has a name, or may get it from a plugin's settings or a template's placeholder.
+// A pattern as broad as *_* does not count.
 func (inv *Inventory) Offers(name string) bool {
-	return inv.Has(name) || slices.ContainsFunc(inv.Families, func(glob string) bool { return playbook.IsSpecific(glob) && pattern.Glob(glob, name) })
+	matches := func(glob string) bool { return playbook.IsSpecific(glob) && pattern.Glob(glob, name) }
+	return inv.Has(name) || slices.ContainsFunc(inv.Families, matches)
 }
 
-// FitsPlaceholder tells whether the inventory is a template that may give a name once it is filled in.
+// FitsPlaceholder reports whether the inventory is a template that may define a name once it is filled in.
 func (inv *Inventory) FitsPlaceholder(name string) bool {
-	return inv.Template && slices.ContainsFunc(inv.Families, func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) })
+	matches := func(glob string) bool { return glob != "*" && pattern.Glob(glob, name) }
+	return inv.Template && slices.ContainsFunc(inv.Families, matches)
 }
 
-// HasHost tells whether name is a declared host.
+// HasHost reports whether name is a declared host.
 func (inv *Inventory) HasHost(name string) bool {
 	_, isHost := inv.HostID(name)
 	return isHost
@@ -144,7 +152,7 @@ func (inv *Inventory) HostsOf(group string) []inventory.HostID {
 	return hosts
 }
 
-// GroupName returns the name that Ansible gives to a group that group_by or add_host makes.
+// GroupName returns the name that Ansible uses for a group that group_by or add_host creates.
 func (inv *Inventory) GroupName(name string) string {
 	if inv.Config.GroupNames.Replaces() {
 		return inventory.SafeName(name)
@@ -152,7 +160,7 @@ func (inv *Inventory) GroupName(name string) string {
 	return name
 }
 
-// VarsOnlyGroups returns the names in group_vars that are no group of the inventory, though a run may make them.
+// VarsOnlyGroups returns the names in group_vars that are not groups of the inventory. A run may still create them.
 func (inv *Inventory) VarsOnlyGroups(playbookDir string) []string {
 	var names []string
 	for _, dir := range append(slices.Clip(inv.VarsDirs), playbookDir) {

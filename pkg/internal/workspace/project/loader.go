@@ -1,5 +1,5 @@
-// Package project loads inventories and playbooks, each file once. It chooses nothing: package discover says what to load.
-// What it returns is read-only.
+// Package project loads inventories and playbooks, reading each file once. Package discover decides what to load. The
+// results are read-only.
 package project
 
 import (
@@ -27,7 +27,7 @@ type Loader struct {
 	Getenv    func(string) string
 	Settings  *settings.Settings
 	Library   *playbook.Library
-	// Release, if set, outranks the settings and the project's pin.
+	// Release, if set, overrides the settings and the project's pin.
 	Release *release.Release
 	// ExtraVars are those of the command line.
 	ExtraVars []*playbook.File
@@ -59,7 +59,7 @@ func (l *Loader) Upward(dir string, names ...string) string {
 	}
 }
 
-// Holds tells whether dir has an entry of one of those names.
+// Holds reports whether dir has an entry of one of those names.
 func (l *Loader) Holds(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return l.Tree.In(dir, name).Kind != source.Missing })
 }
@@ -77,11 +77,11 @@ func (l *Loader) StartDir(dir string) string {
 	return cmp.Or(l.Upward(dir, ".git", "roles"), l.Root)
 }
 
-// Config returns the settings of an Ansible started in a folder. With an error, they are what could be read.
+// Config returns Ansible's settings when it is started in a folder. On error, it also returns those that could be read.
 func (l *Loader) Config(startDir string) (*ansiblecfg.Config, error) {
 	loaded := l.configs.Get(startDir, func() loadedConfig {
 		config, err := ansiblecfg.Load(l.ReleaseAt(startDir).Release, l.Tree, startDir, func(name string) string {
-			if name == "PWD" { // Ansible would be started there, wherever we were.
+			if name == "PWD" { // Ansible would start there, whatever our working directory is.
 				return startDir
 			}
 			return l.Getenv(name)
@@ -91,7 +91,7 @@ func (l *Loader) Config(startDir string) (*ansiblecfg.Config, error) {
 	return loaded.Config, loaded.err
 }
 
-// ConfigAt is Config for a caller that leaves a fault in the settings to be reported once, by another.
+// ConfigAt is like Config but ignores the error, which another caller reports once.
 func (l *Loader) ConfigAt(startDir string) *ansiblecfg.Config {
 	config, _ := l.Config(startDir)
 	return config
@@ -102,15 +102,16 @@ func (l *Loader) Program(path string) *playbook.Program {
 	return l.Linker(l.StartDir(filepath.Dir(path))).Program(path)
 }
 
-// Linker returns what finds roles and collections for an Ansible started in a folder.
+// Linker returns the linker that finds roles and collections when Ansible is started in a folder.
 func (l *Loader) Linker(startDir string) *playbook.Linker {
 	return l.linkers.Get(startDir, func() *playbook.Linker {
 		config := l.ConfigAt(startDir)
-		return playbook.NewLinker(l.Library, playbook.Search{Dir: startDir, RolesPath: config.RolesPath, CollectionsPath: config.CollectionsPath})
+		search := playbook.Search{Dir: startDir, RolesPath: config.RolesPath, CollectionsPath: config.CollectionsPath}
+		return playbook.NewLinker(l.Library, search)
 	})
 }
 
-// ReadRoles returns all the code of the roles in dirs. If ctx ends, the result is cut short.
+// ReadRoles returns all the code of the roles in dirs. If ctx is cancelled, the result is incomplete.
 func (l *Loader) ReadRoles(ctx context.Context, dirs []string) []*playbook.File {
 	return slices.Concat(memo.Parallel(dirs, func(dir string) []*playbook.File {
 		if ctx.Err() != nil {
@@ -120,7 +121,7 @@ func (l *Loader) ReadRoles(ctx context.Context, dirs []string) []*playbook.File 
 	})...)
 }
 
-// Link reads all the code of programs on all processors, so that later questions about it are quick.
+// Link reads all the code of programs in parallel, so that later queries are fast.
 func Link(ctx context.Context, programs []*playbook.Program) {
 	type job struct {
 		program *playbook.Program
@@ -131,7 +132,8 @@ func Link(ctx context.Context, programs []*playbook.Program) {
 	for _, program := range programs {
 		for _, slot := range program.Plays {
 			if !queued[slot.Play] {
-				queued[slot.Play], jobs = true, append(jobs, job{program, slot.Play})
+				queued[slot.Play] = true
+				jobs = append(jobs, job{program, slot.Play})
 			}
 		}
 	}
@@ -145,7 +147,7 @@ func Link(ctx context.Context, programs []*playbook.Program) {
 	})
 }
 
-// CodeOf returns the code that a program may run. If ctx ends, the result is cut short.
+// CodeOf returns the code that a program may run. If ctx is cancelled, the result is incomplete.
 func CodeOf(ctx context.Context, program *playbook.Program) []*playbook.File {
 	var files fileSet
 	files.add(program.Playbooks...)
@@ -167,7 +169,7 @@ func CodeOf(ctx context.Context, program *playbook.Program) []*playbook.File {
 	return files.list
 }
 
-// fileSet is a list of files without repeats.
+// fileSet is a list of files without duplicates.
 type fileSet struct {
 	list []*playbook.File
 	has  map[*playbook.File]bool
@@ -179,7 +181,8 @@ func (s *fileSet) add(files ...*playbook.File) {
 	}
 	for _, file := range files {
 		if !s.has[file] {
-			s.has[file], s.list = true, append(s.list, file)
+			s.has[file] = true
+			s.list = append(s.list, file)
 		}
 	}
 }

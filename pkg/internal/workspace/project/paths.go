@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Locate returns the absolute path of something that must exist, or an error that suggests the near file.
+// Locate returns the absolute path of something that must exist, or an error that suggests a similar path.
 func Locate(tree *source.Tree, dir, path string) (string, error) {
 	if path == "" {
 		return "", errors.New("a path is empty")
@@ -29,7 +29,7 @@ func Locate(tree *source.Tree, dir, path string) (string, error) {
 	return "", fmt.Errorf("%q does not exist", path)
 }
 
-// NearPath returns the existing path that a missing one most likely stands for, or "".
+// NearPath returns the existing path that a missing one most likely refers to, or "".
 func NearPath(tree *source.Tree, path string) string {
 	if tree.Entry(path).Kind != source.Missing {
 		return path
@@ -44,7 +44,8 @@ func NearPath(tree *source.Tree, path string) string {
 	entries, _ := tree.List(dir)
 	var names []string
 	for _, entry := range entries {
-		if entry.Name == name || stem(entry.Name) == stem(name) && tree.Entry(filepath.Join(dir, name)).Kind == source.Missing {
+		if entry.Name == name ||
+			stem(entry.Name) == stem(name) && tree.Entry(filepath.Join(dir, name)).Kind == source.Missing {
 			return filepath.Join(dir, entry.Name)
 		}
 		names = append(names, entry.Name)

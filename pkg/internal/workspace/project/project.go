@@ -17,7 +17,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// Project is inventories and playbooks whose names belong together.
+// Project is a set of inventories and playbooks that share their group and host names.
 type Project struct {
 	Dir     string
 	Config  *ansiblecfg.Config
@@ -26,9 +26,9 @@ type Project struct {
 	Inventories []*Inventory
 	Pairs       []Pair
 	Calls       []*Call
-	// Siblings returns the project's other inventories, which give names and are not checked.
+	// Siblings returns the project's other inventories, which define names and are not checked.
 	Siblings func() []*Inventory
-	// Scenarios returns the names of the machines that only tests make.
+	// Scenarios returns the group and host names of test machines.
 	Scenarios func() Scenarios
 
 	// The rest is set by Load.
@@ -43,15 +43,15 @@ type Project struct {
 	VarsFolders []*VarsFolder
 	Unchecked   []diag.Unchecked
 
-	loader       *Loader
-	reached      map[*playbook.Program][]*playbook.File
-	varsFiles    map[*Inventory][]*playbook.File
-	expectations map[*Inventory][]*Expectation
-	likes        memo.Map[*Inventory, *similar.Index]
-	liked        memo.Map[likeKey, []similar.Match]
+	loader         *Loader
+	reached        map[*playbook.Program][]*playbook.File
+	varsFiles      map[*Inventory][]*playbook.File
+	expectations   map[*Inventory][]*Expectation
+	similarIndexes memo.Map[*Inventory, *similar.Index]
+	similarGroups  memo.Map[similarKey, []similar.Match]
 }
 
-type likeKey struct {
+type similarKey struct {
 	inventory *Inventory
 	name      string
 }
@@ -61,14 +61,14 @@ type Pair struct {
 	Inventory *Inventory
 	Program   *playbook.Program
 	Evidence  diag.Evidence
-	// ByDefault is set when only ansible.cfg states the run, which any -i overrides.
+	// ByDefault is set when the inventory comes only from ansible.cfg, which any -i overrides.
 	ByDefault bool
 	// Origin says in words where the evidence comes from.
 	Origin    string
 	ExtraVars playbook.Vars
 	// ListedVars is where the settings give this run extra variables, or nil.
 	ListedVars *source.Span
-	// Limit is as Ansible's --limit.
+	// Limit is the run's --limit.
 	Limit []pattern.Term
 	// Tags is nil unless the run is known to select tags.
 	Tags *playbook.TagSelection
@@ -78,7 +78,7 @@ type Pair struct {
 	Call *Call
 }
 
-// IsSpelledOut tells whether someone wrote this very inventory beside this very playbook.
+// IsSpelledOut reports whether someone explicitly named this inventory together with this playbook.
 func (p Pair) IsSpelledOut() bool { return p.Evidence >= diag.Stated && !p.ByDefault }
 
 // NewProject returns a project in dir with nothing in it yet.
@@ -94,8 +94,8 @@ func (p *Project) AllInventories() []*Inventory { return slices.Concat(p.Invento
 
 // GroupsLike returns the groups of inv that look like name, strongest first.
 func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
-	return p.liked.Get(likeKey{inv, name}, func() []similar.Match {
-		return p.likes.Get(inv, func() *similar.Index {
+	return p.similarGroups.Get(similarKey{inv, name}, func() []similar.Match {
+		return p.similarIndexes.Get(inv, func() *similar.Index {
 			return similar.NewIndex(slices.Concat(inv.GroupNames(), inv.UnreadGroupNames()), p.Profile.Renames)
 		}).Find(name)
 	})
@@ -111,7 +111,7 @@ func (p *Project) VarsOf(inv *Inventory) []*playbook.File { return p.varsFiles[i
 type Extras struct {
 	// Vars are the extra variables of its runs.
 	Vars []*playbook.File
-	// Roles are read even if no play uses them, and so are Tasks, Templates and VarsFiles, which lie in no role.
+	// Roles are read even if no play uses them. So are Tasks, Templates and VarsFiles, which are outside any role.
 	Roles, Tasks, Templates, VarsFiles []string
 }
 
@@ -145,7 +145,8 @@ func (p *Project) linkPrograms(ctx context.Context) {
 	p.reached = map[*playbook.Program][]*playbook.File{}
 	for _, pair := range p.Pairs {
 		if _, isKnown := p.reached[pair.Program]; !isKnown {
-			p.reached[pair.Program], p.Programs = nil, append(p.Programs, pair.Program)
+			p.reached[pair.Program] = nil
+			p.Programs = append(p.Programs, pair.Program)
 		}
 	}
 	Link(ctx, p.Programs)
@@ -167,7 +168,7 @@ func (p *Project) unreached(paths []string, used fileSet) []string {
 		if isRead[p.Tree().Real(path)] || err != nil || !strings.Contains(file.Text, "group") {
 			return false
 		}
-		// One that the code names and does not run is only copied, or is another tool's.
+		// A file that the code names but does not run is only copied, or belongs to another tool.
 		return !slices.ContainsFunc(used.list, func(code *playbook.File) bool {
 			return code.Source != nil && strings.Contains(code.Source.Text, filepath.Base(path))
 		})
@@ -189,21 +190,24 @@ func (p *Project) noteUnchecked() {
 	for _, inv := range p.Inventories {
 		p.Unchecked = append(p.Unchecked, inv.AsRead.Unchecked...)
 	}
-	// One line for each missing role is enough, wherever else it shows.
-	said := map[string]bool{}
+	// Report each missing role only once.
+	reported := map[string]bool{}
 	for _, program := range p.Programs {
 		p.Unchecked = append(p.Unchecked, program.Unchecked...)
 		for _, slot := range program.Plays {
 			for _, item := range program.Body(slot.Play).Unchecked {
-				if item.Kind != diag.NotInstalled || !said[item.Name] {
-					said[item.Name], p.Unchecked = true, append(p.Unchecked, item)
+				if item.Kind != diag.NotInstalled || !reported[item.Name] {
+					reported[item.Name] = true
+					p.Unchecked = append(p.Unchecked, item)
 				}
 			}
 		}
 	}
 	for _, file := range p.Files {
 		if file.Problem != "" {
-			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: file.Path, Reason: file.Problem, Kind: file.ProblemKind})
+			p.Unchecked = append(p.Unchecked, diag.Unchecked{
+				Path: file.Path, Reason: file.Problem, Kind: file.ProblemKind,
+			})
 		}
 	}
 	for _, skipped := range p.Config.PassedOver() {

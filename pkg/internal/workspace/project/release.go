@@ -27,7 +27,7 @@ const (
 	FromDefault  ReleaseOrigin = "default"
 )
 
-// pinFiles are the files that may pin Ansible. Those that say most surely what is installed come first.
+// pinFiles are the files that may pin Ansible, most reliable first.
 var pinFiles = []struct {
 	globs []string
 	find  func(text string) (release.Pin, bool)

@@ -15,13 +15,13 @@ import (
 // Scenarios are the names that Molecule scenarios and Vagrantfiles give to their machines.
 type Scenarios struct{ Groups, Hosts []Place }
 
-// Place is a name where it is written.
+// Place is a name with its position.
 type Place struct {
 	Name string
 	Span source.Span
 }
 
-// ReadScenarios gathers the names of both kinds.
+// ReadScenarios collects the names in Molecule scenarios and Vagrantfiles.
 func (l *Loader) ReadScenarios(scenarios []*molecule.Scenario, vagrant []string) Scenarios {
 	var all Scenarios
 	for _, s := range slices.Concat(lists.Map(scenarios, namesIn), memo.Parallel(vagrant, l.readVagrantfile)) {
@@ -36,7 +36,8 @@ func namesIn(scenario *molecule.Scenario) Scenarios {
 	seen := map[source.Span]bool{}
 	add := func(places *[]Place, name inventory.Written) {
 		if name.Name != "" && !seen[name.Span] {
-			seen[name.Span], *places = true, append(*places, Place(name))
+			seen[name.Span] = true
+			*places = append(*places, Place(name))
 		}
 	}
 	for _, member := range scenario.Inventory.Members {

@@ -7,7 +7,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 )
 
-// UnknownHost says what is wrong with a name that a user has typed for a host. added are the hosts that a run makes.
+// UnknownHost returns the error for a host name that the user typed and the inventory lacks. added are the hosts that a
+// run creates.
 func (inv *Inventory) UnknownHost(name string, added []string) error {
 	if inv.Group(name) != nil {
 		return fmt.Errorf("%q is a group, and one host is needed", name)
@@ -16,7 +17,8 @@ func (inv *Inventory) UnknownHost(name string, added []string) error {
 		return fmt.Errorf("the inventory has no host %q; did you mean %q?", name, near)
 	}
 	if inv.Open {
-		return fmt.Errorf("the inventory has no host %q, unless a source that was not read gives it; --snapshot adds those", name)
+		return fmt.Errorf("the inventory has no host %q, unless a source that was not read defines it; "+
+			"--snapshot adds those", name)
 	}
 	return fmt.Errorf("the inventory has no host %q", name)
 }

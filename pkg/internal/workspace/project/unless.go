@@ -14,8 +14,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// Exempt returns a test for the hosts of inv whose variables lift a requirement of a profile.
-// A templated value counts as lifting it, and so does a value that a run or a play gives to all hosts.
+// Exempt returns a test for the hosts of inv whose variables waive a requirement of a profile. A templated value counts
+// as a waiver, and so does a value that a run or a play sets for all hosts.
 func (p *Project) Exempt(inv *Inventory, unless settings.Unless) func(inventory.HostID) bool {
 	dirs := []string{""}
 	for _, pair := range p.Pairs {
@@ -60,8 +60,8 @@ func runSets(pair Pair, want settings.VarValue) bool {
 	})
 }
 
-// inventorySets returns a test for the hosts to which the inventory gives a value. The variables of a group that
-// the inventory lacks count for every host, since the playbooks may make that group.
+// inventorySets returns a test for the hosts that have a value in the inventory. The variables of a group that the
+// inventory lacks count for every host, since the playbooks may create that group.
 func inventorySets(inv *Inventory, playbookDir string, want settings.VarValue) func(inventory.HostID) bool {
 	type setting struct {
 		rank int

@@ -16,7 +16,7 @@ import (
 // upstreamPin is an entry of a Galaxy requirements file for the project that a profile describes.
 type upstreamPin struct {
 	span source.Span
-	// release counts only if isKnown. A commit or a branch of one's own names no release.
+	// release is valid only if isKnown. A commit or a custom branch names no release.
 	release settings.Version
 	isKnown bool
 }
@@ -89,7 +89,7 @@ func cutUpstream(requirement string, upstream settings.Upstream) (rest string, o
 		isRepository := i > 0 && strings.EqualFold(strings.TrimSuffix(part, ".git"), upstream.Repository)
 		switch {
 		case part == "":
-		case strings.HasSuffix(part, ".git") && !isRepository: // What stands before it is the owner.
+		case strings.HasSuffix(part, ".git") && !isRepository: // The parts before it name the owner.
 			return "", false
 		case part == upstream.Collection || isRepository:
 			return strings.Trim(strings.Join(parts[i+1:], ","), ","), true

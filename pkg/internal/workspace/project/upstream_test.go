@@ -10,7 +10,9 @@ import (
 )
 
 func TestFindUpstreamPin(t *testing.T) {
-	upstream := settings.Upstream{Collection: "acme.kit", Repository: "kit", Newest: settings.Version{Major: 2, Minor: 31}}
+	upstream := settings.Upstream{
+		Collection: "acme.kit", Repository: "kit", Newest: settings.Version{Major: 2, Minor: 31},
+	}
 	for entry, want := range map[string]string{
 		`acme.kit`:                                    "v2.31",
 		`{name: acme.kit, version: 2.30}`:             "v2.30",

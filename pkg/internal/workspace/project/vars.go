@@ -75,9 +75,11 @@ func (p *Project) readVars() {
 			if strings.HasPrefix(entry.Name, ".") { // No group or host has such a name.
 				continue
 			}
-			paths = append(paths, inventory.VarsFiles(p.loader.Tree, p.Config, folder.Path, VarsName(p.Config, entry))...)
+			name := VarsName(p.Config, entry)
+			paths = append(paths, inventory.VarsFiles(p.loader.Tree, p.Config, folder.Path, name)...)
 		}
-		files := memo.Parallel(lists.Keep(paths, func(path string) bool { return !p.loader.Settings.Excluded(path) }), p.loader.Library.VarsFile)
+		isIncluded := func(path string) bool { return !p.loader.Settings.Excluded(path) }
+		files := memo.Parallel(lists.Keep(paths, isIncluded), p.loader.Library.VarsFile)
 		for _, inv := range folder.Inventories {
 			p.varsFiles[inv] = append(p.varsFiles[inv], files...)
 		}
@@ -97,7 +99,8 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 		for _, layer := range layers {
 			for _, v := range layer.Vars {
 				text, isText := v.Value.(string)
-				if inlineVarCount.Allows(len(vars)) && slices.Contains(inv.Files, v.Key.Path()) && (all || isText && strings.Contains(text, "{{")) {
+				if inlineVarCount.Allows(len(vars)) && slices.Contains(inv.Files, v.Key.Path()) &&
+					(all || isText && strings.Contains(text, "{{")) {
 					vars = append(vars, v)
 				}
 			}
@@ -106,7 +109,8 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 	sourcesHold := func(marks ...string) bool {
 		return slices.ContainsFunc(inv.Files, func(path string) bool {
 			file, err := p.loader.Tree.Read(path)
-			return err == nil && slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(file.Text, mark) })
+			isInFile := func(mark string) bool { return strings.Contains(file.Text, mark) }
+			return err == nil && slices.ContainsFunc(marks, isInFile)
 		})
 	}
 	if sourcesHold("vars") {
@@ -119,13 +123,16 @@ func (p *Project) inlineVars(inv *Inventory) []*playbook.File {
 	}
 	if !inlineVarCount.Allows(len(vars)) {
 		reason := "the names in its variables, since it has more than " + inlineVarCount.String()
-		p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: vars[0].Key.Path(), Reason: reason, Kind: diag.OverLimit})
+		p.Unchecked = append(p.Unchecked, diag.Unchecked{
+			Path: vars[0].Key.Path(), Reason: reason, Kind: diag.OverLimit,
+		})
 		return nil
 	}
 	return slices.DeleteFunc(lists.Map(vars, p.InventoryVar), func(file *playbook.File) bool { return file == nil })
 }
 
-// InventoryVar returns a variable of an inventory as a file of code with that one variable, or nil if it cannot hold code.
+// InventoryVar returns a variable of an inventory as a file of code with that one variable, or nil if it cannot hold
+// code.
 func (p *Project) InventoryVar(v inventory.Var) *playbook.File {
 	if v.Node != nil {
 		return p.loader.Library.Value(v.Name, v.Node)

@@ -14,15 +14,18 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// survey pairs what the user did not pair, in each project that has something to check.
-func (w *Workspace) survey(c choice) ([]*pairing, error) {
+// pairProjects builds the runs that the user did not name, in each project that has something to check.
+func (w *Workspace) pairProjects(c choice) ([]*pairing, error) {
 	l := w.layout()
 	for _, dir := range w.EmptySubmodules() {
-		w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: dir, Reason: "a submodule that is not checked out", Kind: diag.NotThere})
+		w.Unchecked = append(w.Unchecked, diag.Unchecked{
+			Path: dir, Reason: "a submodule that is not checked out", Kind: diag.NotThere,
+		})
 	}
 	if len(c.inventories) == 0 {
 		for _, path := range slices.Concat(slices.Collect(maps.Values(l.absent))...) {
-			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: "Ansible's settings name this inventory, but it is not there", Kind: diag.NotThere})
+			reason := "Ansible's settings name this inventory, but it is not there"
+			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.NotThere})
 		}
 	}
 	for _, inv := range w.listedInventories() {
@@ -32,7 +35,7 @@ func (w *Workspace) survey(c choice) ([]*pairing, error) {
 	}
 	var pairings []*pairing
 	for _, dir := range lists.Keep(l.projectDirs, w.loadsProject) {
-		g, err := w.surveyProject(dir, c)
+		g, err := w.pairProject(dir, c)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +43,8 @@ func (w *Workspace) survey(c choice) ([]*pairing, error) {
 			pairings = append(pairings, g)
 		}
 	}
-	w.Unchecked = append(w.Unchecked, lists.Keep(l.unreadCommands, func(u diag.Unchecked) bool { return w.Covers(u.Path) })...)
+	isCovered := func(u diag.Unchecked) bool { return w.Covers(u.Path) }
+	w.Unchecked = append(w.Unchecked, lists.Keep(l.unreadCommands, isCovered)...)
 	if len(c.playbooks) == 0 && w.Request.Choose == nil && len(w.Request.Sources) == 0 {
 		pairings = w.addScenarios(pairings)
 	}
@@ -57,9 +61,9 @@ func (w *Workspace) locateListed(paths []string) error {
 	return nil
 }
 
-// surveyProject pairs the chosen inventories and playbooks of the project in dir: first as the settings and the
-// repository say, and what is left by guessing.
-func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
+// pairProject pairs the chosen inventories and playbooks of the project in dir. It follows the settings and the
+// repository's commands first, and guesses the rest.
+func (w *Workspace) pairProject(dir string, c choice) (*pairing, error) {
 	l, g := w.layout(), w.newPairing(dir, dir)
 	ours := l.byProject[dir]
 	isOurs := func(path string) bool { return l.projectOf(path) == dir }
@@ -68,7 +72,7 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 		return slices.ContainsFunc(c.folders, func(folder string) bool { return source.Within(folder, path) })
 	}
 	isWhole := len(w.Given) == 0 && len(c.inventories) == 0
-	// A play meets its roles one after another. Those that some play is likely to reach are read ahead, side by side.
+	// A play loads its roles one at a time, so the roles that are likely to be needed are read ahead in parallel.
 	var likelyRoles []string
 	switch {
 	case len(c.playbooks) > 0:
@@ -92,9 +96,9 @@ func (w *Workspace) surveyProject(dir string, c choice) (*pairing, error) {
 	if len(w.Given) == 0 {
 		g.extras.Tasks, g.extras.Templates, g.extras.VarsFiles = ours.looseTasks, ours.looseTemplates, ours.looseVars
 	}
-	// The inventories and their group_vars are read beside the code, so that neither leaves a processor idle.
+	// Read the inventories and their group_vars in parallel with the code, to keep all processors busy.
 	memo.Together(func() { project.Link(w.ctx, g.entries) }, func() { w.ReadRoles(w.ctx, likelyRoles) }, func() {
-		g.take(inventories)
+		g.setInventories(inventories)
 		for _, inv := range inventories {
 			inv.GroupLayers("", nil)
 		}
@@ -113,7 +117,7 @@ func (w *Workspace) inventoriesOf(dir string) []*project.Inventory {
 	return slices.Clone(w.layout().byProject[dir].inventories)
 }
 
-// entries returns the playbooks that none of the others imports. Of a circle of imports it keeps the first.
+// entries returns the playbooks that none of the others imports. From an import cycle it keeps the first.
 func (w *Workspace) entries(paths []string) []*playbook.Program {
 	programs := memo.Parallel(paths, w.Program)
 	importers := map[string][]*playbook.Program{}
@@ -129,7 +133,8 @@ func (w *Workspace) entries(paths []string) []*playbook.Program {
 		isImported := slices.ContainsFunc(importers[real], func(importer *playbook.Program) bool {
 			return importer.Path < program.Path || !slices.Contains(importers[w.Tree.Real(importer.Path)], program)
 		})
-		isLink := real != program.Path && filepath.Dir(real) == filepath.Dir(program.Path) && slices.Contains(paths, real)
+		isLink := real != program.Path && filepath.Dir(real) == filepath.Dir(program.Path) &&
+			slices.Contains(paths, real)
 		isEntry := !isImported && !isLink && !seen[real]
 		seen[real] = seen[real] || isEntry
 		return isEntry

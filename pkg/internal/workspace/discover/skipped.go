@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Start is a folder in which Ansible is taken to be started.
+// Start is a folder in which Ansible is assumed to be started.
 type Start struct {
 	Dir    string
 	Config *ansiblecfg.Config
@@ -18,7 +18,7 @@ type Start struct {
 	GuessedRoleDirs []string
 }
 
-// Starts returns the folders whose settings bear on the projects, by name.
+// Starts returns the folders whose Ansible settings affect the projects, sorted by name.
 func (w *Workspace) Starts() []Start {
 	var dirs []string
 	for _, p := range w.Projects {
@@ -37,25 +37,25 @@ func (w *Workspace) Starts() []Start {
 	return starts
 }
 
-// PassedOver returns all that is there, or is named, and does not count, with the reason, by path.
+// PassedOver returns everything that was found or named and then skipped, with the reason, sorted by path.
 func (w *Workspace) PassedOver() []diag.Unchecked {
-	passed := slices.Concat(w.layout().passedOver, w.Unchecked, w.unchosen())
+	skipped := slices.Concat(w.layout().skipped, w.Unchecked, w.notRequested())
 	for _, p := range w.Projects {
-		passed = append(passed, p.Unchecked...)
+		skipped = append(skipped, p.Unchecked...)
 	}
 	for _, start := range w.Starts() {
-		for _, skipped := range start.Config.PassedOver() {
-			passed = append(passed, diag.Unchecked{Path: skipped.Path, Reason: skipped.Reason})
+		for _, file := range start.Config.PassedOver() {
+			skipped = append(skipped, diag.Unchecked{Path: file.Path, Reason: file.Reason})
 		}
 	}
-	slices.SortFunc(passed, func(a, b diag.Unchecked) int {
+	slices.SortFunc(skipped, func(a, b diag.Unchecked) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
 	})
-	return slices.Compact(passed)
+	return slices.Compact(skipped)
 }
 
-// unchosen returns the inventories and playbooks that discovery found and no project has.
-func (w *Workspace) unchosen() []diag.Unchecked {
+// notRequested returns the inventories and playbooks that discovery found and that belong to no loaded project.
+func (w *Workspace) notRequested() []diag.Unchecked {
 	var chosen []*project.Inventory
 	followed := map[string]bool{}
 	for _, p := range w.Projects {
@@ -69,16 +69,17 @@ func (w *Workspace) unchosen() []diag.Unchecked {
 	isRead := func(src string) bool {
 		return slices.ContainsFunc(chosen, func(inv *project.Inventory) bool { return inv.Holds(w.Tree, src) })
 	}
-	var passed []diag.Unchecked
+	var skipped []diag.Unchecked
 	for _, inv := range w.layout().inventories {
 		if !slices.ContainsFunc(inv.Sources, isRead) {
-			passed = append(passed, diag.Unchecked{Path: inv.Name, Reason: "an inventory that was not asked for"})
+			skipped = append(skipped, diag.Unchecked{Path: inv.Name, Reason: "an inventory that was not asked for"})
 		}
 	}
 	for _, path := range w.layout().playbooks {
 		if !followed[w.Tree.Real(path)] {
-			passed = append(passed, diag.Unchecked{Path: path, Reason: "a playbook that was not asked for, and is paired with no inventory above"})
+			reason := "a playbook that was not asked for, and is paired with no inventory above"
+			skipped = append(skipped, diag.Unchecked{Path: path, Reason: reason})
 		}
 	}
-	return passed
+	return skipped
 }

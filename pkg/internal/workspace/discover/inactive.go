@@ -14,11 +14,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// Evidence says how we know that a file of code is in use.
+// Evidence returns how we know that a file of code is in use.
 func (w *Workspace) Evidence(path string) diag.Evidence {
 	switch {
 	case slices.ContainsFunc(w.Given, func(given string) bool {
-		return source.Within(given, path) && w.roleOfFolders(w.folderOf(path), given) == ""
+		return source.Within(given, path) && w.inactiveKindOfFolders(w.folderOf(path), given) == ""
 	}):
 		return diag.Named
 	case w.Holds(filepath.Dir(path), molecule.FileName):
@@ -29,16 +29,16 @@ func (w *Workspace) Evidence(path string) diag.Evidence {
 	return diag.Guessed
 }
 
-// RoleOf says what the folders around a file of code show it to be, if that is not in use, and otherwise returns "".
-// Its own name does not count: site.yml.sample is what users run, once they have copied it.
+// RoleOf returns why the folders around a file of code mark it as inactive, or "". The file's own name does not count:
+// users copy site.yml.sample and run it.
 func (w *Workspace) RoleOf(path string) convention.Role {
 	dir := filepath.Dir(path)
-	return w.folderRoles.Get(dir, func() convention.Role { return w.roleOfFolders(dir, w.Root) })
+	return w.inactiveKinds.Get(dir, func() convention.Role { return w.inactiveKindOfFolders(dir, w.Root) })
 }
 
-// roleOfFolders is convention.FolderRole for dir and the folders above it, up to but without top.
-// A role or a group may have any name, and so may what lies inside one.
-func (w *Workspace) roleOfFolders(dir, top string) (role convention.Role) {
+// inactiveKindOfFolders applies convention.FolderRole to dir and its parents below top. It ignores roles, groups and
+// the folders inside them, which may have any name.
+func (w *Workspace) inactiveKindOfFolders(dir, top string) (role convention.Role) {
 	for ; dir != top && source.Within(top, dir); dir = filepath.Dir(dir) {
 		parent := filepath.Base(filepath.Dir(dir))
 		if convention.MeantVarsFolder(parent) != "" || convention.IsRolePart(parent) || w.isRole(dir) {
@@ -50,9 +50,9 @@ func (w *Workspace) roleOfFolders(dir, top string) (role convention.Role) {
 	return role
 }
 
-// roleOfPath says what the path of an inventory below top shows it to be, if that is not in use, and otherwise returns "".
-func (w *Workspace) roleOfPath(path, top string) convention.Role {
-	if role := w.roleOfFolders(w.folderOf(path), top); role != "" {
+// inactiveKindOfPath returns why the path of an inventory below top marks it as inactive, or "".
+func (w *Workspace) inactiveKindOfPath(path, top string) convention.Role {
+	if role := w.inactiveKindOfFolders(w.folderOf(path), top); role != "" {
 		return role
 	}
 	if path != top && source.Within(top, path) && convention.IsSampleName(filepath.Base(path)) {
@@ -61,18 +61,18 @@ func (w *Workspace) roleOfPath(path, top string) convention.Role {
 	return ""
 }
 
-// load reads inventories, and sets aside those that nothing names and whose role shows that they are not in use.
+// load reads inventories, and marks as inactive those that nothing names and that do not appear to be in use.
 func (w *Workspace) load(inventories []*project.Inventory) {
 	memo.Parallel(inventories, func(inv *project.Inventory) bool {
-		return w.weighed.Get(inv, func() bool {
+		return w.loadedOnce.Get(inv, func() bool {
 			w.Load(w.ctx, inv)
 			if inv.Evidence == diag.Guessed {
-				inv.Role = w.roleOfInventory(inv)
+				inv.Role = w.inactiveKindOfInventory(inv)
 			} else if inv.Evidence == diag.Stated && inv.Configured {
-				inv.Role = w.roleOfPath(inv.Name, w.Root)
+				inv.Role = w.inactiveKindOfPath(inv.Name, w.Root)
 			}
-			// An ansible.cfg that is in use states even an example.
-			if inv.Role != "" && (!inv.Configured || w.roleOfFolders(inv.StartDir, w.Root) != "") {
+			// An example counts as in use if an active ansible.cfg names it.
+			if inv.Role != "" && (!inv.Configured || w.inactiveKindOfFolders(inv.StartDir, w.Root) != "") {
 				inv.Evidence = diag.Aside
 			}
 			return true
@@ -80,8 +80,8 @@ func (w *Workspace) load(inventories []*project.Inventory) {
 	})
 }
 
-func (w *Workspace) roleOfInventory(inv *project.Inventory) convention.Role {
-	if role := w.roleOfPath(inv.Name, w.Root); role != "" {
+func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.Role {
+	if role := w.inactiveKindOfPath(inv.Name, w.Root); role != "" {
 		return role
 	}
 	isMain := inventory.IsNamedLikeInventory(filepath.Base(inv.Sources[0]))
@@ -101,8 +101,9 @@ func (w *Workspace) roleOfInventory(inv *project.Inventory) convention.Role {
 	return ""
 }
 
-// isStray tells whether an inventory lies where nobody would run Ansible with it, as the input of another tool does.
-// One that is in use lies in a folder that Ansible is run from, or in a subfolder named for its environment, or has its variables beside it.
+// isStray reports whether an inventory is in a place where nobody would run Ansible with it, such as the input of
+// another tool. An inventory in use is in a folder that Ansible is run from, is in a subfolder named for its
+// environment, or has variables next to it.
 func (w *Workspace) isStray(inv *project.Inventory) bool {
 	above := filepath.Dir(inv.Home)
 	if convention.HoldsEnvironments(filepath.Base(above)) {
@@ -112,12 +113,13 @@ func (w *Workspace) isStray(inv *project.Inventory) bool {
 	return !hasVars && !w.isRunFrom(inv.Home) && !w.layout().playbookDirs[inv.Home] && !w.isRunFrom(above)
 }
 
-// isRunFrom tells whether dir looks like a folder from which people run Ansible.
+// isRunFrom reports whether dir looks like a folder from which people run Ansible.
 func (w *Workspace) isRunFrom(dir string) bool {
 	return dir == w.Root || w.Holds(dir, project.ConfigName, convention.RolesFolder, convention.PlaybooksFolder)
 }
 
-// IsInUsualPlace tells whether a playbook lies where people run them. One deeper in the tree may be a leftover.
+// IsInUsualPlace reports whether a playbook is in a folder where playbooks are usually kept. One deeper in the tree may
+// be a leftover.
 func (w *Workspace) IsInUsualPlace(path string) bool {
 	dir := filepath.Dir(path)
 	return w.isRunFrom(dir) || filepath.Base(dir) == convention.PlaybooksFolder
