@@ -15,7 +15,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// awkwardProject lays out a project that uses every key, and returns its files too.
+// awkwardProject writes a project that uses every key, and returns its root and files.
 func awkwardProject(t testing.TB) (root string, files []txtar.File) {
 	archive, err := txtar.ParseFile("../../../../fixtures/awkward/project.txtar")
 	if err != nil {
@@ -24,13 +24,13 @@ func awkwardProject(t testing.TB) (root string, files []txtar.File) {
 	return testtree.Write(t, string(txtar.Format(archive))), archive.Files
 }
 
-// lintWith replaces one file, and checks that lint still answers with places that lie in their files.
+// lintWith replaces one file, and checks that lint succeeds and that every position it reports is inside its file.
 func lintWith(t *testing.T, root, name, text string) {
 	if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	w, err := discover.Open(t.Context(), discover.Request{
-		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names(),
+		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: noEnv, RuleNames: rules.Names(),
 	})
 	if err != nil {
 		t.Fatalf("%v, with %s:\n%s", err, name, text)
@@ -54,7 +54,7 @@ func lintWith(t *testing.T, root, name, text string) {
 
 var keyOrItem = regexp.MustCompile(`^ *(- )?([\w.]+:)?`)
 
-// wrongKinds yields text once for each of its values and each other kind of value.
+// wrongKinds returns variants of text in which one value is replaced with a value of another type.
 func wrongKinds(text string) []string {
 	var variants []string
 	lines := strings.Split(strings.TrimSpace(text), "\n")
@@ -65,7 +65,8 @@ func wrongKinds(text string) []string {
 			end++
 		}
 		for _, value := range []string{"~", "7", "''", "[]", "[~, 7, [a], {}]", "{}", "{a: ~, 7: []}", "'{{ x }}'"} {
-			variants = append(variants, strings.Join(lines[:i], "\n")+"\n"+keyOrItem.FindString(line)+" "+value+"\n"+strings.Join(lines[end:], "\n"))
+			before, after := strings.Join(lines[:i], "\n"), strings.Join(lines[end:], "\n")
+			variants = append(variants, before+"\n"+keyOrItem.FindString(line)+" "+value+"\n"+after)
 		}
 	}
 	return variants
@@ -76,7 +77,8 @@ func TestValuesOfTheWrongKind(t *testing.T) {
 	root, files := awkwardProject(t)
 	for _, file := range files {
 		if filepath.Ext(file.Name) == ".yml" {
-			for _, text := range append(wrongKinds(string(file.Data)), "", "7", "a", "[~, 7, a, []]", "{a: ~}", string(file.Data)) {
+			original := string(file.Data)
+			for _, text := range append(wrongKinds(original), "", "7", "a", "[~, 7, a, []]", "{a: ~}", original) {
 				lintWith(t, root, file.Name, text)
 			}
 		}

@@ -23,16 +23,16 @@ type Baseline struct {
 	entries []BaselineEntry
 }
 
-// BaselineEntry accepts one finding of that identity, at that severity or below. Its file is relative to the root.
+// BaselineEntry accepts one finding with that identity, at that severity or below. Its file is relative to the root.
 type BaselineEntry struct {
 	diag.Identity
 	Severity string `json:"severity"`
-	// Uncertain is set for a mismatch that was not certain, or did no harm yet. Once it is certain, it is new.
+	// Uncertain is set for a mismatch that was uncertain or harmless. Once it becomes certain, it counts as new.
 	Uncertain bool `json:"uncertain,omitempty"`
-	// Message is only for readers.
+	// Message is for people to read.
 	Message string `json:"message"`
 
-	// covers is set for an entry of the first release that stands for many findings.
+	// covers is set for an entry written by the first release that covers many findings.
 	covers coverage
 }
 
@@ -64,7 +64,7 @@ func (b *Baseline) identify(f diag.Finding) diag.Identity {
 	return identity
 }
 
-// readBaseline reads the baseline at path for the project in root. Errors name the file from root.
+// readBaseline reads the baseline at path for the project in root. Errors give the path relative to root.
 func readBaseline(tree *source.Tree, root, path string) (*Baseline, error) {
 	b := &Baseline{root: root}
 	file, err := tree.Read(path)
@@ -90,7 +90,8 @@ func parseBaseline(file *source.File) ([]BaselineEntry, error) {
 	}
 	switch {
 	case stored.Version > baselineVersion:
-		return nil, fmt.Errorf("version %d is not supported: this invcheck reads version %d", stored.Version, baselineVersion)
+		return nil, fmt.Errorf("version %d is not supported: this invcheck reads version %d",
+			stored.Version, baselineVersion)
 	case err != nil || stored.Version != baselineVersion || stored.Entries == nil:
 		return nil, errors.New("not a file that --write-baseline made")
 	}
@@ -102,7 +103,7 @@ func parseBaseline(file *source.File) ([]BaselineEntry, error) {
 	return stored.Entries, nil
 }
 
-// Write writes the baseline as JSON with one entry a line, which reads well in a diff.
+// Write writes the baseline as JSON with one entry per line, which reads well in a diff.
 func (b *Baseline) Write(w io.Writer) error {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -116,7 +117,7 @@ func (b *Baseline) Write(w io.Writer) error {
 		if err := encoder.Encode(entry); err != nil {
 			return err
 		}
-		out.Truncate(out.Len() - 1) // The encoder's line break.
+		out.Truncate(out.Len() - 1) // Drop the encoder's line break.
 	}
 	out.WriteString("\n  ]\n}\n")
 	_, err := out.WriteTo(w)

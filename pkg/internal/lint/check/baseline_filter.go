@@ -7,9 +7,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Filter returns the findings that the baseline does not accept, and the entries that no finding needs.
-// If only a part of the project was checked, judged reports which files lie in that part; otherwise it is nil.
-func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool) (fresh []diag.Finding, stale []BaselineEntry) {
+// Filter returns the findings that the baseline does not accept, and the entries that match no finding. If only a part
+// of the project was checked, isChecked reports whether a file is in that part; otherwise it is nil.
+func (b *Baseline) Filter(
+	findings []diag.Finding, isChecked func(path string) bool,
+) (fresh []diag.Finding, stale []BaselineEntry) {
 	m := matcher{Baseline: b, free: map[diag.Identity][]int{}, used: make([]bool, len(b.entries))}
 	for i, entry := range b.entries {
 		m.free[entry.Identity] = append(m.free[entry.Identity], i)
@@ -17,29 +19,29 @@ func (b *Baseline) Filter(findings []diag.Finding, judged func(path string) bool
 			m.broad = append(m.broad, i)
 		}
 	}
-	// Each finding gets its own entry before any gets one that only nearly fits.
+	// Match exact entries first, so that an approximate match cannot take another finding's entry.
 	fresh = slices.Clone(findings)
-	for _, accepts := range []func(diag.Finding) bool{m.takeSame, m.takeNear, m.takeBroad} {
+	for _, accepts := range []func(diag.Finding) bool{m.takeExact, m.takeEquivalent, m.takeBroad} {
 		fresh = slices.DeleteFunc(fresh, accepts)
 	}
 	for i, entry := range b.entries {
-		if !m.used[i] && (judged == nil || judged(source.Abs(b.root, entry.File))) {
+		if !m.used[i] && (isChecked == nil || isChecked(source.Abs(b.root, entry.File))) {
 			stale = append(stale, entry)
 		}
 	}
 	return fresh, stale
 }
 
-// matcher hands out the entries of a baseline, by their indexes.
+// matcher assigns the entries of a baseline to findings. It refers to entries by index.
 type matcher struct {
 	*Baseline
 	free map[diag.Identity][]int
-	// broad are the entries that stand for many findings.
+	// broad are the entries that cover many findings.
 	broad []int
 	used  []bool
 }
 
-// take uses up the first entry for f that fits, and reports whether there is one.
+// take consumes the first entry for f that fits, and reports whether there was one.
 func (m *matcher) take(f diag.Finding, fits func(recorded diag.Severity, entry BaselineEntry) bool) bool {
 	identity := m.identify(f)
 	for at, i := range m.free[identity] {
@@ -53,26 +55,30 @@ func (m *matcher) take(f diag.Finding, fits func(recorded diag.Severity, entry B
 	return false
 }
 
-func (m *matcher) takeSame(f diag.Finding) bool {
+func (m *matcher) takeExact(f diag.Finding) bool {
 	return m.take(f, func(recorded diag.Severity, _ BaselineEntry) bool { return recorded == f.Severity })
 }
 
-// takeNear accepts a finding that was recorded as graver, under a fact that is now folded into it, or before its
-// look-alike was seen. A certain fault is not new either if more evidence has turned its warning into an error.
-func (m *matcher) takeNear(f diag.Finding) bool {
-	isNoMilder := func(recorded diag.Severity, _ BaselineEntry) bool { return recorded >= f.Severity }
-	wasReported := func(recorded diag.Severity, _ BaselineEntry) bool { return recorded >= min(f.Severity, diag.Warning) }
+// takeEquivalent accepts a finding that was recorded with a higher severity, as a fact that is now folded into it, or
+// before its similar name was found. It also accepts a certain finding that more evidence has turned from a warning
+// into an error.
+func (m *matcher) takeEquivalent(f diag.Finding) bool {
+	isAtLeastAsSevere := func(recorded diag.Severity, _ BaselineEntry) bool { return recorded >= f.Severity }
+	wasReported := func(recorded diag.Severity, _ BaselineEntry) bool {
+		return recorded >= min(f.Severity, diag.Warning)
+	}
 	isAccepted := m.take(f, func(recorded diag.Severity, entry BaselineEntry) bool {
-		return isNoMilder(recorded, entry) || f.Certainty == diag.Certain && !entry.Uncertain && wasReported(recorded, entry)
+		return isAtLeastAsSevere(recorded, entry) ||
+			f.Certainty == diag.Certain && !entry.Uncertain && wasReported(recorded, entry)
 	})
 	for _, fact := range f.Folded {
-		isAccepted = m.take(fact, isNoMilder) || isAccepted
+		isAccepted = m.take(fact, isAtLeastAsSevere) || isAccepted
 	}
 	if isAccepted || !f.IsMismatch() {
 		return isAccepted
 	}
 	as := func(rule string) diag.Finding { return diag.Finding{Rule: rule, Span: f.Span, Name: f.Name} }
-	return m.take(as(mismatchRule), isNoMilder) ||
+	return m.take(as(mismatchRule), isAtLeastAsSevere) ||
 		m.take(as("unmatched-pattern"), wasReported) || m.take(as("undefined-group"), wasReported)
 }
 

@@ -10,21 +10,21 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// coverage says which findings an entry stands for. The first release recorded some sets of findings as one.
+// coverage says which findings an entry covers. The first release recorded some sets of findings as one entry.
 type coverage uint8
 
 const (
 	oneFinding coverage = iota
 	// folderEntries are all the entries of a group_vars or host_vars folder that are never loaded.
 	folderEntries
-	// oneInvalidName is a name in all the files of a folder, which that release took for one inventory.
+	// oneInvalidName is a name in all the files of a folder, which that release treated as one inventory.
 	oneInvalidName
 	allInvalidNames
 	allFaults
 )
 
-// migrate brings an entry up to date when it is loaded. Earlier releases stored some facts only in the words of the
-// message, so those words are part of their format.
+// migrate updates an entry when it is loaded. Earlier releases stored some facts only in the text of the message, so
+// that text is part of their format.
 func migrate(entry BaselineEntry) BaselineEntry {
 	entry.Name = diag.Mask(entry.Name)
 	switch words := entry.Message; {
@@ -42,7 +42,7 @@ func migrate(entry BaselineEntry) BaselineEntry {
 	return entry
 }
 
-// includes reports whether f is one of the many findings that an entry stands for.
+// includes reports whether f is one of the many findings that an entry covers.
 func (entry BaselineEntry) includes(root string, f diag.Finding) bool {
 	path := source.Abs(root, entry.File)
 	isIn := func(path string) bool {
@@ -50,7 +50,9 @@ func (entry BaselineEntry) includes(root string, f diag.Finding) bool {
 	}
 	switch entry.covers {
 	case folderEntries:
-		isThere := func(fact diag.Finding) bool { return fact.Rule == entry.Rule && filepath.Dir(fact.Span.Path()) == path }
+		isThere := func(fact diag.Finding) bool {
+			return fact.Rule == entry.Rule && filepath.Dir(fact.Span.Path()) == path
+		}
 		return f.Severity < diag.Error && (isThere(f) || slices.ContainsFunc(f.Folded, isThere))
 	case oneInvalidName, allInvalidNames:
 		isRecorded := f.Name == entry.Name || entry.covers == allInvalidNames

@@ -10,8 +10,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 )
 
-// TestABaselineOfTheFirstReleaseStillAccepts has entries for findings that are now several, graver, or worded by another rule.
-func TestABaselineOfTheFirstReleaseStillAccepts(t *testing.T) {
+// TestFirstReleaseBaselineStillAccepts has entries for findings that are now split into several, more severe, or
+// reported by another rule.
+func TestFirstReleaseBaselineStillAccepts(t *testing.T) {
 	root := testtree.Write(t, `-- hosts --
 [a-1]
 web1
@@ -43,13 +44,20 @@ web3
 - hosts: cache
 -- accepted.json --
 {"version": 1, "accepted": [
- {"rule": "broken-import", "file": "all.yml", "name": "vendor.yml", "severity": "warning", "message": "the imported playbook \"vendor.yml\" is not there"},
- {"rule": "unmatched-pattern", "file": "cache.yml", "name": "cache", "severity": "warning", "message": "\"cache\" matches no group and no host"},
- {"rule": "unmatched-pattern", "file": "archive/mail.yml", "name": "mail", "severity": "warning", "message": "\"mail\" matches no group and no host"},
- {"rule": "invalid-group-name", "file": "inventory/production", "name": "b-1", "severity": "warning", "message": "group name \"b-1\" has characters that Ansible calls invalid"},
- {"rule": "unmatched-pattern", "file": "relay.yml", "name": "relay_live", "severity": "warning", "message": "\"relay_live\" matches no group and no host"},
- {"rule": "unloaded-vars", "file": "group_vars", "name": "group_vars", "severity": "warning", "message": "many entries of group_vars are never loaded: they are named for no group"},
- {"rule": "invalid-group-name", "file": "hosts", "name": "a-1", "severity": "warning", "message": "group name \"a-1\" has characters that Ansible calls invalid, like many others"}
+ {"rule": "broken-import", "file": "all.yml", "name": "vendor.yml", "severity": "warning",
+ "message": "the imported playbook \"vendor.yml\" is not there"},
+ {"rule": "unmatched-pattern", "file": "cache.yml", "name": "cache", "severity": "warning",
+ "message": "\"cache\" matches no group and no host"},
+ {"rule": "unmatched-pattern", "file": "archive/mail.yml", "name": "mail", "severity": "warning",
+ "message": "\"mail\" matches no group and no host"},
+ {"rule": "invalid-group-name", "file": "inventory/production", "name": "b-1", "severity": "warning",
+ "message": "group name \"b-1\" has characters that Ansible calls invalid"},
+ {"rule": "unmatched-pattern", "file": "relay.yml", "name": "relay_live", "severity": "warning",
+ "message": "\"relay_live\" matches no group and no host"},
+ {"rule": "unloaded-vars", "file": "group_vars", "name": "group_vars", "severity": "warning",
+ "message": "many entries of group_vars are never loaded: they are named for no group"},
+ {"rule": "invalid-group-name", "file": "hosts", "name": "a-1", "severity": "warning",
+ "message": "group name \"a-1\" has characters that Ansible calls invalid, like many others"}
 ]}
 `)
 	outcome := lint(t, root)

@@ -20,7 +20,10 @@ func acceptedFindings() []diag.Finding {
 	return []diag.Finding{
 		{Rule: "unused-suppression", Severity: diag.Warning, Span: site.Line(1), Message: "second, with token=hunter2"},
 		{Rule: "unused-suppression", Severity: diag.Warning, Span: site.Line(2), Message: "first <of two>"},
-		{Rule: "group-mismatch", Severity: diag.Error, Span: hosts.Line(1), Name: "web-servers", Message: `group "web-servers" should be "web_servers"`},
+		{
+			Rule: "group-mismatch", Severity: diag.Error, Span: hosts.Line(1), Name: "web-servers",
+			Message: `group "web-servers" should be "web_servers"`,
+		},
 	}
 }
 
@@ -43,22 +46,35 @@ func TestBaselineFilter(t *testing.T) {
 	}
 	const mismatch = `group "web-servers" should be "web_servers"`
 	for name, c := range map[string]struct {
-		change func(f []diag.Finding)
-		judged func(string) bool
-		want   []string
+		change    func(f []diag.Finding)
+		isChecked func(string) bool
+		want      []string
 	}{
-		"moved":         {change: func(f []diag.Finding) { f[2].Span = f[2].Span.File.Line(3) }},
-		"reworded":      {change: func(f []diag.Finding) { f[2].Message = "other words" }},
-		"milder":        {change: func(f []diag.Finding) { f[2].Severity = diag.Note }},
-		"graver":        {change: func(f []diag.Finding) { f[1].Severity = diag.Error }, want: []string{"new first <of two>", "stale second, with token=***"}},
+		"moved":       {change: func(f []diag.Finding) { f[2].Span = f[2].Span.File.Line(3) }},
+		"reworded":    {change: func(f []diag.Finding) { f[2].Message = "other words" }},
+		"less severe": {change: func(f []diag.Finding) { f[2].Severity = diag.Note }},
+		"more severe": {
+			change: func(f []diag.Finding) { f[1].Severity = diag.Error },
+			want:   []string{"new first <of two>", "stale second, with token=***"},
+		},
 		"more evidence": {change: func(f []diag.Finding) { f[1].Severity, f[1].Certainty = diag.Error, diag.Certain }},
-		"renamed":       {change: func(f []diag.Finding) { f[2].Name = "db" }, want: []string{"new " + mismatch, "stale " + mismatch}},
-		"one more":      {change: func(f []diag.Finding) { f[2] = f[0]; f[2].Message = "third" }, want: []string{"new third", "stale " + mismatch}},
-		"a part of":     {change: func(f []diag.Finding) { f[2] = f[1] }, judged: func(path string) bool { return path == "/p/site.yml" }, want: []string{"new first <of two>"}},
+		"renamed": {
+			change: func(f []diag.Finding) { f[2].Name = "db" },
+			want:   []string{"new " + mismatch, "stale " + mismatch},
+		},
+		"one more": {
+			change: func(f []diag.Finding) { f[2] = f[0]; f[2].Message = "third" },
+			want:   []string{"new third", "stale " + mismatch},
+		},
+		"partial check": {
+			change:    func(f []diag.Finding) { f[2] = f[1] },
+			isChecked: func(path string) bool { return path == "/p/site.yml" },
+			want:      []string{"new first <of two>"},
+		},
 	} {
 		findings := acceptedFindings()
 		c.change(findings)
-		fresh, stale := baseline.Filter(findings, c.judged)
+		fresh, stale := baseline.Filter(findings, c.isChecked)
 		var got []string
 		for _, f := range fresh {
 			got = append(got, "new "+f.Message)
@@ -78,8 +94,9 @@ func TestReadBaseline(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]string{
-		source.BOM + empty.String():       "",
-		"{\n<<<<<<< HEAD\n":               "baseline b.json: line 2: invalid character '<' looking for beginning of object key string",
+		source.BOM + empty.String(): "",
+		"{\n<<<<<<< HEAD\n": "baseline b.json: line 2: " +
+			"invalid character '<' looking for beginning of object key string",
 		`{"version": 2, "accepted": {}}`:  "baseline b.json: version 2 is not supported: this invcheck reads version 1",
 		`{"version": 1, "findings": []}`:  "baseline b.json: not a file that --write-baseline made",
 		`{"version":1,"accepted":[{}]}  `: `baseline b.json: entry 1: "" is not error, warning or note`,

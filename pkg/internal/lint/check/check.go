@@ -1,4 +1,4 @@
-// Package check runs the rules on a workspace, sets each severity by one table, and folds, suppresses and sorts what they find.
+// Package check runs the rules on a workspace, assigns severities, and folds, suppresses and sorts the findings.
 package check
 
 import (
@@ -29,7 +29,7 @@ type Outcome struct {
 	workspace *discover.Workspace
 }
 
-// Run checks every project of w. It fails if ctx ends, or past the limit on findings.
+// Run checks every project of w. It fails if ctx is cancelled, or if there are too many findings.
 func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	for _, p := range w.Projects {
 		if err := checkUseCount(w, p); err != nil {
@@ -39,15 +39,17 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	o := &Outcome{workspace: w}
 	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
 		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
-		part.Findings = judge(part.Names[0], rules.Check(ctx, part.Names[0]))
+		part.Findings = assignSeverities(part.Names[0], rules.Check(ctx, part.Names[0]))
 		return part
 	}) {
-		o.Findings, o.Names, o.Runs = append(o.Findings, part.Findings...), append(o.Names, part.Names...), append(o.Runs, part.Names[0].Runs...)
+		o.Findings = append(o.Findings, part.Findings...)
+		o.Names = append(o.Names, part.Names...)
+		o.Runs = append(o.Runs, part.Names[0].Runs...)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.judged())
+	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.checkedPaths())
 	o.applySettings()
 	slices.SortFunc(o.Findings, diag.Compare)
 	if n := maxFindings.Max(); len(o.Findings) > n {
@@ -58,25 +60,26 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	return o, nil
 }
 
-// judged tells which files were checked against everything that bears on them. It is nil if all were.
-func (o *Outcome) judged() func(path string) bool {
+// checkedPaths returns a test for the files that were fully checked, or nil if all were.
+func (o *Outcome) checkedPaths() func(path string) bool {
 	if len(o.workspace.Given) == 0 {
 		return nil
 	}
 	return o.workspace.Covers
 }
 
-// files returns all that may hold a suppression comment.
+// files returns every file that may hold a suppression comment.
 func (o *Outcome) files() []*source.File {
 	var files []*source.File
-	seen := map[*source.File]bool{} // Each variable in an inventory is code of its own, with the same source.
+	seen := map[*source.File]bool{} // The variables of one inventory share a source file.
 	add := func(file *source.File) {
 		if file != nil && !seen[file] && !o.workspace.Settings.Excluded(file.Path) {
-			seen[file], files = true, append(files, file)
+			seen[file] = true
+			files = append(files, file)
 		}
 	}
 	addPath := func(path string) {
-		file, _ := o.workspace.Tree.Read(path) // What cannot be read holds no comment.
+		file, _ := o.workspace.Tree.Read(path) // An unreadable file has no comments.
 		add(file)
 	}
 	for _, p := range o.workspace.Projects {
@@ -100,7 +103,7 @@ func (o *Outcome) files() []*source.File {
 	return files
 }
 
-// IsInput tells whether path is an inventory, code or settings, which no report may replace.
+// IsInput reports whether path is an inventory, code or settings, which a report must not overwrite.
 func (o *Outcome) IsInput(path string) bool {
 	w := o.workspace
 	if !w.Tree.IsFile(path) {
@@ -124,13 +127,16 @@ func (o *Outcome) gatherUnchecked() {
 	for _, run := range o.Runs {
 		o.Unchecked = append(o.Unchecked, run.Unchecked()...)
 	}
-	o.Unchecked = slices.DeleteFunc(o.Unchecked, func(u diag.Unchecked) bool { return o.workspace.Settings.Excluded(u.Path) })
+	o.Unchecked = slices.DeleteFunc(o.Unchecked, func(u diag.Unchecked) bool {
+		return o.workspace.Settings.Excluded(u.Path)
+	})
 	for _, path := range o.workspace.Given {
 		if o.workspace.Settings.Excluded(path) {
-			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: path, Reason: "the settings exclude it, so findings in it are not shown", Kind: diag.Excluded})
+			reason := "the settings exclude it, so findings in it are not shown"
+			o.Unchecked = append(o.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.Excluded})
 		}
 	}
-	// What the user asked about comes first, since the text form shows only a few.
+	// List the paths that the user asked about first, since the text format shows only a few.
 	rank := func(u diag.Unchecked) int {
 		if o.workspace.Covers(u.Path) {
 			return 0
@@ -170,8 +176,8 @@ func (o *Outcome) count() {
 	o.measureCoverage()
 }
 
-// Accept drops the findings that the baseline at path accepts, and returns its entries that no finding needs.
-// With no path it uses the settings' baseline, if that is there.
+// Accept drops the findings that the baseline at path accepts, and returns the entries that match no finding. With no
+// path it uses the baseline in the settings, if that exists.
 func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
 	w := o.workspace
 	if path == "" {
@@ -183,7 +189,7 @@ func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	o.Findings, stale = baseline.Filter(o.Findings, o.judged())
+	o.Findings, stale = baseline.Filter(o.Findings, o.checkedPaths())
 	return stale, nil
 }
 

@@ -21,11 +21,14 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
+func noEnv(string) string { return "" }
+
 // lint checks the project in root. args are paths and the flags -i, -p and -e.
 func lint(t *testing.T, root string, args ...string) *Outcome {
 	t.Helper()
-	r := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
-	for flags := (map[string]*[]string{"-i": &r.Sources, "-p": &r.Playbooks, "-e": &r.ExtraVars}); len(args) > 0; args = args[1:] {
+	r := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: noEnv, RuleNames: rules.Names()}
+	flags := map[string]*[]string{"-i": &r.Sources, "-p": &r.Playbooks, "-e": &r.ExtraVars}
+	for ; len(args) > 0; args = args[1:] {
 		list := &r.Paths
 		if flags[args[0]] != nil {
 			list, args = flags[args[0]], args[1:]
@@ -46,7 +49,8 @@ func lint(t *testing.T, root string, args ...string) *Outcome {
 func describe(root string, findings []diag.Finding) []string {
 	var lines []string
 	for _, f := range findings {
-		line := fmt.Sprintf("%s %s %s:%d %s", f.Severity, f.Rule, source.Rel(root, f.Span.Path()), f.Span.From().Line, f.Name)
+		path := source.Rel(root, f.Span.Path())
+		line := fmt.Sprintf("%s %s %s:%d %s", f.Severity, f.Rule, path, f.Span.From().Line, f.Name)
 		if f.Suggestion != "" {
 			line += " -> " + f.Suggestion
 		}
@@ -94,7 +98,8 @@ func TestRules(t *testing.T) {
 				archive += "-- " + files
 			}
 			if *update {
-				kept := slices.DeleteFunc(strings.Split(strings.TrimSpace(header), "\n"), func(line string) bool { return strings.HasPrefix(line, "want: ") })
+				isWant := func(line string) bool { return strings.HasPrefix(line, "want: ") }
+				kept := slices.DeleteFunc(strings.Split(strings.TrimSpace(header), "\n"), isWant)
 				got := lintCase(t, header, archive)
 				if lost := lostFindings(headerLines(header, "want: "), got); lost != nil {
 					t.Fatalf("%s: -update does not drop or soften %q; edit the case if that is meant", title, lost)
@@ -105,11 +110,12 @@ func TestRules(t *testing.T) {
 				cases[i+1] = strings.Join(kept, "\n") + "\n" + archive[len(cases[0]):]
 				continue
 			}
-			// As people save them, the files must give the same findings.
+			// Both kinds of line ending must give the same findings.
 			for name, newline := range map[string]string{title: "\n", title + " (CRLF)": "\r\n"} {
 				t.Run(name, func(t *testing.T) {
 					t.Parallel()
-					got := lintCase(t, header, markerWithCR.ReplaceAllString(strings.ReplaceAll(archive, "\n", newline), "$1"))
+					files := markerWithCR.ReplaceAllString(strings.ReplaceAll(archive, "\n", newline), "$1")
+					got := lintCase(t, header, files)
 					if diff := cmp.Diff(headerLines(header, "want: "), got, cmpopts.EquateEmpty()); diff != "" {
 						t.Errorf("(-want +got):\n%s", diff)
 					}
@@ -117,36 +123,40 @@ func TestRules(t *testing.T) {
 			}
 		}
 		if *update {
-			if err := os.WriteFile(filepath.Join(fixtures, "rules", filepath.Base(t.Name())+".txtar"), []byte(strings.Join(cases, "=== ")), 0o666); err != nil {
+			path := filepath.Join(fixtures, "rules", filepath.Base(t.Name())+".txtar")
+			if err := os.WriteFile(path, []byte(strings.Join(cases, "=== ")), 0o666); err != nil {
 				t.Fatal(err)
 			}
 		}
 	})
 }
 
-// lostFindings returns the wanted warnings and errors for which got has no finding as grave, of that rule and name.
+// lostFindings returns the wanted warnings and errors for which got has no finding with that rule and name, and at
+// least that severity.
 func lostFindings(want, got []string) []string {
 	parse := func(line string) (diag.Severity, string) {
 		words := strings.SplitN(line, " ", 4)
 		severity, _ := diag.ParseSeverity(words[0])
 		return severity, words[1] + " " + strings.Join(words[3:], "")
 	}
-	gravest := map[string]diag.Severity{}
+	mostSevere := map[string]diag.Severity{}
 	for _, line := range got {
 		severity, subject := parse(line)
-		gravest[subject] = max(gravest[subject], severity)
+		mostSevere[subject] = max(mostSevere[subject], severity)
 	}
 	var lost []string
 	for _, line := range want {
-		if severity, subject := parse(line); severity > diag.Note && gravest[subject] < severity {
+		if severity, subject := parse(line); severity > diag.Note && mostSevere[subject] < severity {
 			lost = append(lost, line)
 		}
 	}
 	return lost
 }
 
-func TestUpdateKeepsWhatMustFire(t *testing.T) {
-	want := []string{"error a x.yml:1 moved", "error a x.yml:2 softened", "warning a x.yml:3 gone", "note a x.yml:4 minor"}
+func TestUpdateKeepsWarningsAndErrors(t *testing.T) {
+	want := []string{
+		"error a x.yml:1 moved", "error a x.yml:2 softened", "warning a x.yml:3 gone", "note a x.yml:4 minor",
+	}
 	got := []string{"error a x.yml:9 moved", "warning a x.yml:2 softened"}
 	if diff := cmp.Diff(want[1:3], lostFindings(want, got)); diff != "" {
 		t.Error(diff)
@@ -181,7 +191,8 @@ func TestRuleExamples(t *testing.T) {
 				t.Errorf("the wrong example gives %q", describe(root, found))
 			}
 			root = testtree.Write(t, rule.Doc.Right)
-			if right := lint(t, root); slices.ContainsFunc(right.Findings, isOurs) || len(right.AtLeast(diag.Warning)) > 0 {
+			right := lint(t, root)
+			if slices.ContainsFunc(right.Findings, isOurs) || len(right.AtLeast(diag.Warning)) > 0 {
 				t.Errorf("the right example gives %q", describe(root, right.Findings))
 			}
 		})
@@ -191,10 +202,11 @@ func TestRuleExamples(t *testing.T) {
 // TestMistakes runs small projects that are modelled on public bug reports, and their corrections.
 func TestMistakes(t *testing.T) { checkWanted(t, "mistakes") }
 
-// TestJudging runs small projects that are modelled on repositories where the wrong file was blamed, or none.
-func TestJudging(t *testing.T) { checkWanted(t, "judging") }
+// TestFaultIsReportedInTheRightFile runs small projects that are modelled on repositories where a fault was reported in
+// the wrong file, or not at all.
+func TestFaultIsReportedInTheRightFile(t *testing.T) { checkWanted(t, "judging") }
 
-// checkWanted holds each project of a folder to its want.json.
+// checkWanted compares the findings for each project of a folder with its want.json.
 func checkWanted(t *testing.T, folder string) {
 	eachFixture(t, folder, func(t *testing.T, text string) {
 		root := testtree.Write(t, text)
@@ -215,13 +227,15 @@ func checkWanted(t *testing.T, folder string) {
 		}
 		outcome := lint(t, root, want.Args...)
 		found := outcome.AtLeast(diag.Warning)
-		if fails := len(outcome.AtLeast(diag.Error)) > 0; len(found) != len(want.Findings) || want.Exit != nil && fails != (*want.Exit == 1) {
+		fails := len(outcome.AtLeast(diag.Error)) > 0
+		if len(found) != len(want.Findings) || want.Exit != nil && fails != (*want.Exit == 1) {
 			t.Errorf("got %q, want %+v", describe(root, found), want)
 		}
 		for _, mistake := range want.Findings {
 			isThere := func(at diag.Related) bool {
 				line := at.Span.From().Line
-				return source.Within(filepath.Join(root, mistake.File), at.Span.Path()) && (mistake.Line == 0 || max(line-mistake.Line, mistake.Line-line) <= 1)
+				return source.Within(filepath.Join(root, mistake.File), at.Span.Path()) &&
+					(mistake.Line == 0 || max(line-mistake.Line, mistake.Line-line) <= 1)
 			}
 			if !slices.ContainsFunc(found, func(f diag.Finding) bool {
 				return slices.ContainsFunc(append(f.Related, diag.Related{Span: f.Span}), isThere) &&

@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// fold makes one finding of the facts that have one cause. Nothing is dropped: the others' places are listed under it.
+// fold combines the facts that have one cause into one finding. The positions of the others are listed under it.
 func fold(facts []diag.Finding) []diag.Finding {
 	var causes [][]diag.Finding
 	at := map[string]int{}
@@ -17,34 +17,46 @@ func fold(facts []diag.Finding) []diag.Finding {
 		if i, seen := at[f.Cause]; seen && f.Cause != "" {
 			causes[i] = append(causes[i], f)
 		} else {
-			at[f.Cause], causes = len(causes), append(causes, []diag.Finding{f})
+			at[f.Cause] = len(causes)
+			causes = append(causes, []diag.Finding{f})
 		}
 	}
 	return lists.Map(causes, foldCause)
 }
 
-// foldCause takes the message and the place from the heaviest fact, passing over notes, and the severity from the gravest.
+// foldCause takes the message and position from the fact with the highest weight, preferring warnings and errors to
+// notes. It takes the severity from the most severe fact.
 func foldCause(facts []diag.Finding) diag.Finding {
 	slices.SortStableFunc(facts, func(a, b diag.Finding) int {
-		return cmp.Or(cmp.Compare(min(b.Severity, diag.Warning), min(a.Severity, diag.Warning)), cmp.Compare(b.Weight, a.Weight), cmp.Compare(b.Severity, a.Severity))
+		return cmp.Or(
+			cmp.Compare(min(b.Severity, diag.Warning), min(a.Severity, diag.Warning)),
+			cmp.Compare(b.Weight, a.Weight),
+			cmp.Compare(b.Severity, a.Severity),
+		)
 	})
-	f, gravest := facts[0], slices.MaxFunc(facts, func(a, b diag.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	f.Severity, f.Grounds, f.Folded, f.Inventories, f.Related = gravest.Severity, gravest.Grounds, facts[1:], nil, nil
-	said, seen := map[string]bool{f.Rule: true}, map[source.Span]bool{f.Span: true, {}: true}
+	mostSevere := slices.MaxFunc(facts, func(a, b diag.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	f := facts[0]
+	f.Severity, f.Grounds = mostSevere.Severity, mostSevere.Grounds
+	f.Folded = facts[1:]
+	f.Inventories, f.Related = nil, nil
+	hasDetail := map[string]bool{f.Rule: true}
+	seen := map[source.Span]bool{f.Span: true, {}: true}
 	for i, fact := range facts {
 		if fact.Severity == f.Severity {
 			f.Inventories = append(f.Inventories, fact.Inventories...)
 		}
 		for _, place := range append(slices.Clip(fact.Related), diag.Related{Span: fact.Span}) {
 			if !seen[place.Span] {
-				seen[place.Span], f.Related = true, append(f.Related, place)
+				seen[place.Span] = true
+				f.Related = append(f.Related, place)
 			}
 		}
 		if i > 0 && fact.Rule == f.Rule && fact.Certainty == f.Certainty && !fact.Doubt.Exists() {
 			f.Fix = joinFixes(f.Fix, fact.Fix)
 		}
-		if fact.Weight > 0 && fact.Severity > diag.Note && !said[fact.Rule] && len(fact.Inventories) > 0 {
-			said[fact.Rule], f.Details = true, slices.Concat(f.Details, fact.Details[:min(len(fact.Details), 1)])
+		if fact.Weight > 0 && fact.Severity > diag.Note && !hasDetail[fact.Rule] && len(fact.Inventories) > 0 {
+			hasDetail[fact.Rule] = true
+			f.Details = slices.Concat(f.Details, fact.Details[:min(len(fact.Details), 1)])
 		}
 	}
 	return f
@@ -67,6 +79,7 @@ func joinFixes(a, b *diag.Fix) *diag.Fix {
 			return nil
 		}
 	}
-	joined.Moves = append(joined.Moves, lists.Keep(b.Moves, func(move diag.Move) bool { return !slices.Contains(a.Moves, move) })...)
+	isNew := func(move diag.Move) bool { return !slices.Contains(a.Moves, move) }
+	joined.Moves = append(joined.Moves, lists.Keep(b.Moves, isNew)...)
 	return joined
 }

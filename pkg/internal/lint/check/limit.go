@@ -10,11 +10,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// maxFindings bounds the memory and time that findings take. A check that stopped early could miss an error,
-// so passing the limit fails it.
+// maxFindings bounds the memory and time that findings take. Exceeding it fails the check, because stopping early could
+// miss an error.
 var maxFindings = source.LimitCount(50_000, "findings")
 
-// checkUseCount fails if a project's code names what no inventory has so often that checking it would pass maxFindings.
+// checkUseCount fails if a project's code uses undefined names so often that checking it would exceed maxFindings.
 func checkUseCount(w *discover.Workspace, p *project.Project) error {
 	if !slices.ContainsFunc(p.Inventories, (*project.Inventory).IsComplete) {
 		return nil
@@ -43,5 +43,6 @@ func checkUseCount(w *discover.Workspace, p *project.Project) error {
 }
 
 func tooManyFindings(w *discover.Workspace, at source.Span) error {
-	return fmt.Errorf("%s: the check would pass %v; exclude generated files in the settings", at.Place(w.Dir), maxFindings)
+	return fmt.Errorf("%s: the check would exceed %v; exclude generated files in the settings",
+		at.Place(w.Dir), maxFindings)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// merge makes one finding of those that several inventories, projects or links give for one place.
+// merge combines the findings that several inventories, projects or links produce for one position.
 func merge(w *discover.Workspace, findings []diag.Finding) []diag.Finding {
 	type key struct {
 		rule, name, message, path string
@@ -18,14 +18,15 @@ func merge(w *discover.Workspace, findings []diag.Finding) []diag.Finding {
 	at := map[key]int{}
 	for _, f := range findings {
 		path := f.Span.Path()
-		if !f.Span.IsName() { // A link's own name is its own fault.
+		if !f.Span.IsName() { // A finding about a link's name belongs to the link, not its target.
 			path = w.Tree.Real(path)
 		}
 		k := key{f.Rule, f.Name, f.Message, path, f.Span.Start}
 		i, seen := at[k]
 		switch {
 		case !seen:
-			at[k], merged = len(merged), append(merged, f)
+			at[k] = len(merged)
+			merged = append(merged, f)
 		case f.Severity > merged[i].Severity:
 			merged[i] = f
 		case f.Severity == merged[i].Severity:
@@ -35,14 +36,15 @@ func merge(w *discover.Workspace, findings []diag.Finding) []diag.Finding {
 	for i := range merged {
 		slices.Sort(merged[i].Inventories)
 		merged[i].Inventories = slices.Compact(merged[i].Inventories)
-		nameInventories(w, &merged[i])
-		nameObstacle(w, &merged[i])
+		listInventories(w, &merged[i])
+		explainMissingFix(w, &merged[i])
 	}
 	return merged
 }
 
-// nameObstacle says why a finding has no fix, and where, unless that is its own line.
-func nameObstacle(w *discover.Workspace, f *diag.Finding) {
+// explainMissingFix adds why a finding has no fix. It includes the obstacle's position if that differs from the
+// finding's.
+func explainMissingFix(w *discover.Workspace, f *diag.Finding) {
 	reason, at := f.Obstacle.Message, f.Obstacle.Span
 	if reason == "" {
 		return
@@ -53,8 +55,8 @@ func nameObstacle(w *discover.Workspace, f *diag.Finding) {
 	f.Details = append(slices.Clip(f.Details), "no fix: "+reason)
 }
 
-// nameInventories says which inventories a finding is about, unless that is plain from its place or there is only one.
-func nameInventories(w *discover.Workspace, f *diag.Finding) {
+// listInventories adds the inventories that a finding is about, unless its position shows that or there is only one.
+func listInventories(w *discover.Workspace, f *diag.Finding) {
 	isPlain := slices.ContainsFunc(f.Inventories, func(name string) bool { return source.Within(name, f.Span.Path()) })
 	if isPlain || len(f.Inventories) == 0 || len(w.Projects) == 1 && len(w.Projects[0].Inventories) == 1 {
 		return

@@ -15,17 +15,20 @@ import (
 
 const propertySeeds = 120
 
-// verdicts returns the gravest severity of the warnings and errors about each name.
-func verdicts(t *testing.T, p testtree.Project) map[string]diag.Severity {
-	gravest := map[string]diag.Severity{}
+// severitiesByName returns the highest severity of the warnings and errors about each name.
+func severitiesByName(t *testing.T, p testtree.Project) map[string]diag.Severity {
+	mostSevere := map[string]diag.Severity{}
 	for _, f := range lint(t, testtree.Write(t, p.Archive())).AtLeast(diag.Warning) {
-		gravest[f.Name] = max(gravest[f.Name], f.Severity)
+		mostSevere[f.Name] = max(mostSevere[f.Name], f.Severity)
 	}
-	return gravest
+	return mostSevere
 }
 
-// eachProject gives test a random project with its verdicts. It fails if hardly any project has one.
-func eachProject(t *testing.T, test func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity)) {
+// eachProject calls test with random projects and the severities of their findings. It fails if too few projects have a
+// finding.
+func eachProject(
+	t *testing.T, test func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity),
+) {
 	faulty := 0
 	for seed := range uint64(propertySeeds) {
 		r := rand.New(rand.NewPCG(seed, 11))
@@ -36,7 +39,7 @@ func eachProject(t *testing.T, test func(r *rand.Rand, p testtree.Project, layou
 			group := testtree.RandomGroups[r.IntN(len(testtree.RandomGroups))]
 			p[env] = strings.ReplaceAll(p[env], group, strings.ReplaceAll(group, "_", "-"))
 		}
-		before := verdicts(t, p)
+		before := severitiesByName(t, p)
 		faulty += min(len(before), 1)
 		if test(r, p, layout, before); t.Failed() {
 			t.Fatalf("seed %d:\n%s", seed, p.Archive())
@@ -61,7 +64,7 @@ func TestAMistakeHidesNoOtherFinding(t *testing.T) {
 				p[path.Join(path.Dir(fmt.Sprintf(layout, 0)), "group_vars", name+".yml")] = "port: 80\n"
 			}
 		}
-		after := verdicts(t, p)
+		after := severitiesByName(t, p)
 		for name, severity := range before {
 			if after[name] < severity {
 				t.Errorf("the %s about %s is gone", severity, name)
@@ -75,16 +78,17 @@ func TestAMistakeHidesNoOtherFinding(t *testing.T) {
 	})
 }
 
-func TestAHealthyStrangerChangesNoVerdict(t *testing.T) {
+func TestUnrelatedInventoryChangesNoFinding(t *testing.T) {
 	eachProject(t, func(r *rand.Rand, p testtree.Project, layout string, before map[string]diag.Severity) {
 		for i := range []int{1, 8}[r.IntN(2)] {
 			group := "stranger" + strings.Repeat("xy", i+1)
-			p[fmt.Sprintf([]string{layout, layout, "data/far%d/hosts.ini"}[r.IntN(3)], 10+i)] = fmt.Sprintf("[%s]\nfar%d\n", group, i)
+			file := fmt.Sprintf([]string{layout, layout, "data/far%d/hosts.ini"}[r.IntN(3)], 10+i)
+			p[file] = fmt.Sprintf("[%s]\nfar%d\n", group, i)
 			if r.IntN(2) == 0 {
 				p[group+".yml"] = testtree.RandomPlay(r, group, group)
 			}
 		}
-		after := verdicts(t, p)
+		after := severitiesByName(t, p)
 		if diff := cmp.Diff(before, after); diff != "" {
 			t.Errorf("(-before +after):\n%s", diff)
 		}
@@ -99,7 +103,7 @@ func TestAMistakeInAnInventoryHidesNoOtherFinding(t *testing.T) {
 			"[spares:children]\nundeclared\n",
 			"[spares:chidren]\nold1\n",
 		}[r.IntN(4)]
-		after := verdicts(t, p)
+		after := severitiesByName(t, p)
 		for name, severity := range before {
 			if after[name] < severity {
 				t.Errorf("the %s about %s is gone", severity, name)

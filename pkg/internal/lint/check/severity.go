@@ -10,16 +10,16 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// severityOf is the one place where a fact gets its severity. It is a note until something proves more.
+// severityOf returns the severity of a fact. No other code derives a severity from grounds.
 func severityOf(g diag.Grounds) diag.Severity {
 	isCertain, isNamed := g.Certainty == diag.Certain, g.Evidence == diag.Named
 	switch {
 	case g.Doubt.Exists() && isCertain && isNamed:
-		return diag.Warning // The file that the user gave is wrong as it stands.
+		return diag.Warning // The file that the user gave is wrong when read alone.
 	case g.Doubt.Exists() || g.Certainty == diag.Possible:
 		return diag.Note
 	case g.Evidence == diag.Aside && isCertain:
-		return diag.Warning // It is true, but harms no run today.
+		return diag.Warning // The fault is real, but affects no active run.
 	case g.Evidence == diag.Aside:
 		return diag.Note
 	case isCertain || g.Certainty == diag.CertainIfRun && isNamed:
@@ -28,27 +28,31 @@ func severityOf(g diag.Grounds) diag.Severity {
 	return diag.Warning
 }
 
-// isOthersFault reports whether a fact is about someone else's files alone, and not about a run that the user named.
-func isOthersFault(w *discover.Workspace, f *diag.Finding) bool {
+// isForeignFinding reports whether a fact concerns only third-party files, and no run that the user named.
+func isForeignFinding(w *discover.Workspace, f *diag.Finding) bool {
 	isOwn := func(path string) bool { _, isForeign := w.Foreign(path); return !isForeign }
 	if f.Evidence == diag.Named || w.Request.AsTyped || isOwn(f.Span.Path()) {
 		return false
 	}
-	// Where their file and the project's own disagree, it is the project's concern, unless no run is harmed.
-	hasOwnPlace := slices.ContainsFunc(f.Related, func(r diag.Related) bool { return r.Span.File != nil && isOwn(r.Span.Path()) })
+	// A conflict between a third-party file and the project's own is the project's problem, if it harms a run.
+	hasOwnPlace := slices.ContainsFunc(f.Related, func(r diag.Related) bool {
+		return r.Span.File != nil && isOwn(r.Span.Path())
+	})
 	return f.Certainty < diag.CertainIfRun || !hasOwnPlace && !slices.ContainsFunc(f.Inventories, isOwn)
 }
 
-// judge gives a project's facts their severities, and makes one finding of those that have one cause.
-func judge(p *names.Project, facts []diag.Finding) []diag.Finding {
+// assignSeverities sets the severities of a project's facts, and combines those that have one cause into one finding.
+func assignSeverities(p *names.Project, facts []diag.Finding) []diag.Finding {
 	for i := range facts {
 		f := &facts[i]
-		if f.Severity = severityOf(f.Grounds); f.Severity > diag.Note && isOthersFault(p.Workspace, f) {
+		if f.Severity = severityOf(f.Grounds); f.Severity > diag.Note && isForeignFinding(p.Workspace, f) {
 			owner, _ := p.Workspace.Foreign(f.Span.Path())
-			f.Severity, f.Details = f.Severity-1, append(slices.Clip(f.Details), "the file is "+owner.Reason.String())
+			f.Severity--
+			f.Details = append(slices.Clip(f.Details), "the file is "+owner.Reason.String())
 		}
-		// What the settings say of one rule must neither miss its fact nor hide another rule's.
-		if set, isOn := p.Workspace.Settings.Severity(f.Rule, f.Span.Path(), f.Severity); f.Cause != "" && (!isOn || set != f.Severity) {
+		// Keep a fact separate if the settings change its rule, so that they apply to it and hide no other rule's fact.
+		set, isOn := p.Workspace.Settings.Severity(f.Rule, f.Span.Path(), f.Severity)
+		if f.Cause != "" && (!isOn || set != f.Severity) {
 			f.Cause = f.Rule + " " + f.Cause
 		}
 	}
@@ -59,19 +63,21 @@ func judge(p *names.Project, facts []diag.Finding) []diag.Finding {
 	return findings
 }
 
-// explainSeverity says what keeps a finding from being graver. Its fix then rests on a guess, and is no longer safe.
+// explainSeverity adds why a finding is not more severe. Its fix then depends on a guess, so it is dropped or marked
+// unsafe.
 func explainSeverity(p *names.Project, f *diag.Finding) {
 	switch {
 	case f.Doubt.Exists():
-		f.Details, f.Fix = append(slices.Clip(f.Details), f.Doubt.Reason), nil
+		f.Details = append(slices.Clip(f.Details), f.Doubt.Reason)
+		f.Fix = nil
 	case f.Evidence == diag.Aside:
-		if f.Details = append(slices.Clip(f.Details), whatIsAside(p, f)); f.Fix != nil {
+		if f.Details = append(slices.Clip(f.Details), whyInactive(p, f)); f.Fix != nil {
 			f.Fix = &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}
 		}
 	}
 }
 
-func whatIsAside(p *names.Project, f *diag.Finding) string {
+func whyInactive(p *names.Project, f *diag.Finding) string {
 	path, role := f.Span.Path(), p.Workspace.RoleOf(f.Span.Path())
 	for _, inv := range p.Inventories {
 		if inv.Evidence == diag.Aside && slices.Contains(f.Inventories, inv.Name) {
@@ -89,9 +95,9 @@ func whatIsAside(p *names.Project, f *diag.Finding) string {
 	return why
 }
 
-// applySettings gives the findings the severities that the settings ask for, and drops those that they turn off.
-// A fault of code outside the given paths, whatever the inventory, is then at most a warning: who checks only their own
-// inventory against someone else's playbooks cannot mend it.
+// applySettings applies the severities in the settings, and drops the findings that they turn off. A finding in code
+// outside the given paths that concerns no inventory is at most a warning: users who check their own inventory against
+// someone else's playbooks cannot fix it.
 func (o *Outcome) applySettings() {
 	w, kept := o.workspace, o.Findings[:0]
 	for _, f := range o.Findings {

@@ -34,33 +34,39 @@ type suppression struct {
 	// before is the text that precedes the comment on its line.
 	before string
 	line   int
-	// last is the last line that it covers, from its own on.
+	// last is the last line that the comment covers, starting from its own.
 	last int
 	used map[string]bool
 }
 
-// suppress drops the findings that comments in files cover, and adds a warning for each comment that is wrong
-// or covers nothing. It must see findings of every severity, those of rules that are off included.
-// If only a part of the project was checked, judged tells which files lie in that part; else it is nil.
-func suppress(findings []diag.Finding, files []*source.File, ruleNames []string, judged func(path string) bool) []diag.Finding {
+// suppress drops the findings that comments in files cover, and adds a warning for each comment that is wrong or covers
+// nothing. It needs findings of every severity, including those of disabled rules. If only a part of the project was
+// checked, isChecked reports whether a file is in that part; otherwise it is nil.
+func suppress(
+	findings []diag.Finding, files []*source.File, ruleNames []string, isChecked func(path string) bool,
+) []diag.Finding {
 	comments := map[string][]*suppression{}
 	var commented []*source.File
 	files = lists.Unique(files)
 	for i, found := range memo.Parallel(files, suppressionsIn) {
 		if file := files[i]; found != nil && comments[file.Path] == nil {
-			comments[file.Path], commented = found, append(commented, file)
+			comments[file.Path] = found
+			commented = append(commented, file)
 		}
 	}
 	unsuppressed := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool {
 		covered := useSuppressions(comments[f.Span.Path()], f)
-		for _, fact := range f.Folded { // Another rule's fact that is as grave could have worded the finding.
-			covered = fact.Rule != f.Rule && fact.Severity == f.Severity && useSuppressions(comments[fact.Span.Path()], fact) || covered
+		// A folded fact of another rule with the same severity could have been reported instead, so its comments count
+		// too.
+		for _, fact := range f.Folded {
+			isEquivalent := fact.Rule != f.Rule && fact.Severity == f.Severity
+			covered = isEquivalent && useSuppressions(comments[fact.Span.Path()], fact) || covered
 		}
 		return covered
 	})
 	kept := slices.Clip(unsuppressed)
 	for _, file := range commented {
-		if judged != nil && !judged(file.Path) {
+		if isChecked != nil && !isChecked(file.Path) {
 			continue
 		}
 		misread := misreadComments(file)
@@ -71,10 +77,11 @@ func suppress(findings []diag.Finding, files []*source.File, ruleNames []string,
 	return kept
 }
 
-// markerKey keeps with a file whether it has the marker, from one check to the next.
+// markerKey caches whether a file has the marker, from one check to the next.
 type markerKey struct{}
 
-// mayHaveMarker looks for the marker from its v on: a search halts at each byte that equals its first, and i is common.
+// mayHaveMarker searches for the marker starting at its "v". A search stops at every byte that equals the first, and
+// "i" is common.
 func mayHaveMarker(file *source.File) bool {
 	return strings.Contains(file.Text, suppressionMarker[strings.IndexByte(suppressionMarker, 'v'):])
 }
@@ -102,21 +109,21 @@ func suppressionsIn(file *source.File) []*suppression {
 	return found
 }
 
-func (s *suppression) trails() bool { return strings.TrimSpace(s.before) != "" }
+func (s *suppression) isTrailing() bool { return strings.TrimSpace(s.before) != "" }
 
-// lastCovered finds the line that the comment is about: its own if it trails one, else the next that is no comment.
-// If that line opens a YAML block scalar, in which no comment can stand, the whole scalar is covered.
+// lastCovered returns the last line that the comment covers: its own if it follows code, or else the next line that is
+// not a comment. If that line opens a YAML block scalar, which cannot contain comments, the whole scalar is covered.
 func (s *suppression) lastCovered() int {
 	file, n := s.span.File, s.line
 	text := func(n int) string { return file.Line(n).Text() }
-	if !s.trails() {
+	if !s.isTrailing() {
 		for n = min(n+1, file.LineCount()); n < file.LineCount() && isCommentLine(text(n)); {
 			n++
 		}
 	}
 	if blockScalarHeader().MatchString(text(n)) {
 		depth := leadingWidth(text(n), " -")
-		if strings.ContainsAny(text(n)[depth:depth+1], "|>") { // A list item, which hangs from its dash.
+		if strings.ContainsAny(text(n)[depth:depth+1], "|>") { // A list item is indented relative to its dash.
 			depth = leadingWidth(text(n), " ")
 		}
 		for n < file.LineCount() && (strings.TrimSpace(text(n+1)) == "" || leadingWidth(text(n+1), " ") > depth) {
@@ -128,12 +135,13 @@ func (s *suppression) lastCovered() int {
 
 func isCommentLine(text string) bool {
 	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, ";") || strings.HasPrefix(text, "{#") && strings.Index(text, "#}") == len(text)-2
+	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, ";") ||
+		strings.HasPrefix(text, "{#") && strings.Index(text, "#}") == len(text)-2
 }
 
 func leadingWidth(text, chars string) int { return len(text) - len(strings.TrimLeft(text, chars)) }
 
-// useSuppressions tells whether any of comments covers f, and marks each that does.
+// useSuppressions reports whether any of comments covers f, and marks each that does.
 func useSuppressions(comments []*suppression, f diag.Finding) bool {
 	if len(comments) == 0 {
 		return false
@@ -150,13 +158,22 @@ func useSuppressions(comments []*suppression, f diag.Finding) bool {
 
 func (s *suppression) faults(ruleNames []string, misread misreading, unsuppressed []diag.Finding) []diag.Finding {
 	warning := func(at source.Span, name, message string, details ...string) diag.Finding {
-		return diag.Finding{Rule: suppressionRule, Severity: severityOf(diag.Grounds{Certainty: diag.Likely}), Span: at, Name: name, Message: message, Details: details}
+		return diag.Finding{
+			Rule:     suppressionRule,
+			Severity: severityOf(diag.Grounds{Certainty: diag.Likely}),
+			Span:     at,
+			Name:     name,
+			Message:  message,
+			Details:  details,
+		}
 	}
 	if misread != (misreading{}) {
-		return []diag.Finding{warning(s.span, "", "this suppression is not a comment to Ansible: "+misread.effect, misread.advice)}
+		message := "this suppression is not a comment to Ansible: " + misread.effect
+		return []diag.Finding{warning(s.span, "", message, misread.advice)}
 	}
 	if len(s.rules) == 0 || s.form != "ignore" && s.form != "ignore-file" {
-		return []diag.Finding{warning(s.span, "", "this suppression has no effect: write ignore[rule] or ignore-file[rule]")}
+		message := "this suppression has no effect: write ignore[rule] or ignore-file[rule]"
+		return []diag.Finding{warning(s.span, "", message)}
 	}
 	var found []diag.Finding
 	for _, at := range s.rules {
@@ -176,15 +193,16 @@ func (s *suppression) faults(ruleNames []string, misread misreading, unsuppresse
 	return found
 }
 
-// nearMisses returns the findings of rule that the comment may be meant for: those with a related place
-// under it, and those on the next line, as when it stands above a play's name and not its hosts.
+// nearMisses returns the findings of rule that the comment may be meant for: those with a related position under it,
+// and those on the next line, as when the comment is above a play's name and not above its hosts.
 func (s *suppression) nearMisses(rule string, findings []diag.Finding) (near []diag.Related) {
 	isNear := func(at source.Span) bool {
 		return at.Path() == s.span.Path() && s.line <= at.From().Line && at.From().Line <= s.last+1
 	}
 	for _, f := range findings {
-		if f.Rule == rule && (isNear(f.Span) || slices.ContainsFunc(f.Related, func(r diag.Related) bool { return isNear(r.Span) })) {
-			near = append(near, diag.Related{Span: f.Span, Message: "where such a finding is, and where its comment must stand"})
+		isRelatedNear := func(r diag.Related) bool { return isNear(r.Span) }
+		if f.Rule == rule && (isNear(f.Span) || slices.ContainsFunc(f.Related, isRelatedNear)) {
+			near = append(near, diag.Related{Span: f.Span, Message: "the finding is here, so put the comment here"})
 		}
 	}
 	slices.SortFunc(near, func(a, b diag.Related) int { return a.Span.Compare(b.Span) })

@@ -17,11 +17,11 @@ import (
 // Suppression is an edit that adds a suppression comment.
 type Suppression struct {
 	diag.Edit
-	// IsForFile is set when the comment covers the whole file, since none can stand at the finding.
+	// IsForFile is set when the comment covers the whole file, because no comment can be put at the finding.
 	IsForFile bool
 }
 
-// SuppressionFor returns the nearest comment that covers f and leaves its file meaning what it did, if there is one.
+// SuppressionFor returns the nearest comment that covers f without changing the meaning of its file, if there is one.
 func SuppressionFor(tree *source.Tree, f diag.Finding) (Suppression, bool) {
 	file, err := tree.Read(f.Span.Path())
 	if err != nil || f.Rule == suppressionRule || yamlsrc.IsVault(file) || filepath.Ext(file.Path) == ".json" {
@@ -33,12 +33,13 @@ func SuppressionFor(tree *source.Tree, f diag.Finding) (Suppression, bool) {
 		header--
 	}
 	top := 1
-	if strings.HasPrefix(file.Text, "#!") || strings.HasPrefix(file.Text, "#jinja2:") { // These count only on the first line.
+	// These work only on the first line.
+	if strings.HasPrefix(file.Text, "#!") || strings.HasPrefix(file.Text, "#jinja2:") {
 		top = min(2, file.LineCount())
 	}
 	for i, above := range []int{line, header, top} {
 		s := Suppression{IsForFile: i == 2}
-		// In a script, a comment would end a command that goes on from the line above.
+		// In a script, a comment would end a command that continues from the line above.
 		if above < top || above > 1 && strings.HasSuffix(file.Line(above-1).Text(), `\`) {
 			continue
 		}
@@ -50,7 +51,7 @@ func SuppressionFor(tree *source.Tree, f diag.Finding) (Suppression, bool) {
 		}
 		comments := suppressionsIn(after)
 		added := slices.IndexFunc(comments, func(c *suppression) bool { return c.line == above })
-		if added >= 0 && useSuppressions(comments[added:added+1], moved) && meansTheSame(file, after) {
+		if added >= 0 && useSuppressions(comments[added:added+1], moved) && hasSameMeaning(file, after) {
 			return s, true
 		}
 	}
@@ -68,21 +69,25 @@ func commentAbove(file *source.File, number int, isForFile bool, rule string) di
 		lineBreak = "\r\n"
 	}
 	if !convention.IsJinjaTemplate(file.Path) {
-		return diag.Edit{Span: file.Span(start, start), Text: text[:leadingWidth(text, " \t")] + "# " + comment + lineBreak}
+		indent := text[:leadingWidth(text, " \t")]
+		return diag.Edit{Span: file.Span(start, start), Text: indent + "# " + comment + lineBreak}
 	}
-	// Ansible's trim_blocks drops the line break after the comment. White space that a tag beside it strips must still go.
+	// Ansible's trim_blocks drops the line break after the comment. White space that a neighbouring tag strips must
+	// still be stripped.
 	opener, closer := "{# ", " #}"
-	if rest := strings.TrimLeft(file.Text[start:], " \t\r\n"); strings.HasPrefix(rest, "{%-") || strings.HasPrefix(rest, "{{-") {
+	rest := strings.TrimLeft(file.Text[start:], " \t\r\n")
+	if strings.HasPrefix(rest, "{%-") || strings.HasPrefix(rest, "{{-") {
 		opener = "{#- "
 	}
-	if before := strings.TrimRight(file.Text[:start], " \t\r\n"); strings.HasSuffix(before, "-%}") || strings.HasSuffix(before, "-}}") {
+	before := strings.TrimRight(file.Text[:start], " \t\r\n")
+	if strings.HasSuffix(before, "-%}") || strings.HasSuffix(before, "-}}") {
 		closer = " -#}"
 	}
 	return diag.Edit{Span: file.Span(start, start), Text: opener + comment + closer + lineBreak}
 }
 
-// meansTheSame tells whether a comment that was added to a file has not landed inside a string or a tag.
-func meansTheSame(before, after *source.File) bool {
+// hasSameMeaning reports whether a comment that was added to a file is outside any string or tag.
+func hasSameMeaning(before, after *source.File) bool {
 	if convention.IsJinjaTemplate(before.Path) {
 		_, err := jinja.ParseFile(after.Text, jinja.Syntax{})
 		return err == nil

@@ -16,12 +16,13 @@ const moveItUp = "put it on a line of its own, above"
 
 var iniSectionHeader = memo.Regexp(`^\s*\[[^\]\s]+\]`)
 
-// misreading is what Ansible makes of a suppression that it does not take for a comment. It is zero if all is well.
+// misreading describes how Ansible reads a suppression that it does not treat as a comment. It is zero for a real
+// comment.
 type misreading struct{ effect, advice string }
 
-// misreadComments returns the test that suits the language of file.
+// misreadComments returns the test for the language of file.
 func misreadComments(file *source.File) func(*suppression) misreading {
-	if cmdline.Holds(file) { // The shell takes it for a comment, even inside a YAML string.
+	if cmdline.Holds(file) { // The shell treats it as a comment, even inside a YAML string.
 		return func(*suppression) misreading { return misreading{} }
 	}
 	if convention.IsJinjaTemplate(file.Path) {
@@ -44,7 +45,7 @@ func misreadInTemplate(s *suppression) misreading {
 }
 
 func misreadInConfig(s *suppression) misreading {
-	if s.trails() && s.opener != ";" {
+	if s.isTrailing() && s.opener != ";" {
 		return misreading{"it becomes part of the setting's value", moveItUp}
 	}
 	return misreading{}
@@ -72,7 +73,7 @@ func inScalar(n *yamlsrc.Node, offset int, seen map[*yamlsrc.Node]bool) bool {
 
 func misreadInINI(s *suppression) misreading {
 	switch {
-	case s.opener == "{#" || !s.trails() || isCommentLine(s.before):
+	case s.opener == "{#" || !s.isTrailing() || isCommentLine(s.before):
 	case !iniSectionHeader().MatchString(s.before) && underVarsSection(s):
 		return misreading{"in a :vars section it is read with the value", moveItUp}
 	case s.opener == ";":

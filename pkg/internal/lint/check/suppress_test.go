@@ -12,7 +12,7 @@ import (
 )
 
 // afterSuppression plants a finding of the rule "typo" on each BAD in a file, and describes what is left.
-func afterSuppression(file *source.File, judged func(string) bool) []string {
+func afterSuppression(file *source.File, isChecked func(string) bool) []string {
 	var findings []diag.Finding
 	for at := range len(file.Text) {
 		if strings.HasPrefix(file.Text[at:], "BAD") {
@@ -20,7 +20,7 @@ func afterSuppression(file *source.File, judged func(string) bool) []string {
 		}
 	}
 	var left []string
-	for _, f := range suppress(findings, []*source.File{file, file}, []string{"typo", "other"}, judged) {
+	for _, f := range suppress(findings, []*source.File{file, file}, []string{"typo", "other"}, isChecked) {
 		left = append(left, fmt.Sprintf("%d: %s", f.Span.From().Line, f.Message))
 	}
 	return left
@@ -44,13 +44,22 @@ func TestSuppress(t *testing.T) {
 		{"hosts", "web\n# @", []string{"2" + unused}},
 		{"hosts", "BAD\n\nBAD\n# invcheck: ignore-file[typo]", nil},
 		{"hosts", "BAD # invcheck: ignore[other, typo]", []string{`1: there is no "other" finding here to suppress`}},
-		{"hosts", "BAD # invcheck: ignore[tpyo]", []string{"1: BAD", `1: no rule is named "tpyo"; did you mean "typo"?`}},
-		{"hosts", "BAD # invcheck: ignore\nBAD # invcheck: ignore-line[typo]", []string{"1: BAD", "2: BAD", "1" + noEffect, "2" + noEffect}},
+		{
+			"hosts", "BAD # invcheck: ignore[tpyo]",
+			[]string{"1: BAD", `1: no rule is named "tpyo"; did you mean "typo"?`},
+		},
+		{
+			"hosts", "BAD # invcheck: ignore\nBAD # invcheck: ignore-line[typo]",
+			[]string{"1: BAD", "2: BAD", "1" + noEffect, "2" + noEffect},
+		},
 		{"hosts", "# invcheck: a linter\nweb", nil},
 		{"hosts", "[a:vars]\nx=BAD # @", []string{"2" + noComment + "in a :vars section it is read with the value"}},
 		{"hosts", "[a:vars]\n# @\nx=BAD\n[BAD:vars] # @\n[b]\nBAD # @", nil},
 		{"hosts", "[a]\nBAD ; @", []string{"2" + noComment + "only # starts a comment in the middle of a line"}},
-		{"ansible.cfg", "[defaults]\na=BAD ; @\nb=BAD # @", []string{"3" + noComment + "it becomes part of the setting's value"}},
+		{
+			"ansible.cfg", "[defaults]\na=BAD ; @\nb=BAD # @",
+			[]string{"3" + noComment + "it becomes part of the setting's value"},
+		},
 		{"a.yml", "- hosts: BAD # @\n  # @\n  name: 'BAD'", nil},
 		{"a.yml", "- when: >- # @\n    a\n\n    BAD\n  name: BAD", []string{"5: BAD"}},
 		{"a.yml", "# @\n- |\n  a\n  BAD\n- BAD", []string{"5: BAD"}},
@@ -69,7 +78,7 @@ func TestSuppress(t *testing.T) {
 	}
 }
 
-func TestSuppressionsOutsideThePartCheckedWorkUnjudged(t *testing.T) {
+func TestSuppressionsOutsideCheckedPathsApplyAndAreNotReported(t *testing.T) {
 	file := source.NewFile("/p/hosts", "BAD # invcheck: ignore[typo]\nweb # invcheck: ignore[typo]")
 	if left := afterSuppression(file, func(string) bool { return false }); left != nil {
 		t.Errorf("left: %q", left)
