@@ -74,7 +74,7 @@ func TestDiscoveryAndPairing(t *testing.T) {
 			files: []string{
 				"inventory/one.ini" + web, "inventory/two.ini" + db + "\n[site:children]\nweb\n", "site.yml" + webPlay,
 			},
-			want: []string{"inventory [w1 d1] [site.yml]"},
+			want: []string{"inventory [d1 w1] [site.yml]"},
 		},
 		"clusters are never merged": {
 			files: clusters, request: discover.Request{Paths: []string{"inventory"}},
