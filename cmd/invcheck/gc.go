@@ -11,7 +11,7 @@ const (
 	// firstHeap is what a run may allocate before its first collection.
 	firstHeap   = 160 << 20
 	ballastSize = 128 << 20
-	// largeHeap is the live data from which a run's memory matters more than its time.
+	// largeHeap is the size of the live heap above which memory use matters more than speed.
 	largeHeap = 80 << 20
 	// The percentages are below Go's 100 because most of a large run's heap stays in use to the end.
 	percent, percentWhenLarge     = 60, 20
@@ -21,8 +21,8 @@ const (
 // ballast counts as live heap and is never touched, so it takes no memory.
 var ballast []byte
 
-// delayFirstCollection lets an ordinary run end before it has collected any garbage, which would take a
-// quarter of its time, and spares it page faults, which would take a sixth. A user's own GOGC stands.
+// delayFirstCollection lets an ordinary run finish without a garbage collection, which would take a quarter of its
+// time, and avoids page faults, which would take a sixth. It does nothing if the user has set GOGC.
 func delayFirstCollection() {
 	if os.Getenv("GOGC") != "" {
 		return
@@ -37,8 +37,9 @@ func delayFirstCollection() {
 	}()
 }
 
-// paceServer is for the language server, which gets no ballast and no huge pages because it would hold them for hours.
-// Each check leaves about as much garbage as the server keeps, so at Go's default every edit would pay for a collection.
+// paceServer tunes the collector for the language server, which gets no ballast and no huge pages because it would hold
+// them for hours. Each check leaves about as much garbage as the server keeps, so with Go's default every edit would
+// cause a collection.
 func paceServer() {
 	if os.Getenv("GOGC") == "" {
 		paceAfterNextCollection(serverPercent, defaultPercent)

@@ -28,7 +28,7 @@ func main() {
 	fmt.Println(path)
 }
 
-// wrap writes the wheel of a binary into dir and returns its path. The binary itself tells its platform.
+// wrap writes the wheel of a binary into dir and returns its path. It reads the platform from the binary.
 func wrap(binary, licence, version, dir string) (string, error) {
 	info, err := buildinfo.ReadFile(binary)
 	if err != nil {
@@ -41,7 +41,10 @@ func wrap(binary, licence, version, dir string) (string, error) {
 	if built["GOOS"] == "linux" && built["CGO_ENABLED"] != "0" {
 		return "", fmt.Errorf("%s may need this machine's C library; build it with CGO_ENABLED=0", binary)
 	}
-	w := wheel{version: pythonVersion(cmp.Or(version, info.Main.Version)), platform: platform{built["GOOS"], built["GOARCH"]}}
+	w := wheel{
+		version:  pythonVersion(cmp.Or(version, info.Main.Version)),
+		platform: platform{built["GOOS"], built["GOARCH"]},
+	}
 	if w.binary, err = os.ReadFile(binary); err != nil {
 		return "", err
 	}

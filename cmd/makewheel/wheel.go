@@ -51,7 +51,7 @@ type member struct {
 	content []byte
 }
 
-// pack returns the wheel's file name and content, as Python's binary distribution format lays them down.
+// pack returns the wheel's file name and content, in Python's binary distribution format.
 func (w wheel) pack() (name string, content []byte, err error) {
 	tags := platformTags[w.platform]
 	if tags == nil {
@@ -79,7 +79,8 @@ func withRecord(name string, members []member) []member {
 	var record []byte
 	for _, m := range members {
 		sum := sha256.Sum256(m.content)
-		record = fmt.Appendf(record, "%s,sha256=%s,%d\n", m.name, base64.RawURLEncoding.EncodeToString(sum[:]), len(m.content))
+		digest := base64.RawURLEncoding.EncodeToString(sum[:])
+		record = fmt.Appendf(record, "%s,sha256=%s,%d\n", m.name, digest, len(m.content))
 	}
 	return append(members, member{name, 0o644, fmt.Appendf(record, "%s,,\n", name)})
 }
@@ -108,7 +109,8 @@ var (
 	versionWord     = regexp.MustCompile(`[a-z0-9]+`)
 )
 
-// pythonVersion spells a version of Go's as pip wants it. What is no release keeps its commit as a local label.
+// pythonVersion converts a Go version to the form that pip accepts. A version that is not a release keeps its commit as
+// a local label.
 func pythonVersion(version string) string {
 	parts := semanticVersion.FindStringSubmatch(version)
 	if parts == nil {

@@ -40,7 +40,8 @@ func TestWheelHoldsTheBinaryAsItsScript(t *testing.T) {
 		t.Errorf("the first member is %s with the mode %v", first.Name, first.Mode())
 	}
 	record, _ := fs.ReadFile(files, "invcheck-1.2.3.dist-info/RECORD")
-	if want := script + ",sha256=ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0,3\n"; !strings.HasPrefix(string(record), want) {
+	want := script + ",sha256=ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0,3\n"
+	if !strings.HasPrefix(string(record), want) {
 		t.Errorf("RECORD is\n%s\nand should start with\n%s", record, want)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// applyOrPrint writes a plan, or prints it as a patch that applies in top.
+// applyOrPrint applies a plan, or prints it as a patch with paths relative to top.
 func (a *app) applyOrPrint(plan *patch.Plan, top string, asDiff bool, by patch.Writer) error {
 	if asDiff {
 		_, err := io.WriteString(a.stdout, plan.Diff(top))
@@ -25,7 +25,7 @@ func (a *app) applyOrPrint(plan *patch.Plan, top string, asDiff bool, by patch.W
 	return err
 }
 
-// printPlan names the moves of a plan and counts its edited files.
+// printPlan prints the files that a plan moves and edits.
 func (a *app) printPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	moved, edited := "moved", "edited"
 	if asDiff {
@@ -33,39 +33,39 @@ func (a *app) printPlan(out io.Writer, plan *patch.Plan, asDiff bool) {
 	}
 	dir := a.tree.Real(a.dir)
 	for _, m := range plan.Moves() {
-		tell(out, "%s %s to %s", moved, source.Rel(dir, m.From), source.Rel(dir, m.To))
+		printLine(out, "%s %s to %s", moved, source.Rel(dir, m.From), source.Rel(dir, m.To))
 	}
 	switch paths := plan.Edited(); len(paths) {
 	case 0:
 	case 1:
-		tell(out, "%s %s", edited, source.Rel(dir, paths[0]))
+		printLine(out, "%s %s", edited, source.Rel(dir, paths[0]))
 	default:
-		tell(out, "%s %d files: %s", edited, len(paths), diag.List(source.RelAll(dir, paths)))
+		printLine(out, "%s %d files: %s", edited, len(paths), diag.List(source.RelAll(dir, paths)))
 	}
 }
 
-// These limit the lists of what a change leaves, unless --show-all is given.
+// These limit the lists that printLeft prints, unless --show-all is given.
 const (
 	maxBlockedShown = 30
 	maxLeftShown    = 5
 )
 
-// printLeft lists what keeps an old name, or may.
+// printLeft lists the places that still have the old name, or may have it.
 func (a *app) printLeft(out io.Writer, left rewrite.Left, showAll bool) {
 	section := func(heading string, count, most int, line func(i int) string) {
 		if count == 0 {
 			return
 		}
-		tell(out, "")
-		tell(out, "%s:", heading)
+		printLine(out, "")
+		printLine(out, "%s:", heading)
 		if showAll || count <= most+1 {
 			most = count
 		}
 		for i := range most {
-			tell(out, "  %s", line(i))
+			printLine(out, "  %s", line(i))
 		}
 		if most < count {
-			tell(out, "  and %d more (--show-all lists them)", count-most)
+			printLine(out, "  and %d more (--show-all lists them)", count-most)
 		}
 	}
 	excerpts := func(spans []source.Span) func(int) string {

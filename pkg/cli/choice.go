@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// choice is a flag that takes one of a few words.
+// choice is a flag that takes one of a fixed set of values.
 type choice struct {
 	word  string
 	words []string
@@ -29,5 +29,11 @@ func (c *choice) Set(word string) error {
 func (c *choice) register(cmd *cobra.Command, name, usage string, words ...string) {
 	c.word, c.words = words[0], words
 	cmd.Flags().Var(c, name, usage+": "+strings.Join(words, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // The flag is there.
+	registerCompletions(cmd, name, words)
+}
+
+// registerCompletions makes the shell complete an existing flag with values.
+func registerCompletions(cmd *cobra.Command, flag string, values []string) {
+	complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // It fails only for an unknown or already registered flag.
 }

@@ -14,22 +14,22 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Exit codes, as released.
+// The exit codes are part of the public interface.
 const (
 	exitClean       = 0
 	exitFindings    = 1
-	exitTrouble     = 2
+	exitError       = 2
 	exitInterrupted = 130
 )
 
-// standardStream, in the place of a file, means standard input or output.
+// standardStream is the file name that means standard input or output.
 const standardStream = "-"
 
-// errFindings ends a command with exitFindings, once it has said all there is to say.
-// Any other error is printed and gives exitTrouble.
+// errFindings ends a command with exitFindings. The command has already printed the reason.
+// Any other error is printed and gives exitError.
 var errFindings = errors.New("findings")
 
-// app is what every command works with.
+// app holds the state that all commands share.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -37,7 +37,7 @@ type app struct {
 	dir    string
 	getenv func(string) string
 	tree   *source.Tree
-	// color is set when standard output takes colours.
+	// color is set when standard output supports colours.
 	color   bool
 	release releaseFlag
 }
@@ -47,7 +47,7 @@ type app struct {
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal does not wait.
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, getenv: os.Getenv, tree: source.NewTree(source.Disk{})}
 	a.color = isTerminal(stdout, a.getenv) && a.getenv("NO_COLOR") == ""
 	if isTerminal(stderr, a.getenv) {
@@ -72,7 +72,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	for line := range strings.SplitSeq("invcheck: "+strings.TrimSpace(err.Error()), "\n") {
 		a.say("%s", strings.ReplaceAll(line, "\t", "  "))
 	}
-	return exitTrouble
+	return exitError
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -85,7 +85,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:          version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
-		PersistentPreRun: func(_ *cobra.Command, args []string) { a.sayIfCutShort(args) },
+		PersistentPreRun: func(_ *cobra.Command, args []string) { a.warnIfInterrupted(args) },
 	}
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetIn(a.stdin)

@@ -15,14 +15,14 @@ func (a *app) configCommand() *cobra.Command {
 	var format choice
 	cmd := &cobra.Command{
 		Use:   "config [PATH...]",
-		Short: "Show what is in force, where it came from, and what was passed over",
-		Long: `Show what lint would work with, given the same paths and flags: the projects, their inventories and
-playbooks and how these are paired, each of Ansible's settings with its origin, and what was passed over and why.`,
+		Short: "Show the configuration in effect, where it comes from, and what was skipped",
+		Long: `Show what lint would use, given the same paths and flags: the projects, their inventories and
+playbooks and how they are paired, each Ansible setting with its origin, and what was skipped and why.`,
 		Example: `  invcheck config
   invcheck config inventory/prod --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			w, err := flags.open(cmd.Context(), a, paths)
-			if errors.Is(err, discover.ErrNothingToCheck) { // That is an answer here, and the rest may tell why.
+			if errors.Is(err, discover.ErrNothingToCheck) { // The output may show why, so go on.
 				a.say("invcheck: %v", err)
 			} else if err != nil {
 				return err
@@ -32,6 +32,6 @@ playbooks and how these are paired, each of Ansible's settings with its origin, 
 	}
 	flags.register(cmd)
 	flags.registerPlaybooks(cmd)
-	format.register(cmd, "format", "the kind of output", string(report.Text), string(report.JSON))
+	format.register(cmd, "format", "output format", string(report.Text), string(report.JSON))
 	return cmd
 }

@@ -36,7 +36,7 @@ type recordedCase struct {
 	Executable, CRLF, BOM, Latin1 []string
 	Unordered                     bool
 
-	// Differs says, by release, why invcheck departs from it.
+	// Differs gives, for each release, the reason why invcheck behaves differently.
 	Differs map[string]string
 
 	root    string
@@ -146,8 +146,8 @@ func (c *recordedCase) getenv(name string) string {
 
 // run runs a command in the case's folder. A failure must come with a reason and without a result.
 func (c *recordedCase) run(t *testing.T, command string, args ...string) (stdout string, ok bool) {
-	var out, trouble strings.Builder
-	a := &app{stdout: &out, stderr: &trouble, dir: c.root, getenv: c.getenv, tree: source.NewTree(source.Disk{})}
+	var out, stderr strings.Builder
+	a := &app{stdout: &out, stderr: &stderr, dir: c.root, getenv: c.getenv, tree: source.NewTree(source.Disk{})}
 	line := []string{command, "--run-scripts", "--ansible-core", c.release.String()}
 	for _, s := range c.Sources {
 		line = append(line, "--inventory="+s)
@@ -155,8 +155,8 @@ func (c *recordedCase) run(t *testing.T, command string, args ...string) (stdout
 	root := a.rootCommand()
 	root.SetArgs(append(line, args...))
 	err := root.ExecuteContext(t.Context())
-	if errors.Is(err, errFindings) && trouble.Len() == 0 || errors.Is(err, pattern.ErrUnsupported) {
-		t.Errorf("%s %q: %v, with %q on standard error", command, args, err, trouble.String())
+	if errors.Is(err, errFindings) && stderr.Len() == 0 || errors.Is(err, pattern.ErrUnsupported) {
+		t.Errorf("%s %q: %v, with %q on standard error", command, args, err, stderr.String())
 	}
 	return out.String(), err == nil
 }
@@ -182,7 +182,7 @@ func (c *recordedCase) checkCommands(t *testing.T) {
 	}
 }
 
-// checkGraph covers what the commands do not show, such as what Ansible goes on with after a source fails.
+// checkGraph covers what the commands do not show, such as what Ansible keeps after a source fails.
 func (c *recordedCase) checkGraph(t *testing.T) {
 	if c.want.Groups == nil {
 		return
@@ -193,14 +193,16 @@ func (c *recordedCase) checkGraph(t *testing.T) {
 	if len(sources) == 0 {
 		sources = config.Inventory
 	}
-	inv := inventory.Load(t.Context(), sources, inventory.Options{Tree: tree, Config: config, Dir: c.root, RunScripts: true})
+	options := inventory.Options{Tree: tree, Config: config, Dir: c.root, RunScripts: true}
+	inv := inventory.Load(t.Context(), sources, options)
 	names := func(hosts []inventory.HostID) (names []string) {
 		for _, h := range hosts {
 			names = append(names, inv.HostName(h))
 		}
 		return names
 	}
-	if diff := cmp.Diff(slices.Sorted(maps.Keys(c.want.Groups)), slices.Sorted(slices.Values(inv.GroupNames()))); diff != "" {
+	wantGroups, gotGroups := slices.Sorted(maps.Keys(c.want.Groups)), slices.Sorted(slices.Values(inv.GroupNames()))
+	if diff := cmp.Diff(wantGroups, gotGroups); diff != "" {
 		t.Errorf("groups (-Ansible +invcheck):\n%s", diff)
 	}
 	for group, want := range c.want.Groups {

@@ -29,7 +29,7 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
   invcheck diff origin/main -i inventory/prod -p site.yml
   invcheck diff origin/main --format markdown > comment.md
   invcheck diff -i inventory/staging --against inventory/prod`,
-		Args:              takes(0, 1, "one revision at most"),
+		Args:              argCount(0, 1, "one revision at most"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request, err := flags.request(a, nil)
@@ -42,7 +42,8 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 				result, err = diff.Run(cmd.Context(), request, append(args, "HEAD")[0], runFilters)
 			case len(args) > 0 || runFilters:
 				err = errors.New(
-					"--against compares two inventories of the working tree, so it takes no revision and no --run-filters",
+					"--against compares two inventories of the working tree, " +
+						"so it takes no revision and no --run-filters",
 				)
 			default:
 				request.Choose = a.chooseInventory
@@ -60,11 +61,11 @@ The exit code is 1 if an inventory in the working tree does not parse, or with -
 			return nil
 		},
 	}
-	// A script or a snapshot describes only today's hosts, so their flags are not offered.
+	// A script or a snapshot describes only the current hosts, so diff has no flags for them.
 	flags.registerSources(cmd)
 	flags.registerExtraVars(cmd)
 	flags.registerPlaybooks(cmd)
-	format.register(cmd, "format", "the kind of output", diff.Formats...)
+	format.register(cmd, "format", "output format", diff.Formats...)
 	cmd.Flags().StringArrayVar(
 		&against, "against", nil, "compare with the inventory of this `source`, not with a revision (repeatable)",
 	)

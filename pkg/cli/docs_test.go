@@ -44,8 +44,10 @@ func TestDocs(t *testing.T) {
 func TestRulesPage(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Rules\n\n<!-- Generated from pkg/internal/lint/rules by: go test ./pkg/cli -update -->\n\n")
-	page.WriteString("`invcheck rules NAME` prints the same text. An example is a small project, with each file under its name;\n")
-	page.WriteString("the right one shows only the files that change. [How invcheck judges](checking.md) explains the terms.\n\n| Rule | Finds |\n|---|---|\n")
+	page.WriteString("`invcheck rules NAME` prints the same text. " +
+		"An example is a small project, with each file under its name;\n" +
+		"the right one shows only the files that change. [How invcheck judges](checking.md) explains the terms.\n\n")
+	page.WriteString("| Rule | Finds |\n|---|---|\n")
 	for _, rule := range rules.All {
 		fmt.Fprintf(&page, "| [%s](#%[1]s) | %s |\n", rule.Name, rule.Doc.Summary)
 	}
@@ -68,7 +70,8 @@ func checkFile(t *testing.T, path, want string) {
 	}
 }
 
-// replay runs a block's commands in a copy of dir, which is a folder under fixtures or ".", and returns the block afresh.
+// replay runs a block's commands in a copy of dir, which is a folder under fixtures or ".". It returns the block with
+// the new output.
 func replay(t *testing.T, dir, block string) string {
 	root := t.TempDir()
 	copied := dir

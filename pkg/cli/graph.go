@@ -15,15 +15,15 @@ func (a *app) graphCommand() *cobra.Command {
 		Use:   "graph",
 		Short: "Draw the groups of an inventory",
 		Long: `Draw the groups of an inventory, with their hosts and what lint finds.
-With -p, add the groups that the run makes and the plays that use each group.
+With -p, add the groups that the run creates and the plays that use each group.
 The html format is one page that needs no network. It also shows each host's groups and plays,
-for the playbooks of -p or else for all that suit the inventory. No format shows variables.
+for the playbooks of -p or else for all that match the inventory. No format shows variables.
 
 Without -i, the inventory is the configured one, or else the only one in the project.`,
 		Example: `  invcheck graph -i inventory/prod
   invcheck graph -i inventory/prod -p site.yml --format html > groups.html
   invcheck graph -i inventory/prod --format dot | dot -Tsvg > groups.svg`,
-		Args:              takes(0, 0, "only flags"),
+		Args:              argCount(0, 0, "only flags"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			one, err := flags.openOne(cmd.Context(), a)
@@ -51,6 +51,6 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 	}
 	flags.register(cmd)
 	flags.registerPlaybooks(cmd)
-	format.register(cmd, "format", "the kind of drawing", graph.Formats...)
+	format.register(cmd, "format", "output format", graph.Formats...)
 	return cmd
 }

@@ -16,11 +16,11 @@ func (a *app) hostsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hosts PATTERN",
 		Short: "Print the hosts that a pattern matches, in Ansible's order",
-		Long: `Print the hosts that a pattern matches, one a line, in Ansible's order.
+		Long: `Print the hosts that a pattern matches, one per line, in Ansible's order.
 Terms that match nothing are explained on standard error. The exit code is 1 if no host matches.`,
 		Example: `  invcheck hosts -i inventory/prod 'web:&eu:!canary'`,
-		Args:    takes(1, 1, "one pattern"),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		Args:    argCount(1, 1, "one pattern"),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
@@ -46,9 +46,10 @@ Terms that match nothing are explained on standard error. The exit code is 1 if 
 	return cmd
 }
 
-// completeGroups offers group names for the last term of a pattern. Pressing Tab runs no script and reads no input.
+// completeGroups returns group names for the last term of a pattern. It runs no script and reads no input.
 func (f inventoryFlags) completeGroups(cmd *cobra.Command, quiet app, typed string) []cobra.Completion {
-	f.runScripts, quiet.stdin, quiet.stderr = false, strings.NewReader(""), io.Discard
+	f.runScripts = false
+	quiet.stdin, quiet.stderr = strings.NewReader(""), io.Discard
 	if isPipe(f.snapshot) {
 		f.snapshot = ""
 	}
@@ -57,11 +58,11 @@ func (f inventoryFlags) completeGroups(cmd *cobra.Command, quiet app, typed stri
 		return nil
 	}
 	split := strings.LastIndexAny(typed, ",:&! ") + 1
-	var offers []cobra.Completion
+	var completions []cobra.Completion
 	for _, name := range inv.GroupNames() {
 		if strings.HasPrefix(name, typed[split:]) && report.Safe(name) == name {
-			offers = append(offers, typed[:split]+name)
+			completions = append(completions, typed[:split]+name)
 		}
 	}
-	return offers
+	return completions
 }

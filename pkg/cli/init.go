@@ -18,9 +18,9 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Write a short " + settings.FileName + " to start from",
 		Long: "Write a short " + settings.FileName + " in the project's root, " +
-			"with the common settings as comments. It never overwrites one.",
+			"with the common settings as comments. It never overwrites an existing file.",
 		Example:           "  invcheck init",
-		Args:              takes(0, 0, "no path"),
+		Args:              argCount(0, 0, "no path"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			w, err := a.openWhole(cmd.Context())
@@ -41,7 +41,7 @@ func (a *app) initCommand() *cobra.Command {
 	}
 }
 
-// createFile fails if anything has that name, and leaves no file half written.
+// createFile fails if path exists, and removes the file if the write fails.
 func createFile(path, text string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {

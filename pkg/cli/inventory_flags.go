@@ -21,7 +21,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// inventoryFlags say which inventory a command reads.
+// inventoryFlags select the inventory that a command reads.
 type inventoryFlags struct {
 	sources    []string
 	snapshot   string
@@ -30,26 +30,31 @@ type inventoryFlags struct {
 
 func (f *inventoryFlags) register(cmd *cobra.Command) {
 	f.registerSources(cmd)
-	f.registerUnread(cmd)
+	f.registerDynamic(cmd)
 }
 
-// registerUnread adds the flags for the sources that are not files of hosts.
-func (f *inventoryFlags) registerUnread(cmd *cobra.Command) {
+// registerDynamic adds the flags for dynamic sources: scripts and plugins.
+func (f *inventoryFlags) registerDynamic(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.snapshot, "snapshot", "", "for the sources that are not run, read the output of invcheck snapshot from `file` (- for standard input)")
+	flags.StringVar(&f.snapshot, "snapshot", "",
+		"for the sources that are not run, read the output of invcheck snapshot from `file` (- for standard input)")
 	flags.BoolVar(&f.runScripts, "run-scripts", false, "let inventory scripts run")
 }
 
 func (f *inventoryFlags) registerSources(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&f.sources, "inventory", "i", nil, "inventory `source`: a file, a folder or hosts with commas (repeatable)")
+	cmd.Flags().StringArrayVarP(&f.sources, "inventory", "i", nil,
+		"inventory `source`: a file, a folder or a comma-separated host list (repeatable)")
 }
 
-// load reads the one inventory that Ansible would use in the working directory, and says on standard error
-// what was left out. Where Ansible would not start, or a source does not parse, it says why and returns errFindings.
+// load reads the inventory that Ansible would use in the working directory, and prints what was skipped on standard
+// error. If Ansible would not start, or a source does not parse, it prints why and returns errFindings.
 func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory, *ansiblecfg.Config, error) {
-	loader, err := discover.Request{Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(), Release: a.release.chosen}.Loader()
+	request := discover.Request{
+		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(), Release: a.release.chosen,
+	}
+	loader, err := request.Loader()
 	if err != nil {
-		a.say("invcheck: the settings are left out: %v", err)
+		a.say("invcheck: the settings are ignored: %v", err)
 	}
 	config, err := a.ansibleConfig(loader)
 	if err != nil {
@@ -67,20 +72,22 @@ func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory
 		snapshot = loader.SnapshotFor(sources...)
 	}
 	inv := inventory.Load(ctx, sources, inventory.Options{
-		Tree: a.tree, Config: config, Dir: a.dir, Snapshot: snapshot, RunScripts: f.runScripts, ExtraVars: new(value.Map),
+		Tree: a.tree, Config: config, Dir: a.dir,
+		Snapshot: snapshot, RunScripts: f.runScripts, ExtraVars: new(value.Map),
 	})
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()
 	}
 	a.sayUnchecked(inv.Unchecked)
 	if path, setting, stops := inv.StopsWithoutPassword(); stops && !inv.Failed {
-		a.sayError(source.NameOf(path), "the source is encrypted, and without its password Ansible stops, since "+setting+" is on")
+		a.sayError(source.NameOf(path),
+			"the source is encrypted, and without its password Ansible stops, since "+setting+" is on")
 		return nil, nil, errFindings
 	}
 	return inv, config, a.refuseFailed(inv)
 }
 
-// refuseFailed says why a source does not parse, and returns errFindings. It returns nil if all do.
+// refuseFailed prints why a source does not parse, and returns errFindings. It returns nil if all sources parse.
 func (a *app) refuseFailed(inv *inventory.Inventory) error {
 	if !inv.Failed {
 		return nil
@@ -91,7 +98,7 @@ func (a *app) refuseFailed(inv *inventory.Inventory) error {
 	return errFindings
 }
 
-// ansibleConfig returns the settings of an Ansible started in the working directory.
+// ansibleConfig returns the configuration that Ansible would use in the working directory.
 func (a *app) ansibleConfig(loader *project.Loader) (*ansiblecfg.Config, error) {
 	config, err := loader.Config(a.dir)
 	for _, skipped := range config.PassedOver() {
@@ -113,11 +120,13 @@ func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config, own *s
 	case err != nil || len(sources) > 0 || f.snapshot != "":
 		return sources, err
 	case a.tree.Entry(source.Abs(a.dir, ansiblecfg.DefaultInventory)).Kind != source.Missing:
-		a.say("invcheck: no inventory is given or configured, so Ansible's default is read: %s", ansiblecfg.DefaultInventory)
+		a.say("invcheck: no inventory is given or configured, so Ansible's default is read: %s",
+			ansiblecfg.DefaultInventory)
 		return []string{ansiblecfg.DefaultInventory}, nil
 	}
 	if listed := a.listedChoices(own); listed != nil {
-		return nil, fmt.Errorf("this command reads what Ansible would, and Ansible does not read %s; set inventory in ansible.cfg, or pass:\n  %s",
+		return nil, fmt.Errorf("this command reads what Ansible would, and Ansible does not read %s; "+
+			"set inventory in ansible.cfg, or pass:\n  %s",
 			settings.FileName, strings.Join(listed, "\n  "))
 	}
 	return nil, errors.New("no inventory is given or configured; pass -i, or set inventory in ansible.cfg")
@@ -125,7 +134,8 @@ func (f *inventoryFlags) chooseSources(a *app, config *ansiblecfg.Config, own *s
 
 // listedChoices returns the flags for each inventory that the settings list, or nil.
 func (a *app) listedChoices(own *settings.Settings) (choices []string) {
-	for _, inv := range slices.Concat(own.Inventories, lists.Map(own.Runs, func(run settings.Run) settings.Inventory { return run.Inventory })) {
+	inRuns := lists.Map(own.Runs, func(run settings.Run) settings.Inventory { return run.Inventory })
+	for _, inv := range slices.Concat(own.Inventories, inRuns) {
 		if flags := a.sourceFlags(inv.Sources); !slices.Contains(choices, flags) {
 			choices = append(choices, flags)
 		}
@@ -135,5 +145,6 @@ func (a *app) listedChoices(own *settings.Settings) (choices []string) {
 
 // sourceFlags returns the -i flags that name sources, ready to paste.
 func (a *app) sourceFlags(sources []string) string {
-	return strings.Join(lists.Map(sources, func(src string) string { return "-i " + report.Safe(report.ShellWord(source.Rel(a.dir, src))) }), " ")
+	flag := func(src string) string { return "-i " + report.Safe(report.ShellWord(source.Rel(a.dir, src))) }
+	return strings.Join(lists.Map(sources, flag), " ")
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// linter is one use of the lint command.
+// linter holds the flags and state of the lint command.
 type linter struct {
 	*app
 	projectFlags
@@ -26,7 +26,7 @@ type linter struct {
 	output, baseline, writeBaseline string
 	summary, since                  string
 	showAll, failOnUnchecked, hook  bool
-	// change is nil unless only the findings that a change brings are reported.
+	// change is set if only the findings that a change introduces are reported.
 	change *judgedChange
 }
 
@@ -40,17 +40,17 @@ lists, or else the whole project.
 
 Each inventory is checked on its own, against the playbooks that target its groups.
 Name both an inventory and a playbook to check that one run more strictly.
-Outside the given paths, a fault that any inventory would have is at most a warning, and is only counted.
+Outside the given paths, a problem that does not depend on the inventory is at most a warning, and is only counted.
 With --since, report only what the change breaks, including names that it removes or renames, and count the rest.
 
-The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the check could not be made.`,
+The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2 if the check could not run.`,
 		Example: `  invcheck lint
   invcheck lint inventory/
   invcheck lint --since origin/main
   invcheck lint -i inventory/prod -p site.yml
   invcheck lint --fix inventory/prod
   invcheck lint --format sarif --output invcheck.sarif`,
-		PreRunE: apart([][2]string{
+		PreRunE: exclusiveFlags([][2]string{
 			{"diff", "format"}, {"diff", "output"}, {"diff", "write-baseline"}, {"diff", "summary"},
 			{"baseline", "write-baseline"}, {"output", "write-baseline"}, {"summary", "write-baseline"},
 		}...),
@@ -63,19 +63,19 @@ The exit code is 0 if nothing is at or above --fail-on, 1 if something is, and 2
 	}
 	l.register(cmd)
 	l.registerPlaybooks(cmd)
-	l.format.register(cmd, "format", "the kind of report", report.Formats()...)
+	l.format.register(cmd, "format", "report format", report.Formats()...)
 	l.severity.register(cmd, "severity", "the lowest severity to show", "warning", "error", "note")
 	l.failOn.register(cmd, "fail-on", "the lowest severity that fails the check", "error", "warning", "note")
 	flags := cmd.Flags()
-	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text form")
+	flags.StringVar(&l.output, "output", "", "write the report to `file`, and print the text report")
 	flags.StringVar(&l.summary, "summary", "",
 		"append the whole report as Markdown to `file` (default $GITHUB_STEP_SUMMARY with --format github)")
-	flags.BoolVar(&l.showAll, "show-all", false, "fold nothing in the text form")
+	flags.BoolVar(&l.showAll, "show-all", false, "list every finding and unchecked item in the text report")
 	flags.BoolVar(&l.failOnUnchecked, "fail-on-unchecked", false, "fail unless every play was checked")
 	flags.StringVar(&l.baseline, "baseline", "", "report only the findings that are not in `file`")
-	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept today's findings, and record them in `file`")
+	flags.StringVar(&l.writeBaseline, "write-baseline", "", "accept the current findings, and record them in `file`")
 	flags.StringVar(&l.since, "since", "", "report only what is new since the merge base with this git `revision`")
-	flags.BoolVar(&l.hook, "hook", false, "as --since, for the commit or the push that pre-commit is checking")
+	flags.BoolVar(&l.hook, "hook", false, "like --since, for the commit or the push that pre-commit is checking")
 	l.fixing.register(cmd)
 	return cmd
 }
@@ -95,7 +95,7 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 		return l.report(w, new(check.Outcome))
 	}
 	if err == nil && l.fixing.writes() {
-		w, _, err = l.recovered(ctx, w)
+		w, _, err = l.recoverWrite(ctx, w)
 	}
 	if err != nil {
 		return err
@@ -133,18 +133,19 @@ func (l *linter) run(ctx context.Context, paths []string) error {
 	return nil
 }
 
-// refuseInputs keeps a path to check from being overwritten, when the flag before it lacks its own file.
+// refuseInputs refuses to overwrite a project file. That would happen if a flag's value were left out and the flag took
+// a path to check instead.
 func (l *linter) refuseInputs(outcome *check.Outcome) error {
 	for _, path := range []string{l.output, l.summary, l.writeBaseline} {
 		if path != "" && outcome.IsInput(source.Abs(l.dir, path)) {
-			return fmt.Errorf("%q is a part of the project, and is left as it is; name another file to write", path)
+			return fmt.Errorf("%q is part of the project and was not overwritten; name another file to write", path)
 		}
 	}
 	return nil
 }
 
 func severityOf(flag choice) diag.Severity {
-	severity, _ := diag.ParseSeverity(flag.word) // The flag takes no other word.
+	severity, _ := diag.ParseSeverity(flag.word) // The flag accepts only valid severities.
 	return severity
 }
 
@@ -175,7 +176,7 @@ func (l *linter) baselinePath() string {
 
 func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 	if path := w.Settings.Baseline; l.baseline == "" && path != "" && !l.tree.IsFile(path) {
-		l.say("invcheck: the settings name the baseline %s, which is not there; --write-baseline makes it",
+		l.say("invcheck: the settings name the baseline %s, which does not exist; --write-baseline creates it",
 			source.Rel(l.dir, path))
 	}
 	stale, err := l.keepReported(outcome)
@@ -185,7 +186,7 @@ func (l *linter) accept(w *discover.Workspace, outcome *check.Outcome) error {
 	return err
 }
 
-// writeFile gives path all of the content, or leaves it as it was.
+// writeFile replaces the file at path atomically.
 func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if path == standardStream {
 		return write(a.stdout)

@@ -14,27 +14,25 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// fixFlags say whether lint changes the project.
+// fixFlags control whether lint changes the project.
 type fixFlags struct{ fix, unsafe, diff bool }
 
 func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what remains")
 	flags.BoolVar(&f.unsafe,
-		"unsafe-fixes", false, "as --fix, with guesses and the fixes that may change a working run")
-	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff in place of the report, and write nothing")
+		"unsafe-fixes", false, "like --fix, but also apply guesses and fixes that may change a working run")
+	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff instead of the report, and write nothing")
 }
 
 func (f *fixFlags) writes() bool { return f.isOn() && !f.diff }
 
 func (f *fixFlags) isOn() bool { return f.fix || f.unsafe || f.diff }
 
-// applyFixes fixes what it may and says so. It returns a check of the project as it then is on the disk.
-// Without a flag that fixes, it only decides which fixes the report may call safe.
+// applyFixes applies the allowed fixes, prints them, and returns a check of the fixed project. Without a fix flag, it
+// only decides which fixes the report may call safe.
 func (l *linter) applyFixes(
-	ctx context.Context,
-	w *discover.Workspace,
-	outcome *check.Outcome,
+	ctx context.Context, w *discover.Workspace, outcome *check.Outcome,
 ) (*check.Outcome, error) {
 	options := refactor.FixOptions{Unsafe: l.fixing.unsafe, Lowest: l.lowestShown(), Baseline: l.baselinePath()}
 	options.Narrow = l.narrow()
@@ -57,7 +55,7 @@ func (l *linter) applyFixes(
 		verb = "would fix"
 	}
 	for _, f := range fixed.Findings {
-		tell(out, "%s %s: %s [%s]", verb, f.Span.Place(l.dir), diag.MaskMessage(f.Message), f.Rule)
+		printLine(out, "%s %s: %s [%s]", verb, f.Span.Place(l.dir), diag.MaskMessage(f.Message), f.Rule)
 	}
 	l.printPlan(out, fixed.Plan, l.fixing.diff)
 	l.printLeft(out, fixed.Left, l.showAll)
@@ -65,12 +63,12 @@ func (l *linter) applyFixes(
 		return outcome, l.printRemaining(fixed)
 	}
 	if len(fixed.Findings) > 0 && out == l.stdout {
-		tell(out, "")
+		printLine(out, "")
 	}
 	return fixed.Remaining, nil
 }
 
-// printsDocument reports whether standard output is for a program to read, so that remarks must stay out of it.
+// printsDocument reports whether standard output is machine-readable, so that messages must go elsewhere.
 func (l *linter) printsDocument() bool {
 	printsReport := l.output == "" && report.Format(l.format.word) != report.Text
 	return printsReport || l.fixing.diff || l.writeBaseline == standardStream
@@ -79,17 +77,13 @@ func (l *linter) printsDocument() bool {
 // printRemaining prints a summary, since --diff replaces the report.
 func (l *linter) printRemaining(fixed *refactor.Fixed) error {
 	for _, f := range fixed.Held {
-		tell(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
+		printLine(l.stderr, "%s: %s", f.Span.Place(l.dir), diag.MaskMessage(f.Details[len(f.Details)-1]))
 	}
 	if _, err := l.keepReported(fixed.Remaining); err != nil {
 		return err
 	}
-	tell(
-		l.stderr,
-		"%s would be fixed, and %d would remain",
-		diag.Count(len(fixed.Findings), "finding"),
-		len(l.shown(fixed.Remaining)),
-	)
+	count := diag.Count(len(fixed.Findings), "finding")
+	printLine(l.stderr, "%s would be fixed, and %d would remain", count, len(l.shown(fixed.Remaining)))
 	return nil
 }
 
@@ -101,8 +95,8 @@ func (l *linter) fixHint(w *discover.Workspace, f diag.Finding) string {
 	return l.fixCommand(w, !f.Fix.Safe, f.Severity)
 }
 
-// fixCommand returns the command that fixes the findings in w from a severity up. It leaves out -e, whose values may be
-// secret.
+// fixCommand returns the command that fixes the findings in w at or above the lowest severity. It omits -e, whose
+// values may be secret.
 func (l *linter) fixCommand(w *discover.Workspace, unsafe bool, lowest diag.Severity) string {
 	words := []string{"invcheck", "lint", "--fix"}
 	if unsafe {

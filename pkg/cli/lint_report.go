@@ -25,19 +25,16 @@ func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
 	options.Folding = l.folding(w)
 	if format == report.SARIF {
 		for _, rule := range rules.All {
-			options.Rules = append(
-				options.Rules, report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()},
-			)
+			help := report.RuleHelp{Name: rule.Name, Summary: rule.Doc.Summary, Markdown: rule.Markdown()}
+			options.Rules = append(options.Rules, help)
 		}
 	}
 	if err := l.summarize(&result, options); err != nil {
 		return err
 	}
 	if l.output != "" {
-		if err := l.writeFile(
-			l.output,
-			func(w io.Writer) error { return report.Write(w, format, &result, options) },
-		); err != nil {
+		write := func(w io.Writer) error { return report.Write(w, format, &result, options) }
+		if err := l.writeFile(l.output, write); err != nil {
 			return err
 		}
 		format = report.Text
@@ -58,7 +55,7 @@ func (l *linter) folding(w *discover.Workspace) report.Folding {
 	return folding
 }
 
-// summarize writes the summary of a CI step. Only one that was asked for by name can fail the command.
+// summarize writes the summary of a CI step. A write error fails the command only with --summary.
 func (l *linter) summarize(result *diag.Result, options report.Options) error {
 	write := func(w io.Writer) error { return report.WriteSummary(w, result, options) }
 	if l.summary != "" {
@@ -66,7 +63,7 @@ func (l *linter) summarize(result *diag.Result, options report.Options) error {
 	}
 	if path := l.getenv("GITHUB_STEP_SUMMARY"); path != "" && report.Format(l.format.word) == report.GitHub {
 		if err := l.appendFile(path, write); err != nil {
-			l.say("invcheck: the step gets no summary: %v", err)
+			l.say("invcheck: cannot write the step summary: %v", err)
 		}
 	}
 	return nil

@@ -55,7 +55,7 @@ func (h *history) hasNothingEither(ctx context.Context, r discover.Request) bool
 	return errors.Is(err, discover.ErrNothingToCheck)
 }
 
-// openHistory starts reading the earlier version, which goes on while the later one is checked.
+// openHistory starts reading the earlier version in the background.
 func (l *linter) openHistory(ctx context.Context) (*history, error) {
 	switch {
 	case l.since != "":
@@ -87,10 +87,8 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 		from = ""
 	default:
 		from, to = "HEAD", "HEAD"
-		if later, err = source.OpenIndex(
-			ctx, l.dir, l.getenv("GIT_INDEX_FILE"),
-		); err == nil &&
-			l.checksAllFiles(later) {
+		later, err = source.OpenIndex(ctx, l.dir, l.getenv("GIT_INDEX_FILE"))
+		if err == nil && l.checksAllFiles(later) {
 			later.Close()
 			return nil, nil
 		}
@@ -102,7 +100,8 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 		return nil, &source.NoHistoryError{Reason: "the remote has none of these commits"}
 	}}
 	if from != "" {
-		h, l.since = l.startHistory(ctx, from, to), from // The command that a finding gives for its fix needs --since.
+		h = l.startHistory(ctx, from, to)
+		l.since = from // The fix command that a finding suggests needs --since.
 	}
 	if h.later = later; !l.fixing.isOn() { // Fixes are made in the working tree.
 		l.tree = later.Tree(h.disk)
@@ -126,7 +125,7 @@ func (l *linter) checksAllFiles(index *source.Revision) bool {
 type judgedChange struct {
 	*change.Comparison
 	since diag.Since
-	// verdicts has the verdict on each version that was judged: the given one, and those after fixes.
+	// verdicts caches the verdict on each version: the original one, and those after fixes.
 	verdicts map[*discover.Workspace]*change.Verdict
 }
 
@@ -151,7 +150,7 @@ func (l *linter) compare(
 		return nil, err
 	}
 	if h.later != nil && len(past.Changes(source.NewTree(h.later)).All()) == 0 {
-		return checkWhole("there is no change to judge")
+		return checkWhole("there is no change to check")
 	}
 	comparison, err := change.Compare(ctx, w.Request, outcome, past.Tree(h.disk))
 	if err != nil {
@@ -211,7 +210,7 @@ func (c *judgedChange) judge(outcome *check.Outcome) *check.Outcome {
 	return &judged
 }
 
-// narrow returns the function that picks the findings to fix, or nil if all are meant.
+// narrow returns the function that picks the findings to fix, or nil to fix all.
 func (l *linter) narrow() func(*check.Outcome) *check.Outcome {
 	if l.change == nil {
 		return nil

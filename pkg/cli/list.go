@@ -19,11 +19,12 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "Print the inventory as ansible-inventory --list does",
-		Long: `Print the inventory as ansible-inventory --list does. Without -i, it is the one in Ansible's configuration.
+		Long: `Print the inventory as ansible-inventory --list does.
+Without -i, it is the one in Ansible's configuration.
 The exit code is 1 if a source or a file of variables does not parse.`,
 		Example: `  invcheck list -i inventory/prod
   invcheck list -i inventory/prod --host web1`,
-		Args:              takes(0, 0, "only flags"),
+		Args:              argCount(0, 0, "only flags"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			inv, config, err := flags.load(cmd.Context(), a)
@@ -31,17 +32,17 @@ The exit code is 1 if a source or a file of variables does not parse.`,
 				return err
 			}
 			playbookDir := cmp.Or(config.PlaybookDir, a.dir)
-			var leftOut []diag.Unchecked
+			var skipped []diag.Unchecked
 			if cmd.Flags().Changed("host") {
 				var h inventory.HostID
 				if h, err = a.oneHost(inv, config, host); err == nil {
-					leftOut, err = inv.WriteHost(a.stdout, playbookDir, h)
+					skipped, err = inv.WriteHost(a.stdout, playbookDir, h)
 				}
 			} else {
-				leftOut, err = inv.WriteList(a.stdout, playbookDir)
+				skipped, err = inv.WriteList(a.stdout, playbookDir)
 			}
-			a.sayUnchecked(leftOut)
-			if err == nil && slices.ContainsFunc(leftOut, a.isBroken) {
+			a.sayUnchecked(skipped)
+			if err == nil && slices.ContainsFunc(skipped, a.isBroken) {
 				return errFindings
 			}
 			return err
@@ -52,20 +53,20 @@ The exit code is 1 if a source or a file of variables does not parse.`,
 	return cmd
 }
 
-// isBroken tells a variables file that does not load from one that is only encrypted.
-func (a *app) isBroken(leftOut diag.Unchecked) bool {
-	file, err := a.tree.Read(leftOut.Path)
+// isBroken reports whether a skipped variables file fails to load, rather than being encrypted.
+func (a *app) isBroken(skipped diag.Unchecked) bool {
+	file, err := a.tree.Read(skipped.Path)
 	return err != nil || !yamlsrc.IsVault(file)
 }
 
-// oneHost takes any pattern that gives one host, as ansible-inventory --host does.
+// oneHost accepts any pattern that matches one host, as ansible-inventory --host does.
 func (a *app) oneHost(inv *inventory.Inventory, config *ansiblecfg.Config, text string) (inventory.HostID, error) {
 	hosts, err := a.matchHosts(inv, config, text)
 	if err != nil {
 		return 0, err
 	}
 	if len(hosts) > 1 {
-		return 0, fmt.Errorf("--host takes one host, and %q gives %d", text, len(hosts))
+		return 0, fmt.Errorf("--host takes one host, and %q matches %d", text, len(hosts))
 	}
 	return hosts[0], nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
 
-// matchHosts returns at least one host, or says why there is none and fails.
+// matchHosts returns at least one host, or prints why none matches and fails.
 func (a *app) matchHosts(inv *inventory.Inventory, config *ansiblecfg.Config, text string) ([]inventory.HostID, error) {
 	result, err := pattern.Match(inv, pattern.Parse(text))
 	names := sync.OnceValue(func() *similar.Index { return nameIndex(inv) })
@@ -31,12 +31,12 @@ func (a *app) matchHosts(inv *inventory.Inventory, config *ansiblecfg.Config, te
 	case len(result.Hosts) > 0:
 		return result.Hosts, nil
 	case len(result.Unmatched) == 0:
-		a.say("invcheck: every name in %q exists, but together they give no host", text)
+		a.say("invcheck: every name in %q exists, but together they match no host", text)
 	}
 	return nil, errFindings
 }
 
-// nameIndex holds the names of all groups and hosts, and knows the renames of the built-in profiles.
+// nameIndex indexes the names of all groups and hosts, with the renames of the built-in profiles.
 func nameIndex(inv *inventory.Inventory) *similar.Index {
 	profile := new(settings.Settings).Profile(func(group string) bool { return inv.Group(group) != nil })
 	return similar.NewIndex(append(inv.GroupNames(), inv.HostNames()...), profile.Renames)
@@ -56,7 +56,8 @@ func (a *app) unmatchedHint(inv *inventory.Inventory, term pattern.Term, names f
 	}
 	for _, m := range inv.Commented {
 		if m.Name == term.Name {
-			return fmt.Sprintf("; the group is commented out at %s:%d", source.Rel(a.dir, m.Span.Path()), m.Span.From().Line)
+			path := source.Rel(a.dir, m.Span.Path())
+			return fmt.Sprintf("; the group is commented out at %s:%d", path, m.Span.From().Line)
 		}
 	}
 	switch {

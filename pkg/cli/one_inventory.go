@@ -21,7 +21,7 @@ type oneInventory struct {
 }
 
 // openOne loads the inventory of -i, or else the configured one, or else the only one, with the playbooks of -p.
-// Where Ansible would refuse any of them, it says why and returns errFindings.
+// If Ansible would reject any of them, it prints why and returns errFindings.
 func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, error) {
 	request, err := f.request(a, nil)
 	if err != nil {
@@ -47,14 +47,16 @@ func (f *projectFlags) openOne(ctx context.Context, a *app) (*oneInventory, erro
 
 func (a *app) chooseInventory(found []*project.Inventory) (*project.Inventory, error) {
 	found = lists.Keep(found, func(inv *project.Inventory) bool { return !inv.Template })
-	if configured := lists.Keep(found, func(inv *project.Inventory) bool { return inv.Configured }); len(configured) == 1 {
+	configured := lists.Keep(found, func(inv *project.Inventory) bool { return inv.Configured })
+	if len(configured) == 1 {
 		return configured[0], nil
 	}
 	switch len(found) {
 	case 0:
 		return nil, errors.New("no inventory is given, configured or found; pass -i")
 	case 1:
-		a.say("invcheck: no inventory is given or configured, so the only one found is used: %s", source.Rel(a.dir, found[0].Name))
+		a.say("invcheck: no inventory is given or configured, so the only one found is used: %s",
+			source.Rel(a.dir, found[0].Name))
 		return found[0], nil
 	}
 	var choices strings.Builder

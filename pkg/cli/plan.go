@@ -46,16 +46,16 @@ It exits 1 if the run has an error.`,
 			if len(args) == 0 && p.host != "" && p.limitText == "" {
 				return nil
 			}
-			return takes(1, 1, "one playbook")(cmd, args)
+			return argCount(1, 1, "one playbook")(cmd, args)
 		},
-		PreRunE: apart([2]string{"host", "tasks"}),
+		PreRunE: exclusiveFlags([2]string{"host", "tasks"}),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			p.playbooks = args
 			return p.run(cmd.Context())
 		},
 	}
 	p.register(cmd)
-	p.format.register(cmd, "format", "the kind of output", "text", "json")
+	p.format.register(cmd, "format", "output format", "text", "json")
 	flags := cmd.Flags()
 	flags.StringVarP(&p.limitText, "limit", "l", "", "run only on the hosts of a `pattern`, or of @FILE")
 	flags.StringVar(&p.host, "host", "", "explain one `host`: its groups, its plays and its variables files")

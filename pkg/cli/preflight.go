@@ -21,7 +21,7 @@ func (a *app) preflightCommand() *cobra.Command {
 	var flags projectFlags
 	cmd := &cobra.Command{
 		Use:   "preflight [flags] ARGUMENTS...",
-		Short: "Check a command of ansible-playbook before it is run",
+		Short: "Check a command of ansible-playbook before it runs",
 		Long: `Take the arguments of ansible-playbook, check that one run, and show the hosts of its plays.
 It exits 1 if the run would fail or miss a host that you named, and 2 if Ansible would refuse the arguments.
 No baseline applies.
@@ -31,7 +31,7 @@ It never prompts and connects to no host. Its own flags go before Ansible's argu
   invcheck preflight "$@" && ansible-playbook "$@"`,
 		DisableFlagParsing: true,
 		RunE: func(cmd *cobra.Command, words []string) error {
-			words, err := takeOwnFlags(cmd, words)
+			words, err := parseOwnFlags(cmd, words)
 			if err != nil {
 				return err
 			}
@@ -47,12 +47,12 @@ It never prompts and connects to no host. Its own flags go before Ansible's argu
 			return a.preflight(cmd.Context(), flags, args)
 		},
 	}
-	flags.registerUnread(cmd)
+	flags.registerDynamic(cmd)
 	return cmd
 }
 
-// takeOwnFlags sets the command's own flags from the start of words, and returns the rest.
-func takeOwnFlags(cmd *cobra.Command, words []string) ([]string, error) {
+// parseOwnFlags sets the command's own flags from the start of words, and returns the rest.
+func parseOwnFlags(cmd *cobra.Command, words []string) ([]string, error) {
 	for len(words) > 0 && strings.HasPrefix(words[0], "--") {
 		name, value, hasValue := strings.Cut(words[0][2:], "=")
 		flag := cmd.Flag(name)
@@ -75,8 +75,8 @@ func takeOwnFlags(cmd *cobra.Command, words []string) ([]string, error) {
 	return words, nil
 }
 
-// explainOwnFlag says where a flag belongs that is the command's own, or nearly. One among Ansible's arguments
-// is not taken, since a wrapper hands those on to Ansible, which would refuse it.
+// explainOwnFlag explains where invcheck's own flags go, if err is about one or a typo of one. They are not accepted
+// among Ansible's arguments, because a wrapper script passes those to Ansible, which would reject them.
 func explainOwnFlag(cmd *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*cmdline.UnknownFlagError](err)
 	if !ok {
@@ -86,7 +86,7 @@ func explainOwnFlag(cmd *cobra.Command, err error) error {
 	if isLong && cmd.Flag(name) != nil {
 		return fmt.Errorf("%s is invcheck's own flag, so it goes before Ansible's arguments", unknown.Flag)
 	}
-	if near, ok := nearFlag(cmd, name); ok && isLong && unknown.Suggestion == "" {
+	if near, ok := closestFlag(cmd, name); ok && isLong && unknown.Suggestion == "" {
 		return fmt.Errorf("%w; did you mean invcheck's own --%s, which goes before Ansible's arguments?", err, near)
 	}
 	return err
@@ -107,7 +107,7 @@ func (a *app) preflight(ctx context.Context, flags projectFlags, args cmdline.Ar
 	}
 	request.Sources = preflight.Sources(args, request, os.LookupEnv)
 	if len(args.Inventories) == 0 && len(request.Sources) > 0 {
-		a.say("invcheck: ANSIBLE_INVENTORY is set and empty, so Ansible takes the working directory for its inventory")
+		a.say("invcheck: ANSIBLE_INVENTORY is set and empty, so Ansible uses the working directory as its inventory")
 	}
 	if request.Sources, err = request.ChosenSources(config); err != nil {
 		return err

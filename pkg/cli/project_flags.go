@@ -11,9 +11,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// projectFlags say which inventories and playbooks a command works on.
+// projectFlags select the inventories and playbooks that a command works on.
 type projectFlags struct {
-	// defaultPaths is set by the commands that obey the setting paths.
+	// defaultPaths is set by the commands that use the "paths" setting.
 	defaultPaths bool
 	inventoryFlags
 	playbooks, extraVars []string
@@ -26,11 +26,13 @@ func (f *projectFlags) register(cmd *cobra.Command) {
 }
 
 func (f *projectFlags) registerExtraVars(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "extra `variables`: name=value words, JSON, YAML or @FILE (repeatable)")
+	cmd.Flags().StringArrayVarP(&f.extraVars, "extra-vars", "e", nil,
+		"extra `variables`: name=value words, JSON, YAML or @FILE (repeatable)")
 }
 
 func (f *projectFlags) registerPlaybooks(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVarP(&f.playbooks, "playbook", "p", nil, "a `playbook` that is run on the inventory (repeatable)")
+	cmd.Flags().StringArrayVarP(&f.playbooks, "playbook", "p", nil,
+		"a `playbook` that runs on the inventory (repeatable)")
 }
 
 // request returns what the flags and paths ask for. It reads the snapshot, so call it once.

@@ -26,7 +26,8 @@ func decoded[T any](t *testing.T, args ...string) (result T) {
 	return result
 }
 
-// TestCommandsAgreeOnEveryName compares what three commands say of the plays that get no host. The server's tests hold it to lint.
+// TestCommandsAgreeOnEveryName compares what lint, graph and plan say about the plays that get no host. The server's
+// tests compare the server with lint.
 func TestCommandsAgreeOnEveryName(t *testing.T) {
 	type finding struct{ Rule, Name, Suggestion string }
 	type group struct{ Name, Status string }
@@ -34,7 +35,11 @@ func TestCommandsAgreeOnEveryName(t *testing.T) {
 		Pattern string
 		Reason  *struct{ Kind string }
 	}
-	statusesOf := map[string][]string{"mismatch": {"misspelt"}, "optional": {"empty", "made", "optional", "unread"}, "missing": {"elsewhere", "nowhere"}}
+	statusesOf := map[string][]string{
+		"mismatch": {"misspelt"},
+		"optional": {"empty", "made", "optional", "unread"},
+		"missing":  {"elsewhere", "nowhere"},
+	}
 	seen := map[string]bool{}
 	for seed := range uint64(40) {
 		p := testtree.RandomProject(rand.New(rand.NewPCG(seed, 3)))
@@ -56,10 +61,13 @@ func TestCommandsAgreeOnEveryName(t *testing.T) {
 				return g.Name == play.Pattern && slices.Contains(statusesOf[kind], g.Status)
 			})
 			inLint := map[string]bool{
-				"mismatch": lints("group-mismatch"), "optional": !lints("unmatched-pattern"), "missing": lints("unmatched-pattern") || lints("undefined-group") || lints("empty-group"),
+				"mismatch": lints("group-mismatch"),
+				"optional": !lints("unmatched-pattern"),
+				"missing":  lints("unmatched-pattern") || lints("undefined-group") || lints("empty-group"),
 			}[kind]
 			if !inGraph || !inLint {
-				t.Fatalf("seed %d: plan calls %s %s; lint gives %v, and graph %v\n%s", seed, play.Pattern, kind, findings, graph, p.Archive())
+				t.Fatalf("seed %d: plan calls %s %s; lint gives %v, and graph %v\n%s",
+					seed, play.Pattern, kind, findings, graph, p.Archive())
 			}
 		}
 	}
@@ -81,7 +89,8 @@ func TestTheLastLineSaysWhatWasNotChecked(t *testing.T) {
 		case open:
 			maps.DeleteFunc(p, func(path, _ string) bool { return strings.HasPrefix(path, "inventory/") })
 			p["ansible.cfg"] = "[defaults]\ninventory = inventory/env0\n"
-			p["inventory/env0/cloud.aws_ec2.yml"] = "plugin: amazon.aws.aws_ec2\nkeyed_groups: [{key: tags.Role, separator: ''}]\n"
+			p["inventory/env0/cloud.aws_ec2.yml"] = "plugin: amazon.aws.aws_ec2\n" +
+				"keyed_groups: [{key: tags.Role, separator: ''}]\n"
 		}
 		t.Chdir(testtree.Write(t, p.Archive()))
 		lines := strings.Split(strings.TrimSpace(string(output("lint"))), "\n")

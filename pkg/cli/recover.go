@@ -14,16 +14,17 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// stopSignals end a command in good order: a write that has begun is finished. Under nohup, SIGHUP stays ignored.
+// stopSignals returns the signals that stop a command cleanly, after any write in progress. Under nohup, SIGHUP stays
+// ignored.
 func stopSignals() []os.Signal {
 	return append(slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored), os.Interrupt, syscall.SIGTERM)
 }
 
-// sayIfCutShort warns of a half-changed project around the working directory or any of paths.
-func (a *app) sayIfCutShort(paths []string) {
+// warnIfInterrupted warns if a write was interrupted in the project around the working directory or any of paths.
+func (a *app) warnIfInterrupted(paths []string) {
 	for _, path := range append([]string{"."}, paths...) {
 		if cut := patch.FindCutShort(source.Abs(a.dir, path)); cut != nil {
-			a.say("%s: a write was cut short, so the project may be half changed",
+			a.say("%s: a write was interrupted, so the project may be half changed",
 				source.Rel(a.dir, filepath.Join(cut.Root, patch.JournalName)))
 			if cut.Command != "" {
 				a.say("  `%s` finishes or undoes it", cut.Command)
@@ -33,9 +34,9 @@ func (a *app) sayIfCutShort(paths []string) {
 	}
 }
 
-// recovered finishes or undoes a write that was cut short in w's root. It returns that, if there was one, and the
-// workspace as it then is.
-func (a *app) recovered(ctx context.Context, w *discover.Workspace) (*discover.Workspace, *patch.CutShort, error) {
+// recoverWrite finishes or undoes an interrupted write in w's root. It returns the reloaded workspace, and the write if
+// there was one.
+func (a *app) recoverWrite(ctx context.Context, w *discover.Workspace) (*discover.Workspace, *patch.CutShort, error) {
 	cut, err := patch.Recover(w.Root)
 	switch {
 	case err != nil:
@@ -43,9 +44,9 @@ func (a *app) recovered(ctx context.Context, w *discover.Workspace) (*discover.W
 	case cut == nil:
 		return w, nil, nil
 	case cut.Made:
-		a.say("invcheck: finished the write that was cut short")
+		a.say("invcheck: finished the interrupted write")
 	default:
-		a.say("invcheck: undid the write that was cut short")
+		a.say("invcheck: undid the interrupted write")
 	}
 	request := w.Request
 	a.tree = source.NewTree(source.Disk{})

@@ -23,7 +23,7 @@ func (f *releaseFlag) register(cmd *cobra.Command) {
 	for r := range release.Oldest + 1 {
 		versions = append(versions, r.String())
 	}
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(versions, cobra.ShellCompDirectiveNoFileComp)) // The flag is there.
+	registerCompletions(cmd, name, versions)
 }
 
 func (f *releaseFlag) Set(version string) error {

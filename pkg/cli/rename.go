@@ -14,7 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// renamer is one use of the rename command.
+// renamer holds the flags of the rename command.
 type renamer struct {
 	*app
 	refactor.RenameRequest
@@ -38,7 +38,7 @@ and 2 if it was refused and nothing was changed.`,
 		Example: `  invcheck rename kube-master kube_control_plane --diff
   invcheck rename web web_servers
   invcheck rename app1 core1`,
-		Args:              takes(2, 2, "the old name and the new one"),
+		Args:              argCount(2, 2, "the old name and the new one"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.Old, r.New = args[0], args[1]
@@ -46,8 +46,9 @@ and 2 if it was refused and nothing was changed.`,
 		},
 	}
 	cmd.Flags().BoolVar(&r.diff, "diff", false, "print the changes as a unified diff, and write nothing")
-	cmd.Flags().BoolVar(&r.IsHost, "host", false, "rename the host, where a group has the same name")
-	cmd.Flags().BoolVar(&r.showAll, "show-all", false, "list all that keeps the old name, and not only the first few")
+	cmd.Flags().BoolVar(&r.IsHost, "host", false, "rename the host, if a group has the same name")
+	cmd.Flags().BoolVar(&r.showAll, "show-all", false,
+		"list every place that keeps the old name, not only the first few")
 	cmd.Flags().BoolVar(&r.Everywhere, "everywhere", false,
 		"also change the other whole words in YAML, JSON, INI, TOML and template files")
 	return cmd
@@ -60,7 +61,7 @@ func (r *renamer) run(ctx context.Context) error {
 	}
 	if !r.diff {
 		var cut *patch.CutShort
-		if w, cut, err = r.recovered(ctx, w); err != nil {
+		if w, cut, err = r.recoverWrite(ctx, w); err != nil {
 			return err
 		}
 		if cut != nil && cut.Made && cut.Command == r.command() {
@@ -99,11 +100,11 @@ func (r *renamer) command() string {
 	return command
 }
 
-// finished ends a rename that had changed every file when it was cut short.
+// finished reports a rename that was interrupted after it had changed every file.
 func (r *renamer) finished(by patch.Writer) error {
-	tell(r.stdout, "renamed %q to %q", r.Old, r.New)
+	printLine(r.stdout, "renamed %q to %q", r.Old, r.New)
 	if by.Unproved {
-		tell(r.stdout, "not proved: something differed or was left for you to change; `invcheck lint` may show it")
+		printLine(r.stdout, "not proved: something differed or was left for you to change; `invcheck lint` may show it")
 		return errFindings
 	}
 	return nil
@@ -114,28 +115,28 @@ func (r *renamer) printChanges(out io.Writer, renamed *refactor.Renamed) {
 	if r.diff {
 		verb = "would rename"
 	}
-	tell(out, "%s %s %q to %q", verb, renamed.Noun(), r.Old, r.New)
+	printLine(out, "%s %s %q to %q", verb, renamed.Noun(), r.Old, r.New)
 	if renamed.Addressed {
-		tell(out, "%s keeps its address through a new ansible_host=%s", r.New, r.Old)
+		printLine(out, "%s keeps its address through a new ansible_host=%s", r.New, r.Old)
 	}
 	r.printPlan(out, renamed.Plan, r.diff)
 }
 
 func (r *renamer) printEffects(out io.Writer, renamed *refactor.Renamed) {
-	tell(out, "")
+	printLine(out, "")
 	for _, f := range renamed.Findings {
-		tell(out, "new %s: %s: %s [%s]", f.Severity, f.Span.Place(r.dir), diag.MaskMessage(f.Message), f.Rule)
+		printLine(out, "new %s: %s: %s [%s]", f.Severity, f.Span.Place(r.dir), diag.MaskMessage(f.Message), f.Rule)
 	}
 	for _, u := range renamed.Unchecked {
-		tell(out, "no longer checked: %s: %s", source.Rel(r.dir, u.Path), diag.MaskMessage(u.Reason))
+		printLine(out, "no longer checked: %s: %s", source.Rel(r.dir, u.Path), diag.MaskMessage(u.Reason))
 	}
 	for _, change := range renamed.Vars {
-		tell(out, "changed: %s", change.Describe(r.dir))
+		printLine(out, "changed: %s", change.Describe(r.dir))
 	}
 	for _, change := range renamed.Plays {
-		tell(out, "changed: %s", change.Describe(r.dir))
+		printLine(out, "changed: %s", change.Describe(r.dir))
 	}
-	tell(out, "%s", verdict(renamed))
+	printLine(out, "%s", verdict(renamed))
 }
 
 // verdict claims only what was checked.
@@ -150,7 +151,7 @@ func verdict(renamed *refactor.Renamed) string {
 	case renamed.Runs == 0:
 		return "no playbook found, so no play was compared"
 	case !renamed.IsProved():
-		return "no play was seen to get other hosts, in " + runs + ", but not all is as before"
+		return "no play was seen to get other hosts, in " + runs + ", but something else changed"
 	case len(renamed.Unread) > 0:
 		return "every play gets the same hosts as before, in " + runs + ", as far as the files that were read show"
 	default:

@@ -17,7 +17,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		Short: "List the rules, or explain one",
 		Example: `  invcheck rules
   invcheck rules group-mismatch`,
-		Args:      takes(0, 1, "one name at most"),
+		Args:      argCount(0, 1, "one name at most"),
 		ValidArgs: rules.Names(),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {

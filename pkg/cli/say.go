@@ -9,15 +9,15 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
-// say writes one line to standard error, with nothing in it that could steer a terminal.
-func (a *app) say(format string, args ...any) { tell(a.stderr, format, args...) }
+// say writes one line to standard error, with control characters escaped.
+func (a *app) say(format string, args ...any) { printLine(a.stderr, format, args...) }
 
-// tell is say for any stream.
-func tell(out io.Writer, format string, args ...any) {
+// printLine is like say, for any writer.
+func printLine(out io.Writer, format string, args ...any) {
 	fmt.Fprintln(out, report.Line(fmt.Sprintf(format, args...)))
 }
 
-// sayError writes why a command cannot go on. The span may be zero.
+// sayError prints why a command cannot continue. The span may be zero.
 func (a *app) sayError(at source.Span, message string, details ...string) {
 	place := "invcheck"
 	if at.File != nil {

@@ -24,7 +24,8 @@ finds where they are defined and used, and renames groups and hosts. It writes n
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := server.Serve(cmd.Context(), server.Options{
 				In: a.stdin, Out: a.stdout, Log: a.stderr,
-				Disk: source.Disk{}, Getenv: a.getenv, Lowest: severityOf(severity), Version: version(), Release: a.release.chosen,
+				Disk: source.Disk{}, Getenv: a.getenv,
+				Lowest: severityOf(severity), Version: version(), Release: a.release.chosen,
 			})
 			if errors.Is(err, server.ErrNoShutdown) { // The protocol asks for the exit code 1.
 				return errFindings

@@ -24,7 +24,7 @@ Every variable is dropped, because Ansible prints decrypted vault values too.
 
 Commit the output and name it under "snapshots" in .invcheck.yml, or pass it with --snapshot.`,
 		Example:           `  ansible-inventory -i inventory/prod --list | invcheck snapshot > snapshots/prod.json`,
-		Args:              takes(0, 0, "its input on standard input"),
+		Args:              argCount(0, 0, "its input on standard input"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
 			if file, isFile := a.stdin.(*os.File); isFile && isTerminal(file, a.getenv) {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 )
 
-// progressTick is how long a command may be silent on a terminal.
+// progressTick is how long a command runs without output before the progress line appears.
 const progressTick = time.Second
 
 func isTerminal(w io.Writer, getenv func(string) string) bool {
@@ -18,7 +18,7 @@ func isTerminal(w io.Writer, getenv func(string) string) bool {
 	return ok && term.IsTerminal(int(file.Fd())) && getenv("TERM") != "dumb"
 }
 
-// progress keeps a line on a terminal that shows that a command is still at work.
+// progress shows a line on a terminal while a command is running.
 type progress struct {
 	terminal io.Writer
 	mu       sync.Mutex
@@ -67,7 +67,7 @@ func (p *progress) clear() {
 	}
 }
 
-// around returns a writer to w that never writes into the line of progress.
+// around returns a writer that clears the progress line before it writes to w.
 func (p *progress) around(w io.Writer) io.Writer { return progressWriter{p, w} }
 
 type progressWriter struct {

@@ -18,7 +18,8 @@ func TestProgressNeverMixesWithOutput(t *testing.T) {
 	p.tick()
 	p.tick()
 	p.start()()
-	want := "\rinvcheck: working for 1 s; Ctrl-C stops\r\x1b[Khalf a line\n\rinvcheck: working for 5 s; Ctrl-C stops\r\x1b[K"
+	want := "\rinvcheck: working for 1 s; Ctrl-C stops\r\x1b[Khalf a line\n" +
+		"\rinvcheck: working for 5 s; Ctrl-C stops\r\x1b[K"
 	if screen.String() != want {
 		t.Errorf("got %q, want %q", screen.String(), want)
 	}

@@ -12,19 +12,20 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 )
 
-// takes allows from least to most arguments. Otherwise it says what the command takes, and shows a right call.
-func takes(least, most int, what string) cobra.PositionalArgs {
+// argCount accepts between least and most arguments. Its error says what the command takes, with an example.
+func argCount(least, most int, what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if least <= len(args) && len(args) <= most {
 			return nil
 		}
 		example, _, _ := strings.Cut(cmd.Example, "\n")
-		return fmt.Errorf("%s takes %s, and got %s; for example:\n%s", cmd.Name(), what, diag.Count(len(args), "argument"), example)
+		return fmt.Errorf("%s takes %s, and got %s; for example:\n%s",
+			cmd.Name(), what, diag.Count(len(args), "argument"), example)
 	}
 }
 
-// apart refuses pairs of flags that rule each other out.
-func apart(pairs ...[2]string) func(*cobra.Command, []string) error {
+// exclusiveFlags rejects pairs of mutually exclusive flags.
+func exclusiveFlags(pairs ...[2]string) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		for _, pair := range pairs {
 			if cmd.Flags().Changed(pair[0]) && cmd.Flags().Changed(pair[1]) {
@@ -35,20 +36,20 @@ func apart(pairs ...[2]string) func(*cobra.Command, []string) error {
 	}
 }
 
-// explainFlag adds the near spelling to the error for an unknown flag, or else where the flags are listed.
+// explainFlag adds a suggestion, or a pointer to --help, to the error for an unknown flag.
 func explainFlag(cmd *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
 		return err
 	}
-	if near, ok := nearFlag(cmd, unknown.GetSpecifiedName()); ok {
+	if near, ok := closestFlag(cmd, unknown.GetSpecifiedName()); ok {
 		return fmt.Errorf("%w; did you mean --%s?", err, near)
 	}
 	return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
 }
 
-// nearFlag returns the command's flag that looks like name. Neither has its dashes.
-func nearFlag(cmd *cobra.Command, name string) (string, bool) {
+// closestFlag returns the command's flag that is most like name. Both are without dashes.
+func closestFlag(cmd *cobra.Command, name string) (string, bool) {
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
 	return similar.Closest(name, names)

@@ -32,7 +32,7 @@ Without -i, the inventory is the configured one, or else the only one in the pro
 It exits 1 if a NAME is not set.`,
 		Example: `  invcheck vars worker1 -i inventory/prod
   invcheck vars worker1 http_port -i inventory/prod -p site.yml --play 3`,
-		Args: takes(1, math.MaxInt, "a host"),
+		Args: argCount(1, math.MaxInt, "a host"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(v.playbooks) > 1:
@@ -44,7 +44,7 @@ It exits 1 if a NAME is not set.`,
 		},
 	}
 	v.register(cmd)
-	v.format.register(cmd, "format", "the kind of output", "text", "json")
+	v.format.register(cmd, "format", "output format", "text", "json")
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&v.playbooks, "playbook", "p", nil, "include the variables of this `playbook`")
 	flags.IntVar(&v.play, "play", 0, "use the play with this `number` in plan, instead of the host's first play")

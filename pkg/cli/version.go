@@ -8,7 +8,7 @@ import (
 // releaseVersion is set by the linker in a release. See .goreleaser.yml.
 var releaseVersion string
 
-// version returns the release's number, or else what Go recorded of the module or the checkout.
+// version returns the release number, or else the module version that Go recorded.
 func version() string {
 	if releaseVersion != "" {
 		return releaseVersion

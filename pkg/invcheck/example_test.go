@@ -9,7 +9,8 @@ import (
 )
 
 func ExampleLint() {
-	report, err := invcheck.Lint(context.Background(), "../../fixtures/api", invcheck.LintOptions{Paths: []string{"inventory"}})
+	options := invcheck.LintOptions{Paths: []string{"inventory"}}
+	report, err := invcheck.Lint(context.Background(), "../../fixtures/api", options)
 	if err != nil {
 		log.Fatal(err)
 	}

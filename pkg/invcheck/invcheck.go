@@ -1,7 +1,7 @@
 // Package invcheck checks Ansible projects, reads their inventories and matches host patterns, as the command does.
 //
 // It reads the disk and the ANSIBLE_* variables of the process. It writes nothing, runs no inventory script and
-// opens no connection. The paths that it returns start from the folder that it was given, with forward slashes.
+// opens no connection. The paths that it returns are relative to the folder that it was given, with forward slashes.
 // Later versions may add fields to its structs, so name the fields in a literal.
 package invcheck
 
@@ -14,12 +14,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// Unchecked is something that was left out, such as a script or an encrypted file.
+// Unchecked is something that was skipped, such as a script or an encrypted file.
 type Unchecked struct {
 	Path, Reason string
 }
 
-// newRequest starts from the disk as it is now.
+// newRequest returns a request that reads the disk with an empty cache.
 func newRequest(dir string) (discover.Request, error) {
 	abs, err := filepath.Abs(dir)
 	if err != nil {
@@ -33,7 +33,7 @@ func newRequest(dir string) (discover.Request, error) {
 	return r, err
 }
 
-// relative gives "." for what is in no file.
+// relative returns path relative to dir, or "." for an empty path.
 func relative(dir, path string) string {
 	if path == "" {
 		return "."
@@ -44,7 +44,8 @@ func relative(dir, path string) string {
 func uncheckedOf(dir string, items []diag.Unchecked) []Unchecked {
 	var unchecked []Unchecked
 	for _, item := range items {
-		unchecked = append(unchecked, Unchecked{Path: relative(dir, item.Path), Reason: diag.MaskMessage(item.Reason)})
+		reason := diag.MaskMessage(item.Reason)
+		unchecked = append(unchecked, Unchecked{Path: relative(dir, item.Path), Reason: reason})
 	}
 	return unchecked
 }

@@ -68,16 +68,23 @@ func commandReport(t *testing.T, args ...string) *invcheck.Report {
 	if err := json.Unmarshal(out.Bytes(), &printed); err != nil {
 		t.Fatal(err)
 	}
-	severities := map[string]invcheck.Severity{"note": invcheck.Note, "warning": invcheck.Warning, "error": invcheck.Error}
-	report := &invcheck.Report{Unchecked: printed.Unchecked, Plays: printed.Coverage.Plays, PlaysChecked: printed.Coverage.PlaysChecked}
+	severities := map[string]invcheck.Severity{
+		"note": invcheck.Note, "warning": invcheck.Warning, "error": invcheck.Error,
+	}
+	report := &invcheck.Report{
+		Unchecked: printed.Unchecked, Plays: printed.Coverage.Plays, PlaysChecked: printed.Coverage.PlaysChecked,
+	}
 	for _, f := range printed.Findings {
 		finding := invcheck.Finding{
 			Rule: f.Rule, Severity: severities[f.Severity], Message: f.Message, Name: f.Name, Suggestion: f.Suggestion,
-			Place:   invcheck.Place{File: f.File, Line: f.Line, Column: f.Column, EndLine: f.EndLine, EndColumn: f.EndColumn},
+			Place: invcheck.Place{
+				File: f.File, Line: f.Line, Column: f.Column, EndLine: f.EndLine, EndColumn: f.EndColumn,
+			},
 			Details: f.Details, Inventories: f.Inventories,
 		}
 		for _, r := range f.Related {
-			finding.Related = append(finding.Related, invcheck.Related{Place: invcheck.Place{File: r.File, Line: r.Line, Column: r.Column}, Message: r.Message})
+			place := invcheck.Place{File: r.File, Line: r.Line, Column: r.Column}
+			finding.Related = append(finding.Related, invcheck.Related{Place: place, Message: r.Message})
 		}
 		report.Findings = append(report.Findings, finding)
 	}
@@ -86,7 +93,8 @@ func commandReport(t *testing.T, args ...string) *invcheck.Report {
 
 func TestLintGivesWhatTheCommandGives(t *testing.T) {
 	t.Chdir(testtree.Write(t, faulty))
-	if code := cli.Run([]string{"lint", "inventory/old", "--write-baseline", "accepted.json"}, nil, io.Discard, io.Discard); code != 0 {
+	args := []string{"lint", "inventory/old", "--write-baseline", "accepted.json"}
+	if code := cli.Run(args, nil, io.Discard, io.Discard); code != 0 {
 		t.Fatalf("writing the baseline exits %d", code)
 	}
 	withoutEnd := cmp.Transformer("start", func(r invcheck.Related) [2]any {
@@ -96,14 +104,17 @@ func TestLintGivesWhatTheCommandGives(t *testing.T) {
 		"":          {},
 		"inventory": {Paths: []string{"inventory"}},
 		"-i inventory/prod/hosts.ini -p site.yml -e target=web_nodes": {
-			Sources: []string{"inventory/prod/hosts.ini"}, Playbooks: []string{"site.yml"}, ExtraVars: []string{"target=web_nodes"},
+			Sources:   []string{"inventory/prod/hosts.ini"},
+			Playbooks: []string{"site.yml"},
+			ExtraVars: []string{"target=web_nodes"},
 		},
 	} {
 		got, err := invcheck.Lint(t.Context(), "", options)
 		if err != nil || len(got.Findings) < 2 {
 			t.Fatalf("lint %s: got %v, %v", args, got, err)
 		}
-		if diff := cmp.Diff(commandReport(t, strings.Fields(args)...), got, cmpopts.EquateEmpty(), withoutEnd); diff != "" {
+		want := commandReport(t, strings.Fields(args)...)
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), withoutEnd); diff != "" {
 			t.Errorf("lint %s (-command +Lint):\n%s", args, diff)
 		}
 		for _, f := range got.Findings {
@@ -122,13 +133,17 @@ func TestLintErrors(t *testing.T) {
 		ctx  context.Context
 		dir  string
 		want error
-	}{{t.Context(), empty, invcheck.ErrNothingToCheck}, {t.Context(), full + "/missing", fs.ErrNotExist}, {ended, full, context.Canceled}} {
+	}{
+		{t.Context(), empty, invcheck.ErrNothingToCheck},
+		{t.Context(), full + "/missing", fs.ErrNotExist},
+		{ended, full, context.Canceled},
+	} {
 		if _, err := invcheck.Lint(c.ctx, c.dir, invcheck.LintOptions{}); !errors.Is(err, c.want) {
 			t.Errorf("got %v, want %v", err, c.want)
 		}
 	}
 	if _, err := invcheck.Lint(t.Context(), full, invcheck.LintOptions{Paths: []string{""}}); err == nil {
-		t.Error("an empty path is taken")
+		t.Error("an empty path is accepted")
 	}
 }
 
@@ -141,11 +156,12 @@ func TestLoadInventory(t *testing.T) {
 	if left := inv.Unchecked(); len(left) != 1 || left[0].Path != "inventory/prod/aws_ec2.yml" {
 		t.Errorf("unchecked: %v", left)
 	}
-	if got, err := inv.Match("web*[0]"); err != nil || !reflect.DeepEqual(got, invcheck.Matches{Hosts: []string{"web1"}}) {
+	got, err := inv.Match("web*[0]")
+	if err != nil || !reflect.DeepEqual(got, invcheck.Matches{Hosts: []string{"web1"}}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	if _, err := inv.Match("~("); err == nil {
-		t.Error("a bad regular expression is taken")
+		t.Error("a bad regular expression is accepted")
 	}
 }
 
@@ -158,9 +174,13 @@ func TestLoadInventoryErrors(t *testing.T) {
 		{"-- ansible.cfg --\n", nil, "no inventory is given or configured"},
 		{"-- hosts.ini --\n", []string{"hosts.yml"}, `did you mean "hosts.ini"?`},
 		{"-- hosts.ini --\n[a:children]\nb\n", []string{"hosts.ini"}, "hosts.ini:2:1: "},
-		{"-- ansible.cfg --\n[defaults]\nhash_behaviour = both\n", []string{"a,"}, "ansible.cfg:2:18: hash_behaviour must be"},
+		{
+			"-- ansible.cfg --\n[defaults]\nhash_behaviour = both\n", []string{"a,"},
+			"ansible.cfg:2:18: hash_behaviour must be",
+		},
 	} {
-		if _, err := invcheck.LoadInventory(t.Context(), testtree.Write(t, c.files), c.sources...); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := invcheck.LoadInventory(t.Context(), testtree.Write(t, c.files), c.sources...)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}

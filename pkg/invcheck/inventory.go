@@ -25,7 +25,7 @@ type Inventory struct {
 
 // LoadInventory reads sources as Ansible's -i does when started in dir, where "" is the working directory.
 // With no source it reads those that ansible.cfg or ANSIBLE_INVENTORY names; it never falls back to a default.
-// A source that Ansible would refuse gives an error with the place of each fault.
+// If Ansible would reject a source, the error lists each problem with its position.
 func LoadInventory(ctx context.Context, dir string, sources ...string) (*Inventory, error) {
 	r, err := newRequest(dir)
 	if err != nil {
@@ -81,10 +81,10 @@ func errorAt(dir string, at source.Span, message string) error {
 	return fmt.Errorf("%s: %s", at.Label(dir), message)
 }
 
-// Groups returns the names of all groups in the order in which they were made, "all" and "ungrouped" first.
+// Groups returns the names of all groups in order of creation, "all" and "ungrouped" first.
 func (inv *Inventory) Groups() []string { return inv.graph.GroupNames() }
 
-// Unchecked returns what was not read or run. Where there is any, hosts and groups may be missing.
+// Unchecked returns what was not read or run. If it is not empty, hosts and groups may be missing.
 func (inv *Inventory) Unchecked() []Unchecked { return slices.Clone(inv.unchecked) }
 
 // Matches is what a host pattern resolves to.
@@ -95,12 +95,13 @@ type Matches struct {
 	Unmatched []string
 }
 
-// Match resolves a host pattern, as `ansible PATTERN --list-hosts` does. A group's name gives its hosts, and "all"
-// every host. It fails for a term that cannot be resolved, such as a bad regular expression or a subscript past the end.
+// Match resolves a host pattern, as `ansible PATTERN --list-hosts` does. A group name matches the group's hosts, and
+// "all" matches every host. It fails for a term that cannot be resolved, such as a bad regular expression or a
+// subscript past the end.
 func (inv *Inventory) Match(hostPattern string) (Matches, error) {
 	result, err := pattern.Match(inv.graph, pattern.Parse(hostPattern))
 	if err != nil {
-		return Matches{}, errors.New(err.Error()) // Its type is not promised.
+		return Matches{}, errors.New(err.Error()) // The error's type is not part of the API.
 	}
 	var matches Matches
 	for _, h := range result.Hosts {

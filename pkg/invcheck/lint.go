@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// ErrNothingToCheck is what the error of [Lint] wraps when it finds neither an inventory nor a playbook.
+// ErrNothingToCheck is wrapped by the error that [Lint] returns when it finds neither an inventory nor a playbook.
 var ErrNothingToCheck = discover.ErrNothingToCheck
 
 // LintOptions are the arguments of `invcheck lint`. With none, the whole project is checked.
@@ -21,16 +21,16 @@ type LintOptions struct {
 	Sources []string
 	// Playbooks are run on the inventory, as with -p.
 	Playbooks []string
-	// ExtraVars are each what -e takes.
+	// ExtraVars holds one value of -e per element.
 	ExtraVars []string
 }
 
 // Report is what a check found.
 type Report struct {
-	// Findings are of every severity, in order of place.
+	// Findings includes every severity, sorted by position.
 	Findings  []Finding
 	Unchecked []Unchecked
-	// Plays counts the plays that were found, and PlaysChecked those that an inventory could have shown to be wrong.
+	// Plays counts the plays that were found, and PlaysChecked those that were checked against an inventory.
 	Plays, PlaysChecked int
 }
 
@@ -52,23 +52,23 @@ func (s Severity) String() string {
 	return diag.Severity(s).String()
 }
 
-// Finding is one cause of trouble. Its texts have secrets masked, and are not escaped for a terminal or a page.
+// Finding is one problem. Secrets are masked in its text fields, which are not escaped for a terminal or HTML.
 type Finding struct {
 	// Rule is a name that `invcheck rules` explains.
 	Rule     string
 	Severity Severity
 	Message  string
 	Place    Place
-	// Name is the group, host, pattern or file name at fault, and Suggestion is what should stand there, or "".
+	// Name is the group, host, pattern or file name at fault. Suggestion is its replacement, or "".
 	Name, Suggestion string
 	// Details give the consequence, the evidence and what to do.
 	Details []string
-	// Inventories are those for which this holds. With none, it holds whatever the inventory.
+	// Inventories lists the inventories that the finding applies to. If it is empty, it applies to any inventory.
 	Inventories []string
 	Related     []Related
 }
 
-// Place is a stretch of a file. Lines and columns count from 1, and are 0 where the file's name is meant.
+// Place is a range in a file. Lines and columns count from 1, and are 0 if the finding is about the file's name.
 // Columns count characters, and the end is just past the last one.
 type Place struct {
 	File                             string
@@ -82,15 +82,19 @@ type Related struct {
 }
 
 // Lint returns what `invcheck lint --severity note` finds when started in dir, where "" is the working directory.
-// The project's settings, suppression comments and baseline apply. An error means that the check could not be
-// made; a broken inventory is a finding.
+// The project's settings, suppression comments and baseline apply. An error means that the check could not run;
+// a broken inventory is a finding.
 func Lint(ctx context.Context, dir string, options LintOptions) (*Report, error) {
 	r, err := newRequest(dir)
 	if err != nil {
 		return nil, err
 	}
-	r.Paths, r.Sources, r.Playbooks, r.ExtraVars = options.Paths, options.Sources, options.Playbooks, options.ExtraVars
-	r.RuleNames, r.DefaultPaths = rules.Names(), true
+	r.Paths = options.Paths
+	r.Sources = options.Sources
+	r.Playbooks = options.Playbooks
+	r.ExtraVars = options.ExtraVars
+	r.RuleNames = rules.Names()
+	r.DefaultPaths = true
 	w, err := discover.Open(ctx, r)
 	if err != nil {
 		return nil, err
@@ -112,8 +116,9 @@ func Lint(ctx context.Context, dir string, options LintOptions) (*Report, error)
 
 func findingOf(dir string, f diag.Finding) Finding {
 	out := Finding{
-		Rule: f.Rule, Severity: Severity(f.Severity), Message: diag.MaskMessage(f.Message), Place: placeOf(dir, f.Span),
-		Name: diag.Mask(f.Name), Suggestion: diag.Mask(f.Suggestion),
+		Rule: f.Rule, Severity: Severity(f.Severity), Message: diag.MaskMessage(f.Message),
+		Place: placeOf(dir, f.Span),
+		Name:  diag.Mask(f.Name), Suggestion: diag.Mask(f.Suggestion),
 	}
 	for _, detail := range f.Details {
 		out.Details = append(out.Details, diag.MaskMessage(detail))
@@ -122,12 +127,15 @@ func findingOf(dir string, f diag.Finding) Finding {
 		out.Inventories = append(out.Inventories, relative(dir, path))
 	}
 	for _, related := range f.Related {
-		out.Related = append(out.Related, Related{Place: placeOf(dir, related.Span), Message: diag.MaskMessage(related.Message)})
+		message := diag.MaskMessage(related.Message)
+		out.Related = append(out.Related, Related{Place: placeOf(dir, related.Span), Message: message})
 	}
 	return out
 }
 
 func placeOf(dir string, at source.Span) Place {
 	from, to := at.From(), at.To()
-	return Place{File: relative(dir, at.Path()), Line: from.Line, Column: from.Column, EndLine: to.Line, EndColumn: to.Column}
+	return Place{
+		File: relative(dir, at.Path()), Line: from.Line, Column: from.Column, EndLine: to.Line, EndColumn: to.Column,
+	}
 }

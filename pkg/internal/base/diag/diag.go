@@ -30,10 +30,10 @@ func ParseSeverity(name string) (Severity, error) {
 	return 0, fmt.Errorf("%q is not error, warning or note", name)
 }
 
-// Finding is one cause of trouble. Its texts never quote a variable's value, which may be a secret.
+// Finding is one problem. Its text fields never quote a variable's value, which may be a secret.
 type Finding struct {
 	Rule string
-	// Grounds are stated by the rule, and Severity follows from them by the table in package check.
+	// Grounds are set by the rule. Package check derives Severity from them.
 	Grounds
 	Severity Severity
 	// Message is one line that names the cause. It holds no line number, so that it survives moved lines.
@@ -41,41 +41,41 @@ type Finding struct {
 	Span    source.Span
 	// Name is the group, host, suffix, pattern or file name at fault.
 	Name string
-	// Suggestion is the text that should stand in place of Name, if that is known.
+	// Suggestion is the replacement for Name, if one is known.
 	Suggestion string
 	// Details are further lines: the consequence, the evidence, what to do.
 	Details []string
-	// Inventories are the absolute paths that name the inventories for which this holds.
-	// With none, it holds whatever the inventory.
+	// Inventories holds the absolute paths of the inventories that the finding applies to.
+	// If it is empty, the finding applies to any inventory.
 	Inventories []string
 	Related     []Related
 	Fix         *Fix
-	// Obstacle is what keeps a finding from having the fix that others of its kind have.
+	// Obstacle explains why the finding has no fix, although others of its kind have one.
 	Obstacle Related
-	// Cause, if it is set, makes one finding of all those of a project that have the same. The one with the greatest
-	// Weight gives it its message and place, and Folded holds the others.
+	// Cause, if set, merges all findings of a project that share it. The one with the greatest Weight supplies the
+	// message and position, and Folded holds the others.
 	Cause  string
 	Weight uint8
 	Folded []Finding
 }
 
-// Offer is a fix, or else what stands in its way.
+// Offer is a fix, or the reason why there is none.
 type Offer struct {
 	Fix      *Fix
 	Obstacle Related
 }
 
-// Take gives f the fix on offer, or the reason why there is none.
+// Take sets f's fix, or the reason why there is none, from offer.
 func (f *Finding) Take(offer Offer, safe bool) {
 	if f.Fix, f.Obstacle = offer.Fix, offer.Obstacle; f.Fix != nil {
 		f.Fix.Safe = safe
 	}
 }
 
-// IsMismatch tells whether f says that an inventory and the code know one group by two names, Name and Suggestion.
+// IsMismatch reports whether f says that an inventory and the code use two names, Name and Suggestion, for one group.
 func (f Finding) IsMismatch() bool { return f.Rule == "group-mismatch" || f.Rule == "old-group-name" }
 
-// IsLack tells whether f says that code wants the group Name, and finds none or too few hosts in it.
+// IsLack reports whether f says that the code needs the group Name, which is missing or has too few hosts.
 func (f Finding) IsLack() bool {
 	return f.Rule == "undefined-group" || f.Rule == "unmatched-pattern" || f.Rule == "empty-group"
 }
@@ -84,7 +84,7 @@ func (f Finding) IsLack() bool {
 type Related struct {
 	Span    source.Span
 	Message string
-	// Lead is set where Message only names what stands there, such as a play, and explains nothing.
+	// Lead is set if Message only names what is at Span, such as a play, and explains nothing.
 	Lead Lead
 }
 
@@ -92,9 +92,9 @@ type Related struct {
 type Lead string
 
 const (
-	// FirstAt is the first place that suffers from a fault which stands elsewhere.
+	// FirstAt introduces the first place affected by a problem that is elsewhere.
 	FirstAt Lead = "first at"
-	// AlsoAt is one more place that has the fault or suffers from it.
+	// AlsoAt introduces another place that has the problem or is affected by it.
 	AlsoAt Lead = "also at"
 )
 
@@ -121,14 +121,14 @@ type Unchecked struct {
 	Path   string
 	Reason string
 	Kind   UncheckedKind
-	// Name is the role or collection that is not installed. For the other kinds, Path says what is meant.
+	// Name is the role or collection that is not installed. The other kinds use only Path.
 	Name string
 }
 
-// UncheckedKind sorts what was not checked, so that many items of one kind can be told in one line.
+// UncheckedKind classifies what was not checked, so that many items of one kind can be reported in one line.
 type UncheckedKind uint8
 
-// The kinds, with those first that hide the most.
+// The kinds are ordered by how much they hide from the check, most first.
 const (
 	// OtherKind is never folded together with another reason.
 	OtherKind UncheckedKind = iota
@@ -138,21 +138,21 @@ const (
 	NotRun
 	// NotInstalled is a role or a collection.
 	NotInstalled
-	// NotThere is a file, an inventory or a submodule that the project names and does not hold.
+	// NotThere is a file, an inventory or a submodule that the project names but does not contain.
 	NotThere
 	// Unreadable is a file that cannot be opened or parsed.
 	Unreadable
 	// Excluded is a given path that the settings leave out.
 	Excluded
-	// OverLimit is what takes more than a limit allows.
+	// OverLimit is something that exceeds a limit.
 	OverLimit
-	// NamedAtRunTime is a role, include or import whose name only the run tells.
+	// NamedAtRunTime is a role, include or import whose name is known only at run time.
 	NamedAtRunTime
 	// UnknownScenario is a Molecule scenario whose inventory cannot be worked out.
 	UnknownScenario
 	// MayBeWritten is a command whose inventory or playbook another line of its file may write.
 	MayBeWritten
-	// Encrypted is a file of Ansible Vault.
+	// Encrypted is a file encrypted with Ansible Vault.
 	Encrypted
 )
 
@@ -160,7 +160,7 @@ const (
 type Result struct {
 	Findings  []Finding
 	Unchecked []Unchecked
-	// Since is set if Findings has only those that a change brings.
+	// Since is set if Findings has only those that a change introduces.
 	Since *Since
 	// Inventories, Scenarios and Playbooks count what was checked. A Molecule scenario does not count as an inventory.
 	Inventories, Scenarios, Playbooks int
@@ -169,7 +169,7 @@ type Result struct {
 	Coverage            Coverage
 }
 
-// Compare orders findings by place first, and on enough fields that scheduling never shows.
+// Compare orders findings by position, then by enough other fields to make the order deterministic.
 func Compare(a, b Finding) int {
 	return cmp.Or(
 		a.Span.Compare(b.Span),

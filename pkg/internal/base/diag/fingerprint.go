@@ -15,7 +15,7 @@ type Identity struct {
 	Name string `json:"name,omitempty"`
 }
 
-// Identify returns the identity of f, with its path taken from root.
+// Identify returns the identity of f, with its path relative to root.
 func Identify(root string, f Finding) Identity {
 	return Identity{Rule: f.Rule, File: source.Rel(root, f.Span.Path()), Name: maskIdentity(f.Name)}
 }

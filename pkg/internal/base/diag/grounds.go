@@ -1,16 +1,17 @@
 package diag
 
-// Evidence says how we know that a file is in use, or that a playbook is run on an inventory. A greater one is stronger.
+// Evidence says how we know that a file is in use, or that a playbook runs on an inventory. A greater value is
+// stronger.
 type Evidence uint8
 
 const (
-	// Aside is what its role shows not to be in use: an example, a test's data, a template.
+	// Aside marks what is not in use, such as an example, test data or a template.
 	Aside Evidence = iota + 1
-	// Guessed is what was only found, and paired by the names that it has in common.
+	// Guessed marks what was discovered, and paired by the group names that it has in common.
 	Guessed
-	// Stated is what the repository says: in ansible.cfg, in a command, in a Molecule scenario.
+	// Stated marks what the repository declares in ansible.cfg, a command or a Molecule scenario.
 	Stated
-	// Named is what the user asked for: by flags, by paths, or under runs in the settings.
+	// Named marks what the user asked for with flags, paths, or runs in the settings.
 	Named
 )
 
@@ -18,21 +19,22 @@ var evidenceNames = [...]string{Aside: "aside", Guessed: "guessed", Stated: "sta
 
 func (e Evidence) String() string { return evidenceNames[e] }
 
-// Certainty says how surely a fact is a mistake. A greater one is surer.
+// Certainty says how certain it is that a fact is a mistake. A greater value is more certain.
 type Certainty uint8
 
 const (
-	// Possible is worth knowing, and as likely meant as not.
+	// Possible is worth knowing, but may well be intended.
 	Possible Certainty = iota + 1
-	// Likely is a slip that may do harm: a term matches nothing, a lookup may fail, a file is never loaded.
+	// Likely is a probable mistake that may do harm: a term matches nothing, a lookup may fail, a file is never loaded.
 	Likely
-	// CertainIfRun surely stops a run or leaves a play without hosts, provided that anyone makes that run.
+	// CertainIfRun stops a run or leaves a play without hosts, if anyone starts that run.
 	CertainIfRun
-	// Certain is wrong however the files are run: Ansible refuses or misreads them, or a look-alike shows what was meant.
+	// Certain is wrong however the files are run: Ansible rejects or misreads them, or a similar name shows what was
+	// meant.
 	Certain
 )
 
-// Grounds are what a finding's severity follows from.
+// Grounds determine a finding's severity.
 type Grounds struct {
 	Certainty Certainty
 	// Evidence is that of the run, the inventory or the file that the finding is about.

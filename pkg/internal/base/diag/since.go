@@ -1,6 +1,6 @@
 package diag
 
-// Since describes a result that has only the findings that a change brings.
+// Since describes a result that has only the findings that a change introduces.
 type Since struct {
 	// Revision is as the user gave it, and Commit is the full ID of the commit that was compared.
 	Revision string `json:"revision"`

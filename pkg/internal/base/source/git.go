@@ -16,8 +16,8 @@ import (
 
 // Revision is the file system as it would be with a git commit checked out here. It is safe for concurrent use.
 //
-// A path whose old content git does not have comes from the disk, and what a sparse checkout leaves out is left out.
-// So an unchanged checkout reads the same as its commit. No hook runs, and the working tree is not touched.
+// A path whose old content git does not have is read from the disk, and paths outside a sparse checkout are missing. An
+// unchanged checkout therefore reads the same as its commit. No hook runs, and the working tree is not touched.
 type Revision struct {
 	FS
 	// Commit is the commit's full ID, or "" for the index.
@@ -35,7 +35,7 @@ type Revision struct {
 	failure error
 }
 
-// Gap is a file or folder that may have changed unseen, since a Revision does not show it as it was.
+// Gap is a file or folder that may have changed undetected, because a Revision does not show it as it was.
 type Gap struct {
 	Path  string
 	Cause GapCause
@@ -46,16 +46,16 @@ type GapCause uint8
 
 const (
 	noGap GapCause = iota
-	// Ignored is a path that git ignores. It has today's content.
+	// Ignored is a path that git ignores. It has its current content.
 	Ignored
-	// Filtered is a file that may have changed, and that only a filter program can decode. It has today's content, if
-	// any.
+	// Filtered is a file that may have changed, and that only a filter program can decode. It has its current content,
+	// if any.
 	Filtered
 	// NotCheckedOut is a path that has changed, and that a sparse checkout leaves out. It is missing.
 	NotCheckedOut
-	// SubmoduleRefused is a submodule that git will not read, as when another user owns it. It has today's content.
+	// SubmoduleRefused is a submodule that git will not read, as when another user owns it. It has its current content.
 	SubmoduleRefused
-	// SubmoduleLost is a submodule that lacks its recorded commit. It has today's content.
+	// SubmoduleLost is a submodule that lacks its recorded commit. It has its current content.
 	SubmoduleLost
 )
 
@@ -69,9 +69,9 @@ type gitNode struct {
 	onDisk bool
 	// converted is set for a file that git must convert, as it does on checkout.
 	converted bool
-	// checkedOut is set for a file that the checkout has in the same version, so that the clone holds it.
+	// checkedOut is set for a file that the checkout has in the same version, so the clone has its content.
 	checkedOut bool
-	// gap is noted once the node, or anything under it, is read.
+	// gap is recorded once the node, or anything under it, is read.
 	gap GapCause
 }
 
@@ -90,7 +90,7 @@ func OpenRevision(ctx context.Context, dir, revision string, runFilters bool) (*
 }
 
 // OpenIndex reads the list of files that are staged in the repository that holds dir. The caller must close it.
-// indexFile is the value of GIT_INDEX_FILE, by which git gives a hook the index of the coming commit. It may be "".
+// indexFile is the value of GIT_INDEX_FILE, by which git gives a hook the index of the commit being made. It may be "".
 func OpenIndex(ctx context.Context, dir, indexFile string) (*Revision, error) {
 	repo, err := findRepository(ctx, dir)
 	if err != nil {
@@ -102,7 +102,7 @@ func OpenIndex(ctx context.Context, dir, indexFile string) (*Revision, error) {
 	return openCommit(repo, staged, false)
 }
 
-// staged takes the place of a commit's ID to mean the index.
+// staged is the commit ID that means the index.
 const staged = ""
 
 func openCommit(repo *repository, commit string, runFilters bool) (*Revision, error) {
@@ -125,8 +125,8 @@ func (r *Revision) Tree(disk *Tree) *Tree {
 // Top returns the top folder of the repository, with links resolved.
 func (r *Revision) Top() string { return r.top }
 
-// HasHistory reports whether git knows what path held. It does not if git ignores the path or stores it through a
-// filter, or if the path is outside the repository. path must contain no link.
+// HasHistory reports whether git knows the earlier content of path. It does not if git ignores the path or stores it
+// through a filter, or if the path is outside the repository. path must contain no link.
 func (r *Revision) HasHistory(path string) bool {
 	_, node := r.nearest(path)
 	return node != nil && node.gap == noGap
@@ -146,15 +146,15 @@ func (r *Revision) Gaps() []Gap {
 	return lists.Map(slices.Sorted(maps.Keys(r.gaps)), func(path string) Gap { return Gap{path, r.gaps[path]} })
 }
 
-// Err returns git's first failure to give a file of the revision. A reader may have taken that for a file that cannot
-// be read.
+// Err returns git's first failure to read a file of the revision. Callers may have mistaken that failure for an
+// unreadable file.
 func (r *Revision) Err() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.failure
 }
 
-// Expect announces files that will be read, so that a partial clone fetches those that it lacks in one request.
+// Expect names files that will be read, so that a partial clone fetches the missing ones in one request.
 func (r *Revision) Expect(paths []string) {
 	wanted := map[*repository][]string{}
 	for _, path := range paths {
@@ -183,14 +183,14 @@ func (r *Revision) noteFailure(path string, err error) {
 }
 
 func (r *Revision) addCommit(repo *repository, commit string) error {
-	today, err := repo.checkout()
+	current, err := repo.checkout()
 	if err != nil {
 		return err
 	}
-	repo.today = today
+	repo.current = current
 	var files []gitFile
 	if commit == staged {
-		files = today.files()
+		files = current.files()
 	} else if files, err = repo.files(commit); err != nil {
 		return err
 	}
@@ -198,7 +198,7 @@ func (r *Revision) addCommit(repo *repository, commit string) error {
 	if err != nil {
 		return err
 	}
-	files, changedOutside := today.within(files)
+	files, changedOutside := current.within(files)
 	for _, path := range changedOutside {
 		r.noteGap(path, NotCheckedOut)
 	}
@@ -209,7 +209,7 @@ func (r *Revision) addCommit(repo *repository, commit string) error {
 	r.repos = append(r.repos, repo)
 	for _, file := range files {
 		if !file.mode.IsDir() {
-			r.addFile(repo, file, today, conversions[file.path])
+			r.addFile(repo, file, current, conversions[file.path])
 		} else if err := r.addSubmodule(repo.ctx, file); err != nil {
 			return err
 		}
@@ -221,21 +221,21 @@ func (r *Revision) addCommit(repo *repository, commit string) error {
 	return nil
 }
 
-func (r *Revision) addFile(repo *repository, file gitFile, today *checkout, by conversion) {
+func (r *Revision) addFile(repo *repository, file gitFile, current *checkout, by conversion) {
 	node := &gitNode{
-		mode:       today.mode(file),
+		mode:       current.mode(file),
 		repo:       repo,
 		id:         file.id,
-		checkedOut: today.has(file),
+		checkedOut: current.has(file),
 		converted:  by != asStored,
 	}
 	switch {
 	case by == asStored:
-	case today.untouched(file):
+	case current.untouched(file):
 		r.addFromDisk(file.path, noGap)
 	case by == byProgram && !r.runFilters:
 		r.addFromDisk(file.path, Filtered)
-		if r.nodes[file.path] == nil { // It is gone, and what git stores would not be recognised.
+		if r.nodes[file.path] == nil { // It was deleted, and the stored content is still encoded.
 			r.noteGap(file.path, Filtered)
 		}
 		return
@@ -262,7 +262,7 @@ func (r *Revision) addSubmodule(ctx context.Context, file gitFile) error {
 	return nil
 }
 
-// addFromDisk adds what the disk has at path, except where the revision has something of its own.
+// addFromDisk adds what the disk has at path, except where the revision has its own entry.
 func (r *Revision) addFromDisk(path string, gap GapCause) {
 	found, err := os.Lstat(path)
 	if err != nil {
@@ -273,7 +273,7 @@ func (r *Revision) addFromDisk(path string, gap GapCause) {
 	case at != path:
 		r.add(path, &gitNode{mode: found.Mode(), onDisk: true, gap: gap})
 	case found.IsDir():
-		entries, _ := os.ReadDir(path) // What cannot be listed adds nothing to the revision's own folder.
+		entries, _ := os.ReadDir(path) // A folder that cannot be listed adds nothing.
 		for _, entry := range entries {
 			r.addFromDisk(filepath.Join(path, entry.Name()), gap)
 		}

@@ -119,7 +119,8 @@ func TestRevisionIsTheTreeAsItWasCommitted(t *testing.T) {
 	if r.Commit != first {
 		t.Errorf("Commit = %s, want %s", r.Commit, first)
 	}
-	for _, got := range memo.Parallel(make([]int, 4), func(int) map[string]string { return testtree.Describe(r, root) }) {
+	describe := func(int) map[string]string { return testtree.Describe(r, root) }
+	for _, got := range memo.Parallel(make([]int, 4), describe) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatal(diff)
 		}

@@ -80,9 +80,9 @@ func (r *Revision) isSame(node *gitNode, now *Tree, path string) bool {
 		return node.hasText(filepath.ToSlash(now.target(path)))
 	}
 	// A file that was written no earlier than the index may have changed again within the same tick of the clock.
-	today := node.repo.today
-	entry := today.entries[path]
-	if entry.id == node.id && entry.modified.Before(today.written) && today.untouched(entry.gitFile) {
+	current := node.repo.current
+	entry := current.entries[path]
+	if entry.id == node.id && entry.modified.Before(current.written) && current.untouched(entry.gitFile) {
 		return true
 	}
 	file, err := now.Read(path)
@@ -94,7 +94,7 @@ func (r *Revision) isSame(node *gitNode, now *Tree, path string) bool {
 }
 
 // Renames returns the old path of each added file that has the content of a removed file. Of several such files it
-// prefers one with the same name. Failing that, it pairs an added and a removed file that alone have their name.
+// prefers one with the same name. Otherwise it pairs an added and a removed file if no other has their name.
 func (r *Revision) Renames(now *Tree, c Changes) map[string]string {
 	origins := map[string]string{}
 	if len(c.Removed) == 0 {

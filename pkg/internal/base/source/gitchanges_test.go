@@ -30,7 +30,8 @@ func TestChangesAndRenames(t *testing.T) {
 				must(t, os.RemoveAll(filepath.Join(root, name)))
 			}
 			for name, text := range map[string]string{
-				"ignored": "x\n", "crlf": "b\r\n", "edited": "C\n", "there": "d\n", "new/name": "E\n", "folder/file": "g\n",
+				"ignored": "x\n", "crlf": "b\r\n", "edited": "C\n", "there": "d\n",
+				"new/name": "E\n", "folder/file": "g\n",
 			} {
 				write(t, root, name, text)
 			}

@@ -58,7 +58,8 @@ func (r *repository) checkout() (*checkout, error) {
 	return c, err
 }
 
-// readDebugLine reads a line that --debug adds. Git does not promise their form; without them, no file is untouched.
+// readDebugLine parses a line that --debug adds. The format is not guaranteed; without these lines, no file counts as
+// untouched.
 func (e *indexEntry) readDebugLine(line string) {
 	number := func(digits string) int64 {
 		n, _ := strconv.ParseInt(digits, 10, 64)
@@ -103,7 +104,7 @@ func (c *checkout) findLeftOut() {
 	}
 }
 
-// leftOutAs returns the one of leftOut that is or holds path, or "".
+// leftOutAs returns the entry of leftOut that equals or contains path, or "".
 func (c *checkout) leftOutAs(path string) string {
 	for ; len(c.leftOut) > 0 && len(path) > len(c.top); path = filepath.Dir(path) {
 		if c.leftOut[path] {
@@ -134,8 +135,8 @@ func (c *checkout) within(files []gitFile) (kept []gitFile, changed []string) {
 // has reports whether the index holds this version of a file.
 func (c *checkout) has(file gitFile) bool { return c.entries[file.path].gitFile == file }
 
-// untouched reports whether the disk holds this version of a file, by its time and size. Git's own test may run a
-// filter.
+// untouched reports whether the disk has this version of a file, judging by its time and size. It does not ask git,
+// which may run a filter.
 func (c *checkout) untouched(file gitFile) bool {
 	entry := c.entries[file.path]
 	found, err := os.Lstat(file.path)
@@ -152,8 +153,8 @@ func (c *checkout) mode(file gitFile) fs.FileMode {
 	return file.mode
 }
 
-// conversion is what turns a file as git stores it into the one on the disk. Line ends do not count: every reader takes
-// both.
+// conversion is how git converts a stored file on checkout. Line endings do not count, since every reader accepts both
+// kinds.
 type conversion uint8
 
 const (

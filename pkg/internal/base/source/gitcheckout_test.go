@@ -28,7 +28,8 @@ func TestRevisionLeavesOutWhatASparseCheckoutDoes(t *testing.T) {
 	for _, how := range []string{"--cone in/prod", "--cone --sparse-index in/prod", "--no-cone /in/prod/"} {
 		root := testtree.Write(
 			t,
-			"-- in/prod/hosts --\nold\n-- in/same/hosts --\n-- in/edited/hosts --\n-- in/less/hosts --\n-- in/less/more --\n-- in/more/hosts --\n",
+			"-- in/prod/hosts --\nold\n-- in/same/hosts --\n-- in/edited/hosts --\n"+
+				"-- in/less/hosts --\n-- in/less/more --\n-- in/more/hosts --\n",
 		)
 		commitAll(t, root)
 		write(t, root, "in/edited/hosts", "new")

@@ -16,7 +16,7 @@ import (
 
 const gitFolder = fs.ModeDir | 0o755
 
-// gitModes gives the mode of each kind of tree entry that is no plain file. A submodule is a folder.
+// gitModes gives the mode of each kind of tree entry that is not a plain file. A submodule is a folder.
 var gitModes = map[string]fs.FileMode{"100755": 0o755, "120000": fs.ModeSymlink | 0o777, "160000": gitFolder}
 
 // hookVariables are set by git for its hooks. They would make every folder, a submodule too, read as the hook's
@@ -25,7 +25,7 @@ var hookVariables = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
 }
 
-// repository asks the git command about one working tree.
+// repository runs git commands in one working tree.
 type repository struct {
 	ctx         context.Context
 	top, gitDir string
@@ -35,12 +35,12 @@ type repository struct {
 	filters map[string]bool
 	// ignoresModes is set where the file system does not record which files are executable.
 	ignoresModes bool
-	// index is the file to use in place of the repository's own index, if any.
+	// index is the file to use instead of the repository's own index, if any.
 	index string
 
 	objects objects
-	// today is set once a Revision has read the index.
-	today *checkout
+	// current is set once a Revision has read the index.
+	current *checkout
 }
 
 type gitFile struct {
@@ -144,8 +144,8 @@ func (r *repository) commit(revision string) (string, error) {
 	return "", fmt.Errorf("%q names no commit of this repository", revision)
 }
 
-// files lists the files, links and submodules of a commit. It asks for no sizes, for which a partial clone would fetch
-// every file.
+// files lists the files, links and submodules of a commit. It does not ask for sizes, because a partial clone would
+// then fetch every file.
 func (r *repository) files(commit string) ([]gitFile, error) {
 	out, err := r.run("ls-tree", "-r", "-z", commit)
 	var files []gitFile
@@ -164,7 +164,7 @@ func (r *repository) file(name, mode, id string) gitFile {
 	return gitFile{path: filepath.Join(r.top, name), id: id, mode: cmp.Or(gitModes[mode], 0o644)}
 }
 
-// ignored lists what git ignores in the working tree, a whole folder as one path.
+// ignored lists what git ignores in the working tree. A fully ignored folder is one path.
 func (r *repository) ignored() ([]string, error) {
 	out, err := r.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	paths := records(out)

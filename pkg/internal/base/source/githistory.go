@@ -16,8 +16,8 @@ func shallowError(lacking string) error {
 	return &NoHistoryError{fmt.Sprintf("this shallow clone lacks %s; %s", lacking, advice)}
 }
 
-// OpenMergeBase is OpenRevision for the merge base of revision and head. It returns a *NoHistoryError before the first
-// commit, if the two have no common ancestor, and if a shallow clone lacks what is needed.
+// OpenMergeBase is like OpenRevision for the merge base of revision and head. It returns a *NoHistoryError if there is
+// no commit yet, if the two have no common ancestor, or if a shallow clone lacks the merge base.
 func OpenMergeBase(ctx context.Context, dir, revision, head string) (*Revision, error) {
 	repo, err := findRepository(ctx, dir)
 	if err != nil {

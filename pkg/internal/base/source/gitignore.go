@@ -8,18 +8,20 @@ import (
 	"path/filepath"
 )
 
-// MayBeIgnored reports whether git ignores a path under top, or what a folder at that path would hold. The path need not
-// exist, and top need not be a repository. If git cannot be asked, the answer is true.
+// MayBeIgnored reports whether git ignores a path under top, or the contents of a folder at that path. The path need
+// not exist, and top need not be a repository. It returns true if git cannot be run.
 func MayBeIgnored(top, path string) bool {
 	args := []string{"check-ignore", "--no-index", "-z", "--stdin"}
 	if _, err := os.Stat(filepath.Join(top, ".git")); err != nil {
-		// An exported tree still has its .gitignore files, but git reads them only for some repository.
+		// An exported tree still has its .gitignore files, but git reads them only inside a repository.
 		gitDir, err := os.MkdirTemp("", "invcheck-")
 		if err != nil {
 			return true
 		}
 		defer os.RemoveAll(gitDir)
-		err = errors.Join(os.Mkdir(filepath.Join(gitDir, "objects"), 0o700), os.Mkdir(filepath.Join(gitDir, "refs"), 0o700),
+		err = errors.Join(
+			os.Mkdir(filepath.Join(gitDir, "objects"), 0o700),
+			os.Mkdir(filepath.Join(gitDir, "refs"), 0o700),
 			os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte("ref: refs/heads/main\n"), 0o600))
 		if err != nil {
 			return true

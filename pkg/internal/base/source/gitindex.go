@@ -14,7 +14,7 @@ type IndexMoves struct {
 	Files []IndexMove `json:"files"`
 }
 
-// IndexMove is one entry of the index. Its paths are from the top.
+// IndexMove is one entry of the index. Its paths are relative to the repository's top folder.
 type IndexMove struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -23,11 +23,12 @@ type IndexMove struct {
 	Staged string `json:"staged"`
 }
 
-// indexOf returns the repository at top. It has no deadline, since a write is not to stop halfway.
+// indexOf returns the repository at top. It has no deadline, because a write must not stop halfway.
 func indexOf(top string) *repository {
 	repo := &repository{ctx: context.Background(), top: top}
 	// For a hook, git commit -a locks the index and names the one to use.
-	if index := os.Getenv("GIT_INDEX_FILE"); filepath.IsAbs(index) && filepath.Dir(index) == filepath.Join(top, ".git") {
+	index := os.Getenv("GIT_INDEX_FILE")
+	if filepath.IsAbs(index) && filepath.Dir(index) == filepath.Join(top, ".git") {
 		repo.index = index
 	}
 	return repo
@@ -42,7 +43,7 @@ func (r *repository) listIn(dirs []string, flags ...string) ([]string, error) {
 	return records(out), err
 }
 
-// PlanIndexMoves returns the tracked files under dirs to which destination gives another path in the repository at top.
+// PlanIndexMoves returns the tracked files under dirs that destination maps to another path in the repository at top.
 func PlanIndexMoves(top string, dirs []string, destination func(path string) string) (IndexMoves, error) {
 	moves := IndexMoves{Top: top}
 	entries, err := indexOf(top).listIn(dirs, "--stage", "-v")
@@ -69,7 +70,7 @@ func (m IndexMoves) Reversed() IndexMoves {
 	return back
 }
 
-// Apply changes the index. What is staged stays as it is, under the new path. Applying m twice does no harm.
+// Apply changes the index. Staged content is kept under the new path. Apply is idempotent.
 func (m IndexMoves) Apply() error {
 	var removed, added, skipped, assumed strings.Builder
 	for _, file := range m.Files {

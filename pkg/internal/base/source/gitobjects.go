@@ -14,7 +14,7 @@ import (
 	"sync"
 )
 
-// objects is the two git processes that serve all files of a repository: one their content, and one their size.
+// objects holds the two git processes that serve a repository's files: one for content and one for sizes.
 type objects struct {
 	mu              sync.Mutex
 	contents, sizes catFile
@@ -30,7 +30,7 @@ type catFile struct {
 	ended    bool
 }
 
-// errEnded answers the reads after the one at which git gave up, as it does when a partial clone cannot fetch.
+// errEnded is returned by reads after git has exited, as it does when a partial clone cannot fetch.
 var errEnded = errors.New("git cat-file has ended")
 
 // blob returns the content of a file as git stores it.
@@ -46,7 +46,7 @@ func (r *repository) blob(id string) ([]byte, error) {
 	return data[:size], err
 }
 
-// size returns the length of what blob gives. It is 0 if git fails, and blob then says why.
+// size returns the length of the content that blob returns. It is 0 if git fails; blob then returns the error.
 func (r *repository) size(id string) int64 {
 	r.objects.mu.Lock()
 	defer r.objects.mu.Unlock()
@@ -59,8 +59,7 @@ func (r *repository) converted(id, path string) ([]byte, error) {
 	return r.feed("", "cat-file", "--filters", "--path="+Rel(r.top, path), id)
 }
 
-// prefetch has a partial clone fetch in one request those of the objects that it lacks, which git does before it packs
-// them.
+// prefetch makes a partial clone fetch its missing objects in one request, by asking git to pack them.
 func (r *repository) prefetch(ids []string) {
 	cmd := r.command("pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0")
 	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
@@ -113,7 +112,7 @@ func (c *catFile) stop() {
 	if c.cmd != nil && !c.ended {
 		c.ended = true
 		c.requests.Close()
-		_ = c.cmd.Wait() // A failure has shown in the read that met it.
+		_ = c.cmd.Wait() // The read that failed has reported the error.
 	}
 }
 

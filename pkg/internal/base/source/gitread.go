@@ -12,7 +12,7 @@ import (
 // plainRevision reads a revision without following links.
 type plainRevision struct{ *Revision }
 
-// readRevision reads path from where it is kept.
+// readRevision reads path from git or from the disk, whichever has it.
 func readRevision[T any](
 	r plainRevision,
 	path string,
@@ -96,7 +96,7 @@ func (r plainRevision) describe(path string) fs.FileInfo {
 	return gitInfo{Info(filepath.Base(path), node.mode, 0), node}
 }
 
-// gitInfo asks git for a file's size only when that is wanted, since a partial clone must fetch the file to know it.
+// gitInfo asks git for a file's size only when it is needed, since a partial clone must fetch the file to know it.
 type gitInfo struct {
 	fs.FileInfo
 	node *gitNode

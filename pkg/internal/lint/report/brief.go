@@ -7,13 +7,13 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Place is a line of a file, as people should see it. Line is 0 for a file's name.
+// Place is a line of a file, for display. Line is 0 for a file's name.
 type Place struct {
 	File string `json:"file"`
 	Line int    `json:"line"`
 }
 
-// PlaceOf returns where span starts, seen from dir.
+// PlaceOf returns where span starts, relative to dir.
 func PlaceOf(dir string, span source.Span) Place {
 	if span.File == nil {
 		return Place{}
@@ -21,7 +21,7 @@ func PlaceOf(dir string, span source.Span) Place {
 	return Place{source.Rel(dir, span.Path()), span.From().Line}
 }
 
-// IsFlag tells whether the place is a value on the command line, whose line would tell a reader nothing.
+// IsFlag reports whether the place is a value on the command line, where a line number means nothing.
 func (p Place) IsFlag() bool { return p.File == source.ExtraVarsName }
 
 func (p Place) String() string {
@@ -39,7 +39,7 @@ type Brief struct {
 	Place
 }
 
-// BriefOf returns f as seen from dir, with secrets masked.
+// BriefOf returns f with its path relative to dir, with secrets masked.
 func BriefOf(dir string, f diag.Finding) Brief {
 	return Brief{f.Rule, f.Severity.String(), diag.MaskMessage(f.Message), PlaceOf(dir, f.Span)}
 }

@@ -10,7 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// JSONVersion is the "version" of every JSON output. It rises only if a key changes its meaning; keys may be added without it.
+// JSONVersion is the "version" of every JSON output. It increases only if a key changes its meaning, not when keys are
+// added.
 const JSONVersion = 1
 
 // WriteJSON writes a document as every command does.
@@ -26,7 +27,7 @@ func WriteJSON(w io.Writer, document any) error {
 	return err
 }
 
-// escapeInvisible escapes what JSON allows in a string as it is, and a terminal would obey or hide.
+// escapeInvisible escapes the characters that are valid in a JSON string but that a terminal would interpret or hide.
 func escapeInvisible(document string) string {
 	var out strings.Builder
 	for {

@@ -9,31 +9,31 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// Folding says which findings people are spared. What is folded is always counted in a line of its own.
+// Folding selects the findings that the text report hides. Hidden findings are always counted in a summary line.
 type Folding struct {
 	// Off shows every finding, and every item that was not checked.
 	Off bool
-	// IsOutside, if set, tells whether a finding is about code that the user did not ask about.
+	// IsOutside, if set, reports whether a finding is about code that the user did not ask about.
 	IsOutside func(diag.Finding) bool
 }
 
-// maxFindings is the most findings that are shown, however many rules they have.
+// maxFindings limits the findings that are shown, over all rules.
 const maxFindings = 200
 
-// A flood is more than most findings of one rule and severity. Only the first few of it are shown.
+// A flood limits the findings of one rule and severity: if there are more than most, only shown are listed.
 type flood struct{ most, shown int }
 
 var (
 	errorFlood  = flood{most: 20, shown: 10}
 	lesserFlood = flood{most: 10, shown: 5}
-	// repetitiveFlood is for findings that all say the same, each of another name.
+	// repetitiveFlood is for findings that differ only in the name.
 	repetitiveFlood = flood{most: 3, shown: 1}
 )
 
-// folded is a list of findings, split for reading. Each part is in the order given.
+// folded is a list of findings, split into shown and hidden. Each part keeps the original order.
 type folded struct {
 	shown, hidden []diag.Finding
-	// lines tell what is hidden.
+	// lines summarize the hidden findings.
 	lines []string
 }
 
@@ -48,11 +48,17 @@ func (folding Folding) fold(findings []diag.Finding) folded {
 		return folded{shown: findings}
 	}
 	f := folded{shown: findings}
-	outside := f.hide(func(finding diag.Finding) bool { return folding.IsOutside != nil && folding.IsOutside(finding) })
+	outside := f.hide(func(finding diag.Finding) bool {
+		return folding.IsOutside != nil && folding.IsOutside(finding)
+	})
 	f.foldFloods()
 	if len(f.shown) > maxFindings {
-		room, left := tally(gravestFirst(f.shown)[:maxFindings]), len(f.shown)-maxFindings
-		f.hide(func(finding diag.Finding) bool { room[finding.Severity]--; return room[finding.Severity] < 0 })
+		room := tally(mostSevereFirst(f.shown)[:maxFindings])
+		left := len(f.shown) - maxFindings
+		f.hide(func(finding diag.Finding) bool {
+			room[finding.Severity]--
+			return room[finding.Severity] < 0
+		})
 		f.lines = append(f.lines, diag.Count(left, "more finding"))
 	}
 	if len(outside) > 0 {
@@ -62,11 +68,11 @@ func (folding Folding) fold(findings []diag.Finding) folded {
 	return f
 }
 
-// hide moves the findings that fit out of sight, and returns them.
-func (f *folded) hide(fits func(diag.Finding) bool) []diag.Finding {
+// hide moves the matching findings from shown to hidden, and returns them.
+func (f *folded) hide(matches func(diag.Finding) bool) []diag.Finding {
 	before := len(f.hidden)
 	f.shown = lists.Keep(f.shown, func(finding diag.Finding) bool {
-		isHidden := fits(finding)
+		isHidden := matches(finding)
 		if isHidden {
 			f.hidden = append(f.hidden, finding)
 		}
@@ -76,16 +82,16 @@ func (f *folded) hide(fits func(diag.Finding) bool) []diag.Finding {
 }
 
 func (f *folded) foldFloods() {
-	type sort struct {
+	type kind struct {
 		rule     string
 		severity diag.Severity
 	}
-	sortOf := func(finding diag.Finding) sort { return sort{finding.Rule, finding.Severity} }
-	totals := map[sort]int{}
+	kindOf := func(finding diag.Finding) kind { return kind{finding.Rule, finding.Severity} }
+	totals := map[kind]int{}
 	for _, finding := range f.shown {
-		totals[sortOf(finding)]++
+		totals[kindOf(finding)]++
 	}
-	for _, s := range distinct(f.shown, sortOf) {
+	for _, s := range distinct(f.shown, kindOf) {
 		limit := lesserFlood
 		if s.severity == diag.Error {
 			limit = errorFlood
@@ -95,16 +101,17 @@ func (f *folded) foldFloods() {
 		if totals[s] <= limit.most {
 			continue
 		}
-		// One name that is wrong in many places must not take the room of the other names.
+		// Show each name once, so that one name that is wrong in many places does not crowd out the others.
 		shownNames, room := map[string]bool{}, limit.shown
 		rest := f.hide(func(finding diag.Finding) bool {
-			if sortOf(finding) != s {
+			if kindOf(finding) != s {
 				return false
 			}
 			if room == 0 || finding.Name != "" && shownNames[finding.Name] {
 				return true
 			}
-			shownNames[finding.Name], room = true, room-1
+			shownNames[finding.Name] = true
+			room--
 			return false
 		})
 		f.lines = append(f.lines, diag.Count(len(rest), "more "+s.severity.String())+aboutNames(rest)+" ["+s.rule+"]")
@@ -112,19 +119,22 @@ func (f *folded) foldFloods() {
 }
 
 func aboutNames(findings []diag.Finding) string {
-	names := slices.DeleteFunc(distinct(findings, func(f diag.Finding) string { return f.Name }), func(name string) bool { return name == "" })
+	names := distinct(findings, func(f diag.Finding) string { return f.Name })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	if len(names) == 0 {
 		return ""
 	}
-	return sentence(" about " + diag.List(lists.Map(names, func(name string) string { return `"` + diag.Mask(name) + `"` })))
+	quoted := lists.Map(names, func(name string) string { return `"` + diag.Mask(name) + `"` })
+	return sentence(" about " + diag.List(quoted))
 }
 
-// distinct returns the keys of items, each where it first shows.
+// distinct returns the unique keys of items, in order of first appearance.
 func distinct[Item any, Key comparable](items []Item, keyOf func(Item) Key) []Key {
 	return lists.Unique(lists.Map(items, keyOf))
 }
 
-// gravestFirst keeps the order within each severity.
-func gravestFirst(findings []diag.Finding) []diag.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b diag.Finding) int { return int(b.Severity) - int(a.Severity) })
+// mostSevereFirst sorts findings by descending severity, and keeps the order within each severity.
+func mostSevereFirst(findings []diag.Finding) []diag.Finding {
+	bySeverity := func(a, b diag.Finding) int { return int(b.Severity) - int(a.Severity) }
+	return slices.SortedStableFunc(slices.Values(findings), bySeverity)
 }

@@ -20,7 +20,9 @@ func many(n int, severity diag.Severity, rule, dir string) []diag.Finding {
 	var findings []diag.Finding
 	for i := range n {
 		name := fmt.Sprint("g", i)
-		findings = append(findings, diag.Finding{Rule: rule, Severity: severity, Name: name, Message: name, Span: source.NameOf("/p/" + dir)})
+		findings = append(findings, diag.Finding{
+			Rule: rule, Severity: severity, Name: name, Message: name, Span: source.NameOf("/p/" + dir),
+		})
 	}
 	return findings
 }
@@ -46,11 +48,13 @@ func wantLines(t *testing.T, got []string, want ...string) {
 
 func TestTextFoldsFloodsAndWhatIsOutside(t *testing.T) {
 	oneName := slices.Repeat(many(1, diag.Warning, "lookup", "mine"), 11)
-	r := &diag.Result{Inventories: 1, Playbooks: 1, Coverage: diag.Coverage{Plays: 1, PlaysChecked: 1}, Findings: slices.Concat(
+	coverage := diag.Coverage{Plays: 1, PlaysChecked: 1}
+	r := &diag.Result{Inventories: 1, Playbooks: 1, Coverage: coverage, Findings: slices.Concat(
 		many(6, diag.Warning, "invalid-group-name", "mine"), oneName, many(2, diag.Warning, "lookup", "mine")[1:],
 		many(2, diag.Warning, "braces", "theirs"), many(1, diag.Error, "invalid-group-name", "mine"))}
 	wantLines(t, linesOf(t, Text, r, folding),
-		"mine: warning: g0 [invalid-group-name]", "mine: warning: g0 [lookup]", "mine: warning: g1 [lookup]", "mine: error: g0 [invalid-group-name]",
+		"mine: warning: g0 [invalid-group-name]", "mine: warning: g0 [lookup]",
+		"mine: warning: g1 [lookup]", "mine: error: g0 [invalid-group-name]",
 		`not shown: 5 more warnings about "g1", "g2", "g3" and 2 more [invalid-group-name]; --show-all lists each`,
 		`not shown: 10 more warnings about "g0" [lookup]; --show-all lists each`,
 		"not shown: 2 warnings outside the given paths [braces]; --show-all lists each",
@@ -87,7 +91,8 @@ func TestFoldingLosesNoFinding(t *testing.T) {
 					shown++
 				}
 			}
-			if folds := form.Format == Text && !form.Off; shown+counted != len(r.Findings) || folds && shown > maxFindings || !folds && counted > 0 {
+			folds := form.Format == Text && !form.Off
+			if shown+counted != len(r.Findings) || folds && shown > maxFindings || !folds && counted > 0 {
 				t.Fatalf("%s shows %d and counts %d of %d", form.Format, shown, counted, len(r.Findings))
 			}
 		}
@@ -97,7 +102,8 @@ func TestFoldingLosesNoFinding(t *testing.T) {
 func TestWhatIsNotCheckedFoldsByKind(t *testing.T) {
 	r := &diag.Result{Inventories: 1, Playbooks: 1}
 	for i := range 71 {
-		r.Unchecked = append(r.Unchecked, diag.Unchecked{Path: fmt.Sprint("/p/vault", i), Reason: "is encrypted", Kind: diag.Encrypted})
+		path := fmt.Sprint("/p/vault", i)
+		r.Unchecked = append(r.Unchecked, diag.Unchecked{Path: path, Reason: "is encrypted", Kind: diag.Encrypted})
 	}
 	r.Unchecked = append(r.Unchecked,
 		diag.Unchecked{Path: "/p/x.yml", Reason: "does not parse at line 3", Kind: diag.Unreadable},
@@ -136,9 +142,11 @@ func TestLastLineSaysWhatWasNotLookedAt(t *testing.T) {
 
 func TestAnnotationsStartWithTheGravestAndWhatWasAskedAbout(t *testing.T) {
 	r := &diag.Result{Findings: slices.Concat(many(1, diag.Note, "a", "mine"), many(1, diag.Warning, "b", "theirs"),
-		many(4, diag.Warning, "invalid-group-name", "mine"), many(1, diag.Warning, "c", "mine"), many(1, diag.Error, "d", "mine"))}
+		many(4, diag.Warning, "invalid-group-name", "mine"),
+		many(1, diag.Warning, "c", "mine"), many(1, diag.Error, "d", "mine"))}
 	wantLines(t, regexp.MustCompile(`\([\w-]+\)`).FindAllString(fmt.Sprint(linesOf(t, GitHub, r, folding)), -1),
-		"(d)", "(invalid-group-name)", "(c)", "(b)", "(invalid-group-name)", "(invalid-group-name)", "(invalid-group-name)", "(a)")
+		"(d)", "(invalid-group-name)", "(c)", "(b)",
+		"(invalid-group-name)", "(invalid-group-name)", "(invalid-group-name)", "(a)")
 }
 
 func summaryOf(t *testing.T, r *diag.Result) string {
@@ -156,14 +164,18 @@ func TestSummaryHasTheWholeReportAsCode(t *testing.T) {
 	got := summaryOf(t, r)
 	head, body, _ := strings.Cut(got, "\n\n")
 	isMarkup := regexp.MustCompile(`(?m)^ {0,3}\S|\r|hunter2`)
-	if !strings.HasPrefix(head, "### invcheck: no play checked; 2 errors, 30 warnings and 1 note in") || isMarkup.MatchString(body) ||
-		strings.Count(body, "[invalid-group-name]") != 30 || strings.Index(body, "error: x") > strings.Index(body, "[invalid-group-name]") || !strings.Contains(body, "not checked: x") {
+	if !strings.HasPrefix(head, "### invcheck: no play checked; 2 errors, 30 warnings and 1 note in") ||
+		isMarkup.MatchString(body) ||
+		strings.Count(body, "[invalid-group-name]") != 30 ||
+		strings.Index(body, "error: x") > strings.Index(body, "[invalid-group-name]") ||
+		!strings.Contains(body, "not checked: x") {
 		t.Error(got)
 	}
 }
 
 func TestSummaryStaysWithinGitHubsLimit(t *testing.T) {
-	got := summaryOf(t, &diag.Result{Findings: append(many(30_000, diag.Warning, "invalid-group-name", "mine"), many(1, diag.Error, "last", "mine")...)})
+	warnings := many(30_000, diag.Warning, "invalid-group-name", "mine")
+	got := summaryOf(t, &diag.Result{Findings: append(warnings, many(1, diag.Error, "last", "mine")...)})
 	if len(got) > 1<<20 || !strings.Contains(got, "[last]") || !strings.Contains(got, "There is no room for") {
 		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-200:])
 	}
@@ -174,5 +186,6 @@ func TestSARIFLinksEachRelatedLocation(t *testing.T) {
 	result := options.sarifResult(diag.Finding{Severity: diag.Error, Message: "m", Related: []diag.Related{
 		{Span: spanOf(file, "one"), Message: `"[Deploy](2)"`, Lead: diag.FirstAt}, {Span: spanOf(file, "two")},
 	}})
-	wantLines(t, strings.Split(result.Message.Text, "\n"), "m", `first at [a\[1\]{{x}}.yml:1:1](1) "[Deploy] (2)"`, `also at [a\[1\]{{x}}.yml:2:1](2)`)
+	wantLines(t, strings.Split(result.Message.Text, "\n"),
+		"m", `first at [a\[1\]{{x}}.yml:1:1](1) "[Deploy] (2)"`, `also at [a\[1\]{{x}}.yml:2:1](2)`)
 }

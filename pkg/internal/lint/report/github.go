@@ -11,16 +11,16 @@ import (
 
 var (
 	gitHubCommands = [...]string{diag.Note: "notice", diag.Warning: "warning", diag.Error: "error"}
-	// Line breaks other than ours are gone by now, made visible by Safe.
+	// Safe has already escaped all line breaks but those that paragraph adds.
 	gitHubMessage  = strings.NewReplacer("%", "%25", "\n", "%0A")
 	gitHubProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 )
 
 // writeGitHub writes workflow commands, which GitHub Actions turns into annotations.
-// It shows only a step's first ten of each severity, so what the text form would fold comes after the rest.
+// GitHub shows only a step's first ten of each severity, so the findings that the text report hides come last.
 func writeGitHub(out *bufio.Writer, r *diag.Result, o Options) {
 	findings := o.Folding.fold(r.Findings)
-	for _, f := range gravestFirst(slices.Concat(findings.shown, findings.hidden)) {
+	for _, f := range mostSevereFirst(slices.Concat(findings.shown, findings.hidden)) {
 		properties := "file=" + gitHubProperty.Replace(Safe(o.rel(f.Span.Path())))
 		switch from, to := f.Span.From(), f.Span.To(); from.Line {
 		case 0:
@@ -29,9 +29,10 @@ func writeGitHub(out *bufio.Writer, r *diag.Result, o Options) {
 		default: // Columns are allowed only within one line.
 			properties += fmt.Sprintf(",line=%d,endLine=%d", from.Line, to.Line)
 		}
-		// The job's log shows only the message, so that names the place again.
+		// The job's log shows only the message, so the message repeats the position.
 		message := gitHubMessage.Replace(o.place(f.Span) + ": " + o.paragraph(f))
-		fmt.Fprintf(out, "::%s %s,title=%s (%s)::%s\n", gitHubCommands[f.Severity], properties, toolName, f.Rule, message)
+		fmt.Fprintf(out, "::%s %s,title=%s (%s)::%s\n",
+			gitHubCommands[f.Severity], properties, toolName, f.Rule, message)
 	}
 	o.Color = false
 	textWriter{out, o}.footer(r)

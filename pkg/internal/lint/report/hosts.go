@@ -25,7 +25,7 @@ const shortestRange = 3
 var digits = memo.Regexp(`[0-9]+`)
 
 // FoldHosts returns hosts as one line that is safe to print, such as "web[01:20], db1 and 300 more".
-// It keeps their order, and names at most limit hosts and ranges, but one at least. Ranges read as in an inventory.
+// It keeps their order, and names at most limit hosts and ranges, but at least one. Ranges use inventory syntax.
 func FoldHosts(hosts []string, limit int) string {
 	var parts []string
 	for len(hosts) > 0 && len(parts) < max(limit, 1) {

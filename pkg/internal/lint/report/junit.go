@@ -37,16 +37,20 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// writeJUnit makes a failed test of each finding and a skipped one of each thing not checked.
+// writeJUnit writes a failed test for each finding and a skipped test for each unchecked item.
 func writeJUnit(w io.Writer, r *diag.Result, o Options) error {
 	var cases []junitCase
 	for _, f := range r.Findings {
 		path, message := Safe(o.rel(f.Span.Path())), sentence(f.Message)
-		failure := &junitOutcome{message, f.Severity.String(), fmt.Sprintf("%s: %s: %s", o.place(f.Span), f.Severity, o.paragraph(f))}
-		cases = append(cases, junitCase{Class: path, Name: f.Rule + ": " + message, File: path, Line: f.Span.From().Line, Failure: failure})
+		text := fmt.Sprintf("%s: %s: %s", o.place(f.Span), f.Severity, o.paragraph(f))
+		failure := &junitOutcome{message, f.Severity.String(), text}
+		cases = append(cases, junitCase{
+			Class: path, Name: f.Rule + ": " + message, File: path, Line: f.Span.From().Line, Failure: failure,
+		})
 	}
 	for _, u := range r.Unchecked {
-		cases = append(cases, junitCase{Class: Safe(o.rel(u.Path)), Name: "not checked", Skipped: &junitOutcome{Message: sentence(u.Reason)}})
+		skipped := &junitOutcome{Message: sentence(u.Reason)}
+		cases = append(cases, junitCase{Class: Safe(o.rel(u.Path)), Name: "not checked", Skipped: skipped})
 	}
 	if len(r.Findings) == 0 { // Jenkins fails on a report with no test.
 		cases = append(cases, junitCase{Class: toolName, Name: "lint"})

@@ -8,10 +8,10 @@ import (
 	"unicode/utf8"
 )
 
-// Lines writes text for a terminal or a CI log, in which users' names stay text.
+// Lines writes text for a terminal or a CI log, escaping control characters and CI commands.
 type Lines struct{ w textWriter }
 
-// NewLines returns a writer whose errors wait for Flush.
+// NewLines returns a buffered writer. Flush returns any write error.
 func NewLines(w io.Writer) Lines { return Lines{textWriter{out: bufio.NewWriter(w)}} }
 
 // Say writes one line.

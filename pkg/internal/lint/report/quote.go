@@ -34,7 +34,7 @@ type quotation struct {
 // cell is one character as it is shown, or one masked secret.
 type cell struct {
 	text string
-	// end is the offset in the line just past what the cell stands for.
+	// end is the offset in the line just past the cell's source text.
 	end int
 }
 
@@ -44,7 +44,7 @@ func Excerpt(span source.Span) string {
 	return strings.TrimSpace(q.text)
 }
 
-// quote returns the part of span's first line that lies around it. name is the name at fault.
+// quote returns the part of span's first line around the span. name is the name at fault.
 func quote(span source.Span, name string) (quotation, bool) {
 	from := span.From()
 	if from.Line == 0 || from.Column > maxQuotedColumn {

@@ -11,7 +11,7 @@ import (
 
 const toolName = "invcheck"
 
-// Format is the released name of a kind of report.
+// Format is the name of a report format. The names are part of the public interface.
 type Format string
 
 const (
@@ -69,7 +69,7 @@ func Write(w io.Writer, format Format, r *diag.Result, o Options) error {
 	return out.Flush()
 }
 
-// rel returns path as reports name it. What is in no file belongs to the folder as a whole.
+// rel returns path relative to Dir, or "." for an empty path.
 func (o Options) rel(path string) string {
 	if path == "" {
 		return "."
@@ -85,7 +85,7 @@ func (o Options) place(span source.Span) string {
 	return Safe(span.Label(o.Dir))
 }
 
-// publicFix returns f's fix, unless its new text would give a secret away. Masked, it would corrupt the file.
+// publicFix returns f's fix, unless its new text would reveal a secret. A masked fix would corrupt the file.
 func publicFix(f diag.Finding) *diag.Fix {
 	if f.Fix == nil || slices.ContainsFunc(f.Fix.Edits, func(e diag.Edit) bool { return diag.Mask(e.Text) != e.Text }) {
 		return nil

@@ -55,11 +55,16 @@ func sample() *diag.Result {
 		}, {
 			Rule: "stray-vars", Severity: diag.Note, Span: source.NameOf("/p/inventory/group_vars/wbe.yml"),
 			Message: "this file never loads", Name: "wbe.yml", Suggestion: "web.yml",
-			Fix: &diag.Fix{Moves: []diag.Move{{From: "/p/inventory/group_vars/wbe.yml", To: "/p/inventory/group_vars/web.yml"}}},
+			Fix: &diag.Fix{Moves: []diag.Move{
+				{From: "/p/inventory/group_vars/wbe.yml", To: "/p/inventory/group_vars/web.yml"},
+			}},
 		}, {
 			Rule: "group-mismatch", Severity: diag.Error, Span: name, Name: "web-servers", Suggestion: "web_servers",
 			Message: `group "web-servers" should be "web_servers"`, Details: []string{"4 plays skip web1"},
-			Inventories: []string{"/p/inventory"}, Related: []diag.Related{play(1, diag.FirstAt), play(2, diag.AlsoAt), play(3, diag.AlsoAt), play(4, diag.AlsoAt)},
+			Inventories: []string{"/p/inventory"},
+			Related: []diag.Related{
+				play(1, diag.FirstAt), play(2, diag.AlsoAt), play(3, diag.AlsoAt), play(4, diag.AlsoAt),
+			},
 			Fix: &diag.Fix{Safe: true, Edits: []diag.Edit{{Span: name, Text: "web_servers"}}},
 		}},
 		Unchecked:   []diag.Unchecked{{Path: "/p/inventory/cloud.py", Reason: "scripts are not run"}},
@@ -100,10 +105,15 @@ func awkward(text string) *diag.Result {
 	file := source.NewFile("/p/::error::x\x1b\n", text)
 	span := file.Span(0, len(text))
 	f := diag.Finding{
-		Rule: "r", Severity: diag.Error, Span: span, Message: text, Name: text, Suggestion: text, Details: []string{text},
-		Related: []diag.Related{{Span: span, Message: text}}, Fix: &diag.Fix{Edits: []diag.Edit{{Span: span, Text: text}}},
+		Rule: "r", Severity: diag.Error, Span: span, Message: text, Name: text, Suggestion: text,
+		Details: []string{text},
+		Related: []diag.Related{{Span: span, Message: text}},
+		Fix:     &diag.Fix{Edits: []diag.Edit{{Span: span, Text: text}}},
 	}
-	return &diag.Result{Findings: []diag.Finding{f, f, {Rule: "r", Severity: diag.Note}}, Unchecked: []diag.Unchecked{{Reason: text}}}
+	return &diag.Result{
+		Findings:  []diag.Finding{f, f, {Rule: "r", Severity: diag.Note}},
+		Unchecked: []diag.Unchecked{{Reason: text}},
+	}
 }
 
 func TestTextStaysTextAndSecretsStayIn(t *testing.T) {
@@ -136,11 +146,15 @@ func TestTextIsBoundedAndKeepsErrors(t *testing.T) {
 	file := source.NewFile("/p/hosts", "web1 "+strings.Repeat("x", 20_000_000))
 	result := &diag.Result{Unchecked: make([]diag.Unchecked, 1000)}
 	for range 100_000 {
-		result.Findings = append(result.Findings, diag.Finding{Rule: "r", Severity: diag.Note, Span: file.Span(5, len(file.Text))})
+		span := file.Span(5, len(file.Text))
+		result.Findings = append(result.Findings, diag.Finding{Rule: "r", Severity: diag.Note, Span: span})
 	}
-	result.Findings = append(result.Findings, diag.Finding{Rule: "last", Severity: diag.Error, Span: file.Span(0, 4), Message: file.Text})
+	last := diag.Finding{Rule: "last", Severity: diag.Error, Span: file.Span(0, 4), Message: file.Text}
+	result.Findings = append(result.Findings, last)
 	got := render(t, Text, result)
-	for _, want := range []string{"[last]", "not shown: 99995 more notes [r]", "not checked: 996 other things", "1 error and 100000 notes in"} {
+	for _, want := range []string{
+		"[last]", "not shown: 99995 more notes [r]", "not checked: 996 other things", "1 error and 100000 notes in",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the report lacks %q", want)
 		}
@@ -154,10 +168,12 @@ func TestColorOnlyAddsColor(t *testing.T) {
 	var out strings.Builder
 	colored := options
 	colored.Color = true
-	if err := Write(&out, Text, sample(), colored); err != nil || !strings.Contains(out.String(), "\x1b[1;31merror:\x1b[0m") {
+	err := Write(&out, Text, sample(), colored)
+	if err != nil || !strings.Contains(out.String(), "\x1b[1;31merror:\x1b[0m") {
 		t.Fatalf("no red error: %v\n%s", err, out.String())
 	}
-	if diff := cmp.Diff(render(t, Text, sample()), regexp.MustCompile("\x1b.*?m").ReplaceAllString(out.String(), "")); diff != "" {
+	plain := regexp.MustCompile("\x1b.*?m").ReplaceAllString(out.String(), "")
+	if diff := cmp.Diff(render(t, Text, sample()), plain); diff != "" {
 		t.Error(diff)
 	}
 }

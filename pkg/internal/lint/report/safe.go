@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// Safe returns text as one line that cannot steer a terminal or hide anything. Control characters,
+// Safe returns text as one line that cannot control a terminal or hide anything. Control characters,
 // bidirectional and other invisible marks, and bytes that are not UTF-8 become Go escapes such as \x1b.
 func Safe(text string) string {
 	var out strings.Builder
@@ -29,10 +29,10 @@ func Safe(text string) string {
 	return out.String() + text[copied:]
 }
 
-// Line is Safe for a whole line of output, which a CI runner must not obey either.
-func Line(text string) string { return disarm(Safe(text)) }
+// Line is like Safe for a whole line of output, and also escapes commands that a CI runner would execute.
+func Line(text string) string { return escapeCICommands(Safe(text)) }
 
-// ciCommand matches what a CI runner would obey in a log: ::name:: at the start of a line, ##[name] anywhere.
+// ciCommand matches what a CI runner treats as a command in a log: ::name:: at the start of a line, ##[name] anywhere.
 var ciCommand = memo.Regexp(`^(\s*:)(:.*::)|(##(?:vso)?)(\[)`)
 
-func disarm(line string) string { return ciCommand().ReplaceAllString(line, `$1$3\$2$4`) }
+func escapeCICommands(line string) string { return ciCommand().ReplaceAllString(line, `$1$3\$2$4`) }

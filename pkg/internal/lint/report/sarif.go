@@ -113,24 +113,31 @@ func sarifLogOf(r *diag.Result, o Options) sarifLog {
 	for i, fingerprint := range diag.Fingerprints(o.Dir, r.Findings) {
 		run.Results[i].Fingerprints = map[string]string{toolName + "/v1": fingerprint}
 	}
-	run.Tool.Driver = sarifDriver{Name: toolName, Version: o.Version, Rules: lists.Map(o.Rules, func(rule RuleHelp) sarifRule {
-		return sarifRule{rule.Name, sarifMessage{Text: rule.Summary}, sarifMessage{Text: rule.Summary}, sarifMessage{rule.Markdown, rule.Markdown}}
-	})}
-	run.Invocations = []sarifInvocation{{Successful: true, Notifications: lists.Map(r.Unchecked, func(u diag.Unchecked) sarifNotice {
+	rules := lists.Map(o.Rules, func(rule RuleHelp) sarifRule {
+		summary := sarifMessage{Text: rule.Summary}
+		return sarifRule{rule.Name, summary, summary, sarifMessage{rule.Markdown, rule.Markdown}}
+	})
+	run.Tool.Driver = sarifDriver{Name: toolName, Version: o.Version, Rules: rules}
+	notices := lists.Map(r.Unchecked, func(u diag.Unchecked) sarifNotice {
 		return o.sarifNotice(diag.Note, "not checked: "+sentence(u.Reason), source.NameOf(u.Path))
-	})}}
+	})
+	run.Invocations = []sarifInvocation{{Successful: true, Notifications: notices}}
 	return sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
 func (o Options) sarifResult(f diag.Finding) sarifResult {
 	text := Statement(f)
-	result := sarifResult{RuleID: f.Rule, sarifNotice: o.sarifNotice(f.Severity, text, f.Span), Fixes: o.sarifFixes(publicFix(f))}
+	result := sarifResult{
+		RuleID: f.Rule, sarifNotice: o.sarifNotice(f.Severity, text, f.Span), Fixes: o.sarifFixes(publicFix(f)),
+	}
 	places := f.Related[:min(len(f.Related), maxListedPlaces)]
 	for i, related := range places {
 		message := sarifMessage{Text: sarifEscaper.Replace(sentence(related.Message))}
-		result.Related = append(result.Related, sarifLocation{ID: i + 1, Physical: o.sarifPhysical(related.Span), Message: message})
+		location := sarifLocation{ID: i + 1, Physical: o.sarifPhysical(related.Span), Message: message}
+		result.Related = append(result.Related, location)
 		// GitHub shows a related location only where the message links to it.
-		line := fmt.Sprintf("%s [%s](%d) %s", leadOf(related, len(places)), sarifLinkEscaper.Replace(o.place(related.Span)), i+1, message.Text)
+		label := sarifLinkEscaper.Replace(o.place(related.Span))
+		line := fmt.Sprintf("%s [%s](%d) %s", leadOf(related, len(places)), label, i+1, message.Text)
 		result.Message.Text += "\n" + strings.TrimSpace(line)
 	}
 	return result
@@ -138,17 +145,18 @@ func (o Options) sarifResult(f diag.Finding) sarifResult {
 
 // sarifNotice relies on SARIF's levels having the names of our severities.
 func (o Options) sarifNotice(severity diag.Severity, text string, span source.Span) sarifNotice {
-	return sarifNotice{severity.String(), sarifMessage{Text: sarifEscaper.Replace(text)}, []sarifLocation{{Physical: o.sarifPhysical(span)}}}
+	message := sarifMessage{Text: sarifEscaper.Replace(text)}
+	return sarifNotice{severity.String(), message, []sarifLocation{{Physical: o.sarifPhysical(span)}}}
 }
 
-// sarifPhysical puts a file's name on line 1, since GitHub wants a region.
+// sarifPhysical puts a file's name on line 1, since GitHub requires a region.
 func (o Options) sarifPhysical(span source.Span) sarifPhysical {
 	from, to := span.From(), span.To()
 	uri := url.URL{Path: o.rel(span.Path())}
 	return sarifPhysical{sarifArtifact{uri.String()}, sarifRegion{max(from.Line, 1), from.Column, to.Line, to.Column}}
 }
 
-// sarifFixes leaves out a fix that moves a file: SARIF cannot say that, and half a fix does harm.
+// sarifFixes omits a fix that moves a file, because SARIF cannot express a move and a partial fix is harmful.
 func (o Options) sarifFixes(fix *diag.Fix) []sarifFix {
 	if fix == nil || len(fix.Moves) > 0 || len(fix.Edits) == 0 {
 		return nil

@@ -11,8 +11,8 @@ import (
 // maxSummary is a little under the 1 MiB above which GitHub drops a step's whole summary.
 const maxSummary = 1_000_000
 
-// WriteSummary writes the whole report as Markdown, the gravest findings first, for the summary of a CI step.
-// Users' text is in indented code, which nothing in a line can end.
+// WriteSummary writes the whole report as Markdown, the most severe findings first, for the summary of a CI step.
+// Text from the project goes in indented code blocks, which no content can close.
 func WriteSummary(w io.Writer, r *diag.Result, o Options) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "### %s: %s\n", toolName, lastLine(r))
@@ -25,7 +25,7 @@ func WriteSummary(w io.Writer, r *diag.Result, o Options) error {
 			out.WriteString(text)
 		}
 	}
-	for _, f := range gravestFirst(r.Findings) {
+	for _, f := range mostSevereFirst(r.Findings) {
 		head := fmt.Sprintf("%s: %s: %s [%s]", o.place(f.Span), f.Severity, sentence(f.Message), f.Rule)
 		add(strings.Join(append([]string{head}, o.explanation(f, maxListedPlaces)...), "\n"))
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// showAll is the way to see what lint has folded.
+// showAll is the hint that follows a summary of hidden items.
 const showAll = "--show-all lists each"
 
 // Parameters of the terminal's "select graphic rendition" sequence.
@@ -81,7 +81,7 @@ func (w textWriter) notChecked(lines []string) {
 
 // line leaves write errors to the final Flush.
 func (w textWriter) line(format string, args ...any) {
-	fmt.Fprintln(w.out, disarm(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(w.out, escapeCICommands(fmt.Sprintf(format, args...)))
 }
 
 func (w textWriter) paint(style, text string) string {

@@ -3,23 +3,24 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// Skipped is something that was not checked, as people should see it.
+// Skipped is something that was not checked, ready for display.
 type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 
 	Kind diag.UncheckedKind `json:"-"`
-	// Name stands for it in a list of its kind.
+	// Name identifies the item in a list of its kind.
 	Name string `json:"-"`
 }
 
-// SkippedOf returns unchecked as seen from dir. It is never nil.
+// SkippedOf returns unchecked with paths relative to dir. It is never nil.
 func SkippedOf(dir string, unchecked []diag.Unchecked) []Skipped {
 	return lists.Map(unchecked, func(u diag.Unchecked) Skipped {
 		path := Options{Dir: dir}.rel(u.Path)
@@ -34,12 +35,12 @@ func (s Skipped) String() string {
 	return Safe(s.Path) + ": " + sentence(s.Reason)
 }
 
-// kindWords words the items of one kind.
+// kindWords says how to report the items of one kind.
 type kindWords struct {
-	// many follows their number.
+	// many is the text that follows the count.
 	many string
-	// mostApart is how many get a line each. It is more than one where the reason tells what to mend.
-	mostApart int
+	// maxSeparate is the most items that get a line each. It is above one if the reason says what to fix.
+	maxSeparate int
 }
 
 var uncheckedKinds = map[diag.UncheckedKind]kindWords{
@@ -57,8 +58,8 @@ var uncheckedKinds = map[diag.UncheckedKind]kindWords{
 	diag.Encrypted:       {"encrypted files", 1},
 }
 
-// FoldSkipped returns a few lines for each kind at most, so that a flood of one kind buries no other.
-// The last line that stands for several items ends with hint, which says how to see them all.
+// FoldSkipped returns at most a few lines for each kind, so that many items of one kind do not bury the others.
+// The last line that summarizes several items ends with hint, which says how to see them all.
 func FoldSkipped(skipped []Skipped, hint string) []string {
 	byKind := map[diag.UncheckedKind][]Skipped{}
 	for _, s := range skipped {
@@ -66,22 +67,23 @@ func FoldSkipped(skipped []Skipped, hint string) []string {
 	}
 	var lines []string
 	lastFolded := -1
-	for _, kind := range slices.Sorted(slices.Values(distinct(skipped, func(s Skipped) diag.UncheckedKind { return s.Kind }))) {
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		items, words := byKind[kind], uncheckedKinds[kind]
-		if len(items) <= words.mostApart {
+		if len(items) <= words.maxSeparate {
 			lines = append(lines, lists.Map(items, Skipped.String)...)
 			continue
 		}
-		if kind == diag.OtherKind { // They have nothing in common to say.
-			lines = append(lines, lists.Map(items[:words.mostApart-1], Skipped.String)...)
-			items = items[words.mostApart-1:]
+		if kind == diag.OtherKind { // They have no common reason.
+			lines = append(lines, lists.Map(items[:words.maxSeparate-1], Skipped.String)...)
+			items = items[words.maxSeparate-1:]
 		}
 		names := distinct(items, func(s Skipped) string { return s.Name })
 		line := fmt.Sprintf("%d %s", len(items), words.many)
 		if len(names) < len(items) {
 			line += ", in " + diag.Count(len(names), "file")
 		}
-		lastFolded, lines = len(lines), append(lines, line+": "+sentence(diag.List(names)))
+		lastFolded = len(lines)
+		lines = append(lines, line+": "+sentence(diag.List(names)))
 	}
 	if lastFolded >= 0 {
 		lines[lastFolded] += "; " + hint

@@ -10,16 +10,16 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// How much of one finding people are shown. The JSON format has all of it.
+// These limit how much of one finding is shown. The JSON format has all of it.
 const (
 	maxSentence = 400
 	maxDetails  = 10
 	maxRelated  = 3
-	// maxListedPlaces is for the forms that spare nothing. It is well within the locations that code hosts accept.
+	// maxListedPlaces is for the formats that hide nothing. It is well below the limits of code hosts.
 	maxListedPlaces = 100
 )
 
-// sentence makes a message fit to show: masked, on one line, and without its middle if it is very long.
+// sentence prepares a message for display: masked, on one line, and without its middle if it is very long.
 func sentence(text string) string {
 	runes := []rune(Safe(diag.MaskMessage(text)))
 	if len(runes) <= maxSentence {
@@ -36,7 +36,7 @@ func details(f diag.Finding) []string {
 	return lines
 }
 
-// Statement returns a finding's message and details, one a line, for a form that lists the related places apart.
+// Statement returns a finding's message and details, one per line, for a format that lists related places separately.
 func Statement(f diag.Finding) string {
 	return strings.Join(append([]string{sentence(f.Message)}, details(f)...), "\n")
 }
@@ -44,13 +44,15 @@ func Statement(f diag.Finding) string {
 // explanation returns the lines that follow a finding's message: its details, then its first related places.
 func (o Options) explanation(f diag.Finding, mostPlaces int) []string {
 	lines := details(f)
-	places := OnePerLine(slices.Concat([]diag.Related{{Span: f.Span}}, f.Related))[1:] // Its own line is shown already.
+	// The finding's own line is already shown.
+	places := OnePerLine(slices.Concat([]diag.Related{{Span: f.Span}}, f.Related))[1:]
 	for i, related := range places {
 		if i == mostPlaces {
 			return append(lines, "and at "+diag.Count(len(places)-i, "more place"))
 		}
 		place := Place{o.rel(related.Span.Path()), related.Span.From().Line}
-		lines = append(lines, strings.TrimSpace(leadOf(related, len(places))+" "+place.String()+" "+sentence(related.Message)))
+		line := leadOf(related, len(places)) + " " + place.String() + " " + sentence(related.Message)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return lines
 }
@@ -63,7 +65,7 @@ func leadOf(place diag.Related, places int) string {
 	return string(cmp.Or(place.Lead, diag.AlsoAt))
 }
 
-// explains tells whether a place has something of its own to say, as a declaration has.
+// explains reports whether a related place has its own explanation, as a declaration does.
 func explains(place diag.Related) bool { return place.Message != "" && place.Lead == "" }
 
 // OnePerLine drops the places that add nothing to an earlier one on their line, since no column is shown.
@@ -106,7 +108,8 @@ func (c counts) String() string {
 	return diag.List(parts)
 }
 
-// lastLine counts the findings. It says "no problems" only if every play was checked, and otherwise leads with the gaps.
+// lastLine counts the findings. It says "no problems" only if every play was checked, and otherwise starts with what
+// was not checked.
 func lastLine(r *diag.Result) string {
 	parts, nothing := gaps(r.Coverage), "no problems"
 	if !r.Coverage.IsComplete() {

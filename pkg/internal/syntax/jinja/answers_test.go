@@ -22,7 +22,7 @@ func (v variables) Lookup(name string) any {
 	return Undefined{Name: name}
 }
 
-// recorded is a template and what ansible-core made of it; see fixtures/jinja/record.py.
+// recorded is a template and the result that ansible-core gave; see fixtures/jinja/record.py.
 type recorded struct {
 	template, answer string
 	mayBeUnknown     bool

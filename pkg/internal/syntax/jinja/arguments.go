@@ -7,9 +7,9 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// call is one use of a filter, test, method, function or operator. Its helpers return a zero
-// value for what is unknown, undefined or of the wrong type, and remember that for finish,
-// so that an implementation reads as if everything were known.
+// call is one use of a filter, test, method, function or operator. Its helpers return a zero value for a value that is
+// unknown, undefined or of the wrong type, and record that for finish. An implementation can therefore be written as if
+// all values were known.
 type call struct {
 	*run
 	at      Node
@@ -18,7 +18,7 @@ type call struct {
 	args    []any
 	kwargs  []keyword
 
-	// used has a bit for each argument that was read; one that was not makes the result Unknown.
+	// usedArgs and usedKwargs have a bit for each argument that was read. An unread one makes the result Unknown.
 	usedArgs, usedKwargs uint64
 	unknown              bool
 	failure              *Undefined
@@ -55,7 +55,7 @@ func (c *call) unpack(star string, v any) {
 	}
 }
 
-// defined resolves the subject and the arguments, and returns whether all are defined.
+// defined resolves the subject and the arguments, and reports whether all are defined.
 func (c *call) defined() bool {
 	check := func(v *any) {
 		*v = c.resolve(*v)
@@ -73,7 +73,7 @@ func (c *call) defined() bool {
 	return c.failure == nil
 }
 
-// succeeded is whether nothing so far was undefined, unknown or left unread.
+// succeeded reports whether no value so far was undefined, unknown or left unread.
 func (c *call) succeeded() bool {
 	read := bits.OnesCount64(c.usedArgs) + bits.OnesCount64(c.usedKwargs)
 	return c.failure == nil && !c.unknown && read >= len(c.args)+len(c.kwargs)
@@ -90,7 +90,7 @@ func (c *call) finish(v any) any {
 	return v
 }
 
-// failed returns the call's failure, which a later default can take only in some releases.
+// failed returns the call's failure. Only in some releases can a later default filter catch it.
 func (c *call) failed() Undefined {
 	if c.Release.FiltersRaiseOnUndefined() {
 		return raise(*c.failure)
@@ -98,7 +98,7 @@ func (c *call) failed() Undefined {
 	return *c.failure
 }
 
-// finishRaising is finish for an operator, whose failure nothing can take.
+// finishRaising is like finish for an operator, whose failure cannot be caught.
 func (c *call) finishRaising(v any) any {
 	if c.failure != nil {
 		return raise(*c.failure)
@@ -106,8 +106,8 @@ func (c *call) finishRaising(v any) any {
 	return c.finish(v)
 }
 
-// unsupported is the result of something that is not implemented. It may accept an
-// undefined variable, but none is written to accept a missing group.
+// unsupported returns the result of an operation that is not implemented. Such an operation may accept an undefined
+// variable, but is assumed not to accept a missing group.
 func (c *call) unsupported() any {
 	if c.failure != nil && c.failure.Cause != nil {
 		return c.failed()
@@ -115,7 +115,7 @@ func (c *call) unsupported() any {
 	return Unknown{}
 }
 
-// unknownFilter is unsupported for a filter, which may read any part of what it is given.
+// unknownFilter is like unsupported for a filter, which may read any part of its arguments.
 func (c *call) unknownFilter() any {
 	if c.failure == nil {
 		c.EachCause(c.subject, c.risk)
@@ -127,7 +127,7 @@ func (c *call) unknownFilter() any {
 	return c.unsupported()
 }
 
-// arg returns the argument at place i or with the given name, or else fallback.
+// arg returns the argument at position i or with the given name, or else fallback.
 func (c *call) arg(i int, name string, fallback any) any {
 	if 0 <= i && i < len(c.args) {
 		c.usedArgs |= 1 << i
@@ -142,7 +142,7 @@ func (c *call) arg(i int, name string, fallback any) any {
 	return fallback
 }
 
-// byName is the place of an argument that can only be given by name.
+// byName is the position of an argument that can only be given by name.
 const byName = -1
 
 // required returns Unknown for an argument that is missing.
@@ -152,7 +152,7 @@ func (c *call) flag(i int, name string, fallback bool) bool {
 	return c.truthy(c.arg(i, name, fallback))
 }
 
-// takeArgs returns the arguments from place i on.
+// takeArgs returns the arguments from position i on.
 func (c *call) takeArgs(i int) []any {
 	i = min(i, len(c.args))
 	rest := c.args[i:]
@@ -174,7 +174,7 @@ func (c *call) assume(ok bool) bool {
 
 func (c *call) sure(t Truth) bool { return c.assume(t != Maybe) && t == True }
 
-// note remembers a forced value that is undefined or unknown.
+// note records a forced value that is undefined or unknown.
 func (c *call) note(v any) {
 	switch v := v.(type) {
 	case Undefined:
@@ -184,7 +184,7 @@ func (c *call) note(v any) {
 	}
 }
 
-// known forces v, and returns Unknown in place of an Undefined so that it is noted only once.
+// known forces v, and returns Unknown instead of an Undefined so that it is recorded only once.
 func (c *call) known(v any) any {
 	v = c.force(v)
 	c.note(v)
@@ -280,7 +280,7 @@ func pairsOf(m *value.Map) []any {
 	return pairs
 }
 
-// mapped returns a new list with f of each item.
+// mapped returns a new list with f applied to each item.
 func mapped[T any](items []T, f func(T) any) []any {
 	results := make([]any, len(items))
 	for i, item := range items {
@@ -289,8 +289,8 @@ func mapped[T any](items []T, f func(T) any) []any {
 	return results
 }
 
-// overlooksUndefined is for a test or a filter that only looks at the type of its subject, and so
-// does not trip on one that is undefined, in the releases where that is Jinja's own StrictUndefined.
-func (c *call) overlooksUndefined() bool {
+// ignoresUndefined is for a test or a filter that only checks the type of its subject. It does not fail on an
+// undefined subject in the releases that use Jinja's own StrictUndefined.
+func (c *call) ignoresUndefined() bool {
 	return c.Release.FiltersRaiseOnUndefined() && !c.failure.raised && len(c.args)+len(c.kwargs) == 0
 }

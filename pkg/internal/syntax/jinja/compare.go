@@ -179,7 +179,7 @@ func allTexts(list []any) ([]string, bool) {
 	return texts, true
 }
 
-// find returns the place of item in list, or -1.
+// find returns the index of item in list, or -1.
 func (c *call) find(list []any, item any) int {
 	return slices.IndexFunc(list, func(other any) bool { return c.sure(c.equal(item, other)) })
 }

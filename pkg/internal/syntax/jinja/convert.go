@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// stringFilters keep their result from being converted, as STRING_TYPE_FILTERS has it.
+// stringFilters are the filters whose result is not converted, as in Ansible's STRING_TYPE_FILTERS.
 var stringFilters = []string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"}
 
-// converted imitates ansible_eval_concat and ansible_native_concat. Without jinja2_native, what a template
-// puts out becomes text, and only text that spells a list, a dictionary or a boolean becomes that again.
+// converted imitates ansible_eval_concat and ansible_native_concat. Without jinja2_native, a template's output becomes
+// text, and is converted back only if it is a list, dictionary or boolean literal.
 func (r *run) converted(t *Template, v any) any {
 	var sole Expr
 	if len(t.Body) == 1 {
@@ -40,7 +40,7 @@ func (r *run) converted(t *Template, v any) any {
 	return v
 }
 
-// isPlainVariable tells whether x is a variable with no template in it, which Templar.template hands on as it is.
+// isPlainVariable reports whether x is a variable that contains no template, which Templar.template returns unchanged.
 func (r *run) isPlainVariable(x Expr) bool {
 	name, ok := x.(*Name)
 	if !ok {
@@ -54,7 +54,7 @@ func opensCollection(text string) bool {
 	return strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")
 }
 
-// literalEval returns the value that text spells as a Python literal, or else text.
+// literalEval parses text as a Python literal. It returns text if that fails.
 func (r *run) literalEval(text string) any {
 	isNumber := text != "" && strings.Trim(text, "-.0123456789") == ""
 	if !opensCollection(text) && text != "True" && text != "False" && (!r.Native || !isNumber && text != "None") {
@@ -62,7 +62,7 @@ func (r *run) literalEval(text string) any {
 	}
 	r.spendOnText(len(text))
 	x, err := ParseExpr(text)
-	if err != nil && strings.Contains(text, "u'") { // Python takes a prefix there, and Jinja does not.
+	if err != nil && strings.Contains(text, "u'") { // Python accepts a prefix there, and Jinja does not.
 		return Unknown{}
 	}
 	if err != nil || !isLiteral(x) {

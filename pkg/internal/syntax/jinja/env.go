@@ -1,6 +1,6 @@
 package jinja
 
-// lookupEnv answers the env lookup for one term. A variable that is not set gives the argument default, or "".
+// lookupEnv evaluates the env lookup for one term. An unset variable gives the default argument, or "".
 func (c *call) lookupEnv(term any) any {
 	name, ok := c.known(term).(string)
 	if !c.assume(ok) {

@@ -53,7 +53,7 @@ func (r *run) evalNode(x Expr) any {
 	return Unknown{}
 }
 
-// list keeps an item that is undefined, as Ansible does, but not an exception.
+// list evaluates a list. Like Ansible, it keeps an undefined item, but fails on an exception.
 func (r *run) list(xs []Expr) any {
 	items := make([]any, len(xs))
 	for i, x := range xs {
@@ -87,7 +87,7 @@ func (r *run) dict(x *Dict) any {
 	return c.finishRaising(m)
 }
 
-// test evaluates x as a condition. The value is what x would give to a filter.
+// test evaluates x as a condition. The value is what x would pass to a filter.
 func (r *run) test(x Expr) (any, Truth) {
 	if !r.enter() {
 		return Unknown{}, Maybe
@@ -125,7 +125,7 @@ func (r *run) judged(x Expr) (any, Truth) {
 	return v, t
 }
 
-// truth returns v, forced no further than its truth needs, and that truth.
+// truth returns v, forced only as far as needed to test it, and its truth value.
 func (e *Evaluator) truth(v any) (any, Truth) {
 	v = e.resolve(v)
 	if sizer, ok := v.(Sizer); ok {
@@ -174,7 +174,7 @@ func negated(v any, t Truth) any {
 	return truthValue(t.Not())
 }
 
-// logic evaluates "and" or "or", with right to evaluate the right side.
+// logic evaluates "and" or "or". It calls right to evaluate the right side.
 func (r *run) logic(x *Binary, right func(Expr) (any, Truth)) (any, Truth) {
 	decisive := TruthOf(x.Op == "or")
 	left, t := r.test(x.X)
@@ -185,7 +185,7 @@ func (r *run) logic(x *Binary, right func(Expr) (any, Truth)) (any, Truth) {
 		return right(x.Y)
 	}
 	var v any
-	r.perhaps(func() {
+	r.maybeRun(func() {
 		v, t = right(x.Y)
 		v = r.resolve(v)
 	})
@@ -213,7 +213,7 @@ func (r *run) inlineIf(x *Cond) any {
 	return r.choose(cond, t, func() any { return r.eval(x.Then) }, otherwise)
 }
 
-// choose evaluates the branch that a condition picks, or both.
+// choose evaluates the branch that a condition selects, or both if the condition is unknown.
 func (r *run) choose(cond any, t Truth, then, otherwise func() any) any {
 	switch t {
 	case True:
@@ -222,8 +222,8 @@ func (r *run) choose(cond any, t Truth, then, otherwise func() any) any {
 		return otherwise()
 	}
 	var a, b any
-	r.perhaps(func() { a = then() })
-	r.perhaps(func() { b = otherwise() })
+	r.maybeRun(func() { a = then() })
+	r.maybeRun(func() { b = otherwise() })
 	v := r.either(a, b)
 	if u, ok := caused(cond); ok {
 		return u

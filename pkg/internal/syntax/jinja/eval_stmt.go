@@ -98,11 +98,11 @@ func (r *run) execIf(s *If) exit {
 	return r.branch(s.Then, s.Else)
 }
 
-// branch runs two bodies of which Ansible would run one.
+// branch runs both bodies, of which Ansible would run only one.
 func (r *run) branch(first, second []Stmt) exit {
 	var a, b any
 	var aExit, bExit exit
-	r.eitherWay(
+	r.runBothBranches(
 		func() { a = r.gather(func() { aExit = r.exec(first) }) },
 		func() { b = r.gather(func() { bExit = r.exec(second) }) },
 	)
@@ -116,7 +116,7 @@ func (r *run) branch(first, second []Stmt) exit {
 // optionally runs code that may not run, and sets no variable outside itself.
 func (r *run) optionally(do func()) {
 	var v any
-	r.perhaps(func() { v = r.gather(do) })
+	r.maybeRun(func() { v = r.gather(do) })
 	r.emit(r.either(v, nil))
 }
 
@@ -143,7 +143,7 @@ func (r *run) execFor(s *For) {
 	}
 }
 
-// repeat runs a loop over known items, and returns whether its body ran.
+// repeat runs a loop over known items, and reports whether its body ran.
 func (r *run) repeat(s *For, subject any, items []any) (ran Truth) {
 	epoch := r.epoch
 	own, _ := subject.(*cell)
@@ -208,8 +208,8 @@ func (r *run) turn(s *For, item any, state *loop) (how exit) {
 	return how
 }
 
-// repeatUnknown runs a body that runs any number of times. A turn that makes something Unknown
-// may open a branch for the next, so it is followed by a second, and that by forgetting all.
+// repeatUnknown runs a loop body whose number of iterations is unknown. An iteration that makes a value Unknown may
+// enable a branch in the next, so the body then runs a second time. If that loses more, the template's own values are forgotten.
 func (r *run) repeatUnknown(s *For) {
 	loses := func() bool {
 		before := r.losses
@@ -230,7 +230,7 @@ func (r *run) repeatUnknown(s *For) {
 	r.dropRisks(risks)
 }
 
-// loop is the variable of that name.
+// loop is Jinja's loop variable.
 type loop struct {
 	items   []any
 	at      int

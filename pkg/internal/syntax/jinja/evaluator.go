@@ -11,22 +11,22 @@ import (
 
 const (
 	// maxRecursion bounds the stack, across macros, includes, nested values and variables
-	// that refer to variables. Reaching it spends all steps.
+	// that refer to variables. Reaching it uses up the step budget.
 	maxRecursion = 4 * maxDepth
 	// bytesPerStep is how much text is built or searched for one step.
 	bytesPerStep = 16
-	// scansPerStep is how many items are looked through for one step.
+	// scansPerStep is how many items are scanned in one step.
 	scansPerStep = 16
 )
 
-// Evaluator works out what ansible-core would, as far as the data is known. What it does
-// not implement is Unknown, and so is an operation that Python refuses, such as 1 + 'a'.
+// Evaluator computes what ansible-core would, as far as the data is known. An operation that it does not implement
+// gives Unknown, and so does one that Python rejects, such as 1 + 'a'.
 //
 // Its methods are re-entrant, so a Scope may call them, but not safe for concurrent use.
 type Evaluator struct {
 	// Steps is the budget left. Once it is 0 every result is Unknown.
 	Steps int
-	// Release is the one that is imitated, and Native its setting jinja2_native.
+	// Release is the ansible-core release to imitate, and Native is its jinja2_native setting.
 	Release release.Release
 	Native  bool
 	// Risks collects each Undefined with a Cause that is not the result: one in a
@@ -34,11 +34,11 @@ type Evaluator struct {
 	Risks []Undefined
 	// Judge, if set, wraps the evaluation of each condition under and, or and not.
 	Judge func(evaluate func() Truth) Truth
-	// Plugin, if set, finds any lookup plugin but vars; nil if it is not followed.
+	// Plugin, if set, returns a lookup plugin other than vars, or nil if the plugin is not supported.
 	Plugin func(name string) Plugin
-	// LookupEnv, if set, answers the env lookup.
+	// LookupEnv, if set, implements the env lookup.
 	LookupEnv func(name string) (string, bool)
-	// Include, if set, finds an included template and the Scope to read it in; nil if it cannot.
+	// Include, if set, returns an included template and its Scope, or nil if it is not found.
 	Include func(name string) (*Template, Scope)
 	// Explain, if set, returns the Cause of an operation that fails on known values.
 	Explain func(Fault) any
@@ -47,7 +47,8 @@ type Evaluator struct {
 	searched time.Duration
 }
 
-// Plugin answers lookup and query. It gets forced terms, and returns its list of results, its only result, or nil for Unknown.
+// Plugin implements lookup and query. It receives forced terms, and returns a list of results, a single result, or nil
+// for Unknown.
 type Plugin func(terms []any) any
 
 // Expr returns the value of x, which may be or hold a Lazy.
@@ -56,7 +57,7 @@ func (e *Evaluator) Expr(x Expr, s Scope) any {
 	return e.result(r.eval(x))
 }
 
-// Template returns the text of t or, if it puts out a single value, that value, which may be or hold a Lazy.
+// Template returns the text of t, or the value if t outputs a single value. The value may be or hold a Lazy.
 func (e *Evaluator) Template(t *Template, s Scope) any {
 	if len(t.Body) == 0 && !t.hasTags {
 		return withFinalNewlines("", t.newlines)
@@ -83,7 +84,8 @@ func (e *Evaluator) Template(t *Template, s Scope) any {
 	return e.result(v)
 }
 
-// Condition returns the truth of x. If x surely fails on an Undefined with a Cause, it returns Maybe and that.
+// Condition returns the truth of x. If x is certain to fail on an Undefined with a Cause, it returns Maybe and that
+// Undefined.
 func (e *Evaluator) Condition(x Expr, s Scope) (Truth, *Undefined) {
 	v, t := newRun(e, s).test(x)
 	if e.Steps <= 0 {
@@ -109,7 +111,7 @@ func (e *Evaluator) Force(v any) any {
 	return e.result(v)
 }
 
-// Items returns the items of a list, unforced, or false if v is unknown or no list.
+// Items returns the items of a list, unforced, or false if v is unknown or not a list.
 func (e *Evaluator) Items(v any) ([]any, bool) {
 	items, ok := e.force(v).([]any)
 	return items, ok
@@ -118,7 +120,7 @@ func (e *Evaluator) Items(v any) ([]any, bool) {
 // Shallow returns v as a plain value, an Unknown or an Undefined, and leaves the items of a list or mapping unforced.
 func (e *Evaluator) Shallow(v any) any { return e.result(e.force(v)) }
 
-// result readies a value for the caller. To another template, an exception is a plain Undefined.
+// result prepares a value for the caller. An exception becomes a plain Undefined outside its template.
 func (e *Evaluator) result(v any) any {
 	if e.Steps <= 0 {
 		return Unknown{}
@@ -140,7 +142,7 @@ func (e *Evaluator) spend(steps int) bool {
 
 func (e *Evaluator) spendOnText(length int) bool { return e.spend(length / bytesPerStep) }
 
-// enter takes a step and a level of recursion, which leave gives back.
+// enter uses one step and one level of recursion. leave releases the level.
 func (e *Evaluator) enter() bool {
 	if e.depth >= maxRecursion {
 		e.Steps = 0
@@ -154,7 +156,7 @@ func (e *Evaluator) enter() bool {
 
 func (e *Evaluator) leave() { e.depth-- }
 
-// resolve forces v until it shows whether it is defined.
+// resolve forces v just far enough to know whether it is defined.
 func (e *Evaluator) resolve(v any) any {
 	for {
 		lazy, ok := v.(Lazy)

@@ -346,7 +346,8 @@ func TestItems(t *testing.T) {
 }
 
 func TestBudget(t *testing.T) {
-	const doubling = "{% set ns = namespace(a=START) %}{% for i in range(99) %}{% set ns.a = STEP %}{% endfor %}{{ ns.a }}"
+	const doubling = "{% set ns = namespace(a=START) %}" +
+		"{% for i in range(99) %}{% set ns.a = STEP %}{% endfor %}{{ ns.a }}"
 	texts := []string{
 		"{{ circular }}",
 		"{% include 'self' %}",
@@ -359,7 +360,8 @@ func TestBudget(t *testing.T) {
 	}
 	for _, growth := range [][2]string{
 		{"'a'", "ns.a ~ ns.a"}, {"'a' ~ m", "ns.a ~ ns.a"}, {"[1]", "ns.a + ns.a"}, {"1", "[ns.a, ns.a]"},
-		{"'aa'", "ns.a | replace('a', ns.a)"}, {"'aa'", "ns.a | regex_replace('a', ns.a)"}, {"'aaa'", "ns.a.join(ns.a)"},
+		{"'aa'", "ns.a | replace('a', ns.a)"}, {"'aa'", "ns.a | regex_replace('a', ns.a)"},
+		{"'aaa'", "ns.a.join(ns.a)"},
 	} {
 		texts = append(texts, strings.NewReplacer("START", growth[0], "STEP", growth[1]).Replace(doubling))
 	}

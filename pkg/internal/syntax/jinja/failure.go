@@ -27,8 +27,8 @@ func isUnknown(v any) bool {
 	return ok
 }
 
-// keep leaves in kept the failure to report: the first with a Cause, or else the first.
-// Further ones with a Cause go to Risks.
+// keep stores in kept the failure to report: the first with a Cause, or else the first. Later failures with a Cause go
+// to Risks.
 func (e *Evaluator) keep(kept **Undefined, u Undefined) {
 	switch first := *kept; {
 	case first == nil || first.Cause == nil && u.Cause != nil:
@@ -48,7 +48,7 @@ func (e *Evaluator) risk(u Undefined) {
 	}
 }
 
-// failureAmong returns the Undefined that an operation on values spreads, or nil.
+// failureAmong returns the Undefined that an operation on values propagates, or nil.
 func (e *Evaluator) failureAmong(values ...any) *Undefined {
 	var kept *Undefined
 	for _, v := range values {
@@ -143,7 +143,7 @@ func (e *Evaluator) either(a, b any) any {
 	return Unknown{}
 }
 
-// same is whether a and b are plainly one known value. It forces nothing.
+// same reports whether a and b are obviously the same known value. It forces nothing.
 func same(a, b any) bool {
 	switch a := a.(type) {
 	case nil, bool, int64, float64, string, *value.Map, *cell, *namespace, *macro:
@@ -163,15 +163,15 @@ func sameItem(a, b any) bool {
 	return !nested && same(a, b)
 }
 
-// doubtful is a variable that a branch may have left undefined. It is a risk only once it is used.
-type doubtful struct {
+// maybeUndefined is a variable that a branch may have left undefined. It is a risk only once it is used.
+type maybeUndefined struct {
 	e    *Evaluator
 	a, b any
 }
 
-func (d doubtful) Force() any { return d.e.either(d.a, d.b) }
+func (d maybeUndefined) Force() any { return d.e.either(d.a, d.b) }
 
-// omitted is the value of an inline if without else: undefined, yet harmless and printed as nothing.
+// omitted is the value of an inline if without else: undefined, but harmless and printed as nothing.
 type omitted struct{}
 
 func (omitted) Force() any { return "" }

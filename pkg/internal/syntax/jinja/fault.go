@@ -1,6 +1,6 @@
 package jinja
 
-// Fault is an operation that fails because of the values that it is given.
+// Fault is an operation that fails because of its operands' values.
 type Fault struct {
 	Kind FaultKind
 	// At is the index, attribute, filter or test that fails.
@@ -19,7 +19,7 @@ const (
 	BadVersion
 )
 
-// withCause gives v a Cause if it is the Undefined of a key that subject lacks, and the caller has asked for faults.
+// withCause adds a Cause to v if v is the Undefined for a key that subject lacks and Explain is set.
 func (e *Evaluator) withCause(v, subject, key any, at Node) any {
 	u, isUndefined := v.(Undefined)
 	if isUndefined && e.Explain != nil {
@@ -29,7 +29,7 @@ func (e *Evaluator) withCause(v, subject, key any, at Node) any {
 	return v
 }
 
-// refuse fails the call. Its result is Unknown unless the caller has asked for faults.
+// refuse fails the call. Its result is Unknown unless Explain is set.
 func (c *call) refuse(kind FaultKind) {
 	if c.Explain == nil || c.unknown {
 		c.unknown = true

@@ -14,7 +14,7 @@ import (
 func (r *run) filter(x *Filter) any {
 	if x.Name == "default" || x.Name == "d" {
 		v, defined := r.guard(func() any { return r.eval(x.X) })
-		return r.deferredCall(x, v).fallBack(defined)
+		return r.deferredCall(x, v).defaultFilter(defined)
 	}
 	subject := r.eval(x.X)
 	if x.Name == "ternary" {
@@ -29,7 +29,7 @@ func (c *call) filter() any {
 	case "default", "d":
 		var defined Truth
 		c.subject, defined = c.guard(chosen(c.subject))
-		return c.fallBack(defined)
+		return c.defaultFilter(defined)
 	case "ternary":
 		return c.ternary()
 	case "type_debug":
@@ -41,7 +41,7 @@ func (c *call) filter() any {
 		return c.unknownFilter()
 	case !ok && c.name == "mandatory":
 		return raise(*c.failure)
-	case !ok && c.name == "items" && c.overlooksUndefined():
+	case !ok && c.name == "items" && c.ignoresUndefined():
 		return []any{}
 	case !ok:
 		return c.failed()
@@ -206,7 +206,7 @@ func (c *call) pathPart() any {
 	return path[:cut]
 }
 
-// serialize gives no text, which decides nothing, but fails on whatever is undefined inside.
+// serialize returns unknown text, since no check depends on it, but fails on any undefined value inside.
 func (c *call) serialize() any {
 	c.eachFailure(c.subject, func(u Undefined) { c.note(u) })
 	return Unknown{}

@@ -1,7 +1,7 @@
 package jinja
 
-// deferredCall is for the filters that accept an undefined argument. One that
-// is a plain lookup cannot raise, and so is not evaluated unless it is chosen.
+// deferredCall is for the filters that accept an undefined argument. An argument that is a plain lookup cannot raise an
+// exception, so it is evaluated only if it is chosen.
 func (r *run) deferredCall(x *Filter, subject any) *call {
 	c := r.newCall(x, x.Name, subject, x.Args, x.Kwargs, func(arg Expr) any {
 		if isPlainLookup(arg) {
@@ -12,7 +12,7 @@ func (r *run) deferredCall(x *Filter, subject any) *call {
 		if len(r.Risks) == before || isRaised(v) {
 			return v
 		}
-		held := heldBack{r.Evaluator, v, append([]Undefined(nil), r.Risks[before:]...)}
+		held := conditionalArg{r.Evaluator, v, append([]Undefined(nil), r.Risks[before:]...)}
 		r.dropRisks(before)
 		return held
 	})
@@ -45,31 +45,31 @@ type deferred struct {
 
 func (d deferred) Force() any { return d.r.eval(d.x) }
 
-// heldBack is an argument whose Risks count only if it is chosen.
-type heldBack struct {
+// conditionalArg is an argument whose Risks count only if it is chosen.
+type conditionalArg struct {
 	e     *Evaluator
 	v     any
 	risks []Undefined
 }
 
-func (h heldBack) Force() any {
+func (h conditionalArg) Force() any {
 	h.e.Risks = append(h.e.Risks, h.risks...)
 	return h.v
 }
 
-// chosen returns a function that gives the value of an argument of a deferredCall.
+// chosen returns a function that evaluates an argument of a deferredCall.
 func chosen(arg any) func() any {
 	return func() any {
 		switch arg.(type) {
-		case deferred, heldBack:
+		case deferred, conditionalArg:
 			return arg.(Lazy).Force()
 		}
 		return arg
 	}
 }
 
-// fallBack is the filter default.
-func (c *call) fallBack(defined Truth) any {
+// defaultFilter implements the default filter.
+func (c *call) defaultFilter(defined Truth) any {
 	fallback := c.arg(0, "default_value", "")
 	if c.flag(1, "boolean", false) && defined != False {
 		_, t := c.truth(c.subject)

@@ -2,7 +2,7 @@ package jinja
 
 import "strings"
 
-// forItem returns a function that makes the call of the filter or test that c's argument at place i names.
+// forItem returns a function that builds, for one item, a call of the filter or test named by argument i.
 func (c *call) forItem(i int) func(item any) *call {
 	name, args, kwargs := ShortName(c.text(c.required(i, ""))), c.takeArgs(i+1), c.takeKwargs()
 	return func(item any) *call {
@@ -10,8 +10,8 @@ func (c *call) forItem(i int) func(item any) *call {
 	}
 }
 
-// looped returns the items that map and select go through: none of a value that is false.
-func (c *call) looped() []any {
+// iteratedItems returns the items that map and select iterate over. A false value has none.
+func (c *call) iteratedItems() []any {
 	if subject := c.known(c.subject); c.truthy(subject) {
 		return c.items(subject)
 	}
@@ -21,10 +21,10 @@ func (c *call) looped() []any {
 func (c *call) mapItems() any {
 	if len(c.args) > 0 {
 		callFor := c.forItem(0)
-		return mapped(c.looped(), func(item any) any { return callFor(item).filter() })
+		return mapped(c.iteratedItems(), func(item any) any { return callFor(item).filter() })
 	}
 	attribute, fallback := c.known(c.required(byName, "attribute")), c.arg(byName, "default", nil)
-	return mapped(c.looped(), func(item any) any {
+	return mapped(c.iteratedItems(), func(item any) any {
 		if fallback == nil {
 			return c.path(item, attribute)
 		}
@@ -41,10 +41,10 @@ func (c *call) selectItems() any {
 		testAt, subjectOf = 1, func(item any) any { return c.path(item, attribute) }
 	}
 	if len(c.args) <= testAt {
-		return filtered(c.looped(), func(item any) bool { return c.truthy(subjectOf(item)) == wanted })
+		return filtered(c.iteratedItems(), func(item any) bool { return c.truthy(subjectOf(item)) == wanted })
 	}
 	callFor := c.forItem(testAt)
-	return filtered(c.looped(), func(item any) bool {
+	return filtered(c.iteratedItems(), func(item any) bool {
 		return c.truthy(callFor(nil).applyTest(func() any { return subjectOf(item) })) == wanted
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// ipFilterNamed returns ipaddr, ipv4 or ipv6, under any of the names that the collections have given them.
+// ipFilterNamed returns the ipaddr, ipv4 or ipv6 filter, under any name that a collection has used for it.
 func ipFilterNamed(name string) func(*call) any {
 	switch strings.TrimPrefix(strings.TrimPrefix(name, "ansible.utils."), "ansible.netcommon.") {
 	case "ipaddr":
@@ -44,7 +44,7 @@ type ipAddress struct {
 	written string
 }
 
-// oddAddress matches what netaddr may take and netip does not: a number, leading zeros,
+// oddAddress matches what netaddr may accept and netip does not: a number, leading zeros,
 // a mask after the slash, a zone, or white space.
 var oddAddress = memo.Regexp(`^\d+(/.*)?$|^([\d.]*\.)?0[\dxX]|/(0\d|.*[.:])|[%\s]`)
 

@@ -72,7 +72,7 @@ func (c *call) toList() any {
 	return c.items(c.subject)
 }
 
-// end is first or last.
+// end implements the first and last filters.
 func (c *call) end() any {
 	at := int64(0)
 	if c.name == "last" {
@@ -101,7 +101,7 @@ func (c *call) reverse() any {
 	return items
 }
 
-// attributes returns the subject's items or, if the argument at place i names one, an attribute of each.
+// attributes returns the subject's items or, if argument i names one, an attribute of each.
 func (c *call) attributes(i int) []any {
 	return c.attributesOf(c.items(c.subject), i)
 }
@@ -128,7 +128,7 @@ func (c *call) sum() any {
 	return total
 }
 
-// sortKeys returns what items are compared by, given the place of case_sensitive, which attribute follows.
+// sortKeys returns the keys by which items are compared. Argument i is case_sensitive, and the next is attribute.
 func (c *call) sortKeys(items []any, i int) []any {
 	caseSensitive := c.flag(i, "case_sensitive", false)
 	return mapped(c.attributesOf(items, i+1), func(key any) any {

@@ -2,7 +2,7 @@ package jinja
 
 import "slices"
 
-// set holds values by Python's equality.
+// set is a set of values, compared by Python's equality.
 type set struct {
 	c      *call
 	texts  map[string]bool
@@ -25,7 +25,7 @@ func (s *set) has(v any) bool {
 	return s.c.unknown || s.c.find(s.others, v) >= 0
 }
 
-// add returns whether v is new.
+// add adds v and reports whether it is new.
 func (s *set) add(v any) bool {
 	if v = s.c.known(v); s.has(v) {
 		return false
@@ -69,7 +69,7 @@ func (c *call) setOperation() any {
 	return unordered(filtered(items, c.newSet(nil).add))
 }
 
-// among returns the items of a that are in b or, unless wanted, those that are not.
+// among returns the items of a that are in b, or those that are not if wanted is false.
 func (c *call) among(a, b any, wanted bool) []any {
 	var members *set
 	container, isContainer := b.(Container)

@@ -6,7 +6,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// typeName is the filter type_debug.
+// typeName implements the type_debug filter.
 func (c *call) typeName() any {
 	switch c.force(c.subject).(type) {
 	case nil:

@@ -18,14 +18,15 @@ func (r *run) call(x *Call) any {
 		if !isLocal {
 			return r.newCall(x, callee.Name, nil, x.Args, x.Kwargs, r.passed).function()
 		}
-		r.forgetLocals() // a recursive loop, or a macro that is not at hand
+		r.forgetLocals() // a recursive loop, or a macro that is not available
 	}
 	c := r.newCall(x, "", r.eval(x.Func), x.Args, x.Kwargs, r.eval)
 	c.defined()
 	return c.unfollowed()
 }
 
-// unfollowed is the result of code that is not at hand, such as an imported macro, and may change its arguments.
+// unfollowed returns the result of code that is not available, such as an imported macro. That code may change its
+// arguments.
 func (c *call) unfollowed() any {
 	if holdsCell(c.args) || holdsCell(mapped(c.kwargs, func(k keyword) any { return k.v })) {
 		c.forgetLocals()
@@ -53,7 +54,7 @@ func (c *call) function() any {
 	return c.unfollowed()
 }
 
-// maxRange is the longest range that Jinja's sandbox makes.
+// maxRange is the longest range that Jinja's sandbox allows.
 const maxRange = 100_000
 
 func (c *call) numbers() any {
@@ -102,7 +103,7 @@ func (c *call) lookupResults(name string, terms []any) any {
 		plugin = c.Plugin(name)
 	}
 	note := func(u Undefined) { c.note(u) }
-	if plugin == nil { // Its terms may be whole dictionaries, of which only the failures matter.
+	if plugin == nil { // Its terms may be whole dictionaries, in which only failures matter.
 		c.EachCause(terms, note)
 	} else {
 		terms = mapped(terms, func(term any) any {
@@ -111,7 +112,7 @@ func (c *call) lookupResults(name string, terms []any) any {
 		})
 	}
 	if c.failure != nil && (c.failure.Cause == nil || name == "first_found" && c.Explain != nil) {
-		// Some plugins, such as first_found, pass over an undefined term.
+		// Some plugins, such as first_found, skip an undefined term.
 		c.failure, c.unknown = nil, true
 	}
 	if !c.succeeded() || plugin == nil {
@@ -139,12 +140,12 @@ func (c *call) lookupVariable(term any) any {
 	return c.pick(defined, v, c.arg(byName, "default", v))
 }
 
-// pick is choose between values that are evaluated already.
+// pick is like choose, for values that are already evaluated.
 func (r *run) pick(t Truth, then, otherwise any) any {
 	return r.choose(nil, t, func() any { return then }, func() any { return otherwise })
 }
 
-// joinResults gives what lookup makes of a plugin's results.
+// joinResults combines a plugin's results as lookup does.
 func (c *call) joinResults(results []any) any {
 	if len(results) == 1 {
 		return results[0]

@@ -12,7 +12,8 @@ func FuzzTemplate(f *testing.F) {
 	for _, c := range cases {
 		f.Add(c.template)
 	}
-	f.Add("{% set x = [] %}{% for h in m if host in groups.web %}{% do x.append(h) %}{% break %}{% endfor %}{% include 'part' %}")
+	f.Add("{% set x = [] %}{% for h in m if host in groups.web %}{% do x.append(h) %}" +
+		"{% break %}{% endfor %}{% include 'part' %}")
 	state := func() (all string) {
 		for _, name := range []string{"l", "d", "nested", "users"} {
 			text, _ := Str(vars[name])
@@ -39,7 +40,7 @@ func FuzzTemplate(f *testing.F) {
 	})
 }
 
-// parsed checks the spans of a tree, or else the place of the error.
+// parsed checks the spans of a tree, or else the position of the error.
 func parsed(t *testing.T, text string, root Node, err error) bool {
 	if err != nil {
 		if e, ok := errors.AsType[*Error](err); !ok || e.Offset < 0 || e.Offset > len(text) {

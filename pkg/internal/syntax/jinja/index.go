@@ -14,7 +14,8 @@ const (
 	numberAttributes = " as_integer_ratio bit_count bit_length conjugate denominator from_bytes fromhex hex imag" +
 		" is_integer numerator real to_bytes "
 	stringAttributes = " capitalize casefold center count encode endswith expandtabs find format format_map index" +
-		" isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper" +
+		" isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable" +
+		" isspace istitle isupper" +
 		" join ljust lower lstrip maketrans partition removeprefix removesuffix replace rfind rindex rjust rpartition" +
 		" rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill "
 )

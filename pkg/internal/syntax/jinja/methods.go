@@ -19,7 +19,8 @@ func (r *run) callMethod(x *Call, method *Attr) any {
 	}
 	c := r.newCall(x, method.Name, subject, x.Args, x.Kwargs, r.eval)
 	var fallback []any
-	if method.Name == "get" && len(c.args) == 2 && r.Release.FiltersRaiseOnUndefined() { // Python hands it back unread.
+	// Python returns the default without reading it.
+	if method.Name == "get" && len(c.args) == 2 && r.Release.FiltersRaiseOnUndefined() {
 		c.args, fallback = c.args[:1], c.args[1:]
 	}
 	if !c.defined() {
@@ -142,8 +143,9 @@ func isASCII(s string) bool {
 }
 
 func (c *call) recase(how, s string) string {
-	// Python maps a few letters to several, or by their place in the word.
-	c.assume(!strings.ContainsFunc(s, func(r rune) bool { return r == 'ß' || r > unicode.MaxLatin1 && unicode.IsLetter(r) }))
+	// Python maps a few letters to several, or depending on their position in the word.
+	hasSpecialCase := func(r rune) bool { return r == 'ß' || r > unicode.MaxLatin1 && unicode.IsLetter(r) }
+	c.assume(!strings.ContainsFunc(s, hasSpecialCase))
 	switch how {
 	case "lower":
 		return strings.ToLower(s)

@@ -6,7 +6,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
-// origin is where and when a template made something that it can change.
+// origin records where and when a template created a mutable value.
 type origin struct {
 	run           *run
 	region, epoch int
@@ -16,21 +16,21 @@ func (r *run) here() origin { return origin{r, r.region, r.epoch} }
 
 func (o origin) forgotten() bool { return o.epoch != o.run.epoch }
 
-// cell is a list or mapping that the template built itself. Every name for it holds the same cell,
-// so a change to it can be followed exactly. A change to any other value makes the run forget.
+// cell is a list or mapping that the template built itself. Every name for it holds the same cell, so a change to it
+// can be tracked exactly. A change to any other value makes the run forget the values that may share it.
 type cell struct {
 	origin
 	v any
 	// private is set while nothing else holds v, which can then be changed in place.
 	private bool
-	// serial is the number of cells that were made before it.
+	// serial is the number of cells that were created before it.
 	serial int
-	// pinned is set where a change cannot be followed: see pin.
+	// pinned is set if a change cannot be tracked; see pin.
 	pinned  bool
 	changes int
 }
 
-// changeCount tells a loop that its subject changed under it. It is 0 for nil.
+// changeCount lets a loop detect that its subject changed. It is 0 for nil.
 func (c *cell) changeCount() int {
 	if c == nil {
 		return 0
@@ -74,8 +74,8 @@ func (r *run) passed(x Expr) any {
 	return r.pin(r.stored(x), older)
 }
 
-// pin marks the cells in v that are among the first older, and returns v. What goes through a call or
-// a filter is copied by ansible-core 2.19 and later, and shared before, so a change to it makes it Unknown.
+// pin marks the cells in v whose serial is below older, and returns v. A value passed to a call or a filter is copied
+// by ansible-core 2.19 and later but shared by earlier releases, so a change to it makes it Unknown.
 func (r *run) pin(v any, older int) any {
 	if older == 0 || !r.enter() {
 		return v
@@ -99,7 +99,7 @@ func (r *run) pin(v any, older int) any {
 	return v
 }
 
-// buildsValue is whether x gives a value that nothing else can hold yet.
+// buildsValue reports whether x creates a new value, to which nothing else can refer yet.
 func buildsValue(x Expr) bool {
 	switch x := x.(type) {
 	case *List, *Dict, *Slice:
@@ -232,7 +232,7 @@ func (c *call) changeMap(m *value.Map) (after, result any) {
 	return Unknown{}, nil
 }
 
-// fill sets in m what the arguments of dict, update or namespace give.
+// fill stores the arguments of dict, update or namespace in m.
 func (c *call) fill(m *value.Map) *value.Map {
 	if len(c.args) > 0 {
 		source := c.force(c.required(0, ""))

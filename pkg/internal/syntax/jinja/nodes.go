@@ -141,9 +141,9 @@ type Capture struct {
 type Template struct {
 	span
 	Body []Stmt
-	// hasTags tells a text of comments alone from an empty one.
+	// hasTags distinguishes a text that has only comments from an empty one.
 	hasTags bool
-	// newlines is how many the text ends with. Jinja drops the last, and Ansible puts it back.
+	// newlines counts the text's trailing newlines. Jinja drops the last, and Ansible puts it back.
 	newlines int
 }
 
@@ -159,14 +159,14 @@ type Output struct {
 	X Expr
 }
 
-// If is {% if %}. An elif is an If that stands alone in Else.
+// If is {% if %}. An elif is an If that is the only statement in Else.
 type If struct {
 	stmtSpan
 	Cond       Expr
 	Then, Else []Stmt
 }
 
-// shape tells how a value is shared out among the targets of an assignment.
+// shape says how a value is unpacked into the targets of an assignment.
 type shape uint8
 
 const (
@@ -202,7 +202,7 @@ type Macro struct {
 	Body     []Stmt
 }
 
-// Include is {% include %}, {% import %}, {% from %} or {% extends %}, as Keyword tells.
+// Include is {% include %}, {% import %}, {% from %} or {% extends %}, depending on Keyword.
 type Include struct {
 	stmtSpan
 	Keyword string

@@ -2,7 +2,7 @@ package jinja
 
 import "strings"
 
-// output gathers what a body puts out. As in Ansible, none is left out and a lone value keeps its type.
+// output collects the output of a body. As in Ansible, None is omitted and a single value keeps its type.
 type output struct {
 	count   int
 	first   any
@@ -16,7 +16,7 @@ func (r *run) render(body []Stmt) (v any) {
 	return v
 }
 
-// gather returns what do puts out.
+// gather returns the output of do.
 func (r *run) gather(do func()) any {
 	outer, storing := r.out, r.storing
 	out := &output{}

@@ -19,7 +19,7 @@ var textSize = source.LimitMiB(8, "for one template")
 type Error struct {
 	Offset  int
 	Message string
-	// Limit is set when the text is past a limit rather than wrong.
+	// Limit is set when the text exceeds a limit but may be valid.
 	Limit bool
 }
 
@@ -34,7 +34,7 @@ type Syntax struct {
 }
 
 // ParseTemplate parses a templated string of a playbook or a vars file.
-// As in Ansible, a backslash in a string between {{ and }} stands for itself.
+// As in Ansible, a backslash in a string between {{ and }} is literal.
 func ParseTemplate(text string) (*Template, error) {
 	return parseWith(parser{text: text, plainBackslashes: true}, (*parser).template)
 }
@@ -50,7 +50,7 @@ func ParseExpr(text string) (Expr, error) {
 }
 
 // ParseValue parses an expression without braces that is not a condition, such as
-// the key of a keyed group. A backslash in a string stands for itself.
+// the key of a keyed group. A backslash in a string is literal.
 func ParseValue(text string) (Expr, error) {
 	return parseWith(parser{text: text, plainBackslashes: true}, (*parser).bareExpr)
 }
@@ -75,7 +75,7 @@ type parser struct {
 // parsers are reused because most texts are shorter than a parser.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
-// parseWith turns the panic by which the parser gives up into an error.
+// parseWith converts the panic with which the parser reports a syntax error into an error.
 func parseWith[N Node](start parser, parse func(*parser) N) (n N, err error) {
 	if !textSize.Allows(len(start.text)) {
 		return n, &Error{Message: "longer than " + textSize.String(), Limit: true}

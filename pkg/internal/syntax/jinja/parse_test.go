@@ -32,10 +32,12 @@ func TestSpans(t *testing.T) {
 			"Output {{(a+b).c.0}}", "Index (a+b).c.0", "Attr (a+b).c", "Binary a+b", "Name a", "Name b", "Literal 0",
 		},
 		"{{ a < b <= c }}": {
-			"Output {{ a < b <= c }}", "Binary a < b <= c", "Binary a < b", "Name a", "Name b", "Binary b <= c", "Name c",
+			"Output {{ a < b <= c }}", "Binary a < b <= c", "Binary a < b", "Name a", "Name b",
+			"Binary b <= c", "Name c",
 		},
 		"{{ a if b is not in c }}": {
-			"Output {{ a if b is not in c }}", "Cond a if b is not in c", "Test b is not in c", "Name b", "Name c", "Name a",
+			"Output {{ a if b is not in c }}", "Cond a if b is not in c", "Test b is not in c",
+			"Name b", "Name c", "Name a",
 		},
 		"{% if a %}\r\nx\r\n{%- elif b %}y{% endif %}\r\n": {
 			"If {% if a %}\r\nx\r\n{%- elif b %}y{% endif %}", "Name a", "Text x",
@@ -125,7 +127,8 @@ func TestDepthLimit(t *testing.T) {
 		{"{% if a %}", "{% elif a %}", "", "", "{% endif %}"},
 	} {
 		text := func(n int) string {
-			return shape.before + strings.Repeat(shape.opens, n) + shape.middle + strings.Repeat(shape.closes, n) + shape.after
+			nested := strings.Repeat(shape.opens, n) + shape.middle + strings.Repeat(shape.closes, n)
+			return shape.before + nested + shape.after
 		}
 		_, err := ParseTemplate(text(100_000))
 		if got, _ := errors.AsType[*Error](err); got == nil || !got.Limit || !strings.Contains(got.Message, "1000") {
@@ -140,7 +143,7 @@ func TestDepthLimit(t *testing.T) {
 	}
 }
 
-// checkSpans checks that each node lies within its parent.
+// checkSpans checks that each node is within its parent.
 func checkSpans(t *testing.T, root Node) {
 	t.Helper()
 	Walk(root, func(n Node) bool {

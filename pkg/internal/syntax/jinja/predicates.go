@@ -27,7 +27,7 @@ func (c *call) applyTest(subject func() any) any {
 		return c.finish(truthValue(defined))
 	}
 	if c.subject = subject(); !c.defined() {
-		if isAmong(c.name, typeTests) && c.name != "iterable" && c.overlooksUndefined() {
+		if isAmong(c.name, typeTests) && c.name != "iterable" && c.ignoresUndefined() {
 			return false
 		}
 		return c.failed()

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxRegexTime limits an Evaluator's slow searches, alone and together. Reaching it spends all steps.
+	// maxRegexTime limits an Evaluator's slow searches, alone and together. Reaching it uses up the step budget.
 	maxRegexTime = time.Second
 	slowSearch   = time.Millisecond
 	// maxRegexLength is the longest pattern that is compiled.
@@ -20,7 +20,7 @@ const (
 
 var regexes memo.Map[string, *regexp2.Regexp]
 
-// compileRegex returns nil for a pattern that is wrong, or that regexp2 reads otherwise than Python.
+// compileRegex returns nil for an invalid pattern, or one that regexp2 interprets differently from Python.
 func compileRegex(pattern string) *regexp2.Regexp {
 	if strings.Contains(pattern, "{,") || strings.Contains(pattern, "[:") && strings.Contains(pattern, ":]]") {
 		return nil
@@ -34,7 +34,7 @@ func compileRegex(pattern string) *regexp2.Regexp {
 	return re
 }
 
-// regex compiles a pattern with the arguments ignorecase, at place i, and multiline, after it.
+// regex compiles a pattern. Argument i is ignorecase, and the next is multiline.
 func (c *call) regex(pattern string, i int) *regexp2.Regexp {
 	if c.flag(i, "ignorecase", false) {
 		pattern = "(?i)" + pattern

@@ -33,7 +33,7 @@ type tagInfo struct {
 	keyword string
 	// mark controls the whitespace before the tag: '-', '+' or 0.
 	mark byte
-	// stripsIndent is whether the blanks before the tag are dropped, by '-' or by lstrip_blocks.
+	// stripsIndent is set if the blanks before the tag are dropped, by '-' or by lstrip_blocks.
 	stripsIndent bool
 }
 
@@ -45,7 +45,7 @@ func (p *parser) scanText() *Text {
 	return p.textBeforeTag(start)
 }
 
-// findTag returns the next opening delimiter; of two at one place the longer wins.
+// findTag returns the next opening delimiter; if two start at the same offset, the longer wins.
 func (p *parser) findTag() (at int, opener string, kind tagKind) {
 	s := &p.syntax
 	openers := [...]string{variableTag: s.VariableStart, blockTag: s.BlockStart, commentTag: s.CommentStart}

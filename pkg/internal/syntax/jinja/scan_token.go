@@ -86,7 +86,9 @@ func (p *parser) scanToken(start int) (kind tokenKind, length int) {
 
 func nameLength(rest string) int {
 	for i, r := range rest {
-		if !isASCIIWord(r) && (r < utf8.RuneSelf || !unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc)) {
+		isWord := isASCIIWord(r) ||
+			r >= utf8.RuneSelf && unicode.In(r, unicode.L, unicode.M, unicode.Nd, unicode.Nl, unicode.Pc)
+		if !isWord {
 			return i
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Str returns Python's str() of a forced value, or false if any of it is not known.
-// Tuples are not told from lists, so they are written as lists.
+// Tuples are not distinguished from lists, so they are written as lists.
 func Str(v any) (string, bool) {
 	switch v := v.(type) {
 	case string:
@@ -103,7 +103,7 @@ func writeQuoted(b *strings.Builder, s string) {
 	b.WriteRune(quote)
 }
 
-// text builds a string of which some stretches may be unknown.
+// text builds a string in which some parts may be unknown.
 type text struct {
 	parts []string // those that are followed by unknown text
 	last  []byte
@@ -157,7 +157,7 @@ func (u Unknown) minLength() int {
 	return length
 }
 
-// equals is False if the known parts rule other out.
+// equals returns False if the known parts of u cannot match other.
 func (u Unknown) equals(other any) Truth {
 	if len(u.Parts) < 2 || isUnknown(other) {
 		return Maybe

@@ -5,7 +5,7 @@ import "github.com/invcheck/invcheck/pkg/internal/syntax/value"
 // Truth is the outcome of a condition over partly known data.
 type Truth uint8
 
-// The truths, in rising order.
+// The truth values, in ascending order.
 const (
 	False Truth = iota
 	Maybe
@@ -31,7 +31,7 @@ func TruthOf(b bool) Truth {
 	return False
 }
 
-// Unknown is a value that cannot be told without running Ansible.
+// Unknown is a value that cannot be computed without running Ansible.
 // It cannot be compared with ==, nor be a key of a map.
 type Unknown struct {
 	// Parts, if any, are the known pieces of a string with unknown text between
@@ -41,44 +41,44 @@ type Unknown struct {
 	among *value.Map
 }
 
-// Undefined is the result of a lookup that fails. It spreads through every operation.
-// After indexes, filters and calls, default or "is defined" can take it; after an operator they cannot.
+// Undefined is the result of a lookup that fails. It propagates through every operation.
+// The default filter or "is defined" can catch it after an index, a filter or a call, but not after an operator.
 type Undefined struct {
 	Name string
-	// Cause is set by a Scope that is sure of the failure and wants to hear of it.
+	// Cause is set by a Scope that is certain of the failure and wants it reported.
 	Cause any
-	// raised is set once an operator or a condition has tripped on it. Then it is an
-	// exception, which nothing in the same template can take.
+	// raised is set once an operator or a condition has failed on it. It is then an exception, which nothing in the
+	// same template can catch.
 	raised bool
 }
 
-// Scope gives the values of variables.
+// Scope supplies the values of variables.
 type Scope interface {
 	// Lookup returns a value of package value, an Unknown, an Undefined or a Lazy.
 	// Lists and maps may hold these too. The evaluator never changes them.
 	Lookup(name string) any
 }
 
-// Lazy is a value that is worked out only when nothing less will do.
+// Lazy is a value that is computed only when it is needed in full.
 //
-// One that is also an Indexer, Container, Sizer or Symbol is taken to be defined.
+// One that is also an Indexer, Container, Sizer or Symbol is assumed to be defined.
 // Their methods return ok=false to be forced instead.
 type Lazy interface{ Force() any }
 
-// Fallible is a Lazy that can tell, at little cost, that no Undefined with a Cause is in it.
+// Fallible is a Lazy that can cheaply report that it contains no Undefined with a Cause.
 type Fallible interface {
 	Lazy
 	MayFail() bool
 }
 
-// Indexer is a Lazy that answers x[k], x.k, x.get(k), first, last and extract.
+// Indexer is a Lazy that implements x[k], x.k, x.get(k), first, last and extract.
 type Indexer interface {
 	// Index gets a key that is forced unless it is a Symbol; it may be Unknown.
 	// at is the Index, Attr, Call or Filter that asks.
 	Index(key any, at Node) (v any, ok bool)
 }
 
-// Container is a Lazy that answers in, contains and intersect.
+// Container is a Lazy that implements in, contains and intersect.
 type Container interface {
 	// Contains gets an item that is forced unless it is a Symbol; it may be Unknown.
 	Contains(item any) (t Truth, ok bool)
@@ -89,18 +89,18 @@ type Sizer interface {
 	Len() (n any, ok bool)
 }
 
-// Symbol is a Lazy string that answers == and is handed unforced to Index and Contains.
+// Symbol is a Lazy string that implements == and is passed unforced to Index and Contains.
 type Symbol interface {
 	Lazy
 	Equals(other any) (t Truth, ok bool)
 }
 
-// Member is a Symbol that answers "in" for a whole list of strings at once.
+// Member is a Symbol that implements "in" for a whole list of strings at once.
 type Member interface {
 	In(texts []string) Truth
 }
 
-// Finder is a Lazy list that answers x.index(item).
+// Finder is a Lazy list that implements x.index(item).
 type Finder interface {
 	// Find gets an item that is forced unless it is a Symbol.
 	Find(item any) (v any, ok bool)

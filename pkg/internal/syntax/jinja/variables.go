@@ -14,7 +14,7 @@ type run struct {
 	out   *output
 	// active holds the region in which each running macro or included template began.
 	active map[Node]int
-	// failure is what the template surely fails on.
+	// failure is the Undefined on which the template is certain to fail.
 	failure *Undefined
 
 	// region numbers the innermost branch that may not run; it is 0 outside any.
@@ -32,7 +32,7 @@ type run struct {
 
 func newRun(e *Evaluator, s Scope) *run { return &run{Evaluator: e, scope: s} }
 
-// frame holds the variables of a template, a loop's turn, a macro's call or a block.
+// frame holds the variables of a template, a loop iteration, a macro call or a block.
 type frame struct {
 	last   *binding
 	parent *frame
@@ -57,7 +57,7 @@ func (r *run) inFrame(parent *frame, do func()) {
 	r.frame = outer
 }
 
-// descend is inFrame for a macro or an included template. It returns false instead for one that
+// descend is like inFrame for a macro or an included template. It returns false instead for one that
 // calls itself in a branch that may not run, since nothing would end that recursion.
 func (r *run) descend(callee Node, parent *frame, do func()) bool {
 	region, active := r.active[callee]
@@ -134,8 +134,8 @@ func (r *run) forgetAll() {
 	r.scopeChanged = true
 }
 
-// perhaps calls do as code that may not run.
-func (r *run) perhaps(do func()) {
+// maybeRun calls do as code that may not run.
+func (r *run) maybeRun(do func()) {
 	outer := r.region
 	r.regions++
 	r.region = r.regions
@@ -143,13 +143,13 @@ func (r *run) perhaps(do func()) {
 	r.region = outer
 }
 
-// eitherWay calls two branches of which one runs, and keeps what is known of the variables that they set.
-func (r *run) eitherWay(first, second func()) {
+// runBothBranches calls two branches, of which only one would run, and merges the variables that they set.
+func (r *run) runBothBranches(first, second func()) {
 	f, base := r.frame, r.frame.last
-	r.perhaps(first)
+	r.maybeRun(first)
 	afterFirst := f.last
 	f.last = base
-	r.perhaps(second)
+	r.maybeRun(second)
 	ways := [2]*binding{afterFirst, f.last}
 	var names []string
 	for _, b := range ways {
@@ -177,10 +177,10 @@ func (r *run) merge(name string, ways [2]*binding) any {
 	if same(values[0], values[1]) {
 		return values[0]
 	}
-	return doubtful{r.Evaluator, values[0], values[1]}
+	return maybeUndefined{r.Evaluator, values[0], values[1]}
 }
 
-// assign shares v out among names.
+// assign unpacks v into names.
 func (r *run) assign(names []string, s shape, v any) {
 	if s == whole {
 		r.bind(names[0], v)

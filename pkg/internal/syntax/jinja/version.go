@@ -10,11 +10,11 @@ import (
 
 var (
 	versionPart = memo.Regexp(`\d+|[a-z]+|[^\da-z.]+`)
-	// plainVersion matches numbers with dots between them, which every kind of version orders alike.
+	// plainVersion matches numbers with dots between them, which every kind of version orders the same way.
 	plainVersion = memo.Regexp(`^(0|[1-9]\d*)(\.(0|[1-9]\d*))*$`)
 )
 
-// version is the test of that name.
+// version implements the version test.
 func (c *call) version() any {
 	a, b := c.str(c.subject), c.str(c.required(0, "version"))
 	op := comparisonNamed(strings.TrimSpace(c.text(c.arg(1, "operator", "eq"))))
