@@ -14,21 +14,23 @@ type Shape uint8
 
 const (
 	NotInventory Shape = iota
-	// HostList is INI with no header. Any list of words has this shape, so it counts only with a fitting name or place.
+	// HostList is INI with no header. Any list of words has this shape, so it counts only if the file's name or
+	// location suggests an inventory.
 	HostList
-	// Static is an INI, YAML, JSON or TOML inventory, even one with a few faults.
+	// Static is an INI, YAML, JSON or TOML inventory, even one with a few errors.
 	Static
-	// Script is an executable that knows the --list argument.
+	// Script is an executable that handles the --list argument.
 	Script
 	// Plugin is the settings of an inventory plugin.
 	Plugin
-	// UnknownPlugin has a top-level key plugin whose value is no full or known name. Variables may have that shape too.
+	// UnknownPlugin has a top-level plugin key whose value is neither a fully qualified nor a known name. A vars file
+	// may have that shape too.
 	UnknownPlugin
 	// Absent is a link to something that exists only where Ansible runs.
 	Absent
 	// Template is an inventory with placeholders, for LoadTemplate.
 	Template
-	// Encrypted is any file that is encrypted as a whole: there is no telling what it holds.
+	// Encrypted is a file that is encrypted as a whole, so its content is unknown.
 	Encrypted
 )
 
@@ -39,16 +41,19 @@ var (
 	// foreignExtensions name formats that are never inventories, so that such files need not be read.
 	foreignExtensions = append(strings.Fields(`.md .rst .adoc .html .css .xml .go .c .h .java .ts .tf .hcl .ps1 .sql .csv
 		.lock .pem .crt .key .pub .asc .patch .diff .service .timer .repo .cnf`), binaryExtensions...)
-	binaryExtensions = strings.Fields(".svg .png .jpg .jpeg .gif .ico .pdf .gpg .gz .zip .tar .tgz .xz .jar .pyc .woff .woff2 .ttf")
+	binaryExtensions = strings.Fields(`.svg .png .jpg .jpeg .gif .ico .pdf .gpg .gz .zip .tar .tgz .xz .jar .pyc
+		.woff .woff2 .ttf`)
 )
 
-// HasTemplateExtension tells whether path is named as a template of Jinja or Terraform, as hosts.j2 and hosts.j2.ini are.
+// HasTemplateExtension reports whether path is named like a Jinja or Terraform template, such as hosts.j2 or
+// hosts.j2.ini.
 func HasTemplateExtension(path string) bool {
 	last := extension(path)
-	return slices.Contains(templateExtensions, last) || slices.Contains(templateExtensions, extension(strings.TrimSuffix(path, last)))
+	return slices.Contains(templateExtensions, last) ||
+		slices.Contains(templateExtensions, extension(strings.TrimSuffix(path, last)))
 }
 
-// Sniff tells by its content whether a file is an inventory source, and of what kind.
+// Sniff decides from a file's content whether it is an inventory source, and of what kind.
 func Sniff(tree *source.Tree, path string) Shape {
 	ext := extension(path)
 	isScript := slices.Contains(scriptExtensions, ext)
@@ -63,7 +68,7 @@ func Sniff(tree *source.Tree, path string) Shape {
 	case yamlsrc.IsVault(f):
 		return Encrypted
 	case strings.HasPrefix(f.Text, "#!") && !HasTemplateExtension(path):
-		if answersList(f.Text) && tree.IsExecutable(path) {
+		if handlesListArgument(f.Text) && tree.IsExecutable(path) {
 			return Script
 		}
 		return NotInventory
@@ -82,8 +87,8 @@ func Sniff(tree *source.Tree, path string) Shape {
 	return shape
 }
 
-// answersList tells whether a script knows the argument and the words of Ansible's protocol.
-func answersList(text string) bool {
+// handlesListArgument reports whether a script mentions the argument and the keys of Ansible's inventory script protocol.
+func handlesListArgument(text string) bool {
 	return strings.Count(text, "--list") > strings.Count(text, "--list-") &&
 		(strings.Contains(text, "hostvars") || strings.Contains(text, `"hosts"`) || strings.Contains(text, "'hosts'"))
 }

@@ -12,14 +12,15 @@ func hasHeader(text string) bool {
 			continue
 		}
 		// In YAML, an indented [word] is a list.
-		if isIndented := line.start != bomLength(text) && text[line.start-1] == ' '; !isIndented || !startsLikeYAML(text) {
+		isIndented := line.start != bomLength(text) && text[line.start-1] == ' '
+		if !isIndented || !startsLikeYAML(text) {
 			return true
 		}
 	}
 	return false
 }
 
-// isTOMLShaped tells whether text has a table of hosts, or a list of children.
+// isTOMLShaped reports whether text has a table of hosts, or a list of children.
 func isTOMLShaped(text string) bool {
 	if !strings.Contains(text, ".hosts") && !strings.Contains(text, "children") {
 		return false
@@ -36,21 +37,23 @@ func isTOMLShaped(text string) bool {
 			return true
 		case isHeader:
 			inTable = strings.HasSuffix(name.text, ".hosts") && strings.Count(name.text, ".") == 1
-		case inTable && strings.HasPrefix(rest, "{"), strings.TrimSpace(key) == childrenKey && strings.HasPrefix(rest, "["):
+		case inTable && strings.HasPrefix(rest, "{"),
+			strings.TrimSpace(key) == childrenKey && strings.HasPrefix(rest, "["):
 			return true
 		}
 	}
 	return false
 }
 
-// sampledLines is how many lines settle whether a file is an INI inventory.
+// sampledLines is how many lines are read to decide whether a file is an INI inventory.
 const sampledLines = 200
 
-// isINIShaped tells whether each line outside :vars is a header, or a name followed only by assignments.
-// A file with a mark that only inventories have may have a few faults.
+// isINIShaped reports whether each line outside :vars is a header, or a name followed only by assignments.
+// A few bad lines are allowed if the file has syntax that only inventories have.
 func isINIShaped(text string) bool {
 	var words []piece
-	good, bad, names, marked, inVars := 0, 0, 0, false, false
+	var good, bad, names int
+	var marked, inVars bool
 	for line := range lines(text, bomLength(text)) {
 		if isComment(line) {
 			continue
@@ -64,8 +67,10 @@ func isINIShaped(text string) bool {
 			words, err = appendWords(words[:0], line)
 			isHost := isHostLike(words[0].text)
 			marked = marked || isHost && setsConnection(line, words)
-			if err == nil && isHost && !slices.ContainsFunc(words[1:], func(w piece) bool { return strings.IndexByte(w.text, '=') <= 0 }) {
-				good, names = good+1, names+1
+			isNotAssignment := func(w piece) bool { return strings.IndexByte(w.text, '=') <= 0 }
+			if err == nil && isHost && !slices.ContainsFunc(words[1:], isNotAssignment) {
+				good++
+				names++
 			} else {
 				bad++
 			}
@@ -80,12 +85,13 @@ func isINIShaped(text string) bool {
 	return bad == 0 && (names > 0 || good > 1)
 }
 
-// setsConnection tells whether a host's line has an ansible_ variable, and ends in an assignment.
+// setsConnection reports whether a host's line has an ansible_ variable, and ends in an assignment.
 func setsConnection(line piece, words []piece) bool {
-	return len(words) > 1 && strings.Contains(line.text, " "+connectionPrefix) && strings.Contains(words[len(words)-1].text, "=")
+	return len(words) > 1 && strings.Contains(line.text, " "+connectionPrefix) &&
+		strings.Contains(words[len(words)-1].text, "=")
 }
 
-// isHostLike tells whether word could name a machine.
+// isHostLike reports whether word could name a machine.
 func isHostLike(word string) bool {
 	return word != "" && word[0] != '-' && word[0] != '.' && !strings.HasSuffix(word, ":") &&
 		!strings.ContainsFunc(word, func(r rune) bool { return !isWordChar(r) && !strings.ContainsRune(".-:[]@%", r) })

@@ -44,7 +44,8 @@ func yamlShape(f *source.File) Shape {
 		switch body := pair.Value; {
 		case pair.Key.Text == All && (body.Get(hostsKey) != nil || body.Get(childrenKey) != nil):
 			return Static
-		case holdsMembers(body) && (body.Get(childrenKey).IsMap() || !body.Get(hostsKey).IsList() || IsNamedLikeInventory(f.Path)):
+		case holdsMembers(body) &&
+			(body.Get(childrenKey).IsMap() || !body.Get(hostsKey).IsList() || IsNamedLikeInventory(f.Path)):
 			groups++
 		case !isMemberless(body):
 			others++
@@ -56,7 +57,7 @@ func yamlShape(f *source.File) Shape {
 	return NotInventory
 }
 
-// isMemberless tells whether body has the shape of a group that holds nothing, or only vars.
+// isMemberless reports whether body has the shape of a group that holds nothing, or only vars.
 func isMemberless(body *yamlsrc.Node) bool {
 	if !body.IsMap() {
 		return body.IsNull()
@@ -85,7 +86,7 @@ func startsWithGroup(text string) bool {
 	return ok
 }
 
-// leadingGroup returns, without parsing, the first key of a text that goes on with hosts or children.
+// leadingGroup returns, without parsing, the first key of a text whose second key is hosts or children.
 func leadingGroup(text string) (name string, ok bool) {
 	var keys []string
 	for line := range lines(text, bomLength(text)) {

@@ -27,7 +27,7 @@ func (a Args) Get(names ...string) *Data {
 	return nil
 }
 
-// Template returns the one template that gives a dictionary of arguments, or nil.
+// Template returns the template that supplies all arguments as a dictionary, or nil.
 func (a Args) Template() *Data {
 	if all := a.Get(freeForm); all.Text() != nil {
 		return all
@@ -61,10 +61,11 @@ func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 	}
 }
 
-// fileModules handle a template as they do any other file.
-var fileModules = strings.Fields("copy stat file fetch slurp find lineinfile replace blockinfile synchronize command shell debug")
+// fileModules treat a template like any other file, and do not render it.
+var fileModules = strings.Fields(`copy stat file fetch slurp find lineinfile replace blockinfile
+	synchronize command shell debug`)
 
-// noteTemplates keeps the .j2 files in an argument of an unknown module, which most likely renders them.
+// noteTemplates records the .j2 files in an argument of an unknown module, which most likely renders them.
 func (t *Task) noteTemplates(n *yamlsrc.Node, data *Data) {
 	for i, item := range itemsOf(n) {
 		if !strings.HasSuffix(item.Text, ".j2") || slices.Contains(fileModules, t.Module) {
@@ -80,7 +81,7 @@ func (t *Task) noteTemplates(n *yamlsrc.Node, data *Data) {
 
 var argName = memo.Regexp(`^[A-Za-z_]\w*=`)
 
-// inlineArgs reads arguments that are written as one string, `name=value` words among them.
+// inlineArgs reads arguments that are written as one string, which may contain `name=value` words.
 func (f *File) inlineArgs(t *Task, s Snippet) {
 	if t.Module == "debug" {
 		for _, word := range splitWords(s) {

@@ -23,7 +23,7 @@ type Body struct {
 	Opaque bool
 	// Unchecked may repeat what another play has: items with the same Kind and Name are duplicates.
 	Unchecked []diag.Unchecked
-	// Missing are the files of import_tasks and vars_files that are not there.
+	// Missing are the files of import_tasks and vars_files that do not exist.
 	Missing []MissingFile
 	// BrokenRoles are the roles that are given by a path that does not exist.
 	BrokenRoles []BrokenRole
@@ -34,11 +34,11 @@ type Body struct {
 // PublicRole is a role whose variables the steps outside it see.
 type PublicRole struct {
 	*Role
-	// From is the first step that sees them. It is 0 unless include_role brings the role.
+	// From is the first step that sees them. It is 0 unless include_role includes the role.
 	From int
-	// Asked is set when the task that brings the role says public: true, which holds under private_role_vars too.
+	// Asked is set when the including task says public: true, which also overrides private_role_vars.
 	Asked bool
-	// Include is the innermost include_role that brings it, or nil. If no host runs it, the variables stay private.
+	// Include is the innermost include_role that includes it, or nil. If no host runs it, the variables stay private.
 	Include *Step
 }
 
@@ -51,10 +51,10 @@ type VarsChoice struct {
 	Names []*Data
 }
 
-// Step is a task in its place. The steps of a block, a role or an include follow it directly.
+// Step is a task at one position in a play. The steps of a block, a role or an include follow it directly.
 type Step struct {
 	Task *Task
-	// Index is the step's place in Body.Steps, and End the place just past the steps under it.
+	// Index is the step's index in Body.Steps, and End is the index just past the steps under it.
 	Index, End int
 	Parent     *Step
 	// Role is the innermost role around the step.
@@ -69,7 +69,7 @@ type Step struct {
 	Keywords *Keywords
 	// Earlier is the last step that used the same role in the same way, which Ansible runs only once for each host.
 	Earlier *Step
-	// Repeats are the later calls for the same role that have no steps, because this one has run it.
+	// Repeats are the later calls of the same role, which have no steps because this one has run it.
 	Repeats []*Step
 	// Templates are the files that the task may render.
 	Templates []*File
@@ -83,19 +83,19 @@ type Step struct {
 	Looped bool
 	// HoldsAlways is set for a block, an import or a role with a task in it that is tagged always.
 	HoldsAlways bool
-	// Forgiven is set when the run goes on after the step fails: by ignore_errors, or by a rescue section.
+	// Forgiven is set when the run continues after the step fails, because of ignore_errors or a rescue section.
 	Forgiven bool
 
-	// handedOn are the keywords that the steps under this one inherit.
-	handedOn *Keywords
-	roles    *rolePath
+	// inherited are the keywords that the steps under this one inherit.
+	inherited *Keywords
+	roles     *rolePath
 }
 
 // Choice is one candidate for a templated name.
 type Choice struct {
 	Name *Data
 	Path string
-	// Indirect is set for a file that another candidate includes. It is taken only if the name is known to mean it.
+	// Indirect is set for a file that another candidate includes. It runs only if the name is known to resolve to it.
 	Indirect bool
 }
 

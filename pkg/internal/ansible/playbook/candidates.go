@@ -43,7 +43,7 @@ func (b *Body) searchDirs(at *Step, folder string) []string {
 // candidates are the paths that a name may mean, which callers must not change.
 type candidates struct {
 	paths []string
-	// certain is set when it is known to mean just those.
+	// certain is set when the name is known to mean exactly these paths.
 	certain bool
 }
 
@@ -54,7 +54,7 @@ type searchKey struct {
 	roles *rolePath
 }
 
-// once returns the candidates for a name at a step, and calls search unless a copy of the step has.
+// once returns the candidates for a name at a step. It calls search only once for all copies of the step.
 func (b *bodyLinker) once(step *Step, name *Data, search func() candidates) candidates {
 	return b.searches.Get(searchKey{name, step.Task, step.roles}, search)
 }
@@ -63,7 +63,7 @@ func (b *bodyLinker) once(step *Step, name *Data, search func() candidates) cand
 func (b *bodyLinker) files(step *Step, name *Data, dirs []string) candidates {
 	globs := b.globs(step, name)
 	found := candidates{certain: len(globs) == 1 && !strings.Contains(globs[0], "*")}
-	for _, glob := range slices.DeleteFunc(globs, b.searchesMachine) {
+	for _, glob := range slices.DeleteFunc(globs, b.searchesOutsideProject) {
 		for _, path := range b.lib.find(dirs, glob, source.Regular) {
 			if !slices.Contains(found.paths, path) {
 				found.paths = append(found.paths, path)
@@ -73,13 +73,14 @@ func (b *bodyLinker) files(step *Step, name *Data, dirs []string) candidates {
 	return found
 }
 
-// varsFiles finds the first of some files of variables, or all those of a folder.
+// varsFiles finds the first existing vars file among names, or all those in a folder.
 func (b *bodyLinker) varsFiles(step *Step, names []*Data, folder *Data) candidates {
 	dirs, all := b.body.searchDirs(step, "vars"), candidates{certain: true}
 	for _, name := range names {
 		found := b.files(step, name, dirs)
-		if all = (candidates{append(all.paths, found.paths...), all.certain && found.certain}); all.certain &&
-			len(all.paths) > 0 {
+		all.paths = append(all.paths, found.paths...)
+		all.certain = all.certain && found.certain
+		if all.certain && len(all.paths) > 0 {
 			break
 		}
 	}
@@ -91,15 +92,15 @@ func (b *bodyLinker) varsFiles(step *Step, names []*Data, folder *Data) candidat
 	}
 	if !all.certain {
 		all.paths = slices.DeleteFunc(all.paths, func(path string) bool {
-			return !slices.Contains(yamlExtensions[:3], filepath.Ext(path)) || b.lib.IsPlaybook(b.unlinked(path))
+			return !slices.Contains(yamlExtensions[:3], filepath.Ext(path)) || b.lib.IsPlaybook(b.resolveLinks(path))
 		})
 	}
-	all.paths = lists.Map(all.paths, b.unlinked)
+	all.paths = lists.Map(all.paths, b.resolveLinks)
 	return all
 }
 
-// searchesMachine reports whether a glob such as /tmp/* would match files outside the project.
-func (b *bodyLinker) searchesMachine(glob string) bool {
+// searchesOutsideProject reports whether a glob such as /tmp/* would match files outside the project.
+func (b *bodyLinker) searchesOutsideProject(glob string) bool {
 	if !filepath.IsAbs(glob) || !strings.Contains(glob, "*") {
 		return false
 	}
@@ -148,10 +149,11 @@ func (b *bodyLinker) includeDirs(step *Step, name *Data) []string {
 		folder = "handlers"
 	}
 	// A glob matches something in nearly any folder, and the likeliest is the task's own.
-	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name),
-		func(glob string) bool { return strings.Contains(glob, "*") }) {
+	isGlob := func(glob string) bool { return strings.Contains(glob, "*") }
+	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name), isGlob) {
 		return []string{own, tasks, step.Role.Dir, b.body.Dir}
 	}
-	return []string{source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder),
-		b.body.Dir, own}
+	return []string{
+		source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder), b.body.Dir, own,
+	}
 }

@@ -19,7 +19,7 @@ type Data struct {
 	str   *Snippet
 	node  *yamlsrc.Node
 	parts map[*yamlsrc.Node]*Data
-	// plain is the value, with a *Data in the place of each of the parts.
+	// plain is the value, with a *Data instead of each of the parts.
 	plain     any
 	plainOnce sync.Once
 }
@@ -81,7 +81,7 @@ func (f *File) stringData(s Snippet) *Data {
 }
 
 // Value returns the data as a value of package value, which callers must not change.
-// In the place of each template, and of each part that holds one, it puts the result of wrap.
+// It replaces each template, and each part that holds one, with the result of wrap.
 func (d *Data) Value(wrap func(*Data) any) any {
 	switch {
 	case d == nil:
@@ -136,7 +136,7 @@ func (d *Data) partValue(n *yamlsrc.Node) any {
 // IsMapping reports whether the value is written as a mapping.
 func (d *Data) IsMapping() bool { return d != nil && d.node.IsMap() }
 
-// Text returns the template that the whole value is, or nil.
+// Text returns the template if the whole value is one, or nil.
 func (d *Data) Text() *Text {
 	if d == nil || d.str == nil || len(d.Texts) == 0 {
 		return nil
@@ -202,11 +202,11 @@ type Var struct {
 	Name string
 	// Data is nil for a value that only a real run has: a registered result or the answer to a prompt.
 	Data *Data
-	// Parameter is set for a parameter of a role's entry, which outranks facts. The entry's vars do not.
+	// Parameter is set for a parameter of a role's entry, which takes precedence over facts. The entry's vars do not.
 	Parameter bool
 
-	// settled is set when a task evaluates the value once, so that a lookup in it fails there and not in its readers.
-	settled bool
+	// renderedOnce is set when a task evaluates the value once, so that a lookup in it fails there and not in its readers.
+	renderedOnce bool
 	// ofTask is set for the vars of a task, a block or a role's entry, which only the steps under it see.
 	ofTask bool
 	key    *yamlsrc.Node

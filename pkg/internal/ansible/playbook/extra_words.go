@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// IsBalanced reports whether name=value words close each quote and each of Jinja's blocks. Ansible refuses others.
+// IsBalanced reports whether all quotes and Jinja blocks in name=value words are closed, as Ansible requires.
 func IsBalanced(words string) bool {
 	var quote rune
 	previous := ' '
@@ -23,7 +23,7 @@ func IsBalanced(words string) bool {
 	return quote == 0 && !slices.ContainsFunc([][2]string{{"{{", "}}"}, {"{%", "%}"}, {"{#", "#}"}}, isOpen)
 }
 
-// HasLooseWord reports whether one of some name=value words has no equals sign.
+// HasLooseWord reports whether any of the name=value words has no equals sign.
 func HasLooseWord(words string) bool {
 	return slices.ContainsFunc(splitWords(Snippet{Source: words}), func(word Snippet) bool {
 		return !strings.Contains(word.Source, "=")

@@ -6,12 +6,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
-// maxAliasDepth limits a chain of variables that each just name the next.
+// maxAliasDepth limits a chain of variables that each only refer to the next.
 const maxAliasDepth = 8
 
 // Index holds the definitions and uses in all of a project's files, whatever their scope or order.
 type Index struct {
-	// Needs are those of all lookups. With them, a run can skip the code that cannot fail.
+	// Needs lists the needs of all lookups. A run uses them to skip code that cannot fail.
 	Needs []Need
 
 	uses    map[*File][]*Use
@@ -34,9 +34,13 @@ func NewIndex(files []*File) *Index {
 	for _, file := range files {
 		definitions += len(file.Defines)
 	}
-	x := &Index{uses: make(map[*File][]*Use, len(files)), defined: make(map[string][]*Var, definitions),
-		needIDs: map[Need]NeedID{}}
-	x.lookups, x.tests = needTable{Index: x, needOf: lookupNeed}, needTable{Index: x, needOf: testNeed}
+	x := &Index{
+		uses:    make(map[*File][]*Use, len(files)),
+		defined: make(map[string][]*Var, definitions),
+		needIDs: map[Need]NeedID{},
+	}
+	x.lookups = needTable{Index: x, needOf: lookupNeed}
+	x.tests = needTable{Index: x, needOf: testNeed}
 	x.number(Need{})
 	for _, file := range files {
 		for _, v := range file.Defines {
@@ -65,7 +69,7 @@ func (x *Index) Uses(file *File) []*Use { return x.uses[file] }
 // Defines reports whether any file defines a variable.
 func (x *Index) Defines(variable string) bool { return len(x.defined[variable]) > 0 }
 
-// Definitions returns those of a variable in all files. Callers must not change them.
+// Definitions returns a variable's definitions in all files. Callers must not change them.
 func (x *Index) Definitions(variable string) []*Var { return x.defined[variable] }
 
 // Redefines reports whether a variable has more than one definition.
@@ -97,7 +101,7 @@ func (x *Index) resolve(uses []*Use) []*Use {
 	return resolved
 }
 
-// literals returns the strings that a variable is given, alone or in a list, and whether it is given nothing else.
+// literals returns the strings that a variable is set to, alone or in a list, and whether it has no other values.
 func (x *Index) literals(variable string, depth int) (names []Snippet, all bool) {
 	all = x.Defines(variable) && depth > 0
 	for _, v := range x.defined[variable] {

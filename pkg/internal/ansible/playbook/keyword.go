@@ -56,16 +56,17 @@ type Keywords struct {
 	ModuleDefaults []*Task
 
 	collections []string
-	// given are the names that hide those of an outer Rendered.
+	// given are the keywords that are set here, which override those in an outer Rendered.
 	given []string
 }
 
 var noKeywords = &Keywords{}
 
-var renderedKeywords = strings.Fields(`any_errors_fatal async become become_exe become_flags become_method become_user check_mode
-	connection delay diff environment ignore_errors ignore_unreachable no_log notify poll port remote_user retries run_once throttle timeout`)
+var renderedKeywords = strings.Fields(`any_errors_fatal async become become_exe become_flags become_method become_user
+	check_mode connection delay diff environment ignore_errors ignore_unreachable no_log notify poll port remote_user
+	retries run_once throttle timeout`)
 
-// keywords reads those of a play, a task or an include's apply. It returns nil for none.
+// keywords reads the keywords of a play, a task or an include's apply. It returns nil for none.
 func (f *File) keywords(n *yamlsrc.Node) *Keywords {
 	var k Keywords
 	isGiven := false
@@ -73,8 +74,8 @@ func (f *File) keywords(n *yamlsrc.Node) *Keywords {
 		switch key, v := pair.Key.Text, pair.Value; {
 		case key == "tags":
 			tags := tagsOf(v)
-			if k.Never, k.Always = slices.Contains(tags, "never"), slices.Contains(tags, "always"); !k.Never &&
-				!k.Always {
+			k.Never, k.Always = slices.Contains(tags, "never"), slices.Contains(tags, "always")
+			if !k.Never && !k.Always {
 				continue
 			}
 		case key == "collections":
@@ -137,7 +138,7 @@ func (f *File) moduleDefaults(n *yamlsrc.Node) []*Task {
 	return defaults
 }
 
-// with returns the keywords that hold where own, which may be nil, are given inside k.
+// with returns the keywords that apply when own, which may be nil, are set inside k.
 func (k *Keywords) with(own *Keywords) *Keywords {
 	if own == nil {
 		return k
@@ -158,7 +159,7 @@ func (k *Keywords) with(own *Keywords) *Keywords {
 }
 
 // Defaults returns the arguments that module_defaults gives the step's task.
-// An inner entry replaces an outer one whole.
+// An inner entry completely replaces an outer one.
 func (s *Step) Defaults() Args {
 	for _, defaults := range s.Keywords.ModuleDefaults {
 		if defaults.Module == s.Task.Module {
@@ -176,12 +177,14 @@ func (s *Step) Arg(names ...string) *Data {
 // inherit sets the step's keywords, and those for the steps under it. An include passes on its apply, not its own.
 func (s *Step) inherit(outer *Keywords) {
 	s.Keywords = outer.with(s.Task.keywords)
-	if s.handedOn = s.Keywords; s.Task.IsDynamic() {
-		s.handedOn = outer.with(s.Task.applied)
+	if s.inherited = s.Keywords; s.Task.IsDynamic() {
+		s.inherited = outer.with(s.Task.applied)
 	}
 	if s.Task.keywords != nil && s.Task.keywords.Always {
-		for around := s.Parent; around != nil && !around.HoldsAlways &&
-			!around.Task.IsDynamic(); around = around.Parent {
+		for around := s.Parent; around != nil; around = around.Parent {
+			if around.HoldsAlways || around.Task.IsDynamic() {
+				break
+			}
 			around.HoldsAlways = true
 		}
 	}
@@ -189,8 +192,9 @@ func (s *Step) inherit(outer *Keywords) {
 
 // makeHandlers marks a step that holds handlers, which run when they are notified, whatever their tags.
 func (s *Step) makeHandlers() {
-	s.OnDemand, s.Keywords = true, s.Keywords.with(&Keywords{Always: true})
-	s.handedOn = s.Keywords
+	s.OnDemand = true
+	s.Keywords = s.Keywords.with(&Keywords{Always: true})
+	s.inherited = s.Keywords
 }
 
 // appliedKeywords reads an include's apply. Its templates are rendered with the include's other arguments.

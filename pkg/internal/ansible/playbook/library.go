@@ -120,8 +120,9 @@ func (f *File) readYAML(kind fileKind) {
 	if err != nil {
 		f.Problem, f.ProblemKind = "does not parse: "+err.Error(), diag.Unreadable
 		if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			f.Syntax, f.Problem = syntax, fmt.Sprintf("%s at line %d: %s", syntaxProblem(syntax.Limit),
-				syntax.Span.From().Line, syntax.Message)
+			f.Syntax = syntax
+			line := syntax.Span.From().Line
+			f.Problem = fmt.Sprintf("%s at line %d: %s", syntaxProblem(syntax.Limit), line, syntax.Message)
 			f.ProblemKind = syntaxKind(syntax.Limit)
 		}
 		return
@@ -160,7 +161,7 @@ func hasHosts(item *yamlsrc.Node) bool { return item.Get("hosts") != nil }
 
 var namesSomething = memo.Regexp(`\b(groups|group_names|hostvars)\b`)
 
-// unparsedJinja notes a text that does not parse, if that may hide a name.
+// unparsedJinja records a text that does not parse, if that may hide a name.
 func (f *File) unparsedJinja(t *Text, err error) {
 	syntax, ok := errors.AsType[*jinja.Error](err)
 	if ok && f.Problem == "" && (syntax.Limit || namesSomething().MatchString(t.Source)) {
@@ -195,8 +196,8 @@ func (l *Library) IsPlaybook(path string) bool {
 	}
 	if yamlsrc.IsUTF16(text) { // Ansible cannot read it, which must be reported. Without the zero bytes it is ASCII.
 		ascii := strings.ReplaceAll(text.Text[2:], "\x00", "")
-		return looksLikePlaybook(ascii) && (hostsKey().MatchString(ascii) ||
-			strings.Contains(ascii, "import_playbook:"))
+		hasPlay := hostsKey().MatchString(ascii) || strings.Contains(ascii, "import_playbook:")
+		return looksLikePlaybook(ascii) && hasPlay
 	}
 	if !looksLikePlaybook(text.Text) {
 		return false
@@ -248,8 +249,9 @@ func (l *Library) value(name string, n *yamlsrc.Node) *File {
 		}
 		return f
 	})
-	named := &File{Path: f.Path, Source: f.Source, Uses: f.Uses, Texts: f.Texts, Problem: f.Problem,
-		ProblemKind: f.ProblemKind}
+	named := &File{
+		Path: f.Path, Source: f.Source, Uses: f.Uses, Texts: f.Texts, Problem: f.Problem, ProblemKind: f.ProblemKind,
+	}
 	named.define(&named.Vars, name, f.Defines[0].Data)
 	return named
 }
@@ -259,7 +261,7 @@ type namedValue struct {
 	node *yamlsrc.Node
 }
 
-// StringValue is Value for a string that is not from YAML, and whose key is at key.
+// StringValue is like Value for a string that is not from YAML, and whose key is at key.
 func StringValue(name, text string, key source.Span) *File {
 	s := Snippet{Source: text, file: source.NewFile(key.Path(), text)}
 	if key.File != nil && !key.IsName() {

@@ -25,7 +25,7 @@ type bodyLinker struct {
 	// open are the task files and roles being linked, outermost first.
 	open     []string
 	handlers []func()
-	// done gives the last call for each role that Ansible would not run again.
+	// done holds the last call for each role that Ansible would not run again.
 	done map[roleRun]roleCall
 	// entries are the steps that use each role.
 	entries  map[*Role][]*Step
@@ -34,8 +34,10 @@ type bodyLinker struct {
 
 func (k *Linker) linkBody(play *Play) *Body {
 	body := &Body{Play: play, Dir: source.Dir(play.Span.Path()), Facts: map[string][]*Step{}, lib: k.lib}
-	b := &bodyLinker{Linker: k, body: body, done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{},
-		reported: map[*Task]bool{}}
+	b := &bodyLinker{
+		Linker: k, body: body,
+		done: map[roleRun]roleCall{}, entries: map[*Role][]*Step{}, reported: map[*Task]bool{},
+	}
 	b.noRoles = k.rolePath(body.Dir, nil)
 	for _, entry := range play.varsFiles.Items() {
 		choice := b.varsChoice(nil, b.varsFiles(nil, entry.Items(), nil))
@@ -55,17 +57,21 @@ func (k *Linker) linkBody(play *Play) *Body {
 // step appends a step, links what fill puts under it, and closes it.
 func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 	if len(b.body.Steps) >= maxSteps {
-		b.skip(nil, diag.OverLimit, fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps))
+		reason := fmt.Sprintf("has a play of more than the limit of %d tasks; the rest is not followed", maxSteps)
+		b.skip(nil, diag.OverLimit, reason)
 		return
 	}
-	step := &Step{Task: task, Index: len(b.body.Steps), Parent: parent, Looped: task.Loop != nil,
-		Forgiven: task.Forgiven || b.body.Play.forgiven}
+	step := &Step{
+		Task: task, Index: len(b.body.Steps), Parent: parent,
+		Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.ignoresErrors,
+	}
 	if parent == nil {
 		step.inherit(b.body.Play.Keywords)
 		step.roles = b.noRoles
 	} else {
-		step.inherit(parent.handedOn)
-		step.Role, step.roles, step.Looped = parent.Role, parent.roles, step.Looped || parent.Looped
+		step.inherit(parent.inherited)
+		step.Role, step.roles = parent.Role, parent.roles
+		step.Looped = step.Looped || parent.Looped
 		step.Forgiven = step.Forgiven || parent.Forgiven
 	}
 	b.body.Steps = append(b.body.Steps, step)
@@ -99,10 +105,10 @@ func (b *bodyLinker) content(step *Step) {
 	b.body.Opaque = b.body.Opaque || task.Kind == SetFact && task.Args.Template() != nil
 	switch task.Kind {
 	case Block:
-		forgiven := step.Forgiven
-		step.Forgiven = forgiven || len(task.rescue) > 0
+		ignoresErrors := step.Forgiven
+		step.Forgiven = ignoresErrors || len(task.rescue) > 0
 		b.tasks(task.block, step)
-		step.Forgiven = forgiven
+		step.Forgiven = ignoresErrors
 		b.onDemand(task.rescue, step)
 		b.tasks(task.always, step)
 	case IncludeTasks:
@@ -126,7 +132,7 @@ func (b *bodyLinker) content(step *Step) {
 	}
 }
 
-// reach reads a file, and notes it unless it is among the files of the step's role.
+// reach reads a file, and records it unless it is among the files of the step's role.
 func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 	file := b.lib.file(path, kind)
 	if !isInRole(path, at) && !slices.Contains(b.body.Files, file) {
@@ -136,7 +142,7 @@ func (b *bodyLinker) reach(path string, kind fileKind, at *Step) *File {
 }
 
 func isInRole(path string, at *Step) bool {
-	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !at.Role.holdsIn("files", path)
+	return at != nil && at.Role != nil && source.Within(at.Role.Dir, path) && !at.Role.hasInFolder("files", path)
 }
 
 func (b *bodyLinker) includeTasks(step *Step) {
@@ -211,8 +217,8 @@ func (b *bodyLinker) taskFile(path string, parent *Step) {
 // within calls link unless path is being linked already: a retry that includes itself adds nothing new.
 func (b *bodyLinker) within(path string, link func()) {
 	if len(b.open) >= maxIncludeDepth {
-		b.skip(nil, diag.OverLimit, fmt.Sprintf("nests roles and includes deeper than the limit of %d",
-			maxIncludeDepth))
+		reason := fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth)
+		b.skip(nil, diag.OverLimit, reason)
 	} else if !slices.Contains(b.open, path) {
 		b.open = append(b.open, path)
 		link()
@@ -249,7 +255,7 @@ func (b *bodyLinker) varsChoice(step *Step, found candidates) VarsChoice {
 	return choice
 }
 
-// skip notes that a task, or with none the play, is not followed in full.
+// skip records that a task, or the play if task is nil, is not fully followed.
 func (b *bodyLinker) skip(task *Task, kind diag.UncheckedKind, reason string) {
 	if b.reported[task] {
 		return
@@ -258,11 +264,12 @@ func (b *bodyLinker) skip(task *Task, kind diag.UncheckedKind, reason string) {
 	if task == nil {
 		b.omit(diag.Unchecked{Path: b.body.Play.Span.Path(), Reason: reason, Kind: kind})
 	} else {
-		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: fmt.Sprintf("line %d %s", task.Span.From().Line, reason),
-			Kind: kind})
+		reason = fmt.Sprintf("line %d %s", task.Span.From().Line, reason)
+		b.omit(diag.Unchecked{Path: task.Span.Path(), Reason: reason, Kind: kind})
 	}
 }
 
 func (b *bodyLinker) omit(item diag.Unchecked) {
-	b.body.Opaque, b.body.Unchecked = true, append(b.body.Unchecked, item)
+	b.body.Opaque = true
+	b.body.Unchecked = append(b.body.Unchecked, item)
 }

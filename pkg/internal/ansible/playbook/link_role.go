@@ -16,8 +16,8 @@ func (b *bodyLinker) includeRole(step *Step) {
 	name := step.Task.Args.Get("name", "role")
 	collections := step.Keywords.collections
 	if step.Role != nil { // A role's collections come before the play's, and after those of its tasks.
-		collections = slices.Insert(slices.Clone(collections), len(collections)-len(b.body.Play.Keywords.collections),
-			step.Role.meta.collections...)
+		beforePlay := len(collections) - len(b.body.Play.Keywords.collections)
+		collections = slices.Insert(slices.Clone(collections), beforePlay, step.Role.meta.collections...)
 	}
 	globs := b.globs(step, name)
 	var dirs []string
@@ -50,8 +50,9 @@ func (b *bodyLinker) includeRole(step *Step) {
 
 // role links a role that entry uses under step.
 func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
-	step.Role, step.roles, step.Opens = role, b.rolePath(role.Dir, step.roles),
-		[]*Role{b.withVarsFrom(role, entry.Args)}
+	step.Role = role
+	step.roles = b.rolePath(role.Dir, step.roles)
+	step.Opens = []*Role{b.withVarsFrom(role, entry.Args)}
 	if !slices.Contains(b.body.Roles, role) {
 		b.body.Roles = append(b.body.Roles, role)
 		b.handlers = append(b.handlers, func() { b.roleHandlers(role) })
@@ -69,9 +70,10 @@ func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
 			b.roleTasks(role, main, step)
 		})
 	}
-	if public, ok := publicAt(step); ok { // Each entry applies the role's variables again, so its last place counts.
-		b.body.Public = append(slices.DeleteFunc(b.body.Public, func(other PublicRole) bool { return other == public }),
-			public)
+	// Each entry applies the role's variables again, so its last position counts.
+	if public, ok := publicAt(step); ok {
+		others := slices.DeleteFunc(b.body.Public, func(other PublicRole) bool { return other == public })
+		b.body.Public = append(others, public)
 	}
 }
 
@@ -132,7 +134,7 @@ func runOf(role *Role, entry *Task) (roleRun, bool) {
 }
 
 // isRepeat reports whether Ansible skips a role entry because the role has run wherever this one would.
-// If it has run for only some hosts, the step gets its Earlier.
+// If it has run for only some hosts, it sets step.Earlier.
 func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 	run, ok := runOf(role, entry)
 	if !ok {
@@ -147,7 +149,8 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 	for guard != nil && !mayBeSkipped(guard) {
 		guard = guard.Parent
 	}
-	step.Earlier, b.done[run] = earlier.step, roleCall{step, guard}
+	step.Earlier = earlier.step
+	b.done[run] = roleCall{step, guard}
 	return false
 }
 
@@ -203,7 +206,9 @@ func (b *bodyLinker) roleHandlers(role *Role) {
 	if role.mainHandlers != "" {
 		b.step(section, nil, func(step *Step) {
 			step.makeHandlers()
-			step.Role, step.roles, step.Opens = role, b.rolePath(role.Dir, step.roles), []*Role{role}
+			step.Role = role
+			step.roles = b.rolePath(role.Dir, step.roles)
+			step.Opens = []*Role{role}
 			step.Notified = b.entries[role]
 			b.taskFile(role.mainHandlers, step)
 		})

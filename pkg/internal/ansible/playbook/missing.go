@@ -7,7 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// MissingFile is a file that a literal path names, that is not there, and that nothing can supply.
+// MissingFile is a file that is named by a literal path, does not exist, and cannot appear at run time.
 type MissingFile struct {
 	Target Snippet
 	// Path is where it was looked for first.
@@ -16,7 +16,7 @@ type MissingFile struct {
 	Step *Step
 }
 
-// IsUnderInclude reports whether Ansible reads the step only when a host gets there.
+// IsUnderInclude reports whether Ansible reads the step only when a host reaches it.
 func (s *Step) IsUnderInclude() bool {
 	return s != nil && (s.Task.IsDynamic() || s.Parent.IsUnderInclude())
 }
@@ -34,7 +34,8 @@ func (b *bodyLinker) noteMissing(step *Step, names []*Data, dirs []string) bool 
 		}) {
 			return false
 		}
-		first = MissingFile{Target: target, Path: source.Abs(source.Dir(target.Span().Path()), target.Source), Step: step}
+		path := source.Abs(source.Dir(target.Span().Path()), target.Source)
+		first = MissingFile{Target: target, Path: path, Step: step}
 	}
 	if first.Path != "" {
 		b.body.Missing = append(b.body.Missing, first)

@@ -6,13 +6,13 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
 )
 
-// Need is what a lookup asks of an inventory. One with no Group stands for every lookup whose name is computed.
+// Need is what a lookup requires of an inventory. A Need with no Group represents all lookups whose name is computed.
 type Need struct {
 	Group    string
 	MinHosts int
 }
 
-// NeedID is a place in Index.Needs.
+// NeedID is an index into Index.Needs.
 type NeedID int32
 
 // Needs is a set of needs.
@@ -28,9 +28,9 @@ func (x *Index) number(need Need) {
 // needTable holds one kind of needs.
 type needTable struct {
 	*Index
-	// needOf tells whether a use has such a need, and of how many hosts.
+	// needOf reports whether a use has this kind of need, and how many hosts it requires.
 	needOf func(*Use) (minHosts int, ok bool)
-	// ofRead are the needs that reading a variable or rendering a template may bring.
+	// ofRead holds the needs of reading each variable or rendering each template.
 	ofRead map[string]Needs
 }
 
@@ -40,7 +40,7 @@ func lookupNeed(use *Use) (minHosts int, ok bool) {
 
 func testNeed(use *Use) (minHosts int, ok bool) { return 1, use.Kind <= Existence }
 
-// addOwn adds the needs that are written in a text. An unknown need has the ID 0, as a computed one.
+// addOwn adds the needs that are written in a text. An unknown need has the ID 0, like a computed one.
 func (n *needTable) addOwn(needs *Needs, t *Text) {
 	for _, use := range t.Uses {
 		minHosts, ok := n.needOf(use)
@@ -75,16 +75,16 @@ func (n *needTable) of(texts []*Text) Needs {
 type definition struct {
 	name string
 	text *Text
-	// settled and ofTask are as in Var.
-	settled, ofTask bool
+	// renderedOnce and ofTask are as in Var.
+	renderedOnce, ofTask bool
 }
 
 func (x *Index) spreadNeeds(files []*File) {
-	var naming []definition
+	var withUses []definition
 	readers := make(map[string][]definition, len(x.defined))
 	add := func(d definition) {
 		if len(d.text.Uses) > 0 {
-			naming = append(naming, d)
+			withUses = append(withUses, d)
 		}
 		for _, read := range append(slices.Clip(d.text.Reads), d.text.HostReads...) {
 			readers[read] = append(readers[read], d)
@@ -96,32 +96,33 @@ func (x *Index) spreadNeeds(files []*File) {
 		}
 		for _, v := range file.Defines {
 			for _, t := range v.Data.texts() {
-				add(definition{v.Name, t, v.settled, v.ofTask})
+				add(definition{v.Name, t, v.renderedOnce, v.ofTask})
 			}
 		}
 	}
 	x.readers = readers
-	x.tests.spread(naming, readers, func(_ definition, needs Needs) Needs { return needs })
-	x.lookups.spread(naming, readers, func(d definition, needs Needs) Needs {
-		if d.settled {
+	x.tests.spread(withUses, readers, func(_ definition, needs Needs) Needs { return needs })
+	x.lookups.spread(withUses, readers, func(d definition, needs Needs) Needs {
+		if d.renderedOnce {
 			return Needs{}
 		}
 		return needs
 	})
-	x.spreadUpToTasks(naming, readers)
+	x.spreadUpToTasks(withUses, readers)
 }
 
-// spread hands each need on from the variable that holds it to every variable that reads that one.
-// shown returns what the readers of a definition get for its needs.
-func (n *needTable) spread(naming []definition, readers map[string][]definition, shown func(definition, Needs) Needs) {
+// spread propagates each need from the variable that holds it to every variable that reads that one.
+// passed returns the needs that a definition passes to its readers.
+func (n *needTable) spread(withUses []definition, readers map[string][]definition, passed func(definition, Needs) Needs) {
 	n.ofRead = map[string]Needs{}
 	var changed []string
 	give := func(d definition, needs Needs) {
-		if needs = shown(d, needs); !needs.Without(n.ofRead[d.name]).Empty() {
-			n.ofRead[d.name], changed = n.ofRead[d.name].Or(needs), append(changed, d.name)
+		if needs = passed(d, needs); !needs.Without(n.ofRead[d.name]).Empty() {
+			n.ofRead[d.name] = n.ofRead[d.name].Or(needs)
+			changed = append(changed, d.name)
 		}
 	}
-	for _, d := range naming {
+	for _, d := range withUses {
 		var own Needs
 		n.addOwn(&own, d.text)
 		give(d, own)
@@ -133,21 +134,21 @@ func (n *needTable) spread(naming []definition, readers map[string][]definition,
 	}
 }
 
-// TextNeeds returns all that some texts may need, through variables and templates too.
+// TextNeeds returns the possible needs of texts, including those of the variables and templates that they read.
 func (x *Index) TextNeeds(texts ...*Text) Needs { return x.lookups.of(texts) }
 
-// DataNeeds returns all that the templates in a value may need.
+// DataNeeds returns the possible needs of the templates in a value.
 func (x *Index) DataNeeds(d *Data) Needs {
 	return x.dataNeeds.Get(d, func() Needs { return x.lookups.of(d.Texts) })
 }
 
-// TestedGroups returns the groups that some texts may ask about, each as a need of one host.
+// TestedGroups returns the groups that texts may test, each as a need of one host.
 func (x *Index) TestedGroups(texts ...*Text) Needs { return x.tests.of(texts) }
 
-// VariableNeeds returns all that reading a variable may need.
+// VariableNeeds returns the possible needs of reading a variable.
 func (x *Index) VariableNeeds(name string) Needs { return x.lookups.ofRead[name] }
 
-// KeywordNeeds returns all that rendering some keywords may need.
+// KeywordNeeds returns the possible needs of rendering k.
 func (x *Index) KeywordNeeds(k *Keywords) Needs {
 	var needs Needs
 	for _, keyword := range k.Rendered {

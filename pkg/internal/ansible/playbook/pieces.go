@@ -17,7 +17,7 @@ type piece struct {
 	variable    string
 }
 
-// holeMark stands for a hole with no fallback while pieces are split as text.
+// holeMark represents a hole with no fallback while pieces are split as text.
 const holeMark = "\x00"
 
 // piecesOf splits a string into pieces. It returns nil for any other value.
@@ -63,7 +63,7 @@ func (t *Text) holeFor(x jinja.Expr) piece {
 	return hole
 }
 
-// forEachItem returns the pieces once for each item of a written loop, with the item in place of the loop's variable.
+// forEachItem returns the pieces once for each item of a literal loop, with the item in place of the loop's variable.
 func forEachItem(pieces []piece, loop *Loop) [][]piece {
 	var all [][]piece
 	for _, item := range loop.written() {

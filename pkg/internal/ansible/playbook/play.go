@@ -43,7 +43,7 @@ type Play struct {
 	Rendered []*Text
 	NameText *Text
 
-	forgiven        bool
+	ignoresErrors   bool
 	tags            *yamlsrc.Node
 	varsFiles       *Data
 	tasks, handlers []*Task
@@ -102,7 +102,7 @@ func (f *File) play(n *yamlsrc.Node) *Play {
 	}
 	f.playHosts(p, n)
 	f.playBody(p, n)
-	for _, use := range f.Uses[first:] { // Only hosts of the group get to its tasks.
+	for _, use := range f.Uses[first:] { // Only hosts of the group run its tasks.
 		use.Guarded = use.Guarded || use.Play != p && len(p.Terms) == 1 && use.Name != "" && use.Name == p.Terms[0].Name
 	}
 	return p
@@ -135,12 +135,15 @@ func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 	connection := n.Get("connection")
 	p.Local = connection.IsString() && jinja.ShortName(connection.Text) == "local"
 	p.Serial, p.RunOnce = !n.Get("serial").IsNull(), keywordOf(n.Get("run_once"))
-	p.forgiven = keywordOf(n.Get("ignore_errors")) > Off
+	p.ignoresErrors = keywordOf(n.Get("ignore_errors")) > Off
 	p.GathersFacts = keywordOf(n.Get("gather_facts"))
-	for _, key := range []string{"serial", "order", "strategy", "max_fail_percentage", "gather_facts", "gather_subset",
-		"gather_timeout", "force_handlers"} {
+	for _, key := range []string{
+		"serial", "order", "strategy", "max_fail_percentage",
+		"gather_facts", "gather_subset", "gather_timeout", "force_handlers",
+	} {
 		data := f.data(n.Get(key))
-		switch p.Rendered = append(p.Rendered, data.texts()...); key {
+		p.Rendered = append(p.Rendered, data.texts()...)
+		switch key {
 		case "order":
 			p.Order, _ = data.scalar()
 		case "strategy":

@@ -71,7 +71,7 @@ type BrokenImport struct {
 	Target Snippet
 	// Path is where the playbook was looked for.
 	Path string
-	// Cycle is set when the playbook is there, but imports itself.
+	// Cycle is set when the playbook exists, but imports itself.
 	Cycle bool
 }
 
@@ -84,7 +84,7 @@ const pathSeparator = "\x00"
 func (k *Linker) Program(path string) *Program { return k.program(programKey{paths: path}, nil) }
 
 // FollowedBy returns the program of a command that names more playbooks after this one.
-// They see the groups that it makes.
+// They see the groups that it creates.
 func (p *Program) FollowedBy(paths []string) *Program { return p.linker.program(p.keyWith(paths), nil) }
 
 func (p *Program) keyWith(then []string) programKey {
@@ -132,7 +132,8 @@ func (p *Program) link(path string, imports []*Play) {
 			return
 		}
 		if play.Import == nil {
-			p.Plays, p.pending = append(p.Plays, Slot{Play: play, Imports: imports, Preceded: p.pending}), nil
+			p.Plays = append(p.Plays, Slot{Play: play, Imports: imports, Preceded: p.pending})
+			p.pending = nil
 			continue
 		}
 		for _, item := range play.varsFiles.Items() {
@@ -151,7 +152,7 @@ func (p *Program) link(path string, imports []*Play) {
 	}
 }
 
-// resolve returns the playbook that play imports, or "" after noting why there is none.
+// resolve returns the playbook that play imports, or "" after recording why there is none.
 func (p *Program) resolve(play *Play, imports []*Play) string {
 	tree, dir := p.linker.lib.tree, source.Dir(play.Span.Path())
 	name := p.importName(play, imports)

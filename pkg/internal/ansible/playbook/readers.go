@@ -21,7 +21,7 @@ type Reader struct {
 func (x *Index) Readers(variable string) iter.Seq[Reader] {
 	return func(yield func(Reader) bool) {
 		for _, d := range x.readers[variable] {
-			if !yield(Reader{d.name, d.text, d.settled}) {
+			if !yield(Reader{d.name, d.text, d.renderedOnce}) {
 				return
 			}
 		}

@@ -18,7 +18,7 @@ type Refusal struct {
 }
 
 // Refusals returns the roles of a play that are not installed, and its files that are missing or not valid YAML.
-// Names that are templates are left out, and so are roles that may be in a collection.
+// Names that are templates are skipped, and so are roles that may be in a collection.
 func (b *Body) Refusals() []Refusal {
 	var found []Refusal
 	addUnparsed := func(step *Step, file *File) {
@@ -50,7 +50,7 @@ func (b *Body) Refusals() []Refusal {
 	return found
 }
 
-// mayBeInCollection reports whether a missing role may come from a collection, which Python's path can hold too.
+// mayBeInCollection reports whether a missing role may come from a collection, which may also be on Python's path.
 func (b *Body) mayBeInCollection(step *Step) bool {
 	return IsQualified(step.Unread.Name) || len(step.Keywords.collections) > 0 ||
 		step.Role != nil && len(step.Role.meta.collections) > 0 ||

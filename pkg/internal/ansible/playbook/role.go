@@ -29,8 +29,12 @@ type Role struct {
 // Role reads the role in dir.
 func (l *Library) Role(dir string) *Role {
 	return l.roles.Get(dir, func() *Role {
-		role := &Role{Dir: dir, Defaults: l.roleVars(dir, "defaults", "main"), Vars: l.roleVars(dir, "vars", "main"),
-			meta: &File{}}
+		role := &Role{
+			Dir:      dir,
+			Defaults: l.roleVars(dir, "defaults", "main"),
+			Vars:     l.roleVars(dir, "vars", "main"),
+			meta:     &File{},
+		}
 		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
 		}
@@ -40,10 +44,10 @@ func (l *Library) Role(dir string) *Role {
 	})
 }
 
-// holdsIn reports whether path lies in one of the role's folders.
-func (r *Role) holdsIn(folder, path string) bool {
-	return source.Within(r.Dir, path) && source.Within(folder,
-		strings.TrimPrefix(path[len(r.Dir):], string(filepath.Separator)))
+// hasInFolder reports whether path is in one of the role's folders.
+func (r *Role) hasInFolder(folder, path string) bool {
+	return source.Within(r.Dir, path) &&
+		source.Within(folder, strings.TrimPrefix(path[len(r.Dir):], string(filepath.Separator)))
 }
 
 // roleVars returns a function that reads the file or the folder called name in one of a role's folders of variables.
@@ -92,7 +96,7 @@ func (l *Library) withExtension(dir, name string) string {
 	return ""
 }
 
-// roleFile is withExtension for one of a role's folders, most of which are absent.
+// roleFile is like withExtension for one of a role's folders, most of which are absent.
 func (l *Library) roleFile(role, folder, name string) string {
 	if l.tree.In(role, folder).Kind != source.Folder && !strings.Contains(name, "/") {
 		return ""

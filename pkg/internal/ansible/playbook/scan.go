@@ -16,12 +16,12 @@ type scanner struct {
 	locals map[string]jinja.Expr
 }
 
-// around is what the expression around a node does with the node's value.
+// around describes how the enclosing expression uses a node's value.
 type around struct {
 	// kind is what a lookup becomes: Fallback under default, Existence under "is defined".
 	kind     UseKind
 	minHosts int
-	// orEmpty is set when an empty list stands in for a missing group, and a host is then taken from it.
+	// orEmpty is set when an empty list replaces a missing group, and a host is then taken from it.
 	orEmpty bool
 	first   bool
 	// filtered is as in Use.
@@ -128,7 +128,7 @@ func (s *scanner) read(name string) {
 	}
 }
 
-// readOfHost notes that the text reads a variable, if owner is hostvars[h] or hostvars.h.
+// readOfHost records that the text reads a variable, if owner is hostvars[h] or hostvars.h.
 func (s *scanner) readOfHost(owner jinja.Expr, name string) {
 	var hostvars jinja.Expr
 	switch owner := owner.(type) {
@@ -151,7 +151,9 @@ func (s *scanner) renders(names *[]string, file jinja.Expr) {
 
 var (
 	hyphenated  = memo.Regexp(`^(-\w+)*-[A-Za-z]\w*(-\w+)*`)
-	dictMethods = []string{"get", "keys", "values", "items", "iteritems", "iterkeys", "itervalues", "has_key", "copy", "update", "pop"}
+	dictMethods = []string{
+		"get", "keys", "values", "items", "iteritems", "iterkeys", "itervalues", "has_key", "copy", "update", "pop",
+	}
 )
 
 func (s *scanner) attribute(n *jinja.Attr, a around) {
@@ -161,7 +163,11 @@ func (s *scanner) attribute(n *jinja.Attr, a around) {
 	case slices.Contains(dictMethods, n.Name):
 	case s.isMagic(n.X, "groups"):
 		end += len(hyphenated().FindString(s.text.Source[end:]))
-		s.addName(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, Attribute: true, filtered: a.filtered, node: n}, s.text.slice(start, end))
+		use := Use{
+			Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty,
+			Attribute: true, filtered: a.filtered, node: n,
+		}
+		s.addName(use, s.text.slice(start, end))
 	case s.isMagic(n.X, "hostvars"):
 		end += len(hyphenated().FindString(s.text.Source[end:]))
 		s.addName(Use{Kind: HostLookup, Guarded: a.kind != Lookup, Attribute: true, node: n}, s.text.slice(start, end))
@@ -176,19 +182,21 @@ func (s *scanner) index(n *jinja.Index, a around) {
 	}
 	switch {
 	case s.isMagic(n.X, "groups"):
-		s.add(Use{Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, filtered: a.filtered, node: n}, n.Key)
+		s.add(Use{
+			Kind: a.kind, MinHosts: a.minHosts, First: a.first, OrEmpty: a.orEmpty, filtered: a.filtered, node: n,
+		}, n.Key)
 	case s.isMagic(n.X, "hostvars"):
 		s.addLiteral(Use{Kind: HostLookup, Guarded: a.kind != Lookup, node: n}, n.Key)
 	}
 	s.node(n.X, around{kind: a.kind, minHosts: hostsNeeded(n.Key), first: isZero(n.Key), filtered: a.filtered})
 	s.node(n.Key, around{}) // An undefined key fails before any default.
 	if s.isMagic(n.X, "hostvars") {
-		s.text.takeAsHost(n.Key)
+		s.text.markAsHost(n.Key)
 	}
 }
 
-// fallingBackOn returns what is around a lookup that has a fallback, which is the first of args.
-func (a around) fallingBackOn(args []jinja.Expr) around {
+// withFallback returns the context of a lookup whose fallback is the first of args.
+func (a around) withFallback(args []jinja.Expr) around {
 	if a.kind == Lookup && a.minHosts > 0 && len(args) > 0 {
 		if list, ok := args[0].(*jinja.List); ok && len(list.Items) == 0 {
 			return around{kind: Fallback, minHosts: a.minHosts, orEmpty: true}
@@ -233,7 +241,7 @@ func (s *scanner) binary(n *jinja.Binary) {
 	if n.Op == "and" || n.Op == "or" {
 		guard(right, left)
 	} else if (n.Op == "==" || n.Op == "!=") && s.isMagic(n.X, "inventory_hostname") {
-		s.text.takeAsHost(n.Y)
+		s.text.markAsHost(n.Y)
 	}
 }
 
@@ -253,7 +261,7 @@ func (s *scanner) filter(n *jinja.Filter, a around) {
 	inner, args := around{kind: a.kind}, n.Args
 	switch n.Name {
 	case "default", "d":
-		inner = a.fallingBackOn(args)
+		inner = a.withFallback(args)
 	case "first", "last", "random":
 		inner.minHosts, inner.first = 1, n.Name == "first"
 	case "list", "sort", "unique":
@@ -294,7 +302,7 @@ func (s *scanner) selection(list jinja.Expr, args []jinja.Expr) {
 	}
 }
 
-// overlap handles a list of names that is held against group_names or groups, on either side.
+// overlap handles a list of names that is compared with group_names or groups, on either side.
 func (s *scanner) overlap(x jinja.Expr, args []jinja.Expr) {
 	if len(args) != 1 {
 		return
@@ -329,7 +337,7 @@ func (s *scanner) call(n *jinja.Call, a around) {
 	switch callee := n.Func.(type) {
 	case *jinja.Attr:
 		if len(n.Args) > 0 && (callee.Name == "get" || callee.Name == "has_key") && s.isMagic(callee.X, "groups") {
-			inner := a.fallingBackOn(n.Args[1:])
+			inner := a.withFallback(n.Args[1:])
 			s.add(Use{Kind: inner.kind, MinHosts: inner.minHosts, OrEmpty: inner.orEmpty, node: n}, n.Args[0])
 		}
 	case *jinja.Name:

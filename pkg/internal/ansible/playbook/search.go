@@ -68,7 +68,7 @@ func (l *Library) find(dirs []string, glob string, kind source.Kind) []string {
 	return nil
 }
 
-// pathGlob is globOf for a path, with the folders that Ansible's own variables name filled in.
+// pathGlob is like globOf for a path, with the folders that Ansible's own variables name filled in.
 func pathGlob(pieces []piece, playbookDir string, role *Role) string {
 	pieces = slices.Clone(pieces)
 	for i, p := range pieces {
@@ -92,13 +92,13 @@ type roleSearch struct {
 // Callers must not change them.
 func (k *Linker) findRoles(glob, dir string, parent *Role, collections []string) []string {
 	return k.roles.Get(roleSearch{glob, dir, strings.Join(collections, " "), parent}, func() []string {
-		return lists.Map(k.searchRoles(glob, dir, parent, collections), k.unlinked)
+		return lists.Map(k.searchRoles(glob, dir, parent, collections), k.resolveLinks)
 	})
 }
 
-// unlinked returns where a path really is, if that is in the project, so that a role or a file is read once
+// resolveLinks returns where a path really is, if that is in the project, so that a role or a file is read once
 // however it is reached.
-func (k *Linker) unlinked(path string) string {
+func (k *Linker) resolveLinks(path string) string {
 	if root, real := k.lib.tree.Real(k.search.Dir), k.lib.tree.Real(path); source.Within(root, real) {
 		return source.Abs(k.search.Dir, source.Rel(root, real))
 	}
@@ -159,9 +159,12 @@ func (k *Linker) GuessedRoleDirs() []string {
 }
 
 func (k *Linker) isRole(dir string) bool {
-	return slices.ContainsFunc([]string{"tasks", "meta", "defaults", "vars", "handlers", "library", "filter_plugins",
-		"templates", "files"},
-		func(folder string) bool { return k.lib.tree.In(dir, folder).Kind == source.Folder })
+	folders := []string{
+		"tasks", "meta", "defaults", "vars", "handlers", "library", "filter_plugins", "templates", "files",
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		return k.lib.tree.In(dir, folder).Kind == source.Folder
+	})
 }
 
 // collection returns the folder of the collection in namespace.collection.rest, and rest as a path.

@@ -12,12 +12,12 @@ import (
 // maxRepeats limits the code that a file's aliases expand to, since each copy is read again.
 const maxRepeats = 50_000
 
-// codeSize limits the Jinja of one file, which takes some 40 times its size once it is parsed.
+// codeSize limits the Jinja of one file, which takes about 40 times its size once it is parsed.
 var codeSize = source.LimitMiB(16, "of templates and tasks in one file, where a template counts as 32 bytes or more")
 
 const smallestTemplate = 32
 
-// fits reports whether n may be read, and notes the problem if not. Of variables, only the templates count.
+// fits reports whether n is within the size limits, and records the problem if not. In variables, only templates count.
 func (f *File) fits(n *yamlsrc.Node, kind fileKind) bool {
 	if n == nil || f.Source == nil {
 		return true

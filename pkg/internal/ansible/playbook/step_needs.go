@@ -6,27 +6,27 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
 )
 
-// spreadUpToTasks fills upToTasks. Hundreds of tasks may each give a name such as service a value of their own,
-// and a step needs only what the tasks around it give.
-// So a negative ID is a placeholder for the needs of each such name.
-func (x *Index) spreadUpToTasks(naming []definition, readers map[string][]definition) {
-	standIns := map[string]Needs{}
+// spreadUpToTasks fills upToTasks. Hundreds of tasks may each set a variable such as service to their own value, but a
+// step needs only the values of the tasks around it. So the needs of each such variable get a placeholder, which is a
+// negative ID.
+func (x *Index) spreadUpToTasks(withUses []definition, readers map[string][]definition) {
+	placeholders := map[string]Needs{}
 	x.upToTasks = needTable{Index: x, needOf: lookupNeed}
-	x.upToTasks.spread(naming, readers, func(d definition, needs Needs) Needs {
+	x.upToTasks.spread(withUses, readers, func(d definition, needs Needs) Needs {
 		switch {
-		case d.settled || needs.Empty():
+		case d.renderedOnce || needs.Empty():
 			return Needs{}
 		case !d.ofTask:
 			return needs
-		case standIns[d.name].Empty():
+		case placeholders[d.name].Empty():
 			x.taskVars = append(x.taskVars, d.name)
-			standIns[d.name] = bitset.Of(NeedID(-len(x.taskVars)))
+			placeholders[d.name] = bitset.Of(NeedID(-len(x.taskVars)))
 		}
-		return standIns[d.name]
+		return placeholders[d.name]
 	})
 }
 
-// StepNeeds returns all that a step's own task may need.
+// StepNeeds returns the possible needs of a step's own task.
 func (x *Index) StepNeeds(step *Step) Needs {
 	task := step.Task
 	needs := x.taskNeeds.Get(task, func() Needs {

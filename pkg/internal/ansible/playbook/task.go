@@ -96,7 +96,7 @@ func (t *Task) Ends() string {
 // Stops reports whether the task's purpose is to stop a host: a fail or an assert.
 func (t *Task) Stops() bool { return t.Module == "fail" || t.Module == "assert" }
 
-// Executes reports whether the task goes through TaskExecutor, as a block, an import and a meta task do not.
+// Executes reports whether the task goes through TaskExecutor, unlike a block, an import or a meta task.
 func (t *Task) Executes() bool {
 	return t.Kind != Block && t.Kind != ImportRole && t.Kind != Meta && (t.Kind != IncludeTasks || t.IsDynamic())
 }
@@ -301,8 +301,8 @@ func (f *File) args(t *Task, n *yamlsrc.Node) {
 func (t *Task) setModule(name string) {
 	t.Module = jinja.ShortName(name)
 	t.Kind = taskKinds[t.Module]
-	if base := name[strings.LastIndexByte(name, '.')+1:]; base == "template" || base == "win_template" ||
-		base == "config_template" {
+	base := name[strings.LastIndexByte(name, '.')+1:]
+	if base == "template" || base == "win_template" || base == "config_template" {
 		t.Kind = Template
 	}
 }

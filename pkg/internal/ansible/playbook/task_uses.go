@@ -31,13 +31,13 @@ func (f *File) finishTask(t *Task, first int) {
 			f.delimited = append(f.delimited, t)
 		}
 	}
-	t.Made = madeBy(t)
+	t.Made = createdBy(t)
 	f.Uses = append(f.Uses, t.Made...)
 	if host := piecesOf(t.DelegateTo); len(host) == 1 {
 		f.Uses = append(f.Uses, nameUse(Delegate, host))
 	}
 	if text := t.DelegateTo.Text(); text.soleExpr() != nil {
-		text.takeAsHost(text.soleExpr())
+		text.markAsHost(text.soleExpr())
 	}
 	if t.Loop != nil {
 		f.loopUses(t.Loop, first)
@@ -63,9 +63,9 @@ func (f *File) defineByArg(t *Task, arg Var) {
 	case arg.Name == freeForm:
 	case t.Kind == SetFact:
 		f.define(&t.Facts, arg.Name, arg.Data)
-		t.Facts[arg.Name].settled = true
+		t.Facts[arg.Name].renderedOnce = true
 	case t.Kind == AddHost && !slices.Contains(HostArgs, arg.Name) && !slices.Contains(GroupArgs, arg.Name):
-		arg.settled = true
+		arg.renderedOnce = true
 		f.Defines = append(f.Defines, &arg)
 	case t.Kind == IncludeVars && arg.Name == "name":
 		f.define(&t.Facts, t.Args.literal("name"), nil)
@@ -74,7 +74,7 @@ func (f *File) defineByArg(t *Task, arg Var) {
 	}
 }
 
-func madeBy(t *Task) []*Use {
+func createdBy(t *Task) []*Use {
 	var uses []*Use
 	add := func(kind UseKind, names *Data, split bool) {
 		for _, name := range names.Items() {

@@ -44,8 +44,8 @@ func (l *Library) template(path string, syntax jinja.Syntax) *File {
 func (f *File) readTemplate(syntax jinja.Syntax) {
 	if syntax != (jinja.Syntax{}) || jinja.IsTemplated(f.Source.Text) || strings.HasPrefix(f.Source.Text, "#jinja2:") {
 		template, err := jinja.ParseFile(f.Source.Text, syntax)
-		f.Template = f.add(&Text{Snippet: Snippet{Source: f.Source.Text, file: f.Source}, Template: template,
-			syntax: &syntax}, err)
+		snippet := Snippet{Source: f.Source.Text, file: f.Source}
+		f.Template = f.add(&Text{Snippet: snippet, Template: template, syntax: &syntax}, err)
 	}
 }
 
@@ -94,9 +94,9 @@ func (b *bodyLinker) templates(step *Step, name *Data) {
 	}
 }
 
-// reachTemplate notes a template and all that it renders, unless they are among the files of the step's role.
+// reachTemplate records a template and all that it renders, unless they are among the files of the step's role.
 func (b *bodyLinker) reachTemplate(file *File, in Inclusion, at *Step) {
-	isOwn := at.Role != nil && at.Role.holdsIn("templates", file.Path) && slices.Contains(at.Role.Files(), file)
+	isOwn := at.Role != nil && at.Role.hasInFolder("templates", file.Path) && slices.Contains(at.Role.Files(), file)
 	if !isOwn && !slices.Contains(b.body.Files, file) {
 		b.body.Files = append(b.body.Files, file)
 		if file.Template != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// Snippet is decoded text that knows where its bytes lie in a file.
+// Snippet is decoded text that knows its position in a file.
 type Snippet struct {
 	Source string
 	// The text starts at offset in the scalar node or, with no node, in file.
@@ -23,7 +23,7 @@ type Snippet struct {
 
 func snippetOf(n *yamlsrc.Node) Snippet { return Snippet{Source: n.Text, node: n} }
 
-// SpanOf returns the place of Source[start:end].
+// SpanOf returns the position of Source[start:end].
 func (s Snippet) SpanOf(start, end int) source.Span {
 	if s.node != nil {
 		return s.node.SpanOf(s.offset+start, s.offset+end)
@@ -31,10 +31,10 @@ func (s Snippet) SpanOf(start, end int) source.Span {
 	return s.file.Span(s.offset+start, s.offset+end)
 }
 
-// Span returns the place of the whole text.
+// Span returns the position of the whole text.
 func (s Snippet) Span() source.Span { return s.SpanOf(0, len(s.Source)) }
 
-// Style tells how the YAML scalar around the text is written. Text outside YAML is Block.
+// Style returns how the YAML scalar around the text is written. Text outside YAML is Block.
 func (s Snippet) Style() yamlsrc.Style {
 	if s.node == nil {
 		return yamlsrc.Block
@@ -68,7 +68,7 @@ type Text struct {
 	syntax *jinja.Syntax
 }
 
-// UseAt returns the use that a node of the text makes, or nil. Of several, it prefers the one that spells name.
+// UseAt returns the use that a node of the text makes, or nil. If there are several, it prefers the one named name.
 // With no node, it returns a test of whether a group exists.
 func (t *Text) UseAt(n jinja.Node, name string) *Use {
 	var found *Use
@@ -80,29 +80,29 @@ func (t *Text) UseAt(n jinja.Node, name string) *Use {
 	return found
 }
 
-// takeAsHost notes that the value of x must be one host, if x is the lookup of a group.
-func (t *Text) takeAsHost(x jinja.Node) {
+// markAsHost records that the value of x must be one host, if x is the lookup of a group.
+func (t *Text) markAsHost(x jinja.Node) {
 	for _, use := range t.Uses {
 		use.AsHost = use.AsHost || use.node == x && use.Kind.NeedsGroup()
 	}
 }
 
-// takeAsCondition notes the lookups whose list is the value of x, when that is not empty.
-func (t *Text) takeAsCondition(x jinja.Expr) {
+// markAsCondition marks the lookups whose list becomes the value of x when the list is not empty.
+func (t *Text) markAsCondition(x jinja.Expr) {
 	if x == nil {
 		return
 	}
 	switch x := x.(type) {
 	case *jinja.Binary:
 		if x.Op == "or" {
-			t.takeAsCondition(x.X)
+			t.markAsCondition(x.X)
 		}
 		if x.Op == "or" || x.Op == "and" {
-			t.takeAsCondition(x.Y)
+			t.markAsCondition(x.Y)
 		}
 	case *jinja.Filter:
 		if x.Name == "default" || x.Name == "d" || x.Name == "list" {
-			t.takeAsCondition(x.X)
+			t.markAsCondition(x.X)
 		}
 	default:
 		for _, use := range t.Uses {
@@ -151,12 +151,12 @@ func (f *File) condition(s Snippet) *Text {
 	if !jinja.IsTemplated(s.Source) {
 		expr, err := jinja.ParseExpr(s.Source)
 		text := f.add(&Text{Snippet: s, Expr: expr}, err)
-		text.takeAsCondition(text.Expr)
+		text.markAsCondition(text.Expr)
 		return text
 	}
 	text := f.text(s)
 	text.Expr = text.soleExpr()
-	text.takeAsCondition(text.Expr)
+	text.markAsCondition(text.Expr)
 	return text
 }
 
@@ -168,7 +168,8 @@ func (f *File) debugVar(s Snippet) *Text {
 	}
 	t := &Text{Snippet: s, Expr: expr}
 	scan(t)
-	t.Uses, f.Texts = nil, append(f.Texts, t)
+	t.Uses = nil
+	f.Texts = append(f.Texts, t)
 	return t
 }
 
@@ -181,23 +182,25 @@ func (f *File) add(t *Text, err error) *Text {
 	if scan(t); !f.withinNames(len(t.Uses), t.Span) {
 		return &Text{Snippet: t.Snippet}
 	}
-	f.Uses, f.Texts = append(f.Uses, t.Uses...), append(f.Texts, t)
+	f.Uses = append(f.Uses, t.Uses...)
+	f.Texts = append(f.Texts, t)
 	return t
 }
 
-// maxNames limits the names in one text, pattern or list of conditions, each of which is held against the others.
+// maxNames limits the names in one text, pattern or list of conditions, because each is compared with the others.
 const maxNames = 5_000
 
-// withinNames tells whether so many names may stand at one place, and notes the problem if not.
+// withinNames reports whether count is within maxNames, and records the problem if not.
 func (f *File) withinNames(count int, at func() source.Span) bool {
 	if count > maxNames {
-		f.Problem = fmt.Sprintf("has more than the limit of %d names in one place at line %d", maxNames, at().From().Line)
+		line := at().From().Line
+		f.Problem = fmt.Sprintf("has more than the limit of %d names in one place at line %d", maxNames, line)
 		f.ProblemKind = diag.OverLimit
 	}
 	return count <= maxNames
 }
 
-// itemsOf returns the items of a list, or a lone value as a list of one.
+// itemsOf returns the items of a list, or a single value as a list of one.
 func itemsOf(n *yamlsrc.Node) []*yamlsrc.Node {
 	switch {
 	case n.IsNull():

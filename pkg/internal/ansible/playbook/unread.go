@@ -11,9 +11,9 @@ import (
 type UnreadKind uint8
 
 const (
-	// UnreadRole is a role that is not installed, or whose name only the run knows.
+	// UnreadRole is a role that is not installed, or whose name is known only at run time.
 	UnreadRole UnreadKind = iota
-	// UnreadTasks is an included file that is not there or is encrypted, or whose name only the run knows.
+	// UnreadTasks is an included file that is missing or encrypted, or whose name is known only at run time.
 	UnreadTasks
 	// UnreadPlaybook is an imported playbook that is not available.
 	UnreadPlaybook
@@ -24,7 +24,7 @@ const (
 // Unread is a part of a run that cannot be read, and so may add any group or host.
 type Unread struct {
 	Kind UnreadKind
-	// Name is the role or the file, and "" if only the run knows it.
+	// Name is the role or the file, and "" if it is known only at run time.
 	Name string
 	Span source.Span
 }
@@ -54,14 +54,14 @@ type BrokenRole struct {
 	Target Snippet
 	// Path is where the role was looked for.
 	Path string
-	// Beside are the roles in the folder of Path, spelt as Target would name them.
+	// Beside are the roles in the folder of Path, written in the same form as Target.
 	Beside []string
-	// Dynamic is set under an include, where Ansible fails only when a host gets there.
+	// Dynamic is set under an include, where Ansible fails only when a host reaches it.
 	// Otherwise it refuses the playbook.
 	Dynamic bool
 }
 
-// noteBrokenRole keeps a role that was not found, if a path names it.
+// noteBrokenRole records a role that was not found, if a path names it.
 func (b *bodyLinker) noteBrokenRole(step *Step, name *Data) {
 	target, isLiteral := name.Literal()
 	if !isLiteral || !strings.Contains(target.Source, "/") || strings.ContainsAny(target.Source, "~$:") {
@@ -80,7 +80,8 @@ func (b *bodyLinker) noteBrokenRole(step *Step, name *Data) {
 		}
 		for _, other := range b.lib.expand(filepath.Dir(path), "*", source.Folder) {
 			if b.isRole(other) {
-				broken.Path, broken.Beside = path, append(broken.Beside, written+filepath.Base(other))
+				broken.Path = path
+				broken.Beside = append(broken.Beside, written+filepath.Base(other))
 			}
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	Membership
 	// Term is a term of a host pattern. It may name a host too.
 	Term
-	// Made is a group that group_by or add_host makes.
+	// Made is a group that group_by or add_host creates.
 	Made
 	// HostLookup is hostvars['h'].
 	HostLookup
@@ -31,14 +31,14 @@ const (
 	HostTest
 	// Delegate is delegate_to: h.
 	Delegate
-	// HostMade is a host that add_host makes.
+	// HostMade is a host that add_host creates.
 	HostMade
 )
 
 // NeedsGroup reports whether the use expects a group that is defined elsewhere.
 func (k UseKind) NeedsGroup() bool { return k <= Term }
 
-// NeedsHost reports whether the use expects a host, and no group will do.
+// NeedsHost reports whether the use expects a host, and not a group.
 func (k UseKind) NeedsHost() bool { return k >= HostLookup && k <= Delegate }
 
 // Use is one place that names a group or a host. With no Name, Var or Family, the name is computed.
@@ -88,8 +88,8 @@ type Use struct {
 // A glob such as *-* matches nearly any name.
 func IsSpecific(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }
 
-var builtIn = strings.Fields(`inventory_dir inventory_file inventory_hostname inventory_hostname_short group_names groups
-	hostvars item omit vars environment role_names role_path role_name playbook_dir`)
+var builtIn = strings.Fields(`inventory_dir inventory_file inventory_hostname inventory_hostname_short group_names
+	groups hostvars item omit vars environment role_names role_path role_name playbook_dir`)
 
 // IsBuiltIn reports whether Ansible itself may give a variable its value.
 func IsBuiltIn(variable string) bool {
@@ -132,7 +132,8 @@ func (u *Use) tests(other *Use) bool {
 // guard marks the uses that one of the conditions tests.
 func guard(uses, conditions []*Use) {
 	for _, use := range uses {
-		use.Guarded = use.Guarded || slices.ContainsFunc(conditions, func(c *Use) bool { return c != use && c.tests(use) })
+		guards := func(c *Use) bool { return c != use && c.tests(use) }
+		use.Guarded = use.Guarded || slices.ContainsFunc(conditions, guards)
 	}
 }
 
