@@ -47,10 +47,16 @@ func TestParseArgs(t *testing.T) {
 		{args: "--syntax-check x.yml", want: "x.yml no-run"},
 		{args: "--list-hosts x.yml", want: "x.yml lists"},
 		{args: "--version", want: "no-run"},
-		{args: "x.yml --limt web", want: "x.yml web", refused: `ansible-playbook has no flag "--limt"; did you mean "--limit"?`},
+		{
+			args: "x.yml --limt web", want: "x.yml web",
+			refused: `ansible-playbook has no flag "--limt"; did you mean "--limit"?`,
+		},
 		{args: "x.yml --password=hunter2", want: "x.yml", refused: `ansible-playbook has no flag "--password"`},
 		{args: "x.yml -phunter2", want: "x.yml", refused: `ansible-playbook has no flag "-p"`},
-		{args: "x.yml --li", want: "x.yml", refused: "--li could be --limit or --list-hosts or --list-tasks or --list-tags"},
+		{
+			args: "x.yml --li", want: "x.yml",
+			refused: "--li could be --limit or --list-hosts or --list-tasks or --list-tags",
+		},
 		{args: "x.yml --inv", want: "x.yml", refused: "--inv could be --inventory or --inventory-file"},
 		{args: "x.yml -b y.yml", want: "x.yml y.yml",
 			refused: "a flag stands between two playbooks, or its value has a space and needs quotes"},

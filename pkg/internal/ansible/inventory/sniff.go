@@ -39,8 +39,8 @@ var (
 	sampleExtensions   = []string{".sample", ".example", ".dist", ".template"}
 	scriptExtensions   = []string{".py", ".sh", ".rb", ".pl", ".js", ".php", ".bash"}
 	// foreignExtensions name formats that are never inventories, so that such files need not be read.
-	foreignExtensions = append(strings.Fields(`.md .rst .adoc .html .css .xml .go .c .h .java .ts .tf .hcl .ps1 .sql .csv
-		.lock .pem .crt .key .pub .asc .patch .diff .service .timer .repo .cnf`), binaryExtensions...)
+	foreignExtensions = append(strings.Fields(`.md .rst .adoc .html .css .xml .go .c .h .java .ts .tf .hcl .ps1
+		.sql .csv .lock .pem .crt .key .pub .asc .patch .diff .service .timer .repo .cnf`), binaryExtensions...)
 	binaryExtensions = strings.Fields(`.svg .png .jpg .jpeg .gif .ico .pdf .gpg .gz .zip .tar .tgz .xz .jar .pyc
 		.woff .woff2 .ttf`)
 )
@@ -87,7 +87,7 @@ func Sniff(tree *source.Tree, path string) Shape {
 	return shape
 }
 
-// handlesListArgument reports whether a script mentions the argument and the keys of Ansible's inventory script protocol.
+// handlesListArgument reports whether a script mentions --list and the keys of Ansible's inventory protocol.
 func handlesListArgument(text string) bool {
 	return strings.Count(text, "--list") > strings.Count(text, "--list-") &&
 		(strings.Contains(text, "hostvars") || strings.Contains(text, `"hosts"`) || strings.Contains(text, "'hosts'"))

@@ -62,7 +62,8 @@ func TestLoadTemplate(t *testing.T) {
 		text            string
 		graph, findings []string
 	}{{
-		text:     "[all]\n${lines}\n[control_plane]\n%{ for h in hosts ~}\n${h.name} ip=${h.ip}\n%{ endfor ~}\nc1 ip=${ip}\n[site:children]\nmasters\n[site:vars]\n${extra}\n",
+		text: "[all]\n${lines}\n[control_plane]\n%{ for h in hosts ~}\n${h.name} ip=${h.ip}\n%{ endfor ~}\n" +
+			"c1 ip=${ip}\n[site:children]\nmasters\n[site:vars]\n${extra}\n",
 		graph:    []string{"all: c1", "ungrouped:", "control_plane: c1", "site: c1"},
 		findings: []string{"9 error undeclared-group masters>control_plane"},
 	}, {
@@ -76,7 +77,8 @@ func TestLoadTemplate(t *testing.T) {
 		text:  "[workers]\n[{{ kind }}er]\n[site:children]\nworker\n",
 		graph: []string{"all:", "ungrouped:", "workers:", "site:", "worker:"},
 	}, {
-		text:  "all:\n  children:\n    web:\n      hosts:\n{% for h in hosts %}\n        {{ h }}:\n          ip: {{ ips[h] }}\n{% endfor %}\n    db:\n      hosts: ${jsonencode({a = 1})}\n",
+		text: "all:\n  children:\n    web:\n      hosts:\n{% for h in hosts %}\n        {{ h }}:\n          ip: {{ ips[h] }}\n" +
+			"{% endfor %}\n    db:\n      hosts: ${jsonencode({a = 1})}\n",
 		graph: []string{"all:", "ungrouped:", "web:", "db:"},
 	}} {
 		f := source.NewFile("/inventory.tpl", c.text)

@@ -205,7 +205,7 @@ type Var struct {
 	// Parameter is set for a parameter of a role's entry, which takes precedence over facts. The entry's vars do not.
 	Parameter bool
 
-	// renderedOnce is set when a task evaluates the value once, so that a lookup in it fails there and not in its readers.
+	// renderedOnce is set when a task evaluates the value, so that a lookup in it fails there and not in its readers.
 	renderedOnce bool
 	// ofTask is set for the vars of a task, a block or a role's entry, which only the steps under it see.
 	ofTask bool

@@ -105,10 +105,10 @@ func (b *bodyLinker) content(step *Step) {
 	b.body.Opaque = b.body.Opaque || task.Kind == SetFact && task.Args.Template() != nil
 	switch task.Kind {
 	case Block:
-		ignoresErrors := step.Forgiven
-		step.Forgiven = ignoresErrors || len(task.rescue) > 0
+		forgiven := step.Forgiven
+		step.Forgiven = forgiven || len(task.rescue) > 0
 		b.tasks(task.block, step)
-		step.Forgiven = ignoresErrors
+		step.Forgiven = forgiven
 		b.onDemand(task.rescue, step)
 		b.tasks(task.always, step)
 	case IncludeTasks:

@@ -16,13 +16,19 @@ import (
 
 // link returns the body of the first play of plays/site.yml.
 func link(root string) *playbook.Body {
-	search := playbook.Search{Dir: root, RolesPath: []string{filepath.Join(root, "shared")}, CollectionsPath: []string{filepath.Join(root, "installed")}}
-	program := playbook.NewLinker(playbook.NewLibrary(source.NewTree(source.Disk{})), search).Program(filepath.Join(root, "plays/site.yml"))
+	search := playbook.Search{
+		Dir:             root,
+		RolesPath:       []string{filepath.Join(root, "shared")},
+		CollectionsPath: []string{filepath.Join(root, "installed")},
+	}
+	library := playbook.NewLibrary(source.NewTree(source.Disk{}))
+	program := playbook.NewLinker(library, search).Program(filepath.Join(root, "plays/site.yml"))
 	return program.Body(program.Plays[0].Play)
 }
 
 func TestRoleSearch(t *testing.T) {
-	const installed, beside = "installed/ansible_collections/acme/kit/roles/r", "plays/collections/ansible_collections/acme/kit/roles/r"
+	const installed = "installed/ansible_collections/acme/kit/roles/r"
+	const beside = "plays/collections/ansible_collections/acme/kit/roles/r"
 	// The first of the folders is the one to find.
 	for _, c := range []struct{ play, folders string }{
 		{"roles: [r]", "plays/roles/r shared/r plays/r"},
@@ -38,7 +44,9 @@ func TestRoleSearch(t *testing.T) {
 		{"roles: [r], collections: [acme.absent]", "plays/roles/r " + installed},
 		{"roles: [own.kit.r]", "roles/r plays/roles/r"},
 	} {
-		archive, folders := "-- galaxy.yml --\n{namespace: own, name: kit}\n-- plays/site.yml --\n- {hosts: all, "+c.play+"}\n", strings.Fields(c.folders)
+		archive := "-- galaxy.yml --\n{namespace: own, name: kit}\n" +
+			"-- plays/site.yml --\n- {hosts: all, " + c.play + "}\n"
+		folders := strings.Fields(c.folders)
 		for _, dir := range folders {
 			archive += "-- " + dir + "/tasks/main.yml --\n"
 		}
@@ -64,10 +72,16 @@ func TestIncludes(t *testing.T) {
 	}{
 		"at the limit of depth":   {chain(99, next), 101, ""},
 		"past the limit of depth": {chain(100, next), 101, "nests roles and includes deeper than the limit of 100"},
-		"past the limit of tasks": {chain(30, next+next), 200_000, "has a play of more than the limit of 200000 tasks; the rest is not followed"},
-		"itself":                  {"-- plays/t0.yml --\n- include_tasks: t0.yml", 2, ""},
-		"a missing file":          {"-- plays/t0.yml --\n- include_tasks: t1.yml", 2, "line 1 includes a file that is not there"},
-		"a missing role":          {"-- plays/t0.yml --\n- import_role: name=r", 2, `uses the role "r", which is not installed`},
+		"past the limit of tasks": {
+			chain(30, next+next), 200_000, "has a play of more than the limit of 200000 tasks; the rest is not followed",
+		},
+		"itself": {"-- plays/t0.yml --\n- include_tasks: t0.yml", 2, ""},
+		"a missing file": {
+			"-- plays/t0.yml --\n- include_tasks: t1.yml", 2, "line 1 includes a file that is not there",
+		},
+		"a missing role": {
+			"-- plays/t0.yml --\n- import_role: name=r", 2, `uses the role "r", which is not installed`,
+		},
 	} {
 		body := link(testtree.Write(t, "-- plays/site.yml --\n- {hosts: all, tasks: [import_tasks: t0.yml]}\n"+c.files))
 		var reasons []string
@@ -111,7 +125,8 @@ func TestAPartlyKnownNameFitsNothingOutsideTheProject(t *testing.T) {
 }
 
 func TestBrokenRoles(t *testing.T) {
-	const files = "-- plays/roles/web/tasks/main.yml --\n-- shared/team/db/tasks/main.yml --\n-- plays/roles/module/README --\n"
+	const files = "-- plays/roles/web/tasks/main.yml --\n-- shared/team/db/tasks/main.yml --\n" +
+		"-- plays/roles/module/README --\n"
 	for play, want := range map[string]string{
 		"roles: [roles/wbe]":                    "roles/wbe plays/roles/wbe [roles/web] false",
 		"roles: [team/bd]":                      "team/bd shared/team/bd [team/db] false",
@@ -125,7 +140,8 @@ func TestBrokenRoles(t *testing.T) {
 	} {
 		root, got := testtree.Write(t, "-- plays/site.yml --\n- {hosts: all, "+play+"}\n"+files), ""
 		for _, role := range link(root).BrokenRoles {
-			got += fmt.Sprintf("%s %s %v %v", role.Target.Span().Text(), source.Rel(root, role.Path), role.Beside, role.Dynamic)
+			got += fmt.Sprintf("%s %s %v %v",
+				role.Target.Span().Text(), source.Rel(root, role.Path), role.Beside, role.Dynamic)
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", play, got, want)

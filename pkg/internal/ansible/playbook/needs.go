@@ -113,7 +113,9 @@ func (x *Index) spreadNeeds(files []*File) {
 
 // spread propagates each need from the variable that holds it to every variable that reads that one.
 // passed returns the needs that a definition passes to its readers.
-func (n *needTable) spread(withUses []definition, readers map[string][]definition, passed func(definition, Needs) Needs) {
+func (n *needTable) spread(
+	withUses []definition, readers map[string][]definition, passed func(definition, Needs) Needs,
+) {
 	n.ofRead = map[string]Needs{}
 	var changed []string
 	give := func(d definition, needs Needs) {

@@ -24,7 +24,8 @@ func TestOnlyCodeCountsTowardsItsLimit(t *testing.T) {
 		{tasksFile, "- {ping: , when: " + long + "}", false},
 	} {
 		f := c.kind.read(source.NewFile("/f.yml", c.text))
-		if isRead := len(f.Vars)+len(f.taskList) > 0; isRead != c.fits || strings.Contains(f.Problem, "the limit of 96 bytes") == c.fits {
+		isRead := len(f.Vars)+len(f.taskList) > 0
+		if isRead != c.fits || strings.Contains(f.Problem, "the limit of 96 bytes") == c.fits {
 			t.Errorf("%s: read %v, problem %q", c.text, isRead, f.Problem)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 var kindNames = map[playbook.UseKind]string{
-	playbook.Lookup: "lookup", playbook.Fallback: "fallback", playbook.Existence: "existence", playbook.Membership: "membership",
+	playbook.Lookup: "lookup", playbook.Fallback: "fallback",
+	playbook.Existence: "existence", playbook.Membership: "membership",
 	playbook.Term: "term", playbook.Made: "made", playbook.HostLookup: "host lookup", playbook.HostTest: "host test",
 	playbook.Delegate: "delegate", playbook.HostMade: "host made",
 }
@@ -29,11 +30,17 @@ func TestUsesHaveExactSpans(t *testing.T) {
 		{`- debug: {msg: 'it''s {{ groups[''«db»''] }}'}`, "lookup db"},
 		{"- debug:\n      msg: \"a\n        b \\\n        {{ groups.«db» }}\"", "lookup db"},
 		{"- debug:\n      msg: >\n        one\n\n        {{ groups\n        ['«db»'] }}", "lookup db"},
-		{"- debug:\n      msg: |2\n          {{ groups.«a» }}\n        {{ groups.«b» | default([]) }}", "lookup a, fallback b"},
+		{
+			"- debug:\n      msg: |2\n          {{ groups.«a» }}\n        {{ groups.«b» | default([]) }}",
+			"lookup a, fallback b",
+		},
 		{"- when: x and\n      '«db»' in groups and '«web»' in group_names", "existence db, membership web"},
 		{`- when: groups.«db» is defined and groups.get('«web»')`, "existence db, fallback web"},
 		{`- debug: msg="{{ hostvars[groups.«db»[0]].x | default(1) }}"`, "lookup db"},
-		{`- {debug: "msg={{ hostvars['«w1»'] }}", when: "inventory_hostname == '«w2»'"}`, "host test w2, host lookup w1"},
+		{
+			`- {debug: "msg={{ hostvars['«w1»'] }}", when: "inventory_hostname == '«w2»'"}`,
+			"host test w2, host lookup w1",
+		},
 		{`- group_by: key=«a» parents="«b»"`, "made a, made b"},
 		{`- add_host: x={{ 1 + 1 }} name=«n1» groups='«a», «b»'`, "made a, made b, host made n1"},
 		{"- local_action: >\n      add_host\n      name=«n1»", "host made n1"},

@@ -79,7 +79,8 @@ func (e *editor) completions(file, text string) (list completionList, labels str
 }
 
 func TestCompletion(t *testing.T) {
-	const unsaved = "- hosts: web\n  tasks:\n    - add_host: name=spare groups=made-here\n    - group_by: key=zone_{{ workers }}\n"
+	const unsaved = "- hosts: web\n  tasks:\n    - add_host: name=spare groups=made-here\n" +
+		"    - group_by: key=zone_{{ workers }}\n"
 	for _, c := range []struct{ name, file, text, want string }{
 		{"a pattern", "site.yml", site + "- hosts: we‸\n", "all db ungrouped warmed web db1 localhost web1 web2"},
 		{"broken here", "site.yml", "- hosts: \"db:!‸\n  tasks: []\n" + unsaved,

@@ -126,7 +126,8 @@ func TestRelatedPlacesAndSecrets(t *testing.T) {
 }
 
 func TestABufferIsSeenThroughLinks(t *testing.T) {
-	dir := testtree.Write(t, "-- real/ansible.cfg --\n[defaults]\ninventory = hosts\n-- real/.store/live --\n[web]\nweb1\n-- real/site.yml --\n- hosts: web\n- hosts: wbe\n")
+	dir := testtree.Write(t, "-- real/ansible.cfg --\n[defaults]\ninventory = hosts\n-- real/.store/live --\n[web]\nweb1\n"+
+		"-- real/site.yml --\n- hosts: web\n- hosts: wbe\n")
 	testtree.Link(t, dir, "real/hosts", ".store/live")
 	testtree.Link(t, dir, "link", "real")
 	e := connect(t, dir+"/link", source.Disk{}).initialize(nil)
@@ -137,7 +138,8 @@ func TestABufferIsSeenThroughLinks(t *testing.T) {
 
 // Whatever was kept from earlier checks, the diagnostics are those of a fresh lint of the saved buffers.
 func TestDiagnosticsAreLints(t *testing.T) {
-	const roles = "-- roles/app/tasks/main.yml --\n[]\n-- roles/app/defaults/main.yml --\n-- roles/app/templates/a.j2 --\n-- other.yml --\n- hosts: db\n  roles: [app]\n"
+	const roles = "-- roles/app/tasks/main.yml --\n[]\n-- roles/app/defaults/main.yml --\n" +
+		"-- roles/app/templates/a.j2 --\n-- other.yml --\n- hosts: db\n  roles: [app]\n"
 	forms := [][2]string{
 		{"hosts", "[web]\nweb1\n[NAME]\ndb1\n"},
 		{"site.yml", "- hosts: web\n  roles: [app]\n- hosts: NAME\n"},

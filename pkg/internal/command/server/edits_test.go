@@ -49,8 +49,10 @@ func TestRename(t *testing.T) {
 	var got workspaceEdit
 	params, version := e.renaming("'w‸eb'", "front"), e.count
 	e.must(&got, "textDocument/rename", params)
-	same(t, e.describe(&got), append(slices.Clip(webToFront), "site.yml:7 web > front", "group_vars/web.yml >> group_vars/front.yml"))
-	same(t, []*int{got.DocumentChanges[0].TextDocument.Version, got.DocumentChanges[1].TextDocument.Version}, []*int{nil, &version})
+	same(t, e.describe(&got),
+		append(slices.Clip(webToFront), "site.yml:7 web > front", "group_vars/web.yml >> group_vars/front.yml"))
+	versions := []*int{got.DocumentChanges[0].TextDocument.Version, got.DocumentChanges[1].TextDocument.Version}
+	same(t, versions, []*int{nil, &version})
 	same(t, e.told, nil)
 	same(t, testtree.Describe(source.Disk{}, dir), before)
 }
@@ -61,7 +63,8 @@ func TestRenameInAnEditorThatCannotMove(t *testing.T) {
 	e.must(&got, "textDocument/rename", e.renaming("hosts: w‸eb", "front"))
 	same(t, e.describe(&got), webToFront)
 	same(t, got.DocumentChanges, nil)
-	same(t, e.told, []string{"invcheck: after renaming \"web\" to \"front\":\nthis editor cannot move files, so move group_vars/web.yml to group_vars/front.yml yourself"})
+	same(t, e.told, []string{"invcheck: after renaming \"web\" to \"front\":\n" +
+		"this editor cannot move files, so move group_vars/web.yml to group_vars/front.yml yourself"})
 }
 
 func TestRenameTellsWhatItLeaves(t *testing.T) {
@@ -80,14 +83,16 @@ func TestRenameIsRefusedWithTheReason(t *testing.T) {
 		{"w‸eb1", "db", `"db"`},
 		{"t‸asks", "front", "only a group"},
 	} {
-		if m := e.reply(e.request("textDocument/rename", e.renaming(c.at, c.to))); m.Error == nil || !strings.Contains(m.Error.Message, c.want) {
+		m := e.reply(e.request("textDocument/rename", e.renaming(c.at, c.to)))
+		if m.Error == nil || !strings.Contains(m.Error.Message, c.want) {
 			t.Errorf("%s to %s gives %s and %v", c.at, c.to, m.Result, m.Error)
 		}
 	}
 }
 
 func TestRenameTakesAHost(t *testing.T) {
-	e := edit(t, "-- hosts --\n[web]\nweb1 ansible_host=192.0.2.1\n-- host_vars/web1.yml --\na: 1\n-- site.yml --\n- hosts: web1\n")
+	e := edit(t, "-- hosts --\n[web]\nweb1 ansible_host=192.0.2.1\n-- host_vars/web1.yml --\na: 1\n"+
+		"-- site.yml --\n- hosts: web1\n")
 	var got workspaceEdit
 	e.must(&got, "textDocument/rename", e.renaming("hosts: w‸eb1", "front1"))
 	same(t, e.describe(&got), []string{
@@ -123,11 +128,14 @@ func TestQuickFixes(t *testing.T) {
 }
 
 func TestAFixThatMovesNeedsAnEditorThatCan(t *testing.T) {
-	const project = "-- hosts --\n[web-nodes]\nweb1\n-- group_vars/web-nodes.yml --\na: 1\n-- site.yml --\n- hosts: web_nodes\n"
+	const project = "-- hosts --\n[web-nodes]\nweb1\n-- group_vars/web-nodes.yml --\na: 1\n" +
+		"-- site.yml --\n- hosts: web_nodes\n"
 	const suppress = "Suppress group-mismatch here = hosts:1 > # invcheck: ignore[group-mismatch]\n"
 	e := edit(t, project)
 	same(t, e.actions(e.at("hosts", "w‸eb-")), []string{
-		`Change "web-nodes" to "web_nodes" in 2 places = hosts:1 web-nodes > web_nodes, group_vars/web-nodes.yml >> group_vars/web_nodes.yml`, suppress,
+		`Change "web-nodes" to "web_nodes" in 2 places = hosts:1 web-nodes > web_nodes, ` +
+			`group_vars/web-nodes.yml >> group_vars/web_nodes.yml`,
+		suppress,
 	})
 	e = connect(t, e.root, source.Disk{}).initialize(nil)
 	same(t, e.actions(e.at("hosts", "w‸eb-")), []string{suppress})

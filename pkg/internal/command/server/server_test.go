@@ -81,7 +81,8 @@ func TestMalformedMessagesDoNotEndTheServer(t *testing.T) {
 	}
 	e.sendBody(`{"id": "x", "method": 7}`)
 	e.fails(`"x"`, jsonrpc2.CodeInvalidRequest)
-	fmt.Fprint(e.out, "not a header\r\n\r\nContent-Length: 99999999999999999999\r\n\r\nContent-Length: 2\r\n\r\n{\"longer\": 1}")
+	fmt.Fprint(e.out, "not a header\r\n\r\nContent-Length: 99999999999999999999\r\n\r\n"+
+		"Content-Length: 2\r\n\r\n{\"longer\": 1}")
 	e.fails("null", jsonrpc2.CodeParseError)
 	e.sendBody(`null`)
 	e.notify("textDocument/didOpen", "text")
@@ -153,7 +154,8 @@ func TestStaleWorkIsDropped(t *testing.T) {
 
 func TestAnUnrelatedWorkspaceIsNotSearched(t *testing.T) {
 	var reads atomic.Int32
-	root := testtree.Write(t, "-- compose.yml --\nservices: {}\n-- src/inventory/stock.go --\npackage inventory\n-- deep/hosts --\n[web]\nweb1\n-- deep/site.yml --\n- hosts: web\n- hosts: wbe\n")
+	root := testtree.Write(t, "-- compose.yml --\nservices: {}\n-- src/inventory/stock.go --\npackage inventory\n"+
+		"-- deep/hosts --\n[web]\nweb1\n-- deep/site.yml --\n- hosts: web\n- hosts: wbe\n")
 	e := connect(t, root, spyDisk{before: func(path string) {
 		if filepath.Base(path) == "deep" {
 			reads.Add(1)

@@ -98,7 +98,8 @@ func TestHoverWithoutInventory(t *testing.T) {
 	e := edit(t, "-- site.yml --\n- hosts: web\n  vars: {port: 1}\n  tasks:\n    - debug: {var: port}\n")
 	same(t, e.hoverText("site.yml", "w‸eb"), "")
 	same(t, e.hoverText("site.yml", "var: p‸ort"),
-		"port with site.yml\n  1 for any host, from site.yml:2\n\nvariable port, strongest first\n  site.yml:2: play vars")
+		"port with site.yml\n  1 for any host, from site.yml:2\n\n"+
+			"variable port, strongest first\n  site.yml:2: play vars")
 }
 
 func TestDefinitionsPutTheUsersInventoryFirst(t *testing.T) {

@@ -209,7 +209,8 @@ func (r *run) turn(s *For, item any, state *loop) (how exit) {
 }
 
 // repeatUnknown runs a loop body whose number of iterations is unknown. An iteration that makes a value Unknown may
-// enable a branch in the next, so the body then runs a second time. If that loses more, the template's own values are forgotten.
+// enable a branch in the next, so the body then runs a second time. If that loses more, the template's own values are
+// forgotten.
 func (r *run) repeatUnknown(s *For) {
 	loses := func() bool {
 		before := r.losses
