@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
@@ -128,9 +129,27 @@ func (t *taskProbe) record(f *fault) {
 	if slices.ContainsFunc(t.probe.faults, isSame) {
 		return
 	}
-	f.inputs = append(f.inputs, t.inputs()...)
+	if f.kind == MissingKey && !t.mayReadItem(f) {
+		f.inputs = t.reads() // The loop is not to blame just because the same text prints its item.
+	} else {
+		f.inputs = append(f.inputs, t.inputs()...)
+	}
 	f.all = slices.Concat(f.inputs, t.guardReads, t.loopReads)
 	t.probe.faults = append(t.probe.faults, f)
+}
+
+// mayReadItem reports whether the lookup of a fault may depend on the item of a loop.
+func (t *taskProbe) mayReadItem(f *fault) bool {
+	found := f.text == nil || strings.Contains(f.text.Source, "{%") // A template may give the item another name.
+	jinja.Walk(f.node, func(n jinja.Node) bool {
+		if name, ok := n.(*jinja.Name); ok {
+			for step := t.step; step != nil; step = step.Parent {
+				found = found || step.Task.Vars[name.Name] != nil
+			}
+		}
+		return !found
+	})
+	return found
 }
 
 // inputs returns what the current expression has read, itself or through the item of a loop.
