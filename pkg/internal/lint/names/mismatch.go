@@ -260,7 +260,8 @@ func (s *Scope) suggestsTypo(name string, alike similar.Match, inDoubt bool) boo
 		return !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterSupported(alike.Name, name)
 	case p.holder(name, func(inv *project.Inventory) bool { return inv.Group(alike.Name) != nil }) != nil:
 		return false // One inventory has both, so they are two groups.
-	case !isDeclared && s.isCreatedOnlyElsewhere(alike.Name, name) || p.isSharedName(name):
+	case !isDeclared && s.isCreatedOnlyElsewhere(alike.Name, name),
+		!isUnused && p.Workspace.OtherProjectWith(p.Project, name) != nil:
 		return false
 	}
 	// A template that the user did not name may be meant for playbooks outside the project.

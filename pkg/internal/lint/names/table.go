@@ -164,15 +164,4 @@ func (p *Project) FitsSomeName(glob string) bool {
 	})
 }
 
-// isSharedName reports whether a name belongs to another project that shares the code which uses it. Shared code is
-// outside this project, or is reached by none of its playbooks.
-func (p *Project) isSharedName(name string) bool {
-	uses := p.Lookup(name).Uses
-	isOwn := func(use *playbook.Use) bool { return source.Within(p.Dir, use.Span.Path()) }
-	if len(uses) == 0 || len(p.UnusedCode.Groups.Of(name)) < len(uses) && slices.ContainsFunc(uses, isOwn) {
-		return false
-	}
-	return p.Workspace.OtherProjectWith(p.Project, name) != nil
-}
-
 func (p *Project) rel(path string) string { return source.Rel(p.Workspace.Dir, path) }
