@@ -46,7 +46,7 @@ func TestRulesPage(t *testing.T) {
 	page.WriteString("# Rules\n\n<!-- Generated from pkg/internal/lint/rules by: go test ./pkg/cli -update -->\n\n")
 	page.WriteString("`invcheck rules NAME` prints the same text. " +
 		"An example is a small project, with each file under its name;\n" +
-		"the right one shows only the files that change. [How invcheck judges](checking.md) explains the terms.\n\n")
+		"the right one shows only the files that change. [What fails a check](checking.md) explains the terms.\n\n")
 	page.WriteString("| Rule | Finds |\n|---|---|\n")
 	for _, rule := range rules.All {
 		fmt.Fprintf(&page, "| [%s](#%[1]s) | %s |\n", rule.Name, rule.Doc.Summary)
