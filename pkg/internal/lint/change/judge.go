@@ -12,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -175,6 +176,11 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 	}
 	if p.rank(r) == 0 {
 		return diag.Warning, p.notInUse(r.from.Before.Inventory)
+	}
+	if r.from.Before != nil && r.from.After == nil && slices.ContainsFunc(remaining, func(inv *project.Inventory) bool {
+		return IsInUse(inv) && discover.AreAlternatives(r.from.Before.Inventory, inv)
+	}) {
+		return diag.Warning, "the change removes a whole environment, so no run on the remaining ones changes"
 	}
 	return diag.Error, ""
 }
