@@ -117,12 +117,14 @@ func TestTooManyVariablesInsideAnInventoryAreListedAsUnchecked(t *testing.T) {
 }
 
 func TestTooManyFindingsFailTheCheck(t *testing.T) {
-	archive := "-- hosts.ini --\n[web]\nw1\n-- site.yml --\n- hosts: web\n  tasks:\n" +
-		testtree.Series(13, "  - {name: n%d, template: src=t%d.j2}\n")
+	var archive strings.Builder
+	archive.WriteString("-- hosts.ini --\n[web]\nw1\n-- site.yml --\n- hosts: web\n  tasks:\n" +
+		testtree.Series(13, "  - {name: n%d, template: src=t%d.j2}\n"))
 	for i := range 14 {
-		archive += fmt.Sprintf("-- t%d.j2 --\n%s", i, testtree.Series(4000, "{{ groups.g%dx%d }}\n"))
+		fmt.Fprintf(&archive, "-- t%d.j2 --\n%s", i, testtree.Series(4000, "{{ groups.g%dx%d }}\n"))
 	}
-	request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: testtree.Write(t, archive), Getenv: noEnv}
+	root := testtree.Write(t, archive.String())
+	request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: noEnv}
 	w, err := discover.Open(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)
