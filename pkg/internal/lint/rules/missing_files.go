@@ -64,7 +64,8 @@ func (p *pass) folderDoubt(path string) diag.Doubt {
 // lacks a local role may be copied into another project first.
 func (p *pass) runsInPlace(program *playbook.Program) bool {
 	isLocalRole := func(u diag.Unchecked) bool { return u.Kind == diag.NotInstalled && !strings.Contains(u.Name, ".") }
-	return p.Workspace.IsInUsualPlace(program.Path) && !slices.ContainsFunc(program.Plays, func(slot playbook.Slot) bool {
+	lacksRole := func(slot playbook.Slot) bool {
 		return slot.Imports == nil && slices.ContainsFunc(program.Body(slot.Play).Unchecked, isLocalRole)
-	})
+	}
+	return p.Workspace.IsInUsualPlace(program.Path) && !slices.ContainsFunc(program.Plays, lacksRole)
 }

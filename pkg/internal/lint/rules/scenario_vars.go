@@ -47,7 +47,7 @@ func (p *pass) checkScenarioKey(s *names.Scope, key *yamlsrc.Node, kind, advice 
 	switch {
 	case p.IsDefined(name) && s.Code.Groups.Of(name) == nil:
 		f.Suggestion = ""
-		f.Doubt = diag.DefinedElsewhere.Because("another scenario or inventory has it, and this one's code does not use it")
+		f.Doubt = diag.DefinedElsewhere.Because("another scenario or inventory has it, and this one does not use it")
 	case f.Suggestion != "":
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}

@@ -40,7 +40,7 @@ db1 wipe_data=False
 		for _, failure := range p.failuresOf(flow.TextResult, flow.TextTakenAsTrue) {
 			inv := failure.Play.Run().Inventory
 			f := p.blameFinding(failure, weightTextCondition)
-			f.Message = fmt.Sprintf("%s gives text to a condition, which needs a boolean", f.Name)
+			f.Message = fmt.Sprintf("%s passes text to a condition, which needs a boolean", f.Name)
 			f.Details = lines("the task fails on ansible-core %s; older releases take any text as true",
 				inv.Config.Release)
 			if failure.Fault == flow.TextTakenAsTrue {

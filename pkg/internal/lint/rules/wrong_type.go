@@ -37,9 +37,9 @@ web1 packages="['nginx', 'curl']"
 			f := p.blameFinding(failure, weightOtherFailure)
 			switch failure.Fault {
 			case flow.NotAList:
-				f.Message = fmt.Sprintf("%s gives %s to a loop, which needs a list", f.Name, failure.Found)
+				f.Message = fmt.Sprintf("%s passes %s to a loop, which needs a list", f.Name, failure.Found)
 			case flow.NotAMapping:
-				f.Message = fmt.Sprintf("%s gives %s to with_dict, which needs a mapping", f.Name, failure.Found)
+				f.Message = fmt.Sprintf("%s passes %s to with_dict, which needs a mapping", f.Name, failure.Found)
 			default:
 				f.Message = fmt.Sprintf("the value of %s cannot be compared with another version", f.Name)
 				f.Details = lines("one of them is empty, or has a letter where the other has a number, " +
