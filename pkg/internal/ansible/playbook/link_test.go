@@ -73,7 +73,8 @@ func TestIncludes(t *testing.T) {
 		"at the limit of depth":   {chain(99, next), 101, ""},
 		"past the limit of depth": {chain(100, next), 101, "nests roles and includes deeper than the limit of 100"},
 		"past the limit of tasks": {
-			chain(30, next+next), 200_000, "has a play of more than the limit of 200000 tasks; the rest is not followed",
+			chain(30, next+next), 200_000,
+			"has a play of more than the limit of 200000 tasks; the rest is not followed",
 		},
 		"itself": {"-- plays/t0.yml --\n- include_tasks: t0.yml", 2, ""},
 		"a missing file": {
@@ -110,7 +111,7 @@ func TestLinksThatLoopAreFollowedOnce(t *testing.T) {
 	}
 }
 
-func TestAPartlyKnownNameFitsNothingOutsideTheProject(t *testing.T) {
+func TestAPartlyKnownNameMatchesNothingOutsideTheProject(t *testing.T) {
 	outside := filepath.ToSlash(testtree.Write(t, "-- a.j2 --\n"))
 	body := link(testtree.Write(t, `-- plays/site.yml --
 - hosts: all

@@ -19,7 +19,7 @@ var kindNames = map[playbook.UseKind]string{
 	playbook.Delegate: "delegate", playbook.HostMade: "host made",
 }
 
-// In each text, « and » stand around the bytes that the uses must span.
+// In each text, « and » enclose the bytes that the uses must span.
 func TestUsesHaveExactSpans(t *testing.T) {
 	for _, c := range []struct{ play, want string }{
 		{`hosts: «web»:&«db»:!«w1»`, "term web, term db, term w1"},
@@ -71,7 +71,7 @@ func TestUsesHaveExactSpans(t *testing.T) {
 	}
 }
 
-func TestListsThatStandAsConditions(t *testing.T) {
+func TestListsUsedAsConditions(t *testing.T) {
 	for condition, want := range map[string]string{
 		"groups['web']":                       "web",
 		"groups.web | default([])":            "web",

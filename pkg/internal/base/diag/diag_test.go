@@ -19,7 +19,7 @@ func TestParseSeverity(t *testing.T) {
 	}
 }
 
-func TestCompareTellsEveryPairApart(t *testing.T) {
+func TestCompareOrdersEveryPair(t *testing.T) {
 	early, late := source.NameOf("a"), source.NameOf("b")
 	ordered := []Finding{
 		{Span: early, Rule: "z"},

@@ -63,7 +63,7 @@ func Mask(text string) string {
 	return hide(text, secretsIn(text))
 }
 
-// MaskMessage is Mask for a sentence, in which a colon outside quotes introduces no value.
+// MaskMessage is like Mask for a sentence, in which a colon outside quotes introduces no value.
 func MaskMessage(text string) string {
 	text = quotedText().ReplaceAllStringFunc(bounded(text), func(quoted string) string {
 		inner, closed := strings.CutSuffix(quoted[1:], `"`)

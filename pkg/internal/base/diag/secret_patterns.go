@@ -79,7 +79,7 @@ func (p pair) lacksSign() bool {
 		(strings.Contains(p.key, "_") || p.key == strings.ToLower(p.key))
 }
 
-// MaskHost masks a secret that Ansible took for a host's name: the value of an assignment, or a line of a pasted key.
+// MaskHost masks a secret that Ansible parsed as a host's name: the value of an assignment, or a line of a pasted key.
 // A real name stays, whatever it looks like.
 func MaskHost(name string) string {
 	if key, _, isAssignment := strings.Cut(name, "="); isAssignment {
@@ -114,8 +114,8 @@ func keyMaterial(text string) []Range {
 	return found
 }
 
-// MaskValue is Mask for the text of the variable or key called name. It also masks random-looking words, and the
-// literals of a template that mentions a secret. A text of several lines is masked whole, since a secret may run on.
+// MaskValue is like Mask for the text of the variable or key called name. It also masks random-looking words, and the
+// literals of a template that mentions a secret. A text of several lines is masked whole, since a secret may span lines.
 // isSecret reports whether a variable holds a secret.
 func MaskValue(name, text string, isSecret func(name string) bool) string {
 	if strings.Contains(text, "PRIVATE KEY") {

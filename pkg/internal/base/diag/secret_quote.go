@@ -30,7 +30,7 @@ var (
 const punctuation = " \t\"'[]{},"
 
 // HiddenInQuote returns, in order, the parts of a line that a quotation must mask. Any value may be a secret, so it
-// keeps only keys, Jinja code and the name at fault, which is shown if it lies at the span at.
+// keeps only keys, Jinja code and the name at fault, which is shown if it is within the span at.
 // line must start where a line of its file does.
 func HiddenInQuote(line, at source.Span, name string) []Range {
 	q := quoter{text: line.Text(), context: contextOf(line)}
@@ -129,7 +129,7 @@ func (q *quoter) set(r Range, isShown bool) {
 	}
 }
 
-// find returns the part of fault that spells name or a part of it, or an empty range.
+// find returns the part of fault that matches name or a part of it, or an empty range.
 func (q *quoter) find(name string, fault Range) Range {
 	if name == "" || fault.Start >= fault.End {
 		return Range{}
@@ -251,7 +251,7 @@ func (q *quoter) keyAt(i int, rest string) (length int, name string) {
 	return len(match[0]), match[1]
 }
 
-// secrets returns the parts of the line that look like secrets, or that lie under a secret's name.
+// secrets returns the parts of the line that look like secrets, or that are under a secret's name.
 func (q *quoter) secrets() []Range {
 	found := secretsIn(q.text)
 	start := indentOf(q.text)

@@ -126,8 +126,8 @@ func TestRelatedPlacesAndSecrets(t *testing.T) {
 }
 
 func TestABufferIsSeenThroughLinks(t *testing.T) {
-	dir := testtree.Write(t, "-- real/ansible.cfg --\n[defaults]\ninventory = hosts\n-- real/.store/live --\n[web]\nweb1\n"+
-		"-- real/site.yml --\n- hosts: web\n- hosts: wbe\n")
+	dir := testtree.Write(t, "-- real/ansible.cfg --\n[defaults]\ninventory = hosts\n"+
+		"-- real/.store/live --\n[web]\nweb1\n-- real/site.yml --\n- hosts: web\n- hosts: wbe\n")
 	testtree.Link(t, dir, "real/hosts", ".store/live")
 	testtree.Link(t, dir, "link", "real")
 	e := connect(t, dir+"/link", source.Disk{}).initialize(nil)

@@ -128,7 +128,7 @@ func TestWhatIsNotCheckedFoldsByKind(t *testing.T) {
 	}
 }
 
-func TestLastLineSaysWhatWasNotLookedAt(t *testing.T) {
+func TestLastLineSaysWhatWasNotChecked(t *testing.T) {
 	for want, c := range map[string]diag.Coverage{
 		"no problems":                               {Plays: 2, PlaysChecked: 2},
 		"2 of 3 plays not checked; no findings":     {Plays: 3, PlaysChecked: 1},
@@ -140,7 +140,7 @@ func TestLastLineSaysWhatWasNotLookedAt(t *testing.T) {
 	}
 }
 
-func TestAnnotationsStartWithTheGravestAndWhatWasAskedAbout(t *testing.T) {
+func TestAnnotationsStartWithTheMostSevereInTheGivenPaths(t *testing.T) {
 	r := &diag.Result{Findings: slices.Concat(many(1, diag.Note, "a", "mine"), many(1, diag.Warning, "b", "theirs"),
 		many(4, diag.Warning, "invalid-group-name", "mine"),
 		many(1, diag.Warning, "c", "mine"), many(1, diag.Error, "d", "mine"))}

@@ -116,7 +116,7 @@ func awkward(text string) *diag.Result {
 	}
 }
 
-func TestTextStaysTextAndSecretsStayIn(t *testing.T) {
+func TestOutputIsEscapedAndMasked(t *testing.T) {
 	result := awkward("::error::x \x1b[2J##[group]</testcase>\x00\xff api_token=hunter2\r\n::error::x")
 	command := regexp.MustCompile(`(?m)^\s*::error::x|\x1b|\r|hunter2`)
 	for _, name := range Formats() {

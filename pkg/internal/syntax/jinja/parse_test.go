@@ -94,7 +94,7 @@ func TestErrors(t *testing.T) {
 		"{{ 'secret }}":            {Offset: 3, Message: "this string is never closed"},
 		"{{ a secret }}":           {Offset: 5, Message: "expected the end of the tag"},
 		"{{ a[1 }}":                {Offset: 7, Message: `expected "]"`},
-		"{{ a $ }}":                {Offset: 5, Message: "this character cannot stand in an expression"},
+		"{{ a $ }}":                {Offset: 5, Message: "this character is not allowed in an expression"},
 		"a{% for a in b %}":        {Offset: 1, Message: `this "for" is never ended`},
 		"{% if a %}{% secret %}":   {Offset: 10, Message: "this tag is unknown or out of place"},
 		"{# secret":                {Message: "this comment is never closed"},

@@ -79,7 +79,7 @@ func (p *parser) scanToken(start int) (kind tokenKind, length int) {
 		return tokenOperator, 1
 	}
 	if length = nameLength(rest); length == 0 {
-		fail(start, "this character cannot stand in an expression")
+		fail(start, "this character is not allowed in an expression")
 	}
 	return tokenName, length
 }
