@@ -77,7 +77,8 @@ func TestLoadTemplate(t *testing.T) {
 		text:  "[workers]\n[{{ kind }}er]\n[site:children]\nworker\n",
 		graph: []string{"all:", "ungrouped:", "workers:", "site:", "worker:"},
 	}, {
-		text: "all:\n  children:\n    web:\n      hosts:\n{% for h in hosts %}\n        {{ h }}:\n          ip: {{ ips[h] }}\n" +
+		text: "all:\n  children:\n    web:\n      hosts:\n{% for h in hosts %}\n        {{ h }}:\n" +
+			"          ip: {{ ips[h] }}\n" +
 			"{% endfor %}\n    db:\n      hosts: ${jsonencode({a = 1})}\n",
 		graph: []string{"all:", "ungrouped:", "web:", "db:"},
 	}} {

@@ -115,7 +115,7 @@ func keyMaterial(text string) []Range {
 }
 
 // MaskValue is like Mask for the text of the variable or key called name. It also masks random-looking words, and the
-// literals of a template that mentions a secret. A text of several lines is masked whole, since a secret may span lines.
+// literals of a template that mentions a secret. Multi-line text is masked whole, since a secret may span lines.
 // isSecret reports whether a variable holds a secret.
 func MaskValue(name, text string, isSecret func(name string) bool) string {
 	if strings.Contains(text, "PRIVATE KEY") {
