@@ -85,6 +85,28 @@ func TestAGroupsRenameIsCompleteOnlyIfNothingDependsOnTheName(t *testing.T) {
 		withTask(`copy: content="{{ hostvars | json_query('*.group_names') }}"`):           task,
 		withTask(`template: src=a.j2`, "templates/a.j2=\n{{ groups.keys() | join(',') }}"): "templates/a.j2:2",
 
+		withTask(`ping:; when: hostvars[h].group_names | select('match', 'we') | list`): next,
+		withTask(`ping:`, "c.yml=plugin: constructed\ngroups:\n  x: group_names[0] is match('w')",
+			"run.sh=ansible-playbook -i hosts -i c.yml site.yml"): "c.yml:3",
+
+		// Files that are found by the name, and tasks that work on the inventory.
+		withTask(`ping:`, "group_vars/web.sops.yml=a: 1"):                                 "group_vars/web.sops.yml",
+		withTask(`ping:`, "tests/test_a.py=testinfra_hosts = ['ansible://web']"):          "tests/test_a.py:1",
+		withTask(`ini_file: {path: hosts, section: web}`):                                 task,
+		withTask(`include_vars: {dir: group_vars, files_matching: web}`):                  task,
+		withTask(`copy: content="{{ lookup('ini', 'a', section='web', file='hosts') }}"`): task,
+		withTask(`include_vars: "group_vars/{{ t }}.yml"; when: t > x`, vars+"=t: web"):   vars + ":1",
+		withTask(`lineinfile: {path: /etc/hosts, line: web}`):                             "",
+		withTask(`ping:`, "group_vars/web.yml.bak=a: 1"):                                  "",
+
+		// Values that are declared, and the names of roles.
+		withTask(`debug: {var: "groups[t]"}`) + "  vars_prompt: [{name: t, default: web}]\n":                 next,
+		withTask(`debug: {var: "groups[t]"}`) + "  vars_prompt: [{name: u, default: web}]\n":                 "",
+		withTask(`import_role: {name: web}`, "roles/web/tasks/main.yml=- debug: {var: 'groups[role_name]'}"): task,
+		withTask(`import_role: {name: r}`, "roles/r/tasks/main.yml=- debug: {var: 'groups[t]'}",
+			"roles/r/meta/argument_specs.yml=argument_specs: {main: {options: {t: {choices: [web]}}}}",
+		): "roles/r/meta/argument_specs.yml:1",
+
 		// Look-alikes that are fine.
 		withTask(`ping:`, ".github/workflows/a.yml=jobs:\n  web:\n    steps: []\n  b:\n    needs: [web]"): "",
 		withTask(`service: {name: web}; tags: [web]; notify: web # web`):                                  "",
@@ -179,5 +201,13 @@ func TestOthersFilesAreNeverWritten(t *testing.T) {
 		case want == "" && (!renamed.IsProved() || !cmp.Equal(source.RelAll(root, renamed.Plan.Edited()), []string{"hosts"})):
 			t.Errorf("%s\nedited %v, and left %v", archive, renamed.Plan.Edited(), renamed.Blocked)
 		}
+	}
+}
+
+func TestARoleInAToolsFolderStopsARename(t *testing.T) {
+	root := testtree.Write(t, config+"roles_path = .ansible/roles\n-- hosts --\n[web]\nw1\n"+
+		withTask(`import_role: {name: r}`, ".ansible/roles/r/tasks/main.yml=- debug: msg={{ groups.web }}"))
+	if _, err := renameIn(t, root, "web", "front"); err == nil || !strings.Contains(err.Error(), ".ansible/roles/r") {
+		t.Errorf("got %v, want a refusal that names the role", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
@@ -17,6 +18,8 @@ const (
 	// groupList is group_names, and groupKeys is the keys of groups.
 	groupList dataKind = iota
 	groupKeys
+	// groupText tests how the names in one of those are spelled.
+	groupText
 	// hostText takes inventory_hostname apart, or tests its spelling.
 	hostText
 	// shortHostText does something like that with inventory_hostname_short.
@@ -32,7 +35,7 @@ const (
 type dataUse struct {
 	span source.Span
 	kind dataKind
-	// filters must all accept a name for the code to get it. For hostText, they give the result of the test.
+	// filters must all accept a name for the code to get it. For a test of spelling, they give its result.
 	filters []func(name string) bool
 	// onlyListed is set when the code gets only the names that some variable lists.
 	onlyListed bool
@@ -72,6 +75,26 @@ func (e *expression) findNames(n jinja.Node) {
 	}
 	if text, _ := stringOf(n); strings.Contains(text, groupNamesVar) {
 		e.followGroupListByName(n)
+	}
+	switch n := n.(type) {
+	case *jinja.Output:
+		if start, _ := n.Pos(); e.kind != messageSlot {
+			e.addEntrySink(strings.TrimRight(e.text[:start], "{- "), n.X)
+		}
+	case *jinja.Binary:
+		if n.Op == "+" || n.Op == "~" {
+			e.addEntrySink(strings.TrimRight(e.source(n.X), `'"`), n.Y)
+		}
+	}
+}
+
+// addEntrySink records an operand that completes the path of an entry of group_vars or host_vars.
+func (e *expression) addEntrySink(before string, operand jinja.Expr) {
+	switch {
+	case strings.HasSuffix(before, inventory.GroupVarsDir+"/"):
+		e.addSinks(groupName, operand)
+	case strings.HasSuffix(before, inventory.HostVarsDir+"/"):
+		e.addSinks(hostName, operand)
 	}
 }
 
@@ -230,6 +253,7 @@ func (e *expression) throughFilter(f *jinja.Filter, n jinja.Node, use *dataUse) 
 		return listGoesOn
 	case isOneOf(f.Name, "select reject") && len(f.Kwargs) == 0:
 		if matches := regexTest(test, f.Args[min(1, len(f.Args)):]); matches != nil {
+			e.uses = append(e.uses, dataUse{span: e.span(f), kind: groupText, filters: []func(string) bool{matches}})
 			use.filters = append(use.filters, func(name string) bool { return matches(name) == (f.Name == "select") })
 			return listGoesOn
 		}

@@ -84,6 +84,7 @@ func (f *Found) Review(s Subject) *Review {
 	r.doubtPlaces(f, s)
 	r.doubtDataUses(f.finder, s)
 	r.doubtBuiltOperands(f.finder, s)
+	r.doubtOtherEntries(f.finder, s)
 	for _, file := range f.Unsearched {
 		if file.Kind != diag.Encrypted || f.finder.holdsTasks(file.Path) {
 			r.doubt(source.NameOf(file.Path), nil, "this may name %q, and %s", s.Old, file.Reason)
@@ -143,6 +144,11 @@ func (r *Review) doubtDataUses(f *finder, s Subject) {
 			if mayGetName && (len(use.variables) == 0 || !f.flowsOf(s).areOnlyNames(use.variables)) {
 				r.doubt(use.span, nil, "this uses %s as data, so it may depend on the name %q", what, s.Old)
 			}
+		case groupText:
+			isKnown := func(d Doubt) bool { return isOnSameLine(d.Span, use.span) }
+			if use.accepts(s.Old) != use.accepts(s.New) && !slices.ContainsFunc(r.Doubts, isKnown) {
+				r.doubt(use.span, nil, "this pattern matches only one of %q and %q", s.Old, s.New)
+			}
 		case hostText, shortHostText:
 			isSame := len(use.filters) > 0 && use.accepts(s.Old) == use.accepts(s.New) ||
 				use.kind == shortHostText && shortName(s.Old) == shortName(s.New)
@@ -158,6 +164,24 @@ func (r *Review) doubtDataUses(f *finder, s Subject) {
 				r.doubt(source.NameOf(path), nil, "code may find this through inventory_hostname, as at %s",
 					use.span.Place(f.w.Dir))
 			}
+		}
+	}
+}
+
+func isOnSameLine(a, b source.Span) bool { return a.File == b.File && a.From().Line == b.From().Line }
+
+// doubtOtherEntries covers the files in group_vars or host_vars that have the name and an extension that Ansible does
+// not load by itself, such as web.sops.yml. A vars plugin or a script may find them by the name.
+func (r *Review) doubtOtherEntries(f *finder, s Subject) {
+	for _, path := range f.dottedEntries[s.Old] {
+		base := filepath.Base(path)
+		isEntry := func(inv *project.Inventory) bool {
+			return inv.Has(base) || inv.Has(strings.TrimSuffix(base, filepath.Ext(base)))
+		}
+		isPlace := func(place Place) bool { return place.Span.Path() == path }
+		if filepath.Base(source.Dir(path)) == s.VarsFolder() && !convention.IsBackup(base) && f.affectsProject(path) &&
+			!slices.ContainsFunc(r.Places, isPlace) && !slices.ContainsFunc(f.Inventories, isEntry) {
+			r.doubt(source.NameOf(path), nil, "a plugin or a script may find this file by the name %q", s.Old)
 		}
 	}
 }
@@ -183,9 +207,7 @@ type builtOperand struct {
 // doubtBuiltOperands covers the operands for which package playbook records no use.
 func (r *Review) doubtBuiltOperands(f *finder, s Subject) {
 	for _, operand := range f.builtOperands() {
-		isKnown := func(place Place) bool {
-			return place.Span.File == operand.span.File && place.Span.From().Line == operand.span.From().Line
-		}
+		isKnown := func(place Place) bool { return isOnSameLine(place.Span, operand.span) }
 		if operand.kind&s.kind() != 0 && slices.Contains(f.matching(pattern.Term{Name: operand.glob}), s.Old) &&
 			!slices.ContainsFunc(r.Places, isKnown) && f.mayMeet(operand.span.Path(), s.Old) {
 			r.doubt(operand.span, nil, "this can build %q from parts", s.Old)

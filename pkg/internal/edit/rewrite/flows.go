@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,12 +129,25 @@ func (f *finder) allExpressions(wanted func(text string) bool) []*expression {
 	}
 	var all []*expression
 	listed := map[*expression]bool{}
-	for _, expressions := range memo.Parallel(files, f.expressionsOf) {
+	for _, expressions := range append(memo.Parallel(files, f.expressionsOf), f.pluginExpressions()...) {
 		if len(expressions) > 0 && !listed[expressions[0]] {
 			listed[expressions[0]], all = true, append(all, expressions...)
 		}
 	}
 	return all
+}
+
+// pluginExpressions returns the expressions in the settings of each inventory plugin.
+func (f *finder) pluginExpressions() (found [][]*expression) {
+	for _, path := range slices.Sorted(maps.Keys(f.sources())) {
+		if inventory.Sniff(f.w.Tree, path) != inventory.Plugin || !f.affectsProject(path) {
+			continue
+		}
+		if file, err := f.w.Tree.Read(path); err == nil {
+			found = append(found, f.code(file, nil).expressions)
+		}
+	}
+	return found
 }
 
 // flowsOf returns the flows into names of the subject's kind.
@@ -156,7 +170,7 @@ func (f *finder) findFlows(kind nameKind) *flows {
 			}
 			name := variableRead(n)
 			if name == "" && !isOpaqueRead(n) ||
-				playbook.IsBuiltIn(name) && e.resolve(name) != e.loop && name != "item" {
+				playbook.IsBuiltIn(name) && e.resolve(name) != e.loop && !isOneOf(name, namedByAuthor) {
 				return true
 			}
 			v, fate := e.resolve(name), e.fateOf(n, kind)
@@ -190,6 +204,9 @@ func (f *finder) findFlows(kind nameKind) *flows {
 	fl.isOpaque = fl.isOpaque || slices.ContainsFunc(opaque, func(v variable) bool { return fl.names[v] })
 	return fl
 }
+
+// namedByAuthor are the variables of Ansible's whose values are written in the project's files.
+const namedByAuthor = "item role_name ansible_role_name ansible_play_name"
 
 // isOpaqueRead reports whether n gets a value from a file, a command, or a variable whose name is computed.
 func isOpaqueRead(n jinja.Node) bool {

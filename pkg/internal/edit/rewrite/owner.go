@@ -30,7 +30,8 @@ func ReadOnly(w *discover.Workspace, at source.Span) string {
 // runs.
 func (f *finder) affectsProject(path string) bool {
 	foreign, isForeign := f.w.Foreign(path)
-	return !isForeign || foreign.Reason.IsAnsibleCode() && f.inOwnRuns()[f.w.Tree.Real(path)]
+	mayBeLoaded := foreign.Reason.IsAnsibleCode() || foreign.Reason == discover.InToolTree // As .ansible/roles is.
+	return !isForeign || mayBeLoaded && f.inOwnRuns()[f.w.Tree.Real(path)]
 }
 
 // findOwnRunFiles returns the resolved paths of the files in each run that has the project's inventory or playbook.

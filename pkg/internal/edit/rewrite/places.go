@@ -120,6 +120,8 @@ type finder struct {
 	holdsName, seen map[string]bool
 	// namedPaths are the files and folders that are named after each name.
 	namedPaths map[string][]string
+	// dottedEntries are the entries of group_vars and host_vars that start with each name and a dot.
+	dottedEntries map[string][]string
 	// mentioned are the names of files that scripts and lookups mention. A folder's name ends in a slash.
 	mentioned map[string]bool
 	// allCode is the code that the projects load, and the other code that holds a name.
@@ -131,6 +133,7 @@ type finder struct {
 	dottedNames memo.Map[string, bool]
 	// Each of these does its work on the first call.
 	loaded                      func() map[string]*loadedFile
+	sourceNames                 func() map[string]bool
 	sources                     func() map[string][]*project.Inventory
 	inventoryVarsFolders        func() map[string]bool
 	inOwnRuns                   func() map[string]bool
@@ -149,10 +152,12 @@ func newFinder(ctx context.Context, w *discover.Workspace, names []string) *find
 		wanted: map[string]bool{}, byShortName: map[string][]string{},
 		groupVariables: map[string]bool{}, matches: map[string][]string{},
 		unrelated: map[string][]string{}, holdsName: map[string]bool{}, seen: map[string]bool{},
-		namedPaths: map[string][]string{}, mentioned: map[string]bool{}, projectDirs: map[string]*project.Project{},
+		dottedEntries: map[string][]string{},
+		namedPaths:    map[string][]string{}, mentioned: map[string]bool{}, projectDirs: map[string]*project.Project{},
 	}
 	f.places, f.finder = map[string][]Place{}, f
 	f.loaded, f.sources = sync.OnceValue(f.findLoaded), sync.OnceValue(f.findSources)
+	f.sourceNames = sync.OnceValue(f.findSourceNames)
 	f.inOwnRuns, f.textsByName = sync.OnceValue(f.findOwnRunFiles), sync.OnceValue(f.findTextsByName)
 	f.unreadPlaybooks = sync.OnceValue(f.findUnreadPlaybooks)
 	f.inventoryVarsFolders = sync.OnceValue(f.findInventoryVarsFolders)

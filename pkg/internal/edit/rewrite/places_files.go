@@ -140,6 +140,12 @@ func (f *finder) isToolFolder(dir string) bool {
 // notePath records a file or folder that is named after a wanted name, or after its part before the first dot.
 func (f *finder) notePath(path string, entry source.Entry) {
 	if isVarsFolder(filepath.Base(source.Dir(path))) {
+		short, _, _ := strings.Cut(entry.Name, ".")
+		for _, name := range f.byShortName[short] {
+			if strings.HasPrefix(entry.Name, name+".") {
+				f.dottedEntries[name] = append(f.dottedEntries[name], path)
+			}
+		}
 		return
 	}
 	words := strings.FieldsFunc(entry.Name, func(c rune) bool { return c == '.' })

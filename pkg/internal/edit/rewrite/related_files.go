@@ -98,7 +98,7 @@ var (
 	plainTextName = memo.Regexp(`\.(txt|out|golden|csv|tsv)$`)
 	copiedToHosts = memo.Regexp(`(^|/)roles/.*/files/`)
 	// aboutInventory is found in a program that starts Ansible, makes an inventory or reads one.
-	aboutInventory = memo.Regexp(`(?i)ansible([-_.]\w|\s+\S+\s+-)|inventor|hostvars|group_names|\bgroups\b|` +
+	aboutInventory = memo.Regexp(`(?i)ansible([-_.]\w|://|\s+\S+\s+-)|inventor|hostvars|group_names|\bgroups\b|` +
 		`(group|host)_vars|--limit|_plugins/`)
 	// likeAnsibleData is found in YAML that may be code, or that may name groups for another tool.
 	likeAnsibleData = memo.Regexp(`(?i)\{[{%]|host|group|ansible|inventor|limit|target|pattern|delegate`)
@@ -131,7 +131,7 @@ func (f *finder) kindOf(file *source.File, name string, isSource bool) fileKind 
 	case (convention.IsININame(name) || isUnder(name, convention.IsTestFolder) || cmdline.MayHold(file.Path)) &&
 		slices.Contains([]inventory.Shape{inventory.Static, inventory.Template}, inventory.Sniff(f.w.Tree, file.Path)):
 		return ansibleFile
-	case aboutInventory().MatchString(name),
+	case aboutInventory().MatchString(name), path.Ext(name) == ".txt" && strings.Contains(file.Text, "_vars/"),
 		aboutInventory().MatchString(file.Text) && !plainTextName().MatchString(name):
 		return scriptFile
 	}

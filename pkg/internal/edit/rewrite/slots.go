@@ -44,6 +44,8 @@ type slot struct {
 	key string
 	// variable is set for a valueSlot, and loop inside a task that has a loop.
 	variable, loop variable
+	// args are all the arguments of the module that the scalar is given to, if it is.
+	args *yamlsrc.Node
 }
 
 // outline is the slots of one file, in the order of the file.
@@ -78,7 +80,7 @@ func newOutline(root *yamlsrc.Node, content yamlContent) *outline {
 	case roleMetaContent:
 		o.task(root)
 	case pluginContent:
-		o.add(root, slot{})
+		o.plugin(root)
 	}
 	o.seen = nil
 	slices.SortStableFunc(o.slots, func(a, b slot) int { return a.node.Span().Start - b.node.Span().Start })
@@ -157,6 +159,32 @@ func (o *outline) variables(n *yamlsrc.Node, s slot) {
 	}
 }
 
+// plugin reads the settings of an inventory plugin. The conditions under groups are expressions without braces.
+func (o *outline) plugin(n *yamlsrc.Node) {
+	for _, pair := range n.Pairs {
+		o.add(pair.Key, slot{})
+		if pair.Key.Text != "groups" || !pair.Value.IsMap() {
+			o.add(pair.Value, slot{key: pair.Key.Text})
+			continue
+		}
+		for _, group := range pair.Value.Pairs {
+			o.add(group.Key, slot{key: "groups"})
+			o.add(group.Value, slot{kind: conditionSlot, key: group.Key.Text})
+		}
+	}
+}
+
+// declaration reads an entry of vars_prompt or an option of argument_specs, which may hold values of its variable.
+func (o *outline) declaration(name string, n *yamlsrc.Node) {
+	for _, pair := range n.Entries() {
+		s := slot{kind: otherSlot, key: name}
+		if o.add(pair.Key, s); pair.Key.Text == "default" || pair.Key.Text == "choices" {
+			s = s.of(variable{name: name})
+		}
+		o.add(pair.Value, s)
+	}
+}
+
 // groups reads the groups of a YAML inventory.
 func (o *outline) groups(n *yamlsrc.Node) {
 	if !o.isNew(n, slot{kind: targetSlot, key: "children"}) {
@@ -194,7 +222,7 @@ var (
 	// plainKeywords never name a group or a host.
 	plainKeywords = strings.Fields(`tags notify listen become_user become_method remote_user connection collections
 		environment module_defaults loop_control galaxy_info argument_specs strategy vars_files vars_prompt
-		import_playbook import_tasks include_tasks include include_vars include_role import_role`)
+		import_playbook import_tasks include_tasks include include_role import_role`)
 	// targetArgument is an argument with which a module such as AWX's picks hosts from the inventory.
 	targetArgument = memo.Regexp(`^(limit|host_pattern|inventory_groups?)$`)
 	// inventoryModule manages an inventory somewhere else, which may be a copy of this one.
@@ -232,6 +260,21 @@ func (o *outline) task(n *yamlsrc.Node) {
 		case key == "register":
 			o.registered = append(o.registered, value.Text)
 			o.add(value, s.as(otherSlot))
+		case key == "vars_prompt" && value.IsList():
+			for _, prompt := range value.Items {
+				if name := prompt.Get("name"); name != nil {
+					o.declaration(name.Text, prompt)
+				}
+			}
+		case key == "argument_specs":
+			for _, entryPoint := range value.Entries() {
+				for _, option := range entryPoint.Value.Get("options").Entries() {
+					o.declaration(option.Key.Text, option.Value)
+				}
+			}
+			o.add(value, s.as(otherSlot))
+		case key == "include_vars":
+			o.arguments(key, value, s)
 		case slices.Contains(plainKeywords, key):
 			o.add(value, s.as(otherSlot))
 		case slices.Contains(conditions, key):
@@ -291,6 +334,7 @@ func loopVariable(task *yamlsrc.Node) variable {
 
 func (o *outline) arguments(module string, args *yamlsrc.Node, s slot) {
 	isPrinted := module == "debug" || module == "fail" || module == "assert" || module == "pause"
+	s.args = args
 	switch {
 	case module == "set_fact":
 		o.variables(args, s)

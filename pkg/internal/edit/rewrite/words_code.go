@@ -2,6 +2,8 @@ package rewrite
 
 import (
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -51,8 +54,14 @@ func (j wordJudge) inText(s slot, at source.Span) judgement {
 	before := lineBefore(at)
 	switch s.kind {
 	case messageSlot:
+		if s.key == "name" && j.becomesName(s, "ansible_play_name") {
+			return j.unknown("since the name of a play is used as the name of a " + j.Noun())
+		}
 		return inProse
 	case otherSlot:
+		if j.becomesName(s, "role_name", "ansible_role_name") {
+			return j.unknown("since the name of a role is used as the name of a " + j.Noun())
+		}
 		return otherThing
 	case valueSlot:
 		return j.inValue(s, at)
@@ -64,11 +73,51 @@ func (j wordJudge) inText(s slot, at source.Span) judgement {
 			return j.inScript(at)
 		case likeInventory().MatchString(before) && !isInPath(at) && (s.node == nil || s.node.Text != at.Text()):
 			return j.unknown("in text that may become an inventory or a playbook")
+		case j.namesInventoryFile(s.args):
+			return j.unknown("in a task that reads or writes the inventory's files")
 		}
 		return otherThing
 	case unknownSlot, conditionSlot, targetSlot:
 	}
 	return j.unknown("")
+}
+
+// becomesName reports whether a slot is just the old name, and one of the variables is used as a name.
+func (j wordJudge) becomesName(s slot, variables ...string) bool {
+	isName := func(name string) bool { return j.flowsOf(j.Subject).names[variable{name: name}] }
+	return s.node != nil && s.node.Text == j.Old && slices.ContainsFunc(variables, isName)
+}
+
+// namesInventoryFile reports whether one of a module's arguments is a source of an inventory, or a folder of variables.
+func (j wordJudge) namesInventoryFile(args *yamlsrc.Node) bool {
+	if args == nil {
+		return false
+	}
+	return j.holdsInventoryPath(args.Text) ||
+		slices.ContainsFunc(args.Pairs, func(pair yamlsrc.Pair) bool { return j.holdsInventoryPath(pair.Value.Text) })
+}
+
+var (
+	pathWord = memo.Regexp(`[\w./~-]+`)
+	// systemPath is on the managed host, as /etc/hosts is.
+	systemPath = memo.Regexp(`^/\w+/[\w.-]+$`)
+)
+
+func (j wordJudge) holdsInventoryPath(text string) bool {
+	return slices.ContainsFunc(pathWord().FindAllString(text, -1), func(word string) bool {
+		base := path.Base(word)
+		isSource := !systemPath().MatchString(word) && j.sourceNames()[base]
+		return isSource || base == j.VarsFolder() || word == "inventory_file"
+	})
+}
+
+// findSourceNames returns the base names of the inventories' files.
+func (f *finder) findSourceNames() map[string]bool {
+	names := map[string]bool{}
+	for file := range f.sources() {
+		names[filepath.Base(file)] = true
+	}
+	return names
 }
 
 var (
@@ -132,6 +181,8 @@ func (j wordJudge) inExpression(e *expression, at source.Span) judgement {
 		return j.unknown("in an expression whose variables are used as the name of a " + j.Noun())
 	case j.flowsOf(j.Subject).isOpaque && !isInPath(at) && (len(fate.variables) > 0 || isArgument(e.parents[n])):
 		return j.unknown("since the code takes names from values that cannot be traced")
+	case isLookup(operand) && j.holdsInventoryPath(text):
+		return j.unknown("in a lookup that reads the inventory's files")
 	case fate.isPrinted:
 		return inProse
 	}
@@ -143,4 +194,14 @@ func isArgument(parent jinja.Node) bool {
 	_, isCall := parent.(*jinja.Call)
 	_, isList := parent.(*jinja.List)
 	return isCall || isList
+}
+
+// isLookup reports whether an expression calls a lookup plugin.
+func isLookup(part jinja.Node) (found bool) {
+	jinja.Walk(part, func(n jinja.Node) bool {
+		_, _, ok := lookupOf(n)
+		found = found || ok
+		return !found
+	})
+	return found
 }
