@@ -31,7 +31,9 @@ type Args struct {
 	Pattern, Limit Word
 	ExtraVars      []Word
 	Tags, SkipTags []Word
-	Passwords      Passwords
+	// StartAt is the value of --start-at-task.
+	StartAt   Word
+	Passwords Passwords
 	// Open is set when a word that is not literal, such as "$@", may add any other arguments.
 	Open bool
 	// NoRun is set by --syntax-check, --version and --help, with which Ansible looks at no host.
@@ -75,6 +77,7 @@ var options = []option{
 	{"-e --extra-vars", true, "", func(a *Args, w Word) { a.ExtraVars = append(a.ExtraVars, w) }},
 	{"-t --tags", true, Playbook, func(a *Args, w Word) { a.Tags = append(a.Tags, w) }},
 	{"--skip-tags", true, Playbook, func(a *Args, w Word) { a.SkipTags = append(a.SkipTags, w) }},
+	{"--start-at-task", true, Playbook, func(a *Args, w Word) { a.StartAt = w }},
 	{"-h --help", false, "", func(a *Args, _ Word) { a.NoRun, a.Help = true, true }},
 	{"--version", false, "", func(a *Args, _ Word) { a.NoRun = true }},
 	{"--syntax-check", false, Playbook, func(a *Args, _ Word) { a.NoRun = true }},
@@ -115,7 +118,6 @@ var options = []option{
 
 	{"--force-handlers", false, Playbook, nil},
 	{"--step", false, Playbook, nil},
-	{"--start-at-task", true, Playbook, nil},
 
 	{"-o --one-line", false, AdHoc, nil},
 	{"-t --tree", true, AdHoc, nil},

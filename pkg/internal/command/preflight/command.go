@@ -72,6 +72,8 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 		slices.Concat(launch.SkipTags, cmdline.Texts(args.SkipTags)))
 	if args.Lists { // A listing runs no task.
 		pair.Tags = playbook.SelectTags(nil, []string{"all", "always"})
+	} else if pair.StartAt = args.StartAt.Text; pair.StartAt != "" && pair.Tags == nil {
+		pair.Tags = playbook.SelectTags([]string{"all"}, nil)
 	}
 	return c, nil
 }

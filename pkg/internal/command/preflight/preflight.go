@@ -62,6 +62,9 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 	k.checkHostsVariables()
 	k.checkTargetsInLimit()
 	k.checkLimitedHosts()
+	if k.run.NeverStarts() {
+		k.failf("--start-at-task: no task matches %q; Ansible does not search dynamic includes", k.run.StartAt)
+	}
 
 	r := &Result{}
 	request := plan.Request{Workspace: c.Workspace, Project: c.Projects[0], Outcome: outcome}

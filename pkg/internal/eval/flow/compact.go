@@ -14,7 +14,8 @@ func (f *Follower) compact(r *Run) {
 	if f.uncached {
 		return
 	}
-	if len(r.Failures)+len(r.Joins)+len(r.Exhausted)+len(r.Unread)+len(r.given) == 0 && r.options == (Options{}) {
+	recorded := len(r.Failures) + len(r.Joins) + len(r.Exhausted) + len(r.longLoops) + len(r.Unread) + len(r.given)
+	if recorded == 0 && r.options == (Options{}) {
 		r.events = noEvents
 	}
 	for _, p := range r.Plays {

@@ -50,8 +50,10 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	if len(list.failed) > 0 {
 		return
 	}
-	if !all {
-		list.items = list.items[:min(len(list.items), sampledItems)]
+	isCutShort := !all && len(list.items) > sampledItems
+	if isCutShort {
+		list.items = list.items[:sampledItems]
+		s.play.run.noteLongLoop(s.step.Task.Span)
 	}
 	for i, item := range list.items {
 		if s.spent > maxLoopSteps {
@@ -66,7 +68,7 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 		act(inner, level)
 		s.spent += 1 + MaxSteps - s.jinja.Steps
 	}
-	if list.incomplete {
+	if list.incomplete || isCutShort {
 		act(s.with(loop.Var, jinja.Unknown{}), min(level, Possible))
 	}
 }

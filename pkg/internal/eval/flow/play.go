@@ -142,6 +142,7 @@ func (p *Play) follow(ctx context.Context) {
 	if p.selectHosts(); p.Hosts.Best() == Never {
 		return
 	}
+	p.skipToStart()
 	p.free = p.isFree()
 	agenda := p.run.follower.agenda(p.Body)
 	check, tried := p.findUnmet(agenda), attempts{}

@@ -66,6 +66,8 @@ type Run struct {
 	state    *state
 	// setters gives the plays, by index, whose tasks may set each variable.
 	setters map[string][]int
+	// started is set once the task of StartAt is found.
+	started bool
 }
 
 // events are all that a run records beside its plays. The many runs that record nothing share noEvents.
@@ -75,6 +77,8 @@ type events struct {
 	Joins []*Join
 	// Exhausted are the tasks that took more than MaxSteps to evaluate.
 	Exhausted []source.Span
+	// longLoops are the tasks of whose loops only sampledItems items were searched.
+	longLoops []source.Span
 	// Unread are the parts that hosts may reach and that cannot be read, in order. Each may add any group or host.
 	Unread []*playbook.Unread
 
@@ -217,6 +221,12 @@ func (r *Run) fail(m *missing, level Level) {
 func (r *Run) noteFactRead() {
 	if !r.ended {
 		r.factReads++
+	}
+}
+
+func (r *Run) noteLongLoop(task source.Span) {
+	if !r.ended && !slices.Contains(r.longLoops, task) {
+		r.longLoops = append(r.longLoops, task)
 	}
 }
 

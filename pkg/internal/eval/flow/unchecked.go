@@ -35,5 +35,8 @@ func (r *Run) Unchecked() []diag.Unchecked {
 			),
 		)
 	}
+	for _, task := range r.longLoops {
+		note(task, fmt.Sprintf("has a loop of which only the first %d items are searched for lookups", sampledItems))
+	}
 	return unchecked
 }

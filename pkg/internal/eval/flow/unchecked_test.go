@@ -33,3 +33,23 @@ func TestARegexThatRunsOutOfTimeIsUnchecked(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestALoopThatIsCutShortIsUnchecked(t *testing.T) {
+	t.Parallel()
+	run := follow(t, `-- hosts.ini --
+[web]
+w1
+-- site.yml --
+- hosts: web
+  tasks:
+    - debug: {msg: "{{ groups[item] }}"}
+      loop: "{{ ['web'] * 199 + ['web'] }}"
+    - debug: {msg: "{{ groups[item] }}"}
+      loop: "{{ ['web'] * 200 + ['gone'] }}"
+`).run
+	want := []string{"line 5 has a loop of which only the first 200 items are searched for lookups"}
+	got := lists.Map(run.Unchecked(), func(u diag.Unchecked) string { return u.Reason })
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -72,6 +72,8 @@ type Pair struct {
 	Limit []pattern.Term
 	// Tags is nil unless the run is known to select tags.
 	Tags *playbook.TagSelection
+	// StartAt is the name or glob of --start-at-task, or "". It needs Tags.
+	StartAt string
 	// LookupEnv is the run's environment, and nil unless that is known.
 	LookupEnv func(name string) (string, bool)
 	// Call is where the run is written down, or nil.
