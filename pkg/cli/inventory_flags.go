@@ -101,7 +101,7 @@ func (a *app) refuseFailed(inv *inventory.Inventory) error {
 // ansibleConfig returns the configuration that Ansible would use in the working directory.
 func (a *app) ansibleConfig(loader *project.Loader) (*ansiblecfg.Config, error) {
 	config, err := loader.Config(a.dir)
-	for _, skipped := range config.PassedOver() {
+	for _, skipped := range config.Skipped() {
 		if !skipped.Outranked {
 			a.say("%s: not read: %s", source.Rel(a.dir, skipped.Path), skipped.Reason)
 		}

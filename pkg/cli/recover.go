@@ -23,7 +23,7 @@ func stopSignals() []os.Signal {
 // warnIfInterrupted warns if a write was interrupted in the project around the working directory or any of paths.
 func (a *app) warnIfInterrupted(paths []string) {
 	for _, path := range append([]string{"."}, paths...) {
-		if cut := patch.FindCutShort(source.Abs(a.dir, path)); cut != nil {
+		if cut := patch.FindInterrupted(source.Abs(a.dir, path)); cut != nil {
 			a.say("%s: a write was interrupted, so the project may be half changed",
 				source.Rel(a.dir, filepath.Join(cut.Root, patch.JournalName)))
 			if cut.Command != "" {
@@ -36,7 +36,7 @@ func (a *app) warnIfInterrupted(paths []string) {
 
 // recoverWrite finishes or undoes an interrupted write in w's root. It returns the reloaded workspace, and the write if
 // there was one.
-func (a *app) recoverWrite(ctx context.Context, w *discover.Workspace) (*discover.Workspace, *patch.CutShort, error) {
+func (a *app) recoverWrite(ctx context.Context, w *discover.Workspace) (*discover.Workspace, *patch.Interrupted, error) {
 	cut, err := patch.Recover(w.Root)
 	switch {
 	case err != nil:

@@ -60,7 +60,7 @@ func (r *renamer) run(ctx context.Context) error {
 		return err
 	}
 	if !r.diff {
-		var cut *patch.CutShort
+		var cut *patch.Interrupted
 		if w, cut, err = r.recoverWrite(ctx, w); err != nil {
 			return err
 		}

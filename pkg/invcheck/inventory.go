@@ -41,7 +41,7 @@ func LoadInventory(ctx context.Context, dir string, sources ...string) (*Invento
 	if fault, ok := errors.AsType[*ansiblecfg.Error](err); ok {
 		return nil, errorAt(r.Dir, fault.Span, fault.Message)
 	}
-	for _, skipped := range config.PassedOver() {
+	for _, skipped := range config.Skipped() {
 		if !skipped.Outranked {
 			unread = append(unread, diag.Unchecked{Path: skipped.Path, Reason: skipped.Reason})
 		}

@@ -144,8 +144,8 @@ func (c *Config) Setting(name string) Setting {
 	return c.settings[slices.IndexFunc(c.settings, func(s Setting) bool { return s.Name == name })]
 }
 
-// PassedOver returns the configuration files that Ansible ignores although a user may expect it to read them.
-func (c *Config) PassedOver() []Skipped { return c.passedOver }
+// Skipped returns the configuration files that Ansible ignores although a user may expect it to read them.
+func (c *Config) Skipped() []Skipped { return c.passedOver }
 
 type loader struct {
 	*Config

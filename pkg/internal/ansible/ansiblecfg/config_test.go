@@ -159,7 +159,7 @@ func TestWhichFileCounts(t *testing.T) {
 		}
 		config, err := load(root, env{"ANSIBLE_CONFIG": c.named})
 		var skipped []string
-		for _, s := range config.PassedOver() {
+		for _, s := range config.Skipped() {
 			skipped = append(skipped, s.Path)
 		}
 		if file, others := relative(root, config.File.Path), relative(root, skipped...); err != nil || file != c.file ||

@@ -99,7 +99,7 @@ func (l *loader) checkGroupNames() {
 			f.Span, f.Message = at, "Ansible renames group "+quote(name)+" to "+quote(g.Name)+" on load"
 			f.detail("patterns, lookups and group_vars must use the new name, " +
 				"since force_valid_group_names replaces it")
-		} else if respelt, supply, ok := l.Respelt(name); ok && supply.Breadth != AnyName &&
+		} else if respelt, supply, ok := l.AsPluginNames(name); ok && supply.Breadth != AnyName &&
 			len(g.hosts)+len(g.Children) == 0 {
 			f.Suggestion = respelt
 			f.relate(supply.Span, "the plugin makes %s", quote(respelt)).

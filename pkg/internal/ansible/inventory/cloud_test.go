@@ -125,7 +125,7 @@ d1
 	for name, want := range map[string]string{
 		"role_web-server": "role_web_server", "role-web": "role_web", "role_web": "", "web-server": "",
 	} {
-		got, _, _ := inv.Respelt(name)
+		got, _, _ := inv.AsPluginNames(name)
 		expect(t, name+" respelt", got, want)
 	}
 	for name, want := range map[string]bool{"ip-10-0-0-1.ec2.internal": true, "web1": false} {

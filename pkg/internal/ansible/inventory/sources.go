@@ -113,7 +113,7 @@ func (l *loader) leaveAbsent(path string) bool {
 	if l.MayAppear == nil || !l.MayAppear(path) {
 		return false
 	}
-	l.leaveOut(unknownSource(path, diag.NotThere, "an inventory source whose content is not in this checkout"))
+	l.leaveOut(unknownSource(path, diag.NotFound, "an inventory source whose content is not in this checkout"))
 	l.someParsed = true
 	return true
 }

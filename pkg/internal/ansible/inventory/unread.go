@@ -181,9 +181,9 @@ func (inv *Inventory) MayAddAnyGroup() (Supply, bool) {
 	return inv.supply(func(o offer) bool { return o.breadth == AnyName })
 }
 
-// Respelt returns a plugin's spelling of a name that no source can add as written, such as role_web_server for
+// AsPluginNames returns a plugin's spelling of a name that no source can add as written, such as role_web_server for
 // role_web-server.
-func (inv *Inventory) Respelt(name string) (string, Supply, bool) {
+func (inv *Inventory) AsPluginNames(name string) (string, Supply, bool) {
 	if _, ok := inv.MayAddGroup(name); ok {
 		return "", Supply{}, false
 	}

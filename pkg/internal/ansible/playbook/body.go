@@ -83,8 +83,8 @@ type Step struct {
 	Looped bool
 	// HoldsAlways is set for a block, an import or a role with a task in it that is tagged always.
 	HoldsAlways bool
-	// Forgiven is set when the run continues after the step fails, because of ignore_errors or a rescue section.
-	Forgiven bool
+	// IgnoresErrors is set when the run continues after the step fails, because of ignore_errors or a rescue section.
+	IgnoresErrors bool
 
 	// inherited are the keywords that the steps under this one inherit.
 	inherited *Keywords

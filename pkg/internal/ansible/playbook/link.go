@@ -63,7 +63,7 @@ func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 	}
 	step := &Step{
 		Task: task, Index: len(b.body.Steps), Parent: parent,
-		Looped: task.Loop != nil, Forgiven: task.Forgiven || b.body.Play.ignoresErrors,
+		Looped: task.Loop != nil, IgnoresErrors: task.IgnoresErrors || b.body.Play.ignoresErrors,
 	}
 	if parent == nil {
 		step.inherit(b.body.Play.Keywords)
@@ -72,7 +72,7 @@ func (b *bodyLinker) step(task *Task, parent *Step, fill func(*Step)) {
 		step.inherit(parent.inherited)
 		step.Role, step.roles = parent.Role, parent.roles
 		step.Looped = step.Looped || parent.Looped
-		step.Forgiven = step.Forgiven || parent.Forgiven
+		step.IgnoresErrors = step.IgnoresErrors || parent.IgnoresErrors
 	}
 	b.body.Steps = append(b.body.Steps, step)
 	fill(step)
@@ -105,10 +105,10 @@ func (b *bodyLinker) content(step *Step) {
 	b.body.Opaque = b.body.Opaque || task.Kind == SetFact && task.Args.Template() != nil
 	switch task.Kind {
 	case Block:
-		forgiven := step.Forgiven
-		step.Forgiven = forgiven || len(task.rescue) > 0
+		forgiven := step.IgnoresErrors
+		step.IgnoresErrors = forgiven || len(task.rescue) > 0
 		b.tasks(task.block, step)
-		step.Forgiven = forgiven
+		step.IgnoresErrors = forgiven
 		b.onDemand(task.rescue, step)
 		b.tasks(task.always, step)
 	case IncludeTasks:
@@ -167,7 +167,7 @@ func (b *bodyLinker) includeTasks(step *Step) {
 		if step.Task.Module == "import_tasks" && b.noteMissing(step, []*Data{name}, b.includeDirs(step, name)) {
 			b.body.Opaque = true
 		} else {
-			b.skip(step.Task, diag.NotThere, "includes a file that is not there")
+			b.skip(step.Task, diag.NotFound, "includes a file that is not there")
 		}
 	case len(paths) == 0:
 		step.Unread = unread(UnreadTasks, step.Task, name)

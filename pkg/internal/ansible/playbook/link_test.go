@@ -155,7 +155,7 @@ func TestUncheckedHasKindsAndNames(t *testing.T) {
 	path := filepath.Join(root, "plays/site.yml")
 	want := []diag.Unchecked{
 		{Path: path, Reason: `uses the role "gone", which is not installed`, Kind: diag.NotInstalled, Name: "gone"},
-		{Path: path, Reason: "line 1 includes a file that is not there", Kind: diag.NotThere},
+		{Path: path, Reason: "line 1 includes a file that is not there", Kind: diag.NotFound},
 	}
 	if diff := cmp.Diff(want, link(root).Unchecked); diff != "" {
 		t.Error(diff)

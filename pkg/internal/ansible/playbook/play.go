@@ -60,8 +60,8 @@ func (p *Play) Pattern() string {
 	return strings.Join(items, ",")
 }
 
-// IsBridge reports whether this is a compatibility play, which only puts the hosts of one group into another.
-func (p *Play) IsBridge() bool {
+// IsCompatibilityPlay reports whether this is a compatibility play, which only puts the hosts of one group into another.
+func (p *Play) IsCompatibilityPlay() bool {
 	moves := func(t *Task) bool {
 		_, isLiteral := t.Args.Get("key").Literal()
 		return t.Kind == GroupBy && isLiteral && len(t.When) == 0

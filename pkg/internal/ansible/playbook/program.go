@@ -173,7 +173,7 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	case !isCycle && path == source.Abs(dir, name) && IsQualified(name):
 		p.skipImport(play, diag.NotInstalled, name, fmt.Sprintf("%q, whose collection is not installed", name))
 	case !isLiteral || !isCycle && p.linker.lib.MayAppear(path):
-		p.skipImport(play, diag.NotThere, filepath.Base(name),
+		p.skipImport(play, diag.NotFound, filepath.Base(name),
 			fmt.Sprintf("%q, which is not in this checkout", filepath.Base(name)))
 	default:
 		p.Broken = append(p.Broken, BrokenImport{Target: target, Path: path, Cycle: isCycle})

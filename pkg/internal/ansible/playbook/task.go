@@ -68,8 +68,8 @@ type Task struct {
 	// LocalAction is set by local_action alone, which delegates to localhost.
 	LocalAction bool
 	RunOnce     Keyword
-	// Forgiven is set by ignore_errors.
-	Forgiven bool
+	// IgnoresErrors is set by ignore_errors.
+	IgnoresErrors bool
 	// Made are the groups and hosts that group_by or add_host names.
 	Made []*Use
 
@@ -219,7 +219,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "run_once":
 			t.RunOnce = keywordOf(v)
 		case "ignore_errors":
-			t.Forgiven = keywordOf(v) > Off
+			t.IgnoresErrors = keywordOf(v) > Off
 		case "tags":
 			t.tags = v
 		case "loop":

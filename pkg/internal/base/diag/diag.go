@@ -75,8 +75,8 @@ func (f *Finding) Take(offer Offer, safe bool) {
 // IsMismatch reports whether f says that an inventory and the code use two names, Name and Suggestion, for one group.
 func (f Finding) IsMismatch() bool { return f.Rule == "group-mismatch" || f.Rule == "old-group-name" }
 
-// IsLack reports whether f says that the code needs the group Name, which is missing or has too few hosts.
-func (f Finding) IsLack() bool {
+// IsMissingGroup reports whether f says that the code needs the group Name, which is missing or has too few hosts.
+func (f Finding) IsMissingGroup() bool {
 	return f.Rule == "undefined-group" || f.Rule == "unmatched-pattern" || f.Rule == "empty-group"
 }
 
@@ -138,8 +138,8 @@ const (
 	NotRun
 	// NotInstalled is a role or a collection.
 	NotInstalled
-	// NotThere is a file, an inventory or a submodule that the project names but does not contain.
-	NotThere
+	// NotFound is a file, an inventory or a submodule that the project names but does not contain.
+	NotFound
 	// Unreadable is a file that cannot be opened or parsed.
 	Unreadable
 	// Excluded is a given path that the settings leave out.

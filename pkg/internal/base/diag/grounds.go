@@ -5,8 +5,8 @@ package diag
 type Evidence uint8
 
 const (
-	// Aside marks what is not in use, such as an example, test data or a template.
-	Aside Evidence = iota + 1
+	// Inactive marks what is not in use, such as an example, test data or a template.
+	Inactive Evidence = iota + 1
 	// Guessed marks what was discovered, and paired by the group names that it has in common.
 	Guessed
 	// Stated marks what the repository declares in ansible.cfg, a command or a Molecule scenario.
@@ -15,7 +15,7 @@ const (
 	Named
 )
 
-var evidenceNames = [...]string{Aside: "aside", Guessed: "guessed", Stated: "stated", Named: "named"}
+var evidenceNames = [...]string{Inactive: "aside", Guessed: "guessed", Stated: "stated", Named: "named"}
 
 func (e Evidence) String() string { return evidenceNames[e] }
 

@@ -86,7 +86,7 @@ func (a *affectedRun) add(play *flow.Play, hosts, factsFrom flow.Hosts) {
 func (all affectedRuns) describe(dir string, v *version) (list []Affected) {
 	for _, playbook := range slices.Sorted(maps.Keys(all)) {
 		result := Affected{Playbook: source.Rel(dir, playbook)}
-		if !v.IsStandIn() {
+		if !v.IsPlaceholder() {
 			result.Inventory = source.Rel(dir, v.Name)
 		}
 		var hosts flow.Hosts

@@ -45,7 +45,7 @@ func openEnvironment(ctx context.Context, r discover.Request) (*environment, err
 		pairs:   map[string]project.Pair{},
 	}
 	for _, pair := range slices.Backward(p.Pairs) {
-		if pair.Limit = nil; pair.Inventory == e.Inventory && pair.Evidence > diag.Aside {
+		if pair.Limit = nil; pair.Inventory == e.Inventory && pair.Evidence > diag.Inactive {
 			e.pairs[pair.Program.Path] = pair
 		}
 	}
@@ -159,7 +159,7 @@ func (e *environment) groupsMissingFrom(other *environment) []OnlyGroup {
 			continue
 		}
 		g := OnlyGroup{
-			name, lists.Map(own, e.HostName), missing, made == flow.Possible || other.Open && other.Offers(name),
+			name, lists.Map(own, e.HostName), missing, made == flow.Possible || other.Open && other.MayDefine(name),
 		}
 		if exists {
 			g.Other = empty

@@ -68,7 +68,7 @@ func (r runs) plays() map[playKey]*flow.Play {
 
 // inUse leaves out the playbooks of tests and examples, unless there are no others.
 func inUse(list []*flow.Run) []*flow.Run {
-	if used := lists.Keep(list, func(run *flow.Run) bool { return run.Evidence > diag.Aside }); len(used) > 0 {
+	if used := lists.Keep(list, func(run *flow.Run) bool { return run.Evidence > diag.Inactive }); len(used) > 0 {
 		return used
 	}
 	return list

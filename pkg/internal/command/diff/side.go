@@ -100,9 +100,9 @@ func unpaired(c *change.Comparison) (pairs []versionPair) {
 		for _, p := range side.Projects {
 			inventories := lists.Map(p.Pairs, func(pair project.Pair) *project.Inventory { return pair.Inventory })
 			for _, inv := range lists.Unique(inventories) {
-				if inv.IsStandIn() {
+				if inv.IsPlaceholder() {
 					v := versionOf(&change.Inventory{Inventory: inv, Project: p})
-					v.runs = lists.Keep(v.runs, func(run *flow.Run) bool { return run.Evidence > diag.Aside })
+					v.runs = lists.Keep(v.runs, func(run *flow.Run) bool { return run.Evidence > diag.Inactive })
 					all = append(all, v)
 				}
 			}

@@ -88,7 +88,7 @@ func (e *explainer) whyEmpty(p, unlimited *flow.Play) *Reason {
 	slices.SortStableFunc(reasons, func(a, b *Reason) int {
 		return slices.Index(kindsByPriority, a.Kind) - slices.Index(kindsByPriority, b.Kind)
 	})
-	if p.Play.IsBridge() && reasons[0].Kind != kindMismatch {
+	if p.Play.IsCompatibilityPlay() && reasons[0].Kind != kindMismatch {
 		return reasonf(kindCompatibility, "a compatibility play, for inventories that have hosts under %q",
 			p.Terms[0].Name)
 	}

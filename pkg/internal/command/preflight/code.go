@@ -33,7 +33,7 @@ func isSurelyLoaded(play *flow.Play, step *playbook.Step) bool {
 		}
 		isDynamic = isDynamic || outer.Task.IsDynamic()
 		isConditional = isConditional || len(outer.Task.When) > 0 ||
-			outer.Looped || outer.OnDemand || outer.Forgiven || outer.Keywords.Never
+			outer.Looped || outer.OnDemand || outer.IgnoresErrors || outer.Keywords.Never
 	}
 	return !isDynamic || !isConditional && play.Hosts.Best() == flow.Sure && !play.IsLeftOut(step)
 }

@@ -68,7 +68,7 @@ func isSpecific(term flow.Term) bool {
 func (k *checker) isForGroup(play *flow.Play) bool { return len(k.groupsOf(play)) > 0 }
 
 func (k *checker) groupsOf(play *flow.Play) (groups []string) {
-	if play.Play.IsBridge() || play.IsLeftOut(nil) {
+	if play.Play.IsCompatibilityPlay() || play.IsLeftOut(nil) {
 		return nil
 	}
 	for _, term := range play.Terms {

@@ -35,13 +35,13 @@ func (s *State) CausedSince(before *State, fresh []diag.Finding, corrected []str
 			return slices.ContainsFunc(byFirstWord[word], func(name string) bool { return hasWord(text, name) })
 		}
 		if slices.ContainsFunc(strings.FieldsFunc(text, endsName), isCorrected) ||
-			!f.IsLack() && s.isData(f.Span.Path()) {
+			!f.IsMissingGroup() && s.isData(f.Span.Path()) {
 			return true
 		}
 		return slices.ContainsFunc(append(strings.FieldsFunc(text, endsName), f.Name), func(name string) bool {
 			change := shifts.Get(name, func() shift { return shiftOf(before.members(name), s.members(name)) })
 			// More hosts in a group cannot make it lack any.
-			return change.lost || change.gained && !f.IsLack()
+			return change.lost || change.gained && !f.IsMissingGroup()
 		})
 	}
 	return slices.DeleteFunc(slices.Clone(fresh), func(f diag.Finding) bool { return !isCaused(f) })

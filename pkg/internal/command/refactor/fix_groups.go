@@ -142,7 +142,7 @@ func newGroupFix(s *State, found *rewrite.Found, subject rewrite.Subject, candid
 		g.placesAt[place.Span] = append(g.placesAt[place.Span], place)
 		inv := place.Inventory
 		g.isKept = g.isKept || place.Kind == rewrite.MadePlace ||
-			inv != nil && inv.Evidence > diag.Aside && !g.losing[inv]
+			inv != nil && inv.Evidence > diag.Inactive && !g.losing[inv]
 		if place.Kind == rewrite.CommandPlace {
 			g.commands = append(g.commands, place)
 		}
@@ -270,7 +270,7 @@ func (f *fixer) left(s *State, renamed map[string]string) rewrite.Left {
 	for _, old := range slices.Sorted(maps.Keys(renamed)) {
 		review := found.Review(rewrite.Subject{Old: old, New: renamed[old]})
 		isDefined := slices.ContainsFunc(review.Places, func(place rewrite.Place) bool {
-			return place.Kind.Defines() && place.Inventory != nil && place.Inventory.Evidence > diag.Aside
+			return place.Kind.Defines() && place.Inventory != nil && place.Inventory.Evidence > diag.Inactive
 		})
 		for _, place := range review.Places {
 			if place.Kind == rewrite.CommandPlace && (place.RunsOn == nil || !place.RunsOn.Has(old)) {

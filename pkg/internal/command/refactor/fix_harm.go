@@ -108,7 +108,7 @@ func (f *fixer) harmsBetween(before, after *State, t *attempt) (harms []harm) {
 	for _, change := range after.PlaysSince(f.ctx, before) {
 		// A host that joins a group is meant to leave the plays that exclude it, and the compatibility plays.
 		change.Gained, change.Lost = nil, change.Dropped
-		if len(change.Lost) > 0 && !change.Play.IsBridge() {
+		if len(change.Lost) > 0 && !change.Play.IsCompatibilityPlay() {
 			groups := groupsOf(inventories[before.Plan.Origin(change.Inventory)], change.Lost[0])
 			harms = append(harms,
 				harm{reason: "with it, " + change.Describe(dir), names: groups, inventory: change.Inventory})

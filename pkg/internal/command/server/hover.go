@@ -69,7 +69,7 @@ func (q *query) hover(params positionParams) (*hover, error) {
 
 func (a *analysis) valuesHeading(v variable, run *flow.Run) string {
 	heading := v.name()
-	if !run.Inventory.IsStandIn() {
+	if !run.Inventory.IsPlaceholder() {
 		heading += " in " + a.label(run.Inventory)
 	}
 	if run.Program.Path != "" {
@@ -85,7 +85,7 @@ func (a *analysis) describeDefinition(d flow.Definition) string {
 // describeName returns a line for each inventory, with the same status that lint uses.
 func (a *analysis) describeName(name rewrite.Place, isHost bool) (lines []string) {
 	for _, scope := range a.scopesOf(name.Span.Path()) {
-		if !scope.IsStandIn() {
+		if !scope.IsPlaceholder() {
 			lines = append(lines, a.label(scope.Inventory)+": "+describeIn(scope, name.Name, isHost))
 		}
 	}
@@ -173,7 +173,7 @@ func (a *analysis) describePlay(play *playbook.Play) []string {
 	hosts := map[*project.Inventory]*hostList{}
 	for _, run := range a.runs {
 		for _, followed := range run.Plays {
-			if followed.Play != play || run.Inventory.IsStandIn() {
+			if followed.Play != play || run.Inventory.IsPlaceholder() {
 				continue
 			}
 			if hosts[run.Inventory] == nil {

@@ -27,7 +27,7 @@ func kindOf(inv *project.Inventory) inventoryKind {
 	switch {
 	case inv.Generated != nil:
 		return scenarioInventory
-	case inv.Sample || inv.Role != "" || inv.Evidence == diag.Aside || inv.IsStandIn():
+	case inv.Sample || inv.InactiveKind != "" || inv.Evidence == diag.Inactive || inv.IsPlaceholder():
 		return otherInventory
 	}
 	return usersInventory

@@ -136,7 +136,7 @@ func (r reader) read() setup {
 	s := setup{
 		Version: report.JSONVersion, Root: r.path(r.Root), SettingsFile: r.file(r.Settings.File),
 		Projects: lists.Map(r.Projects, r.project), Ansible: lists.Map(r.Starts(), r.ansible),
-		PassedOver: lists.Map(r.PassedOver(), func(u diag.Unchecked) report.Skipped {
+		PassedOver: lists.Map(r.Skipped(), func(u diag.Unchecked) report.Skipped {
 			return report.Skipped{Path: r.path(u.Path), Reason: diag.MaskMessage(u.Reason)}
 		}),
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// CutShort is a write that was interrupted.
-type CutShort struct {
+// Interrupted is a write that was interrupted.
+type Interrupted struct {
 	// Writer is empty if the write ended before it had said who makes it.
 	Writer
 	Root string
@@ -19,8 +19,8 @@ type CutShort struct {
 	Made bool
 }
 
-// FindCutShort returns the write that was cut short in dir or a folder above it, or nil. It changes nothing.
-func FindCutShort(dir string) *CutShort {
+// FindInterrupted returns the write that was cut short in dir or a folder above it, or nil. It changes nothing.
+func FindInterrupted(dir string) *Interrupted {
 	for ; ; dir = filepath.Dir(dir) {
 		if text, ok := regularText(filepath.Join(dir, JournalName)); ok {
 			j := &journal{root: dir}
@@ -33,8 +33,8 @@ func FindCutShort(dir string) *CutShort {
 	}
 }
 
-func (j *journal) cutShort() *CutShort {
-	cut := &CutShort{Root: j.root, Made: slices.ContainsFunc(j.entries, func(e entry) bool { return e.Done })}
+func (j *journal) cutShort() *Interrupted {
+	cut := &Interrupted{Root: j.root, Made: slices.ContainsFunc(j.entries, func(e entry) bool { return e.Done })}
 	if len(j.entries) > 0 {
 		cut.Writer = *j.entries[0].Writer
 	}
@@ -43,7 +43,7 @@ func (j *journal) cutShort() *CutShort {
 
 // Recover finishes or undoes the write that was cut short in a project's root, and returns it. It returns nil if there
 // is none.
-func Recover(dir string) (*CutShort, error) {
+func Recover(dir string) (*Interrupted, error) {
 	dir = source.NewTree(source.Disk{}).Real(dir)
 	if !exists(filepath.Join(dir, JournalName)) {
 		return nil, nil
@@ -56,7 +56,7 @@ func Recover(dir string) (*CutShort, error) {
 	return recoverIn(root, rootedDisk{root})
 }
 
-func recoverIn(root *os.Root, d disk) (*CutShort, error) {
+func recoverIn(root *os.Root, d disk) (*Interrupted, error) {
 	file, err := root.OpenFile(JournalName, os.O_RDWR, 0)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %q: %w", JournalName, source.Reason(err))

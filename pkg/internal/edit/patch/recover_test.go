@@ -28,7 +28,7 @@ func failingFrom(first int, failed *bool) func(string) error {
 	}
 }
 
-func (p project) recoverWatched(before func(step string) error) (*CutShort, error) {
+func (p project) recoverWatched(before func(step string) error) (*Interrupted, error) {
 	root, err := os.OpenRoot(p.root)
 	must(p.t, err)
 	defer root.Close()
@@ -46,7 +46,7 @@ func TestAWriteThatDiesAtAnyStepIsFinishedOrUndone(t *testing.T) {
 			must(t, err)
 			break
 		}
-		if FindCutShort(p.path("group_vars")) == nil {
+		if FindInterrupted(p.path("group_vars")) == nil {
 			t.Fatalf("step %d: nothing shows that the write was cut short", step)
 		}
 		cut, err := Recover(p.root)
@@ -94,7 +94,7 @@ func TestRecoverKeepsWhatWasWrittenSince(t *testing.T) {
 	p.write("site.yml", "mine", 0o644)
 	_, err := Recover(p.root)
 	wantError(t, err, `"site.yml" has changed since the write`)
-	wantSame(t, "the command", FindCutShort(p.root).Command)
+	wantSame(t, "the command", FindInterrupted(p.root).Command)
 	backup := strings.Split(err.Error(), `"`)[3]
 	must(t, os.Remove(p.path(backup)))
 	_, err = Recover(p.root)

@@ -329,7 +329,7 @@ func (r *Review) Suppliers(inv *project.Inventory, group string) []diag.Related 
 	switch {
 	case supply.Breadth > inventory.AnyName:
 		c.block(supply.Span, "this source gives %q; change it, or the tags that it reads", group)
-	case len(hosts) == 0 && !has(MadePlace) && (inv.Evidence > diag.Aside || !has(DeclaredPlace)):
+	case len(hosts) == 0 && !has(MadePlace) && (inv.Evidence > diag.Inactive || !has(DeclaredPlace)):
 		c.block(supply.Span, "only this source can put hosts in %q; change it, or the tags that it reads", group)
 	}
 	return c.Blocked

@@ -91,7 +91,7 @@ func (f *finder) sharedWith(all *discover.Workspace, p *project.Project, named n
 	for _, pair := range p.Pairs {
 		inv, reached := pair.Inventory, p.Reached(pair.Program)
 		reachesNamed := slices.ContainsFunc(reached, func(file *playbook.File) bool { return isNamed(file.Path) })
-		isOnNamed := pair.Evidence > diag.Aside && (reachesNamed || slices.ContainsFunc(inv.Files, isNamed))
+		isOnNamed := pair.Evidence > diag.Inactive && (reachesNamed || slices.ContainsFunc(inv.Files, isNamed))
 		if !isOnNamed && !named.areConfigured(all, filepath.Dir(pair.Program.Path)) {
 			continue
 		}

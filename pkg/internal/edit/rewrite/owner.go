@@ -44,9 +44,9 @@ func (f *finder) findOwnRunFiles() map[string]bool {
 	for _, p := range f.w.Projects {
 		programs, inventories := map[*playbook.Program]bool{}, map[*project.Inventory]bool{}
 		for _, pair := range p.Pairs {
-			if isOwn(pair.Program.Path) || isOwn(pair.Inventory.Name) && pair.Inventory.Evidence > diag.Aside {
+			if isOwn(pair.Program.Path) || isOwn(pair.Inventory.Name) && pair.Inventory.Evidence > diag.Inactive {
 				programs[pair.Program] = true
-				inventories[pair.Inventory] = inventories[pair.Inventory] || pair.Evidence > diag.Aside
+				inventories[pair.Inventory] = inventories[pair.Inventory] || pair.Evidence > diag.Inactive
 			}
 		}
 		for program := range programs {

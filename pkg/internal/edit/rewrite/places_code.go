@@ -26,7 +26,7 @@ func (f *finder) inCode(p *project.Project, unreached []*playbook.File) {
 			if place.Unreached = i >= len(p.Files); place.Group && place.Host {
 				place.Group, place.Host = termMeaning(slices.Concat(p.Inventories, p.Siblings()), use.Name)
 			}
-			place.IsAlias = use.Play != nil && use.Play.IsBridge()
+			place.IsAlias = use.Play != nil && use.Play.IsCompatibilityPlay()
 			f.add(place)
 		}
 	}
@@ -166,7 +166,7 @@ func (f *finder) inGroupList(p *project.Project, field yamlsrc.Pair) {
 	}
 	if slices.ContainsFunc(items, func(item *yamlsrc.Node) bool {
 		return !slices.ContainsFunc(p.AllInventories(),
-			func(inv *project.Inventory) bool { return inv.Offers(item.Text) })
+			func(inv *project.Inventory) bool { return inv.MayDefine(item.Text) })
 	}) {
 		return
 	}

@@ -41,7 +41,7 @@ func sharesLoopVars(before, step *playbook.Step) bool {
 
 func (s *suspects) stepRisks(step *playbook.Step, items loopMarks) marks {
 	switch {
-	case step.Forgiven || step.Choice != nil:
+	case step.IgnoresErrors || step.Choice != nil:
 		return 0
 	case s.picksAll && s.checksFacts:
 		return allRisks

@@ -73,7 +73,7 @@ func (c *copies) keyOf(step *playbook.Step) copyKey {
 		task:     step.Task,
 		role:     step.Role,
 		opens:    len(step.Opens),
-		forgiven: step.Forgiven,
+		forgiven: step.IgnoresErrors,
 		onDemand: step.OnDemand,
 		never:    step.Keywords.Never,
 		always:   step.Keywords.Always || step.HoldsAlways,

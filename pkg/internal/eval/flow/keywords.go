@@ -92,7 +92,7 @@ func (p *Play) taskContextOf(step *playbook.Step) taskContext {
 	around := taskContext{
 		keywords: step.Keywords, role: step.Role, groups: p.stateAt(step),
 		public:    p.run.follower.agenda(p.Body).copies.publicAt(step),
-		isInclude: step.Task.IsDynamic(), runsOnMachine: runsOnMachine(step.Task), forgiven: step.Forgiven,
+		isInclude: step.Task.IsDynamic(), runsOnMachine: runsOnMachine(step.Task), forgiven: step.IgnoresErrors,
 	}
 	for around.vars = step; around.vars != nil && !changesContext(around.vars.Task); {
 		around.vars = around.vars.Parent

@@ -98,7 +98,7 @@ func (p *Play) execute(step *playbook.Step, act func(scope, Level)) {
 func (p *Play) executeFrom(lowest Level, step *playbook.Step, act func(scope, Level)) {
 	chain, retested := loopChain(step), p.retested(step)
 	p.forClasses(p.evaluatedFor(step), lowest, func(e *evaluation, level Level) {
-		e.forgiven = step.Forgiven
+		e.forgiven = step.IgnoresErrors
 		s := e.scopeAt(step)
 		s.enter(chain, s.conditions(retested, level), act)
 	})

@@ -43,7 +43,7 @@ func (p *Play) UnsetAt(step *playbook.Step, text *playbook.Text, h inventory.Hos
 	s := p.newEvaluation(&class{host: h, alone: true}).scopeAt(step)
 	s.trace = new(trace)
 	undefined, fails := s.jinja.Force(s.template(text)).(jinja.Undefined)
-	if !fails || step.Forgiven || !slices.Contains(s.trace.unset, undefined.Name) ||
+	if !fails || step.IgnoresErrors || !slices.Contains(s.trace.unset, undefined.Name) ||
 		p.passing(step).Level(h) < Possible {
 		return ""
 	}

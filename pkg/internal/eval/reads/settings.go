@@ -138,7 +138,7 @@ func (x *Index) findComplete() map[*project.Inventory]bool {
 	for _, pair := range x.project.Pairs {
 		wasComplete, isSeen := complete[pair.Inventory]
 		complete[pair.Inventory] = (wasComplete || !isSeen) && !lacking[pair.Program]
-		lacksInUse = lacksInUse || lacking[pair.Program] && pair.Evidence > diag.Aside &&
+		lacksInUse = lacksInUse || lacking[pair.Program] && pair.Evidence > diag.Inactive &&
 			pair.Inventory.Generated == nil
 	}
 	if lacksInUse || !slices.ContainsFunc(x.project.Programs, hasTasks) {

@@ -111,7 +111,7 @@ func (p *projectChange) breakageAt(use *playbook.Use) breakage {
 func (p *projectChange) fails(use *playbook.Use) bool {
 	isFollowed := false
 	for _, run := range p.runs() {
-		isFollowed = isFollowed || !run.Inventory.IsStandIn()
+		isFollowed = isFollowed || !run.Inventory.IsPlaceholder()
 		if slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool {
 			return f.Group == use.Name && f.Level >= flow.Possible && (f.Span == use.Span || f.Span == use.Via)
 		}) {
@@ -154,7 +154,7 @@ func (p *projectChange) isOrphan(later *project.Project, folder *project.VarsFol
 	}
 	lostIt := func(r removal) bool { return r.from.After == nil || slices.Contains(readers, r.from.After.Inventory) }
 	return slices.ContainsFunc(removals, lostIt) &&
-		!slices.ContainsFunc(readers, func(inv *project.Inventory) bool { return inv.Offers(removals[0].name) })
+		!slices.ContainsFunc(readers, func(inv *project.Inventory) bool { return inv.MayDefine(removals[0].name) })
 }
 
 // isLoadedByPath reports whether a play loads path, or a file in it, with vars_files or include_vars.

@@ -151,7 +151,7 @@ func subjectsOf(f diag.Finding) []subject {
 	switch {
 	case f.IsMismatch(): // The side that is blamed depends on how often each spelling is used.
 		return []subject{{missingName, f.Name}, {missingName, f.Suggestion}}
-	case f.IsLack() || f.Rule == ruleHost || f.Rule == "idle-playbook":
+	case f.IsMissingGroup() || f.Rule == ruleHost || f.Rule == "idle-playbook":
 		return []subject{{missingName, f.Name}}
 	case f.Span.IsName() && strings.HasSuffix(f.Span.Path(), f.Name): // The name of a file changes when it is renamed.
 		return []subject{{f.Rule, ""}}

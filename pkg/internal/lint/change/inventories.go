@@ -18,7 +18,9 @@ type Inventory struct {
 type InventoryPair struct{ Before, After *Inventory }
 
 // IsInUse reports whether inv is an inventory of real hosts, and no example, template, test data or Molecule scenario.
-func IsInUse(inv *project.Inventory) bool { return inv.Evidence != diag.Aside && inv.Generated == nil }
+func IsInUse(inv *project.Inventory) bool {
+	return inv.Evidence != diag.Inactive && inv.Generated == nil
+}
 
 // isInUseIn is IsInUse, except that the examples of a project that has nothing else count too, since users copy them.
 func isInUseIn(p *project.Project, inv *project.Inventory) bool {

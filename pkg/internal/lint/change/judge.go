@@ -147,10 +147,10 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 	isOptional := func(later *project.Project) bool {
 		return later.Profile.IsOptional(r.name) || later.Profile.IsOperatorSupplied(r.name)
 	}
-	hasName := func(inv *project.Inventory) bool { return inv.Offers(r.name) || inv.FitsPlaceholder(r.name) }
+	hasName := func(inv *project.Inventory) bool { return inv.MayDefine(r.name) || inv.FitsPlaceholder(r.name) }
 	if slices.ContainsFunc(p.after, isOptional) || slices.ContainsFunc(remaining, func(inv *project.Inventory) bool {
 		return hasName(inv) &&
-			(IsInUse(inv) && inv.Role == "" || inv.Configured || p.rank(r) == 0 || !p.hasRealInventory())
+			(IsInUse(inv) && inv.InactiveKind == "" || inv.Configured || p.rank(r) == 0 || !p.hasRealInventory())
 	}) {
 		return 0, ""
 	}
@@ -187,7 +187,7 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 
 func (p *projectChange) hasRealInventory() bool {
 	return slices.ContainsFunc(p.before.AllInventories(), func(inv *project.Inventory) bool {
-		return IsInUse(inv) && inv.Role == ""
+		return IsInUse(inv) && inv.InactiveKind == ""
 	})
 }
 
@@ -206,7 +206,7 @@ func (p *projectChange) unreadSupplier(r removal) string {
 		if len(inv.Absent) > 0 {
 			return inv.Absent[0]
 		}
-		if inv.IsStandIn() {
+		if inv.IsPlaceholder() {
 			continue
 		}
 		mayAdd := inv.MayAddGroup

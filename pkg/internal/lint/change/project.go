@@ -47,7 +47,7 @@ func (c *Comparison) newProjectChange(
 
 // programsInUse leaves out the playbooks of tests and examples, unless there are no others.
 func programsInUse(p *project.Project) []*playbook.Program {
-	pairs := lists.Keep(p.Pairs, func(pair project.Pair) bool { return pair.Evidence > diag.Aside })
+	pairs := lists.Keep(p.Pairs, func(pair project.Pair) bool { return pair.Evidence > diag.Inactive })
 	if len(pairs) == 0 {
 		pairs = p.Pairs
 	}
@@ -166,7 +166,7 @@ func (p *projectChange) findMade() *madeNames {
 	m.families = lists.Unique(m.families)
 	for _, run := range p.runs() {
 		for _, name := range slices.Concat(run.Made(), run.AddedHosts()) {
-			m.literal[name] = m.literal[name] || run.Evidence > diag.Aside
+			m.literal[name] = m.literal[name] || run.Evidence > diag.Inactive
 		}
 	}
 	return m

@@ -168,7 +168,7 @@ func (o *Outcome) count() {
 	o.Playbooks = len(playbooks)
 	for _, p := range o.Names {
 		for _, s := range p.Scopes {
-			if !s.IsStandIn() && !s.Template && s.Generated == nil && s.Evidence > diag.Aside && len(s.Runs) == 0 {
+			if !s.IsPlaceholder() && !s.Template && s.Generated == nil && s.Evidence > diag.Inactive && len(s.Runs) == 0 {
 				o.UnpairedInventories++
 			}
 		}

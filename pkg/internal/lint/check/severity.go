@@ -18,9 +18,9 @@ func severityOf(g diag.Grounds) diag.Severity {
 		return diag.Warning // The file that the user gave is wrong when read alone.
 	case g.Doubt.Exists() || g.Certainty == diag.Possible:
 		return diag.Note
-	case g.Evidence == diag.Aside && isCertain:
+	case g.Evidence == diag.Inactive && isCertain:
 		return diag.Warning // The fault is real, but affects no active run.
-	case g.Evidence == diag.Aside:
+	case g.Evidence == diag.Inactive:
 		return diag.Note
 	case isCertain || g.Certainty == diag.CertainIfRun && isNamed:
 		return diag.Error
@@ -70,7 +70,7 @@ func explainSeverity(p *names.Project, f *diag.Finding) {
 	case f.Doubt.Exists():
 		f.Details = append(slices.Clip(f.Details), f.Doubt.Reason)
 		f.Fix = nil
-	case f.Evidence == diag.Aside:
+	case f.Evidence == diag.Inactive:
 		if f.Details = append(slices.Clip(f.Details), whyInactive(p, f)); f.Fix != nil {
 			f.Fix = &diag.Fix{Edits: f.Fix.Edits, Moves: f.Fix.Moves}
 		}
@@ -78,10 +78,10 @@ func explainSeverity(p *names.Project, f *diag.Finding) {
 }
 
 func whyInactive(p *names.Project, f *diag.Finding) string {
-	path, role := f.Span.Path(), p.Workspace.RoleOf(f.Span.Path())
+	path, role := f.Span.Path(), p.Workspace.InactiveKindOf(f.Span.Path())
 	for _, inv := range p.Inventories {
-		if inv.Evidence == diag.Aside && slices.Contains(f.Inventories, inv.Name) {
-			path, role = inv.Name, inv.Role
+		if inv.Evidence == diag.Inactive && slices.Contains(f.Inventories, inv.Name) {
+			path, role = inv.Name, inv.InactiveKind
 			break
 		}
 	}

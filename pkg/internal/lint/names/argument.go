@@ -20,8 +20,8 @@ type Miss struct {
 	Doubt string
 	// Suggestion is the group or host that looks most like it, or "".
 	Suggestion string
-	// IsSlip is set when the name is defined nowhere and is close enough to Suggestion to count as a typo.
-	IsSlip bool
+	// IsTypo is set when the name is defined nowhere and is close enough to Suggestion to count as a typo.
+	IsTypo bool
 	// Err is set if Ansible stops at the term.
 	Err error
 
@@ -35,11 +35,11 @@ type Miss struct {
 func (m *Miss) Grounds(certainty diag.Certainty) diag.Grounds {
 	g := diag.Grounds{Certainty: certainty, Evidence: m.run.Evidence, Doubt: m.project.FailureDoubt(m.run, m.name)}
 	// A command may exclude a group that only other inventories have. In a named run, only this inventory counts.
-	if m.Err == nil && !m.IsSlip && (m.isExclusion && m.run.Evidence < diag.Named || m.Status == Optional) {
+	if m.Err == nil && !m.IsTypo && (m.isExclusion && m.run.Evidence < diag.Named || m.Status == Optional) {
 		g.Doubt = m.project.SkipDoubt(m.run, m.name)
 	}
-	if m.run.Inventory.Evidence == diag.Aside && m.run.Evidence < diag.Named { // The real inventory may have the name.
-		g.Certainty, g.Evidence = min(certainty, diag.Likely), diag.Aside
+	if m.run.Inventory.Evidence == diag.Inactive && m.run.Evidence < diag.Named { // The real inventory may have the name.
+		g.Certainty, g.Evidence = min(certainty, diag.Likely), diag.Inactive
 	}
 	return g
 }
@@ -64,7 +64,7 @@ func (p *Project) Miss(run *flow.Run, term pattern.Term) *Miss {
 	case atStart == flow.Sure || isMade || inventory.IsLocalhost(term.Name):
 		return nil
 	case term.IsLiteral():
-		m.Suggestion, m.IsSlip = p.nearest(run, term.Name)
+		m.Suggestion, m.IsTypo = p.nearest(run, term.Name)
 	}
 	switch {
 	case m.Status == Unread && p.scopes[run.Inventory].unreadSource(term.Name, run) != "":

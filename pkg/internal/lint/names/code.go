@@ -103,7 +103,7 @@ func (c *Code) add(use *playbook.Use) {
 		} else if IsPlainLookup(use) {
 			c.plainLookups[use.Name]++
 		}
-	case use.Term.IsLiteral() && (use.Play == nil || !use.Play.IsBridge() && !LacksBraces(use.Play)):
+	case use.Term.IsLiteral() && (use.Play == nil || !use.Play.IsCompatibilityPlay() && !LacksBraces(use.Play)):
 		c.Groups.add(use)
 	}
 }

@@ -16,7 +16,7 @@ func (p *Project) Checks(play *flow.Play) bool {
 	}
 	run := play.Run()
 	inv := run.Inventory
-	if _, mayHaveAny := inv.MayAddAnyGroup(); mayHaveAny || len(inv.Absent) > 0 || !inv.Role.ShowsNames() {
+	if _, mayHaveAny := inv.MayAddAnyGroup(); mayHaveAny || len(inv.Absent) > 0 || !inv.InactiveKind.ShowsNames() {
 		return false
 	}
 	return !slices.ContainsFunc(play.Terms, func(term flow.Term) bool {

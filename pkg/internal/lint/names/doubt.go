@@ -43,14 +43,14 @@ func (p *Project) FailureDoubt(run *flow.Run, name string) diag.Doubt {
 	if why := s.unreadSource(name, run); why != "" && (!s.Has(name) || s.Open) {
 		return diag.UnreadSource.Because("%s", why)
 	}
-	if doubt := s.runDoubt(name, run); doubt.Exists() || run.IsSpelledOut() {
+	if doubt := s.runDoubt(name, run); doubt.Exists() || run.IsExplicit() {
 		return doubt
 	}
 	if s.Evidence == diag.Named {
 		return s.siblingDoubt(name)
 	}
 	hasMoreHosts := func(inv *project.Inventory) bool {
-		isPeer := inv.Role == "" || s.Role != ""
+		isPeer := inv.InactiveKind == "" || s.InactiveKind != ""
 		return inv != s.Inventory && isPeer && (!s.Has(name) || len(inv.HostsOf(name)) > len(s.HostsOf(name)))
 	}
 	if other := p.holder(name, hasMoreHosts); other != nil {
@@ -91,7 +91,7 @@ func (p *Project) UseDoubt(name string, uses []*playbook.Use) diag.Doubt {
 	}
 	doubt := diag.UnreadSource.Because(noInventory)
 	for _, s := range p.Scopes {
-		if s.Code.Groups.Of(name) == nil || !s.Role.ShowsNames() {
+		if s.Code.Groups.Of(name) == nil || !s.InactiveKind.ShowsNames() {
 			continue
 		}
 		mayCreateIt := func(run *flow.Run) bool {
@@ -198,13 +198,13 @@ func (p *Project) MentionDoubt(name string, withProse bool) diag.Doubt {
 
 // IdleDoubt returns why it may be intended that a playbook gets no host from an inventory.
 func (p *Project) IdleDoubt(run *flow.Run) diag.Doubt {
-	if run.IsSpelledOut() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) && p.isMissingOnlyHosts(run) {
+	if run.IsExplicit() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) && p.isMissingOnlyHosts(run) {
 		return diag.Doubt{}
 	}
 	for _, play := range run.Plays {
 		for _, term := range play.Terms {
 			isEmpty := p.In(run, term.Name).Status == Empty && !p.Profile.IsOptional(term.Name)
-			if doubt := p.SkipDoubt(run, term.Name); doubt.Exists() && !isEmpty && !play.Play.IsBridge() {
+			if doubt := p.SkipDoubt(run, term.Name); doubt.Exists() && !isEmpty && !play.Play.IsCompatibilityPlay() {
 				return doubt
 			}
 		}

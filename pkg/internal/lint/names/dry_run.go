@@ -13,12 +13,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// Trial is the result of a dry run: following an inventory's runs again with one of its groups renamed.
-type Trial struct {
+// DryRun is the result of a dry run: following an inventory's runs again with one of its groups renamed.
+type DryRun struct {
 	// Changes are the runs that the wrong name harms, the main playbook first.
 	Changes []*Change
-	// Bridged are the runs with a compatibility play that adds the hosts of the old group to the new one.
-	Bridged []*flow.Run
+	// CompatibilityRuns are the runs with a compatibility play that adds the hosts of the old group to the new one.
+	CompatibilityRuns []*flow.Run
 
 	// fixed holds the missing names that the rename would fix.
 	fixed    []string
@@ -29,17 +29,17 @@ type Trial struct {
 type Change struct {
 	Run   *flow.Run
 	Plays []*flow.Play
-	// Gained are the hosts that those plays would gain through Groups. Spared are the hosts that they would exclude.
-	Gained, Spared flow.Hosts
-	Groups         []string
+	// Gained are the hosts that those plays would gain through Groups. Excluded are the hosts that they would exclude.
+	Gained, Excluded flow.Hosts
+	Groups           []string
 	// Failures are the lookups that would stop failing.
 	Failures []*flow.Failure
 }
 
-func (s *Scope) dryRunRename(old, name string) *Trial {
+func (s *Scope) dryRunRename(old, name string) *DryRun {
 	p := s.project
-	t := &Trial{declared: s.Group(old).Place()}
-	if len(s.Mismatches) >= convention.MaxTrials {
+	t := &DryRun{declared: s.Group(old).Place()}
+	if len(s.Mismatches) >= convention.MaxDryRuns {
 		return t
 	}
 	options := flow.Options{Rename: similar.Rename{Old: old, New: name}}
@@ -49,7 +49,7 @@ func (s *Scope) dryRunRename(old, name string) *Trial {
 		_, after := ch.Run.Group(name)
 		joinsNewGroup := func(j *flow.Join) bool { return j.Group == name }
 		if after.Possible.Overlaps(before.Possible) && slices.ContainsFunc(ch.Run.Joins, joinsNewGroup) {
-			t.Bridged = append(t.Bridged, ch.Run)
+			t.CompatibilityRuns = append(t.CompatibilityRuns, ch.Run)
 		}
 		if len(ch.Plays)+len(ch.Failures) > 0 {
 			t.Changes = append(t.Changes, ch)
@@ -72,7 +72,7 @@ func changeOf(before, after *flow.Run, old string) *Change {
 	ch := &Change{Run: before, Failures: flow.FixedFailures(before, after)}
 	var comparer flow.Comparer
 	for _, change := range comparer.Changes(flow.MatchPlays(before.Plays, after.Plays, flow.ByPosition)) {
-		if change.Before == nil || change.After == nil || change.Before.Play.IsBridge() {
+		if change.Before == nil || change.After == nil || change.Before.Play.IsCompatibilityPlay() {
 			continue
 		}
 		gained, spared := comparer.Renumber(change.Gained.All(), after, before), flow.Hosts{}
@@ -88,7 +88,7 @@ func changeOf(before, after *flow.Run, old string) *Change {
 			continue
 		}
 		ch.Plays = append(ch.Plays, change.Before)
-		ch.Gained, ch.Spared = ch.Gained.Or(gained), ch.Spared.Or(spared)
+		ch.Gained, ch.Excluded = ch.Gained.Or(gained), ch.Excluded.Or(spared)
 		ch.addGroups(change.After, change.Gained.All())
 	}
 	return ch
@@ -110,9 +110,9 @@ func (ch *Change) addGroups(play *flow.Play, gained flow.Hosts) {
 
 // IsCovered reports whether compatibility plays make the old name harmless. Helper playbooks in other folders need not
 // have one.
-func (t *Trial) IsCovered() bool {
-	return len(t.Bridged) > 0 && !slices.ContainsFunc(t.Changes, func(ch *Change) bool {
-		return ch.Run.IsSpelledOut() || slices.ContainsFunc(t.Bridged, func(run *flow.Run) bool {
+func (t *DryRun) IsCovered() bool {
+	return len(t.CompatibilityRuns) > 0 && !slices.ContainsFunc(t.Changes, func(ch *Change) bool {
+		return ch.Run.IsExplicit() || slices.ContainsFunc(t.CompatibilityRuns, func(run *flow.Run) bool {
 			return filepath.Dir(run.Program.Path) == filepath.Dir(ch.Run.Program.Path)
 		})
 	})

@@ -25,8 +25,8 @@ func (p *Project) EvidenceAt(path string) diag.Evidence {
 	evidence := p.Workspace.Evidence(path)
 	switch isLoaded, isCode := p.loaded()[path]; {
 	case isCode && !isLoaded && evidence < diag.Named:
-		return diag.Aside
-	case isLoaded && evidence == diag.Aside && p.isSampleVars(path):
+		return diag.Inactive
+	case isLoaded && evidence == diag.Inactive && p.isSampleVars(path):
 		return diag.Guessed
 	}
 	return evidence
@@ -35,7 +35,7 @@ func (p *Project) EvidenceAt(path string) diag.Evidence {
 // EvidenceAbout returns the evidence for a finding about a name that a run lacks. A name that is defined nowhere is
 // missing from every inventory, so if the inventory is only a sample, the playbook's evidence is used.
 func (p *Project) EvidenceAbout(run *flow.Run, name string) diag.Evidence {
-	if run.Evidence == diag.Aside && run.Inventory.Role.ShowsNames() && !p.IsDefined(name) {
+	if run.Evidence == diag.Inactive && run.Inventory.InactiveKind.ShowsNames() && !p.IsDefined(name) {
 		return min(p.Workspace.Evidence(run.Program.Path), diag.Guessed)
 	}
 	return run.Evidence
@@ -63,7 +63,7 @@ func (p *Project) findLoaded() map[string]bool {
 	}
 	seen := map[*playbook.Body]bool{}
 	for _, program := range p.Programs {
-		if p.EvidenceOf(program) == diag.Aside {
+		if p.EvidenceOf(program) == diag.Inactive {
 			continue
 		}
 		// A role's task files count only if something includes them.
@@ -78,7 +78,7 @@ func (p *Project) findLoaded() map[string]bool {
 		}
 	}
 	for _, s := range p.Scopes {
-		isInUse := s.SampleEvidence() > diag.Aside
+		isInUse := s.SampleEvidence() > diag.Inactive
 		mark(lists.Keep(p.VarsOf(s.Inventory), func(file *playbook.File) bool {
 			return isInUse || !s.Owns(file.Path)
 		}), true)
@@ -89,15 +89,15 @@ func (p *Project) findLoaded() map[string]bool {
 // SampleEvidence returns the evidence for a warning about the inventory's own names. Users copy a sample with its
 // mistakes, so it counts as in use if one of its playbooks is.
 func (s *Scope) SampleEvidence() diag.Evidence {
-	isInUse := func(run *flow.Run) bool { return s.project.Workspace.Evidence(run.Program.Path) > diag.Aside }
-	if s.Evidence == diag.Aside && s.Role.ShowsNames() && slices.ContainsFunc(s.Runs, isInUse) {
+	isInUse := func(run *flow.Run) bool { return s.project.Workspace.Evidence(run.Program.Path) > diag.Inactive }
+	if s.Evidence == diag.Inactive && s.InactiveKind.ShowsNames() && slices.ContainsFunc(s.Runs, isInUse) {
 		return diag.Guessed
 	}
 	return s.Evidence
 }
 
 func (p *Project) isSampleVars(path string) bool {
-	return slices.ContainsFunc(p.Scopes, func(s *Scope) bool { return s.Role == convention.Example && s.Owns(path) })
+	return slices.ContainsFunc(p.Scopes, func(s *Scope) bool { return s.InactiveKind == convention.Example && s.Owns(path) })
 }
 
 // EvidenceOfFailure is EvidenceAbout for a lookup that fails. A sample that lacks a group which plays target fails for
@@ -105,7 +105,7 @@ func (p *Project) isSampleVars(path string) bool {
 func (p *Project) EvidenceOfFailure(run *flow.Run, failure *flow.Failure) diag.Evidence {
 	name := failure.Group
 	isNeeded := failure.Level > flow.Dormant && slices.ContainsFunc(p.Lookup(name).Uses, isTarget)
-	if run.Inventory.Role == convention.Example && isNeeded && p.In(run, name).Status == Elsewhere {
+	if run.Inventory.InactiveKind == convention.Example && isNeeded && p.In(run, name).Status == Elsewhere {
 		return max(run.Evidence, min(p.Workspace.Evidence(run.Program.Path), diag.Guessed))
 	}
 	return p.EvidenceAbout(run, name)

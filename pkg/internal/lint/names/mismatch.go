@@ -24,8 +24,8 @@ type Mismatch struct {
 	Alike similar.Match
 	// IsHost is set when the similar name is a host.
 	IsHost bool
-	// Trial is set when the inventory is the side that is wrong.
-	Trial *Trial
+	// DryRun is set when the inventory is the side that is wrong.
+	DryRun *DryRun
 	// Unread describes what may still supply the name. It is "" if nothing can.
 	Unread string
 	// Configured is the inventory that ansible.cfg names, if it has the name and the mismatch's inventory was only
@@ -37,7 +37,7 @@ type Mismatch struct {
 
 // Wrong returns the name that should be replaced.
 func (m *Mismatch) Wrong() string {
-	if m.Trial != nil {
+	if m.DryRun != nil {
 		return m.Alike.Name
 	}
 	return m.Used
@@ -45,7 +45,7 @@ func (m *Mismatch) Wrong() string {
 
 // Right returns the name that should take its place.
 func (m *Mismatch) Right() string {
-	if m.Trial != nil {
+	if m.DryRun != nil {
 		return m.Used
 	}
 	return m.Alike.Name
@@ -53,8 +53,8 @@ func (m *Mismatch) Right() string {
 
 // Place returns the position of the wrong name: its declaration in the inventory, or its first use in the code.
 func (m *Mismatch) Place() source.Span {
-	if m.Trial != nil {
-		return m.Trial.declared
+	if m.DryRun != nil {
+		return m.DryRun.declared
 	}
 	return m.Uses[0].Span
 }
@@ -82,8 +82,8 @@ func (s *Scope) findMismatches() {
 	}
 	for _, m := range s.Mismatches {
 		s.causes[m.Used] = m
-		if m.Trial != nil {
-			for _, name := range append(m.Trial.fixed, m.Alike.Name) {
+		if m.DryRun != nil {
+			for _, name := range append(m.DryRun.fixed, m.Alike.Name) {
 				s.causes[name] = cmp.Or(s.causes[name], m)
 			}
 		}
@@ -120,7 +120,7 @@ func (s *Scope) computedNames() Uses {
 
 // IsUnmatched reports whether a term matches nothing. It ignores compatibility plays and patterns that lack braces.
 func IsUnmatched(play *flow.Play, term flow.Term) bool {
-	return term.Names == flow.Never && term.Err == nil && !play.Play.IsBridge() && !LacksBraces(play.Play)
+	return term.Names == flow.Never && term.Err == nil && !play.Play.IsCompatibilityPlay() && !LacksBraces(play.Play)
 }
 
 // compare looks for the group that the uses of a name may mean.
@@ -140,13 +140,13 @@ func (s *Scope) compare(name string, uses []*playbook.Use) {
 	case len(m.Uses) == 0 || s.belongToSeparateRuns(m):
 		return
 	case m.Unread == "" && s.Code.Groups.Of(name) != nil && s.isInventoryWrong(m):
-		m.Trial = s.dryRunRename(alike.Name, name)
+		m.DryRun = s.dryRunRename(alike.Name, name)
 	}
 	if m.Unread == "" && !alike.IsCertain() {
 		m.Unread = s.unreadPart(name)
 	}
 	if s.Evidence < diag.Stated {
-		isDefault := func(inv *project.Inventory) bool { return inv.Configured && inv.Role == "" }
+		isDefault := func(inv *project.Inventory) bool { return inv.Configured && inv.InactiveKind == "" }
 		m.Configured = s.project.holder(name, isDefault)
 	}
 	s.addMismatch(m)
@@ -155,7 +155,7 @@ func (s *Scope) compare(name string, uses []*playbook.Use) {
 // addMismatch records a mismatch. A weak similarity does not prove a typo if another file has exactly that name.
 func (s *Scope) addMismatch(m *Mismatch) {
 	p := s.project
-	if m.Trial == nil && m.Unread == "" && !m.Alike.IsCertain() && !p.IsDefined(m.Used) && !s.hasNamedRun() {
+	if m.DryRun == nil && m.Unread == "" && !m.Alike.IsCertain() && !p.IsDefined(m.Used) && !s.hasNamedRun() {
 		m.Unread = p.MentionDoubt(m.Used, false).Reason
 	}
 	m.Evidence = s.evidenceOf(m)
@@ -196,7 +196,7 @@ func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bo
 		p.holder(name, anyInventory) == nil {
 		doubt = s.unreadElsewhere(name)
 	}
-	if right, supply, ok := s.Respelt(name); ok {
+	if right, supply, ok := s.AsPluginNames(name); ok {
 		_, mayBeHost := s.MayAddHost(name)
 		isLookup := func(use *playbook.Use) bool { return use.Kind != playbook.Term }
 		if !mayBeHost || supply.Breadth == inventory.ExactName ||
@@ -238,7 +238,7 @@ func (s *Scope) referencedNames() []string {
 // several places.
 func (s *Scope) isBetterSupported(name, other string) bool {
 	appearsOnce := func(name string) bool {
-		return convention.StandsAlone(len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1))
+		return convention.AppearsOnce(len(s.project.Code.Groups.Of(name)) + min(len(s.VarsFor(name)), 1))
 	}
 	return appearsOnce(other) &&
 		(s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || !appearsOnce(name))
@@ -338,8 +338,8 @@ func (s *Scope) fails(use *playbook.Use) bool {
 	})
 }
 
-// StandsBesideLookAlike reports whether the same pattern or expression also names the group under another spelling.
-func (s *Scope) StandsBesideLookAlike(use *playbook.Use) bool {
+// HasAlternativeSpelling reports whether the same pattern or expression also names the group under another spelling.
+func (s *Scope) HasAlternativeSpelling(use *playbook.Use) bool {
 	alike, _, ok := s.GroupLike(use.Name)
 	return ok && isAlternativeTo(use, alike.Name)
 }
@@ -364,7 +364,7 @@ func (s *Scope) evidenceOf(m *Mismatch) diag.Evidence {
 		evidenceAt := func(use *playbook.Use) diag.Evidence { return p.EvidenceAt(use.Span.Path()) }
 		ofCode = slices.Max(lists.Map(m.Uses, evidenceAt))
 	}
-	if m.Trial == nil && !s.Template && p.Code.Groups.Of(m.Alike.Name) != nil && !p.IsDefined(m.Used) {
+	if m.DryRun == nil && !s.Template && p.Code.Groups.Of(m.Alike.Name) != nil && !p.IsDefined(m.Used) {
 		return ofCode
 	}
 	return min(ofCode, s.Evidence)

@@ -97,7 +97,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	memo.Parallel(p.Scopes, (*Scope).resolve)
 	for _, s := range p.Scopes {
 		for _, m := range s.Mismatches {
-			if m.Trial == nil && m.Unread == "" && p.misspelt[m.Used] == nil {
+			if m.DryRun == nil && m.Unread == "" && p.misspelt[m.Used] == nil {
 				p.misspelt[m.Used] = m
 			}
 		}

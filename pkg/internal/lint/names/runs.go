@@ -9,18 +9,18 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// HoldsWhereverRun reports whether holds is true on every inventory that the run's playbook may be meant for. It is
+// HoldsOnEveryInventory reports whether holds is true on every inventory that the run's playbook may be meant for. It is
 // always true for a named run, which has no other inventory.
-func (p *Project) HoldsWhereverRun(run *flow.Run, holds func(*flow.Run) bool) bool {
+func (p *Project) HoldsOnEveryInventory(run *flow.Run, holds func(*flow.Run) bool) bool {
 	return run.Evidence == diag.Named || !slices.ContainsFunc(p.runsOf[run.Program], func(other *flow.Run) bool {
 		return !other.Inventory.Sample && !holds(other)
 	})
 }
 
-// MayGoWithout reports whether an inventory may validly lack a group that a run needs, because the group is optional or
+// MayLack reports whether an inventory may validly lack a group that a run needs, because the group is optional or
 // other playbooks create it. The playbook is then at fault. It is false for a named run, where the user asks about this
 // inventory.
-func (p *Project) MayGoWithout(run *flow.Run, group string) bool {
+func (p *Project) MayLack(run *flow.Run, group string) bool {
 	s := p.scopes[run.Inventory]
 	return run.Evidence < diag.Named && !s.Has(group) && (p.Profile.IsOptional(group) || s.made[group])
 }
@@ -28,7 +28,7 @@ func (p *Project) MayGoWithout(run *flow.Run, group string) bool {
 // ShowsAllUses reports whether the inventory is real and was read completely, and all code that may use it was read
 // too. A named run leaves out the other playbooks.
 func (s *Scope) ShowsAllUses() bool {
-	return s.IsComplete() && s.Role == "" && s.Generated == nil && !s.HasFaults() &&
+	return s.IsComplete() && s.InactiveKind == "" && s.Generated == nil && !s.HasFaults() &&
 		!slices.ContainsFunc(s.Runs, func(run *flow.Run) bool {
 			return run.Evidence == diag.Named || len(run.Unread)+len(run.Program.Broken) > 0
 		})
@@ -44,7 +44,7 @@ func (s *Scope) Essential(run *flow.Run, group string) (evidence diag.Evidence, 
 		return 0, false
 	}
 	evidence = p.EvidenceAbout(run, group)
-	return max(evidence, s.Evidence), evidence > diag.Aside
+	return max(evidence, s.Evidence), evidence > diag.Inactive
 }
 
 // findFailing maps each missing group to the playbooks in use that certainly fail without it.
@@ -56,7 +56,7 @@ func (s *Scope) findFailing() map[string]map[*playbook.Program]bool {
 				p.Workspace.Settings.Excluded(f.Span.Path()) {
 				continue
 			}
-			if !s.IsMisspelt(f.Group) && p.EvidenceAbout(run, f.Group) > diag.Aside &&
+			if !s.IsMisspelt(f.Group) && p.EvidenceAbout(run, f.Group) > diag.Inactive &&
 				!p.FailureDoubt(run, f.Group).Exists() {
 				if failing[f.Group] == nil {
 					failing[f.Group] = map[*playbook.Program]bool{}

@@ -11,23 +11,23 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// FaultDoubt returns why an error in an inventory's sources may not matter, given how the inventory was found.
-func (s *Scope) FaultDoubt(f diag.Finding) diag.Doubt {
+// SourceErrorDoubt returns why an error in an inventory's sources may not matter, given how the inventory was found.
+func (s *Scope) SourceErrorDoubt(f diag.Finding) diag.Doubt {
 	isNamed := s.Evidence == diag.Named
 	switch {
 	case s.Configured && !isNamed && s.HostCount() == 0 && s.isAboutBlankSource(f):
 		return diag.NotInUse.Because("the configured inventory is empty, so each run may name its own")
 	case !s.Assembled:
-	case s.Role == convention.TestData:
+	case s.InactiveKind == convention.TestData:
 		return diag.NotInUse.Because("test data may be wrong on purpose")
-	case s.Role != "" && f.Rule == inventory.RuleUnparsedSource:
-		return diag.NotInUse.Because("the file is %s, and may not be meant to be read from this location", s.Role)
+	case s.InactiveKind != "" && f.Rule == inventory.RuleUnparsedSource:
+		return diag.NotInUse.Because("the file is %s, and may not be meant to be read from this location", s.InactiveKind)
 	case !isNamed && len(s.Config.Inventory) > 0 &&
 		inventory.Sniff(s.project.Tree(), f.Span.Path()) == inventory.Plugin:
 		return diag.NotInUse.Because("ansible.cfg names another inventory, and may not be written for this plugin")
 	case f.Span.IsName():
 	case !isNamed && !s.Template && convention.HasPlaceholder(f.Span.File.Line(f.Span.From().Line).Text()) &&
-		(s.Role != "" || f.Rule == inventory.RuleSyntax || f.Rule == inventory.RuleInvalidRange):
+		(s.InactiveKind != "" || f.Rule == inventory.RuleSyntax || f.Rule == inventory.RuleInvalidRange):
 		return diag.NotInUse.Because("the line holds a placeholder, so the file may be a sample")
 	case f.Rule == inventory.RuleUndeclaredGroup && s.HostCount() == 0 && f.Suggestion == "" && !s.Template &&
 		!inventory.IsNamedLikeInventory(f.Span.Path()):

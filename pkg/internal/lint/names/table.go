@@ -118,7 +118,7 @@ func (p *Project) findDefinition(name string) Definition {
 // IsDefined reports whether any inventory, scenario or task of the project defines a name.
 // It reads no other inventory if one that is being checked has the name.
 func (p *Project) IsDefined(name string) bool {
-	return slices.ContainsFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.Offers(name) }) ||
+	return slices.ContainsFunc(p.Inventories, func(inv *project.Inventory) bool { return inv.MayDefine(name) }) ||
 		p.Lookup(name).Definition.Kind != 0
 }
 
@@ -137,7 +137,7 @@ func (p *Project) describe(d Definition) string {
 func (p *Project) holder(name string, wanted func(*project.Inventory) bool) *project.Inventory {
 	find := func(inventories []*project.Inventory) *project.Inventory {
 		for _, inv := range inventories {
-			if inv.Offers(name) && wanted(inv) {
+			if inv.MayDefine(name) && wanted(inv) {
 				return inv
 			}
 		}

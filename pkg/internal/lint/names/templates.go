@@ -38,7 +38,7 @@ func (p *Project) TemplateMismatches() (found []TemplateMismatch) {
 		}
 	}
 	for _, s := range p.Scopes {
-		if s.Template && len(s.Runs) == 0 && p.Workspace.RoleOf(s.Name) == "" {
+		if s.Template && len(s.Runs) == 0 && p.Workspace.InactiveKindOf(s.Name) == "" {
 			written := lists.Keep(s.Groups(), func(g *inventory.Group) bool { return g.Place().File != nil })
 			places := lists.Map(written, func(g *inventory.Group) project.Place {
 				return project.Place{Name: g.Name, Span: g.Place()}

@@ -52,7 +52,7 @@ func (p *Project) unreadSourceOf(inv *project.Inventory, name string) string {
 	switch {
 	case len(inv.Absent) > 0:
 		return p.rel(inv.Absent[0]) + ", which is not in the repository, may have it"
-	case inv.IsStandIn():
+	case inv.IsPlaceholder():
 		return noInventory
 	case mayAdd:
 		return p.rel(cmp.Or(supply.Source.Path, inv.Name)) + ", which is not read, may define it"
@@ -79,10 +79,10 @@ func (s *Scope) unreadElsewhere(name string) string {
 func (p *Project) findOpenInventories() []*project.Inventory {
 	open := lists.Keep(p.AllInventories(), func(inv *project.Inventory) bool {
 		isDefault := len(inv.Absent) > 0 && source.Within(inv.StartDir, p.Dir)
-		return (inv.Open || isDefault) && inv.Evidence > diag.Aside
+		return (inv.Open || isDefault) && inv.Evidence > diag.Inactive
 	})
 	for _, s := range p.Scopes {
-		if s.IsStandIn() && len(s.Absent) > 0 && source.Within(s.StartDir, p.Dir) {
+		if s.IsPlaceholder() && len(s.Absent) > 0 && source.Within(s.StartDir, p.Dir) {
 			open = append(open, s.Inventory)
 		}
 	}

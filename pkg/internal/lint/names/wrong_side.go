@@ -43,7 +43,7 @@ func (s *Scope) usesOfAlike(m *Mismatch) []*playbook.Use {
 	return lists.Keep(s.Code.Groups.Of(m.Alike.Name), func(use *playbook.Use) bool { return !appearsWith(use, m.Used) })
 }
 
-// findCompatibilityPlay reports whether a run creates the used group from the similar one, and sets m.Trial if so. A
+// findCompatibilityPlay reports whether a run creates the used group from the similar one, and sets m.DryRun if so. A
 // group with other hosts does not count, nor does one that only keeps an old name working for part of the code.
 func (s *Scope) findCompatibilityPlay(m *Mismatch) bool {
 	if s.Group(m.Alike.Name) == nil { // Only a plugin creates the group, so it cannot be renamed.
@@ -53,10 +53,10 @@ func (s *Scope) findCompatibilityPlay(m *Mismatch) bool {
 	if s.IsOldName(m.Used, m.Alike.Name) || others > 0 && others >= len(m.Uses) && !s.IsOldName(m.Alike.Name, m.Used) {
 		return false
 	}
-	if result := s.dryRunRename(m.Alike.Name, m.Used); len(result.Bridged) > 0 {
-		m.Trial = result
+	if result := s.dryRunRename(m.Alike.Name, m.Used); len(result.CompatibilityRuns) > 0 {
+		m.DryRun = result
 	}
-	return m.Trial != nil
+	return m.DryRun != nil
 }
 
 // IsOldName reports whether the settings or a profile know name as the former name of other.

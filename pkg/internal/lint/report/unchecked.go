@@ -48,7 +48,7 @@ var uncheckedKinds = map[diag.UncheckedKind]kindWords{
 	diag.Unpaired:        {"inventories against playbooks, since none suits them", 1},
 	diag.NotRun:          {"inventory scripts or plugins, which are not run", 1},
 	diag.NotInstalled:    {"roles or collections that are not installed", 1},
-	diag.NotThere:        {"things that are named but not there", 3},
+	diag.NotFound:        {"things that are named but not there", 3},
 	diag.Unreadable:      {"files that cannot be read or parsed", 3},
 	diag.Excluded:        {"given paths that the settings exclude", 1},
 	diag.OverLimit:       {"places that are over a limit", 3},

@@ -44,7 +44,7 @@ func (p *pass) consequence(ch *names.Change) []string {
 		said = lines("%s never %s %s, so %s %s %s", hosts, diag.Agree(n, "joins", "join"), diag.List(ch.Groups),
 			plays, diag.Agree(len(ch.Plays), "skips", "skip"), diag.Agree(n, "it", "them"))
 	} else if len(ch.Plays) > 0 {
-		hosts, _ := hostList(ch.Run, ch.Spared.Or(ch.Gained))
+		hosts, _ := hostList(ch.Run, ch.Excluded.Or(ch.Gained))
 		said = lines("%s would treat %s differently under the right name", plays, hosts)
 	}
 	if n := len(ch.Failures); n > 0 {

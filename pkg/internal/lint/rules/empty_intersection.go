@@ -47,7 +47,7 @@ db1
 				for j, term := range play.Terms {
 					by := p.removesTerm(play, term)
 					isRemoved := func(other *flow.Run) bool { return isRemovedIn(other, i, j) }
-					if by == nil || !p.HoldsWhereverRun(run, isRemoved) {
+					if by == nil || !p.HoldsOnEveryInventory(run, isRemoved) {
 						continue
 					}
 					hosts, _ := hostList(run, term.Hosts.Sure)

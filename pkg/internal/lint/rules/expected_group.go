@@ -65,7 +65,7 @@ worker1
 func aboutExpectation(inv *project.Inventory, e *project.Expectation, details ...string) diag.Finding {
 	f := diag.Finding{Inventories: inventoryNames(inv), Details: details}
 	f.Grounds = diag.Grounds{Certainty: diag.Certain, Evidence: inv.Evidence}
-	if inv.Evidence == diag.Aside {
+	if inv.Evidence == diag.Inactive {
 		f.Certainty = diag.Likely // An example may be for another release, or incomplete on purpose.
 	}
 	if e.IsAssumed() {

@@ -43,7 +43,7 @@ web1
 			for _, m := range s.Mismatches {
 				switch {
 				case m.IsHost:
-				case m.Trial == nil:
+				case m.DryRun == nil:
 					p.reportName(p.codeMismatch(s, m))
 				case !isHarmlessOldName(s, m):
 					p.report(p.inventoryMismatch(s, m))
@@ -63,7 +63,7 @@ func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding
 	f.Evidence = m.Evidence
 	f.Message = "group " + m.String()
 	var affected []diag.Related
-	if changes := m.Trial.Changes; len(changes) > 0 {
+	if changes := m.DryRun.Changes; len(changes) > 0 {
 		f.Details = p.consequence(changes[0])
 		affected = changedPlaces(changes[0])
 	} else {
@@ -84,7 +84,7 @@ func (p *pass) inventoryMismatch(s *names.Scope, m *names.Mismatch) diag.Finding
 
 // isEmptyMisspeltGroup reports whether a misspelt group is harmless for now because it has no hosts.
 func isEmptyMisspeltGroup(s *names.Scope, m *names.Mismatch) bool {
-	return len(m.Trial.Changes) == 0 && s.IsComplete() && len(s.HostsOf(m.Wrong())) == 0
+	return len(m.DryRun.Changes) == 0 && s.IsComplete() && len(s.HostsOf(m.Wrong())) == 0
 }
 
 // renameFinding returns a partial finding that suggests renaming a group of the inventory.

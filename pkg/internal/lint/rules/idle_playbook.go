@@ -38,7 +38,7 @@ db1
 	},
 	run: func(p *pass) {
 		for _, run := range p.Runs {
-			if p.isIdleRun(run) && p.HoldsWhereverRun(run, func(other *flow.Run) bool { return !getsHosts(other) }) {
+			if p.isIdleRun(run) && p.HoldsOnEveryInventory(run, func(other *flow.Run) bool { return !getsHosts(other) }) {
 				p.reportIdle(run)
 			}
 		}
@@ -69,7 +69,7 @@ func (p *pass) isIdleRun(run *flow.Run) bool {
 
 // firstRealPlay returns the first play that is not a compatibility play.
 func firstRealPlay(run *flow.Run) *flow.Play {
-	return run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsBridge() }), 0)]
+	return run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsCompatibilityPlay() }), 0)]
 }
 
 func (p *pass) reportIdle(run *flow.Run) {

@@ -69,7 +69,7 @@ func (p *pass) termFinding(run *flow.Run, play int, term flow.Term) *diag.Findin
 	stops := func(other *flow.Run) bool { return play >= len(other.Plays) || other.Plays[play].Err != nil }
 	f := &diag.Finding{Name: term.Text, Details: lines("Ansible stops at this play")}
 	switch {
-	case errors.Is(term.Err, pattern.ErrSubscript) && p.HoldsWhereverRun(run, stops):
+	case errors.Is(term.Err, pattern.ErrSubscript) && p.HoldsOnEveryInventory(run, stops):
 		f.Message = fmt.Sprintf("%q is past the last host of %q", term.Text, term.Name)
 		f.Inventories = inventoryNames(run.Inventory)
 	case errors.Is(term.Err, pattern.ErrSubscript) || errors.Is(term.Err, pattern.ErrUnsupported):

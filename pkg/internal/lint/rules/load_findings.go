@@ -25,10 +25,10 @@ func loadFindings(p *names.Project, s *names.Scope) []diag.Finding {
 		f := &findings[i]
 		f.Evidence = s.Evidence
 		f.Inventories = inventoryNames(s.Inventory)
-		f.Doubt = cmp.Or(f.Doubt, s.FaultDoubt(*f))
+		f.Doubt = cmp.Or(f.Doubt, s.SourceErrorDoubt(*f))
 		if f.Rule == inventory.RuleInvalidGroupName {
 			f.Cause = misnamedCause(s, f.Name)
-		} else if s.Role != "" && f.Certainty == diag.Certain {
+		} else if s.InactiveKind != "" && f.Certainty == diag.Certain {
 			// The file may not be an inventory at all, so all its errors become one finding.
 			f.Cause = "faults " + s.Name
 		}

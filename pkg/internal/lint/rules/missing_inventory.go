@@ -37,7 +37,7 @@ web1
 	run: func(p *pass) {
 		setting := p.Config.Setting("inventory")
 		present := lists.Keep(p.Inventories, func(inv *project.Inventory) bool {
-			return inv.Evidence > diag.Aside && inv.Generated == nil
+			return inv.Evidence > diag.Inactive && inv.Generated == nil
 		})
 		if p.Config.Mistake != nil || setting.Span.File == nil || len(present) == 0 {
 			return

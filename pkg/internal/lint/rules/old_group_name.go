@@ -44,7 +44,7 @@ web1
 	run: func(p *pass) {
 		for _, s := range p.Scopes {
 			for _, m := range s.Mismatches {
-				if m.Trial != nil && isHarmlessOldName(s, m) {
+				if m.DryRun != nil && isHarmlessOldName(s, m) {
 					p.report(p.oldName(s, m.Wrong(), m.Right(), p.compatibilityDetails(m), true))
 				}
 			}
@@ -62,7 +62,7 @@ web1
 }
 
 func isHarmlessOldName(s *names.Scope, m *names.Mismatch) bool {
-	return m.Trial.IsCovered() || isEmptyMisspeltGroup(s, m) && s.IsOldName(m.Wrong(), m.Right())
+	return m.DryRun.IsCovered() || isEmptyMisspeltGroup(s, m) && s.IsOldName(m.Wrong(), m.Right())
 }
 
 func (p *pass) oldName(s *names.Scope, old, name string, details []string, safe bool) diag.Finding {
@@ -73,13 +73,13 @@ func (p *pass) oldName(s *names.Scope, old, name string, details []string, safe 
 }
 
 func (p *pass) compatibilityDetails(m *names.Mismatch) []string {
-	if len(m.Trial.Bridged) == 0 {
+	if len(m.DryRun.CompatibilityRuns) == 0 {
 		return lines("the group has no hosts, so no play changes yet")
 	}
-	joins := m.Trial.Bridged[0].Joins
+	joins := m.DryRun.CompatibilityRuns[0].Joins
 	task := joins[slices.IndexFunc(joins, func(j *flow.Join) bool { return j.Group == m.Used })].Task
 	details := lines("it works only because %s translates it", p.rel(task.Span.Path()))
-	others := lists.Map(m.Trial.Changes, func(ch *names.Change) string { return p.rel(ch.Run.Program.Path) })
+	others := lists.Map(m.DryRun.Changes, func(ch *names.Change) string { return p.rel(ch.Run.Program.Path) })
 	if len(others) > 0 {
 		details = append(details, fmt.Sprintf("%s %s not", diag.List(others), diag.Agree(len(others), "does", "do")))
 	}

@@ -155,7 +155,7 @@ func setBy(step *playbook.Step, name string) *playbook.Var {
 			v = cmp.Or(file.Vars[name], v)
 		}
 	}
-	if v == nil || v.Data == nil || step.Looped || step.Forgiven || step.Keywords.Never {
+	if v == nil || v.Data == nil || step.Looped || step.IgnoresErrors || step.Keywords.Never {
 		return nil
 	}
 	if slices.ContainsFunc(v.Data.Texts, func(text *playbook.Text) bool { return slices.Contains(text.Reads, name) }) {

@@ -119,7 +119,7 @@ func aboutRun(run *flow.Run, certainty diag.Certainty) diag.Finding {
 func aboutCode(certainty diag.Certainty) diag.Grounds { return diag.Grounds{Certainty: certainty} }
 
 func inventoryNames(inv *project.Inventory) []string {
-	if inv.IsStandIn() {
+	if inv.IsPlaceholder() {
 		return nil
 	}
 	return []string{inv.Name}

@@ -60,7 +60,7 @@ func (p *pass) inventoriesFor(folder string) []*names.Scope {
 	entries, _ := p.Tree().List(folder)
 	return lists.Keep(p.Scopes, func(s *names.Scope) bool {
 		matches := func(entry source.Entry) bool { return s.Has(project.VarsName(s.Config, entry)) }
-		return s.IsComplete() && s.Role.ShowsNames() && source.Within(p.Dir, folder) &&
+		return s.IsComplete() && s.InactiveKind.ShowsNames() && source.Within(p.Dir, folder) &&
 			source.Within(filepath.Dir(folder), s.Name) && slices.ContainsFunc(entries, matches)
 	})
 }

@@ -74,7 +74,7 @@ func (p *pass) checkFailures(s *names.Scope) {
 				lookups := lists.Keep(s.Code.Groups.Of(f.Name), names.IsPlainLookup)
 				f.Related = slices.Concat(f.Related, unusedGroupsOf(s), placesOf(lookups))
 			}
-			if p.MayGoWithout(run, f.Name) {
+			if p.MayLack(run, f.Name) {
 				f.Inventories = nil
 			}
 			weight := weightFailure
@@ -142,7 +142,7 @@ func (p *pass) checkDefinedNowhere(name string) {
 		return
 	}
 	isSecondSpelling := func(use *playbook.Use) bool {
-		return slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.StandsBesideLookAlike(use) })
+		return slices.ContainsFunc(p.Scopes, func(s *names.Scope) bool { return s.HasAlternativeSpelling(use) })
 	}
 	if uses = slices.DeleteFunc(uses, isSecondSpelling); len(uses) == 0 {
 		return

@@ -77,7 +77,7 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 		f.Certainty = diag.Certain
 		f.Message = fmt.Sprintf("%s is not defined, because it is nested under vars: as in an inventory", name)
 		f.Details = append(f.Details, "in a variables file, each variable is a top-level key")
-		if run.Evidence == diag.Aside || run.Inventory.Evidence == diag.Aside {
+		if run.Evidence == diag.Inactive || run.Inventory.Evidence == diag.Inactive {
 			f.Certainty = diag.CertainIfRun
 		}
 		f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", f.Span.Start)
@@ -91,7 +91,7 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 		f.Span = own[0].Span()
 		f.Message = fmt.Sprintf("%s is set for %s, and other hosts need it too", name, ownerOf(own[0]))
 		f.Cause = fmt.Sprint(p.rule.Name, " ", f.Span.Path(), " ", f.Span.Start)
-	case len(nearby) > 0 && run.Inventory.Generated == nil && run.Inventory.Evidence > diag.Aside:
+	case len(nearby) > 0 && run.Inventory.Generated == nil && run.Inventory.Evidence > diag.Inactive:
 		f.Span = nearby[0].at
 		f.Message = fmt.Sprintf("%s needs %s, and does not load this file", p.rel(run.Inventory.Name), name)
 		const rule = "Ansible reads only the given inventory, and the group_vars beside it and beside the playbook"

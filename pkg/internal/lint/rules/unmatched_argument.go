@@ -140,13 +140,13 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	if miss == nil || miss.Doubt != "" || errors.Is(miss.Err, pattern.ErrUnsupported) {
 		return diag.Finding{}, false
 	}
-	if miss.Status == names.Misspelt && miss.Mismatch.Trial != nil || a.isUnsure && !miss.IsSlip {
+	if miss.Status == names.Misspelt && miss.Mismatch.DryRun != nil || a.isUnsure && !miss.IsTypo {
 		return diag.Finding{}, false // The inventory has the wrong name, or the term is meant for another.
 	}
 	certainty := diag.CertainIfRun
 	if a.isUnsure {
 		certainty = diag.Likely
-	} else if miss.IsSlip || miss.Err != nil || a.leavesNoHost && a.flag == limitFlag {
+	} else if miss.IsTypo || miss.Err != nil || a.leavesNoHost && a.flag == limitFlag {
 		certainty = diag.Certain
 	}
 	f := diag.Finding{
@@ -168,7 +168,7 @@ func (p *pass) unmatchedArgument(run *flow.Run, a argument) (diag.Finding, bool)
 	if f.Suggestion != "" {
 		f.Message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 	}
-	if miss.IsSlip && a.span.Text() == a.Name && plainName().MatchString(f.Suggestion) {
+	if miss.IsTypo && a.span.Text() == a.Name && plainName().MatchString(f.Suggestion) {
 		f.Fix = &diag.Fix{Edits: []diag.Edit{{Span: a.span, Text: f.Suggestion}}}
 	}
 	return f, true

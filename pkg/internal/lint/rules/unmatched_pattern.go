@@ -153,7 +153,7 @@ func (p *pass) doubtFromTerm(s *names.Scope, term unmatchedTerm) diag.Doubt {
 		return diag.UnreadSource.Because("the run creates groups whose names are not known, and this may be one")
 	case isFallback(term) && (term.Use == nil || term.Use.Family == "" || p.FitsSomeName(term.Use.Family)):
 		return diag.Optional.Because("it is only a variable's fallback value")
-	case term.Use != nil && s.StandsBesideLookAlike(term.Use):
+	case term.Use != nil && s.HasAlternativeSpelling(term.Use):
 		return diag.Harmless.Because("the pattern has the group under another spelling too")
 	case convention.HasPlaceholder(term.Name):
 		return diag.NotInUse.Because("it looks like a placeholder")

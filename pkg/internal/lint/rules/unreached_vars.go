@@ -117,7 +117,7 @@ func (p *pass) firstUnmetNeed(run *flow.Run, folder *project.VarsFolder) (unmetN
 
 // isUnmetEverywhere reports whether the variable is unset in every inventory that the playbook is paired with.
 func (p *pass) isUnmetEverywhere(run *flow.Run, need unmetNeed) bool {
-	return p.HoldsWhereverRun(run, func(other *flow.Run) bool {
+	return p.HoldsOnEveryInventory(run, func(other *flow.Run) bool {
 		return need.play >= len(other.Plays) || len(other.Plays[need.play].InventoryDefinitions(need.set.Name)) == 0
 	})
 }

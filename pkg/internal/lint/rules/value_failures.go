@@ -80,7 +80,7 @@ func (p *pass) failuresOf(faults ...flow.ValueFault) []*flow.ValueFailure {
 
 // isIntended reports whether the files show that someone uses a run, and not only that it is possible.
 func (p *pass) isIntended(run *flow.Run) bool {
-	return run.Evidence == diag.Named || run.IsSpelledOut() ||
+	return run.Evidence == diag.Named || run.IsExplicit() ||
 		convention.IsMainPlaybook(filepath.Base(run.Program.Path))
 }
 
@@ -119,7 +119,7 @@ func (p *pass) blameFinding(failure *flow.ValueFailure, weight uint8) diag.Findi
 	f.Name = blamed.Name
 	f.Weight = weight
 	f.Cause = fmt.Sprint("value ", f.Span.Path(), " ", f.Span.Start, " ", f.Name)
-	isInUse := run.Evidence > diag.Aside && run.Inventory.Evidence > diag.Aside
+	isInUse := run.Evidence > diag.Inactive && run.Inventory.Evidence > diag.Inactive
 	if f.Certainty == diag.CertainIfRun && isInUse &&
 		(p.breaksIntendedRun(failure) || run.Inventory.Evidence == diag.Named) {
 		f.Certainty = diag.Certain

@@ -7,16 +7,16 @@ package convention
 // and one that only shares a common name such as db does not.
 func Suits(has, best int) bool { return has > 0 && 2*has >= best }
 
-// SuitsFromAfar is Suits for an inventory and a playbook in different projects. One name in common may be chance.
-func SuitsFromAfar(has, needed int) bool { return has > 1 && Suits(has, needed) }
+// SuitsAcrossProjects is Suits for an inventory and a playbook in different projects. One name in common may be chance.
+func SuitsAcrossProjects(has, needed int) bool { return has > 1 && Suits(has, needed) }
 
 // IsMostlyGuarded reports whether code is written to work without a group. A few tests among hundreds of unguarded
 // lookups, as Kubespray has for its control plane, do not make a group optional.
 func IsMostlyGuarded(tests, plainLookups int) bool { return tests > 0 && plainLookups <= 5*tests }
 
-// MaxTrials limits how many mismatches of one inventory get a dry run, since each follows all the runs again. The
+// MaxDryRuns limits how many mismatches of one inventory get a dry run, since each follows all the runs again. The
 // others are reported without their consequences.
-const MaxTrials = 50
+const MaxDryRuns = 50
 
 // SampledHosts is how many of a group's hosts a rule examines, if it has to compute the variables of each.
 const SampledHosts = 8
@@ -25,5 +25,5 @@ const SampledHosts = 8
 // playbook may be an add-on that needs its own group.
 func IsNeededThroughout(failingPlaybooks int) bool { return failingPlaybooks > 1 }
 
-// StandsAlone reports whether a name appears only once in a project, so that it may be a typo.
-func StandsAlone(places int) bool { return places <= 1 }
+// AppearsOnce reports whether a name appears only once in a project, so that it may be a typo.
+func AppearsOnce(places int) bool { return places <= 1 }

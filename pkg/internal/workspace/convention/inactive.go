@@ -28,25 +28,27 @@ func plainWords(path string) []string {
 	return slices.DeleteFunc(words(path), func(word string) bool { return slices.Contains(sampleWords, word) })
 }
 
-// Role is the reason why a file is not in use. It completes the words "it is". It is unrelated to Ansible's roles.
-type Role string
+// InactiveKind is the reason why a file is not in use. It completes the words "it is". It is unrelated to Ansible's roles.
+type InactiveKind string
 
 const (
-	Example  Role = "an example"
-	TestData Role = "test data"
-	Retired  Role = "retired"
-	Template Role = "a template"
-	Skeleton Role = "a skeleton with no host"
-	Overlay  Role = "a layer of variables with no host"
-	Helper   Role = "a helper with only localhost"
-	Stray    Role = "far from any playbook, role or ansible.cfg"
+	Example  InactiveKind = "an example"
+	TestData InactiveKind = "test data"
+	Retired  InactiveKind = "retired"
+	Template InactiveKind = "a template"
+	Skeleton InactiveKind = "a skeleton with no host"
+	Overlay  InactiveKind = "a layer of variables with no host"
+	Helper   InactiveKind = "a helper with only localhost"
+	Stray    InactiveKind = "far from any playbook, role or ansible.cfg"
 )
 
 // ShowsNames reports whether an inactive inventory of this kind has the groups that a real one would have.
-func (r Role) ShowsNames() bool { return r != Overlay && r != Helper && r != Stray && r != Template }
+func (r InactiveKind) ShowsNames() bool {
+	return r != Overlay && r != Helper && r != Stray && r != Template
+}
 
-// FolderRole returns why a folder's name marks its content as inactive, or "". parent is the name of the folder above.
-func FolderRole(name, parent string) Role {
+// InactiveKindOfFolder returns why a folder's name marks its content as inactive, or "". parent is the name of the folder above.
+func InactiveKindOfFolder(name, parent string) InactiveKind {
 	switch name = strings.ToLower(name); {
 	case IsSampleName(name) || slices.Contains(docFolders, name):
 		return Example

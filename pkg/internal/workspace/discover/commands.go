@@ -71,7 +71,7 @@ func (w *Workspace) inventoryOfCommand(l *layout, c *placedCommand) *project.Inv
 	inv := withSources(l.inventories, c.sources)
 	last := c.sources[len(c.sources)-1]
 	isOurs := source.Within(w.Root, last) && len(w.Settings.Inventories) == 0
-	if inv != nil && (!inv.Assembled || inv.Template) || !isOurs || w.RoleOf(c.Span.Path()) != "" {
+	if inv != nil && (!inv.Assembled || inv.Template) || !isOurs || w.InactiveKindOf(c.Span.Path()) != "" {
 		return inv
 	}
 	if inv == nil {
@@ -130,8 +130,8 @@ func (g *pairing) callOf(c *placedCommand) *project.Call {
 		Pattern: literalTerms(c.Pattern.Terms()), Limit: literalTerms(c.Limit.Terms()),
 		HasUnknownTerms: !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@"),
 	}
-	if w.RoleOf(path) != "" {
-		call.Evidence = diag.Aside
+	if w.InactiveKindOf(path) != "" {
+		call.Evidence = diag.Inactive
 	}
 	if dir := cmp.Or(c.dir, path); w.Covers(path) && w.layout().projectOf(dir) == g.Dir && source.Within(w.Root, dir) {
 		call.Misspelt = c.misspelt
@@ -160,8 +160,8 @@ func (g *pairing) addRunOf(c *placedCommand, call *project.Call, stated map[stri
 	if !call.HasUnknownTerms {
 		pair.Limit = cmdline.Pattern(call.Limit)
 	}
-	if call.Inventory.Evidence == diag.Aside {
-		pair.Evidence = diag.Aside
+	if call.Inventory.Evidence == diag.Inactive {
+		pair.Evidence = diag.Inactive
 	}
 	key := fmt.Sprintf("%p %q %d %q %q %v", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text,
 		cmdline.Texts(c.ExtraVars), pair.Tags)

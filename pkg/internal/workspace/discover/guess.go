@@ -24,7 +24,7 @@ func (g *pairing) guess(c choice) {
 	})
 	if len(c.inventories) > 0 && !isAsked { // A test's or an example's playbook is not meant for the user's inventory.
 		g.entries = lists.Keep(g.entries, func(program *playbook.Program) bool {
-			return g.w.Evidence(program.Path) > diag.Aside
+			return g.w.Evidence(program.Path) > diag.Inactive
 		})
 	}
 	apart := g.separateFolders()
@@ -38,7 +38,7 @@ func (g *pairing) guess(c choice) {
 			partners = configured
 		}
 		for _, inv := range partners {
-			if isAsked && len(partners) == 1 && inv.Evidence > diag.Aside {
+			if isAsked && len(partners) == 1 && inv.Evidence > diag.Inactive {
 				g.addNamed(inv, program, "the one inventory for the playbook that was given", nil)
 			} else {
 				g.addGuess(inv, program)
@@ -67,10 +67,10 @@ func (g *pairing) addGuess(inv *project.Inventory, program *playbook.Program) {
 		Inventory: inv, Program: program, Evidence: diag.Guessed, Origin: "by the names that they have in common",
 	}
 	switch {
-	case inv.Evidence == diag.Aside:
-		pair.Evidence, pair.Origin = diag.Aside, "the inventory is "+string(inv.Role)
-	case g.w.Evidence(program.Path) == diag.Aside:
-		pair.Evidence, pair.Origin = diag.Aside, "the playbook is "+string(g.w.RoleOf(program.Path))
+	case inv.Evidence == diag.Inactive:
+		pair.Evidence, pair.Origin = diag.Inactive, "the inventory is "+string(inv.InactiveKind)
+	case g.w.Evidence(program.Path) == diag.Inactive:
+		pair.Evidence, pair.Origin = diag.Inactive, "the playbook is "+string(g.w.InactiveKindOf(program.Path))
 	case g.isDefault(inv, program):
 		pair.Evidence, pair.Origin, pair.ByDefault = diag.Stated, "the inventory in Ansible's settings", true
 	}
@@ -119,7 +119,7 @@ func (g *pairing) suitableInventories(
 		case (inv.Evidence == diag.Named || isDefault) && (inv.Open || len(inv.Absent) > 0):
 			return true
 		case most == 0:
-			return inv.Evidence == diag.Named || !isSeparate && (inv.Evidence > diag.Aside || isDefault)
+			return inv.Evidence == diag.Named || !isSeparate && (inv.Evidence > diag.Inactive || isDefault)
 		case isDefault:
 			return g.countMatches(inv, names) > 0
 		}
@@ -156,7 +156,7 @@ func (g *pairing) borrowPlaybooks() {
 		for _, program := range g.w.entries(l.byProject[dir].playbooks) {
 			names := g.needs(program)
 			for _, inv := range idle {
-				if convention.SuitsFromAfar(g.countMatches(inv, names), len(names)) {
+				if convention.SuitsAcrossProjects(g.countMatches(inv, names), len(names)) {
 					g.addGuess(inv, program)
 				}
 			}
@@ -192,7 +192,7 @@ func targets(program *playbook.Program) []string {
 	var names []string
 	for _, slot := range program.Plays {
 		for _, use := range slot.Play.Terms {
-			if isOwnName(use.Name) && use.Term.Op != pattern.Exclude && use.Term.IsLiteral() && !slot.Play.IsBridge() {
+			if isOwnName(use.Name) && use.Term.Op != pattern.Exclude && use.Term.IsLiteral() && !slot.Play.IsCompatibilityPlay() {
 				names = append(names, use.Name)
 			}
 		}
@@ -228,6 +228,6 @@ func (g *pairing) lookups(program *playbook.Program) []string {
 // countMatches counts the names that inv has, exactly or in a similar spelling.
 func (g *pairing) countMatches(inv *project.Inventory, names []string) int {
 	return len(lists.Keep(names, func(name string) bool {
-		return inv.Offers(name) || len(g.GroupsLike(inv, name)) > 0
+		return inv.MayDefine(name) || len(g.GroupsLike(inv, name)) > 0
 	}))
 }

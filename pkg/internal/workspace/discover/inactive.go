@@ -23,27 +23,27 @@ func (w *Workspace) Evidence(path string) diag.Evidence {
 		return diag.Named
 	case w.Holds(filepath.Dir(path), molecule.FileName):
 		return diag.Stated
-	case w.RoleOf(path) != "":
-		return diag.Aside
+	case w.InactiveKindOf(path) != "":
+		return diag.Inactive
 	}
 	return diag.Guessed
 }
 
-// RoleOf returns why the folders around a file of code mark it as inactive, or "". The file's own name does not count:
+// InactiveKindOf returns why the folders around a file of code mark it as inactive, or "". The file's own name does not count:
 // users copy site.yml.sample and run it.
-func (w *Workspace) RoleOf(path string) convention.Role {
+func (w *Workspace) InactiveKindOf(path string) convention.InactiveKind {
 	dir := filepath.Dir(path)
-	return w.inactiveKinds.Get(dir, func() convention.Role { return w.inactiveKindOfFolders(dir, w.Root) })
+	return w.inactiveKinds.Get(dir, func() convention.InactiveKind { return w.inactiveKindOfFolders(dir, w.Root) })
 }
 
-// inactiveKindOfFolders applies convention.FolderRole to dir and its parents below top. It ignores roles, groups and
+// inactiveKindOfFolders applies convention.InactiveKindOfFolder to dir and its parents below top. It ignores roles, groups and
 // the folders inside them, which may have any name.
-func (w *Workspace) inactiveKindOfFolders(dir, top string) (role convention.Role) {
+func (w *Workspace) inactiveKindOfFolders(dir, top string) (role convention.InactiveKind) {
 	for ; dir != top && source.Within(top, dir); dir = filepath.Dir(dir) {
 		parent := filepath.Base(filepath.Dir(dir))
 		if convention.MeantVarsFolder(parent) != "" || convention.IsRolePart(parent) || w.isRole(dir) {
 			role = ""
-		} else if own := convention.FolderRole(filepath.Base(dir), parent); own != "" {
+		} else if own := convention.InactiveKindOfFolder(filepath.Base(dir), parent); own != "" {
 			role = own
 		}
 	}
@@ -51,7 +51,7 @@ func (w *Workspace) inactiveKindOfFolders(dir, top string) (role convention.Role
 }
 
 // inactiveKindOfPath returns why the path of an inventory below top marks it as inactive, or "".
-func (w *Workspace) inactiveKindOfPath(path, top string) convention.Role {
+func (w *Workspace) inactiveKindOfPath(path, top string) convention.InactiveKind {
 	if role := w.inactiveKindOfFolders(w.folderOf(path), top); role != "" {
 		return role
 	}
@@ -67,20 +67,20 @@ func (w *Workspace) load(inventories []*project.Inventory) {
 		return w.loadedOnce.Get(inv, func() bool {
 			w.Load(w.ctx, inv)
 			if inv.Evidence == diag.Guessed {
-				inv.Role = w.inactiveKindOfInventory(inv)
+				inv.InactiveKind = w.inactiveKindOfInventory(inv)
 			} else if inv.Evidence == diag.Stated && inv.Configured {
-				inv.Role = w.inactiveKindOfPath(inv.Name, w.Root)
+				inv.InactiveKind = w.inactiveKindOfPath(inv.Name, w.Root)
 			}
 			// An example counts as in use if an active ansible.cfg names it.
-			if inv.Role != "" && (!inv.Configured || w.inactiveKindOfFolders(inv.StartDir, w.Root) != "") {
-				inv.Evidence = diag.Aside
+			if inv.InactiveKind != "" && (!inv.Configured || w.inactiveKindOfFolders(inv.StartDir, w.Root) != "") {
+				inv.Evidence = diag.Inactive
 			}
 			return true
 		})
 	})
 }
 
-func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.Role {
+func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.InactiveKind {
 	if role := w.inactiveKindOfPath(inv.Name, w.Root); role != "" {
 		return role
 	}

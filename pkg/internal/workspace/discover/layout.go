@@ -119,7 +119,7 @@ func (w *Workspace) walk(l *layout, dir string) {
 		case isRole && entry.Name == "templates":
 			w.findInventoryTemplates(l, path)
 		case isRole && convention.IsRolePart(entry.Name):
-		case isRole && convention.FolderRole(entry.Name, "") != "":
+		case isRole && convention.InactiveKindOfFolder(entry.Name, "") != "":
 			l.skip(path, "a role's own tests, examples or documentation")
 		case w.isForeign(path, entry):
 		case entry.Link && !w.followsLink(path):

@@ -19,13 +19,13 @@ func (w *Workspace) pairProjects(c choice) ([]*pairing, error) {
 	l := w.layout()
 	for _, dir := range w.EmptySubmodules() {
 		w.Unchecked = append(w.Unchecked, diag.Unchecked{
-			Path: dir, Reason: "a submodule that is not checked out", Kind: diag.NotThere,
+			Path: dir, Reason: "a submodule that is not checked out", Kind: diag.NotFound,
 		})
 	}
 	if len(c.inventories) == 0 {
 		for _, path := range slices.Concat(slices.Collect(maps.Values(l.absent))...) {
 			reason := "Ansible's settings name this inventory, but it is not there"
-			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.NotThere})
+			w.Unchecked = append(w.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.NotFound})
 		}
 	}
 	for _, inv := range w.listedInventories() {

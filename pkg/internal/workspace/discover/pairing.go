@@ -86,7 +86,7 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 	if g.paired[inv] == nil {
 		g.paired[inv] = map[*playbook.Program]diag.Evidence{}
 	}
-	if g.paired[inv][program] != 0 && !pair.IsSpelledOut() && pair.Call == nil {
+	if g.paired[inv][program] != 0 && !pair.IsExplicit() && pair.Call == nil {
 		return
 	}
 	// A command that runs a playbook on some hosts says nothing of the others, so they are left to a guess.
@@ -212,7 +212,7 @@ func (g *pairing) finish() error {
 		g.Unchecked = append(g.Unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.Unpaired})
 	}
 	for _, inv := range g.Inventories {
-		if g.paired[inv] == nil && inv.Evidence > diag.Aside && !inv.Template {
+		if g.paired[inv] == nil && inv.Evidence > diag.Inactive && !inv.Template {
 			note(inv.Name,
 				"no playbook found for this inventory, so only the inventory itself is checked; name one with -p")
 		} else if inv.Evidence == diag.Named && g.missesMostPlaybooks(inv) {

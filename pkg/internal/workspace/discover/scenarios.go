@@ -98,8 +98,8 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	inv.Generated, inv.Home = s.Inventory, s.Project
 	g.Inventories = append(g.Inventories, inv)
 	evidence := diag.Stated
-	if inv.Role = g.w.RoleOf(filepath.Join(s.Project, "molecule")); inv.Role != "" {
-		inv.Evidence, evidence = diag.Aside, diag.Aside
+	if inv.InactiveKind = g.w.InactiveKindOf(filepath.Join(s.Project, "molecule")); inv.InactiveKind != "" {
+		inv.Evidence, evidence = diag.Inactive, diag.Inactive
 	}
 	call := &project.Call{
 		Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars,

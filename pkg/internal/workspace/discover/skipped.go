@@ -37,14 +37,14 @@ func (w *Workspace) Starts() []Start {
 	return starts
 }
 
-// PassedOver returns everything that was found or named and then skipped, with the reason, sorted by path.
-func (w *Workspace) PassedOver() []diag.Unchecked {
+// Skipped returns everything that was found or named and then skipped, with the reason, sorted by path.
+func (w *Workspace) Skipped() []diag.Unchecked {
 	skipped := slices.Concat(w.layout().skipped, w.Unchecked, w.notRequested())
 	for _, p := range w.Projects {
 		skipped = append(skipped, p.Unchecked...)
 	}
 	for _, start := range w.Starts() {
-		for _, file := range start.Config.PassedOver() {
+		for _, file := range start.Config.Skipped() {
 			skipped = append(skipped, diag.Unchecked{Path: file.Path, Reason: file.Reason})
 		}
 	}

@@ -75,7 +75,7 @@ type Workspace struct {
 	groupHolders  func() map[string][]groupHolder
 	extraFiles    []*playbook.File
 	layout        func() *layout
-	inactiveKinds memo.Map[string, convention.Role]
+	inactiveKinds memo.Map[string, convention.InactiveKind]
 	loadedOnce    memo.Map[*project.Inventory, bool]
 	owners        owners
 }

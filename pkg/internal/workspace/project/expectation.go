@@ -81,7 +81,7 @@ func (p *Project) applyProfiles() {
 			}
 			p.expectations[inv] = append(p.expectations[inv], e)
 			p.Profile = p.Profile.With(profile)
-			if e.IsAssumed() && inv.Evidence > diag.Aside {
+			if e.IsAssumed() && inv.Evidence > diag.Inactive {
 				reason := "its playbooks are not here, so its groups are checked against a profile: " + e.Advice()
 				p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: inv.Name, Reason: reason})
 			}
@@ -164,7 +164,7 @@ func (m *profileMatcher) match(inv *Inventory, pairs []*Pair) *Expectation {
 	}
 	var imported upstreamImport
 	for _, pair := range pairs {
-		if pair.Evidence > diag.Aside || m.imports[pair.Program] == importedAndPresent {
+		if pair.Evidence > diag.Inactive || m.imports[pair.Program] == importedAndPresent {
 			imported = max(imported, m.imports[pair.Program])
 		}
 	}
@@ -227,7 +227,7 @@ func (m *profileMatcher) recognizes(spellings []spelling, isDeclared bool) bool 
 
 // isMeantFor reports whether the playbook that imports the project can only be run on inv, whatever its groups.
 func (m *profileMatcher) isMeantFor(inv *Inventory, pairs []*Pair) bool {
-	isSpelledOut := func(pair *Pair) bool { return pair.IsSpelledOut() && m.imports[pair.Program] == importedButAbsent }
+	isSpelledOut := func(pair *Pair) bool { return pair.IsExplicit() && m.imports[pair.Program] == importedButAbsent }
 	isRemote := func(host string) bool { return !inventory.IsLocalhost(host) }
 	return slices.ContainsFunc(inv.HostNames(), isRemote) &&
 		(slices.ContainsFunc(pairs, isSpelledOut) || inv.Configured && len(m.project.AllInventories()) == 1)

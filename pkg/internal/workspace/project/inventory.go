@@ -35,8 +35,8 @@ type Inventory struct {
 	Evidence   diag.Evidence
 	// Origin says why these sources form an inventory.
 	Origin string
-	// Role is why the inventory is inactive, or "" if it describes real machines.
-	Role convention.Role
+	// InactiveKind is why the inventory is inactive, or "" if it describes real machines.
+	InactiveKind convention.InactiveKind
 	// Configured is set when Ansible would use the inventory by default.
 	Configured bool
 	// Assembled is set when discovery guessed its sources.
@@ -60,7 +60,7 @@ type Inventory struct {
 func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 	inv.loaded.Do(func() {
 		inv.tree, inv.Config = l.Tree, l.configOf(inv)
-		if inv.Snapshot == nil && !inv.RunScripts && !inv.IsStandIn() {
+		if inv.Snapshot == nil && !inv.RunScripts && !inv.IsPlaceholder() {
 			inv.Snapshot = l.SnapshotFor(append([]string{inv.Name}, inv.Sources...)...)
 		}
 		options := inventory.Options{
@@ -78,7 +78,7 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 			inv.AsRead = inventory.Load(ctx, inv.Sources, options)
 		}
 		inv.Inventory = inv.AsRead.Recovered()
-		inv.Open = inv.Open || inv.IsStandIn()
+		inv.Open = inv.Open || inv.IsPlaceholder()
 		inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
 	})
 }
@@ -110,8 +110,8 @@ func (l *Loader) extraValues() *value.Map {
 	return values
 }
 
-// IsStandIn reports whether this is an empty inventory for playbooks that have none. Any name may exist in it.
-func (inv *Inventory) IsStandIn() bool { return inv.Name == "" }
+// IsPlaceholder reports whether this is an empty inventory for playbooks that have none. Any name may exist in it.
+func (inv *Inventory) IsPlaceholder() bool { return inv.Name == "" }
 
 // IsComplete reports whether all the inventory's groups and hosts are known.
 func (inv *Inventory) IsComplete() bool { return !inv.Open && !inv.Sample }
@@ -127,9 +127,9 @@ func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
 // Has reports whether name is a group or a host.
 func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
 
-// Offers reports whether the inventory has a name, or may get it from a plugin's settings or a template's placeholder.
+// MayDefine reports whether the inventory has a name, or may get it from a plugin's settings or a template's placeholder.
 // A pattern as broad as *_* does not count.
-func (inv *Inventory) Offers(name string) bool {
+func (inv *Inventory) MayDefine(name string) bool {
 	matches := func(glob string) bool { return playbook.IsSpecific(glob) && pattern.Glob(glob, name) }
 	return inv.Has(name) || slices.ContainsFunc(inv.Families, matches)
 }

@@ -80,8 +80,8 @@ type Pair struct {
 	Call *Call
 }
 
-// IsSpelledOut reports whether someone explicitly named this inventory together with this playbook.
-func (p Pair) IsSpelledOut() bool { return p.Evidence >= diag.Stated && !p.ByDefault }
+// IsExplicit reports whether someone explicitly named this inventory together with this playbook.
+func (p Pair) IsExplicit() bool { return p.Evidence >= diag.Stated && !p.ByDefault }
 
 // NewProject returns a project in dir with nothing in it yet.
 func (l *Loader) NewProject(dir string) *Project {
@@ -212,7 +212,7 @@ func (p *Project) noteUnchecked() {
 			})
 		}
 	}
-	for _, skipped := range p.Config.PassedOver() {
+	for _, skipped := range p.Config.Skipped() {
 		if source.Within(p.Dir, skipped.Path) {
 			p.Unchecked = append(p.Unchecked, diag.Unchecked{Path: skipped.Path, Reason: skipped.Reason})
 		}
