@@ -190,7 +190,7 @@ func (t textWriter) defaults(starts []ansibleEntry) {
 
 func (t textWriter) passedOver(passed []report.Skipped) {
 	if len(passed) > 0 {
-		t.section("passed over")
+		t.section("skipped")
 	}
 	slices.SortStableFunc(passed, func(a, b report.Skipped) int { return cmp.Compare(a.Reason, b.Reason) })
 	for i, item := range passed {

@@ -66,6 +66,8 @@ func TestKeysAddedToVersionOne(t *testing.T) {
 	check(t, "limit", s.Runs[0].Limit.Text, "web:!canary")
 	check(t, "snapshot", s.Snapshots[0].File.Path, filepath.Join(root, "snapshot.json"))
 	check(t, "exclusive groups", s.Profile(named()).Exclusive[0].Groups, []string{"primary", "replica"})
+	check(t, "paths", s.Paths, []string{filepath.Join(root, "inventory")})
+	check(t, "fail on unchecked", s.FailOnUnchecked, true)
 }
 
 func TestVersionOne(t *testing.T) {
