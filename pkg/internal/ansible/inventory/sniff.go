@@ -65,7 +65,7 @@ func Sniff(tree *source.Tree, path string) Shape {
 	switch {
 	case err != nil:
 		return NotInventory
-	case yamlsrc.IsVault(f):
+	case yamlsrc.IsVault(f), yamlsrc.IsGitCrypt(f):
 		return Encrypted
 	case strings.HasPrefix(f.Text, "#!") && !HasTemplateExtension(path):
 		if handlesListArgument(f.Text) && tree.IsExecutable(path) {

@@ -165,6 +165,10 @@ func (l *loader) readFile(path string, inFolder bool) bool {
 		l.leaveOut(unknownSource(path, diag.Encrypted, encrypted))
 		return true
 	}
+	if yamlsrc.IsGitCrypt(f) {
+		l.leaveOut(unknownSource(path, diag.Encrypted, "encrypted with git-crypt"))
+		return true
+	}
 	if l.toRecover[path] {
 		l.readWithRecovery(f, inFolder)
 		return true

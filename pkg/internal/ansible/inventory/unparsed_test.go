@@ -24,3 +24,9 @@ func TestSettingsThatStopAnsible(t *testing.T) {
 		}
 	}
 }
+
+func TestASourceThatGitCryptHasLockedIsUnread(t *testing.T) {
+	inv := Load(t.Context(), []string{"hosts"}, project(t, "-- hosts --\n\x00GITCRYPT\x00abc\n"))
+	expect(t, "open", inv.Open, true)
+	expect(t, "findings", len(inv.Findings), 0)
+}

@@ -23,9 +23,22 @@ func IsBalanced(words string) bool {
 	return quote == 0 && !slices.ContainsFunc([][2]string{{"{{", "}}"}, {"{%", "%}"}, {"{#", "#}"}}, isOpen)
 }
 
-// HasLooseWord reports whether any of the name=value words has no equals sign.
-func HasLooseWord(words string) bool {
-	return slices.ContainsFunc(splitWords(Snippet{Source: words}), func(word Snippet) bool {
-		return !strings.Contains(word.Source, "=")
-	})
+// LooseWord is a word without an equals sign among name=value words.
+type LooseWord struct {
+	Text string
+	// After is the name of the last variable before it, or "".
+	After string
+}
+
+// LooseWords returns those of the name=value words that have no equals sign.
+func LooseWords(words string) (loose []LooseWord) {
+	last := ""
+	for _, word := range splitWords(Snippet{Source: words}) {
+		if name, _, isPair := strings.Cut(word.Source, "="); isPair {
+			last = name
+		} else {
+			loose = append(loose, LooseWord{word.Source, last})
+		}
+	}
+	return loose
 }

@@ -186,6 +186,8 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 		}
 		if path != "" {
 			b.taskFile(path, step)
+		} else if name.Source != "" {
+			b.noteMissingEntry(role, from, step)
 		}
 		return
 	}
@@ -200,6 +202,17 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 	if !isAmong(step, paths) {
 		b.choices(step, from, slices.Compact(paths))
 	}
+}
+
+// noteMissingEntry records that a role lacks the file that tasks_from names.
+func (b *bodyLinker) noteMissingEntry(role *Role, from *Data, step *Step) {
+	dir := source.Join(role.Dir, "tasks")
+	if step.Task.IsDynamic() || !b.lib.tree.IsDir(dir) || !b.noteMissing(step, []*Data{from}, []string{dir}) {
+		b.skip(step.Task, diag.NotFound, "includes a file that is not there")
+		return
+	}
+	missing := &b.body.Missing[len(b.body.Missing)-1]
+	missing.Path = source.Abs(dir, missing.Target.Source)
 }
 
 func (b *bodyLinker) roleHandlers(role *Role) {

@@ -12,7 +12,7 @@ type MissingFile struct {
 	Target Snippet
 	// Path is where it was looked for first.
 	Path string
-	// Step is the import_tasks, or nil for an entry of vars_files.
+	// Step is the import_tasks or import_role, or nil for an entry of vars_files.
 	Step *Step
 }
 

@@ -147,6 +147,9 @@ func (p *Program) link(path string, imports []*Play) {
 		}
 		inner := append(slices.Clip(imports), play)
 		if target := p.resolve(play, inner); target != "" {
+			if p.linker.lib.Playbook(target).Problem != "" {
+				p.UnreadImports = append(p.UnreadImports, play.Import.Span())
+			}
 			p.link(target, inner)
 		}
 	}

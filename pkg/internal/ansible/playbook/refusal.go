@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
-// Refusal is a role or a file that a play needs and Ansible cannot load.
+// Refusal is a part of a playbook, or a role or a file that it needs, that Ansible cannot load.
 type Refusal struct {
-	// Step is nil for one of the play's vars_files.
+	// Step is the one that loads it. It is nil for what is loaded with the play.
 	Step    *Step
 	Span    source.Span
 	Message string
@@ -34,7 +35,17 @@ func (b *Body) Refusals() []Refusal {
 		}
 	}
 	for _, step := range b.Steps {
+		if fault := step.Task.actionFault(); fault != "" {
+			found = append(found, Refusal{step.Parent, step.Task.Span, fault})
+		}
+		if step.Loads != nil && step.Loads.Certain && step.mustSucceed() {
+			for _, file := range step.Loads.Files {
+				addUnparsed(step, file)
+			}
+		}
 		switch part := step.Unread; {
+		case part != nil && part.Kind == UnreadTasks && step.Task.IsDynamic() && b.isMissingInclude(step):
+			found = append(found, Refusal{step, part.Span, fmt.Sprintf("the included file %q does not exist", part.Name)})
 		case part != nil && part.Kind == UnreadRole && part.Name != "" && !b.mayBeInCollection(step):
 			found = append(found, Refusal{step, part.Span, fmt.Sprintf("the role %q is not installed", part.Name)})
 		case step.Task.Kind == ImportRole || step.Task.Kind == IncludeRole:
@@ -48,6 +59,24 @@ func (b *Body) Refusals() []Refusal {
 		}
 	}
 	return found
+}
+
+// mustSucceed reports whether a step runs for every host that gets to it, and its failure is not ignored.
+func (s *Step) mustSucceed() bool {
+	return s == nil || len(s.Task.When) == 0 && !s.Looped && !s.OnDemand && !s.IgnoresErrors && !s.Keywords.Never &&
+		s.Parent.mustSucceed()
+}
+
+// isMissingInclude reports whether the file of an include_tasks does not exist, and no other task names it and so may
+// write it first.
+func (b *Body) isMissingInclude(step *Step) bool {
+	name := step.Unread.Name
+	if name == "" || filepath.IsAbs(name) || strings.ContainsAny(name, "~$") {
+		return false
+	}
+	isNotThere := func(u diag.Unchecked) bool { return u.Kind == diag.NotFound && u.Path == step.Task.Span.Path() }
+	return slices.ContainsFunc(b.Unchecked, isNotThere) &&
+		strings.Count(step.Task.Span.File.Text, filepath.Base(name)) == 1
 }
 
 // mayBeInCollection reports whether a missing role may come from a collection, which may also be on Python's path.

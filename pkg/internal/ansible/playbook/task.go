@@ -73,6 +73,8 @@ type Task struct {
 	// Made are the groups and hosts that group_by or add_host names.
 	Made []*Use
 
+	// node is nil for a role entry.
+	node *yamlsrc.Node
 	// keywords are the task's own, and applied those of an include's apply. Either may be nil.
 	keywords, applied *Keywords
 	// tags are the task's own.
@@ -160,7 +162,7 @@ func (f *File) tasks(n *yamlsrc.Node) []*Task {
 
 func (f *File) task(n *yamlsrc.Node) *Task {
 	first := len(f.Uses)
-	t := &Task{Span: n.Span()}
+	t := &Task{Span: n.Span(), node: n}
 	f.taskKeywords(t, n)
 	if n.Get("block") != nil {
 		t.Kind = Block

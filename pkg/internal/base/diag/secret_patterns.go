@@ -10,13 +10,14 @@ var (
 	extraName = memo.Regexp(`(?i)pas+w|pswd|webhooks?(_?ur[li]s?)?$|keytab|keyring|unseal|conn(ection)?_?str|` +
 		`(pws?|pwds|passes|passcode|[a-z0-9][_.-]?keys|creds?|community)([_.-]|\d*$)|` +
 		`(^|[_.-])(pin|t?otp|jwt|hmac|bearer|cookie|pat|seed|pepper|mnemonic|licen[sc]e|hash|pem|pfx|p12)\d*$|` +
+		`(consul|nomad|serf|gossip)\w*_encrypt$|` +
 		`^(keys|auth)$`)
 	// alwaysSecret overrides aboutSecret, as in vault_db_user and passwords_by_user.
 	alwaysSecret = memo.Regexp(`(?i)^_*vault(ed)?_|_vault(ed)?$|(pass|pw|secret|token|key|cred)\w*_(by|per|for|of)_`)
 
 	// Every secret name contains one of these words.
 	nameHints = strings.Fields(`pas psk pswd pw secret token cred auth vault salt key hook unseal conn community pin otp
-		jwt hmac bearer cookie pat seed pepper mnemonic licen hash pem pfx p12`)
+		jwt hmac bearer cookie pat seed pepper mnemonic licen hash pem pfx p12 encrypt`)
 
 	extraShapes = []shape{
 		newShape("://", `(?i)\b(?:https?|wss?|redis|rediss|nats)://([^\s/:@{}]+)@`),

@@ -140,7 +140,8 @@ func TestMaskHost(t *testing.T) {
 }
 
 func TestIsSecretKey(t *testing.T) {
-	for name := range strings.FieldsSeq(`rootpw ldap_bindpw api_keys encryptionKeys passwords_by_user vault_db_user
+	for name := range strings.FieldsSeq(`consul_encrypt
+		rootpw ldap_bindpw api_keys encryptionKeys passwords_by_user vault_db_user
 		slack_webhook snmp_community aws_creds sim_pin ansible_pasword`) {
 		if !IsSecretKey(name) {
 			t.Errorf("%s is not taken for a secret", name)

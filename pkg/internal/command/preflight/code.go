@@ -8,16 +8,34 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
-// checkCode fails for the roles and files that the run surely needs and Ansible cannot load.
+// checkCode fails for the plays, roles and files that the run surely needs and Ansible cannot load.
 func (k *checker) checkCode() {
+	for _, refusal := range k.run.Program.Refusals() {
+		k.failf("%s: %s", k.place(refusal.Span), refusal.Message)
+	}
 	for _, play := range k.run.Plays {
 		for _, refusal := range play.Body.Refusals() {
 			if isSurelyLoaded(play, refusal.Step) {
 				k.failf("%s: %s", k.place(refusal.Span), refusal.Message)
 				k.dropFindings(func(f diag.Finding) bool { return f.Span == refusal.Span })
 			}
+		}
+	}
+}
+
+// checkUnlocked fails if git-crypt has not decrypted the inventory. lint only lists such a file as not checked.
+func (k *checker) checkUnlocked() {
+	paths := slices.Clone(k.run.Inventory.Files)
+	for _, file := range k.Projects[0].VarsOf(k.run.Inventory) {
+		paths = append(paths, file.Path)
+	}
+	for _, path := range paths {
+		if file, err := k.Tree.Read(path); err == nil && yamlsrc.IsGitCrypt(file) {
+			k.failf("%s is encrypted, so Ansible cannot read it; run git-crypt unlock", source.Rel(k.Dir, path))
+			return
 		}
 	}
 }
@@ -31,7 +49,7 @@ func isSurelyLoaded(play *flow.Play, step *playbook.Step) bool {
 		if outer.Choice != nil {
 			return false
 		}
-		isDynamic = isDynamic || outer.Task.IsDynamic()
+		isDynamic = isDynamic || outer.Task.IsDynamic() || outer.Task.Kind == playbook.IncludeVars
 		isConditional = isConditional || len(outer.Task.When) > 0 ||
 			outer.Looped || outer.OnDemand || outer.IgnoresErrors || outer.Keywords.Never
 	}

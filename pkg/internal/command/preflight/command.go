@@ -25,6 +25,8 @@ type Command struct {
 	env *environment
 	// warnings are about arguments that Ansible accepts and ignores.
 	warnings []string
+	// ignoredWords are the words in -e that have no "=".
+	ignoredWords []playbook.LooseWord
 	// hasUnreadVars is set when -e names a pipe or an encrypted file, which may set any variable.
 	hasUnreadVars bool
 }
@@ -102,12 +104,14 @@ func (c *Command) addExtraVars(r *discover.Request, values []string) (unread []d
 			return nil, errors.New("--extra-vars: a value has a quote or a brace that is not closed")
 		case strings.Contains(value, "="):
 			r.ExtraVars = append(r.ExtraVars, value)
-			if playbook.HasLooseWord(value) {
+			if loose := playbook.LooseWords(value); len(loose) > 0 {
+				c.ignoredWords = append(c.ignoredWords, loose...)
 				c.warnings = append(c.warnings, `-e: Ansible ignores a word without "="; quote a value that has spaces`)
 			}
 		case r.Tree.IsFile(path):
 			return nil, fmt.Errorf("--extra-vars: Ansible does not read the file %q unless you write @%s", value, value)
 		default:
+			c.ignoredWords = append(c.ignoredWords, playbook.LooseWords(value)...)
 			c.warnings = append(c.warnings, `-e: Ansible ignores a value without "="`)
 		}
 	}

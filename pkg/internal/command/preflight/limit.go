@@ -11,8 +11,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
 
-// limitedHosts returns the hosts of the inventory that the limit leaves, or false if there is no limit to go by.
-func (k *checker) limitedHosts() (flow.Hosts, bool) {
+// findLimitedHosts returns the hosts of the inventory that the limit leaves, or false if there is no limit to go by.
+func (k *checker) findLimitedHosts() (flow.Hosts, bool) {
 	if k.run.Limit == nil {
 		return flow.Hosts{}, false
 	}
@@ -83,17 +83,16 @@ func (k *checker) targetedGroups() []string {
 	return lists.Unique(slices.Concat(lists.Map(k.run.Plays, k.groupsOf)...))
 }
 
-// checkTargetsInLimit fails for a host or group that -e gives to a play and the limit then takes away.
-func (k *checker) checkTargetsInLimit() {
+// checkTargetInLimit fails for a host or group that the user gives to a play and the limit then takes away.
+// origin says where the term comes from.
+func (k *checker) checkTargetInLimit(origin string, play *flow.Play, term flow.Term) {
 	limited, ok := k.limitedHosts()
 	if !ok || k.run.Inventory.Open {
 		return
 	}
-	for _, given := range k.run.GivenTerms() {
-		hosts := given.Hosts.Sure
-		isOutside := !hosts.Empty() && !hosts.Overlaps(limited) && !hosts.Overlaps(given.Play.Hosts.Possible)
-		if given.Op == pattern.Union && isOutside && !inventory.IsLocalhost(given.Name) && !given.Play.IsLeftOut(nil) {
-			k.failf("-e %s: %q is outside --limit, so the plays for it are skipped", given.Var, given.Name)
-		}
+	hosts := term.Hosts.Sure
+	isOutside := !hosts.Empty() && !hosts.Overlaps(limited) && !hosts.Overlaps(play.Hosts.Possible)
+	if term.Op == pattern.Union && isOutside && !inventory.IsLocalhost(term.Name) && !play.IsLeftOut(nil) {
+		k.failf("%s: %q is outside --limit, so the plays for it are skipped", origin, term.Name)
 	}
 }

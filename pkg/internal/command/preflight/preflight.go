@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -39,6 +40,8 @@ type checker struct {
 	names   *names.Project
 	outcome *check.Outcome
 
+	limitedHosts func() (flow.Hosts, bool)
+
 	faults []string
 	doubts []report.Skipped
 }
@@ -50,17 +53,20 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	k := &checker{Command: c, run: outcome.Runs[0], names: outcome.NamesOf(c.Projects[0]), outcome: outcome}
+	k.limitedHosts = sync.OnceValues(k.findLimitedHosts)
 	k.dropLeftOutFindings()
 	k.checkCode()
+	k.checkUnlocked()
 	for _, term := range k.run.Limit {
 		k.checkTerm("--limit", term)
 	}
 	for _, given := range k.run.GivenTerms() {
 		k.checkTerm("-e "+given.Var, given.Term.Term)
+		k.checkTargetInLimit("-e "+given.Var, given.Play, given.Term)
 	}
 	k.checkExtraVarNames()
 	k.checkHostsVariables()
-	k.checkTargetsInLimit()
+	k.checkIgnoredWords()
 	k.checkLimitedHosts()
 	if k.run.NeverStarts() {
 		k.failf("--start-at-task: no task matches %q; Ansible does not search dynamic includes", k.run.StartAt)

@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 )
@@ -50,6 +51,9 @@ func (k *checker) checkHostsVariables() {
 				k.place(play.Play.Hosts.Span()), diag.List(unset))
 			k.dropFindings(func(f diag.Finding) bool { return f.Span == play.Play.Hosts.Span() })
 		}
+		if len(asked) == 0 && play.HasBlankPattern() && !k.mayHaveUnreadVars(play) {
+			k.failf("%s: the play's hosts are an empty string, which Ansible refuses", k.place(play.Play.Hosts.Span()))
+		}
 		for _, name := range asked {
 			k.checkEnvironmentTerms(play, name)
 		}
@@ -75,6 +79,7 @@ func (k *checker) checkEnvironmentTerms(play *flow.Play, variable string) {
 		isLiteral := term.Use != nil && term.Use.Name == term.Name
 		if !term.Vague && !isLiteral && slices.ContainsFunc(supplied, isSupplied) {
 			k.checkTerm("$"+variable, term.Term)
+			k.checkTargetInLimit("$"+variable, play, term)
 		}
 	}
 }
@@ -82,17 +87,12 @@ func (k *checker) checkEnvironmentTerms(play *flow.Play, variable string) {
 // checkExtraVarNames looks for a name in -e that nothing reads, beside a look-alike that the run does read.
 // It fails if nothing but a default sets that one, and otherwise warns.
 func (k *checker) checkExtraVarNames() {
-	if len(k.run.ExtraVars) == 0 || k.hasUnreadVars {
+	given := k.extraVarNames()
+	if len(given) == 0 || k.hasUnreadVars {
 		return
 	}
-	index, unsetInHosts := reads.Of(k.Projects[0]), map[string]bool{}
-	for _, play := range k.run.Plays {
-		unset, _ := play.UnsetInPattern()
-		for _, name := range unset {
-			unsetInHosts[name] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(k.run.ExtraVars)) {
+	index, unsetInHosts := reads.Of(k.Projects[0]), k.unsetInHosts()
+	for _, name := range given {
 		if k.isInput(name) || strings.HasPrefix(name, "ansible_") {
 			continue
 		}
@@ -104,17 +104,64 @@ func (k *checker) checkExtraVarNames() {
 				name, alikes[i])
 			continue
 		}
-		if len(alikes) == 0 || reads.LacksCode(k.run.Program) || !index.IsOnlyReadDirectly(name) {
+		isHyphenated := strings.Contains(name, "-") && slices.Contains(alikes, strings.ReplaceAll(name, "-", "_"))
+		if len(alikes) == 0 || reads.LacksCode(k.run.Program) || !index.IsOnlyReadDirectly(name) && !isHyphenated {
 			continue
 		}
 		message := fmt.Sprintf("-e %s: nothing reads this value; did you mean %q?", name, alikes[0])
 		// A file of variables often serves several playbooks.
-		if isInFile := k.Tree.IsFile(k.run.ExtraVars[name].Span().Path()); isInFile || k.isSetElsewhere(alikes[0]) {
+		v := k.run.ExtraVars[name]
+		if isInFile := v != nil && k.Tree.IsFile(v.Span().Path()); isInFile || k.isSetElsewhere(alikes[0]) {
 			k.warnings = append(k.warnings, message)
 		} else {
 			k.failf("%s", message)
 		}
 	}
+}
+
+var hyphenatedName = memo.Regexp(`(?:^|\s)(\w+(?:-\w+)+)=`)
+
+// extraVarNames returns the names in -e, even those with a hyphen, which Ansible accepts and no template can read.
+func (k *checker) extraVarNames() []string {
+	names := slices.Sorted(maps.Keys(k.run.ExtraVars))
+	for _, words := range k.Request.ExtraVars {
+		for _, match := range hyphenatedName().FindAllStringSubmatch(words, -1) {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+// checkIgnoredWords fails for a word in -e that Ansible ignores and that was meant to choose the hosts of a play:
+// the name of the variable, as in "node: w1", or one more host after its value, as in "node=w1 w2".
+func (k *checker) checkIgnoredWords() {
+	if len(k.ignoredWords) == 0 || k.hasUnreadVars {
+		return
+	}
+	unsetInHosts, givesHosts := k.unsetInHosts(), map[string]bool{}
+	for _, given := range k.run.GivenTerms() {
+		givesHosts[given.Var] = true
+	}
+	for _, word := range k.ignoredWords {
+		name, _, _ := strings.Cut(word.Text, ":")
+		if unsetInHosts[name] && word.After == "" {
+			k.failf("-e: the hosts of a play read %q, which is not set; write %s=VALUE, with no spaces", name, name)
+		} else if host := strings.Trim(word.Text, ","); givesHosts[word.After] && k.run.Inventory.HasHost(host) {
+			k.failf("-e: Ansible ignores the host %q after a space; join hosts with commas alone", host)
+		}
+	}
+}
+
+// unsetInHosts returns the variables that the hosts of some play read and find unset.
+func (k *checker) unsetInHosts() map[string]bool {
+	names := map[string]bool{}
+	for _, play := range k.run.Plays {
+		unset, _ := play.UnsetInPattern()
+		for _, name := range unset {
+			names[name] = true
+		}
+	}
+	return names
 }
 
 // isInput reports whether the run reads a variable that a user may give. The result of a task is not one.

@@ -49,3 +49,8 @@ func (p *Play) UnsetAt(step *playbook.Step, text *playbook.Text, h inventory.Hos
 	}
 	return undefined.Name
 }
+
+// HasBlankPattern reports whether the play's hosts are a template that gives an empty string, which Ansible refuses.
+func (p *Play) HasBlankPattern() bool {
+	return len(p.Terms) == 0 && p.Play.Hosts.Text() != nil && slices.Equal(p.renderPattern(), []string{""})
+}

@@ -14,6 +14,9 @@ func (p *Project) Checks(play *flow.Play) bool {
 	if len(play.Terms) > 0 && !slices.ContainsFunc(play.Terms, isRemote) {
 		return true
 	}
+	if len(play.Terms) == 0 || slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Vague }) {
+		return false // Only the command line says which hosts it is for.
+	}
 	run := play.Run()
 	inv := run.Inventory
 	if _, mayHaveAny := inv.MayAddAnyGroup(); mayHaveAny || len(inv.Absent) > 0 || !inv.InactiveKind.ShowsNames() {

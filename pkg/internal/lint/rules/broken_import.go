@@ -75,7 +75,11 @@ func (p *pass) missingTasks(program *playbook.Program, missing playbook.MissingF
 		Message: fmt.Sprintf("the imported tasks %q do not exist", target),
 		Details: lines("Ansible rejects the whole playbook"),
 	}
-	if !p.suggestPath(&f, missing.Path) {
+	isEntryPoint := missing.Step.Task.Kind == playbook.ImportRole
+	if isEntryPoint {
+		f.Message = fmt.Sprintf("the role has no tasks file %q", target)
+	}
+	if isEntryPoint || !p.suggestPath(&f, missing.Path) {
 		if f.Doubt = p.folderDoubt(missing.Path); f.Doubt.Exists() || !p.runsInPlace(program) {
 			f.Certainty = diag.CertainIfRun
 		}

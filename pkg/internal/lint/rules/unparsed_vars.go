@@ -58,7 +58,7 @@ func isHostGroupVars(plugin string) bool { return strings.HasSuffix(plugin, "hos
 // varsFileFault returns why Ansible rejects a variables file, or nil.
 func varsFileFault(file *playbook.File) (*yamlsrc.Error, diag.Certainty) {
 	switch {
-	case file.Source == nil || strings.HasPrefix(file.Source.Text, "\x00GITCRYPT"):
+	case file.Source == nil || yamlsrc.IsGitCrypt(file.Source):
 		return nil, 0
 	case file.Syntax != nil && file.Syntax.IsCertain():
 		return file.Syntax, diag.Certain
@@ -98,6 +98,9 @@ func (p *pass) reportUnparsedVars(inv *project.Inventory, path string, fault *ya
 		Span:        fault.Span, Name: filepath.Base(path),
 		Message: source.Rel(filepath.Dir(folder.Path), path) + " does not parse: " + fault.Message,
 		Details: []string{"Ansible stops when it loads this file"},
+	}
+	if _, isForeign := p.Workspace.Foreign(path); isForeign {
+		f.Certainty = diag.CertainIfRun
 	}
 	if !hasHosts {
 		f.Certainty = diag.Likely

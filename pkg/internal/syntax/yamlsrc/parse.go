@@ -70,3 +70,6 @@ func IsVault(f *source.File) bool { return strings.HasPrefix(f.Text, "$ANSIBLE_V
 func IsUTF16(f *source.File) bool {
 	return strings.HasPrefix(f.Text, "\xff\xfe") || strings.HasPrefix(f.Text, "\xfe\xff")
 }
+
+// IsGitCrypt reports whether the file is as git-crypt leaves it in a checkout that is locked.
+func IsGitCrypt(f *source.File) bool { return strings.HasPrefix(f.Text, "\x00GITCRYPT\x00") }

@@ -23,7 +23,7 @@ var (
 	roleTemplate  = memo.Regexp(`/roles/[^/]+/templates/`)
 	bareInventory = memo.Regexp(`^(hosts|inventory)[\w-]*(\.ini)?(\.example|\.sample|\.dist)?$`)
 	placeholder   = memo.Regexp(`(^|[=\s"'])<[a-zA-Z][^<>=]*>|\{[{%]|\$\{|<%|\[\[.*\]\]`)
-	historyName   = memo.Regexp(`(?i)^(change|history|news|release.?notes)`)
+	historyName   = memo.Regexp(`(?i)^(change|history|news|release.?notes|(un)?licen[cs]e(s|[-.].*)?$|copying)`)
 )
 
 // HasSourceExtension reports whether a file has an extension that inventories have, or none.
@@ -68,7 +68,8 @@ func IsProse(name string) bool {
 	return slices.Contains(proseExtensions, filepath.Ext(name)) || strings.HasPrefix(strings.ToLower(name), "readme")
 }
 
-// IsRecord reports whether a relative path is a changelog, a log or a list of paths, whose words define nothing.
+// IsRecord reports whether a relative path is a changelog, a licence, a log or a list of paths, whose words
+// define nothing.
 func IsRecord(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), historyName().MatchString) ||
 		slices.Contains(recordExtensions, filepath.Ext(path))

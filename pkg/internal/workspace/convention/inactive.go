@@ -50,7 +50,7 @@ func (r InactiveKind) ShowsNames() bool {
 // InactiveKindOfFolder returns why a folder's name marks its content as inactive, or "". parent is the name of the folder above.
 func InactiveKindOfFolder(name, parent string) InactiveKind {
 	switch name = strings.ToLower(name); {
-	case IsSampleName(name) || slices.Contains(docFolders, name):
+	case IsSampleName(name) || slices.Contains(docFolders, name) || strings.Contains(name, "{{"): // A project template.
 		return Example
 	case slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(retiredFolders, word) }) &&
 		!HoldsEnvironments(parent):
