@@ -36,7 +36,9 @@ func (a *app) warnIfInterrupted(paths []string) {
 
 // recoverWrite finishes or undoes an interrupted write in w's root. It returns the reloaded workspace, and the write if
 // there was one.
-func (a *app) recoverWrite(ctx context.Context, w *discover.Workspace) (*discover.Workspace, *patch.Interrupted, error) {
+func (a *app) recoverWrite(
+	ctx context.Context, w *discover.Workspace,
+) (*discover.Workspace, *patch.Interrupted, error) {
 	cut, err := patch.Recover(w.Root)
 	switch {
 	case err != nil:

@@ -19,5 +19,6 @@ func hasInventoryExtension(path string) bool {
 // HasBinaryExtension reports whether a file is named as an image, an archive or another format that is not text.
 func HasBinaryExtension(path string) bool { return slices.Contains(binaryExtensions, extension(path)) }
 
-// HasVars reports whether the sources give the group a variable.
+// HasVars reports whether the inventory file itself gives the group a variable, as [web:vars] does. It ignores
+// group_vars; Inventory.GroupLayers has both.
 func (g *Group) HasVars() bool { return len(g.vars) > 0 }

@@ -60,7 +60,7 @@ func (p *Play) Pattern() string {
 	return strings.Join(items, ",")
 }
 
-// IsCompatibilityPlay reports whether this is a compatibility play, which only puts the hosts of one group into another.
+// IsCompatibilityPlay reports whether the play only puts the hosts of one group into another.
 func (p *Play) IsCompatibilityPlay() bool {
 	moves := func(t *Task) bool {
 		_, isLiteral := t.Args.Get("key").Literal()

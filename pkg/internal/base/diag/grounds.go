@@ -15,11 +15,14 @@ const (
 	Named
 )
 
+// evidenceNames are the values in JSON output, which must not change.
 var evidenceNames = [...]string{Inactive: "aside", Guessed: "guessed", Stated: "stated", Named: "named"}
 
 func (e Evidence) String() string { return evidenceNames[e] }
 
-// Certainty says how certain it is that a fact is a mistake. A greater value is more certain.
+// Certainty says how certain it is that a finding is a mistake. A greater value is more certain. For files that are in
+// use, and with no Doubt, Possible gives a note, Likely a warning and Certain an error. CertainIfRun gives an error if
+// the user named the run, and otherwise a warning.
 type Certainty uint8
 
 const (

@@ -105,7 +105,8 @@ func written(d flow.Definition) any {
 func surplus(definitions, others []flow.Definition) []flow.Definition {
 	others = slices.Clone(others)
 	return lists.Keep(definitions, func(d flow.Definition) bool {
-		i := slices.IndexFunc(others, func(other flow.Definition) bool { return value.Equal(written(d), written(other)) })
+		isSame := func(other flow.Definition) bool { return value.Equal(written(d), written(other)) }
+		i := slices.IndexFunc(others, isSame)
 		if i >= 0 {
 			others = slices.Delete(others, i, i+1)
 		}

@@ -151,7 +151,8 @@ func (p *projectChange) noLongerMade() (removals []removal) {
 	}
 	for _, run := range p.Before.NamesOf(p.before).Runs {
 		for _, join := range run.Joins {
-			if run.Evidence > diag.Inactive && join.Hosts.Best() == flow.Sure && run.Inventory.Group(join.Group) == nil {
+			isSure := run.Evidence > diag.Inactive && join.Hosts.Best() == flow.Sure
+			if isSure && run.Inventory.Group(join.Group) == nil {
 				add(join.Group, false, join.Task.Span)
 			}
 		}

@@ -168,7 +168,8 @@ func (o *Outcome) count() {
 	o.Playbooks = len(playbooks)
 	for _, p := range o.Names {
 		for _, s := range p.Scopes {
-			if !s.IsPlaceholder() && !s.Template && s.Generated == nil && s.Evidence > diag.Inactive && len(s.Runs) == 0 {
+			isReal := !s.IsPlaceholder() && !s.Template && s.Generated == nil
+			if isReal && s.Evidence > diag.Inactive && len(s.Runs) == 0 {
 				o.UnpairedInventories++
 			}
 		}

@@ -85,8 +85,7 @@ var (
 
 var update = flag.Bool("update", false, "rewrite the want lines of fixtures/rules")
 
-// TestRules runs fixtures/rules. Files above a fixture's first `=== title` are in each of its cases. A case lists its
-// `args:`, its `link:`s and, as `want:`, every finding, notes included; then come its own files.
+// TestRules runs the cases in fixtures/rules. The README there describes their format.
 func TestRules(t *testing.T) {
 	eachFixture(t, "rules", func(t *testing.T, text string) {
 		cases := caseHeader.Split(text, -1)

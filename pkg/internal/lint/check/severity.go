@@ -10,7 +10,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
 
-// severityOf returns the severity of a fact. No other code derives a severity from grounds.
+// severityOf returns the severity of a fact, which is a finding as its rule reported it, before any merging. No other
+// code derives a severity from grounds, but assignSeverities and applySettings may change the result.
 func severityOf(g diag.Grounds) diag.Severity {
 	isCertain, isNamed := g.Certainty == diag.Certain, g.Evidence == diag.Named
 	switch {
@@ -78,17 +79,17 @@ func explainSeverity(p *names.Project, f *diag.Finding) {
 }
 
 func whyInactive(p *names.Project, f *diag.Finding) string {
-	path, role := f.Span.Path(), p.Workspace.InactiveKindOf(f.Span.Path())
+	path, kind := f.Span.Path(), p.Workspace.InactiveKindOf(f.Span.Path())
 	for _, inv := range p.Inventories {
 		if inv.Evidence == diag.Inactive && slices.Contains(f.Inventories, inv.Name) {
-			path, role = inv.Name, inv.InactiveKind
+			path, kind = inv.Name, inv.InactiveKind
 			break
 		}
 	}
-	if role == "" {
+	if kind == "" {
 		return "no playbook that is in use reaches this"
 	}
-	why := fmt.Sprintf("%s is %s", source.Rel(p.Workspace.Dir, path), role)
+	why := fmt.Sprintf("%s is %s", source.Rel(p.Workspace.Dir, path), kind)
 	if f.Certainty == diag.Certain {
 		return "an error once you give its path: " + why
 	}

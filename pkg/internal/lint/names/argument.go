@@ -38,7 +38,8 @@ func (m *Miss) Grounds(certainty diag.Certainty) diag.Grounds {
 	if m.Err == nil && !m.IsTypo && (m.isExclusion && m.run.Evidence < diag.Named || m.Status == Optional) {
 		g.Doubt = m.project.SkipDoubt(m.run, m.name)
 	}
-	if m.run.Inventory.Evidence == diag.Inactive && m.run.Evidence < diag.Named { // The real inventory may have the name.
+	if m.run.Inventory.Evidence == diag.Inactive && m.run.Evidence < diag.Named {
+		// The real inventory may have the name.
 		g.Certainty, g.Evidence = min(certainty, diag.Likely), diag.Inactive
 	}
 	return g

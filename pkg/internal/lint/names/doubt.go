@@ -22,7 +22,8 @@ import (
 //  3. no source that was not read may supply it;
 //  4. no file contains it as a word, among those that invcheck does not interpret.
 //
-// Each function returns the first that fails. Some do not apply to a named run, since its inventory is known.
+// These are the "four tests" of docs/checking.md. Each function below returns a doubt for the first that fails, or the
+// zero Doubt if all hold. Some do not apply to a run that the user named, since its inventory is known.
 
 // SkipDoubt is for a name whose absence makes a run skip a play or a term of a pattern.
 func (p *Project) SkipDoubt(run *flow.Run, name string) diag.Doubt {
@@ -161,7 +162,7 @@ func (s *Scope) siblingDoubt(name string) diag.Doubt {
 	return diag.Doubt{}
 }
 
-// doubtOf checks conditions 2 to 4 for a name with status n. isGuarded is set if no use of it can fail.
+// doubtOf applies tests 2 to 4 for a name with status n. isGuarded is set if no use of it can fail.
 func (p *Project) doubtOf(name string, n Name, isGuarded bool) diag.Doubt {
 	switch n.Status {
 	case Present, Misspelt:
@@ -182,7 +183,8 @@ func (p *Project) doubtOf(name string, n Name, isGuarded bool) diag.Doubt {
 	return p.MentionDoubt(name, isGuarded)
 }
 
-// MentionDoubt names a file that has a name as plain text. Prose counts only if withProse is set.
+// MentionDoubt returns a doubt if a file that invcheck does not interpret, such as main.tf, contains the name.
+// Documentation and comments count only if withProse is set.
 func (p *Project) MentionDoubt(name string, withProse bool) diag.Doubt {
 	switch m := p.Workspace.Mentions(name); {
 	case m.Header.File != nil:

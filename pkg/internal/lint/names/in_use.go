@@ -97,7 +97,8 @@ func (s *Scope) SampleEvidence() diag.Evidence {
 }
 
 func (p *Project) isSampleVars(path string) bool {
-	return slices.ContainsFunc(p.Scopes, func(s *Scope) bool { return s.InactiveKind == convention.Example && s.Owns(path) })
+	isOwner := func(s *Scope) bool { return s.InactiveKind == convention.Example && s.Owns(path) }
+	return slices.ContainsFunc(p.Scopes, isOwner)
 }
 
 // EvidenceOfFailure is EvidenceAbout for a lookup that fails. A sample that lacks a group which plays target fails for

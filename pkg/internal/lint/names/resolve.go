@@ -40,7 +40,7 @@ type Project struct {
 	codes          memo.Map[string, *Code]
 	fileNumbers    memo.Map[*playbook.File, uint64]
 	lastFileNumber atomic.Uint64
-	// misspelled holds the names that some inventory shows to be typos in the code.
+	// misspelt holds the names that some inventory shows to be typos in the code.
 	misspelt        map[string]*Mismatch
 	table           table
 	loaded          func() map[string]bool

@@ -9,8 +9,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
-// HoldsOnEveryInventory reports whether holds is true on every inventory that the run's playbook may be meant for. It is
-// always true for a named run, which has no other inventory.
+// HoldsOnEveryInventory reports whether holds is true on every inventory that the run's playbook may be meant for.
+// It is always true for a named run, which has no other inventory.
 func (p *Project) HoldsOnEveryInventory(run *flow.Run, holds func(*flow.Run) bool) bool {
 	return run.Evidence == diag.Named || !slices.ContainsFunc(p.runsOf[run.Program], func(other *flow.Run) bool {
 		return !other.Inventory.Sample && !holds(other)

@@ -21,7 +21,8 @@ func (s *Scope) SourceErrorDoubt(f diag.Finding) diag.Doubt {
 	case s.InactiveKind == convention.TestData:
 		return diag.NotInUse.Because("test data may be wrong on purpose")
 	case s.InactiveKind != "" && f.Rule == inventory.RuleUnparsedSource:
-		return diag.NotInUse.Because("the file is %s, and may not be meant to be read from this location", s.InactiveKind)
+		return diag.NotInUse.Because("the file is %s, and may not be meant to be read from this location",
+			s.InactiveKind)
 	case !isNamed && len(s.Config.Inventory) > 0 &&
 		inventory.Sniff(s.project.Tree(), f.Span.Path()) == inventory.Plugin:
 		return diag.NotInUse.Because("ansible.cfg names another inventory, and may not be written for this plugin")

@@ -37,8 +37,9 @@ db1
 			"run with this inventory.",
 	},
 	run: func(p *pass) {
+		getsNoHosts := func(run *flow.Run) bool { return !getsHosts(run) }
 		for _, run := range p.Runs {
-			if p.isIdleRun(run) && p.HoldsOnEveryInventory(run, func(other *flow.Run) bool { return !getsHosts(other) }) {
+			if p.isIdleRun(run) && p.HoldsOnEveryInventory(run, getsNoHosts) {
 				p.reportIdle(run)
 			}
 		}
@@ -69,7 +70,8 @@ func (p *pass) isIdleRun(run *flow.Run) bool {
 
 // firstRealPlay returns the first play that is not a compatibility play.
 func firstRealPlay(run *flow.Run) *flow.Play {
-	return run.Plays[max(slices.IndexFunc(run.Plays, func(play *flow.Play) bool { return !play.Play.IsCompatibilityPlay() }), 0)]
+	isReal := func(play *flow.Play) bool { return !play.Play.IsCompatibilityPlay() }
+	return run.Plays[max(slices.IndexFunc(run.Plays, isReal), 0)]
 }
 
 func (p *pass) reportIdle(run *flow.Run) {

@@ -16,7 +16,14 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
-// pass is the state of one rule while it checks one project.
+// pass is the state of one rule while it checks one project. Most rules loop over one of:
+//
+//   - p.Inventories, for what an inventory shows alone;
+//   - p.Scopes, for an inventory together with its runs and the names that they use;
+//   - p.Runs, for the plays of one playbook on one inventory.
+//
+// A rule starts a finding with about, aboutRun or aboutCode, and records it with report. The other report methods also
+// merge the findings that have one cause.
 type pass struct {
 	*names.Project
 	shared         *shared

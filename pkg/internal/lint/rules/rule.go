@@ -11,10 +11,11 @@ import (
 
 // Rule is one kind of mistake.
 type Rule struct {
-	// Name is released: settings, baselines and suppression comments store it.
+	// Name must not change once released: settings, baselines and suppression comments store it.
 	Name string
 	Doc  Doc
-	// run is nil for a rule that is checked while an inventory loads, or by package check.
+	// run reports the rule's findings in one project. It is nil for a rule that is checked while an inventory loads,
+	// or by package check.
 	run func(*pass)
 }
 
@@ -27,7 +28,8 @@ type Doc struct {
 	// Wrong and Right are small projects, as txtar archives. A bare `invcheck lint --severity note`
 	// reports the rule on the first, and neither the rule nor any warning or error on the second.
 	Wrong, Right string
-	Limits       string
+	// Limits says what the rule misses or leaves alone.
+	Limits string
 	// Fix says what --fix does. It is empty if the rule has no fix.
 	Fix string
 }

@@ -16,6 +16,7 @@ import (
 )
 
 // guess pairs the entry playbooks with the inventory of their ansible.cfg, and with those that have the names they use.
+// An entry playbook is one that no other playbook imports.
 func (g *pairing) guess(c choice) {
 	isAsked := len(c.playbooks) > 0
 	free := lists.Keep(g.Inventories, func(inv *project.Inventory) bool {
@@ -192,7 +193,8 @@ func targets(program *playbook.Program) []string {
 	var names []string
 	for _, slot := range program.Plays {
 		for _, use := range slot.Play.Terms {
-			if isOwnName(use.Name) && use.Term.Op != pattern.Exclude && use.Term.IsLiteral() && !slot.Play.IsCompatibilityPlay() {
+			isTarget := use.Term.Op != pattern.Exclude && use.Term.IsLiteral()
+			if isOwnName(use.Name) && isTarget && !slot.Play.IsCompatibilityPlay() {
 				names = append(names, use.Name)
 			}
 		}

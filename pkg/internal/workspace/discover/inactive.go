@@ -29,31 +29,31 @@ func (w *Workspace) Evidence(path string) diag.Evidence {
 	return diag.Guessed
 }
 
-// InactiveKindOf returns why the folders around a file of code mark it as inactive, or "". The file's own name does not count:
-// users copy site.yml.sample and run it.
+// InactiveKindOf returns why the folders around a file of code mark it as inactive, or "". The file's own name does
+// not count: users copy site.yml.sample and run it.
 func (w *Workspace) InactiveKindOf(path string) convention.InactiveKind {
 	dir := filepath.Dir(path)
 	return w.inactiveKinds.Get(dir, func() convention.InactiveKind { return w.inactiveKindOfFolders(dir, w.Root) })
 }
 
-// inactiveKindOfFolders applies convention.InactiveKindOfFolder to dir and its parents below top. It ignores roles, groups and
-// the folders inside them, which may have any name.
-func (w *Workspace) inactiveKindOfFolders(dir, top string) (role convention.InactiveKind) {
+// inactiveKindOfFolders applies convention.InactiveKindOfFolder to dir and its parents below top. It ignores roles,
+// groups and the folders inside them, which may have any name.
+func (w *Workspace) inactiveKindOfFolders(dir, top string) (kind convention.InactiveKind) {
 	for ; dir != top && source.Within(top, dir); dir = filepath.Dir(dir) {
 		parent := filepath.Base(filepath.Dir(dir))
 		if convention.MeantVarsFolder(parent) != "" || convention.IsRolePart(parent) || w.isRole(dir) {
-			role = ""
+			kind = ""
 		} else if own := convention.InactiveKindOfFolder(filepath.Base(dir), parent); own != "" {
-			role = own
+			kind = own
 		}
 	}
-	return role
+	return kind
 }
 
 // inactiveKindOfPath returns why the path of an inventory below top marks it as inactive, or "".
 func (w *Workspace) inactiveKindOfPath(path, top string) convention.InactiveKind {
-	if role := w.inactiveKindOfFolders(w.folderOf(path), top); role != "" {
-		return role
+	if kind := w.inactiveKindOfFolders(w.folderOf(path), top); kind != "" {
+		return kind
 	}
 	if path != top && source.Within(top, path) && convention.IsSampleName(filepath.Base(path)) {
 		return convention.Example
@@ -81,8 +81,8 @@ func (w *Workspace) load(inventories []*project.Inventory) {
 }
 
 func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.InactiveKind {
-	if role := w.inactiveKindOfPath(inv.Name, w.Root); role != "" {
-		return role
+	if kind := w.inactiveKindOfPath(inv.Name, w.Root); kind != "" {
+		return kind
 	}
 	isMain := inventory.IsNamedLikeInventory(filepath.Base(inv.Sources[0]))
 	switch {

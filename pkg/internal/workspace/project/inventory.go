@@ -127,8 +127,8 @@ func (inv *Inventory) Holds(tree *source.Tree, path string) bool {
 // Has reports whether name is a group or a host.
 func (inv *Inventory) Has(name string) bool { return inv.HasHost(name) || inv.Group(name) != nil }
 
-// MayDefine reports whether the inventory has a name, or may get it from a plugin's settings or a template's placeholder.
-// A pattern as broad as *_* does not count.
+// MayDefine reports whether the inventory has a name, or may get it from a plugin's settings or a template's
+// placeholder. A pattern as broad as *_* does not count.
 func (inv *Inventory) MayDefine(name string) bool {
 	matches := func(glob string) bool { return playbook.IsSpecific(glob) && pattern.Glob(glob, name) }
 	return inv.Has(name) || slices.ContainsFunc(inv.Families, matches)
