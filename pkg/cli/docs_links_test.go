@@ -65,7 +65,8 @@ func anchors(t *testing.T, page string) []string {
 	t.Helper()
 	var found []string
 	for _, match := range heading.FindAllStringSubmatch(prose(t, page), -1) {
-		found = append(found, strings.ReplaceAll(notInAnchors.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+		words := notInAnchors.ReplaceAllString(strings.ToLower(match[1]), "")
+		found = append(found, strings.ReplaceAll(words, " ", "-"))
 	}
 	return found
 }

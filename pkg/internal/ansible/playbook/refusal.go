@@ -45,7 +45,8 @@ func (b *Body) Refusals() []Refusal {
 		}
 		switch part := step.Unread; {
 		case part != nil && part.Kind == UnreadTasks && step.Task.IsDynamic() && b.isMissingInclude(step):
-			found = append(found, Refusal{step, part.Span, fmt.Sprintf("the included file %q does not exist", part.Name)})
+			why := fmt.Sprintf("the included file %q does not exist", part.Name)
+			found = append(found, Refusal{step, part.Span, why})
 		case part != nil && part.Kind == UnreadRole && part.Name != "" && !b.mayBeInCollection(step):
 			found = append(found, Refusal{step, part.Span, fmt.Sprintf("the role %q is not installed", part.Name)})
 		case step.Task.Kind == ImportRole || step.Task.Kind == IncludeRole:

@@ -52,7 +52,8 @@ func (f files) open(t *testing.T) *version {
 // match by position.
 func changedVariables(t *testing.T, before, after *version) (lines []string) {
 	c := &comparison{ctx: t.Context(), dir: after.StartDir}
-	for _, folded := range c.compareVariables(before, after, flow.MatchPlays(before.runs[0].Plays, after.runs[0].Plays, flow.ByPosition)).report() {
+	plays := flow.MatchPlays(before.runs[0].Plays, after.runs[0].Plays, flow.ByPosition)
+	for _, folded := range c.compareVariables(before, after, plays).report() {
 		for _, host := range folded.Hosts {
 			for _, v := range folded.Changes {
 				line := fmt.Sprintf("%s %s %s", host, v.Status, v.Name)
@@ -87,23 +88,38 @@ func TestVariables(t *testing.T) {
 		edits files
 		want  []string
 	}{
-		"another spelling":          {files{"inv/group_vars/all.yml": "limits:\n  b: [.NaN]\n  a: 0x1\nport: 2"}, nil},
-		"another type":              {files{"inv/group_vars/db/plain.yml": "pool: '1'"}, []string{"d1 changed pool"}},
-		"an overridden value":       {files{"inv/group_vars/all.yml": "port: 3\nlimits: {a: 1, b: [.nan]}"}, []string{"d1 changed port", "w2 changed port"}},
-		"under a later set_fact":    {files{"inv/group_vars/web.yml": "size: 2"}, []string{"w1 changed size", "w2 changed size"}},
+		"another spelling": {files{"inv/group_vars/all.yml": "limits:\n  b: [.NaN]\n  a: 0x1\nport: 2"}, nil},
+		"another type":     {files{"inv/group_vars/db/plain.yml": "pool: '1'"}, []string{"d1 changed pool"}},
+		"an overridden value": {
+			files{"inv/group_vars/all.yml": "port: 3\nlimits: {a: 1, b: [.nan]}"},
+			[]string{"d1 changed port", "w2 changed port"},
+		},
+		"under a later set_fact": {
+			files{"inv/group_vars/web.yml": "size: 2"}, []string{"w1 changed size", "w2 changed size"},
+		},
 		"moved beside the playbook": {files{"inv/group_vars/web.yml": "", "group_vars/web.yml": "size: 1"}, nil},
 		"a renamed group with its files": {files{
-			"inv/hosts": "[web]\nw1 port=1\nw2\n[store]\nd1", "inv/group_vars/db/plain.yml": "", "inv/group_vars/db/vault.yml": "",
+			"inv/hosts":                   "[web]\nw1 port=1\nw2\n[store]\nd1",
+			"inv/group_vars/db/plain.yml": "", "inv/group_vars/db/vault.yml": "",
 			"inv/group_vars/store/plain.yml": "pool: 1", "inv/group_vars/store/vault.yml": vault + "01",
 		}, nil},
-		"a renamed group without them": {files{"inv/hosts": "[web]\nw1 port=1\nw2\n[store]\nd1"}, []string{"d1 removed ", "d1 removed pool"}},
-		"a group that the run makes":   {files{"inv/group_vars/made.yml": "late: 2"}, []string{"w1 changed late", "w2 changed late"}},
-		"a group that it no longer makes": {
-			files{"site.yml": strings.Replace(base["site.yml"], "key=made", "key=other", 1)}, []string{"w1 removed late", "w2 removed late"},
+		"a renamed group without them": {
+			files{"inv/hosts": "[web]\nw1 port=1\nw2\n[store]\nd1"}, []string{"d1 removed ", "d1 removed pool"},
 		},
-		"a group that facts make": {files{"inv/group_vars/os_Debian.yml": "packager: nala"}, []string{"w1 changed packager?", "w2 changed packager?"}},
+		"a group that the run makes": {
+			files{"inv/group_vars/made.yml": "late: 2"}, []string{"w1 changed late", "w2 changed late"},
+		},
+		"a group that it no longer makes": {
+			files{"site.yml": strings.Replace(base["site.yml"], "key=made", "key=other", 1)},
+			[]string{"w1 removed late", "w2 removed late"},
+		},
+		"a group that facts make": {
+			files{"inv/group_vars/os_Debian.yml": "packager: nala"},
+			[]string{"w1 changed packager?", "w2 changed packager?"},
+		},
 		"perhaps into a vault": {
-			files{"inv/group_vars/db/plain.yml": "", "inv/group_vars/db/vault.yml": vault + "02"}, []string{"d1 added ", "d1 removed ", "d1 removed pool?"},
+			files{"inv/group_vars/db/plain.yml": "", "inv/group_vars/db/vault.yml": vault + "02"},
+			[]string{"d1 added ", "d1 removed ", "d1 removed pool?"},
 		},
 		"a new host": {files{"inv/hosts": "[web]\nw0 port=5\nw1 port=1\nw2\n[db]\nd1"}, nil},
 	} {
@@ -140,7 +156,9 @@ func randomPart(r *rand.Rand) files {
 		) + "\n[g4]"
 	}
 	for _, dir := range []string{"inv/", ""} {
-		for _, name := range []string{"group_vars/all", "group_vars/g0", "group_vars/g1", "group_vars/g2", "group_vars/g3", "host_vars/h2"} {
+		for _, name := range []string{
+			"group_vars/all", "group_vars/g0", "group_vars/g1", "group_vars/g2", "group_vars/g3", "host_vars/h2",
+		} {
 			f[dir+name+".yml"] = vars()
 		}
 	}

@@ -20,9 +20,11 @@ func TestARuleCannotVouchForNewValues(t *testing.T) {
 		"group_vars/webservres.yml":  "port of app1 in hosts is now set, by group_vars/webservers.yml",
 		"group_vars/web-servers.yml": "",
 	} {
-		root := testtree.Write(t, "-- hosts --\n[webservers]\napp1\n-- site.yml --\n- hosts: all\n-- "+entry+" --\nport: 1\n")
+		const project = "-- hosts --\n[webservers]\napp1\n-- site.yml --\n- hosts: all\n"
+		root := testtree.Write(t, project+"-- "+entry+" --\nport: 1\n")
 		w, outcome := checked(t, root)
-		outcome.Findings[slices.IndexFunc(outcome.Findings, func(f diag.Finding) bool { return f.Fix != nil })].Fix.Safe = true
+		hasFix := func(f diag.Finding) bool { return f.Fix != nil }
+		outcome.Findings[slices.IndexFunc(outcome.Findings, hasFix)].Fix.Safe = true
 		fixed, err := Fix(t.Context(), w, outcome, FixOptions{Lowest: diag.Note})
 		if err != nil {
 			t.Fatal(err)
@@ -41,8 +43,11 @@ func TestAFindingFollowsTheLongestFixedName(t *testing.T) {
 	renamed := (&attempt{fixed: []diag.Finding{
 		{Rule: "a", Name: "wbe", Suggestion: "web"}, {Rule: "a", Name: "wbe-db", Suggestion: "wbe_db"},
 	}}).renamer()
-	for name, want := range map[string]string{"wbe.yml": "web.yml", "wbe-db": "wbe_db", "wbe:&wbe-db": "web:&wbe_db", "db": ""} {
-		if got, own := renamed(diag.Finding{Rule: "b", Name: name}), renamed(diag.Finding{Rule: "a", Name: name}); got != want || own != "" {
+	for name, want := range map[string]string{
+		"wbe.yml": "web.yml", "wbe-db": "wbe_db", "wbe:&wbe-db": "web:&wbe_db", "db": "",
+	} {
+		got, own := renamed(diag.Finding{Rule: "b", Name: name}), renamed(diag.Finding{Rule: "a", Name: name})
+		if got != want || own != "" {
 			t.Errorf("%q becomes %q, want %q; under the fixes' own rule %q", name, got, want, own)
 		}
 	}
@@ -58,14 +63,18 @@ func BenchmarkManyMoves(b *testing.B) {
 	root := testtree.Write(b, "-- inventory/hosts --\n"+hosts.String()+"-- site.yml --\n"+site.String()+vars.String())
 	for b.Loop() {
 		w, outcome := checked(b, root)
-		if fixed, err := Fix(b.Context(), w, outcome, FixOptions{Lowest: diag.Warning}); err != nil || len(fixed.Plan.Moves()) != 3000 {
+		fixed, err := Fix(b.Context(), w, outcome, FixOptions{Lowest: diag.Warning})
+		if err != nil || len(fixed.Plan.Moves()) != 3000 {
 			b.Fatal("not all moved: ", err)
 		}
 	}
 }
 
 func checked(t testing.TB, root string) (*discover.Workspace, *check.Outcome) {
-	request := discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }, RuleNames: rules.Names()}
+	request := discover.Request{
+		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" },
+		RuleNames: rules.Names(),
+	}
 	w, err := discover.Open(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)

@@ -18,7 +18,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
-	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
@@ -29,10 +28,13 @@ type sketch map[string]string
 
 var (
 	inventorySketches = []sketch{
-		{"hosts.ini": "; DECOY é\n[GROUP]\nDECOY-1\n\n[broken_DECOY]\nb1\n[top:children]\nGROUP\t# DECOY\n[GROUP:vars]\nlabel=DECOY\n"},
-		{"hosts.yml": "all:\n  children:\n    \"GROUP\": # DECOY é\n      hosts:\n        DECOY-1:\n    top: {children: {GROUP: }}\n"},
+		{"hosts.ini": "; DECOY é\n[GROUP]\nDECOY-1\n\n[broken_DECOY]\nb1\n" +
+			"[top:children]\nGROUP\t# DECOY\n[GROUP:vars]\nlabel=DECOY\n"},
+		{"hosts.yml": "all:\n  children:\n    \"GROUP\": # DECOY é\n      hosts:\n        DECOY-1:\n" +
+			"    top: {children: {GROUP: }}\n"},
 		{"hosts.json": `{"GROUP": {"hosts": {"DECOY-1": null}}, "top": {"children": {"GROUP": {}}}}` + "\n"},
-		{"hosts.toml": "['GROUP'.hosts]\nDECOY-1 = {}\n[\"GROUP\".vars]\nlabel = \"DECOY\"\n[top]\nchildren = [\"GROUP\"]\n"},
+		{"hosts.toml": "['GROUP'.hosts]\nDECOY-1 = {}\n[\"GROUP\".vars]\nlabel = \"DECOY\"\n" +
+			"[top]\nchildren = [\"GROUP\"]\n"},
 	}
 	varsSketches = []sketch{
 		{},
@@ -44,7 +46,8 @@ var (
 		"- hosts: 'top:&GROUP[0]'\n  tasks: [{ping: }]\n",
 		"- hosts: [top, \"GROUP\"] # é DECOY\n  tasks: [{ping: }]\n",
 		"- hosts: all\n  tasks:\n    - ping:\n      when: \"'GROUP' in group_names\"\n",
-		"- hosts: all\n  tasks:\n    - debug:\n        msg: >-\n          é DECOY\n          {{ groups[\"GROUP\"] | first }}\n",
+		"- hosts: all\n  tasks:\n    - debug:\n        msg: >-\n" +
+			"          é DECOY\n          {{ groups[\"GROUP\"] | first }}\n",
 		"- hosts: all\n  tasks:\n    - debug: {msg: 'é {{ groups[''GROUP''] }}'}\n",
 		"- hosts: all\n  vars: {target: GROUP}\n  tasks:\n    - debug: msg=\"{{ groups[target] }}\"\n",
 		"- hosts: &a GROUP\n  vars: {peers: *a}\n  tasks: [debug: {msg: '{{ groups[peers] }}'}]\n",
@@ -55,7 +58,9 @@ var (
 )
 
 func (s sketch) addInventory(r *rapid.T, dir, group string) {
-	for _, part := range []sketch{rapid.SampledFrom(inventorySketches).Draw(r, "inventory"), rapid.SampledFrom(varsSketches).Draw(r, "vars")} {
+	for _, part := range []sketch{
+		rapid.SampledFrom(inventorySketches).Draw(r, "inventory"), rapid.SampledFrom(varsSketches).Draw(r, "vars"),
+	} {
 		for name, text := range part {
 			s[dir+"/"+strings.ReplaceAll(name, "GROUP", group)] = strings.ReplaceAll(text, "GROUP", group)
 		}
@@ -108,7 +113,8 @@ func must(t failer, err error) {
 func open(t *testing.T, root string, paths ...string) *discover.Workspace {
 	t.Helper()
 	w, err := discover.Open(t.Context(), discover.Request{
-		Tree: source.NewTree(source.Disk{}), Dir: root, Paths: paths, Getenv: func(string) string { return "" }, RuleNames: rules.Names(),
+		Tree: source.NewTree(source.Disk{}), Dir: root, Paths: paths, Getenv: func(string) string { return "" },
+		RuleNames: rules.Names(),
 	})
 	must(t, err)
 	return w
@@ -133,7 +139,8 @@ func checkProperty(t *testing.T, property func(*rapid.T)) {
 func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 	checkProperty(t, func(r *rapid.T) {
 		old := rapid.SampledFrom(groupNames).Draw(r, "old")
-		new := rapid.SampledFrom([]string{"n", "front.eu", "größe", old + "2", strings.ToUpper(old[:2]) + "b" + old[3:]}).Draw(r, "new")
+		newNames := []string{"n", "front.eu", "größe", old + "2", strings.ToUpper(old[:2]) + "b" + old[3:]}
+		new := rapid.SampledFrom(newNames).Draw(r, "new")
 		s := sketch{}
 		s.addInventory(r, "inventory/prod", "GROUP")
 		s.addInventory(r, "inventory/test", "GROUP")
@@ -142,10 +149,11 @@ func TestRenamingThereAndBackRestoresEveryByte(t *testing.T) {
 		root := s.write(t, old, old)
 		original := onDisk(root)
 		step := func(from, to string) {
-			renamed, err := refactor.Rename(t.Context(), open(t, root), refactor.RenameRequest{Subject: rewrite.Subject{Old: from, New: to}})
+			renamed, err := renameIn(t, root, from, to)
 			must(r, err)
 			if renamed.Runs < 2 || !renamed.IsProved() {
-				r.Fatalf("%d runs, with plays %v, variables %v and findings %v", renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
+				r.Fatalf("%d runs, with plays %v, variables %v and findings %v",
+					renamed.Runs, renamed.Plays, renamed.Vars, renamed.Findings)
 			}
 			_, err = renamed.Plan.Apply(patch.Writer{})
 			must(r, err)
@@ -165,23 +173,26 @@ var unfollowable = []string{
 	"- hosts: all\n  vars: {t: 'HEAD{{ env }}'}\n  tasks: [{ping: , when: t in group_names}]\n",
 	"- hosts: &shared DECOY\n  tags: [*shared]\n",
 	"- hosts: all\n  vars: {dir: &shared DECOY, t: *shared}\n  tasks: [{ping: , when: t in group_names}]\n",
-	"- hosts: all\n  vars: {t: &shared [top, DECOY], users: *shared}\n  tasks: [{ping: , when: group_names | intersect(t)}]\n",
+	"- hosts: all\n  vars: {t: &shared [top, DECOY], users: *shared}\n" +
+		"  tasks: [{ping: , when: group_names | intersect(t)}]\n",
 }
 
 func TestWhatCannotBeFollowedIsLeftAndSaid(t *testing.T) {
 	checkProperty(t, func(r *rapid.T) {
 		old := rapid.SampledFrom(groupNames).Draw(r, "old")
 		half := rapid.IntRange(1, len(old)-1).Draw(r, "half")
-		s := sketch{"other.yml": strings.NewReplacer("HEAD", old[:half], "TAIL", old[half:]).Replace(rapid.SampledFrom(unfollowable).Draw(r, "place"))}
+		place := rapid.SampledFrom(unfollowable).Draw(r, "place")
+		s := sketch{"other.yml": strings.NewReplacer("HEAD", old[:half], "TAIL", old[half:]).Replace(place)}
 		s.addInventory(r, "inventory/prod", "GROUP")
 		s.addPlays(r, "GROUP")
 		s.roughen(r)
 		root := s.write(t, old, old)
-		renamed, err := refactor.Rename(t.Context(), open(t, root), refactor.RenameRequest{Subject: rewrite.Subject{Old: old, New: "front"}})
+		renamed, err := renameIn(t, root, old, "front")
 		must(r, err)
 		path := filepath.Join(root, "other.yml")
 		isThere := func(left diag.Related) bool { return left.Span.Path() == path }
-		if renamed.IsProved() || len(renamed.Blocked) != 1 || !isThere(renamed.Blocked[0]) || slices.Contains(renamed.Plan.Edited(), path) {
+		isEdited := slices.Contains(renamed.Plan.Edited(), path)
+		if renamed.IsProved() || len(renamed.Blocked) != 1 || !isThere(renamed.Blocked[0]) || isEdited {
 			r.Fatalf("left %v, and edited %v", renamed.Blocked, renamed.Plan.Edited())
 		}
 	})
@@ -215,7 +226,8 @@ func TestASecondFixChangesNothing(t *testing.T) {
 		once, second := onDisk(root), fixOnce()
 		wantOnDisk(r, once, root)
 		if len(second.Findings) > 0 || len(first.Remaining.Findings) != len(second.Remaining.Findings) {
-			r.Fatalf("%d findings were to remain, but %d do and %d more were fixed", len(first.Remaining.Findings), len(second.Remaining.Findings), len(second.Findings))
+			r.Fatalf("%d findings were to remain, but %d do and %d more were fixed",
+				len(first.Remaining.Findings), len(second.Remaining.Findings), len(second.Findings))
 		}
 		for name, content := range original {
 			if paths != nil && !strings.HasPrefix(name, paths[0]) && once[name] != content {

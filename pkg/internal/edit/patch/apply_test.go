@@ -81,7 +81,9 @@ func (p project) busyPlan() *Plan {
 		p.move("group_vars/old", "group_vars/new"), p.move("group_vars/Db.yml", "group_vars/db.yml"),
 	)
 	q, plan := p.after(first), first.Next()
-	must(p.t, plan.Add(join(q.replace("group_vars/new/main.yml", "old", "new"), q.move("prod/hosts", "prod/inventory"))))
+	must(p.t, plan.Add(join(
+		q.replace("group_vars/new/main.yml", "old", "new"), q.move("prod/hosts", "prod/inventory"),
+	)))
 	return plan
 }
 
@@ -122,7 +124,8 @@ func TestApplyKeepsTheOwner(t *testing.T) {
 }
 
 func TestAFailureAtAnyStepLosesNothing(t *testing.T) {
-	// Three files are created and renamed, and three moves take four renames. The journal records those, the start and the end.
+	// Three files are created and renamed, and three moves take four renames. The journal records those, the
+	// start and the end.
 	// Without hard links, backups are created too.
 	for hardLinks, steps := range map[bool]int{true: 16, false: 19} {
 		p := newProject(t)
@@ -165,8 +168,10 @@ func TestApplyLeavesWhatOthersChanged(t *testing.T) {
 		`"hosts" has changed`:                      swapForLink("hosts"),
 		`"group_vars/old/main.yml" has changed`:    swapForLink("group_vars"),
 		`there is no folder "prod"`:                swapForLink("prod"),
-		`"group_vars/new": that exists already`:    func(p project) { must(t, os.Mkdir(p.path("group_vars/new"), 0o755)) },
-		"it does not exist":                        func(p project) { must(t, os.Remove(p.path("group_vars/Db.yml"))) },
+		`"group_vars/new": that exists already`: func(p project) {
+			must(t, os.Mkdir(p.path("group_vars/new"), 0o755))
+		},
+		"it does not exist": func(p project) { must(t, os.Remove(p.path("group_vars/Db.yml"))) },
 	} {
 		p := newProject(t)
 		plan := p.busyPlan()
@@ -181,7 +186,9 @@ func TestApplyLeavesWhatOthersChanged(t *testing.T) {
 }
 
 func TestApplyLeavesWhatOthersChangeMeanwhile(t *testing.T) {
-	for name, want := range map[string]string{"site.yml": "has changed since it was read", "prod/inventory": "that exists already"} {
+	for name, want := range map[string]string{
+		"site.yml": "has changed since it was read", "prod/inventory": "that exists already",
+	} {
 		p := newProject(t)
 		expected := p.onDisk()
 		expected["project/"+name] = "644 6 theirs"

@@ -16,7 +16,10 @@ import (
 
 func TestDiff(t *testing.T) {
 	p := newProject(t)
-	plan := p.plan(p.replace("site.yml", "old", "new"), p.replace("group_vars/old/main.yml", "old", "new"), p.move("group_vars/old", "group_vars/new"))
+	plan := p.plan(
+		p.replace("site.yml", "old", "new"), p.replace("group_vars/old/main.yml", "old", "new"),
+		p.move("group_vars/old", "group_vars/new"),
+	)
 	wantSame(t, `diff --git a/group_vars/old/main.yml b/group_vars/new/main.yml
 rename from group_vars/old/main.yml
 rename to group_vars/new/main.yml
@@ -54,8 +57,10 @@ func TestGitAndPatchTakeTheDiff(t *testing.T) {
 			first := p.busyPlan()
 			q, plan := p.after(first), first.Next()
 			must(t, plan.Add(join(
-				q.replace("my hosts/a b", source.BOM, ""), q.move("my hosts", "our hosts"), q.replace("emptied", "old", ""),
-				q.edit("long", 0, 0, "first\r\n"), q.replace("long", "old", "new\r\n"), q.edit("group_vars/taken.yml", 0, 0, "filled"),
+				q.replace("my hosts/a b", source.BOM, ""), q.move("my hosts", "our hosts"),
+				q.replace("emptied", "old", ""),
+				q.edit("long", 0, 0, "first\r\n"), q.replace("long", "old", "new\r\n"),
+				q.edit("group_vars/taken.yml", 0, 0, "filled"),
 				q.move("site.yml", "group_vars/site.yml"),
 			)))
 			want := p.seenIn(plan.FS())
@@ -68,7 +73,8 @@ func TestGitAndPatchTakeTheDiff(t *testing.T) {
 			}
 			got := p.onDisk()
 			for _, tree := range []map[string]string{want, got} {
-				maps.DeleteFunc(tree, func(_, what string) bool { return what == "folder" }) // A patch knows no folders.
+				// A patch knows no folders.
+				maps.DeleteFunc(tree, func(_, what string) bool { return what == "folder" })
 			}
 			wantSame(t, want, got)
 		})

@@ -133,7 +133,10 @@ func TestIdenticalChangesMergeThroughLinks(t *testing.T) {
 
 func TestEditsThatTouchDoNotOverlap(t *testing.T) {
 	p := newProject(t)
-	plan := p.plan(p.edit("hosts", 1, 4, "new"), p.edit("hosts", 4, 4, "_b"), p.edit("hosts", 1, 1, "a_"), p.edit("hosts", 4, 5, ":children]"))
+	plan := p.plan(
+		p.edit("hosts", 1, 4, "new"), p.edit("hosts", 4, 4, "_b"),
+		p.edit("hosts", 1, 1, "a_"), p.edit("hosts", 4, 5, ":children]"),
+	)
 	wantSame(t, "[a_new_b:children]\r\nweb1\r\n[old:vars]", p.after(plan).file("hosts").Text)
 }
 
@@ -183,7 +186,9 @@ func TestARefusedFixLeavesNothingInThePlan(t *testing.T) {
 
 func TestAFileMovesInsideAFolderThatMoves(t *testing.T) {
 	p := newProject(t)
-	plan := p.plan(p.move("group_vars/old", "group_vars/new"), p.move("group_vars/old/main.yml", "group_vars/old/first.yml"))
+	plan := p.plan(
+		p.move("group_vars/old", "group_vars/new"), p.move("group_vars/old/main.yml", "group_vars/old/first.yml"),
+	)
 	must(t, apply(plan))
 	wantSame(t, "name: old\n", p.file("group_vars/new/first.yml").Text)
 }
@@ -194,7 +199,9 @@ func TestRoundsAddUpAndLeaveTheEarlierPlanAlone(t *testing.T) {
 	shown, q := first.Diff(p.root), p.after(first)
 	second := first.Next()
 	wantError(t, second.Add(p.replace("group_vars/old/main.yml", "name", "key")), "cannot read")
-	must(t, second.Add(join(q.replace("group_vars/new/main.yml", "name", "key"), q.move("group_vars/new", "group_vars/last"))))
+	must(t, second.Add(join(
+		q.replace("group_vars/new/main.yml", "name", "key"), q.move("group_vars/new", "group_vars/last"),
+	)))
 	wantSame(t, shown, first.Diff(p.root))
 	wantSame(t, []string{p.path("group_vars/old/main.yml")}, second.Edited())
 	must(t, apply(second))

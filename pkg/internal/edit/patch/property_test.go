@@ -22,10 +22,12 @@ func (p project) randomFix(r *rapid.T) *diag.Fix {
 	if p.tree.IsFile(p.path(name)) && rapid.Bool().Draw(r, "edit") {
 		size := len(p.file(name).Text)
 		start := rapid.IntRange(0, size).Draw(r, "start")
-		return p.edit(name, start, rapid.IntRange(start, size).Draw(r, "end"), rapid.StringMatching(`[aé\r\n]{0,3}`).Draw(r, "text"))
+		end := rapid.IntRange(start, size).Draw(r, "end")
+		return p.edit(name, start, end, rapid.StringMatching(`[aé\r\n]{0,3}`).Draw(r, "text"))
 	}
 	dir := rapid.OneOf(rapid.Just(filepath.Dir(name)), rapid.SampledFrom(names)).Draw(r, "folder")
-	return p.move(name, filepath.Join(dir, rapid.SampledFrom([]string{"new", "old", "Old", "hosts", "nowhere"}).Draw(r, "name")))
+	newName := rapid.SampledFrom([]string{"new", "old", "Old", "hosts", "nowhere"}).Draw(r, "name")
+	return p.move(name, filepath.Join(dir, newName))
 }
 
 func (p project) randomPlan(r *rapid.T) *Plan {

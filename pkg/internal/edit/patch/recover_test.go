@@ -146,7 +146,9 @@ func TestSplittingAHardLinkIsSaid(t *testing.T) {
 	must(t, os.Link(p.path("site.yml"), p.path("../outside/site.yml")))
 	remarks, err := p.busyPlan().Apply(Writer{})
 	must(t, err)
-	wantSame(t, []string{"site.yml was a hard link and is now a file of its own; the other links to it keep their text"}, remarks)
+	wantSame(t, []string{
+		"site.yml was a hard link and is now a file of its own; the other links to it keep their text",
+	}, remarks)
 }
 
 func TestWriteFileKeepsLinksAndModes(t *testing.T) {
@@ -158,7 +160,8 @@ func TestWriteFileKeepsLinksAndModes(t *testing.T) {
 	wantError(t, WriteFile(p.path("nowhere/file"), "text"), "no such file")
 	got := p.onDisk()
 	want["project/hosts"], want["project/prod/hosts"] = "640 4 text", "link to ../hosts: 640 4 text"
-	want["project/new.json"], want["project/ahead"] = got["project/new.json"], "link to new.json: "+got["project/new.json"]
+	want["project/new.json"] = got["project/new.json"]
+	want["project/ahead"] = "link to new.json: " + got["project/new.json"]
 	wantSame(t, want, got)
 	wantSame(t, "more", project{t, p.root, p.after(p.plan()).tree}.file("new.json").Text)
 }

@@ -27,7 +27,9 @@ func open(t *testing.T, archive string) *project.Project {
 func resolve(t *testing.T, archive string) *project.Project {
 	t.Helper()
 	root := testtree.Write(t, "-- ansible.cfg --\n"+archive)
-	w, err := discover.Open(t.Context(), discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }})
+	w, err := discover.Open(t.Context(), discover.Request{
+		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,16 +71,28 @@ func TestRenameEditsEachFormat(t *testing.T) {
 			"all:\n  children:\n    'a_b':\n      hosts: {h: }\n    top: {children: {a_b: }}",
 		},
 		"YAML with an empty twin": {
-			"hosts.yml", "all:\n  children:\n    a-b:\n      hosts:\n        h:\n    a_b:\n      hosts: {}\n    top:\n      children:\n        a-b:\n        a_b:", "a_b",
+			"hosts.yml", "all:\n  children:\n    a-b:\n      hosts:\n        h:\n    a_b:\n      hosts: {}\n" +
+				"    top:\n      children:\n        a-b:\n        a_b:", "a_b",
 			"all:\n  children:\n    a_b:\n      hosts:\n        h:\n    top:\n      children:\n        a_b:",
 		},
-		"YAML with an empty twin first":  {"hosts.yml", "a_b:\na-b:\n  hosts:\n    h:", "a_b", "a_b:\n  hosts:\n    h:"},
-		"YAML whose twin has a comment":  {"hosts.yml", "a-b:\n  hosts:\n    h:\na_b: # keep", "a_b", refused},
-		"YAML whose twin has variables":  {"hosts.yml", "a-b:\n  hosts:\n    h:\na_b:\n  vars:\n    x: 1", "a_b", refused},
-		"YAML whose twin merges another": {"hosts.yml", "e: &e\n  hosts:\n    g:\na-b:\n  hosts:\n    h:\na_b:\n  <<: *e", "a_b", refused},
-		"YAML with the key twice":        {"hosts.yml", "a-b:\n  hosts:\n    g:\na-b:\n  hosts:\n    h:", "a_b", refused},
+		"YAML with an empty twin first": {
+			"hosts.yml", "a_b:\na-b:\n  hosts:\n    h:", "a_b", "a_b:\n  hosts:\n    h:",
+		},
+		"YAML whose twin has a comment": {"hosts.yml", "a-b:\n  hosts:\n    h:\na_b: # keep", "a_b", refused},
+		"YAML whose twin has variables": {
+			"hosts.yml", "a-b:\n  hosts:\n    h:\na_b:\n  vars:\n    x: 1", "a_b", refused,
+		},
+		"YAML whose twin merges another": {
+			"hosts.yml", "e: &e\n  hosts:\n    g:\na-b:\n  hosts:\n    h:\na_b:\n  <<: *e", "a_b", refused,
+		},
+		"YAML with the key twice": {
+			"hosts.yml", "a-b:\n  hosts:\n    g:\na-b:\n  hosts:\n    h:", "a_b", refused,
+		},
 		"a name that YAML reads as true": {"hosts.yml", "a-b:\n  hosts:\n    h:", "on", refused},
-		"JSON":                           {"hosts.json", `{"all": {"children": {"a-b": {"hosts": {"h": null}}}}}`, "a_b", `{"all": {"children": {"a_b": {"hosts": {"h": null}}}}}`},
+		"JSON": {
+			"hosts.json", `{"all": {"children": {"a-b": {"hosts": {"h": null}}}}}`, "a_b",
+			`{"all": {"children": {"a_b": {"hosts": {"h": null}}}}}`,
+		},
 		"TOML": {
 			"hosts.toml", "[a-b.hosts]\nh = {}\n[a-b.vars]\nx = 1\n[top]\nchildren = ['a-b']", "a.b",
 			"[\"a.b\".hosts]\nh = {}\n[\"a.b\".vars]\nx = 1\n[top]\nchildren = ['a.b']",
@@ -115,7 +129,8 @@ h
   tasks:
     - debug: {msg: "{{ groups[target] }}"}
 `
-	p, want := resolve(t, strings.ReplaceAll(archive, "NAME", "a-b")), open(t, strings.ReplaceAll(archive, "NAME", "a_b"))
+	p := resolve(t, strings.ReplaceAll(archive, "NAME", "a-b"))
+	want := open(t, strings.ReplaceAll(archive, "NAME", "a_b"))
 	got := after(t, p, InventoriesOf(p).Rename(p.Inventories[0], "a-b", "a_b").Fix)
 	if diff := cmp.Diff(testtree.Describe(source.Disk{}, want.Dir), testtree.Describe(got, p.Dir)); diff != "" {
 		t.Error(diff)
@@ -145,7 +160,8 @@ func TestInCodeQuotesToSuitTheYAML(t *testing.T) {
 		{`debug: {msg: "{{ groups['old'] }}"}`, "it's", refused},
 	} {
 		p := open(t, "-- site.yml --\n"+head+c.task+"\n")
-		if got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), c.new).Fix, "site.yml"), head); got != c.want {
+		got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), c.new).Fix, "site.yml"), head)
+		if got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.task, got, c.want)
 		}
 	}
@@ -159,7 +175,8 @@ func TestInCodeQuotesToSuitAnINIValue(t *testing.T) {
 		"h\n[g:vars]\nx = {{ groups.old }}": "h\n[g:vars]\nx = {{ groups['a-b'] }}",
 	} {
 		p := open(t, "-- inventory/hosts --\n[g]\n"+line+"\n")
-		if got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), "a-b").Fix, "inventory/hosts"), "[g]\n"); got != want {
+		got := strings.TrimPrefix(textAfter(t, p, InCode(usesOf(p, "old"), "a-b").Fix, "inventory/hosts"), "[g]\n")
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", line, got, want)
 		}
 	}

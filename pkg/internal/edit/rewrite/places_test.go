@@ -16,15 +16,26 @@ import (
 )
 
 var placeKinds = map[rewrite.PlaceKind]string{
-	rewrite.DeclaredPlace: "declared", rewrite.ListedPlace: "listed", rewrite.SuppliedPlace: "supplied", rewrite.ScenarioPlace: "scenario",
-	rewrite.MadePlace: "made", rewrite.UsedPlace: "used", rewrite.HeldPlace: "held", rewrite.VarsEntryPlace: "vars entry",
-	rewrite.SettingPlace: "setting", rewrite.CommandPlace: "command", rewrite.BuiltPlace: "built", rewrite.MatchPlace: "match",
+	rewrite.DeclaredPlace:  "declared",
+	rewrite.ListedPlace:    "listed",
+	rewrite.SuppliedPlace:  "supplied",
+	rewrite.ScenarioPlace:  "scenario",
+	rewrite.MadePlace:      "made",
+	rewrite.UsedPlace:      "used",
+	rewrite.HeldPlace:      "held",
+	rewrite.VarsEntryPlace: "vars entry",
+	rewrite.SettingPlace:   "setting",
+	rewrite.CommandPlace:   "command",
+	rewrite.BuiltPlace:     "built",
+	rewrite.MatchPlace:     "match",
 }
 
 func openForPlaces(t *testing.T, archive string) *discover.Workspace {
 	t.Helper()
 	root := testtree.Write(t, "-- ansible.cfg --\n"+archive)
-	w, err := discover.Open(t.Context(), discover.Request{Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" }})
+	w, err := discover.Open(t.Context(), discover.Request{
+		Tree: source.NewTree(source.Disk{}), Dir: root, Getenv: func(string) string { return "" },
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +102,10 @@ func TestAtAgreesWithSearchAtEveryOffset(t *testing.T) {
 	w := openForPlaces(t, placesProject)
 	found := rewrite.Search(t.Context(), w, "web", "w1.example.com")
 	places := slices.Concat(found.Of("web"), found.Of("w1.example.com"))
-	for _, name := range []string{"inventory/hosts.ini", "inventory/group_vars/web.yml", "roles/r/tasks/main.yml", "roles/r/molecule/default/converge.yml", "site.yml"} {
+	for _, name := range []string{
+		"inventory/hosts.ini", "inventory/group_vars/web.yml", "roles/r/tasks/main.yml",
+		"roles/r/molecule/default/converge.yml", "site.yml",
+	} {
 		file, _ := w.Tree.Read(filepath.Join(w.Root, name))
 		for offset := range len(file.Text) + 1 {
 			var want source.Span
@@ -100,7 +114,8 @@ func TestAtAgreesWithSearchAtEveryOffset(t *testing.T) {
 					want = p.Span
 				}
 			}
-			if got, _ := rewrite.At(t.Context(), w, file.Path, offset); got.Span != want && !slices.Contains([]string{"top", "db", "w"}, got.Name) {
+			got, _ := rewrite.At(t.Context(), w, file.Path, offset)
+			if got.Span != want && !slices.Contains([]string{"top", "db", "w"}, got.Name) {
 				t.Errorf("%s at %d: got %q, want %v", name, offset, got.Name, want)
 			}
 		}
@@ -146,7 +161,8 @@ func TestSearchFindsWhatCanComeToAName(t *testing.T) {
 		lookup + `"{{ group_names | select('match', '_prod$') }}"`: "",
 	} {
 		var got []string
-		for _, p := range rewrite.Search(t.Context(), openForPlaces(t, "-- site.yml --\n- "+play+"\n"), "shop_prod").Of("shop_prod") {
+		w := openForPlaces(t, "-- site.yml --\n- "+play+"\n")
+		for _, p := range rewrite.Search(t.Context(), w, "shop_prod").Of("shop_prod") {
 			if p.Group {
 				got = append(got, placeKinds[p.Kind])
 			}
@@ -159,8 +175,10 @@ func TestSearchFindsWhatCanComeToAName(t *testing.T) {
 
 func TestSearchReadsTheInventoriesOfARolesTests(t *testing.T) {
 	for _, folder := range []string{"tests", "spec"} {
-		w := openForPlaces(t, "-- site.yml --\n- hosts: all\n-- roles/r/tasks/main.yml --\n-- roles/r/"+folder+"/hosts.ini --\n[web]\nw1\n")
-		if places := rewrite.Search(t.Context(), w, "web").Of("web"); len(places) != 1 || places[0].Kind != rewrite.DeclaredPlace {
+		w := openForPlaces(t, "-- site.yml --\n- hosts: all\n-- roles/r/tasks/main.yml --\n"+
+			"-- roles/r/"+folder+"/hosts.ini --\n[web]\nw1\n")
+		places := rewrite.Search(t.Context(), w, "web").Of("web")
+		if len(places) != 1 || places[0].Kind != rewrite.DeclaredPlace {
 			t.Errorf("%s: got %v, want the declaration", folder, places)
 		}
 	}

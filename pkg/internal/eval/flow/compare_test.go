@@ -16,7 +16,8 @@ import (
 
 func runToCompare(t testing.TB, hosts, site string) *flow.Run {
 	w, err := discover.Open(t.Context(), discover.Request{
-		Tree: source.NewTree(source.Disk{}), Dir: testtree.Write(t, "-- hosts.ini --\n"+hosts+"\n-- site.yml --\n"+site+"\n"),
+		Tree:   source.NewTree(source.Disk{}),
+		Dir:    testtree.Write(t, "-- hosts.ini --\n"+hosts+"\n-- site.yml --\n"+site+"\n"),
 		Getenv: func(string) string { return "" }, Sources: []string{"hosts.ini"}, Playbooks: []string{"site.yml"},
 	})
 	if err != nil {
@@ -26,8 +27,10 @@ func runToCompare(t testing.TB, hosts, site string) *flow.Run {
 }
 
 func TestComparerGoesByNames(t *testing.T) {
-	const web, adds = "- {name: a, hosts: web}", "- {name: add, hosts: localhost, tasks: [add_host: {name: %s, groups: web}]}\n"
-	const perhaps = "- {name: add, hosts: localhost, tasks: [{add_host: {name: w2, groups: web}, when: result.changed}]}\n"
+	const web = "- {name: a, hosts: web}"
+	const adds = "- {name: add, hosts: localhost, tasks: [add_host: {name: %s, groups: web}]}\n"
+	const perhaps = "- {name: add, hosts: localhost, " +
+		"tasks: [{add_host: {name: w2, groups: web}, when: result.changed}]}\n"
 	for title, c := range map[string]struct {
 		hosts, site [2]string
 		want        []string
@@ -35,8 +38,10 @@ func TestComparerGoesByNames(t *testing.T) {
 		"another order": {[2]string{"[web]\nw1\nw2\n[db]\nd1", "[db]\nd1\n[web]\nw2\nw1"}, [2]string{web, web}, nil},
 		"one number, two hosts": {[2]string{"[web]\nw1\nw2", "[web]\nw1\nw3"}, [2]string{web, web},
 			[]string{"a: +[w3] +?[] -[w2] -?[]"}},
-		"declared or added": {[2]string{"[web]\nw1\nw2", "[web]\nw1"}, [2]string{fmt.Sprintf(adds, "w1") + web, fmt.Sprintf(adds, "w2") + web}, nil},
-		"two added hosts": {[2]string{"[web]\nw1", "[web]\nw1"}, [2]string{fmt.Sprintf(adds, "x") + web, fmt.Sprintf(adds, "y") + web},
+		"declared or added": {[2]string{"[web]\nw1\nw2", "[web]\nw1"},
+			[2]string{fmt.Sprintf(adds, "w1") + web, fmt.Sprintf(adds, "w2") + web}, nil},
+		"two added hosts": {[2]string{"[web]\nw1", "[web]\nw1"},
+			[2]string{fmt.Sprintf(adds, "x") + web, fmt.Sprintf(adds, "y") + web},
 			[]string{"a: +[y] +?[] -[x] -?[]"}},
 		"no longer sure": {[2]string{"[web]\nw1\nw2", "[web]\nw1"}, [2]string{perhaps + web, perhaps + web},
 			[]string{"a: +[] +?[] -[] -?[w2]"}},
@@ -51,7 +56,9 @@ func TestComparerGoesByNames(t *testing.T) {
 			if play == nil {
 				play = change.Before
 			}
-			names := func(run *flow.Run, hosts flow.Hosts) []string { return run.HostNames(slices.Collect(hosts.All())) }
+			names := func(run *flow.Run, hosts flow.Hosts) []string {
+				return run.HostNames(slices.Collect(hosts.All()))
+			}
 			got = append(got, fmt.Sprintf("%s: +%v +?%v -%v -?%v", play.Play.Name, names(after, change.Gained.Sure),
 				names(after, change.Gained.Unsure), names(before, change.Lost.Sure), names(before, change.Lost.Unsure)))
 		}
@@ -62,7 +69,8 @@ func TestComparerGoesByNames(t *testing.T) {
 }
 
 func TestMatchPlaysTriesEachKeyOnWhatIsLeft(t *testing.T) {
-	before := runToCompare(t, "x", "- {name: a, hosts: one}\n- {hosts: two}\n- {hosts: three}\n- {name: a, hosts: four}")
+	before := runToCompare(t, "x",
+		"- {name: a, hosts: one}\n- {hosts: two}\n- {hosts: three}\n- {name: a, hosts: four}")
 	after := runToCompare(t, "x", "- {hosts: three}\n- {name: a, hosts: two}\n- {hosts: five}")
 	var got []string
 	name, pattern := func(p *flow.Play) string { return p.Play.Name }, func(p *flow.Play) string {

@@ -42,32 +42,42 @@ func TestFailures(t *testing.T) {
 - hosts: web
   vars:
     name: gone
-    table: {a: "{{ groups.web }}", b: ["{{ groups.one }}"], c: "{{ groups.two[0] }}", d: "{{ groups.three | default([]) }}"}
+    table: {a: "{{ groups.web }}", b: ["{{ groups.one }}"], c: "{{ groups.two[0] }}", ` +
+		`d: "{{ groups.three | default([]) }}"}
   tasks: `
 	for tasks, want := range map[string]string{
-		`[{fail: , when: "'gone' not in groups"}]`:                                             "sure gone at gone by fail",
-		`[{fail: , when: "groups[name] is undefined"}]`:                                        "sure gone at name by fail",
-		`[{fail: , when: "name not in groups"}]`:                                               "sure gone at name by fail",
-		`[{fail: , when: "groups.empty | length == 0"}]`:                                       "sure empty at empty below 1 by fail",
-		`[{block: [fail: ], when: "not groups.get('gone')"}]`:                                  "sure gone at gone by fail",
-		`[assert: {that: ["'web' in groups", "groups.gone | default([]) | length > 2"]}]`:      "sure gone at gone by assert",
-		`[assert: {that: "'a' in groups or 'b' in groups"}]`:                                   "sure a at a by assert; sure b at b by assert",
-		`[set_fact: {has: "{{ 'gone' in groups }}"}, assert: {that: has}]`:                     "sure gone at gone by assert",
-		`[{block: [assert: {that: "'gone' in groups"}], when: ansible_os_family == 'x'}]`:      "possible gone at gone by assert",
-		`[{fail: , when: "'gone' in groups"}]`:                                                 "",
-		`[{fail: , when: "'gone' not in groups or name == 'gone'"}]`:                           "",
-		`[{fail: , when: ["'gone' not in groups", name == 'other']}]`:                          "",
-		`[{fail: , when: ["'gone' not in groups", ansible_os_family == 'x']}]`:                 "",
-		`[{fail: , when: "'gone' not in groups", ignore_errors: true}]`:                        "",
-		`[{block: [ping: ], rescue: [fail: ], when: "'gone' not in groups"}]`:                  "",
-		`[{assert: {that: "groups.web | length > 2"}, when: "'gone' not in groups"}]`:          "",
-		`[group_by: key=gone, assert: {that: "'gone' in groups"}]`:                             "",
-		`[debug: "msg={{ table | own }}"]`:                                                     "possible one at one; possible two at two",
-		`[debug: "msg={{ 1 | own(with=table.b) }}"]`:                                           "possible one at one",
-		`[group_by: "key={{ groups.web[9223372036854775807] }}"]`:                              "sure web at web below 2147483647",
-		`[debug: "msg={{ table.a | own }}"]`:                                                   "",
-		`[import_role: name=lab.x.r, debug: "msg={{ groups.gone }}"]`:                          `possible gone at gone unless the role "lab.x.r"`,
-		`[include_tasks: "{{ x }}.yml", debug: "msg={{ groups.empty[0] }}"]`:                   "possible empty at empty below 1 unless a task file whose name is not known until the run",
+		`[{fail: , when: "'gone' not in groups"}]`:            "sure gone at gone by fail",
+		`[{fail: , when: "groups[name] is undefined"}]`:       "sure gone at name by fail",
+		`[{fail: , when: "name not in groups"}]`:              "sure gone at name by fail",
+		`[{fail: , when: "groups.empty | length == 0"}]`:      "sure empty at empty below 1 by fail",
+		`[{block: [fail: ], when: "not groups.get('gone')"}]`: "sure gone at gone by fail",
+		`[assert: {that: ["'web' in groups", ` +
+			`"groups.gone | default([]) | length > 2"]}]`: "sure gone at gone by assert",
+		`[assert: {that: "'a' in groups or 'b' in groups"}]`: "sure a at a by assert; " +
+			"sure b at b by assert",
+		`[set_fact: {has: "{{ 'gone' in groups }}"}, assert: {that: has}]`: "sure gone at gone by assert",
+		`[{block: [assert: {that: "'gone' in groups"}], ` +
+			`when: ansible_os_family == 'x'}]`: "possible gone at gone by assert",
+
+		`[{fail: , when: "'gone' in groups"}]`:                                        "",
+		`[{fail: , when: "'gone' not in groups or name == 'gone'"}]`:                  "",
+		`[{fail: , when: ["'gone' not in groups", name == 'other']}]`:                 "",
+		`[{fail: , when: ["'gone' not in groups", ansible_os_family == 'x']}]`:        "",
+		`[{fail: , when: "'gone' not in groups", ignore_errors: true}]`:               "",
+		`[{block: [ping: ], rescue: [fail: ], when: "'gone' not in groups"}]`:         "",
+		`[{assert: {that: "groups.web | length > 2"}, when: "'gone' not in groups"}]`: "",
+		`[group_by: key=gone, assert: {that: "'gone' in groups"}]`:                    "",
+
+		`[debug: "msg={{ table | own }}"]`:                        "possible one at one; possible two at two",
+		`[debug: "msg={{ 1 | own(with=table.b) }}"]`:              "possible one at one",
+		`[group_by: "key={{ groups.web[9223372036854775807] }}"]`: "sure web at web below 2147483647",
+		`[debug: "msg={{ table.a | own }}"]`:                      "",
+
+		`[import_role: name=lab.x.r, debug: "msg={{ groups.gone }}"]`: `possible gone at gone ` +
+			`unless the role "lab.x.r"`,
+		`[include_tasks: "{{ x }}.yml", debug: "msg={{ groups.empty[0] }}"]`: "possible empty at empty below 1 " +
+			"unless a task file whose name is not known until the run",
+
 		`[debug: "msg={{ groups.gone }}", import_role: name=lab.x.r]`:                          "sure gone at gone",
 		`[{import_role: name=lab.x.r, when: "'x' in groups"}, debug: "msg={{ groups.gone }}"]`: "sure gone at gone",
 		`[meta: refresh_inventory, debug: "msg={{ groups.gone[0] + groups.empty[0] }}"]`:       "",
@@ -91,7 +101,8 @@ func TestPlaysKnowWhatWasNotRead(t *testing.T) {
 	for _, play := range run.Plays {
 		got = append(got, fmt.Sprint(play.Unread))
 	}
-	if diff := cmp.Diff([]string{"<nil>", "<nil>", `the role "first"`, `the playbook "lab.x.setup"`, "meta: refresh_inventory"}, got); diff != "" {
+	want := []string{"<nil>", "<nil>", `the role "first"`, `the playbook "lab.x.setup"`, "meta: refresh_inventory"}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
 	if last := run.Plays[4]; len(run.Unread) != 4 || last.Terms[0].Names != flow.Possible {
@@ -120,9 +131,11 @@ func TestAskingLeavesARunAsItIs(t *testing.T) {
 	}
 }
 
-// TestFailuresOutsideTasks holds what the recorder cannot: it connects locally, and has no answers from a run that aborts.
+// TestFailuresOutsideTasks holds what the recorder cannot: it connects locally, and has no answers from a run that
+// aborts.
 func TestFailuresOutsideTasks(t *testing.T) {
 	const jump = `vars: {ansible_ssh_common_args: "-J {{ groups.bastion[0] }}"}, gather_facts: false`
+	const python = `vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false`
 	for play, want := range map[string]string{
 		`hosts: empty, serial: "{{ groups.gone | length }}"`:                                 "sure gone at gone",
 		`hosts: web, max_fail_percentage: "{{ groups.gone | default([]) | length }}"`:        "",
@@ -133,9 +146,9 @@ func TestFailuresOutsideTasks(t *testing.T) {
 		`hosts: web, tasks: [ping: ], connection: winrm, ` + jump:                            "",
 		`hosts: localhost, tasks: [ping: ], ` + jump:                                         "",
 		`hosts: web, ` + jump: "",
-		`hosts: web, vars: {ansible_host: "{{ groups.gone[0] }}"}`:                                                      "possible gone at gone",
-		`hosts: web, vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false, tasks: [debug: ]`: "",
-		`hosts: web, vars: {ansible_python_interpreter: "{{ groups.gone[0] }}"}, gather_facts: false, tasks: [ping: ]`:  "possible gone at gone",
+		`hosts: web, vars: {ansible_host: "{{ groups.gone[0] }}"}`: "possible gone at gone",
+		`hosts: web, ` + python + `, tasks: [debug: ]`:             "",
+		`hosts: web, ` + python + `, tasks: [ping: ]`:              "possible gone at gone",
 	} {
 		if got := failuresOf(follow(t, smallInventory+"-- site.yml --\n- {"+play+"}").run); got != want {
 			t.Errorf("%s\n got %q\nwant %q", play, got, want)

@@ -24,7 +24,8 @@ func TestARegexThatRunsOutOfTimeIsUnchecked(t *testing.T) {
 - hosts: ~(?=a)(a+)+b
 `).run
 	want := []string{
-		"line 8 has a pattern whose hosts are not known, since a regex that takes more than the limit of 1s is not supported",
+		"line 8 has a pattern whose hosts are not known, " +
+			"since a regex that takes more than the limit of 1s is not supported",
 		"line 4 takes more to evaluate than the limit of 100000 steps, or of 1s for regexes",
 		"line 6 takes more to evaluate than the limit of 100000 steps, or of 1s for regexes",
 	}

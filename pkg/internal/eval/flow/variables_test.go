@@ -43,7 +43,8 @@ func (c variablesCase) expect(t *testing.T, definitions []flow.Definition, want 
 	t.Helper()
 	got := lists.Map(definitions, func(d flow.Definition) string {
 		written, _ := d.Written()
-		line := fmt.Sprintf("%v, %s, %s:%d", written, d.Source(), source.Rel(c.root, d.Span().Path()), d.Span().From().Line)
+		path := source.Rel(c.root, d.Span().Path())
+		line := fmt.Sprintf("%v, %s, %s:%d", written, d.Source(), path, d.Span().From().Line)
 		if d.Doubtful {
 			line += "?"
 		}
@@ -96,12 +97,15 @@ func TestDefinitionsComeStrongestFirst(t *testing.T) {
 	c := followForVariables(t, everywhere, "x=extra")
 	c.expect(t, c.at(1, "w1").Definitions("x")[1:],
 		"perhaps, set_fact, site.yml:5?", "fact, set_fact, site.yml:3", "loaded, include_vars, loaded.yml:1",
-		"role, vars of role app, roles/app/vars/main.yml:1", "file, vars_files, file.yml:1", "play, play vars, site.yml:9",
+		"role, vars of role app, roles/app/vars/main.yml:1", "file, vars_files, file.yml:1",
+		"play, play vars, site.yml:9",
 		"host, host, inv/host_vars/w1.yml:1", "added, add_host, site.yml:7", "inline-host, host, inv/hosts.ini:2",
-		"web, group web, group_vars/web.yml:1", "all, group all, inv/group_vars/all.yml:1", "inline-group, group web, inv/hosts.ini:6",
+		"web, group web, group_vars/web.yml:1", "all, group all, inv/group_vars/all.yml:1",
+		"inline-group, group web, inv/hosts.ini:6",
 		"default, defaults of role app, roles/app/defaults/main.yml:1")
 	c.expect(t, c.at(1, "d1").Definitions("x")[1:5],
-		"role, vars of role app, roles/app/vars/main.yml:1", "file, vars_files, file.yml:1", "play, play vars, site.yml:9",
+		"role, vars of role app, roles/app/vars/main.yml:1", "file, vars_files, file.yml:1",
+		"play, play vars, site.yml:9",
 		"db, group db, inv/group_vars/db.yml:1")
 	if got, _, _ := c.at(1, "w1").Rendered("x"); got != "extra" {
 		t.Errorf("evaluation gives %v", got)
@@ -110,8 +114,10 @@ func TestDefinitionsComeStrongestFirst(t *testing.T) {
 
 func TestAPlaySeesNothingOfItsOwnTasksAsItBegins(t *testing.T) {
 	c := followForVariables(t, everywhere)
-	c.expect(t, c.at(0, "w1").Definitions("x")[:2], "host, host, inv/host_vars/w1.yml:1", "inline-host, host, inv/hosts.ini:2")
-	c.expect(t, c.at(0, "w1").Later(), "fact, set_fact, site.yml:3", "loaded, include_vars, loaded.yml:1", "perhaps, set_fact, site.yml:5?")
+	c.expect(t, c.at(0, "w1").Definitions("x")[:2],
+		"host, host, inv/host_vars/w1.yml:1", "inline-host, host, inv/hosts.ini:2")
+	c.expect(t, c.at(0, "w1").Later(),
+		"fact, set_fact, site.yml:3", "loaded, include_vars, loaded.yml:1", "perhaps, set_fact, site.yml:5?")
 }
 
 func TestWithoutAPlayOnlyTheInventoryCounts(t *testing.T) {
@@ -123,8 +129,14 @@ func TestWithoutAPlayOnlyTheInventoryCounts(t *testing.T) {
 
 func TestWithoutAHostEveryPlaceIsListed(t *testing.T) {
 	c := followForVariables(t, everywhere)
-	got := lists.Map(c.follower.Definitions("x"), func(d flow.Definition) any { written, _ := d.Written(); return written })
-	want := []any{"perhaps", "fact", "loaded", "role", "file", "play", "host", "inline-host", "web", "db", "all", "inline-group", "default"}
+	got := lists.Map(c.follower.Definitions("x"), func(d flow.Definition) any {
+		written, _ := d.Written()
+		return written
+	})
+	want := []any{
+		"perhaps", "fact", "loaded", "role", "file", "play", "host", "inline-host", "web", "db", "all",
+		"inline-group", "default",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -144,7 +156,8 @@ x: alpha
   tasks: [{group_by: {key: alpha, parents: [other]}}]
 - hosts: all
 `)
-	c.expect(t, c.at(1, "w1").Definitions("x"), "alpha, group alpha, group_vars/alpha.yml:1", "zulu, group zulu, group_vars/zulu.yml:1")
+	c.expect(t, c.at(1, "w1").Definitions("x"),
+		"alpha, group alpha, group_vars/alpha.yml:1", "zulu, group zulu, group_vars/zulu.yml:1")
 }
 
 func TestEvaluationMergesMappingsIfAnsibleDoes(t *testing.T) {
