@@ -28,7 +28,7 @@ func plainWords(path string) []string {
 	return slices.DeleteFunc(words(path), func(word string) bool { return slices.Contains(sampleWords, word) })
 }
 
-// InactiveKind is the reason why a file is not in use. It completes the words "it is". It is unrelated to Ansible's roles.
+// InactiveKind is the reason why a file is not in use. It completes the words "it is".
 type InactiveKind string
 
 const (
@@ -47,7 +47,8 @@ func (r InactiveKind) ShowsNames() bool {
 	return r != Overlay && r != Helper && r != Stray && r != Template
 }
 
-// InactiveKindOfFolder returns why a folder's name marks its content as inactive, or "". parent is the name of the folder above.
+// InactiveKindOfFolder returns why a folder's name marks its content as inactive, or "". parent is the name of the
+// folder above.
 func InactiveKindOfFolder(name, parent string) InactiveKind {
 	switch name = strings.ToLower(name); {
 	case IsSampleName(name) || slices.Contains(docFolders, name) || strings.Contains(name, "{{"): // A project template.
