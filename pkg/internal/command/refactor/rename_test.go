@@ -211,3 +211,18 @@ func TestARoleInAToolsFolderStopsARename(t *testing.T) {
 		t.Errorf("got %v, want a refusal that names the role", err)
 	}
 }
+
+func TestARenameIsIncompleteIfATextFitsTheNameWithoutHoldingIt(t *testing.T) {
+	const entry = "group_vars/web_eu/vault.yml=a: 1"
+	checkLeft(t, "[web_eu]\nw1\n", "web_eu", "front", map[string]string{
+		withTask(`ping:`, entry, "edit.sh=ansible-vault edit group_vars/web_*/vault.yml"): "edit.sh:1",
+		withTask(`ping:`, entry, ".sops.yaml=- path_regex: group_vars/web_.*"):            ".sops.yaml:1",
+		withTask(`ping:`, `run.py=os.system(f"ansible-playbook site.yml -l {app}_eu")`):   "run.py:1",
+		withTask(`ping:`, `run.sh=for a in web db; do ansible "${a}_eu" -m ping; done`):   "run.sh:1",
+		withTask(`ping:`, `filter_plugins/f.py=def f(v): return v["group_names"][0]`):     "filter_plugins/f.py:1",
+
+		withTask(`ping:`, entry, "edit.sh=ansible-vault edit group_vars/*/vault.yml"):   "",
+		withTask(`ping:`, entry, "edit.sh=# group_vars/web_*", "a.md=group_vars/web_*"): "",
+		withTask(`ping:`, `run.py=os.system(f"ansible-playbook {a}.yml -l {b}_us")`):    "",
+	})
+}

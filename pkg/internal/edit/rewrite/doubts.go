@@ -85,6 +85,7 @@ func (f *Found) Review(s Subject) *Review {
 	r.doubtDataUses(f.finder, s)
 	r.doubtBuiltOperands(f.finder, s)
 	r.doubtOtherEntries(f.finder, s)
+	r.doubtHints(f.finder, s)
 	for _, file := range f.Unsearched {
 		if file.Kind != diag.Encrypted || f.finder.holdsTasks(file.Path) {
 			r.doubt(source.NameOf(file.Path), nil, "this may name %q, and %s", s.Old, file.Reason)

@@ -122,6 +122,7 @@ type finder struct {
 	namedPaths map[string][]string
 	// dottedEntries are the entries of group_vars and host_vars that start with each name and a dot.
 	dottedEntries map[string][]string
+	hints         []hint
 	// mentioned are the names of files that scripts and lookups mention. A folder's name ends in a slash.
 	mentioned map[string]bool
 	// allCode is the code that the projects load, and the other code that holds a name.

@@ -201,6 +201,9 @@ func (f *finder) read(at string, isExcluded bool) {
 	if isScript(name, file.Text) {
 		f.noteMentionedFiles(file.Text)
 	}
+	if !isExcluded || loaded != nil {
+		f.noteHints(file, name)
+	}
 	words := f.wordFinder.In(file.Span(0, len(file.Text)))
 	if len(words) == 0 {
 		return

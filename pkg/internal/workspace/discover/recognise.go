@@ -27,7 +27,9 @@ func (w *Workspace) isSource(l *layout, c candidate) bool {
 	}
 	inPlace := w.isInventoryDir(l, filepath.Dir(c.path))
 	switch c.shape {
-	case inventory.Static, inventory.Template, inventory.Plugin, inventory.Absent:
+	case inventory.Static:
+		return inPlace || !w.isListing(c.path)
+	case inventory.Template, inventory.Plugin, inventory.Absent:
 		return true
 	case inventory.Script, inventory.UnknownPlugin:
 		return inPlace || isNamed
@@ -130,4 +132,14 @@ func (w *Workspace) isOtherKindOfFile(path string) bool {
 func (w *Workspace) isSnapshot(path string) bool {
 	return w.Request.Snapshot != nil && w.Request.Snapshot.Path == path ||
 		slices.ContainsFunc(w.Settings.Snapshots, func(s settings.Snapshot) bool { return s.File.Path == path })
+}
+
+// isListing reports whether a file is the output of invcheck snapshot or of ansible-inventory --list. Ansible cannot
+// read that, so outside an inventory folder it was saved for something else.
+func (w *Workspace) isListing(path string) bool {
+	if filepath.Ext(path) != ".json" {
+		return false
+	}
+	file, err := w.Tree.Read(path)
+	return err == nil && strings.Contains(file.Text, `"_meta"`) && strings.Contains(file.Text, `"hostvars"`)
 }
