@@ -53,23 +53,26 @@ func TestAGroupsRenameIsCompleteOnlyIfNothingDependsOnTheName(t *testing.T) {
 	const task, next, vars = "site.yml:3", "site.yml:4", "group_vars/all.yml"
 	checkLeft(t, "[web]\nw1\n[db]\nd1\n", "web", "front", map[string]string{
 		// The old name, where it may be the group.
-		withTask(`ping:; when: group_names[0] != 'web'`):                                                                next,
-		withTask(`ping:; when: ansible_limit == 'web'`):                                                                 next,
-		withTask(`copy: content="{{ groups | dict2items | selectattr('key', 'eq', x) }}"`):                              task,
-		withTask(`ping:; when: hostvars.values() | map(attribute='group_names') | first == x`):                          next,
-		withTask(`shell: ansible web -m ping`):                                                                          task,
-		withTask(`copy: {dest: /tmp/i, content: "[web]"}`):                                                              task,
-		withTask(`awx.awx.job_launch: {limit: web}`):                                                                    task,
-		withTask(`copy: content="{{ x | select | map('extract', groups) }}"`, vars+`=x: ["{{ a | d('web') | trim }}"]`): vars + ":1",
-		withTask(`copy: content="{{ groups[t[env]] }}"`, vars+"=t: {prod: web}"):                                        vars + ":1",
-		withTask(`copy: content="{{ groups[lookup('vars', n)] }}"`, vars+"=t: web"):                                     vars + ":1",
-		withTask(`group_by: key="{{ tier }}"; when: tier != 'web'`):                                                     next,
-		withTask(`ping:`, "run.sh=for g in db web; do ansible-playbook site.yml -l \"!$g\"; done"):                      "run.sh:1",
-		withTask(`ping:`, "run.sh=ansible-playbook site.yml -l \"$(cat list.txt)\"", "list.txt=web"):                    "list.txt:1",
-		withTask(`ping:`, "Makefile=web:\n\tansible-playbook site.yml -l $@"):                                           "Makefile:1",
-		withTask(`ping:`, "filter_plugins/f.py=def f(g): return g['web']"):                                              "filter_plugins/f.py:1",
-		withTask(`ping:`, "awx/jobs.yml=- {name: Deploy, limit: web}"):                                                  "awx/jobs.yml:1",
-		withTask(`import_playbook: x`, "up.yml=- import_playbook: acme.infra.up"):                                       "up.yml:1",
+		withTask(`ping:; when: group_names[0] != 'web'`):                                       next,
+		withTask(`ping:; when: ansible_limit == 'web'`):                                        next,
+		withTask(`copy: content="{{ groups | dict2items | selectattr('key', 'eq', x) }}"`):     task,
+		withTask(`ping:; when: hostvars.values() | map(attribute='group_names') | first == x`): next,
+		withTask(`shell: ansible web -m ping`):                                                 task,
+		withTask(`copy: {dest: /tmp/i, content: "[web]"}`):                                     task,
+		withTask(`awx.awx.job_launch: {limit: web}`):                                           task,
+		withTask(`copy: content="{{ x | select | map('extract', groups) }}"`,
+			vars+`=x: ["{{ a | d('web') | trim }}"]`): vars + ":1",
+		withTask(`copy: content="{{ groups[t[env]] }}"`, vars+"=t: {prod: web}"):    vars + ":1",
+		withTask(`copy: content="{{ groups[lookup('vars', n)] }}"`, vars+"=t: web"): vars + ":1",
+		withTask(`group_by: key="{{ tier }}"; when: tier != 'web'`):                 next,
+		withTask(`ping:`,
+			"run.sh=for g in db web; do ansible-playbook site.yml -l \"!$g\"; done"): "run.sh:1",
+		withTask(`ping:`, "run.sh=ansible-playbook site.yml -l \"$(cat list.txt)\"",
+			"list.txt=web"): "list.txt:1",
+		withTask(`ping:`, "Makefile=web:\n\tansible-playbook site.yml -l $@"):     "Makefile:1",
+		withTask(`ping:`, "filter_plugins/f.py=def f(g): return g['web']"):        "filter_plugins/f.py:1",
+		withTask(`ping:`, "awx/jobs.yml=- {name: Deploy, limit: web}"):            "awx/jobs.yml:1",
+		withTask(`import_playbook: x`, "up.yml=- import_playbook: acme.infra.up"): "up.yml:1",
 
 		// A value that is the group and something else too.
 		withTask(`copy: content="{{ groups[t] }} {{ ports[t] }}"`, vars+"=t: web"):  vars + ":1",
@@ -186,19 +189,22 @@ func TestARenamedHostStaysReachable(t *testing.T) {
 func TestOthersFilesAreNeverWritten(t *testing.T) {
 	const uses = `=- ping:` + "\n" + `  when: "'web' in group_names"`
 	for archive, want := range map[string]string{
-		withTask("ping:", "group_vars/web/.git/HEAD=", "group_vars/web/a.yml=a: 1"):                             "in another repository",
-		withTask("import_role: {name: r}", "roles/r/tasks/main.yml"+uses, "roles/r/meta/.galaxy_install_info="): "in an installed role",
-		withTask("import_tasks: up/t.yml", "up/t.yml"+uses, "up/.git=gitdir: ../.git/modules/up"):               "in a submodule",
-		withTask("ping:", "up/site.yml=- hosts: web", "up/.git/HEAD="):                                          "in another repository",
-		withTask("ping:", "up/site.yml=- hosts: web", "up/hosts=[web]\nu1", "up/.git/HEAD="):                    "",
-		withTask("ping:", "roles/r/tasks/main.yml"+uses, "roles/r/meta/.galaxy_install_info="):                  "",
+		withTask("ping:", "group_vars/web/.git/HEAD=", "group_vars/web/a.yml=a: 1"): "in another repository",
+		withTask("import_role: {name: r}", "roles/r/tasks/main.yml"+uses,
+			"roles/r/meta/.galaxy_install_info="): "in an installed role",
+		withTask("import_tasks: up/t.yml", "up/t.yml"+uses,
+			"up/.git=gitdir: ../.git/modules/up"): "in a submodule",
+		withTask("ping:", "up/site.yml=- hosts: web", "up/.git/HEAD="):                         "in another repository",
+		withTask("ping:", "up/site.yml=- hosts: web", "up/hosts=[web]\nu1", "up/.git/HEAD="):   "",
+		withTask("ping:", "roles/r/tasks/main.yml"+uses, "roles/r/meta/.galaxy_install_info="): "",
 	} {
 		root := testtree.Write(t, config+"-- hosts --\n[web]\nw1\n"+archive)
 		renamed, err := renameIn(t, root, "web", "front")
 		switch {
 		case want != "" && (err == nil || !strings.Contains(err.Error(), want)), want == "" && err != nil:
 			t.Errorf("%s\ngot %v, want %q", archive, err, want)
-		case want == "" && (!renamed.IsProved() || !cmp.Equal(source.RelAll(root, renamed.Plan.Edited()), []string{"hosts"})):
+		case want == "" && (!renamed.IsProved() ||
+			!cmp.Equal(source.RelAll(root, renamed.Plan.Edited()), []string{"hosts"})):
 			t.Errorf("%s\nedited %v, and left %v", archive, renamed.Plan.Edited(), renamed.Blocked)
 		}
 	}
