@@ -96,7 +96,8 @@ func (s Subject) matchesOneEntry(text string) bool {
 	glob, ok := strings.CutPrefix(text, s.VarsFolder()+"/")
 	differs := func(extension string) bool {
 		matches := func(name string) bool {
-			return pattern.Glob(glob, name+extension) || pattern.Glob(strings.ReplaceAll(glob, ".*", "*"), name+extension)
+			return pattern.Glob(glob, name+extension) ||
+				pattern.Glob(strings.ReplaceAll(glob, ".*", "*"), name+extension)
 		}
 		return matches(s.Old) != matches(s.New)
 	}
