@@ -186,7 +186,7 @@ func (b *bodyLinker) roleTasks(role *Role, from *Data, step *Step) {
 		}
 		if path != "" {
 			b.taskFile(path, step)
-		} else if name.Source != "" {
+		} else if name.Source != "" && step.Choice == nil { // A templated name may never choose this role.
 			b.noteMissingEntry(role, from, step)
 		}
 		return
