@@ -57,6 +57,9 @@ type Config struct {
 	Strategy string
 	// Jinja2Native preserves the types of templates' results. It matters only before 2.19.
 	Jinja2Native bool
+	// TruthyConditions is set when a condition may have a value other than a boolean, because of the release or of
+	// allow_broken_conditionals.
+	TruthyConditions bool
 	// CachesFacts is set when facts persist between runs, so that the constructed plugin sees them.
 	CachesFacts bool
 	// UseExtraVars is the default of use_extra_vars in the constructed plugin, and GeneratorUsesExtraVars in the

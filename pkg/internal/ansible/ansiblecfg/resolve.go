@@ -79,6 +79,11 @@ func (l *loader) resolve() {
 	if l.Release.ConvertsText() {
 		l.Jinja2Native = l.boolean("ANSIBLE_JINJA2_NATIVE", "defaults.jinja2_native")
 	}
+	broken := l.lookUp("false", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "defaults.allow_broken_conditionals")
+	if broken.Origin != FromDefault {
+		l.settings = append(l.settings, broken)
+	}
+	l.TruthyConditions = l.Release.TakesTruthyConditions() || IsTrue(broken.Value)
 	cache := unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value)
 	l.CachesFacts = !slices.Contains([]string{"", "memory", "ansible.builtin.memory", "ansible.legacy.memory"}, cache)
 	l.UseExtraVars = l.boolean("ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars")

@@ -95,9 +95,11 @@ var (
 )
 
 // Holds reports whether a file is of a kind that Read knows, and mentions one of the programs.
-func Holds(file *source.File) bool {
+func Holds(file *source.File) bool { return isOfKnownKind(file) && mentionsProgram(file.Text) }
+
+func isOfKnownKind(file *source.File) bool {
 	name := filepath.Base(file.Path)
-	return MayHold(file.Path) && mentionsProgram(file.Text) &&
+	return MayHold(file.Path) &&
 		(filepath.Ext(name) != "" || buildFileName().MatchString(name) || shellShebang().MatchString(file.Text))
 }
 
@@ -107,11 +109,17 @@ func mentionsProgram(text string) bool {
 
 // Read returns the commands in a file of the repository at root. An error means that a part of the file which
 // mentions ansible-playbook could not be read. The other commands are still returned.
-func Read(file *source.File, root string) ([]*Command, error) {
+// overridden are the variables that a caller of the file may set.
+func Read(file *source.File, root string, overridden ...string) ([]*Command, error) {
 	if !Holds(file) {
 		return nil, nil
 	}
-	return readWith(readerOf(file.Path), file, root)
+	return readWith(func(r *reader) {
+		for _, name := range overridden {
+			r.assignments[name]++
+		}
+		readerOf(file.Path)(r)
+	}, file, root)
 }
 
 func readWith(read func(*reader), file *source.File, root string) ([]*Command, error) {

@@ -70,6 +70,8 @@ type Task struct {
 	RunOnce     Keyword
 	// IgnoresErrors is set by ignore_errors.
 	IgnoresErrors bool
+	// HasFailedWhen is set by failed_when, which overrides the module's own verdict.
+	HasFailedWhen bool
 	// Made are the groups and hosts that group_by or add_host names.
 	Made []*Use
 
@@ -206,6 +208,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 			t.When = f.conditions(v)
 		case "until", "failed_when", "changed_when":
 			t.Checks = append(t.Checks, f.conditions(v))
+			t.HasFailedWhen = t.HasFailedWhen || key == "failed_when"
 		case "vars":
 			t.Vars = f.vars(v)
 		case "register":

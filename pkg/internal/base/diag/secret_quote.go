@@ -17,8 +17,8 @@ var (
 	header       = memo.Regexp(`^\s*\[[^\]="',{]*(\]|$)`)
 	hostWord     = memo.Regexp(`^[\w.:\[\]-]+[ \t]+\S`)
 	nameAndValue = memo.Regexp(`^(\w+_\w+\s|[a-z]+\s+\S+\s*$)`)
-	// safeWord is a word that is never a secret: a boolean, one of Ansible's commands, or the name of a YAML file.
-	safeWord = memo.Regexp(`^(?i:true|false|yes|no|null|ansible(-[a-z]+)?|[\w./-]+\.ya?ml|[|>][+-]?|-+)$`)
+	// safeWord is never a secret: a boolean, an operator, one of Ansible's commands, or the name of a YAML file.
+	safeWord = memo.Regexp(`^(?i:true|false|yes|no|null|ansible(-[a-z]+)?|[\w./-]+\.ya?ml|[|>][+-]?|-+|[:?+]=)$`)
 
 	// The values of these keys are names.
 	nameKeys = strings.Fields(`hosts children groups delegate_to name role roles plugin inventory vars_files
@@ -27,10 +27,14 @@ var (
 	conditionKeys = strings.Fields(`when that until failed_when changed_when`)
 )
 
+// SuppressionComment matches the start of a comment that suppresses findings: its marker, its verb and its rules.
+var SuppressionComment = memo.Regexp(
+	`(\{#[-+]?|#+|;)[ \t]*invcheck:[ \t]*(ignore[\w-]*)(?:[ \t]*\[([^\]\r\n]*)\])?`)
+
 const punctuation = " \t\"'[]{},"
 
 // HiddenInQuote returns, in order, the parts of a line that a quotation must mask. Any value may be a secret, so it
-// keeps only keys, Jinja code and the name at fault, which is shown if it is within the span at.
+// keeps only keys, Jinja code, suppressions and the name at fault, which is shown if it is within the span at.
 // line must start where a line of its file does.
 func HiddenInQuote(line, at source.Span, name string) []Range {
 	q := quoter{text: line.Text(), context: contextOf(line)}
@@ -46,6 +50,9 @@ func HiddenInQuote(line, at source.Span, name string) []Range {
 		from = e.End
 	}
 	q.showWords(Range{from, len(q.text)}, key, named)
+	for _, at := range SuppressionComment().FindAllStringIndex(q.text, -1) {
+		q.set(Range{at[0], at[1]}, true)
+	}
 
 	secrets := q.secrets()
 	for _, r := range secrets {

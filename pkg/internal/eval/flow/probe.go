@@ -188,6 +188,9 @@ func (t *taskProbe) probeItem() {
 	if t.probe.risks&renderRisks != 0 {
 		t.probeTexts()
 	}
+	if task.HasFailedWhen {
+		return
+	}
 	switch task.Module {
 	case "assert":
 		t.probeAssert()

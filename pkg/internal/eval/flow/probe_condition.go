@@ -58,7 +58,7 @@ func (t *taskProbe) probeOperands(text *playbook.Text, x jinja.Expr, isResult bo
 	defer t.setTextOnly(t.setTextOnly(false))
 	operand, isText := t.partValue(text, x).(string)
 	switch {
-	case isText && isResult && !t.jinja.Release.TakesTruthyConditions():
+	case isText && isResult && !t.play.run.Inventory.Config.TruthyConditions:
 		t.record(&fault{faultKey: faultKey{TextResult, text, x}, subject: operand})
 	case isText && spelledBoolean(operand) == jinja.False:
 		t.record(&fault{faultKey: faultKey{TextTakenAsTrue, text, x}, subject: operand})

@@ -11,7 +11,7 @@ import (
 // stopConditions returns the conditions that may trigger a fail or an assert. It returns none
 // if the run goes on after the task, or gets to it only through a handler or another failure.
 func stopConditions(step *playbook.Step) []*playbook.Text {
-	if !step.Task.Stops() || step.IgnoresErrors {
+	if !step.Task.Stops() || step.IgnoresErrors || step.Task.HasFailedWhen {
 		return nil
 	}
 	var when []*playbook.Text

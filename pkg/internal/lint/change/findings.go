@@ -59,7 +59,7 @@ func (c *Comparison) Judge() *Verdict {
 		return v
 	}
 	outcome.Findings = slices.Clone(outcome.Findings)
-	removals := outcome.Admit(append(c.removedNames(), c.removedReaders()...))
+	removals := outcome.Admit(slices.Concat(c.removedNames(), c.removedReaders(), c.removedVariables()))
 	m := c.newMatcher()
 	for i, n := range m.match(outcome.Findings) {
 		v.novelties[idOf(outcome.Findings[i])] = n

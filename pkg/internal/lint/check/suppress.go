@@ -19,9 +19,8 @@ const (
 
 var (
 	// suppressionComment captures how the comment opens, its form, and its rules if it has the brackets.
-	suppressionComment = memo.Regexp(`(\{#[-+]?|#+|;)[ \t]*invcheck:[ \t]*(ignore[\w-]*)(?:[ \t]*\[([^\]\r\n]*)\])?`)
-	suppressedRule     = memo.Regexp(`[^,\s]+`)
-	blockScalarHeader  = memo.Regexp(`(^|[:-][ \t]+)([&!]\S*[ \t]+)*[|>][-+\d]*([ \t]+#.*|[ \t]*)$`)
+	suppressedRule    = memo.Regexp(`[^,\s]+`)
+	blockScalarHeader = memo.Regexp(`(^|[:-][ \t]+)([&!]\S*[ \t]+)*[|>][-+\d]*([ \t]+#.*|[ \t]*)$`)
 )
 
 // suppression is one comment such as `# invcheck: ignore[rule, rule] reason`.
@@ -91,7 +90,7 @@ func suppressionsIn(file *source.File) []*suppression {
 		return nil
 	}
 	var found []*suppression
-	for _, at := range suppressionComment().FindAllStringSubmatchIndex(file.Text, -1) {
+	for _, at := range diag.SuppressionComment().FindAllStringSubmatchIndex(file.Text, -1) {
 		s := &suppression{span: file.Span(at[0], at[1]), form: file.Text[at[4]:at[5]], used: map[string]bool{}}
 		if s.opener = file.Text[at[2] : at[2]+1]; s.opener == "{" {
 			s.opener = "{#"

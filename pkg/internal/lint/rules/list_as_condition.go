@@ -32,11 +32,11 @@ web1
     - command: reload
       when: groups['web'] | length > 0
 `,
-		Limits: "Nothing is reported for releases up to 2.18. The rule does not see a list that comes through a " +
-			"variable, or the setting `allow_broken_conditionals`.",
+		Limits: "Nothing is reported for releases up to 2.18, or with `allow_broken_conditionals`. The rule does " +
+			"not see a list that comes through a variable.",
 	},
 	run: func(p *pass) {
-		if p.Config.Release.TakesTruthyConditions() {
+		if p.Config.TruthyConditions {
 			return
 		}
 		for _, name := range p.Code.Groups.Names {

@@ -34,7 +34,7 @@ db1 wipe_data=False
 `,
 		Limits: valueLimits + " Only `when` and `that` are checked. Text that does not look like a boolean is " +
 			"reported only if it replaces a boolean default. The failure is an error only if you or the project " +
-			"chose the release. The setting `allow_broken_conditionals` is not read.",
+			"chose the release. With `allow_broken_conditionals`, conditions behave as in 2.18.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.TextResult, flow.TextTakenAsTrue) {

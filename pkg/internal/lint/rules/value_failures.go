@@ -19,7 +19,8 @@ import (
 // valueLimits is the part of Doc.Limits that the rules about failing values share.
 const valueLimits = "Only tasks that a host is sure to reach are evaluated, and only if all their inputs are " +
 	"known. A failure that depends on facts, or that is ignored or rescued, is not reported. It is a note if " +
-	"something that was not read may override a value."
+	"something that was not read may override a value: an encrypted file, a variables file that git ignores and " +
+	"that is absent, or a vars plugin."
 
 // valueFailures are the tasks of a project's runs that go wrong because of a value. Several rules report them.
 type valueFailures struct {
@@ -35,6 +36,7 @@ type valueCache struct {
 	valueFailures   memo.Map[struct{}, *valueFailures]
 	nearbyVariables memo.Map[struct{}, *nearbyVariables]
 	passedVariables memo.Map[struct{}, map[string]bool]
+	ignoreRules     memo.Map[string, []ignoreRule]
 }
 
 type blamedValue struct {
@@ -103,6 +105,8 @@ func (p *pass) failureFinding(failure *flow.ValueFailure) diag.Finding {
 	}
 	if failure.MayBeOverridden {
 		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may set another value"))
+	} else if unread := p.unreadVariables(failure); unread != "" {
+		doubt(&f, diag.UnreadSource.Because(unread+" was not read, and may set another value"))
 	}
 	return f
 }

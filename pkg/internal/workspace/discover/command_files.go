@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
@@ -91,15 +92,22 @@ func (w *Workspace) findCommands(l *layout) {
 	type readKey struct {
 		top        string
 		inPipeline bool
+		overridden string
 	}
+	overrides := sync.OnceValue(func() []string { return w.buildOverrides(paths) })
 	for i, read := range memo.Parallel(paths, func(path string) (o outcome) {
 		if file, err := w.Tree.Read(path); err == nil && w.ctx.Err() == nil {
-			return source.Parsed(file, readKey{top, inPipeline[path]}, func(file *source.File) (o outcome) {
-				read := cmdline.Read
+			var overridden []string
+			if cmdline.IsBuildFile(path) && cmdline.Holds(file) {
+				overridden = overrides()
+			}
+			key := readKey{top, inPipeline[path], strings.Join(overridden, " ")}
+			return source.Parsed(file, key, func(file *source.File) (o outcome) {
 				if inPipeline[path] {
-					read = cmdline.ReadGitLab
+					o.commands, o.err = cmdline.ReadGitLab(file, top)
+				} else {
+					o.commands, o.err = cmdline.Read(file, top, overridden...)
 				}
-				o.commands, o.err = read(file, top)
 				return o
 			})
 		}
@@ -117,6 +125,17 @@ func (w *Workspace) findCommands(l *layout) {
 			}
 		}
 	}
+}
+
+// buildOverrides returns, in order, the variables that any of the files may pass to make or just.
+func (w *Workspace) buildOverrides(paths []string) (names []string) {
+	for _, path := range paths {
+		if file, err := w.Tree.Read(path); err == nil {
+			names = append(names, cmdline.BuildOverrides(file)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // runsOwnScript reports whether a command's program is a file of the project that only has Ansible's name.

@@ -168,7 +168,7 @@ func (g *pairing) addRunOf(c *placedCommand, call *project.Call, stated map[stri
 	if stated[key] == nil {
 		stated[key] = call
 		pair.Program = g.w.Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])
-		pair.ExtraVars = g.readExtraVars(c.dir, c.ExtraVars)
+		pair.ExtraVars, pair.UnreadVars = g.readExtraVars(c.dir, c.ExtraVars)
 		g.add(pair)
 	}
 	call.StatedBy = stated[key]
@@ -191,18 +191,23 @@ func literalTerms(terms []cmdline.Term) []cmdline.Term {
 
 // readExtraVars reads the values of -e. An unknown part becomes a lookup, so that the run does not know it either. Only
 // a file of variables counts as the project's code, because the other values have no position to report.
-func (g *pairing) readExtraVars(dir string, words []cmdline.Word) playbook.Vars {
-	vars := playbook.Vars{}
+// unread is the last file that cannot be read, or "".
+func (g *pairing) readExtraVars(dir string, words []cmdline.Word) (vars playbook.Vars, unread string) {
+	vars = playbook.Vars{}
 	for _, word := range words {
 		text := strings.ReplaceAll(word.Text, cmdline.Unknown, "{{ lookup('env', 'UNKNOWN') }}")
 		isFile := strings.HasPrefix(word.Text, "@")
 		if isFile {
 			path, _ := word.Slice(1, len(word.Text)).Path(dir)
 			if text = "@" + path; !filepath.IsAbs(path) || !source.Within(g.w.Top(), path) {
+				unread = strings.ReplaceAll(word.Text[1:], cmdline.Unknown, "*")
 				continue
 			}
 		}
 		file, err := g.w.Library.ExtraVars(dir, text)
+		if isFile && (err != nil || file.Problem != "") {
+			unread = word.Text[1:]
+		}
 		if err != nil {
 			continue
 		}
@@ -210,5 +215,5 @@ func (g *pairing) readExtraVars(dir string, words []cmdline.Word) playbook.Vars 
 			g.extras.Vars = append(g.extras.Vars, file)
 		}
 	}
-	return vars
+	return vars, unread
 }

@@ -99,6 +99,9 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 			pair.ExtraVars = playbook.Vars{}
 		}
 		maps.Copy(pair.ExtraVars, file.Vars)
+		if file.Problem != "" {
+			pair.UnreadVars = source.Rel(g.w.Dir, file.Path)
+		}
 	}
 	pair.Program = program.With(pair.ExtraVars)
 	g.Pairs = append(g.Pairs, pair)

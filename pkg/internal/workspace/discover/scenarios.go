@@ -112,7 +112,7 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 		pair.Limit = cmdline.Pattern(call.Limit)
 	}
 	pair.Tags = s.Args.TagSelection()
-	pair.ExtraVars = g.readExtraVars(s.Dir, s.Args.ExtraVars)
+	pair.ExtraVars, pair.UnreadVars = g.readExtraVars(s.Dir, s.Args.ExtraVars)
 	for _, path := range lists.Keep(s.Playbooks, g.w.Library.IsPlaybook) {
 		pair.Program = linker.Program(path)
 		g.entries = append(g.entries, pair.Program)

@@ -66,6 +66,8 @@ type Pair struct {
 	// Origin says in words where the evidence comes from.
 	Origin    string
 	ExtraVars playbook.Vars
+	// UnreadVars is a file that -e names and that cannot be read, as it is written, or "".
+	UnreadVars string
 	// ListedVars is where the settings give this run extra variables, or nil.
 	ListedVars *source.Span
 	// Limit is the run's --limit.
