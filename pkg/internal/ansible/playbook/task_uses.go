@@ -26,6 +26,9 @@ func (f *File) finishTask(t *Task, first int) {
 	if when := t.Args.Get("apply").get("when"); when != nil && t.IsDynamic() && when.Texts == nil {
 		t.When = append(t.When, f.conditions(when.node)...)
 	}
+	if ignores := t.Args.Get("apply").get("ignore_errors"); ignores != nil && ignores.node != nil && t.IsDynamic() {
+		t.IgnoresErrors = t.IgnoresErrors || keywordOf(ignores.node) > Off
+	}
 	if t.Kind == Template {
 		if syntax, _ := syntaxOf(t.Args.Get); syntax != (jinja.Syntax{}) {
 			f.delimited = append(f.delimited, t)

@@ -51,10 +51,7 @@ func (p *Play) applyTags() {
 	}
 	steps := p.Body.Steps
 	p.tagLevels = &tagLevels{steps: make([]Level, len(steps))}
-	playTags := p.Play.Tags()
-	for _, outer := range p.Imports {
-		playTags = append(playTags, outer.Tags()...)
-	}
+	playTags := p.tags()
 	for _, step := range slices.Backward(steps) {
 		level := &p.tagLevels.steps[step.Index]
 		switch {
@@ -72,6 +69,20 @@ func (p *Play) applyTags() {
 			p.tagLevels.steps[step.Parent.Index] = max(p.tagLevels.steps[step.Parent.Index], *level)
 		}
 	}
+}
+
+// tags returns the tags that all tasks of the play inherit.
+func (p *Play) tags() []string {
+	tags := p.Play.Tags()
+	for _, outer := range p.Imports {
+		tags = append(tags, outer.Tags()...)
+	}
+	return tags
+}
+
+// TagsOf returns a step's own tags and those that it inherits.
+func (p *Play) TagsOf(step *playbook.Step) []string {
+	return inheritTags(step.Parent, append(step.Task.Tags(), p.tags()...))
 }
 
 // selectedAt returns how surely a task with these tags is selected, once it inherits those of outer and its parents.

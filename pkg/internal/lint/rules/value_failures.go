@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
@@ -107,8 +109,18 @@ func (p *pass) failureFinding(failure *flow.ValueFailure) diag.Finding {
 		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may set another value"))
 	} else if unread := p.unreadVariables(failure); unread != "" {
 		doubt(&f, diag.UnreadSource.Because(unread+" was not read, and may set another value"))
+	} else if p.isSkippedByDefault(failure) {
+		doubt(&f, diag.GuessedRun.Because("the tags in Ansible's settings leave the task out"))
 	}
 	return f
+}
+
+// isSkippedByDefault reports whether Ansible's settings may skip a failing task in a run that names no tags.
+func (p *pass) isSkippedByDefault(failure *flow.ValueFailure) bool {
+	run := failure.Play.Run()
+	launch := run.Inventory.Config.Launch(run.Inventory.StartDir, p.Workspace.Getenv)
+	selection := playbook.SelectTags(launch.Tags, launch.SkipTags)
+	return run.Tags == nil && selection != nil && selection.Runs(failure.Play.TagsOf(failure.Step)) != jinja.True
 }
 
 // doubt makes a finding a note.
