@@ -27,6 +27,18 @@ type Graph interface {
 	Localhost(name string) (inventory.HostID, bool)
 }
 
+// GlobCache is a Graph that remembers what globs match, so that it need not test every name again.
+type GlobCache interface {
+	// Matching returns what the function Matching would. matches is the test for glob.
+	Matching(glob string, matches func(name string) bool) Names
+}
+
+// Names are some groups and hosts of a Graph, each in the graph's order.
+type Names struct {
+	Groups []string
+	Hosts  []inventory.HostID
+}
+
 var (
 	// ErrSubscript is an index past the hosts of a name.
 	ErrSubscript = errors.New("the subscript is out of range")
@@ -58,7 +70,7 @@ func (t Term) Select(g Graph) (hosts []inventory.HostID, matched bool, err error
 	case t.IsRegex():
 		hosts, matched, err = selectRegex(g, t.Name[1:])
 	default:
-		hosts, matched = selectAll(g, compileGlob(t.Name).match)
+		hosts, matched = selectGlob(g, t.Name)
 	}
 	if err == nil {
 		hosts, err = t.Subscript.apply(hosts)
@@ -83,19 +95,38 @@ func selectName(g Graph, name string) ([]inventory.HostID, bool) {
 	return hosts, isGroup || len(hosts) > 0
 }
 
-func selectAll(g Graph, matches func(name string) bool) (hosts []inventory.HostID, matched bool) {
+func selectGlob(g Graph, glob string) ([]inventory.HostID, bool) {
+	matches := compileGlob(glob).match
+	if cache, ok := g.(GlobCache); ok {
+		return cache.Matching(glob, matches).selectIn(g)
+	}
+	return Matching(g, matches).selectIn(g)
+}
+
+// Matching returns the groups and hosts whose names pass a test.
+func Matching(g Graph, matches func(name string) bool) (found Names) {
 	for _, name := range g.GroupNames() {
 		if matches(name) {
-			members, _ := g.GroupHosts(name)
-			hosts, matched = append(hosts, members...), true
+			found.Groups = append(found.Groups, name)
 		}
 	}
 	for h := range inventory.HostID(g.HostCount()) {
 		if matches(g.HostName(h)) {
-			hosts, matched = append(hosts, h), true
+			found.Hosts = append(found.Hosts, h)
 		}
 	}
-	return hosts, matched
+	return found
+}
+
+func (n Names) selectIn(g Graph) (hosts []inventory.HostID, matched bool) {
+	if len(n.Groups) == 0 {
+		return n.Hosts, len(n.Hosts) > 0
+	}
+	for _, name := range n.Groups {
+		members, _ := g.GroupHosts(name)
+		hosts = append(hosts, members...)
+	}
+	return append(hosts, n.Hosts...), true
 }
 
 // timePerName is the time that a regex gains for each name, so that a large inventory alone never reaches the limit.
@@ -109,14 +140,14 @@ func selectRegex(g Graph, expr string) ([]inventory.HostID, bool, error) {
 		return nil, false, fmt.Errorf("not a valid regex: %w", err)
 	}
 	deadline := time.Now().Add(pyre.TimeLimit + time.Duration(g.HostCount()+len(g.GroupNames()))*timePerName)
-	hosts, matched := selectAll(g, func(name string) (found bool) {
+	hosts, matched := Matching(g, func(name string) (found bool) {
 		if err == nil && time.Until(deadline) < 0 {
 			err = pyre.ErrTimeLimit
 		} else if err == nil {
 			found, err = re.Match(name)
 		}
 		return found
-	})
+	}).selectIn(g)
 	return hosts, matched, err
 }
 

@@ -119,7 +119,7 @@ func openCommit(repo *repository, commit string, runFilters bool) (*Revision, er
 // so that the file is read and parsed once for both. Call it once, before anything is read.
 func (r *Revision) Tree(disk *Tree) *Tree {
 	r.disk = disk
-	return &Tree{fs: r, like: disk}
+	return disk.Version(r)
 }
 
 // Top returns the top folder of the repository, with links resolved.

@@ -53,6 +53,10 @@ type outcome[T any] struct {
 // NewTree returns a tree that reads from fsys.
 func NewTree(fsys FS) *Tree { return &Tree{fs: fsys} }
 
+// Version returns a tree that reads another version of t's files from fsys. A file whose text is the same is shared
+// with t, and so is parsed once for both.
+func (t *Tree) Version(fsys FS) *Tree { return &Tree{fs: fsys, like: t} }
+
 // FS returns what the tree reads from.
 func (t *Tree) FS() FS { return t.fs }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
@@ -30,7 +31,23 @@ func (f *finder) findTextsByName() map[string][]*searched {
 	return byName
 }
 
-var readsFile = memo.Regexp(`(?m)^.*(\b(lookup|query|q)\(|\b(script|slurp|cat)\b|@[\w./]|_files?:|_path:).*$`)
+var readsFile = memo.Regexp(`\b(lookup|query|q)\(|\b(script|slurp|cat)\b|@[\w./]|_files?:|_path:`)
+
+// readsFileParts has a part of each text that readsFile matches. They rule out most lines far faster than it does.
+var readsFileParts = strings.Fields("lookup( query( q( script slurp cat @ _file _path:")
+
+// linesThatReadFiles returns the lines of code that readsFile matches.
+func linesThatReadFiles(code string) string {
+	var found strings.Builder
+	parts := lists.Keep(readsFileParts, func(part string) bool { return strings.Contains(code, part) })
+	for line := range strings.Lines(code) {
+		isInLine := func(part string) bool { return strings.Contains(line, part) }
+		if slices.ContainsFunc(parts, isInLine) && readsFile().MatchString(line) {
+			found.WriteString(line)
+		}
+	}
+	return found.String()
+}
 
 // promote sorts the files that hold a name and show no connection with Ansible by themselves.
 // It reads those that a script or a lookup mentions, or that set a variable which may hold a name.
@@ -65,7 +82,7 @@ func (f *finder) findLookups() {
 	for _, file := range f.allCode {
 		if file.Source != nil && !seen[file.Source] {
 			seen[file.Source] = true
-			f.noteMentionedFiles(strings.Join(readsFile().FindAllString(file.Source.Text, -1), "\n"))
+			f.noteMentionedFiles(linesThatReadFiles(file.Source.Text))
 		}
 	}
 }

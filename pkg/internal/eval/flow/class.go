@@ -63,6 +63,10 @@ func (c *class) is(h inventory.HostID) bool {
 }
 
 func (c *class) level(r Reach) Level {
+	if !r.Dormant.Has(c.host) { // It holds the other two sets, so one question is enough.
+		c.in(r.Dormant)
+		return Never
+	}
 	for level := Sure; level > Never; level-- {
 		if c.in(r.at(level)) {
 			return level

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
@@ -70,8 +71,21 @@ func (s scope) give(h inventory.HostID, arg *playbook.Var, value any) {
 	given.values[h] = append(values, givenValue{s.play, s.step, arg, value})
 }
 
+// withoutVarsFolder is the key of all playbook folders that have no group_vars or host_vars, and so see the same
+// variables. Other keys are absolute paths.
+const withoutVarsFolder = "none"
+
+func (f *fleet) hasVarsFolder(dir string) bool {
+	return f.tree.In(dir, inventory.GroupVarsDir).Kind != source.Missing ||
+		f.tree.In(dir, inventory.HostVarsDir).Kind != source.Missing
+}
+
 func (f *fleet) vars(playbookDir string) *inventoryVars {
-	return f.variables.Get(playbookDir, func() *inventoryVars {
+	key := playbookDir
+	if !f.uncached && playbookDir != "" && !f.hasVarsFolder(playbookDir) {
+		key = withoutVarsFolder
+	}
+	return f.variables.Get(key, func() *inventoryVars {
 		vars := &inventoryVars{
 			layers:  f.GroupLayers(playbookDir, f.VarsOnlyGroups(playbookDir)),
 			byGroup: map[string][]groupVar{},

@@ -10,26 +10,23 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
-	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // sourceKey is everything that decides which variables a user gives.
 type sourceKey struct {
-	inventory *project.Inventory
-	// playbookDir may have group_vars of its own. extraNames are the names of -e.
-	playbookDir, extraNames string
+	vars *inventoryVars
+	// extraNames are the names of -e.
+	extraNames string
 }
 
 // userVars are the variables that an inventory and -e give.
 type userVars struct {
-	seeds map[string]marks
+	// suspects are those of a play whose hosts lack no variable.
+	suspects *suspects
 	// partial are the variables that have no default and that some hosts may lack, in order.
 	partial []string
-	// byUnset has the suspects for each subset of partial that the hosts of a play lack.
-	byUnset memo.Map[string, *suspects]
 }
 
 func (v *ValueSearch) prepare() {
@@ -66,25 +63,23 @@ func (v *ValueSearch) findDefaults() map[string][]*playbook.Var {
 }
 
 func (v *ValueSearch) suspectsOf(p *Play) *suspects {
-	key := sourceKey{inventory: p.run.Inventory, playbookDir: p.Body.Dir}
+	key := sourceKey{vars: p.run.state.fleet.vars(p.Body.Dir)}
 	if len(p.run.ExtraVars) > 0 {
 		key.extraNames = fmt.Sprintf("%q", slices.Sorted(maps.Keys(p.run.ExtraVars)))
 	}
 	user := remember(v.follower, &v.bySource, key, func() *userVars { return v.userVarsOf(p) })
-	unset := lists.Keep(user.partial, p.mayLack)
-	return remember(v.follower, &user.byUnset, strings.Join(unset, "\x00"), func() *suspects {
-		seeds := maps.Clone(user.seeds)
-		for _, name := range unset {
-			seeds[name] |= riskUnset
-		}
-		// Inventories of one layout have the same seeds, and so share the rest of the work.
-		return remember(v.follower, &v.bySeeds, fmt.Sprint(seeds), func() *suspects { return v.newSuspects(seeds) })
+	unset := lists.Keep(user.partial, func(name string) bool { return p.mayLack(key.vars, name) })
+	if len(unset) == 0 {
+		return user.suspects
+	}
+	return remember(v.follower, &user.suspects.byUnset, strings.Join(unset, "\x00"), func() *suspects {
+		return user.suspects.withUnset(v.follower.project.Index, unset)
 	})
 }
 
 // mayLack reports whether the inventory leaves a variable unset for one of the play's hosts, as the play starts.
-func (p *Play) mayLack(name string) bool {
-	vars, lacking := p.run.state.fleet.vars(p.Body.Dir), p.Hosts.Sure
+func (p *Play) mayLack(vars *inventoryVars, name string) bool {
+	lacking := p.Hosts.Sure
 	for _, d := range vars.byGroup[name] {
 		g, isDeclared := d.declared()
 		if !isDeclared || p.start.history != nil {
@@ -135,7 +130,9 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 	if len(names) > manyNames {
 		names = lists.Keep(names, func(name string) bool { return v.readNames()[name] })
 	}
-	return &userVars{seeds: seeds, partial: slices.Compact(slices.Sorted(slices.Values(names)))}
+	// Inventories of one layout have the same seeds, and so share the rest of the work.
+	shared := remember(v.follower, &v.bySeeds, fmt.Sprint(seeds), func() *suspects { return v.newSuspects(seeds) })
+	return &userVars{suspects: shared, partial: slices.Compact(slices.Sorted(slices.Values(names)))}
 }
 
 // manyNames is the number of partial variables from which it pays to drop those that no code reads.

@@ -7,6 +7,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 )
 
@@ -281,10 +282,34 @@ func (v view) GroupNames() []string {
 	if v.history == nil {
 		return names
 	}
-	return slices.DeleteFunc(slices.Concat(names, v.made), func(name string) bool {
-		g, isChanged := v.changed(name)
-		return isChanged && g.exists < v.level
+	return slices.DeleteFunc(slices.Concat(names, v.made), v.lacks)
+}
+
+// lacks reports whether the run has left a group less sure to exist than the view asks.
+func (v view) lacks(name string) bool {
+	g, isChanged := v.changed(name)
+	return isChanged && g.exists < v.level
+}
+
+// Matching implements pattern.GlobCache. The inventory's own names are tested once for all runs.
+func (v view) Matching(glob string, matches func(name string) bool) pattern.Names {
+	if v.history == nil || v.fleet.uncached { // selectTerm caches the whole selection of an unchanged state.
+		return pattern.Matching(v, matches)
+	}
+	declared := v.fleet.globs.Get(glob, func() globMatches {
+		names := pattern.Matching(view{v.fleet.start, Sure}, matches)
+		return globMatches{names.Groups, bitset.Of(names.Hosts...)}
 	})
+	found := pattern.Names{
+		Groups: slices.DeleteFunc(slices.Concat(declared.groups, lists.Keep(v.made, matches)), v.lacks),
+		Hosts:  slices.Collect(declared.hosts.All()),
+	}
+	for i, name := range v.added {
+		if matches(name) {
+			found.Hosts = append(found.Hosts, inventory.HostID(v.fleet.HostCount()+i))
+		}
+	}
+	return found
 }
 
 func (v view) GroupHosts(name string) ([]inventory.HostID, bool) {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
@@ -50,6 +51,9 @@ type suspects struct {
 	// picksAll turns the selection off, for the test that compares it with a full search.
 	picksAll bool
 
+	// byUnset caches withUnset.
+	byUnset memo.Map[string, *suspects]
+
 	mu     sync.Mutex
 	tasks  map[*playbook.Task]marks
 	files  map[*playbook.File]marks
@@ -90,33 +94,18 @@ func (v *ValueSearch) hasVariableReads(body *playbook.Body) bool {
 
 // newSuspects passes the marks of seeds on to every variable and template file that reads them.
 func (v *ValueSearch) newSuspects(seeds map[string]marks) *suspects {
-	s := &suspects{
-		seeds:       seeds,
-		names:       maps.Clone(seeds),
-		checksFacts: seeds["hostvars"] == riskFacts,
-		picksAll:    v.follower.uncached,
-		tasks:       map[*playbook.Task]marks{},
-		files:       map[*playbook.File]marks{},
-		bodies:      map[*playbook.Body][]candidate{},
-	}
+	s := emptySuspects(seeds, maps.Clone(seeds))
+	s.checksFacts = seeds["hostvars"] == riskFacts
+	s.picksAll = v.follower.uncached
 	s.names["inventory_hostname"], s.names["inventory_hostname_short"] = fromHost, fromHost
 	for _, name := range v.dynamicReaders() {
 		s.names[name] |= fromAnyName
 	}
 	index := v.follower.project.Index
-	spread := func(gain func(playbook.Reader, marks) marks) {
-		for queue := slices.Collect(maps.Keys(s.names)); len(queue) > 0; queue = queue[1:] {
-			for reader := range index.Readers(queue[0]) {
-				if gained := gain(reader, s.names[queue[0]]); gained&^s.names[reader.Name] != 0 {
-					s.names[reader.Name] |= gained
-					queue = append(queue, reader.Name)
-				}
-			}
-		}
-	}
-	spread(func(_ playbook.Reader, read marks) marks { return read & origins })
+	originsOf := func(_ playbook.Reader, read marks) marks { return read & origins }
+	s.spread(index, slices.Collect(maps.Keys(s.names)), originsOf)
 	ownRisks := map[*playbook.Text]marks{}
-	spread(func(reader playbook.Reader, read marks) marks {
+	s.spread(index, slices.Collect(maps.Keys(s.names)), func(reader playbook.Reader, read marks) marks {
 		if reader.Settled {
 			return 0
 		}
@@ -128,6 +117,45 @@ func (v *ValueSearch) newSuspects(seeds map[string]marks) *suspects {
 		return own | read&renderRisks
 	})
 	return s
+}
+
+// withUnset returns the suspects for hosts that also lack some variables.
+func (s *suspects) withUnset(index *playbook.Index, unset []string) *suspects {
+	with := emptySuspects(maps.Clone(s.seeds), maps.Clone(s.names))
+	with.checksFacts, with.picksAll = s.checksFacts, s.picksAll
+	for _, name := range unset {
+		with.seeds[name] |= riskUnset
+		with.names[name] |= riskUnset
+	}
+	with.spread(index, slices.Clone(unset), func(reader playbook.Reader, _ marks) marks {
+		if reader.Settled {
+			return 0
+		}
+		return riskUnset
+	})
+	return with
+}
+
+func emptySuspects(seeds, names map[string]marks) *suspects {
+	return &suspects{
+		seeds:  seeds,
+		names:  names,
+		tasks:  map[*playbook.Task]marks{},
+		files:  map[*playbook.File]marks{},
+		bodies: map[*playbook.Body][]candidate{},
+	}
+}
+
+// spread passes marks on from the variables in queue to all that read them, directly or not.
+func (s *suspects) spread(index *playbook.Index, queue []string, gain func(playbook.Reader, marks) marks) {
+	for ; len(queue) > 0; queue = queue[1:] {
+		for reader := range index.Readers(queue[0]) {
+			if gained := gain(reader, s.names[queue[0]]); gained&^s.names[reader.Name] != 0 {
+				s.names[reader.Name] |= gained
+				queue = append(queue, reader.Name)
+			}
+		}
+	}
 }
 
 // loopMarks are the marks of the variables that stand for a loop's item, or may be computed from it.

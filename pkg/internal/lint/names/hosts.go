@@ -110,16 +110,53 @@ func (s *Scope) unreadHostElsewhere(name string) string {
 
 // appearsAsValue reports whether a name appears in the code, other than in a host lookup or its own host_vars.
 func (p *Project) appearsAsValue(name string) bool {
-	finder := source.NewWordFinder([]string{name})
-	return slices.ContainsFunc(p.Files, func(file *playbook.File) bool {
-		_, rest, isNamedSo := strings.Cut(file.Path, inventory.HostVarsDir+"/"+name)
-		if file.Source == nil || isNamedSo && (rest == "" || rest[0] == '.' || rest[0] == '/') {
-			return false
+	if appears, isKnown := p.hostVarsAsValues()[name]; isKnown {
+		return appears
+	}
+	return p.searchValues([]string{name})[name]
+}
+
+// findHostVarsAsValues answers appearsAsValue in one pass for the entries of host_vars that an inventory lacks.
+func (p *Project) findHostVarsAsValues() map[string]bool {
+	var names []string
+	for _, folder := range p.VarsFolders {
+		if !folder.ForHosts {
+			continue
 		}
-		return slices.ContainsFunc(finder.In(file.Source.Span(0, len(file.Source.Text))), func(at source.Span) bool {
-			return !slices.ContainsFunc(p.Code.Hosts.Of(name), func(use *playbook.Use) bool { return use.Span == at })
-		})
-	})
+		entries, _ := p.Tree().List(folder.Path)
+		for _, entry := range entries {
+			name := project.VarsName(p.Config, entry)
+			if slices.ContainsFunc(folder.Inventories, func(inv *project.Inventory) bool { return !inv.Has(name) }) {
+				names = append(names, name)
+			}
+		}
+	}
+	return p.searchValues(lists.Unique(names))
+}
+
+// searchValues returns the result of appearsAsValue for each of names.
+func (p *Project) searchValues(names []string) map[string]bool {
+	appears, finder := map[string]bool{}, source.NewWordFinder(names)
+	for _, name := range names {
+		appears[name] = false
+	}
+	for _, file := range p.Files {
+		if file.Source == nil {
+			continue
+		}
+		for _, at := range finder.In(file.Source.Span(0, len(file.Source.Text))) {
+			name := at.Text()
+			isHere := func(use *playbook.Use) bool { return use.Span == at }
+			appears[name] = appears[name] ||
+				!isHostVarsOf(file.Path, name) && !slices.ContainsFunc(p.Code.Hosts.Of(name), isHere)
+		}
+	}
+	return appears
+}
+
+func isHostVarsOf(path, host string) bool {
+	_, rest, isNamedSo := strings.Cut(path, inventory.HostVarsDir+"/"+host)
+	return isNamedSo && (rest == "" || rest[0] == '.' || rest[0] == '/')
 }
 
 var localhost = sync.OnceValue(func() *similar.Index { return similar.NewIndex([]string{"localhost"}, nil) })

@@ -41,10 +41,11 @@ type Project struct {
 	fileNumbers    memo.Map[*playbook.File, uint64]
 	lastFileNumber atomic.Uint64
 	// misspelt holds the names that some inventory shows to be typos in the code.
-	misspelt        map[string]*Mismatch
-	table           table
-	loaded          func() map[string]bool
-	openInventories func() []*project.Inventory
+	misspelt         map[string]*Mismatch
+	table            table
+	loaded           func() map[string]bool
+	openInventories  func() []*project.Inventory
+	hostVarsAsValues func() map[string]bool
 }
 
 // Scope is one inventory with its runs, which together decide what a name means.
@@ -81,6 +82,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	p.table.init(p)
 	p.loaded = sync.OnceValue(p.findLoaded)
 	p.openInventories = sync.OnceValue(p.findOpenInventories)
+	p.hostVarsAsValues = sync.OnceValue(p.findHostVarsAsValues)
 	p.Runs = p.Follower.FollowAll(ctx)
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {

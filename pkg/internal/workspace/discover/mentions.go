@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
@@ -30,24 +31,36 @@ type Mentions struct {
 
 // mentionIndex caches what Workspace.Mentions needs. The zero value is ready to use.
 type mentionIndex struct {
-	once  sync.Once
-	files []textFile
-	// likely holds the names that code uses and no inventory has. They are searched for in one pass.
-	likely map[string]Mentions
-	others memo.Map[string, Mentions]
+	once   sync.Once
+	files  []textFile
+	byName memo.Map[string, Mentions]
+	// asked counts the distinct names so far.
+	asked atomic.Int32
+	// likely searches in one pass for the names that code uses and no inventory has.
+	likely func() map[string]Mentions
 }
+
+// singleSearches is how many names get a search of their own, which costs a fraction of the pass for all likely names.
+const singleSearches = 2
 
 // Mentions searches the repository for a name. The first call reads every file, so use it as a last resort.
 func (w *Workspace) Mentions(name string) Mentions {
 	x := &w.mentions
 	x.once.Do(func() {
-		x.files = w.textFiles()
-		x.likely = w.searchMentions(w.namesNotInInventories())
+		x.files = memo.Parallel(w.textFiles(), func(text textFile) textFile {
+			text.file = w.readText(text.path)
+			return text
+		})
+		x.likely = sync.OnceValue(func() map[string]Mentions { return w.searchMentions(w.namesNotInInventories()) })
 	})
-	if found, ok := x.likely[name]; ok {
-		return found
-	}
-	return x.others.Get(name, func() Mentions { return w.searchMentions([]string{name})[name] })
+	return x.byName.Get(name, func() Mentions {
+		if x.asked.Add(1) > singleSearches {
+			if found, ok := x.likely()[name]; ok {
+				return found
+			}
+		}
+		return w.searchMentions([]string{name})[name]
+	})
 }
 
 func (w *Workspace) namesNotInInventories() []string {
@@ -90,7 +103,7 @@ func (w *Workspace) searchMentions(names []string) map[string]Mentions {
 		roles[filepath.Base(role)] = true
 	}
 	for _, inFile := range memo.Parallel(w.mentions.files, func(text textFile) map[string]Mentions {
-		file := w.readText(text.path)
+		file := text.file
 		if file == nil {
 			return nil
 		}

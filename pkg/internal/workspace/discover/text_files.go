@@ -13,6 +13,8 @@ import (
 type textFile struct {
 	path string
 	kind textKind
+	// file is set once it is read, unless readText skips it.
+	file *source.File
 }
 
 type textKind uint8
@@ -70,13 +72,13 @@ func (w *Workspace) textFiles() (files []textFile) {
 				}
 			case convention.IsRecord(source.Rel(w.Root, path)) || inventory.HasBinaryExtension(path):
 			case convention.IsProse(entry.Name) && inherited == codeText:
-				files = append(files, textFile{path, roleProse})
+				files = append(files, textFile{path: path, kind: roleProse})
 			case convention.IsProse(entry.Name) || entry.Name == "galaxy.yml":
-				files = append(files, textFile{path, proseText})
+				files = append(files, textFile{path: path, kind: proseText})
 			case convention.HasYAMLExtension(path):
-				files = append(files, textFile{path, cmp.Or(kinds[path], inherited, dataText)})
+				files = append(files, textFile{path: path, kind: cmp.Or(kinds[path], inherited, dataText)})
 			default:
-				files = append(files, textFile{path, cmp.Or(kinds[path], inherited)})
+				files = append(files, textFile{path: path, kind: cmp.Or(kinds[path], inherited)})
 			}
 		}
 	}
