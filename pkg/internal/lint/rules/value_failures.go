@@ -108,7 +108,7 @@ func (p *pass) failureFinding(failure *flow.ValueFailure) diag.Finding {
 	if failure.MayBeOverridden {
 		doubt(&f, diag.UnreadSource.Because("a file or role that was not read may set another value"))
 	} else if unread := p.unreadVariables(failure); unread != "" {
-		doubt(&f, diag.UnreadSource.Because(unread+" was not read, and may set another value"))
+		doubt(&f, diag.UnreadSource.Because("%s was not read, and may set another value", unread))
 	} else if p.isSkippedByDefault(failure) {
 		doubt(&f, diag.GuessedRun.Because("the tags in Ansible's settings leave the task out"))
 	}
