@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/spf13/pflag"
+
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -12,10 +14,23 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
+// patchFlags ask for a patch in place of the edits.
+type patchFlags struct{ diff, showSecrets bool }
+
+func (f *patchFlags) register(flags *pflag.FlagSet, diffUsage string) {
+	flags.BoolVar(&f.diff, "diff", false, diffUsage)
+	flags.BoolVar(&f.showSecrets, "show-secrets", false, "do not mask what looks like a secret in the patch of --diff")
+}
+
 // applyOrPrint applies a plan, or prints it as a patch with paths relative to top.
-func (a *app) applyOrPrint(plan *patch.Plan, top string, asDiff bool, by patch.Writer) error {
-	if asDiff {
-		_, err := io.WriteString(a.stdout, plan.Diff(top))
+func (a *app) applyOrPrint(plan *patch.Plan, top string, flags patchFlags, by patch.Writer) error {
+	if flags.diff {
+		diff := plan.Diff(top)
+		if masked, isMasked := patch.MaskDiff(diff); isMasked && !flags.showSecrets {
+			a.say("invcheck: secrets are masked in this patch, so it may not apply; --show-secrets prints it whole")
+			diff = masked
+		}
+		_, err := io.WriteString(a.stdout, diff)
 		return err
 	}
 	remarks, err := plan.Apply(by)

@@ -15,14 +15,17 @@ import (
 )
 
 // fixFlags control whether lint changes the project.
-type fixFlags struct{ fix, unsafe, diff bool }
+type fixFlags struct {
+	patchFlags
+	fix, unsafe bool
+}
 
 func (f *fixFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what remains")
 	flags.BoolVar(&f.unsafe,
 		"unsafe-fixes", false, "like --fix, but also apply guesses and fixes that may change a working run")
-	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a unified diff instead of the report, and write nothing")
+	f.patchFlags.register(flags, "print the fixes as a unified diff instead of the report, and write nothing")
 }
 
 func (f *fixFlags) writes() bool { return f.isOn() && !f.diff }
@@ -44,7 +47,7 @@ func (l *linter) applyFixes(
 		return nil, err
 	}
 	by := patch.Writer{Command: l.fixCommand(w, l.fixing.unsafe, l.lowestShown())}
-	if err := l.applyOrPrint(fixed.Plan, w.Top(), l.fixing.diff, by); err != nil {
+	if err := l.applyOrPrint(fixed.Plan, w.Top(), l.fixing.patchFlags, by); err != nil {
 		return nil, err
 	}
 	out, verb := l.stdout, "fixed"

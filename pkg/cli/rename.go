@@ -18,7 +18,8 @@ import (
 type renamer struct {
 	*app
 	refactor.RenameRequest
-	diff, showAll bool
+	patchFlags
+	showAll bool
 }
 
 func (a *app) renameCommand() *cobra.Command {
@@ -45,7 +46,7 @@ and 2 if it was refused and nothing was changed.`,
 			return r.run(cmd.Context())
 		},
 	}
-	cmd.Flags().BoolVar(&r.diff, "diff", false, "print the changes as a unified diff, and write nothing")
+	r.register(cmd.Flags(), "print the changes as a unified diff, and write nothing")
 	cmd.Flags().BoolVar(&r.IsHost, "host", false, "rename the host, if a group has the same name")
 	cmd.Flags().BoolVar(&r.showAll, "show-all", false,
 		"list every place that keeps the old name, not only the first few")
@@ -73,7 +74,7 @@ func (r *renamer) run(ctx context.Context) error {
 		return err
 	}
 	by := patch.Writer{Command: r.command(), Unproved: !renamed.IsProved()}
-	if err := r.applyOrPrint(renamed.Plan, w.Top(), r.diff, by); err != nil {
+	if err := r.applyOrPrint(renamed.Plan, w.Top(), r.patchFlags, by); err != nil {
 		return err
 	}
 	out := r.stdout

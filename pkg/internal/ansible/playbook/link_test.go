@@ -10,6 +10,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/base/testtree"
 )
@@ -47,10 +48,8 @@ func TestRoleSearch(t *testing.T) {
 		archive := "-- galaxy.yml --\n{namespace: own, name: kit}\n" +
 			"-- plays/site.yml --\n- {hosts: all, " + c.play + "}\n"
 		folders := strings.Fields(c.folders)
-		for _, dir := range folders {
-			archive += "-- " + dir + "/tasks/main.yml --\n"
-		}
-		root := testtree.Write(t, archive)
+		roles := lists.Map(folders, func(dir string) string { return "-- " + dir + "/tasks/main.yml --\n" })
+		root := testtree.Write(t, archive+strings.Join(roles, ""))
 		if body := link(root); len(body.Roles) != 1 || source.Rel(root, body.Roles[0].Dir) != folders[0] {
 			t.Errorf("%s among %s: got %v, unchecked %v", c.play, c.folders, body.Roles, body.Unchecked)
 		}

@@ -63,6 +63,19 @@ func Mask(text string) string {
 	return hide(text, secretsIn(text))
 }
 
+// MaskLiterals is like Mask for a line of code. It leaves a value that a template or a variable supplies, unless that
+// has a default, which may be the secret itself.
+func MaskLiterals(text string) string {
+	text = bounded(text)
+	return hide(text, slices.DeleteFunc(secretsIn(text), func(r Range) bool {
+		part := text[r.Start:r.End]
+		hasAny := func(marks ...string) bool {
+			return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(part, mark) })
+		}
+		return hasAny("{{", "${") && !hasAny("default(", " d(", "|d(", ":-")
+	}))
+}
+
 // MaskMessage is like Mask for a sentence, in which a colon outside quotes introduces no value.
 func MaskMessage(text string) string {
 	text = quotedText().ReplaceAllStringFunc(bounded(text), func(quoted string) string {

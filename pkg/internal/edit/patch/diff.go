@@ -9,12 +9,13 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
 // Diff returns the plan as a patch that `git apply` and `patch -p1` take in dir, or "" if it changes nothing.
 // Neither takes a path above dir, and inside a repository git reads the paths from its top, so dir should be that.
-// A patch must hold the files' own bytes, so nothing in it is masked or escaped.
+// A patch must hold the files' own bytes, so nothing in it is escaped. See MaskDiff.
 func (p *Plan) Diff(dir string) string {
 	all, tree := p.outcome(), p.start
 	dir = tree.Real(dir)
@@ -43,6 +44,27 @@ func (p *Plan) Diff(dir string) string {
 		out.WriteString(udiff.Unified(oldLabel, newLabel, change.before, change.after))
 	}
 	return out.String()
+}
+
+// MaskDiff masks the secrets in the lines of a patch, and reports whether there were any. Such a patch does not apply.
+// An added line is masked only after a removed line of its hunk was, so that no tool can write the mask into a file.
+func MaskDiff(diff string) (masked string, isMasked bool) {
+	var out strings.Builder
+	inHunk, removesSecret := false, false
+	for line := range strings.Lines(diff) {
+		switch kind := line[0]; {
+		case kind == 'd' || kind == '@':
+			inHunk, removesSecret = kind == '@', false
+		case inHunk && (kind == ' ' || kind == '-' || kind == '+' && removesSecret):
+			text := strings.TrimRight(line[1:], "\r\n")
+			if shown := diag.MaskLiterals(text); shown != text {
+				line = line[:1] + shown + line[1+len(text):]
+				isMasked, removesSecret = true, removesSecret || kind == '-'
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String(), isMasked
 }
 
 // quotePath writes a path as git does. A space is quoted too, or patch cannot tell where the name ends.
