@@ -46,15 +46,18 @@ func paceServer() {
 	}
 }
 
-// paceAfterNextCollection sets the percentage after each collection, until the live heap is large.
+// paceAfterNextCollection sets the percentage after each collection. Once the live heap is large, the ballast is left
+// out of the amount by which it may grow.
 func paceAfterNextCollection(whenSmall, whenLarge int) {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		if metrics.Read(live); live[0].Value.Uint64() > uint64(len(ballast)+largeHeap) {
-			debug.SetGCPercent(whenLarge)
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		live, unused := sample[0].Value.Uint64(), uint64(len(ballast))
+		if live > unused+largeHeap {
+			debug.SetGCPercent(int(uint64(whenLarge) * (live - unused) / live))
 		} else {
 			debug.SetGCPercent(whenSmall)
-			paceAfterNextCollection(whenSmall, whenLarge)
 		}
+		paceAfterNextCollection(whenSmall, whenLarge)
 	}, struct{}{})
 }
