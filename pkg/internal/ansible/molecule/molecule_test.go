@@ -144,8 +144,8 @@ const createLikeTheManual = `- hosts: localhost
 func TestInventoryThatCreateWrites(t *testing.T) {
 	read := func(create string) (*Scenario, *inventory.Inventory, string) {
 		root := testtree.Write(t, "-- "+settingsPath+" --\nplatforms: [{name: one}, {name: two}]\n"+
-			"-- molecule/default/create.yml --\n- import_playbook: ../shared/make.yml\n"+
-			"-- molecule/shared/make.yml --\n"+create)
+			"-- molecule/default/create.yml --\n- import_playbook: ../common/make.yml\n"+
+			"-- molecule/common/make.yml --\n"+create)
 		s, inv := load(t, root)
 		return s, inv, root
 	}
@@ -154,7 +154,7 @@ func TestInventoryThatCreateWrites(t *testing.T) {
 		s.Problem != "" {
 		t.Fatal(s.Problem, diff)
 	}
-	if got := inv.Group("machines").Mentions[0].Span.Label(root); got != "molecule/shared/make.yml:7:11" {
+	if got := inv.Group("machines").Mentions[0].Span.Label(root); got != "molecule/common/make.yml:7:11" {
 		t.Errorf("machines is at %s", got)
 	}
 	for old, unknown := range map[string]string{

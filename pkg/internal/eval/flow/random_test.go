@@ -34,11 +34,11 @@ func randomProject(seed uint64) string {
 		g.line("-- roles/%s/defaults/main.yml --\n{%s}", role, g.variables(4))
 		g.line("-- roles/%s/tasks/main.yml --", role)
 		g.tasks(2, 1, "")
-		g.line("- import_tasks: ../../../shared.yml")
+		g.line("- import_tasks: ../../../common.yml")
 	}
 	g.line("-- a.yml --\n{%s}\n-- b.yml --\n{%s}", g.variables(2), g.variables(2))
 	g.line("-- templates/page.j2 --\n{%% for key in [name, 'web'] %%}{{ %s }}{%% endfor %%}", g.expression())
-	g.line("-- shared.yml --")
+	g.line("-- common.yml --")
 	g.tasks(3, 0, "")
 	g.line("-- common.yml --")
 	g.play()
@@ -149,7 +149,7 @@ func (g *generator) play() {
 	g.tasks(4, 2, "    ")
 }
 
-// tasks writes count tasks. At depth 1 they may read shared.yml or be blocks, and at depth 2 they may call roles.
+// tasks writes count tasks. At depth 1 they may read common.yml or be blocks, and at depth 2 they may call roles.
 func (g *generator) tasks(count, depth int, indent string) {
 	for range count {
 		isBlock := depth > 0 && g.oneIn(6)
@@ -198,9 +198,9 @@ func (g *generator) action(depth int) (action string, mayLoop bool) {
 	case n == 8:
 		return fmt.Sprintf(`debug: {msg: "{{ %s }}"}`, g.expression()), true
 	case n < 11:
-		return "import_tasks: \"{{ playbook_dir }}/shared.yml\"", false
+		return "import_tasks: \"{{ playbook_dir }}/common.yml\"", false
 	case n < 13:
-		return "include_tasks: \"{{ playbook_dir }}/shared.yml\"", true
+		return "include_tasks: \"{{ playbook_dir }}/common.yml\"", true
 	case n < 15:
 		return fmt.Sprintf("include_role: {name: %s, public: %v}", g.pick("left", "right"), g.oneIn(3)), true
 	}

@@ -23,20 +23,26 @@ const (
 	allFaults
 )
 
+// Earlier releases used these phrases when they guessed which name was meant. They must match the stored text.
+const (
+	oldEmptyGroupGuess  = ", which is empty, should be "
+	oldMisspellingGuess = " looks like a slip for "
+)
+
 // migrate updates an entry when it is loaded. Earlier releases stored some facts only in the text of the message, so
 // that text is part of their format.
 func migrate(entry BaselineEntry) BaselineEntry {
 	entry.Name = diag.Mask(entry.Name)
-	switch words := entry.Message; {
-	case strings.HasPrefix(words, "many entries of "):
+	switch message := entry.Message; {
+	case strings.HasPrefix(message, "many entries of "):
 		entry.covers = folderEntries
-	case strings.HasSuffix(words, ", among other faults"):
+	case strings.HasSuffix(message, ", among other faults"):
 		entry.covers = allFaults
-	case strings.HasSuffix(words, ", like many others"):
+	case strings.HasSuffix(message, ", like many others"):
 		entry.covers = allInvalidNames
 	case entry.Rule == inventory.RuleInvalidGroupName:
 		entry.covers = oneInvalidName
-	case strings.Contains(words, ", which is empty, should be ") || strings.Contains(words, " looks like a slip for "):
+	case strings.Contains(message, oldEmptyGroupGuess) || strings.Contains(message, oldMisspellingGuess):
 		entry.Uncertain = true
 	}
 	return entry
