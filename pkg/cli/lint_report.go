@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
@@ -16,7 +18,7 @@ import (
 
 func (l *linter) report(w *discover.Workspace, outcome *check.Outcome) error {
 	result, format := outcome.Result, report.Format(l.format.word)
-	result.Findings = l.shown(outcome)
+	result.Findings = scenariosLast(w.Root, l.shown(outcome))
 	options := report.Options{
 		Dir:     l.dir,
 		Version: version(),
@@ -81,4 +83,18 @@ func (a *app) appendFile(path string, write func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %q: %w", path, source.Reason(err))
 	}
 	return nil
+}
+
+// scenariosLast moves the findings that are in a Molecule scenario, or only about scenarios, after all others.
+func scenariosLast(root string, findings []diag.Finding) []diag.Finding {
+	isReal := func(path string) bool { return !molecule.IsInScenario(root, path) }
+	var first, last []diag.Finding
+	for _, f := range findings {
+		if isReal(f.Span.Path()) && (len(f.Inventories) == 0 || slices.ContainsFunc(f.Inventories, isReal)) {
+			first = append(first, f)
+		} else {
+			last = append(last, f)
+		}
+	}
+	return append(first, last...)
 }

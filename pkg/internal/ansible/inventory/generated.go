@@ -53,6 +53,9 @@ func LoadGenerated(ctx context.Context, g *Generated, o Options) *Inventory {
 func (l *loader) readGenerated(g *Generated) {
 	l.Files, l.VarsDirs = append(l.Files, g.File), append(l.VarsDirs, g.VarsDirs...)
 	l.LinkedVars = map[string]string{GroupVarsDir: g.LinkedGroupVars, HostVarsDir: g.LinkedHostVars}
+	l.generatedVars = map[string]generatedFolder{
+		GroupVarsDir: newGeneratedFolder(g.GroupVars), HostVarsDir: newGeneratedFolder(g.HostVars),
+	}
 	l.recovering = true // A fault is reported where it is written, and the rest is still loaded.
 	for _, m := range g.Members {
 		group := l.groupByName[All]
@@ -79,14 +82,19 @@ func (l *loader) readGenerated(g *Generated) {
 	for _, path := range g.Linked {
 		l.readPath(path, nil)
 	}
-	for _, pair := range g.GroupVars {
-		if group := l.groupByName[pair.Key.Text]; group != nil && pair.Value.IsMap() {
-			group.vars = yamlVars{pair.Value}.appendTo(group.vars)
+}
+
+// generatedFolder is a group_vars or host_vars folder that a tool writes, with the layers of each group or host. In a
+// list of folders its bare name stands for it, whereas a real folder has an absolute path.
+type generatedFolder map[string][]Layer
+
+func newGeneratedFolder(entries []yamlsrc.Pair) generatedFolder {
+	folder := generatedFolder{}
+	for _, pair := range entries {
+		if name := pair.Key.Text; pair.Value.IsMap() {
+			layer := Layer{Path: pair.Key.Span().Path(), Vars: yamlVars{pair.Value}.appendTo(nil)}
+			folder[name] = append(folder[name], layer)
 		}
 	}
-	for _, pair := range g.HostVars {
-		if h, ok := l.hostByName[pair.Key.Text]; ok && pair.Value.IsMap() {
-			l.assign(h, yamlVars{pair.Value}, false)
-		}
-	}
+	return folder
 }

@@ -58,6 +58,8 @@ type Inventory struct {
 	byRank      func() []*Group
 	varsFiles   memo.Map[string, Layer]
 	recovered   *Inventory
+	// generatedVars holds the group_vars and host_vars folders of a Generated inventory, by name.
+	generatedVars map[string]generatedFolder
 	// someParsed is set once Ansible parses a source. An encrypted source does not count, since it needs the password.
 	someParsed bool
 	// leftUngrouped marks the hosts that the final step took out of ungrouped.

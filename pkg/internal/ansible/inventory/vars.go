@@ -252,6 +252,13 @@ func (inv *Inventory) appendHostFiles(layers []Layer, name string, folders [2][]
 
 // appendFileLayers appends the files for name in dir, as layers of group.
 func (inv *Inventory) appendFileLayers(layers []Layer, dir, name, group string, batch Batch) []Layer {
+	if folder, isGenerated := inv.generatedVars[dir]; isGenerated {
+		for _, layer := range folder[name] {
+			layer.Group, layer.Batch = group, batch
+			layers = append(layers, layer)
+		}
+		return layers
+	}
 	for _, path := range VarsFiles(inv.tree, inv.config, dir, name) {
 		layer := inv.varsFiles.Get(path, func() Layer { return readVarsFile(inv.tree, path) })
 		layer.Group, layer.Batch = group, batch

@@ -24,6 +24,9 @@ func (inv *Inventory) sourceVarsFolders(name string) []string {
 	if linked := inv.LinkedVars[name]; linked != "" {
 		return slices.Insert(folders, 0, linked)
 	}
+	if len(inv.generatedVars[name]) > 0 {
+		return slices.Insert(folders, 0, name)
+	}
 	return folders
 }
 

@@ -1,9 +1,11 @@
 package inventory
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -50,8 +52,7 @@ func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 	}
 	for _, dir := range slices.Concat(inv.sourceVarsFolders(HostVarsDir),
 		inv.varsFolders(HostVarsDir, playbookDirs...)) {
-		entries, _ := inv.tree.List(dir) // A folder that cannot be listed has nothing to read.
-		for _, entry := range entries {
+		for _, entry := range inv.entriesOf(dir) {
 			if h, ok := inv.hostOfEntry(entry); ok {
 				for _, layer := range inv.appendFileLayers(nil, dir, inv.hosts[h].name, "", Batch{}) {
 					visitVars(h, layer.Vars)
@@ -59,6 +60,23 @@ func (inv *Inventory) ScanHostVars(playbookDirs []string, visit func(HostVar)) {
 			}
 		}
 	}
+}
+
+// GroupVarsEntries lists the group_vars folders of the sources, and that in playbookDir.
+func (inv *Inventory) GroupVarsEntries(playbookDir string) []source.Entry {
+	folders := slices.Concat(inv.sourceVarsFolders(GroupVarsDir), inv.varsFolders(GroupVarsDir, playbookDir))
+	return slices.Concat(lists.Map(folders, inv.entriesOf)...)
+}
+
+// entriesOf lists a folder of variables. One that cannot be listed has nothing to read.
+func (inv *Inventory) entriesOf(dir string) []source.Entry {
+	if folder, isGenerated := inv.generatedVars[dir]; isGenerated {
+		return lists.Map(slices.Sorted(maps.Keys(folder)), func(name string) source.Entry {
+			return source.Entry{Name: name}
+		})
+	}
+	entries, _ := inv.tree.List(dir)
+	return entries
 }
 
 func scanPairs(h HostID, mapping *yamlsrc.Node, visit func(HostVar)) {

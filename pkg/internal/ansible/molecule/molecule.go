@@ -34,8 +34,11 @@ type Scenario struct {
 	Problem string
 }
 
-// extensionsFolder is where a collection keeps its molecule folder.
-const extensionsFolder = "extensions"
+const (
+	scenariosFolder = "molecule"
+	// extensionsFolder is where a collection keeps its molecule folder.
+	extensionsFolder = "extensions"
+)
 
 // projectOf returns the folder that holds molecule/NAME/molecule.yml, where NAME may have several parts, or "".
 func projectOf(path string) string {
@@ -43,11 +46,16 @@ func projectOf(path string) string {
 		return ""
 	}
 	for dir := filepath.Dir(filepath.Dir(path)); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if filepath.Base(dir) == "molecule" {
+		if filepath.Base(dir) == scenariosFolder {
 			return filepath.Dir(dir)
 		}
 	}
 	return ""
+}
+
+// IsInScenario reports whether a file of the project at root is in a folder of scenarios.
+func IsInScenario(root, path string) bool {
+	return slices.Contains(strings.Split(source.Rel(root, path), "/"), scenariosFolder)
 }
 
 // reader reads one scenario.

@@ -110,6 +110,30 @@ place: not linked
 	}
 }
 
+func TestVariablesRankAsFilesBesideTheInventory(t *testing.T) {
+	_, inv := load(t, testtree.Write(t, "-- "+settingsPath+` --
+platforms: [{name: one, groups: [web]}]
+provisioner:
+  inventory:
+    hosts:
+      web: {vars: {port: inline}}
+    group_vars:
+      all: {port: file}
+      made: {tier: file}
+    host_vars:
+      added: {own: file}
+`))
+	if vars := inv.Variables("").Of(0); len(vars) != 1 || vars[0].Value != "file" {
+		t.Errorf("group_vars/all must beat a group's inline variable, but the host has %v", vars)
+	}
+	if layers := inv.GroupLayers("", []string{"made"}); layers[len(layers)-1].Group != "made" {
+		t.Errorf("a group that a run makes has no variables among %v", layers)
+	}
+	if layers := inv.AddedHostLayers("", "added"); len(layers) != 1 {
+		t.Errorf("a host that a run adds has the layers %v", layers)
+	}
+}
+
 func TestInterpolation(t *testing.T) {
 	for written, want := range map[string]string{
 		"${UNSET:-web}": "web", "${UNSET-web}": "web", "${TIER:-web}": "db", "a_$TIER": "a_db", "${EMPTY:-web}": "web",

@@ -210,6 +210,8 @@ type Var struct {
 	// ofTask is set for the vars of a task, a block or a role's entry, which only the steps under it see.
 	ofTask bool
 	key    *yamlsrc.Node
+	// all is the result of All, and nil if the variable overrides no other.
+	all []*Var
 }
 
 // Span returns the variable's key, or else its value. It is the zero Span if neither is known.

@@ -54,6 +54,8 @@ func (s *importScope) find(name string) *Var {
 func (s *importScope) Lookup(name string) any {
 	s.program.reads = append(s.program.reads, name)
 	switch v := s.find(name); {
+	case v != nil && v.all != nil && v.Data.IsMapping(): // Its keys depend on hash_behaviour.
+		return jinja.Unknown{}
 	case v != nil:
 		return s.value(v.Data)
 	case name == "playbook_dir":

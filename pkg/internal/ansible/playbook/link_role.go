@@ -83,11 +83,7 @@ func (b *bodyLinker) withVarsFrom(role *Role, args Args) *Role {
 	if defaults == "" && vars == "" {
 		return role
 	}
-	return &Role{
-		Dir:      role.Dir,
-		Defaults: b.lib.roleVars(role.Dir, "defaults", cmp.Or(defaults, "main")),
-		Vars:     b.lib.roleVars(role.Dir, "vars", cmp.Or(vars, "main")),
-	}
+	return b.lib.roleWithVars(role.Dir, cmp.Or(defaults, "main"), cmp.Or(vars, "main"))
 }
 
 // roleRun is what Role._get_hash_dict compares: a role, with the parameters, vars, conditions, tags and files

@@ -1,12 +1,12 @@
 package playbook
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
@@ -18,6 +18,8 @@ type Role struct {
 	// Defaults and Vars are read on first use, so that the plays which share a role with a large file do not
 	// wait for it.
 	Defaults, Vars func() Vars
+	// DefaultsFiles and VarsFiles are the files that they come from, weakest first.
+	DefaultsFiles, VarsFiles func() []*File
 	// Files returns all the role's code, whether or not its main tasks reach it.
 	Files func() []*File
 
@@ -29,12 +31,8 @@ type Role struct {
 // Role reads the role in dir.
 func (l *Library) Role(dir string) *Role {
 	return l.roles.Get(dir, func() *Role {
-		role := &Role{
-			Dir:      dir,
-			Defaults: l.roleVars(dir, "defaults", "main"),
-			Vars:     l.roleVars(dir, "vars", "main"),
-			meta:     &File{},
-		}
+		role := l.roleWithVars(dir, "main", "main")
+		role.meta = &File{}
 		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
 		}
@@ -50,23 +48,30 @@ func (r *Role) hasInFolder(folder, path string) bool {
 		source.Within(folder, strings.TrimPrefix(path[len(r.Dir):], string(filepath.Separator)))
 }
 
-// roleVars returns a function that reads the file or the folder called name in one of a role's folders of variables.
-func (l *Library) roleVars(dir, folder, name string) func() Vars {
-	return sync.OnceValue(func() Vars { return l.readRoleVars(dir, folder, name) })
+// roleWithVars returns the role in dir, with the variables of the files or folders called defaults and vars.
+func (l *Library) roleWithVars(dir, defaults, vars string) *Role {
+	role := &Role{
+		Dir:           dir,
+		DefaultsFiles: sync.OnceValue(func() []*File { return l.roleVarsFiles(dir, "defaults", defaults) }),
+		VarsFiles:     sync.OnceValue(func() []*File { return l.roleVarsFiles(dir, "vars", vars) }),
+	}
+	role.Defaults = sync.OnceValue(func() Vars { return Combine(role.DefaultsFiles()) })
+	role.Vars = sync.OnceValue(func() Vars { return Combine(role.VarsFiles()) })
+	return role
 }
 
-func (l *Library) readRoleVars(dir, folder, name string) Vars {
+// roleVarsFiles reads the file or the folder called name in one of a role's folders of variables.
+func (l *Library) roleVarsFiles(dir, folder, name string) []*File {
 	if l.tree.In(dir, folder).Kind != source.Folder {
 		return nil
 	}
 	if path := l.roleFile(dir, folder, name); path != "" {
-		return l.VarsFile(path).Vars
+		return []*File{l.VarsFile(path)}
 	}
-	vars := Vars{}
-	for _, path := range l.yamlFilesUnder(filepath.Join(dir, folder, name)) {
-		maps.Copy(vars, l.VarsFile(path).Vars)
+	holdsVars := func(path string) bool {
+		return slices.Contains(yamlExtensions, filepath.Ext(path)) && !strings.HasSuffix(path, "~")
 	}
-	return vars
+	return lists.Map(lists.Keep(l.filesUnder(filepath.Join(dir, folder, name), map[string]bool{}), holdsVars), l.VarsFile)
 }
 
 func (l *Library) roleFiles(role *Role) []*File {

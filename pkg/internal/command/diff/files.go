@@ -158,10 +158,12 @@ func (f *changedFiles) notePlaybooks(run *flow.Run) {
 			f.note(path, kindOfData(file))
 		}
 	}
-	for _, v := range run.ExtraVars {
-		if at := v.Span(); at.File != nil {
-			for _, path := range f.changedAt(at.Path()) {
-				f.note(path, dataFile)
+	for _, winner := range run.ExtraVars {
+		for _, v := range winner.All() {
+			if at := v.Span(); at.File != nil {
+				for _, path := range f.changedAt(at.Path()) {
+					f.note(path, dataFile)
+				}
 			}
 		}
 	}

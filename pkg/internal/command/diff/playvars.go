@@ -99,7 +99,7 @@ func (c *comparison) editedIn(was, is playbook.Vars) []string {
 	}
 	return c.editedVars.Get(id, func() (names []string) {
 		for name, now := range is {
-			if old := was[name]; old != now && (old == nil || !identicalValue(old.Data.Written(), now.Data.Written())) {
+			if old := was[name]; old != now && (old == nil || !slices.EqualFunc(old.All(), now.All(), isWrittenAlike)) {
 				names = append(names, name)
 			}
 		}
@@ -110,6 +110,10 @@ func (c *comparison) editedIn(was, is playbook.Vars) []string {
 		}
 		return names
 	})
+}
+
+func isWrittenAlike(a, b *playbook.Var) bool {
+	return identicalValue(a.Data.Written(), b.Data.Written())
 }
 
 // comparePlay records how the values differ that a play gives to hosts.

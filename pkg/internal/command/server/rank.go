@@ -3,11 +3,10 @@ package server
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/molecule"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -47,9 +46,7 @@ func (a *analysis) scopesOf(path string) []*names.Scope {
 	return scopes
 }
 
-func (a *analysis) isInScenario(path string) bool {
-	return slices.Contains(strings.Split(source.Rel(a.root, path), "/"), "molecule")
-}
+func (a *analysis) isInScenario(path string) bool { return molecule.IsInScenario(a.root, path) }
 
 // kindOfFile returns the kind of the inventory that a file belongs to. Other code counts as the user's.
 func (a *analysis) kindOfFile(path string) inventoryKind {

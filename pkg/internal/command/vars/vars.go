@@ -162,11 +162,7 @@ func (e *explainer) follow(ctx context.Context) *flow.Run {
 	if e.Pair != nil {
 		return follower.Follow(ctx, *e.Pair, flow.Options{})
 	}
-	extra := playbook.Vars{}
-	for _, file := range e.Extra {
-		maps.Copy(extra, file.Vars)
-	}
-	return follower.Idle(ctx, e.Inventory, extra)
+	return follower.Idle(ctx, e.Inventory, playbook.Combine(e.Extra))
 }
 
 func (e *explainer) choosePlay(run *flow.Run, h inventory.HostID) (int, error) {

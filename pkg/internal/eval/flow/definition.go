@@ -121,7 +121,8 @@ func merge(definitions []Definition, valueOf func(Definition) any) any {
 	var all, stage, part any
 	var ordered []Definition
 	for i, d := range definitions {
-		if d.Origin != SetFact || i == 0 || definitions[i-1].Origin != SetFact { // One fact replaces another.
+		// One fact replaces another, and the vars of an import replace those of its plays.
+		if d.Origin != SetFact && d.Origin != PlayVars || i == 0 || definitions[i-1].Origin != d.Origin {
 			ordered = append(ordered, d)
 		}
 	}
@@ -145,7 +146,8 @@ func merge(definitions []Definition, valueOf func(Definition) any) any {
 // batchedWith reports whether two definitions are merged with each other first, as inventory.Batch describes.
 func (d Definition) batchedWith(other Definition) (sameStage, samePart bool) {
 	if d.Origin != other.Origin || d.layer == nil {
-		sameStage = d.Origin == IncludeVars && other.Origin == IncludeVars
+		isCombined := d.Origin == IncludeVars || d.Origin == ExtraVars || d.Origin == RoleVars
+		sameStage = isCombined && d.Origin == other.Origin && d.Owner == other.Owner
 		return sameStage, sameStage
 	}
 	return d.layer.Stage == other.layer.Stage, d.layer.Batch == other.layer.Batch

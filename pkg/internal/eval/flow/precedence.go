@@ -52,8 +52,12 @@ func forNames[V any](entries map[string]V, name string, visit func(string, V) bo
 // inVars yields the definitions of name in vars, each like d.
 func inVars(vars playbook.Vars, name string, d Definition, yield visitor) bool {
 	return forNames(vars, name, func(name string, v *playbook.Var) bool {
-		d.Name, d.code = name, v
-		return yield(d)
+		for _, one := range v.All() {
+			if d.Name, d.code = name, one; !yield(d) {
+				return false
+			}
+		}
+		return true
 	})
 }
 
@@ -151,7 +155,15 @@ func (s scope) isIncluded(role playbook.PublicRole) jinja.Truth {
 }
 
 func inRole(role *playbook.Role, name string, origin Origin, yield visitor) bool {
-	return inVars(varsOf(role, origin), name, Definition{Origin: origin, Owner: role.Dir}, yield)
+	d := Definition{Origin: origin, Owner: role.Dir}
+	if name != everyName {
+		return inVars(varsOf(role, origin), name, d, yield)
+	}
+	files := role.DefaultsFiles
+	if origin == RoleVars {
+		files = role.VarsFiles
+	}
+	return inChoice(playbook.VarsChoice{Files: files(), Certain: true}, name, d, yield)
 }
 
 func varsOf(role *playbook.Role, origin Origin) playbook.Vars {

@@ -5,10 +5,12 @@ import (
 	"context"
 	"maps"
 	"math/big"
+	"path/filepath"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
@@ -251,11 +253,16 @@ func distinct(definitions []Definition) []Definition {
 	type place struct {
 		name, path string
 		start      int
+		// argument tells apart the values of -e, which share a path.
+		argument string
 	}
 	isSure := map[place]bool{}
 	return slices.DeleteFunc(definitions, func(d Definition) bool {
 		at := d.Span()
-		key := place{d.Name, at.Path(), at.Start}
+		key := place{name: d.Name, path: at.Path(), start: at.Start}
+		if d.Origin == ExtraVars && filepath.Base(key.path) == source.ExtraVarsName {
+			key.argument = at.File.Text
+		}
 		wasSure, isSeen := isSure[key]
 		isSure[key] = wasSure || !d.Doubtful
 		return wasSure || isSeen && d.Doubtful

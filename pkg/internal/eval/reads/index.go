@@ -107,7 +107,7 @@ func (x *Index) findDefaults() map[string][]*playbook.Var {
 	defaults := map[string][]*playbook.Var{}
 	for _, role := range x.Roles() {
 		for name, v := range role.Defaults() {
-			defaults[name] = append(defaults[name], v)
+			defaults[name] = append(defaults[name], v.All()...)
 		}
 	}
 	return defaults

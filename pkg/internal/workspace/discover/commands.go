@@ -3,7 +3,6 @@ package discover
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -211,7 +210,7 @@ func (g *pairing) readExtraVars(dir string, words []cmdline.Word) (vars playbook
 		if err != nil {
 			continue
 		}
-		if maps.Copy(vars, file.Vars); isFile {
+		if vars.Override(file.Vars); isFile {
 			g.extras.Vars = append(g.extras.Vars, file)
 		}
 	}

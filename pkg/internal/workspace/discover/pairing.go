@@ -3,7 +3,6 @@ package discover
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -98,7 +97,7 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 		if pair.ExtraVars == nil {
 			pair.ExtraVars = playbook.Vars{}
 		}
-		maps.Copy(pair.ExtraVars, file.Vars)
+		pair.ExtraVars.Override(file.Vars)
 		if file.Problem != "" {
 			pair.UnreadVars = source.Rel(g.w.Dir, file.Path)
 		}

@@ -65,7 +65,7 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		}
 		options := inventory.Options{
 			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
-			ExtraVars: l.extraValues(), MayAppear: l.MayAppear,
+			ExtraVars: l.extraValues(inv.Config.MergeHashes), MayAppear: l.MayAppear,
 			// The active profiles depend on what is loaded, so use all of them. Here a rename only produces a
 			// suggestion.
 			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
@@ -96,7 +96,7 @@ func (l *Loader) SnapshotFor(sources ...string) *source.File {
 
 // extraValues returns the -e values for the constructed plugin. It is nil without -e, since a real run may then have
 // any values.
-func (l *Loader) extraValues() *value.Map {
+func (l *Loader) extraValues(merges bool) *value.Map {
 	if len(l.ExtraVars) == 0 ||
 		slices.ContainsFunc(l.ExtraVars, func(f *playbook.File) bool { return f.Problem != "" }) {
 		return nil
@@ -104,7 +104,11 @@ func (l *Loader) extraValues() *value.Map {
 	values := new(value.Map)
 	for _, file := range l.ExtraVars {
 		for _, v := range file.Vars {
-			values.Set(v.Name, v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} }))
+			given := v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} })
+			if earlier, isSet := values.Get(v.Name); isSet && merges {
+				given = value.Merge(earlier, given)
+			}
+			values.Set(v.Name, given)
 		}
 	}
 	return values
@@ -163,12 +167,9 @@ func (inv *Inventory) GroupName(name string) string {
 // VarsOnlyGroups returns the names in group_vars that are not groups of the inventory. A run may still create them.
 func (inv *Inventory) VarsOnlyGroups(playbookDir string) []string {
 	var names []string
-	for _, dir := range append(slices.Clip(inv.VarsDirs), playbookDir) {
-		entries, _ := inv.tree.List(filepath.Join(dir, inventory.GroupVarsDir))
-		for _, entry := range entries {
-			if name := VarsName(inv.Config, entry); inv.Group(name) == nil && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	for _, entry := range inv.GroupVarsEntries(playbookDir) {
+		if name := VarsName(inv.Config, entry); inv.Group(name) == nil && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names
