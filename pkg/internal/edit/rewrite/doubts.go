@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
@@ -83,17 +82,10 @@ func (f *Found) Review(s Subject) *Review {
 	r.Words, r.OtherFiles = f.finder.wordsOf(s)
 	r.doubtPlaces(f, s)
 	r.doubtDataUses(f.finder, s)
-	r.doubtBuiltOperands(f.finder, s)
+	r.doubtComputed(f.finder, s)
 	r.doubtOtherEntries(f.finder, s)
 	r.doubtHints(f.finder, s)
-	for _, file := range f.Unsearched {
-		if file.Kind != diag.Encrypted || f.finder.holdsTasks(file.Path) {
-			r.doubt(source.NameOf(file.Path), nil, "this may name %q, and %s", s.Old, file.Reason)
-		}
-	}
-	for _, unread := range f.finder.unreadPlaybooks() {
-		r.doubt(unread.Span, nil, "this playbook is not installed, and may name %q", s.Old)
-	}
+	r.doubtUnread(f.finder, s)
 	return r
 }
 
@@ -198,40 +190,6 @@ func (f *finder) changesOrder(s Subject) bool {
 	})
 }
 
-// builtOperand is an operand that is used as a name, and is put together from text and variables.
-type builtOperand struct {
-	span source.Span
-	kind nameKind
-	glob string
-}
-
-// doubtBuiltOperands covers the operands for which package playbook records no use.
-func (r *Review) doubtBuiltOperands(f *finder, s Subject) {
-	for _, operand := range f.builtOperands() {
-		isKnown := func(place Place) bool { return isOnSameLine(place.Span, operand.span) }
-		if operand.kind&s.kind() != 0 && slices.Contains(f.matching(pattern.Term{Name: operand.glob}), s.Old) &&
-			!slices.ContainsFunc(r.Places, isKnown) && f.mayMeet(operand.span.Path(), s.Old) {
-			r.doubt(operand.span, nil, "this can build %q from parts", s.Old)
-		}
-	}
-}
-
-func (f *finder) findBuiltOperands() (operands []builtOperand) {
-	mayHaveOne := func(text string) bool { return strings.Contains(text, "{") || strings.Contains(text, "~") }
-	for _, e := range f.allExpressions(mayHaveOne) {
-		for n, kind := range e.sinks {
-			for _, shape := range shapesOf(n, nil) {
-				glob := strings.ReplaceAll(strings.TrimSuffix(shape, assembled), hole, "*")
-				if strings.Contains(shape, hole) && playbook.IsSpecific(glob) && (n != e.root || kind == hostName) {
-					operands = append(operands, builtOperand{e.span(n), kind, glob})
-				}
-			}
-		}
-	}
-	slices.SortFunc(operands, func(a, b builtOperand) int { return a.span.Compare(b.span) })
-	return operands
-}
-
 func (f *finder) findDataUses(isHost bool) []dataUse {
 	mayHaveOne := func(text string) bool {
 		return strings.Contains(text, "group") || isHost && strings.Contains(text, "host")
@@ -282,38 +240,6 @@ func (f *finder) otherReadOf(subject Subject, place Place) source.Span {
 		}
 	}
 	return source.Span{}
-}
-
-// holdsTasks reports whether an encrypted file is a playbook or a list of tasks, and not the usual file of secrets.
-func (f *finder) holdsTasks(path string) bool {
-	for _, p := range f.w.Projects {
-		for _, program := range p.Programs {
-			if slices.ContainsFunc(program.Playbooks, func(file *playbook.File) bool { return file.Path == path }) {
-				return true
-			}
-		}
-	}
-	return convention.IsTaskFolder(filepath.Base(filepath.Dir(path)))
-}
-
-// findUnreadPlaybooks returns the imports of playbooks that are not installed. Their plays must name some groups.
-func (f *finder) findUnreadPlaybooks() []playbook.Unread {
-	var imports []playbook.Unread
-	for _, loaded := range f.loaded() {
-		for _, play := range loaded.Plays {
-			target, ok := play.Import.Literal()
-			if !ok || !playbook.IsQualified(target.Source) || !f.affectsProject(loaded.Path) {
-				continue
-			}
-			dir := filepath.Dir(loaded.Path)
-			isFile := f.w.Tree.IsFile(source.Abs(dir, target.Source))
-			if !isFile && f.w.Linker(f.w.StartDir(dir)).InCollection(target.Source, dir) == "" {
-				imports = append(imports, playbook.Unread{Span: target.Span()})
-			}
-		}
-	}
-	slices.SortFunc(imports, func(a, b playbook.Unread) int { return a.Span.Compare(b.Span) })
-	return imports
 }
 
 // Suppliers returns the sources of an inventory that were not run, and from which a group must come, or may well.

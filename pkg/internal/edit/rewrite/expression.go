@@ -25,6 +25,8 @@ type expression struct {
 	isOpaque bool
 	// leaves are the nodes that can hold a word, in order. leafAt fills them in.
 	leaves []leaf
+	// locals has what the template assigns to its own variables. localValues fills it in.
+	locals map[string][]jinja.Expr
 }
 
 // nameKind is a set of the kinds of thing that a name may stand for.

@@ -27,6 +27,10 @@ const (
 	builtArgument
 	// pluginRead is group_names in a plugin.
 	pluginRead
+	// varsPlugin is where a vars plugin takes the name of a group or a host.
+	varsPlugin
+	// pathRule is a glob in a file such as .dockerignore.
+	pathRule
 )
 
 // scriptVariableText is a variable of a shell or a Makefile, or a field of a format string.
@@ -37,13 +41,19 @@ var (
 	scriptVariable = memo.Regexp(scriptVariableText)
 	argumentText   = memo.Regexp(`(?:[\w./-]|` + scriptVariableText + `)+`)
 	pluginName     = memo.Regexp(`(^|[/_])plugins/.*\.py$`)
+	pluginClass    = memo.Regexp(`(?m)^class (Action|Filter|Lookup|Test|Vars)Module\b`)
+	entityName     = memo.Regexp(`\bin entities\b|\bentities\[|\.get_name\(|\.name\b`)
 	programName    = memo.Regexp(`\.(py|rb|pl|js|ts|go)$`)
 )
 
 // noteHints records the hints in a file. name is its path from the root.
 func (f *finder) noteHints(file *source.File, name string) {
 	text := file.Text
-	if base := path.Base(name); base == ".gitignore" || base == ".gitattributes" || documentName().MatchString(name) {
+	if ruleFileName().MatchString(name) {
+		f.notePathRules(file)
+		return
+	}
+	if documentName().MatchString(name) {
 		return
 	}
 	if strings.Contains(text, "_vars/") {
@@ -51,8 +61,8 @@ func (f *finder) noteHints(file *source.File, name string) {
 			f.hints = append(f.hints, hint{file.Path, at[0], at[1], varsGlob})
 		}
 	}
-	if i := strings.Index(text, groupNamesVar); i >= 0 && pluginName().MatchString(name) {
-		f.hints = append(f.hints, hint{file.Path, i, i + len(groupNamesVar), pluginRead})
+	if path.Ext(name) == ".py" {
+		f.notePlugin(file, name)
 	}
 	if !strings.Contains(text, "ansible") || !isScript(name, text) && !programName().MatchString(name) {
 		return
@@ -70,6 +80,20 @@ func (f *finder) noteHints(file *source.File, name string) {
 	}
 }
 
+func (f *finder) notePlugin(file *source.File, name string) {
+	text := file.Text
+	i := strings.Index(text, groupNamesVar)
+	if i >= 0 && (pluginName().MatchString(name) || pluginClass().MatchString(text)) {
+		f.hints = append(f.hints, hint{file.Path, i, i + len(groupNamesVar), pluginRead})
+	}
+	if class := strings.Index(text, "class VarsModule"); class >= 0 {
+		f.varsPlugins[strings.TrimSuffix(path.Base(name), ".py")] = true
+		if at := entityName().FindStringIndex(text[class:]); at != nil {
+			f.hints = append(f.hints, hint{file.Path, class + at[0], class + at[1], varsPlugin})
+		}
+	}
+}
+
 func (r *Review) doubtHints(f *finder, s Subject) {
 	hasEntry := slices.ContainsFunc(r.Places, func(place Place) bool { return place.Kind == VarsEntryPlace })
 	for _, h := range f.hints {
@@ -81,10 +105,13 @@ func (r *Review) doubtHints(f *finder, s Subject) {
 		isKnown := func(place Place) bool { return isOnSameLine(place.Span, at) }
 		switch {
 		case commentBefore().MatchString(lineBefore(at)):
-		case h.kind == varsGlob && hasEntry && s.matchesOneEntry(at.Text()):
+		case h.kind == varsGlob && hasEntry && s.matchesOneEntry(at.Text()),
+			h.kind == pathRule && r.coversOneName(at, s):
 			r.doubt(at, nil, "this path matches only one of %q and %q", s.Old, s.New)
 		case h.kind == pluginRead && !s.IsHost:
 			r.doubt(at, nil, "this plugin reads group_names, so it may depend on the name %q", s.Old)
+		case h.kind == varsPlugin:
+			r.doubt(at, nil, "this plugin may find variables by the name %q", s.Old)
 		case h.kind == builtArgument && canBuild(at.Text(), s.Old) && !slices.ContainsFunc(r.Places, isKnown):
 			r.doubt(at, nil, "this can build %q from parts", s.Old)
 		}

@@ -31,7 +31,7 @@ func ReadOnly(w *discover.Workspace, at source.Span) string {
 func (f *finder) affectsProject(path string) bool {
 	foreign, isForeign := f.w.Foreign(path)
 	mayBeLoaded := foreign.Reason.IsAnsibleCode() || foreign.Reason == discover.InToolTree // As .ansible/roles is.
-	return !isForeign || mayBeLoaded && f.inOwnRuns()[f.w.Tree.Real(path)]
+	return !isForeign || source.Dir(path) == f.hooksDir || mayBeLoaded && f.inOwnRuns()[f.w.Tree.Real(path)]
 }
 
 // findOwnRunFiles returns the resolved paths of the files in each run that has the project's inventory or playbook.

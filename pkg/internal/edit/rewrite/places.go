@@ -102,6 +102,7 @@ type finder struct {
 	names      []string
 	wanted     map[string]bool
 	wordFinder source.WordFinder
+	hooksDir   string
 	// byShortName has the names by their part before the first dot.
 	byShortName map[string][]string
 	// checked counts the Inventories that are checked, which come first.
@@ -123,6 +124,10 @@ type finder struct {
 	// dottedEntries are the entries of group_vars and host_vars that start with each name and a dot.
 	dottedEntries map[string][]string
 	hints         []hint
+	// varsPlugins are the names of the project's own vars plugins.
+	varsPlugins map[string]bool
+	// looseCode are the paths of the templates and tasks that use groups, and that no run is seen to reach.
+	looseCode []string
 	// mentioned are the names of files that scripts and lookups mention. A folder's name ends in a slash.
 	mentioned map[string]bool
 	// allCode is the code that the projects load, and the other code that holds a name.
@@ -131,6 +136,7 @@ type finder struct {
 
 	codeFiles   memo.Map[string, *codeFile]
 	flows       memo.Map[nameKind, *flows]
+	traces      memo.Map[nameKind, *trace]
 	dottedNames memo.Map[string, bool]
 	// Each of these does its work on the first call.
 	loaded                      func() map[string]*loadedFile
@@ -141,7 +147,9 @@ type finder struct {
 	textsByName                 func() map[string][]*searched
 	groupDataUses, hostDataUses func() []dataUse
 	unreadPlaybooks             func() []playbook.Unread
-	builtOperands               func() []builtOperand
+	values                      func() *variableValues
+	unreadRoles                 func() unreadRoles
+	playVaults                  func() map[*source.File][]string
 	hasUnreadCode               func() bool
 	noteLookups                 func()
 }
@@ -153,16 +161,18 @@ func newFinder(ctx context.Context, w *discover.Workspace, names []string) *find
 		wanted: map[string]bool{}, byShortName: map[string][]string{},
 		groupVariables: map[string]bool{}, matches: map[string][]string{},
 		unrelated: map[string][]string{}, holdsName: map[string]bool{}, seen: map[string]bool{},
-		dottedEntries: map[string][]string{},
-		namedPaths:    map[string][]string{}, mentioned: map[string]bool{}, projectDirs: map[string]*project.Project{},
+		dottedEntries: map[string][]string{}, varsPlugins: map[string]bool{},
+		namedPaths: map[string][]string{}, mentioned: map[string]bool{}, projectDirs: map[string]*project.Project{},
 	}
+	f.hooksDir = findHooksDir(w.Tree, w.Top())
 	f.places, f.finder = map[string][]Place{}, f
 	f.loaded, f.sources = sync.OnceValue(f.findLoaded), sync.OnceValue(f.findSources)
 	f.sourceNames = sync.OnceValue(f.findSourceNames)
 	f.inOwnRuns, f.textsByName = sync.OnceValue(f.findOwnRunFiles), sync.OnceValue(f.findTextsByName)
 	f.unreadPlaybooks = sync.OnceValue(f.findUnreadPlaybooks)
 	f.inventoryVarsFolders = sync.OnceValue(f.findInventoryVarsFolders)
-	f.builtOperands = sync.OnceValue(f.findBuiltOperands)
+	f.values, f.unreadRoles = sync.OnceValue(f.findValues), sync.OnceValue(f.findUnreadRoles)
+	f.playVaults = sync.OnceValue(f.findPlayVaults)
 	f.groupDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(false) })
 	f.hostDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(true) })
 	f.hasUnreadCode, f.noteLookups = sync.OnceValue(f.findUnreadCode), sync.OnceFunc(f.findLookups)
@@ -260,6 +270,7 @@ func (f *finder) findPlaces() {
 		f.allCode = append(append(f.allCode, p.Files...), unreached[p]...)
 		f.inCode(p, unreached[p])
 	}
+	f.allCode = append(f.allCode, f.readLooseCode()...)
 	f.inRepeatedHosts()
 	f.inCommands()
 	for _, at := range f.w.Settings.Groups {

@@ -23,7 +23,7 @@ func (f *finder) inCommands() {
 		isKnown[c.Span] = true
 	}
 	for _, text := range f.texts { // Those that run nothing today, as with --syntax-check, name the group all the same.
-		if cmdline.MayHold(text.Path) && source.Within(f.w.Root, text.Path) &&
+		if cmdline.MayHold(text.Path) && source.Within(f.w.Root, text.Path) && source.Dir(text.Path) != f.hooksDir &&
 			!isUnder(f.rel(text.Path), convention.MayBeCacheFolder) {
 			more, _ := cmdline.Read(text.File, f.w.Top())
 			for _, c := range more {

@@ -33,8 +33,8 @@ const (
 	ansibleFile
 	// scriptFile is anything else that may start Ansible or give it input: a script, CI, Terraform, a plugin.
 	scriptFile
-	// gitRuleFile is a .gitignore or a .gitattributes.
-	gitRuleFile
+	// ruleFile is a list of globs, such as a .gitignore, a .gitattributes or a .dockerignore.
+	ruleFile
 )
 
 // searched is a file that holds a wanted name as a whole word.
@@ -112,6 +112,12 @@ func (f *finder) readAll() (varsFolders []string) {
 		}
 	}
 	walk(f.w.Root, false)
+	hooks, _ := f.w.Tree.List(f.hooksDir)
+	for _, hook := range hooks {
+		if hook.Kind == source.Regular && !strings.HasSuffix(hook.Name, ".sample") {
+			f.read(source.Join(f.hooksDir, hook.Name), false)
+		}
+	}
 	for _, p := range f.w.Projects {
 		for _, file := range p.Files {
 			// The text of -e is in no file.
@@ -121,6 +127,18 @@ func (f *finder) readAll() (varsFolders []string) {
 		}
 	}
 	return varsFolders
+}
+
+// findHooksDir returns the folder of git's hooks, which all the work trees of a repository share.
+func findHooksDir(tree *source.Tree, top string) string {
+	dir := source.Join(top, ".git")
+	if file, err := tree.Read(dir); err == nil {
+		dir = source.Abs(top, strings.TrimSpace(strings.TrimPrefix(file.Text, "gitdir:")))
+	}
+	if file, err := tree.Read(source.Join(dir, "commondir")); err == nil {
+		dir = source.Abs(dir, strings.TrimSpace(file.Text))
+	}
+	return source.Join(dir, "hooks")
 }
 
 // isSearched reports whether to enter a folder. Of what is installed, only the code that is loaded matters.
@@ -204,6 +222,9 @@ func (f *finder) read(at string, isExcluded bool) {
 	if !isExcluded || loaded != nil {
 		f.noteHints(file, name)
 	}
+	if !isExcluded && loaded == nil && !isSource && isLooseCode(name, file.Text) {
+		f.looseCode = append(f.looseCode, at)
+	}
 	words := f.wordFinder.In(file.Span(0, len(file.Text)))
 	if len(words) == 0 {
 		return
@@ -278,6 +299,29 @@ func (f *finder) readUnreached() map[*project.Project][]*playbook.File {
 		}
 	}
 	return code
+}
+
+// groupsInJinja is group_names or groups inside a tag or a condition.
+var groupsInJinja = memo.Regexp(`(\{[{%][^}]*|when:.*)\b(group_names|groups)\b`)
+
+// isLooseCode reports whether a file that no project loads uses groups. A task whose src or file is not known until
+// the run may reach it.
+func isLooseCode(name, text string) bool {
+	return (strings.Contains(text, groupNamesVar) || strings.Contains(text, "groups")) &&
+		!documentName().MatchString(strings.TrimSuffix(name, ".html")) && !convention.IsBackup(path.Base(name)) &&
+		!programName().MatchString(name) && !ciName().MatchString(name) && !isUnder(name, convention.IsTestFolder) &&
+		groupsInJinja().MatchString(text)
+}
+
+func (f *finder) readLooseCode() (files []*playbook.File) {
+	for _, path := range f.looseCode {
+		if code := f.readAsCode(path); code != nil {
+			files = append(files, code...)
+		} else {
+			files = append(files, f.w.Library.TemplateFile(path))
+		}
+	}
+	return files
 }
 
 func (f *finder) readAsInventory(p *project.Project, file *source.File) {

@@ -130,8 +130,8 @@ func isScript(name, text string) bool {
 // kindOf returns the kind of a file that no project loads as code.
 func (f *finder) kindOf(file *source.File, name string, isSource bool) fileKind {
 	switch base := path.Base(name); {
-	case base == ".gitignore", base == ".gitattributes":
-		return gitRuleFile
+	case ruleFileName().MatchString(name):
+		return ruleFile
 	case file.Path == f.w.Settings.Baseline:
 		return unrelatedFile
 	case base == settings.FileName:

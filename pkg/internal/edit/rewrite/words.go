@@ -34,7 +34,7 @@ type Word struct {
 	Why string
 	// InOwnCode is set in the project's own YAML, JSON, INI, TOML and templates.
 	InOwnCode bool
-	// InGitRule is set in a .gitignore or a .gitattributes.
+	// InGitRule is set in a .gitignore or a .gitattributes of a repository.
 	InGitRule bool
 	// IsAddress is set in the value of ansible_host.
 	IsAddress bool
@@ -96,7 +96,7 @@ func (f *finder) wordsOf(s Subject) (words []Word, otherFiles []string) {
 					Meaning:   found.meaning,
 					Why:       found.why,
 					InOwnCode: isOwn,
-					InGitRule: text.kind == gitRuleFile,
+					InGitRule: f.isAskedOfGit(text.Path),
 					IsAddress: addressBefore().MatchString(lineBefore(at)),
 				})
 			}
@@ -154,7 +154,7 @@ func (j wordJudge) judge(at source.Span) judgement {
 	switch {
 	case j.isVarsPath(at) && (!isComment || j.text.isOwnCode):
 		return judgement{meaning: InVarsPath}
-	case j.text.kind == gitRuleFile: // Git is asked about every move.
+	case j.text.kind == ruleFile: // Every rule is tried on every move.
 		return otherThing
 	case j.text.kind == scriptFile:
 		return j.inScript(at)
@@ -180,7 +180,7 @@ func (j wordJudge) judge(at source.Span) judgement {
 // isVarsPath reports whether a word names an entry of group_vars or host_vars, as in group_vars/web/vault.yml.
 func (j wordJudge) isVarsPath(at source.Span) bool {
 	before, after := lineBefore(at), lineAfter(at)
-	isInFolder := j.text.kind == gitRuleFile && filepath.Base(source.Dir(at.Path())) == j.VarsFolder() &&
+	isInFolder := j.text.kind == ruleFile && filepath.Base(source.Dir(at.Path())) == j.VarsFolder() &&
 		strings.Trim(before, "/!") == ""
 	isOtherName := strings.HasPrefix(after, ".") && !varsExtension().MatchString(after)
 	return (isInFolder || strings.HasSuffix(before, j.VarsFolder()+"/")) && !isOtherName &&

@@ -7,12 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 func (j wordJudge) inYAML(code *codeFile, at source.Span) judgement {
@@ -146,17 +144,14 @@ func (j wordJudge) inValue(s slot, at source.Span) judgement {
 		return j.unknown("since the code takes names from values that cannot be traced")
 	case picksHosts && (!isLoaded || j.hasUnreadCode()):
 		return j.unknown(fmt.Sprintf("since code that was not read may use %q", s.key))
+	case isLoaded && j.hasUnreadCode() &&
+		j.unreadRoles().get(j.flowsOf(j.Subject), s.variable, s.isAtTop(), map[variable]bool{}):
+		return j.unknown(fmt.Sprintf("since a role that is not installed may get %q", s.variable.name))
 	}
 	return otherThing
 }
 
 var addressBefore = memo.Regexp(`\bansible_(ssh_)?host['"]?\s*[:=]\s*['"]?$`)
-
-func (f *finder) findUnreadCode() bool {
-	return slices.ContainsFunc(f.w.Projects, func(p *project.Project) bool {
-		return slices.ContainsFunc(p.Unchecked, func(u diag.Unchecked) bool { return u.Kind == diag.NotInstalled })
-	})
-}
 
 func (j wordJudge) inExpression(e *expression, at source.Span) judgement {
 	if e.root == nil {
