@@ -12,14 +12,20 @@ import (
 const maxImportSteps = 10_000
 
 // importName returns the name that the last of imports gives, with a star for what is not known.
-func (p *Program) importName(play *Play, imports []*Play) string {
+// isExact is set if the name is a template whose variables are all known.
+func (p *Program) importName(play *Play, imports []*Play) (name string, isExact bool) {
 	dir := filepath.Dir(play.Span.Path())
 	isGiven := false
 	if text := play.Import.Text(); text != nil {
 		s := &importScope{program: p, imports: imports, dir: dir, jinja: jinja.Evaluator{Steps: maxImportSteps}}
 		p.reads = append(p.reads, text.Reads...)
-		if name, ok := s.jinja.Force(s.value(play.Import)).(string); ok {
-			return filepath.ToSlash(strings.TrimSpace(name))
+		switch v := s.jinja.Force(s.value(play.Import)).(type) {
+		case string:
+			return filepath.ToSlash(strings.TrimSpace(v)), true
+		case jinja.Undefined:
+			if slices.Contains(p.reads, v.Name) && s.find(v.Name) == nil {
+				p.refuseImport(play, "the name of the import needs the variable "+v.Name+", which is not set")
+			}
 		}
 		isGiven = slices.ContainsFunc(text.Reads, func(name string) bool { return s.find(name) != nil })
 	}
@@ -27,7 +33,11 @@ func (p *Program) importName(play *Play, imports []*Play) string {
 	for i := range pieces { // An unknown value, such as an environment variable, is most likely unset.
 		pieces[i].hole = pieces[i].hole && (isGiven || !pieces[i].hasFallback || pieces[i].variable == "playbook_dir")
 	}
-	return pathGlob(pieces, dir, nil)
+	return pathGlob(pieces, dir, nil), false
+}
+
+func (p *Program) refuseImport(play *Play, message string) {
+	p.RefusedImports = append(p.RefusedImports, Refusal{Span: play.Import.Span(), Message: message})
 }
 
 // importScope is what PlaybookInclude.load_data lets the name of an import see: the extra variables, and the

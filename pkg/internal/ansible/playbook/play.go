@@ -32,8 +32,8 @@ type Play struct {
 	RunOnce Keyword
 	// Order is the keyword of that name.
 	Order string
-	// Strategy is nil if the keyword is not given.
-	Strategy *Data
+	// Strategy, SerialKeyword and OrderKeyword are nil if they are not given.
+	Strategy, SerialKeyword, OrderKeyword *Data
 	// GathersFacts is the keyword gather_facts.
 	GathersFacts Keyword
 	// Keywords are those that the play's tasks inherit. An import has only its tags.
@@ -146,6 +146,9 @@ func (f *File) playBody(p *Play, n *yamlsrc.Node) {
 		switch key {
 		case "order":
 			p.Order, _ = data.scalar()
+			p.OrderKeyword = data
+		case "serial":
+			p.SerialKeyword = data
 		case "strategy":
 			p.Strategy = data
 		}

@@ -47,6 +47,8 @@ type Program struct {
 	Unchecked []diag.Unchecked
 	// UnreadImports are the names of the imports that were not followed, and are not known to be broken.
 	UnreadImports []source.Span
+	// RefusedImports are those of them whose names are templates at which Ansible stops, unless it gets more variables.
+	RefusedImports []Refusal
 
 	linker    *Linker
 	links     int
@@ -158,7 +160,7 @@ func (p *Program) link(path string, imports []*Play) {
 // resolve returns the playbook that play imports, or "" after recording why there is none.
 func (p *Program) resolve(play *Play, imports []*Play) string {
 	tree, dir := p.linker.lib.tree, source.Dir(play.Span.Path())
-	name := p.importName(play, imports)
+	name, isExact := p.importName(play, imports)
 	if strings.Contains(name, "*") {
 		p.skipImport(play, diag.NamedAtRunTime, "", "a playbook whose name is not known until the run")
 		return ""
@@ -176,6 +178,9 @@ func (p *Program) resolve(play *Play, imports []*Play) string {
 	case !isCycle && path == source.Abs(dir, name) && IsQualified(name):
 		p.skipImport(play, diag.NotInstalled, name, fmt.Sprintf("%q, whose collection is not installed", name))
 	case !isLiteral || !isCycle && p.linker.lib.MayAppear(path):
+		if isExact && !isCycle {
+			p.refuseImport(play, "the playbook that this template names does not exist")
+		}
 		p.skipImport(play, diag.NotFound, filepath.Base(name),
 			fmt.Sprintf("%q, which is not in this checkout", filepath.Base(name)))
 	default:

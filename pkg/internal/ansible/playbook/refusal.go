@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
 // Refusal is a part of a playbook, or a role or a file that it needs, that Ansible cannot load.
@@ -16,46 +17,52 @@ type Refusal struct {
 	Step    *Step
 	Span    source.Span
 	Message string
+	// IsEncrypted is set, and Message is not, for a file that Ansible loads once it is decrypted.
+	IsEncrypted bool
 }
 
-// Refusals returns the roles of a play that are not installed, and its files that are missing or not valid YAML.
-// Names that are templates are skipped, and so are roles that may be in a collection.
+// Refusals returns the roles of a play that are not installed, and its files that are missing, encrypted or not valid
+// YAML. Names that are templates are skipped, and so are roles that may be in a collection.
 func (b *Body) Refusals() []Refusal {
 	var found []Refusal
-	addUnparsed := func(step *Step, file *File) {
-		if file.Syntax != nil && file.Syntax.IsCertain() {
-			found = append(found, Refusal{step, file.Syntax.Span, "the file does not parse: " + file.Syntax.Message})
+	add := func(step *Step, at source.Span, message string) {
+		found = append(found, Refusal{Step: step, Span: at, Message: message})
+	}
+	addUnreadable := func(step *Step, file *File) {
+		if file.Source != nil && (yamlsrc.IsVault(file.Source) || yamlsrc.IsGitCrypt(file.Source)) {
+			found = append(found, Refusal{Step: step, Span: source.NameOf(file.Path), IsEncrypted: true})
+		} else if file.Syntax != nil && file.Syntax.IsCertain() {
+			add(step, file.Syntax.Span, "the file does not parse: "+file.Syntax.Message)
 		}
 	}
 	for _, choice := range b.VarsFiles {
 		for _, file := range choice.Files {
 			if choice.Certain {
-				addUnparsed(nil, file)
+				addUnreadable(nil, file)
 			}
 		}
 	}
 	for _, step := range b.Steps {
 		if fault := step.Task.actionFault(); fault != "" {
-			found = append(found, Refusal{step.Parent, step.Task.Span, fault})
+			add(step.Parent, step.Task.Span, fault)
 		}
 		if step.Loads != nil && step.Loads.Certain && step.mustSucceed() {
 			for _, file := range step.Loads.Files {
-				addUnparsed(step, file)
+				addUnreadable(step, file)
 			}
 		}
 		switch part := step.Unread; {
 		case part != nil && part.Kind == UnreadTasks && step.Task.IsDynamic() && b.isMissingInclude(step):
-			why := fmt.Sprintf("the included file %q does not exist", part.Name)
-			found = append(found, Refusal{step, part.Span, why})
+			add(step, part.Span, fmt.Sprintf("the included file %q does not exist", part.Name))
 		case part != nil && part.Kind == UnreadRole && part.Name != "" && !b.mayBeInCollection(step):
-			found = append(found, Refusal{step, part.Span, fmt.Sprintf("the role %q is not installed", part.Name)})
+			add(step, part.Span, fmt.Sprintf("the role %q is not installed", part.Name))
 		case step.Task.Kind == ImportRole || step.Task.Kind == IncludeRole:
 			for _, file := range b.mainFiles(step) {
-				addUnparsed(step, file)
+				addUnreadable(step, file)
 			}
 		case step.Task.Kind == IncludeTasks && step.End == step.Index+1:
 			if file := b.includedFile(step); file != nil {
-				addUnparsed(step, file)
+				addUnreadable(step, file)
 			}
 		}
 	}
@@ -93,14 +100,14 @@ func (b *Body) mainFiles(step *Step) []*File {
 		return nil
 	}
 	files := []*File{step.Role.meta}
-	for _, folder := range []string{"defaults", "vars", "tasks", "handlers"} {
+	isTemplated := func(arg string) bool { return step.Task.Args.Get(arg).Text() != nil }
+	if role := step.Opens[len(step.Opens)-1]; !isTemplated("defaults_from") && !isTemplated("vars_from") {
+		files = slices.Concat(files, role.DefaultsFiles(), role.VarsFiles())
+	}
+	for _, folder := range []string{"tasks", "handlers"} {
 		path := b.lib.roleFile(step.Role.Dir, folder, "main")
-		switch {
-		case path == "" || step.Task.Args.Get(folder+"_from") != nil:
-		case folder == "tasks" || folder == "handlers":
+		if path != "" && step.Task.Args.Get(folder+"_from") == nil {
 			files = append(files, b.lib.TasksFile(path))
-		default:
-			files = append(files, b.lib.VarsFile(path))
 		}
 	}
 	return files

@@ -5,39 +5,32 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
 
 // checkCode fails for the plays, roles and files that the run surely needs and Ansible cannot load.
 func (k *checker) checkCode() {
-	for _, refusal := range k.run.Program.Refusals() {
-		k.failf("%s: %s", k.place(refusal.Span), refusal.Message)
+	refusals := k.run.Program.Refusals()
+	if !k.hasUnreadVars {
+		refusals = append(refusals, k.run.Program.RefusedImports...)
 	}
 	for _, play := range k.run.Plays {
-		for _, refusal := range play.Body.Refusals() {
-			if isSurelyLoaded(play, refusal.Step) {
-				k.failf("%s: %s", k.place(refusal.Span), refusal.Message)
-				k.dropFindings(func(f diag.Finding) bool { return f.Span == refusal.Span })
-			}
+		isLoaded := func(r playbook.Refusal) bool { return isSurelyLoaded(play, r.Step) }
+		refusals = append(refusals, lists.Keep(play.Body.Refusals(), isLoaded)...)
+	}
+	var encrypted []string
+	for _, refusal := range refusals {
+		if refusal.IsEncrypted {
+			encrypted = append(encrypted, refusal.Span.Path())
+		} else {
+			k.failf("%s: %s", k.place(refusal.Span), refusal.Message)
+			k.dropFindings(func(f diag.Finding) bool { return f.Span == refusal.Span })
 		}
 	}
-}
-
-// checkUnlocked fails if git-crypt has not decrypted the inventory. lint only lists such a file as not checked.
-func (k *checker) checkUnlocked() {
-	paths := slices.Clone(k.run.Inventory.Files)
-	for _, file := range k.Projects[0].VarsOf(k.run.Inventory) {
-		paths = append(paths, file.Path)
-	}
-	for _, path := range paths {
-		if file, err := k.Tree.Read(path); err == nil && yamlsrc.IsGitCrypt(file) {
-			k.failf("%s is encrypted, so Ansible cannot read it; run git-crypt unlock", source.Rel(k.Dir, path))
-			return
-		}
-	}
+	k.checkEncrypted(encrypted)
 }
 
 // isSurelyLoaded reports whether Ansible loads what a step names. It loads imports with the playbook, and an include

@@ -29,6 +29,12 @@ type Command struct {
 	ignoredWords []playbook.LooseWord
 	// hasUnreadVars is set when -e names a pipe or an encrypted file, which may set any variable.
 	hasUnreadVars bool
+	// extraFiles are the paths of the files that -e names.
+	extraFiles []string
+	// hasVaultPassword is set when the arguments, ansible.cfg or the environment say where to get one.
+	hasVaultPassword bool
+	// onlyLists is set when the command lists hosts, tasks or tags, and runs no task.
+	onlyLists bool
 }
 
 // Sources returns the inventory sources that the arguments or the environment name, with their paths expanded.
@@ -56,7 +62,7 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 	if err != nil {
 		return nil, err
 	}
-	if c.warnings, err = checkPasswordFiles(r, launch, args); err != nil {
+	if err := c.checkPasswordFiles(r, launch, args); err != nil {
 		return nil, err
 	}
 	r.AsTyped, r.Playbooks, r.Limit = true, cmdline.Texts(args.Playbooks), cmdline.Pattern(limit)
@@ -72,7 +78,7 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 	pair.LookupEnv = c.env.get
 	pair.Tags = playbook.SelectTags(slices.Concat(launch.Tags, cmdline.Texts(args.Tags)),
 		slices.Concat(launch.SkipTags, cmdline.Texts(args.SkipTags)))
-	if args.Lists { // A listing runs no task.
+	if c.onlyLists = args.Lists; c.onlyLists {
 		pair.Tags = playbook.SelectTags(nil, []string{"all", "always"})
 	} else if pair.StartAt = args.StartAt.Text; pair.StartAt != "" && pair.Tags == nil {
 		pair.Tags = playbook.SelectTags([]string{"all"}, nil)
@@ -97,7 +103,7 @@ func (c *Command) addExtraVars(r *discover.Request, values []string) (unread []d
 			if err := c.checkVarsFile(r.Tree, path, name); err != nil {
 				return nil, err
 			}
-			r.ExtraVars = append(r.ExtraVars, "@"+name)
+			r.ExtraVars, c.extraFiles = append(r.ExtraVars, "@"+name), append(c.extraFiles, path)
 		case strings.ContainsAny(value[:1], "{[/."):
 			r.ExtraVars = append(r.ExtraVars, value)
 		case !playbook.IsBalanced(value):

@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
@@ -42,21 +43,49 @@ func (k *checker) checkLimitedHosts() {
 	}
 	var unserved []string
 	for _, term := range k.run.Limit {
-		h, isHost := k.run.Inventory.HostID(term.Name)
-		if isHost && term.Op == pattern.Union && limited.Has(h) && !served.Has(h) && !inventory.IsLocalhost(term.Name) {
-			unserved = append(unserved, term.Name)
+		named := k.hostsNamedBy(term).And(limited)
+		missed := k.run.HostNames(slices.Collect(named.Without(served).All()))
+		missed = slices.DeleteFunc(missed, inventory.IsLocalhost)
+		if !named.Overlaps(served) {
+			unserved = append(unserved, missed...)
+		} else if len(missed) > 0 && k.isWhole() {
+			k.warnings = append(k.warnings, fmt.Sprintf("--limit: %q also matches %s, which no play for a group gets",
+				term.Text, diag.List(missed)))
 		}
 	}
 	unserved = lists.Unique(unserved)
 	switch n := len(unserved); {
 	case n == 0:
-	case k.run.Inventory.Open || slices.ContainsFunc(k.run.Unread, mayHoldPlays):
+	case !k.isWhole():
 		k.doubtf("--limit: no play is for a group of %s, but not all of the run was read", diag.List(unserved))
 	default:
 		k.failf("--limit: no play is for a group that %s %s in; the plays are for %s",
 			diag.List(unserved), diag.Agree(n, "is", "are"), diag.List(k.targetedGroups()))
 	}
 }
+
+// isWhole reports whether all the groups and plays of the run are known.
+func (k *checker) isWhole() bool {
+	return !k.run.Inventory.Open && !slices.ContainsFunc(k.run.Unread, mayHoldPlays)
+}
+
+// hostsNamedBy returns the hosts that a term of the limit adds by their own names. A term for a group names none.
+func (k *checker) hostsNamedBy(term pattern.Term) flow.Hosts {
+	inv, whole := k.run.Inventory, term
+	whole.Subscript = nil
+	_, isGroup, _ := whole.Select(groupsOnly{inv})
+	if term.Op != pattern.Union || isGroup && !inv.HasHost(term.Name) {
+		return flow.Hosts{}
+	}
+	hosts, _, _ := term.Select(inv) // checkTerm reports any error.
+	return bitset.Of(hosts...)
+}
+
+// groupsOnly is an inventory in which no name matches a host.
+type groupsOnly struct{ pattern.Graph }
+
+func (groupsOnly) HostCount() int                         { return 0 }
+func (groupsOnly) HostID(string) (inventory.HostID, bool) { return 0, false }
 
 // isSpecific reports whether a term selects some hosts, and not simply all of them or the controller.
 func isSpecific(term flow.Term) bool {

@@ -14,7 +14,7 @@ import (
 
 // checkPasswordFiles fails where Ansible would find no password in a file. It opens no file and runs no script.
 // Of several vault passwords Ansible needs only one, so the others give warnings.
-func checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdline.Args) ([]string, error) {
+func (c *Command) checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdline.Args) error {
 	passwords := args.Passwords
 	for _, file := range []struct {
 		purpose, path string
@@ -27,12 +27,11 @@ func checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdli
 			continue
 		}
 		if err := checkPasswordFile(r, file.purpose, file.path); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	var warnings []string
 	var err error
-	hasSecret := passwords.AsksVault || launch.AsksVaultPassword
+	c.hasVaultPassword = passwords.AsksVault || launch.AsksVaultPassword
 	paths := slices.Clone(passwords.VaultFiles)
 	if launch.VaultPasswordFile != "" {
 		paths = append(paths, launch.VaultPasswordFile)
@@ -42,15 +41,15 @@ func checkPasswordFiles(r discover.Request, launch ansiblecfg.Launch, args cmdli
 	}
 	for _, path := range paths {
 		if fault := checkPasswordFile(r, "vault", path); fault == nil || path == "prompt" {
-			hasSecret = true
+			c.hasVaultPassword = true
 		} else {
-			warnings, err = append(warnings, fault.Error()), fault
+			c.warnings, err = append(c.warnings, fault.Error()), fault
 		}
 	}
-	if hasSecret {
-		return warnings, nil
+	if c.hasVaultPassword {
+		return nil
 	}
-	return nil, err
+	return err
 }
 
 // checkPasswordFile does not quote the path of a missing file, since it may be the password itself.

@@ -56,7 +56,7 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 	k.limitedHosts = sync.OnceValues(k.findLimitedHosts)
 	k.dropLeftOutFindings()
 	k.checkCode()
-	k.checkUnlocked()
+	k.checkBatches()
 	for _, term := range k.run.Limit {
 		k.checkTerm("--limit", term)
 	}

@@ -21,8 +21,13 @@ func (r *Result) WriteText(w io.Writer) error {
 	for _, fault := range r.Faults {
 		out.Say("error: %s", diag.MaskMessage(fault))
 	}
-	if !r.Passes() {
+	switch {
+	case !r.Passes():
 		out.Say("do not start this run: %s", diag.Count(len(r.Errors)+len(r.Faults), "error"))
+	case len(r.Unchecked) > 0:
+		out.Say("no error found, but part of the run is not checked, nor are modules and their arguments")
+	default:
+		out.Say("no error found; modules and their arguments are not checked")
 	}
 	return out.Flush()
 }

@@ -60,10 +60,15 @@ func (k *checker) checkHostsVariables() {
 	}
 }
 
+// mayHaveUnreadVars reports whether a play's own keywords may see variables that were not read.
 func (k *checker) mayHaveUnreadVars(play *flow.Play) bool {
+	isUnread := func(file *playbook.File) bool { return file.Problem != "" }
 	return k.hasUnreadVars || slices.ContainsFunc(play.Body.VarsFiles, func(choice playbook.VarsChoice) bool {
-		return len(choice.Files) == 0 ||
-			slices.ContainsFunc(choice.Files, func(file *playbook.File) bool { return file.Problem != "" })
+		return len(choice.Files) == 0 || slices.ContainsFunc(choice.Files, isUnread)
+	}) || slices.ContainsFunc(play.Body.Public, func(role playbook.PublicRole) bool {
+		return slices.ContainsFunc(slices.Concat(role.DefaultsFiles(), role.VarsFiles()), isUnread)
+	}) || slices.ContainsFunc(play.Body.Steps, func(step *playbook.Step) bool {
+		return step.Unread != nil && step.Unread.Kind == playbook.UnreadRole && !step.IsUnderInclude()
 	})
 }
 

@@ -146,7 +146,7 @@ func merge(definitions []Definition, valueOf func(Definition) any) any {
 // batchedWith reports whether two definitions are merged with each other first, as inventory.Batch describes.
 func (d Definition) batchedWith(other Definition) (sameStage, samePart bool) {
 	if d.Origin != other.Origin || d.layer == nil {
-		isCombined := d.Origin == IncludeVars || d.Origin == ExtraVars || d.Origin == RoleVars
+		isCombined := slices.Contains([]Origin{RoleDefaults, RoleVars, IncludeVars, ExtraVars}, d.Origin)
 		sameStage = isCombined && d.Origin == other.Origin && d.Owner == other.Owner
 		return sameStage, sameStage
 	}
