@@ -29,6 +29,8 @@ type Config struct {
 	InventoryPlugins []string
 	// InventoryPluginPath lists the folders that hold inventory plugins outside collections.
 	InventoryPluginPath []string
+	// PluginPaths gives the folders that the settings add to each usual one: library, filter_plugins and so on.
+	PluginPaths map[string][]string
 	// UnparsedFails stops Ansible when no source can be parsed, and AnyUnparsedFails when any cannot.
 	UnparsedFails, AnyUnparsedFails bool
 	// IgnoreExtensions are suffixes, and IgnorePatterns Python regexes, of the file names that an inventory folder
@@ -60,6 +62,9 @@ type Config struct {
 	// TruthyConditions is set when a condition may have a value other than a boolean, because of the release or of
 	// allow_broken_conditionals.
 	TruthyConditions bool
+	// ForgivesUndefined is set when a template that reads something undefined stays as it is written, and a condition
+	// that does is false. A loop still fails.
+	ForgivesUndefined bool
 	// CachesFacts is set when facts persist between runs, so that the constructed plugin sees them.
 	CachesFacts bool
 	// UseExtraVars is the default of use_extra_vars in the constructed plugin, and GeneratorUsesExtraVars in the

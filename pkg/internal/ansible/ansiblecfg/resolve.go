@@ -79,17 +79,34 @@ func (l *loader) resolve() {
 	if l.Release.ConvertsText() {
 		l.Jinja2Native = l.boolean("ANSIBLE_JINJA2_NATIVE", "defaults.jinja2_native")
 	}
-	broken := l.lookUp("false", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "defaults.allow_broken_conditionals")
-	if broken.Origin != FromDefault {
-		l.settings = append(l.settings, broken)
+	if l.Release.MayForgiveUndefined() {
+		strict := l.rareSetting("true", "ANSIBLE_ERROR_ON_UNDEFINED_VARS", "defaults.error_on_undefined_vars")
+		l.ForgivesUndefined = !IsTrue(strict.Value)
 	}
+	broken := l.rareSetting("false", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "defaults.allow_broken_conditionals")
 	l.TruthyConditions = l.Release.TakesTruthyConditions() || IsTrue(broken.Value)
-	cache := unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value)
-	l.CachesFacts = !slices.Contains([]string{"", "memory", "ansible.builtin.memory", "ansible.legacy.memory"}, cache)
+	l.CachesFacts = IsPersistentCache(unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value))
+	l.resolvePluginPaths()
 	l.UseExtraVars = l.boolean("ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars")
 	l.GeneratorUsesExtraVars = IsTrue(l.lookUp("false",
 		"ANSIBLE_GENERATOR_USE_EXTRA_VARS", "ANSIBLE_INVENTORY_USE_EXTRA_VARS",
 		"inventory_plugin_generator.use_extra_vars", "inventory_plugins.use_extra_vars").Value)
+}
+
+// IsPersistentCache reports whether a cache plugin keeps facts between runs.
+func IsPersistentCache(plugin string) bool {
+	return !slices.Contains([]string{"", "memory", "ansible.builtin.memory", "ansible.legacy.memory"}, plugin)
+}
+
+func (l *loader) resolvePluginPaths() {
+	for _, folder := range []string{"library", "action_plugins", "filter_plugins", "test_plugins", "lookup_plugins"} {
+		if s := l.lookUp("", "ANSIBLE_"+strings.ToUpper(folder), "defaults."+folder); s.Value != "" {
+			if l.PluginPaths == nil {
+				l.PluginPaths = map[string][]string{}
+			}
+			l.PluginPaths[folder] = l.searchPath(s)
+		}
+	}
 }
 
 // resolveVarsStage works out when the host_group_vars plugin runs. Its own stage overrides run_vars_plugins.
@@ -123,6 +140,15 @@ func (l *loader) namedSetting(name, fallback string, places ...string) Setting {
 func (l *loader) setting(fallback string, places ...string) Setting {
 	s := l.lookUp(fallback, places...)
 	l.settings = append(l.settings, s)
+	return s
+}
+
+// rareSetting is like setting, but records only one that is given.
+func (l *loader) rareSetting(fallback string, places ...string) Setting {
+	s := l.lookUp(fallback, places...)
+	if s.Origin != FromDefault {
+		l.settings = append(l.settings, s)
+	}
 	return s
 }
 

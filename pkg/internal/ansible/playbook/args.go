@@ -53,6 +53,9 @@ func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
 			t.applied = appliedKeywords(pair.Value)
 		} else if t.Kind != Other || t.Stops() {
 			t.Args = append(t.Args, Var{Name: pair.Key.Text, Data: f.data(pair.Value)})
+			if t.Kind == SetFact && jinja.IsTemplated(pair.Key.Text) {
+				t.FactNames = append(t.FactNames, f.data(pair.Key))
+			}
 		} else {
 			data := f.templatedData(pair.Value)
 			t.Texts = append(t.Texts, data.texts()...)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
 const (
@@ -100,7 +99,6 @@ func (b *bodyLinker) content(step *Step) {
 	task := step.Task
 	for name := range task.Facts {
 		b.body.Facts[name] = append(b.body.Facts[name], step)
-		b.body.Opaque = b.body.Opaque || jinja.IsTemplated(name)
 	}
 	b.body.Opaque = b.body.Opaque || task.Kind == SetFact && task.Args.Template() != nil
 	switch task.Kind {

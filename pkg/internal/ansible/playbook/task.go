@@ -56,6 +56,8 @@ type Task struct {
 	Checks [][]*Text
 	// That are the conditions of an assert. They are among Checks too.
 	That []*Text
+	// FactNames are those names of a set_fact that are templates.
+	FactNames []*Data
 	// DebugVar is the expression that a debug task prints, or nil.
 	DebugVar *Text
 	Loop     *Loop

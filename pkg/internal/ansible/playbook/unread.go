@@ -17,6 +17,8 @@ const (
 	UnreadTasks
 	// UnreadPlaybook is an imported playbook that is not available.
 	UnreadPlaybook
+	// ActionPlugin is an action plugin of the project that may add hosts or groups.
+	ActionPlugin
 	// Refresh is meta: refresh_inventory, which reads the sources as the run has left them.
 	Refresh
 )
@@ -41,7 +43,9 @@ func (u *Unread) String() string {
 	if u.Kind == Refresh {
 		return "meta: refresh_inventory"
 	}
-	noun := [...]string{UnreadRole: "role", UnreadTasks: "task file", UnreadPlaybook: "playbook"}[u.Kind]
+	noun := [...]string{
+		UnreadRole: "role", UnreadTasks: "task file", UnreadPlaybook: "playbook", ActionPlugin: "action plugin",
+	}[u.Kind]
 	if u.Name == "" {
 		return "a " + noun + " whose name is not known until the run"
 	}

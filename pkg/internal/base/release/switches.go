@@ -33,6 +33,9 @@ func (r Release) ForgivesDelegateOfSkippedTask() bool { return r.before219() }
 // ForgivesPlayName reports whether a play's name may read an undefined value.
 func (r Release) ForgivesPlayName() bool { return r.before219() }
 
+// MayForgiveUndefined reports whether error_on_undefined_vars can be turned off. Later releases ignore it.
+func (r Release) MayForgiveUndefined() bool { return r.before219() }
+
 // TriesINIOnTOML reports whether the ini plugin accepts a file that ends in .toml.
 func (r Release) TriesINIOnTOML() bool { return r.before219() }
 

@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
 // candidatesIn returns the steps of a play that may fail, in order.
-func (s *suspects) candidatesIn(body *playbook.Body) []candidate {
+func (s *suspects) candidatesIn(body *playbook.Body, handed handedDown) []candidate {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	candidates, isKnown := s.bodies[body]
@@ -25,7 +24,7 @@ func (s *suspects) candidatesIn(body *playbook.Body) []candidate {
 		if i == 0 || !sharesLoopVars(body.Steps[i-1], step) {
 			items = s.loopMarksAt(step)
 		}
-		if risks := s.stepRisks(step, items); risks != 0 {
+		if risks := s.stepRisks(step, handed[step], items); risks != 0 {
 			candidates = append(candidates, candidate{step: step, risks: risks, chain: loopChain(step)})
 		}
 	}
@@ -39,7 +38,8 @@ func sharesLoopVars(before, step *playbook.Step) bool {
 		(before == step.Parent || before.Parent == step.Parent && len(before.Task.Vars) == 0)
 }
 
-func (s *suspects) stepRisks(step *playbook.Step, items loopMarks) marks {
+// stepRisks returns the ways in which a step may fail, given the conditions that are handed down to it.
+func (s *suspects) stepRisks(step *playbook.Step, handed []*playbook.Text, items loopMarks) marks {
 	switch {
 	case step.IgnoresErrors || step.Choice != nil:
 		return 0
@@ -55,6 +55,7 @@ func (s *suspects) stepRisks(step *playbook.Step, items loopMarks) marks {
 		risks = s.taskRisks(step.Task, nil)
 		s.tasks[step.Task] = risks
 	}
+	risks |= s.conditionRisks(handed, items)
 	for _, file := range step.Templates {
 		risks |= s.fileRisks(file, items)
 	}
@@ -93,15 +94,19 @@ func (s *suspects) fileRisks(file *playbook.File, items loopMarks) marks {
 }
 
 func (s *suspects) taskRisks(task *playbook.Task, items loopMarks) marks {
-	risks := s.risksOf(items, task.Texts...) | s.risksOf(items, task.When...) | s.risksOf(items, task.That...)
+	risks := s.risksOf(items, task.Texts...) | s.conditionRisks(task.When, items) | s.conditionRisks(task.That, items)
 	if loop := task.Loop; loop != nil && loop.Items != nil {
 		risks |= s.risksOf(items, loop.Items.Texts...)
 		if text := loop.Items.Text(); text != nil && needsCollection(loop) && s.marksOf(items, text)&fromUser != 0 {
 			risks |= riskLoop
 		}
 	}
-	mayGetText := func(text *playbook.Text) bool { return s.mayGetText(text.Expr, items) }
-	if slices.ContainsFunc(task.When, mayGetText) || slices.ContainsFunc(task.That, mayGetText) {
+	return risks
+}
+
+func (s *suspects) conditionRisks(conditions []*playbook.Text, items loopMarks) marks {
+	risks := s.risksOf(items, conditions...)
+	if slices.ContainsFunc(conditions, func(text *playbook.Text) bool { return s.mayGetText(text.Expr, items) }) {
 		risks |= riskCondition
 	}
 	return risks
@@ -142,5 +147,5 @@ func conditionsAround(step *playbook.Step) []*playbook.Text {
 	for ; step != nil; step = step.Parent {
 		texts = append(texts, step.Task.When...)
 	}
-	return lists.Unique(texts)
+	return texts
 }

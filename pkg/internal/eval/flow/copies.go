@@ -105,7 +105,8 @@ type attempts map[attempt]Reach
 
 // once calls search, unless a copy of the step has been searched for the same hosts and would give the same.
 func (tried attempts) once(p *Play, step *playbook.Step, search func()) {
-	if p.run.follower.uncached || p.exits != nil || p.run.Tags != nil || p.retested(step) != nil {
+	if p.run.follower.uncached || p.exits != nil || p.run.Tags != nil || p.handedDown[step] != nil ||
+		p.retested(step) != nil {
 		search()
 		return
 	}

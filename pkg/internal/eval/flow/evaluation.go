@@ -28,6 +28,8 @@ type evaluation struct {
 	variesSwitches bool
 	// forgiven is set when the run goes on after a failure.
 	forgiven bool
+	// inLoopItems is set while the failures of a loop's items are recorded.
+	inLoopItems bool
 	// variableReads and groupReads count reads, to distinguish a switch from a test of the groups.
 	variableReads, groupReads int
 	// itemReads counts the reads of a loop's variables.
@@ -71,7 +73,7 @@ func (m *missing) span() source.Span {
 func (p *Play) newEvaluation(c *class) *evaluation {
 	e := &evaluation{play: p, class: c}
 	e.jinja = jinja.Evaluator{Steps: MaxSteps, Judge: e.judge, Plugin: e.plugin, Include: e.include}
-	e.jinja.LookupEnv = p.run.LookupEnv
+	e.jinja.LookupEnv, e.jinja.Overrides = p.run.LookupEnv, p.run.follower.plugins().Overrides
 	config := p.run.Inventory.Config
 	e.jinja.Release, e.jinja.Native = config.Release, config.Jinja2Native
 	return e
@@ -160,12 +162,18 @@ func (e *evaluation) fail(undefined jinja.Undefined, level Level) bool {
 	cause, ok := undefined.Cause.(*missing)
 	if ok && level > Never {
 		isMade := func(use *playbook.Use) bool { return use.Name == cause.group || use.Name == "" }
-		if e.forgiven || slices.ContainsFunc(e.play.run.follower.agenda(e.play.Body).madeByHandlers, isMade) {
+		if e.forgiven || e.forgivesUndefined() ||
+			slices.ContainsFunc(e.play.run.follower.agenda(e.play.Body).madeByHandlers, isMade) {
 			level = min(level, Possible)
 		}
 		e.play.run.fail(cause, level)
 	}
 	return ok
+}
+
+// forgivesUndefined reports whether the settings let a template or a condition read something undefined.
+func (e *evaluation) forgivesUndefined() bool {
+	return e.play.run.Inventory.Config.ForgivesUndefined && !e.inLoopItems
 }
 
 // render evaluates a text in its scope, unless it is already being rendered.

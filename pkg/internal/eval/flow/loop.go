@@ -31,7 +31,7 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	var list itemList
 	list.collect(s, loop)
 	if s.spent += MaxSteps - s.jinja.Steps; s.jinja.Steps <= 0 {
-		s.play.run.exhaust(s.step.Task.Span)
+		s.exhaust()
 	}
 	if len(list.failed)+len(s.jinja.Risks) > 0 { // TaskExecutor ignores the failure if the task is skipped.
 		risks := s.jinja.Risks
@@ -40,12 +40,14 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 		if len(list.failed) > 0 { // A condition that reads the item fails as the loop does.
 			item = list.failed[0]
 		}
-		level := s.with(loop.Var, item).conditions(s.step.Task.When, level)
+		level := s.with(loop.Var, item).conditions(s.play.handedDown.conditions(s.step), level)
 		s.jinja.Risks = risks
 		s.recordFailures(nil, level)
+		s.inLoopItems = true
 		for _, failed := range list.failed {
 			s.fail(failed, level)
 		}
+		s.inLoopItems = false
 	}
 	if len(list.failed) > 0 {
 		return
@@ -53,11 +55,11 @@ func (s scope) forItems(level Level, all bool, act func(scope, Level)) {
 	isCutShort := !all && len(list.items) > sampledItems
 	if isCutShort {
 		list.items = list.items[:sampledItems]
-		s.play.run.noteLongLoop(s.step.Task.Span)
+		s.cutLoopShort()
 	}
 	for i, item := range list.items {
 		if s.spent > maxLoopSteps {
-			s.play.run.exhaust(s.step.Task.Span)
+			s.exhaust()
 			list.incomplete = true
 			break
 		}
@@ -88,7 +90,11 @@ type itemList struct {
 // collect imitates TaskExecutor._get_loop_items, and the lookup plugin behind each with_ keyword.
 func (l *itemList) collect(s scope, loop *playbook.Loop) {
 	terms := s.data(loop.Items)
-	switch loop.Plugin {
+	plugin := loop.Plugin
+	if !loop.IsKeyword && s.jinja.Overrides.Lookups[plugin] {
+		plugin = ""
+	}
+	switch plugin {
 	case "list":
 		l.add(s, terms, 1)
 	case "items":

@@ -39,6 +39,8 @@ type playOutcome struct {
 
 	// changes are the states that the play's tasks made, in order.
 	changes []change
+	// handedDown is that of the agenda.
+	handedDown handedDown
 	// free is the outcome of isFree.
 	free playbook.Keyword
 	// unmetNeeds are those of the play's lookups that may fail.
@@ -89,7 +91,8 @@ type agenda struct {
 	madeByHandlers []*playbook.Use
 	copies         *copies
 	// gatherers are the steps that may gather facts.
-	gatherers []*playbook.Step
+	gatherers  []*playbook.Step
+	handedDown handedDown
 }
 
 type agendaItem struct {
@@ -97,23 +100,30 @@ type agendaItem struct {
 	needs playbook.Needs
 	// tested are the groups on which a fail or an assert may depend.
 	tested playbook.Needs
+	// effects is nil for most modules.
+	effects *playbook.Effects
 }
 
 func (f *Follower) agenda(body *playbook.Body) agenda {
 	return f.agendas.Get(body, func() agenda {
-		a := agenda{copies: newCopies(body)}
+		a, plugins := agenda{copies: newCopies(body), handedDown: f.handDown(body)}, f.plugins()
 		var keywords *playbook.Keywords
 		for _, step := range body.Steps {
 			if step.Keywords != keywords {
 				keywords = step.Keywords
 				a.keywordNeeds.AddAll(f.project.Index.KeywordNeeds(keywords))
 			}
-			if mayGather(step) {
+			effects := plugins.EffectsOf(body, step)
+			if mayGather(step) || effects != nil && effects.SetsFacts && effects.Facts != nil {
 				a.gatherers = append(a.gatherers, step)
 			}
 			needs, tested := f.project.Index.StepNeeds(step), f.project.Index.TestedGroups(stopConditions(step)...)
-			if f.uncached || !needs.Empty() || !tested.Empty() || changesFlow(step.Task) || step.Unread != nil {
-				a.steps = append(a.steps, agendaItem{step, needs, tested})
+			if conditions := a.handedDown[step]; conditions != nil {
+				needs = needs.Or(f.project.Index.TextNeeds(conditions...))
+			}
+			if f.uncached || !needs.Empty() || !tested.Empty() || changesFlow(step.Task) || step.Unread != nil ||
+				effects != nil {
+				a.steps = append(a.steps, agendaItem{step, needs, tested, effects})
 				a.needs.AddAll(needs)
 				if isHandler(step) {
 					a.madeByHandlers = append(a.madeByHandlers, step.Task.Made...)
@@ -131,9 +141,9 @@ func isHandler(step *playbook.Step) bool {
 	return step.OnDemand
 }
 
-// changesFlow reports whether a task changes where later tasks run.
+// changesFlow reports whether a task changes where later tasks run, or which variables they know.
 func changesFlow(task *playbook.Task) bool {
-	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.Ends() != ""
+	return task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost || task.Ends() != "" || task.FactNames != nil
 }
 
 func (p *Play) follow(ctx context.Context) {
@@ -145,6 +155,7 @@ func (p *Play) follow(ctx context.Context) {
 	p.skipToStart()
 	p.free = p.isFree()
 	agenda := p.run.follower.agenda(p.Body)
+	p.handedDown = agenda.handedDown
 	check, tried := p.findUnmet(agenda), attempts{}
 	p.checkImportConditions()
 	if check == nil {
@@ -196,6 +207,12 @@ func (p *Play) take(item agendaItem, tried attempts) {
 	}
 	if item.step.Unread != nil {
 		p.passUnread(item.step)
+	}
+	if item.effects != nil {
+		p.passModule(item.step, item.effects)
+	}
+	if item.step.Task.FactNames != nil {
+		p.computeFactNames(item.step)
 	}
 }
 

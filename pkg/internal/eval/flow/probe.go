@@ -163,7 +163,7 @@ func (t *taskProbe) inputs() []Definition {
 // recordIfFailed reports whether a result is undefined, and keeps its fault if it has one.
 func (t *taskProbe) recordIfFailed(result any) bool {
 	undefined, failed := result.(jinja.Undefined)
-	if f, ok := undefined.Cause.(*fault); ok {
+	if f, ok := undefined.Cause.(*fault); ok && (f.kind == BadVersion || !t.forgivesUndefined()) {
 		t.record(f)
 	}
 	return failed
@@ -179,6 +179,11 @@ func (t *taskProbe) restart() {
 func (t *taskProbe) probeItem() {
 	task := t.step.Task
 	t.jinja.Steps, t.jinja.Risks, t.guardReads = MaxSteps, nil, nil
+	defer func() {
+		if t.jinja.Steps <= 0 {
+			t.exhaust()
+		}
+	}()
 	if t.step.End == t.step.Index+1 && !task.Executes() && task.Kind != playbook.Meta {
 		return // Nothing inherits the conditions of an empty block or role.
 	}
@@ -216,7 +221,9 @@ func (t *taskProbe) probeTexts() {
 		t.restart()
 		withheld := max(t.jinja.Steps-textSteps, 0)
 		t.jinja.Steps -= withheld
-		t.recordIfFailed(t.jinja.Force(t.template(text)))
+		if t.recordIfFailed(t.jinja.Force(t.template(text))); t.jinja.Steps <= 0 {
+			t.leaveOut(overTextSteps)
+		}
 		t.jinja.Steps += withheld
 	}
 }

@@ -5,17 +5,19 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
 // passes reports whether the task's conditions surely hold, and keeps their faults.
 func (t *taskProbe) passes() bool {
-	conditions := t.step.Task.When
+	own := t.play.handedDown.conditions(t.step)
+	conditions := own
 	if t.probe.confirms && t.step.Task.Stops() { // A value that only leads to the check may be to blame, too.
-		conditions = conditionsAround(t.step)
+		conditions = lists.Unique(slices.Concat(own, conditionsAround(t.step)))
 	}
 	for _, text := range conditions {
-		if t.truthOf(text, slices.Contains(t.step.Task.When, text)) != jinja.True {
+		if t.truthOf(text, slices.Contains(own, text)) != jinja.True {
 			return false
 		}
 		t.guardReads = append(t.guardReads, t.reads()...)

@@ -19,7 +19,11 @@ func (s scope) probeLoop() {
 		return
 	}
 	var list itemList
-	list.collect(s, loop)
+	if list.collect(s, loop); s.jinja.Steps <= 0 {
+		s.exhaust()
+	} else if len(list.items) > sampledItems {
+		s.cutLoopShort()
+	}
 	if len(list.failed) > 0 {
 		// Ansible forgives an undefined loop if the task is skipped. Whether first_found fails is up to its options.
 		inputs := t.inputs()
@@ -27,7 +31,9 @@ func (s scope) probeLoop() {
 			if t.trace != nil {
 				t.trace.read = inputs
 			}
+			t.inLoopItems = true
 			t.recordIfFailed(list.failed[0])
+			t.inLoopItems = false
 		}
 		return
 	}
@@ -37,9 +43,11 @@ func (s scope) probeLoop() {
 		if t.scope = s.with(loop.Var, item); loop.IndexVar != "" && !list.incomplete {
 			t.scope = t.with(loop.IndexVar, int64(i))
 		}
-		if s.spent <= searchSteps {
-			t.probeItem()
+		if s.spent > searchSteps {
+			s.leaveOut(overSearchSteps)
+			return
 		}
+		t.probeItem()
 	}
 }
 

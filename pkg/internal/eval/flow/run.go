@@ -23,6 +23,9 @@ type Follower struct {
 	outcomes memo.Map[*playbook.Body, *recentOutcomes]
 	agendas  memo.Map[*playbook.Body, agenda]
 	setters  memo.Map[*playbook.Program, map[string][]int]
+	// taskVarsRead caches Index.TaskVarsRead.
+	taskVarsRead memo.Map[*playbook.Text, []string]
+	plugins      func() *playbook.Plugins
 	// connectionLookups returns the connection variables that may look a group up.
 	connectionLookups func() []string
 	// groupVariables returns the variables that give a lookup the name of its group.
@@ -34,6 +37,7 @@ type Follower struct {
 // NewFollower returns a follower for p.
 func NewFollower(p *project.Project) *Follower {
 	f := &Follower{project: p}
+	f.plugins = sync.OnceValue(func() *playbook.Plugins { return playbook.NewPlugins(p.Programs, p.Config.PluginPaths) })
 	f.connectionLookups = sync.OnceValue(func() []string {
 		return lists.Keep(connectionVariables, func(name string) bool { return !p.Index.VariableNeeds(name).Empty() })
 	})
@@ -68,6 +72,8 @@ type Run struct {
 	setters map[string][]int
 	// started is set once the task of StartAt is found.
 	started bool
+	// unsearched is what the searches for failing values have left out. They run after the run has ended.
+	unsearched unsearched
 }
 
 // events are all that a run records beside its plays. The many runs that record nothing share noEvents.
@@ -87,6 +93,8 @@ type events struct {
 	// given are the variables that add_host has given to hosts.
 	given    map[string]*givenVar
 	unreadAt map[source.Span]bool
+	// unnamedFacts are in running order.
+	unnamedFacts []*unnamedFacts
 	// factReads counts the reads of variables whose value depends on the position in their play.
 	factReads int
 	// ended is set when Follow returns. Later evaluations record nothing.

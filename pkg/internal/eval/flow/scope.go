@@ -63,6 +63,9 @@ func (s scope) variable(name string) any {
 		}
 		return count == 1 && s.merges() && !d.Doubtful && s.mayBeMapping(d)
 	})
+	if s.play.run.unnamedFacts != nil && s.mayBeUnnamedFact(name, first, count > 0) {
+		return jinja.Unknown{}
+	}
 	switch count {
 	case 0:
 		v := s.undefined(name)

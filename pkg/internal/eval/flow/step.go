@@ -24,7 +24,7 @@ func (p *Play) passing(step *playbook.Step) Reach {
 	switch {
 	case step == nil:
 		hosts = p.passingImports()
-	case len(step.Task.When) == 0 && step.Choice == nil && !step.Looped && p.retested(step) == nil:
+	case len(p.handedDown.conditions(step)) == 0 && step.Choice == nil && !step.Looped && p.retested(step) == nil:
 		hosts = p.remaining(p.arriving(step), step).atMost(p.ceiling(step))
 	default:
 		p.execute(step, note)
@@ -146,7 +146,7 @@ func (p *Play) retested(step *playbook.Step) []*playbook.Text {
 	}
 	for outer := step.Parent; outer != nil; outer = outer.Parent {
 		if !outer.Task.IsDynamic() {
-			add(outer, outer.Task.When)
+			add(outer, p.handedDown.conditions(outer))
 		}
 	}
 	return texts
@@ -168,12 +168,13 @@ func (s scope) enter(chain []*playbook.Step, level Level, act func(scope, Level)
 	}
 	s.forItems(level, changesFlow(chain[len(chain)-1].Task), func(s scope, level Level) {
 		s.jinja.Steps = MaxSteps
-		if level = s.conditions(s.step.Task.When, level); level > Never && (s.variesSwitches || level > Dormant) {
+		level = s.conditions(s.play.handedDown.conditions(s.step), level)
+		if level > Never && (s.variesSwitches || level > Dormant) {
 			s.enter(chain[1:], level, act)
 		}
 		s.sawSwitch = s.sawSwitch || level == Dormant
 		if s.jinja.Steps <= 0 {
-			s.play.run.exhaust(s.step.Task.Span)
+			s.exhaust()
 		}
 	})
 }

@@ -34,7 +34,7 @@ func (p *Play) checkStop(step *playbook.Step) {
 	})
 	stopsOn := jinja.TruthOf(step.Task.Module == "fail")
 	p.executeFrom(Possible, step, func(s scope, level Level) {
-		if s.conditions(step.Task.When, Sure) < Sure {
+		if s.conditions(p.handedDown.conditions(step), Sure) < Sure {
 			return
 		}
 		for _, text := range conditions {

@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -11,6 +12,7 @@ import (
 )
 
 // Unchecked returns the patterns and tasks that could not be evaluated within the limits.
+// It includes what any ValueSearch has left out so far.
 func (r *Run) Unchecked() []diag.Unchecked {
 	var unchecked []diag.Unchecked
 	note := func(at source.Span, reason string) {
@@ -26,17 +28,83 @@ func (r *Run) Unchecked() []diag.Unchecked {
 		}
 	}
 	for _, task := range r.Exhausted {
-		note(
-			task,
-			fmt.Sprintf(
-				"takes more to evaluate than the limit of %d steps, or of %v for regexes",
-				MaxSteps,
-				pyre.TimeLimit,
-			),
-		)
+		note(task, overSteps.String())
 	}
 	for _, task := range r.longLoops {
-		note(task, fmt.Sprintf("has a loop of which only the first %d items are searched for lookups", sampledItems))
+		note(task, overItems.String())
+	}
+	r.unsearched.mu.Lock()
+	defer r.unsearched.mu.Unlock()
+	for _, part := range r.unsearched.parts {
+		note(part.task, part.why.String())
 	}
 	return unchecked
+}
+
+// omission is why a task is not evaluated in full.
+type omission uint8
+
+const (
+	overSteps omission = iota
+	overItems
+	overTextSteps
+	overSearchSteps
+	afterOpenSetFact
+)
+
+func (o omission) String() string {
+	switch o {
+	case overItems:
+		return fmt.Sprintf("has a loop of which only the first %d items are searched for failures", sampledItems)
+	case overTextSteps:
+		return fmt.Sprintf("has a template whose values take more to check than the limit of %d steps", textSteps)
+	case overSearchSteps:
+		return fmt.Sprintf("takes more than the limit of %d steps or %d faults, so the values of some hosts or items "+
+			"are not checked", searchSteps, maxFaults)
+	case afterOpenSetFact:
+		return "sets a fact whose name is not known until the run, so the values that later tasks read are not checked"
+	}
+	return fmt.Sprintf("takes more to evaluate than the limit of %d steps, or of %v for regexes", MaxSteps, pyre.TimeLimit)
+}
+
+// unsearched is the tasks that the searches for failing values have not covered. It is safe for concurrent use.
+type unsearched struct {
+	mu    sync.Mutex
+	parts []unsearchedTask
+	seen  map[unsearchedTask]bool
+}
+
+type unsearchedTask struct {
+	task source.Span
+	why  omission
+}
+
+func (u *unsearched) add(task source.Span, why omission) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.seen == nil {
+		u.seen = map[unsearchedTask]bool{}
+	}
+	if part := (unsearchedTask{task, why}); !u.seen[part] {
+		u.seen[part], u.parts = true, append(u.parts, part)
+	}
+}
+
+// leaveOut records that a search for failing values does not cover the scope's task.
+func (s scope) leaveOut(why omission) {
+	if s.probe != nil && !s.probe.confirms && s.step.Task.Span.File != nil {
+		s.play.run.unsearched.add(s.step.Task.Span, why)
+	}
+}
+
+// exhaust records that the scope's task has used up its steps.
+func (s scope) exhaust() {
+	s.play.run.exhaust(s.step.Task.Span)
+	s.leaveOut(overSteps)
+}
+
+// cutLoopShort records that only sampledItems items of the scope's loop are evaluated.
+func (s scope) cutLoopShort() {
+	s.play.run.noteLongLoop(s.step.Task.Span)
+	s.leaveOut(overItems)
 }

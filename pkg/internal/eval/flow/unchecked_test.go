@@ -48,7 +48,7 @@ w1
     - debug: {msg: "{{ groups[item] }}"}
       loop: "{{ ['web'] * 200 + ['gone'] }}"
 `).run
-	want := []string{"line 5 has a loop of which only the first 200 items are searched for lookups"}
+	want := []string{"line 5 has a loop of which only the first 200 items are searched for failures"}
 	got := lists.Map(run.Unchecked(), func(u diag.Unchecked) string { return u.Reason })
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

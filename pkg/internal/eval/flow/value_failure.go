@@ -2,14 +2,12 @@ package flow
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sort"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -76,7 +74,6 @@ type ValueSearch struct {
 	// dynamicReaders are the variables whose values read other variables by computed names.
 	dynamicReaders func() []string
 	readsVariables memo.Map[*playbook.Body, bool]
-	computedFacts  memo.Map[*playbook.Body, bool]
 	bySource       memo.Map[sourceKey, *userVars]
 	bySeeds        memo.Map[string, *suspects]
 }
@@ -96,27 +93,16 @@ func (v *ValueSearch) Failures(ctx context.Context, run *Run) []*ValueFailure {
 	}
 	var failures []*ValueFailure
 	for _, p := range run.Plays {
-		if p.Hosts.Best() >= Possible && v.setsComputedFact(p.Body) {
-			break
-		}
 		if p.Hosts.Sure.Empty() || !v.follower.uncached && !v.hasVariableReads(p.Body) {
 			continue
 		}
 		suspects := v.suspectsOf(p)
-		for rest := suspects.candidatesIn(p.Body); len(rest) > 0 && ctx.Err() == nil; {
+		for rest := suspects.candidatesIn(p.Body, p.handedDown); len(rest) > 0 && ctx.Err() == nil; {
 			n := sharingLoop(rest, 0)
 			failures, rest = append(failures, p.search(rest[:n], suspects)...), rest[n:]
 		}
 	}
 	return failures
-}
-
-// setsComputedFact reports whether a play has a set_fact with a templated name.
-// Such code rewrites its own settings, so from there on what the inventory says of them proves nothing.
-func (v *ValueSearch) setsComputedFact(body *playbook.Body) bool {
-	return body.Opaque && v.computedFacts.Get(body, func() bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(body.Facts)), jinja.IsTemplated)
-	})
 }
 
 // sharingLoop returns how many of the first candidates lie under the same step of their loop chains, at a depth.
@@ -145,14 +131,21 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 		if c.risks&riskLoop != 0 && c.step.Task.Loop != nil && len(c.chain) == 1 && !p.runsOnce(c.step) {
 			c.queued = p.queuedAt(c.step).Sure
 		}
-		if all := c.hosts.Or(c.queued); !all.Empty() {
-			hosts, reached = hosts.Or(all), append(reached, c)
+		all := c.hosts.Or(c.queued)
+		if all.Empty() {
+			continue
 		}
+		if task := p.openSetFactBefore(c.step); task != nil {
+			p.run.unsearched.add(task.Span, afterOpenSetFact)
+			continue
+		}
+		hosts, reached = hosts.Or(all), append(reached, c)
 	}
 	var failures []*ValueFailure
 	budget, faultsLeft := searchSteps+stepsPerHost*hosts.Len(), maxFaults
 	p.forClasses(reachOf(hosts, Sure), Sure, func(e *evaluation, _ Level) {
 		if budget <= 0 || faultsLeft <= 0 { // Nothing is read, so all remaining hosts fall into this class.
+			p.run.unsearched.add(reached[0].chain[0].Task.Span, overSearchSteps)
 			return
 		}
 		faults := e.findFaults(probe{suspects: suspects}, reached)

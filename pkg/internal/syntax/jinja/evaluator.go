@@ -29,6 +29,8 @@ type Evaluator struct {
 	// Release is the ansible-core release to imitate, and Native is its jinja2_native setting.
 	Release release.Release
 	Native  bool
+	// Overrides are the plugins that are not Ansible's own.
+	Overrides Overrides
 	// Risks collects each Undefined with a Cause that is not the result: one in a
 	// branch that may not run, or one that comes after the first.
 	Risks []Undefined
@@ -46,6 +48,9 @@ type Evaluator struct {
 	depth    int
 	searched time.Duration
 }
+
+// Overrides are the names of a project's own plugins. They win over those of Ansible and Jinja, and give Unknown.
+type Overrides struct{ Filters, Tests, Lookups map[string]bool }
 
 // Plugin implements lookup and query. It receives forced terms, and returns a list of results, a single result, or nil
 // for Unknown.

@@ -12,12 +12,13 @@ import (
 )
 
 func (r *run) filter(x *Filter) any {
-	if x.Name == "default" || x.Name == "d" {
+	isOwn := r.Overrides.Filters[x.Name]
+	if !isOwn && (x.Name == "default" || x.Name == "d") {
 		v, defined := r.guard(func() any { return r.eval(x.X) })
 		return r.deferredCall(x, v).defaultFilter(defined)
 	}
 	subject := r.eval(x.X)
-	if x.Name == "ternary" {
+	if !isOwn && x.Name == "ternary" {
 		return r.deferredCall(x, subject).ternary()
 	}
 	return r.newCall(x, x.Name, subject, x.Args, x.Kwargs, r.eval).filter()
@@ -25,6 +26,13 @@ func (r *run) filter(x *Filter) any {
 
 // filter applies the filter that c names.
 func (c *call) filter() any {
+	if c.Overrides.Filters[c.name] {
+		if c.name == "default" || c.name == "d" { // It surely accepts what is undefined.
+			return Unknown{}
+		}
+		c.defined()
+		return c.unknownFilter()
+	}
 	switch c.name {
 	case "default", "d":
 		var defined Truth

@@ -92,6 +92,9 @@ func (c *call) lookup() any {
 
 // lookupResults returns a plugin's list of results, an Unknown or an Undefined.
 func (c *call) lookupResults(name string, terms []any) any {
+	if c.Overrides.Lookups[name] {
+		name = ""
+	}
 	if name == "vars" {
 		return mapped(terms, c.lookupVariable)
 	}

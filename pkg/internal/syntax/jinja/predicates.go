@@ -16,6 +16,9 @@ func (r *run) evalTest(x *Test) any {
 
 // applyTest applies the test that c names.
 func (c *call) applyTest(subject func() any) any {
+	if c.Overrides.Tests[c.name] {
+		return Unknown{}
+	}
 	if c.name == "defined" || c.name == "undefined" {
 		v, defined := c.guard(subject)
 		if isRaised(v) {

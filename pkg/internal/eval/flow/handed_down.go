@@ -1,0 +1,62 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+)
+
+// Ansible does not test the conditions of a block, an import or a role. It hands them down to each task inside, which
+// tests them with its own variables. Testing them once where they are written gives the same and is faster, unless they
+// read the vars of such a task.
+
+// handedDown gives the steps whose conditions are not those that are written on them: none for a step that hands its
+// own down, and for a task inside it those of the steps around it too.
+type handedDown map[*playbook.Step][]*playbook.Text
+
+// conditions returns the conditions that are tested at a step.
+func (h handedDown) conditions(step *playbook.Step) []*playbook.Text {
+	if texts, ok := h[step]; ok {
+		return texts
+	}
+	return step.Task.When
+}
+
+// handDown returns the steps of a play at which it matters that conditions are handed down, or nil.
+func (f *Follower) handDown(body *playbook.Body) handedDown {
+	var handed handedDown
+	for _, step := range body.Steps {
+		if _, isInside := handed[step]; isInside || !f.readsInnerVars(body, step) {
+			continue
+		}
+		if handed == nil {
+			handed = handedDown{}
+		}
+		inherited := map[*playbook.Step][]*playbook.Text{}
+		for _, inner := range body.Steps[step.Index:step.End] {
+			all := slices.Concat(inherited[inner.Parent], inner.Task.When)
+			if inner.Task.Executes() || inner.Task.Kind == playbook.Meta {
+				handed[inner], inherited[inner] = all, inherited[inner.Parent]
+			} else {
+				handed[inner], inherited[inner] = nil, all
+			}
+		}
+	}
+	return handed
+}
+
+// readsInnerVars reports whether a step hands down a condition that may read the vars of a step inside it.
+func (f *Follower) readsInnerVars(body *playbook.Body, step *playbook.Step) bool {
+	if step.End == step.Index+1 || step.Task.Executes() {
+		return false
+	}
+	for _, text := range step.Task.When {
+		for _, name := range f.taskVarsRead.Get(text, func() []string { return f.project.Index.TaskVarsRead(text) }) {
+			defines := func(inner *playbook.Step) bool { return inner.Task.Vars[name] != nil }
+			if slices.ContainsFunc(body.Steps[step.Index+1:step.End], defines) {
+				return true
+			}
+		}
+	}
+	return false
+}

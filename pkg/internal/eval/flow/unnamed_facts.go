@@ -1,0 +1,97 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+)
+
+// unnamedFacts are the variables that one task may set without spelling out their names: by a set_fact whose names are
+// templates, or as the facts of a module. Their values are unknown.
+type unnamedFacts struct {
+	play *Play
+	step *playbook.Step
+	// names and globs are the variables that it may set, even if they have a value already.
+	names map[string]bool
+	globs []string
+	// isOpen is set if it may set any other variable too.
+	isOpen bool
+}
+
+// computeFactNames follows a set_fact whose names are templates.
+func (p *Play) computeFactNames(step *playbook.Step) {
+	facts := &unnamedFacts{play: p, step: step, names: map[string]bool{}}
+	p.executeFrom(Possible, step, func(s scope, _ Level) {
+		for _, data := range step.Task.FactNames {
+			switch name := s.renderName(data); {
+			case !strings.Contains(name, unknownPart):
+				facts.names[name] = true
+			case !playbook.IsSpecific(globOf(name)):
+				facts.isOpen = true
+			case !slices.Contains(facts.globs, globOf(name)):
+				facts.globs = append(facts.globs, globOf(name))
+			}
+		}
+	})
+	if facts.isOpen || len(facts.names)+len(facts.globs) > 0 {
+		p.run.unnamedFacts = append(p.run.unnamedFacts, facts)
+	}
+}
+
+// passModule follows a task whose module does more than its arguments show.
+func (p *Play) passModule(step *playbook.Step, effects *playbook.Effects) {
+	if p.passing(step).Best() < Possible {
+		return
+	}
+	if effects.AddsGroups {
+		p.run.noteUnread(&playbook.Unread{Kind: playbook.ActionPlugin, Name: step.Task.Module, Span: step.Task.Span})
+	}
+	isSame := func(earlier *unnamedFacts) bool {
+		return earlier.step.Task.Module == step.Task.Module && !isDelegated(step) &&
+			p.Hosts.Possible.Without(earlier.play.Hosts.Possible).Empty()
+	}
+	if (effects.SetsFacts || effects.Facts != nil) && !slices.ContainsFunc(p.run.unnamedFacts, isSame) {
+		facts := &unnamedFacts{play: p, step: step, names: effects.Facts, isOpen: effects.SetsFacts}
+		p.run.unnamedFacts = append(p.run.unnamedFacts, facts)
+	}
+}
+
+// precedes reports whether the task may have run when a step of a play starts.
+func (f *unnamedFacts) precedes(p *Play, step *playbook.Step) bool {
+	if f.play != p {
+		return f.play.index < p.index
+	}
+	return step != nil && f.step.Index < step.Index || mayHaveRun([]*playbook.Step{f.step}, step)
+}
+
+// outranks reports whether the facts win over a definition. Those of a module rank just above the inventory.
+func (f *unnamedFacts) outranks(d Definition) bool {
+	return d.Origin < PlayVars || f.step.Task.Kind == playbook.SetFact && d.Origin <= SetFact
+}
+
+// mayBeUnnamedFact reports whether an earlier task may have set a variable, and so replaced its strongest definition
+// if it has one.
+func (s scope) mayBeUnnamedFact(name string, strongest Definition, isDefined bool) bool {
+	return s.host != nil && slices.ContainsFunc(s.play.run.unnamedFacts, func(f *unnamedFacts) bool {
+		fits := f.names[name] || f.isOpen && !isDefined ||
+			slices.ContainsFunc(f.globs, func(glob string) bool { return pattern.Glob(glob, name) })
+		if !fits || isDefined && !f.outranks(strongest) {
+			return false
+		}
+		s.play.run.noteFactRead()
+		return f.precedes(s.play, s.step) && (isDelegated(f.step) || s.host.in(f.play.Hosts.Possible))
+	})
+}
+
+// openSetFactBefore returns a set_fact before a step of whose names nothing is known, or nil.
+// Such code may rewrite any setting, so from there on what the inventory says proves nothing.
+func (p *Play) openSetFactBefore(step *playbook.Step) *playbook.Task {
+	for _, f := range p.run.unnamedFacts {
+		if f.isOpen && f.step.Task.Kind == playbook.SetFact && f.precedes(p, step) {
+			return f.step.Task
+		}
+	}
+	return nil
+}
