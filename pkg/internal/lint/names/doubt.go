@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,6 +126,16 @@ func (s *Scope) VarsDoubt(name string, n Name) diag.Doubt {
 	return p.doubtOf(name, n, false)
 }
 
+// SampleVarsDoubt is for an entry of group_vars that only examples read. An example may offer variables for a group
+// that its users add, so any mention of the name counts.
+func (p *Project) SampleVarsDoubt(name string) diag.Doubt {
+	m := p.Workspace.Mentions(name)
+	if at := cmp.Or(m.InPath, m.Prose); at.File != nil {
+		return diag.Optional.Because("the inventory is an example, and %s has the name", p.rel(at.Path()))
+	}
+	return diag.Doubt{}
+}
+
 const operatorSupplied = "the group is added only to run the playbook that needs it"
 
 var (
@@ -189,18 +200,50 @@ func (p *Project) MentionDoubt(name string, withProse bool) diag.Doubt {
 	switch m := p.Workspace.Mentions(name); {
 	case m.Header.File != nil:
 		return diag.DefinedElsewhere.Because("%s has an inventory's line for it", p.rel(m.Header.Path()))
-	case m.Word.File != nil &&
-		!strings.Contains(name, "."): // A DNS name is in many files that are unrelated to inventories.
-		return diag.Mentioned.Because("%s, which invcheck does not interpret, has the name", p.rel(m.Word.Path()))
+	case p.wordDoubt(name).Exists():
+		return p.wordDoubt(name)
 	case m.Prose.File != nil && withProse:
 		return diag.Mentioned.Because("the code works without it, and %s has the name", p.rel(m.Prose.Path()))
 	}
 	return diag.Doubt{}
 }
 
+// wordDoubt is the fourth test alone. It also serves for an empty group, whose hosts such a file may write.
+func (p *Project) wordDoubt(name string) diag.Doubt {
+	word := p.Workspace.Mentions(name).Word
+	if word.File == nil || strings.Contains(name, ".") { // A DNS name is in many files that are not about inventories.
+		return diag.Doubt{}
+	}
+	return diag.Mentioned.Because("%s, which invcheck does not interpret, has the name", p.rel(word.Path()))
+}
+
+// LauncherDoubt is for a variable that a run lacks. A file that is not interpreted and names the playbook, such as a
+// Taskfile, may run it with any -e.
+func (p *Project) LauncherDoubt(run *flow.Run) diag.Doubt {
+	if run.IsExplicit() {
+		return diag.Doubt{}
+	}
+	m := p.Workspace.Mentions(filepath.Base(run.Program.Path))
+	if at := cmp.Or(m.Word, m.InPath); at.File != nil {
+		return diag.Mentioned.Because(
+			"%s, which invcheck does not interpret, names the playbook and may pass the variable", p.rel(at.Path()))
+	}
+	return diag.Doubt{}
+}
+
 // IdleDoubt returns why it may be intended that a playbook gets no host from an inventory.
 func (p *Project) IdleDoubt(run *flow.Run) diag.Doubt {
-	if run.IsExplicit() || convention.IsMainPlaybook(filepath.Base(run.Program.Path)) && p.isMissingOnlyHosts(run) {
+	if run.IsExplicit() {
+		return diag.Doubt{}
+	}
+	for _, play := range run.Plays {
+		for _, term := range play.Terms {
+			if p.In(run, term.Name).Status == Empty && p.wordDoubt(term.Name).Exists() {
+				return p.wordDoubt(term.Name)
+			}
+		}
+	}
+	if convention.IsMainPlaybook(filepath.Base(run.Program.Path)) && p.isMissingOnlyHosts(run) {
 		return diag.Doubt{}
 	}
 	for _, play := range run.Plays {

@@ -94,7 +94,7 @@ func (s *Scope) unreadHost(name string) string {
 	case s.Code.addsAnyHost && p.appearsAsValue(name):
 		return "add_host may create it"
 	}
-	return s.unreadHostElsewhere(name)
+	return cmp.Or(s.unreadOriginal(), s.unreadHostElsewhere(name))
 }
 
 // unreadHostElsewhere is unreadElsewhere for a host.

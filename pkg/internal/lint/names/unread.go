@@ -27,8 +27,22 @@ func (s *Scope) unreadSource(name string, run *flow.Run) string {
 			return run.Unread[i].String() + " may add it"
 		}
 	}
-	return p.unreadSourceOf(s.Inventory, name)
+	return cmp.Or(p.unreadSourceOf(s.Inventory, name), s.unreadOriginal())
 }
+
+// unreadOriginal describes the inventory that is kept out of git and that this one is a sample of, or returns "".
+// The sample still shows how names are spelled, so this does not weaken a look-alike.
+func (s *Scope) unreadOriginal() string {
+	if path := s.project.Workspace.IgnoredOriginal(s.Inventory); path != "" {
+		return s.project.rel(path) + mayHaveIt
+	}
+	return ""
+}
+
+// StandsInForIgnored reports whether the inventory is only a sample of one that is kept out of git.
+func (s *Scope) StandsInForIgnored() bool { return s.unreadOriginal() != "" }
+
+const mayHaveIt = ", which is not in the repository, may have it"
 
 // surelyMisses reports whether a run misses a name at a lookup or in a pattern, as it does before any refresh.
 func surelyMisses(run *flow.Run, name string) bool {
@@ -51,7 +65,7 @@ func (p *Project) unreadSourceOf(inv *project.Inventory, name string) string {
 	supply, mayAdd := inv.MayAddGroup(name)
 	switch {
 	case len(inv.Absent) > 0:
-		return p.rel(inv.Absent[0]) + ", which is not in the repository, may have it"
+		return p.rel(inv.Absent[0]) + mayHaveIt
 	case inv.IsPlaceholder():
 		return noInventory
 	case mayAdd:

@@ -36,7 +36,8 @@ live_side: blue
 `,
 		Limits: "A `default` that equals the inventory's value is not reported. Neither is a variable that is meant " +
 			"to be passed in: a known run passes it with `-e`, a comment in the playbook shows that option, or a " +
-			"task in the playbook tests that it is not defined.",
+			"task in the playbook tests that it is not defined. It is a note if a file that invcheck does not " +
+			"interpret, such as a Taskfile, names the playbook.",
 	},
 	run: func(p *pass) {
 		for _, run := range p.Runs {
@@ -102,6 +103,9 @@ func (p *pass) checkHostsVariable(run *flow.Run, play *flow.Play, name string, s
 		f.Details[0] = "Ansible stops at this play"
 	} else if !slices.ContainsFunc(unseen, func(d flow.Definition) bool { return d.Owner == inventory.All }) {
 		f.Doubt = diag.Harmless.Because("the inventory's value may be meant only for the tasks")
+	}
+	if !f.Doubt.Exists() {
+		f.Doubt = p.LauncherDoubt(run)
 	}
 	p.reportName(f)
 }

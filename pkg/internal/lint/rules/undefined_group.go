@@ -76,6 +76,7 @@ func (p *pass) checkFailures(s *names.Scope) {
 			}
 			if p.MayLack(run, f.Name) {
 				f.Inventories = nil
+				f.Details = append(f.Details, p.whichLack(f.Name)...)
 			}
 			weight := weightFailure
 			if failure.Level == flow.Dormant {
@@ -87,6 +88,27 @@ func (p *pass) checkFailures(s *names.Scope) {
 			p.reportMissing(f.Name, weight, f)
 		}
 	}
+}
+
+// whichLack names the inventories on which a lookup of a group fails, if there are several that it could be about.
+func (p *pass) whichLack(group string) []string {
+	if len(p.Scopes) == 1 {
+		return nil
+	}
+	return p.shared.lacking.Get(group, func() []string {
+		isAbout := func(f *flow.Failure) bool { return f.Group == group }
+		fails := func(run *flow.Run) bool { return slices.ContainsFunc(run.Failures, isAbout) }
+		var lacking []string
+		for _, s := range p.Scopes {
+			if !s.IsPlaceholder() && !s.Has(group) && slices.ContainsFunc(s.Runs, fails) {
+				lacking = append(lacking, p.rel(s.Name))
+			}
+		}
+		if len(lacking) == 0 {
+			return nil
+		}
+		return lines("it is missing from %s", diag.List(lacking))
+	})
 }
 
 var failureOutcomes = map[flow.Level]string{

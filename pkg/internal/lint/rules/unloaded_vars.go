@@ -26,7 +26,8 @@ var unloadedVars = &Rule{
 			"of a host, a sample under a group's old name, a group under `host_vars` or a host under `group_vars`, a " +
 			"file hidden by a folder or file of the same name, an extension that Ansible does not read, a broken " +
 			"link, and a whole folder that is misspelt, or is above the inventory and not next to a playbook. A " +
-			"group that is optional or in another inventory is a note.",
+			"group that is optional or in another inventory is a note. So is one that only an example has variables " +
+			"for, if any other text has its name.",
 		Wrong: `-- inventory/hosts.ini --
 [web_servers]
 web1

@@ -36,6 +36,7 @@ func (v varsFolder) checkName(path, name string) {
 	switch {
 	case p.IsMisspelt(name) || v.inAny(func(s *names.Scope) bool { return s.HasFaultAbout(name) }):
 	case p.Code.Maker(name) != nil && !isOfOtherKind:
+	case isOfOtherKind && v.BesidePlaybook && v.inAny((*names.Scope).StandsInForIgnored):
 	case isOfOtherKind && v.ForHosts && (!v.BesidePlaybook || !p.IsHostSomewhere(name)):
 		v.warn(path, "is named for a group", "move it to group_vars")
 	case isOfOtherKind && !v.ForHosts && !mayBeGroup():
@@ -76,6 +77,10 @@ func (v varsFolder) reportOrphan(path, name string) {
 			return
 		}
 		f.Doubt = cmp.Or(f.Doubt, s.VarsDoubt(name, answer))
+	}
+	isReal := func(s *names.Scope) bool { return s.InactiveKind != convention.Example }
+	if !f.Doubt.Exists() && !v.ForHosts && !v.inAny(isReal) {
+		f.Doubt = v.pass.SampleVarsDoubt(name)
 	}
 	v.pass.reportMissing(name, weightUnused, f)
 }

@@ -9,7 +9,7 @@ var (
 	cacheFolders = strings.Fields(`.terraform .terragrunt-cache .pulumi .vagrant .kitchen .ansible .cache .direnv
 		.tox .nox .mypy_cache .pytest_cache .ruff_cache .gradle .idea .hg .svn .jj`)
 	handWrittenFolders = strings.Fields(`.github .gitlab .gitlab-ci .gitea .forgejo .circleci .buildkite
-		.woodpecker .semaphore .azure-pipelines .zuul.d .ci .config .devcontainer`)
+		.woodpecker .semaphore .azure-pipelines .zuul.d .ci .config .devcontainer .taskfiles .just .scripts`)
 )
 
 // IsCacheFolder reports whether name is that of a folder which another tool fills. That tool would undo any edit, or be

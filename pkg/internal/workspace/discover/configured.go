@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -64,18 +65,33 @@ func (w *Workspace) Misplaced(path string) bool {
 	return w.hasSearched && w.Tree.Entry(path).Kind == source.Missing && w.layout().misplaced[path]
 }
 
-// findSamplesOfAbsent finds the samples that users copy to the path that ansible.cfg names. Such a sample shows which
-// groups the missing inventory has, and is checked in its place.
+// findSamplesOfAbsent finds the samples that users copy to the path that ansible.cfg names. Such a sample is checked in
+// place of the missing inventory.
 func findSamplesOfAbsent(l *layout, found []*project.Inventory) {
 	for dir, absent := range l.absent {
 		for _, inv := range found {
-			isCopiedTo := func(path string) bool {
-				return convention.IsSampleOf(source.Rel(dir, inv.Name), source.Rel(dir, path))
-			}
-			if slices.ContainsFunc(absent, isCopiedTo) {
+			if slices.ContainsFunc(absent, func(path string) bool { return isSampleOf(inv, dir, path) }) {
 				inv.Home, inv.Origin = dir, "a sample of the inventory that Ansible's settings name"
 				l.sampled[dir] = true
 			}
 		}
 	}
+}
+
+// IgnoredOriginal returns the path that ansible.cfg names and that is kept out of git, if inv is checked in its place
+// as its sample. Otherwise it returns "". That inventory may have names which its sample never got.
+func (w *Workspace) IgnoredOriginal(inv *project.Inventory) string {
+	if inv.Evidence != diag.Inactive || !w.hasSearched {
+		return ""
+	}
+	for _, path := range w.layout().absent[inv.Home] {
+		if isSampleOf(inv, inv.Home, path) && w.MayAppear(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+func isSampleOf(inv *project.Inventory, dir, path string) bool {
+	return convention.IsSampleOf(source.Rel(dir, inv.Name), source.Rel(dir, path))
 }
