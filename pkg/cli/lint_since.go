@@ -88,7 +88,7 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 	default:
 		from, to = "HEAD", "HEAD"
 		later, err = source.OpenIndex(ctx, l.dir, l.getenv("GIT_INDEX_FILE"))
-		if err == nil && l.checksAllFiles(later) {
+		if err == nil && l.checksAllFiles(ctx, later) {
 			later.Close()
 			return nil, nil
 		}
@@ -109,11 +109,14 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 	return h, nil
 }
 
-// checksAllFiles reports whether pre-commit was started with --all-files on a tree with unstaged edits.
-// For a commit it stashes those, except in submodules.
-func (l *linter) checksAllFiles(index *source.Revision) bool {
+// checksAllFiles reports whether pre-commit was started with --all-files. If a wrapper hides its command line,
+// unstaged edits show it too: for a commit, pre-commit stashes those, except in submodules.
+func (l *linter) checksAllFiles(ctx context.Context, index *source.Revision) bool {
 	if l.getenv("PRE_COMMIT") == "" || l.getenv("GIT_INDEX_FILE") != "" {
 		return false
+	}
+	if parentChoseFiles(ctx) {
+		return true
 	}
 	unstaged := index.Changes(l.tree)
 	return slices.ContainsFunc(slices.Concat(unstaged.Edited, unstaged.Removed), func(path string) bool {
