@@ -42,6 +42,11 @@ func (p *projectChange) usesOf(r removal) (broken []breakage) {
 			broken = append(broken, b)
 		}
 	}
+	if r.isHost {
+		for _, b := range p.shortNameUses(r.name) {
+			seen[b.span], broken = true, append(broken, b)
+		}
+	}
 	if _, err := netip.ParseAddr(r.name); r.isHost && err != nil { // An address may have other uses than a host's name.
 		for _, v := range p.uses().values()[r.name] {
 			if !seen[v.span] && !p.isStillAddress(r) {
@@ -86,7 +91,7 @@ func (p *projectChange) breakageAt(use *playbook.Use) breakage {
 	case playbook.Term:
 		b.effect = "this term matches nothing now"
 		if use.Play != nil {
-			b.rule, b.isNeeded = rulePattern, use.Term.Op != pattern.Exclude && !use.Default
+			b.rule, b.isNeeded = rulePattern, use.Term.Op != pattern.Exclude && (!use.Default || p.fallsBack(use))
 		}
 		if b.isNeeded {
 			b.effect = "the play no longer gets those hosts, and Ansible only warns"
@@ -105,6 +110,23 @@ func (p *projectChange) breakageAt(use *playbook.Use) breakage {
 		b.rule, b.effect = ruleHost, "the task is still delegated to it, now without its variables"
 	}
 	return b
+}
+
+// fallsBack reports whether a play targets the default() in its hosts, as it does unless every run sets the variable.
+func (p *projectChange) fallsBack(use *playbook.Use) bool {
+	isFollowed := false
+	for _, run := range p.runs() {
+		for _, play := range run.Plays {
+			if play.Play != use.Play {
+				continue
+			}
+			if slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == use.Name }) {
+				return true
+			}
+			isFollowed = true
+		}
+	}
+	return !isFollowed
 }
 
 // fails reports whether a lookup of a missing group stops a run. Without a run to follow, it goes by the nearest guard.

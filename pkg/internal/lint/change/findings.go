@@ -80,8 +80,7 @@ func (c *Comparison) softenInRefusedPlaybooks(v *Verdict) {
 	}
 	for i, f := range v.Findings {
 		if isRefusal(f) && v.IsNew(f) && wasRefused[c.Origin(f.Span.Path())] {
-			v.Findings[i].Severity = diag.Warning
-			v.Findings[i].Details = append(slices.Clip(f.Details), "it refused this playbook before the change too")
+			v.Findings[i] = check.Weaken(f, "it refused this playbook before the change too")
 		}
 	}
 }

@@ -25,6 +25,9 @@ const (
 	ruleVars    = "unloaded-vars"
 )
 
+// likely are the grounds of a finding that the change proves, but that may do no harm.
+var likely = diag.Grounds{Certainty: diag.Likely}
+
 // judgeRemoval returns the finding for one name, given each place from which the change removes it.
 func (p *projectChange) judgeRemoval(removals []removal) (diag.Finding, bool) {
 	slices.SortStableFunc(removals, func(a, b removal) int { return cmp.Compare(p.rank(b), p.rank(a)) })
@@ -44,13 +47,13 @@ func (p *projectChange) judgeRemoval(removals []removal) (diag.Finding, bool) {
 			return b.rule == ruleVars ||
 				slices.ContainsFunc(removals, func(r removal) bool { return p.belongsTo(r, b.span) })
 		})
-		if limit = diag.Warning; len(broken) == 0 {
+		if limit = diag.Likely; len(broken) == 0 {
 			return diag.Finding{}, false
 		}
 	}
 	f := p.finding(r, broken)
-	if f.Severity > limit {
-		f.Severity, f.Details = limit, append(f.Details, reason)
+	if f.Certainty > limit {
+		f.Certainty, f.Details = limit, append(f.Details, reason)
 	}
 	for _, other := range removals[1:] {
 		f.Related = append(f.Related, removedAt(other))
@@ -105,8 +108,8 @@ func (p *projectChange) judgeRename(r removal) (diag.Finding, bool) {
 	}
 	broken = append(broken, p.varsEntriesOf([]removal{r})...)
 	f := p.finding(r, broken)
-	if f.Severity = diag.Error; p.rank(r) == 0 {
-		f.Severity, f.Details = diag.Warning, append(f.Details, p.notInUse(r.from.Before.Inventory))
+	if f.Certainty = diag.Certain; p.rank(r) == 0 {
+		f.Certainty, f.Details = diag.Likely, append(f.Details, p.notInUse(r.from.Before.Inventory))
 	}
 	if !slices.ContainsFunc(p.remaining(), func(inv *project.Inventory) bool { return inv.Has(r.name) }) {
 		f.Take(finishRename(r, broken), false)
@@ -140,9 +143,9 @@ func finishRename(r removal, broken []breakage) diag.Offer {
 	return diag.Offer{Fix: fix}
 }
 
-// strongestClaim returns the highest severity that a missing name may have, and what keeps it from being an error.
-// The severity is 0 if the name is optional, or an inventory in use still has it.
-func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason string) {
+// strongestClaim returns how certain a finding about a missing name may be, and what keeps it from being certain.
+// The limit is 0 if the name is optional, or an inventory in use still has it.
+func (p *projectChange) strongestClaim(r removal) (limit diag.Certainty, reason string) {
 	remaining := p.remaining()
 	isOptional := func(later *project.Project) bool {
 		return later.Profile.IsOptional(r.name) || later.Profile.IsOperatorSupplied(r.name)
@@ -155,15 +158,15 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 		return 0, ""
 	}
 	if path := p.unreadSupplier(r); path != "" {
-		return diag.Note, fmt.Sprintf("%s was not read, and may supply it", p.rel(path))
+		return diag.Possible, fmt.Sprintf("%s was not read, and may supply it", p.rel(path))
 	}
 	for _, inv := range remaining {
 		if i := slices.IndexFunc(inv.Commented, func(m inventory.Mention) bool { return m.Name == r.name }); i >= 0 {
-			return diag.Note, p.rel(inv.Commented[i].Span.Path()) + " has it commented out, so it is optional"
+			return diag.Possible, p.rel(inv.Commented[i].Span.Path()) + " has it commented out, so it is optional"
 		}
 	}
 	if i := slices.IndexFunc(remaining, hasName); i >= 0 {
-		return diag.Warning, fmt.Sprintf("%s still has it, but is not in use", p.rel(remaining[i].Name))
+		return diag.Likely, fmt.Sprintf("%s still has it, but is not in use", p.rel(remaining[i].Name))
 	}
 	for _, later := range p.after {
 		places := slices.Concat(later.Scenarios().Groups, later.Scenarios().Hosts)
@@ -171,18 +174,18 @@ func (p *projectChange) strongestClaim(r removal) (limit diag.Severity, reason s
 			if p.rank(r) == 0 {
 				return 0, ""
 			}
-			return diag.Warning, fmt.Sprintf("%s still has it, but only for tests", p.rel(places[i].Span.Path()))
+			return diag.Likely, fmt.Sprintf("%s still has it, but only for tests", p.rel(places[i].Span.Path()))
 		}
 	}
 	if p.rank(r) == 0 {
-		return diag.Warning, p.notInUse(r.from.Before.Inventory)
+		return diag.Likely, p.notInUse(r.from.Before.Inventory)
 	}
 	if r.from.Before != nil && r.from.After == nil && slices.ContainsFunc(remaining, func(inv *project.Inventory) bool {
 		return IsInUse(inv) && discover.AreAlternatives(r.from.Before.Inventory, inv)
 	}) {
-		return diag.Warning, "the change removes a whole environment, so no run on the remaining ones changes"
+		return diag.Likely, "the change removes a whole environment, so no run on the remaining ones changes"
 	}
-	return diag.Error, ""
+	return diag.Certain, ""
 }
 
 func (p *projectChange) hasRealInventory() bool {
@@ -255,12 +258,12 @@ func (p *projectChange) finding(r removal, broken []breakage) diag.Finding {
 		kind = "host"
 	}
 	f := diag.Finding{
-		Rule: first.rule, Severity: diag.Warning, Span: first.span, Name: r.name, Inventories: inventoriesOf(r),
+		Rule: first.rule, Grounds: likely, Span: first.span, Name: r.name, Inventories: inventoriesOf(r),
 		Message: fmt.Sprintf("the change removes %s %q, which is still in use", kind, r.name),
 		Details: []string{first.effect}, Related: []diag.Related{removedAt(r)},
 	}
 	if first.isNeeded {
-		f.Severity = diag.Error
+		f.Certainty = diag.Certain
 	}
 	if r.successor != nil {
 		f.Suggestion = r.successor.Name
@@ -274,7 +277,7 @@ func (p *projectChange) finding(r removal, broken []breakage) diag.Finding {
 			f.Related = append(f.Related, diag.Related{Span: b.span})
 		}
 		if b.rule != first.rule && b.isNeeded { // A plain check may report the name here, so a comment here counts too.
-			f.Folded = append(f.Folded, diag.Finding{Rule: b.rule, Severity: f.Severity, Name: r.name, Span: b.span})
+			f.Folded = append(f.Folded, diag.Finding{Rule: b.rule, Grounds: f.Grounds, Name: r.name, Span: b.span})
 		}
 	}
 	return f

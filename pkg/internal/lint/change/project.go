@@ -63,6 +63,8 @@ type usage struct {
 	playbooks map[string][]string
 	// values has the variables whose value, or an item of it, is exactly some text.
 	values func() map[string][]variableValue
+	// shortNames has the texts that are compared with inventory_hostname_short.
+	shortNames func() map[string][]source.Span
 }
 
 type variableValue struct {
@@ -101,6 +103,7 @@ func (p *projectChange) findUses() *usage {
 		}
 	}
 	u.values = sync.OnceValue(func() map[string][]variableValue { return valuesIn(files) })
+	u.shortNames = sync.OnceValue(func() map[string][]source.Span { return shortNamesIn(files) })
 	return u
 }
 

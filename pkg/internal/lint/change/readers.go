@@ -24,10 +24,10 @@ func (c *Comparison) removedReaders() []diag.Finding {
 				continue
 			}
 			own = append(own, diag.Finding{
-				Rule:     RuleUnread,
-				Severity: diag.Warning,
-				Span:     setting.Key,
-				Name:     setting.Name,
+				Rule:    RuleUnread,
+				Grounds: likely,
+				Span:    setting.Key,
+				Name:    setting.Name,
 				Message: fmt.Sprintf(
 					"the change removes the last reader of %q, which the inventory still sets", setting.Name,
 				),

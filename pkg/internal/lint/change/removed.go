@@ -52,8 +52,11 @@ func (c *Comparison) removedNames() (findings []diag.Finding) {
 }
 
 // mergeByPlace makes one finding of those that several projects give for the same use of a name.
+// It keeps the most certain.
 func mergeByPlace(findings []diag.Finding) (merged []diag.Finding) {
-	slices.SortStableFunc(findings, diag.Compare)
+	slices.SortStableFunc(findings, func(a, b diag.Finding) int {
+		return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Name, b.Name), cmp.Compare(b.Certainty, a.Certainty))
+	})
 	for _, f := range findings {
 		if n := len(merged); n > 0 && merged[n-1].Name == f.Name && merged[n-1].Span.Compare(f.Span) == 0 {
 			merged[n-1].Inventories = lists.Unique(slices.Concat(merged[n-1].Inventories, f.Inventories))

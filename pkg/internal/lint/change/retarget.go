@@ -64,12 +64,12 @@ func (p *projectChange) retargeted(before, after *playbook.Play) (diag.Finding, 
 		return diag.Finding{}, false
 	}
 	limit, reason := p.strongestClaim(removal{name: term.Name, from: pair})
-	if limit < diag.Warning {
+	if limit < diag.Likely {
 		return diag.Finding{}, false
 	}
 	f := diag.Finding{
 		Rule:       rulePattern,
-		Severity:   limit,
+		Grounds:    diag.Grounds{Certainty: limit},
 		Span:       term.Span,
 		Name:       term.Name,
 		Suggestion: old,
@@ -85,7 +85,7 @@ func (p *projectChange) retargeted(before, after *playbook.Play) (diag.Finding, 
 		p.remaining(),
 		func(inv *project.Inventory) bool { return inv.Has(term.Name) && !inv.Has(old) },
 	) {
-		f.Severity = diag.Error
+		f.Certainty = diag.Certain
 	} else if reason != "" {
 		f.Details = append(f.Details, reason)
 	}

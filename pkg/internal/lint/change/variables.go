@@ -27,7 +27,7 @@ func (c *Comparison) removedVariables() []diag.Finding {
 		i := slices.IndexFunc(c.After.Names, func(of *names.Project) bool { return of.Project == pair.After.Project })
 		own := rules.FailuresWithout(c.ctx, c.After.Names[i], pair.After.Inventory, slices.Sorted(maps.Keys(lost)))
 		for i, f := range own {
-			own[i].Severity = diag.Warning
+			own[i].Grounds = likely
 			own[i].Message = fmt.Sprintf("the change removes the last definition of %q, which a task needs", f.Name)
 			own[i].Related = []diag.Related{{Span: lost[f.Name], Message: "where it was defined before the change"}}
 		}

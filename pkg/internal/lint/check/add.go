@@ -13,11 +13,18 @@ import (
 // Workspace returns the workspace that was checked.
 func (o *Outcome) Workspace() *discover.Workspace { return o.workspace }
 
-// Admit applies the suppression comments and the settings to findings that were made outside the check, and returns
-// those that remain. A comment that covers one of them is no longer reported as unused.
+// Admit gives severities to findings that were made outside the check, applies the suppression comments and the
+// settings, and returns those that remain. A comment that covers one is no longer reported as unused.
 func (o *Outcome) Admit(findings []diag.Finding) []diag.Finding {
 	if len(findings) == 0 {
 		return nil
+	}
+	for i := range findings {
+		f := &findings[i]
+		f.Severity = severityOf(f.Grounds)
+		for j := range f.Folded {
+			f.Folded[j].Severity = severityOf(f.Folded[j].Grounds)
+		}
 	}
 	extra := *o
 	extra.Findings = findings

@@ -29,6 +29,14 @@ func severityOf(g diag.Grounds) diag.Severity {
 	return diag.Warning
 }
 
+// Weaken returns a finding that has turned out to be true but perhaps harmless, with the reason.
+func Weaken(f diag.Finding, reason string) diag.Finding {
+	f.Certainty = min(f.Certainty, diag.Likely)
+	f.Severity = min(f.Severity, severityOf(f.Grounds))
+	f.Details = append(slices.Clip(f.Details), reason)
+	return f
+}
+
 // isForeignFinding reports whether a fact concerns only third-party files, and no run that the user named.
 func isForeignFinding(w *discover.Workspace, f *diag.Finding) bool {
 	isOwn := func(path string) bool { _, isForeign := w.Foreign(path); return !isForeign }
