@@ -28,6 +28,7 @@ type impact struct {
 	indirectReaders     memo.Map[string, []string]
 	unlinkedTemplates   func() map[string][]string
 	undeclaredVarsFiles func() []string
+	localHosts          func() []string
 }
 
 func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, oldRuns, newRuns runs) []Affected {
@@ -47,6 +48,7 @@ func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, ol
 	m.affectsAll = wasBroad || isBroad || before == nil
 	m.groups, m.inlineTemplates = newMembership(&c.comparer, before, after), sync.OnceValue(after.inlineTemplates)
 	m.unlinkedTemplates = sync.OnceValue(after.unlinkedTemplates)
+	m.localHosts = sync.OnceValue(after.localHosts)
 	m.undeclaredVarsFiles = sync.OnceValue(m.findUndeclaredVarsFiles)
 	for _, path := range after.Files { // The variables in a source are not all known as code.
 		if file, err := after.project.Tree().Read(path); err == nil {
@@ -195,7 +197,7 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 	}
 	reads := r.readsOf(play)
 	isListedAlready := all.Without(r.hosts).Empty()
-	if r.readsChangedFile(reads) || isListedAlready || before.Play.Name != play.Play.Name && reads.known().playName {
+	if r.usesChangedFile(play, reads) || isListedAlready || before.Play.Name != play.Play.Name && reads.known().playName {
 		return all
 	}
 	hosts := all.Without(r.comparer.Renumber(r.targets(before), before.Run(), r.run)).
@@ -247,16 +249,4 @@ func spreadsFromFirstHost(before, play *flow.Play, affected flow.Hosts) bool {
 	}
 	return is[0] == flow.Anyone || was[0] == flow.Anyone || affected.Has(is[0]) ||
 		before.Run().HostName(was[0]) != play.Run().HostName(is[0])
-}
-
-func (r *runImpact) readsChangedFile(reads *playReads) (found bool) {
-	for name, paths := range r.files.loose.byVariable {
-		if reads.has(name) {
-			for _, path := range paths {
-				r.files.noteNamed(path)
-			}
-			found = true
-		}
-	}
-	return found
 }

@@ -53,6 +53,11 @@ type changedFiles struct {
 	named  map[string]bool
 	bodies memo.Map[*playbook.Body, bool]
 	loose  *looseFiles
+	opened memo.Map[*project.Project, *openedFiles]
+}
+
+func (f *changedFiles) openedIn(p *project.Project) *openedFiles {
+	return f.opened.Get(p, func() *openedFiles { return newOpenedFiles(f, p) })
 }
 
 func newChangedFiles(c *change.Comparison) *changedFiles {

@@ -20,6 +20,8 @@ import (
 // copy. A play may use one if its text, or a variable that it reads, names the file or a folder above it.
 type looseFiles struct {
 	tree *source.Tree
+	// known are the changed files that are not loose: inventories, variables and playbooks.
+	known []string
 	// plugins are Ansible's plugins and lists of requirements, which any play may depend on.
 	plugins []string
 	// outsideRoles are the files that are in no role and are no documentation.
@@ -40,6 +42,8 @@ func newLooseFiles(f *changedFiles) *looseFiles {
 	for _, path := range f.Files().All() {
 		if !isKnown[path] {
 			l.add(f.Past.Top(), path)
+		} else {
+			l.known = append(l.known, path)
 		}
 	}
 	for _, p := range f.After.Projects {
@@ -57,7 +61,7 @@ func newLooseFiles(f *changedFiles) *looseFiles {
 	return l
 }
 
-// markKnown marks the inventories, variables and playbooks of one side, which Ansible loads in no other way.
+// markKnown marks the inventories, variables and playbooks of one side, whose meaning is compared.
 func markKnown(side *change.Version, isKnown map[string]bool) {
 	marked := map[string]bool{}
 	mark := func(path string) {
