@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -9,9 +8,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
-	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -46,10 +43,12 @@ type openedFiles struct {
 	// byVariable returns what the lookups in each variable's value may open, if that may matter.
 	byVariable func() map[string]opened
 
-	bodies memo.Map[*playbook.Body, opened]
-	files  memo.Map[fileInDir, opened]
-	tasks  memo.Map[taskInDir, opened]
-	values memo.Map[string, string]
+	bodies      memo.Map[*playbook.Body, opened]
+	files       memo.Map[fileInDir, opened]
+	tasks       memo.Map[taskInDir, opened]
+	values      memo.Map[string, *wording]
+	scripts     memo.Map[wordingInDir, []*source.File]
+	scriptWords memo.Map[*source.File, *wording]
 }
 
 type fileInDir struct {
@@ -109,7 +108,7 @@ var (
 	// fileLookup matches a lookup that opens a file or runs a program, up to the end of its expression.
 	fileLookup = memo.Regexp(`\b(?:lookup|query|q)\(\s*['"](?:\w+\.)*(file|fileglob|filetree|csvfile|ini|unvault|` +
 		`pipe|lines)['"](?s:.*?)(?:\}\}|%\}|$)`)
-	startsAnsible = memo.Regexp(`\bansible-(?:inventory|playbook)\b`)
+	inlineSource = memo.Regexp(`\bsrc=(?:\{\{.*?\}\}|\S)+`)
 )
 
 // by returns what the tasks, the templates and the own variables of a play may open.
@@ -150,20 +149,21 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 			texts = append(texts, stringsIn(pair.Value)...)
 		case pair.Value.IsMap():
 			texts = append(texts, stringsIn(pair.Value.Get("src"))...)
-		case pair.Value.IsString():
+		case pair.Value.IsString() && strings.Contains(pair.Value.Text, "src="):
 			texts = append(texts, inlineSource().FindString(pair.Value.Text))
 		}
+	}
+	if !isProgram && !loopRunsProgram {
+		return o.searchSource(strings.Join(texts, "\n"))
 	}
 	dirs := []string{body.Dir}
 	if step.Role != nil {
 		dirs = append(dirs, step.Role.Dir)
 	}
-	found := o.search(strings.Join(texts, "\n"), isProgram || loopRunsProgram, dirs)
+	found := o.searchCommand(strings.Join(texts, "\n"), dirs)
 	found.runsOnController = loopRunsProgram
 	return found
 }
-
-var inlineSource = memo.Regexp(`\bsrc=(?:\{\{.*?\}\}|\S)+`)
 
 func hasSource(task *playbook.Task) bool {
 	return slices.ContainsFunc(task.WrittenKeys(), func(pair yamlsrc.Pair) bool {
@@ -185,9 +185,12 @@ func (o *openedFiles) byLookups(text string, dirs ...string) (all opened) {
 		return all
 	}
 	for _, match := range fileLookup().FindAllStringSubmatch(text, -1) {
-		found := o.search(match[0], match[1] == "pipe" || match[1] == "lines", dirs)
-		found.runsOnController = found.runsProgram
-		all.add(found)
+		if match[1] == "pipe" || match[1] == "lines" {
+			all.add(o.searchCommand(match[0], dirs))
+			all.runsOnController = true
+		} else {
+			all.add(o.searchSource(match[0]))
+		}
 	}
 	return all
 }
@@ -198,7 +201,8 @@ func mayHaveLookup(text string) bool {
 
 func (o *openedFiles) isSentToController(body *playbook.Body, step *playbook.Step) bool {
 	isLocal := func(d *playbook.Data) bool {
-		return d != nil && controllerName().MatchString(strings.Join(o.withValues(textOf(d.Written())), "\n"))
+		return d != nil &&
+			slices.ContainsFunc(o.withValues(textOf(d.Written())), func(w *wording) bool { return w.namesController })
 	}
 	if body.Play.Local || step.Keywords != nil && isLocal(step.Keywords.Connection) {
 		return true
@@ -210,115 +214,4 @@ func (o *openedFiles) isSentToController(body *playbook.Body, step *playbook.Ste
 		}
 	}
 	return false
-}
-
-var controllerName = memo.Regexp(`\blocal(?:host)?\b|127\.0\.0\.1|::1`)
-
-// withValues returns text, and the values of the variables that it may read, directly or through others.
-func (o *openedFiles) withValues(text string) []string {
-	texts, seen := []string{text}, map[string]bool{}
-	endsName := func(c rune) bool { return c == '-' || !source.IsNameRune(c) }
-	for i := 0; i < len(texts); i++ {
-		if !jinja.IsTemplated(texts[i]) && !strings.Contains(texts[i], "}}") {
-			continue
-		}
-		for name := range strings.FieldsFuncSeq(texts[i], endsName) {
-			if o.index.Defines(name) && !seen[name] {
-				seen[name], texts = true, append(texts, o.valuesOf(name))
-			}
-		}
-	}
-	return texts
-}
-
-func (o *openedFiles) valuesOf(variable string) string {
-	return o.values.Get(variable, func() string {
-		var values []string
-		for _, v := range o.index.Definitions(variable) {
-			if v.Data != nil {
-				values = append(values, textOf(v.Data.Written()))
-			}
-		}
-		return strings.Join(union(values, nil), "\n")
-	})
-}
-
-// search returns the changed files that text names. For a command, it also searches the scripts that it names, which
-// may be in one of dirs.
-func (o *openedFiles) search(text string, isCommand bool, dirs []string) opened {
-	found, texts, seen := opened{runsProgram: isCommand}, o.withValues(text), map[string]bool{}
-	dirs = append(slices.Clip(dirs), o.top)
-	for i := 0; i < len(texts); i++ {
-		if isCommand && strings.Contains(texts[i], "ansible-") && startsAnsible().MatchString(texts[i]) {
-			found.named = append(found.named, o.known...)
-		}
-		for _, word := range pathWords(texts[i]) {
-			if seen[word] {
-				continue
-			}
-			seen[word] = true
-			tail := tailOf(word)
-			found.named = append(found.named, o.byTail[tail]...)
-			if strings.Contains(word, "/") || !isCommand && i == 0 {
-				found.named = append(found.named, o.byFolder[tail]...)
-			} else if i == 0 {
-				found.inWords = append(found.inWords, o.byFolder[tail]...)
-			}
-			if isCommand {
-				if script := o.script(word, dirs); script != nil && !seen[script.Path] {
-					seen[script.Path] = true
-					texts, dirs = append(texts, script.Text), append(dirs, source.Dir(script.Path))
-				}
-			}
-		}
-	}
-	return found
-}
-
-// script returns the file of the repository that a word of a command names, unless it is YAML, prose or binary.
-func (o *openedFiles) script(word string, dirs []string) *source.File {
-	if word == "make" {
-		word = "Makefile"
-	}
-	if convention.HasYAMLExtension(word) || isDocument(word) {
-		return nil
-	}
-	for _, dir := range dirs {
-		for _, path := range []string{source.Abs(dir, word), source.Abs(source.Join(dir, "files"), word)} {
-			if !source.Within(o.top, path) || !o.tree.IsFile(path) {
-				continue
-			}
-			if file, err := o.tree.Read(path); err == nil && strings.IndexByte(file.Text, 0) < 0 {
-				return file
-			}
-		}
-	}
-	return nil
-}
-
-// afterExpression makes a relative path of what follows an expression. A quote may end that, as in "$(pwd)"/x.
-var afterExpression = strings.NewReplacer(
-	"}/", " ./", ")/", " ./", `}"/`, " ./", `)"/`, " ./", "~ '/", " ./", "+ '/", " ./",
-)
-
-// pathWords returns the words of text that may be paths. A path after a variable or an expression, as in
-// "{{ playbook_dir }}/x" or "$HERE/x", is returned as a relative one.
-func pathWords(text string) (words []string) {
-	isPathRune := func(c rune) bool { return c == '/' || c == '.' || c == '$' || source.IsNameRune(c) }
-	for word := range strings.FieldsFuncSeq(afterExpression.Replace(text), func(c rune) bool { return !isPathRune(c) }) {
-		if variable, rest, isPath := strings.Cut(word, "/"); isPath && strings.Contains(variable, "$") {
-			word = "./" + rest
-		}
-		words = append(words, word)
-	}
-	return words
-}
-
-// tailOf returns a path without the dots that lead to its first name.
-func tailOf(word string) string {
-	tail := filepath.ToSlash(filepath.Clean(word))
-	for strings.HasPrefix(tail, "../") {
-		tail = tail[len("../"):]
-	}
-	return tail
 }
