@@ -65,8 +65,9 @@ worker1
 func aboutExpectation(inv *project.Inventory, e *project.Expectation, details ...string) diag.Finding {
 	f := diag.Finding{Inventories: inventoryNames(inv), Details: details}
 	f.Grounds = diag.Grounds{Certainty: diag.Certain, Evidence: inv.Evidence}
-	if inv.Evidence == diag.Inactive {
-		f.Certainty = diag.Likely // An example may be for another release, or incomplete on purpose.
+	// An example may be for another release, or incomplete on purpose.
+	if inv.Evidence == diag.Inactive || e.IsDoubtful {
+		f.Certainty = diag.Likely
 	}
 	if e.IsAssumed() {
 		f.Details = append(f.Details, e.Advice())

@@ -23,6 +23,11 @@ type Expectation struct {
 	// Pin is the setting or the requirement that gives the release. It is zero if the release is assumed.
 	Pin    source.Span
 	Faults []GroupFault
+	// IsDoubtful is set if the available playbooks may be all that the inventory is for.
+	IsDoubtful bool
+
+	// pinFault says why the requirements that name the project give no release, or is "".
+	pinFault string
 }
 
 // ProfileUses reports whether the absent playbooks that a profile describes use a group of inv, and whether they create
@@ -54,6 +59,9 @@ func (e *Expectation) IsAssumed() bool {
 
 // Advice says how to replace an assumed release.
 func (e *Expectation) Advice() string {
+	if e.pinFault != "" {
+		return fmt.Sprintf("%s is assumed, since %s", e.Title(), e.pinFault)
+	}
 	return fmt.Sprintf("%s is assumed; pin the release in requirements.yml, or set profile_releases in %s",
 		e.Title(), settings.FileName)
 }
@@ -185,10 +193,13 @@ func (m *profileMatcher) match(inv *Inventory, pairs []*Pair) *Expectation {
 	c := comparison{profileMatcher: m, inv: inv, spellings: spellings}
 	if imported == notImported {
 		if c.decidedByCode = m.groupsLeftToCode(spellings); len(c.decidedByCode) > 0 && !isDeclared {
-			return nil
+			return c.typosBesideCode()
 		}
 	}
 	e := &Expectation{Profile: m.profile}
+	if pin != nil {
+		e.pinFault = pin.fault
+	}
 	switch {
 	case m.profile.ReleaseSpan.File != nil:
 		e.Release, e.Pin = m.profile.Release, m.profile.ReleaseSpan
@@ -201,6 +212,30 @@ func (m *profileMatcher) match(inv *Inventory, pairs []*Pair) *Expectation {
 		return nil
 	}
 	e.Faults = c.faults(e.Release)
+	return e
+}
+
+// typosBesideCode is match for a repository whose own playbooks use some of the expected groups, and that does not
+// declare the project. They may be a whole other project, so no group is required, but one that they do not use may
+// still be misspelt.
+func (c comparison) typosBesideCode() *Expectation {
+	var hasTypo, hasUnusedGroup bool
+	for _, s := range c.spellings {
+		isUsed := c.decidedByCode[c.profile.CurrentName(s.meant.Name)]
+		if !s.isExact() && c.code().used[s.name] { // The playbooks have names of their own.
+			return nil
+		}
+		hasTypo = hasTypo || !s.isExact() && !isUsed
+		hasUnusedGroup = hasUnusedGroup || s.isExact() && !isUsed
+	}
+	if !hasTypo {
+		return nil
+	}
+	e := &Expectation{Profile: c.profile, Release: c.bestRelease(), IsDoubtful: !hasUnusedGroup}
+	e.Faults = lists.Keep(c.faults(e.Release), func(f GroupFault) bool { return f.Kind == MisspeltGroup })
+	if len(e.Faults) == 0 {
+		return nil
+	}
 	return e
 }
 

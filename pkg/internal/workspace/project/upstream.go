@@ -2,6 +2,8 @@ package project
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,6 +21,8 @@ type upstreamPin struct {
 	// release is valid only if isKnown. A commit or a custom branch names no release.
 	release settings.Version
 	isKnown bool
+	// fault is set if the file names the project and does not parse.
+	fault string
 }
 
 var galaxyRequirementFiles = []string{
@@ -53,7 +57,15 @@ func (l *Loader) upstreamPinIn(path string, upstream settings.Upstream) *upstrea
 	if err != nil {
 		return nil
 	}
-	root, _ := yamlsrc.ParseOnce(file) // A file that does not parse pins nothing.
+	root, err := yamlsrc.ParseOnce(file)
+	isNamed := func(name string) bool { return name != "" && strings.Contains(file.Text, name) }
+	if syntax, ok := errors.AsType[*yamlsrc.Error](err); ok {
+		if !isNamed(upstream.Collection) && !isNamed(upstream.Repository) {
+			return nil
+		}
+		return &upstreamPin{fault: fmt.Sprintf("%s does not parse at line %d: %s",
+			source.Rel(l.Dir, path), syntax.Span.From().Line, syntax.Message)}
+	}
 	entries := slices.Concat(root.Get("collections").Elements(), root.Get("roles").Elements(), root.Elements())
 	for _, entry := range entries {
 		for _, origin := range []*yamlsrc.Node{entry, entry.Get("name"), entry.Get("source"), entry.Get("src")} {
