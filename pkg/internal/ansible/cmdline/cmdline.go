@@ -37,6 +37,8 @@ type Command struct {
 	Dirs []string
 	// Config is the value of ANSIBLE_CONFIG, if the file sets that.
 	Config Word
+	// CachePlugin is the value of ANSIBLE_CACHE_PLUGIN, if the file sets that.
+	CachePlugin Word
 	// OpenEnvironment is set when code that was not followed may have set Ansible's environment variables.
 	OpenEnvironment bool
 	// AfterOthers is set when another program runs first, which may create files without naming them.

@@ -158,6 +158,11 @@ func (s *shell) ansible(program Program, in invocation) {
 		return value
 	}
 	c.Config = getenv("ANSIBLE_CONFIG")
+	if plugin, ok := in.getenv("ANSIBLE_CACHE_PLUGIN"); ok {
+		c.CachePlugin = plugin
+	} else if s.assignments["ANSIBLE_CACHE_PLUGIN"] > 0 {
+		c.CachePlugin = Word{Text: Unknown}
+	}
 	if sources := getenv("ANSIBLE_INVENTORY"); len(c.Inventories) == 0 && sources.Text != "" {
 		c.Inventories = slices.DeleteFunc(sources.Split(","), func(w Word) bool { return w.Text == "" })
 	}

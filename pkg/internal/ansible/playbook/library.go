@@ -45,6 +45,8 @@ type File struct {
 	collections []string
 	// repeats is a role's allow_duplicates.
 	repeats bool
+	// validations are the tasks that check a role's arguments, by entry point.
+	validations map[string]*Task
 }
 
 type fileKind uint8
@@ -151,6 +153,7 @@ func (f *File) readYAML(kind fileKind) {
 	case metaFile:
 		f.collections = textsOf(root.Get("collections"))
 		f.repeats = keywordOf(root.Get("allow_duplicates")) == On
+		f.validations = validations(root.Get("argument_specs"))
 		for _, dependency := range itemsOf(root.Get("dependencies")) {
 			f.taskList = append(f.taskList, f.roleEntry(dependency))
 		}

@@ -21,8 +21,9 @@ type bodyLinker struct {
 	*Linker
 	body    *Body
 	noRoles *rolePath
-	// open are the task files and roles being linked, outermost first.
+	// open are the task files and roles being linked, outermost first, and openers the steps that include them.
 	open     []string
+	openers  []*Step
 	handlers []func()
 	// done holds the last call for each role that Ansible would not run again.
 	done map[roleRun]roleCall
@@ -209,18 +210,24 @@ func noteIncludes(tasks []*Task, dir string, included map[string]bool) {
 }
 
 func (b *bodyLinker) taskFile(path string, parent *Step) {
-	b.within(path, func() { b.tasks(b.reach(path, tasksFile, parent).taskList, parent) })
+	b.within(path, parent, func() { b.tasks(b.reach(path, tasksFile, parent).taskList, parent) })
 }
 
-// within calls link unless path is being linked already: a retry that includes itself adds nothing new.
-func (b *bodyLinker) within(path string, link func()) {
-	if len(b.open) >= maxIncludeDepth {
+// within calls link for what a step includes, unless path is being linked already. Such a retry adds no task, but runs
+// the same ones again, as a loop does.
+func (b *bodyLinker) within(path string, at *Step, link func()) {
+	switch i := slices.Index(b.open, path); {
+	case len(b.open) >= maxIncludeDepth:
 		reason := fmt.Sprintf("nests roles and includes deeper than the limit of %d", maxIncludeDepth)
 		b.skip(nil, diag.OverLimit, reason)
-	} else if !slices.Contains(b.open, path) {
-		b.open = append(b.open, path)
+	case i < 0:
+		b.open, b.openers = append(b.open, path), append(b.openers, at)
 		link()
-		b.open = b.open[:len(b.open)-1]
+		b.open, b.openers = b.open[:len(b.open)-1], b.openers[:len(b.openers)-1]
+	case at.IsUnderInclude() && !b.openers[i].Looped:
+		for _, step := range b.body.Steps[b.openers[i].Index:] {
+			step.Looped = true
+		}
 	}
 }
 

@@ -60,13 +60,14 @@ func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
 	b.entries[role] = append(b.entries[role], step)
 	main := entry.Args.Get("tasks_from")
 	if !b.isRepeat(role, entry, step) {
-		b.within(role.Dir+"\x00"+fold(piecesOf(main)), func() {
+		b.within(role.Dir+"\x00"+fold(piecesOf(main)), step, func() {
 			b.tasks(role.meta.taskList, step)
 			for _, inner := range b.body.Steps[step.Index+1:] {
 				if inner.Parent == step {
 					step.Opens = slices.Concat(inner.Opens, step.Opens)
 				}
 			}
+			b.validateArguments(role, entry, step)
 			b.roleTasks(role, main, step)
 		})
 	}
@@ -137,7 +138,7 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 		return false
 	}
 	earlier, ran := b.done[run]
-	if ran && (earlier.guard == nil || earlier.guard.End == 0) {
+	if ran && (earlier.guard == nil || earlier.guard.End == 0) && !b.maySkipAllTasks(earlier.step) {
 		earlier.step.Repeats = append(earlier.step.Repeats, step)
 		return true
 	}
@@ -148,6 +149,22 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 	step.Earlier = earlier.step
 	b.done[run] = roleCall{step, guard}
 	return false
+}
+
+// maySkipAllTasks reports whether a host may skip every task of the role that a step uses. Ansible then does not count
+// the role as run.
+func (b *bodyLinker) maySkipAllTasks(entry *Step) (hasTasks bool) {
+	for i := entry.Index + 1; i < entry.End; i++ {
+		switch step := b.body.Steps[i]; {
+		case step.Role != entry.Role:
+			i = step.End - 1
+		case mayBeSkipped(step):
+			i, hasTasks = step.End-1, true
+		case step.Task.Executes():
+			return false
+		}
+	}
+	return hasTasks
 }
 
 func mayBeSkipped(step *Step) bool {

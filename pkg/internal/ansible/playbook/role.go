@@ -24,6 +24,8 @@ type Role struct {
 	Files func() []*File
 
 	meta *File
+	// validations are those of meta/argument_specs.yml, or else of meta.
+	validations map[string]*Task
 	// mainTasks and mainHandlers are "" if there is no such file.
 	mainTasks, mainHandlers string
 }
@@ -35,6 +37,10 @@ func (l *Library) Role(dir string) *Role {
 		role.meta = &File{}
 		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
+		}
+		role.validations = role.meta.validations
+		if path := l.roleFile(dir, "meta", "argument_specs"); path != "" {
+			role.validations = l.file(path, metaFile).validations
 		}
 		role.mainTasks, role.mainHandlers = l.roleFile(dir, "tasks", "main"), l.roleFile(dir, "handlers", "main")
 		role.Files = sync.OnceValue(func() []*File { return l.roleFiles(role) })

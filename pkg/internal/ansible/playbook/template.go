@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -85,7 +86,12 @@ func (l *Library) roleTemplates(role *Role, code []*File) []*File {
 func (b *bodyLinker) templates(step *Step, name *Data) {
 	found := b.once(step, name, func() candidates { return b.files(step, name, b.body.searchDirs(step, "templates")) })
 	syntax, isKnown := syntaxOf(step.Arg)
-	if isKnown && (step.Task.Kind == Template || found.certain || len(found.paths) == 1) {
+	if !isKnown && len(found.paths) > 0 {
+		reason := fmt.Sprintf("line %d renders a template whose delimiters are not known until the run",
+			step.Task.Span.From().Line)
+		b.body.Unchecked = append(b.body.Unchecked,
+			diag.Unchecked{Path: step.Task.Span.Path(), Reason: reason, Kind: diag.NamedAtRunTime})
+	} else if isKnown && (step.Task.Kind == Template || found.certain || len(found.paths) == 1) {
 		for _, path := range found.paths {
 			file := b.lib.template(path, syntax)
 			step.Templates = append(step.Templates, file)

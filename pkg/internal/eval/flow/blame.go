@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -37,6 +38,9 @@ func (p *Play) confirm(base probe, c *class, hit *fault) *ValueFailure {
 			return nil
 		}
 		failure.Blamed, failure.ReplacesDefault, failure.Read = blamed, overriding != nil, f.inputs
+		if maker, ok := f.unwrappedBy(blamed[0]); ok {
+			failure.Blamed = append([]Definition{maker}, blamed...)
+		}
 		failure.describe(f)
 	}
 	failure.MayBeOverridden = s.mayBeOverridden(f.all)
@@ -130,16 +134,46 @@ func (f *fault) isKey(d Definition) bool {
 
 // holds reports whether part is whole or is inside it.
 func holds(whole, part any) bool {
-	var items []any
-	switch whole := whole.(type) {
-	case []any:
-		items = whole
-	case *value.Map:
-		for _, item := range whole.All() {
+	return value.Equal(whole, part) || slices.ContainsFunc(itemsOf(whole), func(item any) bool { return holds(item, part) })
+}
+
+// itemsOf returns the items of a list or the values of a mapping.
+func itemsOf(v any) []any {
+	items, _ := v.([]any)
+	if m, ok := v.(*value.Map); ok {
+		for _, item := range m.All() {
 			items = append(items, item)
 		}
 	}
-	return value.Equal(whole, part) || slices.ContainsFunc(items, func(item any) bool { return holds(item, part) })
+	return items
+}
+
+// unwrappedBy returns the variable of the code that has taken a user's value apart, if the key is missing for that
+// reason: the user's mapping has the key, and the lookup is in one of its values.
+func (f *fault) unwrappedBy(users Definition) (maker Definition, ok bool) {
+	written, _ := users.Written()
+	if f.kind != MissingKey || !hasBeside(written, f.key, f.subject) {
+		return Definition{}, false
+	}
+	readsIt := func(text *playbook.Text) bool { return slices.Contains(text.Reads, users.Name) }
+	for _, d := range f.inputs {
+		if !isUsers(d) && d.code != nil && d.code.Data != nil && slices.ContainsFunc(d.code.Data.Texts, readsIt) {
+			return d, true
+		}
+	}
+	return Definition{}, false
+}
+
+// hasBeside reports whether a mapping in whole has key, and has part as one of its values.
+func hasBeside(whole, key, part any) bool {
+	items := itemsOf(whole)
+	name, isText := key.(string)
+	if m, isMap := whole.(*value.Map); isMap && isText {
+		if _, hasKey := m.Get(name); hasKey && slices.ContainsFunc(items, func(v any) bool { return value.Equal(v, part) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(items, func(item any) bool { return hasBeside(item, key, part) })
 }
 
 // persists reports whether a fault still occurs without a variable, and not because another value has taken over.

@@ -41,7 +41,7 @@ func (p *Play) gatheredAt(step *playbook.Step) gathering {
 // gatheredBefore returns the hosts whose facts the earlier plays may have gathered.
 func (p *Play) gatheredBefore() gathering {
 	if p.index == 0 {
-		return gathering{}
+		return gathering{holdsAll: p.run.Call != nil && p.run.Call.CachesFacts}
 	}
 	return p.run.Plays[p.index-1].caches().gathered()
 }

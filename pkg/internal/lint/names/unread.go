@@ -26,6 +26,10 @@ func (s *Scope) unreadSource(name string, run *flow.Run) string {
 		if i >= 0 && p.CodeOf(run.Program).Groups.Of(name) != nil && !surelyMisses(run, name) {
 			return run.Unread[i].String() + " may add it"
 		}
+		i = slices.IndexFunc(run.Unread, func(part *playbook.Unread) bool { return part.Kind == playbook.ActionPlugin })
+		if i >= 0 && p.CodeOf(run.Program).Groups.Of(name) != nil && !missesBeforeUnread(run, name) {
+			return run.Unread[i].String() + " may add it"
+		}
 	}
 	return cmp.Or(p.unreadSourceOf(s.Inventory, name), s.unreadOriginal())
 }
@@ -52,6 +56,15 @@ func surelyMisses(run *flow.Run, name string) bool {
 		})
 	}
 	return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Group == name }) ||
+		slices.ContainsFunc(run.Plays, isInPattern)
+}
+
+// missesBeforeUnread reports whether a run misses a name before it gets to any part that cannot be read.
+func missesBeforeUnread(run *flow.Run, name string) bool {
+	isInPattern := func(play *flow.Play) bool {
+		return play.Unread == nil && slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == name })
+	}
+	return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Group == name && f.Unread == nil }) ||
 		slices.ContainsFunc(run.Plays, isInPattern)
 }
 

@@ -183,7 +183,10 @@ func suggestNearest(f *diag.Finding, failure *flow.ValueFailure) {
 
 // stopsAt says which playbook a failure stops, and for which hosts.
 func (p *pass) stopsAt(failure *flow.ValueFailure) string {
-	run := failure.Play.Run()
+	run, top := failure.Play.Run(), failure.Play.Play
+	if len(failure.Play.Imports) > 0 {
+		top = failure.Play.Imports[0]
+	}
 	hosts, _ := hostList(run, failure.Hosts)
-	return fmt.Sprintf("%s stops there for %s", p.rel(run.Program.Path), hosts)
+	return fmt.Sprintf("%s stops there for %s", p.rel(top.Span.Path()), hosts)
 }

@@ -29,9 +29,12 @@ func (r *run) exec(body []Stmt) exit {
 	return atEnd
 }
 
-func (r *run) execStmt(stmt Stmt) (how exit) {
+func (r *run) execStmt(stmt Stmt) exit {
 	if !r.spend(1) {
 		return byBreak
+	}
+	if r.isDropped(stmt) {
+		return atEnd
 	}
 	switch s := stmt.(type) {
 	case *Text:
@@ -47,9 +50,9 @@ func (r *run) execStmt(stmt Stmt) (how exit) {
 	case *Do:
 		r.checked(r.eval(s.X))
 	case *Macro:
-		r.bind(s.Name, &macro{s, r, r.frame})
+		r.bind(s.Name, &macro{s, r, r.frame, r.scope})
 	case *Block:
-		r.inFrame(r.frame, func() { how = r.exec(s.Body) })
+		return r.execBlock(s)
 	case *Include:
 		return r.execInclude(s)
 	case *Jump:
@@ -58,7 +61,7 @@ func (r *run) execStmt(stmt Stmt) (how exit) {
 		}
 		return byContinue
 	}
-	return how
+	return atEnd
 }
 
 // checked fails the template if v is an exception with a Cause.
@@ -262,42 +265,4 @@ func (l *loop) Index(key any, _ Node) (any, bool) {
 		return length, true
 	}
 	return nil, false
-}
-
-func (r *run) execInclude(s *Include) exit {
-	name := r.force(r.eval(s.X))
-	r.failIfCaused(name)
-	switch s.Keyword {
-	case "include":
-		r.include(name)
-	case "extends":
-		// The parent decides which of the blocks below are used.
-		r.emit(Unknown{})
-		return perhapsEarly
-	}
-	for _, imported := range s.Names {
-		r.bind(imported, Unknown{})
-	}
-	return atEnd
-}
-
-func (r *run) include(name any) {
-	var included *Template
-	var scope Scope
-	if name, ok := name.(string); ok && r.Include != nil {
-		included, scope = r.Include(name)
-	}
-	if included == nil {
-		r.forgetLocals()
-		r.emit(Unknown{})
-		return
-	}
-	outer := r.scope
-	if scope != nil {
-		r.scope = scope
-	}
-	if !r.descend(included, r.frame, func() { r.exec(included.Body) }) {
-		r.emit(Unknown{})
-	}
-	r.scope = outer
 }

@@ -75,7 +75,7 @@ func (e *Evaluator) Template(t *Template, s Scope) any {
 	}{}
 	r := &all.run
 	r.Evaluator, r.scope, r.frame, r.out = e, s, &all.frame, &all.out
-	r.exec(t.Body)
+	r.execTemplate(t)
 	v := r.out.value()
 	if e.Release.ConvertsText() {
 		v = r.converted(t, v)

@@ -146,7 +146,7 @@ func (e *Evaluator) either(a, b any) any {
 // same reports whether a and b are obviously the same known value. It forces nothing.
 func same(a, b any) bool {
 	switch a := a.(type) {
-	case nil, bool, int64, float64, string, *value.Map, *cell, *namespace, *macro:
+	case nil, bool, int64, float64, string, *value.Map, *cell, *namespace, *macro, *module:
 		return a == b
 	case []any:
 		b, ok := b.([]any)

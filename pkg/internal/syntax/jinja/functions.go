@@ -165,6 +165,7 @@ type macro struct {
 	*Macro
 	run   *run
 	frame *frame
+	scope Scope
 }
 
 func (*macro) Force() any { return Unknown{} }
@@ -176,7 +177,8 @@ func (r *run) callMacro(m *macro, c *call) (v any) {
 		return *u
 	}
 	caller, hasCaller := r.local("caller")
-	v = Unknown{}
+	outer := r.scope
+	v, r.scope = Unknown{}, m.scope
 	r.descend(m.Macro, m.frame, func() {
 		if hasCaller {
 			r.bind("caller", caller)
@@ -188,6 +190,7 @@ func (r *run) callMacro(m *macro, c *call) (v any) {
 		r.bind("kwargs", Unknown{})
 		v = r.render(m.Body)
 	})
+	r.scope = outer
 	return c.finish(v)
 }
 

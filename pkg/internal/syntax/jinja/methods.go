@@ -12,6 +12,12 @@ import (
 
 func (r *run) callMethod(x *Call, method *Attr) any {
 	older, subject := r.cells, r.resolve(r.eval(method.X))
+	if imported, ok := subject.(*module); ok {
+		v, _ := imported.Index(method.Name, x)
+		if m, ok := v.(*macro); ok && m.run == r {
+			return r.callMacro(m, r.newCall(x, m.Name, nil, x.Args, x.Kwargs, r.passed))
+		}
+	}
 	if _, fails := subject.(Undefined); !fails && isMutator(method.Name) {
 		c := r.newCall(x, method.Name, subject, x.Args, x.Kwargs, r.passed)
 		c.defined()

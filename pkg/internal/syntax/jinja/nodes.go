@@ -209,6 +209,10 @@ type Include struct {
 	X       Expr
 	// Names are the variables that an import defines.
 	Names []string
+	// exported are the names that those of a from have in the imported template.
+	exported []string
+	// hasContext is set if the other template sees the variables of this one.
+	hasContext bool
 }
 
 // Block is a body with variables of its own: with, block, autoescape or call.
@@ -216,6 +220,8 @@ type Include struct {
 type Block struct {
 	stmtSpan
 	Body []Stmt
+	// name is set for a {% block %}.
+	name string
 }
 
 // Do is {% do X %}.

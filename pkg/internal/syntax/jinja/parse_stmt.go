@@ -211,7 +211,7 @@ func (p *parser) callStmt(tag tagInfo) Stmt {
 	call := p.expr()
 	caller.Body = p.innerBody(tag, "endcall")
 	caller.stmtSpan = p.endStmt(tag)
-	return &Block{caller.stmtSpan, []Stmt{caller, &Output{caller.stmtSpan, call}}}
+	return &Block{stmtSpan: caller.stmtSpan, Body: []Stmt{caller, &Output{caller.stmtSpan, call}}}
 }
 
 func (p *parser) withStmt(tag tagInfo) Stmt {
@@ -225,7 +225,7 @@ func (p *parser) withStmt(tag tagInfo) Stmt {
 	set := &Set{stmtSpan: stmtSpan{values.span}, X: values}
 	set.Targets, set.shape = targets(names)
 	body := append([]Stmt{set}, p.innerBody(tag, "endwith")...)
-	return &Block{p.endStmt(tag), body}
+	return &Block{stmtSpan: p.endStmt(tag), Body: body}
 }
 
 func (p *parser) blockStmt(tag tagInfo) Stmt {
@@ -237,7 +237,10 @@ func (p *parser) blockStmt(tag tagInfo) Stmt {
 	if p.tok.kind == tokenName {
 		p.expect(label)
 	}
-	return &Block{p.endStmt(tag), body}
+	if tag.keyword != "block" {
+		label = ""
+	}
+	return &Block{p.endStmt(tag), body, label}
 }
 
 func (p *parser) includeStmt(tag tagInfo) Stmt {
@@ -254,13 +257,15 @@ func (p *parser) includeStmt(tag tagInfo) Stmt {
 		p.expect("import")
 		for more := true; more && p.peek() != "context"; more = p.accept(",") {
 			name := p.name()
-			if p.accept("as") {
+			if stmt.exported = append(stmt.exported, name); p.accept("as") {
 				name = p.name()
 			}
 			stmt.Names = append(stmt.Names, name)
 		}
 	}
-	if p.accept("with") || p.accept("without") {
+	stmt.hasContext = tag.keyword == "include" || tag.keyword == "extends"
+	if with := p.accept("with"); with || p.accept("without") {
+		stmt.hasContext = with
 		p.expect("context")
 	}
 	stmt.stmtSpan = p.endStmt(tag)

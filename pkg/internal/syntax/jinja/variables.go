@@ -12,6 +12,8 @@ type run struct {
 	scope Scope
 	frame *frame
 	out   *output
+	// heritage is that of the innermost template.
+	heritage heritage
 	// active holds the region in which each running macro or included template began.
 	active map[Node]int
 	// failure is the Undefined on which the template is certain to fail.
@@ -115,7 +117,7 @@ func (r *run) asOf(epoch int, v any) any {
 
 func (r *run) unlessMutable(v any) any {
 	switch v = r.resolve(v); v.(type) {
-	case *macro, *loop, omitted, Symbol:
+	case *macro, *module, *loop, omitted, Symbol:
 	case []any, *value.Map, Lazy:
 		return Unknown{}
 	}

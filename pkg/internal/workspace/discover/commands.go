@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -127,6 +128,7 @@ func (g *pairing) callOf(c *placedCommand) *project.Call {
 	call := &project.Call{
 		Span: c.Span, Evidence: diag.Stated, ExtraVars: c.ExtraVars, Unsure: w.isUnsure(c),
 		Pattern: literalTerms(c.Pattern.Terms()), Limit: literalTerms(c.Limit.Terms()),
+		CachesFacts:     ansiblecfg.IsPersistentCache(c.CachePlugin.Text),
 		HasUnknownTerms: !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@"),
 	}
 	if w.InactiveKindOf(path) != "" {
@@ -162,8 +164,11 @@ func (g *pairing) addRunOf(c *placedCommand, call *project.Call, stated map[stri
 	if call.Inventory.Evidence == diag.Inactive {
 		pair.Evidence = diag.Inactive
 	}
-	key := fmt.Sprintf("%p %q %d %q %q %v", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text,
-		cmdline.Texts(c.ExtraVars), pair.Tags)
+	if pair.StartAt = strings.ReplaceAll(c.StartAt.Text, cmdline.Unknown, "*"); pair.StartAt != "" && pair.Tags == nil {
+		pair.Tags = playbook.SelectTags([]string{"all"}, nil)
+	}
+	key := fmt.Sprintf("%p %q %d %q %q %v %q %t", pair.Inventory, c.playbooks, pair.Evidence, c.Limit.Text,
+		cmdline.Texts(c.ExtraVars), pair.Tags, pair.StartAt, call.CachesFacts)
 	if stated[key] == nil {
 		stated[key] = call
 		pair.Program = g.w.Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])

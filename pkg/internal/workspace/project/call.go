@@ -16,6 +16,8 @@ type Call struct {
 	Inventory *Inventory
 	// Unsure is set when unknown arguments or environment variables may change the inventory or the run.
 	Unsure bool
+	// CachesFacts is set when its own environment may turn on a persistent fact cache.
+	CachesFacts bool
 	// Pattern is that of an ad hoc command. Both it and Limit hold only the terms that are literal.
 	Pattern, Limit  []cmdline.Term
 	HasUnknownTerms bool
