@@ -32,9 +32,8 @@ func (f *fixer) screen(s *State, findings []diag.Finding) (ready []*candidate, h
 	if len(findings) == 0 {
 		return nil, nil
 	}
-	// A group's rename wins over a fix in the other direction, even if it is not among findings.
-	rivals := lists.Keep(s.Findings,
-		func(other diag.Finding) bool { return other.Fix != nil && (other.Fix.Safe || f.Unsafe) })
+	// A group's rename wins over a fix in the other direction, even if it is not among findings or is not safe.
+	rivals := lists.Keep(s.Findings, func(other diag.Finding) bool { return other.Fix != nil })
 	declared, renames := declaringInventories(s, slices.Concat(findings, rivals)), map[[2]string]bool{}
 	for _, other := range rivals {
 		if len(renamedIn(declared, other)) > 0 {

@@ -140,3 +140,25 @@ func TestAFixThatMovesNeedsAnEditorThatCan(t *testing.T) {
 	e = connect(t, e.root, source.Disk{}).initialize(nil)
 	same(t, e.actions(e.at("hosts", "w‸eb-")), []string{suppress})
 }
+
+func TestAFixAgainstAGroupsRenameIsNotOffered(t *testing.T) {
+	const (
+		inventory = "-- hosts --\n[kube-node]\nn1\n[kube_control_plane]\nc1\n[etcd]\nc1\n" +
+			"-- group_vars/kube_node.yml --\na: 1\n"
+		profile = "-- .invcheck.yml --\nversion: 1\nprofiles: [kubespray]\n"
+		move    = "group_vars/kube_node.yml >> group_vars/kube-node.yml"
+	)
+	for project, wantsMove := range map[string]bool{
+		inventory + "-- .invcheck.yml --\nversion: 1\nprofiles: []\n": true,
+		inventory + profile: false,
+		inventory + profile + "profile_releases: {kubespray: 2.31}\n": false,
+	} {
+		e := edit(t, project)
+		offered := strings.Join(slices.Concat(
+			e.actions(e.at("hosts", "k‸ube-node")), e.actions(e.at("group_vars/kube_node.yml", "‸a: 1"))), "\n")
+		if strings.Contains(offered, move) != wantsMove ||
+			strings.Contains(offered, "hosts:1 kube-node > kube_node") == wantsMove {
+			t.Errorf("%s\nis offered\n%s", project, offered)
+		}
+	}
+}
