@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -40,6 +41,8 @@ type app struct {
 	// color is set when standard output supports colours.
 	color   bool
 	release releaseFlag
+	// mask is nil for a command that needs none.
+	mask *nameMask
 }
 
 // Run runs invcheck with args, which exclude the program's name, and returns its exit code:
@@ -59,7 +62,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if a.dir, err = os.Getwd(); err == nil {
 		root := a.rootCommand()
 		root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
-		err = root.ExecuteContext(ctx)
+		err = cmp.Or(root.ExecuteContext(ctx), a.mask.flush())
 	}
 	switch {
 	case err == nil:
@@ -82,10 +85,13 @@ func (a *app) rootCommand() *cobra.Command {
 		Example: `  invcheck lint
   invcheck plan site.yml -i inventory/prod
   invcheck rules group-mismatch`,
-		Version:          version(),
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(_ *cobra.Command, args []string) { a.warnIfInterrupted(args) },
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(cmd *cobra.Command, args []string) {
+			a.maskNames(cmd)
+			a.warnIfInterrupted(args)
+		},
 	}
 	root.SetFlagErrorFunc(explainFlag)
 	root.SetIn(a.stdin)

@@ -42,6 +42,7 @@ func (f *projectFlags) request(a *app, paths []string) (discover.Request, error)
 		Tree: a.tree, Dir: a.dir, Getenv: a.getenv, RuleNames: rules.Names(),
 		Paths: paths, Sources: f.sources, Playbooks: f.playbooks, ExtraVars: f.extraVars, Limit: f.limit,
 		Snapshot: snapshot, RunScripts: f.runScripts, Release: a.release.chosen, DefaultPaths: f.defaultPaths,
+		Opened: a.mask.learn,
 	}, err
 }
 

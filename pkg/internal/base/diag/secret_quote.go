@@ -63,8 +63,10 @@ func HiddenInQuote(line, at source.Span, name string) []Range {
 		if holdsFault { // It is code, even under a secret's name.
 			q.set(e, true)
 		}
+		words := identifier().FindAllString(q.text[e.Start:e.End], -1)
+		showsLiterals := holdsNames && !slices.ContainsFunc(words, IsSecretKey)
 		for _, r := range literalsIn(q.text, e) {
-			if literal := q.text[r.Start:r.End]; !holdsNames || Mask(literal) != literal {
+			if literal := q.text[r.Start:r.End]; !showsLiterals || Mask(literal) != literal {
 				q.set(r, false)
 			}
 		}

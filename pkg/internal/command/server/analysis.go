@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
@@ -41,6 +42,8 @@ type analysis struct {
 	// In a partial analysis, only findings, inputs and owners cover the other projects.
 	only  string
 	whole *snapshot
+	// secretNames masks the names that are made from secrets. Findings are masked already.
+	secretNames func() secret.Names
 	// settable remembers the variables that completion offers in each project.
 	settable memo.Map[*project.Project, map[string]string]
 }
@@ -60,6 +63,7 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers, only str
 	a.view = newView(newSnapshot(s.Disk, before), open)
 	a.tree, a.inputs = c.cache.Tree(a.view), sync.OnceValue(a.findInputs)
 	a.owners = sync.OnceValue(func() map[string]string { return a.findOwners(owners) })
+	a.secretNames = sync.OnceValue(a.findSecretNames)
 	_, err := catchPanic(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
 	switch {
 	case only == "":
@@ -100,6 +104,13 @@ func (s *server) lint(ctx context.Context, a *analysis) error {
 	}
 	a.findings = outcome.AtLeast(s.Lowest)
 	return nil
+}
+
+func (a *analysis) findSecretNames() secret.Names {
+	if a.workspace == nil {
+		return secret.Names{}
+	}
+	return secret.NamesIn(a.workspace.Projects)
 }
 
 // isEmpty reports whether the folder has no Ansible files.

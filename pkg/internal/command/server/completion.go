@@ -50,6 +50,7 @@ func (q *query) complete(params positionParams) (*completionList, error) {
 	for _, p := range a.projectsOf(q.path) {
 		offers.addProject(a, p)
 	}
+	maps.DeleteFunc(offers.found, func(o offer, _ *origin) bool { return a.secretNames().Mask(o.name) != o.name })
 	replaced := textRange{positionOf(q.buffer.File, slot.name.Start), positionOf(q.buffer.File, slot.name.End)}
 	return offers.list(replaced), q.ctx.Err()
 }

@@ -64,7 +64,8 @@ func (q *query) hover(params positionParams) (*hover, error) {
 	if len(sections) == 0 {
 		return nil, q.ctx.Err()
 	}
-	return &hover{markupContent{"plaintext", strings.Join(sections, "\n\n")}, a.rangeOf(subject)}, q.ctx.Err()
+	text := a.secretNames().Mask(strings.Join(sections, "\n\n"))
+	return &hover{markupContent{"plaintext", text}, a.rangeOf(subject)}, q.ctx.Err()
 }
 
 func (a *analysis) valuesHeading(v variable, run *flow.Run) string {

@@ -70,7 +70,7 @@ func (q *query) rename(params renameParams) (*workspaceEdit, error) {
 		q.tell(
 			severityWarning,
 			fmt.Sprintf("after renaming %q to %q:\n%s",
-				name.Name, params.NewName, strings.Join(lists.Map(remarks, shown), ";\n")),
+				name.Name, params.NewName, a.secretNames().Mask(strings.Join(lists.Map(remarks, shown), ";\n"))),
 		)
 	}
 	return q.workspaceEdit(a, renamed.Fix.Edits, moves), nil

@@ -147,13 +147,21 @@ func (s textSet) add(text string) {
 // foundIn reports whether text contains one of the set's texts.
 func (s textSet) foundIn(text string) bool {
 	for ; len(s.texts) > 0 && len(text) >= shortestCopy; text = text[1:] {
-		for _, length := range s.lengths[text[:shortestCopy]] {
-			if length <= len(text) && s.texts[text[:length]] {
-				return true
-			}
+		if s.longestPrefix(text) > 0 {
+			return true
 		}
 	}
 	return false
+}
+
+// longestPrefix returns the length of the longest of the set's texts that text starts with, or 0.
+func (s textSet) longestPrefix(text string) (longest int) {
+	for _, length := range s.lengths[text[:min(shortestCopy, len(text))]] {
+		if length <= len(text) && s.texts[text[:length]] {
+			longest = max(longest, length)
+		}
+	}
+	return longest
 }
 
 var (
@@ -164,13 +172,17 @@ var (
 
 // isInSecretFile reports whether d is in a file such as group_vars/all/vault.yml or secrets/db.yml.
 func isInSecretFile(d flow.Definition) bool {
-	parts := strings.Split(filepath.ToSlash(d.Span().Path()), "/")
+	return isSecretPath(d.Span().Path(), d.Origin == flow.VarsFiles || d.Origin == flow.IncludeVars)
+}
+
+// isSecretPath is isInSecretFile for a path. The folder counts only for a file that code loads by its path.
+func isSecretPath(path string, isLoaded bool) bool {
+	parts := strings.Split(filepath.ToSlash(path), "/")
 	for i, part := range slices.Backward(parts[:len(parts)-1]) {
 		if part == inventory.GroupVarsDir || part == inventory.HostVarsDir {
 			return secretOwner().MatchString(parts[i+1]) || slices.ContainsFunc(parts[i+2:], secretFile().MatchString)
 		}
 	}
-	isLoaded := d.Origin == flow.VarsFiles || d.Origin == flow.IncludeVars
 	return secretFile().MatchString(parts[len(parts)-1]) ||
 		isLoaded && len(parts) > 1 && secretOwner().MatchString(parts[len(parts)-2])
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
@@ -51,6 +52,9 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	}
 	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.checkedPaths())
 	o.applySettings()
+	if len(o.Findings) > 0 {
+		o.Findings = lists.Map(o.Findings, secret.NamesIn(w.Projects).MaskFinding)
+	}
 	slices.SortFunc(o.Findings, diag.Compare)
 	if n := maxFindings.Max(); len(o.Findings) > n {
 		return nil, tooManyFindings(w, o.Findings[n].Span)

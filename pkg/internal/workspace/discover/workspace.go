@@ -56,6 +56,8 @@ type Request struct {
 	OnlyProject string
 	// Choose, if set, picks the one inventory to load where the request names none.
 	Choose func(found []*project.Inventory) (*project.Inventory, error)
+	// Opened, if set, is called with each workspace that is loaded for the request or for a copy of it.
+	Opened func(*Workspace)
 }
 
 // Workspace holds everything that was loaded for a request.
@@ -117,6 +119,9 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 	}
 	if err != nil && !errors.Is(err, ErrNothingToCheck) {
 		return nil, err
+	}
+	if r.Opened != nil {
+		r.Opened(w)
 	}
 	return w, err
 }

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+)
+
+// nameMask masks, in all that a command prints, the secrets that have become the name of a group or a host.
+// Findings are masked when they are made, so lint needs none.
+type nameMask struct {
+	mu sync.Mutex
+	// names has those of each workspace that the command has opened, such as both sides of a diff.
+	names   []secret.Names
+	writers []*maskingWriter
+}
+
+// maskNames sets up the masking for a command that prints the names in a run.
+func (a *app) maskNames(cmd *cobra.Command) {
+	showsSecrets, _ := cmd.Flags().GetBool("show-secrets")
+	if !showsSecrets && slices.Contains([]string{"plan", "preflight", "graph", "diff", "vars", "rename"}, cmd.Name()) {
+		a.mask = new(nameMask)
+		a.stdout, a.stderr = a.mask.around(a.stdout), a.mask.around(a.stderr)
+	}
+}
+
+// learn adds the secret names of a workspace. m may be nil.
+func (m *nameMask) learn(w *discover.Workspace) {
+	if m == nil {
+		return
+	}
+	if names := secret.NamesIn(w.Projects); !names.IsEmpty() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.names = append(m.names, names)
+	}
+}
+
+func (m *nameMask) around(out io.Writer) io.Writer {
+	m.writers = append(m.writers, &maskingWriter{mask: m, out: out})
+	return m.writers[len(m.writers)-1]
+}
+
+// flush writes each last line that has no end. m may be nil.
+func (m *nameMask) flush() (err error) {
+	for i := 0; m != nil && i < len(m.writers) && err == nil; i++ {
+		err = m.writers[i].emit(len(m.writers[i].pending))
+	}
+	return err
+}
+
+// maskingWriter holds back the start of a line, since the next write may complete a secret.
+type maskingWriter struct {
+	mask    *nameMask
+	out     io.Writer
+	pending []byte
+}
+
+func (w *maskingWriter) Write(p []byte) (int, error) {
+	w.mask.mu.Lock()
+	defer w.mask.mu.Unlock()
+	if len(w.mask.names) == 0 {
+		return w.out.Write(p)
+	}
+	w.pending = append(w.pending, p...)
+	if i := bytes.LastIndexByte(p, '\n'); i >= 0 {
+		return len(p), w.emit(len(w.pending) - len(p) + i + 1)
+	}
+	return len(p), nil
+}
+
+// emit masks and writes the first n bytes that are pending.
+func (w *maskingWriter) emit(n int) error {
+	if n == 0 {
+		return nil
+	}
+	text := string(w.pending[:n])
+	w.pending = w.pending[n:]
+	for _, names := range w.mask.names {
+		text = names.Mask(text)
+	}
+	_, err := io.WriteString(w.out, text)
+	return err
+}

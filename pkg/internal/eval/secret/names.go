@@ -1,0 +1,291 @@
+package secret
+
+import (
+	"cmp"
+	"encoding/json"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// Names masks the secrets from which code or an inventory plugin makes the name of a group or a host. Such a name has
+// lost its origin by the time it is printed, so it is found by its text. The zero Names masks nothing.
+type Names struct{ texts textSet }
+
+// NamesIn finds the secrets that become names in some projects.
+func NamesIn(projects []*project.Project) Names {
+	texts := newTextSet()
+	for _, p := range projects {
+		s := &nameSearch{Project: p, texts: texts, seen: map[nameRead]bool{}, loops: map[loopVariable][]*playbook.Text{}}
+		s.inlineNames, s.hostValues = sync.OnceValue(s.findInlineNames), sync.OnceValue(s.findHostValues)
+		s.search()
+	}
+	return Names{texts}
+}
+
+// formsOf returns a secret as it is, with its separators replaced as in a group's name, and as each format escapes it.
+func formsOf(text string) []string {
+	inJSON, _ := json.Marshal(text) // Any string can be encoded.
+	quoted := strconv.Quote(text)
+	return []string{
+		text, inventory.SafeName(text), strings.ReplaceAll(text, "-", "_"), strings.ReplaceAll(text, "_", "-"),
+		string(inJSON[1 : len(inJSON)-1]), quoted[1 : len(quoted)-1], html.EscapeString(text),
+	}
+}
+
+// lowerASCII changes the case of a text and none of its offsets.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
+}
+
+// IsEmpty reports whether there is nothing to mask.
+func (n Names) IsEmpty() bool { return len(n.texts.texts) == 0 }
+
+// Mask returns text with the secrets masked, in upper or lower case.
+func (n Names) Mask(text string) string {
+	if n.IsEmpty() {
+		return text
+	}
+	var masked strings.Builder
+	for lower, i := lowerASCII(text), 0; i < len(text); {
+		if length := n.texts.longestPrefix(lower[i:]); length > 0 {
+			masked.WriteString(diag.Masked)
+			i += length
+		} else {
+			masked.WriteByte(text[i])
+			i++
+		}
+	}
+	return masked.String()
+}
+
+// MaskFinding returns f with the secrets masked. A finding about a secret name loses its fix, which would show it.
+func (n Names) MaskFinding(f diag.Finding) diag.Finding {
+	if n.IsEmpty() {
+		return f
+	}
+	if name, suggestion := n.Mask(f.Name), n.Mask(f.Suggestion); name != f.Name || suggestion != f.Suggestion {
+		f.Name, f.Suggestion, f.Fix = name, suggestion, nil
+	}
+	f.Message, f.Details = n.Mask(f.Message), lists.Map(f.Details, n.Mask)
+	f.Obstacle.Message, f.Folded = n.Mask(f.Obstacle.Message), lists.Map(f.Folded, n.MaskFinding)
+	f.Related = lists.Map(f.Related, func(r diag.Related) diag.Related {
+		return diag.Related{Span: r.Span, Message: n.Mask(r.Message)}
+	})
+	return f
+}
+
+// nameSearch follows the expressions that give names back to the values that they read, in any scope.
+type nameSearch struct {
+	*project.Project
+	texts       textSet
+	seen        map[nameRead]bool
+	assignments memo.Map[string, map[string][]string]
+	loops       map[loopVariable][]*playbook.Text
+	// The project's index lacks the variables on the hosts' own lines. These two look for them on the first call.
+	inlineNames func() map[string]bool
+	hostValues  func() map[string][]any
+}
+
+// loopVariable has no file for a loop over an include, since other files see that one too.
+type loopVariable struct {
+	file *playbook.File
+	name string
+}
+
+// nameRead is an expression, and whether its result is known to be a secret.
+type nameRead struct {
+	expression string
+	isSecret   bool
+}
+
+func (s *nameSearch) search() {
+	for _, file := range s.Files {
+		for _, task := range file.Routed {
+			if loop := task.Loop; loop != nil && loop.Items != nil && len(loop.Items.Texts) > 0 {
+				at := loopVariable{file, loop.Var}
+				if task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole {
+					at.file = nil
+				}
+				s.loops[at] = append(s.loops[at], loop.Items.Texts...)
+			}
+		}
+	}
+	for _, file := range s.Files {
+		for _, use := range file.Uses {
+			if use.Name == "" || use.Var != "" {
+				s.followUse(file, use)
+			}
+		}
+	}
+	for _, inv := range s.Inventories {
+		for _, group := range inv.Groups() {
+			for _, m := range group.Mentions {
+				if m.Kind == inventory.Computed {
+					s.follow(m.Span.Text(), false)
+				}
+			}
+		}
+	}
+}
+
+func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
+	expression := cmp.Or(use.Var, use.Span.Text())
+	if s.follow(expression, false); use.Default && diag.IsSecretKey(use.Var) {
+		s.add(use.Var, use.Name)
+	}
+	for _, word := range wordsOf(expression) {
+		loops := s.loops[loopVariable{file, word}]
+		if len(loops) == 0 {
+			loops = s.loops[loopVariable{nil, word}]
+		}
+		for _, items := range loops {
+			s.follow(items.Source+" "+expression, false)
+		}
+		for _, source := range s.assignmentsIn(use.In.Source)[word] {
+			s.follow(source+" "+expression, false)
+		}
+	}
+}
+
+// assignment is a {% for %} or a {% set %}: its targets, and what it gives them.
+var assignment = memo.Regexp(`\{%[-+]?\s*(?:for|set)\s+([\w\s,]+?)\s*(?:\bin\b|=)([^%]*)`)
+
+// assignmentsIn returns what a template gives to each of its own variables.
+func (s *nameSearch) assignmentsIn(template string) map[string][]string {
+	return s.assignments.Get(template, func() map[string][]string {
+		if !strings.Contains(template, "{%") {
+			return nil
+		}
+		sources := map[string][]string{}
+		for _, match := range assignment().FindAllStringSubmatch(template, -1) {
+			for _, target := range wordsOf(match[1]) {
+				sources[target] = append(sources[target], match[2])
+			}
+		}
+		return sources
+	})
+}
+
+func wordsOf(expression string) []string {
+	return strings.FieldsFunc(expression, func(c rune) bool { return !source.IsNameRune(c) || c == '-' })
+}
+
+func (s *nameSearch) findInlineNames() map[string]bool {
+	names := map[string]bool{}
+	for _, inv := range s.Inventories {
+		for _, v := range inv.InlineVars() {
+			names[v.Name] = true
+		}
+	}
+	return names
+}
+
+func (s *nameSearch) findHostValues() map[string][]any {
+	values := map[string][]any{}
+	for _, inv := range s.Inventories {
+		for h := range inventory.HostID(inv.HostCount()) {
+			for _, layer := range inv.HostLayers("", h) {
+				for _, v := range layer.Vars {
+					values[v.Name] = append(values[v.Name], v.Value)
+				}
+			}
+		}
+	}
+	return values
+}
+
+// follow takes each word of an expression for a variable, and for a key of the others.
+func (s *nameSearch) follow(expression string, isSecret bool) {
+	if s.seen[nameRead{expression, isSecret}] {
+		return
+	}
+	s.seen[nameRead{expression, isSecret}] = true
+	words := wordsOf(expression)
+	for _, name := range words {
+		if playbook.IsBuiltIn(name) && !strings.HasPrefix(name, "ansible_") {
+			continue
+		}
+		isSecret := isSecret || diag.IsSecretKey(name)
+		for _, v := range s.Index.Definitions(name) {
+			if v.Data != nil {
+				s.visit(name, v.Data.Written(), isSecret || isSecretPath(v.Span().Path(), true), words)
+			}
+		}
+		if isSecret && s.inlineNames()[name] {
+			for _, v := range s.hostValues()[name] {
+				s.visit(name, v, true, words)
+			}
+		}
+	}
+}
+
+// visit records the secrets in the value of a variable or a key. Of a mapping it takes the keys that are among words,
+// or all if none is.
+func (s *nameSearch) visit(name string, v any, isSecret bool, words []string) {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			s.visit(name, item, isSecret, words)
+		}
+	case *value.Map:
+		hasKey := func(word string) bool { _, ok := v.Get(word); return ok }
+		takesAll := !slices.ContainsFunc(words, hasKey)
+		for key, inner := range v.All() {
+			if text, _ := value.AsText(key); slices.Contains(words, text) {
+				s.visit(text, inner, isSecret || isSecretEntry(v, key), words)
+			} else if takesAll {
+				s.visit(name, inner, isSecret, words)
+			}
+		}
+	default:
+		if text, _ := value.AsText(v); jinja.IsTemplated(text) {
+			s.follow(text, isSecret && passwordName().MatchString(name))
+		} else if isSecret {
+			s.add(name, text)
+		}
+	}
+}
+
+var (
+	passwordName = memo.Regexp(`(?i)pass|pw|secret|token`)
+	plainWord    = memo.Regexp(`^[a-z][a-z_-]*$`)
+)
+
+// add records a secret, and the terms into which a pattern splits it. It leaves out a name that an inventory spells,
+// and a plain word under a name such as vault_group or sort_key.
+func (s *nameSearch) add(name, text string) {
+	for _, part := range append(strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(":, ", c) }),
+		strings.TrimSpace(text)) {
+		isSpelled := func(inv *project.Inventory) bool {
+			group := inv.Group(part)
+			isWritten := func(m inventory.Mention) bool { return m.Kind != inventory.Computed }
+			return inv.HasHost(part) || group != nil && slices.ContainsFunc(group.Mentions, isWritten)
+		}
+		isPlain := plainWord().MatchString(part) && !passwordName().MatchString(name)
+		if len(part) >= shortestCopy && !isPlain && !inventory.IsLocalhost(part) &&
+			!slices.ContainsFunc(s.Inventories, isSpelled) {
+			for _, form := range formsOf(part) {
+				s.texts.add(lowerASCII(form))
+			}
+		}
+	}
+}
