@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
@@ -97,4 +99,19 @@ func newGeneratedFolder(entries []yamlsrc.Pair) generatedFolder {
 		}
 	}
 	return folder
+}
+
+// appendGeneratedVars appends the variables that a tool writes for the inventory's own groups and hosts.
+func (inv *Inventory) appendGeneratedVars(vars []Var) []Var {
+	for _, dir := range slices.Sorted(maps.Keys(inv.generatedVars)) {
+		for _, name := range slices.Sorted(maps.Keys(inv.generatedVars[dir])) {
+			_, isHost := inv.HostID(name)
+			for _, layer := range inv.generatedVars[dir][name] {
+				if dir == GroupVarsDir && inv.Group(name) != nil || dir == HostVarsDir && isHost {
+					vars = append(vars, layer.Vars...)
+				}
+			}
+		}
+	}
+	return vars
 }

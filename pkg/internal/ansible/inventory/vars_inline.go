@@ -9,12 +9,13 @@ import (
 )
 
 // InlineVars returns the variables that the sources themselves set: all those of groups, and for each name
-// that hosts set, the first such host's.
+// that hosts set, the first such host's. The settings of a Generated inventory count as a source.
 func (inv *Inventory) InlineVars() []Var {
 	var vars []Var
 	for _, g := range inv.groups {
 		vars = append(vars, g.vars...)
 	}
+	vars = inv.appendGeneratedVars(vars)
 	var words []piece
 	seen := map[string]bool{}
 	isNewWord := func(word piece) bool {

@@ -129,6 +129,9 @@ provisioner:
 	if layers := inv.GroupLayers("", []string{"made"}); layers[len(layers)-1].Group != "made" {
 		t.Errorf("a group that a run makes has no variables among %v", layers)
 	}
+	if vars := inv.InlineVars(); len(vars) != 2 || vars[1].Value != "file" {
+		t.Errorf("the rules for unread variables see %v", vars)
+	}
 	if layers := inv.AddedHostLayers("", "added"); len(layers) != 1 {
 		t.Errorf("a host that a run adds has the layers %v", layers)
 	}
