@@ -33,15 +33,15 @@ func (c *Cache) Sweep() {
 }
 
 // file returns the cached file if it has this text, and otherwise a new one. A nil cache stores nothing.
-func (c *Cache) file(path, text string) *File {
+func (c *Cache) file(path, text string, newFile func(path, text string) *File) *File {
 	if c == nil {
-		return NewFile(path, text)
+		return newFile(path, text)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	file := c.files[path].File
 	if file == nil || file.Text != text {
-		file = NewFile(path, text)
+		file = newFile(path, text)
 	}
 	if c.files == nil {
 		c.files = map[string]cachedFile{}

@@ -22,6 +22,7 @@ type File struct {
 	Path string
 	Text string
 
+	original   *File
 	index      sync.Once
 	lineStarts []int
 	parsed     memo.Map[any, any]
@@ -36,6 +37,9 @@ func Parsed[K comparable, T any](f *File, key K, parse func(*File) T) T {
 
 // NewFile returns a file that holds text.
 func NewFile(path, text string) *File { return &File{Path: path, Text: text} }
+
+// Original returns a file with the same text that was read earlier from another path, or nil.
+func (f *File) Original() *File { return f.original }
 
 // Span returns the span of the bytes in [start, end).
 func (f *File) Span(start, end int) Span { return Span{File: f, Start: start, End: end} }

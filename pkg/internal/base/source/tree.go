@@ -43,6 +43,8 @@ type Tree struct {
 	files          memo.Map[string, outcome[*File]]
 	folders        memo.Map[string, outcome[[]Entry]]
 	reals, targets memo.Map[string, string]
+	// originals holds the first file that was read with each text.
+	originals memo.Map[string, *File]
 }
 
 type outcome[T any] struct {
@@ -83,7 +85,15 @@ func (t *Tree) read(path string) (*File, error) {
 			return same, nil
 		}
 	}
-	return t.cache.file(path, text), nil
+	return t.cache.file(path, text, t.newFile), nil
+}
+
+func (t *Tree) newFile(path, text string) *File {
+	file := NewFile(path, text)
+	if first := t.originals.Get(text, func() *File { return file }); first != file {
+		file.original = first
+	}
+	return file
 }
 
 // Asked returns the paths that have been passed to Read, in no particular order.

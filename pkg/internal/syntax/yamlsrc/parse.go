@@ -57,6 +57,9 @@ func ParseOnce(f *source.File) (*Node, error) {
 		err  error
 	}
 	parsed := source.Parsed(f, onceKey{}, func(f *source.File) (o outcome) {
+		if root, ok := copyFromOriginal(f); ok {
+			return outcome{root: root}
+		}
 		o.root, o.err = Parse(f)
 		return o
 	})
