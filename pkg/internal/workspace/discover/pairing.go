@@ -61,13 +61,18 @@ func (g *pairing) hasContent() bool {
 	return len(g.Inventories)+len(g.Pairs)+len(g.Calls)+len(g.extras.Roles) > 0
 }
 
+// loadToCheck loads inventories that are to be checked. Only their scripts may run.
+func (w *Workspace) loadToCheck(inventories []*project.Inventory) {
+	for _, inv := range inventories {
+		inv.RunScripts = w.Request.RunScripts
+	}
+	w.load(inventories)
+}
+
 // setInventories loads the inventories to check, and enables the profiles that they and the entry playbooks match.
 func (g *pairing) setInventories(inventories []*project.Inventory) {
-	for _, inv := range inventories {
-		inv.RunScripts = g.w.Request.RunScripts
-	}
 	g.Inventories = inventories
-	g.w.load(inventories)
+	g.w.loadToCheck(inventories)
 	g.Profile = g.w.Settings.Profile(func(group string) bool {
 		names := func(file *playbook.File) bool {
 			return slices.ContainsFunc(file.Uses, func(use *playbook.Use) bool { return use.Name == group })

@@ -29,8 +29,17 @@ func (w *Workspace) choose() error {
 	if err != nil {
 		return err
 	}
+	w.hasSearched = len(c.inventories) == 0 || len(c.playbooks) == 0
+	memo.Together(func() { err = w.checkPlaybooks() }, func() {
+		if !w.hasSearched { // A large inventory takes as long to read as the playbooks.
+			w.loadToCheck(c.inventories)
+		}
+	})
+	if err != nil {
+		return err
+	}
 	var pairings []*pairing
-	if w.hasSearched = len(c.inventories) == 0 || len(c.playbooks) == 0; !w.hasSearched {
+	if !w.hasSearched {
 		pairings = []*pairing{w.pairNamed(c)}
 	} else if pairings, err = w.pairProjects(c); err != nil {
 		return err
@@ -50,14 +59,21 @@ func (w *Workspace) choose() error {
 	return nil
 }
 
+// checkPlaybooks fails if a file that was given as a playbook is not one.
+func (w *Workspace) checkPlaybooks() error {
+	for _, path := range w.Request.Playbooks {
+		file := w.Library.Playbook(source.Abs(w.Dir, path))
+		if len(file.Plays) == 0 && (file.Problem == "" || file.Source == nil) {
+			return fmt.Errorf("%q is not a playbook: it holds no play", path)
+		}
+	}
+	return nil
+}
+
 func (w *Workspace) readRequest() (choice, error) {
 	var c choice
 	for _, path := range w.Request.Playbooks {
-		abs := source.Abs(w.Dir, path)
-		if file := w.Library.Playbook(abs); len(file.Plays) == 0 && (file.Problem == "" || file.Source == nil) {
-			return c, fmt.Errorf("%q is not a playbook: it holds no play", path)
-		}
-		c.playbooks = append(c.playbooks, abs)
+		c.playbooks = append(c.playbooks, source.Abs(w.Dir, path))
 	}
 	if len(w.Request.Sources) > 0 {
 		startDir := w.StartDir(w.Dir)
