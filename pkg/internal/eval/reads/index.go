@@ -28,9 +28,7 @@ type Index struct {
 	similar  func() *similar.Index
 	computed func() []Computed
 	// definitions gives the texts in the values of each variable, and the text of each template under its TemplateKey.
-	// readers is the reverse.
 	definitions func() map[string][]*playbook.Text
-	readers     func() map[string][]string
 	defaults    func() map[string][]*playbook.Var
 	// sources are the paths of the inventories' sources, and loaded are those and the paths of the code.
 	sources, loaded func() map[string]bool
@@ -46,6 +44,9 @@ type Index struct {
 	steps            memo.Map[*playbook.Body, map[string][]*playbook.Step]
 	byPlay           memo.Map[playKey, *Set]
 	words            memo.Map[*playbook.File, []string]
+
+	mentionsLock sync.Mutex
+	isMentioned  map[string]bool
 }
 
 type indexKey struct{ project *project.Project }
@@ -53,10 +54,10 @@ type indexKey struct{ project *project.Project }
 // Of returns the index of a loaded project. It is the same for every caller.
 func Of(p *project.Project) *Index {
 	return project.Shared(p, indexKey{p}, func() *Index {
-		x := &Index{project: p}
+		x := &Index{project: p, isMentioned: map[string]bool{}}
 		x.read, x.byName = sync.OnceValue(x.findRead), sync.OnceValue(x.findByName)
 		x.similar, x.computed = sync.OnceValue(x.findSimilar), sync.OnceValue(x.findComputed)
-		x.definitions, x.readers = sync.OnceValue(x.findDefinitions), sync.OnceValue(x.findReaders)
+		x.definitions = sync.OnceValue(x.findDefinitions)
 		x.defaults, x.sources = sync.OnceValue(x.findDefaults), sync.OnceValue(x.findSources)
 		x.complete, x.nearby = sync.OnceValue(x.findComplete), sync.OnceValue(x.findNearby)
 		x.loaded, x.sourceWords = sync.OnceValue(x.findLoaded), sync.OnceValue(x.findSourceWords)

@@ -95,25 +95,13 @@ func (x *Index) StepsReading(body *playbook.Body, names map[string]bool) []*play
 func (x *Index) Dependents(name string) map[string]bool {
 	found := map[string]bool{name: true}
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
-		for _, reader := range x.readers()[queue[0]] {
-			if !found[reader] {
-				found[reader], queue = true, append(queue, reader)
+		for reader := range x.project.Index.Readers(queue[0]) {
+			if !found[reader.Name] {
+				found[reader.Name], queue = true, append(queue, reader.Name)
 			}
 		}
 	}
 	return found
-}
-
-func (x *Index) findReaders() map[string][]string {
-	readers := map[string][]string{}
-	for reader, texts := range x.definitions() {
-		for _, text := range texts {
-			for _, name := range text.Reads {
-				readers[name] = append(readers[name], reader)
-			}
-		}
-	}
-	return readers
 }
 
 // IsOnlyReadDirectly reports whether the Reads of the project's texts show every read of a variable:

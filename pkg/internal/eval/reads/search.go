@@ -8,9 +8,24 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 )
 
-// withoutMentions returns the names that nothing in the project, or near it, mentions.
+// withoutMentions returns the names that nothing in the project, or near it, mentions. Each name is searched for once,
+// however many inventories set it.
 func (x *Index) withoutMentions(names []string) []string {
-	wanted := newWordSet(names)
+	x.mentionsLock.Lock()
+	defer x.mentionsLock.Unlock()
+	isNew := func(name string) bool { _, isKnown := x.isMentioned[name]; return !isKnown }
+	if fresh := lists.Keep(names, isNew); len(fresh) > 0 {
+		wanted := newWordSet(fresh)
+		x.searchEverywhere(wanted)
+		for _, name := range fresh {
+			x.isMentioned[name] = !wanted.has[name]
+		}
+	}
+	return lists.Keep(names, func(name string) bool { return !x.isMentioned[name] })
+}
+
+// searchEverywhere removes from wanted the words that anything in the project, or near it, mentions.
+func (x *Index) searchEverywhere(wanted *wordSet) {
 	x.searchSources(wanted)
 	m := &mentions{visit: wanted.remove, only: wanted.occursIn, isCode: true}
 	for _, file := range x.project.Files {
@@ -19,7 +34,6 @@ func (x *Index) withoutMentions(names []string) []string {
 		}
 	}
 	x.searchNearby(wanted)
-	return lists.Keep(names, func(name string) bool { return wanted.has[name] })
 }
 
 // searchSources removes from wanted the words that the sources of the project's inventories mention.

@@ -76,8 +76,8 @@ func (x *Index) Unread(inv *project.Inventory) []Setting {
 			return nil
 		}
 		isCandidate := func(s Setting) bool {
-			return !x.IsRead(s.Name) && !strings.HasPrefix(s.Name, "ansible_") && isWord(s.Name) &&
-				!x.isLeftInSample(inv, s)
+			return !strings.HasPrefix(s.Name, "ansible_") && isWord(s.Name) && !x.isLeftInSample(inv, s) &&
+				!x.IsRead(s.Name)
 		}
 		settings := lists.Keep(x.Settings(inv), isCandidate)
 		names := x.withoutMentions(lists.Keep(namesOf(settings), func(name string) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
@@ -71,8 +72,11 @@ func (p *Project) findLoaded() map[string]bool {
 		for _, slot := range program.Plays {
 			if body := program.Body(slot.Play); !seen[body] {
 				seen[body] = true
+				var last *source.File
 				for _, step := range body.Steps {
-					loaded[step.Task.Span.Path()] = true
+					if file := step.Task.Span.File; file != last && file != nil {
+						loaded[file.Path], last = true, file
+					}
 				}
 			}
 		}
