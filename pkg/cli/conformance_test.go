@@ -220,7 +220,7 @@ func (c *recordedCase) checkGraph(t *testing.T) {
 		return
 	}
 	for text, want := range c.want.Patterns {
-		result, err := pattern.Match(inv, pattern.Parse(text))
+		result, err := pattern.Match(inv, pattern.ParseAs(c.release, text))
 		if (err != nil) != (want == nil) {
 			t.Errorf("pattern %q: error %v, but Ansible gives %q", text, err, want)
 		}

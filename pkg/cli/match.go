@@ -16,7 +16,7 @@ import (
 
 // matchHosts returns at least one host, or prints why none matches and fails.
 func (a *app) matchHosts(inv *inventory.Inventory, config *ansiblecfg.Config, text string) ([]inventory.HostID, error) {
-	result, err := pattern.Match(inv, pattern.Parse(text))
+	result, err := pattern.Match(inv, pattern.ParseAs(config.Release, text))
 	names := sync.OnceValue(func() *similar.Index { return nameIndex(inv) })
 	for _, term := range result.Unmatched {
 		a.say("invcheck: %q matches no group and no host%s", term.Name, a.unmatchedHint(inv, term, names))
@@ -61,7 +61,7 @@ func (a *app) unmatchedHint(inv *inventory.Inventory, term pattern.Term, names f
 		}
 	}
 	switch {
-	case !term.IsRegex() && len(pattern.Parse(term.Name)) > 1:
+	case !term.IsRegex() && len(pattern.ParseAs(inv.Release(), term.Name)) > 1:
 		return "; a pattern with a comma is split at commas only"
 	case inv.Open:
 		return "; it may be in a source that was left out"

@@ -99,7 +99,7 @@ type Matches struct {
 // "all" matches every host. It fails for a term that cannot be resolved, such as a bad regular expression or a
 // subscript past the end.
 func (inv *Inventory) Match(hostPattern string) (Matches, error) {
-	result, err := pattern.Match(inv.graph, pattern.Parse(hostPattern))
+	result, err := pattern.Match(inv.graph, pattern.ParseAs(inv.graph.Release(), hostPattern))
 	if err != nil {
 		return Matches{}, errors.New(err.Error()) // The error's type is not part of the API.
 	}

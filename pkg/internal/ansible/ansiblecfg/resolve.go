@@ -85,7 +85,8 @@ func (l *loader) resolve() {
 	}
 	broken := l.rareSetting("false", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "defaults.allow_broken_conditionals")
 	l.TruthyConditions = l.Release.TakesTruthyConditions() || IsTrue(broken.Value)
-	l.CachesFacts = IsPersistentCache(unquote(l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching").Value))
+	cache := l.setting("memory", "ANSIBLE_CACHE_PLUGIN", "defaults.fact_caching")
+	l.CachesFacts = IsPersistentCache(unquote(cache.Value))
 	l.resolvePluginPaths()
 	l.UseExtraVars = l.boolean("ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars")
 	l.GeneratorUsesExtraVars = IsTrue(l.lookUp("false",

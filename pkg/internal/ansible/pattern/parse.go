@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/pyre"
 )
 
@@ -78,6 +80,18 @@ func Parse(text string) []Term {
 	}
 	add(start, len(text))
 	return terms
+}
+
+// ipv6Prefix matches the start of an IPv6 address, up to its double colon.
+var ipv6Prefix = memo.Regexp(`^\[?(?i:[\da-f]{1,4}(:[\da-f]{1,4}){0,5})?::`)
+
+// ParseAs is Parse for any release.
+func ParseAs(r release.Release, text string) []Term {
+	if r.KeepsIPv6PrefixWhole() && strings.Contains(text, "::") && !strings.Contains(text, ",") &&
+		ipv6Prefix().MatchString(text) {
+		return []Term{ParseWhole(strings.TrimRightFunc(text, pyre.IsSpace))}
+	}
+	return Parse(text)
 }
 
 func parseTerm(text string, start int) Term {

@@ -252,11 +252,9 @@ func (b *bodyLinker) includeVars(step *Step) {
 func (b *bodyLinker) varsChoice(step *Step, found candidates) VarsChoice {
 	choice := VarsChoice{Certain: found.certain}
 	for _, path := range found.paths {
-		file := b.reach(path, varsFile, step)
-		choice.Files = append(choice.Files, file)
-		b.body.Opaque = b.body.Opaque || file.Problem != ""
+		choice.Files = append(choice.Files, b.reach(path, varsFile, step))
 	}
-	b.body.Opaque = b.body.Opaque || len(choice.Files) == 0
+	b.body.Opaque = b.body.Opaque || choice.isUnread()
 	return choice
 }
 

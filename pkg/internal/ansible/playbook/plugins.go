@@ -138,14 +138,14 @@ type moduleSearch struct{ name, dir, collections string }
 // EffectsOf returns the hidden effects of a step's task in a play, or nil if it has none.
 func (p *Plugins) EffectsOf(body *Body, step *Step) *Effects {
 	name, collections := step.Task.Module, step.Keywords.collections
+	if step.Loads != nil && step.Loads.isUnread() {
+		return &Effects{SetsFacts: true}
+	}
 	if step.Task.Kind != Other || p.linker == nil {
 		return nil
 	}
-	if role := step.Role; role != nil {
-		collections = append(slices.Clip(collections), role.meta.collections...)
-		if strings.Contains(role.Dir, "ansible_collections") {
-			collections = append(slices.Clip(collections), p.linker.collectionName(source.Dir(source.Dir(role.Dir))))
-		}
+	if step.Role != nil && step.Role.collections != nil {
+		collections = slices.Concat(collections, step.Role.collections)
 	}
 	if p.actions[name] == nil && p.modules[name] == nil && len(collections) == 0 && !strings.Contains(name, ".") {
 		return effectsByName(name)

@@ -24,6 +24,8 @@ type Role struct {
 	Files func() []*File
 
 	meta *File
+	// collections are those in which its tasks' modules are looked for: its own, and those that meta names.
+	collections []string
 	// validations are those of meta/argument_specs.yml, or else of meta.
 	validations map[string]*Task
 	// mainTasks and mainHandlers are "" if there is no such file.
@@ -38,7 +40,10 @@ func (l *Library) Role(dir string) *Role {
 		if path := l.roleFile(dir, "meta", "main"); path != "" {
 			role.meta = l.file(path, metaFile)
 		}
-		role.validations = role.meta.validations
+		role.validations, role.collections = role.meta.validations, role.meta.collections
+		if own := installedCollection(source.Dir(source.Dir(dir))); own != "" {
+			role.collections = append([]string{own}, role.collections...)
+		}
 		if path := l.roleFile(dir, "meta", "argument_specs"); path != "" {
 			role.validations = l.file(path, metaFile).validations
 		}

@@ -202,11 +202,18 @@ func (k *Linker) enclosingCollection(dir string) string {
 	})
 }
 
+// installedCollection returns the name of the collection that is installed in dir, or "".
+func installedCollection(dir string) string {
+	if namespace := source.Dir(dir); filepath.Base(source.Dir(namespace)) == "ansible_collections" {
+		return filepath.Base(namespace) + "." + filepath.Base(dir)
+	}
+	return ""
+}
+
 func (k *Linker) collectionName(dir string) string {
 	return k.names.Get(dir, func() string {
-		namespace := filepath.Dir(dir)
-		if filepath.Base(filepath.Dir(namespace)) == "ansible_collections" {
-			return filepath.Base(namespace) + "." + filepath.Base(dir)
+		if name := installedCollection(dir); name != "" {
+			return name
 		}
 		file, err := k.lib.tree.Read(filepath.Join(dir, "galaxy.yml"))
 		if err != nil {

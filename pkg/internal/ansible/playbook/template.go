@@ -17,11 +17,12 @@ func syntaxOf(arg func(names ...string) *Data) (syntax jinja.Syntax, isKnown boo
 	isKnown = true
 	read := func(name, usual string) string {
 		data := arg(name)
-		literal, ok := data.Literal()
-		if isKnown = isKnown && (ok || data == nil); literal.Source == usual {
+		pieces := piecesOf(data) // A delimiter with braces is often written as {{ '{{{' }}.
+		isWritten := pieces != nil && !slices.ContainsFunc(pieces, func(p piece) bool { return p.hole })
+		if isKnown = isKnown && (isWritten || data == nil); !isWritten || fold(pieces) == usual {
 			return ""
 		}
-		return literal.Source
+		return fold(pieces)
 	}
 	syntax.VariableStart, syntax.VariableEnd = read("variable_start_string", "{{"), read("variable_end_string", "}}")
 	syntax.BlockStart, syntax.BlockEnd = read("block_start_string", "{%"), read("block_end_string", "%}")

@@ -36,6 +36,13 @@ func (r Release) ForgivesPlayName() bool { return r.before219() }
 // MayForgiveUndefined reports whether error_on_undefined_vars can be turned off. Later releases ignore it.
 func (r Release) MayForgiveUndefined() bool { return r.before219() }
 
+// RefusesBareInlineIf reports whether a condition such as `a if b else c` is a syntax error without brackets.
+func (r Release) RefusesBareInlineIf() bool { return r.before219() }
+
+// KeepsIPv6PrefixWhole reports whether a pattern that only starts like an IPv6 address, such as 2001:db8::*,
+// is one term.
+func (r Release) KeepsIPv6PrefixWhole() bool { return r.before219() }
+
 // TriesINIOnTOML reports whether the ini plugin accepts a file that ends in .toml.
 func (r Release) TriesINIOnTOML() bool { return r.before219() }
 

@@ -97,6 +97,9 @@ func (s scope) blame(base probe, f *fault) (blamed, overriding []Definition) {
 			blamed = append(blamed, d)
 		}
 	}
+	if blamed == nil && len(suspects) > maxSuspects {
+		s.play.run.unsearched.add(base.step.Task.Span, overSuspects)
+	}
 	rank := func(d Definition) int {
 		switch {
 		case f.isOperand(d):
@@ -134,7 +137,8 @@ func (f *fault) isKey(d Definition) bool {
 
 // holds reports whether part is whole or is inside it.
 func holds(whole, part any) bool {
-	return value.Equal(whole, part) || slices.ContainsFunc(itemsOf(whole), func(item any) bool { return holds(item, part) })
+	return value.Equal(whole, part) ||
+		slices.ContainsFunc(itemsOf(whole), func(item any) bool { return holds(item, part) })
 }
 
 // itemsOf returns the items of a list or the values of a mapping.
@@ -169,7 +173,8 @@ func hasBeside(whole, key, part any) bool {
 	items := itemsOf(whole)
 	name, isText := key.(string)
 	if m, isMap := whole.(*value.Map); isMap && isText {
-		if _, hasKey := m.Get(name); hasKey && slices.ContainsFunc(items, func(v any) bool { return value.Equal(v, part) }) {
+		_, hasKey := m.Get(name)
+		if hasKey && slices.ContainsFunc(items, func(v any) bool { return value.Equal(v, part) }) {
 			return true
 		}
 	}

@@ -209,7 +209,7 @@ func (s scope) template(text *playbook.Text) any {
 
 // condition returns a text's jinja.Truth, or the jinja.Undefined on which it fails.
 func (s scope) condition(text *playbook.Text) any {
-	if text.Expr == nil {
+	if text.Expr == nil || s.jinja.Release.RefusesBareInlineIf() && isBareInlineIf(text) {
 		return jinja.Unknown{}
 	}
 	return s.render(text, func(s scope) any {
@@ -224,6 +224,12 @@ func (s scope) condition(text *playbook.Text) any {
 		}
 		return truth
 	})
+}
+
+func isBareInlineIf(condition *playbook.Text) bool {
+	_, isInlineIf := condition.Expr.(*jinja.Cond)
+	start, _ := condition.Expr.Pos()
+	return isInlineIf && start == 0
 }
 
 // conditions lowers level by each condition in turn. Like Task._resolve_conditional, it stops at the first that is

@@ -23,6 +23,7 @@ type recorded struct {
 	lines map[string][][]string
 	// byTask is set when failures have the place of their task, and not of the lookup.
 	byTask      bool
+	follower    *flow.Follower
 	run         *flow.Run
 	differences []string
 }
@@ -92,7 +93,8 @@ func followAs(t *testing.T, followed release.Release, header, archive string) *r
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.run = flow.NewFollower(w.Projects[0]).Follow(t.Context(), w.Projects[0].Pairs[0], flow.Options{})
+	r.follower = flow.NewFollower(w.Projects[0])
+	r.run = r.follower.Follow(t.Context(), w.Projects[0].Pairs[0], flow.Options{})
 	return r
 }
 

@@ -25,10 +25,12 @@ func (h handedDown) conditions(step *playbook.Step) []*playbook.Text {
 // handDown returns the steps of a play at which it matters that conditions are handed down, or nil.
 func (f *Follower) handDown(body *playbook.Body) handedDown {
 	var handed handedDown
-	for _, step := range body.Steps {
-		if _, isInside := handed[step]; isInside || !f.readsInnerVars(body, step) {
+	for i := 0; i < len(body.Steps); i++ {
+		step := body.Steps[i]
+		if step.End == i+1 || step.Task.Executes() || !f.readsVarsOf(step.Task.When, body.Steps[i+1:step.End]) {
 			continue
 		}
+		i = step.End - 1
 		if handed == nil {
 			handed = handedDown{}
 		}
@@ -45,15 +47,15 @@ func (f *Follower) handDown(body *playbook.Body) handedDown {
 	return handed
 }
 
-// readsInnerVars reports whether a step hands down a condition that may read the vars of a step inside it.
-func (f *Follower) readsInnerVars(body *playbook.Body, step *playbook.Step) bool {
-	if step.End == step.Index+1 || step.Task.Executes() {
+// readsVarsOf reports whether some conditions may read the vars or the loop of one of steps.
+func (f *Follower) readsVarsOf(conditions []*playbook.Text, steps []*playbook.Step) bool {
+	hasVars := func(step *playbook.Step) bool { return step.Task.Vars != nil }
+	if len(conditions) == 0 || !slices.ContainsFunc(steps, hasVars) {
 		return false
 	}
-	for _, text := range step.Task.When {
+	for _, text := range conditions {
 		for _, name := range f.taskVarsRead.Get(text, func() []string { return f.project.Index.TaskVarsRead(text) }) {
-			defines := func(inner *playbook.Step) bool { return inner.Task.Vars[name] != nil }
-			if slices.ContainsFunc(body.Steps[step.Index+1:step.End], defines) {
+			if slices.ContainsFunc(steps, func(step *playbook.Step) bool { return step.Task.Vars[name] != nil }) {
 				return true
 			}
 		}

@@ -32,7 +32,7 @@ func (s scope) matching(texts []string) any {
 		if strings.Contains(text, unknownPart) {
 			return jinja.Unknown{}
 		}
-		terms = append(terms, pattern.Parse(text)...)
+		terms = append(terms, pattern.ParseAs(s.play.release(), text)...)
 	}
 	s.groupReads++
 	isTooSlow := func(term pattern.Term) bool { return errors.Is(s.state().selectTerm(term).Err, pyre.ErrTimeLimit) }

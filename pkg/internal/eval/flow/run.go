@@ -37,7 +37,9 @@ type Follower struct {
 // NewFollower returns a follower for p.
 func NewFollower(p *project.Project) *Follower {
 	f := &Follower{project: p}
-	f.plugins = sync.OnceValue(func() *playbook.Plugins { return playbook.NewPlugins(p.Programs, p.Config.PluginPaths) })
+	f.plugins = sync.OnceValue(func() *playbook.Plugins {
+		return playbook.NewPlugins(p.Programs, p.Config.PluginPaths)
+	})
 	f.connectionLookups = sync.OnceValue(func() []string {
 		return lists.Keep(connectionVariables, func(name string) bool { return !p.Index.VariableNeeds(name).Empty() })
 	})

@@ -186,7 +186,7 @@ func (s scope) undefined(name string) any {
 		return filepath.Base(s.step.Role.Dir)
 	case playbook.IsBuiltIn(name):
 		return jinja.Unknown{}
-	case s.host != nil && (s.play.Body.Opaque || s.hasHiddenVars()):
+	case s.host != nil && (s.play.Body.Opaque || s.play.Unread != nil || s.hasHiddenVars()):
 		return jinja.Unknown{}
 	}
 	return jinja.Undefined{Name: name, Cause: s.unsetCause(name)}

@@ -33,7 +33,7 @@ type selection struct {
 
 func (p *Play) selectHosts() {
 	for _, text := range p.renderPattern() {
-		for _, term := range pattern.Parse(text) {
+		for _, term := range pattern.ParseAs(p.release(), text) {
 			p.Terms = append(p.Terms, p.term(term))
 		}
 	}
@@ -69,7 +69,7 @@ func (p *Play) renderPattern() (texts []string) {
 func (p *Play) term(parsed pattern.Term) Term {
 	term := Term{Term: parsed, Span: p.Play.Hosts.Span(), Vague: strings.Contains(parsed.Text, unknownPart)}
 	if term.Vague {
-		term.Term = pattern.Parse(globOf(parsed.Text))[0]
+		term.Term = pattern.ParseAs(p.release(), globOf(parsed.Text))[0]
 	}
 	written := slices.IndexFunc(p.Play.Terms, func(use *playbook.Use) bool {
 		return use.Term.Op == term.Op &&

@@ -39,6 +39,9 @@ func (p *Play) passingImports() Reach {
 		if len(outer.When) == 0 {
 			continue
 		}
+		if p.run.follower.readsVarsOf(outer.When, p.Body.Steps) { // Each task may come to its own answer.
+			return hosts.atMost(Possible)
+		}
 		var passed Reach
 		p.forClasses(hosts, Dormant, func(e *evaluation, level Level) {
 			level = e.scopeAt(nil).conditions(outer.When, level)

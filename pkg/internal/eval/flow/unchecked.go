@@ -49,6 +49,7 @@ const (
 	overItems
 	overTextSteps
 	overSearchSteps
+	overSuspects
 	afterOpenSetFact
 )
 
@@ -61,10 +62,13 @@ func (o omission) String() string {
 	case overSearchSteps:
 		return fmt.Sprintf("takes more than the limit of %d steps or %d faults, so the values of some hosts or items "+
 			"are not checked", searchSteps, maxFaults)
+	case overSuspects:
+		return fmt.Sprintf("may fail, and reads more than the limit of %d values that could be the cause", maxSuspects)
 	case afterOpenSetFact:
 		return "sets a fact whose name is not known until the run, so the values that later tasks read are not checked"
 	}
-	return fmt.Sprintf("takes more to evaluate than the limit of %d steps, or of %v for regexes", MaxSteps, pyre.TimeLimit)
+	return fmt.Sprintf("takes more to evaluate than the limit of %d steps, or of %v for regexes",
+		MaxSteps, pyre.TimeLimit)
 }
 
 // unsearched is the tasks that the searches for failing values have not covered. It is safe for concurrent use.
@@ -92,7 +96,7 @@ func (u *unsearched) add(task source.Span, why omission) {
 
 // leaveOut records that a search for failing values does not cover the scope's task.
 func (s scope) leaveOut(why omission) {
-	if s.probe != nil && !s.probe.confirms && s.step.Task.Span.File != nil {
+	if s.probe != nil && s.step.Task.Span.File != nil {
 		s.play.run.unsearched.add(s.step.Task.Span, why)
 	}
 }

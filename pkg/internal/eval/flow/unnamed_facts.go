@@ -40,12 +40,10 @@ func (p *Play) computeFactNames(step *playbook.Step) {
 	}
 }
 
-// passModule follows a task whose module does more than its arguments show.
+// passModule follows a task whose module does more than its arguments show. Any of the play's hosts is taken to get its
+// facts, which spares evaluating its conditions.
 func (p *Play) passModule(step *playbook.Step, effects *playbook.Effects) {
-	if p.passing(step).Best() < Possible {
-		return
-	}
-	if effects.AddsGroups {
+	if effects.AddsGroups && p.passing(step).Best() >= Possible {
 		p.run.noteUnread(&playbook.Unread{Kind: playbook.ActionPlugin, Name: step.Task.Module, Span: step.Task.Span})
 	}
 	isSame := func(earlier *unnamedFacts) bool {

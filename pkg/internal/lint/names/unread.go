@@ -61,11 +61,10 @@ func surelyMisses(run *flow.Run, name string) bool {
 
 // missesBeforeUnread reports whether a run misses a name before it gets to any part that cannot be read.
 func missesBeforeUnread(run *flow.Run, name string) bool {
-	isInPattern := func(play *flow.Play) bool {
-		return play.Unread == nil && slices.ContainsFunc(play.Terms, func(term flow.Term) bool { return term.Name == name })
-	}
-	return slices.ContainsFunc(run.Failures, func(f *flow.Failure) bool { return f.Group == name && f.Unread == nil }) ||
-		slices.ContainsFunc(run.Plays, isInPattern)
+	isNamed := func(term flow.Term) bool { return term.Name == name }
+	isInPattern := func(play *flow.Play) bool { return play.Unread == nil && slices.ContainsFunc(play.Terms, isNamed) }
+	failsOnIt := func(f *flow.Failure) bool { return f.Group == name && f.Unread == nil }
+	return slices.ContainsFunc(run.Failures, failsOnIt) || slices.ContainsFunc(run.Plays, isInPattern)
 }
 
 // mayHaveLost reports whether an error in a source is about a name, or makes Ansible drop a part that contains it.
