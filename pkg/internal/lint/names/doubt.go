@@ -238,7 +238,11 @@ func (p *Project) IdleDoubt(run *flow.Run) diag.Doubt {
 	}
 	for _, play := range run.Plays {
 		for _, term := range play.Terms {
-			if p.In(run, term.Name).Status == Empty && p.wordDoubt(term.Name).Exists() {
+			switch {
+			case p.In(run, term.Name).Status != Empty:
+			case run.Inventory.InactiveKind == convention.Example:
+				return diag.NotInUse.Because("the inventory is an example, whose users add the hosts")
+			case p.wordDoubt(term.Name).Exists():
 				return p.wordDoubt(term.Name)
 			}
 		}

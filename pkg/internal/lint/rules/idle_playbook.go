@@ -35,7 +35,7 @@ db1
 		Limits: "Templated patterns are not checked. A playbook that you do not name, other than a main one such as " +
 			"`site.yml`, gets a note if its group is optional or in another inventory, or if nothing says that it is " +
 			"run with this inventory. Any playbook that you do not name gets a note if a file that invcheck does " +
-			"not interpret, such as Terraform, has the name of its empty group.",
+			"not interpret, such as Terraform, has the name of its empty group, or if the inventory is an example.",
 	},
 	run: func(p *pass) {
 		getsNoHosts := func(run *flow.Run) bool { return !getsHosts(run) }

@@ -131,6 +131,10 @@ func (p *pass) failure(run *flow.Run, failure *flow.Failure) (diag.Finding, bool
 	switch failure.Level {
 	case flow.Sure:
 		f.Certainty = diag.CertainIfRun
+	case flow.Possible:
+		if run.Inventory.Generated != nil && p.In(run, f.Name).Status != names.Nowhere {
+			doubtOf = p.DormantDoubt // A scenario need not have the groups of a feature that it may not switch on.
+		}
 	case flow.Dormant:
 		doubtOf = p.DormantDoubt
 		if failure.MinHosts > 0 {

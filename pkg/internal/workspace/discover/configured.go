@@ -78,8 +78,8 @@ func findSamplesOfAbsent(l *layout, found []*project.Inventory) {
 	}
 }
 
-// IgnoredOriginal returns the path that ansible.cfg names and that is kept out of git, if inv is checked in its place
-// as its sample. Otherwise it returns "". That inventory may have names which its sample never got.
+// IgnoredOriginal returns the path or glob of an inventory that is kept out of git, if inv is checked in its place as
+// its sample. Otherwise it returns "". That inventory may have names which its sample never got.
 func (w *Workspace) IgnoredOriginal(inv *project.Inventory) string {
 	if inv.Evidence != diag.Inactive || !w.hasSearched {
 		return ""
@@ -88,6 +88,9 @@ func (w *Workspace) IgnoredOriginal(inv *project.Inventory) string {
 		if isSampleOf(inv, inv.Home, path) && w.MayAppear(path) {
 			return path
 		}
+	}
+	if dir := w.ignoredSiblings(inv); dir != "" {
+		return filepath.Join(dir, "*")
 	}
 	return ""
 }

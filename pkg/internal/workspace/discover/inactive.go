@@ -95,10 +95,23 @@ func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.I
 		return convention.Skeleton
 	case !isMain && !inv.Open && inv.HasOnlyLocalhost():
 		return convention.Helper
+	case w.ignoredSiblings(inv) != "":
+		return convention.Example
 	case w.isStray(inv):
 		return convention.Stray
 	}
 	return ""
+}
+
+// ignoredSiblings returns the folder around an inventory that has no group, if git ignores new inventories there.
+// The real ones are then kept out of git, and this one only shows the layout. Otherwise it returns "".
+func (w *Workspace) ignoredSiblings(inv *project.Inventory) string {
+	dir := filepath.Dir(inv.Name)
+	if !inv.IsComplete() || len(inv.AsRead.Errors()) > 0 || !convention.HoldsEnvironments(filepath.Base(dir)) ||
+		len(ownGroups(inv)) > 0 || w.MayAppear(inv.Name) || !w.MayAppear(filepath.Join(dir, "another")) {
+		return ""
+	}
+	return dir
 }
 
 // isStray reports whether an inventory is in a place where nobody would run Ansible with it, such as the input of
