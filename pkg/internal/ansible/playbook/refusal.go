@@ -126,3 +126,6 @@ func (b *Body) includedFile(step *Step) *File {
 	}
 	return nil
 }
+
+// FileArg returns the name of the file that an include takes, or nil.
+func (t *Task) FileArg() *Data { return t.Args.Get(freeForm, "file") }

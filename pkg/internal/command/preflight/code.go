@@ -1,7 +1,10 @@
 package preflight
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -20,6 +23,7 @@ func (k *checker) checkCode() {
 	for _, play := range k.run.Plays {
 		isLoaded := func(r playbook.Refusal) bool { return isSurelyLoaded(play, r.Step) }
 		refusals = append(refusals, lists.Keep(play.Body.Refusals(), isLoaded)...)
+		k.checkIncludedVars(play)
 	}
 	var encrypted []string
 	for _, refusal := range refusals {
@@ -31,6 +35,32 @@ func (k *checker) checkCode() {
 		}
 	}
 	k.checkEncrypted(encrypted)
+}
+
+// checkIncludedVars fails for an include_vars that surely runs and whose file does not exist. It only warns if other
+// code names the file, and so may write it first.
+func (k *checker) checkIncludedVars(play *flow.Play) {
+	for _, step := range play.Body.Steps {
+		if step.Loads == nil || !step.Loads.Certain || len(step.Loads.Files) > 0 || !isSurelyLoaded(play, step) {
+			continue
+		}
+		name, isLiteral := step.Task.FileArg().Literal()
+		if !isLiteral || step.Task.HasFailedWhen || filepath.IsAbs(name.Source) || strings.ContainsAny(name.Source, "~$") {
+			continue
+		}
+		mentions := 0
+		for _, file := range k.Projects[0].Files {
+			if file.Source != nil {
+				mentions += strings.Count(file.Source.Text, filepath.Base(name.Source))
+			}
+		}
+		message := fmt.Sprintf("%s: the included file %q does not exist", k.place(name.Span()), name.Source)
+		if mentions > 1 {
+			k.warnings = append(k.warnings, message+", so the run fails unless a task writes it first")
+		} else {
+			k.failf("%s", message)
+		}
+	}
 }
 
 // isSurelyLoaded reports whether Ansible loads what a step names. It loads imports with the playbook, and an include

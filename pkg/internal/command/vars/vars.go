@@ -127,18 +127,21 @@ func Run(ctx context.Context, r Request) (*Report, error) {
 		path := r.Inventory.Snapshot.Path
 		unchecked = append(unchecked, diag.Unchecked{Path: path, Reason: reason, Kind: diag.NotRun})
 	}
-	if r.Pair == nil { // Like ansible-inventory, use the working directory as the playbook's folder.
-		e.variables = run.Variables(cmp.Or(r.Inventory.Config.PlaybookDir, r.Dir), h)
+	// With no playbook, the working directory stands for its folder, as it does for ansible-inventory.
+	playbookDir := cmp.Or(r.Inventory.Config.PlaybookDir, r.Dir)
+	if r.Pair == nil {
+		e.variables = run.Variables(playbookDir, h)
 	} else {
 		i, err := e.choosePlay(run, h)
 		if err != nil {
 			return nil, err
 		}
 		play := run.Plays[i]
-		e.variables = play.Variables(h)
+		e.variables, playbookDir = play.Variables(h), play.Body.Dir
 		result.Play = &Play{i + 1, diag.MaskMessage(play.Play.Name), report.PlaceOf(r.Dir, play.Play.Span)}
 		unchecked = append(unchecked, unfollowed(run, i)...)
 	}
+	unchecked = append(unchecked, r.Inventory.UnrunVarsPlugins(playbookDir)...)
 	e.masker = secret.ForHost(e.variables)
 	e.gather()
 	names := r.Names

@@ -70,6 +70,10 @@ func (d Definition) Source() string {
 		return "vars of role " + filepath.Base(d.Owner)
 	case SetFact:
 		if d.code.Data == nil {
+			if name, _ := d.step.Task.Args.Get("name").Literal(); d.step.Task.Kind == playbook.IncludeVars &&
+				name.Source == d.Name {
+				return originWords[IncludeVars]
+			}
 			return "register"
 		}
 	}

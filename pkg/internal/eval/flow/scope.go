@@ -146,6 +146,8 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 		return s.factValue(d)
 	case d.Origin == AddHost:
 		return d.given
+	case s.mergesByItself(d):
+		return s.mergedByInclude(d)
 	case d.listed == nil:
 		return data(d.code.Data)
 	}
@@ -157,7 +159,7 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 
 // factValue computes a fact in the scope of the task that set it.
 func (s scope) factValue(d Definition) any {
-	then := scope{evaluation: s.evaluation, play: d.play, step: d.step, host: s.host}
+	then := s.at(d)
 	risks := len(s.jinja.Risks)
 	value := s.jinja.Force(then.data(d.code.Data))
 	s.jinja.Risks = s.jinja.Risks[:risks] // They are the fault of the task that set the fact, not of its readers.

@@ -85,10 +85,15 @@ func (v Variables) WrittenBy(definitions []Definition) (written any, merged bool
 		return written
 	}
 	winner := valueOf(all[0])
-	if _, isMap := winner.(*value.Map); !isMap || !v.scope.merges() {
+	switch _, isMap := winner.(*value.Map); {
+	case isMap && v.scope.merges():
+		written = merge(all, valueOf)
+	case isMap && v.scope.mergesByItself(all[0]):
+		earlier, _ := Variables{v.scope.at(all[0])}.Written(all[0].Name)
+		written = value.Merge(earlier, winner)
+	default:
 		return winner, false
 	}
-	written = merge(all, valueOf)
 	return written, countLeaves(written) > countLeaves(winner)
 }
 

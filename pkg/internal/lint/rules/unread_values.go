@@ -10,7 +10,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 )
 
@@ -34,17 +33,13 @@ func (p *pass) unreadVariables(failure *flow.ValueFailure) string {
 	if file := encryptedRoleVars(failure); file != "" {
 		return p.rel(file)
 	}
-	for _, plugin := range run.Inventory.Config.VarsPlugins {
-		if jinja.ShortName(plugin) != "host_group_vars" {
-			return "the vars plugin " + plugin
+	if plugins := run.Inventory.UnrunVarsPlugins(failure.Play.Body.Dir); len(plugins) > 0 {
+		if plugins[0].Name != "" {
+			return "the vars plugin " + plugins[0].Name
 		}
+		return p.rel(plugins[0].Path)
 	}
 	dirs := append(slices.Clone(run.Inventory.VarsDirs), failure.Play.Body.Dir)
-	for _, dir := range dirs {
-		if plugins := filepath.Join(dir, "vars_plugins"); p.Tree().IsDir(plugins) {
-			return p.rel(plugins)
-		}
-	}
 	file, asked := "", 0
 	for h := range failure.Hosts.All() {
 		if file = p.ignoredVarsOf(failure, h, dirs); file == "" {
