@@ -26,6 +26,23 @@ func Unchanged(w *discover.Workspace, outcome *check.Outcome) *State {
 
 // Examine checks what a request asks for in tree, which holds the project after plan.
 func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*State, error) {
+	s, err := load(ctx, request, plan, tree)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.check(ctx)
+}
+
+// check gives a loaded state its Outcome, unless it has one.
+func (s *State) check(ctx context.Context) (err error) {
+	if s.Outcome == nil {
+		s.Outcome, err = check.Run(ctx, s.Workspace)
+	}
+	return err
+}
+
+// load is Examine without the check.
+func load(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*State, error) {
 	follow := func(paths []string) []string {
 		paths = slices.Clone(paths)
 		for i, path := range paths {
@@ -36,19 +53,13 @@ func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tr
 		return paths
 	}
 	request.Tree = tree
-	request.Paths, request.Sources, request.Playbooks = follow(
-		request.Paths,
-	), follow(
-		request.Sources,
-	), follow(
-		request.Playbooks,
-	)
+	request.Paths, request.Sources = follow(request.Paths), follow(request.Sources)
+	request.Playbooks = follow(request.Playbooks)
 	w, err := discover.Open(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := check.Run(ctx, w)
-	return &State{plan, w, outcome}, err
+	return &State{Plan: plan, Workspace: w}, nil
 }
 
 // findingKey identifies a finding across renames and moves.

@@ -23,7 +23,7 @@ type attempt struct {
 	corrected []string
 	// edited counts the names that the fixes replace on each line.
 	edited map[editedLine]int
-	// wider are checks of more than the request asks for, by the folder that they start in. They are made lazily.
+	// wider have more than the request asks for, by the folder that they start in. They are loaded and checked lazily.
 	wider map[string]*State
 }
 

@@ -29,13 +29,20 @@ func (f *fixer) harms(start, t *attempt, candidates []*candidate) []harm {
 		if len(harms) > 0 {
 			break
 		}
-		before, err := f.checkWider(start, dir)
-		if errors.Is(err, discover.ErrNothingToCheck) {
+		before, err := f.loadWider(start, dir)
+		if errors.Is(err, discover.ErrNothingToCheck) || err == nil && !reachesBeyond(t, start.State, before) {
 			continue
-		} else if err != nil {
+		}
+		if err == nil {
+			err = before.check(f.ctx)
+		}
+		if err != nil {
 			return []harm{{reason: "the rest of the project cannot be checked: " + err.Error()}}
 		}
-		after, err := f.checkWider(t, dir)
+		after, err := f.loadWider(t, dir)
+		if err == nil {
+			err = after.check(f.ctx)
+		}
 		if err != nil {
 			return []harm{{reason: "the project would no longer load: " + err.Error()}}
 		}
@@ -44,14 +51,14 @@ func (f *fixer) harms(start, t *attempt, candidates []*candidate) []harm {
 	return harms
 }
 
-// checkWider checks everything under dir, with an attempt's fixes made.
-func (f *fixer) checkWider(t *attempt, dir string) (*State, error) {
+// loadWider loads everything under dir, with an attempt's fixes made.
+func (f *fixer) loadWider(t *attempt, dir string) (*State, error) {
 	if t.wider[dir] != nil {
 		return t.wider[dir], nil
 	}
 	first := f.first.Request
 	request := discover.Request{Dir: dir, Getenv: first.Getenv, RuleNames: first.RuleNames, Release: first.Release}
-	s, err := Examine(f.ctx, request, t.Plan, t.Workspace.Tree)
+	s, err := load(f.ctx, request, t.Plan, t.Workspace.Tree)
 	if err != nil {
 		return nil, err
 	}

@@ -49,11 +49,13 @@ var (
 // noteHints records the hints in a file. name is its path from the root.
 func (f *finder) noteHints(file *source.File, name string) {
 	text := file.Text
-	if ruleFileName().MatchString(name) {
+	if ruleFileName().MatchString(path.Ext(name)) {
 		f.notePathRules(file)
 		return
 	}
-	if documentName().MatchString(name) {
+	isPython := path.Ext(name) == ".py"
+	if !isPython && !strings.Contains(text, "_vars/") && !strings.Contains(text, "ansible") ||
+		documentName().MatchString(name) {
 		return
 	}
 	if strings.Contains(text, "_vars/") {
@@ -61,7 +63,7 @@ func (f *finder) noteHints(file *source.File, name string) {
 			f.hints = append(f.hints, hint{file.Path, at[0], at[1], varsGlob})
 		}
 	}
-	if path.Ext(name) == ".py" {
+	if isPython {
 		f.notePlugin(file, name)
 	}
 	if !strings.Contains(text, "ansible") || !isScript(name, text) && !programName().MatchString(name) {

@@ -242,8 +242,14 @@ var selection = memo.Regexp(`\b(?:group_names|groups(?:\.keys\(\))?)(?:\s*\|\s*(
 	`\s*\|\s*(?:select|reject)` +
 	`\(\s*\\?['"]+(match|search|regex)\\?['"]+\s*,\s*\\?['"]+([^'"]*[^'"\\])`)
 
+// These start with fixed text, so they rule out a file far faster than the whole patterns do.
+var (
+	partOfSelection     = memo.Regexp(`ect\(\s*\\?['"]+(match|search|regex)`)
+	partOfTemplatedTest = memo.Regexp(`\}\}[\w.-]*\\?['"]+\s+(not\s+)?in\s+group`)
+)
+
 func (b *builder) inSelections(file *source.File) {
-	if !strings.Contains(file.Text, "select") && !strings.Contains(file.Text, "reject") {
+	if !partOfSelection().MatchString(file.Text) {
 		return
 	}
 	for _, at := range selection().FindAllStringSubmatchIndex(file.Text, -1) {
@@ -261,7 +267,7 @@ var templatedTest = memo.Regexp(`['"]([\w.-]*(?:\{\{[^{}\n]*\}\}[\w.-]*)+)\\?['"
 	`\s+(?:not\s+)?in\s+(?:group_names|groups)\b[^.\[]`)
 
 func (b *builder) inTemplatedTests(file *source.File) {
-	if !strings.Contains(file.Text, " in group") {
+	if !partOfTemplatedTest().MatchString(file.Text) {
 		return
 	}
 	for _, at := range templatedTest().FindAllStringSubmatchIndex(file.Text, -1) {

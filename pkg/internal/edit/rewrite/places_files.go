@@ -14,6 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
@@ -301,16 +302,16 @@ func (f *finder) readUnreached() map[*project.Project][]*playbook.File {
 	return code
 }
 
-// groupsInJinja is group_names or groups inside a tag or a condition.
-var groupsInJinja = memo.Regexp(`(\{[{%][^}]*|when:.*)\b(group_names|groups)\b`)
+// readOfGroups is group_names, or groups as Jinja would have it.
+var readOfGroups = memo.Regexp(`group(_names|s\s*[|.\[)}%-])`)
 
 // isLooseCode reports whether a file that no project loads uses groups. A task whose src or file is not known until
 // the run may reach it.
 func isLooseCode(name, text string) bool {
-	return (strings.Contains(text, groupNamesVar) || strings.Contains(text, "groups")) &&
-		!documentName().MatchString(strings.TrimSuffix(name, ".html")) && !convention.IsBackup(path.Base(name)) &&
-		!programName().MatchString(name) && !ciName().MatchString(name) && !isUnder(name, convention.IsTestFolder) &&
-		groupsInJinja().MatchString(text)
+	return (jinja.IsTemplated(text) || strings.Contains(text, "when:")) && !isUnder(name, convention.IsTestFolder) &&
+		readOfGroups().MatchString(text) && !convention.IsBackup(path.Base(name)) &&
+		!documentName().MatchString(strings.TrimSuffix(name, ".html")) &&
+		!programName().MatchString(name) && !ciName().MatchString(name)
 }
 
 func (f *finder) readLooseCode() (files []*playbook.File) {

@@ -123,7 +123,8 @@ var (
 
 func isScript(name, text string) bool {
 	isProgram := strings.HasPrefix(text, "#!") && !mayBeTemplate(name)
-	return (isProgram || scriptName().MatchString(name) || ciName().MatchString(name)) &&
+	mayBeCI := strings.HasPrefix(name, ".") || strings.Contains(name, "/.") || strings.HasSuffix(name, "-pipelines.yml")
+	return (isProgram || scriptName().MatchString(path.Base(name)) || mayBeCI && ciName().MatchString(name)) &&
 		!copiedToHosts().MatchString(name) && !documentName().MatchString(name)
 }
 

@@ -100,6 +100,8 @@ type nameSearch struct {
 	seen        map[nameRead]bool
 	assignments memo.Map[string, map[string][]string]
 	loops       map[loopVariable][]*playbook.Text
+	secretPaths memo.Map[string, bool]
+	written     memo.Map[*playbook.Data, any]
 	// The project's index lacks the variables on the hosts' own lines. These two look for them on the first call.
 	inlineNames func() map[string]bool
 	hostValues  func() map[string][]any
@@ -111,16 +113,18 @@ type loopVariable struct {
 	name string
 }
 
-// nameRead is an expression, and whether its result is known to be a secret.
+// nameRead is an expression whose value, or a part of it, becomes a name.
 type nameRead struct {
 	expression string
-	isSecret   bool
+	// outer is the expression that picks the part, or "".
+	outer    string
+	isSecret bool
 }
 
 func (s *nameSearch) search() {
 	for _, file := range s.Files {
 		for _, task := range file.Routed {
-			if loop := task.Loop; loop != nil && loop.Items != nil && len(loop.Items.Texts) > 0 {
+			if loop := task.Loop; loop != nil && loop.Items != nil {
 				at := loopVariable{file, loop.Var}
 				if task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole {
 					at.file = nil
@@ -140,7 +144,7 @@ func (s *nameSearch) search() {
 		for _, group := range inv.Groups() {
 			for _, m := range group.Mentions {
 				if m.Kind == inventory.Computed {
-					s.follow(m.Span.Text(), false)
+					s.follow(nameRead{expression: m.Span.Text()})
 				}
 			}
 		}
@@ -149,19 +153,19 @@ func (s *nameSearch) search() {
 
 func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
 	expression := cmp.Or(use.Var, use.Span.Text())
-	if s.follow(expression, false); use.Default && diag.IsSecretKey(use.Var) {
+	if s.follow(nameRead{expression: expression}); use.Default && diag.IsSecretKey(use.Var) {
 		s.add(use.Var, use.Name)
 	}
 	for _, word := range wordsOf(expression) {
-		loops := s.loops[loopVariable{file, word}]
-		if len(loops) == 0 {
+		loops, hasOwn := s.loops[loopVariable{file, word}]
+		if !hasOwn {
 			loops = s.loops[loopVariable{nil, word}]
 		}
 		for _, items := range loops {
-			s.follow(items.Source+" "+expression, false)
+			s.follow(nameRead{expression: items.Source, outer: expression})
 		}
 		for _, source := range s.assignmentsIn(use.In.Source)[word] {
-			s.follow(source+" "+expression, false)
+			s.follow(nameRead{expression: source, outer: expression})
 		}
 	}
 }
@@ -214,53 +218,65 @@ func (s *nameSearch) findHostValues() map[string][]any {
 }
 
 // follow takes each word of an expression for a variable, and for a key of the others.
-func (s *nameSearch) follow(expression string, isSecret bool) {
-	if s.seen[nameRead{expression, isSecret}] {
+func (s *nameSearch) follow(read nameRead) {
+	if s.seen[read] {
 		return
 	}
-	s.seen[nameRead{expression, isSecret}] = true
-	words := wordsOf(expression)
-	for _, name := range words {
+	s.seen[read] = true
+	keys := lists.Unique(wordsOf(read.expression + " " + read.outer))
+	for _, name := range wordsOf(read.expression) {
 		if playbook.IsBuiltIn(name) && !strings.HasPrefix(name, "ansible_") {
 			continue
 		}
-		isSecret := isSecret || diag.IsSecretKey(name)
+		at := nameValue{name, keys, cmp.Or(read.outer, read.expression), read.isSecret || diag.IsSecretKey(name)}
 		for _, v := range s.Index.Definitions(name) {
-			if v.Data != nil {
-				s.visit(name, v.Data.Written(), isSecret || isSecretPath(v.Span().Path(), true), words)
+			if at, path := at, v.Span().Path(); v.Data != nil {
+				at.isSecret = at.isSecret || s.secretPaths.Get(path, func() bool { return isSecretPath(path, true) })
+				s.visit(s.written.Get(v.Data, v.Data.Written), at)
 			}
 		}
-		if isSecret && s.inlineNames()[name] {
+		if at.isSecret && s.inlineNames()[name] {
 			for _, v := range s.hostValues()[name] {
-				s.visit(name, v, true, words)
+				s.visit(v, at)
 			}
 		}
 	}
 }
 
-// visit records the secrets in the value of a variable or a key. Of a mapping it takes the keys that are among words,
-// or all if none is.
-func (s *nameSearch) visit(name string, v any, isSecret bool, words []string) {
+// nameValue describes the value of a variable or a key.
+type nameValue struct {
+	name string
+	// keys are those that may be read in the value, and outer is as in nameRead.
+	keys     []string
+	outer    string
+	isSecret bool
+}
+
+// visit records the secrets in a value. Of a mapping it takes the keys that are read, or all if none is.
+func (s *nameSearch) visit(v any, at nameValue) {
 	switch v := v.(type) {
 	case []any:
 		for _, item := range v {
-			s.visit(name, item, isSecret, words)
+			s.visit(item, at)
 		}
 	case *value.Map:
-		hasKey := func(word string) bool { _, ok := v.Get(word); return ok }
-		takesAll := !slices.ContainsFunc(words, hasKey)
-		for key, inner := range v.All() {
-			if text, _ := value.AsText(key); slices.Contains(words, text) {
-				s.visit(text, inner, isSecret || isSecretEntry(v, key), words)
-			} else if takesAll {
-				s.visit(name, inner, isSecret, words)
+		hasKey := false
+		for _, key := range at.keys {
+			if inner, ok := v.Get(key); ok {
+				hasKey = true
+				s.visit(inner, nameValue{key, at.keys, "", at.isSecret || isSecretEntry(v, key)})
+			}
+		}
+		for _, inner := range v.All() {
+			if !hasKey {
+				s.visit(inner, at)
 			}
 		}
 	default:
 		if text, _ := value.AsText(v); jinja.IsTemplated(text) {
-			s.follow(text, isSecret && passwordName().MatchString(name))
-		} else if isSecret {
-			s.add(name, text)
+			s.follow(nameRead{text, at.outer, at.isSecret && passwordName().MatchString(at.name)})
+		} else if at.isSecret {
+			s.add(at.name, text)
 		}
 	}
 }
