@@ -152,8 +152,11 @@ func (b *bodyLinker) isRepeat(role *Role, entry *Task, step *Step) bool {
 }
 
 // maySkipAllTasks reports whether a host may skip every task of the role that a step uses. Ansible then does not count
-// the role as run.
+// the role as run. A role with dependencies gets only one more turn, or those that share some would multiply.
 func (b *bodyLinker) maySkipAllTasks(entry *Step) (hasTasks bool) {
+	if entry.Earlier != nil && len(entry.Role.meta.taskList) > 0 {
+		return false
+	}
 	for i := entry.Index + 1; i < entry.End; i++ {
 		switch step := b.body.Steps[i]; {
 		case step.Role != entry.Role:

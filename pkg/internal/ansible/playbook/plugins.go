@@ -99,6 +99,9 @@ func addNames(set *map[string]bool, names ...string) {
 // textOf joins the text of those files that can be read.
 func (p *Plugins) textOf(paths ...string) (text string) {
 	for _, path := range paths {
+		if !p.linker.lib.tree.IsFile(path) {
+			continue
+		}
 		if file, err := p.linker.lib.tree.Read(path); err == nil {
 			text += file.Text + "\n"
 		}

@@ -35,8 +35,9 @@ web1
     - debug: msg="{{ hostvars[groups.db[0]].ansible_fqdn }}"
 `,
 		Limits: "Only the common facts of the `setup` module are checked. Nothing is reported if a persistent fact " +
-			"cache is set, or after a `setup` task with `delegate_to`. invcheck cannot see a cache that a tool such " +
-			"as AWX adds.",
+			"cache is set in Ansible's settings or by the script that starts the run, or after a `setup` task with " +
+			"`delegate_to`. invcheck cannot see a cache that a tool such as AWX adds; set `ANSIBLE_CACHE_PLUGIN` to " +
+			"tell it of one.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.MissingFact) {

@@ -40,8 +40,8 @@ ntp_server: time.example.com
     - debug: msg="{{ ntp_server }}"
 `,
 		Limits: "Only tasks that a host is sure to reach are evaluated. Nothing is reported if a role has a default " +
-			"for the variable, if a command passes it with `-e`, or if something that was not read may set it. Reads " +
-			"through `hostvars` are not checked.",
+			"for the variable, if a command passes it with `-e`, or if something that was not read may set it, such " +
+			"as a module that returns facts. Reads through `hostvars` are not checked.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.UnsetVariable) {
