@@ -82,7 +82,8 @@ func (l *Library) roleVarsFiles(dir, folder, name string) []*File {
 	holdsVars := func(path string) bool {
 		return slices.Contains(yamlExtensions, filepath.Ext(path)) && !strings.HasSuffix(path, "~")
 	}
-	return lists.Map(lists.Keep(l.filesUnder(filepath.Join(dir, folder, name), map[string]bool{}), holdsVars), l.VarsFile)
+	paths := l.filesUnder(filepath.Join(dir, folder, name), map[string]bool{})
+	return lists.Map(lists.Keep(paths, holdsVars), l.VarsFile)
 }
 
 func (l *Library) roleFiles(role *Role) []*File {

@@ -45,7 +45,8 @@ func (k *checker) checkIncludedVars(play *flow.Play) {
 			continue
 		}
 		name, isLiteral := step.Task.FileArg().Literal()
-		if !isLiteral || step.Task.HasFailedWhen || filepath.IsAbs(name.Source) || strings.ContainsAny(name.Source, "~$") {
+		isInProject := isLiteral && !filepath.IsAbs(name.Source) && !strings.ContainsAny(name.Source, "~$")
+		if !isInProject || step.Task.HasFailedWhen {
 			continue
 		}
 		mentions := 0
