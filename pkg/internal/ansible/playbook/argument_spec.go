@@ -2,7 +2,9 @@ package playbook
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -12,7 +14,7 @@ import (
 func validations(specs *yamlsrc.Node) map[string]*Task {
 	var tasks map[string]*Task
 	for _, entry := range specs.Entries() {
-		t := &Task{Module: "assert", Span: entry.Key.Span()}
+		t := &Task{Module: "assert", Span: entry.Key.Span(), keywords: &Keywords{Always: true}, tags: alwaysTag()}
 		for _, option := range entry.Value.Get("options").Entries() {
 			t.validate(option.Key, option.Value)
 		}
@@ -25,6 +27,19 @@ func validations(specs *yamlsrc.Node) map[string]*Task {
 		tasks[entry.Key.Text] = t
 	}
 	return tasks
+}
+
+var alwaysTag = sync.OnceValue(func() *yamlsrc.Node {
+	tag, _ := yamlsrc.Parse(source.NewFile("", "always"))
+	return tag
+})
+
+// RequiredArguments returns the names of the required options if the task validates a role's arguments, or else nil.
+func (t *Task) RequiredArguments() []*Text {
+	if t.node != nil || t.Module != "assert" {
+		return nil
+	}
+	return t.Texts
 }
 
 // validate makes the task read an option that is required, and test one that has choices.

@@ -66,6 +66,7 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 	}
 	k.checkExtraVarNames()
 	k.checkHostsVariables()
+	k.checkRoleArguments()
 	k.checkIgnoredWords()
 	k.checkLimitedHosts()
 	if k.run.NeverStarts() {
