@@ -51,11 +51,15 @@ type VarsChoice struct {
 	Certain bool
 	// Names are the alternatives of an entry of vars_files, of which Ansible loads the first that exists.
 	Names []*Data
+
+	// partial is set when it may also mean a file that is not among Files.
+	partial bool
 }
 
 // isUnread reports whether it may load a file that is not here or cannot be read.
 func (c VarsChoice) isUnread() bool {
-	return len(c.Files) == 0 || slices.ContainsFunc(c.Files, func(file *File) bool { return file.Problem != "" })
+	return c.partial || len(c.Files) == 0 ||
+		slices.ContainsFunc(c.Files, func(file *File) bool { return file.Problem != "" })
 }
 
 // Step is a task at one position in a play. The steps of a block, a role or an include follow it directly.

@@ -45,6 +45,8 @@ type candidates struct {
 	paths []string
 	// certain is set when the name is known to mean exactly these paths.
 	certain bool
+	// partial is set when the whole name is unknown, so that it may also be a path to another folder.
+	partial bool
 }
 
 // searchKey is all that the search for a name in a task depends on.
@@ -63,6 +65,7 @@ func (b *bodyLinker) once(step *Step, name *Data, search func() candidates) cand
 func (b *bodyLinker) files(step *Step, name *Data, dirs []string) candidates {
 	globs := b.globs(step, name)
 	found := candidates{certain: len(globs) == 1 && !strings.Contains(globs[0], "*")}
+	found.partial = slices.Contains(globs, "*")
 	for _, glob := range slices.DeleteFunc(globs, b.searchesOutsideProject) {
 		for _, path := range b.lib.find(dirs, glob, source.Regular) {
 			if !slices.Contains(found.paths, path) {
@@ -78,6 +81,7 @@ func (b *bodyLinker) varsFiles(step *Step, names []*Data, folder *Data) candidat
 	dirs, all := b.body.searchDirs(step, "vars"), candidates{certain: true}
 	for _, name := range names {
 		found := b.files(step, name, dirs)
+		all.partial = all.partial || found.partial
 		all.paths = append(all.paths, found.paths...)
 		all.certain = all.certain && found.certain
 		if all.certain && len(all.paths) > 0 {

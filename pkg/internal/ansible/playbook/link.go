@@ -250,7 +250,7 @@ func (b *bodyLinker) includeVars(step *Step) {
 }
 
 func (b *bodyLinker) varsChoice(step *Step, found candidates) VarsChoice {
-	choice := VarsChoice{Certain: found.certain}
+	choice := VarsChoice{Certain: found.certain, partial: found.partial}
 	for _, path := range found.paths {
 		choice.Files = append(choice.Files, b.reach(path, varsFile, step))
 	}
