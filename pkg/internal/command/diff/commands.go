@@ -108,7 +108,7 @@ func (v *version) namesOf(hosts flow.Hosts) []string {
 func (a *affectedRun) command(dir string, v *version, playbook string) Command {
 	c := Command{DependsOn: orEmpty(a.dependsOn), hasNoLimit: a.hosts.Has(flow.Anyone)}
 	var limit []string
-	if !c.hasNoLimit {
+	if !c.hasNoLimit && !a.hosts.Empty() { // Ansible refuses a limit that has no host of the inventory.
 		limit = append(limitFor(v, a.hosts), slices.Sorted(maps.Keys(a.undeclared))...)
 		c.FactsFrom = v.namesOf(a.factsFrom.Without(a.hosts))
 	}
