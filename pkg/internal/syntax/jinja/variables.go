@@ -59,13 +59,13 @@ func (r *run) inFrame(parent *frame, do func()) {
 	r.frame = outer
 }
 
-// descend is like inFrame for a macro or an included template. It returns false instead for one that
+// descend is like inFrame for a macro or an included template. It does not call do for one that
 // calls itself in a branch that may not run, since nothing would end that recursion.
-func (r *run) descend(callee Node, parent *frame, do func()) bool {
+func (r *run) descend(callee Node, parent *frame, do func()) {
 	region, active := r.active[callee]
 	if active && region != r.region {
 		r.forgetLocals()
-		return false
+		return
 	}
 	if !active {
 		if r.active == nil {
@@ -75,7 +75,6 @@ func (r *run) descend(callee Node, parent *frame, do func()) bool {
 		defer delete(r.active, callee)
 	}
 	r.inFrame(parent, do)
-	return true
 }
 
 func (r *run) local(name string) (any, bool) {
