@@ -14,17 +14,13 @@ func (s *suspects) candidatesIn(body *playbook.Body, handed handedDown) []candid
 	if isKnown {
 		return candidates
 	}
-	var items loopMarks
 	for i := 0; i < len(body.Steps); i++ {
 		step := body.Steps[i]
 		if step.OnDemand { // No host surely runs a handler or a rescue section.
 			i = step.End - 1
 			continue
 		}
-		if i == 0 || !sharesLoopVars(body.Steps[i-1], step) {
-			items = s.loopMarksAt(step)
-		}
-		if risks := s.stepRisks(step, handed[step], items); risks != 0 {
+		if risks := s.stepRisks(step, handed[step]); risks != 0 {
 			candidates = append(candidates, candidate{step: step, risks: risks, chain: loopChain(step)})
 		}
 	}
@@ -32,14 +28,35 @@ func (s *suspects) candidatesIn(body *playbook.Body, handed handedDown) []candid
 	return candidates
 }
 
-// sharesLoopVars reports whether a step sees the same variables of loops and tasks as the one before it.
-func sharesLoopVars(before, step *playbook.Step) bool {
-	return len(step.Task.Vars) == 0 && !before.OnDemand &&
-		(before == step.Parent || before.Parent == step.Parent && len(before.Task.Vars) == 0)
+// loopScope holds what is known inside one sequence of loops and tasks with vars. A file that is included in the
+// same way many times is thus analysed once.
+type loopScope struct {
+	items loopMarks
+	tasks map[*playbook.Task]marks
+	files map[*playbook.File]marks
+	inner map[*playbook.Task]*loopScope
+}
+
+func newLoopScope(items loopMarks) *loopScope {
+	return &loopScope{items, map[*playbook.Task]marks{}, map[*playbook.File]marks{}, map[*playbook.Task]*loopScope{}}
+}
+
+func (s *suspects) loopScopeAt(step *playbook.Step) *loopScope {
+	if step == nil || !step.Looped {
+		return s.outsideLoops
+	}
+	outer := s.loopScopeAt(step.Parent)
+	if step.Task.Loop == nil && len(step.Task.Vars) == 0 {
+		return outer
+	}
+	if outer.inner[step.Task] == nil {
+		outer.inner[step.Task] = newLoopScope(s.loopMarksAt(step))
+	}
+	return outer.inner[step.Task]
 }
 
 // stepRisks returns the ways in which a step may fail, given the conditions that are handed down to it.
-func (s *suspects) stepRisks(step *playbook.Step, handed []*playbook.Text, items loopMarks) marks {
+func (s *suspects) stepRisks(step *playbook.Step, handed []*playbook.Text) marks {
 	switch {
 	case step.IgnoresErrors || step.Choice != nil:
 		return 0
@@ -48,16 +65,15 @@ func (s *suspects) stepRisks(step *playbook.Step, handed []*playbook.Text, items
 	case s.picksAll:
 		return allRisks &^ riskFacts
 	}
-	risks, isKnown := s.tasks[step.Task]
-	if items != nil {
-		risks = s.taskRisks(step.Task, items)
-	} else if !isKnown {
-		risks = s.taskRisks(step.Task, nil)
-		s.tasks[step.Task] = risks
+	in := s.loopScopeAt(step)
+	risks, isKnown := in.tasks[step.Task]
+	if !isKnown {
+		risks = s.taskRisks(step.Task, in.items)
+		in.tasks[step.Task] = risks
 	}
-	risks |= s.conditionRisks(handed, items)
+	risks |= s.conditionRisks(handed, in.items)
 	for _, file := range step.Templates {
-		risks |= s.fileRisks(file, items)
+		risks |= s.fileRisks(file, in)
 	}
 	if step.Task.Stops() && s.checkMarks(step)&(fromUser|fromAnyName) != 0 {
 		risks |= riskCheck
@@ -79,16 +95,11 @@ func (s *suspects) checkMarks(step *playbook.Step) marks {
 	return read
 }
 
-func (s *suspects) fileRisks(file *playbook.File, items loopMarks) marks {
-	if file.Template == nil {
-		return 0
-	}
-	risks, isKnown := s.files[file]
-	if items != nil {
-		risks = s.risksOf(items, file.Template)
-	} else if !isKnown {
-		risks = s.risksOf(nil, file.Template)
-		s.files[file] = risks
+func (s *suspects) fileRisks(file *playbook.File, in *loopScope) marks {
+	risks, isKnown := in.files[file]
+	if !isKnown && file.Template != nil {
+		risks = s.risksOf(in.items, file.Template)
+		in.files[file] = risks
 	}
 	return risks
 }

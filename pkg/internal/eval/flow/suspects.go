@@ -54,10 +54,9 @@ type suspects struct {
 	// byUnset caches withUnset.
 	byUnset memo.Map[string, *suspects]
 
-	mu     sync.Mutex
-	tasks  map[*playbook.Task]marks
-	files  map[*playbook.File]marks
-	bodies map[*playbook.Body][]candidate
+	mu           sync.Mutex
+	outsideLoops *loopScope
+	bodies       map[*playbook.Body][]candidate
 }
 
 // candidate is a step, and the ways in which it may fail.
@@ -138,11 +137,10 @@ func (s *suspects) withUnset(index *playbook.Index, unset []string) *suspects {
 
 func emptySuspects(seeds, names map[string]marks) *suspects {
 	return &suspects{
-		seeds:  seeds,
-		names:  names,
-		tasks:  map[*playbook.Task]marks{},
-		files:  map[*playbook.File]marks{},
-		bodies: map[*playbook.Body][]candidate{},
+		seeds:        seeds,
+		names:        names,
+		outsideLoops: newLoopScope(nil),
+		bodies:       map[*playbook.Body][]candidate{},
 	}
 }
 
