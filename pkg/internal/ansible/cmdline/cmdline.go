@@ -117,9 +117,7 @@ func Read(file *source.File, root string, overridden ...string) ([]*Command, err
 		return nil, nil
 	}
 	return readWith(func(r *reader) {
-		for _, name := range overridden {
-			r.assignments[name]++
-		}
+		r.overridden = overridden
 		readerOf(file.Path)(r)
 	}, file, root)
 }
@@ -132,12 +130,7 @@ func readWith(read func(*reader), file *source.File, root string) ([]*Command, e
 		return nil, r.err
 	}
 	r.text = r.text.replace(carriageReturn(), func(w Word) Word { return w.StandFor("\n") })
-	r.seen, r.assignments = map[string]bool{}, map[string]int{}
-	for _, match := range anyAssignment().FindAllStringSubmatch(r.text.Text, -1) {
-		if match[2] == "" {
-			r.assignments[match[1]]++
-		}
-	}
+	r.seen = map[string]bool{}
 	if read(r); r.budget < 0 {
 		r.fail(r.text, fmt.Errorf("its variables expand to more than the limit of %d MiB", maxExpansion>>20))
 	}
@@ -149,8 +142,9 @@ type reader struct {
 	file      *source.File
 	text      Word
 	root, dir string
-	// assignments counts the places in the file that look as if they set each name.
-	assignments map[string]int
+	// overridden is as in Read, and assigned is nil until assignments needs it.
+	overridden []string
+	assigned   map[string]int
 
 	commands []*Command
 	seen     map[string]bool
@@ -158,6 +152,22 @@ type reader struct {
 	// budget is how many more bytes variables may expand to, and depth how deeply the current code is nested.
 	budget, depth int
 	err           error
+}
+
+// assignments counts the places that look as if they set a name, in the file or in its callers.
+func (r *reader) assignments(name string) int {
+	if r.assigned == nil && strings.Contains(r.text.Text, name) {
+		r.assigned = map[string]int{}
+		for _, match := range anyAssignment().FindAllStringSubmatch(r.text.Text, -1) {
+			if match[2] == "" {
+				r.assigned[match[1]]++
+			}
+		}
+	}
+	if slices.Contains(r.overridden, name) {
+		return r.assigned[name] + 1
+	}
+	return r.assigned[name]
 }
 
 // fail records that text cannot be read, if it may contain a run.

@@ -178,5 +178,5 @@ func (p *pipeline) variable(job *yamlsrc.Node, name string) (Word, bool) {
 		})
 		return result
 	})
-	return value.defaultIf(p.isOpen || p.assignments[name] > 1 || p.assignments["inherit"] > 0), true
+	return value.defaultIf(p.isOpen || p.assignments(name) > 1 || p.assignments("inherit") > 0), true
 }

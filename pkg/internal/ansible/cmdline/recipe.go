@@ -35,7 +35,7 @@ func (b *buildFile) define(name string, value Word, isDefault bool) {
 	if _, isSet := b.vars[name]; isSet || value.Text == "" {
 		value = value.unknown()
 	}
-	b.vars[name] = value.defaultIf(isDefault || b.isOpen || b.assignments[name] > 1)
+	b.vars[name] = value.defaultIf(isDefault || b.isOpen || b.assignments(name) > 1)
 }
 
 // runRecipe reads lines in a shell each, or all in one. expand resolves the references in a variable's value.

@@ -154,13 +154,13 @@ func (s *shell) ansible(program Program, in invocation) {
 	getenv := func(variable string) Word {
 		value, ok := in.getenv(variable)
 		// The file sets it in some way that was not followed, and that may apply here.
-		c.OpenEnvironment = c.OpenEnvironment || !ok && s.assignments[variable] > 0
+		c.OpenEnvironment = c.OpenEnvironment || !ok && s.assignments(variable) > 0
 		return value
 	}
 	c.Config = getenv("ANSIBLE_CONFIG")
 	if plugin, ok := in.getenv("ANSIBLE_CACHE_PLUGIN"); ok {
 		c.CachePlugin = plugin
-	} else if s.assignments["ANSIBLE_CACHE_PLUGIN"] > 0 {
+	} else if s.assignments("ANSIBLE_CACHE_PLUGIN") > 0 {
 		c.CachePlugin = Word{Text: Unknown}
 	}
 	if sources := getenv("ANSIBLE_INVENTORY"); len(c.Inventories) == 0 && sources.Text != "" {

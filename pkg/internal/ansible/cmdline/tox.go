@@ -72,7 +72,7 @@ func (r *reader) toxEnvironment(section toxSection, setting func(key string) (Wo
 		name, value, ok := line.cut("=")
 		sh.isOpen = sh.isOpen || !ok && line.Text != "" // It names a file, or the variables of another section.
 		name = name.trim()
-		sh.vars[name.Text] = sh.expandTox(value.trim()).defaultIf(!isCertain || r.assignments[name.Text] > 1)
+		sh.vars[name.Text] = sh.expandTox(value.trim()).defaultIf(!isCertain || r.assignments(name.Text) > 1)
 	}
 	commands := slices.Concat(section.keys["commandspre"], section.keys["commands"], section.keys["commandspost"])
 	for _, line := range commands {
