@@ -42,6 +42,14 @@ func NewIndex(files []*File) *Index {
 	x.lookups = needTable{Index: x, needOf: lookupNeed}
 	x.tests = needTable{Index: x, needOf: testNeed}
 	x.number(Need{})
+	var withUses []definition
+	memo.Together(func() { x.findUses(files) }, func() { x.readers, withUses = findReaders(files, definitions) })
+	x.spreadNeeds(withUses)
+	return x
+}
+
+// findUses indexes the definitions, and then resolves the uses through them.
+func (x *Index) findUses(files []*File) {
 	for _, file := range files {
 		for _, v := range file.Defines {
 			x.defined[v.Name] = append(x.defined[v.Name], v)
@@ -58,8 +66,6 @@ func NewIndex(files []*File) *Index {
 			}
 		}
 	}
-	x.spreadNeeds(files)
-	return x
 }
 
 // Uses returns a file's uses. A use of a variable is followed by one for each name that the variable may hold,

@@ -79,9 +79,9 @@ type definition struct {
 	renderedOnce, ofTask bool
 }
 
-func (x *Index) spreadNeeds(files []*File) {
-	var withUses []definition
-	readers := make(map[string][]definition, len(x.defined))
+// findReaders returns the definitions that read each variable, and those that name a group or a host.
+func findReaders(files []*File, size int) (readers map[string][]definition, withUses []definition) {
+	readers = make(map[string][]definition, size)
 	add := func(d definition) {
 		if len(d.text.Uses) > 0 {
 			withUses = append(withUses, d)
@@ -100,15 +100,18 @@ func (x *Index) spreadNeeds(files []*File) {
 			}
 		}
 	}
-	x.readers = readers
-	x.tests.spread(withUses, readers, func(_ definition, needs Needs) Needs { return needs })
-	x.lookups.spread(withUses, readers, func(d definition, needs Needs) Needs {
+	return readers, withUses
+}
+
+func (x *Index) spreadNeeds(withUses []definition) {
+	x.tests.spread(withUses, x.readers, func(_ definition, needs Needs) Needs { return needs })
+	x.lookups.spread(withUses, x.readers, func(d definition, needs Needs) Needs {
 		if d.renderedOnce {
 			return Needs{}
 		}
 		return needs
 	})
-	x.spreadUpToTasks(withUses, readers)
+	x.spreadUpToTasks(withUses, x.readers)
 }
 
 // spread propagates each need from the variable that holds it to every variable that reads that one.

@@ -102,6 +102,10 @@ func (w *Workspace) pairProject(dir string, c choice) (*pairing, error) {
 		for _, inv := range inventories {
 			inv.GroupLayers("", nil)
 		}
+		if len(g.entries) > 0 {
+			g.Siblings()
+			g.Scenarios()
+		}
 	})
 	if err := g.addListedRuns(c); err != nil {
 		return nil, err
