@@ -15,7 +15,7 @@ type Left struct {
 	Words, Prose []source.Span
 	// OtherFiles hold the name, and have nothing to do with Ansible, git or a command.
 	OtherFiles []string
-	// Unread are the encrypted files, the sources that were not run and the roles that are not installed.
+	// Unread are the encrypted files, the sources that were not run, and the roles and files that are not here.
 	Unread []diag.Unchecked
 }
 
@@ -50,7 +50,7 @@ func (f *Found) Left(blocked []diag.Related, words []Word, otherFiles []string) 
 	unread := slices.Clone(f.Unsearched)
 	for _, p := range w.Projects {
 		for _, item := range p.Unchecked {
-			if item.Kind == diag.NotRun || item.Kind == diag.NotInstalled {
+			if item.Kind == diag.NotRun || item.Kind == diag.NotInstalled || item.Kind == diag.NotFound {
 				unread = append(unread, item)
 			}
 		}
