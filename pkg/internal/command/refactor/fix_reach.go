@@ -52,7 +52,8 @@ func reachesBeyond(t *attempt, narrow, wide *State) bool {
 	for _, p := range wide.Workspace.Projects {
 		isAffected := func(inv *project.Inventory) bool {
 			hasOldName := slices.ContainsFunc(inv.GroupNames(), func(name string) bool { return t.groups[name] != "" })
-			return !inventories[identityOf(inv)] && (hasOldName || touches(slices.Clone(inv.Files), p.VarsOf(inv)) != nil)
+			return !inventories[identityOf(inv)] &&
+				(hasOldName || touches(slices.Clone(inv.Files), p.VarsOf(inv)) != nil)
 		}
 		loadsChange := func(program *playbook.Program) bool { return touches(nil, p.Reached(program)) != nil }
 		isLeftOut := func(pair project.Pair) bool {

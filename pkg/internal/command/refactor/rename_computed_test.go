@@ -32,8 +32,19 @@ func TestAComputedNameCountsUnlessItIsKnownToDiffer(t *testing.T) {
 		withTask(loop+`"{{ t | map('replace', '-', '_') }}"`, allVars+"=t: [web-eu]"):       inNextLine,
 		withTask(loop + `"{{ group_names | map('replace', 'db', 'x') }}"`):                  inNextLine,
 		withTask(`ping:; when: t | replace('-', '_') in group_names`, allVars+"=t: web-eu"): inNextLine,
-		withTask(`template: src=a.j2`, "templates/a.j2={% for g in t %}\n{{ groups[g | replace('-', '_')] }}{% endfor %}",
+		withTask(`template: src=a.j2`,
+			"templates/a.j2={% for g in t %}\n{{ groups[g | replace('-', '_')] }}{% endfor %}",
 			allVars+"=t: [web-eu]"): "templates/a.j2:2",
+
+		lookingUp(`lookup('env', 'APP') | replace('-', '_')`):                                   inTask,
+		lookingUp(`q('items', t | replace('-', '_'))[0]`):                                       inTask,
+		lookingUp(`lookup('vars', 't')`, allVars+"=t: web_{{ zone }}"):                          allVars + ":1",
+		withTask(`shell: ansible {{ t | replace('-', '_') }} -m ping`):                          inTask,
+		withTask(`set_fact: g={{ t | replace('-', '_') }}`) + "  - debug: {var: 'groups[g]'}\n": inTask,
+		withTask(`template: src=a.j2`,
+			"templates/a.j2={% macro m(g) %}{{ groups[g] }}{% endmacro %}\n{{ m('web-eu' | to_group) }}",
+		): "templates/a.j2:2",
+
 		"-- site.yml --\n- hosts: \"db:{{ t | default('web-eu') | replace('-', '_') }}\"\n": "site.yml:1",
 
 		lookingUp(`t | replace('-', '_')`, allVars+"=t: web-us"):             "",
@@ -46,6 +57,19 @@ func TestAComputedNameCountsUnlessItIsKnownToDiffer(t *testing.T) {
 		withTask(loop + `"{{ t.split(',') }}"`):                                       "",
 		withTask(`group_by: key="{{ ansible_distribution | replace(' ', '_') }}"`):    "",
 		withTask(`copy: content="{{ t | replace('-', '_') }}"`, allVars+"=t: web-eu"): "",
+	})
+	checkLeft(t, "[web_eu]\nw1 t=web-eu u=db-1\n", "web_eu", "front", map[string]string{
+		lookingUp(`t | replace('-', '_')`):                    inTask,
+		lookingUp(`u | replace('-', '_')`):                    "",
+		lookingUp(`u`, "group_vars/all/vault.yml="+vaultText): "",
+		lookingUp(`inventory_dir | basename`):                 "",
+	})
+	checkLeft(t, "[host]\nw1\n", "host", "front", map[string]string{
+		lookingUp(`(inventory_file | basename)[:4]`): inTask,
+	})
+	checkLeft(t, "[app]\napp1 ansible_host=192.0.2.1\n", "app1", "core1", map[string]string{
+		withTask(`ping:; delegate_to: "{{ item }}"; with_sequence: count=2 format=app%d`):  "site.yml:5",
+		withTask(`ping:; delegate_to: "{{ item }}"; with_sequence: count=2 format=db%02d`): "",
 	})
 	checkLeft(t, "[app]\napp1.example ansible_host=192.0.2.1\n", "app1.example", "core1", map[string]string{
 		withTask(`ping:; delegate_to: "{{ a }}.{{ b }}"`, allVars+"=a: app1\nb: example"):         inNextLine,
@@ -69,13 +93,16 @@ func TestWhatCannotBeReadCountsIfTheFilesShowThatItMayHoldTheName(t *testing.T) 
 	const reader = "  tasks: [copy: {content: '{{ app }}'}]\n-- " + allVars + " --\napp: web\n"
 	checkLeft(t, "[web]\nw1\n[db]\nd1\n", "web", "front", map[string]string{
 		lookingUp(`t`, vault): inTask,
-		lookingUp(`t`, vault, "group_vars/all/vars.yml=t: '{{ vault_t }}'"):                       "group_vars/all/vars.yml:1",
-		lookingUp(`t`, allVars+"=t: !vault $ANSIBLE_VAULT;1.1"):                                   allVars + ":1",
-		play + "  vars_files: [s.yml]\n-- s.yml --\n" + vaultText:                                 "site.yml:1",
+		lookingUp(`t`, vault, "group_vars/all/vars.yml=t: '{{ vault_t }}'"): "group_vars/all/vars.yml:1",
+		lookingUp(`t`, allVars+"=t: !vault $ANSIBLE_VAULT;1.1"):             allVars + ":1",
+
+		play + "  vars_files: [s.yml]\n-- s.yml --\n" + vaultText: "site.yml:1",
+
 		withTask(`ping:`, "more="+vaultText, "run.sh=ansible-playbook -i hosts -i more site.yml"): "more",
-		role + "    backend: web\n":                                                               inNextLine,
-		role + "    vars: {backend: '{{ app }}'}\n" + reader:                                      allVars + ":1",
-		role + "-- " + allVars + " --\nproxy_pools: [web]\n":                                      allVars + ":1",
+
+		role + "    backend: web\n":                          inNextLine,
+		role + "    vars: {backend: '{{ app }}'}\n" + reader: allVars + ":1",
+		role + "-- " + allVars + " --\nproxy_pools: [web]\n": allVars + ":1",
 
 		lookingUp(`t`):                                                 "",
 		lookingUp(`t | default('db')`, vault):                          "",
@@ -91,16 +118,17 @@ func TestFilesThatNoRunIsSeenToReadMayDependOnTheName(t *testing.T) {
 	const entry, hook = "group_vars/web/vault.yml=a: 1", ".git/hooks/pre-push"
 	const plugin = "vars_plugins/p.py=class VarsModule(Base):\n  def get_vars(self, loader, path, entities):\n    "
 	checkLeft(t, "[web]\nw1\n", "web", "front", map[string]string{
-		withTask(`ping:`, plugin+"return load(e.name for e in entities)"):                                     "vars_plugins/p.py:3",
-		withTask(`template: src={{ x }}`, "conf/a.j2={{ ports[group_names[0]] }}"):                            "conf/a.j2:1",
-		withTask(`template: src={{ x }}`, "files/a.conf={{ group_names | join }}"):                            "files/a.conf:1",
-		withTask(`ping:`, hook+"=#!/bin/sh\nansible-playbook site.yml --check -l web"):                        hook + ":2",
-		withTask(`ping:`, entry, hook+"=#!/bin/sh\ngrep VAULT group_vars/web/vault.yml"):                      hook + ":2",
-		withTask(`ping:`, entry, ".dockerignore=*.log\n**/web"):                                               ".dockerignore:2",
-		withTask(`ping:`, entry, ".dockerignore=group_vars/w*/vault.yml"):                                     ".dockerignore:1",
-		withTask(`ping:`, entry, ".gitattributes=*/we?/** filter=git-crypt"):                                  ".gitattributes:1",
-		withTask(`ping:`, entry, ".gitignore=web/"):                                                           ".gitignore:1",
-		withTask(`ping:`, "ansible.cfg=[defaults]\ninventory = hosts\nvars_plugins_enabled = acme.cmdb.vars"): "ansible.cfg",
+		withTask(`ping:`, plugin+"return load(e.name for e in entities)"):                "vars_plugins/p.py:3",
+		withTask(`template: src={{ x }}`, "conf/a.j2={{ ports[group_names[0]] }}"):       "conf/a.j2:1",
+		withTask(`template: src={{ x }}`, "files/a.conf={{ group_names | join }}"):       "files/a.conf:1",
+		withTask(`ping:`, hook+"=#!/bin/sh\nansible-playbook site.yml --check -l web"):   hook + ":2",
+		withTask(`ping:`, entry, hook+"=#!/bin/sh\ngrep VAULT group_vars/web/vault.yml"): hook + ":2",
+		withTask(`ping:`, entry, ".dockerignore=*.log\n**/web"):                          ".dockerignore:2",
+		withTask(`ping:`, entry, ".dockerignore=group_vars/w*/vault.yml"):                ".dockerignore:1",
+		withTask(`ping:`, entry, ".gitattributes=*/we?/** filter=git-crypt"):             ".gitattributes:1",
+		withTask(`ping:`, entry, ".gitignore=web/"):                                      ".gitignore:1",
+
+		withTask(`ping:`, "ansible.cfg=[defaults]\ninventory = hosts\nvars_plugins_enabled = acme.cmdb"): "ansible.cfg",
 
 		withTask(`ping:`, plugin+"return {'version': 1}"):                                     "",
 		withTask(`template: src={{ x }}`, "conf/a.j2={{ 'db' in group_names }}"):              "",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -37,8 +38,8 @@ type computation struct {
 
 // inputs are the texts that may go into an expression.
 type inputs struct {
-	texts                         []string
-	hasHosts, hasGroups, hasFacts bool
+	texts                                     []string
+	hasHosts, hasGroups, hasFacts, hasSources bool
 	// isOpen is set if there are others, which only a run has.
 	isOpen bool
 }
@@ -105,8 +106,9 @@ func (t *tracer) gather(in *inputs, e *expression, n jinja.Node, seen map[traced
 			in.texts = append(in.texts, text.Value)
 		}
 		name := variableRead(n)
+		plugin, _, _ := lookupOf(n)
 		switch x, _ := member(n); {
-		case isOpaqueRead(n):
+		case isOpaqueRead(n), plugin == "env":
 			in.isOpen = true
 		case isVariable(x, "groups"):
 			in.hasHosts = true
@@ -135,12 +137,19 @@ func (t *tracer) gatherVariable(in *inputs, e *expression, name string, seen map
 		in.hasGroups = true
 	case hostsVariable().MatchString(name), isOneOf(name, "ansible_hostname ansible_fqdn ansible_nodename"):
 		in.hasHosts = true
-	case isOneOf(name, namedByAuthor) && name != "item", t.isRunTime[name], slices.Contains(locals, nil):
+	case isOneOf(name, "inventory_dir inventory_file ansible_inventory_sources"):
+		in.hasSources = true
+	case isOneOf(name, namedByAuthor+" playbook_dir role_path") && name != "item",
+		t.isRunTime[name], slices.Contains(locals, nil):
 		in.isOpen = true
 	case strings.HasPrefix(name, "ansible_"):
 		in.hasFacts = true
-	case !isLocal && len(scalars) == 0 && !t.isDefined[name] && !playbook.IsBuiltIn(name):
+	case !isLocal && len(scalars) == 0 && !t.isDefined[name] && !playbook.IsBuiltIn(name) && t.ofHosts(name) == nil:
 		in.isOpen = in.isOpen || !isOneOf(name, "lookup query q range dict")
+	}
+	for _, v := range t.ofHosts(name) {
+		text, _ := jinja.Str(v)
+		in.texts = append(in.texts, text)
 	}
 	for _, x := range locals {
 		if x != nil {
@@ -170,12 +179,15 @@ func (f *finder) mayGive(c computation, s Subject) bool {
 		if c.inputs.hasHosts && (!s.IsHost || c.operation == rewritten) {
 			texts = append(texts, inv.HostNames()...)
 		}
+		if c.inputs.hasSources {
+			texts = append(texts, source.RelAll(source.Dir(f.w.Root), inv.Files)...)
+		}
 		if c.inputs.hasGroups && c.operation != adjoined {
 			texts = append(texts, inv.GroupNames()...)
 		}
 	}
 	if c.operation == adjoined {
-		return isSequenceOf(s.Old, slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == s.Old }))
+		return isSequenceOf(s.Old, lists.Keep(texts, func(text string) bool { return text != s.Old }))
 	}
 	return hasPartsIn(s.Old, texts)
 }

@@ -13,59 +13,6 @@ import (
 // This file follows each operand that is used as a name back to where its text comes from. A name that is written out
 // there is a word like any other. The trace finds the names that are not: computed ones and encrypted ones.
 
-// scalar is one piece of a variable's value.
-type scalar struct {
-	slot
-	span source.Span
-	text string
-	// template is nil for plain text.
-	template *expression
-}
-
-// variableValues has what the code and the inventories give to each variable, in any scope.
-type variableValues struct {
-	scalars map[variable][]scalar
-	// isDefined has every variable that a readable file defines, and isRunTime those whose value only a run has.
-	isDefined, isRunTime map[string]bool
-}
-
-func (f *finder) findValues() *variableValues {
-	values := &variableValues{map[variable][]scalar{}, map[string]bool{}, map[string]bool{}}
-	add := func(s scalar) { values.scalars[s.variable] = append(values.scalars[s.variable], s) }
-	isOutlined := map[*codeFile]bool{}
-	for _, file := range f.allCode {
-		code := new(codeFile)
-		if file.Source != nil && f.w.Tree.IsFile(file.Source.Path) {
-			code = f.code(file.Source, file)
-		}
-		for _, v := range file.Defines {
-			values.isDefined[v.Name], values.isRunTime[v.Name] = true, values.isRunTime[v.Name] || v.Data == nil
-			if v.Data == nil || code.outline != nil {
-				continue
-			}
-			s := slot{key: v.Name}.of(variable{name: v.Name})
-			for _, text := range v.Data.Texts {
-				add(scalar{slot: s, template: ofText(text, s)})
-			}
-			for _, item := range v.Data.Items() {
-				if literal, ok := item.Literal(); ok {
-					add(scalar{slot: s, text: literal.Source})
-				}
-			}
-		}
-		if code.outline == nil || isOutlined[code] {
-			continue
-		}
-		isOutlined[code] = true
-		for _, s := range code.outline.slots {
-			if s.kind == valueSlot {
-				add(scalar{s, s.node.Span(), s.node.Text, code.bySlot[s]})
-			}
-		}
-	}
-	return values
-}
-
 // trace is where the names of one kind may come from, other than text that spells them.
 type trace struct {
 	computed []computation
@@ -121,7 +68,7 @@ func (f *finder) traceOf(kind nameKind) *trace {
 		t := &tracer{variableValues: f.values(), kind: kind, seen: map[tracedRead]bool{}}
 		for _, e := range f.allExpressions(func(string) bool { return true }) {
 			for n, kinds := range e.sinks {
-				if kinds&kind != 0 && (n != e.root || e.isTarget()) {
+				if kinds&kind != 0 {
 					t.followSink(e, n)
 				}
 			}
@@ -142,6 +89,13 @@ func (e *expression) isTarget() bool {
 
 func (t *tracer) followSink(e *expression, n jinja.Node) {
 	switch {
+	case n == e.root && !e.isTarget():
+		for child := range jinja.Children(n) {
+			if start, _ := child.Pos(); beforeTerm().MatchString(e.text[max(start-maxReach, 0):start]) {
+				t.follow(e, child, route{hasDefault: true})
+			}
+		}
+		return
 	case n == e.root && e.key == "hosts":
 		t.follow(e, n, route{pattern: e})
 		return
@@ -285,8 +239,13 @@ func (t *tracer) followFilter(e *expression, f *jinja.Filter, r route) {
 
 func (t *tracer) followCall(e *expression, call *jinja.Call, r route) {
 	x, method := member(call.Func)
-	switch {
-	case x == nil: // A lookup or a macro gives text that is written somewhere, or that cannot be traced.
+	switch plugin, terms, _ := lookupOf(call); {
+	case plugin == "vars" && stringArg(terms, 0) != "":
+		r.hasDefault = r.hasDefault || len(call.Kwargs) > 0
+		t.followVariable(e, call, stringArg(terms, 0), r)
+	case isOneOf(plugin, "items list flattened dict nested together subelements random_choice"):
+		t.followEach(e, terms, r)
+	case x == nil: // Any other lookup, or a macro, gives text that is written somewhere or that cannot be traced.
 	case method == "get" && len(call.Args) > 0:
 		key, _ := stringOf(call.Args[0])
 		t.followEach(e, call.Args[1:], r)
@@ -329,7 +288,7 @@ func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r rout
 	t.seen[read] = true
 	t.followEach(e, locals, r)
 	scalars := t.scalars[read.variable]
-	if len(scalars) == 0 && !t.isDefined[name] && !isLocal && !isItem && !r.hasDefault {
+	if len(scalars) == 0 && !t.isDefined[name] && !isLocal && !isItem && !r.hasDefault && t.ofHosts(name) == nil {
 		delete(t.seen, read) // Each such read is reported, whatever the order of the search.
 		t.undefined = append(t.undefined, undefinedRead{e.span(n), name, r.pattern})
 	}
@@ -341,7 +300,9 @@ func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r rout
 		case r.key == "" && !isAtTop:
 			continue
 		}
-		if s.template != nil {
+		if format := sequenceFormat(s); format != "" {
+			t.computed = append(t.computed, computation{span: s.span, operation: filledIn, glob: format})
+		} else if s.template != nil {
 			t.follow(s.template, s.template.root, inner)
 		} else if s.node != nil && (inner.key == "" || isAtTop) {
 			if _, isVault := s.node.Value().(value.Vault); isVault {
@@ -349,38 +310,4 @@ func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r rout
 			}
 		}
 	}
-}
-
-// isAtTop reports whether a valueSlot is the whole value, one of its items or one of its keys.
-func (s slot) isAtTop() bool {
-	return s.key == s.variable.name || s.key == "" || s.key == "loop" || strings.HasPrefix(s.key, "with_")
-}
-
-// localValues returns what a template itself assigns to a variable, or loops over with it.
-func (e *expression) localValues(name string) (values []jinja.Expr, isLocal bool) {
-	if e.locals == nil {
-		e.locals = map[string][]jinja.Expr{}
-		assign := func(targets []string, x jinja.Expr) {
-			for _, target := range targets {
-				e.locals[target] = append(e.locals[target], x)
-			}
-		}
-		jinja.Walk(e.root, func(n jinja.Node) bool {
-			switch n := n.(type) {
-			case *jinja.Set:
-				assign(n.Targets, n.X)
-			case *jinja.For:
-				assign(n.Targets, n.X)
-			case *jinja.Macro:
-				assign(n.Params, nil)
-			case *jinja.Call:
-				if x, method := member(n.Func); isOneOf(method, "append extend") && len(n.Args) == 1 {
-					assign([]string{rootName(x)}, n.Args[0])
-				}
-			}
-			return true
-		})
-	}
-	values, isLocal = e.locals[name]
-	return values, isLocal
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
@@ -28,8 +27,10 @@ type Names struct{ texts textSet }
 func NamesIn(projects []*project.Project) Names {
 	texts := newTextSet()
 	for _, p := range projects {
-		s := &nameSearch{Project: p, texts: texts, seen: map[nameRead]bool{}, loops: map[loopVariable][]*playbook.Text{}}
-		s.inlineNames, s.hostValues = sync.OnceValue(s.findInlineNames), sync.OnceValue(s.findHostValues)
+		s := &nameSearch{
+			Project: p, texts: texts, hostValues: project.HostValues(p.Inventories),
+			seen: map[nameRead]bool{}, loops: map[loopVariable][]*playbook.Text{},
+		}
 		s.search()
 	}
 	return Names{texts}
@@ -102,9 +103,7 @@ type nameSearch struct {
 	loops       map[loopVariable][]*playbook.Text
 	secretPaths memo.Map[string, bool]
 	written     memo.Map[*playbook.Data, any]
-	// The project's index lacks the variables on the hosts' own lines. These two look for them on the first call.
-	inlineNames func() map[string]bool
-	hostValues  func() map[string][]any
+	hostValues  func(name string) []any
 }
 
 // loopVariable has no file for a loop over an include, since other files see that one too.
@@ -189,32 +188,14 @@ func (s *nameSearch) assignmentsIn(template string) map[string][]string {
 	})
 }
 
+// outsideTags is the fixed text of a template, or of a part of one.
+var outsideTags = memo.Regexp(`^[^{}]*\{[{%]|[}%]\}[^{]*`)
+
 func wordsOf(expression string) []string {
+	if strings.ContainsAny(expression, "{}") {
+		expression = outsideTags().ReplaceAllLiteralString(expression, " ")
+	}
 	return strings.FieldsFunc(expression, func(c rune) bool { return !source.IsNameRune(c) || c == '-' })
-}
-
-func (s *nameSearch) findInlineNames() map[string]bool {
-	names := map[string]bool{}
-	for _, inv := range s.Inventories {
-		for _, v := range inv.InlineVars() {
-			names[v.Name] = true
-		}
-	}
-	return names
-}
-
-func (s *nameSearch) findHostValues() map[string][]any {
-	values := map[string][]any{}
-	for _, inv := range s.Inventories {
-		for h := range inventory.HostID(inv.HostCount()) {
-			for _, layer := range inv.HostLayers("", h) {
-				for _, v := range layer.Vars {
-					values[v.Name] = append(values[v.Name], v.Value)
-				}
-			}
-		}
-	}
-	return values
 }
 
 // follow takes each word of an expression for a variable, and for a key of the others.
@@ -235,8 +216,8 @@ func (s *nameSearch) follow(read nameRead) {
 				s.visit(s.written.Get(v.Data, v.Data.Written), at)
 			}
 		}
-		if at.isSecret && s.inlineNames()[name] {
-			for _, v := range s.hostValues()[name] {
+		if at.isSecret {
+			for _, v := range s.hostValues(name) {
 				s.visit(v, at)
 			}
 		}
@@ -287,7 +268,7 @@ var (
 )
 
 // add records a secret, and the terms into which a pattern splits it. It leaves out a name that an inventory spells,
-// and a plain word under a name such as vault_group or sort_key.
+// a plain word under a name such as vault_group or sort_key, and a short word, which would be masked in every sentence.
 func (s *nameSearch) add(name, text string) {
 	for _, part := range append(strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(":, ", c) }),
 		strings.TrimSpace(text)) {
@@ -296,7 +277,8 @@ func (s *nameSearch) add(name, text string) {
 			isWritten := func(m inventory.Mention) bool { return m.Kind != inventory.Computed }
 			return inv.HasHost(part) || group != nil && slices.ContainsFunc(group.Mentions, isWritten)
 		}
-		isPlain := plainWord().MatchString(part) && !passwordName().MatchString(name)
+		const longestWord = 11
+		isPlain := plainWord().MatchString(part) && (len(part) <= longestWord || !passwordName().MatchString(name))
 		if len(part) >= shortestCopy && !isPlain && !inventory.IsLocalhost(part) &&
 			!slices.ContainsFunc(s.Inventories, isSpelled) {
 			for _, form := range formsOf(part) {
