@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// workersPerProcessor keeps the processors busy while some workers wait for the disk or for another worker's result.
-const workersPerProcessor = 2
+// workerCount keeps the processors busy while some workers wait for the disk or for another worker's result.
+func workerCount() int { return 2 * runtime.GOMAXPROCS(0) }
 
 // Parallel calls work for each item concurrently, and returns the results in the order of the items. If work panics,
 // Parallel panics in the caller's goroutine.
@@ -17,11 +17,13 @@ func Parallel[T, R any](items []T, work func(T) R) []R {
 	results := make([]R, len(items))
 	var next atomic.Int64
 	var workers workerGroup
-	workers.start(len(items), func() {
+	takeItems := func() {
 		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
 			results[i] = work(items[i])
 		}
-	})
+	}
+	workers.start(min(len(items), workerCount())-1, takeItems)
+	workers.catchPanic(takeItems) // The caller works too, so one item needs no goroutine.
 	workers.wait()
 	return results
 }
@@ -36,7 +38,7 @@ func AsFound[T, R any](search func(found func(T)), work func(T) R) []R {
 	const queueLength = 1024
 	queue := make(chan func(), queueLength)
 	var workers workerGroup
-	workers.start(queueLength, func() {
+	workers.start(workerCount(), func() {
 		for job := range queue {
 			workers.catchPanic(job) // If a panic ended the worker, the search would block.
 		}
@@ -64,8 +66,8 @@ type workerGroup struct {
 	failure atomic.Pointer[string]
 }
 
-func (g *workerGroup) start(limit int, work func()) {
-	for range min(workersPerProcessor*runtime.GOMAXPROCS(0), limit) {
+func (g *workerGroup) start(count int, work func()) {
+	for range count {
 		g.running.Go(func() { g.catchPanic(work) })
 	}
 }

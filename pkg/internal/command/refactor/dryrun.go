@@ -21,7 +21,7 @@ type State struct {
 
 // Unchanged returns the state of w under an empty patch.
 func Unchanged(w *discover.Workspace, outcome *check.Outcome) *State {
-	return &State{patch.NewPlan(w.Tree.FS(), w.Root), w, outcome}
+	return &State{patch.NewPlan(w.Tree, w.Root), w, outcome}
 }
 
 // Examine checks what a request asks for in tree, which holds the project after plan.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/command/refactor"
 	"github.com/invcheck/invcheck/pkg/internal/edit/patch"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
@@ -77,7 +78,7 @@ func (q *query) movesOf(a *analysis, fix *diag.Fix) ([]diag.Move, bool) {
 	if fix == nil || len(fix.Moves) > 0 && !q.client.canMove() {
 		return nil, false
 	}
-	plan := patch.NewPlan(a.view, a.root)
+	plan := patch.NewPlan(source.NewTree(a.view), a.root)
 	if plan.Add(fix) != nil {
 		return nil, false
 	}

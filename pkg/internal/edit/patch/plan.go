@@ -40,10 +40,10 @@ type outcome struct {
 
 type rewrite struct{ before, after string }
 
-// NewPlan returns an empty plan for the project in the folder root, whose files were read from base.
-func NewPlan(base source.FS, root string) *Plan {
-	tree := source.NewTree(base)
-	return &Plan{root: tree.Real(root), start: tree, tree: tree, edits: map[string]*editedFile{}, moves: newBatch()}
+// NewPlan returns an empty plan for the project in the folder root, whose files were read through base.
+func NewPlan(base *source.Tree, root string) *Plan {
+	tree := source.NewTree(base.FS())
+	return &Plan{root: base.Real(root), start: tree, tree: tree, edits: map[string]*editedFile{}, moves: newBatch()}
 }
 
 // Next starts another round. It returns a plan that does all that p does so far, and takes the fixes

@@ -75,7 +75,7 @@ func (p project) write(name, text string, mode fs.FileMode) {
 
 func (p project) plan(fixes ...*diag.Fix) *Plan {
 	p.t.Helper()
-	plan := NewPlan(source.Disk{}, p.root)
+	plan := NewPlan(source.NewTree(source.Disk{}), p.root)
 	for _, fix := range fixes {
 		must(p.t, plan.Add(fix))
 	}

@@ -39,7 +39,7 @@ func resolve(t *testing.T, archive string) *project.Project {
 // after returns the project as a fix leaves it.
 func after(t *testing.T, p *project.Project, change *diag.Fix) source.FS {
 	t.Helper()
-	plan := patch.NewPlan(source.Disk{}, p.Dir)
+	plan := patch.NewPlan(source.NewTree(source.Disk{}), p.Dir)
 	if err := plan.Add(change); err != nil {
 		t.Fatal(err)
 	}

@@ -38,11 +38,18 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 		}
 	}
 	o := &Outcome{workspace: w}
-	for _, part := range memo.Parallel(w.Projects, func(p *project.Project) (part Outcome) {
+	var parts []Outcome
+	var secretNames secret.Names
+	checkProject := func(p *project.Project) (part Outcome) {
 		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
 		part.Findings = assignSeverities(part.Names[0], rules.Check(ctx, part.Names[0]))
 		return part
-	}) {
+	}
+	memo.Together(
+		func() { parts = memo.Parallel(w.Projects, checkProject) },
+		func() { secretNames = secret.NamesIn(w.Projects) },
+	)
+	for _, part := range parts {
 		o.Findings = append(o.Findings, part.Findings...)
 		o.Names = append(o.Names, part.Names...)
 		o.Runs = append(o.Runs, part.Names[0].Runs...)
@@ -52,9 +59,7 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	}
 	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.checkedPaths())
 	o.applySettings()
-	if len(o.Findings) > 0 {
-		o.Findings = lists.Map(o.Findings, secret.NamesIn(w.Projects).MaskFinding)
-	}
+	o.Findings = lists.Map(o.Findings, secretNames.MaskFinding)
 	slices.SortFunc(o.Findings, diag.Compare)
 	if n := maxFindings.Max(); len(o.Findings) > n {
 		return nil, tooManyFindings(w, o.Findings[n].Span)
