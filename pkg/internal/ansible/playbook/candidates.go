@@ -154,10 +154,16 @@ func (b *bodyLinker) includeDirs(step *Step, name *Data) []string {
 	}
 	// A glob matches something in nearly any folder, and the likeliest is the task's own.
 	isGlob := func(glob string) bool { return strings.Contains(glob, "*") }
-	if !step.Task.IsDynamic() || slices.ContainsFunc(b.globs(step, name), isGlob) {
+	if slices.ContainsFunc(b.globs(step, name), isGlob) {
 		return []string{own, tasks, step.Role.Dir, b.body.Dir}
+	}
+	// DataLoader.path_dwim_relative also tries the folder of that name where Ansible is started.
+	started := source.Join(b.search.Dir, folder)
+	if !step.Task.IsDynamic() {
+		return []string{own, tasks, step.Role.Dir, b.body.Dir, started}
 	}
 	return []string{
 		source.Join(step.Role.Dir, folder), tasks, step.Role.Dir, source.Join(b.body.Dir, folder), b.body.Dir, own,
+		started,
 	}
 }
