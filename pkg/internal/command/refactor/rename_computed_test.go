@@ -70,6 +70,7 @@ func TestAComputedNameCountsUnlessItIsKnownToDiffer(t *testing.T) {
 	checkLeft(t, "[app]\napp1 ansible_host=192.0.2.1\n", "app1", "core1", map[string]string{
 		withTask(`ping:; delegate_to: "{{ item }}"; with_sequence: count=2 format=app%d`):  "site.yml:5",
 		withTask(`ping:; delegate_to: "{{ item }}"; with_sequence: count=2 format=db%02d`): "",
+		withTask(`ping:; delegate_to: "db{{ item }}"; with_sequence: count=2 format=%02d`): "",
 	})
 	checkLeft(t, "[app]\napp1.example ansible_host=192.0.2.1\n", "app1.example", "core1", map[string]string{
 		withTask(`ping:; delegate_to: "{{ a }}.{{ b }}"`, allVars+"=a: app1\nb: example"):         inNextLine,
@@ -99,6 +100,9 @@ func TestWhatCannotBeReadCountsIfTheFilesShowThatItMayHoldTheName(t *testing.T) 
 		play + "  vars_files: [s.yml]\n-- s.yml --\n" + vaultText: "site.yml:1",
 
 		withTask(`ping:`, "more="+vaultText, "run.sh=ansible-playbook -i hosts -i more site.yml"): "more",
+
+		lookingUp(`t`) + "  vars_files: [s.yml]\n-- s.yml --\n" + vaultText:            inTask,
+		lookingUp(`t`, "b.yml=- {hosts: db, vars_files: [s.yml]}", "s.yml="+vaultText): "",
 
 		role + "    backend: web\n":                          inNextLine,
 		role + "    vars: {backend: '{{ app }}'}\n" + reader: allVars + ":1",

@@ -151,6 +151,7 @@ type finder struct {
 	unreadRoles                 func() unreadRoles
 	playVaults                  func() map[*source.File][]string
 	hasUnreadCode               func() bool
+	reachers                    func() map[string][]*playbook.Program
 	noteLookups                 func()
 }
 
@@ -172,7 +173,7 @@ func newFinder(ctx context.Context, w *discover.Workspace, names []string) *find
 	f.unreadPlaybooks = sync.OnceValue(f.findUnreadPlaybooks)
 	f.inventoryVarsFolders = sync.OnceValue(f.findInventoryVarsFolders)
 	f.values, f.unreadRoles = sync.OnceValue(f.findValues), sync.OnceValue(f.findUnreadRoles)
-	f.playVaults = sync.OnceValue(f.findPlayVaults)
+	f.playVaults, f.reachers = sync.OnceValue(f.findPlayVaults), sync.OnceValue(f.findReachers)
 	f.groupDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(false) })
 	f.hostDataUses = sync.OnceValue(func() []dataUse { return f.findDataUses(true) })
 	f.hasUnreadCode, f.noteLookups = sync.OnceValue(f.findUnreadCode), sync.OnceFunc(f.findLookups)

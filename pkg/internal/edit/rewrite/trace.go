@@ -300,7 +300,7 @@ func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r rout
 		case r.key == "" && !isAtTop:
 			continue
 		}
-		if format := sequenceFormat(s); format != "" {
+		if format := sequenceFormat(s); playbook.IsSpecific(format) {
 			t.computed = append(t.computed, computation{span: s.span, operation: filledIn, glob: format})
 		} else if s.template != nil {
 			t.follow(s.template, s.template.root, inner)

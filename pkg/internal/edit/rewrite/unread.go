@@ -33,7 +33,7 @@ func (r *Review) doubtUnread(f *finder, s Subject) {
 		r.doubt(at, nil, "this encrypted value is used as the name of a %s, and may be %q", s.Noun(), s.Old)
 	}
 	for _, read := range trace.undefined {
-		visible := vaults
+		visible := lists.Keep(vaults, func(vault string) bool { return f.mayShareRun(read.span.Path(), vault) })
 		if read.pattern != nil && len(vaults) > 0 {
 			visible = f.playVaults()[read.pattern.node.Span().File]
 		}
@@ -55,6 +55,26 @@ func (f *finder) holdsNames(path string) bool {
 		}
 	}
 	return convention.IsTaskFolder(filepath.Base(filepath.Dir(path))) || f.sources()[f.w.Tree.Real(path)] != nil
+}
+
+// mayShareRun reports whether two files may be loaded together. They cannot if only different playbooks reach them.
+func (f *finder) mayShareRun(a, b string) bool {
+	first, second := f.reachers()[a], f.reachers()[b]
+	isShared := func(program *playbook.Program) bool { return slices.Contains(second, program) }
+	return first == nil || second == nil || isUnder(f.rel(b), isVarsFolder) || slices.ContainsFunc(first, isShared)
+}
+
+// findReachers returns the playbooks that reach each file.
+func (f *finder) findReachers() map[string][]*playbook.Program {
+	reachers := map[string][]*playbook.Program{}
+	for _, p := range f.w.Projects {
+		for _, program := range p.Programs {
+			for _, file := range p.Reached(program) {
+				reachers[file.Path] = append(reachers[file.Path], program)
+			}
+		}
+	}
+	return reachers
 }
 
 // findPlayVaults returns, for each playbook, the encrypted files that its plays load or that -e gives to them.
