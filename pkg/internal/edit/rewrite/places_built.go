@@ -244,7 +244,7 @@ var selection = memo.Regexp(`\b(?:group_names|groups(?:\.keys\(\))?)(?:\s*\|\s*(
 
 // These start with fixed text, so they rule out a file far faster than the whole patterns do.
 var (
-	partOfSelection     = memo.Regexp(`ect\(\s*\\?['"]+(match|search|regex)`)
+	partOfSelection     = memo.Regexp(`ct\(\s*\\?['"]+(match|search|regex)`)
 	partOfTemplatedTest = memo.Regexp(`\}\}[\w.-]*\\?['"]+\s+(not\s+)?in\s+group`)
 )
 
