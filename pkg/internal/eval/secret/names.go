@@ -13,7 +13,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -25,10 +24,10 @@ type Names struct{ texts textSet }
 
 // NamesIn finds the secrets that become names in some projects.
 func NamesIn(projects []*project.Project) Names {
-	texts := newTextSet()
+	texts, cache := newTextSet(), new(nameCache)
 	for _, p := range projects {
 		s := &nameSearch{
-			Project: p, texts: texts, hostValues: project.HostValues(p.Inventories),
+			Project: p, nameCache: cache, texts: texts, hostValues: project.HostValues(p.Inventories),
 			seen: map[nameRead]bool{}, loops: map[loopVariable][]*playbook.Text{},
 		}
 		s.search()
@@ -97,13 +96,23 @@ func (n Names) MaskFinding(f diag.Finding) diag.Finding {
 // nameSearch follows the expressions that give names back to the values that they read, in any scope.
 type nameSearch struct {
 	*project.Project
-	texts       textSet
-	seen        map[nameRead]bool
-	assignments memo.Map[string, map[string][]string]
-	loops       map[loopVariable][]*playbook.Text
-	secretPaths memo.Map[string, bool]
-	written     memo.Map[*playbook.Data, any]
-	hostValues  func(name string) []any
+	*nameCache
+	texts      textSet
+	seen       map[nameRead]bool
+	loops      map[loopVariable][]*playbook.Text
+	hostValues func(name string) []any
+}
+
+// nameCache has what does not depend on the project.
+type nameCache struct {
+	reads                   memo.Map[string, []read]
+	assignments             memo.Map[string, map[string][]string]
+	secretPaths, secretKeys memo.Map[string, bool]
+	written                 memo.Map[*playbook.Data, any]
+}
+
+func (c *nameCache) readsOf(text string) []read {
+	return c.reads.Get(text, func() []read { return readsOf(text) })
 }
 
 // loopVariable has no file for a loop over an include, since other files see that one too.
@@ -112,11 +121,9 @@ type loopVariable struct {
 	name string
 }
 
-// nameRead is an expression whose value, or a part of it, becomes a name.
+// nameRead is a read that becomes a name, and whether it is known to give a secret. Each is followed once.
 type nameRead struct {
-	expression string
-	// outer is the expression that picks the part, or "".
-	outer    string
+	read
 	isSecret bool
 }
 
@@ -143,7 +150,7 @@ func (s *nameSearch) search() {
 		for _, group := range inv.Groups() {
 			for _, m := range group.Mentions {
 				if m.Kind == inventory.Computed {
-					s.follow(nameRead{expression: m.Span.Text()})
+					s.follow(m.Span.Text(), "", false)
 				}
 			}
 		}
@@ -152,19 +159,19 @@ func (s *nameSearch) search() {
 
 func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
 	expression := cmp.Or(use.Var, use.Span.Text())
-	if s.follow(nameRead{expression: expression}); use.Default && diag.IsSecretKey(use.Var) {
+	if s.follow(expression, "", false); use.Default && diag.IsSecretKey(use.Var) {
 		s.add(use.Var, use.Name)
 	}
-	for _, word := range wordsOf(expression) {
-		loops, hasOwn := s.loops[loopVariable{file, word}]
+	for _, r := range s.readsOf(expression) {
+		loops, hasOwn := s.loops[loopVariable{file, r.variable}]
 		if !hasOwn {
-			loops = s.loops[loopVariable{nil, word}]
+			loops = s.loops[loopVariable{nil, r.variable}]
 		}
 		for _, items := range loops {
-			s.follow(nameRead{expression: items.Source, outer: expression})
+			s.follow(items.Source, r.key, false)
 		}
-		for _, source := range s.assignmentsIn(use.In.Source)[word] {
-			s.follow(nameRead{expression: source, outer: expression})
+		for _, source := range s.assignmentsIn(use.In.Source)[r.variable] {
+			s.follow(source, r.key, false)
 		}
 	}
 }
@@ -180,84 +187,57 @@ func (s *nameSearch) assignmentsIn(template string) map[string][]string {
 		}
 		sources := map[string][]string{}
 		for _, match := range assignment().FindAllStringSubmatch(template, -1) {
-			for _, target := range wordsOf(match[1]) {
-				sources[target] = append(sources[target], match[2])
+			for _, target := range word().FindAllString(match[1], -1) {
+				sources[target] = append(sources[target], strings.Trim(match[2], " -"))
 			}
 		}
 		return sources
 	})
 }
 
-// outsideTags is the fixed text of a template, or of a part of one.
-var outsideTags = memo.Regexp(`^[^{}]*\{[{%]|[}%]\}[^{]*`)
-
-func wordsOf(expression string) []string {
-	if strings.ContainsAny(expression, "{}") {
-		expression = outsideTags().ReplaceAllLiteralString(expression, " ")
-	}
-	return strings.FieldsFunc(expression, func(c rune) bool { return !source.IsNameRune(c) || c == '-' })
-}
-
-// follow takes each word of an expression for a variable, and for a key of the others.
-func (s *nameSearch) follow(read nameRead) {
-	if s.seen[read] {
-		return
-	}
-	s.seen[read] = true
-	keys := lists.Unique(wordsOf(read.expression + " " + read.outer))
-	for _, name := range wordsOf(read.expression) {
-		if playbook.IsBuiltIn(name) && !strings.HasPrefix(name, "ansible_") {
+// follow visits the values that go into a text. key is the part of the text's value that is used, or "".
+func (s *nameSearch) follow(text, key string, isSecret bool) {
+	for _, r := range s.readsOf(text) {
+		at := nameRead{read{r.variable, cmp.Or(key, r.key)}, isSecret}
+		if s.seen[at] || isSetByAnsible(r.variable) {
 			continue
 		}
-		at := nameValue{name, keys, cmp.Or(read.outer, read.expression), read.isSecret || diag.IsSecretKey(name)}
-		for _, v := range s.Index.Definitions(name) {
+		s.seen[at] = true
+		at.isSecret = isSecret || s.secretKeys.Get(r.variable, func() bool { return diag.IsSecretKey(r.variable) })
+		for _, v := range s.Index.Definitions(r.variable) {
 			if at, path := at, v.Span().Path(); v.Data != nil {
 				at.isSecret = at.isSecret || s.secretPaths.Get(path, func() bool { return isSecretPath(path, true) })
 				s.visit(s.written.Get(v.Data, v.Data.Written), at)
 			}
 		}
 		if at.isSecret {
-			for _, v := range s.hostValues(name) {
+			for _, v := range s.hostValues(r.variable) {
 				s.visit(v, at)
 			}
 		}
 	}
 }
 
-// nameValue describes the value of a variable or a key.
-type nameValue struct {
-	name string
-	// keys are those that may be read in the value, and outer is as in nameRead.
-	keys     []string
-	outer    string
-	isSecret bool
-}
-
-// visit records the secrets in a value. Of a mapping it takes the keys that are read, or all if none is.
-func (s *nameSearch) visit(v any, at nameValue) {
+// visit records the secrets in a value. Of a mapping it takes the key that is read, or every entry if it lacks that.
+func (s *nameSearch) visit(v any, at nameRead) {
 	switch v := v.(type) {
 	case []any:
 		for _, item := range v {
 			s.visit(item, at)
 		}
 	case *value.Map:
-		hasKey := false
-		for _, key := range at.keys {
-			if inner, ok := v.Get(key); ok {
-				hasKey = true
-				s.visit(inner, nameValue{key, at.keys, "", at.isSecret || isSecretEntry(v, key)})
-			}
+		if inner, ok := v.Get(at.key); ok {
+			s.visit(inner, nameRead{read{variable: at.key}, at.isSecret || isSecretEntry(v, at.key)})
+			return
 		}
 		for _, inner := range v.All() {
-			if !hasKey {
-				s.visit(inner, at)
-			}
+			s.visit(inner, at)
 		}
 	default:
 		if text, _ := value.AsText(v); jinja.IsTemplated(text) {
-			s.follow(nameRead{text, at.outer, at.isSecret && passwordName().MatchString(at.name)})
+			s.follow(text, at.key, at.isSecret && passwordName().MatchString(at.variable))
 		} else if at.isSecret {
-			s.add(at.name, text)
+			s.add(at.variable, text)
 		}
 	}
 }
