@@ -20,24 +20,45 @@ type unnamedFacts struct {
 	isOpen bool
 }
 
-// computeFactNames follows a set_fact whose names are templates.
+// computeFactNames follows a set_fact whose names are templates. It evaluates conditions only to rule out a name of
+// which nothing is known, since they cost more than the loops around the task.
 func (p *Play) computeFactNames(step *playbook.Step) {
 	facts := &unnamedFacts{play: p, step: step, names: map[string]bool{}}
-	p.executeFrom(Possible, step, func(s scope, _ Level) {
+	note := func(s scope) {
 		for _, data := range step.Task.FactNames {
 			switch name := s.renderName(data); {
 			case !strings.Contains(name, unknownPart):
 				facts.names[name] = true
 			case !playbook.IsSpecific(globOf(name)):
-				facts.isOpen = true
+				facts.isOpen = facts.isOpen || s.conditions(p.handedDown.conditions(step), Sure) > Never &&
+					s.host.level(p.arriving(step)) >= Possible
 			case !slices.Contains(facts.globs, globOf(name)):
 				facts.globs = append(facts.globs, globOf(name))
 			}
+		}
+	}
+	chain := loopChain(step)
+	p.forClasses(p.Hosts.atMost(Possible), Possible, func(e *evaluation, _ Level) {
+		if !facts.isOpen {
+			e.scopeAt(step).forAllItems(chain, note)
 		}
 	})
 	if facts.isOpen || len(facts.names)+len(facts.globs) > 0 {
 		p.run.unnamedFacts = append(p.run.unnamedFacts, facts)
 	}
+}
+
+// forAllItems calls act for each item of the loops of some nested steps, and with an unknown item if there may be more.
+func (s scope) forAllItems(chain []*playbook.Step, act func(scope)) {
+	if len(chain) == 0 {
+		act(s)
+		return
+	}
+	s.step = chain[0]
+	s.forItems(Possible, true, func(s scope, _ Level) {
+		s.jinja.Steps = MaxSteps
+		s.forAllItems(chain[1:], act)
+	})
 }
 
 // passModule follows a task whose module does more than its arguments show. Any of the play's hosts is taken to get its

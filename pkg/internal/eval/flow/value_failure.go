@@ -99,6 +99,10 @@ func (v *ValueSearch) Failures(ctx context.Context, run *Run) []*ValueFailure {
 		suspects := v.suspectsOf(p)
 		for rest := suspects.candidatesIn(p.Body, p.handedDown); len(rest) > 0 && ctx.Err() == nil; {
 			n := sharingLoop(rest, 0)
+			if task := p.openSetFactBefore(rest[n-1].step); task != nil {
+				run.unsearched.add(task.Span, afterOpenSetFact)
+				return failures
+			}
 			failures, rest = append(failures, p.search(rest[:n], suspects)...), rest[n:]
 		}
 	}
@@ -131,15 +135,9 @@ func (p *Play) search(candidates []candidate, suspects *suspects) []*ValueFailur
 		if c.risks&riskLoop != 0 && c.step.Task.Loop != nil && len(c.chain) == 1 && !p.runsOnce(c.step) {
 			c.queued = p.queuedAt(c.step).Sure
 		}
-		all := c.hosts.Or(c.queued)
-		if all.Empty() {
-			continue
+		if all := c.hosts.Or(c.queued); !all.Empty() {
+			hosts, reached = hosts.Or(all), append(reached, c)
 		}
-		if task := p.openSetFactBefore(c.step); task != nil {
-			p.run.unsearched.add(task.Span, afterOpenSetFact)
-			continue
-		}
-		hosts, reached = hosts.Or(all), append(reached, c)
 	}
 	var failures []*ValueFailure
 	budget, faultsLeft := searchSteps+stepsPerHost*hosts.Len(), maxFaults
