@@ -23,6 +23,9 @@ type unnamedFacts struct {
 // computeFactNames follows a set_fact whose names are templates. It evaluates conditions only to rule out a name of
 // which nothing is known, since they cost more than the loops around the task.
 func (p *Play) computeFactNames(step *playbook.Step) {
+	if p.openSetFactBefore(step) != nil { // Any name may be set already.
+		return
+	}
 	facts := &unnamedFacts{play: p, step: step, names: map[string]bool{}}
 	note := func(s scope) {
 		for _, data := range step.Task.FactNames {
