@@ -24,7 +24,8 @@ type nameMask struct {
 // maskNames sets up the masking for a command that prints the names in a run.
 func (a *app) maskNames(cmd *cobra.Command) {
 	showsSecrets, _ := cmd.Flags().GetBool("show-secrets")
-	if !showsSecrets && slices.Contains([]string{"plan", "preflight", "graph", "diff", "vars", "rename"}, cmd.Name()) {
+	printsNames := []string{"config", "diff", "graph", "plan", "preflight", "rename", "vars"}
+	if !showsSecrets && slices.Contains(printsNames, cmd.Name()) {
 		a.mask = new(nameMask)
 		a.stdout, a.stderr = a.mask.around(a.stdout), a.mask.around(a.stderr)
 	}

@@ -36,6 +36,7 @@ func TestAComputedNameCountsUnlessItIsKnownToDiffer(t *testing.T) {
 			"templates/a.j2={% for g in t %}\n{{ groups[g | replace('-', '_')] }}{% endfor %}",
 			allVars+"=t: [web-eu]"): "templates/a.j2:2",
 
+		lookingUp(`t | lower`, "run.sh=ansible-playbook site.yml -e t=WEB_EU"):                  inTask,
 		lookingUp(`lookup('env', 'APP') | replace('-', '_')`):                                   inTask,
 		lookingUp(`q('items', t | replace('-', '_'))[0]`):                                       inTask,
 		lookingUp(`lookup('vars', 't')`, allVars+"=t: web_{{ zone }}"):                          allVars + ":1",

@@ -1,8 +1,11 @@
 package rewrite
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
@@ -33,7 +36,13 @@ func (f *finder) findValues() *variableValues {
 	}
 	add := func(s scalar) { values.scalars[s.variable] = append(values.scalars[s.variable], s) }
 	isOutlined := map[*codeFile]bool{}
-	for _, file := range f.allCode {
+	given := new(playbook.File) // The values of -e in commands are in no file of code.
+	for _, p := range f.w.Projects {
+		for _, pair := range p.Pairs {
+			given.Defines = slices.AppendSeq(given.Defines, maps.Values(pair.ExtraVars))
+		}
+	}
+	for _, file := range append(slices.Clip(f.allCode), given) {
 		code := new(codeFile)
 		if file.Source != nil && f.w.Tree.IsFile(file.Source.Path) {
 			code = f.code(file.Source, file)

@@ -101,6 +101,8 @@ type nameSearch struct {
 	seen       map[nameRead]bool
 	loops      map[loopVariable][]*playbook.Text
 	hostValues func(name string) []any
+	// extraVars has those of the commands in files, which the index lacks.
+	extraVars map[string][]*playbook.Var
 }
 
 // nameCache has what does not depend on the project.
@@ -128,6 +130,12 @@ type nameRead struct {
 }
 
 func (s *nameSearch) search() {
+	s.extraVars = map[string][]*playbook.Var{}
+	for _, pair := range s.Pairs {
+		for name, v := range pair.ExtraVars {
+			s.extraVars[name] = append(s.extraVars[name], v)
+		}
+	}
 	for _, file := range s.Files {
 		for _, task := range file.Routed {
 			if loop := task.Loop; loop != nil && loop.Items != nil {
@@ -143,6 +151,11 @@ func (s *nameSearch) search() {
 		for _, use := range file.Uses {
 			if use.Name == "" || use.Var != "" {
 				s.followUse(file, use)
+			}
+		}
+		for _, play := range file.Plays { // The name of a playbook that is missing is printed too.
+			if text := play.Import.Text(); text != nil {
+				s.follow(text.Source, "", false)
 			}
 		}
 	}
@@ -204,7 +217,7 @@ func (s *nameSearch) follow(text, key string, isSecret bool) {
 		}
 		s.seen[at] = true
 		at.isSecret = isSecret || s.secretKeys.Get(r.variable, func() bool { return diag.IsSecretKey(r.variable) })
-		for _, v := range s.Index.Definitions(r.variable) {
+		for _, v := range slices.Concat(s.Index.Definitions(r.variable), s.extraVars[r.variable]) {
 			if at, path := at, v.Span().Path(); v.Data != nil {
 				at.isSecret = at.isSecret || s.secretPaths.Get(path, func() bool { return isSecretPath(path, true) })
 				s.visit(s.written.Get(v.Data, v.Data.Written), at)

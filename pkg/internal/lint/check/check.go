@@ -65,6 +65,9 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 		return nil, tooManyFindings(w, o.Findings[n].Span)
 	}
 	o.gatherUnchecked()
+	for i, u := range o.Unchecked {
+		o.Unchecked[i].Reason, o.Unchecked[i].Name = secretNames.Mask(u.Reason), secretNames.Mask(u.Name)
+	}
 	o.count()
 	return o, nil
 }
