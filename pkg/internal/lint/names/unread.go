@@ -31,7 +31,12 @@ func (s *Scope) unreadSource(name string, run *flow.Run) string {
 			return run.Unread[i].String() + " may add it"
 		}
 	}
-	return cmp.Or(p.unreadSourceOf(s.Inventory, name), s.unreadOriginal())
+	isInSource := func(use *playbook.Use) bool { return slices.Contains(s.Files, use.Span.Path()) }
+	why := p.unreadSourceOf(s.Inventory, name)
+	if why != "" || slices.ContainsFunc(s.Code.Groups.Of(name), isInSource) {
+		return why // A sample that looks a group up itself must have it.
+	}
+	return s.unreadOriginal()
 }
 
 // unreadOriginal describes the inventory that is kept out of git and that this one is a sample of, or returns "".
