@@ -27,7 +27,8 @@ type Outcome struct {
 	// Names has the resolved names of each project of the workspace.
 	Names []*names.Project
 
-	workspace *discover.Workspace
+	workspace   *discover.Workspace
+	secretNames secret.Names
 }
 
 // Run checks every project of w. It fails if ctx is cancelled, or if there are too many findings.
@@ -39,7 +40,6 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	}
 	o := &Outcome{workspace: w}
 	var parts []Outcome
-	var secretNames secret.Names
 	checkProject := func(p *project.Project) (part Outcome) {
 		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
 		part.Findings = assignSeverities(part.Names[0], rules.Check(ctx, part.Names[0]))
@@ -47,7 +47,7 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	}
 	memo.Together(
 		func() { parts = memo.Parallel(w.Projects, checkProject) },
-		func() { secretNames = secret.NamesIn(w.Projects) },
+		func() { o.secretNames = secret.NamesIn(w.Projects) },
 	)
 	for _, part := range parts {
 		o.Findings = append(o.Findings, part.Findings...)
@@ -59,14 +59,14 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	}
 	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.checkedPaths())
 	o.applySettings()
-	o.Findings = lists.Map(o.Findings, secretNames.MaskFinding)
+	o.Findings = lists.Map(o.Findings, o.secretNames.MaskFinding)
 	slices.SortFunc(o.Findings, diag.Compare)
 	if n := maxFindings.Max(); len(o.Findings) > n {
 		return nil, tooManyFindings(w, o.Findings[n].Span)
 	}
 	o.gatherUnchecked()
 	for i, u := range o.Unchecked {
-		o.Unchecked[i].Reason, o.Unchecked[i].Name = secretNames.Mask(u.Reason), secretNames.Mask(u.Name)
+		o.Unchecked[i].Reason, o.Unchecked[i].Name = o.secretNames.Mask(u.Reason), o.secretNames.Mask(u.Name)
 	}
 	o.count()
 	return o, nil
@@ -201,6 +201,10 @@ func (o *Outcome) Accept(path string) (stale []BaselineEntry, err error) {
 	baseline, err := readBaseline(w.Tree, w.Root, path)
 	if err != nil {
 		return nil, err
+	}
+	for i, entry := range baseline.entries { // An earlier release stored such names unmasked.
+		entry.Name, entry.Message = o.secretNames.Mask(entry.Name), o.secretNames.Mask(entry.Message)
+		baseline.entries[i] = entry
 	}
 	o.Findings, stale = baseline.Filter(o.Findings, o.checkedPaths())
 	return stale, nil
