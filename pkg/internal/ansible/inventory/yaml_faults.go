@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -127,6 +128,25 @@ func (l *loader) checkHostBody(g *Group, host yamlsrc.Pair) {
 			detail(`its members become variables; a group belongs under "children"`))
 	default:
 		l.checkNestedChildren(host.Value)
+		l.checkNestedHosts(host)
+	}
+}
+
+// checkNestedHosts reports a host's variable that is written as another host: it has no value or has an address, and
+// its name has a dot, or is the host's own but for the digits.
+func (l *loader) checkNestedHosts(host yamlsrc.Pair) {
+	withoutDigits := func(name string) string { return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "") }
+	for _, pair := range host.Value.Pairs {
+		name := pair.Key.Text
+		if !pair.Value.IsNull() && (!pair.Value.IsMap() || !hasAddress(pair.Value)) || l.isBlanked(name) {
+			continue
+		}
+		if strings.Contains(name, ".") || name != host.Key.Text && withoutDigits(name) == withoutDigits(host.Key.Text) {
+			l.report(diag.Likely, newFault(RuleMisplacedKey, pair.Key.Span(), label(name),
+				"%s is indented under host %s, so it is read as a variable",
+				quote(label(name)), quote(label(host.Key.Text))).
+				detail("if it is a host, line it up with the other hosts"))
+		}
 	}
 }
 
