@@ -3,12 +3,17 @@ linters:
   default: standard
   enable:
     - errorlint
+    - lll
     - misspell
     - modernize
     - unconvert
     - unparam
     - usestdlibvars
     - wastedassign
+  settings:
+    lll:
+      line-length: 120
+      tab-width: 4
   exclusions:
     presets:
       - std-error-handling

@@ -197,7 +197,8 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 	}
 	reads := r.readsOf(play)
 	isListedAlready := all.Without(r.hosts).Empty()
-	if r.usesChangedFile(play, reads) || isListedAlready || before.Play.Name != play.Play.Name && reads.known().playName {
+	if r.usesChangedFile(play, reads) || isListedAlready ||
+		before.Play.Name != play.Play.Name && reads.known().playName {
 		return all
 	}
 	hosts := all.Without(r.comparer.Renumber(r.targets(before), before.Run(), r.run)).

@@ -153,8 +153,8 @@ var afterExpression = strings.NewReplacer(
 // pathWords returns the words of text that may be paths. A path after a variable or an expression, as in
 // "{{ playbook_dir }}/x" or "$HERE/x", is returned as a relative one.
 func pathWords(text string) (words []string) {
-	isPathRune := func(c rune) bool { return c == '/' || c == '.' || c == '$' || source.IsNameRune(c) }
-	for word := range strings.FieldsFuncSeq(afterExpression.Replace(text), func(c rune) bool { return !isPathRune(c) }) {
+	endsPath := func(c rune) bool { return c != '/' && c != '.' && c != '$' && !source.IsNameRune(c) }
+	for word := range strings.FieldsFuncSeq(afterExpression.Replace(text), endsPath) {
 		if variable, rest, isPath := strings.Cut(word, "/"); isPath && strings.Contains(variable, "$") {
 			word = "./" + rest
 		}

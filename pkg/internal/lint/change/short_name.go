@@ -19,7 +19,8 @@ func (p *projectChange) shortNameUses(host string) (broken []breakage) {
 	short := shortName(host)
 	places := p.uses().shortNames()[short]
 	hasIt := func(inv *project.Inventory) bool {
-		return IsInUse(inv) && slices.ContainsFunc(inv.HostNames(), func(h string) bool { return shortName(h) == short })
+		return IsInUse(inv) &&
+			slices.ContainsFunc(inv.HostNames(), func(h string) bool { return shortName(h) == short })
 	}
 	if len(places) == 0 || slices.ContainsFunc(p.remaining(), hasIt) {
 		return nil
