@@ -93,8 +93,8 @@ func (w *Workspace) isScript(path string) bool {
 // runs.
 func (w *Workspace) isInventoryLink(path string) bool {
 	name, dir := filepath.Base(path), filepath.Dir(path)
-	isPlaced := inventory.IsNamedLikeInventory(name) || convention.IsInventoryFolder(name) || homeOf(w.Root, dir) != dir ||
-		convention.HoldsEnvironments(filepath.Base(dir))
+	isPlaced := inventory.IsNamedLikeInventory(name) || convention.IsInventoryFolder(name) ||
+		homeOf(w.Root, dir) != dir || convention.HoldsEnvironments(filepath.Base(dir))
 	return isPlaced && convention.HasSourceExtension(name) && convention.MeantVarsFolder(name) == "" &&
 		w.MayAppear(path)
 }
