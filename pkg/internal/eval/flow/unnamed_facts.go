@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 )
 
@@ -15,9 +14,20 @@ type unnamedFacts struct {
 	step *playbook.Step
 	// names and globs are the variables that it may set, even if they have a value already.
 	names map[string]bool
-	globs []string
+	globs []nameGlob
 	// isOpen is set if it may set any other variable too.
 	isOpen bool
+}
+
+// nameGlob is the known start and end of a name. Every read of a variable tests it, so what lies between is ignored.
+type nameGlob struct{ prefix, suffix string }
+
+func nameGlobOf(name string) nameGlob {
+	return nameGlob{name[:strings.Index(name, unknownPart)], name[strings.LastIndex(name, unknownPart)+1:]}
+}
+
+func (g nameGlob) fits(name string) bool {
+	return strings.HasPrefix(name, g.prefix) && strings.HasSuffix(name, g.suffix)
 }
 
 // computeFactNames follows a set_fact whose names are templates. It evaluates conditions only to rule out a name of
@@ -32,11 +42,11 @@ func (p *Play) computeFactNames(step *playbook.Step) {
 			switch name := s.renderName(data); {
 			case !strings.Contains(name, unknownPart):
 				facts.names[name] = true
-			case !playbook.IsSpecific(globOf(name)):
+			case !playbook.IsSpecific(nameGlobOf(name).prefix + nameGlobOf(name).suffix):
 				facts.isOpen = facts.isOpen || s.conditions(p.handedDown.conditions(step), Sure) > Never &&
 					s.host.level(p.arriving(step)) >= Possible
-			case !slices.Contains(facts.globs, globOf(name)):
-				facts.globs = append(facts.globs, globOf(name))
+			case !slices.Contains(facts.globs, nameGlobOf(name)):
+				facts.globs = append(facts.globs, nameGlobOf(name))
 			}
 		}
 	}
@@ -98,11 +108,13 @@ func (f *unnamedFacts) outranks(d Definition) bool {
 func (s scope) mayBeUnnamedFact(name string, strongest Definition, isDefined bool) bool {
 	return s.host != nil && slices.ContainsFunc(s.play.run.unnamedFacts, func(f *unnamedFacts) bool {
 		fits := f.names[name] || f.isOpen && !isDefined ||
-			slices.ContainsFunc(f.globs, func(glob string) bool { return pattern.Glob(glob, name) })
+			slices.ContainsFunc(f.globs, func(glob nameGlob) bool { return glob.fits(name) })
 		if !fits || isDefined && !f.outranks(strongest) {
 			return false
 		}
-		s.play.run.noteFactRead()
+		if f.play == s.play {
+			s.play.run.noteFactRead()
+		}
 		return f.precedes(s.play, s.step) && (isDelegated(f.step) || s.host.in(f.play.Hosts.Possible))
 	})
 }
