@@ -9,7 +9,7 @@ import (
 
 const (
 	// firstHeap is what a run may allocate before its first collection.
-	firstHeap   = 160 << 20
+	firstHeap   = 192 << 20
 	ballastSize = 128 << 20
 	// largeHeap is the size of the live heap above which memory use matters more than speed.
 	largeHeap = 80 << 20

@@ -148,8 +148,14 @@ func (inv *Inventory) Recovered() *Inventory {
 
 // Errors returns, sorted by position, the faults that Ansible rejects and those that lose hosts.
 func (inv *Inventory) Errors() []diag.Finding {
-	sorted := slices.SortedFunc(slices.Values(inv.Findings), diag.Compare)
-	return slices.DeleteFunc(sorted, func(f diag.Finding) bool { return !isError(f) })
+	var faults []diag.Finding
+	for _, f := range inv.Findings {
+		if isError(f) {
+			faults = append(faults, f)
+		}
+	}
+	slices.SortFunc(faults, diag.Compare)
+	return faults
 }
 
 // Groups returns the groups in order of creation, all and ungrouped first. Callers must not change the slice.

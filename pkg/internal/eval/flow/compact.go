@@ -15,7 +15,7 @@ func (f *Follower) compact(r *Run) {
 		return
 	}
 	recorded := len(r.Failures) + len(r.Joins) + len(r.Exhausted) + len(r.longLoops) + len(r.Unread) + len(r.given)
-	if recorded == 0 && r.unnamedFacts == nil && r.options == (Options{}) {
+	if recorded == 0 && r.unnamedFacts.isEmpty() && r.options == (Options{}) {
 		r.events = noEvents
 	}
 	for _, p := range r.Plays {

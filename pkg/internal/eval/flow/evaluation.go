@@ -273,17 +273,21 @@ func (s scope) lazyData(d *playbook.Data) any {
 	if d == nil {
 		return jinja.Unknown{}
 	}
+	var shared *scope
 	return d.Value(func(part *playbook.Data) any {
-		if text := part.Text(); text != nil {
-			return deferred{s, text, part}
+		if shared == nil { // A plain value needs no copy of the scope.
+			shared = new(s)
 		}
-		return collection{s, part}
+		if text := part.Text(); text != nil {
+			return deferred{shared, text, part}
+		}
+		return collection{shared, part}
 	})
 }
 
 // collection is a list or a mapping with templates in it, which is built only if it is read.
 type collection struct {
-	scope scope
+	scope *scope
 	data  *playbook.Data
 }
 
@@ -293,7 +297,7 @@ func (c collection) MayFail() bool { return c.scope.mayFail(c.data) }
 
 // deferred is a template that is rendered only if it is read.
 type deferred struct {
-	scope scope
+	scope *scope
 	text  *playbook.Text
 	data  *playbook.Data
 }

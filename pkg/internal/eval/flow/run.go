@@ -93,10 +93,9 @@ type events struct {
 	options  Options
 	failures map[failureKey]*Failure
 	// given are the variables that add_host has given to hosts.
-	given    map[string]*givenVar
-	unreadAt map[source.Span]bool
-	// unnamedFacts are in running order.
-	unnamedFacts []*unnamedFacts
+	given        map[string]*givenVar
+	unreadAt     map[source.Span]bool
+	unnamedFacts unnamedFactList
 	// factReads counts the reads of variables whose value depends on the position in their play.
 	factReads int
 	// ended is set when Follow returns. Later evaluations record nothing.

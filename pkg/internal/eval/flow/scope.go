@@ -63,7 +63,7 @@ func (s scope) variable(name string) any {
 		}
 		return count == 1 && s.merges() && !d.Doubtful && s.mayBeMapping(d)
 	})
-	if s.play.run.unnamedFacts != nil && s.mayBeUnnamedFact(name, first, count > 0) {
+	if s.mayBeUnnamedFact(name, first, count > 0) {
 		return jinja.Unknown{}
 	}
 	switch count {

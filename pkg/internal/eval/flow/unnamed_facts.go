@@ -19,6 +19,37 @@ type unnamedFacts struct {
 	isOpen bool
 }
 
+// unnamedFactList holds the unnamedFacts of a run. Every read of a variable asks it, so names are indexed.
+type unnamedFactList struct {
+	// wide are those that have globs or are open, in running order.
+	wide   []*unnamedFacts
+	byName map[string][]*unnamedFacts
+}
+
+// add records the variables of f that no earlier task of the same module may have set for the same hosts.
+func (l *unnamedFactList) add(f *unnamedFacts) {
+	covers := func(earlier *unnamedFacts) bool {
+		return earlier.step.Task.Module == f.step.Task.Module && !isDelegated(f.step) &&
+			f.play.Hosts.Possible.Without(earlier.play.Hosts.Possible).Empty()
+	}
+	for name := range f.names {
+		if !slices.ContainsFunc(l.byName[name], covers) {
+			if l.byName == nil {
+				l.byName = map[string][]*unnamedFacts{}
+			}
+			l.byName[name] = append(l.byName[name], f)
+		}
+	}
+	isAsWide := func(earlier *unnamedFacts) bool {
+		return earlier.isOpen == f.isOpen && slices.Equal(earlier.globs, f.globs) && covers(earlier)
+	}
+	if (f.isOpen || f.globs != nil) && !slices.ContainsFunc(l.wide, isAsWide) {
+		l.wide = append(l.wide, f)
+	}
+}
+
+func (l *unnamedFactList) isEmpty() bool { return l.wide == nil && l.byName == nil }
+
 // nameGlob is the known start and end of a name. Every read of a variable tests it, so what lies between is ignored.
 type nameGlob struct{ prefix, suffix string }
 
@@ -56,9 +87,7 @@ func (p *Play) computeFactNames(step *playbook.Step) {
 			e.scopeAt(step).forAllItems(chain, note)
 		}
 	})
-	if facts.isOpen || len(facts.names)+len(facts.globs) > 0 {
-		p.run.unnamedFacts = append(p.run.unnamedFacts, facts)
-	}
+	p.run.unnamedFacts.add(facts)
 }
 
 // forAllItems calls act for each item of the loops of some nested steps, and with an unknown item if there may be more.
@@ -80,14 +109,7 @@ func (p *Play) passModule(step *playbook.Step, effects *playbook.Effects) {
 	if effects.AddsGroups && p.passing(step).Best() >= Possible {
 		p.run.noteUnread(&playbook.Unread{Kind: playbook.ActionPlugin, Name: step.Task.Module, Span: step.Task.Span})
 	}
-	isSame := func(earlier *unnamedFacts) bool {
-		return earlier.step.Task.Module == step.Task.Module && !isDelegated(step) &&
-			p.Hosts.Possible.Without(earlier.play.Hosts.Possible).Empty()
-	}
-	if (effects.SetsFacts || effects.Facts != nil) && !slices.ContainsFunc(p.run.unnamedFacts, isSame) {
-		facts := &unnamedFacts{play: p, step: step, names: effects.Facts, isOpen: effects.SetsFacts}
-		p.run.unnamedFacts = append(p.run.unnamedFacts, facts)
-	}
+	p.run.unnamedFacts.add(&unnamedFacts{play: p, step: step, names: effects.Facts, isOpen: effects.SetsFacts})
 }
 
 // precedes reports whether the task may have run when a step of a play starts.
@@ -106,23 +128,28 @@ func (f *unnamedFacts) outranks(d Definition) bool {
 // mayBeUnnamedFact reports whether an earlier task may have set a variable, and so replaced its strongest definition
 // if it has one.
 func (s scope) mayBeUnnamedFact(name string, strongest Definition, isDefined bool) bool {
-	return s.host != nil && slices.ContainsFunc(s.play.run.unnamedFacts, func(f *unnamedFacts) bool {
-		fits := f.names[name] || f.isOpen && !isDefined ||
-			slices.ContainsFunc(f.globs, func(glob nameGlob) bool { return glob.fits(name) })
-		if !fits || isDefined && !f.outranks(strongest) {
+	applies := func(f *unnamedFacts) bool {
+		if isDefined && !f.outranks(strongest) {
 			return false
 		}
 		if f.play == s.play {
 			s.play.run.noteFactRead()
 		}
 		return f.precedes(s.play, s.step) && (isDelegated(f.step) || s.host.in(f.play.Hosts.Possible))
-	})
+	}
+	fitsAndApplies := func(f *unnamedFacts) bool {
+		fits := func(glob nameGlob) bool { return glob.fits(name) }
+		return (f.isOpen && !isDefined || slices.ContainsFunc(f.globs, fits)) && applies(f)
+	}
+	list := &s.play.run.unnamedFacts
+	return s.host != nil &&
+		(slices.ContainsFunc(list.byName[name], applies) || slices.ContainsFunc(list.wide, fitsAndApplies))
 }
 
 // openSetFactBefore returns a set_fact before a step of whose names nothing is known, or nil.
 // Such code may rewrite any setting, so from there on what the inventory says proves nothing.
 func (p *Play) openSetFactBefore(step *playbook.Step) *playbook.Task {
-	for _, f := range p.run.unnamedFacts {
+	for _, f := range p.run.unnamedFacts.wide {
 		if f.isOpen && f.step.Task.Kind == playbook.SetFact && f.precedes(p, step) {
 			return f.step.Task
 		}
