@@ -1,12 +1,10 @@
 package playbook
 
-import "slices"
-
-// TaskVarsRead returns the variables that a text may read, directly or through others, and that the vars or the loop
-// of some task, block or role entry set.
-func (x *Index) TaskVarsRead(text *Text) (names []string) {
+// TaskVarsRead returns those of a variable and of all that it may read, directly or through others, that the vars or the
+// loop of some task, block or role entry set.
+func (x *Index) TaskVarsRead(variable string) (names []string) {
 	seen := map[string]bool{}
-	for queue := slices.Clone(text.Reads); len(queue) > 0; queue = queue[1:] {
+	for queue := []string{variable}; len(queue) > 0; queue = queue[1:] {
 		name, isOfTask := queue[0], false
 		if seen[name] {
 			continue

@@ -53,9 +53,13 @@ func (f *Follower) readsVarsOf(conditions []*playbook.Text, steps []*playbook.St
 	if len(conditions) == 0 || !slices.ContainsFunc(steps, hasVars) {
 		return false
 	}
+	isSetInside := func(name string) bool {
+		return slices.ContainsFunc(steps, func(step *playbook.Step) bool { return step.Task.Vars[name] != nil })
+	}
 	for _, text := range conditions {
-		for _, name := range f.taskVarsRead.Get(text, func() []string { return f.project.Index.TaskVarsRead(text) }) {
-			if slices.ContainsFunc(steps, func(step *playbook.Step) bool { return step.Task.Vars[name] != nil }) {
+		for _, read := range text.Reads {
+			names := f.taskVarsRead.Get(read, func() []string { return f.project.Index.TaskVarsRead(read) })
+			if slices.ContainsFunc(names, isSetInside) {
 				return true
 			}
 		}

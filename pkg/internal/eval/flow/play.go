@@ -240,9 +240,12 @@ func (p *Play) unmet(needs playbook.Needs) playbook.Needs {
 // hostsNameGroups reports whether a host has its own value for a variable that names a group in a lookup.
 // The index of needs does not hold the values on host lines, so any lookup may then fail.
 func (p *Play) hostsNameGroups() bool {
-	return slices.ContainsFunc(p.run.follower.groupVariables(), func(name string) bool {
-		return p.start.fleet.vars(p.Body.Dir).byHost().owners[name] != nil
-	})
+	names := p.run.follower.groupVariables()
+	if len(names) == 0 {
+		return false
+	}
+	owners := p.start.fleet.vars(p.Body.Dir).byHost().owners
+	return slices.ContainsFunc(names, func(name string) bool { return owners[name] != nil })
 }
 
 // stateAt returns the groups as they are when a step starts. With no step, it is when the play starts.

@@ -24,7 +24,7 @@ type Follower struct {
 	agendas  memo.Map[*playbook.Body, agenda]
 	setters  memo.Map[*playbook.Program, map[string][]int]
 	// taskVarsRead caches Index.TaskVarsRead.
-	taskVarsRead memo.Map[*playbook.Text, []string]
+	taskVarsRead memo.Map[string, []string]
 	plugins      func() *playbook.Plugins
 	// connectionLookups returns the connection variables that may look a group up.
 	connectionLookups func() []string

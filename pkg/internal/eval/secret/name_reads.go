@@ -21,11 +21,13 @@ var (
 // readsOf returns what goes into the result of a template or an expression. What only decides a condition does not.
 func readsOf(text string) (reads []read) {
 	var root jinja.Node
-	if expr, err := jinja.ParseExpr(text); err == nil && !strings.HasPrefix(text, "{") {
-		root = expr
-	} else if template, err := jinja.ParseTemplate(text); err == nil && jinja.IsTemplated(text) {
-		root = template
-	} else { // The text starts or ends inside a tag.
+	var err error
+	if jinja.IsTemplated(text) {
+		root, err = jinja.ParseTemplate(text)
+	} else {
+		root, err = jinja.ParseExpr(text)
+	}
+	if err != nil { // The text starts or ends inside a tag.
 		for _, name := range word().FindAllString(outsideTags().ReplaceAllLiteralString(text, " "), -1) {
 			reads = append(reads, read{variable: name})
 		}

@@ -68,11 +68,13 @@ func IsProse(name string) bool {
 	return slices.Contains(proseExtensions, filepath.Ext(name)) || strings.HasPrefix(strings.ToLower(name), "readme")
 }
 
-// IsRecord reports whether a relative path is a changelog, a licence, a log or a list of paths, whose words
+// HoldsReleaseNotes reports whether a folder is where reno or antsibull-changelog keeps a YAML file for each change.
+func HoldsReleaseNotes(name string) bool { return name == "releasenotes" || name == "changelogs" }
+
+// IsRecord reports whether a file or a folder is a changelog, a licence, a log or a list of paths, whose words
 // define nothing.
-func IsRecord(path string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), historyName().MatchString) ||
-		slices.Contains(recordExtensions, filepath.Ext(path))
+func IsRecord(name string) bool {
+	return historyName().MatchString(name) || slices.Contains(recordExtensions, filepath.Ext(name))
 }
 
 // HasPlaceholder reports whether a line of an inventory has a part that a user or a tool must fill in.

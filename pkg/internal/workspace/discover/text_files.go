@@ -57,7 +57,7 @@ func (w *Workspace) textFiles() (files []textFile) {
 		entries, _ := w.Tree.List(dir)
 		for _, entry := range entries {
 			switch path := source.Join(dir, entry.Name); {
-			case entry.Link || w.ctx.Err() != nil:
+			case entry.Link || w.ctx.Err() != nil || convention.IsRecord(entry.Name):
 			case entry.Kind == source.Folder:
 				if owner, _ := w.Foreign(path); w.isForeign(path, entry) && convention.MayBeCacheFolder(entry.Name) ||
 					!slices.Contains([]ForeignReason{0, InSubmodule, InRepository}, owner.Reason) {
@@ -70,7 +70,7 @@ func (w *Workspace) textFiles() (files []textFile) {
 				} else {
 					walk(path, inherited)
 				}
-			case convention.IsRecord(source.Rel(w.Root, path)) || inventory.HasBinaryExtension(path):
+			case inventory.HasBinaryExtension(path):
 			case convention.IsProse(entry.Name) && inherited == codeText:
 				files = append(files, textFile{path: path, kind: roleProse})
 			case convention.IsProse(entry.Name) || entry.Name == "galaxy.yml":
