@@ -25,6 +25,12 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	return c.value
 }
 
+// Has reports whether key has been passed to Get.
+func (m *Map[K, V]) Has(key K) bool {
+	_, ok := m.cells.Load(key)
+	return ok
+}
+
 // Keys returns the keys that have been passed to Get, in no particular order.
 func (m *Map[K, V]) Keys() []K {
 	var keys []K

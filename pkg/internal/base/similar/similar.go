@@ -110,6 +110,14 @@ func (x *Index) Find(name string) []Match {
 	return matches
 }
 
+// HasCertain reports whether Find would return a match that IsCertain. It is much cheaper.
+func (x *Index) HasCertain(name string) bool {
+	folded := fold(name)
+	isOther := func(other string) bool { return other != name }
+	hasOther := func(form string) bool { return slices.ContainsFunc(x.twins()[form], isOther) }
+	return folded != "" && (hasOther(folded) || slices.ContainsFunc(x.renamed[folded], hasOther))
+}
+
 // Words returns the words of a name, in lower case.
 func Words(name string) []string { return strings.FieldsFunc(strings.ToLower(name), isSeparator) }
 

@@ -96,6 +96,20 @@ func (t *Tree) newFile(path, text string) *File {
 	return file
 }
 
+// Size returns the length of a file, without reading it.
+func (t *Tree) Size(path string) (int64, error) {
+	if t.files.Has(path) {
+		if file, err := t.Read(path); err == nil {
+			return int64(len(file.Text)), nil
+		}
+	}
+	info, err := t.fs.Stat(path)
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
+
 // Asked returns the paths that have been passed to Read, in no particular order.
 func (t *Tree) Asked() []string { return t.files.Keys() }
 

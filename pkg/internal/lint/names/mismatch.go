@@ -65,8 +65,9 @@ func (s *Scope) findMismatches() {
 	for _, name := range s.Code.Groups.Names {
 		s.compare(name, s.Code.Groups.Of(name))
 	}
-	for _, name := range s.createdGroups { // The name may appear only in data that group_by reads.
-		if s.Code.Groups.Of(name) == nil {
+	// The name may appear only in data that group_by reads. Nothing uses it, so only a compatibility play matters.
+	for _, name := range s.createdGroups {
+		if s.Code.Groups.Of(name) == nil && s.project.GroupIndex(s.Inventory).HasCertain(name) {
 			s.compare(name, nil)
 		}
 	}

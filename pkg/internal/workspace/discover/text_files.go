@@ -91,7 +91,7 @@ const maxTextSize = 1 << 20
 
 // readText returns nil for a file that is unreadable, binary or very large.
 func (w *Workspace) readText(path string) *source.File {
-	if info, err := w.Tree.FS().Stat(path); err != nil || info.Size() > maxTextSize {
+	if size, err := w.Tree.Size(path); err != nil || size > maxTextSize {
 		return nil
 	}
 	file, err := w.Tree.Read(path)

@@ -98,10 +98,13 @@ func (p *Project) AllInventories() []*Inventory { return slices.Concat(p.Invento
 
 // GroupsLike returns the groups of inv that look like name, strongest first.
 func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
-	return p.similarGroups.Get(similarKey{inv, name}, func() []similar.Match {
-		return p.similarIndexes.Get(inv, func() *similar.Index {
-			return similar.NewIndex(slices.Concat(inv.GroupNames(), inv.UnreadGroupNames()), p.Profile.Renames)
-		}).Find(name)
+	return p.similarGroups.Get(similarKey{inv, name}, func() []similar.Match { return p.GroupIndex(inv).Find(name) })
+}
+
+// GroupIndex returns the index in which GroupsLike searches.
+func (p *Project) GroupIndex(inv *Inventory) *similar.Index {
+	return p.similarIndexes.Get(inv, func() *similar.Index {
+		return similar.NewIndex(slices.Concat(inv.GroupNames(), inv.UnreadGroupNames()), p.Profile.Renames)
 	})
 }
 
