@@ -45,9 +45,10 @@ func (l *Library) match(dir, glob string, kind source.Kind) []string {
 	entries, _ := l.tree.List(dir)
 	var paths []string
 	for _, entry := range entries {
-		path := source.Join(dir, entry.Name)
-		switch {
-		case strings.HasPrefix(entry.Name, ".") || !pattern.Glob(name, entry.Name):
+		if strings.HasPrefix(entry.Name, ".") || !pattern.Glob(name, entry.Name) {
+			continue
+		}
+		switch path := source.Join(dir, entry.Name); {
 		case hasBelow && entry.Kind == source.Folder &&
 			(!entry.Link || !source.Within(l.tree.Real(path), l.tree.Real(dir))):
 			paths = append(paths, l.expand(path, below, kind)...)

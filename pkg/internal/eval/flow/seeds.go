@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -131,8 +132,16 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 		names = lists.Keep(names, func(name string) bool { return v.readNames()[name] })
 	}
 	// Inventories of one layout have the same seeds, and so share the rest of the work.
-	shared := remember(v.follower, &v.bySeeds, fmt.Sprint(seeds), func() *suspects { return v.newSuspects(seeds) })
+	shared := remember(v.follower, &v.bySeeds, keyOfSeeds(seeds), func() *suspects { return v.newSuspects(seeds) })
 	return &userVars{suspects: shared, partial: slices.Compact(slices.Sorted(slices.Values(names)))}
+}
+
+func keyOfSeeds(seeds map[string]marks) string {
+	var key []byte
+	for _, name := range slices.Sorted(maps.Keys(seeds)) {
+		key = binary.BigEndian.AppendUint16(append(append(key, name...), 0), uint16(seeds[name]))
+	}
+	return string(key)
 }
 
 // manyNames is the number of partial variables from which it pays to drop those that no code reads.

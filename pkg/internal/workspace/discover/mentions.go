@@ -41,7 +41,7 @@ type mentionIndex struct {
 }
 
 // singleSearches is how many names get a search of their own, which costs a fraction of the pass for all likely names.
-const singleSearches = 2
+const singleSearches = 4
 
 // Mentions searches the repository for a name. The first call reads every file, so use it as a last resort.
 func (w *Workspace) Mentions(name string) Mentions {
