@@ -56,9 +56,8 @@ db1
 			}
 		}
 		for _, name := range byVariable {
-			f := p.undefinedVariable(name, uses[name])
-			if !p.appearsBefore(name, `[:=][^=]`) && (f.Suggestion != "" || !p.appearsBefore(name, testForValue)) {
-				p.report(f)
+			if !p.appearsBefore(name, `[:=][^=]`) {
+				p.checkUndefinedVariable(name, uses[name])
 			}
 		}
 	},
@@ -71,7 +70,10 @@ const testForValue = `is\s+(not\s+)?(un)?defined|\|\s*(default|d|mandatory)\b`
 // expression next.
 func (p *pass) appearsBefore(variable, next string) bool {
 	written := regexp.MustCompile(`\b` + regexp.QuoteMeta(variable) + `\s*(` + next + `)`)
-	holds := func(text string) bool { return strings.Contains(text, variable) && written.MatchString(text) }
+	holds := func(text string) bool {
+		first := strings.Index(text, variable)
+		return first >= 0 && written.MatchString(text[max(first-1, 0):])
+	}
 	var paths []string
 	for _, folder := range p.Workspace.AllVarsFolders() {
 		paths = append(paths, p.varsFilesIn(folder)...)
@@ -89,7 +91,7 @@ func (p *pass) appearsBefore(variable, next string) bool {
 	})
 }
 
-func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding {
+func (p *pass) checkUndefinedVariable(name string, uses []*playbook.Use) {
 	f := diag.Finding{
 		Grounds: aboutCode(diag.Likely), Span: uses[0].Span, Name: name, Related: placesOf(uses),
 		Message: fmt.Sprintf("variable %q should hold a group's name, and is defined nowhere", name),
@@ -110,6 +112,8 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 	if hasNear {
 		f.Suggestion = near
 		f.Details = lines("did you mean %s?", near)
+	} else if p.appearsBefore(name, testForValue) {
+		return
 	}
 	switch {
 	case !slices.ContainsFunc(uses, func(use *playbook.Use) bool { return p.IsInUse(use.Span.Path()) }):
@@ -119,7 +123,7 @@ func (p *pass) undefinedVariable(name string, uses []*playbook.Use) diag.Finding
 	default:
 		f.Doubt = p.MentionDoubt(name, !hasNear)
 	}
-	return f
+	p.report(f)
 }
 
 // nearVariable returns the known variable that name may be a typo for: a look-alike, or one with an extra inner word.
