@@ -33,6 +33,10 @@ func TestLikeness(t *testing.T) {
 			if got, back := likeness(a, b), likeness(b, a); got != want || back != want {
 				t.Errorf("%s: %d and back %d, want %d", pair, got, back, want)
 			}
+			index := NewIndex([]string{b}, []Rename{{"kube-master", "kube_control_plane"}})
+			if got := index.HasCertain(a); got != (want >= Renamed) {
+				t.Errorf("%s: HasCertain is %v", pair, got)
+			}
 		}
 	}
 }

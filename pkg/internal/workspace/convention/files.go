@@ -69,7 +69,10 @@ func IsProse(name string) bool {
 }
 
 // HoldsReleaseNotes reports whether a folder is where reno or antsibull-changelog keeps a YAML file for each change.
-func HoldsReleaseNotes(name string) bool { return name == "releasenotes" || name == "changelogs" }
+func HoldsReleaseNotes(dir string) bool {
+	dir = filepath.ToSlash(dir)
+	return strings.HasSuffix(dir, "/releasenotes/notes") || strings.HasSuffix(dir, "/changelogs/fragments")
+}
 
 // IsRecord reports whether a file or a folder is a changelog, a licence, a log or a list of paths, whose words
 // define nothing.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +36,21 @@ const (
 	web, db         = "=[web]\nw1", "=[db]\nd1"
 	webPlay, dbPlay = "=- {hosts: web, tasks: [ping: ]}", "=- {hosts: db, tasks: [ping: ]}"
 )
+
+func TestReleaseNotesAreNotOpened(t *testing.T) {
+	root := write(t, "hosts.ini"+web, "changelogs/publish.yml"+webPlay,
+		"changelogs/fragments/1.yml=bugfixes: [one]", "releasenotes/notes/two.yaml=fixes: [two]")
+	w, err := open(t, root, discover.Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	opened := slices.DeleteFunc(source.RelAll(root, w.Tree.Asked()), func(path string) bool {
+		return !strings.HasPrefix(path, "changelogs/") && !strings.HasPrefix(path, "releasenotes/")
+	})
+	if diff := cmp.Diff([]string{"changelogs/publish.yml"}, opened); diff != "" {
+		t.Error(diff)
+	}
+}
 
 func TestRoot(t *testing.T) {
 	const settings = "a/.invcheck.yml=version: 1"

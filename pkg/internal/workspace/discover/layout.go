@@ -121,7 +121,7 @@ func (w *Workspace) walk(l *layout, dir string) {
 		case isRole && convention.IsRolePart(entry.Name):
 		case isRole && convention.InactiveKindOfFolder(entry.Name, "") != "":
 			l.skip(path, "a role's own tests, examples or documentation")
-		case convention.HoldsReleaseNotes(entry.Name) && !w.isRole(path):
+		case convention.HoldsReleaseNotes(path):
 			l.skip(path, "release notes")
 		case w.isForeign(path, entry):
 		case entry.Link && !w.followsLink(path):
