@@ -27,6 +27,8 @@ type Generated struct {
 	VarsDirs []string
 	// GroupVars and HostVars pair names with mappings of variables, weakest first. They make no group and no host.
 	GroupVars, HostVars []yamlsrc.Pair
+	// Environment holds the settings that the tool gives Ansible, each under the name of its environment variable.
+	Environment map[string]string
 }
 
 // Member puts a host into the last of Groups, each of which is a child of the one before.

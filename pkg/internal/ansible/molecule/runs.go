@@ -97,6 +97,16 @@ func (r *reader) readArgs() {
 	}
 }
 
+// valueSettings are the settings of Ansible that decide which value a task sees, and whether it fails on that value.
+var valueSettings = []struct{ variable, key string }{
+	{"ANSIBLE_HASH_BEHAVIOUR", "hash_behaviour"},
+	{"ANSIBLE_PRIVATE_ROLE_VARS", "private_role_vars"},
+	{"ANSIBLE_JINJA2_NATIVE", "jinja2_native"},
+	{"ANSIBLE_ERROR_ON_UNDEFINED_VARS", "error_on_undefined_vars"},
+	{"ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "allow_broken_conditionals"},
+	{"ANSIBLE_CACHE_PLUGIN", "fact_caching"},
+}
+
 // readAnsibleSettings reads what the scenario puts into the ansible.cfg and the environment that Molecule makes.
 func (r *reader) readAnsibleSettings() {
 	setting := func(variable, key string) *yamlsrc.Node {
@@ -114,6 +124,12 @@ func (r *reader) readAnsibleSettings() {
 	// A scenario finds the role that it tests in the folder above the project.
 	r.RolesPath = append(folders(setting("ANSIBLE_ROLES_PATH", "roles_path")), filepath.Dir(r.Project))
 	r.CollectionsPath = folders(setting("ANSIBLE_COLLECTIONS_PATH", "collections_path"))
+	r.Inventory.Environment = map[string]string{}
+	for _, s := range valueSettings {
+		if given := setting(s.variable, s.key); !given.IsNull() {
+			r.Inventory.Environment[s.variable] = given.Text
+		}
+	}
 	names := setting("ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS", "force_valid_group_names")
 	if names != nil && ansiblecfg.GroupNames(names.Text).Replaces() {
 		r.giveUp("the setting on line %d changes the names of groups", names.Span().From().Line)

@@ -129,7 +129,7 @@ func (s scope) ofRoles(name string, origin Origin, yield visitor) bool {
 			}
 		}
 	}
-	isPrivate := s.play.run.follower.project.Config.PrivateRoleVars
+	isPrivate := s.play.run.Inventory.Config.PrivateRoleVars
 	for _, role := range slices.Backward(s.play.Body.Public) {
 		if role.From > index || isPrivate && !role.Asked || lacks(role.Role) || s.naming > 0 && role.Include != nil {
 			continue

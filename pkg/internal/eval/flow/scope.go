@@ -79,7 +79,7 @@ func (s scope) variable(name string) any {
 	return s.mergedValue(name)
 }
 
-func (s scope) merges() bool { return s.play.run.follower.project.Config.MergeHashes }
+func (s scope) merges() bool { return s.play.run.Inventory.Config.MergeHashes }
 
 func (s scope) mayBeMapping(d Definition) bool {
 	switch {

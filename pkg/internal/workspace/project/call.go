@@ -1,6 +1,9 @@
 package project
 
 import (
+	"cmp"
+	"maps"
+
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -42,15 +45,19 @@ type MisspeltPath struct {
 // configOf returns the Ansible settings with which an inventory is read.
 func (l *Loader) configOf(inv *Inventory) *ansiblecfg.Config {
 	usual := l.ConfigAt(inv.StartDir)
-	if inv.ConfigFile == "" {
+	environment := map[string]string{}
+	if inv.Generated != nil {
+		maps.Copy(environment, inv.Generated.Environment)
+	}
+	if inv.ConfigFile != "" {
+		environment["ANSIBLE_CONFIG"] = inv.ConfigFile
+	}
+	if len(environment) == 0 {
 		return usual
 	}
 	// On error, use the settings that could be read. They are closer than those of another file.
 	config, _ := ansiblecfg.Load(usual.Release, l.Tree, inv.StartDir, func(name string) string {
-		if name == "ANSIBLE_CONFIG" {
-			return inv.ConfigFile
-		}
-		return l.Getenv(name)
+		return cmp.Or(environment[name], l.Getenv(name))
 	})
 	return config
 }
