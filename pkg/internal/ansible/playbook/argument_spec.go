@@ -49,7 +49,7 @@ func (t *Task) validate(key, option *yamlsrc.Node) {
 	if !isName {
 		return
 	}
-	if keywordOf(option.Get("required")) == On {
+	if keywordOf(option.Get("required")) == On && len(option.Get("aliases").Elements()) == 0 { // An alias will do too.
 		template := &jinja.Template{Body: []jinja.Stmt{&jinja.Output{X: name}}}
 		t.Texts = append(t.Texts, &Text{Snippet: snippetOf(key), Template: template, Reads: []string{name.Name}})
 	}

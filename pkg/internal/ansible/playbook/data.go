@@ -204,6 +204,8 @@ type Var struct {
 	Data *Data
 	// Parameter is set for a parameter of a role's entry, which takes precedence over facts. The entry's vars do not.
 	Parameter bool
+	// Applied is set for the vars in an include's apply, which rank as those of a block.
+	Applied bool
 
 	// renderedOnce is set when a task evaluates the value, so that a lookup in it fails there and not in its readers.
 	renderedOnce bool

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -81,10 +83,29 @@ func (b *bodyLinker) role(role *Role, entry *Task, step *Step) {
 // withVarsFrom returns the role with the variables that defaults_from and vars_from choose.
 func (b *bodyLinker) withVarsFrom(role *Role, args Args) *Role {
 	defaults, vars := args.literal("defaults_from"), args.literal("vars_from")
-	if defaults == "" && vars == "" {
+	anyDefaults, anyVars := args.Get("defaults_from").Text() != nil, args.Get("vars_from").Text() != nil
+	if defaults == "" && vars == "" && !anyDefaults && !anyVars {
 		return role
 	}
-	return b.lib.roleWithVars(role.Dir, cmp.Or(defaults, "main"), cmp.Or(vars, "main"))
+	chosen := b.lib.roleWithVars(role.Dir, cmp.Or(defaults, "main"), cmp.Or(vars, "main"))
+	if anyDefaults {
+		chosen.Defaults = sync.OnceValue(func() Vars { return b.lib.unknownVars(role.Dir, "defaults") })
+	}
+	if anyVars {
+		chosen.Vars = sync.OnceValue(func() Vars { return b.lib.unknownVars(role.Dir, "vars") })
+	}
+	return chosen
+}
+
+// unknownVars returns each variable that any file in a folder of a role sets, with no value.
+func (l *Library) unknownVars(dir, folder string) Vars {
+	vars := Vars{}
+	for _, path := range l.yamlFilesUnder(filepath.Join(dir, folder)) {
+		for name, v := range l.VarsFile(path).Vars {
+			vars[name] = &Var{Name: name, key: v.key}
+		}
+	}
+	return vars
 }
 
 // roleRun is what Role._get_hash_dict compares: a role, with the parameters, vars, conditions, tags and files

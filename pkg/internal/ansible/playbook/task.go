@@ -120,6 +120,20 @@ func (t *Task) Applied() (delegateTo *Data, local bool) {
 	return apply.get("delegate_to"), jinja.ShortName(connection.Source) == "local"
 }
 
+// defineApplied adds the vars in an include's apply to its own, which take precedence.
+func (f *File) defineApplied(t *Task) {
+	vars := t.Args.Get("apply").get("vars")
+	if vars == nil || !t.IsDynamic() {
+		return
+	}
+	for _, pair := range vars.node.Entries() {
+		if name := pair.Key.Text; t.Vars[name] == nil {
+			f.define(&t.Vars, name, vars.part(pair.Value))
+			t.Vars[name].key, t.Vars[name].Applied = pair.Key, true
+		}
+	}
+}
+
 // Loop is a task's loop.
 type Loop struct {
 	// Plugin is what follows with_, and "list" for loop.

@@ -14,6 +14,7 @@ var (
 
 // finishTask adds what depends on the whole task. The task's uses are f.Uses[first:].
 func (f *File) finishTask(t *Task, first int) {
+	f.defineApplied(t)
 	for _, arg := range t.Args {
 		t.Texts = append(t.Texts, arg.Data.texts()...)
 		f.defineByArg(t, arg)

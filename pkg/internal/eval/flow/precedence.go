@@ -89,7 +89,7 @@ func (s scope) ofSteps(name string, origin Origin, yield visitor) bool {
 func inStep(step *playbook.Step, name string, yield visitor) bool {
 	return forNames(step.Task.Vars, name, func(name string, v *playbook.Var) bool {
 		d := Definition{Name: name, Origin: TaskVars, code: v, step: step}
-		if v.Parameter || step.Task.IsDynamic() || step.Task.Module == "include" {
+		if v.Parameter || step.Task.IsDynamic() && !v.Applied || step.Task.Module == "include" {
 			d.Origin = Parameters
 		}
 		return yield(d)
