@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
@@ -38,7 +39,7 @@ func (k *checker) checkCode() {
 }
 
 // checkIncludedVars fails for an include_vars that surely runs and whose file does not exist. It only warns if other
-// code names the file, and so may write it first.
+// code names the file or runs on the controller before it, and so may write it first.
 func (k *checker) checkIncludedVars(play *flow.Play) {
 	for _, step := range play.Body.Steps {
 		if step.Loads == nil || !step.Loads.Certain || len(step.Loads.Files) > 0 || !isSurelyLoaded(play, step) {
@@ -56,12 +57,33 @@ func (k *checker) checkIncludedVars(play *flow.Play) {
 			}
 		}
 		message := fmt.Sprintf("%s: the included file %q does not exist", k.place(name.Span()), name.Source)
-		if mentions > 1 {
+		if mentions > 1 || k.usesControllerBefore(play, step) {
 			k.warnings = append(k.warnings, message+", so the run fails unless a task writes it first")
 		} else {
 			k.failf("%s", message)
 		}
 	}
+}
+
+// usesControllerBefore reports whether the run may execute a module on the controller before it gets to a step.
+func (k *checker) usesControllerBefore(last *flow.Play, end *playbook.Step) bool {
+	for _, play := range k.run.Plays[:slices.Index(k.run.Plays, last)+1] {
+		steps := play.Body.Steps
+		if play == last {
+			steps = steps[:end.Index]
+		}
+		hosts := k.run.HostNames(slices.Collect(play.Hosts.Possible.All()))
+		isLocal := play.Play.Local || slices.ContainsFunc(hosts, inventory.IsLocalhost)
+		for _, step := range steps {
+			task := step.Task
+			isModule := task.Kind == playbook.Template ||
+				task.Kind == playbook.Other && !task.Stops() && task.Module != "debug"
+			if task.Local || task.DelegateTo != nil || isLocal && isModule {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isSurelyLoaded reports whether Ansible loads what a step names. It loads imports with the playbook, and an include
@@ -77,7 +99,7 @@ func isSurelyLoaded(play *flow.Play, step *playbook.Step) bool {
 		isConditional = isConditional || len(outer.Task.When) > 0 ||
 			outer.Looped || outer.OnDemand || outer.IgnoresErrors || outer.Keywords.Never
 	}
-	return !isDynamic || !isConditional && play.Hosts.Best() == flow.Sure && !play.IsLeftOut(step)
+	return !isDynamic || !isConditional && play.Remaining(step).Best() == flow.Sure && !play.IsLeftOut(step)
 }
 
 func mayHoldPlays(part *playbook.Unread) bool {

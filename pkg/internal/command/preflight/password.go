@@ -40,7 +40,8 @@ func (c *Command) checkPasswordFiles(r discover.Request, launch ansiblecfg.Launc
 		paths = append(paths, id[strings.IndexByte(id, '@')+1:]) // The label is optional.
 	}
 	for _, path := range paths {
-		if fault := checkPasswordFile(r, "vault", path); fault == nil || path == "prompt" {
+		if fault := checkPasswordFile(r, "vault", path); fault == nil || path == "prompt" ||
+			path == "prompt_ask_vault_pass" {
 			c.hasVaultPassword = true
 		} else {
 			c.warnings, err = append(c.warnings, fault.Error()), fault

@@ -79,7 +79,9 @@ func (c *Command) Check(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(r.Plays, plan.Play.MayGetHosts) {
-		k.failf("no play gets a host")
+		if len(k.run.Program.UnreadImports) == 0 { // Such an import is listed as not checked.
+			k.failf("no play gets a host")
+		}
 	} else if k.limitLeavesNoHost() && len(k.faults) == 0 {
 		k.failf("--limit leaves no host of the inventory, so Ansible would not start")
 	}

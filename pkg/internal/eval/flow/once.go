@@ -47,6 +47,9 @@ func (p *Play) remaining(hosts Reach, step *playbook.Step) Reach {
 	return hosts
 }
 
+// Remaining returns the play's hosts without those that a meta task keeps from a step.
+func (p *Play) Remaining(step *playbook.Step) Reach { return p.remaining(p.Hosts, step) }
+
 // executingHosts returns the hosts that may take a step: all of the play's, or the one that runs it for all.
 func (p *Play) executingHosts(step *playbook.Step) Reach {
 	switch at, once := p.onceAt(step); once {
