@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 )
@@ -27,7 +28,9 @@ func (a *app) maskNames(cmd *cobra.Command) {
 	printsNames := []string{"config", "diff", "graph", "plan", "preflight", "rename", "vars"}
 	if !showsSecrets && slices.Contains(printsNames, cmd.Name()) {
 		a.mask = new(nameMask)
-		a.stdout, a.stderr = a.mask.around(a.stdout), a.mask.around(a.stderr)
+		format := cmd.Flags().Lookup("format")
+		isJSON := format != nil && format.Value.String() == "json"
+		a.stdout, a.stderr = a.mask.around(a.stdout, isJSON), a.mask.around(a.stderr, false)
 	}
 }
 
@@ -43,8 +46,8 @@ func (m *nameMask) learn(w *discover.Workspace) {
 	}
 }
 
-func (m *nameMask) around(out io.Writer) io.Writer {
-	m.writers = append(m.writers, &maskingWriter{mask: m, out: out})
+func (m *nameMask) around(out io.Writer, isJSON bool) io.Writer {
+	m.writers = append(m.writers, &maskingWriter{mask: m, out: out, isJSON: isJSON})
 	return m.writers[len(m.writers)-1]
 }
 
@@ -61,7 +64,11 @@ type maskingWriter struct {
 	mask    *nameMask
 	out     io.Writer
 	pending []byte
+	// isJSON confines the masking to strings, since a masked number would not parse.
+	isJSON bool
 }
+
+var jsonString = memo.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 func (w *maskingWriter) Write(p []byte) (int, error) {
 	w.mask.mu.Lock()
@@ -84,7 +91,11 @@ func (w *maskingWriter) emit(n int) error {
 	text := string(w.pending[:n])
 	w.pending = w.pending[n:]
 	for _, names := range w.mask.names {
-		text = names.Mask(text)
+		if w.isJSON {
+			text = jsonString().ReplaceAllStringFunc(text, names.Mask)
+		} else {
+			text = names.Mask(text)
+		}
 	}
 	_, err := io.WriteString(w.out, text)
 	return err

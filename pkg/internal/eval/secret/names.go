@@ -246,6 +246,8 @@ func (s *nameSearch) visit(v any, at nameRead) {
 		for _, inner := range v.All() {
 			s.visit(inner, at)
 		}
+	case int64:
+		s.visit(strconv.FormatInt(v, 10), at)
 	default:
 		if text, _ := value.AsText(v); jinja.IsTemplated(text) {
 			s.follow(text, at.key, at.isSecret && passwordName().MatchString(at.variable))
@@ -258,6 +260,7 @@ func (s *nameSearch) visit(v any, at nameRead) {
 var (
 	passwordName = memo.Regexp(`(?i)pass|pw|secret|token`)
 	plainWord    = memo.Regexp(`^[a-z][a-z_-]*$`)
+	capitalWord  = memo.Regexp(`^[A-Za-z][a-z_-]*$`)
 )
 
 // add records a secret, and the terms into which a pattern splits it. It leaves out a name that an inventory spells,
@@ -271,7 +274,8 @@ func (s *nameSearch) add(name, text string) {
 			return inv.HasHost(part) || group != nil && slices.ContainsFunc(group.Mentions, isWritten)
 		}
 		const longestWord = 11
-		isPlain := plainWord().MatchString(part) && (len(part) <= longestWord || !passwordName().MatchString(name))
+		isPlain := plainWord().MatchString(part) && len(part) <= longestWord ||
+			capitalWord().MatchString(part) && !passwordName().MatchString(name)
 		if len(part) >= shortestCopy && !isPlain && !inventory.IsLocalhost(part) &&
 			!slices.ContainsFunc(s.Inventories, isSpelled) {
 			for _, form := range formsOf(part) {
