@@ -133,15 +133,18 @@ func (l *loader) checkHostBody(g *Group, host yamlsrc.Pair) {
 }
 
 // checkNestedHosts reports a host's variable that is written as another host: it has no value or has an address, and
-// its name has a dot, or is the host's own but for the digits.
+// its name is the host's own but for the digits or the first label. With an address, any name with a dot counts.
 func (l *loader) checkNestedHosts(host yamlsrc.Pair) {
 	withoutDigits := func(name string) string { return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "") }
+	_, hostDomain, _ := strings.Cut(host.Key.Text, ".")
 	for _, pair := range host.Value.Pairs {
 		name := pair.Key.Text
 		if !pair.Value.IsNull() && (!pair.Value.IsMap() || !hasAddress(pair.Value)) || l.isBlanked(name) {
 			continue
 		}
-		if strings.Contains(name, ".") || name != host.Key.Text && withoutDigits(name) == withoutDigits(host.Key.Text) {
+		_, domain, hasDomain := strings.Cut(name, ".")
+		if hasDomain && (domain == hostDomain || pair.Value.IsMap()) ||
+			name != host.Key.Text && withoutDigits(name) == withoutDigits(host.Key.Text) {
 			l.report(diag.Likely, newFault(RuleMisplacedKey, pair.Key.Span(), label(name),
 				"%s is indented under host %s, so it is read as a variable",
 				quote(label(name)), quote(label(host.Key.Text))).

@@ -1,6 +1,6 @@
 package playbook
 
-// TaskVarsRead returns those of a variable and of all that it may read, directly or through others, that the vars or the
+// TaskVarsRead follows a variable through all that it may read. It returns the names on the way that the vars or the
 // loop of some task, block or role entry set.
 func (x *Index) TaskVarsRead(variable string) (names []string) {
 	seen := map[string]bool{}

@@ -27,8 +27,8 @@ web:
 - hosts: web
 `,
 		Limits: "A key's value decides whether it was meant as a host, a group or a variable. A host that is " +
-			"indented under another host is a warning if its name has a dot or differs from that host's only in " +
-			"digits. With any other name it cannot be told from a variable.",
+			"indented under another host is a warning if its name has that host's domain or differs from it only " +
+			"in digits. With another name it may be a variable.",
 		Fix: "With `--unsafe-fixes`, corrects a misspelt key.",
 	},
 }
