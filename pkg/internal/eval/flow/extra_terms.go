@@ -55,7 +55,7 @@ func (r *Run) GivenTerms() []GivenTerm {
 				continue
 			}
 			// Several variables may hold the name, and the pattern may read the right one through another.
-			isRead := func(g GivenTerm) bool { return reads(play.Play, g.Var) }
+			isRead := func(g GivenTerm) bool { return readsVariable(play.Play, g.Var) }
 			from := sources[max(slices.IndexFunc(sources, isRead), 0)]
 			from.Term, from.Play = term, play
 			given = append(given, from)
@@ -64,6 +64,6 @@ func (r *Run) GivenTerms() []GivenTerm {
 	return given
 }
 
-func reads(play *playbook.Play, variable string) bool {
+func readsVariable(play *playbook.Play, variable string) bool {
 	return strings.Contains(play.Pattern(), variable)
 }

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
@@ -31,7 +31,6 @@ type userVars struct {
 }
 
 func (v *ValueSearch) prepare() {
-	v.defaults, v.readNames = sync.OnceValue(v.findDefaults), sync.OnceValue(v.findReadNames)
 	v.dynamicReaders = sync.OnceValue(func() (names []string) {
 		for _, file := range v.follower.project.Files {
 			for _, variable := range file.Defines {
@@ -42,25 +41,6 @@ func (v *ValueSearch) prepare() {
 		}
 		return names
 	})
-}
-
-// findDefaults returns the defaults of all roles that the project's plays reach.
-func (v *ValueSearch) findDefaults() map[string][]*playbook.Var {
-	defaults, seen := map[string][]*playbook.Var{}, map[*playbook.Role]bool{}
-	for _, program := range v.follower.project.Programs {
-		for _, slot := range program.Plays {
-			for _, role := range program.Body(slot.Play).Roles {
-				if seen[role] {
-					continue
-				}
-				seen[role] = true
-				for name, variable := range role.Defaults() {
-					defaults[name] = append(defaults[name], variable)
-				}
-			}
-		}
-	}
-	return defaults
 }
 
 func (v *ValueSearch) suspectsOf(p *Play) *suspects {
@@ -97,16 +77,17 @@ func (p *Play) mayLack(vars *inventoryVars, name string) bool {
 }
 
 func (v *ValueSearch) userVarsOf(p *Play) *userVars {
-	vars, defaults, seeds := p.run.state.fleet.vars(p.Body.Dir), v.defaults(), map[string]marks{}
+	vars, index := p.run.state.fleet.vars(p.Body.Dir), reads.Of(v.follower.project)
+	seeds := map[string]marks{}
 	names := slices.Clone(v.nearby(p.run.Inventory))
 	for name, definitions := range vars.byGroup {
 		names = append(names, name)
-		differs := func(d groupVar) bool { return !repeatsDefaults(d.Value, defaults[name]) }
+		differs := func(d groupVar) bool { return !repeatsDefaults(d.Value, index.Defaults(name)) }
 		if !slices.ContainsFunc(definitions, differs) && vars.byHost().owners[name] == nil {
 			continue
 		}
 		for _, d := range definitions {
-			seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, defaults[name])
+			seeds[name] |= fromUser | valueMarks(d.Value) | expectedMarks(d.Value, index.Defaults(name))
 			file := v.follower.project.InventoryVar(*d.Var)
 			if file != nil && slices.ContainsFunc(file.Texts, hasLookup) {
 				seeds[name] |= riskKey
@@ -115,7 +96,7 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 	}
 	for name := range vars.byHost().owners {
 		names = append(names, name)
-		seeds[name] |= fromUser | fromHost | vars.byHost().marks[name] | expectedMarks("", defaults[name])
+		seeds[name] |= fromUser | fromHost | vars.byHost().marks[name] | expectedMarks("", index.Defaults(name))
 	}
 	for name := range p.run.ExtraVars {
 		seeds[name] = anyValue | riskKey
@@ -125,40 +106,19 @@ func (v *ValueSearch) userVarsOf(p *Play) *userVars {
 	}
 	isForAll := func(d groupVar) bool { return d.layer.Group == inventory.All }
 	names = lists.Keep(names, func(name string) bool {
-		return defaults[name] == nil && p.run.ExtraVars[name] == nil && !playbook.IsBuiltIn(name) &&
+		return index.Defaults(name) == nil && p.run.ExtraVars[name] == nil && !playbook.IsBuiltIn(name) &&
 			!slices.ContainsFunc(vars.byGroup[name], isForAll)
 	})
 	if len(names) > manyNames {
-		names = lists.Keep(names, func(name string) bool { return v.readNames()[name] })
+		names = lists.Keep(names, index.IsRead)
 	}
 	// Inventories of one layout have the same seeds, and so share the rest of the work.
-	shared := remember(v.follower, &v.bySeeds, keyOfSeeds(seeds), func() *suspects { return v.newSuspects(seeds) })
+	shared := remember(v.follower, &v.bySeeds, fmt.Sprint(seeds), func() *suspects { return v.newSuspects(seeds) })
 	return &userVars{suspects: shared, partial: slices.Compact(slices.Sorted(slices.Values(names)))}
-}
-
-func keyOfSeeds(seeds map[string]marks) string {
-	var key []byte
-	for _, name := range slices.Sorted(maps.Keys(seeds)) {
-		key = binary.BigEndian.AppendUint16(append(append(key, name...), 0), uint16(seeds[name]))
-	}
-	return string(key)
 }
 
 // manyNames is the number of partial variables from which it pays to drop those that no code reads.
 const manyNames = 100
-
-// findReadNames returns the variables that the project's code reads by name.
-func (v *ValueSearch) findReadNames() map[string]bool {
-	read := map[string]bool{}
-	for _, file := range v.follower.project.Files {
-		for _, text := range file.Texts {
-			for _, name := range text.Reads {
-				read[name] = true
-			}
-		}
-	}
-	return read
-}
 
 // hasLookup reports whether a text looks up a key in anything but groups and hostvars.
 func hasLookup(text *playbook.Text) (found bool) {

@@ -67,10 +67,8 @@ type ValueFailure struct {
 //
 // It evaluates only the tasks that can read a value of the inventory or -e in a way that may fail; see suspects.
 type ValueSearch struct {
-	follower  *Follower
-	nearby    func(*project.Inventory) []string
-	defaults  func() map[string][]*playbook.Var
-	readNames func() map[string]bool
+	follower *Follower
+	nearby   func(*project.Inventory) []string
 	// dynamicReaders are the variables whose values read other variables by computed names.
 	dynamicReaders func() []string
 	readsVariables memo.Map[*playbook.Body, bool]
