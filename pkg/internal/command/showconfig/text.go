@@ -84,6 +84,9 @@ func (t textWriter) runs(pairs []pairEntry) {
 	partners := map[string][]string{}
 	for _, pair := range pairs {
 		reason := pair.Evidence + ": " + pair.Origin
+		if pair.Evidence == diag.Inactive.String() {
+			reason = "not in use: " + pair.Origin
+		}
 		if partners[reason] == nil {
 			reasons = append(reasons, reason)
 		}

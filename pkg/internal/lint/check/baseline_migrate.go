@@ -23,7 +23,8 @@ const (
 	allFaults
 )
 
-// Earlier releases used these phrases when they guessed which name was meant. They must match the stored text.
+// Earlier releases wrote these phrases into a baseline when they guessed which name was meant ("slip" was their word
+// for a typo). They are never printed, and must match the stored text.
 const (
 	oldEmptyGroupGuess  = ", which is empty, should be "
 	oldMisspellingGuess = " looks like a slip for "
