@@ -43,6 +43,8 @@ type Command struct {
 	OpenEnvironment bool
 	// AfterOthers is set when another program runs first, which may create files without naming them.
 	AfterOthers bool
+	// MustFail is set when the script exits with an error if the command succeeds, as a test of bad input does.
+	MustFail bool
 
 	writes *writes
 }

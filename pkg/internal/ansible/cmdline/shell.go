@@ -41,6 +41,8 @@ type shell struct {
 	// moves counts the changes of folder. isLost is set once a function may change it.
 	moves  int
 	isLost bool
+
+	statuses statuses
 }
 
 // body is the code of a function, with the shell's moves at its declaration.
@@ -53,6 +55,7 @@ func (r *reader) newShell(dirs []string, inherited environment, isOpen bool) *sh
 	return &shell{
 		reader: r, dirs: dirs, inherited: inherited, isOpen: isOpen,
 		vars: map[string]Word{}, exported: map[string]bool{}, mentions: map[string]int{}, functions: map[string]bool{},
+		statuses: statuses{map[string]*syntax.CallExpr{}, map[*syntax.CallExpr]bool{}},
 	}
 }
 
@@ -102,8 +105,9 @@ func (s *shell) run(code Word) {
 // skipUnknownCode accounts for code that may have done anything.
 func (s *shell) skipUnknownCode() { s.dirs, s.isOpen, s.afterOthers = nil, true, true }
 
-// survey notes what could set a variable, wherever it is in the code.
+// survey notes what could set a variable or tests a status, wherever it is in the code.
 func (s *shell) survey(node syntax.Node) bool {
+	s.surveyStatus(node)
 	switch n := node.(type) {
 	case *syntax.Lit:
 		s.mentions[n.Value]++

@@ -53,7 +53,11 @@ func (s *shell) call(c *syntax.CallExpr) {
 		for _, a := range c.Assigns {
 			own[a.Name.Value] = s.valueOf(a)
 		}
+		first := len(s.commands)
 		s.start(invocation{s.written(c.Args[0]), words, s.dirs, own, s.getenv})
+		for _, started := range s.commands[first:] {
+			started.MustFail = started.MustFail || s.statuses.mustFail[c]
+		}
 	}
 }
 

@@ -107,6 +107,9 @@ func (g *pairing) addCommands() {
 	listed := lists.Keep(g.Inventories, g.isInNamedRun)
 	stated := map[string]*project.Call{}
 	for _, c := range g.w.layout().commands {
+		if c.MustFail { // Whatever is wrong with it may be what it tests.
+			continue
+		}
 		call := g.callOf(c)
 		if c.written != "" && (call.Inventory != nil || g.isRequested(c)) {
 			g.Unchecked = append(g.Unchecked, c.unchecked(g.w.Dir))
