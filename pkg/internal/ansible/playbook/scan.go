@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -86,6 +87,8 @@ func (s *scanner) node(n jinja.Node, a around) {
 		s.test(n)
 	case *jinja.Call:
 		s.call(n, a)
+	case *jinja.Block:
+		s.block(n)
 	default:
 		s.declare(n)
 		s.children(n, nil)
@@ -98,6 +101,15 @@ func (s *scanner) children(n, except jinja.Node) {
 			s.node(child, around{})
 		}
 	}
+}
+
+// block hides the variables of the loops around a block that does not see them.
+func (s *scanner) block(n *jinja.Block) {
+	if n.Name != "" && !n.Scoped {
+		defer func(outer map[string]jinja.Expr) { s.locals = outer }(maps.Clone(s.locals))
+		maps.DeleteFunc(s.locals, func(_ string, list jinja.Expr) bool { return list != nil })
+	}
+	s.children(n, nil)
 }
 
 func (s *scanner) declare(n jinja.Node) {

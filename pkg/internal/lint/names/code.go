@@ -70,7 +70,9 @@ func (p *Project) readCode(lists ...[]*playbook.File) *Code {
 		for _, file := range distinct {
 			if !p.Workspace.Settings.Excluded(file.Path) {
 				for _, use := range p.Index.Uses(file) {
-					c.add(use)
+					if !p.replaced[use] {
+						c.add(use)
+					}
 				}
 			}
 		}

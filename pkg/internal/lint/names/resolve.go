@@ -40,6 +40,8 @@ type Project struct {
 	codes          memo.Map[string, *Code]
 	fileNumbers    memo.Map[*playbook.File, uint64]
 	lastFileNumber atomic.Uint64
+	// replaced holds the uses in Jinja blocks that are never rendered. No Code has them.
+	replaced map[*playbook.Use]bool
 	// misspelt holds the names that some inventory shows to be typos in the code.
 	misspelt         map[string]*Mismatch
 	table            table
@@ -84,6 +86,7 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	p.openInventories = sync.OnceValue(p.findOpenInventories)
 	p.hostVarsAsValues = sync.OnceValue(p.findHostVarsAsValues)
 	p.Runs = p.Follower.FollowAll(ctx)
+	p.replaced = p.Index.ReplacedUses(p.Files, p.Programs)
 	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
 	for _, inv := range p.Inventories {
 		p.scopeOf(inv)

@@ -102,6 +102,8 @@ func (m *module) Index(key any, _ Node) (any, bool) {
 type heritage struct {
 	// region is where the chain began.
 	region int
+	// context holds the variables that a block sees: those of the top level, or those around a scoped block.
+	context *frame
 	// parent is set once the current template has extended another. What it then writes to out is dropped.
 	parent loaded
 	out    *output
@@ -117,7 +119,7 @@ type definedBlock struct {
 // execTemplate runs a template, and then those that it extends.
 func (r *run) execTemplate(t *Template) {
 	outer, scope := r.heritage, r.scope
-	r.heritage = heritage{region: r.region}
+	r.heritage = heritage{region: r.region, context: r.frame}
 	for r.exec(t.Body); r.heritage.parent.Template != nil; r.exec(t.Body) {
 		if r.heritage.blocks == nil {
 			r.heritage.blocks = map[string][]definedBlock{}
@@ -131,8 +133,8 @@ func (r *run) execTemplate(t *Template) {
 
 func (r *run) defineBlocks(t *Template) {
 	Walk(t, func(n Node) bool {
-		if block, ok := n.(*Block); ok && block.name != "" {
-			r.heritage.blocks[block.name] = append(r.heritage.blocks[block.name], definedBlock{block, r.scope})
+		if block, ok := n.(*Block); ok && block.Name != "" {
+			r.heritage.blocks[block.Name] = append(r.heritage.blocks[block.Name], definedBlock{block, r.scope})
 		}
 		_, isExpr := n.(Expr)
 		return !isExpr && r.spend(1)
@@ -153,14 +155,21 @@ func (r *run) isDropped(stmt Stmt) bool {
 
 // execBlock runs a block, or the one that a child has put in its place.
 func (r *run) execBlock(s *Block) (how exit) {
-	definitions := r.heritage.blocks[s.name]
+	around := r.frame
+	if s.Scoped {
+		defer func(outer *frame) { r.heritage.context = outer }(r.heritage.context)
+		r.heritage.context = around
+	} else if s.Name != "" {
+		around = r.heritage.context
+	}
+	definitions := r.heritage.blocks[s.Name]
 	if definitions == nil {
-		r.inFrame(r.frame, func() { how = r.exec(s.Body) })
+		r.inFrame(around, func() { how = r.exec(s.Body) })
 		return how
 	}
 	var super any = Unknown{}
 	for _, block := range slices.Backward(definitions) {
-		r.inFrame(r.frame, func() {
+		r.inFrame(around, func() {
 			r.bind("super", super)
 			super = &macro{&Macro{Name: "super", Body: block.Body}, r, r.frame, block.scope}
 		})

@@ -220,8 +220,9 @@ type Include struct {
 type Block struct {
 	stmtSpan
 	Body []Stmt
-	// name is set for a {% block %}.
-	name string
+	// Name is set for a {% block %}. Only one that is Scoped sees the variables of the loops and blocks around it.
+	Name   string
+	Scoped bool
 }
 
 // Do is {% do X %}.

@@ -231,7 +231,7 @@ func (p *parser) withStmt(tag tagInfo) Stmt {
 func (p *parser) blockStmt(tag tagInfo) Stmt {
 	label := p.tok.text
 	p.expr()
-	p.accept("scoped")
+	scoped := p.accept("scoped")
 	p.accept("required")
 	body := p.innerBody(tag, "end"+tag.keyword)
 	if p.tok.kind == tokenName {
@@ -240,7 +240,7 @@ func (p *parser) blockStmt(tag tagInfo) Stmt {
 	if tag.keyword != "block" {
 		label = ""
 	}
-	return &Block{p.endStmt(tag), body, label}
+	return &Block{p.endStmt(tag), body, label, scoped}
 }
 
 func (p *parser) includeStmt(tag tagInfo) Stmt {
