@@ -24,24 +24,24 @@ func Unchanged(w *discover.Workspace, outcome *check.Outcome) *State {
 	return &State{patch.NewPlan(w.Tree, w.Root), w, outcome}
 }
 
-// Examine checks what a request asks for in tree, which holds the project after plan.
-func Examine(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*State, error) {
-	s, err := load(ctx, request, plan, tree)
+// After checks the project as a later plan would leave it.
+func (s *State) After(ctx context.Context, plan *patch.Plan) (*State, error) {
+	after, err := load(ctx, s.Workspace.Request, plan, s.Workspace.Tree.Version(plan.FS()))
 	if err != nil {
 		return nil, err
 	}
-	return s, s.check(ctx)
+	return after, after.check(ctx, s)
 }
 
-// check gives a loaded state its Outcome, unless it has one.
-func (s *State) check(ctx context.Context) (err error) {
+// check gives a loaded state its Outcome, unless it has one. It reuses what it can of before, which may be nil.
+func (s *State) check(ctx context.Context, before *State) (err error) {
 	if s.Outcome == nil {
-		s.Outcome, err = check.Run(ctx, s.Workspace)
+		s.Outcome, err = check.Rerun(ctx, s.Workspace, s.staysClean(before))
 	}
 	return err
 }
 
-// load is Examine without the check.
+// load opens what a request asks for in tree, which holds the project after plan.
 func load(ctx context.Context, request discover.Request, plan *patch.Plan, tree *source.Tree) (*State, error) {
 	follow := func(paths []string) []string {
 		paths = slices.Clone(paths)

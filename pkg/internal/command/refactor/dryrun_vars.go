@@ -61,6 +61,9 @@ func (s *State) inventories() map[string]*project.Inventory {
 
 // VarsSince compares the values that the inventories give to their hosts.
 func (s *State) VarsSince(before *State, names renaming) []VarChange {
+	if s.editedCode() != nil {
+		return nil
+	}
 	later := s.inventories()
 	c := &varsComparison{before: before, after: s, renamed: names.groups, renamedHosts: names.hosts}
 	for _, p := range before.Workspace.Projects {

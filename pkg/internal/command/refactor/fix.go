@@ -48,6 +48,8 @@ type fixer struct {
 	FixOptions
 	ctx   context.Context
 	first *discover.Workspace
+	// unchanged is the check of first.
+	unchanged *State
 	// isShared is set once another project of the repository is known to run with files that a fix is about.
 	isShared bool
 }
@@ -130,7 +132,8 @@ func asReported(v verdict) diag.Finding {
 
 // run returns the rounds. Each starts from the best attempt of the one before, and the last one fixes nothing.
 func (f *fixer) run(outcome *check.Outcome) (rounds []*round, err error) {
-	now := &attempt{State: Unchanged(f.first, outcome)}
+	f.unchanged = Unchanged(f.first, outcome)
+	now := &attempt{State: f.unchanged}
 	for now != nil {
 		r := &round{fixer: f, start: now}
 		if len(rounds) < maxRounds {

@@ -72,7 +72,7 @@ func (f *fixer) try(start *attempt, candidates []*candidate) (*attempt, []harm) 
 // followUp checks the project after a plan, and fixes the findings that are new, until there are no more.
 func (f *fixer) followUp(start, t *attempt, plan *patch.Plan) (err error) {
 	for followUps := 0; ; followUps++ {
-		if t.State, err = Examine(f.ctx, f.first.Request, plan, f.first.Tree.Version(plan.FS())); err != nil {
+		if t.State, err = f.unchanged.After(f.ctx, plan); err != nil {
 			return err
 		}
 		wanted, err := f.wanted(t.State)

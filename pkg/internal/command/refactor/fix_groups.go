@@ -74,18 +74,27 @@ func subjectOf(f diag.Finding) rewrite.Subject {
 
 // followNames extends each fix that replaces a name, and notes what else depends on the old one.
 func (f *fixer) followNames(s *State, candidates []*candidate) {
-	var names []string
+	var names, paths []string
+	spreads := false
 	bySubject := map[rewrite.Subject][]*candidate{}
 	for _, c := range candidates {
-		if subject := subjectOf(c.Finding); subject.Old != "" {
+		// A fix that stays in its place can only get doubts, which --unsafe-fixes ignores.
+		if subject := subjectOf(c.Finding); subject.Old != "" && (c.spreads() || !f.Unsafe) {
 			names, bySubject[subject] = append(names, subject.Old, subject.New), append(bySubject[subject], c)
+			paths, spreads = append(paths, lists.Map(placesOf(c.Fix), source.Span.Path)...), spreads || c.spreads()
 		}
 	}
 	if len(names) == 0 {
 		return
 	}
-	found, dirs := rewrite.SearchRepository(f.ctx, s.Workspace, names...), map[*project.Inventory]string{}
+	var found *rewrite.Found
+	if spreads {
+		found = rewrite.SearchRepository(f.ctx, s.Workspace, names...)
+	} else {
+		found = rewrite.SearchFiles(f.ctx, s.Workspace, paths, names...)
+	}
 	f.isShared = f.isShared || found.IsShared
+	dirs := map[*project.Inventory]string{}
 	for _, p := range s.Workspace.Projects {
 		for _, inv := range p.Inventories {
 			dirs[inv] = p.Dir
@@ -120,9 +129,14 @@ type groupFix struct {
 
 func newGroupFix(s *State, found *rewrite.Found, subject rewrite.Subject, candidates []*candidate) *groupFix {
 	g := &groupFix{
-		State: s, Subject: subject, found: found, review: found.Review(subject),
+		State: s, Subject: subject, found: found,
 		losing: map[*project.Inventory]bool{}, placesAt: map[source.Span][]rewrite.Place{},
 		doubts: map[string][]rewrite.Doubt{}, uses: map[string][]rewrite.Doubt{},
+	}
+	if slices.ContainsFunc(candidates, (*candidate).spreads) {
+		g.review = found.Review(subject)
+	} else {
+		g.review = &rewrite.Review{Places: found.Places(subject)}
 	}
 	for _, c := range candidates {
 		for _, inv := range c.renamed {
@@ -189,7 +203,7 @@ func (g *groupFix) follow(c *candidate) {
 	if len(c.renamed) > 0 {
 		change.Add(g.commandsFor(c), g.New)
 	}
-	if len(c.renamed)+len(c.Fix.Moves) > 0 {
+	if c.spreads() {
 		change.FollowPaths(g.Workspace, g.Subject, g.review)
 	}
 	c.Fix, c.doubts = &change.Fix, append(c.doubts, change.Blocked...)

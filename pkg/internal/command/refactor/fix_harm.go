@@ -34,14 +34,14 @@ func (f *fixer) harms(start, t *attempt, candidates []*candidate) []harm {
 			continue
 		}
 		if err == nil {
-			err = before.check(f.ctx)
+			err = before.check(f.ctx, nil)
 		}
 		if err != nil {
 			return []harm{{reason: "the rest of the project cannot be checked: " + err.Error()}}
 		}
 		after, err := f.loadWider(t, dir)
 		if err == nil {
-			err = after.check(f.ctx)
+			err = after.check(f.ctx, before)
 		}
 		if err != nil {
 			return []harm{{reason: "the project would no longer load: " + err.Error()}}

@@ -23,6 +23,9 @@ type candidate struct {
 	doubts []diag.Related
 }
 
+// spreads reports whether other places must follow the fix, as they need not if it only corrects a use of a name.
+func (c *candidate) spreads() bool { return len(c.renamed)+len(c.Fix.Moves) > 0 }
+
 func findingsOf(candidates []*candidate) []diag.Finding {
 	return lists.Map(candidates, func(c *candidate) diag.Finding { return c.Finding })
 }

@@ -74,7 +74,7 @@ func Rename(ctx context.Context, w *discover.Workspace, request RenameRequest) (
 	if changes := renamed.Plan.GitChanges(ctx); len(changes) > 0 {
 		return nil, refusal("%s", changes[0].Message)
 	}
-	after, err := Examine(ctx, w.Request, renamed.Plan, w.Tree.Version(renamed.Plan.FS()))
+	after, err := before.After(ctx, renamed.Plan)
 	if err != nil {
 		return nil, refusal("the project would no longer load: %w", err)
 	}

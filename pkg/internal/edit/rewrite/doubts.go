@@ -65,9 +65,8 @@ type Review struct {
 	OtherFiles []string
 }
 
-// Review sorts out what a rename has to reckon with. The search must have been for both names.
-func (f *Found) Review(s Subject) *Review {
-	r := new(Review)
+// Places returns the places of a subject's old name that affect the project. It costs far less than Review.
+func (f *Found) Places(s Subject) (places []Place) {
 	if s.IsHost {
 		f.finder.inHostVariables(s)
 	}
@@ -76,9 +75,15 @@ func (f *Found) Review(s Subject) *Review {
 			if place.Kind == HeldPlace {
 				place.SharedWith = f.finder.otherReadOf(s, place)
 			}
-			r.Places = append(r.Places, place)
+			places = append(places, place)
 		}
 	}
+	return places
+}
+
+// Review sorts out what a rename has to reckon with. The search must have been for both names.
+func (f *Found) Review(s Subject) *Review {
+	r := &Review{Places: f.Places(s)}
 	r.Words, r.OtherFiles = f.finder.wordsOf(s)
 	r.doubtPlaces(f, s)
 	r.doubtDataUses(f.finder, s)

@@ -194,16 +194,37 @@ func newFinder(ctx context.Context, w *discover.Workspace, names []string) *find
 // Search finds the places of some names in all of a workspace, and in the code outside it that its runs reach.
 // It reads every file, so it is far cheaper to ask once for many names than for each in turn.
 func Search(ctx context.Context, w *discover.Workspace, names ...string) *Found {
-	return newFinder(ctx, w, names).search(false)
+	f := newFinder(ctx, w, names)
+	return f.search(f.readAll(), false)
 }
 
 // SearchRepository is Search for a change. It also looks in the repository's other projects that share files with w.
 func SearchRepository(ctx context.Context, w *discover.Workspace, names ...string) *Found {
-	return newFinder(ctx, w, names).search(true)
+	f := newFinder(ctx, w, names)
+	return f.search(f.readAll(), true)
 }
 
-func (f *finder) search(withNeighbours bool) *Found {
-	varsFolders := f.readAll()
+// SearchFiles is SearchRepository for a change that stays in some files. The result serves Places, and not Review.
+func SearchFiles(ctx context.Context, w *discover.Workspace, paths []string, names ...string) *Found {
+	f, isSearched := newFinder(ctx, w, names), map[string]bool{}
+	for _, path := range paths {
+		if !isSearched[w.Tree.Real(path)] {
+			isSearched[w.Tree.Real(path)] = true
+			f.read(path, false)
+		}
+	}
+	f.keeps = func(place Place) bool { return isSearched[w.Tree.Real(place.Span.Path())] }
+	found := f.search(nil, true)
+	for _, places := range f.places {
+		// Any file may read the variable that holds a name.
+		if slices.ContainsFunc(places, func(place Place) bool { return place.Kind == HeldPlace }) {
+			return SearchRepository(ctx, w, names...)
+		}
+	}
+	return found
+}
+
+func (f *finder) search(varsFolders []string, withNeighbours bool) *Found {
 	f.findPlaces()
 	if f.inVarsFolders(varsFolders); withNeighbours {
 		f.inNeighbours()

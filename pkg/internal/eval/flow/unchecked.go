@@ -41,6 +41,13 @@ func (r *Run) Unchecked() []diag.Unchecked {
 	return unchecked
 }
 
+// IsFullySearched reports whether the searches for failing values have left out nothing so far.
+func (r *Run) IsFullySearched() bool {
+	r.unsearched.mu.Lock()
+	defer r.unsearched.mu.Unlock()
+	return len(r.unsearched.parts) == 0
+}
+
 // omission is why a task is not evaluated in full.
 type omission uint8
 

@@ -4,6 +4,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -26,6 +27,8 @@ type Outcome struct {
 	Runs []*flow.Run
 	// Names has the resolved names of each project of the workspace.
 	Names []*names.Project
+	// Clean is true for the runs in which the search for failing values finds nothing and leaves nothing out.
+	Clean map[*flow.Run]bool
 
 	workspace   *discover.Workspace
 	secretNames secret.Names
@@ -33,16 +36,22 @@ type Outcome struct {
 
 // Run checks every project of w. It fails if ctx is cancelled, or if there are too many findings.
 func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
+	return Rerun(ctx, w, func(*flow.Run) bool { return false })
+}
+
+// Rerun is Run after an edit. It skips the search for failing values in the runs that isClean knows to be Clean still.
+func Rerun(ctx context.Context, w *discover.Workspace, isClean func(*flow.Run) bool) (*Outcome, error) {
 	for _, p := range w.Projects {
 		if err := checkUseCount(w, p); err != nil {
 			return nil, err
 		}
 	}
-	o := &Outcome{workspace: w}
+	o := &Outcome{workspace: w, Clean: map[*flow.Run]bool{}}
 	var parts []Outcome
 	checkProject := func(p *project.Project) (part Outcome) {
 		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
-		part.Findings = assignSeverities(part.Names[0], rules.Check(ctx, part.Names[0]))
+		part.Findings, part.Clean = rules.Check(ctx, part.Names[0], isClean)
+		part.Findings = assignSeverities(part.Names[0], part.Findings)
 		return part
 	}
 	memo.Together(
@@ -53,6 +62,7 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 		o.Findings = append(o.Findings, part.Findings...)
 		o.Names = append(o.Names, part.Names...)
 		o.Runs = append(o.Runs, part.Names[0].Runs...)
+		maps.Copy(o.Clean, part.Clean)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

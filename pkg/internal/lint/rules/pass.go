@@ -33,13 +33,15 @@ type pass struct {
 }
 
 // Check returns the findings of all rules for a project, with grounds but no severity. If ctx is cancelled, the result
-// is incomplete.
-func Check(ctx context.Context, of *names.Project) []diag.Finding {
-	var findings []diag.Finding
+// is incomplete. It also returns the runs in which no value is found to fail, and does not search those that isClean
+// knows to be such.
+func Check(
+	ctx context.Context, of *names.Project, isClean func(*flow.Run) bool,
+) (findings []diag.Finding, clean map[*flow.Run]bool) {
 	for _, s := range of.Scopes {
 		findings = append(findings, loadFindings(of, s)...)
 	}
-	common := &shared{ctx: ctx}
+	common := &shared{ctx: ctx, valueCache: valueCache{isClean: isClean}}
 	fixes := rewrite.InventoriesOf(of.Project)
 	for _, found := range memo.Parallel(All, func(rule *Rule) []diag.Finding {
 		p := &pass{Project: of, shared: common, inventoryFixes: fixes, rule: rule}
@@ -50,7 +52,7 @@ func Check(ctx context.Context, of *names.Project) []diag.Finding {
 	}) {
 		findings = append(findings, found...)
 	}
-	return findings
+	return findings, (&pass{Project: of, shared: common}).cleanRuns()
 }
 
 // forRuns checks the runs in parallel, each with its own pass, and keeps the findings in order.

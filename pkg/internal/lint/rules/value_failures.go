@@ -35,6 +35,8 @@ type valueFailures struct {
 
 // valueCache is the part of shared that the rules about failing values use.
 type valueCache struct {
+	isClean func(*flow.Run) bool
+
 	valueFailures   memo.Map[struct{}, *valueFailures]
 	nearbyVariables memo.Map[struct{}, *nearbyVariables]
 	passedVariables memo.Map[struct{}, map[string]bool]
@@ -55,6 +57,9 @@ func (p *pass) valueFailures() *valueFailures {
 		search := p.Follower.NewValueSearch(func(*project.Inventory) []string { return p.nearbyVariables().names })
 		found := &valueFailures{runs: map[*project.Inventory]int{}, failing: map[blamedValue][]*flow.Run{}}
 		found.all = slices.Concat(memo.Parallel(p.Runs, func(run *flow.Run) []*flow.ValueFailure {
+			if p.shared.isClean(run) {
+				return nil
+			}
 			return search.Failures(p.shared.ctx, run)
 		})...)
 		for _, run := range p.Runs {
@@ -73,6 +78,18 @@ func (p *pass) valueFailures() *valueFailures {
 		}
 		return found
 	})
+}
+
+// cleanRuns returns the runs that were searched in full, and have no value failure.
+func (p *pass) cleanRuns() map[*flow.Run]bool {
+	clean := map[*flow.Run]bool{}
+	for _, run := range p.Runs {
+		clean[run] = run.IsFullySearched()
+	}
+	for _, failure := range p.valueFailures().all {
+		clean[failure.Play.Run()] = false
+	}
+	return clean
 }
 
 // failuresOf returns the value failures of some kinds.

@@ -20,7 +20,7 @@ func Visit(file *source.File, visit func(*Node)) {
 			walk(child)
 		}
 	}
-	root, _ := Parse(file)
+	root, _ := ParseOnce(file)
 	walk(root)
 }
 
