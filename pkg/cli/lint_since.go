@@ -85,13 +85,11 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 	case l.getenv("PRE_COMMIT_REMOTE_NAME") != "": // A push of the whole history has no range.
 		later, err = source.OpenRevision(ctx, l.dir, cmp.Or(l.getenv("PRE_COMMIT_LOCAL_BRANCH"), "HEAD"), false)
 		from = ""
+	case l.checksAllFiles(ctx):
+		return nil, nil
 	default:
 		from, to = "HEAD", "HEAD"
 		later, err = source.OpenIndex(ctx, l.dir, l.getenv("GIT_INDEX_FILE"))
-		if err == nil && l.checksAllFiles(ctx, later) {
-			later.Close()
-			return nil, nil
-		}
 	}
 	if err != nil {
 		return nil, err
@@ -107,21 +105,6 @@ func (l *linter) openHookHistory(ctx context.Context) (*history, error) {
 		l.tree = later.Tree(h.disk)
 	}
 	return h, nil
-}
-
-// checksAllFiles reports whether pre-commit was started with --all-files. If a wrapper hides its command line,
-// unstaged edits show it too: for a commit, pre-commit stashes those, except in submodules.
-func (l *linter) checksAllFiles(ctx context.Context, index *source.Revision) bool {
-	if l.getenv("PRE_COMMIT") == "" || l.getenv("GIT_INDEX_FILE") != "" {
-		return false
-	}
-	if parentChoseFiles(ctx) {
-		return true
-	}
-	unstaged := index.Changes(l.tree)
-	return slices.ContainsFunc(slices.Concat(unstaged.Edited, unstaged.Removed), func(path string) bool {
-		return !index.InSubmodule(path)
-	})
 }
 
 // judgedChange is the change that lint reports on.
