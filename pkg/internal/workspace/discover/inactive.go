@@ -93,7 +93,7 @@ func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.I
 			return convention.Overlay
 		}
 		return convention.Skeleton
-	case !isMain && !inv.Open && inv.HasOnlyLocalhost():
+	case !isMain && !inv.Open && inv.HasOnlyLocalhost() && !w.laysOutGroups(inv):
 		return convention.Helper
 	case w.ignoredSiblings(inv) != "":
 		return convention.Example
@@ -101,6 +101,15 @@ func (w *Workspace) inactiveKindOfInventory(inv *project.Inventory) convention.I
 		return convention.Stray
 	}
 	return ""
+}
+
+// laysOutGroups reports whether an inventory's groups are those of a deployment: it has several, and either nests them
+// or lies where inventories are kept.
+func (w *Workspace) laysOutGroups(inv *project.Inventory) bool {
+	groups, dir := ownGroups(inv), w.folderOf(inv.Name)
+	isParent := func(g *inventory.Group) bool { return len(g.Children) > 0 }
+	return len(groups) > 1 && (slices.ContainsFunc(groups, isParent) || w.isRunFrom(dir) ||
+		convention.HoldsEnvironments(filepath.Base(dir)) || convention.HoldsEnvironments(filepath.Base(filepath.Dir(dir))))
 }
 
 // ignoredSiblings returns the folder around an inventory that has no group, if git ignores new inventories there.
