@@ -209,7 +209,9 @@ func (s *Scope) GroupLike(name string) (alike similar.Match, doubt string, ok bo
 	}
 	matches := slices.Concat(p.GroupsLike(s.Inventory, name), s.createdLike().Find(name))
 	if doubt != "" {
-		isSupported := func(m similar.Match) bool { return s.isBetterSupported(m.Name, name) }
+		isSupported := func(m similar.Match) bool {
+			return s.isBetterSupported(m.Name, name) && s.shareInventory(m.Name, name)
+		}
 		matches = append(matches, lists.Keep(s.referencedLike().Find(name), isSupported)...)
 	}
 	slices.SortStableFunc(matches, func(a, b similar.Match) int { return cmp.Compare(b.Likeness, a.Likeness) })
@@ -243,6 +245,30 @@ func (s *Scope) isBetterSupported(name, other string) bool {
 	}
 	return appearsOnce(other) &&
 		(s.Group(name) != nil || len(s.VarsFor(name)) > len(s.VarsFor(other)) || !appearsOnce(name))
+}
+
+// shareInventory reports whether something shows that the code which uses name runs on the inventory that has other.
+// Where none was found, each folder of playbooks may have its own, as those of two clouds do.
+func (s *Scope) shareInventory(other, name string) bool {
+	if !s.IsPlaceholder() || len(s.Absent) > 0 || len(s.VarsFor(other)) > 0 {
+		return true
+	}
+	foldersOf := func(group string) map[string]bool {
+		folders := map[string]bool{}
+		for _, run := range s.Runs {
+			if s.project.CodeOf(run.Program).Groups.Of(group) != nil {
+				folders[source.Dir(run.Program.Path)] = true
+			}
+		}
+		return folders
+	}
+	ofName, ofOther := foldersOf(name), foldersOf(other)
+	for folder := range ofName {
+		if ofOther[folder] {
+			return true
+		}
+	}
+	return len(ofName) == 0 || len(ofOther) == 0
 }
 
 // suggestsTypo reports whether a similar name suggests that name is a mistake. inDoubt is set if name may still exist.
