@@ -11,10 +11,12 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
@@ -74,6 +76,7 @@ func (f *inventoryFlags) load(ctx context.Context, a *app) (*inventory.Inventory
 	inv := inventory.Load(ctx, sources, inventory.Options{
 		Tree: a.tree, Config: config, Dir: a.dir,
 		Snapshot: snapshot, RunScripts: f.runScripts, ExtraVars: new(value.Map),
+		Overrides: func() jinja.Overrides { return playbook.InventoryOverrides(a.tree, config) },
 	})
 	if ctx.Err() != nil {
 		return nil, nil, ctx.Err()

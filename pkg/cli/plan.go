@@ -15,6 +15,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/command/plan"
 	"github.com/invcheck/invcheck/pkg/internal/lint/check"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
+	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -64,11 +66,9 @@ It exits 1 if the run has an error.`,
 }
 
 func (p *planner) run(ctx context.Context) error {
-	terms, err := cmdline.LimitTerms(p.tree, p.dir, cmdline.Typed([]string{p.limitText})[0])
-	if err != nil {
+	if err := p.parseLimit(); err != nil {
 		return err
 	}
-	p.limit = cmdline.Pattern(terms)
 	one, err := p.openOne(ctx, p.app)
 	if err != nil {
 		return err
@@ -105,6 +105,18 @@ func (p *planner) write(result interface{ WriteText(io.Writer) error }) error {
 		return report.WriteJSON(p.stdout, result)
 	}
 	return result.WriteText(p.stdout)
+}
+
+// parseLimit splits --limit as the release of the working directory's project does.
+func (p *planner) parseLimit() error {
+	request := discover.Request{
+		Tree: p.tree, Dir: p.dir, Getenv: p.getenv, RuleNames: rules.Names(), Release: p.release.chosen,
+	}
+	loader, _ := request.Loader() // Opening the project reports a fault in the settings.
+	r := loader.ConfigAt(loader.StartDir(p.dir)).Release
+	terms, err := cmdline.LimitTerms(r, p.tree, p.dir, cmdline.Typed([]string{p.limitText})[0])
+	p.limit = cmdline.Pattern(terms)
+	return err
 }
 
 // checkLimit warns about terms of --limit that match nothing. Like Ansible, it fails if the limit leaves no host.

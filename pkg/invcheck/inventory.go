@@ -9,9 +9,11 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/lint/rules"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/settings"
 )
@@ -60,6 +62,7 @@ func LoadInventory(ctx context.Context, dir string, sources ...string) (*Invento
 	graph := inventory.Load(ctx, sources, inventory.Options{
 		Tree: r.Tree, Config: config, Dir: r.Dir,
 		Snapshot: loader.SnapshotFor(sources...), ExtraVars: new(value.Map),
+		Overrides: func() jinja.Overrides { return playbook.InventoryOverrides(r.Tree, config) },
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

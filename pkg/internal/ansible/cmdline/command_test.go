@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
@@ -232,7 +233,7 @@ func TestTermsPointAtTheirText(t *testing.T) {
 		{".gitlab-ci.yml", "a:\n script: \"ansible-playbook x.yml -l \\\"web,!canary\\\"\"", ".gitlab-ci.yml:2:44"},
 	} {
 		commands, _ := read(tc.path, tc.text)
-		span := commands[0].Limit.Terms()[1].Word.Span()
+		span := commands[0].Limit.Terms(release.Newest)[1].Word.Span()
 		if span.Label(root) != tc.want || span.Text() != "canary" {
 			t.Errorf("%s: got %q at %s, want %s", tc.text, span.Text(), span.Label(root), tc.want)
 		}
@@ -341,7 +342,7 @@ func FuzzRead(f *testing.F) {
 		for _, path := range paths {
 			commands, _ := read(path, text)
 			for _, c := range commands {
-				for _, term := range append(c.Limit.Terms(), c.Pattern.Terms()...) {
+				for _, term := range append(c.Limit.Terms(release.Newest), c.Pattern.Terms(release.Newest)...) {
 					if span := term.Word.Span(); span.Start > span.End || span.End > len(text) {
 						t.Errorf("%s: term %q is at %d to %d", path, term.Text, span.Start, span.End)
 					}

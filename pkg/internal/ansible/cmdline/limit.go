@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
@@ -16,8 +17,8 @@ var trimmedLine = memo.Regexp(`\S(?:[^\r\n]*\S)?`)
 
 // LimitTerms returns the terms of a value of --limit, with each @FILE, taken from dir, replaced by its lines.
 // Each line is one term, whatever it holds. With an error, the terms are those that could be read.
-func LimitTerms(tree *source.Tree, dir string, limit Word) (terms []Term, err error) {
-	for _, term := range limit.Terms() {
+func LimitTerms(r release.Release, tree *source.Tree, dir string, limit Word) (terms []Term, err error) {
+	for _, term := range limit.Terms(r) {
 		name, isFile := strings.CutPrefix(term.Text, "@")
 		if !isFile {
 			terms = append(terms, term)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -260,9 +261,9 @@ type Term struct {
 }
 
 // Terms splits the word as a host pattern. A term may be literal though the whole word is not.
-func (w Word) Terms() []Term {
+func (w Word) Terms(r release.Release) []Term {
 	var terms []Term
-	for _, term := range pattern.Parse(w.Text) {
+	for _, term := range pattern.ParseAs(r, w.Text) {
 		terms = append(terms, Term{term, w.Slice(term.NameStart, term.NameStart+len(term.Name))})
 	}
 	return terms

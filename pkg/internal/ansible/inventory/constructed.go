@@ -31,7 +31,7 @@ type constructor struct {
 
 func (l *loader) readConstructed(f *source.File, settings *yamlsrc.Node) {
 	c := &constructor{
-		loader: l, evaluation: evaluation{settings: l.config}, strict: isOn(settings.Get("strict"), false),
+		loader: l, evaluation: l.newEvaluation(), strict: isOn(settings.Get("strict"), false),
 		refused: map[*yamlsrc.Node]bool{},
 	}
 	c.usesExtra = isOn(settings.Get("use_extra_vars"), l.config.UseExtraVars) &&

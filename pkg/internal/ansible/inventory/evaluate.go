@@ -26,6 +26,7 @@ const (
 // evaluation evaluates the expressions of the constructed and generator plugins. It is reused for each host.
 type evaluation struct {
 	settings  *ansiblecfg.Config
+	overrides jinja.Overrides
 	evaluator jinja.Evaluator
 	// In vars, a later entry overrides an earlier one of the same name.
 	vars []Var
@@ -38,6 +39,14 @@ type evaluation struct {
 	resolving                []string
 	exprs                    memo.Map[exprText, jinja.Expr]
 	templates                memo.Map[string, *jinja.Template]
+}
+
+func (l *loader) newEvaluation() evaluation {
+	var overrides jinja.Overrides
+	if l.Overrides != nil {
+		overrides = l.Overrides()
+	}
+	return evaluation{settings: l.config, overrides: overrides}
 }
 
 type exprText struct {
@@ -129,7 +138,9 @@ func (e *evaluation) render(v any) (any, outcome) {
 }
 
 func (e *evaluation) reset() {
-	e.evaluator = jinja.Evaluator{Steps: maxSteps, Release: e.settings.Release, Native: e.settings.Jinja2Native}
+	e.evaluator = jinja.Evaluator{
+		Steps: maxSteps, Release: e.settings.Release, Native: e.settings.Jinja2Native, Overrides: e.overrides,
+	}
 }
 
 func (e *evaluation) finish(v any) (any, outcome) {

@@ -34,7 +34,7 @@ func (l *loader) readGenerator(f *source.File, settings *yamlsrc.Node) {
 		}
 	}
 	l.rangeBudget -= total
-	g := &generator{loader: l, evaluation: evaluation{settings: l.config}}
+	g := &generator{loader: l, evaluation: l.newEvaluation()}
 	if l.config.Release.GeneratorReadsExtraVars() &&
 		isOn(settings.Get("use_extra_vars"), l.config.GeneratorUsesExtraVars) {
 		g.useExtraVars()

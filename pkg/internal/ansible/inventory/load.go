@@ -13,6 +13,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	MayAppear func(path string) bool
 	// ExtraVars are all that -e gives, for use_extra_vars. They are nil if the command line is not known.
 	ExtraVars *value.Map
+	// Overrides, if set, returns the project's own filters, tests and lookups. An expression that uses one is unknown.
+	Overrides func() jinja.Overrides
 }
 
 // Load reads sources, as -i takes them, into one inventory.

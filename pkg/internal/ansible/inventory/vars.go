@@ -260,7 +260,7 @@ func (inv *Inventory) appendFileLayers(layers []Layer, dir, name, group string, 
 		return layers
 	}
 	for _, path := range VarsFiles(inv.tree, inv.config, dir, name) {
-		layer := inv.varsFiles.Get(path, func() Layer { return readVarsFile(inv.tree, path) })
+		layer := inv.varsFiles.Get(path, func() Layer { return inv.readVarsFile(path) })
 		layer.Group, layer.Batch = group, batch
 		layers = append(layers, layer)
 	}

@@ -45,9 +45,9 @@ func (inv *Inventory) varsFolders(name string, dirs ...string) []string {
 	return folders
 }
 
-func readVarsFile(tree *source.Tree, path string) Layer {
+func (inv *Inventory) readVarsFile(path string) Layer {
 	unreadable := Layer{Path: path, Unreadable: true}
-	f, err := tree.Read(path)
+	f, err := inv.tree.Read(path)
 	if err != nil {
 		unreadable.Err = &yamlsrc.Error{Span: source.NameOf(path), Message: err.Error()}
 		return unreadable
@@ -59,7 +59,7 @@ func readVarsFile(tree *source.Tree, path string) Layer {
 	case err != nil:
 		unreadable.Err, _ = errors.AsType[*yamlsrc.Error](err)
 	case root.IsMap():
-		return Layer{Path: path, Vars: yamlVars{root}.appendTo(nil)}
+		return Layer{Path: path, Vars: inv.varsIn(root)}
 	case root.IsNull() || !value.IsTruthy(root.Value()):
 		return Layer{Path: path}
 	default:

@@ -144,7 +144,7 @@ func (l *loader) yamlBody(g *Group, key, body *yamlsrc.Node) {
 			if section.Value.IsString() { // Ansible takes text as the one key of a mapping.
 				l.setGroupVars(g, Var{Name: section.Value.Text, Key: section.Value.Span()})
 			} else if section.Value.IsMap() {
-				l.setGroupVars(g, yamlVars{section.Value}.appendTo(nil)...)
+				l.setGroupVars(g, l.varsIn(section.Value)...)
 			}
 		case childrenKey:
 			for _, child := range l.entries(section.Value) {
@@ -242,7 +242,9 @@ func (l *loader) yamlHost(g *Group, pair yamlsrc.Pair) {
 	case l.stopped:
 	case body.IsMap():
 		l.checkHostBody(g, pair)
-		vars = yamlVars{body}
+		if vars = (yamlVars{body}); body.MayHaveUnsafeNonText() {
+			vars = varList(l.varsIn(body))
+		}
 	case !body.IsNull() && value.IsTruthy(body.Value()):
 		l.refuse(newFault(RuleSyntax, key.Span(), label(key.Text),
 			"host %s has a value that is not a mapping of variables", quote(label(key.Text))).
@@ -298,6 +300,15 @@ func (v yamlVars) appendTo(vars []Var) []Var {
 			name = keyText(pair.Key.Value())
 		}
 		vars = append(vars, Var{Name: name, Value: pair.Value.Value(), Key: pair.Key.Span(), Node: pair.Value})
+	}
+	return vars
+}
+
+// varsIn returns the variables of a mapping as the inventory's release reads them.
+func (inv *Inventory) varsIn(mapping *yamlsrc.Node) []Var {
+	vars := yamlVars{mapping}.appendTo(nil)
+	for i := 0; i < len(vars) && inv.config.Release.UnsafeMakesText(); i++ {
+		vars[i].Value = vars[i].Node.WithUnsafeText(vars[i].Value)
 	}
 	return vars
 }

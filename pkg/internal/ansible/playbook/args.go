@@ -41,8 +41,8 @@ func (a Args) literal(names ...string) string {
 }
 
 // mappedArgs reads arguments that are written as a mapping.
-func (f *File) mappedArgs(t *Task, n *yamlsrc.Node) {
-	for _, pair := range n.Pairs {
+func (f *File) mappedArgs(t *Task, pairs []yamlsrc.Pair) {
+	for _, pair := range pairs {
 		if t.Module == "assert" && pair.Key.Text == "that" {
 			t.That = f.conditions(pair.Value)
 			t.Checks = append(t.Checks, t.That)

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
@@ -104,6 +105,14 @@ func (d *Data) Value(wrap func(*Data) any) any {
 		return mapping.WithValues(fill)
 	}
 	return lists.Map(d.plain.([]any), fill)
+}
+
+// ValueIn is Value as a release reads it.
+func (d *Data) ValueIn(r release.Release, wrap func(*Data) any) any {
+	if r.UnsafeMakesText() && d != nil && d.str == nil {
+		return d.node.WithUnsafeText(d.Value(wrap))
+	}
+	return d.Value(wrap)
 }
 
 func (d *Data) build() any {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
@@ -35,34 +37,45 @@ type Effects struct {
 // NewPlugins finds the plugins beside the playbooks and in the roles of some programs, and those in configured.
 // That gives further folders for each usual one, such as filter_plugins.
 func NewPlugins(programs []*Program, configured map[string][]string) *Plugins {
-	p := &Plugins{actions: map[string][]string{}, modules: map[string][]string{}}
-	seen := map[string]bool{}
-	addOwner := func(dir string) {
-		if seen[dir] {
-			return
+	if len(programs) == 0 {
+		return &Plugins{}
+	}
+	var owners []string
+	for _, program := range programs {
+		for _, file := range program.Playbooks {
+			owners = append(owners, source.Dir(file.Path))
 		}
-		seen[dir] = true
-		entries, _ := p.linker.lib.tree.List(dir)
+		for _, slot := range program.Plays {
+			for _, role := range program.Body(slot.Play).Roles {
+				owners = append(owners, role.Dir)
+			}
+		}
+	}
+	return findPlugins(programs[len(programs)-1].linker, owners, configured)
+}
+
+// InventoryOverrides returns the filters, tests and lookups that win over Ansible's while it reads an inventory: those
+// that the settings add, and those in the folders of the playbooks that it is about to run.
+func InventoryOverrides(tree *source.Tree, config *ansiblecfg.Config, playbookDirs ...string) jinja.Overrides {
+	if config.PlaybookDir != "" {
+		playbookDirs = append(slices.Clip(playbookDirs), config.PlaybookDir)
+	}
+	return findPlugins(NewLinker(NewLibrary(tree), Search{}), playbookDirs, config.PluginPaths).Overrides
+}
+
+func findPlugins(linker *Linker, owners []string, configured map[string][]string) *Plugins {
+	p := &Plugins{linker: linker, actions: map[string][]string{}, modules: map[string][]string{}}
+	for _, dir := range lists.Unique(owners) {
+		entries, _ := linker.lib.tree.List(dir)
 		for _, entry := range entries {
 			if entry.Name == "library" || strings.HasSuffix(entry.Name, "_plugins") {
 				p.addFolder(entry.Name, source.Join(dir, entry.Name))
 			}
 		}
 	}
-	for _, program := range programs {
-		p.linker = program.linker
-		for _, file := range program.Playbooks {
-			addOwner(source.Dir(file.Path))
-		}
-		for _, slot := range program.Plays {
-			for _, role := range program.Body(slot.Play).Roles {
-				addOwner(role.Dir)
-			}
-		}
-	}
 	for kind, dirs := range configured {
-		for i := 0; i < len(dirs) && p.linker != nil; i++ {
-			p.addFolder(kind, dirs[i])
+		for _, dir := range dirs {
+			p.addFolder(kind, dir)
 		}
 	}
 	return p
@@ -181,7 +194,7 @@ func (p *Plugins) findEffects(name, dir string, collections []string) *Effects {
 var addsGroups = memo.Regexp(`\b(add_host|add_group|group_by)\b`)
 
 // effectsByName returns the effects of a module whose source is not here. By Ansible's convention, the name of one
-// that returns facts ends in _facts.
+// that returns facts ends in _facts, or in _vars if it loads a file as include_vars does.
 func effectsByName(module string) *Effects {
 	switch module {
 	case "package_facts":
@@ -193,7 +206,7 @@ func effectsByName(module string) *Effects {
 	case "gather_facts":
 		return nil
 	}
-	if strings.HasSuffix(module, "_facts") {
+	if strings.HasSuffix(module, "_facts") || strings.HasSuffix(module, "_vars") {
 		return &Effects{SetsFacts: true}
 	}
 	return nil

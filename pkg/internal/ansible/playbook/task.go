@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
@@ -215,6 +216,7 @@ func (f *File) roleEntry(n *yamlsrc.Node) *Task {
 }
 
 func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
+	var label *Data
 	t.keywords = f.keywords(n)
 	for _, pair := range n.Pairs {
 		switch key, v := pair.Key.Text, pair.Value; key {
@@ -232,9 +234,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		case "delegate_to":
 			t.DelegateTo = f.data(v)
 		case "loop_control":
-			if label := v.Get("label"); label != nil {
-				t.Texts = append(t.Texts, f.templatedData(label).texts()...)
-			}
+			label = f.data(v.Get("label"))
 		case "connection":
 			t.Local = jinja.ShortName(v.Text) == "local"
 		case "run_once":
@@ -252,6 +252,7 @@ func (f *File) taskKeywords(t *Task, n *yamlsrc.Node) {
 		}
 	}
 	if t.Loop != nil {
+		t.Texts = append(t.Texts, label.texts()...)
 		t.Loop.Var = "item"
 		if name := n.Get("loop_control").Get("loop_var"); name.IsString() {
 			t.Loop.Var = name.Text
@@ -282,6 +283,7 @@ func (f *File) register(t *Task, n *yamlsrc.Node) {
 
 // module finds the task's module and its arguments, as ModuleArgsParser does.
 func (f *File) module(t *Task, n *yamlsrc.Node) {
+	var own *yamlsrc.Node
 	for _, pair := range n.Pairs {
 		key := pair.Key.Text
 		if key == "action" || key == "local_action" {
@@ -292,11 +294,22 @@ func (f *File) module(t *Task, n *yamlsrc.Node) {
 		}
 		if !slices.Contains(keywords, key) && !strings.HasPrefix(key, "with_") {
 			t.setModule(key)
-			f.args(t, pair.Value)
+			own = pair.Value
+			f.args(t, own)
 			break
 		}
 	}
-	f.args(t, n.Get("args"))
+	if more := n.Get("args"); more.IsMap() {
+		f.mappedArgs(t, lists.Keep(more.Pairs, func(pair yamlsrc.Pair) bool { return !givesArg(own, pair.Key.Text) }))
+	} else {
+		f.args(t, more)
+	}
+}
+
+// givesArg reports whether a module's own arguments have a name, and so replace that entry of the args keyword.
+func givesArg(own *yamlsrc.Node, name string) bool {
+	isNamed := func(word Snippet) bool { return strings.HasPrefix(word.Source, name+"=") }
+	return own.Get(name) != nil || own.IsString() && slices.ContainsFunc(splitWords(snippetOf(own)), isNamed)
 }
 
 func (f *File) action(t *Task, n *yamlsrc.Node) {
@@ -304,7 +317,7 @@ func (f *File) action(t *Task, n *yamlsrc.Node) {
 		if module := n.Get("module"); module.IsString() {
 			f.action(t, module)
 		}
-		f.mappedArgs(t, n)
+		f.mappedArgs(t, n.Pairs)
 	} else if words := splitWords(snippetOf(n)); len(words) > 0 {
 		t.setModule(words[0].Source)
 		f.inlineArgs(t, snippetOf(n).slice(words[0].offset+len(words[0].Source), len(n.Text)))
@@ -313,7 +326,7 @@ func (f *File) action(t *Task, n *yamlsrc.Node) {
 
 func (f *File) args(t *Task, n *yamlsrc.Node) {
 	if n.IsMap() {
-		f.mappedArgs(t, n)
+		f.mappedArgs(t, n.Pairs)
 	} else if n.IsString() && !n.IsUnsafe() {
 		f.inlineArgs(t, snippetOf(n))
 	}

@@ -58,3 +58,12 @@ func (r Release) ReadsINIByPathWithComma() bool { return r.before219() }
 
 // GeneratorReadsExtraVars reports whether the generator plugin has the option use_extra_vars.
 func (r Release) GeneratorReadsExtraVars() bool { return r <= V221 }
+
+// UnsafeMakesText reports whether a scalar that is tagged !unsafe is text, even if it spells a number or a boolean.
+func (r Release) UnsafeMakesText() bool { return r.before219() }
+
+// PrintsTuples reports whether a tuple inside a template's text has round brackets. Later releases print a list.
+func (r Release) PrintsTuples() bool { return r.before219() }
+
+// ListTakesUndefinedIndex reports whether default catches list[x] where x is undefined.
+func (r Release) ListTakesUndefinedIndex() bool { return r.before219() }

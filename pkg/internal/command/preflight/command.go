@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,7 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 	lookupEnv func(string) (string, bool),
 ) (*Command, error) {
 	c, launch := &Command{env: &environment{lookup: lookupEnv}}, config.Launch(r.Dir, r.Getenv)
-	limit, err := cmdline.LimitTerms(r.Tree, r.Dir, args.Limit)
+	limit, err := cmdline.LimitTerms(config.Release, r.Tree, r.Dir, args.Limit)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +77,9 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 	c.Unchecked = append(c.Unchecked, unread...)
 	pair := &c.Projects[0].Pairs[0]
 	pair.LookupEnv = c.env.get
+	if c.hasUnreadVars {
+		pair.UnreadVars = cmp.Or(pair.UnreadVars, "a pipe")
+	}
 	pair.Tags = playbook.SelectTags(slices.Concat(launch.Tags, cmdline.Texts(args.Tags)),
 		slices.Concat(launch.SkipTags, cmdline.Texts(args.SkipTags)))
 	if c.onlyLists = args.Lists; c.onlyLists {

@@ -78,7 +78,7 @@ func (k *checker) checkEnvironmentTerms(play *flow.Play, variable string) {
 		k.failf("%s: the play's hosts come from $%s, which is empty or not set",
 			k.place(play.Play.Hosts.Span()), variable)
 	}
-	supplied := pattern.Parse(value)
+	supplied := pattern.ParseAs(k.run.Inventory.Release(), value)
 	for _, term := range play.Terms {
 		isSupplied := func(part pattern.Term) bool { return strings.Contains(term.Name, part.Name) }
 		isLiteral := term.Use != nil && term.Use.Name == term.Name

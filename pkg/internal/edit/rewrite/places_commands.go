@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/cmdline"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/base/release"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
@@ -39,11 +41,12 @@ func (f *finder) inCommands() {
 }
 
 func (f *finder) inCommand(c discover.Command) {
-	limit, err := cmdline.LimitTerms(f.w.Tree, c.Dir, c.Limit)
+	r := f.w.ConfigAt(f.w.StartDir(filepath.Dir(c.Span.Path()))).Release
+	limit, err := cmdline.LimitTerms(r, f.w.Tree, c.Dir, c.Limit)
 	if err != nil {
-		limit = c.Limit.Terms()
+		limit = c.Limit.Terms(r)
 	}
-	for _, term := range slices.Concat(c.Pattern.Terms(), limit, f.termsInExtraVars(c.ExtraVars)) {
+	for _, term := range slices.Concat(c.Pattern.Terms(r), limit, f.termsInExtraVars(r, c.ExtraVars)) {
 		f.inTerm(c, term)
 	}
 }
@@ -70,14 +73,14 @@ func (f *finder) inventoryOf(c discover.Command) *project.Inventory {
 
 var assignment = memo.Regexp(`(?:^|\s)(\w+)=['"]?([^\s'"]+)|"(\w+)"\s*:\s*"([^"]+)`)
 
-func (f *finder) termsInExtraVars(words []cmdline.Word) (terms []cmdline.Term) {
+func (f *finder) termsInExtraVars(r release.Release, words []cmdline.Word) (terms []cmdline.Term) {
 	for _, word := range words {
 		for _, at := range assignment().FindAllStringSubmatchIndex(word.Text, -1) {
 			if at[2] < 0 {
 				at = at[4:]
 			}
 			if f.groupVariables[word.Text[at[2]:at[3]]] {
-				terms = append(terms, word.Slice(at[4], at[5]).Terms()...)
+				terms = append(terms, word.Slice(at[4], at[5]).Terms(r)...)
 			}
 		}
 	}

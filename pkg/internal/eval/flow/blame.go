@@ -35,7 +35,11 @@ func (p *Play) confirm(base probe, c *class, hit *fault) *ValueFailure {
 	default:
 		blamed, overriding := s.blame(base, f)
 		if blamed == nil || s.isExcused(f, overriding) {
-			return nil
+			if failure.Fault, failure.Name = UnsetVariable, f.decidedByUnset(base.suspects); failure.Name == "" ||
+				p.followsUnread() {
+				return nil
+			}
+			break
 		}
 		failure.Blamed, failure.ReplacesDefault, failure.Read = blamed, overriding != nil, f.inputs
 		if maker, ok := f.unwrappedBy(blamed[0]); ok {
@@ -45,6 +49,18 @@ func (p *Play) confirm(base probe, c *class, hit *fault) *ValueFailure {
 	}
 	failure.MayBeOverridden = s.mayBeOverridden(f.all)
 	return failure
+}
+
+// decidedByUnset returns the unset variable that makes a check fail, or "" if the operator may still pass it.
+func (f *fault) decidedByUnset(s *suspects) string {
+	for _, clause := range f.clauses {
+		for _, name := range clause.unset {
+			if s.seeds[name]&s.decisive&riskUnset != 0 {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // refind evaluates the task of a probe, and returns the fault with that key, or nil.

@@ -75,7 +75,7 @@ func (s *suspects) stepRisks(step *playbook.Step, handed []*playbook.Text) marks
 	for _, file := range step.Templates {
 		risks |= s.fileRisks(file, in)
 	}
-	if step.Task.Stops() && s.checkMarks(step)&(fromUser|fromAnyName) != 0 {
+	if step.Task.Stops() && s.checkMarks(step)&s.decisive != 0 {
 		risks |= riskCheck
 	}
 	return risks

@@ -274,7 +274,7 @@ func (s scope) lazyData(d *playbook.Data) any {
 		return jinja.Unknown{}
 	}
 	var shared *scope
-	return d.Value(func(part *playbook.Data) any {
+	return d.ValueIn(s.jinja.Release, func(part *playbook.Data) any {
 		if shared == nil { // A plain value needs no copy of the scope.
 			shared = new(s)
 		}

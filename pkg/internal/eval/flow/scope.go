@@ -126,7 +126,7 @@ func (s scope) whole(d *playbook.Data) any {
 	if d == nil || d.Text() != nil {
 		return s.data(d)
 	}
-	return d.Value(s.whole)
+	return d.ValueIn(s.jinja.Release, s.whole)
 }
 
 // valueOf returns what a definition gives, with data to read what is written.

@@ -48,6 +48,8 @@ type suspects struct {
 	// seeds are the marks of the variables that the user gives or lacks, and names those of all variables.
 	seeds, names map[string]marks
 	checksFacts  bool
+	// decisive are the marks for which a fail or an assert is searched.
+	decisive marks
 	// picksAll turns the selection off, for the test that compares it with a full search.
 	picksAll bool
 
@@ -96,6 +98,9 @@ func (v *ValueSearch) newSuspects(seeds map[string]marks) *suspects {
 	s := emptySuspects(seeds, maps.Clone(seeds))
 	s.checksFacts = seeds["hostvars"] == riskFacts
 	s.picksAll = v.follower.uncached
+	if s.decisive = fromUser | fromAnyName; v.KnowsExtraVars {
+		s.decisive |= riskUnset
+	}
 	s.names["inventory_hostname"], s.names["inventory_hostname_short"] = fromHost, fromHost
 	for _, name := range v.dynamicReaders() {
 		s.names[name] |= fromAnyName
@@ -121,7 +126,7 @@ func (v *ValueSearch) newSuspects(seeds map[string]marks) *suspects {
 // withUnset returns the suspects for hosts that also lack some variables.
 func (s *suspects) withUnset(index *playbook.Index, unset []string) *suspects {
 	with := emptySuspects(maps.Clone(s.seeds), maps.Clone(s.names))
-	with.checksFacts, with.picksAll = s.checksFacts, s.picksAll
+	with.checksFacts, with.picksAll, with.decisive = s.checksFacts, s.picksAll, s.decisive
 	for _, name := range unset {
 		with.seeds[name] |= riskUnset
 		with.names[name] |= riskUnset

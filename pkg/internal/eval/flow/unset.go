@@ -5,6 +5,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
@@ -53,4 +54,24 @@ func (p *Play) UnsetAt(step *playbook.Step, text *playbook.Text, h inventory.Hos
 // HasBlankPattern reports whether the play's hosts are a template that gives an empty string, which Ansible refuses.
 func (p *Play) HasBlankPattern() bool {
 	return len(p.Terms) == 0 && p.Play.Hosts.Text() != nil && slices.Equal(p.renderPattern(), []string{""})
+}
+
+// UnreadSetterBefore returns a task that may run before a step and define any variable, or nil: one whose module was
+// not read, or one that may write a file of variables.
+func (p *Play) UnreadSetterBefore(step *playbook.Step) *playbook.Task {
+	plays, files := p.run.Plays[:p.index+1], []string{inventory.GroupVarsDir, inventory.HostVarsDir}
+	for _, play := range plays {
+		files = append(files, play.Body.VarsFileNames()...)
+	}
+	files = lists.Unique(files)
+	for _, play := range plays {
+		for _, other := range play.Body.Steps {
+			isEarlier := play != p || other.Index < step.Index || mayHaveRun([]*playbook.Step{other}, step)
+			if isEarlier && (p.run.follower.plugins().IsUnknownModule(other) || other.Task.MayWrite(files)) &&
+				play.passing(other).Best() >= Possible {
+				return other.Task
+			}
+		}
+	}
+	return nil
 }

@@ -67,6 +67,10 @@ type ValueFailure struct {
 //
 // It evaluates only the tasks that can read a value of the inventory or -e in a way that may fail; see suspects.
 type ValueSearch struct {
+	// KnowsExtraVars is set when the operator will pass nothing more. A check that an unset variable fails is then an
+	// UnsetVariable too.
+	KnowsExtraVars bool
+
 	follower *Follower
 	nearby   func(*project.Inventory) []string
 	// dynamicReaders are the variables whose values read other variables by computed names.

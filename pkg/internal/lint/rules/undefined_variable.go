@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -41,11 +44,14 @@ ntp_server: time.example.com
 `,
 		Limits: "Only tasks that a host is sure to reach are evaluated. Nothing is reported if a role has a default " +
 			"for the variable, if a command passes it with `-e`, or if something that was not read may set it, such " +
-			"as a module that returns facts. Reads through `hostvars` are not checked.",
+			"as a module that returns facts. Reads through `hostvars` are not checked. Only `preflight`, which " +
+			"knows all of `-e`, reports a variable that is defined nowhere.",
 	},
 	run: func(p *pass) {
 		for _, failure := range p.failuresOf(flow.UnsetVariable) {
-			if p.isPassedAnywhere(failure.Name) || p.asksFor(failure.Play.Run().Program, failure.Name) {
+			mayBePassed := !p.Workspace.Request.AsTyped &&
+				(p.isPassedAnywhere(failure.Name) || p.asksFor(failure.Play.Run().Program, failure.Name))
+			if mayBePassed {
 				continue
 			}
 			if f, ok := p.unsetVariable(failure); ok {
@@ -53,6 +59,19 @@ ntp_server: time.example.com
 			}
 		}
 	},
+}
+
+// neverDefined returns the variables that the code reads and does not define, if all of the run's -e is known.
+// Otherwise the operator may pass them.
+func (p *pass) neverDefined() []string {
+	if !p.Workspace.Request.AsTyped {
+		return nil
+	}
+	return lists.Keep(reads.Of(p.Project.Project).Names(), p.isNeverDefined)
+}
+
+func (p *pass) isNeverDefined(name string) bool {
+	return p.Workspace.Request.AsTyped && !p.Index.Defines(name) && !playbook.MayBeSupplied(name)
 }
 
 func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
@@ -100,6 +119,11 @@ func (p *pass) unsetVariable(failure *flow.ValueFailure) (diag.Finding, bool) {
 		if run.Evidence < diag.Stated && !p.belongsToInventory(f.Span.Path()) {
 			doubt(&f, diag.GuessedRun.Because("the file may be a layer that a second -i adds"))
 		}
+	case p.isNeverDefined(name) && !run.Inventory.Config.CachesFacts &&
+		failure.Play.UnreadSetterBefore(failure.Step) == nil:
+		f.Span, f.Related = failure.At, f.Related[1:]
+		f.Message = fmt.Sprintf("the variable %s is not defined; set it, or pass it with -e", name)
+		f.Cause = p.rule.Name + " " + name
 	default:
 		return f, false
 	}

@@ -54,7 +54,10 @@ func blamedIn(failure *flow.ValueFailure) blamedValue {
 
 func (p *pass) valueFailures() *valueFailures {
 	return p.shared.valueFailures.Get(struct{}{}, func() *valueFailures {
-		search := p.Follower.NewValueSearch(func(*project.Inventory) []string { return p.nearbyVariables().names })
+		search := p.Follower.NewValueSearch(func(*project.Inventory) []string {
+			return slices.Concat(p.nearbyVariables().names, p.neverDefined())
+		})
+		search.KnowsExtraVars = p.Workspace.Request.AsTyped
 		found := &valueFailures{runs: map[*project.Inventory]int{}, failing: map[blamedValue][]*flow.Run{}}
 		found.all = slices.Concat(memo.Parallel(p.Runs, func(run *flow.Run) []*flow.ValueFailure {
 			if p.shared.isClean(run) {

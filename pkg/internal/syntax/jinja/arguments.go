@@ -275,7 +275,7 @@ func (c *call) items(v any) []any {
 func pairsOf(m *value.Map) []any {
 	pairs := make([]any, 0, m.Len())
 	for key, v := range m.All() {
-		pairs = append(pairs, []any{key, v})
+		pairs = append(pairs, tuple{key, v})
 	}
 	return pairs
 }

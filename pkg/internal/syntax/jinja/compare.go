@@ -57,6 +57,11 @@ func (c *call) equal(a, b any) Truth {
 		return Maybe
 	}
 	defer c.leave()
+	a, b = c.resolve(a), c.resolve(b)
+	atMost := True
+	if isTuple(a) != isTuple(b) { // A tuple equals no list, but a list may stand for one, as after a slice.
+		atMost = Maybe
+	}
 	a, b = c.operand(a), c.operand(b)
 	for _, pair := range [2][2]any{{a, b}, {b, a}} {
 		if _, fails := pair[1].(Undefined); fails {
@@ -69,7 +74,7 @@ func (c *call) equal(a, b any) Truth {
 			}
 		}
 	}
-	return c.equalForced(c.force(a), c.force(b))
+	return c.equalForced(c.force(a), c.force(b)).And(atMost)
 }
 
 func (c *call) equalForced(a, b any) Truth {

@@ -28,6 +28,11 @@ func (r *run) converted(t *Template, v any) any {
 		}
 		text, _ := Str(v)
 		return text
+	case tuple:
+		if !r.Native {
+			c := call{run: r}
+			return c.finish(c.str(v))
+		}
 	case string:
 		if filter, ok := sole.(*Filter); !ok || !slices.Contains(stringFilters, filter.Name) {
 			return r.literalEval(v)

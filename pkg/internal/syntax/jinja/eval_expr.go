@@ -21,7 +21,11 @@ func (r *run) evalNode(x Expr) any {
 	case *Name:
 		return r.variable(x.Name)
 	case *List:
-		return r.list(x.Items)
+		v := r.list(x.Items)
+		if items, ok := v.([]any); ok && x.tuple {
+			return tuple(items)
+		}
+		return v
 	case *Dict:
 		return r.dict(x)
 	case *Attr:

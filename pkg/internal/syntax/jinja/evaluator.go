@@ -169,7 +169,7 @@ func (e *Evaluator) resolve(v any) any {
 			return v
 		}
 		switch lazy.(type) {
-		case *cell, omitted, Indexer, Container, Sizer, Symbol:
+		case *cell, omitted, tuple, Indexer, Container, Sizer, Symbol:
 			return v
 		}
 		v = e.forceOnce(lazy)
@@ -218,13 +218,25 @@ func (e *Evaluator) operand(v any) any {
 
 // forceAll forces v at every depth, copies only what changes, and reports each Undefined.
 func (e *Evaluator) forceAll(v any, found func(Undefined)) (forced any, changed bool) {
+	return e.forceDeep(v, false, found)
+}
+
+func (e *Evaluator) forceDeep(v any, keepsTuples bool, found func(Undefined)) (forced any, changed bool) {
 	if !e.enter() {
 		return Unknown{}, true
 	}
 	defer e.leave()
 	_, changed = v.(Lazy)
-	v = e.unwrap(v)
+	if v = e.resolve(v); !keepsTuples || !isTuple(v) {
+		v = e.unwrap(v)
+	}
 	switch whole := v.(type) {
+	case tuple:
+		items, _ := e.forceDeep([]any(whole), true, found)
+		if items, ok := items.([]any); ok {
+			return tuple(items), true
+		}
+		return Unknown{}, true
 	case Undefined:
 		found(whole)
 	case string:
@@ -232,7 +244,7 @@ func (e *Evaluator) forceAll(v any, found func(Undefined)) (forced any, changed 
 	case []any:
 		var copied []any
 		for i, item := range whole {
-			if item, differs := e.forceAll(item, found); differs {
+			if item, differs := e.forceDeep(item, keepsTuples, found); differs {
 				if copied == nil {
 					copied = slices.Clone(whole)
 				}
@@ -245,7 +257,7 @@ func (e *Evaluator) forceAll(v any, found func(Undefined)) (forced any, changed 
 	case *value.Map:
 		var copied *value.Map
 		for key, item := range whole.All() {
-			if item, differs := e.forceAll(item, found); differs {
+			if item, differs := e.forceDeep(item, keepsTuples, found); differs {
 				if copied == nil {
 					copied = cloneMap(whole)
 				}

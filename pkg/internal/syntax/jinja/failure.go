@@ -68,8 +68,8 @@ func (e *Evaluator) eachFailure(v any, found func(Undefined)) {
 	switch v := e.resolve(v).(type) {
 	case Undefined:
 		found(v)
-	case *cell:
-		e.eachFailure(v.Force(), found)
+	case *cell, tuple:
+		e.eachFailure(v.(Lazy).Force(), found)
 	case []any:
 		for _, item := range v {
 			e.eachFailure(item, found)

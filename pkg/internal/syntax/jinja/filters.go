@@ -18,9 +18,6 @@ func (r *run) filter(x *Filter) any {
 		return r.deferredCall(x, v).defaultFilter(defined)
 	}
 	subject := r.eval(x.X)
-	if x.Name == "type_debug" && isTuple(x.X) {
-		return Unknown{}
-	}
 	if !isOwn && x.Name == "ternary" {
 		return r.deferredCall(x, subject).ternary()
 	}

@@ -203,7 +203,7 @@ func (c *call) lists() [][]any {
 }
 
 func (c *call) product() any {
-	rows := []any{[]any{}}
+	rows := []any{tuple{}}
 	for width, list := range c.lists() {
 		if !c.spend(len(rows) * len(list) * (width + 1)) {
 			return Unknown{}
@@ -211,7 +211,7 @@ func (c *call) product() any {
 		longer := make([]any, 0, len(rows)*len(list))
 		for _, row := range rows {
 			for _, item := range list {
-				longer = append(longer, append(slices.Clip(row.([]any)), item))
+				longer = append(longer, append(slices.Clip(row.(tuple)), item))
 			}
 		}
 		rows = longer
@@ -223,7 +223,7 @@ func (c *call) zip() any {
 	lists := c.lists()
 	rows := make([]any, len(slices.MinFunc(lists, func(a, b []any) int { return len(a) - len(b) })))
 	for i := range rows {
-		rows[i] = mapped(lists, func(list []any) any { return list[i] })
+		rows[i] = tuple(mapped(lists, func(list []any) any { return list[i] }))
 	}
 	return rows
 }

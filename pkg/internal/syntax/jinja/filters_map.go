@@ -10,7 +10,7 @@ import (
 func (c *call) dictSort() any {
 	pairs := pairsOf(c.mapping(c.subject))
 	keys := mapped(pairs, func(pair any) any {
-		key := pair.([]any)[0]
+		key := pair.(tuple)[0]
 		if s, ok := key.(string); ok {
 			return strings.ToLower(s)
 		}

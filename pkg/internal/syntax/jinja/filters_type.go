@@ -8,6 +8,9 @@ import (
 
 // typeName implements the type_debug filter.
 func (c *call) typeName() any {
+	if c.subject = c.resolve(c.subject); isTuple(c.subject) {
+		return Unknown{}
+	}
 	switch c.force(c.subject).(type) {
 	case nil:
 		return "NoneType"

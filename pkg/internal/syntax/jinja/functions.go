@@ -186,7 +186,7 @@ func (r *run) callMacro(m *macro, c *call) (v any) {
 		for i, param := range m.Params {
 			r.bind(param, r.parameter(m, c, i))
 		}
-		r.bind("varargs", c.takeArgs(len(m.Params)))
+		r.bind("varargs", tuple(c.takeArgs(len(m.Params))))
 		r.bind("kwargs", Unknown{})
 		v = r.render(m.Body)
 	})

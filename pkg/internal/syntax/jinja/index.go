@@ -46,7 +46,7 @@ func (r *run) subscript(x *Index) any {
 		if _, subjectFails := subject.(Undefined); subjectFails {
 			return *r.failureAmong(subject, key)
 		}
-		if isUnknown(subject) {
+		if _, isList := subject.([]any); isUnknown(subject) || isList && r.Release.ListTakesUndefinedIndex() {
 			return u
 		}
 		return raise(u)

@@ -85,7 +85,7 @@ func (c *call) mapMethod(m *value.Map) any {
 	case "keys":
 		return c.items(m)
 	case "values":
-		return mapped(pairsOf(m), func(pair any) any { return pair.([]any)[1] })
+		return mapped(pairsOf(m), func(pair any) any { return pair.(tuple)[1] })
 	case "items":
 		return pairsOf(m)
 	case "copy":

@@ -87,6 +87,8 @@ func (r *run) pin(v any, older int) any {
 			v.pinned = v.serial < older
 			r.pin(v.v, older)
 		}
+	case tuple:
+		r.pin([]any(v), older)
 	case []any:
 		for _, item := range v {
 			r.pin(item, older)

@@ -34,18 +34,10 @@ func (r *run) binary(x *Binary) any {
 	if u := r.failureAmong(a, b); u != nil {
 		return raise(*u)
 	}
-	switch {
-	case x.Op == "%" && isTuple(x.Y):
+	if x.Op == "%" && isTuple(b) {
 		return c.finishRaising(c.printf(c.text(a), c.items(b)))
-	case (x.Op == "==" || x.Op == "!=") && isTuple(x.X) != isTuple(x.Y):
-		return Unknown{} // A tuple is evaluated as a list, but equals none.
 	}
 	return c.finishRaising(c.operate(x.Op, a, b))
-}
-
-func isTuple(x Expr) bool {
-	list, ok := x.(*List)
-	return ok && list.tuple
 }
 
 func (c *call) operate(op string, a, b any) any {

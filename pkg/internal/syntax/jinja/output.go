@@ -46,7 +46,7 @@ func (r *run) emit(v any) {
 		r.fail(current)
 		v = Unknown{}
 	case *cell:
-		v, _ = r.forceAll(current, func(Undefined) {}) // as it is now; it may change later
+		v, _ = r.forceDeep(current, true, func(Undefined) {}) // as it is now; it may change later
 	}
 	if r.out.count++; r.out.count == 1 {
 		r.out.first = v
@@ -61,7 +61,7 @@ func (r *run) emit(v any) {
 func (r *run) emitText(v any) {
 	c := call{run: r}
 	r.out.hasText = r.out.hasText || isText(v)
-	c.write(&r.out.text, v)
+	c.writeAs(&r.out.text, v, r.Release.PrintsTuples())
 	if c.failure != nil {
 		r.fail(*c.failure)
 	}

@@ -120,7 +120,7 @@ func (c *call) regexFindAll() any {
 		if len(groups) <= 2 {
 			return groups[len(groups)-1]
 		}
-		return groups[1:]
+		return tuple(groups[1:])
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 )
 
 // Str returns Python's str() of a forced value, or false if any of it is not known.
-// Tuples are not distinguished from lists, so they are written as lists.
 func Str(v any) (string, bool) {
 	switch v := v.(type) {
 	case string:
@@ -45,14 +44,12 @@ func writeRepr(b *strings.Builder, v any) (known bool) {
 	case value.Unsafe:
 		writeQuoted(b, string(v))
 	case []any:
-		b.WriteByte('[')
-		for i, item := range v {
-			if i > 0 {
-				b.WriteString(", ")
-			}
-			known = known && writeRepr(b, item)
+		return writeItems(b, "[", v, "]")
+	case tuple:
+		if len(v) == 1 {
+			return writeItems(b, "(", v, ",)")
 		}
-		b.WriteByte(']')
+		return writeItems(b, "(", v, ")")
 	case *value.Map:
 		b.WriteByte('{')
 		separator := ""
@@ -67,6 +64,20 @@ func writeRepr(b *strings.Builder, v any) (known bool) {
 		return false
 	}
 	return known
+}
+
+func writeItems(b *strings.Builder, start string, items []any, end string) (known bool) {
+	b.WriteString(start)
+	for i, item := range items {
+		if i > 0 {
+			b.WriteString(", ")
+		}
+		if !writeRepr(b, item) {
+			return false
+		}
+	}
+	b.WriteString(end)
+	return true
 }
 
 func floatRepr(f float64) string {
@@ -128,9 +139,11 @@ func (t *text) value() any {
 }
 
 // write adds str(v) to t.
-func (c *call) write(t *text, v any) {
+func (c *call) write(t *text, v any) { c.writeAs(t, v, true) }
+
+func (c *call) writeAs(t *text, v any, keepsTuples bool) {
 	if _, plain := v.(string); !plain {
-		v, _ = c.forceAll(v, func(u Undefined) { c.note(u) })
+		v, _ = c.forceDeep(v, keepsTuples, func(u Undefined) { c.note(u) })
 	}
 	if s, ok := Str(v); ok && c.spendOnText(len(s)) {
 		t.add(s)

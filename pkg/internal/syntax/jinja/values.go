@@ -105,3 +105,13 @@ type Finder interface {
 	// Find gets an item that is forced unless it is a Symbol.
 	Find(item any) (v any, ok bool)
 }
+
+// tuple is a Python tuple. It is a list to every operation, except where it is printed, compared or given to %.
+type tuple []any
+
+func (t tuple) Force() any { return []any(t) }
+
+func isTuple(v any) bool {
+	_, ok := v.(tuple)
+	return ok
+}

@@ -57,6 +57,8 @@ const (
 	hasProperties
 	// isExpanded marks a scalar whose text ParseEdited has changed.
 	isExpanded
+	// isUnsafeNonText marks a scalar that is tagged !unsafe itself, and is not text.
+	isUnsafeNonText
 )
 
 // Pair is an entry of a mapping. Its key is a scalar.
@@ -74,8 +76,10 @@ type document struct {
 	file       *source.File
 	json       bool
 	hasAnchors bool
-	duplicates map[*Node][]Duplicate
-	anchored   memo.Map[*Node, any]
+	// hasUnsafeNonText is set if any node is isUnsafeNonText.
+	hasUnsafeNonText bool
+	duplicates       map[*Node][]Duplicate
+	anchored         memo.Map[*Node, any]
 	// unexpanded holds each expanded scalar as it was parsed.
 	unexpanded map[*Node]*Node
 }

@@ -187,7 +187,10 @@ func (c *converter) scalar(n *Node, y *yaml.Node, tag string, in nesting) *Error
 	}
 	switch {
 	case tag == "!unsafe", tag == "" && n.style == Plain: // Ansible ignores the quotes after !unsafe.
-		n.class = classify(n.Text)
+		if n.class = classify(n.Text); tag != "" && n.class != classString {
+			n.flags |= isUnsafeNonText
+			c.doc.hasUnsafeNonText = true
+		}
 	case tag != "":
 		n.class = scalarTags[tag]
 	}

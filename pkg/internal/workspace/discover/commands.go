@@ -130,7 +130,7 @@ func (g *pairing) callOf(c *placedCommand) *project.Call {
 	w, path := g.w, c.Span.Path()
 	call := &project.Call{
 		Span: c.Span, Evidence: diag.Stated, ExtraVars: c.ExtraVars, Unsure: w.isUnsure(c),
-		Pattern: literalTerms(c.Pattern.Terms()), Limit: literalTerms(c.Limit.Terms()),
+		Pattern: literalTerms(c.Pattern.Terms(g.Config.Release)), Limit: literalTerms(c.Limit.Terms(g.Config.Release)),
 		CachesFacts:     ansiblecfg.IsPersistentCache(c.CachePlugin.Text),
 		HasUnknownTerms: !c.Pattern.IsLiteral() || !c.Limit.IsLiteral() || strings.Contains(c.Limit.Text, "@"),
 	}

@@ -1,7 +1,9 @@
 package discover
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -55,7 +57,8 @@ type candidate struct {
 	playbook bool
 }
 
-func (w *Workspace) findLayout() *layout {
+// findFiles walks the tree. It reads no inventory, and returns the files that may be one.
+func (w *Workspace) findFiles() (*layout, []candidate) {
 	l := &layout{
 		walked: map[string]bool{}, playbookDirs: map[string]bool{}, linkedTo: map[string]bool{},
 		absent: map[string][]string{}, misplaced: map[string]bool{}, sampled: map[string]bool{},
@@ -81,6 +84,20 @@ func (w *Workspace) findLayout() *layout {
 			l.addLooseCode(w.Root, c)
 		}
 	}
+	return l, candidates
+}
+
+// playbookDirs returns the folders of the playbooks that the user names, or else those of all playbooks.
+func (w *Workspace) playbookDirs() []string {
+	if len(w.Request.Playbooks) > 0 {
+		return lists.Map(w.Request.Playbooks, func(path string) string { return filepath.Dir(source.Abs(w.Dir, path)) })
+	}
+	l, _ := w.files()
+	return slices.Sorted(maps.Keys(l.playbookDirs))
+}
+
+func (w *Workspace) findLayout() *layout {
+	l, candidates := w.files()
 	l.inventories = w.formInventories(l, candidates)
 	w.findCommands(l)
 	w.assignCommandInventories(l)

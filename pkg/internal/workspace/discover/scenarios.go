@@ -104,11 +104,11 @@ func (g *pairing) addScenario(s *molecule.Scenario, linker *playbook.Linker) {
 	call := &project.Call{
 		Span: source.NameOf(s.Inventory.File), Evidence: evidence, Inventory: inv, ExtraVars: s.Args.ExtraVars,
 	}
-	call.Limit = literalTerms(s.Args.Limit.Terms())
+	call.Limit = literalTerms(s.Args.Limit.Terms(g.Config.Release))
 	call.StatedBy = call
 	g.Calls = append(g.Calls, call)
 	pair := project.Pair{Inventory: inv, Evidence: evidence, Origin: origin, Call: call}
-	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms()); !call.HasUnknownTerms {
+	if call.HasUnknownTerms = len(call.Limit) < len(s.Args.Limit.Terms(g.Config.Release)); !call.HasUnknownTerms {
 		pair.Limit = cmdline.Pattern(call.Limit)
 	}
 	pair.Tags = s.Args.TagSelection()

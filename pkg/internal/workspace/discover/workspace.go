@@ -80,6 +80,8 @@ type Workspace struct {
 	inactiveKinds memo.Map[string, convention.InactiveKind]
 	loadedOnce    memo.Map[*project.Inventory, bool]
 	owners        owners
+	// files is the first half of layout.
+	files func() (*layout, []candidate)
 }
 
 // Open finds and loads what r asks for. With ErrNothingToCheck it still returns the workspace, which has no project.
@@ -112,7 +114,8 @@ func Open(ctx context.Context, r Request) (*Workspace, error) {
 	if err = w.locateInstalled(); err != nil {
 		return nil, err
 	}
-	w.layout = sync.OnceValue(w.findLayout)
+	w.files, w.layout = sync.OnceValues(w.findFiles), sync.OnceValue(w.findLayout)
+	w.PlaybookDirs = sync.OnceValue(w.playbookDirs)
 	w.groupHolders = sync.OnceValue(w.findGroupHolders)
 	if err = w.choose(); ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -130,6 +133,7 @@ func (r Request) newLoader() *project.Loader {
 	l := &project.Loader{Tree: r.Tree, Dir: r.Dir, Getenv: r.Getenv, Release: r.Release, AnsibleRunsHere: r.AsTyped}
 	l.Library = playbook.NewLibrary(r.Tree)
 	l.Library.MayAppear = l.MayAppear
+	l.PlaybookDirs = func() []string { return nil }
 	return l
 }
 

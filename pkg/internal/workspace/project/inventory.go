@@ -66,6 +66,9 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		options := inventory.Options{
 			Tree: l.Tree, Config: inv.Config, Dir: l.Dir, Snapshot: inv.Snapshot, RunScripts: inv.RunScripts,
 			ExtraVars: l.extraValues(inv.Config.MergeHashes), MayAppear: l.MayAppear,
+			Overrides: func() jinja.Overrides {
+				return playbook.InventoryOverrides(l.Tree, inv.Config, l.PlaybookDirs()...)
+			},
 			// The active profiles depend on what is loaded, so use all of them. Here a rename only produces a
 			// suggestion.
 			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,

@@ -31,6 +31,8 @@ type Loader struct {
 	Release *release.Release
 	// ExtraVars are those of the command line.
 	ExtraVars []*playbook.File
+	// PlaybookDirs returns the folders of the playbooks that may be run.
+	PlaybookDirs func() []string
 
 	// AnsibleRunsHere is set when a run is about to start on this machine, so that what is missing stays missing.
 	AnsibleRunsHere bool
