@@ -18,26 +18,34 @@ var (
 	word        = memo.Regexp(`[A-Za-z_]\w*`)
 )
 
+// parse parses a template or an expression.
+func parse(text string) (jinja.Node, error) {
+	if jinja.IsTemplated(text) {
+		return jinja.ParseTemplate(text)
+	}
+	return jinja.ParseExpr(text)
+}
+
 // readsOf returns what goes into the result of a template or an expression. What only decides a condition does not.
 func readsOf(text string) (reads []read) {
-	var root jinja.Node
-	var err error
-	if jinja.IsTemplated(text) {
-		root, err = jinja.ParseTemplate(text)
-	} else {
-		root, err = jinja.ParseExpr(text)
-	}
+	root, err := parse(text)
 	if err != nil { // The text starts or ends inside a tag.
 		for _, name := range word().FindAllString(outsideTags().ReplaceAllLiteralString(text, " "), -1) {
 			reads = append(reads, read{variable: name})
 		}
 		return reads
 	}
+	var method jinja.Node
 	var visit func(n jinja.Node, key string)
 	visit = func(n jinja.Node, key string) {
 		x, member := memberOf(n)
 		name, isName := n.(*jinja.Name)
+		if call, ok := n.(*jinja.Call); ok && x == nil {
+			method = call.Func
+		}
 		switch {
+		case x != nil && n == method: // A method's name is no key.
+			visit(x, key)
 		case isName:
 			reads = append(reads, read{name.Name, key})
 		case x != nil && member != "" && holdsVariables(x):

@@ -1,20 +1,18 @@
 package secret
 
 import (
-	"cmp"
 	"encoding/json"
 	"html"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -24,15 +22,65 @@ type Names struct{ texts textSet }
 
 // NamesIn finds the secrets that become names in some projects.
 func NamesIn(projects []*project.Project) Names {
-	texts, cache := newTextSet(), new(nameCache)
+	names, cache := Names{newTextSet()}, new(nameCache)
 	for _, p := range projects {
 		s := &nameSearch{
-			Project: p, nameCache: cache, texts: texts, hostValues: project.HostValues(p.Inventories),
-			seen: map[nameRead]bool{}, loops: map[loopVariable][]*playbook.Text{},
+			Project: p, nameCache: cache, hostValues: project.HostValues(p.Inventories),
+			found: map[nameRead]secrecy{}, loops: map[loopVariable][]string{},
+			secrets: newTextSet(), around: newTextSet(), computed: map[string]bool{},
 		}
-		s.search()
+		if s.search(); len(s.secrets.texts) > 0 {
+			names.addUnspelled(s)
+		}
 	}
-	return Names{texts}
+	return names
+}
+
+// addUnspelled adds what a search found, except what the project spells out in a name or a path, since that is no
+// secret. A name around a secret is masked whole if nothing in it is masked otherwise.
+func (n Names) addUnspelled(s *nameSearch) {
+	spelled := lowerASCII(strings.Join(spelledIn(s.Project), " "))
+	for _, found := range []textSet{s.secrets, s.around} {
+		forms := newTextSet()
+		for _, text := range found.missingFrom(spelled) {
+			for _, form := range formsOf(text) {
+				if form = lowerASCII(form); !everyday().MatchString(form) && !n.texts.foundIn(form) {
+					forms.add(form)
+				}
+			}
+		}
+		for _, form := range forms.missingFrom(spelled) {
+			n.texts.add(form)
+		}
+	}
+}
+
+// everyday is a small number or a little punctuation, which would be masked in every count, line number and path.
+var everyday = memo.Regexp(`^(\d{1,3}|[^\pL\pN]{0,5})$`)
+
+// spelledIn returns the names of groups and hosts that a project writes out, and the paths of its files.
+func spelledIn(p *project.Project) []string {
+	spelled := []string{"all", "ungrouped", "localhost", "127.0.0.1"}
+	isWritten := func(m inventory.Mention) bool { return m.Kind != inventory.Computed }
+	for _, inv := range p.Inventories {
+		spelled = append(append(spelled, inv.HostNames()...), source.RelAll(p.Dir, inv.Files)...)
+		for _, group := range inv.Groups() {
+			if slices.ContainsFunc(group.Mentions, isWritten) {
+				spelled = append(spelled, group.Name)
+			}
+		}
+	}
+	for _, file := range p.Files {
+		if filepath.IsAbs(file.Path) {
+			spelled = append(spelled, source.Rel(p.Dir, file.Path))
+		}
+		for _, use := range file.Uses {
+			if use.Var == "" {
+				spelled = append(spelled, use.Name)
+			}
+		}
+	}
+	return spelled
 }
 
 // formsOf returns a secret as it is, with its separators replaced as in a group's name, and as each format escapes it.
@@ -66,7 +114,7 @@ func (n Names) Mask(text string) string {
 	}
 	var masked strings.Builder
 	for lower, i := lowerASCII(text), 0; i < len(text); {
-		if length := n.texts.longestPrefix(lower[i:]); length > 0 {
+		if length := n.texts.longestAt(lower, i); length > 0 {
 			masked.WriteString(diag.Masked)
 			i += length
 		} else {
@@ -91,196 +139,4 @@ func (n Names) MaskFinding(f diag.Finding) diag.Finding {
 		return diag.Related{Span: r.Span, Message: n.Mask(r.Message)}
 	})
 	return f
-}
-
-// nameSearch follows the expressions that give names back to the values that they read, in any scope.
-type nameSearch struct {
-	*project.Project
-	*nameCache
-	texts      textSet
-	seen       map[nameRead]bool
-	loops      map[loopVariable][]*playbook.Text
-	hostValues func(name string) []any
-	// extraVars has those of the commands in files, which the index lacks.
-	extraVars map[string][]*playbook.Var
-}
-
-// nameCache has what does not depend on the project.
-type nameCache struct {
-	reads                   memo.Map[string, []read]
-	assignments             memo.Map[string, map[string][]string]
-	secretPaths, secretKeys memo.Map[string, bool]
-	written                 memo.Map[*playbook.Data, any]
-}
-
-func (c *nameCache) readsOf(text string) []read {
-	return c.reads.Get(text, func() []read { return readsOf(text) })
-}
-
-// loopVariable has no file for a loop over an include, since other files see that one too.
-type loopVariable struct {
-	file *playbook.File
-	name string
-}
-
-// nameRead is a read that becomes a name, and whether it is known to give a secret. Each is followed once.
-type nameRead struct {
-	read
-	isSecret bool
-}
-
-func (s *nameSearch) search() {
-	s.extraVars = map[string][]*playbook.Var{}
-	for _, pair := range s.Pairs {
-		for name, v := range pair.ExtraVars {
-			s.extraVars[name] = append(s.extraVars[name], v)
-		}
-	}
-	for _, file := range s.Files {
-		for _, task := range file.Routed {
-			if loop := task.Loop; loop != nil && loop.Items != nil {
-				at := loopVariable{file, loop.Var}
-				if task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole {
-					at.file = nil
-				}
-				s.loops[at] = append(s.loops[at], loop.Items.Texts...)
-			}
-		}
-	}
-	for _, file := range s.Files {
-		for _, use := range file.Uses {
-			if use.Name == "" || use.Var != "" {
-				s.followUse(file, use)
-			}
-		}
-		for _, play := range file.Plays { // The name of a playbook that is missing is printed too.
-			if text := play.Import.Text(); text != nil {
-				s.follow(text.Source, "", false)
-			}
-		}
-	}
-	for _, inv := range s.Inventories {
-		for _, group := range inv.Groups() {
-			for _, m := range group.Mentions {
-				if m.Kind == inventory.Computed {
-					s.follow(m.Span.Text(), "", false)
-				}
-			}
-		}
-	}
-}
-
-func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
-	expression := cmp.Or(use.Var, use.Span.Text())
-	if s.follow(expression, "", false); use.Default && diag.IsSecretKey(use.Var) {
-		s.add(use.Var, use.Name)
-	}
-	for _, r := range s.readsOf(expression) {
-		loops, hasOwn := s.loops[loopVariable{file, r.variable}]
-		if !hasOwn {
-			loops = s.loops[loopVariable{nil, r.variable}]
-		}
-		for _, items := range loops {
-			s.follow(items.Source, r.key, false)
-		}
-		for _, source := range s.assignmentsIn(use.In.Source)[r.variable] {
-			s.follow(source, r.key, false)
-		}
-	}
-}
-
-// assignment is a {% for %} or a {% set %}: its targets, and what it gives them.
-var assignment = memo.Regexp(`\{%[-+]?\s*(?:for|set)\s+([\w\s,]+?)\s*(?:\bin\b|=)([^%]*)`)
-
-// assignmentsIn returns what a template gives to each of its own variables.
-func (s *nameSearch) assignmentsIn(template string) map[string][]string {
-	return s.assignments.Get(template, func() map[string][]string {
-		if !strings.Contains(template, "{%") {
-			return nil
-		}
-		sources := map[string][]string{}
-		for _, match := range assignment().FindAllStringSubmatch(template, -1) {
-			for _, target := range word().FindAllString(match[1], -1) {
-				sources[target] = append(sources[target], strings.Trim(match[2], " -"))
-			}
-		}
-		return sources
-	})
-}
-
-// follow visits the values that go into a text. key is the part of the text's value that is used, or "".
-func (s *nameSearch) follow(text, key string, isSecret bool) {
-	for _, r := range s.readsOf(text) {
-		at := nameRead{read{r.variable, cmp.Or(key, r.key)}, isSecret}
-		if s.seen[at] || isSetByAnsible(r.variable) {
-			continue
-		}
-		s.seen[at] = true
-		at.isSecret = isSecret || s.secretKeys.Get(r.variable, func() bool { return diag.IsSecretKey(r.variable) })
-		for _, v := range slices.Concat(s.Index.Definitions(r.variable), s.extraVars[r.variable]) {
-			if at, path := at, v.Span().Path(); v.Data != nil {
-				at.isSecret = at.isSecret || s.secretPaths.Get(path, func() bool { return isSecretPath(path, true) })
-				s.visit(s.written.Get(v.Data, v.Data.Written), at)
-			}
-		}
-		if at.isSecret {
-			for _, v := range s.hostValues(r.variable) {
-				s.visit(v, at)
-			}
-		}
-	}
-}
-
-// visit records the secrets in a value. Of a mapping it takes the key that is read, or every entry if it lacks that.
-func (s *nameSearch) visit(v any, at nameRead) {
-	switch v := v.(type) {
-	case []any:
-		for _, item := range v {
-			s.visit(item, at)
-		}
-	case *value.Map:
-		if inner, ok := v.Get(at.key); ok {
-			s.visit(inner, nameRead{read{variable: at.key}, at.isSecret || isSecretEntry(v, at.key)})
-			return
-		}
-		for _, inner := range v.All() {
-			s.visit(inner, at)
-		}
-	case int64:
-		s.visit(strconv.FormatInt(v, 10), at)
-	default:
-		if text, _ := value.AsText(v); jinja.IsTemplated(text) {
-			s.follow(text, at.key, at.isSecret && passwordName().MatchString(at.variable))
-		} else if at.isSecret {
-			s.add(at.variable, text)
-		}
-	}
-}
-
-var (
-	passwordName = memo.Regexp(`(?i)pass|pw|secret|token`)
-	plainWord    = memo.Regexp(`^[a-z][a-z_-]*$`)
-	capitalWord  = memo.Regexp(`^[A-Za-z][a-z_-]*$`)
-)
-
-// add records a secret, and the terms into which a pattern splits it. It leaves out a name that an inventory spells,
-// a plain word under a name such as vault_group or sort_key, and a short word, which would be masked in every sentence.
-func (s *nameSearch) add(name, text string) {
-	for _, part := range append(strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(":, ", c) }),
-		strings.TrimSpace(text)) {
-		isSpelled := func(inv *project.Inventory) bool {
-			group := inv.Group(part)
-			isWritten := func(m inventory.Mention) bool { return m.Kind != inventory.Computed }
-			return inv.HasHost(part) || group != nil && slices.ContainsFunc(group.Mentions, isWritten)
-		}
-		const longestWord = 11
-		isPlain := plainWord().MatchString(part) && len(part) <= longestWord ||
-			capitalWord().MatchString(part) && !passwordName().MatchString(name)
-		if len(part) >= shortestCopy && !isPlain && !inventory.IsLocalhost(part) &&
-			!slices.ContainsFunc(s.Inventories, isSpelled) {
-			for _, form := range formsOf(part) {
-				s.texts.add(lowerASCII(form))
-			}
-		}
-	}
 }

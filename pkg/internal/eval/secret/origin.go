@@ -34,7 +34,9 @@ func findOrigins(definitions []flow.Definition) origins {
 	for queue := slices.Clone(definitions); len(queue) > 0; queue = queue[1:] {
 		written, _ := queue[0].Written()
 		eachSecretText(written, o.isSecretName(queue[0].Name), func(text string) {
-			o.copies.add(text)
+			if len(text) >= shortestCopy && !jinja.IsTemplated(text) {
+				o.copies.add(text)
+			}
 			for _, name := range variablesOutput(text) {
 				if !o.isSecretName(name) {
 					o.sources[name], queue = true, append(queue, byName[name]...)
@@ -120,48 +122,6 @@ func isOfHostVars(x jinja.Expr) bool {
 	}
 	name, isName := index.X.(*jinja.Name)
 	return isName && name.Name == "hostvars"
-}
-
-// shortestCopy is the length below which a text may equal a secret by chance.
-const shortestCopy = 6
-
-// textSet finds its texts inside others, at a cost that does not grow with their number.
-type textSet struct {
-	texts map[string]bool
-	// lengths maps the first shortestCopy bytes of the texts to their lengths.
-	lengths map[string][]int
-}
-
-func newTextSet() textSet { return textSet{map[string]bool{}, map[string][]int{}} }
-
-func (s textSet) add(text string) {
-	if len(text) < shortestCopy || jinja.IsTemplated(text) {
-		return
-	}
-	s.texts[text] = true
-	if start := text[:shortestCopy]; !slices.Contains(s.lengths[start], len(text)) {
-		s.lengths[start] = append(s.lengths[start], len(text))
-	}
-}
-
-// foundIn reports whether text contains one of the set's texts.
-func (s textSet) foundIn(text string) bool {
-	for ; len(s.texts) > 0 && len(text) >= shortestCopy; text = text[1:] {
-		if s.longestPrefix(text) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// longestPrefix returns the length of the longest of the set's texts that text starts with, or 0.
-func (s textSet) longestPrefix(text string) (longest int) {
-	for _, length := range s.lengths[text[:min(shortestCopy, len(text))]] {
-		if length <= len(text) && s.texts[text[:length]] {
-			longest = max(longest, length)
-		}
-	}
-	return longest
 }
 
 var (

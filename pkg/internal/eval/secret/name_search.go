@@ -1,0 +1,285 @@
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
+)
+
+// nameSearch follows the expressions that give names back to the values that they read, in any scope.
+type nameSearch struct {
+	*project.Project
+	*nameCache
+	// secrets has the secrets and what code makes of them, and around the names that hold those, in lower case.
+	secrets, around textSet
+	found           map[nameRead]secrecy
+	loops           map[loopVariable][]string
+	// computed has the texts that have been evaluated, and values the values of each variable that they read.
+	computed   map[string]bool
+	values     memo.Map[string, []any]
+	hostValues func(name string) []any
+	// extraVars has those of the commands in files, which the index lacks.
+	extraVars map[string][]*playbook.Var
+}
+
+// nameCache has what does not depend on the project.
+type nameCache struct {
+	reads       memo.Map[string, []read]
+	assignments memo.Map[string, map[string][]string]
+	secretPaths memo.Map[string, bool]
+	secretKeys  memo.Map[string, secrecy]
+	written     memo.Map[*playbook.Data, any]
+}
+
+func (c *nameCache) readsOf(text string) []read {
+	return c.reads.Get(text, func() []read { return readsOf(text) })
+}
+
+// loopVariable has no file for a loop over an include, since other files see that one too.
+type loopVariable struct {
+	file *playbook.File
+	name string
+}
+
+// secrecy says how surely a value is a secret.
+type secrecy uint8
+
+const (
+	public secrecy = iota
+	// likely is for a name such as vault_group or sort_key, under which a word or a short text is no secret.
+	likely
+	// sure is for a name such as db_password, and for a file of secrets.
+	sure
+)
+
+var passwordName = memo.Regexp(`(?i)pass|pw|secret|token`)
+
+func secrecyOf(name string, isSecret bool) secrecy {
+	switch {
+	case !isSecret:
+		return public
+	case passwordName().MatchString(name):
+		return sure
+	}
+	return likely
+}
+
+// nameRead is a read that becomes a name, and what is known of its value so far. Each is followed once.
+type nameRead struct {
+	read
+	secrecy
+}
+
+func (s *nameSearch) search() {
+	s.extraVars = map[string][]*playbook.Var{}
+	for _, pair := range s.Pairs {
+		for name, v := range pair.ExtraVars {
+			s.extraVars[name] = append(s.extraVars[name], v)
+		}
+	}
+	for _, file := range s.Files {
+		for _, task := range file.Routed {
+			if loop := task.Loop; loop != nil && loop.Items != nil {
+				at := loopVariable{file, loop.Var}
+				if task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole {
+					at.file = nil
+				}
+				for _, items := range loop.Items.Texts {
+					s.loops[at] = append(s.loops[at], items.Source)
+				}
+			}
+		}
+	}
+	for _, file := range s.Files {
+		for _, use := range file.Uses {
+			if use.Name == "" || use.Var != "" {
+				s.followUse(file, use)
+			}
+		}
+		for _, play := range file.Plays { // The name of a playbook that is missing is printed too.
+			if text := play.Import.Text(); text != nil {
+				s.follow(text.Source, "", public)
+			}
+		}
+	}
+	for _, inv := range s.Inventories {
+		for _, group := range inv.Groups() {
+			for _, m := range group.Mentions {
+				if m.Kind == inventory.Computed {
+					s.follow(m.Span.Text(), "", public)
+				}
+			}
+		}
+	}
+}
+
+func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
+	if use.Default {
+		s.add(use.Name, secrecyOf(use.Var, diag.IsSecretKey(use.Var)))
+	}
+	locals := func(name string) []string {
+		loops, hasOwn := s.loops[loopVariable{file, name}]
+		if !hasOwn {
+			loops = s.loops[loopVariable{nil, name}]
+		}
+		return slices.Concat(loops, s.assignmentsIn(use.In.Source)[name])
+	}
+	reach := func(text string) (level secrecy) {
+		for _, r := range s.readsOf(text) {
+			level = max(level, s.followRead(nameRead{read: r}))
+			for _, source := range locals(r.variable) {
+				level = max(level, s.follow(source, r.key, public))
+			}
+		}
+		return level
+	}
+	if text := withWholeTags(use.Span.Text()); reach(cmp.Or(use.Var, text)) > public {
+		s.addComputed(text, reach, locals)
+		if use.In.Span() == use.Span { // This has the same text without YAML's escapes.
+			s.addComputed(use.In.Source, reach, locals)
+		}
+	}
+}
+
+// withWholeTags completes the text of a use, which may start or end inside a tag.
+func withWholeTags(text string) string {
+	if before, _, closes := strings.Cut(text, "}}"); closes && !strings.Contains(before, "{{") {
+		text = "{{ " + text
+	}
+	if strings.LastIndex(text, "{{") > strings.LastIndex(text, "}}") {
+		text += " }}"
+	}
+	return text
+}
+
+// assignment is a {% for %} or a {% set %}: its targets, and what it gives them.
+var assignment = memo.Regexp(`\{%[-+]?\s*(?:for|set)\s+([\w\s,]+?)\s*(?:\bin\b|=)([^%]*)`)
+
+// assignmentsIn returns what a template gives to each of its own variables.
+func (s *nameSearch) assignmentsIn(template string) map[string][]string {
+	return s.assignments.Get(template, func() map[string][]string {
+		if !strings.Contains(template, "{%") {
+			return nil
+		}
+		sources := map[string][]string{}
+		for _, match := range assignment().FindAllStringSubmatch(template, -1) {
+			for _, target := range word().FindAllString(match[1], -1) {
+				sources[target] = append(sources[target], strings.Trim(match[2], " -"))
+			}
+		}
+		return sources
+	})
+}
+
+// follow records the secrets that go into a text, and returns how sure the surest is. key is the part of the text's
+// value that is used, or "".
+func (s *nameSearch) follow(text, key string, known secrecy) secrecy {
+	reach := func(text string) (level secrecy) {
+		for _, r := range s.readsOf(text) {
+			level = max(level, s.followRead(nameRead{read{r.variable, cmp.Or(key, r.key)}, min(known, likely)}))
+		}
+		if level > public {
+			return max(level, known)
+		}
+		return public
+	}
+	level := reach(text)
+	if level > public {
+		s.addComputed(text, reach, nil)
+	}
+	return level
+}
+
+func (s *nameSearch) followRead(read nameRead) secrecy {
+	level, isFollowed := s.found[read]
+	if isFollowed || isSetByAnsible(read.variable) {
+		return level
+	}
+	s.found[read] = public // The variable may read itself.
+	at, name := read, read.variable
+	byName := s.secretKeys.Get(name, func() secrecy { return secrecyOf(name, diag.IsSecretKey(name)) })
+	at.secrecy = max(at.secrecy, byName)
+	for _, v := range s.definitions(name) {
+		at, path := at, v.Span().Path()
+		if s.secretPaths.Get(path, func() bool { return isSecretPath(path, true) }) {
+			at.secrecy = sure
+		}
+		level = max(level, s.visit(s.written.Get(v.Data, v.Data.Written), at))
+	}
+	if at.secrecy > public {
+		level = max(level, s.visit(s.hostValues(name), at))
+	}
+	s.found[read] = level
+	return level
+}
+
+// definitions returns those of a variable's definitions that have a value.
+func (s *nameSearch) definitions(name string) []*playbook.Var {
+	return slices.DeleteFunc(slices.Concat(s.Index.Definitions(name), s.extraVars[name]),
+		func(v *playbook.Var) bool { return v.Data == nil })
+}
+
+// visit records the secrets in a value. Of a mapping it takes the key that is read, or every entry if it lacks that.
+func (s *nameSearch) visit(v any, at nameRead) (level secrecy) {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			level = max(level, s.visit(item, at))
+		}
+	case *value.Map:
+		if inner, ok := v.Get(at.key); ok {
+			own := secrecyOf(at.key, isSecretEntry(v, at.key))
+			return s.visit(inner, nameRead{read{variable: at.key}, max(at.secrecy, own)})
+		}
+		for _, inner := range v.All() {
+			level = max(level, s.visit(inner, at))
+		}
+	case int64:
+		return s.visit(strconv.FormatInt(v, 10), at)
+	default:
+		text, _ := value.AsText(v)
+		if !jinja.IsTemplated(text) {
+			if at.key == "" || at.key == "value" {
+				return s.add(text, at.secrecy)
+			}
+			s.add(text, min(at.secrecy, likely)) // Text has no keys, so the code hardly reads this.
+			return public
+		}
+		if !passwordName().MatchString(at.variable) { // A file of secrets may well read a public variable.
+			at.secrecy = public
+		}
+		return s.follow(text, at.key, at.secrecy)
+	}
+	return level
+}
+
+var plainWord = memo.Regexp(`^[A-Za-z][a-z_-]*$`)
+
+// termsOf returns a text, and the terms into which a pattern splits it.
+func termsOf(text string) []string {
+	return append(strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(":, \n", c) }),
+		strings.TrimSpace(text))
+}
+
+// add records the terms of a text that are secrets. It returns level if there are any.
+func (s *nameSearch) add(text string, level secrecy) (added secrecy) {
+	if level == public {
+		return public
+	}
+	for _, term := range termsOf(text) {
+		if term != "" && (level == sure || len(term) >= shortestCopy && !plainWord().MatchString(term)) {
+			added = level
+			s.secrets.add(lowerASCII(term))
+		}
+	}
+	return added
+}

@@ -1,0 +1,176 @@
+package secret
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
+	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
+)
+
+// An expression is evaluated with each combination of its variables' values, for at most this many steps.
+const baseSteps, stepsPerHost = 2000, 100
+
+// ofHost is one host's entry in hostvars, which stands for the variables of any host here.
+var ofHost = memo.Regexp(`\bhostvars(\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\.\w+)`)
+
+// addComputed records what the parts of a text make of the secrets that they read, as token[:8] does. reach says how
+// surely a part reads one. locals returns what a loop or the template gives to a variable, and may be nil.
+func (s *nameSearch) addComputed(text string, reach func(part string) secrecy, locals func(name string) []string) {
+	if s.computed[text] && locals == nil {
+		return
+	}
+	s.computed[text] = true
+	text = ofHost().ReplaceAllLiteralString(text, "vars")
+	root, err := parse(text)
+	if err != nil {
+		return
+	}
+	var parts []jinja.Node
+	jinja.Walk(root, func(n jinja.Node) bool {
+		switch n.(type) {
+		case *jinja.Template, *jinja.Slice, *jinja.Filter, *jinja.Binary:
+			parts = append(parts, n)
+		case *jinja.Call, *jinja.Index: // Of these, only a method or an item of its result computes something.
+			if x, _ := memberOf(n); x == nil || isCall(x) {
+				parts = append(parts, n)
+			}
+		}
+		return true
+	})
+	steps := baseSteps
+	for _, inv := range s.Inventories {
+		steps += stepsPerHost * inv.HostCount()
+	}
+	for _, part := range slices.Backward(parts) { // An inner part goes first, so that an outer one is seen to hold it.
+		start, end := part.Pos()
+		level := reach(text[start:end])
+		t := &trial{nameSearch: s, locals: locals, evaluator: jinja.Evaluator{Steps: steps}}
+		for choice, count := 0, 1; level > public && choice < count && t.evaluator.Steps > 0; choice++ {
+			t.rest, t.count, t.chosen = choice, 1, map[string]any{}
+			s.addResult(t.evaluate(part), part, text, level)
+			count = max(count, t.count)
+		}
+	}
+}
+
+func isCall(x jinja.Expr) bool { _, ok := x.(*jinja.Call); return ok }
+
+// addResult records a value of one part of some code that reads a secret.
+func (s *nameSearch) addResult(v any, part jinja.Node, code string, level secrecy) {
+	if items, isList := v.([]any); isList {
+		for _, item := range items {
+			s.addResult(item, part, code, level)
+		}
+	}
+	text, _ := value.AsText(v)
+	// In a pattern, the terms beside a secret are ordinary names.
+	terms := termsOf(text)
+	holding := lists.Keep(terms[:len(terms)-1], func(term string) bool { return s.secrets.isInside(lowerASCII(term)) })
+	binary, isBinary := part.(*jinja.Binary)
+	if _, isTemplate := part.(*jinja.Template); isTemplate || isBinary && binary.Op != "%" {
+		for _, term := range holding {
+			s.around.add(lowerASCII(term))
+		}
+		return
+	}
+	if len(holding) == 0 && !strings.Contains(code, text) {
+		holding = []string{text}
+	}
+	for _, term := range holding {
+		s.add(term, level)
+	}
+}
+
+// trial is a scope in which each variable has one of the values that the project gives it.
+type trial struct {
+	*nameSearch
+	locals    func(name string) []string
+	evaluator jinja.Evaluator
+	// rest numbers the choice among the variables that are still to be read. count is how many choices there are.
+	rest, count int
+	chosen      map[string]any
+}
+
+func (t *trial) evaluate(n jinja.Node) any {
+	if template, ok := n.(*jinja.Template); ok {
+		return t.evaluator.Force(t.evaluator.Template(template, t))
+	}
+	x, _ := n.(jinja.Expr)
+	return t.evaluator.Force(t.evaluator.Expr(x, t))
+}
+
+// Lookup implements jinja.Scope.
+func (t *trial) Lookup(name string) any {
+	if name == "vars" {
+		return t
+	}
+	if v, ok := t.chosen[name]; ok {
+		return v
+	}
+	t.chosen[name] = jinja.Unknown{} // The variable may read itself.
+	if values := t.valuesOf(name); len(values) > 0 {
+		v := values[t.rest%len(values)]
+		t.rest, t.count = t.rest/len(values), min(t.count*len(values), math.MaxInt32)
+		t.chosen[name] = t.render(v)
+	}
+	return t.chosen[name]
+}
+
+func (t *trial) valuesOf(name string) (values []any) {
+	if t.locals != nil {
+		for _, source := range t.locals(name) {
+			if root, err := parse(source); err == nil {
+				v := t.evaluate(root)
+				items, isList := v.([]any)
+				if values = append(values, items...); !isList {
+					values = append(values, v)
+				}
+			}
+		}
+	}
+	if values != nil {
+		return values
+	}
+	return t.values.Get(name, func() []any {
+		for _, v := range t.definitions(name) {
+			values = append(values, v.Data.Written())
+		}
+		return append(values, t.hostValues(name)...)
+	})
+}
+
+func (t *trial) render(v any) any {
+	if t.evaluator.Steps--; t.evaluator.Steps <= 0 {
+		return jinja.Unknown{}
+	}
+	switch v := v.(type) {
+	case []any:
+		return lists.Map(v, t.render)
+	case *value.Map:
+		return v.WithValues(t.render)
+	case string:
+		if !jinja.IsTemplated(v) {
+			return v
+		}
+		if root, err := parse(ofHost().ReplaceAllLiteralString(v, "vars")); err == nil {
+			return t.evaluate(root)
+		}
+	}
+	return v
+}
+
+// Force and Index make a trial the value of vars.
+func (t *trial) Force() any { return jinja.Unknown{} }
+
+// Index implements jinja.Indexer.
+func (t *trial) Index(key any, _ jinja.Node) (any, bool) {
+	name, isText := value.AsText(key)
+	if !isText {
+		return nil, false
+	}
+	return t.Lookup(name), true
+}
