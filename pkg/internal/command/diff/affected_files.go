@@ -11,7 +11,7 @@ import (
 // This file finds the plays that a changed file affects although Ansible does not load it for them.
 
 // usesChangedFile notes the changed files that a play may open or that its variables name, and reports whether there
-// is one. A program on the controller may read any file that Ansible does not load.
+// is one.
 func (r *runImpact) usesChangedFile(play *flow.Play, reads *playReads) bool {
 	files := r.files.openedIn(r.new.project)
 	var all opened
@@ -26,14 +26,19 @@ func (r *runImpact) usesChangedFile(play *flow.Play, reads *playReads) bool {
 			all.named = append(all.named, paths...)
 		}
 	}
-	nearby := slices.Concat(all.inWords, r.files.loose.outsideRoles)
-	if len(nearby) > 0 && (all.runsOnController || all.runsProgram && r.hasLocalHost(play)) {
-		all.named = append(all.named, nearby...)
+	if all.onHost > all.onController && r.hasLocalHost(play) {
+		all.onController = all.onHost
+	}
+	if all.onController > namedFiles {
+		all.named = slices.Concat(all.named, all.inWords, r.files.loose.outsideRoles)
+	}
+	if all.onController == anyFile {
+		all.named = append(all.named, r.files.loose.unloaded...)
 	}
 	for _, path := range all.named {
 		r.files.noteNamed(path)
 	}
-	return len(all.named) > 0
+	return len(all.named) > 0 || all.onController == anyFile && len(r.files.loose.known) > 0
 }
 
 // hasLocalHost reports whether one of a play's hosts may be the controller.

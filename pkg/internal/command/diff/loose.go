@@ -22,6 +22,8 @@ type looseFiles struct {
 	tree *source.Tree
 	// known are the changed files that are not loose: inventories, variables and playbooks.
 	known []string
+	// unloaded are all the others, except documentation.
+	unloaded []string
 	// plugins are Ansible's plugins and lists of requirements, which any play may depend on.
 	plugins []string
 	// outsideRoles are the files that are in no role and are no documentation.
@@ -96,6 +98,9 @@ func (l *looseFiles) add(top, path string) {
 		return strings.HasPrefix(folder, ".") || folder == "molecule" || convention.IsTestFolder(folder)
 	})
 	isForPeople := isForTests || strings.HasPrefix(name, ".") || isDocument(source.Rel(top, path))
+	if !isDocument(name) {
+		l.unloaded = append(l.unloaded, path)
+	}
 	role := l.roleAround(top, path)
 	switch {
 	case !isForPeople && isPlugin(folders, name):

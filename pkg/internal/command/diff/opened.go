@@ -21,14 +21,25 @@ type opened struct {
 	named []string
 	// inWords are those in a folder that is only a word of a command, which means little on another machine.
 	inWords []string
-	// runsProgram is set if one of them starts a program, and runsOnController if it does so there for any host.
-	runsProgram, runsOnController bool
+	// onController is what they may read without naming it. They may read onHost too if their host is the controller,
+	// and ifSent if they are written to run there.
+	onController, onHost, ifSent reach
 }
+
+// reach says which of the repository's files a task may read without naming them.
+type reach uint8
+
+const (
+	namedFiles reach = iota
+	// otherFiles are those that Ansible does not load, as an installed tool reads its own files.
+	otherFiles
+	// anyFile is for a program that may compute a path.
+	anyFile
+)
 
 func (o *opened) add(other opened) {
 	o.named, o.inWords = append(o.named, other.named...), append(o.inWords, other.inWords...)
-	o.runsProgram = o.runsProgram || other.runsProgram
-	o.runsOnController = o.runsOnController || other.runsOnController
+	o.onHost, o.onController = max(o.onHost, other.onHost), max(o.onController, other.onController)
 }
 
 // openedFiles searches the code of one project.
@@ -91,7 +102,8 @@ func (o *openedFiles) byValues(p *project.Project, hasLoose bool) map[string]ope
 		}
 		for _, v := range file.Defines {
 			found := o.byLookups(textOf(v.Data.Written()), p.Dir, source.Dir(source.Dir(file.Path)))
-			if len(found.named)+len(found.inWords) > 0 || found.runsProgram && hasLoose {
+			if len(found.named)+len(found.inWords) > 0 || found.onController == anyFile ||
+				found.onController == otherFiles && hasLoose {
 				found.add(byName[v.Name])
 				byName[v.Name] = found
 			}
@@ -104,10 +116,13 @@ func (o *openedFiles) byValues(p *project.Project, hasLoose bool) map[string]ope
 var programModules = strings.Fields(`command shell script raw expect make terraform win_command win_shell
 	win_powershell docker_compose docker_compose_v2 docker_image docker_image_build podman_image helm helm_template`)
 
+// uploadModules take their src from the controller.
+var uploadModules = strings.Fields("copy template unarchive synchronize patch win_copy win_template")
+
 var (
 	// fileLookup matches a lookup that opens a file or runs a program, up to the end of its expression.
 	fileLookup = memo.Regexp(`\b(?:lookup|query|q)\(\s*['"](?:\w+\.)*(file|fileglob|filetree|csvfile|ini|unvault|` +
-		`pipe|lines)['"](?s:.*?)(?:\}\}|%\}|$)`)
+		`pipe|lines)['"]((?s:.*?)(?:\}\}|%\}|$))`)
 	inlineSource = memo.Regexp(`\bsrc=(?:\{\{.*?\}\}|\S)+`)
 )
 
@@ -116,7 +131,9 @@ func (o *openedFiles) by(body *playbook.Body) opened {
 	return o.bodies.Get(body, func() (all opened) {
 		for _, step := range body.Steps {
 			own := o.tasks.Get(taskInDir{step.Task, body.Dir}, func() opened { return o.byTask(body, step) })
-			own.runsOnController = own.runsOnController || own.runsProgram && o.isSentToController(body, step)
+			if own.ifSent > own.onController && o.isSentToController(body, step) {
+				own.onController = own.ifSent
+			}
 			all.add(own)
 		}
 		all.add(o.byLookups(textAround(body.Play), body.Dir))
@@ -135,10 +152,11 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 	if task.Kind != playbook.Other && task.Kind != playbook.Template {
 		return opened{}
 	}
-	isProgram := slices.Contains(programModules, task.Module[strings.LastIndexByte(task.Module, '.')+1:])
+	module := task.Module[strings.LastIndexByte(task.Module, '.')+1:]
+	isProgram := slices.Contains(programModules, module)
 	loopRunsProgram := task.Loop != nil && (task.Loop.Plugin == "lines" || task.Loop.Plugin == "pipe")
 	isFileLoop := task.Loop != nil && strings.HasPrefix(task.Loop.Plugin, "file")
-	if !isProgram && !loopRunsProgram && !isFileLoop && !hasSource(task) {
+	if !isProgram && !loopRunsProgram && !isFileLoop && !hasArgument(task, "src") {
 		return opened{}
 	}
 	var texts []string
@@ -154,21 +172,27 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 		}
 	}
 	if !isProgram && !loopRunsProgram {
-		return o.searchSource(strings.Join(texts, "\n"))
+		found := o.searchSource(strings.Join(texts, "\n"))
+		if !isFileLoop && (!slices.Contains(uploadModules, module) || hasArgument(task, "remote_src")) {
+			found.ifSent, found.onController = found.onController, namedFiles
+		}
+		return found
 	}
 	dirs := []string{body.Dir}
 	if step.Role != nil {
 		dirs = append(dirs, step.Role.Dir)
 	}
 	found := o.searchCommand(strings.Join(texts, "\n"), dirs)
-	found.runsOnController = loopRunsProgram
+	if loopRunsProgram {
+		found.onController = found.ifSent
+	}
 	return found
 }
 
-func hasSource(task *playbook.Task) bool {
+func hasArgument(task *playbook.Task, name string) bool {
 	return slices.ContainsFunc(task.WrittenKeys(), func(pair yamlsrc.Pair) bool {
-		return pair.Value.IsMap() && pair.Value.Get("src") != nil ||
-			pair.Value.IsString() && strings.Contains(pair.Value.Text, "src=")
+		return pair.Value.IsMap() && pair.Value.Get(name) != nil ||
+			pair.Value.IsString() && strings.Contains(pair.Value.Text, name+"=")
 	})
 }
 
@@ -186,8 +210,9 @@ func (o *openedFiles) byLookups(text string, dirs ...string) (all opened) {
 	}
 	for _, match := range fileLookup().FindAllStringSubmatch(text, -1) {
 		if match[1] == "pipe" || match[1] == "lines" {
-			all.add(o.searchCommand(match[0], dirs))
-			all.runsOnController = true
+			found := o.searchCommand(match[2], dirs)
+			found.onController = found.ifSent
+			all.add(found)
 		} else {
 			all.add(o.searchSource(match[0]))
 		}
@@ -204,7 +229,8 @@ func (o *openedFiles) isSentToController(body *playbook.Body, step *playbook.Ste
 		return d != nil &&
 			slices.ContainsFunc(o.withValues(textOf(d.Written())), func(w *wording) bool { return w.namesController })
 	}
-	if body.Play.Local || step.Keywords != nil && isLocal(step.Keywords.Connection) {
+	if body.Play.Local || slices.Contains(controllerNames, body.Play.Pattern()) ||
+		step.Keywords != nil && isLocal(step.Keywords.Connection) {
 		return true
 	}
 	for ; step != nil; step = step.Parent {

@@ -23,12 +23,23 @@ type wording struct {
 	paths []string
 	// startsAnsible is set if it has a command that reads inventories, and namesController if it has localhost.
 	startsAnsible, namesController bool
+	// takesOutput is set if it reads the output of a program.
+	takesOutput bool
 }
 
 var controllerNames = []string{"local", "ansible.builtin.local", "localhost", "127.0.0.1"}
 
+var (
+	programOutput = memo.Regexp(`[.'"]stdout|['".](?:pipe|lines)['"]\s*,`)
+	// computedWord starts a word of a command that may be a path, and that a shell or another program gives. A path that
+	// starts with a folder's name is found by that name.
+	computedWord = memo.Regexp(`(?m)(?:^|[^:]\s|<)["']?(?:\./|\{\{\s*playbook_dir\s*\}\}/)?` +
+		`(?:\x60|\$\(|\$\{?\w+\}?"?/[$*]|\*[/.]|\{\{[^}]*\.stdout)`)
+)
+
 func (o *openedFiles) read(text string) *wording {
 	w, isTemplated := &wording{}, jinja.IsTemplated(text) || strings.Contains(text, "}}")
+	w.takesOutput = isTemplated && programOutput().MatchString(text)
 	for _, word := range union(pathWords(text), nil) {
 		tail, isPath := tailOf(word), strings.Contains(word, "/")
 		if w.named = append(w.named, o.byTail[tail]...); isPath {
@@ -92,14 +103,17 @@ func (o *openedFiles) foldersAmongWords(text string) (paths []string) {
 func (o *openedFiles) searchSource(text string) opened {
 	found := opened{named: o.foldersAmongWords(text)}
 	for _, w := range o.withValues(text) {
-		found.named = append(found.named, w.named...)
+		if found.named = append(found.named, w.named...); w.takesOutput {
+			found.onController = anyFile
+		}
 	}
 	return found
 }
 
 // searchCommand returns what a command names, itself or in the scripts that it names. Those may be in one of dirs.
 func (o *openedFiles) searchCommand(text string, dirs []string) opened {
-	found, seen := opened{runsProgram: true, inWords: o.foldersAmongWords(text)}, map[*source.File]bool{}
+	found := opened{onHost: otherFiles, ifSent: otherFiles, inWords: o.foldersAmongWords(text)}
+	seen := map[*source.File]bool{}
 	dirs = append(slices.Clip(dirs), o.top)
 	for queue := o.withValues(text); len(queue) > 0; queue = queue[1:] {
 		if found.named = append(found.named, queue[0].named...); queue[0].startsAnsible {
@@ -107,6 +121,12 @@ func (o *openedFiles) searchCommand(text string, dirs []string) opened {
 		}
 		for _, dir := range dirs {
 			for _, script := range o.scriptsOf(queue[0], dir) {
+				if isProgram(script) {
+					found.ifSent = anyFile
+					if !strings.Contains(source.Rel(o.top, script.Path), "files/") { // Those are copied to any host.
+						found.onHost = anyFile
+					}
+				}
 				if !seen[script] {
 					seen[script] = true
 					queue = append(queue, o.scriptWords.Get(script, func() *wording { return o.read(script.Text) }))
@@ -117,7 +137,18 @@ func (o *openedFiles) searchCommand(text string, dirs []string) opened {
 			}
 		}
 	}
+	// A command that is written for any host cannot count on the repository's being there.
+	if computedWord().MatchString(text) {
+		found.ifSent = anyFile
+	}
 	return found
+}
+
+var programName = memo.Regexp(`(?:\.(?:sh|bash|zsh|ps1|py|rb|pl|php|js|ts|go|mk)|Makefile)$`)
+
+// isProgram reports whether a file is a program of the project's own, which may well know how to find its files.
+func isProgram(file *source.File) bool {
+	return strings.HasPrefix(file.Text, "#!") || programName().MatchString(file.Path)
 }
 
 type wordingInDir struct {
