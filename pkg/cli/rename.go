@@ -153,6 +153,10 @@ func verdict(renamed *refactor.Renamed) string {
 		return "no playbook found, so no play was compared"
 	case !renamed.IsProved():
 		return "no play was seen to get other hosts, in " + runs + ", but something else changed"
+	case len(renamed.Untraced) > 0:
+		n := len(renamed.Untraced)
+		return fmt.Sprintf("every play gets the same hosts as before, in %s, as far as the files that were read show; "+
+			"%s %s not traced", runs, diag.Count(n, "name"), diag.Agree(n, "was", "were"))
 	case len(renamed.Unread) > 0:
 		return "every play gets the same hosts as before, in " + runs + ", as far as the files that were read show"
 	default:

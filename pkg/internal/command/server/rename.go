@@ -86,6 +86,9 @@ func (a *analysis) remarksOn(renamed *refactor.Renamed) (remarks []string) {
 	for _, left := range renamed.Blocked {
 		say("%s is left for you to check: %s", left.Span.Place(a.root), left.Message)
 	}
+	for _, at := range renamed.Untraced {
+		say("%s takes a name from outside the project, which may be the old one", at.Place(a.root))
+	}
 	for _, change := range renamed.Plays {
 		say("%s", change.Describe(a.root))
 	}

@@ -29,6 +29,8 @@ const (
 	pluginRead
 	// varsPlugin is where a vars plugin takes the name of a group or a host.
 	varsPlugin
+	// passedLimit is a --limit that a program follows with anything but a string, or xargs before Ansible.
+	passedLimit
 	// pathRule is a glob in a file such as .dockerignore.
 	pathRule
 )
@@ -43,6 +45,7 @@ var (
 	pluginName     = memo.Regexp(`(^|[/_])plugins/.*\.py$`)
 	pluginClass    = memo.Regexp(`(?m)^class (Action|Filter|Lookup|Test|Vars)Module\b`)
 	entityName     = memo.Regexp(`\bin entities\b|\bentities\[|\.get_name\(|\.name\b`)
+	limitArgument  = memo.Regexp(`["'](?:--limit|-l)["']\s*,\s*[^"'\s]|--limit[ =](?:["']\s*\+|\$?\{|%s)`)
 	programName    = memo.Regexp(`\.(py|rb|pl|js|ts|go)$`)
 )
 
@@ -69,9 +72,17 @@ func (f *finder) noteHints(file *source.File, name string) {
 	if !strings.Contains(text, "ansible") || !isScript(name, text) && !programName().MatchString(name) {
 		return
 	}
+	if programName().MatchString(name) && strings.Contains(text, "ansible-playbook") {
+		for _, at := range limitArgument().FindAllStringIndex(text, -1) {
+			f.hints = append(f.hints, hint{file.Path, at[0], at[1], passedLimit})
+		}
+	}
 	offset := 0
 	for line := range strings.Lines(text) {
 		if strings.Contains(line, "ansible") && runsAnsible().MatchString(line) {
+			if i := strings.Index(line, "xargs "); i >= 0 && runsAnsible().MatchString(line[i:]) {
+				f.hints = append(f.hints, hint{file.Path, offset + i, offset + i + len("xargs"), passedLimit})
+			}
 			for _, at := range argumentText().FindAllStringIndex(line, -1) {
 				if scriptVariable().MatchString(line[at[0]:at[1]]) {
 					f.hints = append(f.hints, hint{file.Path, offset + at[0], offset + at[1], builtArgument})
@@ -110,6 +121,8 @@ func (r *Review) doubtHints(f *finder, s Subject) {
 		case h.kind == varsGlob && hasEntry && s.matchesOneEntry(at.Text()),
 			h.kind == pathRule && r.coversOneName(at, s):
 			r.doubt(at, nil, "this path matches only one of %q and %q", s.Old, s.New)
+		case h.kind == passedLimit:
+			f.untraced = append(f.untraced, at)
 		case h.kind == pluginRead && !s.IsHost:
 			r.doubt(at, nil, "this plugin reads group_names, so it may depend on the name %q", s.Old)
 		case h.kind == varsPlugin:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
 
@@ -13,6 +14,8 @@ type Left struct {
 	Blocked []diag.Related
 	// Words are known to mean something else, and Prose has no effect on a run.
 	Words, Prose []source.Span
+	// Untraced take a whole name from an argument, the environment or another program. It may be the old one.
+	Untraced []source.Span
 	// OtherFiles hold the name, and have nothing to do with Ansible, git or a command.
 	OtherFiles []string
 	// Unread are the encrypted files, the sources that were not run, and the roles and files that are not here.
@@ -38,6 +41,15 @@ func (f *Found) Left(blocked []diag.Related, words []Word, otherFiles []string) 
 			left.Blocked = append(left.Blocked, place)
 		}
 	}
+	untraced := slices.Clone(f.finder.untraced)
+	for _, kind := range f.finder.traces.Keys() {
+		untraced = append(untraced, f.finder.traceOf(kind).external...)
+	}
+	slices.SortFunc(untraced, source.Span.Compare)
+	left.Untraced = lists.Keep(untraced, func(at source.Span) bool {
+		return w.Tree.IsFile(at.Path()) && // The text of -e is in no file.
+			f.finder.affectsProject(at.Path()) && isFirst(at)
+	})
 	for _, word := range words {
 		switch {
 		case !isFirst(word.Span):

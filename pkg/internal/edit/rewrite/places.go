@@ -124,6 +124,8 @@ type finder struct {
 	// dottedEntries are the entries of group_vars and host_vars that start with each name and a dot.
 	dottedEntries map[string][]string
 	hints         []hint
+	// untraced are the commands that take a whole name from an argument or from another program.
+	untraced []source.Span
 	// varsPlugins are the names of the project's own vars plugins.
 	varsPlugins map[string]bool
 	// looseCode are the paths of the templates and tasks that use groups, and that no run is seen to reach.

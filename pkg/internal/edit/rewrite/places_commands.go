@@ -46,6 +46,9 @@ func (f *finder) inCommand(c discover.Command) {
 	if err != nil {
 		limit = c.Limit.Terms(r)
 	}
+	if c.Program == cmdline.AdHoc && c.Pattern.Text == "" { // Its pattern is among the arguments that are not known.
+		f.untraced = append(f.untraced, c.Span)
+	}
 	for _, term := range slices.Concat(c.Pattern.Terms(r), limit, f.termsInExtraVars(r, c.ExtraVars)) {
 		f.inTerm(c, term)
 	}
@@ -93,7 +96,8 @@ func (f *finder) inTerm(c discover.Command, term cmdline.Term) {
 		place.Span = c.Span
 	}
 	switch glob := strings.ReplaceAll(term.Name, cmdline.Unknown, "*"); {
-	case glob != term.Name && strings.Trim(glob, "*") == "":
+	case glob != term.Name && strings.Trim(glob, "*") == "", strings.HasPrefix(term.Name, "@"):
+		f.untraced = append(f.untraced, c.Span) // A limit's file that is absent is made later.
 		return
 	case glob != term.Name:
 		place.Kind, term.Name = BuiltPlace, glob

@@ -20,6 +20,8 @@ type trace struct {
 	fromFacts []computation
 	// encrypted are the inline vault values that become names.
 	encrypted []source.Span
+	// external are where a name comes from a program, the environment or a service.
+	external []source.Span
 	// undefined are the reads of variables that become names, and that no readable file defines.
 	undefined []undefinedRead
 }
@@ -206,6 +208,8 @@ const (
 		rejectattr difference intersect symmetric_difference mandatory string trim quote batch slice dict2items
 		items2dict dictsort subelements from_json from_yaml to_json to_yaml int bool length count`
 	caseFilters = "lower upper capitalize title"
+	// projectLookups read nothing but the project.
+	projectLookups = "file template ini csvfile fileglob first_found inventory_hostnames sequence vars varnames"
 )
 
 func (t *tracer) followFilter(e *expression, f *jinja.Filter, r route) {
@@ -245,7 +249,10 @@ func (t *tracer) followCall(e *expression, call *jinja.Call, r route) {
 		t.followVariable(e, call, stringArg(terms, 0), r)
 	case isOneOf(plugin, "items list flattened dict nested together subelements random_choice"):
 		t.followEach(e, terms, r)
-	case x == nil: // Any other lookup, or a macro, gives text that is written somewhere or that cannot be traced.
+	case x == nil: // The text of a macro or of a lookup in the project's files is searched where it is written.
+		if plugin != "" && !isOneOf(plugin, projectLookups) {
+			t.external = append(t.external, e.span(call))
+		}
 	case method == "get" && len(call.Args) > 0:
 		key, _ := stringOf(call.Args[0])
 		t.followEach(e, call.Args[1:], r)
@@ -287,6 +294,9 @@ func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r rout
 	}
 	t.seen[read] = true
 	t.followEach(e, locals, r)
+	if t.isRunTime[name] && !isLocal && !isItem {
+		t.external = append(t.external, e.span(n))
+	}
 	scalars := t.scalars[read.variable]
 	if len(scalars) == 0 && !t.isDefined[name] && !isLocal && !isItem && !r.hasDefault && t.ofHosts(name) == nil {
 		delete(t.seen, read) // Each such read is reported, whatever the order of the search.
