@@ -108,6 +108,8 @@ members: "{{ groups.gone }}"
   `
 	for _, play := range []string{
 		`tasks: [debug: {msg: "{{ groups[own] }}"}]`,
+		`tasks: [{debug: {msg: "{{ groups[a.g] }}"}, vars: {a: "{{ item }}"}, loop: [g: web, g: gone]}]`,
+		`tasks: [{debug: {msg: "{{ groups[a.g] }}"}, vars: {a: "{{ b }}", b: {g: "{{ item }}"}}, loop: [web, gone]}]`,
 		`tasks: [debug: {msg: "{{ hostvars.w1.members }}"}]`,
 		`tasks: [{block: [ping: , set_fact: {wanted: gone}, ping: ], environment: {X: "{{ groups[wanted] }}"}}]`,
 	} {

@@ -47,8 +47,8 @@ type evaluation struct {
 	trace *trace
 	// probe is set while a task is searched for the faults that values cause.
 	probe *probe
-	// rendered caches scalar values within one pass.
-	rendered map[renderKey]rendered
+	// rendered caches values within one pass.
+	rendered map[*playbook.Text]*rendered
 	// effects wait until the members of the class are known.
 	effects []func(members Hosts)
 }
@@ -205,6 +205,15 @@ func (s scope) template(text *playbook.Text) any {
 		}
 		return result
 	})
+}
+
+// failure returns the jinja.Undefined on which a text fails. Any other result means that it is not known to fail.
+func (s scope) failure(text *playbook.Text) any {
+	if text.Template == nil {
+		return nil
+	}
+	isThorough := s.probe != nil || s.play.run.follower.uncached
+	return s.render(text, func(s scope) any { return s.jinja.Failure(text.Template, s, isThorough) })
 }
 
 // condition returns a text's jinja.Truth, or the jinja.Undefined on which it fails.

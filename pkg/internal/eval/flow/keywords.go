@@ -17,7 +17,7 @@ func (p *Play) checkPlayKeywords() {
 	for _, text := range texts {
 		if p.mayFail(text) {
 			s := scope{evaluation: p.newEvaluation(nil), play: p}
-			s.recordFailures(s.jinja.Force(s.template(text)), Sure)
+			s.recordFailures(s.failure(text), Sure)
 		}
 	}
 }
@@ -144,10 +144,10 @@ func (c *contextCheck) try(step *playbook.Step) {
 	p.execute(step, func(s scope, level Level) {
 		defer s.setTextOnly(s.setTextOnly(true))
 		for _, text := range sure {
-			s.recordFailures(s.jinja.Force(s.template(text)), level)
+			s.recordFailures(s.failure(text), level)
 		}
 		for _, text := range possible {
-			s.recordFailures(s.jinja.Force(s.template(text)), min(level, Possible))
+			s.recordFailures(s.failure(text), min(level, Possible))
 		}
 		s.checkConnection(c.connection, level)
 		s.effects = append(s.effects, func(members Hosts) { tried.add(reachOf(members, level)) })

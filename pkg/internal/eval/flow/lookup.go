@@ -31,7 +31,7 @@ func (p *Play) checkLookups(step *playbook.Step) {
 		}
 		defer s.setTextOnly(s.setTextOnly(true))
 		for _, text := range texts {
-			s.recordFailures(s.jinja.Force(s.template(text)), level)
+			s.recordFailures(s.failure(text), level)
 		}
 		for _, checks := range task.Checks {
 			if mayFail(checks...) {
@@ -42,7 +42,7 @@ func (p *Play) checkLookups(step *playbook.Step) {
 			files, level := s.templateFiles(level)
 			for _, file := range files {
 				if file != nil && file.Template != nil && mayFail(file.Template) {
-					s.recordFailures(s.jinja.Force(s.template(file.Template)), level)
+					s.recordFailures(s.failure(file.Template), level)
 				}
 			}
 		}
@@ -73,7 +73,7 @@ func (p *Play) checkDelegate(step *playbook.Step) {
 	}
 	p.forClasses(p.queuedAt(step).atMost(Possible), Dormant, func(e *evaluation, level Level) {
 		defer e.setTextOnly(e.setTextOnly(true))
-		e.recordFailures(e.jinja.Force(e.scopeAt(step).template(to)), level)
+		e.recordFailures(e.scopeAt(step).failure(to), level)
 	})
 }
 

@@ -221,7 +221,7 @@ func (t *taskProbe) probeTexts() {
 		t.restart()
 		withheld := max(t.jinja.Steps-textSteps, 0)
 		t.jinja.Steps -= withheld
-		if t.recordIfFailed(t.jinja.Force(t.template(text))); t.jinja.Steps <= 0 {
+		if t.recordIfFailed(t.failure(text)); t.jinja.Steps <= 0 {
 			t.leaveOut(overTextSteps)
 		}
 		t.jinja.Steps += withheld

@@ -5,9 +5,8 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
-// renderKey is all that a template's value depends on within one pass, except the items of loops.
-type renderKey struct {
-	text                         *playbook.Text
+// renderContext is all that a template's value depends on within one pass, except the items of loops.
+type renderContext struct {
 	play                         *Play
 	step                         *playbook.Step
 	host                         *class
@@ -15,10 +14,14 @@ type renderKey struct {
 	hostOnly, textOnly, inLookup bool
 }
 
-// rendered is a template's value, and what it read on the way.
+// rendered is the latest value of a template, and what it read on the way.
 type rendered struct {
-	value                     any
-	variableReads, groupReads int
+	renderContext
+	value any
+	// items are those that it was rendered for. They matter if it read one, or if parts of it are still to be rendered.
+	items *binding
+	// The counts are 0 or 1, so that they cannot grow exponentially through nested templates.
+	variableReads, groupReads, itemReads int
 }
 
 // cachedTemplate is template with a cache, for a variable that a loop or a template file reads many times.
@@ -27,18 +30,25 @@ func (s scope) cachedTemplate(text *playbook.Text) any {
 	if isWatched || s.play.run.follower.uncached || s.class == nil {
 		return s.template(text)
 	}
-	key := renderKey{text, s.play, s.step, s.host, s.naming, s.hostOnly, s.class.textOnly, s.inLookup}
-	if known, ok := s.rendered[key]; ok {
-		s.variableReads, s.groupReads = s.variableReads+known.variableReads, s.groupReads+known.groupReads
+	context := renderContext{s.play, s.step, s.host, s.naming, s.hostOnly, s.class.textOnly, s.inLookup}
+	known := s.rendered[text]
+	if known != nil && known.renderContext == context &&
+		(known.items == s.items || known.itemReads == 0 && isScalar(known.value)) {
+		s.variableReads += known.variableReads
+		s.groupReads += known.groupReads
+		s.itemReads += known.itemReads
 		return known.value
 	}
 	variables, groups, items, risks := s.variableReads, s.groupReads, s.itemReads, len(s.jinja.Risks)
 	v := s.template(text)
-	if isScalar(v) && s.itemReads == items && len(s.jinja.Risks) == risks && s.jinja.Steps > 0 {
+	if _, failed := v.(jinja.Undefined); !failed && len(s.jinja.Risks) == risks && s.jinja.Steps > 0 {
 		if s.rendered == nil {
-			s.rendered = map[renderKey]rendered{}
+			s.rendered = map[*playbook.Text]*rendered{}
 		}
-		s.rendered[key] = rendered{v, min(s.variableReads-variables, 1), min(s.groupReads-groups, 1)}
+		s.rendered[text] = &rendered{
+			context, v, s.items,
+			min(s.variableReads-variables, 1), min(s.groupReads-groups, 1), min(s.itemReads-items, 1),
+		}
 	}
 	return v
 }

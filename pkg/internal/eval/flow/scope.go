@@ -150,11 +150,19 @@ func (s scope) valueOf(d Definition, data func(*playbook.Data) any) any {
 		return s.mergedByInclude(d)
 	case d.listed == nil:
 		return data(d.code.Data)
+	case isLiteral(d.listed.Value):
+		return d.listed.Value
 	}
 	if file := s.play.run.follower.project.InventoryVar(*d.listed); file != nil {
 		return data(file.Vars[d.Name].Data)
 	}
 	return d.listed.Value
+}
+
+// isLiteral reports whether v is a scalar that holds no template.
+func isLiteral(v any) bool {
+	text, _ := v.(string)
+	return isScalar(v) && !jinja.IsTemplated(text)
 }
 
 // factValue computes a fact in the scope of the task that set it.

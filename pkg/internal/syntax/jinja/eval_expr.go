@@ -52,7 +52,7 @@ func (r *run) evalNode(x Expr) any {
 	case *Cond:
 		return r.inlineIf(x)
 	case *Capture:
-		return r.render(x.Body)
+		return r.render(x, x.Body)
 	}
 	return Unknown{}
 }

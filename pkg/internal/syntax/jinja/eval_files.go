@@ -69,7 +69,7 @@ func (r *run) execFile(s *Include, file loaded) (variables *frame) {
 
 func (r *run) execImport(s *Include, file loaded) {
 	imported := &module{run: r}
-	r.gather(func() { imported.variables = r.execFile(s, file) })
+	r.gather(true, func() { imported.variables = r.execFile(s, file) })
 	if s.Keyword == "import" {
 		r.bind(s.Names[0], imported)
 	}

@@ -38,8 +38,11 @@ func (r *run) execStmt(stmt Stmt) exit {
 	}
 	switch s := stmt.(type) {
 	case *Text:
-		r.emit(s.Value)
+		if r.out.check == nil {
+			r.emit(s.Value)
+		}
 	case *Output:
+		r.out.printing = s.X
 		r.emit(r.eval(s.X))
 	case *If:
 		return r.execIf(s)
@@ -106,8 +109,8 @@ func (r *run) branch(first, second []Stmt) exit {
 	var a, b any
 	var aExit, bExit exit
 	r.runBothBranches(
-		func() { a = r.gather(func() { aExit = r.exec(first) }) },
-		func() { b = r.gather(func() { bExit = r.exec(second) }) },
+		func() { a = r.gather(true, func() { aExit = r.exec(first) }) },
+		func() { b = r.gather(true, func() { bExit = r.exec(second) }) },
 	)
 	r.emit(r.either(a, b))
 	if aExit != bExit {
@@ -119,7 +122,7 @@ func (r *run) branch(first, second []Stmt) exit {
 // optionally runs code that may not run, and sets no variable outside itself.
 func (r *run) optionally(do func()) {
 	var v any
-	r.maybeRun(func() { v = r.gather(do) })
+	r.maybeRun(func() { v = r.gather(true, do) })
 	r.emit(r.either(v, nil))
 }
 

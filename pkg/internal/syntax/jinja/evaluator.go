@@ -89,6 +89,20 @@ func (e *Evaluator) Template(t *Template, s Scope) any {
 	return e.result(v)
 }
 
+// Failure runs t and returns the Undefined with a Cause on which it fails, or nil. It is faster than Template, since it
+// builds no text. Unless isThorough, it forces no Fallible that cannot fail.
+func (e *Evaluator) Failure(t *Template, s Scope, isThorough bool) any {
+	r := newRun(e, s)
+	r.frame, r.out = new(frame), &output{check: e.EachCause}
+	if isThorough {
+		r.out.check = func(v any, found func(Undefined)) { e.forceAll(v, found) }
+	}
+	if r.execTemplate(t); r.failure == nil {
+		return nil
+	}
+	return e.result(*r.failure)
+}
+
 // Condition returns the truth of x. If x is certain to fail on an Undefined with a Cause, it returns Maybe and that
 // Undefined.
 func (e *Evaluator) Condition(x Expr, s Scope) (Truth, *Undefined) {

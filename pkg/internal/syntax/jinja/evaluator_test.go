@@ -131,7 +131,19 @@ func checkOutcomes(t *testing.T, cases map[string]string) {
 		if got := newWorld().outcome(t, text); got != want {
 			t.Errorf("%s gives %s, want %s", text, got, want)
 		}
+		template, _ := ParseTemplate(text)
+		byValue, byFailure := newWorld(), newWorld()
+		want := byValue.causes(byValue.Force(byValue.Template(template, byValue)))
+		if got := byFailure.causes(byFailure.Failure(template, byFailure, true)); got != want {
+			t.Errorf("%s: Failure finds %s, and Template %s", text, got, want)
+		}
 	}
+}
+
+// causes returns the cause of a result, and those of the risks.
+func (w *world) causes(result any) string {
+	failure, _ := result.(Undefined)
+	return fmt.Sprint(failure.Cause, mapped(w.Risks, func(risk Undefined) any { return risk.Cause }))
 }
 
 func TestUnknownIsNeverAGuess(t *testing.T) {
@@ -240,6 +252,8 @@ func TestFailuresAndGuards(t *testing.T) {
 		"{% set a = groups.x + [] %}b":                                   "!x",
 		"{% if m %}{% set a = groups.x %}{% endif %}b":                   "'b'",
 		"{% if m %}{% set a = groups.x %}{% endif %}{{ a }}":             "? ~x",
+		"{% macro a() %}x{% endmacro %}{{ groups[a()] }}":                "!x",
+		"{% set a %}{% if l %}x{% endif %}{% endset %}{{ groups[a] }}":   "!x",
 		"{% macro a() %}{{ groups.x }}{% endmacro %}b":                   "'b'",
 		"{% macro a() %}{{ groups.x }}{% endmacro %}{{ a() if m }}{{1}}": "? ~x",
 	})

@@ -96,8 +96,8 @@ func (e *Evaluator) EachCause(v any, found func(Undefined)) {
 		if v.MayFail() {
 			e.EachCause(v.Force(), found)
 		}
-	case *cell:
-		e.EachCause(v.Force(), found)
+	case *cell, tuple, maybeUndefined, deferred, conditionalArg:
+		e.EachCause(v.(Lazy).Force(), found)
 	case []any:
 		for _, item := range v {
 			e.EachCause(item, found)

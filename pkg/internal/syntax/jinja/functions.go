@@ -188,7 +188,7 @@ func (r *run) callMacro(m *macro, c *call) (v any) {
 		}
 		r.bind("varargs", tuple(c.takeArgs(len(m.Params))))
 		r.bind("kwargs", Unknown{})
-		v = r.render(m.Body)
+		v = r.render(c.at, m.Body)
 	})
 	r.scope = outer
 	return c.finish(v)

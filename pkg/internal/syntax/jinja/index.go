@@ -2,25 +2,24 @@ package jinja
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
 
 // The attributes of Python's types, which x.name finds before a key and x['name'] after.
-const (
-	dictAttributes   = " clear copy fromkeys get items keys pop popitem setdefault update values "
-	listAttributes   = " append clear copy count extend index insert pop remove reverse sort start step stop "
-	numberAttributes = " as_integer_ratio bit_count bit_length conjugate denominator from_bytes fromhex hex imag" +
-		" is_integer numerator real to_bytes "
-	stringAttributes = " capitalize casefold center count encode endswith expandtabs find format format_map index" +
-		" isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable" +
-		" isspace istitle isupper" +
-		" join ljust lower lstrip maketrans partition removeprefix removesuffix replace rfind rindex rjust rpartition" +
-		" rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill "
+var (
+	dictAttributes = strings.Fields("clear copy fromkeys get items keys pop popitem setdefault update values")
+	listAttributes = strings.Fields(`append clear copy count extend index insert pop remove reverse sort start
+		step stop`)
+	numberAttributes = strings.Fields(`as_integer_ratio bit_count bit_length conjugate denominator from_bytes
+		fromhex hex imag is_integer numerator real to_bytes`)
+	stringAttributes = strings.Fields(`capitalize casefold center count encode endswith expandtabs find format
+		format_map index isalnum isalpha isascii isdecimal isdigit isidentifier islower isnumeric isprintable
+		isspace istitle isupper join ljust lower lstrip maketrans partition removeprefix removesuffix replace rfind
+		rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill`)
 )
-
-func isAmong(name, attributes string) bool { return strings.Contains(attributes, " "+name+" ") }
 
 // attribute is subject.name. A method that is not called is Unknown.
 func (r *run) attribute(subject any, name string, at Node) any {
@@ -30,7 +29,7 @@ func (r *run) attribute(subject any, name string, at Node) any {
 		return r.index(subject, name, at)
 	}
 	v := any(Unknown{})
-	if !isAmong(name, dictAttributes) {
+	if !slices.Contains(dictAttributes, name) {
 		v = r.index(subject, name, at)
 	}
 	if isUnknown(v) && isMutator(name) {
@@ -139,7 +138,7 @@ func (r *run) entriesLack(table *value.Map, key any) (first *value.Map, allLack 
 
 // missingMember is subject[name] where name is not a key.
 func missingMember(subject any, name string) any {
-	var attributes string
+	var attributes []string
 	switch subject.(type) {
 	case *value.Map:
 		attributes = dictAttributes
@@ -150,7 +149,7 @@ func missingMember(subject any, name string) any {
 	case bool, int64, float64:
 		attributes = numberAttributes
 	}
-	if isAmong(name, attributes) || strings.HasPrefix(name, "__") {
+	if slices.Contains(attributes, name) || strings.HasPrefix(name, "__") {
 		return Unknown{}
 	}
 	return Undefined{Name: name}

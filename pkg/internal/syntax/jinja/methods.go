@@ -56,7 +56,7 @@ func (c *call) method() any {
 	case *value.Map:
 		return c.mapMethod(c.mapping(subject))
 	}
-	if isAmong(c.name, stringAttributes) {
+	if slices.Contains(stringAttributes, c.name) {
 		return Unknown{}
 	}
 	return c.unfollowed()

@@ -8,18 +8,24 @@ type output struct {
 	first   any
 	text    text
 	hasText bool // so the result is a string, even if every Unknown in it is none
+	// check, if set, replaces the collecting: it looks for failures in each value. printing is the current {{ }}.
+	check    func(v any, found func(Undefined))
+	printing Node
 }
 
 // render returns the output of a body that has variables of its own.
-func (r *run) render(body []Stmt) (v any) {
-	r.inFrame(r.frame, func() { v = r.gather(func() { r.exec(body) }) })
+func (r *run) render(at Node, body []Stmt) (v any) {
+	r.inFrame(r.frame, func() { v = r.gather(r.out != nil && at == r.out.printing, func() { r.exec(body) }) })
 	return v
 }
 
-// gather returns the output of do.
-func (r *run) gather(do func()) any {
+// gather returns the output of do. isPrinted says that it only goes into the current output.
+func (r *run) gather(isPrinted bool, do func()) any {
 	outer, storing := r.out, r.storing
 	out := &output{}
+	if isPrinted {
+		out.check = outer.check
+	}
 	r.out, r.storing = out, false
 	do()
 	r.out, r.storing = outer, storing
@@ -38,6 +44,10 @@ func (out *output) value() any {
 }
 
 func (r *run) emit(v any) {
+	if r.out.check != nil {
+		r.out.check(v, r.fail)
+		return
+	}
 	v = r.resolve(v)
 	switch current := v.(type) {
 	case nil:

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 )
@@ -30,7 +31,7 @@ func (c *call) applyTest(subject func() any) any {
 		return c.finish(truthValue(defined))
 	}
 	if c.subject = subject(); !c.defined() {
-		if isAmong(c.name, typeTests) && c.name != "iterable" && c.ignoresUndefined() {
+		if slices.Contains(typeTests, c.name) && c.name != "iterable" && c.ignoresUndefined() {
 			return false
 		}
 		return c.failed()
@@ -93,30 +94,30 @@ func (c *call) predicate() any {
 	return c.isOfType()
 }
 
-const typeTests = " none true false boolean integer float number string mapping sequence iterable "
+var typeTests = strings.Fields("none true false boolean integer float number string mapping sequence iterable")
 
 func (c *call) isOfType() any {
-	if !isAmong(c.name, typeTests) {
+	if !slices.Contains(typeTests, c.name) {
 		return Unknown{}
 	}
 	var types string
 	switch v := c.operand(c.subject).(type) {
 	case nil:
-		types = " none "
+		types = "none"
 	case bool:
-		types = " boolean number " + TruthOf(v).String() + " "
+		types = "boolean number " + TruthOf(v).String()
 	case int64:
-		types = " integer number "
+		types = "integer number"
 	case float64:
-		types = " float number "
+		types = "float number"
 	case string, Symbol:
-		types = " string sequence iterable "
+		types = "string sequence iterable"
 	case []any:
-		types = " sequence iterable "
+		types = "sequence iterable"
 	case *value.Map:
-		types = " mapping sequence iterable "
+		types = "mapping sequence iterable"
 	default:
 		return v
 	}
-	return isAmong(c.name, types)
+	return slices.Contains(strings.Fields(types), c.name)
 }
