@@ -18,11 +18,12 @@ import (
 
 // Follower follows the runs of one project, and shares work between them. It is safe for concurrent use.
 type Follower struct {
-	project  *project.Project
-	fleets   memo.Map[*project.Inventory, *fleet]
-	outcomes memo.Map[*playbook.Body, *recentOutcomes]
-	agendas  memo.Map[*playbook.Body, agenda]
-	setters  memo.Map[*playbook.Program, map[string][]int]
+	project   *project.Project
+	fleets    memo.Map[*project.Inventory, *fleet]
+	outcomes  memo.Map[*playbook.Body, *recentOutcomes]
+	agendas   memo.Map[*playbook.Body, agenda]
+	setters   memo.Map[*playbook.Program, map[string][]int]
+	tagLevels memo.Map[tagsKey, *tagLevels]
 	// taskVarsRead caches Index.TaskVarsRead.
 	taskVarsRead memo.Map[string, []string]
 	plugins      func() *playbook.Plugins

@@ -19,6 +19,7 @@ func (p *Play) skipToStart() {
 	}
 	steps := p.Body.Steps
 	start := slices.IndexFunc(steps, p.mayStartAt)
+	p.tagLevels = &tagLevels{slices.Clone(p.tagLevels.steps), p.tagLevels.play}
 	if p.run.started = start >= 0; !p.run.started {
 		start, p.tagLevels.play = len(steps), Never
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
@@ -43,17 +44,28 @@ type tagLevels struct {
 	play  Level
 }
 
-// applyTags sets tagLevels. Ansible selects only tasks and includes, so a block, an import or a role counts as
-// selected if something in it is.
+// applyTags sets tagLevels, which runs with the same tags share.
 func (p *Play) applyTags() {
 	if p.run.Tags == nil {
 		return
 	}
-	steps := p.Body.Steps
-	p.tagLevels = &tagLevels{steps: make([]Level, len(steps))}
-	playTags := p.tags()
-	for _, step := range slices.Backward(steps) {
-		level := &p.tagLevels.steps[step.Index]
+	playTags, f := p.tags(), p.run.follower
+	key := tagsKey{p.Body, fmt.Sprintf("%q %q", playTags, p.run.Tags)}
+	p.tagLevels = remember(f, &f.tagLevels, key, func() *tagLevels { return p.findTagLevels(playTags) })
+}
+
+// tagsKey is a play, with the tags that its tasks inherit and those that a run selects.
+type tagsKey struct {
+	body *playbook.Body
+	tags string
+}
+
+// findTagLevels follows Ansible, which selects only tasks and includes. So a block, an import or a role counts as
+// selected if something in it is.
+func (p *Play) findTagLevels(playTags []string) *tagLevels {
+	levels := &tagLevels{steps: make([]Level, len(p.Body.Steps))}
+	for _, step := range slices.Backward(p.Body.Steps) {
+		level := &levels.steps[step.Index]
 		switch {
 		case isHandler(step): // A handler runs when it is notified, whatever its tags.
 			*level = Sure
@@ -64,11 +76,12 @@ func (p *Play) applyTags() {
 			*level = Sure
 		}
 		if step.Parent == nil {
-			p.tagLevels.play = max(p.tagLevels.play, *level)
+			levels.play = max(levels.play, *level)
 		} else {
-			p.tagLevels.steps[step.Parent.Index] = max(p.tagLevels.steps[step.Parent.Index], *level)
+			levels.steps[step.Parent.Index] = max(levels.steps[step.Parent.Index], *level)
 		}
 	}
+	return levels
 }
 
 // tags returns the tags that all tasks of the play inherit.
