@@ -23,8 +23,8 @@ type Options struct {
 	Config *ansiblecfg.Config
 	// Dir is the working directory.
 	Dir string
-	// Renames are known changes of group names, for suggestions.
-	Renames []similar.Rename
+	// Renames, if set, returns known changes of group names, for suggestions.
+	Renames func() []similar.Rename
 	// Snapshot is the output of invcheck snapshot, ansible-inventory --list or a script. It replaces every source that
 	// is not run or read.
 	Snapshot   *source.File

@@ -33,7 +33,8 @@ func project(t testing.TB, archive string) Options {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Options{Tree: tree, Config: cfg, Dir: dir, Renames: []similar.Rename{{Old: "masters", New: "control_plane"}}}
+	renames := func() []similar.Rename { return []similar.Rename{{Old: "masters", New: "control_plane"}} }
+	return Options{Tree: tree, Config: cfg, Dir: dir, Renames: renames}
 }
 
 func loadFile(t testing.TB, name, text string) *Inventory {

@@ -156,7 +156,11 @@ func (l *loader) meantGroup(name string, parent *Group) (meant *Group, sure bool
 		return g, true
 	}
 	if l.lookAlikes == nil {
-		l.lookAlikes = similar.NewIndex(l.GroupNames(), l.Renames)
+		var renames []similar.Rename
+		if l.Renames != nil {
+			renames = l.Renames()
+		}
+		l.lookAlikes = similar.NewIndex(l.GroupNames(), renames)
 	}
 	for _, match := range l.lookAlikes.Find(name) {
 		g, strong := l.groupByName[match.Name], match.Likeness >= similar.Renamed

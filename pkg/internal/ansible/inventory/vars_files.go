@@ -74,11 +74,11 @@ func VarsFiles(tree *source.Tree, cfg *ansiblecfg.Config, dir, name string) []st
 		return nil
 	}
 	for _, ext := range slices.Concat([]string{""}, cfg.YAMLExtensions) {
-		switch path := filepath.Join(dir, name+ext); tree.Entry(path).Kind {
+		switch tree.In(dir, name+ext).Kind {
 		case source.Regular:
-			return []string{path}
+			return []string{source.Join(dir, name+ext)}
 		case source.Folder:
-			return appendVarsFolder(nil, tree, cfg, path, nil)
+			return appendVarsFolder(nil, tree, cfg, source.Join(dir, name+ext), nil)
 		}
 	}
 	return nil

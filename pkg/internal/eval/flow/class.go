@@ -16,6 +16,8 @@ type class struct {
 	// The class is the hosts in all of inside and in none of outside, unless it is the host alone.
 	inside, outside []Hosts
 	alone           bool
+	// lacked are definitions of groups that the class is outside of too.
+	lacked [][]groupVar
 	// other holds the single hosts that the host was told apart from.
 	other Hosts
 	// textOnly is set while the host's name or own variables only end up in text, and decide nothing.
@@ -53,6 +55,21 @@ func (c *class) in(hosts Hosts) bool {
 	return has
 }
 
+// skipLacked drops the first definitions whose groups surely lack the host. A variable may have a value in hundreds of
+// groups, so the class notes them all at once.
+func (c *class) skipLacked(definitions []groupVar, at *state) []groupVar {
+	n := 0
+	for ; n < len(definitions) && definitions[n].layer.Group != inventory.All && !at.mayChange(definitions[n]); n++ {
+		if definitions[n].atStart().hosts.Dormant.Has(c.host) {
+			break
+		}
+	}
+	if n > 0 && !c.alone {
+		c.lacked = append(c.lacked, definitions[:n])
+	}
+	return definitions[n:]
+}
+
 func (c *class) is(h inventory.HostID) bool {
 	if h == c.host {
 		c.alone = c.alone || !c.textOnly
@@ -84,6 +101,11 @@ func (c *class) members(among Hosts) Hosts {
 	}
 	for _, hosts := range c.outside {
 		among = among.Without(hosts)
+	}
+	for _, definitions := range c.lacked {
+		for i := 0; i < len(definitions) && among.Len() > 1; i++ {
+			among = among.Without(definitions[i].atStart().hosts.Dormant)
+		}
 	}
 	return among.Without(c.other)
 }

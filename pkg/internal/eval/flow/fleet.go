@@ -7,14 +7,12 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // fleet is an inventory as sets of hosts, computed on first use and shared by all its runs.
 type fleet struct {
 	*project.Inventory
-	tree       *source.Tree
 	groups     memo.Map[string, group]
 	selections memo.Map[string, selection]
 	globs      memo.Map[string, globMatches]
@@ -33,8 +31,8 @@ type globMatches struct {
 	hosts  Hosts
 }
 
-func newFleet(inv *project.Inventory, tree *source.Tree, uncached bool) *fleet {
-	f := &fleet{Inventory: inv, tree: tree, uncached: uncached}
+func newFleet(inv *project.Inventory, uncached bool) *fleet {
+	f := &fleet{Inventory: inv, uncached: uncached}
 	f.start, f.peers = &state{fleet: f}, sync.OnceValue(f.findPeers)
 	return f
 }

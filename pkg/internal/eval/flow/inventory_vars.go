@@ -6,8 +6,9 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
-	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
@@ -20,14 +21,16 @@ type inventoryVars struct {
 	// hidden are the groups with a file of variables that cannot be read.
 	hidden []string
 	byHost func() hostVars
+	// owners caches ownersOf.
+	owners memo.Map[string, Hosts]
 }
 
 // groupVar is a variable of a layer or, with no Var, the whole layer.
 type groupVar struct {
 	layer *inventory.Layer
 	*inventory.Var
-	// declared returns the layer's group as the inventory has it. It is nil for a whole layer.
-	declared func() (group, bool)
+	// atStart returns the layer's group as it is when a run starts. It is nil for a whole layer.
+	atStart func() *group
 }
 
 type hostVars struct {
@@ -71,19 +74,10 @@ func (s scope) give(h inventory.HostID, arg *playbook.Var, value any) {
 	given.values[h] = append(values, givenValue{s.play, s.step, arg, value})
 }
 
-// withoutVarsFolder is the key of all playbook folders that have no group_vars or host_vars, and so see the same
-// variables. Other keys are absolute paths.
-const withoutVarsFolder = "none"
-
-func (f *fleet) hasVarsFolder(dir string) bool {
-	return f.tree.In(dir, inventory.GroupVarsDir).Kind != source.Missing ||
-		f.tree.In(dir, inventory.HostVarsDir).Kind != source.Missing
-}
-
 func (f *fleet) vars(playbookDir string) *inventoryVars {
 	key := playbookDir
-	if !f.uncached && playbookDir != "" && !f.hasVarsFolder(playbookDir) {
-		key = withoutVarsFolder
+	if !f.uncached {
+		key = f.VarsKey(playbookDir)
 	}
 	return f.variables.Get(key, func() *inventoryVars {
 		vars := &inventoryVars{
@@ -95,14 +89,31 @@ func (f *fleet) vars(playbookDir string) *inventoryVars {
 			if layer.Unreadable {
 				vars.hidden = append(vars.hidden, layer.Group)
 			}
-			declared := sync.OnceValues(func() (group, bool) { return f.group(layer.Group) })
+			atStart := sync.OnceValue(func() *group { return new(f.start.group(layer.Group)) })
 			for j, v := range slices.Backward(layer.Vars) {
-				vars.byGroup[v.Name] = append(vars.byGroup[v.Name], groupVar{layer, &layer.Vars[j], declared})
+				vars.byGroup[v.Name] = append(vars.byGroup[v.Name], groupVar{layer, &layer.Vars[j], atStart})
 			}
 		}
 		vars.byHost = sync.OnceValue(func() hostVars { return f.hostVars(playbookDir) })
 		return vars
 	})
+}
+
+// ownersOf returns the hosts that surely get a variable in a state, from their groups or as their own.
+func (vars *inventoryVars) ownersOf(name string, s *state) Hosts {
+	find := func() (owners Hosts) {
+		for _, d := range vars.byGroup[name] {
+			owners = owners.Or(s.group(d.layer.Group).hosts.Sure)
+		}
+		if own := vars.byHost().owners[name]; own != nil {
+			owners = owners.Or(*own)
+		}
+		return owners
+	}
+	if s.fleet.uncached || s.history != nil && slices.ContainsFunc(vars.byGroup[name], s.mayChange) {
+		return find()
+	}
+	return vars.owners.Get(name, find)
 }
 
 func (f *fleet) hostVars(playbookDir string) hostVars {
@@ -213,12 +224,10 @@ func (s scope) ofGroups(name string, yield visitor) bool {
 	if s.probe != nil { // A template may read such a variable of every host.
 		s.jinja.Steps = max(s.jinja.Steps-len(candidates)/groupsPerStep, 0)
 	}
-	for _, v := range state.reranked(candidates) {
-		if s.host.alone && state.history == nil && v.declared != nil {
-			if g, ok := v.declared(); ok && !g.hosts.Dormant.Has(s.host.host) && v.layer.Group != inventory.All {
-				continue
-			}
-		}
+	if candidates = state.reranked(candidates); !state.fleet.uncached {
+		candidates = s.host.skipLacked(candidates, state)
+	}
+	for _, v := range candidates {
 		truth := s.inGroup(v.layer.Group)
 		d := Definition{
 			Name:     name,
@@ -235,6 +244,16 @@ func (s scope) ofGroups(name string, yield visitor) bool {
 		}
 	}
 	return true
+}
+
+// mayChange reports whether the group of a definition may have other hosts than at the start of the run.
+func (s *state) mayChange(v groupVar) bool {
+	if v.atStart == nil || s.history == nil {
+		return v.atStart == nil
+	}
+	fits := func(f family) bool { return pattern.Glob(f.glob, v.layer.Group) }
+	return s.refreshed || s.revisions[v.layer.Group] != nil ||
+		v.atStart().exists < Sure && slices.ContainsFunc(s.families, fits)
 }
 
 // reranked puts the definitions of groups in order again, if the run has given one of them a parent and so a new depth.

@@ -49,31 +49,14 @@ func (v *ValueSearch) suspectsOf(p *Play) *suspects {
 		key.extraNames = fmt.Sprintf("%q", slices.Sorted(maps.Keys(p.run.ExtraVars)))
 	}
 	user := remember(v.follower, &v.bySource, key, func() *userVars { return v.userVarsOf(p) })
-	unset := lists.Keep(user.partial, func(name string) bool { return p.mayLack(key.vars, name) })
+	mayLack := func(name string) bool { return !p.Hosts.Sure.Without(key.vars.ownersOf(name, p.start)).Empty() }
+	unset := lists.Keep(user.partial, mayLack)
 	if len(unset) == 0 {
 		return user.suspects
 	}
 	return remember(v.follower, &user.suspects.byUnset, strings.Join(unset, "\x00"), func() *suspects {
 		return user.suspects.withUnset(v.follower.project.Index, unset)
 	})
-}
-
-// mayLack reports whether the inventory leaves a variable unset for one of the play's hosts, as the play starts.
-func (p *Play) mayLack(vars *inventoryVars, name string) bool {
-	lacking := p.Hosts.Sure
-	for _, d := range vars.byGroup[name] {
-		g, isDeclared := d.declared()
-		if !isDeclared || p.start.history != nil {
-			g = p.start.group(d.layer.Group)
-		}
-		if lacking.Overlaps(g.hosts.Sure) {
-			lacking = lacking.Without(g.hosts.Sure)
-		}
-	}
-	if owners := vars.byHost().owners[name]; owners != nil {
-		lacking = lacking.Without(*owners)
-	}
-	return !lacking.Empty()
 }
 
 func (v *ValueSearch) userVarsOf(p *Play) *userVars {

@@ -212,7 +212,7 @@ func (f *Follower) Definitions(name string) []Definition {
 }
 
 func (f *Follower) fleetOf(inv *project.Inventory) *fleet {
-	return f.fleets.Get(inv, func() *fleet { return newFleet(inv, f.project.Tree(), f.uncached) })
+	return f.fleets.Get(inv, func() *fleet { return newFleet(inv, f.uncached) })
 }
 
 // inBody yields all that a play's files, roles and tasks define.

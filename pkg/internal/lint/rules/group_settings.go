@@ -39,7 +39,7 @@ type settingsKey struct {
 }
 
 func (p *pass) groupSettings(inv *project.Inventory, playbookDir string) *groupSettings {
-	return p.shared.settings.Get(settingsKey{inv, playbookDir}, func() *groupSettings {
+	return p.shared.settings.Get(settingsKey{inv, inv.VarsKey(playbookDir)}, func() *groupSettings {
 		s := &groupSettings{inv: inv}
 		s.strongest = map[string]map[string]groupSetting{}
 		s.byName = map[string][]groupSetting{}

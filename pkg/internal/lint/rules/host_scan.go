@@ -2,7 +2,6 @@ package rules
 
 import (
 	"hash/maphash"
-	"slices"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
@@ -24,7 +23,7 @@ func (p *pass) scanHosts(inv *project.Inventory) *hostScan {
 	return p.shared.scans.Get(inv, func() *hostScan {
 		scan := &hostScan{suspects: map[string]inventory.HostID{}}
 		isChecked := map[string]bool{}
-		addresses := addressList{seed: maphash.MakeSeed()}
+		addresses := addressList{seed: maphash.MakeSeed(), first: make(map[uint32]inventory.HostID, inv.HostCount())}
 		inv.ScanHostVars(p.playDirs(inv), func(v inventory.HostVar) {
 			scan.withVars.Add(v.Host)
 			if isAddressVar(v.Name) {
@@ -43,37 +42,27 @@ func (p *pass) scanHosts(inv *project.Inventory) *hostScan {
 				}
 			}
 		}
-		scan.sharing = addresses.sharing()
+		scan.sharing = addresses.sharing
 		return scan
 	})
 }
 
-// addressList finds equal addresses by sorting their hashes, which is faster and smaller than a map.
+// addressList finds the hosts whose address has the same hash as another host's. Hashes take less memory than texts.
 type addressList struct {
-	seed  maphash.Seed
-	hosts flow.Hosts
-	// entries each hold a hash in the upper half, and a host in the lower.
-	entries []uint64
+	seed           maphash.Seed
+	first          map[uint32]inventory.HostID
+	hosts, sharing flow.Hosts
 }
-
-const hostBits = 32
 
 func (l *addressList) add(h inventory.HostID, address string) {
 	l.hosts.Add(h)
-	l.entries = append(l.entries, maphash.String(l.seed, address)<<hostBits|uint64(h))
-}
-
-// sharing returns the hosts whose address has the same hash as another host's.
-func (l *addressList) sharing() flow.Hosts {
-	var hosts flow.Hosts
-	slices.Sort(l.entries)
-	for i := 1; i < len(l.entries); i++ {
-		if a, b := l.entries[i-1], l.entries[i]; a != b && a>>hostBits == b>>hostBits {
-			hosts.Add(inventory.HostID(a))
-			hosts.Add(inventory.HostID(b))
-		}
+	hash := uint32(maphash.String(l.seed, address))
+	if first, isTaken := l.first[hash]; !isTaken {
+		l.first[hash] = h
+	} else if first != h {
+		l.sharing.Add(first)
+		l.sharing.Add(h)
 	}
-	return hosts
 }
 
 // ownVar returns where a host sets a variable for any play, or false.

@@ -54,12 +54,15 @@ kind: Gateway
 }
 
 // indentedTag is a line with one tag that keeps the spaces before it and drops the line break after it.
-var indentedTag = memo.Regexp(`^([ \t]+)(\{%[^-].*[^+]%\})\r?$`)
+var indentedTag = memo.Regexp(`^([ \t]+)(\{%[^-].*[^+]%\})$`)
 
 func (p *pass) checkMarkers(file *playbook.File) {
 	text := file.Source.Text
-	for end := 0; strings.Contains(text[end:], "\n---"); end++ {
-		end += strings.Index(text[end:], "\n---")
+	for end := 0; strings.Contains(text[end:], "%}"); {
+		end += strings.Index(text[end:], "%}") + len("%}")
+		if !strings.HasPrefix(strings.TrimPrefix(text[end:], "\r"), "\n---") {
+			continue
+		}
 		start := strings.LastIndexByte(text[:end], '\n') + 1
 		at := indentedTag().FindStringSubmatchIndex(text[start:end])
 		if at == nil || p.setsTrimming(file) {

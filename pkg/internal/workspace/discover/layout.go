@@ -98,8 +98,7 @@ func (w *Workspace) playbookDirs() []string {
 
 func (w *Workspace) findLayout() *layout {
 	l, candidates := w.files()
-	l.inventories = w.formInventories(l, candidates)
-	w.findCommands(l)
+	memo.Together(func() { l.inventories = w.formInventories(l, candidates) }, func() { w.findCommands(l) })
 	w.assignCommandInventories(l)
 	w.findProjects(l)
 	l.scenarios = sync.OnceValue(func() []*molecule.Scenario { return w.readScenarios(l.scenarioFiles) })

@@ -151,10 +151,8 @@ func (g *pairing) listedCall(inv *project.Inventory, listed *settings.Run) *proj
 // pairNamed pairs the inventories and playbooks that the user gave together. It does not search the tree.
 func (w *Workspace) pairNamed(c choice) *pairing {
 	g := w.newPairing(w.Root, c.playbooks[0])
-	g.entries = lists.Map(c.playbooks, w.Program)
-	if w.Request.AsTyped {
+	if g.entries = w.namedEntries(c); w.Request.AsTyped {
 		g.Config = w.ConfigAt(w.Dir)
-		g.entries = []*playbook.Program{w.Linker(w.Dir).Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])}
 	}
 	g.setInventories(c.inventories)
 	for _, inv := range c.inventories {
@@ -166,6 +164,14 @@ func (w *Workspace) pairNamed(c choice) *pairing {
 		}
 	}
 	return g
+}
+
+// namedEntries returns the programs of the playbooks that the user named. Those of one command form one program.
+func (w *Workspace) namedEntries(c choice) []*playbook.Program {
+	if w.Request.AsTyped {
+		return []*playbook.Program{w.Linker(w.Dir).Program(c.playbooks[0]).FollowedBy(c.playbooks[1:])}
+	}
+	return lists.Map(c.playbooks, w.Program)
 }
 
 // listedRun returns the first run in the settings with that inventory and playbook, or nil.

@@ -30,9 +30,14 @@ func (w *Workspace) choose() error {
 		return err
 	}
 	w.hasSearched = len(c.inventories) == 0 || len(c.playbooks) == 0
-	memo.Together(func() { err = w.checkPlaybooks() }, func() {
-		if !w.hasSearched { // A large inventory takes as long to read as the playbooks.
+	memo.Together(func() {
+		if !w.hasSearched { // A large inventory takes as long to read as all the rest.
 			w.loadToCheck(c.inventories)
+		}
+	}, func() {
+		if err = w.checkPlaybooks(); err == nil && !w.hasSearched {
+			w.Settings.Candidates() // This reads the built-in profiles.
+			project.Link(w.ctx, w.namedEntries(c))
 		}
 	})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/similar"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
@@ -71,7 +72,7 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 			},
 			// The active profiles depend on what is loaded, so use all of them. Here a rename only produces a
 			// suggestion.
-			Renames: l.Settings.Profile(func(string) bool { return true }).Renames,
+			Renames: func() []similar.Rename { return l.Settings.Profile(func(string) bool { return true }).Renames },
 		}
 		if file, err := l.Tree.Read(inv.Name); inv.Template && err == nil {
 			inv.AsRead = inventory.LoadTemplate(file, options)
@@ -84,6 +85,16 @@ func (l *Loader) Load(ctx context.Context, inv *Inventory) {
 		inv.Open = inv.Open || inv.IsPlaceholder()
 		inv.Sample = inv.Template || inv.HostCount() == 0 && !inv.Open
 	})
+}
+
+// VarsKey returns a key that is equal for playbook folders whose plays get the same variables from the inventory:
+// all those without group_vars and host_vars share one.
+func (inv *Inventory) VarsKey(playbookDir string) string {
+	has := func(name string) bool { return inv.tree.In(playbookDir, name).Kind != source.Missing }
+	if playbookDir == "" || has(inventory.GroupVarsDir) || has(inventory.HostVarsDir) {
+		return playbookDir
+	}
+	return "none" // Other keys are absolute paths.
 }
 
 // SnapshotFor returns the snapshot that the settings name for one of the sources, or for something in one, or nil.

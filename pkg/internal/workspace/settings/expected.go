@@ -124,12 +124,12 @@ func (r *reader) projectVersion(n *yamlsrc.Node) Version {
 // setReleases reads the key profile_releases. Naming a profile there turns it on.
 func (r *reader) setReleases(s *Settings, n *yamlsrc.Node) {
 	var names []string
-	for _, p := range s.profiles {
+	for _, p := range s.profiles() {
 		names = append(names, p.Name)
 	}
 	for _, pair := range r.pairs(n) {
 		if i := slices.Index(names, r.choice(pair.Key, "profile", names)); i >= 0 {
-			p := s.profiles[i]
+			p := s.profiles()[i]
 			p.Chosen, p.Release, p.ReleaseSpan = true, r.projectVersion(pair.Value), pair.Value.Span()
 		}
 	}

@@ -79,7 +79,7 @@ type Candidate struct {
 }
 
 // Candidates returns the profiles that may be on, starting with the settings' own keys.
-func (s *Settings) Candidates() []*Candidate { return append([]*Candidate{&s.own}, s.profiles...) }
+func (s *Settings) Candidates() []*Candidate { return append([]*Candidate{&s.own}, s.profiles()...) }
 
 // Profile returns the settings' own keys merged with each profile that is on.
 // isNamed reports whether an inventory or a playbook names a group.
@@ -127,7 +127,8 @@ func union[T comparable](items, more []T) []T {
 	return items
 }
 
-func (r *reader) builtInProfiles() []*Candidate {
+func builtInProfiles() []*Candidate {
+	r := new(reader)
 	// Reading embedded files cannot fail.
 	paths, _ := fs.Glob(builtInFiles, "profiles/*")
 	var profiles []*Candidate
@@ -135,6 +136,9 @@ func (r *reader) builtInProfiles() []*Candidate {
 		data, _ := builtInFiles.ReadFile(p)
 		name := strings.TrimSuffix(path.Base(p), ".yml")
 		profiles = append(profiles, r.profile(name, source.NewFile(p, string(data))))
+	}
+	if r.err != nil {
+		panic(r.err) // No user can cause or fix it.
 	}
 	return profiles
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -44,7 +45,8 @@ type Settings struct {
 	levels    map[string]diag.Severity
 	overrides []override
 	own       Candidate
-	profiles  []*Candidate
+	// profiles reads the built-in profiles on first use, unless the file lists its own.
+	profiles func() []*Candidate
 }
 
 // Inventory is a list of sources that form one inventory, as several -i do.
@@ -80,7 +82,7 @@ type override struct {
 // Load reads the settings file in root, if there is one. Errors name the file, from root, and the line.
 func Load(tree *source.Tree, root string, ruleNames []string, getenv func(string) string) (*Settings, error) {
 	r := &reader{tree: tree, root: root, ruleNames: ruleNames, getenv: getenv}
-	s := &Settings{root: root, profiles: r.builtInProfiles()}
+	s := &Settings{root: root, profiles: sync.OnceValue(builtInProfiles)}
 	if path := filepath.Join(root, FileName); tree.Entry(path).Kind != source.Missing {
 		if s.File = r.open(path); s.File != nil {
 			var releases *yamlsrc.Node // They are read last, since they refer to the profiles.
@@ -117,8 +119,9 @@ func (r *reader) settingsFields(s *Settings, releases **yamlsrc.Node) fields {
 		}
 	}
 	known["profiles"] = func(n *yamlsrc.Node) {
-		if builtIn := s.profiles; !n.IsNull() {
-			s.profiles = each(r, n, func(n *yamlsrc.Node) *Candidate { return r.namedProfile(n, builtIn) })
+		if !n.IsNull() {
+			listed := each(r, n, func(n *yamlsrc.Node) *Candidate { return r.namedProfile(n, s.profiles()) })
+			s.profiles = func() []*Candidate { return listed }
 		}
 	}
 	return known
