@@ -9,6 +9,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
@@ -93,9 +94,8 @@ func (s *nameSearch) search() {
 				if task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole {
 					at.file = nil
 				}
-				for _, items := range loop.Items.Texts {
-					s.loops[at] = append(s.loops[at], items.Source)
-				}
+				sources := lists.Map(loop.Items.Texts, func(items *playbook.Text) string { return items.Source })
+				s.loops[at] = append(s.loops[at], sources...) // A loop with no template hides outer ones too.
 			}
 		}
 	}
@@ -254,7 +254,8 @@ func (s *nameSearch) visit(v any, at nameRead) (level secrecy) {
 			s.add(text, min(at.secrecy, likely)) // Text has no keys, so the code hardly reads this.
 			return public
 		}
-		if !passwordName().MatchString(at.variable) { // A file of secrets may well read a public variable.
+		// A file of secrets may well read a public variable.
+		if at.secrecy > public && !passwordName().MatchString(at.variable) {
 			at.secrecy = public
 		}
 		return s.follow(text, at.key, at.secrecy)
