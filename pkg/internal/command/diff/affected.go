@@ -51,11 +51,8 @@ func (c *comparison) affected(values *variableChanges, plays []flow.PlayPair, ol
 	m.localHosts = sync.OnceValue(after.localHosts)
 	m.undeclaredVarsFiles = sync.OnceValue(m.findUndeclaredVarsFiles)
 	for _, path := range after.Files { // The variables in a source are not all known as code.
-		if file, err := after.project.Tree().Read(path); err == nil {
-			for _, named := range c.files.loose.namedIn(file) {
-				c.files.noteNamed(named)
-				m.affectsAll = true
-			}
+		if file, err := after.project.Tree().Read(path); err == nil && c.files.noteNamed(c.files.loose.namedIn(file)) {
+			m.affectsAll = true
 		}
 	}
 	for _, pair := range plays {

@@ -16,7 +16,7 @@ func (r *runImpact) usesChangedFile(play *flow.Play, reads *playReads) bool {
 	files := r.files.openedIn(r.new.project)
 	var all opened
 	all.add(files.by(play.Body))
-	for name, byValue := range files.byVariable() {
+	for name, byValue := range files.inValues() {
 		if reads.has(name) {
 			all.add(byValue)
 		}
@@ -29,16 +29,15 @@ func (r *runImpact) usesChangedFile(play *flow.Play, reads *playReads) bool {
 	if all.onHost > all.onController && r.hasLocalHost(play) {
 		all.onController = all.onHost
 	}
-	if all.onController > namedFiles {
-		all.named = slices.Concat(all.named, all.inWords, r.files.loose.outsideRoles)
+	loose, isUsed := r.files.loose, r.files.noteNamed(all.named)
+	switch all.onController {
+	case anyFile:
+		return r.files.noteNamed(all.inWords, loose.outsideRoles, loose.unloaded) || isUsed || len(loose.known) > 0
+	case otherFiles:
+		return r.files.noteNamed(all.inWords, loose.outsideRoles) || isUsed
+	default:
+		return isUsed
 	}
-	if all.onController == anyFile {
-		all.named = append(all.named, r.files.loose.unloaded...)
-	}
-	for _, path := range all.named {
-		r.files.noteNamed(path)
-	}
-	return len(all.named) > 0 || all.onController == anyFile && len(r.files.loose.known) > 0
 }
 
 // hasLocalHost reports whether one of a play's hosts may be the controller.

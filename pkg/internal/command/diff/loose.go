@@ -28,26 +28,39 @@ type looseFiles struct {
 	plugins []string
 	// outsideRoles are the files that are in no role and are no documentation.
 	outsideRoles []string
-	// byText has the files that each piece of text may name.
+	// byText has the files that each piece of text may name, and words finds those pieces.
 	byText map[string][]string
-	inFile memo.Map[*source.File, []string]
+	words  source.WordFinder
+	// nearby has those of outsideRoles that are in the search path of the playbooks in a folder.
+	nearby memo.Map[string, []string]
+	// byTail has all changed files by each end of their paths, and byFolder by each end of a folder above them.
+	byTail, byFolder map[string][]string
+	inFile           memo.Map[*source.File, []string]
 	// byVariable has the files that the value of each variable may name.
 	byVariable map[string][]string
 }
 
 func newLooseFiles(f *changedFiles) *looseFiles {
-	l := &looseFiles{tree: f.After.Tree, byText: map[string][]string{}, byVariable: map[string][]string{}}
+	l := &looseFiles{
+		tree: f.After.Tree, byText: map[string][]string{}, byVariable: map[string][]string{},
+		byTail: map[string][]string{}, byFolder: map[string][]string{},
+	}
 	isKnown := map[string]bool{}
 	for _, side := range []*change.Version{f.Before, f.After} {
 		markKnown(side, isKnown)
 	}
 	for _, path := range f.Files().All() {
-		if !isKnown[path] {
+		if l.addTails(f.Past.Top(), path); !isKnown[path] {
 			l.add(f.Past.Top(), path)
 		} else {
 			l.known = append(l.known, path)
 		}
 	}
+	var words []string
+	for key := range l.byText {
+		words = append(words, strings.TrimPrefix(key, folderMark))
+	}
+	l.words = source.NewWordFinder(words)
 	for _, p := range f.After.Projects {
 		for _, file := range p.Files {
 			if len(l.namedIn(file.Source)) == 0 {
@@ -61,6 +74,20 @@ func newLooseFiles(f *changedFiles) *looseFiles {
 		}
 	}
 	return l
+}
+
+func (l *looseFiles) addTails(top, path string) {
+	l.byTail[path] = []string{path}
+	parts := strings.Split(source.Rel(top, path), "/")
+	for start := range parts {
+		for end := start + 1; end <= len(parts); end++ {
+			to, key := l.byFolder, strings.Join(parts[start:end], "/")
+			if end == len(parts) {
+				to = l.byTail
+			}
+			to[key] = append(to[key], path)
+		}
+	}
 }
 
 // markKnown marks the inventories, variables and playbooks of one side, whose meaning is compared.
@@ -165,36 +192,28 @@ func (l *looseFiles) namedIn(file *source.File) []string {
 }
 
 func (l *looseFiles) namedInText(text string) (paths []string) {
-	for key, files := range l.byText {
-		name, isFolder := strings.CutPrefix(key, folderMark)
-		if hasPathPart(text, name, isFolder) {
-			paths = append(paths, files...)
+	keys := map[string]bool{}
+	for _, word := range l.words.In(source.NewFile("", text).Span(0, len(text))) {
+		keys[word.Text()] = true
+		if key := folderMark + word.Text(); l.byText[key] != nil && !keys[key] && isFolderAt(word) {
+			keys[key] = true
 		}
+	}
+	for key := range keys {
+		paths = append(paths, l.byText[key]...)
 	}
 	return union(paths, nil)
 }
 
-// hasPathPart reports whether text has name as a whole word. For a folder, the word must be part of a relative path
-// or the whole of a src. An absolute path is taken to be one on the managed host.
-func hasPathPart(text, name string, isFolder bool) bool {
-	isNameByte := func(i int) bool { return i >= 0 && i < len(text) && source.IsNameRune(rune(text[i])) }
-	for from := 0; ; {
-		i := strings.Index(text[from:], name)
-		if i < 0 {
-			return false
-		}
-		start, end := from+i, from+i+len(name)
-		if from = end; isNameByte(start-1) || isNameByte(end) {
-			continue
-		}
-		word := strings.LastIndexAny(text[:start], " \t\r\n\"'=") + 1
-		isPath := strings.HasPrefix(text[end:], "/") || strings.HasSuffix(text[:start], "/")
-		isSource := strings.HasSuffix(strings.TrimRight(text[:word], " \"'=:"), "src")
-		isRemote := text[word] == '/' || strings.Contains(text[word:start], "://")
-		if !isFolder || (isSource || isPath && !isRemote) && !namesOneFile().MatchString(text[end:]) {
-			return true
-		}
-	}
+// isFolderAt reports whether a word is a folder in a relative path, or the whole of a src. An absolute path is taken to
+// be one on the managed host.
+func isFolderAt(at source.Span) bool {
+	text, start, end := at.File.Text, at.Start, at.End
+	word := strings.LastIndexAny(text[:start], " \t\r\n\"'=") + 1
+	isPath := strings.HasPrefix(text[end:], "/") || strings.HasSuffix(text[:start], "/")
+	isSource := strings.HasSuffix(strings.TrimRight(text[:word], " \"'=:"), "src")
+	isRemote := text[word] == '/' || strings.Contains(text[word:start], "://")
+	return (isSource || isPath && !isRemote) && !namesOneFile().MatchString(text[end:])
 }
 
 // namesOneFile matches the rest of a path that is written out up to a file's extension.
@@ -223,11 +242,13 @@ var computesPath = memo.Regexp(`(?:src|script|include_vars|file|dir)\s*[:=].*\{\
 type computesPathKey struct{}
 
 // namedBy returns the files that the code of a play names, and those that a computed path may lead to.
-func (l *looseFiles) namedBy(body *playbook.Body) (paths []string) {
+func (l *looseFiles) namedBy(body *playbook.Body) (paths, near []string) {
 	if len(l.byText) == 0 {
-		return nil
+		return nil, nil
 	}
-	near := lists.Keep(l.outsideRoles, func(path string) bool { return l.isInSearchPath(body, path) })
+	near = l.nearby.Get(body.Dir, func() []string {
+		return lists.Keep(l.outsideRoles, func(path string) bool { return l.isInSearchPath(body, path) })
+	})
 	isComputed := slices.ContainsFunc(body.Steps, func(step *playbook.Step) bool { return step.Unread != nil })
 	paths = l.namedInText(textAround(body.Play))
 	isComputed = isComputed || len(near) > 0 && computesPath().MatchString(textAround(body.Play))
@@ -238,10 +259,10 @@ func (l *looseFiles) namedBy(body *playbook.Body) (paths []string) {
 				return computesPath().MatchString(f.Text)
 			})
 	}
-	if isComputed {
-		paths = append(paths, near...)
+	if !isComputed {
+		return paths, nil
 	}
-	return paths
+	return paths, near
 }
 
 // isInSearchPath reports whether Ansible finds path by a name without a folder of the project's own in it.

@@ -44,15 +44,11 @@ func (o *opened) add(other opened) {
 
 // openedFiles searches the code of one project.
 type openedFiles struct {
-	tree  *source.Tree
+	*looseFiles
 	top   string
 	index *playbook.Index
-	// byTail has the changed files by each end of their paths, and byFolder by each end of a folder above them.
-	byTail, byFolder map[string][]string
-	// known are the changed inventories, variables and playbooks, which another Ansible command may read.
-	known []string
-	// byVariable returns what the lookups in each variable's value may open, if that may matter.
-	byVariable func() map[string]opened
+	// inValues returns what the lookups in each variable's value may open, if that may matter.
+	inValues func() map[string]opened
 
 	bodies      memo.Map[*playbook.Body, opened]
 	files       memo.Map[fileInDir, opened]
@@ -73,28 +69,12 @@ type taskInDir struct {
 }
 
 func newOpenedFiles(f *changedFiles, p *project.Project) *openedFiles {
-	o := &openedFiles{
-		tree: f.After.Tree, top: f.Past.Top(), index: p.Index, known: f.loose.known,
-		byTail: map[string][]string{}, byFolder: map[string][]string{},
-	}
-	for _, path := range f.Files().All() {
-		o.byTail[path] = []string{path}
-		parts := strings.Split(source.Rel(o.top, path), "/")
-		for start := range parts {
-			for end := start + 1; end <= len(parts); end++ {
-				to, key := o.byFolder, strings.Join(parts[start:end], "/")
-				if end == len(parts) {
-					to = o.byTail
-				}
-				to[key] = append(to[key], path)
-			}
-		}
-	}
-	o.byVariable = sync.OnceValue(func() map[string]opened { return o.byValues(p, len(f.loose.outsideRoles) > 0) })
+	o := &openedFiles{looseFiles: f.loose, top: f.Past.Top(), index: p.Index}
+	o.inValues = sync.OnceValue(func() map[string]opened { return o.byValues(p) })
 	return o
 }
 
-func (o *openedFiles) byValues(p *project.Project, hasLoose bool) map[string]opened {
+func (o *openedFiles) byValues(p *project.Project) map[string]opened {
 	byName := map[string]opened{}
 	for _, file := range p.Files {
 		if file.Vars == nil || file.Source == nil || !mayHaveLookup(file.Source.Text) {
@@ -103,7 +83,7 @@ func (o *openedFiles) byValues(p *project.Project, hasLoose bool) map[string]ope
 		for _, v := range file.Defines {
 			found := o.byLookups(textOf(v.Data.Written()), p.Dir, source.Dir(source.Dir(file.Path)))
 			if len(found.named)+len(found.inWords) > 0 || found.onController == anyFile ||
-				found.onController == otherFiles && hasLoose {
+				found.onController == otherFiles && len(o.outsideRoles) > 0 {
 				found.add(byName[v.Name])
 				byName[v.Name] = found
 			}

@@ -151,6 +151,9 @@ func isProgram(file *source.File) bool {
 	return strings.HasPrefix(file.Text, "#!") || programName().MatchString(file.Path)
 }
 
+// maxScriptSize is the size above which a file that a command names is data, such as a dump, and names no others.
+const maxScriptSize = 1 << 20
+
 type wordingInDir struct {
 	*wording
 	dir string
@@ -165,6 +168,9 @@ func (o *openedFiles) scriptsOf(w *wording, dir string) []*source.File {
 		for _, word := range w.paths {
 			for _, path := range []string{source.Abs(dir, word), source.Abs(source.Join(dir, "files"), word)} {
 				if !source.Within(o.top, path) || !o.tree.IsFile(path) || isDocument(word) {
+					continue
+				}
+				if size, err := o.tree.Size(path); err != nil || size > maxScriptSize {
 					continue
 				}
 				if file, err := o.tree.Read(path); err == nil && strings.IndexByte(file.Text, 0) < 0 {
