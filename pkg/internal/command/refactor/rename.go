@@ -87,6 +87,7 @@ func Rename(ctx context.Context, w *discover.Workspace, request RenameRequest) (
 	renamed.Runs, renamed.Plays = len(before.Runs), after.PlaysSince(ctx, before)
 	renamed.Vars = after.VarsSince(before, names)
 	renamed.Findings = after.NewSince(before, after.AtLeast(diag.Warning), newName)
+	renamed.Blocked = append(renamed.Blocked, r.stillNamed(renamed, before, after)...)
 	renamed.Unchecked = after.UncheckedSince(before)
 	if r.IsHost {
 		if err := r.checkHost(renamed, before, after); err != nil {
@@ -94,6 +95,32 @@ func Rename(ctx context.Context, w *discover.Workspace, request RenameRequest) (
 		}
 	}
 	return renamed, ctx.Err()
+}
+
+// stillNamed returns where the dry run shows the old name, though the search found nothing to leave to the user.
+func (r *renamer) stillNamed(renamed *Renamed, before, after *State) (places []diag.Related) {
+	if len(renamed.Blocked) > 0 {
+		return nil
+	}
+	seen := map[source.Span]bool{}
+	add := func(at source.Span, verb string) {
+		if !seen[at] {
+			seen[at] = true
+			places = append(places, diag.Related{Span: at, Message: fmt.Sprintf("this still %s %q", verb, r.Old)})
+		}
+	}
+	aboutOld := lists.Keep(after.Findings, func(f diag.Finding) bool { return f.Name == r.Old })
+	for _, f := range after.NewSince(before, aboutOld, func(diag.Finding) string { return "" }) {
+		add(f.Span, "needs")
+	}
+	for _, run := range after.Runs {
+		for _, join := range run.Joins {
+			if !r.IsHost && join.Group == r.Old && run.Inventory.Group(r.New) != nil {
+				add(join.Task.Span, "makes the group")
+			}
+		}
+	}
+	return places
 }
 
 func refusal(format string, args ...any) error {

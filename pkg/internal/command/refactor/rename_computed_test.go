@@ -36,6 +36,7 @@ func TestAComputedNameCountsUnlessItIsKnownToDiffer(t *testing.T) {
 			"templates/a.j2={% for g in t %}\n{{ groups[g | replace('-', '_')] }}{% endfor %}",
 			allVars+"=t: [web-eu]"): "templates/a.j2:2",
 
+		withTask(`add_host: name=x groups={{ t | replace('-', '_') }}`):                         inTask,
 		lookingUp(`t | lower`, "run.sh=ansible-playbook site.yml -e t=WEB_EU"):                  inTask,
 		lookingUp(`lookup('env', 'APP') | replace('-', '_')`):                                   inTask,
 		lookingUp(`q('items', t | replace('-', '_'))[0]`):                                       inTask,
@@ -78,6 +79,29 @@ func TestAComputedNameCountsUnlessItIsKnownToDiffer(t *testing.T) {
 		withTask(`ping:; delegate_to: "{{ t | replace('_', '.') }}"`, allVars+"=t: app1_example"): inNextLine,
 		withTask(`ping:; delegate_to: "{{ item }}"; loop: "{{ groups.app[1:] + groups.all }}"`):   "",
 		withTask(`ping:; delegate_to: "{{ t | replace('_', '.') }}"`, allVars+"=t: db1_example"):  "",
+	})
+}
+
+func TestTheDryRunFindsTheOldNameWhereTheSearchCannot(t *testing.T) {
+	const forced = "ansible.cfg=[defaults]\ninventory = hosts\nforce_valid_group_names = silently"
+	checkLeft(t, "[web_eu]\nw1\n[db]\nd1\n", "web_eu", "front", map[string]string{
+		lookingUp(`t | reverse`, allVars+"=t: ue_bew"):                       inTask,
+		lookingUp(`t.g`, allVars+"=t: '{{ dict(g=u | lower) }}'\nu: WEB_EU"): inTask,
+		withTask(`group_by: key={{ t }}`, allVars+"=t: web-eu", forced):      inTask,
+
+		lookingUp(`t | reverse`, allVars+"=t: bd"):              "",
+		withTask(`group_by: key={{ t }}`, allVars+"=t: web-eu"): "",
+	})
+}
+
+func TestAPathThatAVariableCompletesMayLeadToTheGroupsVariables(t *testing.T) {
+	const entry = "group_vars/web_eu.yml=a: 1"
+	checkLeft(t, "[web_eu]\nw1\n", "web_eu", "front", map[string]string{
+		withTask(`include_vars: group_vars/web_{{ zone }}.yml`, entry): inTask,
+		withTask(`ping:`, entry, "run.sh=cat group_vars/web_$1.yml"):   "run.sh:1",
+
+		withTask(`include_vars: group_vars/db_{{ zone }}.yml`, entry): "",
+		withTask(`ping:`, entry, "run.sh=cat group_vars/$1.yml"):      "",
 	})
 }
 

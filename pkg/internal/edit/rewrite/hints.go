@@ -21,7 +21,7 @@ type hint struct {
 type hintKind uint8
 
 const (
-	// varsGlob is a glob or a regex for the entries of group_vars or host_vars, with that folder.
+	// varsGlob is a glob, a regex or a template for the entries of group_vars or host_vars, with that folder.
 	varsGlob hintKind = iota
 	// builtArgument is a word with a variable in it, on a line that runs Ansible.
 	builtArgument
@@ -35,12 +35,15 @@ const (
 	pathRule
 )
 
-// scriptVariableText is a variable of a shell or a Makefile, or a field of a format string.
-const scriptVariableText = `\$?\{[\w.]+\}|\$\(\w+\)|\$\w+|%s`
+const (
+	// scriptVariableText is a variable of a shell or a Makefile, or a field of a format string.
+	scriptVariableText = `\$?\{[\w.]+\}|\$\(\w+\)|\$\w+|%s`
+	anyVariableText    = `\$?\{\{[^{}]*\}\}|` + scriptVariableText
+)
 
 var (
-	varsGlobText   = memo.Regexp(`(group|host)_vars/[\w.\[\]-]*[*?][\w.*?\[\]-]*`)
-	scriptVariable = memo.Regexp(scriptVariableText)
+	varsGlobText   = memo.Regexp(`(group|host)_vars/[\w.\[\]-]*(?:(?:[*?]|` + anyVariableText + `)[\w.\[\]-]*)+`)
+	scriptVariable = memo.Regexp(anyVariableText)
 	argumentText   = memo.Regexp(`(?:[\w./-]|` + scriptVariableText + `)+`)
 	pluginName     = memo.Regexp(`(^|[/_])plugins/.*\.py$`)
 	pluginClass    = memo.Regexp(`(?m)^class (Action|Filter|Lookup|Test|Vars)Module\b`)
@@ -135,7 +138,7 @@ func (r *Review) doubtHints(f *finder, s Subject) {
 
 // matchesOneEntry reports whether a varsGlob matches the subject's entry under only one of its two names.
 func (s Subject) matchesOneEntry(text string) bool {
-	glob, ok := strings.CutPrefix(text, s.VarsFolder()+"/")
+	glob, ok := strings.CutPrefix(scriptVariable().ReplaceAllString(text, "*"), s.VarsFolder()+"/")
 	differs := func(extension string) bool {
 		matches := func(name string) bool {
 			return pattern.Glob(glob, name+extension) ||

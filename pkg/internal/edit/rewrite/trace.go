@@ -86,7 +86,7 @@ func (f *finder) traceOf(kind nameKind) *trace {
 // isTarget reports whether all that an expression gives is names, unlike a command line or most arguments of AWX.
 func (e *expression) isTarget() bool {
 	return e.kind == targetSlot && (isAddHostName(e.key) || targetArgument().MatchString(e.key) ||
-		isOneOf(e.key, "hosts delegate_to group_by key parents with_inventory_hostnames"))
+		isOneOf(e.key, "hosts delegate_to add_host group_by key parents with_inventory_hostnames"))
 }
 
 func (t *tracer) followSink(e *expression, n jinja.Node) {
