@@ -11,7 +11,7 @@ import (
 var (
 	// supplied are the names, beside the built-in variables, that Jinja, Ansible or one of its modules may define.
 	supplied = strings.Fields(`caller cycler dict joiner kwargs lipsum lookup loop namespace now q query range self
-		super undef varargs gather_subset module_setup packages pkg_mgr play_hosts role_uuid services`)
+		super undef varargs gather_subset module_setup packages pkg_mgr play_hosts role_uuid services _task`)
 	suppliedPrefixes = strings.Fields("discovered_interpreter_ facter ohai getent_ template_")
 
 	// builtinModules are those of ansible.builtin whose tasks are of kind Other.
@@ -59,6 +59,7 @@ func (t *Task) MayWrite(names []string) bool {
 }
 
 func namesAny(n *yamlsrc.Node, words []string) bool {
-	return n.IsString() && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(n.Text, word) }) ||
+	isInText := func(word string) bool { return strings.Contains(n.Text, word) }
+	return n.IsString() && slices.ContainsFunc(words, isInText) ||
 		slices.ContainsFunc(n.Children(), func(child *yamlsrc.Node) bool { return namesAny(child, words) })
 }

@@ -19,7 +19,8 @@ func (f *File) finishTask(t *Task, first int) {
 		t.Texts = append(t.Texts, arg.Data.texts()...)
 		f.defineByArg(t, arg)
 	}
-	if applied := t.Args.Get("apply").get("vars").texts(); applied != nil && t.IsDynamic() { // Only a reader renders them.
+	// The variables of apply are rendered only where they are read.
+	if applied := t.Args.Get("apply").get("vars").texts(); applied != nil && t.IsDynamic() {
 		t.Texts = slices.DeleteFunc(t.Texts, func(text *Text) bool { return slices.Contains(applied, text) })
 	}
 	t.Texts = append(t.Texts, t.DelegateTo.texts()...)

@@ -70,7 +70,7 @@ func (p *Project) readCode(lists ...[]*playbook.File) *Code {
 		for _, file := range distinct {
 			if !p.Workspace.Settings.Excluded(file.Path) {
 				for _, use := range p.Index.Uses(file) {
-					if !p.replaced[use] {
+					if !p.replaced[use] && !p.isPartOfAddress(use) {
 						c.add(use)
 					}
 				}
@@ -78,6 +78,16 @@ func (p *Project) readCode(lists ...[]*playbook.File) *Code {
 		}
 		return c
 	})
+}
+
+// isPartOfAddress reports whether a use is a piece of a pattern such as 2001:db8::*, and the release does not split it.
+func (p *Project) isPartOfAddress(use *playbook.Use) bool {
+	if use.Play == nil {
+		return false
+	}
+	text, _ := use.Play.Hosts.Literal()
+	return strings.Contains(text.Source, "::") && use.Term.Text != text.Source &&
+		len(pattern.ParseAs(p.Config.Release, text.Source)) == 1
 }
 
 // CodeOf returns the names in a playbook and in all the files that it reaches.

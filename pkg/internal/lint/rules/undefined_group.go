@@ -44,7 +44,7 @@ web1
     - debug: msg="{{ groups['cache'] | default([]) | join(',') }}"
 `,
 		Limits: "A source that was not read may supply the group; use `--snapshot` to check it. A name that is " +
-			"computed from facts is not checked. Only `preflight` follows tags other than `never`.",
+			"computed from facts is not checked. Tags other than `never` count only in a command that selects them.",
 	},
 	run: func(p *pass) {
 		for _, s := range p.Scopes {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
-	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
@@ -30,7 +29,7 @@ func (p *pass) unreadVariables(failure *flow.ValueFailure) string {
 	if failure.Read != nil && !slices.ContainsFunc(failure.Read, isBelowExtraVars) {
 		return ""
 	}
-	if file := encryptedRoleVars(failure); file != "" {
+	if file := unreadRoleVars(failure); file != "" {
 		return p.rel(file)
 	}
 	if plugins := run.Inventory.UnrunVarsPlugins(failure.Play.Body.Dir); len(plugins) > 0 {
@@ -54,12 +53,12 @@ func (p *pass) unreadVariables(failure *flow.ValueFailure) string {
 
 func isBelowExtraVars(d flow.Definition) bool { return d.Origin != flow.ExtraVars }
 
-// encryptedRoleVars returns an encrypted file of a role's own variables that may prevent a failure, or "".
-func encryptedRoleVars(failure *flow.ValueFailure) string {
+// unreadRoleVars returns an unread file of a role's own variables that may prevent a failure, or "".
+func unreadRoleVars(failure *flow.ValueFailure) string {
 	for _, role := range failure.Play.Body.Roles {
 		for _, file := range role.Files() {
 			name := filepath.ToSlash(source.Rel(role.Dir, file.Path))
-			if file.ProblemKind == diag.Encrypted && (strings.HasPrefix(name, "vars/main") ||
+			if file.Problem != "" && len(file.Vars) == 0 && (strings.HasPrefix(name, "vars/main") ||
 				strings.HasPrefix(name, "defaults/main") && failure.Fault == flow.UnsetVariable) {
 				return file.Path
 			}

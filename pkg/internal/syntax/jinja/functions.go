@@ -87,6 +87,9 @@ func (c *call) lookup() any {
 		c.dropRisks(risks)
 		return Unknown{}
 	}
+	if u, failed := v.(Undefined); failed && c.Release.FiltersRaiseOnUndefined() {
+		return raise(u)
+	}
 	return v
 }
 

@@ -109,7 +109,8 @@ func (w *Workspace) laysOutGroups(inv *project.Inventory) bool {
 	groups, dir := ownGroups(inv), w.folderOf(inv.Name)
 	isParent := func(g *inventory.Group) bool { return len(g.Children) > 0 }
 	return len(groups) > 1 && (slices.ContainsFunc(groups, isParent) || w.isRunFrom(dir) ||
-		convention.HoldsEnvironments(filepath.Base(dir)) || convention.HoldsEnvironments(filepath.Base(filepath.Dir(dir))))
+		convention.HoldsEnvironments(filepath.Base(dir)) ||
+		convention.HoldsEnvironments(filepath.Base(filepath.Dir(dir))))
 }
 
 // ignoredSiblings returns the folder around an inventory that has no group, if git ignores new inventories there.

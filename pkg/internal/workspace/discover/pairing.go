@@ -141,7 +141,8 @@ func (g *pairing) listedCall(inv *project.Inventory, listed *settings.Run) *proj
 		return g.Calls[i]
 	}
 	call := &project.Call{
-		Span: listed.Limit.Span(), Evidence: diag.Named, Inventory: inv, Limit: cmdline.WordOf(listed.Limit).Terms(g.Config.Release),
+		Span: listed.Limit.Span(), Evidence: diag.Named, Inventory: inv,
+		Limit: cmdline.WordOf(listed.Limit).Terms(g.Config.Release),
 	}
 	call.StatedBy = call
 	g.Calls = append(g.Calls, call)
