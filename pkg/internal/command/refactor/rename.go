@@ -109,7 +109,9 @@ func (r *renamer) stillNamed(renamed *Renamed, before, after *State) (places []d
 			places = append(places, diag.Related{Span: at, Message: fmt.Sprintf("this still %s %q", verb, r.Old)})
 		}
 	}
-	aboutOld := lists.Keep(after.Findings, func(f diag.Finding) bool { return f.Name == r.Old })
+	aboutOld := lists.Keep(after.Findings, func(f diag.Finding) bool {
+		return f.Name == r.Old && r.found.Affects(rewrite.Place{Span: f.Span})
+	})
 	for _, f := range after.NewSince(before, aboutOld, func(diag.Finding) string { return "" }) {
 		add(f.Span, "needs")
 	}
