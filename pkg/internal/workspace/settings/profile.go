@@ -79,7 +79,13 @@ type Candidate struct {
 }
 
 // Candidates returns the profiles that may be on, starting with the settings' own keys.
-func (s *Settings) Candidates() []*Candidate { return append([]*Candidate{&s.own}, s.profiles()...) }
+// The zero Settings has the built-in profiles.
+func (s *Settings) Candidates() []*Candidate {
+	if s.profiles == nil {
+		return append([]*Candidate{&s.own}, builtInProfiles()...)
+	}
+	return append([]*Candidate{&s.own}, s.profiles()...)
+}
 
 // Profile returns the settings' own keys merged with each profile that is on.
 // isNamed reports whether an inventory or a playbook names a group.
