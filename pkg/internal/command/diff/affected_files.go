@@ -35,9 +35,9 @@ func (r *runImpact) usesChangedFile(play *flow.Play, reads *playReads) bool {
 		return r.files.noteNamed(all.inWords, loose.outsideRoles, loose.unloaded) || isUsed || len(loose.known) > 0
 	case otherFiles:
 		return r.files.noteNamed(all.inWords, loose.outsideRoles) || isUsed
-	default:
-		return isUsed
+	case namedFiles:
 	}
+	return isUsed
 }
 
 // hasLocalHost reports whether one of a play's hosts may be the controller.

@@ -28,6 +28,8 @@ type looseFiles struct {
 	plugins []string
 	// outsideRoles are the files that are in no role and are no documentation.
 	outsideRoles []string
+	// inRoles are those that are in a role and are not for people.
+	inRoles []string
 	// byText has the files that each piece of text may name, and words finds those pieces.
 	byText map[string][]string
 	words  source.WordFinder
@@ -134,6 +136,9 @@ func (l *looseFiles) add(top, path string) {
 		l.plugins = append(l.plugins, path)
 		return
 	case role != "": // Only a path through the role's own folder reaches it from outside.
+		if !isForPeople {
+			l.inRoles = append(l.inRoles, path)
+		}
 		folder, _, _ := strings.Cut(source.Rel(role, path), "/")
 		text := filepath.Base(role) + "/" + folder
 		l.byText[text] = append(l.byText[text], path)
@@ -171,9 +176,9 @@ func isPlugin(folders []string, name string) bool {
 		return true
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		isForCode := folder == "library" || folder == "plugins" || folder == "module_utils" ||
-			strings.HasSuffix(folder, "_plugins")
-		return isForCode && slices.Contains([]string{".py", ".ps1", ".psm1", ".sh", ""}, filepath.Ext(name))
+		isForCode := folder == "library" || folder == "plugins" || folder == "module_utils"
+		return strings.HasSuffix(folder, "_plugins") || // That may also be a plugin's data.
+			isForCode && slices.Contains([]string{".py", ".ps1", ".psm1", ".sh", ""}, filepath.Ext(name))
 	})
 }
 

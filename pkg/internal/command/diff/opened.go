@@ -8,7 +8,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -19,6 +18,8 @@ import (
 type opened struct {
 	// named are the changed files that they name, or that are in a folder which they give as a path.
 	named []string
+	// namedIfSent are those in a path argument, which is on the machine that runs the task.
+	namedIfSent []string
 	// inWords are those in a folder that is only a word of a command, which means little on another machine.
 	inWords []string
 	// onController is what they may read without naming it. They may read onHost too if their host is the controller,
@@ -45,8 +46,12 @@ func (o *opened) add(other opened) {
 // openedFiles searches the code of one project.
 type openedFiles struct {
 	*looseFiles
-	top   string
-	index *playbook.Index
+	top     string
+	project *project.Project
+	// given returns the extra variables of the project's commands, which its index lacks.
+	given func() map[string][]*playbook.Var
+	// namedAfterHosts returns the changed files in the folders that have the name of a host.
+	namedAfterHosts func() []string
 	// inValues returns what the lookups in each variable's value may open, if that may matter.
 	inValues func() map[string]opened
 
@@ -55,6 +60,7 @@ type openedFiles struct {
 	tasks       memo.Map[taskInDir, opened]
 	values      memo.Map[string, *wording]
 	scripts     memo.Map[wordingInDir, []*source.File]
+	byFirstName memo.Map[string, map[string][]string]
 	scriptWords memo.Map[*source.File, *wording]
 }
 
@@ -69,7 +75,9 @@ type taskInDir struct {
 }
 
 func newOpenedFiles(f *changedFiles, p *project.Project) *openedFiles {
-	o := &openedFiles{looseFiles: f.loose, top: f.Past.Top(), index: p.Index}
+	o := &openedFiles{looseFiles: f.loose, top: f.Past.Top(), project: p}
+	o.given = sync.OnceValue(p.ExtraVars)
+	o.namedAfterHosts = sync.OnceValue(o.findNamedAfterHosts)
 	o.inValues = sync.OnceValue(func() map[string]opened { return o.byValues(p) })
 	return o
 }
@@ -102,8 +110,10 @@ var uploadModules = strings.Fields("copy template unarchive synchronize patch wi
 var (
 	// fileLookup matches a lookup that opens a file or runs a program, up to the end of its expression.
 	fileLookup = memo.Regexp(`\b(?:lookup|query|q)\(\s*['"](?:\w+\.)*(file|fileglob|filetree|csvfile|ini|unvault|` +
-		`pipe|lines)['"]((?s:.*?)(?:\}\}|%\}|$))`)
-	inlineSource = memo.Regexp(`\bsrc=(?:\{\{.*?\}\}|\S)+`)
+		`first_found|password|sops|pipe|lines)['"]((?s:.*?)(?:\}\}|%\}|$))`)
+	inlineValue = memo.Regexp(`^(?:\{\{.*?\}\}|\S)+`)
+	// wholeProject is a src that is the playbook's folder, or one above it.
+	wholeProject = memo.Regexp(`^(?:\.\.?|\{\{\s*playbook_dir\s*\}\})(?:/\.{0,2})*\s*$`)
 )
 
 // by returns what the tasks, the templates and the own variables of a play may open.
@@ -111,8 +121,9 @@ func (o *openedFiles) by(body *playbook.Body) opened {
 	return o.bodies.Get(body, func() (all opened) {
 		for _, step := range body.Steps {
 			own := o.tasks.Get(taskInDir{step.Task, body.Dir}, func() opened { return o.byTask(body, step) })
-			if own.ifSent > own.onController && o.isSentToController(body, step) {
-				own.onController = own.ifSent
+			if (own.ifSent > own.onController || own.namedIfSent != nil) && o.isSentToController(body, step) {
+				own.onController = max(own.onController, own.ifSent)
+				all.named = append(all.named, own.namedIfSent...)
 			}
 			all.add(own)
 		}
@@ -129,58 +140,61 @@ func (o *openedFiles) by(body *playbook.Body) opened {
 
 func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 	task := step.Task
-	if task.Kind != playbook.Other && task.Kind != playbook.Template {
-		return opened{}
-	}
 	module := task.Module[strings.LastIndexByte(task.Module, '.')+1:]
-	isProgram := slices.Contains(programModules, module)
+	loop := func(key string) bool { return key == "loop" || strings.HasPrefix(key, "with_") }
 	loopRunsProgram := task.Loop != nil && (task.Loop.Plugin == "lines" || task.Loop.Plugin == "pipe")
 	isFileLoop := task.Loop != nil && strings.HasPrefix(task.Loop.Plugin, "file")
-	if !isProgram && !loopRunsProgram && !isFileLoop && !hasArgument(task, "src") {
+	src := argumentOf(task, "src")
+	switch {
+	case step.Unread != nil && step.Unread.Kind == playbook.UnreadRole && step.Unread.Name == "":
+		return opened{named: o.inRoles} // Only the run knows which role this is.
+	case task.Kind != playbook.Other && task.Kind != playbook.Template:
 		return opened{}
-	}
-	var texts []string
-	for _, pair := range task.WrittenKeys() {
-		switch key := pair.Key.Text; {
-		case key == "name" || key == "tags" || key == "when":
-		case isProgram, key == "loop" || strings.HasPrefix(key, "with_"):
-			texts = append(texts, stringsIn(pair.Value)...)
-		case pair.Value.IsMap():
-			texts = append(texts, stringsIn(pair.Value.Get("src"))...)
-		case pair.Value.IsString() && strings.Contains(pair.Value.Text, "src="):
-			texts = append(texts, inlineSource().FindString(pair.Value.Text))
+	case slices.Contains(programModules, module) || loopRunsProgram:
+		dirs := []string{body.Dir}
+		if step.Role != nil {
+			dirs = append(dirs, step.Role.Dir)
 		}
-	}
-	if !isProgram && !loopRunsProgram {
-		found := o.searchSource(strings.Join(texts, "\n"))
-		if !isFileLoop && (!slices.Contains(uploadModules, module) || hasArgument(task, "remote_src")) {
-			found.ifSent, found.onController = found.onController, namedFiles
+		isArgument := func(key string) bool { return key != "name" && key != "tags" && key != "when" }
+		found := o.searchCommand(textUnder(task, isArgument), dirs)
+		if loopRunsProgram {
+			found.onController = found.ifSent
 		}
 		return found
+	case src == "" && !isFileLoop:
+		return opened{namedIfSent: o.searchSource(argumentOf(task, "path") + argumentOf(task, "paths")).named}
 	}
-	dirs := []string{body.Dir}
-	if step.Role != nil {
-		dirs = append(dirs, step.Role.Dir)
+	text := src + textUnder(task, loop)
+	found := o.searchSource(text)
+	if !isFileLoop && (!slices.Contains(uploadModules, module) || argumentOf(task, "remote_src") != "") {
+		return opened{named: found.named, ifSent: found.onController}
 	}
-	found := o.searchCommand(strings.Join(texts, "\n"), dirs)
-	if loopRunsProgram {
-		found.onController = found.ifSent
+	if found.named = append(found.named, o.matching(text, body.Dir)...); wholeProject().MatchString(src) {
+		found.onController = anyFile
 	}
 	return found
 }
 
-func hasArgument(task *playbook.Task, name string) bool {
-	return slices.ContainsFunc(task.WrittenKeys(), func(pair yamlsrc.Pair) bool {
-		return pair.Value.IsMap() && pair.Value.Get(name) != nil ||
-			pair.Value.IsString() && strings.Contains(pair.Value.Text, name+"=")
-	})
+// textUnder returns the strings under some of a task's keys, one a line.
+func textUnder(task *playbook.Task, isWanted func(key string) bool) (text string) {
+	for _, pair := range task.WrittenKeys() {
+		if isWanted(pair.Key.Text) {
+			text += textOf(pair.Value.Value()) + "\n"
+		}
+	}
+	return text
 }
 
-func stringsIn(n *yamlsrc.Node) []string {
-	if n == nil {
-		return nil
+// argumentOf returns the strings in an argument of a task, one a line, or "".
+func argumentOf(task *playbook.Task, name string) (text string) {
+	for _, pair := range task.WrittenKeys() {
+		if pair.Value.IsMap() && pair.Value.Get(name) != nil {
+			text += textOf(pair.Value.Get(name).Value()) + "\n"
+		} else if _, rest, ok := strings.Cut(pair.Value.Text, name+"="); ok && pair.Value.IsString() {
+			text += strings.Trim(inlineValue().FindString(rest), `"'`) + "\n"
+		}
 	}
-	return []string{textOf(n.Value())}
+	return text
 }
 
 // byLookups returns what the lookups in text may open. They always run on the controller.

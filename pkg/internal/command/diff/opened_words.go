@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // This file finds the changed files that a text names, itself or through variables and scripts.
@@ -17,6 +20,8 @@ import (
 type wording struct {
 	// named are the changed files that it gives as paths, or whose folders it does.
 	named []string
+	// folders are the unloaded files in a folder that a whole value, a string or a host's name gives.
+	folders []string
 	// variables are the project's variables that it may read.
 	variables []string
 	// paths are its words that may lead to a script.
@@ -31,8 +36,9 @@ var controllerNames = []string{"local", "ansible.builtin.local", "localhost", "1
 
 var (
 	programOutput = memo.Regexp(`[.'"]stdout|['".](?:pipe|lines)['"]\s*,`)
-	// computedWord starts a word of a command that may be a path, and that a shell or another program gives. A path that
-	// starts with a folder's name is found by that name.
+	wholeWord     = memo.Regexp(`(?m)^([\w.-]+)$|['"]([\w.-]+)['"]`)
+	// computedWord starts a word of a command that may be a path, and that a shell or another program gives.
+	// A path that starts with a folder's name is found by that name.
 	computedWord = memo.Regexp(`(?m)(?:^|[^:]\s|<)["']?(?:\./|\{\{\s*playbook_dir\s*\}\}/)?` +
 		`(?:\x60|\$\(|\$\{?\w+\}?"?/[$*]|\*[/.]|\{\{[^}]*\.stdout)`)
 )
@@ -40,12 +46,21 @@ var (
 func (o *openedFiles) read(text string) *wording {
 	w, isTemplated := &wording{}, jinja.IsTemplated(text) || strings.Contains(text, "}}")
 	w.takesOutput = isTemplated && programOutput().MatchString(text)
+	for _, match := range wholeWord().FindAllStringSubmatch(text, -1) {
+		w.folders = append(w.folders, o.byFolder[match[1]+match[2]]...)
+	}
+	if strings.Contains(text, "inventory_hostname") {
+		w.folders = append(w.folders, o.namedAfterHosts()...)
+	}
+	isUnloaded := func(path string) bool { _, ok := slices.BinarySearch(o.unloaded, path); return ok }
+	w.folders = lists.Keep(w.folders, isUnloaded)
 	for _, word := range union(pathWords(text), nil) {
 		tail, isPath := tailOf(word), strings.Contains(word, "/")
 		if w.named = append(w.named, o.byTail[tail]...); isPath {
 			w.named = append(w.named, o.byFolder[tail]...)
 		}
-		if name, _, _ := strings.Cut(word, "."); isTemplated && o.index.Defines(name) {
+		name, _, _ := strings.Cut(word, ".")
+		if isTemplated && (o.project.Index.Defines(name) || o.given()[name] != nil) {
 			w.variables = append(w.variables, name)
 		}
 		if word == "make" {
@@ -76,7 +91,7 @@ func (o *openedFiles) withValues(text string) []*wording {
 func (o *openedFiles) readValues(variable string) *wording {
 	return o.values.Get(variable, func() *wording {
 		var values []string
-		for _, v := range o.index.Definitions(variable) {
+		for _, v := range slices.Concat(o.project.Index.Definitions(variable), o.given()[variable]) {
 			if v.Data != nil {
 				values = append(values, textOf(v.Data.Written()))
 			}
@@ -85,7 +100,10 @@ func (o *openedFiles) readValues(variable string) *wording {
 	})
 }
 
-var expression = memo.Regexp(`(?s)\{\{.*?\}\}`)
+var (
+	expression  = memo.Regexp(`(?s)\{\{.*?\}\}`)
+	playbookDir = memo.Regexp(`\{\{\s*playbook_dir\s*\}\}/`)
+)
 
 // foldersAmongWords returns the changed files in the folders that text has as plain words, outside expressions.
 func (o *openedFiles) foldersAmongWords(text string) (paths []string) {
@@ -99,11 +117,52 @@ func (o *openedFiles) foldersAmongWords(text string) (paths []string) {
 	return paths
 }
 
+func (o *openedFiles) findNamedAfterHosts() (paths []string) {
+	for folder, files := range o.byFolder {
+		hasHost := func(inv *project.Inventory) bool { return inv.HasHost(folder) }
+		if slices.ContainsFunc(o.project.Inventories, hasHost) {
+			paths = append(paths, files...)
+		}
+	}
+	return paths
+}
+
+// matching returns the unloaded files that the paths in text may lead to from dir, if each expression is one name.
+// A path that is all expressions leads to none.
+func (o *openedFiles) matching(text, dir string) (paths []string) {
+	dir = o.tree.Real(dir)
+	byFirstName := o.byFirstName.Get(dir, func() map[string][]string {
+		found := map[string][]string{}
+		for _, path := range o.unloaded {
+			first, _, _ := strings.Cut(source.Rel(dir, path), "/")
+			found[first] = append(found[first], path)
+		}
+		return found
+	})
+	text = expression().ReplaceAllString(playbookDir().ReplaceAllString(text, ""), "*")
+	for line := range strings.Lines(text) {
+		globs := strings.Split(filepath.ToSlash(filepath.Clean(strings.TrimSpace(line))), "/")
+		if !strings.Contains(line, "*") || strings.Trim(line, "*/ \n") == "" {
+			continue
+		}
+		fits := func(path string) bool {
+			names := strings.Split(source.Rel(dir, path), "/")
+			return len(names) >= len(globs) && slices.EqualFunc(globs, names[:len(globs)], pattern.Glob)
+		}
+		for first, files := range byFirstName {
+			if pattern.Glob(globs[0], first) {
+				paths = append(paths, lists.Keep(files, fits)...)
+			}
+		}
+	}
+	return paths
+}
+
 // searchSource returns what the text of a src or of a lookup names.
 func (o *openedFiles) searchSource(text string) opened {
 	found := opened{named: o.foldersAmongWords(text)}
 	for _, w := range o.withValues(text) {
-		if found.named = append(found.named, w.named...); w.takesOutput {
+		if found.named = append(append(found.named, w.named...), w.folders...); w.takesOutput {
 			found.onController = anyFile
 		}
 	}

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -38,8 +37,8 @@ func (f *finder) findValues() *variableValues {
 	isOutlined := map[*codeFile]bool{}
 	given := new(playbook.File) // The values of -e in commands are in no file of code.
 	for _, p := range f.w.Projects {
-		for _, pair := range p.Pairs {
-			given.Defines = slices.AppendSeq(given.Defines, maps.Values(pair.ExtraVars))
+		for _, vars := range p.ExtraVars() {
+			given.Defines = append(given.Defines, vars...)
 		}
 	}
 	for _, file := range append(slices.Clip(f.allCode), given) {

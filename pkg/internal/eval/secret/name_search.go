@@ -81,12 +81,7 @@ type nameRead struct {
 }
 
 func (s *nameSearch) search() {
-	s.extraVars = map[string][]*playbook.Var{}
-	for _, pair := range s.Pairs {
-		for name, v := range pair.ExtraVars {
-			s.extraVars[name] = append(s.extraVars[name], v)
-		}
-	}
+	s.extraVars = s.ExtraVars()
 	for _, file := range s.Files {
 		for _, task := range file.Routed {
 			if loop := task.Loop; loop != nil && loop.Items != nil {
