@@ -89,6 +89,9 @@ func (s *nameSearch) search() {
 				if task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole {
 					at.file = nil
 				}
+				if task.Kind == playbook.GroupBy || task.Kind == playbook.AddHost {
+					s.visitItems(task)
+				}
 				sources := lists.Map(loop.Items.Texts, func(items *playbook.Text) string { return items.Source })
 				s.loops[at] = append(s.loops[at], sources...) // A loop with no template hides outer ones too.
 			}
@@ -112,6 +115,17 @@ func (s *nameSearch) search() {
 				if m.Kind == inventory.Computed {
 					s.follow(m.Span.Text(), "", public)
 				}
+			}
+		}
+	}
+}
+
+// visitItems records the secrets that a task reads from a loop that is written out. Its uses have them filled in.
+func (s *nameSearch) visitItems(task *playbook.Task) {
+	for _, text := range task.Texts {
+		for _, r := range s.readsOf(text.Source) {
+			if r.variable == task.Loop.Var && diag.IsSecretKey(r.key) {
+				s.visit(task.Loop.Items.Written(), nameRead{read: r})
 			}
 		}
 	}

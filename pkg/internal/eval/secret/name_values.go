@@ -34,8 +34,8 @@ func (s *nameSearch) addComputed(text string, reach func(part string) secrecy, l
 		switch n.(type) {
 		case *jinja.Template, *jinja.Slice, *jinja.Filter, *jinja.Binary:
 			parts = append(parts, n)
-		case *jinja.Call, *jinja.Index: // Of these, only a method or an item of its result computes something.
-			if x, _ := memberOf(n); x == nil || isCall(x) {
+		case *jinja.Call, *jinja.Index: // One that reads a key computes nothing, but token[0] does.
+			if _, key := memberOf(n); key == "" {
 				parts = append(parts, n)
 			}
 		}
@@ -56,8 +56,6 @@ func (s *nameSearch) addComputed(text string, reach func(part string) secrecy, l
 		}
 	}
 }
-
-func isCall(x jinja.Expr) bool { _, ok := x.(*jinja.Call); return ok }
 
 // addResult records a value of one part of some code that reads a secret.
 func (s *nameSearch) addResult(v any, part jinja.Node, code string, level secrecy) {

@@ -75,7 +75,7 @@ func spelledIn(p *project.Project) []string {
 			spelled = append(spelled, source.Rel(p.Dir, file.Path))
 		}
 		for _, use := range file.Uses {
-			if use.Var == "" {
+			if use.Var == "" && use.Span.Text() == use.Name {
 				spelled = append(spelled, use.Name)
 			}
 		}
