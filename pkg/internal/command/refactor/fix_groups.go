@@ -74,14 +74,15 @@ func subjectOf(f diag.Finding) rewrite.Subject {
 
 // followNames extends each fix that replaces a name, and notes what else depends on the old one.
 func (f *fixer) followNames(s *State, candidates []*candidate) {
-	var names, paths []string
+	var names []string
+	var edits []source.Span
 	spreads := false
 	bySubject := map[rewrite.Subject][]*candidate{}
 	for _, c := range candidates {
 		// A fix that stays in its place can only get doubts, which --unsafe-fixes ignores.
 		if subject := subjectOf(c.Finding); subject.Old != "" && (c.spreads() || !f.Unsafe) {
 			names, bySubject[subject] = append(names, subject.Old, subject.New), append(bySubject[subject], c)
-			paths, spreads = append(paths, lists.Map(placesOf(c.Fix), source.Span.Path)...), spreads || c.spreads()
+			edits, spreads = append(edits, placesOf(c.Fix)...), spreads || c.spreads()
 		}
 	}
 	if len(names) == 0 {
@@ -91,7 +92,7 @@ func (f *fixer) followNames(s *State, candidates []*candidate) {
 	if spreads {
 		found = rewrite.SearchRepository(f.ctx, s.Workspace, names...)
 	} else {
-		found = rewrite.SearchFiles(f.ctx, s.Workspace, paths, names...)
+		found = rewrite.SearchEdits(f.ctx, s.Workspace, edits, names...)
 	}
 	f.isShared = f.isShared || found.IsShared
 	dirs := map[*project.Inventory]string{}

@@ -206,20 +206,22 @@ func SearchRepository(ctx context.Context, w *discover.Workspace, names ...strin
 	return f.search(f.readAll(), true)
 }
 
-// SearchFiles is SearchRepository for a change that stays in some files. The result serves Places, and not Review.
-func SearchFiles(ctx context.Context, w *discover.Workspace, paths []string, names ...string) *Found {
-	f, isSearched := newFinder(ctx, w, names), map[string]bool{}
-	for _, path := range paths {
-		if !isSearched[w.Tree.Real(path)] {
-			isSearched[w.Tree.Real(path)] = true
-			f.read(path, false)
+// SearchEdits is SearchRepository for edits that no other place must follow. It keeps only the places at them, so the
+// result serves Places and not Review.
+func SearchEdits(ctx context.Context, w *discover.Workspace, edits []source.Span, names ...string) *Found {
+	f, isEdited, isSearched := newFinder(ctx, w, names), map[source.Span]bool{}, map[string]bool{}
+	for _, at := range edits {
+		if isEdited[at] = true; !isSearched[w.Tree.Real(at.Path())] {
+			isSearched[w.Tree.Real(at.Path())] = true
+			f.read(at.Path(), false)
 		}
 	}
 	f.keeps = func(place Place) bool { return isSearched[w.Tree.Real(place.Span.Path())] }
 	found := f.search(nil, true)
-	for _, places := range f.places {
+	for name, places := range f.places {
+		f.places[name] = slices.DeleteFunc(places, func(place Place) bool { return !isEdited[place.Span] })
 		// Any file may read the variable that holds a name.
-		if slices.ContainsFunc(places, func(place Place) bool { return place.Kind == HeldPlace }) {
+		if slices.ContainsFunc(f.places[name], func(place Place) bool { return place.Kind == HeldPlace }) {
 			return SearchRepository(ctx, w, names...)
 		}
 	}
