@@ -64,6 +64,10 @@ func newLooseFiles(f *changedFiles) *looseFiles {
 	}
 	l.words = source.NewWordFinder(words)
 	for _, p := range f.After.Projects {
+		dirs := lists.Map(p.Programs, func(program *playbook.Program) string { return source.Dir(program.Path) })
+		for _, dir := range union(dirs, []string{p.Dir}) {
+			l.addNamedByPlugins(dir)
+		}
 		for _, file := range p.Files {
 			if len(l.namedIn(file.Source)) == 0 {
 				continue
@@ -76,6 +80,21 @@ func newLooseFiles(f *changedFiles) *looseFiles {
 		}
 	}
 	return l
+}
+
+// addNamedByPlugins counts a file as a part of the plugins in dir if one of them names it.
+func (l *looseFiles) addNamedByPlugins(dir string) {
+	folders, _ := l.tree.List(dir) // A folder that cannot be listed has no plugins to run.
+	for _, folder := range folders {
+		if len(l.byText) == 0 || !strings.HasSuffix(folder.Name, "_plugins") {
+			continue
+		}
+		plugins, _ := l.tree.List(source.Join(dir, folder.Name))
+		for _, plugin := range lists.Keep(plugins, func(e source.Entry) bool { return filepath.Ext(e.Name) == ".py" }) {
+			file, _ := l.tree.Read(filepath.Join(dir, folder.Name, plugin.Name))
+			l.plugins = append(l.plugins, l.namedIn(file)...)
+		}
+	}
 }
 
 func (l *looseFiles) addTails(top, path string) {
