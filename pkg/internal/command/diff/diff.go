@@ -74,8 +74,6 @@ type Unread struct {
 	report.Place
 	// WasRead is a place that read it at the revision.
 	WasRead report.Place `json:"was_read"`
-	// Maybe is set if an encrypted file may still read it.
-	Maybe bool `json:"maybe"`
 }
 
 // Names are the names that a list gains and loses.

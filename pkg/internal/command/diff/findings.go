@@ -16,9 +16,8 @@ func (c *comparison) newFindings(pairs []versionPair) (map[string][]report.Brief
 		isCompared[pair.name()] = true
 	}
 	verdict, found, unread := c.change.Judge(), map[string][]report.Brief{}, map[string][]Unread{}
-	for _, f := range verdict.Findings {
-		isUnread := f.Rule == change.RuleUnread && verdict.IsProven(f)
-		if !verdict.IsNew(f) || f.Severity < diag.Warning && (!isUnread || !f.Doubt.Exists()) {
+	for _, f := range verdict.AtLeast(diag.Warning) {
+		if !verdict.IsNew(f) {
 			continue
 		}
 		names := slices.DeleteFunc(slices.Clone(verdict.NewFor(f)), func(name string) bool { return !isCompared[name] })
@@ -26,13 +25,10 @@ func (c *comparison) newFindings(pairs []versionPair) (map[string][]report.Brief
 			names = []string{""}
 		}
 		for _, name := range names {
-			if f.Severity >= diag.Warning {
-				found[name] = append(found[name], report.BriefOf(c.dir, f))
-			}
-			if isUnread {
+			found[name] = append(found[name], report.BriefOf(c.dir, f))
+			if f.Rule == change.RuleUnread && verdict.IsProven(f) {
 				variable := Unread{
 					diag.Mask(f.Name), report.PlaceOf(c.dir, f.Span), report.PlaceOf(c.dir, f.Related[0].Span),
-					f.Doubt.Exists(),
 				}
 				unread[name] = append(unread[name], variable)
 			}

@@ -80,13 +80,9 @@ func (o outliner) unread(d *Diff) []item {
 		func(v inInventory[Unread]) Unread { return v.thing },
 	)
 	return first(shownItems, lists.Unique(variables), line(func(v Unread) string {
-		text := fmt.Sprintf(
+		return fmt.Sprintf(
 			"%s, set at %s, was read at %s", o.quote(v.Name), o.quote(v.String()), o.quote(v.WasRead.String()),
 		)
-		if v.Maybe {
-			text += "; an encrypted file may still read it"
-		}
-		return text
 	}))
 }
 

@@ -92,24 +92,6 @@ func (x *Index) Unread(inv *project.Inventory) []Setting {
 	})
 }
 
-// DoubtOfUnread returns why an encrypted file may read a variable that is Unread. It is zero if no such file comes with
-// the inventory or with its runs. Paths are as seen from dir.
-func (x *Index) DoubtOfUnread(inv *project.Inventory, dir string) diag.Doubt {
-	groups := [][]*playbook.File{x.project.VarsOf(inv)}
-	for _, pair := range x.project.Pairs {
-		if pair.Inventory == inv {
-			groups = append(groups, x.project.Reached(pair.Program))
-		}
-	}
-	isEncrypted := func(file *playbook.File) bool { return file.ProblemKind == diag.Encrypted }
-	for _, files := range groups {
-		if i := slices.IndexFunc(files, isEncrypted); i >= 0 {
-			return diag.UnreadSource.Because("%s is encrypted, and may read it", source.Rel(dir, files[i].Path))
-		}
-	}
-	return diag.Doubt{}
-}
-
 func namesOf(settings []Setting) []string {
 	return lists.Unique(lists.Map(settings, func(s Setting) string { return s.Name }))
 }

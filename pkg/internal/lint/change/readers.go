@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
@@ -19,24 +18,20 @@ func (c *Comparison) removedReaders() []diag.Finding {
 			continue
 		}
 		var own []diag.Finding
-		index, grounds := reads.Of(pair.After.Project), likely
-		for _, setting := range index.Unread(pair.After.Inventory) {
+		for _, setting := range reads.Of(pair.After.Project).Unread(pair.After.Inventory) {
 			old, wasRead := reads.Of(pair.Before.Project).FirstPlace(setting.Name)
 			if !wasRead {
 				continue
 			}
-			if own == nil {
-				grounds.Doubt = index.DoubtOfUnread(pair.After.Inventory, c.After.Workspace().Dir)
-			}
 			own = append(own, diag.Finding{
 				Rule:    RuleUnread,
-				Grounds: grounds,
+				Grounds: likely,
 				Span:    setting.Key,
 				Name:    setting.Name,
 				Message: fmt.Sprintf(
 					"the change removes the last reader of %q, which the inventory still sets", setting.Name,
 				),
-				Details:     []string{cmp.Or(grounds.Doubt.Reason, "the value has no effect now")},
+				Details:     []string{"the value has no effect now"},
 				Related:     []diag.Related{{Span: old.Span, Message: "where it was read before the change"}},
 				Inventories: []string{pair.After.Name},
 			})

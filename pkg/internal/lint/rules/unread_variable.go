@@ -41,7 +41,7 @@ web1 max_clients=200
 		Limits: "Nothing is reported while a role or a playbook is missing, if most of an inventory's variables are " +
 			"unread, or for a name that a computed name such as `lookup('vars', x ~ '_port')` could match. A mention " +
 			"in any nearby template, plugin or script counts as a read. A value that is the same in the project's " +
-			"sample is a note. So is any value that an encrypted file of the inventory or its runs may read.",
+			"sample is a note. An encrypted file is listed as not checked, and does not count as a reader.",
 	},
 	run: func(p *pass) {
 		for _, inv := range p.Inventories {
@@ -58,10 +58,9 @@ func (p *pass) checkUnread(inv *project.Inventory) {
 	if len(unread) == 0 || p.otherPlaybookLacksCode() {
 		return
 	}
-	why := index.DoubtOfUnread(inv, p.Workspace.Dir)
 	for _, s := range unread {
 		f := diag.Finding{
-			Grounds: diag.Grounds{Certainty: diag.Possible, Evidence: inv.Evidence, Doubt: why},
+			Grounds: diag.Grounds{Certainty: diag.Possible, Evidence: inv.Evidence},
 			Span:    s.Key, Name: s.Name, Inventories: inventoryNames(inv),
 			Message: fmt.Sprintf("nothing reads the variable %q", s.Name),
 		}
