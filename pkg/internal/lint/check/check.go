@@ -49,7 +49,10 @@ func Rerun(ctx context.Context, w *discover.Workspace, isClean func(*flow.Run) b
 	o := &Outcome{workspace: w, Clean: map[*flow.Run]bool{}}
 	var parts []Outcome
 	checkProject := func(p *project.Project) (part Outcome) {
-		part.Names = []*names.Project{names.Resolve(ctx, w, p)}
+		memo.Together(
+			func() { part.Names = []*names.Project{names.Resolve(ctx, w, p)} },
+			func() { rules.Prepare(p) },
+		)
 		part.Findings, part.Clean = rules.Check(ctx, part.Names[0], isClean)
 		part.Findings = assignSeverities(part.Names[0], part.Findings)
 		return part

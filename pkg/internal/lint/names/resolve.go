@@ -85,9 +85,10 @@ func Resolve(ctx context.Context, w *discover.Workspace, of *project.Project) *P
 	p.loaded = sync.OnceValue(p.findLoaded)
 	p.openInventories = sync.OnceValue(p.findOpenInventories)
 	p.hostVarsAsValues = sync.OnceValue(p.findHostVarsAsValues)
-	p.Runs = p.Follower.FollowAll(ctx)
-	p.replaced = p.Index.ReplacedUses(p.Files, p.Programs)
-	p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
+	memo.Together(func() { p.Runs = p.Follower.FollowAll(ctx) }, func() {
+		p.replaced = p.Index.ReplacedUses(p.Files, p.Programs)
+		p.Code, p.UnusedCode = p.readCode(p.Files), p.readCode(p.Unused)
+	})
 	for _, inv := range p.Inventories {
 		p.scopeOf(inv)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/edit/rewrite"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/lint/names"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
@@ -30,6 +31,13 @@ type pass struct {
 	inventoryFixes *rewrite.Inventories
 	rule           *Rule
 	findings       []diag.Finding
+}
+
+// Prepare does the slow part of Check that needs no runs, so that it can overlap with following them.
+func Prepare(p *project.Project) {
+	for _, inv := range p.Inventories {
+		reads.Of(p).Unread(inv)
+	}
 }
 
 // Check returns the findings of all rules for a project, with grounds but no severity. If ctx is cancelled, the result

@@ -124,10 +124,9 @@ type Extras struct {
 
 // Load reads the code of the pairs and indexes it. It fails only if ctx ends.
 func (p *Project) Load(ctx context.Context, extras Extras) error {
-	if p.linkPrograms(ctx); ctx.Err() != nil {
+	if memo.Together(func() { p.linkPrograms(ctx) }, p.findVars); ctx.Err() != nil {
 		return ctx.Err()
 	}
-	p.findVars()
 	var all fileSet
 	for _, program := range p.Programs {
 		all.add(p.reached[program]...)
