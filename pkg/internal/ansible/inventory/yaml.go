@@ -269,6 +269,7 @@ func (l *loader) notAGroup(pair yamlsrc.Pair, parent *Group) {
 		f.Details = []string{"give the file the extension .ini"}
 		l.report(diag.Certain, f)
 	case parent == nil && !pair.Value.IsList():
+		f.Cause = "variables as groups " + key.Span().Path() // A file of variables has many such keys.
 		l.report(diag.Likely, f)
 	case parent == nil:
 		l.report(diag.Certain, f)

@@ -102,7 +102,8 @@ func (x *Index) Find(name string) []Match {
 	}
 	add(OneEdit, x.edits().near(folded)...)
 	matches = slices.DeleteFunc(matches, func(m Match) bool {
-		return m.Likeness == OneEdit && withoutSeriesLetters(m.Name) == withoutSeriesLetters(name)
+		return m.Likeness == OneEdit && (withoutSeriesLetters(m.Name) == withoutSeriesLetters(name) ||
+			isMemberOf(folded, fold(m.Name)) || isMemberOf(fold(m.Name), folded))
 	})
 	slices.SortFunc(matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(b.Likeness, a.Likeness), cmp.Compare(a.Name, b.Name))
@@ -130,6 +131,12 @@ func sortedWords(name string) string {
 	}
 	slices.Sort(words)
 	return strings.Join(words, " ")
+}
+
+// isMemberOf reports whether a name numbers one of the things that a plural names, as server1 does of servers.
+func isMemberOf(name, plural string) bool {
+	stem := strings.TrimRight(name, digits)
+	return stem != name && stem+"s" == plural
 }
 
 // withoutSeriesLetters folds a name and removes the letters that only number a series, as in zone_a, db_b2 and east_1c.

@@ -23,9 +23,9 @@ func TestLikeness(t *testing.T) {
 		Renamed: "kube-master/kube_control_plane kube_master/kube-control-plane KubeMaster/kube_control_plane",
 		Plural:  "db/dbs proxy/proxies box/boxes web-server/web_servers switch/switches",
 		OneEdit: "web/wbe k8s_cluster/k8_cluster ectd/etcd etc/etcd master/mastre worker/warker worker/workker " +
-			"kube-nod/kube_node café/caffé k8s_cluster/kBs_cluster",
+			"kube-nod/kube_node café/caffé k8s_cluster/kBs_cluster servers/serverz",
 		None: "web/web web1/web2 node12/node21 node/node1 node1/node10 rack1_12/rack11_2 rack1_2/rack12 db/lb " +
-			"zone_a/zone_b pool6/pool_a6 east_1a/east_1b prod/prog " +
+			"zone_a/zone_b pool6/pool_a6 east_1a/east_1b prod/prog db-server1/db_servers " +
 			"db/dbx worker/wirkar a/as _/- kube-masters/kube_control_plane",
 	} {
 		for pair := range strings.FieldsSeq(pairs) {

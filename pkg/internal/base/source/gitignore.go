@@ -33,3 +33,11 @@ func MayBeIgnored(top, path string) bool {
 	exit, hasExited := errors.AsType[*exec.ExitError](err)
 	return !hasExited || exit.ExitCode() != 1
 }
+
+// IsUntracked reports whether the index of the repository at top lacks a file. It returns false if git cannot tell, as
+// in an exported tree.
+func IsUntracked(top, path string) bool {
+	repo := &repository{ctx: context.Background(), top: top}
+	out, err := repo.run("--literal-pathspecs", "ls-files", "--", Rel(top, path))
+	return err == nil && out == ""
+}

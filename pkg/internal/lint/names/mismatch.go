@@ -284,7 +284,9 @@ func (s *Scope) suggestsTypo(name string, alike similar.Match, inDoubt bool) boo
 	case alike.IsCertain() && (isDeclared || !inDoubt):
 		return true
 	case inDoubt:
-		return !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterSupported(alike.Name, name)
+		// If a file such as Terraform has exactly this name, the unread source most likely gets it from there.
+		return !p.Profile.IsOptional(name) && !p.IsDefined(name) && s.isBetterSupported(alike.Name, name) &&
+			(alike.IsCertain() || !p.wordDoubt(name).Exists())
 	case p.holder(name, func(inv *project.Inventory) bool { return inv.Group(alike.Name) != nil }) != nil:
 		return false // One inventory has both, so they are two groups.
 	case !isDeclared && s.isCreatedOnlyElsewhere(alike.Name, name),

@@ -11,6 +11,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/convention"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -113,6 +114,10 @@ func (w *Workspace) searchMentions(names []string) map[string]Mentions {
 			kind = otherText
 			words = slices.DeleteFunc(words, func(word source.Span) bool { return roles[word.Text()] })
 		}
+		if kind == codeText && len(words) > 0 && isLauncher(file) {
+			kind = otherText
+			words = slices.DeleteFunc(words, isInJinja)
+		}
 		if len(words) == 0 || kind != codeText && kind != inventoryText && w.isOwnReport(file) {
 			return nil
 		}
@@ -123,6 +128,19 @@ func (w *Workspace) searchMentions(names []string) map[string]Mentions {
 		}
 	}
 	return found
+}
+
+// isLauncher reports whether a template or another file for tasks starts Ansible. It is then like a script of the
+// project, and may bring an inventory of its own.
+func isLauncher(file *source.File) bool {
+	return !convention.HasYAMLExtension(file.Path) && strings.Contains(file.Text, "ansible-playbook")
+}
+
+// isInJinja reports whether a word is part of an expression or a statement, which uses a name and does not supply it.
+func isInJinja(word source.Span) bool {
+	before := word.File.Text[max(word.Start-maxContext, 0):word.Start]
+	last := func(a, b string) int { return max(strings.LastIndex(before, a), strings.LastIndex(before, b)) }
+	return last("{{", "{%") > last("}}", "%}")
 }
 
 func (m Mentions) or(later Mentions) Mentions {
