@@ -185,28 +185,35 @@ func (w *Workspace) place(withDefaults *cmdline.Command, top string) *placedComm
 // likeliestDir returns the candidate folder that holds most of a command's files. Ties go to the folder with the most
 // similarly named files, and then to one with an ansible.cfg.
 func (w *Workspace) likeliestDir(c *cmdline.Command) string {
-	best, bestRank := "", []int{-1}
-	for _, dir := range c.Dirs {
-		if !w.Tree.IsDir(dir) {
-			continue
-		}
-		const exists, alike, configured = 0, 1, 2
-		rank := make([]int, 3)
-		for _, word := range slices.Concat(c.Inventories, c.Playbooks) {
-			if path, ok := word.Path(dir); ok && w.Tree.Entry(path).Kind != source.Missing {
-				rank[exists]++
-			} else if ok && len(c.Dirs) > 1 && source.Within(dir, path) && project.NearPath(w.Tree, path) != "" {
-				rank[alike]++
-			}
-		}
-		if w.Holds(dir, project.ConfigName) {
-			rank[configured]++
-		}
-		if slices.Compare(rank, bestRank) > 0 {
-			best, bestRank = dir, rank
+	files := slices.Concat(c.Inventories, c.Playbooks)
+	countFiles := func(counts func(dir, path string) bool) func(dir string) int {
+		return func(dir string) int {
+			return len(lists.Keep(files, func(word cmdline.Word) bool {
+				path, ok := word.Path(dir)
+				return ok && counts(dir, path)
+			}))
 		}
 	}
-	return best
+	exists := func(_, path string) bool { return w.Tree.Entry(path).Kind != source.Missing }
+	// This lists whole folders, so it is asked only to break a tie.
+	isAlike := func(dir, path string) bool {
+		return exists(dir, path) || source.Within(dir, path) && project.NearPath(w.Tree, path) != ""
+	}
+	dirs := lists.Keep(c.Dirs, w.Tree.IsDir)
+	if len(dirs) == 0 {
+		return ""
+	}
+	dirs = withHighest(withHighest(dirs, countFiles(exists)), countFiles(isAlike))
+	return dirs[max(0, slices.IndexFunc(dirs, func(dir string) bool { return w.Holds(dir, project.ConfigName) }))]
+}
+
+// withHighest returns the folders that have the highest score.
+func withHighest(dirs []string, score func(dir string) int) []string {
+	if len(dirs) == 1 {
+		return dirs
+	}
+	highest := slices.Max(lists.Map(dirs, score))
+	return lists.Keep(dirs, func(dir string) bool { return score(dir) == highest })
 }
 
 // recordMisspeltPath records a file that is in none of the command's folders, if a file of the right kind has a similar
