@@ -89,7 +89,7 @@ func (a *app) printLeft(out io.Writer, left rewrite.Left, showAll bool) {
 	section("left for you to check", len(left.Blocked), maxBlockedShown, func(i int) string {
 		return left.Blocked[i].Span.Place(a.dir) + ": " + diag.MaskMessage(left.Blocked[i].Message)
 	})
-	section("not traced: the name comes from outside the project, and may be the old one",
+	section("not traced: the name is not known before the run, and may be the old one",
 		len(left.Untraced), maxLeftShown, excerpts(left.Untraced))
 	section("left, since these mean something else", len(left.Words), maxLeftShown, excerpts(left.Words))
 	section("left in comments and messages", len(left.Prose), maxLeftShown, excerpts(left.Prose))

@@ -31,7 +31,7 @@ func (s *fleetScanner) visit(n jinja.Node) bool {
 			s.key(text)
 		}
 	case *jinja.Attr:
-		if s.key(n.Name); isName(n.X, "groups") &&
+		if s.key(n.Name); jinja.IsName(n.X, "groups") &&
 			!slices.Contains([]string{"get", "keys", "values", "items"}, n.Name) {
 			s.groups = append(s.groups, n.Name)
 			return false
@@ -47,7 +47,7 @@ func (s *fleetScanner) visit(n jinja.Node) bool {
 	case *jinja.Binary:
 		return n.Op != "in" && n.Op != "not in" || !s.isNamedIn(n.Y, n.X)
 	case *jinja.Filter:
-		if n.Name == "map" && len(n.Args) > 1 && isName(n.Args[1], "hostvars") && s.listsMembers(n.X) {
+		if n.Name == "map" && len(n.Args) > 1 && jinja.IsName(n.Args[1], "hostvars") && s.listsMembers(n.X) {
 			s.hostvars, s.otherHosts = true, true
 			s.walk(append([]jinja.Expr{n.X}, n.Args[2:]...)...)
 			return false
@@ -95,13 +95,13 @@ func (s *fleetScanner) key(key string) {
 }
 
 func (s *fleetScanner) subscript(n *jinja.Index) bool {
-	if !isName(n.X, "hostvars") {
+	if !jinja.IsName(n.X, "hostvars") {
 		return !s.isNamedIn(n.X, n.Key)
 	}
-	s.hostvars, s.otherHosts = true, s.otherHosts || !isName(n.Key, "inventory_hostname")
+	s.hostvars, s.otherHosts = true, s.otherHosts || !jinja.IsName(n.Key, "inventory_hostname")
 	if hosts := s.namesOf(n.Key); hosts != nil {
 		s.hosts = append(s.hosts, hosts...)
-	} else if !isName(n.Key, "inventory_hostname") && !s.listsMembers(n.Key) {
+	} else if !jinja.IsName(n.Key, "inventory_hostname") && !s.listsMembers(n.Key) {
 		s.anyHost = true
 	}
 	s.walk(n.Key)
@@ -110,7 +110,7 @@ func (s *fleetScanner) subscript(n *jinja.Index) bool {
 
 // namesOf returns the strings that x may give, or nil if they are not known.
 func (s *fleetScanner) namesOf(x jinja.Expr) []string {
-	if name, ok := stringOf(x); ok {
+	if name, ok := jinja.StringOf(x); ok {
 		return []string{name}
 	}
 	if variable, ok := x.(*jinja.Name); ok {
@@ -125,10 +125,10 @@ func (s *fleetScanner) namesOf(x jinja.Expr) []string {
 func (s *fleetScanner) isNamedIn(table, key jinja.Expr) bool {
 	var names []string
 	switch {
-	case isName(table, "groups"):
+	case jinja.IsName(table, "groups"):
 		names = s.namesOf(key)
 		s.groups = append(s.groups, names...)
-	case isName(table, "group_names"):
+	case jinja.IsName(table, "group_names"):
 		names = s.namesOf(key)
 		s.ownGroups = append(s.ownGroups, names...)
 	}
@@ -141,7 +141,7 @@ func (s *fleetScanner) listsMembers(x jinja.Expr) bool {
 	case *jinja.Name:
 		return x.Name == "groups" || s.members[x.Name] || slices.Contains(playHostsVariables, x.Name)
 	case *jinja.Attr:
-		return isName(x.X, "groups")
+		return jinja.IsName(x.X, "groups")
 	case *jinja.Index:
 		return s.listsMembers(x.X)
 	case *jinja.Slice:
@@ -162,17 +162,3 @@ func (s *fleetScanner) listsMembers(x jinja.Expr) bool {
 var selectingFilters = strings.Fields(
 	"first last list sort unique reverse random shuffle select reject difference intersect",
 )
-
-func isName(x jinja.Expr, name string) bool {
-	variable, ok := x.(*jinja.Name)
-	return ok && variable.Name == name
-}
-
-func stringOf(x jinja.Expr) (string, bool) {
-	literal, ok := x.(*jinja.Literal)
-	if !ok {
-		return "", false
-	}
-	text, ok := literal.Value.(string)
-	return text, ok
-}

@@ -23,12 +23,21 @@ func TestANameFromOutsideTheProjectIsListedAndLeavesTheRenameComplete(t *testing
 		lookingUp(`lookup('pipe', 'pick')`):                                               inTask,
 		lookingUp(`t`, allVars+"=t: \"{{ lookup('env', 'G') }}\""):                        allVars + ":1",
 		withTask(`command: pick; register: r`) + "  - debug: {var: 'groups[r.stdout]'}\n": "site.yml:5",
+		lookingUp(`t | b64decode`, allVars+"=t: d2Vi"):                                    inTask,
+		lookingUp(`t | map('b64decode') | first`, allVars+"=t: [d2Vi]"):                   inTask,
+		lookingUp(`t | b64decode | replace('-', '')`, allVars+"=t: dy1lYg=="):             inTask,
+		lookingUp(`(t | b64decode | from_json).g`, allVars+"=t: eyJnIjoid2ViIn0="):        inTask,
+		lookingUp(`lookup('file', 'g.txt') | lower`, "g.txt=WEB"):                         inTask,
+		lookingUp(`lookup('file', 'g.txt').lower()`, "g.txt=WEB"):                         inTask,
+		lookingUp(`lookup('file', '/etc/group-name')`):                                    inTask,
 
-		script(`g=db; ansible-playbook site.yml -l "$g"`):   "",
-		script(`ansible-playbook site.yml -e tag=$(pick)`):  "",
-		script(`ansible-playbook site.yml -l "db_$(pick)"`): "",
-		withTask(`ping:`, call+`"db"])`):                    "",
-		withTask(`copy: content={{ lookup('env', 'G') }}`):  "",
+		lookingUp(`'db_' ~ t | b64decode`, allVars+"=t: d2Vi"):       "",
+		lookingUp(`t | replace('-', '') | lower`, allVars+"=t: D-B"): "",
+		script(`g=db; ansible-playbook site.yml -l "$g"`):            "",
+		script(`ansible-playbook site.yml -e tag=$(pick)`):           "",
+		script(`ansible-playbook site.yml -l "db_$(pick)"`):          "",
+		withTask(`ping:`, call+`"db"])`):                             "",
+		withTask(`copy: content={{ lookup('env', 'G') }}`):           "",
 	} {
 		root := testtree.Write(t, config+"-- hosts --\n[web]\nw1\n[db]\nd1\n"+archive)
 		renamed, err := renameIn(t, root, "web", "front")

@@ -87,7 +87,7 @@ func (a *analysis) remarksOn(renamed *refactor.Renamed) (remarks []string) {
 		say("%s is left for you to check: %s", left.Span.Place(a.root), left.Message)
 	}
 	for _, at := range renamed.Untraced {
-		say("%s takes a name from outside the project, which may be the old one", at.Place(a.root))
+		say("%s takes a name that is not known before the run, and may be the old one", at.Place(a.root))
 	}
 	for _, change := range renamed.Plays {
 		say("%s", change.Describe(a.root))

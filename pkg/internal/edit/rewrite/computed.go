@@ -42,6 +42,8 @@ type inputs struct {
 	hasHosts, hasGroups, hasFacts, hasSources bool
 	// isOpen is set if there are others, which only a run has.
 	isOpen bool
+	// hasUnknown is set if some of them pass through a filter whose result is unknown.
+	hasUnknown bool
 }
 
 func endsTerm(c rune) bool { return !source.IsNameRune(c) && !strings.ContainsRune(".*"+hole, c) }
@@ -92,7 +94,9 @@ func (t *tracer) record(e *expression, n jinja.Node, op operation, glob string, 
 		c.operation = filledIn
 	default:
 		c.inputs = new(inputs)
-		t.gather(c.inputs, e, n, map[tracedRead]bool{})
+		if t.gather(c.inputs, e, n, map[tracedRead]bool{}); c.inputs.hasUnknown {
+			t.untraced = append(t.untraced, c.span)
+		}
 	}
 	t.computed = append(t.computed, c)
 }
@@ -100,17 +104,19 @@ func (t *tracer) record(e *expression, n jinja.Node, op operation, glob string, 
 // gather adds the literals under n, and those of the variables that it reads.
 func (t *tracer) gather(in *inputs, e *expression, n jinja.Node, seen map[tracedRead]bool) {
 	jinja.Walk(n, func(n jinja.Node) bool {
-		if text, ok := stringOf(n); ok {
+		if text, ok := jinja.StringOf(n); ok {
 			in.texts = append(in.texts, text)
 		} else if text, ok := n.(*jinja.Text); ok {
 			in.texts = append(in.texts, text.Value)
+		} else if filter, ok := n.(*jinja.Filter); ok && hasUnknownResult(filter) {
+			in.hasUnknown = true
 		}
 		name := variableRead(n)
-		plugin, _, _ := lookupOf(n)
-		switch x, _ := member(n); {
+		plugin, _, _ := jinja.LookupOf(n)
+		switch x, _ := jinja.MemberOf(n); {
 		case isOpaqueRead(n), plugin == "env":
 			in.isOpen = true
-		case isVariable(x, "groups"):
+		case jinja.IsName(x, "groups"):
 			in.hasHosts = true
 		case name != "":
 			t.gatherVariable(in, e, name, seen)

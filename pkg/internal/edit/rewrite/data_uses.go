@@ -51,7 +51,7 @@ func isOneOf(word, list string) bool { return slices.Contains(strings.Fields(lis
 
 // findNames records the sinks and data uses that start at n.
 func (e *expression) findNames(n jinja.Node) {
-	_, attribute := member(n)
+	_, attribute := jinja.MemberOf(n)
 	switch name := variableRead(n); {
 	case name == groupNamesVar, attribute == groupNamesVar:
 		e.followGroupList(n, dataUse{span: e.span(n), kind: groupList})
@@ -62,7 +62,7 @@ func (e *expression) findNames(n jinja.Node) {
 	case name == "inventory_hostname", name == "inventory_hostname_short":
 		e.followHost(n, name != "inventory_hostname")
 	}
-	if plugin, terms, ok := lookupOf(n); ok && plugin == "inventory_hostnames" {
+	if plugin, terms, ok := jinja.LookupOf(n); ok && plugin == "inventory_hostnames" {
 		e.addSinks(anyName, terms...)
 	} else if ok && plugin == "vars" && stringArg(terms, 0) == "groups" {
 		e.uses = append(e.uses, dataUse{span: e.span(n), kind: groupKeys})
@@ -73,7 +73,7 @@ func (e *expression) findNames(n jinja.Node) {
 	if filter, ok := n.(*jinja.Filter); ok && givesHostNames(filter.X) {
 		e.followHostList(filter)
 	}
-	if text, _ := stringOf(n); strings.Contains(text, groupNamesVar) {
+	if text, _ := jinja.StringOf(n); strings.Contains(text, groupNamesVar) {
 		e.followGroupListByName(n)
 	}
 	switch n := n.(type) {
@@ -244,7 +244,7 @@ func (e *expression) throughFilter(f *jinja.Filter, n jinja.Node, use *dataUse) 
 		}
 		use.keepOnly(f.X)
 		return listGoesOn
-	case f.Name == "map" && test == "extract" && len(f.Args) > 1 && isVariable(f.Args[1], "groups"):
+	case f.Name == "map" && test == "extract" && len(f.Args) > 1 && jinja.IsName(f.Args[1], "groups"):
 		return listEnds
 	case isOneOf(f.Name, "select reject") && len(f.Args) == 2 && isOneOf(test, "in eq equalto == ne !="):
 		if e.addSinks(groupName, f.Args[1]); (f.Name == "select") != isOneOf(test, "ne !=") {
@@ -269,7 +269,7 @@ func (u *dataUse) keepOnly(list jinja.Expr) {
 	}
 	var names []string
 	for _, item := range items {
-		name, ok := stringOf(item)
+		name, ok := jinja.StringOf(item)
 		if !ok {
 			u.onlyListed = true
 			return
@@ -317,7 +317,7 @@ func (e *expression) followHost(n jinja.Node, isShort bool) {
 		if other == n {
 			other = p.Y
 		}
-		text, isLiteral := stringOf(other)
+		text, isLiteral := jinja.StringOf(other)
 		switch {
 		case isMembership(p) && p.Y == n && isLiteral:
 			test(func(name string) bool { return strings.Contains(name, text) })
@@ -332,7 +332,7 @@ func (e *expression) followHost(n jinja.Node, isShort bool) {
 		}
 	case *jinja.Index:
 		if p.Key == n && !isShort {
-			if !isVariable(p.X, "hostvars") {
+			if !jinja.IsName(p.X, "hostvars") {
 				e.addSinks(hostName, p.X)
 			}
 			return
@@ -352,7 +352,7 @@ func (e *expression) followHost(n jinja.Node, isShort bool) {
 			}
 		}
 	case *jinja.Call:
-		if table, method := member(p.Func); method == "get" && !isShort {
+		if table, method := jinja.MemberOf(p.Func); method == "get" && !isShort {
 			e.addSinks(hostName, table)
 			return
 		}
@@ -383,13 +383,13 @@ func givesHostNames(n jinja.Node) bool {
 	case *jinja.Binary:
 		return n.Op == "+" && (givesHostNames(n.X) || givesHostNames(n.Y))
 	case *jinja.Call:
-		x, _ := member(n.Func)
-		return isVariable(x, "groups") || isVariable(x, "hostvars")
+		x, _ := jinja.MemberOf(n.Func)
+		return jinja.IsName(x, "groups") || jinja.IsName(x, "hostvars")
 	case *jinja.Name:
 		return n.Name != "groups" && isHostList(n)
 	}
-	x, _ := member(n)
-	return isVariable(x, "groups")
+	x, _ := jinja.MemberOf(n)
+	return jinja.IsName(x, "groups")
 }
 
 // followHostList records a filter that depends on how the hosts in a list are spelled.

@@ -227,34 +227,13 @@ func (e *expression) leafAt(at source.Span) jinja.Node {
 	return nil
 }
 
-// stringOf returns the value of a string literal.
-func stringOf(n jinja.Node) (string, bool) {
-	if literal, ok := n.(*jinja.Literal); ok {
-		text, ok := literal.Value.(string)
-		return text, ok
-	}
-	return "", false
-}
-
 // stringArg returns an argument that is a string literal, or "".
 func stringArg(args []jinja.Expr, i int) string {
 	if i >= len(args) {
 		return ""
 	}
-	text, _ := stringOf(args[i])
+	text, _ := jinja.StringOf(args[i])
 	return text
-}
-
-// member splits x.name and x['name'].
-func member(n jinja.Node) (x jinja.Expr, name string) {
-	switch n := n.(type) {
-	case *jinja.Attr:
-		return n.X, n.Name
-	case *jinja.Index:
-		name, _ = stringOf(n.Key)
-		return n.X, name
-	}
-	return nil, ""
 }
 
 // rootName returns the variable at the start of a chain such as a.b[c], or "".
@@ -263,7 +242,7 @@ func rootName(n jinja.Node) string {
 		if name, ok := n.(*jinja.Name); ok {
 			return name.Name
 		}
-		x, _ := member(n)
+		x, _ := jinja.MemberOf(n)
 		if x == nil {
 			return ""
 		}
@@ -276,28 +255,13 @@ func variableRead(n jinja.Node) string {
 	if name, ok := n.(*jinja.Name); ok {
 		return name.Name
 	}
-	x, name := member(n)
+	x, name := jinja.MemberOf(n)
 	if x == nil {
 		return ""
 	}
-	host, _ := member(x)
-	if isVariable(x, "vars") || host != nil && isVariable(host, "hostvars") {
+	host, _ := jinja.MemberOf(x)
+	if jinja.IsName(x, "vars") || host != nil && jinja.IsName(host, "hostvars") {
 		return name
 	}
 	return ""
-}
-
-func isVariable(n jinja.Node, name string) bool {
-	found, ok := n.(*jinja.Name)
-	return ok && found.Name == name
-}
-
-// lookupOf returns the plugin and the terms of lookup(...), query(...) or q(...).
-func lookupOf(n jinja.Node) (plugin string, terms []jinja.Expr, ok bool) {
-	call, ok := n.(*jinja.Call)
-	if !ok || len(call.Args) == 0 {
-		return "", nil, false
-	}
-	ok = isVariable(call.Func, "lookup") || isVariable(call.Func, "query") || isVariable(call.Func, "q")
-	return jinja.ShortName(stringArg(call.Args, 0)), call.Args[1:], ok
 }

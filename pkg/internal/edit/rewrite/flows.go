@@ -210,22 +210,22 @@ const namedByAuthor = "item role_name ansible_role_name ansible_play_name"
 
 // isOpaqueRead reports whether n gets a value from a file, a command, or a variable whose name is computed.
 func isOpaqueRead(n jinja.Node) bool {
-	if plugin, _, ok := lookupOf(n); ok {
+	if plugin, _, ok := jinja.LookupOf(n); ok {
 		return !isOneOf(plugin, "env inventory_hostnames dict items list")
 	}
 	index, ok := n.(*jinja.Index)
 	if !ok {
 		return false
 	}
-	_, isLiteral := stringOf(index.Key)
-	hostvars, _ := member(index.X)
-	return !isLiteral && (isVariable(index.X, "vars") || isVariable(hostvars, "hostvars"))
+	_, isLiteral := jinja.StringOf(index.Key)
+	hostvars, _ := jinja.MemberOf(index.X)
+	return !isLiteral && (jinja.IsName(index.X, "vars") || jinja.IsName(hostvars, "hostvars"))
 }
 
 // isOnlyChecked reports whether code asks only whether a value is there, or how long it is.
 func isOnlyChecked(e *expression, n jinja.Node) bool {
 	for {
-		if x, _ := member(e.parents[n]); x != n || x == nil {
+		if x, _ := jinja.MemberOf(e.parents[n]); x != n || x == nil {
 			break
 		}
 		n = e.parents[n]

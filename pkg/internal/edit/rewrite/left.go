@@ -14,7 +14,7 @@ type Left struct {
 	Blocked []diag.Related
 	// Words are known to mean something else, and Prose has no effect on a run.
 	Words, Prose []source.Span
-	// Untraced take a whole name from an argument, the environment or another program. It may be the old one.
+	// Untraced take a whole name from an argument, another program, a lookup or a filter. It may be the old one.
 	Untraced []source.Span
 	// OtherFiles hold the name, and have nothing to do with Ansible, git or a command.
 	OtherFiles []string
@@ -43,7 +43,7 @@ func (f *Found) Left(blocked []diag.Related, words []Word, otherFiles []string) 
 	}
 	untraced := slices.Clone(f.finder.untraced)
 	for _, kind := range f.finder.traces.Keys() {
-		untraced = append(untraced, f.finder.traceOf(kind).external...)
+		untraced = append(untraced, f.finder.traceOf(kind).untraced...)
 	}
 	slices.SortFunc(untraced, source.Span.Compare)
 	left.Untraced = lists.Keep(untraced, func(at source.Span) bool {

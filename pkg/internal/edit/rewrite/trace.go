@@ -20,8 +20,8 @@ type trace struct {
 	fromFacts []computation
 	// encrypted are the inline vault values that become names.
 	encrypted []source.Span
-	// external are where a name comes from a program, the environment or a service.
-	external []source.Span
+	// untraced are where a name comes from a task, a lookup or a filter whose result is unknown.
+	untraced []source.Span
 	// undefined are the reads of variables that become names, and that no readable file defines.
 	undefined []undefinedRead
 }
@@ -141,7 +141,7 @@ func (t *tracer) follow(e *expression, n jinja.Node, r route) {
 		r.hasDefault = true
 		t.followEach(e, []jinja.Expr{n.Then, n.Else}, r)
 	case *jinja.Attr, *jinja.Index:
-		x, key := member(n)
+		x, key := jinja.MemberOf(n)
 		t.follow(e, x, r.under(keyOfMember(n, key)))
 	case *jinja.Slice:
 		t.follow(e, n.X, r)
@@ -208,18 +208,34 @@ const (
 		rejectattr difference intersect symmetric_difference mandatory string trim quote batch slice dict2items
 		items2dict dictsort subelements from_json from_yaml to_json to_yaml int bool length count`
 	caseFilters = "lower upper capitalize title"
-	// projectLookups read nothing but the project.
-	projectLookups = "file template ini csvfile fileglob first_found inventory_hostnames sequence vars varnames"
+	// cuttingFilters give pieces of their input and their arguments. With any filter in no list, the result is unknown.
+	cuttingFilters = `replace regex_replace regex_search regex_findall split join format truncate basename dirname
+		splitext map extract json_query`
+	// knownLookups give names of the inventory or of variables, or numbers.
+	knownLookups = "inventory_hostnames sequence varnames"
 )
 
-func (t *tracer) followFilter(e *expression, f *jinja.Filter, r route) {
-	name, args := f.Name, f.Args
-	if name == "map" && len(args) > 0 {
-		name, args = jinja.ShortName(stringArg(args, 0)), args[1:]
+// appliedBy returns the filter that f applies to its input, or with map to each item, and that filter's arguments.
+func appliedBy(f *jinja.Filter) (name string, args []jinja.Expr) {
+	if f.Name == "map" && len(f.Args) > 0 {
+		return jinja.ShortName(stringArg(f.Args, 0)), f.Args[1:]
 	}
-	switch {
+	return f.Name, f.Args
+}
+
+// hasUnknownResult reports whether a filter may give text that is not in its input, as b64decode does.
+func hasUnknownResult(f *jinja.Filter) bool {
+	name, _ := appliedBy(f)
+	return !isOneOf(name, choosingFilters+" "+keepingFilters+" "+caseFilters+" "+cuttingFilters)
+}
+
+func (t *tracer) followFilter(e *expression, f *jinja.Filter, r route) {
+	if hasUnknownResult(f) {
+		t.untraced = append(t.untraced, e.span(f))
+	}
+	switch name, args := appliedBy(f); {
 	case name == "map" && len(f.Kwargs) > 0:
-		attribute, _ := stringOf(f.Kwargs[0].Value)
+		attribute, _ := jinja.StringOf(f.Kwargs[0].Value)
 		t.follow(e, f.X, r.under(keyOfMember(f, attribute[strings.LastIndexByte(attribute, '.')+1:])))
 	case name == "extract" && len(args) > 0:
 		t.follow(e, args[0], r.under(anyKey))
@@ -242,19 +258,19 @@ func (t *tracer) followFilter(e *expression, f *jinja.Filter, r route) {
 }
 
 func (t *tracer) followCall(e *expression, call *jinja.Call, r route) {
-	x, method := member(call.Func)
-	switch plugin, terms, _ := lookupOf(call); {
+	x, method := jinja.MemberOf(call.Func)
+	switch plugin, terms, _ := jinja.LookupOf(call); {
 	case plugin == "vars" && stringArg(terms, 0) != "":
 		r.hasDefault = r.hasDefault || len(call.Kwargs) > 0
 		t.followVariable(e, call, stringArg(terms, 0), r)
 	case isOneOf(plugin, "items list flattened dict nested together subelements random_choice"):
 		t.followEach(e, terms, r)
-	case x == nil: // The text of a macro or of a lookup in the project's files is searched where it is written.
-		if plugin != "" && !isOneOf(plugin, projectLookups) {
-			t.external = append(t.external, e.span(call))
+	case x == nil: // The text of a macro is searched where it is written.
+		if plugin != "" && !isOneOf(plugin, knownLookups) {
+			t.untraced = append(t.untraced, e.span(call))
 		}
 	case method == "get" && len(call.Args) > 0:
-		key, _ := stringOf(call.Args[0])
+		key, _ := jinja.StringOf(call.Args[0])
 		t.followEach(e, call.Args[1:], r)
 		if r.hasDefault = true; key == "" {
 			key = anyKey
@@ -268,7 +284,9 @@ func (t *tracer) followCall(e *expression, call *jinja.Call, r route) {
 	case method == "join" && separatesNames([]jinja.Expr{x}, false):
 		t.followEach(e, call.Args, r)
 	case isOneOf(method, caseFilters):
-		t.compute(e, call, trimmed, r)
+		if t.compute(e, call, trimmed, r) {
+			t.follow(e, x, r)
+		}
 	default:
 		t.compute(e, call, rewritten, r)
 	}
@@ -295,7 +313,7 @@ func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r rout
 	t.seen[read] = true
 	t.followEach(e, locals, r)
 	if t.isRunTime[name] && !isLocal && !isItem {
-		t.external = append(t.external, e.span(n))
+		t.untraced = append(t.untraced, e.span(n))
 	}
 	scalars := t.scalars[read.variable]
 	if len(scalars) == 0 && !t.isDefined[name] && !isLocal && !isItem && !r.hasDefault && t.ofHosts(name) == nil {

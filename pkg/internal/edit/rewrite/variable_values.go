@@ -118,7 +118,7 @@ func (e *expression) localValues(name string) (values []jinja.Expr, isLocal bool
 						assign([]string{name}, n.Args[i])
 					}
 				}
-				if x, method := member(n.Func); isOneOf(method, "append extend") && len(n.Args) == 1 {
+				if x, method := jinja.MemberOf(n.Func); isOneOf(method, "append extend") && len(n.Args) == 1 {
 					assign([]string{rootName(x)}, n.Args[0])
 				}
 			}

@@ -194,7 +194,7 @@ func isArgument(parent jinja.Node) bool {
 // isLookup reports whether an expression calls a lookup plugin.
 func isLookup(part jinja.Node) (found bool) {
 	jinja.Walk(part, func(n jinja.Node) bool {
-		_, _, ok := lookupOf(n)
+		_, _, ok := jinja.LookupOf(n)
 		found = found || ok
 		return !found
 	})

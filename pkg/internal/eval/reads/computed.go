@@ -120,7 +120,7 @@ func (x *Index) findPatterns(text *playbook.Text, loop *playbook.Loop, add func(
 // isPrinted reports whether a node writes all the variables of a host into a file.
 func isPrinted(text *playbook.Text, tables tables, n jinja.Node) bool {
 	output, ok := n.(*jinja.Output)
-	return ok && text.Node() == nil && (tables.has(output.X) || isName(output.X, "hostvars"))
+	return ok && text.Node() == nil && (tables.has(output.X) || jinja.IsName(output.X, "hostvars"))
 }
 
 // isWrittenOut reports whether x is a literal or a list of them. The search for mentions finds such names.
@@ -139,7 +139,7 @@ func patternOf(x jinja.Expr) string {
 	format := func(x jinja.Expr) string { return formatField.ReplaceAllString(patternOf(x), anyText) }
 	switch x := x.(type) {
 	case *jinja.Literal:
-		if text, ok := stringOf(x); ok && !jinja.IsTemplated(text) {
+		if text, ok := jinja.StringOf(x); ok && !jinja.IsTemplated(text) {
 			return regexp.QuoteMeta(text)
 		}
 	case *jinja.Binary:
@@ -175,7 +175,7 @@ func searchesOf(n jinja.Node) []string {
 	var searches []string
 	plugin, terms := lookupOf(call)
 	for _, term := range terms {
-		search, isKnown := stringOf(term)
+		search, isKnown := jinja.StringOf(term)
 		switch isMerge := strings.HasSuffix(plugin, "merge_variables"); {
 		case isKnown && (isMerge || plugin == "varnames"):
 			searches = append(searches, search)

@@ -124,7 +124,7 @@ func (m *mentions) inJinja(root jinja.Node, text string) {
 		case *jinja.Attr:
 			m.visit(n.Name)
 		case *jinja.Literal:
-			literal, _ := stringOf(n)
+			literal, _ := jinja.StringOf(n)
 			eachWord(literal, m.visit)
 		}
 		return true

@@ -74,7 +74,7 @@ func In(text *playbook.Text) []Read {
 		found = append(found, Read{name, text.SpanOf(start, start+len(name)), indirect})
 	}
 	addKey := func(key jinja.Expr) {
-		name, ok := stringOf(key)
+		name, ok := jinja.StringOf(key)
 		start, end := key.Pos()
 		if at := strings.Index(text.Source[start:end], name); ok && at >= 0 {
 			add(name, start+at, true)
@@ -124,7 +124,7 @@ func declaredBy(n jinja.Node) []string {
 func notReadBy(x jinja.Expr, names []string) []string {
 	names = slices.Clone(names)
 	jinja.Walk(x, func(n jinja.Node) bool {
-		names = slices.DeleteFunc(names, func(name string) bool { return isName(n, name) })
+		names = slices.DeleteFunc(names, func(name string) bool { return jinja.IsName(n, name) })
 		return true
 	})
 	return names
@@ -136,18 +136,4 @@ func rootOf(text *playbook.Text) jinja.Node {
 		return text.Template
 	}
 	return text.Expr
-}
-
-func isName(n jinja.Node, name string) bool {
-	variable, ok := n.(*jinja.Name)
-	return ok && variable.Name == name
-}
-
-func stringOf(x jinja.Expr) (string, bool) {
-	literal, ok := x.(*jinja.Literal)
-	if !ok {
-		return "", false
-	}
-	text, ok := literal.Value.(string)
-	return text, ok
 }

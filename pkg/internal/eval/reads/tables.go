@@ -34,14 +34,14 @@ func (t tables) has(x jinja.Node) bool {
 	case *jinja.Name:
 		return t[x.Name]
 	case *jinja.Index:
-		return isName(x.X, "hostvars")
+		return jinja.IsName(x.X, "hostvars")
 	case *jinja.Attr:
-		return isName(x.X, "hostvars")
+		return jinja.IsName(x.X, "hostvars")
 	case *jinja.Call:
 		receiver, method := methodOf(x)
-		return method == "get" && isName(receiver, "hostvars")
+		return method == "get" && jinja.IsName(receiver, "hostvars")
 	case *jinja.Filter:
-		isExtracted := x.Name == "extract" && len(x.Args) == 1 && isName(x.Args[0], "hostvars")
+		isExtracted := x.Name == "extract" && len(x.Args) == 1 && jinja.IsName(x.Args[0], "hostvars")
 		return isExtracted || (x.Name == "default" || x.Name == "d" || x.Name == "combine") && t.has(x.X)
 	}
 	return false
@@ -52,11 +52,11 @@ func isListOfTables(x jinja.Node) bool {
 	switch x := x.(type) {
 	case *jinja.Call:
 		receiver, method := methodOf(x)
-		return isName(receiver, "hostvars") && (method == "values" || method == "items")
+		return jinja.IsName(receiver, "hostvars") && (method == "values" || method == "items")
 	case *jinja.Filter:
 		if x.Name == "map" {
 			args := extractArgs(x)
-			return len(args) == 1 && isName(args[0], "hostvars")
+			return len(args) == 1 && jinja.IsName(args[0], "hostvars")
 		}
 		return isListOfTables(x.X)
 	}
@@ -88,7 +88,7 @@ func (t tables) keysOfFilter(n *jinja.Filter) []jinja.Expr {
 	switch {
 	case len(args) > 0 && t.has(args[0]):
 		return []jinja.Expr{n.X}
-	case len(args) > 1 && isName(args[0], "hostvars"):
+	case len(args) > 1 && jinja.IsName(args[0], "hostvars"):
 		if path, ok := args[1].(*jinja.List); ok && len(path.Items) > 0 {
 			return path.Items[:1]
 		}
@@ -116,7 +116,7 @@ func (t tables) readsAll(n jinja.Node) bool {
 	case *jinja.Filter:
 		isWritten := n.Name != "dict2items" && n.Name != "dictsort" && n.Name != "items"
 		return slices.Contains(wholeFilters, n.Name) &&
-			(t.has(n.X) || isWritten && (isName(n.X, "hostvars") || isListOfTables(n.X)))
+			(t.has(n.X) || isWritten && (jinja.IsName(n.X, "hostvars") || isListOfTables(n.X)))
 	case *jinja.Call:
 		receiver, method := methodOf(n)
 		return slices.Contains(wholeMethods, method) && t.has(receiver)
@@ -130,7 +130,7 @@ func extractArgs(n *jinja.Filter) []jinja.Expr {
 		return n.Args
 	}
 	if n.Name == "map" && len(n.Args) > 0 {
-		if filter, _ := stringOf(n.Args[0]); jinja.ShortName(filter) == "extract" {
+		if filter, _ := jinja.StringOf(n.Args[0]); jinja.ShortName(filter) == "extract" {
 			return n.Args[1:]
 		}
 	}
@@ -151,6 +151,6 @@ func lookupOf(call *jinja.Call) (plugin string, terms []jinja.Expr) {
 	if function, ok := call.Func.(*jinja.Name); !ok || !isLookupFunction(function.Name) || len(call.Args) == 0 {
 		return "", nil
 	}
-	name, _ := stringOf(call.Args[0])
+	name, _ := jinja.StringOf(call.Args[0])
 	return jinja.ShortName(name), call.Args[1:]
 }
