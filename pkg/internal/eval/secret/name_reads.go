@@ -48,7 +48,7 @@ func readsOf(text string) (reads []read) {
 			visit(x, key)
 		case isName:
 			reads = append(reads, read{name.Name, key})
-		case x != nil && member != "" && holdsVariables(x):
+		case x != nil && member != "" && (jinja.IsName(x, "vars") || isOfHostVars(x)):
 			reads = append(reads, read{member, key})
 		case x != nil:
 			visit(x, cmp.Or(key, member))
@@ -66,36 +66,17 @@ func readsOf(text string) (reads []read) {
 
 // memberOf splits x.key, x['key'], x.get('key') and lookup('vars', 'key'). The key is "" if it is computed.
 func memberOf(n jinja.Node) (x jinja.Expr, key string) {
-	textOf := func(x jinja.Expr) (text string) {
-		if literal, ok := x.(*jinja.Literal); ok {
-			text, _ = literal.Value.(string)
-		}
-		return text
+	if plugin, terms, _ := jinja.LookupOf(n); plugin == "vars" && len(terms) == 1 {
+		key, _ = jinja.StringOf(terms[0])
+		return &jinja.Name{Name: "vars"}, key
 	}
-	switch n := n.(type) {
-	case *jinja.Attr:
-		return n.X, n.Name
-	case *jinja.Index:
-		return n.X, textOf(n.Key)
-	case *jinja.Call:
-		if method, ok := n.Func.(*jinja.Attr); ok && method.Name == "get" && len(n.Args) == 1 {
-			return method.X, textOf(n.Args[0])
-		}
-		if len(n.Args) == 2 && jinja.ShortName(textOf(n.Args[0])) == "vars" {
-			return &jinja.Name{Name: "vars"}, textOf(n.Args[1])
+	if call, ok := n.(*jinja.Call); ok && len(call.Args) == 1 {
+		if x, method := jinja.MemberOf(call.Func); method == "get" {
+			key, _ = jinja.StringOf(call.Args[0])
+			return x, key
 		}
 	}
-	return nil, ""
-}
-
-func holdsVariables(x jinja.Expr) bool {
-	name, isName := x.(*jinja.Name)
-	return isName && name.Name == "vars" || isOfHostVars(x) || isHostInHostVars(x)
-}
-
-func isHostInHostVars(x jinja.Expr) bool {
-	attr, ok := x.(*jinja.Attr)
-	return ok && isOfHostVars(&jinja.Index{X: attr.X})
+	return jinja.MemberOf(n)
 }
 
 // onlyDecides reports whether nothing but the truth of child matters to its parent.

@@ -22,8 +22,12 @@ type nameSearch struct {
 	*nameCache
 	// secrets has the secrets and what code makes of them, and around the names that hold those, in lower case.
 	secrets, around textSet
-	found           map[nameRead]secrecy
-	loops           map[loopVariable][]string
+	// keys has those of the secret mappings whose keys may become names.
+	keys textSet
+	// isIncomplete is set if an expression that reads a secret had more values than could be tried.
+	isIncomplete bool
+	found        map[nameRead]secrecy
+	loops        map[loopVariable][]string
 	// computed has the texts that have been evaluated, and values the values of each variable that they read.
 	computed   map[string]bool
 	values     memo.Map[string, []any]
@@ -133,7 +137,7 @@ func (s *nameSearch) visitItems(task *playbook.Task) {
 
 func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
 	if use.Default {
-		s.add(use.Name, secrecyOf(use.Var, diag.IsSecretKey(use.Var)))
+		s.secrets.addSecret(use.Name, secrecyOf(use.Var, diag.IsSecretKey(use.Var)))
 	}
 	locals := func(name string) []string {
 		loops, hasOwn := s.loops[loopVariable{file, name}]
@@ -249,7 +253,10 @@ func (s *nameSearch) visit(v any, at nameRead) (level secrecy) {
 			own := secrecyOf(at.key, isSecretEntry(v, at.key))
 			return s.visit(inner, nameRead{read{variable: at.key}, max(at.secrecy, own)})
 		}
-		for _, inner := range v.All() {
+		for key, inner := range v.All() {
+			if text, _ := value.AsText(key); at.key == "" || at.key == "key" {
+				level = max(level, s.keys.addSecret(text, at.secrecy))
+			}
 			level = max(level, s.visit(inner, at))
 		}
 	case int64:
@@ -258,9 +265,9 @@ func (s *nameSearch) visit(v any, at nameRead) (level secrecy) {
 		text, _ := value.AsText(v)
 		if !jinja.IsTemplated(text) {
 			if at.key == "" || at.key == "value" {
-				return s.add(text, at.secrecy)
+				return s.secrets.addSecret(text, at.secrecy)
 			}
-			s.add(text, min(at.secrecy, likely)) // Text has no keys, so the code hardly reads this.
+			s.secrets.addSecret(text, min(at.secrecy, likely)) // Text has no keys, so the code hardly reads this.
 			return public
 		}
 		// A file of secrets may well read a public variable.
@@ -280,15 +287,15 @@ func termsOf(text string) []string {
 		strings.TrimSpace(text))
 }
 
-// add records the terms of a text that are secrets. It returns level if there are any.
-func (s *nameSearch) add(text string, level secrecy) (added secrecy) {
+// addSecret adds the terms of a text that are secrets. It returns level if there are any.
+func (s textSet) addSecret(text string, level secrecy) (added secrecy) {
 	if level == public {
 		return public
 	}
 	for _, term := range termsOf(text) {
 		if term != "" && (level == sure || len(term) >= shortestCopy && !plainWord().MatchString(term)) {
 			added = level
-			s.secrets.add(lowerASCII(term))
+			s.add(lowerASCII(term))
 		}
 	}
 	return added

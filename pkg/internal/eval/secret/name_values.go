@@ -54,6 +54,7 @@ func (s *nameSearch) addComputed(text string, reach func(part string) secrecy, l
 			s.addResult(t.evaluate(part), part, text, level)
 			count = max(count, t.count)
 		}
+		s.isIncomplete = s.isIncomplete || t.evaluator.Steps <= 0
 	}
 }
 
@@ -79,7 +80,7 @@ func (s *nameSearch) addResult(v any, part jinja.Node, code string, level secrec
 		holding = []string{text}
 	}
 	for _, term := range holding {
-		s.add(term, level)
+		s.secrets.addSecret(term, level)
 	}
 }
 
@@ -122,11 +123,7 @@ func (t *trial) valuesOf(name string) (values []any) {
 	if t.locals != nil {
 		for _, source := range t.locals(name) {
 			if root, err := parse(source); err == nil {
-				v := t.evaluate(root)
-				items, isList := v.([]any)
-				if values = append(values, items...); !isList {
-					values = append(values, v)
-				}
+				values = append(values, itemsOf(t.evaluate(root))...)
 			}
 		}
 	}
@@ -139,6 +136,23 @@ func (t *trial) valuesOf(name string) (values []any) {
 		}
 		return append(values, t.hostValues(name)...)
 	})
+}
+
+// itemsOf returns the values that a loop over v, or an assignment of it, may give to a variable.
+func itemsOf(v any) []any {
+	items := []any{v}
+	switch v := v.(type) {
+	case []any:
+		return v
+	case *value.Map:
+		for key, inner := range v.All() {
+			entry := new(value.Map)
+			entry.Set("key", key)
+			entry.Set("value", inner)
+			items = append(items, key, entry)
+		}
+	}
+	return items
 }
 
 func (t *trial) render(v any) any {

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"context"
 	"encoding/json"
 	"html"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -27,9 +29,9 @@ func NamesIn(projects []*project.Project) Names {
 		s := &nameSearch{
 			Project: p, nameCache: cache, hostValues: project.HostValues(p.Inventories),
 			found: map[nameRead]secrecy{}, loops: map[loopVariable][]string{},
-			secrets: newTextSet(), around: newTextSet(), computed: map[string]bool{},
+			secrets: newTextSet(), around: newTextSet(), keys: newTextSet(), computed: map[string]bool{},
 		}
-		if s.search(); len(s.secrets.texts) > 0 {
+		if s.search(); len(s.secrets.texts)+len(s.keys.texts) > 0 {
 			names.addUnspelled(s)
 		}
 	}
@@ -40,11 +42,12 @@ func NamesIn(projects []*project.Project) Names {
 // secret. A name around a secret is masked whole if nothing in it is masked otherwise.
 func (n Names) addUnspelled(s *nameSearch) {
 	spelled := lowerASCII(strings.Join(spelledIn(s.Project), " "))
-	for _, found := range []textSet{s.secrets, s.around} {
+	s.addWholeNames(spelled)
+	add := func(found textSet, isMasked func(string) bool) {
 		forms := newTextSet()
 		for _, text := range found.missingFrom(spelled) {
 			for _, form := range formsOf(text) {
-				if form = lowerASCII(form); !everyday().MatchString(form) && !n.texts.foundIn(form) {
+				if form = lowerASCII(form); !everyday().MatchString(form) && !isMasked(form) {
 					forms.add(form)
 				}
 			}
@@ -53,6 +56,49 @@ func (n Names) addUnspelled(s *nameSearch) {
 			n.texts.add(form)
 		}
 	}
+	add(s.secrets, func(string) bool { return false })
+	add(s.around, n.texts.foundIn)
+}
+
+// addWholeNames counts as a secret each computed name that holds a key of a secret mapping. A key alone does not count,
+// since it may be a word such as "name". If the search is incomplete, every computed name counts.
+func (s *nameSearch) addWholeNames(spelled string) {
+	keys := newTextSet()
+	for _, key := range s.keys.missingFrom(spelled) {
+		keys.add(key)
+		keys.add(inventory.SafeName(key))
+	}
+	if len(keys.texts) == 0 && !s.isIncomplete {
+		return
+	}
+	for _, name := range namesInRuns(s.Project) {
+		if name = lowerASCII(name); s.isIncomplete || keys.isInside(name) {
+			s.secrets.add(name)
+		}
+	}
+}
+
+// namesInRuns returns the names of the groups and hosts that a project's runs have, make or ask for.
+func namesInRuns(p *project.Project) (names []string) {
+	for _, inv := range p.Inventories {
+		names = append(names, inv.GroupNames()...)
+	}
+	ctx := context.Background()
+	for _, run := range flow.NewFollower(p).FollowAll(ctx) {
+		names = append(append(names, run.Made()...), run.AddedHosts()...)
+		for _, failure := range run.Failures {
+			names = append(names, failure.Group)
+		}
+		for _, play := range run.Plays {
+			for _, term := range play.Terms {
+				names = append(names, term.Name)
+			}
+			for _, route := range play.Routes(ctx) {
+				names = append(names, lists.Map(route.Targets, func(t flow.Target) string { return t.Host })...)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 // everyday is a small number or a little punctuation, which would be masked in every count, line number and path.

@@ -114,14 +114,10 @@ func variablesOutput(text string) (names []string) {
 	return names
 }
 
-// isOfHostVars reports whether x is hostvars[...], whose attributes are variables.
+// isOfHostVars reports whether x is one host's entry in hostvars, whose attributes are variables.
 func isOfHostVars(x jinja.Expr) bool {
-	index, isIndex := x.(*jinja.Index)
-	if !isIndex {
-		return false
-	}
-	name, isName := index.X.(*jinja.Name)
-	return isName && name.Name == "hostvars"
+	outer, _ := jinja.MemberOf(x)
+	return jinja.IsName(outer, "hostvars")
 }
 
 var (
