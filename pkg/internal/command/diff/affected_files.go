@@ -14,28 +14,17 @@ import (
 // is one.
 func (r *runImpact) usesChangedFile(play *flow.Play, reads *playReads) bool {
 	files := r.files.openedIn(r.new.project)
-	var all opened
-	all.add(files.by(play.Body))
-	for name, byValue := range files.inValues() {
-		if reads.has(name) {
-			all.add(byValue)
+	opened := files.byPlay(play.Body)
+	isUsed := r.files.noteNamed(opened.always)
+	if opened.ifLocal.has(hasFiles) && r.hasLocalHost(play) {
+		isUsed = r.files.noteNamed(opened.ifLocal)
+	}
+	for _, byVariable := range []fileSets[string]{files.inValues(), files.byVariable} {
+		for name, set := range byVariable {
+			if (!isUsed || !set.isNoted) && reads.has(name) { // Finding what a play reads takes long.
+				isUsed = r.files.noteNamed(set)
+			}
 		}
-	}
-	for name, paths := range r.files.loose.byVariable {
-		if reads.has(name) {
-			all.named = append(all.named, paths...)
-		}
-	}
-	if all.onHost > all.onController && r.hasLocalHost(play) {
-		all.onController = all.onHost
-	}
-	loose, isUsed := r.files.loose, r.files.noteNamed(all.named)
-	switch all.onController {
-	case anyFile:
-		return r.files.noteNamed(all.inWords, loose.outsideRoles, loose.unloaded) || isUsed || len(loose.known) > 0
-	case otherFiles:
-		return r.files.noteNamed(all.inWords, loose.outsideRoles) || isUsed
-	case namedFiles:
 	}
 	return isUsed
 }

@@ -50,12 +50,10 @@ type changedFiles struct {
 	// loaded has the changed files that some run may load.
 	loaded map[string]fileKind
 	// named has those that are only in loaded because code may name them.
-	named map[string]bool
-	// notedLists has the length of each list that noteNamed has seen, by its first item.
-	notedLists map[*string]int
-	bodies     memo.Map[*playbook.Body, bool]
-	loose      *looseFiles
-	opened     memo.Map[*project.Project, *openedFiles]
+	named  map[string]bool
+	bodies memo.Map[*playbook.Body, bool]
+	loose  *looseFiles
+	opened memo.Map[*project.Project, *openedFiles]
 }
 
 func (f *changedFiles) openedIn(p *project.Project) *openedFiles {
@@ -63,9 +61,7 @@ func (f *changedFiles) openedIn(p *project.Project) *openedFiles {
 }
 
 func newChangedFiles(c *change.Comparison) *changedFiles {
-	f := &changedFiles{
-		Comparison: c, loaded: map[string]fileKind{}, named: map[string]bool{}, notedLists: map[*string]int{},
-	}
+	f := &changedFiles{Comparison: c, loaded: map[string]fileKind{}, named: map[string]bool{}}
 	for _, gap := range c.Past.Gaps() {
 		if gap.Cause != source.Ignored && gap.Cause != source.NotCheckedOut {
 			f.hidden = append(f.hidden, gap.Path)
@@ -94,22 +90,19 @@ func (f *changedFiles) note(path string, kind fileKind) {
 	f.loaded[path], f.named[path] = max(f.loaded[path], kind), false
 }
 
-// noteNamed is note for the files that code may name. It reports whether there are any. The lists must not change.
-func (f *changedFiles) noteNamed(all ...[]string) (hasAny bool) {
-	for _, paths := range all {
-		if len(paths) == 0 {
-			continue
-		}
-		if hasAny = true; f.notedLists[&paths[0]] == len(paths) { // Many plays share one long list.
-			continue
-		}
-		f.notedLists[&paths[0]] = len(paths)
-		for _, path := range paths {
+// noteNamed is note for the files that code may name. It reports whether there are any.
+func (f *changedFiles) noteNamed(set *fileSet) bool {
+	if set.has(hasFiles) && !set.isNoted {
+		set.isNoted = true
+		for _, path := range set.paths {
 			f.named[path] = f.named[path] || f.loaded[path] == 0
 			f.loaded[path] = max(f.loaded[path], codeFile)
 		}
+		for _, part := range set.parts {
+			f.noteNamed(part)
+		}
 	}
-	return hasAny
+	return set.has(hasFiles)
 }
 
 // isHidden reports whether path is, contains or is inside something that may have changed unseen.
@@ -243,8 +236,7 @@ func (f *changedFiles) hasChangedCode(body *playbook.Body) bool {
 				}
 			}
 		}
-		named, near := f.loose.namedBy(body)
-		return f.noteNamed(named, near) || hasChanged
+		return f.noteNamed(f.loose.namedBy(body)) || hasChanged
 	})
 }
 

@@ -179,7 +179,7 @@ func (x *fleetIndex) addDelegate(to *fleetReads, delegate *playbook.Data) {
 		to.delegates = append(to.delegates, names...)
 	case s.listsMembers(expr):
 		to.delegatesToMembers = true
-	case !isName(expr, "inventory_hostname"):
+	case !jinja.IsName(expr, "inventory_hostname"):
 		to.anyDelegate = true
 	}
 }

@@ -19,62 +19,71 @@ import (
 // looseFiles are the changed files that a task may use although no play is known to load them, such as the source of a
 // copy. A play may use one if its text, or a variable that it reads, names the file or a folder above it.
 type looseFiles struct {
-	tree *source.Tree
-	// known are the changed files that are not loose: inventories, variables and playbooks.
-	known []string
-	// unloaded are all the others, except documentation.
-	unloaded []string
+	tree         *source.Tree
+	playbookDirs map[string]bool
+	// isKnown has the files that are not loose: inventories, variables and playbooks. known has those that changed.
+	isKnown map[string]bool
+	known   *fileSet
+	// all is for a path that may be any. It leaves the known files their kind in the report.
+	all *fileSet
+	// outsideRoles are the files that are in no role and are no documentation.
+	outsideRoles *fileSet
+	// inRoles are those that are in a role and are not for people.
+	inRoles *fileSet
 	// plugins are Ansible's plugins and lists of requirements, which any play may depend on.
 	plugins []string
-	// outsideRoles are the files that are in no role and are no documentation.
-	outsideRoles []string
-	// inRoles are those that are in a role and are not for people.
-	inRoles []string
 	// byText has the files that each piece of text may name, and words finds those pieces.
-	byText map[string][]string
+	byText fileSets[string]
 	words  source.WordFinder
 	// nearby has those of outsideRoles that are in the search path of the playbooks in a folder.
-	nearby memo.Map[string, []string]
+	nearby fileSets[string]
 	// byTail has all changed files by each end of their paths, and byFolder by each end of a folder above them.
-	byTail, byFolder map[string][]string
-	inFile           memo.Map[*source.File, []string]
+	// looseByFolder has only the loose ones.
+	byTail, byFolder, looseByFolder fileSets[string]
+	inFile                          memo.Map[*source.File, *fileSet]
 	// byVariable has the files that the value of each variable may name.
-	byVariable map[string][]string
+	byVariable fileSets[string]
 }
 
 func newLooseFiles(f *changedFiles) *looseFiles {
 	l := &looseFiles{
-		tree: f.After.Tree, byText: map[string][]string{}, byVariable: map[string][]string{},
-		byTail: map[string][]string{}, byFolder: map[string][]string{},
+		tree: f.After.Tree, playbookDirs: map[string]bool{}, isKnown: map[string]bool{},
+		known: setOf(), all: setOf(), outsideRoles: setOf(), inRoles: setOf(),
+		byText: fileSets[string]{}, nearby: fileSets[string]{}, byVariable: fileSets[string]{},
+		byTail: fileSets[string]{}, byFolder: fileSets[string]{}, looseByFolder: fileSets[string]{},
 	}
-	isKnown := map[string]bool{}
-	for _, side := range []*change.Version{f.Before, f.After} {
-		markKnown(side, isKnown)
-	}
-	for _, path := range f.Files().All() {
-		if l.addTails(f.Past.Top(), path); !isKnown[path] {
-			l.add(f.Past.Top(), path)
-		} else {
-			l.known = append(l.known, path)
+	for _, p := range f.After.Projects {
+		l.playbookDirs[l.tree.Real(p.Dir)] = true
+		for _, program := range p.Programs {
+			l.playbookDirs[l.tree.Real(source.Dir(program.Path))] = true
 		}
 	}
+	markKnown(f.Before, l.isKnown)
+	markKnown(f.After, l.isKnown)
+	for _, path := range f.Files().All() {
+		if l.addTails(f.Past.Top(), path); l.isKnown[path] {
+			l.known.add(path)
+		} else {
+			l.add(f.Past.Top(), path)
+		}
+	}
+	l.all.mark(l.known.traits)
 	var words []string
 	for key := range l.byText {
 		words = append(words, strings.TrimPrefix(key, folderMark))
 	}
 	l.words = source.NewWordFinder(words)
+	for dir := range l.playbookDirs {
+		l.addNamedByPlugins(dir)
+	}
 	for _, p := range f.After.Projects {
-		dirs := lists.Map(p.Programs, func(program *playbook.Program) string { return source.Dir(program.Path) })
-		for _, dir := range union(dirs, []string{p.Dir}) {
-			l.addNamedByPlugins(dir)
-		}
 		for _, file := range p.Files {
-			if len(l.namedIn(file.Source)) == 0 {
+			if !l.namedIn(file.Source).has(hasFiles) {
 				continue
 			}
 			for _, v := range file.Defines {
-				if named := l.namedInText(textOf(v.Data.Written())); len(named) > 0 {
-					l.byVariable[v.Name] = union(l.byVariable[v.Name], named)
+				if named := l.namedInText(textOf(v.Data.Written())); named.has(hasFiles) {
+					l.byVariable[v.Name] = setOf(l.byVariable[v.Name], named)
 				}
 			}
 		}
@@ -92,21 +101,27 @@ func (l *looseFiles) addNamedByPlugins(dir string) {
 		plugins, _ := l.tree.List(source.Join(dir, folder.Name))
 		for _, plugin := range lists.Keep(plugins, func(e source.Entry) bool { return filepath.Ext(e.Name) == ".py" }) {
 			file, _ := l.tree.Read(filepath.Join(dir, folder.Name, plugin.Name))
-			l.plugins = append(l.plugins, l.namedIn(file)...)
+			for _, named := range l.namedIn(file).parts {
+				l.plugins = append(l.plugins, named.paths...)
+			}
 		}
 	}
 }
 
 func (l *looseFiles) addTails(top, path string) {
-	l.byTail[path] = []string{path}
+	l.byTail.add(path, path)
 	parts := strings.Split(source.Rel(top, path), "/")
 	for start := range parts {
-		for end := start + 1; end <= len(parts); end++ {
-			to, key := l.byFolder, strings.Join(parts[start:end], "/")
-			if end == len(parts) {
-				to = l.byTail
+		l.byTail.add(strings.Join(parts[start:], "/"), path)
+		// Documentation has folders of all names, so only those count that Ansible finds by their name alone.
+		isLoose := !l.isKnown[path] && (!isDocument(path) ||
+			l.playbookDirs[filepath.Join(top, filepath.Join(parts[:start]...))] ||
+			start > 0 && (parts[start-1] == "files" || parts[start-1] == "templates"))
+		for end := start + 1; end < len(parts); end++ {
+			folder := strings.Join(parts[start:end], "/")
+			if l.byFolder.add(folder, path); isLoose {
+				l.looseByFolder.add(folder, path)
 			}
-			to[key] = append(to[key], path)
 		}
 	}
 }
@@ -146,9 +161,7 @@ func (l *looseFiles) add(top, path string) {
 		return strings.HasPrefix(folder, ".") || folder == "molecule" || convention.IsTestFolder(folder)
 	})
 	isForPeople := isForTests || strings.HasPrefix(name, ".") || isDocument(source.Rel(top, path))
-	if !isDocument(name) {
-		l.unloaded = append(l.unloaded, path)
-	}
+	l.all.add(path)
 	role := l.roleAround(top, path)
 	switch {
 	case !isForPeople && isPlugin(folders, name):
@@ -156,11 +169,10 @@ func (l *looseFiles) add(top, path string) {
 		return
 	case role != "": // Only a path through the role's own folder reaches it from outside.
 		if !isForPeople {
-			l.inRoles = append(l.inRoles, path)
+			l.inRoles.add(path)
 		}
 		folder, _, _ := strings.Cut(source.Rel(role, path), "/")
-		text := filepath.Base(role) + "/" + folder
-		l.byText[text] = append(l.byText[text], path)
+		l.byText.add(filepath.Base(role)+"/"+folder, path)
 		return
 	}
 	texts := []string{name}
@@ -168,13 +180,13 @@ func (l *looseFiles) add(top, path string) {
 		texts[0] = folders[len(folders)-1] + "/" + name
 	}
 	if !isForPeople || slices.Contains(folders, "files") || slices.Contains(folders, "templates") {
-		l.outsideRoles = append(l.outsideRoles, path)
+		l.outsideRoles.add(path)
 		for _, folder := range without(folders, commonFolders) {
 			texts = append(texts, folderMark+folder)
 		}
 	}
 	for _, text := range texts {
-		l.byText[text] = append(l.byText[text], path)
+		l.byText.add(text, path)
 	}
 }
 
@@ -208,25 +220,23 @@ func isDocument(relative string) bool {
 		strings.HasPrefix(name, "LICENSE") || strings.HasPrefix(name, "CHANGELOG")
 }
 
-func (l *looseFiles) namedIn(file *source.File) []string {
+func (l *looseFiles) namedIn(file *source.File) *fileSet {
 	if file == nil || len(l.byText) == 0 {
-		return nil
+		return setOf()
 	}
-	return l.inFile.Get(file, func() []string { return l.namedInText(file.Text) })
+	return l.inFile.Get(file, func() *fileSet { return l.namedInText(file.Text) })
 }
 
-func (l *looseFiles) namedInText(text string) (paths []string) {
-	keys := map[string]bool{}
+// namedInText returns a set whose parts are those of byText that text names.
+func (l *looseFiles) namedInText(text string) *fileSet {
+	var named []*fileSet
 	for _, word := range l.words.In(source.NewFile("", text).Span(0, len(text))) {
-		keys[word.Text()] = true
-		if key := folderMark + word.Text(); l.byText[key] != nil && !keys[key] && isFolderAt(word) {
-			keys[key] = true
+		named = append(named, l.byText[word.Text()])
+		if folder := l.byText[folderMark+word.Text()]; folder != nil && isFolderAt(word) {
+			named = append(named, folder)
 		}
 	}
-	for key := range keys {
-		paths = append(paths, l.byText[key]...)
-	}
-	return union(paths, nil)
+	return setOf(lists.Unique(named)...)
 }
 
 // isFolderAt reports whether a word is a folder in a relative path, or the whole of a src. An absolute path is taken to
@@ -266,27 +276,28 @@ var computesPath = memo.Regexp(`(?:src|script|include_vars|file|dir)\s*[:=].*\{\
 type computesPathKey struct{}
 
 // namedBy returns the files that the code of a play names, and those that a computed path may lead to.
-func (l *looseFiles) namedBy(body *playbook.Body) (paths, near []string) {
+func (l *looseFiles) namedBy(body *playbook.Body) *fileSet {
 	if len(l.byText) == 0 {
-		return nil, nil
+		return nil
 	}
-	near = l.nearby.Get(body.Dir, func() []string {
-		return lists.Keep(l.outsideRoles, func(path string) bool { return l.isInSearchPath(body, path) })
+	named, code := l.namedInText(textAround(body.Play)), codeOf(body)
+	for _, file := range code {
+		named.include(l.namedIn(file.Source))
+	}
+	near := l.nearby.get(body.Dir, func(s *fileSet) {
+		s.add(lists.Keep(l.outsideRoles.paths, func(path string) bool { return l.isInSearchPath(body, path) })...)
 	})
-	isComputed := slices.ContainsFunc(body.Steps, func(step *playbook.Step) bool { return step.Unread != nil })
-	paths = l.namedInText(textAround(body.Play))
-	isComputed = isComputed || len(near) > 0 && computesPath().MatchString(textAround(body.Play))
-	for _, file := range codeOf(body) {
-		paths = append(paths, l.namedIn(file.Source)...)
-		isComputed = isComputed ||
-			len(near) > 0 && source.Parsed(file.Source, computesPathKey{}, func(f *source.File) bool {
-				return computesPath().MatchString(f.Text)
-			})
+	isUnread := func(step *playbook.Step) bool { return step.Unread != nil }
+	computes := func(file *playbook.File) bool {
+		return source.Parsed(file.Source, computesPathKey{}, func(f *source.File) bool {
+			return computesPath().MatchString(f.Text)
+		})
 	}
-	if !isComputed {
-		return paths, nil
+	if near.has(hasFiles) && (slices.ContainsFunc(body.Steps, isUnread) ||
+		computesPath().MatchString(textAround(body.Play)) || slices.ContainsFunc(code, computes)) {
+		named.include(near)
 	}
-	return paths, near
+	return named
 }
 
 // isInSearchPath reports whether Ansible finds path by a name without a folder of the project's own in it.

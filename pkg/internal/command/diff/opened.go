@@ -16,89 +16,73 @@ import (
 
 // opened is what some tasks may open.
 type opened struct {
-	// named are the changed files that they name, or that are in a folder which they give as a path.
-	named []string
-	// namedIfSent are those in a path argument, which is on the machine that runs the task.
-	namedIfSent []string
-	// inWords are those in a folder that is only a word of a command, which means little on another machine.
-	inWords []string
-	// onController is what they may read without naming it. They may read onHost too if their host is the controller,
-	// and ifSent if they are written to run there.
-	onController, onHost, ifSent reach
-}
-
-// reach says which of the repository's files a task may read without naming them.
-type reach uint8
-
-const (
-	namedFiles reach = iota
-	// otherFiles are those that Ansible does not load, as an installed tool reads its own files.
-	otherFiles
-	// anyFile is for a program that may compute a path.
-	anyFile
-)
-
-func (o *opened) add(other opened) {
-	o.named, o.inWords = append(o.named, other.named...), append(o.inWords, other.inWords...)
-	o.onHost, o.onController = max(o.onHost, other.onHost), max(o.onController, other.onController)
+	always *fileSet
+	// ifLocal counts on a host that is the controller, and ifSent if the task is written to run there.
+	ifLocal, ifSent *fileSet
+	// ifGiven counts if the run gives a variable that the project does not set.
+	ifGiven *fileSet
 }
 
 // openedFiles searches the code of one project.
 type openedFiles struct {
 	*looseFiles
+	changed *changedFiles
 	top     string
 	project *project.Project
-	// given returns the extra variables of the project's commands, which its index lacks.
-	given func() map[string][]*playbook.Var
-	// namedAfterHosts returns the changed files in the folders that have the name of a host.
-	namedAfterHosts func() []string
-	// inValues returns what the lookups in each variable's value may open, if that may matter.
-	inValues func() map[string]opened
+	// extraVars returns those of the project's commands, and hostValues those on the hosts' own lines. The project's
+	// index lacks both.
+	extraVars  func() map[string][]*playbook.Var
+	hostValues func(name string) []any
+	// namedAfterHosts returns the loose files in the folders that have the name of a host.
+	namedAfterHosts func() *fileSet
+	// inValues returns the changed files that the lookups in each variable's value may open.
+	inValues func() fileSets[string]
+	// roleFiles returns the files of all roles, by the paths that their tasks may give.
+	roleFiles func() map[string][]string
 
-	bodies      memo.Map[*playbook.Body, opened]
-	files       memo.Map[fileInDir, opened]
-	tasks       memo.Map[taskInDir, opened]
-	values      memo.Map[string, *wording]
-	scripts     memo.Map[wordingInDir, []*source.File]
-	byFirstName memo.Map[string, map[string][]string]
-	scriptWords memo.Map[*source.File, *wording]
+	bodies memo.Map[*playbook.Body, opened]
+	tasks  memo.Map[inDir[*playbook.Task], opened]
+	files  memo.Map[inDir[*playbook.File], *fileSet]
+	// variables has what each variable leads to in a command that starts in a folder, and without a folder in a path.
+	variables, roleScripts, scripts, globs fileSets[inDir[string]]
+	unset                                  fileSets[string]
 }
 
-type fileInDir struct {
-	file *playbook.File
-	dir  string
-}
-
-type taskInDir struct {
-	task *playbook.Task
+// inDir is something as the playbooks in one folder see it.
+type inDir[T any] struct {
+	item T
 	dir  string
 }
 
 func newOpenedFiles(f *changedFiles, p *project.Project) *openedFiles {
-	o := &openedFiles{looseFiles: f.loose, top: f.Past.Top(), project: p}
-	o.given = sync.OnceValue(p.ExtraVars)
-	o.namedAfterHosts = sync.OnceValue(o.findNamedAfterHosts)
-	o.inValues = sync.OnceValue(func() map[string]opened { return o.byValues(p) })
+	type sets = fileSets[inDir[string]]
+	o := &openedFiles{
+		looseFiles: f.loose, changed: f, top: f.Past.Top(), project: p,
+		variables: sets{}, roleScripts: sets{}, scripts: sets{}, globs: sets{}, unset: fileSets[string]{},
+	}
+	o.extraVars, o.hostValues = sync.OnceValue(p.ExtraVars), project.HostValues(p.Inventories)
+	o.namedAfterHosts, o.roleFiles = sync.OnceValue(o.findNamedAfterHosts), sync.OnceValue(o.findRoleFiles)
+	o.inValues = sync.OnceValue(o.findInValues)
 	return o
 }
 
-func (o *openedFiles) byValues(p *project.Project) map[string]opened {
-	byName := map[string]opened{}
-	for _, file := range p.Files {
+func (o *openedFiles) findInValues() fileSets[string] {
+	byName := fileSets[string]{}
+	for _, file := range o.project.Files {
 		if file.Vars == nil || file.Source == nil || !mayHaveLookup(file.Source.Text) {
 			continue
 		}
 		for _, v := range file.Defines {
-			found := o.byLookups(textOf(v.Data.Written()), p.Dir, source.Dir(source.Dir(file.Path)))
-			if len(found.named)+len(found.inWords) > 0 || found.onController == anyFile ||
-				found.onController == otherFiles && len(o.outsideRoles) > 0 {
-				found.add(byName[v.Name])
-				byName[v.Name] = found
+			if found := o.byLookups(textOf(v.Data.Written()), o.project.Dir, roleDirOf(file)); found.has(hasFiles) {
+				byName[v.Name] = setOf(byName[v.Name], found)
 			}
 		}
 	}
 	return byName
 }
+
+// roleDirOf returns the folder of the role that has a file, if one does.
+func roleDirOf(file *playbook.File) string { return source.Dir(source.Dir(file.Path)) }
 
 // programModules start a program, or a tool that reads a folder of its own files.
 var programModules = strings.Fields(`command shell script raw expect make terraform win_command win_shell
@@ -116,26 +100,34 @@ var (
 	wholeProject = memo.Regexp(`^(?:\.\.?|\{\{\s*playbook_dir\s*\}\})(?:/\.{0,2})*\s*$`)
 )
 
-// by returns what the tasks, the templates and the own variables of a play may open.
-func (o *openedFiles) by(body *playbook.Body) opened {
-	return o.bodies.Get(body, func() (all opened) {
+// byPlay returns what the tasks, the templates and the own variables of a play may open. It sets always and ifLocal.
+func (o *openedFiles) byPlay(body *playbook.Body) opened {
+	return o.bodies.Get(body, func() opened {
+		all := opened{always: setOf(o.byLookups(textAround(body.Play), body.Dir)), ifLocal: setOf()}
 		for _, step := range body.Steps {
-			own := o.tasks.Get(taskInDir{step.Task, body.Dir}, func() opened { return o.byTask(body, step) })
-			if (own.ifSent > own.onController || own.namedIfSent != nil) && o.isSentToController(body, step) {
-				own.onController = max(own.onController, own.ifSent)
-				all.named = append(all.named, own.namedIfSent...)
+			own := o.tasks.Get(inDir[*playbook.Task]{step.Task, body.Dir}, func() opened { return o.byTask(body, step) })
+			all.always.include(own.always)
+			all.ifLocal.include(own.ifLocal)
+			if own.ifSent.has(hasFiles) && o.isSentToController(body, step) {
+				all.always.include(own.ifSent)
 			}
-			all.add(own)
+			// Under a condition, an unset variable mostly belongs to a feature that is off. Any file would be too many.
+			if own.ifGiven.has(hasFiles) && isConditional(step) {
+				own.ifGiven = o.outsideRoles
+			}
+			all.always.include(own.ifGiven)
 		}
-		all.add(o.byLookups(textAround(body.Play), body.Dir))
 		for _, file := range codeOf(body) {
-			all.add(o.files.Get(fileInDir{file, body.Dir}, func() opened {
-				return o.byLookups(file.Source.Text, body.Dir, source.Dir(source.Dir(file.Path)))
+			all.always.include(o.files.Get(inDir[*playbook.File]{file, body.Dir}, func() *fileSet {
+				return o.byLookups(file.Source.Text, body.Dir, roleDirOf(file))
 			}))
 		}
-		all.named, all.inWords = union(all.named, nil), union(all.inWords, nil)
 		return all
 	})
+}
+
+func isConditional(step *playbook.Step) bool {
+	return step != nil && (len(step.Task.When) > 0 || isConditional(step.Parent))
 }
 
 func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
@@ -147,7 +139,7 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 	src := argumentOf(task, "src")
 	switch {
 	case step.Unread != nil && step.Unread.Kind == playbook.UnreadRole && step.Unread.Name == "":
-		return opened{named: o.inRoles} // Only the run knows which role this is.
+		return opened{always: o.inRoles} // Only the run knows which role this is.
 	case task.Kind != playbook.Other && task.Kind != playbook.Template:
 		return opened{}
 	case slices.Contains(programModules, module) || loopRunsProgram:
@@ -156,23 +148,44 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 			dirs = append(dirs, step.Role.Dir)
 		}
 		isArgument := func(key string) bool { return key != "name" && key != "tags" && key != "when" }
-		found := o.searchCommand(textUnder(task, isArgument), dirs)
+		found := o.byCommand(textUnder(task, isArgument), dirs)
 		if loopRunsProgram {
-			found.onController = found.ifSent
+			return opened{always: found.ifSent}
 		}
 		return found
 	case src == "" && !isFileLoop:
-		return opened{namedIfSent: o.searchSource(argumentOf(task, "path") + argumentOf(task, "paths")).named}
+		return opened{ifSent: o.inPath(argumentOf(task, "path") + argumentOf(task, "paths"))}
 	}
 	text := src + textUnder(task, loop)
-	found := o.searchSource(text)
+	named := o.inPath(text)
 	if !isFileLoop && (!slices.Contains(uploadModules, module) || argumentOf(task, "remote_src") != "") {
-		return opened{named: found.named, ifSent: found.onController}
+		return opened{always: named, ifSent: o.allIf(named.has(takesOutput))}
 	}
-	if found.named = append(found.named, o.matching(text, body.Dir)...); wholeProject().MatchString(src) {
-		found.onController = anyFile
+	isAny := named.has(takesOutput) || wholeProject().MatchString(src)
+	found := opened{always: named.include(o.matching(text, body.Dir), o.allIf(isAny))}
+	if o.unsetIn(setOf(), text).has(needsUnset) {
+		found.ifGiven = o.matchingAnywhere(src)
 	}
 	return found
+}
+
+// byCommand returns what a command may open, itself or through the scripts that it names. Those may be in one of dirs,
+// of which the first is the playbook's.
+func (o *openedFiles) byCommand(text string, dirs []string) opened {
+	named := setOf()
+	o.readCommand(named, text, dirs)
+	// An installed tool may read any file that is not Ansible's. A bare folder means little on another machine.
+	ifLocal := setOf(named, o.outsideRoles, o.foldersAmongWords(text), o.allIf(named.has(runsInPlace)))
+	// A command that is written for any host cannot count on the repository's being there.
+	ifSent := setOf(ifLocal, o.allIf(named.has(runsProgram) || computedWord().MatchString(text)))
+	return opened{always: named, ifLocal: ifLocal, ifSent: ifSent}
+}
+
+func (o *openedFiles) allIf(isAny bool) *fileSet {
+	if isAny {
+		return o.all
+	}
+	return nil
 }
 
 // textUnder returns the strings under some of a task's keys, one a line.
@@ -198,17 +211,17 @@ func argumentOf(task *playbook.Task, name string) (text string) {
 }
 
 // byLookups returns what the lookups in text may open. They always run on the controller.
-func (o *openedFiles) byLookups(text string, dirs ...string) (all opened) {
+func (o *openedFiles) byLookups(text string, dirs ...string) *fileSet {
 	if !mayHaveLookup(text) {
-		return all
+		return nil
 	}
+	all := setOf()
 	for _, match := range fileLookup().FindAllStringSubmatch(text, -1) {
 		if match[1] == "pipe" || match[1] == "lines" {
-			found := o.searchCommand(match[2], dirs)
-			found.onController = found.ifSent
-			all.add(found)
+			all.include(o.byCommand(match[2], dirs).ifSent)
 		} else {
-			all.add(o.searchSource(match[0]))
+			named := o.inPath(match[0])
+			all.include(named, o.allIf(named.has(takesOutput)))
 		}
 	}
 	return all
@@ -219,10 +232,7 @@ func mayHaveLookup(text string) bool {
 }
 
 func (o *openedFiles) isSentToController(body *playbook.Body, step *playbook.Step) bool {
-	isLocal := func(d *playbook.Data) bool {
-		return d != nil &&
-			slices.ContainsFunc(o.withValues(textOf(d.Written())), func(w *wording) bool { return w.namesController })
-	}
+	isLocal := func(d *playbook.Data) bool { return d != nil && o.inPath(textOf(d.Written())).has(namesController) }
 	if body.Play.Local || slices.Contains(controllerNames, body.Play.Pattern()) ||
 		step.Keywords != nil && isLocal(step.Keywords.Connection) {
 		return true
