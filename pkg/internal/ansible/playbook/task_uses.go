@@ -44,8 +44,8 @@ func (f *File) finishTask(t *Task, first int) {
 	if host := piecesOf(t.DelegateTo); len(host) == 1 {
 		f.Uses = append(f.Uses, nameUse(Delegate, host))
 	}
-	if text := t.DelegateTo.Text(); text.soleExpr() != nil {
-		text.markAsHost(text.soleExpr())
+	if text := t.DelegateTo.Text(); text.SoleExpr() != nil {
+		text.markAsHost(text.SoleExpr())
 	}
 	if t.Loop != nil {
 		f.loopUses(t.Loop, first)

@@ -111,14 +111,12 @@ func (t *Text) markAsCondition(x jinja.Expr) {
 	}
 }
 
-// soleExpr returns the expression of a text that is one {{ }} and nothing else, or nil.
-func (t *Text) soleExpr() jinja.Expr {
-	if t != nil && t.Template != nil && len(t.Template.Body) == 1 {
-		if output, ok := t.Template.Body[0].(*jinja.Output); ok {
-			return output.X
-		}
+// SoleExpr returns the expression of a text that is one {{ }} and nothing else, or nil.
+func (t *Text) SoleExpr() jinja.Expr {
+	if t == nil {
+		return nil
 	}
-	return nil
+	return t.Template.SoleExpr()
 }
 
 // text reads a templated string.
@@ -155,7 +153,7 @@ func (f *File) condition(s Snippet) *Text {
 		return text
 	}
 	text := f.text(s)
-	text.Expr = text.soleExpr()
+	text.Expr = text.SoleExpr()
 	text.markAsCondition(text.Expr)
 	return text
 }
@@ -209,4 +207,12 @@ func itemsOf(n *yamlsrc.Node) []*yamlsrc.Node {
 		return n.Items
 	}
 	return []*yamlsrc.Node{n}
+}
+
+// Root returns the syntax tree of a text, or nil if the text does not parse.
+func (t *Text) Root() jinja.Node {
+	if t.Template != nil {
+		return t.Template
+	}
+	return t.Expr
 }

@@ -45,17 +45,14 @@ func (r *runImpact) changesUndeclared(view *viewPair, reads *playReads, hosts fl
 
 // findUndeclaredVarsFiles returns the changed files in host_vars for hosts that only a run or an unread source has.
 func (m *impact) findUndeclaredVarsFiles() (paths []string) {
+	isAddHost := func(j *flow.Join) bool { return j.Task.Kind == playbook.AddHost }
+	hasAddHost := func(run *flow.Run) bool { return slices.ContainsFunc(run.Joins, isAddHost) }
+	addsHosts := slices.ContainsFunc(m.new.runs, hasAddHost)
 	for _, path := range m.files.FilesUnder(m.files.Past.Top()) {
 		_, rest, isHostVars := strings.Cut(source.Rel(m.files.Past.Top(), path), inventory.HostVarsDir+"/")
 		entry, _, _ := strings.Cut(rest, "/")
 		host := project.VarsName(m.new.Config, source.Entry{Name: entry})
-		mayExist := m.new.Open || inventory.IsLocalhost(host) ||
-			slices.ContainsFunc(m.new.runs, func(run *flow.Run) bool {
-				return slices.ContainsFunc(
-					run.Joins,
-					func(j *flow.Join) bool { return j.Task.Kind == playbook.AddHost },
-				)
-			})
+		mayExist := m.new.Open || addsHosts || inventory.IsLocalhost(host)
 		if isHostVars && mayExist && !m.new.HasHost(host) && !m.old.HasHost(host) {
 			paths = append(paths, path)
 		}

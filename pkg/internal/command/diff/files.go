@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
@@ -248,12 +249,8 @@ type fileUses struct {
 
 // usesOfFiles returns a function, since most plays have no changed file to ask about.
 func usesOfFiles(body *playbook.Body, tree *source.Tree) func() fileUses {
-	var uses fileUses
-	return func() fileUses {
-		if uses.vars != nil {
-			return uses
-		}
-		uses = fileUses{map[string]*playbook.File{}, map[string]bool{}, map[string]bool{}}
+	return sync.OnceValue(func() fileUses {
+		uses := fileUses{map[string]*playbook.File{}, map[string]bool{}, map[string]bool{}}
 		for _, layer := range layersOfBody(body) {
 			if layer.file != nil {
 				uses.vars[tree.Real(layer.path)] = layer.file
@@ -268,7 +265,7 @@ func usesOfFiles(body *playbook.Body, tree *source.Tree) func() fileUses {
 			}
 		}
 		return uses
-	}
+	})
 }
 
 func (f *changedFiles) kindOf(path string, uses func() fileUses) fileKind {

@@ -167,13 +167,7 @@ func (x *fleetIndex) addDelegate(to *fleetReads, delegate *playbook.Data) {
 		to.delegates = append(to.delegates, host.Source)
 		return
 	}
-	var expr jinja.Expr
-	if text := delegate.Text(); text != nil && text.Template != nil && len(text.Template.Body) == 1 {
-		if output, ok := text.Template.Body[0].(*jinja.Output); ok {
-			expr = output.X
-		}
-	}
-	s := &fleetScanner{index: x}
+	s, expr := &fleetScanner{index: x}, delegate.Text().SoleExpr()
 	switch names := s.namesOf(expr); {
 	case names != nil:
 		to.delegates = append(to.delegates, names...)
@@ -186,17 +180,11 @@ func (x *fleetIndex) addDelegate(to *fleetReads, delegate *playbook.Data) {
 
 // readsOf returns nil for a text that reads nothing about the inventory.
 func (x *fleetIndex) readsOf(text *playbook.Text) *fleetReads {
-	if !slices.ContainsFunc([]string{"group", "hostvars", "play_", "inventory_"}, func(mark string) bool {
-		return strings.Contains(text.Source, mark)
-	}) {
+	if !containsAny(text.Source, "group", "hostvars", "play_", "inventory_") {
 		return nil
 	}
-	var root jinja.Node = text.Expr
-	if text.Template != nil {
-		root = text.Template
-	}
 	s := &fleetScanner{index: x, members: map[string]bool{}}
-	jinja.Walk(root, s.visit)
+	jinja.Walk(text.Root(), s.visit)
 	if !s.hostvars {
 		s.keys = nil
 	}

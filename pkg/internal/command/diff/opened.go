@@ -29,10 +29,7 @@ type openedFiles struct {
 	changed *changedFiles
 	top     string
 	project *project.Project
-	// extraVars returns those of the project's commands, and hostValues those on the hosts' own lines. The project's
-	// index lacks both.
-	extraVars  func() map[string][]*playbook.Var
-	hostValues func(name string) []any
+	values  project.Values
 	// namedAfterHosts returns the loose files in the folders that have the name of a host.
 	namedAfterHosts func() *fileSet
 	// inValues returns the changed files that the lookups in each variable's value may open.
@@ -45,7 +42,8 @@ type openedFiles struct {
 	files  memo.Map[inDir[*playbook.File], *fileSet]
 	// variables has what each variable leads to in a command that starts in a folder, and without a folder in a path.
 	variables, roleScripts, scripts, globs fileSets[inDir[string]]
-	unset                                  fileSets[string]
+	// unset has needsUnset for the variables that need one which is set nowhere.
+	unset fileSets[string]
 }
 
 // inDir is something as the playbooks in one folder see it.
@@ -57,10 +55,9 @@ type inDir[T any] struct {
 func newOpenedFiles(f *changedFiles, p *project.Project) *openedFiles {
 	type sets = fileSets[inDir[string]]
 	o := &openedFiles{
-		looseFiles: f.loose, changed: f, top: f.Past.Top(), project: p,
+		looseFiles: f.loose, changed: f, top: f.Past.Top(), project: p, values: p.Values(),
 		variables: sets{}, roleScripts: sets{}, scripts: sets{}, globs: sets{}, unset: fileSets[string]{},
 	}
-	o.extraVars, o.hostValues = sync.OnceValue(p.ExtraVars), project.HostValues(p.Inventories)
 	o.namedAfterHosts, o.roleFiles = sync.OnceValue(o.findNamedAfterHosts), sync.OnceValue(o.findRoleFiles)
 	o.inValues = sync.OnceValue(o.findInValues)
 	return o
@@ -105,7 +102,8 @@ func (o *openedFiles) byPlay(body *playbook.Body) opened {
 	return o.bodies.Get(body, func() opened {
 		all := opened{always: setOf(o.byLookups(textAround(body.Play), body.Dir)), ifLocal: setOf()}
 		for _, step := range body.Steps {
-			own := o.tasks.Get(inDir[*playbook.Task]{step.Task, body.Dir}, func() opened { return o.byTask(body, step) })
+			key := inDir[*playbook.Task]{step.Task, body.Dir}
+			own := o.tasks.Get(key, func() opened { return o.byTask(body, step) })
 			all.always.include(own.always)
 			all.ifLocal.include(own.ifLocal)
 			if own.ifSent.has(hasFiles) && o.isSentToController(body, step) {
@@ -149,8 +147,8 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 		}
 		isArgument := func(key string) bool { return key != "name" && key != "tags" && key != "when" }
 		found := o.byCommand(textUnder(task, isArgument), dirs)
-		if loopRunsProgram {
-			return opened{always: found.ifSent}
+		if loopRunsProgram { // A loop runs on the controller.
+			found.always = found.ifSent
 		}
 		return found
 	case src == "" && !isFileLoop:
@@ -167,18 +165,6 @@ func (o *openedFiles) byTask(body *playbook.Body, step *playbook.Step) opened {
 		found.ifGiven = o.matchingAnywhere(src)
 	}
 	return found
-}
-
-// byCommand returns what a command may open, itself or through the scripts that it names. Those may be in one of dirs,
-// of which the first is the playbook's.
-func (o *openedFiles) byCommand(text string, dirs []string) opened {
-	named := setOf()
-	o.readCommand(named, text, dirs)
-	// An installed tool may read any file that is not Ansible's. A bare folder means little on another machine.
-	ifLocal := setOf(named, o.outsideRoles, o.foldersAmongWords(text), o.allIf(named.has(runsInPlace)))
-	// A command that is written for any host cannot count on the repository's being there.
-	ifSent := setOf(ifLocal, o.allIf(named.has(runsProgram) || computedWord().MatchString(text)))
-	return opened{always: named, ifLocal: ifLocal, ifSent: ifSent}
 }
 
 func (o *openedFiles) allIf(isAny bool) *fileSet {
@@ -227,9 +213,7 @@ func (o *openedFiles) byLookups(text string, dirs ...string) *fileSet {
 	return all
 }
 
-func mayHaveLookup(text string) bool {
-	return strings.Contains(text, "lookup(") || strings.Contains(text, "query(") || strings.Contains(text, "q(")
-}
+func mayHaveLookup(text string) bool { return containsAny(text, "lookup(", "query(", "q(") }
 
 func (o *openedFiles) isSentToController(body *playbook.Body, step *playbook.Step) bool {
 	isLocal := func(d *playbook.Data) bool { return d != nil && o.inPath(textOf(d.Written())).has(namesController) }

@@ -71,7 +71,7 @@ func (o *openedFiles) unsetIn(to *fileSet, text string) *fileSet {
 	visit := func(n jinja.Node) bool {
 		switch n := n.(type) {
 		case *jinja.Name:
-			if o.isDefined(n.Name) {
+			if o.values.Has(n.Name) {
 				to.include(o.unset.get(n.Name, func(s *fileSet) { o.unsetIn(s, o.valuesOf(n.Name)) }))
 			} else if !playbook.IsBuiltIn(n.Name) {
 				to.mark(needsUnset)

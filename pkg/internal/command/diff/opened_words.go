@@ -8,7 +8,6 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
-	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -19,10 +18,6 @@ var controllerNames = []string{"local", "ansible.builtin.local", "localhost", "1
 var (
 	programOutput = memo.Regexp(`[.'"]stdout|['".](?:pipe|lines)['"]\s*,`)
 	wholeWord     = memo.Regexp(`(?m)^([\w.-]+)$|['"]([\w.-]+)['"]`)
-	// computedWord starts a word of a command that may be a path, and that a shell or another program gives.
-	// A path that starts with a folder's name is found by that name.
-	computedWord = memo.Regexp(`(?m)(?:^|[^:]\s|<)["']?(?:\./|\{\{\s*playbook_dir\s*\}\}/)?` +
-		`(?:\x60|\$\(|\$\{?\w+\}?"?/[$*]|\*[/.]|\{\{[^}]*\.stdout)`)
 )
 
 // inPath returns what the text of a src or of a lookup names.
@@ -57,7 +52,7 @@ func (o *openedFiles) readWords(to *fileSet, text, dir string, readValues func(*
 		if slices.Contains(controllerNames, word) {
 			to.mark(namesController)
 		}
-		if name, _, _ := strings.Cut(word, "."); hasVariables && o.isDefined(name) {
+		if name, _, _ := strings.Cut(word, "."); hasVariables && o.values.Has(name) {
 			to.include(o.variables.get(inDir[string]{name, dir}, func(s *fileSet) { readValues(s, o.valuesOf(name)) }))
 		}
 	}
@@ -65,23 +60,11 @@ func (o *openedFiles) readWords(to *fileSet, text, dir string, readValues func(*
 }
 
 // mayHaveExpression also holds for a text that starts inside one.
-func mayHaveExpression(text string) bool {
-	return jinja.IsTemplated(text) || strings.Contains(text, "}}")
-}
-
-func (o *openedFiles) isDefined(variable string) bool {
-	return o.project.Index.Defines(variable) || o.extraVars()[variable] != nil || o.hostValues(variable) != nil
-}
+func mayHaveExpression(text string) bool { return containsAny(text, "{{", "{%", "}}") }
 
 // valuesOf returns the strings in all the values of a variable, one a line.
 func (o *openedFiles) valuesOf(variable string) string {
-	values := lists.Map(o.hostValues(variable), textOf)
-	for _, v := range slices.Concat(o.project.Index.Definitions(variable), o.extraVars()[variable]) {
-		if v.Data != nil {
-			values = append(values, textOf(v.Data.Written()))
-		}
-	}
-	return strings.Join(lists.Unique(values), "\n")
+	return strings.Join(lists.Unique(lists.Map(o.values.Written(variable), textOf)), "\n")
 }
 
 var expression = memo.Regexp(`(?s)\{\{.*?\}\}`)
@@ -89,16 +72,14 @@ var expression = memo.Regexp(`(?s)\{\{.*?\}\}`)
 // foldersAmongWords returns the changed files in the folders that text has as plain words, outside expressions.
 func (o *openedFiles) foldersAmongWords(text string) *fileSet {
 	folder := func(word string) *fileSet { return o.byFolder[word] }
-	if !slices.ContainsFunc(pathWords(text), func(word string) bool { return folder(word) != nil }) {
-		return nil
-	}
 	return setOf(lists.Map(pathWords(expression().ReplaceAllString(text, " ")), folder)...)
 }
 
 func (o *openedFiles) findNamedAfterHosts() *fileSet {
 	named := setOf()
 	for folder, files := range o.looseByFolder {
-		if slices.ContainsFunc(o.project.Inventories, func(inv *project.Inventory) bool { return inv.HasHost(folder) }) {
+		hasHost := func(inv *project.Inventory) bool { return inv.HasHost(folder) }
+		if slices.ContainsFunc(o.project.Inventories, hasHost) {
 			named.include(files)
 		}
 	}

@@ -77,3 +77,12 @@ func itemsOf(file *source.File) []int {
 		return lists.Map(root.Items, func(n *yamlsrc.Node) int { return n.Span().Start })
 	})
 }
+
+// codeOf returns the files of tasks and the templates that a play reaches, without its playbook.
+func codeOf(body *playbook.Body) []*playbook.File {
+	files := slices.Clone(body.Files)
+	for _, role := range body.Roles {
+		files = append(files, role.Files()...)
+	}
+	return slices.DeleteFunc(files, func(file *playbook.File) bool { return file.Vars != nil || file.Source == nil })
+}

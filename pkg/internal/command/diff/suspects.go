@@ -57,23 +57,15 @@ func (p *viewPair) namesIn(before, after []inventory.Layer) ownNames {
 	if !sameMergeSetting {
 		return ownNames{all, all}
 	}
-	return ownNames{all, lists.Keep(all, func(name string) bool {
-		return !slices.EqualFunc(
-			was[name],
-			is[name],
-			func(a, b definition) bool { return a.batch == b.batch && identicalValue(a.value, b.value) },
-		)
-	})}
+	isSame := func(a, b definition) bool { return a.batch == b.batch && identicalValue(a.value, b.value) }
+	isEdited := func(name string) bool { return !slices.EqualFunc(was[name], is[name], isSame) }
+	return ownNames{all, lists.Keep(all, isEdited)}
 }
 
 // isSameLayer reports whether two layers have the same variables in the same order, as nearly all do.
 func isSameLayer(a, b inventory.Layer) bool {
-	return !a.Unreadable && !b.Unreadable && a.Batch == b.Batch &&
-		slices.EqualFunc(
-			a.Vars,
-			b.Vars,
-			func(x, y inventory.Var) bool { return x.Name == y.Name && identicalValue(x.Value, y.Value) },
-		)
+	isSame := func(x, y inventory.Var) bool { return x.Name == y.Name && identicalValue(x.Value, y.Value) }
+	return !a.Unreadable && !b.Unreadable && a.Batch == b.Batch && slices.EqualFunc(a.Vars, b.Vars, isSame)
 }
 
 // isReordered reports whether the groups that have variables on both sides may apply in another order.

@@ -57,10 +57,8 @@ func (v *version) unlinkedTemplates() map[string][]string {
 				if !strings.Contains(text.Source, "template") || !looksUpTemplate().MatchString(text.Source) {
 					continue
 				}
-				paths := lists.Keep(
-					all,
-					func(path string) bool { return strings.Contains(text.Source, filepath.Base(path)) },
-				)
+				isNamed := func(path string) bool { return strings.Contains(text.Source, filepath.Base(path)) }
+				paths := lists.Keep(all, isNamed)
 				if len(paths) == 0 {
 					paths = nearby
 				}
@@ -96,25 +94,15 @@ func computesTemplateName(body *playbook.Body) bool {
 		slices.ContainsFunc(codeOf(body), func(file *playbook.File) bool {
 			return source.Parsed(file.Source, computesTemplateKey{}, func(f *source.File) bool {
 				return slices.ContainsFunc(file.Texts, func(text *playbook.Text) bool {
-					return mayRenderOthers(text.Source) && computesTemplate().MatchString(text.Source)
+					// The words save running the regular expression on most texts.
+					return containsAny(text.Source, "template", "include", "import", "extends") &&
+						computesTemplate().MatchString(text.Source)
 				})
 			})
 		})
 }
 
-// mayRenderOthers saves running a regular expression on most texts.
-func mayRenderOthers(text string) bool {
-	return slices.ContainsFunc([]string{"template", "include", "import", "extends"}, func(word string) bool {
-		return strings.Contains(text, word)
-	})
-}
-
 // readsFleet reports whether a template that was not parsed may read something about the inventory.
 func readsFleet(text string) bool {
-	return slices.ContainsFunc(
-		[]string{"groups", "group_names", "hostvars", "play_hosts", "play_batch"},
-		func(word string) bool {
-			return strings.Contains(text, word)
-		},
-	)
+	return containsAny(text, "groups", "group_names", "hostvars", "play_hosts", "play_batch")
 }

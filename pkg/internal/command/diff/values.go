@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -50,4 +53,23 @@ func (c yamlComparer) equal(a, b *yamlsrc.Node) bool {
 
 func (c yamlComparer) equalPairs(a, b yamlsrc.Pair) bool {
 	return c.equal(a.Key, b.Key) && c.equal(a.Value, b.Value)
+}
+
+// textOf returns the strings in a value, one a line.
+func textOf(v any) string {
+	switch v := v.(type) {
+	case []any:
+		return strings.Join(lists.Map(v, textOf), "\n")
+	case *value.Map:
+		var lines []string
+		for key, inner := range v.All() {
+			lines = append(lines, fmt.Sprint(key, ": ", textOf(inner)))
+		}
+		return strings.Join(lines, "\n")
+	}
+	return fmt.Sprint(v)
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -111,7 +111,7 @@ func (t *tracer) gather(in *inputs, e *expression, n jinja.Node, seen map[traced
 		} else if filter, ok := n.(*jinja.Filter); ok && hasUnknownResult(filter) {
 			in.hasUnknown = true
 		}
-		name := variableRead(n)
+		name := jinja.VariableOf(n)
 		plugin, _, _ := jinja.LookupOf(n)
 		switch x, _ := jinja.MemberOf(n); {
 		case isOpaqueRead(n), plugin == "env":
@@ -128,11 +128,7 @@ func (t *tracer) gather(in *inputs, e *expression, n jinja.Node, seen map[traced
 }
 
 func (t *tracer) gatherVariable(in *inputs, e *expression, name string, seen map[tracedRead]bool) {
-	locals, isLocal := e.localValues(name)
-	read := tracedRead{variable: e.resolve(name)}
-	if isLocal {
-		read.in = e
-	}
+	read, locals, isLocal := e.readOf(name, route{})
 	if seen[read] {
 		return
 	}

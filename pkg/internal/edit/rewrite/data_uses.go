@@ -52,7 +52,7 @@ func isOneOf(word, list string) bool { return slices.Contains(strings.Fields(lis
 // findNames records the sinks and data uses that start at n.
 func (e *expression) findNames(n jinja.Node) {
 	_, attribute := jinja.MemberOf(n)
-	switch name := variableRead(n); {
+	switch name := jinja.VariableOf(n); {
 	case name == groupNamesVar, attribute == groupNamesVar:
 		e.followGroupList(n, dataUse{span: e.span(n), kind: groupList})
 	case name == "groups":
@@ -101,7 +101,7 @@ func (e *expression) addEntrySink(before string, operand jinja.Expr) {
 func isMembership(b *jinja.Binary) bool { return b.Op == "in" || b.Op == "not in" }
 
 func isHostList(n jinja.Node) bool {
-	return isOneOf(rootName(n),
+	return isOneOf(jinja.RootName(n),
 		"groups hostvars ansible_play_hosts ansible_play_hosts_all ansible_play_batch play_hosts")
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
@@ -25,7 +26,7 @@ type expression struct {
 	isOpaque bool
 	// leaves are the nodes that can hold a word, in order. leafAt fills them in.
 	leaves []leaf
-	// locals has what the template assigns to its own variables. localValues fills it in.
+	// locals has what the template assigns to its own variables. readOf fills it in.
 	locals map[string][]jinja.Expr
 }
 
@@ -158,31 +159,11 @@ func (e *expression) isPrinted(n jinja.Node) bool {
 
 // isTested reports whether only the truth of n matters.
 func (e *expression) isTested(n jinja.Node) bool {
-	switch p := e.parents[n].(type) {
-	case nil:
-		return e.kind == conditionSlot
-	case *jinja.Cond:
-		return p.If == n
-	case *jinja.If:
-		return p.Cond == n
-	case *jinja.For:
-		return p.Filter == n
-	case *jinja.Unary:
-		return p.Op == "not"
-	case *jinja.Filter:
-		return p.X == n && (p.Name == "ternary" || p.Name == "bool")
-	case *jinja.Test:
-		return p.X == n && (p.Name == "defined" || p.Name == "undefined")
-	}
-	return false
+	return e.parents[n] == nil && e.kind == conditionSlot || jinja.IsTested(n, e.parents[n])
 }
 
 func globals(names []string) []variable {
-	variables := make([]variable, len(names))
-	for i, name := range names {
-		variables[i].name = name
-	}
-	return variables
+	return lists.Map(names, func(name string) variable { return variable{name: name} })
 }
 
 // resolve returns the variable that a name means in the expression.
@@ -234,34 +215,4 @@ func stringArg(args []jinja.Expr, i int) string {
 	}
 	text, _ := jinja.StringOf(args[i])
 	return text
-}
-
-// rootName returns the variable at the start of a chain such as a.b[c], or "".
-func rootName(n jinja.Node) string {
-	for {
-		if name, ok := n.(*jinja.Name); ok {
-			return name.Name
-		}
-		x, _ := jinja.MemberOf(n)
-		if x == nil {
-			return ""
-		}
-		n = x
-	}
-}
-
-// variableRead returns the variable that n reads: by its name, or as a member of vars or of a host in hostvars.
-func variableRead(n jinja.Node) string {
-	if name, ok := n.(*jinja.Name); ok {
-		return name.Name
-	}
-	x, name := jinja.MemberOf(n)
-	if x == nil {
-		return ""
-	}
-	host, _ := jinja.MemberOf(x)
-	if jinja.IsName(x, "vars") || host != nil && jinja.IsName(host, "hostvars") {
-		return name
-	}
-	return ""
 }

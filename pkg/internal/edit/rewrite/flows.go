@@ -168,7 +168,7 @@ func (f *finder) findFlows(kind nameKind) *flows {
 			if macro, ok := n.(*jinja.Macro); ok {
 				opaque = append(opaque, globals(macro.Params)...)
 			}
-			name := variableRead(n)
+			name := jinja.VariableOf(n)
 			if name == "" && !isOpaqueRead(n) ||
 				playbook.IsBuiltIn(name) && e.resolve(name) != e.loop && !isOneOf(name, namedByAuthor) {
 				return true
@@ -218,8 +218,7 @@ func isOpaqueRead(n jinja.Node) bool {
 		return false
 	}
 	_, isLiteral := jinja.StringOf(index.Key)
-	hostvars, _ := jinja.MemberOf(index.X)
-	return !isLiteral && (jinja.IsName(index.X, "vars") || jinja.IsName(hostvars, "hostvars"))
+	return !isLiteral && jinja.HoldsVariables(index.X)
 }
 
 // isOnlyChecked reports whether code asks only whether a value is there, or how long it is.
@@ -274,7 +273,7 @@ func (fl *flows) areOnlyNames(variables []variable) bool {
 func (fl *flows) readsName(e *expression, part jinja.Node) bool {
 	found := false
 	jinja.Walk(part, func(n jinja.Node) bool {
-		name := variableRead(n)
+		name := jinja.VariableOf(n)
 		found = found || name != "" && fl.names[e.resolve(name)]
 		return !found
 	})

@@ -114,7 +114,7 @@ func (t *tracer) followSink(e *expression, n jinja.Node) {
 
 // follow traces the value of n.
 func (t *tracer) follow(e *expression, n jinja.Node, r route) {
-	if name := variableRead(n); name != "" {
+	if name := jinja.VariableOf(n); name != "" {
 		if _, isBare := n.(*jinja.Name); !isBare {
 			r.pattern = nil
 		}
@@ -301,11 +301,7 @@ func separatesNames(args []jinja.Expr, byDefault bool) bool {
 }
 
 func (t *tracer) followVariable(e *expression, n jinja.Node, name string, r route) {
-	locals, isLocal := e.localValues(name)
-	read := tracedRead{variable: e.resolve(name), route: r}
-	if isLocal {
-		read.in = e
-	}
+	read, locals, isLocal := e.readOf(name, r)
 	isItem := read.variable == e.loop || name == "item"
 	if t.seen[read] || playbook.IsBuiltIn(name) && !isItem && !isLocal {
 		return

@@ -93,38 +93,15 @@ func (s slot) isAtTop() bool {
 		strings.HasPrefix(s.key, "with_")
 }
 
-// localValues returns what a template itself assigns to a variable, or loops over with it.
-func (e *expression) localValues(name string) (values []jinja.Expr, isLocal bool) {
+// readOf returns the variable that a name means in a template. If the template has its own, readOf also returns what
+// the template gives to it.
+func (e *expression) readOf(name string, r route) (read tracedRead, locals []jinja.Expr, isLocal bool) {
 	if e.locals == nil {
-		e.locals = map[string][]jinja.Expr{}
-		assign := func(targets []string, x jinja.Expr) {
-			for _, target := range targets {
-				e.locals[target] = append(e.locals[target], x)
-			}
-		}
-		parameters := map[string][]string{}
-		jinja.Walk(e.root, func(n jinja.Node) bool {
-			switch n := n.(type) {
-			case *jinja.Set:
-				assign(n.Targets, n.X)
-			case *jinja.For:
-				assign(n.Targets, n.X)
-			case *jinja.Macro:
-				assign(n.Params, nil)
-				parameters[n.Name] = n.Params
-			case *jinja.Call:
-				for i, name := range parameters[rootName(n.Func)] {
-					if i < len(n.Args) {
-						assign([]string{name}, n.Args[i])
-					}
-				}
-				if x, method := jinja.MemberOf(n.Func); isOneOf(method, "append extend") && len(n.Args) == 1 {
-					assign([]string{rootName(x)}, n.Args[0])
-				}
-			}
-			return true
-		})
+		e.locals = jinja.Assignments(e.root)
 	}
-	values, isLocal = e.locals[name]
-	return values, isLocal
+	read = tracedRead{variable: e.resolve(name), route: r}
+	if locals, isLocal = e.locals[name]; isLocal {
+		read.in = e
+	}
+	return read, locals, isLocal
 }

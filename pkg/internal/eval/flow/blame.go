@@ -293,7 +293,7 @@ func (f *fault) span(task source.Span) source.Span {
 		return task
 	}
 	at := f.text.Span()
-	jinja.Walk(rootOf(f.text), func(n jinja.Node) bool { // The node may be in a file that the text includes.
+	jinja.Walk(f.text.Root(), func(n jinja.Node) bool { // The node may be in a file that the text includes.
 		name, isName := n.(*jinja.Name)
 		if n == f.node || f.kind == UnsetVariable && isName && name.Name == f.name && at == f.text.Span() {
 			at = f.text.SpanOf(n.Pos())

@@ -105,7 +105,7 @@ const manyNames = 100
 
 // hasLookup reports whether a text looks up a key in anything but groups and hostvars.
 func hasLookup(text *playbook.Text) (found bool) {
-	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+	jinja.Walk(text.Root(), func(n jinja.Node) bool {
 		subject := subjectOf(n)
 		found = found || subject != nil && !isMagicName(subject)
 		return !found

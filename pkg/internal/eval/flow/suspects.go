@@ -216,7 +216,7 @@ func (s *suspects) lookupRisks(text *playbook.Text, items loopMarks) (risks mark
 		check(fromShape, subject, whole)
 	}
 	var method jinja.Node
-	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+	jinja.Walk(text.Root(), func(n jinja.Node) bool {
 		switch n := n.(type) {
 		case *jinja.For:
 			declare(n.Targets, s.marksIn(n.X, items))
@@ -298,14 +298,6 @@ func (s *suspects) mayGetText(x jinja.Expr, items loopMarks) bool {
 		}
 	}
 	return s.marksIn(x, items)&fromText != 0
-}
-
-// rootOf returns the parsed form of a text, or nil.
-func rootOf(text *playbook.Text) jinja.Node {
-	if text.Template != nil {
-		return text.Template
-	}
-	return text.Expr
 }
 
 func isMagicName(x jinja.Expr) bool {

@@ -97,7 +97,7 @@ func leadsToVariables(name string) bool {
 // findPatterns gives add a regular expression for each computed name in a text. The loop of its task may be nil.
 func (x *Index) findPatterns(text *playbook.Text, loop *playbook.Loop, add func(pattern string, at source.Span)) {
 	tables := tablesOf(text)
-	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+	jinja.Walk(text.Root(), func(n jinja.Node) bool {
 		if tables.readsAll(n) || isPrinted(text, tables, n) {
 			add(anyText, text.SpanOf(n.Pos()))
 		}
@@ -158,7 +158,7 @@ func patternOf(x jinja.Expr) string {
 			return format(x.X)
 		}
 	case *jinja.Call:
-		if receiver, method := methodOf(x); method == "format" {
+		if receiver, method := jinja.MemberOf(x.Func); method == "format" {
 			return format(receiver)
 		}
 	}
@@ -173,7 +173,7 @@ func searchesOf(n jinja.Node) []string {
 		return nil
 	}
 	var searches []string
-	plugin, terms := lookupOf(call)
+	plugin, terms, _ := jinja.LookupOf(call)
 	for _, term := range terms {
 		search, isKnown := jinja.StringOf(term)
 		switch isMerge := strings.HasSuffix(plugin, "merge_variables"); {
@@ -188,7 +188,7 @@ func searchesOf(n jinja.Node) []string {
 
 func hasSearch(text *playbook.Text) bool {
 	found := false
-	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+	jinja.Walk(text.Root(), func(n jinja.Node) bool {
 		found = found || len(searchesOf(n)) > 0
 		return !found
 	})

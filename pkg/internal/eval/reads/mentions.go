@@ -32,7 +32,7 @@ func (m *mentions) inCode(file *playbook.File) {
 	switch {
 	case file.Source == nil:
 	case file.Template != nil:
-		m.inJinja(rootOf(file.Template), file.Source.Text)
+		m.inJinja(file.Template.Root(), file.Source.Text)
 	case isYAMLCode(file):
 		m.inYAML(file.Source)
 	}

@@ -81,7 +81,7 @@ func In(text *playbook.Text) []Read {
 		}
 	}
 	tables := tablesOf(text)
-	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+	jinja.Walk(text.Root(), func(n jinja.Node) bool {
 		switch n := n.(type) {
 		case *jinja.Name:
 			if start, _ := n.Pos(); !locals[n.Name] && !called[n] {
@@ -128,12 +128,4 @@ func notReadBy(x jinja.Expr, names []string) []string {
 		return true
 	})
 	return names
-}
-
-// rootOf returns the syntax tree of a text, or nil if the text does not parse.
-func rootOf(text *playbook.Text) jinja.Node {
-	if text.Template != nil {
-		return text.Template
-	}
-	return text.Expr
 }

@@ -187,7 +187,7 @@ func (b *setBuilder) addName(name string) {
 	b.set.names[name] = true
 	for _, text := range b.definitions()[name] {
 		b.files[text.Span().File] = true
-		(&mentions{visit: b.addName}).inJinja(rootOf(text), text.Source)
+		(&mentions{visit: b.addName}).inJinja(text.Root(), text.Source)
 	}
 }
 

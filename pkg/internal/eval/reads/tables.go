@@ -13,7 +13,7 @@ type tables map[string]bool
 
 func tablesOf(text *playbook.Text) tables {
 	t := tables{"vars": true}
-	jinja.Walk(rootOf(text), func(n jinja.Node) bool {
+	jinja.Walk(text.Root(), func(n jinja.Node) bool {
 		switch n := n.(type) {
 		case *jinja.Set:
 			if n.Attr == "" && len(n.Targets) == 1 {
@@ -38,7 +38,7 @@ func (t tables) has(x jinja.Node) bool {
 	case *jinja.Attr:
 		return jinja.IsName(x.X, "hostvars")
 	case *jinja.Call:
-		receiver, method := methodOf(x)
+		receiver, method := jinja.MemberOf(x.Func)
 		return method == "get" && jinja.IsName(receiver, "hostvars")
 	case *jinja.Filter:
 		isExtracted := x.Name == "extract" && len(x.Args) == 1 && jinja.IsName(x.Args[0], "hostvars")
@@ -51,7 +51,7 @@ func (t tables) has(x jinja.Node) bool {
 func isListOfTables(x jinja.Node) bool {
 	switch x := x.(type) {
 	case *jinja.Call:
-		receiver, method := methodOf(x)
+		receiver, method := jinja.MemberOf(x.Func)
 		return jinja.IsName(receiver, "hostvars") && (method == "values" || method == "items")
 	case *jinja.Filter:
 		if x.Name == "map" {
@@ -71,10 +71,10 @@ func (t tables) keysRead(n jinja.Node) []jinja.Expr {
 			return []jinja.Expr{n.Key}
 		}
 	case *jinja.Call:
-		if receiver, method := methodOf(n); method == "get" && t.has(receiver) && len(n.Args) > 0 {
+		if receiver, method := jinja.MemberOf(n.Func); method == "get" && t.has(receiver) && len(n.Args) > 0 {
 			return n.Args[:1]
 		}
-		if plugin, args := lookupOf(n); plugin == "vars" {
+		if plugin, args, _ := jinja.LookupOf(n); plugin == "vars" {
 			return args
 		}
 	case *jinja.Filter:
@@ -118,7 +118,7 @@ func (t tables) readsAll(n jinja.Node) bool {
 		return slices.Contains(wholeFilters, n.Name) &&
 			(t.has(n.X) || isWritten && (jinja.IsName(n.X, "hostvars") || isListOfTables(n.X)))
 	case *jinja.Call:
-		receiver, method := methodOf(n)
+		receiver, method := jinja.MemberOf(n.Func)
 		return slices.Contains(wholeMethods, method) && t.has(receiver)
 	}
 	return false
@@ -137,20 +137,4 @@ func extractArgs(n *jinja.Filter) []jinja.Expr {
 	return nil
 }
 
-func methodOf(call *jinja.Call) (receiver jinja.Expr, method string) {
-	if attr, ok := call.Func.(*jinja.Attr); ok {
-		return attr.X, attr.Name
-	}
-	return nil, ""
-}
-
 func isLookupFunction(name string) bool { return name == "lookup" || name == "query" || name == "q" }
-
-// lookupOf returns the plugin and the terms of a call of lookup or query. For any other call the plugin is "".
-func lookupOf(call *jinja.Call) (plugin string, terms []jinja.Expr) {
-	if function, ok := call.Func.(*jinja.Name); !ok || !isLookupFunction(function.Name) || len(call.Args) == 0 {
-		return "", nil
-	}
-	name, _ := jinja.StringOf(call.Args[0])
-	return jinja.ShortName(name), call.Args[1:]
-}

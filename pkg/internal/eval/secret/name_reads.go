@@ -48,7 +48,7 @@ func readsOf(text string) (reads []read) {
 			visit(x, key)
 		case isName:
 			reads = append(reads, read{name.Name, key})
-		case x != nil && member != "" && (jinja.IsName(x, "vars") || isOfHostVars(x)):
+		case x != nil && member != "" && jinja.HoldsVariables(x):
 			reads = append(reads, read{member, key})
 		case x != nil:
 			visit(x, cmp.Or(key, member))
@@ -79,19 +79,11 @@ func memberOf(n jinja.Node) (x jinja.Expr, key string) {
 	return jinja.MemberOf(n)
 }
 
-// onlyDecides reports whether nothing but the truth of child matters to its parent.
+// onlyDecides reports whether none of the text of child goes into the value of its parent.
 func onlyDecides(child, parent jinja.Node) bool {
-	switch p := parent.(type) {
-	case *jinja.Cond:
-		return child == p.If
-	case *jinja.If:
-		return child == p.Cond
-	case *jinja.Test:
-		return true
-	case *jinja.Filter:
-		return child == p.X && (p.Name == "ternary" || p.Name == "bool" || p.Name == "length")
-	}
-	return false
+	_, isTest := parent.(*jinja.Test)
+	filter, isFilter := parent.(*jinja.Filter)
+	return isTest || isFilter && filter.Name == "length" || jinja.IsTested(child, parent)
 }
 
 // isSetByAnsible reports whether no file can give a variable its value.

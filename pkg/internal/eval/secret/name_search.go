@@ -28,18 +28,16 @@ type nameSearch struct {
 	isIncomplete bool
 	found        map[nameRead]secrecy
 	loops        map[loopVariable][]string
-	// computed has the texts that have been evaluated, and values the values of each variable that they read.
-	computed   map[string]bool
-	values     memo.Map[string, []any]
-	hostValues func(name string) []any
-	// extraVars has those of the commands in files, which the index lacks.
-	extraVars map[string][]*playbook.Var
+	values       project.Values
+	// computed has the texts that have been evaluated, and choices the values of each variable that they read.
+	computed map[string]bool
+	choices  memo.Map[string, []any]
 }
 
 // nameCache has what does not depend on the project.
 type nameCache struct {
 	reads       memo.Map[string, []read]
-	assignments memo.Map[string, map[string][]string]
+	assignments memo.Map[string, map[string][]jinja.Expr]
 	secretPaths memo.Map[string, bool]
 	secretKeys  memo.Map[string, secrecy]
 	written     memo.Map[*playbook.Data, any]
@@ -85,7 +83,6 @@ type nameRead struct {
 }
 
 func (s *nameSearch) search() {
-	s.extraVars = s.ExtraVars()
 	for _, file := range s.Files {
 		for _, task := range file.Routed {
 			if loop := task.Loop; loop != nil && loop.Items != nil {
@@ -144,7 +141,13 @@ func (s *nameSearch) followUse(file *playbook.File, use *playbook.Use) {
 		if !hasOwn {
 			loops = s.loops[loopVariable{nil, name}]
 		}
-		return slices.Concat(loops, s.assignmentsIn(use.In.Source)[name])
+		for _, x := range s.assignmentsIn(file, use.In.Source)[name] {
+			if x != nil {
+				start, end := x.Pos()
+				loops = append(slices.Clip(loops), use.In.Source[start:end])
+			}
+		}
+		return loops
 	}
 	reach := func(text string) (level secrecy) {
 		for _, r := range s.readsOf(text) {
@@ -174,22 +177,18 @@ func withWholeTags(text string) string {
 	return text
 }
 
-// assignment is a {% for %} or a {% set %}: its targets, and what it gives them.
-var assignment = memo.Regexp(`\{%[-+]?\s*(?:for|set)\s+([\w\s,]+?)\s*(?:\bin\b|=)([^%]*)`)
-
 // assignmentsIn returns what a template gives to each of its own variables.
-func (s *nameSearch) assignmentsIn(template string) map[string][]string {
-	return s.assignments.Get(template, func() map[string][]string {
-		if !strings.Contains(template, "{%") {
-			return nil
+func (s *nameSearch) assignmentsIn(file *playbook.File, template string) map[string][]jinja.Expr {
+	return s.assignments.Get(template, func() map[string][]jinja.Expr {
+		if file.Template != nil && file.Template.Source == template { // That is parsed already.
+			return jinja.Assignments(file.Template.Root())
 		}
-		sources := map[string][]string{}
-		for _, match := range assignment().FindAllStringSubmatch(template, -1) {
-			for _, target := range word().FindAllString(match[1], -1) {
-				sources[target] = append(sources[target], strings.Trim(match[2], " -"))
+		if strings.Contains(template, "{%") {
+			if root, err := jinja.ParseTemplate(template); err == nil {
+				return jinja.Assignments(root)
 			}
 		}
-		return sources
+		return nil
 	})
 }
 
@@ -221,7 +220,7 @@ func (s *nameSearch) followRead(read nameRead) secrecy {
 	at, name := read, read.variable
 	byName := s.secretKeys.Get(name, func() secrecy { return secrecyOf(name, diag.IsSecretKey(name)) })
 	at.secrecy = max(at.secrecy, byName)
-	for _, v := range s.definitions(name) {
+	for _, v := range s.values.Definitions(name) {
 		at, path := at, v.Span().Path()
 		if s.secretPaths.Get(path, func() bool { return isSecretPath(path, true) }) {
 			at.secrecy = sure
@@ -229,16 +228,10 @@ func (s *nameSearch) followRead(read nameRead) secrecy {
 		level = max(level, s.visit(s.written.Get(v.Data, v.Data.Written), at))
 	}
 	if at.secrecy > public {
-		level = max(level, s.visit(s.hostValues(name), at))
+		level = max(level, s.visit(s.values.OfHosts(name), at))
 	}
 	s.found[read] = level
 	return level
-}
-
-// definitions returns those of a variable's definitions that have a value.
-func (s *nameSearch) definitions(name string) []*playbook.Var {
-	return slices.DeleteFunc(slices.Concat(s.Index.Definitions(name), s.extraVars[name]),
-		func(v *playbook.Var) bool { return v.Data == nil })
 }
 
 // visit records the secrets in a value. Of a mapping it takes the key that is read, or every entry if it lacks that.

@@ -130,12 +130,7 @@ func (t *trial) valuesOf(name string) (values []any) {
 	if values != nil {
 		return values
 	}
-	return t.values.Get(name, func() []any {
-		for _, v := range t.definitions(name) {
-			values = append(values, v.Data.Written())
-		}
-		return append(values, t.hostValues(name)...)
-	})
+	return t.choices.Get(name, func() []any { return t.values.Written(name) })
 }
 
 // itemsOf returns the values that a loop over v, or an assignment of it, may give to a variable.

@@ -27,7 +27,7 @@ func NamesIn(projects []*project.Project) Names {
 	names, cache := Names{newTextSet()}, new(nameCache)
 	for _, p := range projects {
 		s := &nameSearch{
-			Project: p, nameCache: cache, hostValues: project.HostValues(p.Inventories),
+			Project: p, nameCache: cache, values: p.Values(),
 			found: map[nameRead]secrecy{}, loops: map[loopVariable][]string{},
 			secrets: newTextSet(), around: newTextSet(), keys: newTextSet(), computed: map[string]bool{},
 		}

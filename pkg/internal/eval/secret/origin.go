@@ -80,20 +80,18 @@ func variablesOutput(text string) (names []string) {
 		return nil
 	}
 	template, err := jinja.ParseTemplate(strings.TrimSpace(text))
-	if err != nil || len(template.Body) != 1 {
+	if err != nil {
 		return nil
 	}
 	var visit func(jinja.Node)
 	visit = func(n jinja.Node) {
 		switch n := n.(type) {
-		case *jinja.Output:
-			visit(n.X)
 		case *jinja.Name:
 			if !playbook.IsBuiltIn(n.Name) && n.Name != "item" {
 				names = append(names, n.Name)
 			}
 		case *jinja.Attr:
-			if visit(n.X); isOfHostVars(n.X) {
+			if visit(n.X); jinja.HoldsVariables(n.X) {
 				names = append(names, n.Name)
 			}
 		case *jinja.Index:
@@ -110,14 +108,8 @@ func variablesOutput(text string) (names []string) {
 			}
 		}
 	}
-	visit(template.Body[0])
+	visit(template.SoleExpr())
 	return names
-}
-
-// isOfHostVars reports whether x is one host's entry in hostvars, whose attributes are variables.
-func isOfHostVars(x jinja.Expr) bool {
-	outer, _ := jinja.MemberOf(x)
-	return jinja.IsName(outer, "hostvars")
 }
 
 var (

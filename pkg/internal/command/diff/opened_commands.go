@@ -13,6 +13,23 @@ import (
 
 // This file finds the changed files that a command names, itself or through variables and scripts.
 
+// computedWord starts a word of a command that may be a path, and that a shell or another program gives.
+// A path that starts with a folder's name is found by that name.
+var computedWord = memo.Regexp(`(?m)(?:^|[^:]\s|<)["']?(?:\./|\{\{\s*playbook_dir\s*\}\}/)?` +
+	`(?:\x60|\$\(|\$\{?\w+\}?"?/[$*]|\*[/.]|\{\{[^}]*\.stdout)`)
+
+// byCommand returns what a command may open, itself or through the scripts that it names. Those may be in one of dirs,
+// of which the first is the playbook's.
+func (o *openedFiles) byCommand(text string, dirs []string) opened {
+	named := setOf()
+	o.readCommand(named, text, dirs)
+	// An installed tool may read any file that is not Ansible's. A bare folder means little on another machine.
+	ifLocal := setOf(named, o.outsideRoles, o.foldersAmongWords(text), o.allIf(named.has(runsInPlace)))
+	// A command that is written for any host cannot count on the repository's being there.
+	ifSent := setOf(ifLocal, o.allIf(named.has(runsProgram) || computedWord().MatchString(text)))
+	return opened{always: named, ifLocal: ifLocal, ifSent: ifSent}
+}
+
 // readCommand adds to a set what a command or a script names. Its scripts may be in one of dirs, of which the first is
 // the playbook's, or at the top of the repository. It returns the words that may be scripts.
 func (o *openedFiles) readCommand(to *fileSet, text string, dirs []string) (paths []string) {
@@ -38,7 +55,8 @@ func (o *openedFiles) readCommand(to *fileSet, text string, dirs []string) (path
 	}
 	for _, from := range append(slices.Clip(dirs), o.top) {
 		for _, word := range paths {
-			to.include(o.script(source.Abs(from, word), dir), o.script(source.Abs(source.Join(from, "files"), word), dir))
+			inFiles := source.Abs(source.Join(from, "files"), word)
+			to.include(o.script(source.Abs(from, word), dir), o.script(inFiles, dir))
 		}
 	}
 	return paths
