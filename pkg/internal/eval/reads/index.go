@@ -30,6 +30,8 @@ type Index struct {
 	// definitions gives the texts in the values of each variable, and the text of each template under its TemplateKey.
 	definitions func() map[string][]*playbook.Text
 	defaults    func() map[string][]*playbook.Var
+	// readByAnsible are those of the definitions that Ansible itself reads.
+	readByAnsible func() []string
 	// sources are the paths of the inventories' sources, and loaded are those and the paths of the code.
 	sources, loaded func() map[string]bool
 	sourceWords     func() map[string]bool
@@ -57,7 +59,7 @@ func Of(p *project.Project) *Index {
 		x := &Index{project: p, isMentioned: map[string]bool{}}
 		x.read, x.byName = sync.OnceValue(x.findRead), sync.OnceValue(x.findByName)
 		x.similar, x.computed = sync.OnceValue(x.findSimilar), sync.OnceValue(x.findComputed)
-		x.definitions = sync.OnceValue(x.findDefinitions)
+		x.definitions, x.readByAnsible = sync.OnceValue(x.findDefinitions), sync.OnceValue(x.findReadByAnsible)
 		x.defaults, x.sources = sync.OnceValue(x.findDefaults), sync.OnceValue(x.findSources)
 		x.complete, x.nearby = sync.OnceValue(x.findComplete), sync.OnceValue(x.findNearby)
 		x.loaded, x.sourceWords = sync.OnceValue(x.findLoaded), sync.OnceValue(x.findSourceWords)

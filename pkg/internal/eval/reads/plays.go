@@ -1,10 +1,12 @@
 package reads
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -155,15 +157,18 @@ func (x *Index) ByPlay(program *playbook.Program, slot playbook.Slot) *Set {
 		for _, role := range body.Roles {
 			b.addRole(role)
 		}
-		for name := range x.definitions() {
-			if strings.HasPrefix(name, "ansible_") {
-				b.addName(name)
-			}
+		for _, name := range x.readByAnsible() {
+			b.addName(name)
 		}
 		b.addComputed()
 		b.set.OtherHosts = b.set.names["hostvars"]
 		return b.set
 	})
+}
+
+func (x *Index) findReadByAnsible() []string {
+	isOwn := func(name string) bool { return strings.HasPrefix(name, "ansible_") }
+	return lists.Keep(slices.Collect(maps.Keys(x.definitions())), isOwn)
 }
 
 // playKey is a play with the imports that lead to it, whose conditions and variables it inherits.

@@ -51,7 +51,11 @@ func (s *nameSearch) addComputed(text string, reach func(part string) secrecy, l
 		t := &trial{nameSearch: s, locals: locals, evaluator: jinja.Evaluator{Steps: steps}}
 		for choice, count := 0, 1; level > public && choice < count && t.evaluator.Steps > 0; choice++ {
 			t.rest, t.count, t.chosen = choice, 1, map[string]any{}
-			s.addResult(t.evaluate(part), part, text, level)
+			result := t.evaluate(part)
+			s.addResult(result, part, text, level)
+			if _, isUnknown := result.(jinja.Unknown); isUnknown && t.readsHosts() && t.takesSecretApart(part) {
+				s.isIncomplete = true // A run knows its hosts, and so can compute what a trial cannot.
+			}
 			count = max(count, t.count)
 		}
 		s.isIncomplete = s.isIncomplete || t.evaluator.Steps <= 0
@@ -100,6 +104,38 @@ func (t *trial) evaluate(n jinja.Node) any {
 	}
 	x, _ := n.(jinja.Expr)
 	return t.evaluator.Force(t.evaluator.Expr(x, t))
+}
+
+// readsHosts reports whether the trial has read one of Ansible's own variables, such as inventory_hostname.
+func (t *trial) readsHosts() bool {
+	for name := range t.chosen {
+		if isSetByAnsible(name) || strings.Contains(name, "play_") {
+			return true
+		}
+	}
+	return false
+}
+
+// takesSecretApart reports whether a part is an operation on a text that holds a secret.
+func (t *trial) takesSecretApart(part jinja.Node) bool {
+	var subject jinja.Expr
+	switch part := part.(type) {
+	case *jinja.Slice:
+		subject = part.X
+	case *jinja.Index:
+		subject = part.X
+	case *jinja.Filter:
+		subject = part.X
+	case *jinja.Call:
+		subject, _ = jinja.MemberOf(part.Func)
+	}
+	if subject == nil {
+		return false
+	}
+	v := t.evaluate(subject)
+	text, _ := value.AsText(v)
+	partly, _ := v.(jinja.Unknown)
+	return t.secrets.isInside(lowerASCII(text + strings.Join(partly.Parts, " ")))
 }
 
 // Lookup implements jinja.Scope.
