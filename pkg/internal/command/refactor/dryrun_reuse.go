@@ -40,7 +40,7 @@ func (s *State) editedCode() map[*source.File]bool {
 	return edited
 }
 
-// staysClean returns a test for the runs that are Clean in before, and that the plan cannot change. before may be nil.
+// staysClean returns a test for the runs that are clean in before, and that the plan cannot change. before may be nil.
 func (s *State) staysClean(before *State) func(*flow.Run) bool {
 	edited := s.editedCode()
 	if before == nil || edited == nil {
@@ -55,7 +55,7 @@ func (s *State) staysClean(before *State) func(*flow.Run) bool {
 	isClean := map[runKey]bool{}
 	for _, run := range before.Runs {
 		othersAre, hasOthers := isClean[keyOf(run)]
-		isClean[keyOf(run)] = before.Clean[run] && (othersAre || !hasOthers)
+		isClean[keyOf(run)] = !before.Unclean[run] && (othersAre || !hasOthers)
 	}
 	isEdited, isTouched := func(file *playbook.File) bool { return edited[file.Source] }, map[*playbook.Program]bool{}
 	for _, p := range s.Workspace.Projects {

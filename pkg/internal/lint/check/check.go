@@ -27,8 +27,8 @@ type Outcome struct {
 	Runs []*flow.Run
 	// Names has the resolved names of each project of the workspace.
 	Names []*names.Project
-	// Clean is true for the runs in which the search for failing values finds nothing and leaves nothing out.
-	Clean map[*flow.Run]bool
+	// Unclean holds the runs in which the search for failing values finds one, or leaves something out.
+	Unclean map[*flow.Run]bool
 
 	workspace   *discover.Workspace
 	secretNames secret.Names
@@ -39,21 +39,21 @@ func Run(ctx context.Context, w *discover.Workspace) (*Outcome, error) {
 	return Rerun(ctx, w, func(*flow.Run) bool { return false })
 }
 
-// Rerun is Run after an edit. It skips the search for failing values in the runs that isClean knows to be Clean still.
+// Rerun is Run after an edit. It skips the search for failing values in the runs that isClean knows to be clean still.
 func Rerun(ctx context.Context, w *discover.Workspace, isClean func(*flow.Run) bool) (*Outcome, error) {
 	for _, p := range w.Projects {
 		if err := checkUseCount(w, p); err != nil {
 			return nil, err
 		}
 	}
-	o := &Outcome{workspace: w, Clean: map[*flow.Run]bool{}}
+	o := &Outcome{workspace: w, Unclean: map[*flow.Run]bool{}}
 	var parts []Outcome
 	checkProject := func(p *project.Project) (part Outcome) {
 		memo.Together(
 			func() { part.Names = []*names.Project{names.Resolve(ctx, w, p)} },
 			func() { rules.Prepare(p) },
 		)
-		part.Findings, part.Clean = rules.Check(ctx, part.Names[0], isClean)
+		part.Findings, part.Unclean = rules.Check(ctx, part.Names[0], isClean)
 		part.Findings = assignSeverities(part.Names[0], part.Findings)
 		return part
 	}
@@ -65,7 +65,7 @@ func Rerun(ctx context.Context, w *discover.Workspace, isClean func(*flow.Run) b
 		o.Findings = append(o.Findings, part.Findings...)
 		o.Names = append(o.Names, part.Names...)
 		o.Runs = append(o.Runs, part.Names[0].Runs...)
-		maps.Copy(o.Clean, part.Clean)
+		maps.Copy(o.Unclean, part.Unclean)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err

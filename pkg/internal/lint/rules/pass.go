@@ -41,11 +41,10 @@ func Prepare(p *project.Project) {
 }
 
 // Check returns the findings of all rules for a project, with grounds but no severity. If ctx is cancelled, the result
-// is incomplete. It also returns the runs in which no value is found to fail, and does not search those that isClean
-// knows to be such.
+// is incomplete. It also returns the runs in which a value may fail, and does not search those that isClean rules out.
 func Check(
 	ctx context.Context, of *names.Project, isClean func(*flow.Run) bool,
-) (findings []diag.Finding, clean map[*flow.Run]bool) {
+) (findings []diag.Finding, unclean map[*flow.Run]bool) {
 	for _, s := range of.Scopes {
 		findings = append(findings, loadFindings(of, s)...)
 	}
@@ -60,7 +59,7 @@ func Check(
 	}) {
 		findings = append(findings, found...)
 	}
-	return findings, (&pass{Project: of, shared: common}).cleanRuns()
+	return findings, (&pass{Project: of, shared: common}).uncleanRuns()
 }
 
 // forRuns checks the runs in parallel, each with its own pass, and keeps the findings in order.

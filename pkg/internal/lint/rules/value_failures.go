@@ -83,16 +83,18 @@ func (p *pass) valueFailures() *valueFailures {
 	})
 }
 
-// cleanRuns returns the runs that were searched in full, and have no value failure.
-func (p *pass) cleanRuns() map[*flow.Run]bool {
-	clean := map[*flow.Run]bool{}
-	for _, run := range p.Runs {
-		clean[run] = run.IsFullySearched()
-	}
+// uncleanRuns returns the runs that have a value failure, or were not searched in full.
+func (p *pass) uncleanRuns() map[*flow.Run]bool {
+	unclean := map[*flow.Run]bool{}
 	for _, failure := range p.valueFailures().all {
-		clean[failure.Play.Run()] = false
+		unclean[failure.Play.Run()] = true
 	}
-	return clean
+	for _, run := range p.Runs {
+		if !run.IsFullySearched() {
+			unclean[run] = true
+		}
+	}
+	return unclean
 }
 
 // failuresOf returns the value failures of some kinds.
