@@ -53,16 +53,23 @@ func (s *State) PlaysSince(ctx context.Context, before *State) []PlayChange {
 	keyOf := func(in *State, run *flow.Run) runKey {
 		return runKey{in.Plan.Origin(run.Inventory.Name), in.Plan.Origin(run.Program.Path)}
 	}
+	// Mostly the runs are the same and in the same order. Those need no index, which would be large.
+	same := 0
+	for same < min(len(s.Runs), len(before.Runs)) && keyOf(s, s.Runs[same]) == keyOf(before, before.Runs[same]) {
+		same++
+	}
 	later := map[runKey][]*flow.Run{}
-	for _, run := range s.Runs {
+	for _, run := range s.Runs[same:] {
 		later[keyOf(s, run)] = append(later[keyOf(s, run)], run)
 	}
 	var changes []PlayChange
 	var comparer flow.Comparer
 	followers, seen := map[*project.Project]*flow.Follower{}, map[playKey]bool{}
-	for _, run := range before.Runs {
+	for i, run := range before.Runs {
 		var then *flow.Run
-		if key := keyOf(before, run); len(later[key]) > 0 {
+		if i < same {
+			then = s.Runs[i]
+		} else if key := keyOf(before, run); len(later[key]) > 0 {
 			then, later[key] = later[key][0], later[key][1:]
 		} else {
 			then = s.followAgain(ctx, followers, *run.Pair)
