@@ -62,7 +62,7 @@ func (v *varsFlags) run(ctx context.Context, host string, names []string) error 
 		Host: host, Names: names, Play: v.play, ShowSecrets: v.showSecrets,
 	}
 	if v.playbooks != nil {
-		request.Pair = &one.project.Pairs[0]
+		request.Pair = one.project.Pairs[0]
 	}
 	for _, arg := range v.extraVars {
 		file, err := one.Library.ExtraVars(v.dir, arg)

@@ -44,7 +44,8 @@ func openEnvironment(ctx context.Context, r discover.Request) (*environment, err
 		version: &version{Inventory: p.Inventories[0], project: p, follower: flow.NewFollower(p)},
 		pairs:   map[string]project.Pair{},
 	}
-	for _, pair := range slices.Backward(p.Pairs) {
+	for _, shared := range slices.Backward(p.Pairs) {
+		pair := *shared
 		if pair.Limit = nil; pair.Inventory == e.Inventory && pair.Evidence > diag.Inactive {
 			e.pairs[pair.Program.Path] = pair
 		}

@@ -98,7 +98,7 @@ func unpaired(c *change.Comparison) (pairs []versionPair) {
 	placeholders := func(side *change.Version) (all []*version) {
 		versionOf := versionsOf(side)
 		for _, p := range side.Projects {
-			inventories := lists.Map(p.Pairs, func(pair project.Pair) *project.Inventory { return pair.Inventory })
+			inventories := lists.Map(p.Pairs, func(pair *project.Pair) *project.Inventory { return pair.Inventory })
 			for _, inv := range lists.Unique(inventories) {
 				if inv.IsPlaceholder() {
 					v := versionOf(&change.Inventory{Inventory: inv, Project: p})

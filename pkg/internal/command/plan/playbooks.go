@@ -57,11 +57,11 @@ func PlaybooksOf(
 	host string,
 ) (*HostPlaybooks, error) {
 	follower, request := flow.NewFollower(p), Request{Workspace: w, Project: p, Outcome: &check.Outcome{}}
-	pairs := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair project.Pair) bool {
+	pairs := slices.DeleteFunc(slices.Clone(p.Pairs), func(pair *project.Pair) bool {
 		return pair.Inventory != inv || len(pair.Program.Then) > 0
 	})
-	runs := memo.Parallel(pairs, func(pair project.Pair) *flow.Run {
-		return follower.Follow(ctx, pair, flow.Options{})
+	runs := memo.Parallel(pairs, func(pair *project.Pair) *flow.Run {
+		return follower.Follow(ctx, *pair, flow.Options{})
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err

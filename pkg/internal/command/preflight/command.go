@@ -75,7 +75,7 @@ func Open(ctx context.Context, r discover.Request, config *ansiblecfg.Config, ar
 		return nil, err
 	}
 	c.Unchecked = append(c.Unchecked, unread...)
-	pair := &c.Projects[0].Pairs[0]
+	pair := c.Projects[0].Pairs[0]
 	pair.LookupEnv = c.env.get
 	if c.hasUnreadVars {
 		pair.UnreadVars = cmp.Or(pair.UnreadVars, "a pipe")

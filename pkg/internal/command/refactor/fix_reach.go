@@ -56,7 +56,7 @@ func reachesBeyond(t *attempt, narrow, wide *State) bool {
 				(hasOldName || touches(slices.Clone(inv.Files), p.VarsOf(inv)) != nil)
 		}
 		loadsChange := func(program *playbook.Program) bool { return touches(nil, p.Reached(program)) != nil }
-		isLeftOut := func(pair project.Pair) bool {
+		isLeftOut := func(pair *project.Pair) bool {
 			inventory := identityOf(pair.Inventory)
 			return inventories[inventory] && !runs[run{inventory, pair.Program.Path}] &&
 				(pair.Evidence > diag.Inactive || mayTarget(pair.Program, t.groups))

@@ -147,7 +147,7 @@ func (r reader) read() setup {
 }
 
 func (r reader) project(p *project.Project) projectEntry {
-	pairs := map[*playbook.Program][]project.Pair{}
+	pairs := map[*playbook.Program][]*project.Pair{}
 	for _, pair := range p.Pairs {
 		if pair.Inventory.Name != "" {
 			pairs[pair.Program] = append(pairs[pair.Program], pair)
@@ -162,7 +162,7 @@ func (r reader) project(p *project.Project) projectEntry {
 				Imports: lists.Map(program.Playbooks[1:], func(file *playbook.File) string {
 					return r.path(file.Path)
 				}),
-				Pairs: lists.Map(pairs[program], func(pair project.Pair) pairEntry {
+				Pairs: lists.Map(pairs[program], func(pair *project.Pair) pairEntry {
 					return pairEntry{r.path(pair.Inventory.Name), pair.Evidence == diag.Named, pair.Evidence.String(),
 						diag.MaskMessage(pair.Origin)}
 				}),

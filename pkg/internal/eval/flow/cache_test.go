@@ -57,7 +57,7 @@ func summarize(t *testing.T, root string, f *flow.Follower, p *project.Project, 
 	var facts []string
 	search := f.NewValueSearch(func(*project.Inventory) []string { return []string{"elsewhere"} })
 	for i, pair := range p.Pairs {
-		run := f.Follow(t.Context(), pair, flow.Options{})
+		run := f.Follow(t.Context(), *pair, flow.Options{})
 		add := func(kind string, parts ...any) {
 			kinds[kind] = true
 			on, program := source.Rel(root, pair.Inventory.Name), source.Rel(root, pair.Program.Path)

@@ -23,7 +23,7 @@ func runToCompare(t testing.TB, hosts, site string) *flow.Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return flow.NewFollower(w.Projects[0]).Follow(t.Context(), w.Projects[0].Pairs[0], flow.Options{})
+	return flow.NewFollower(w.Projects[0]).Follow(t.Context(), *w.Projects[0].Pairs[0], flow.Options{})
 }
 
 func TestComparerGoesByNames(t *testing.T) {

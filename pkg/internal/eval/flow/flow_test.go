@@ -94,7 +94,7 @@ func followAs(t *testing.T, followed release.Release, header, archive string) *r
 		t.Fatal(err)
 	}
 	r.follower = flow.NewFollower(w.Projects[0])
-	r.run = r.follower.Follow(t.Context(), w.Projects[0].Pairs[0], flow.Options{})
+	r.run = r.follower.Follow(t.Context(), *w.Projects[0].Pairs[0], flow.Options{})
 	return r
 }
 

@@ -140,11 +140,7 @@ func (f *Follower) Follow(ctx context.Context, pair project.Pair, options Option
 
 // FollowAll follows each pair of the project, in parallel.
 func (f *Follower) FollowAll(ctx context.Context) []*Run {
-	pairs := make([]*project.Pair, len(f.project.Pairs))
-	for i := range pairs {
-		pairs[i] = &f.project.Pairs[i]
-	}
-	return memo.Parallel(pairs, func(pair *project.Pair) *Run { return f.follow(ctx, pair, Options{}) })
+	return memo.Parallel(f.project.Pairs, func(pair *project.Pair) *Run { return f.follow(ctx, pair, Options{}) })
 }
 
 func (f *Follower) follow(ctx context.Context, pair *project.Pair, options Options) *Run {

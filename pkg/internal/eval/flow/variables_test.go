@@ -30,7 +30,7 @@ func followForVariables(t *testing.T, archive string, extra ...string) variables
 		t.Fatal(err)
 	}
 	c.follower = flow.NewFollower(w.Projects[0])
-	c.run = c.follower.Follow(t.Context(), w.Projects[0].Pairs[0], flow.Options{})
+	c.run = c.follower.Follow(t.Context(), *w.Projects[0].Pairs[0], flow.Options{})
 	return c
 }
 

@@ -47,11 +47,11 @@ func (c *Comparison) newProjectChange(
 
 // programsInUse leaves out the playbooks of tests and examples, unless there are no others.
 func programsInUse(p *project.Project) []*playbook.Program {
-	pairs := lists.Keep(p.Pairs, func(pair project.Pair) bool { return pair.Evidence > diag.Inactive })
+	pairs := lists.Keep(p.Pairs, func(pair *project.Pair) bool { return pair.Evidence > diag.Inactive })
 	if len(pairs) == 0 {
 		pairs = p.Pairs
 	}
-	return lists.Unique(lists.Map(pairs, func(pair project.Pair) *playbook.Program { return pair.Program }))
+	return lists.Unique(lists.Map(pairs, func(pair *project.Pair) *playbook.Program { return pair.Program }))
 }
 
 // usage is the places where the later version names groups and hosts.

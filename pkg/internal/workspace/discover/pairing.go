@@ -108,7 +108,7 @@ func (g *pairing) add(pair project.Pair, vars ...*playbook.File) {
 		}
 	}
 	pair.Program = program.With(pair.ExtraVars)
-	g.Pairs = append(g.Pairs, pair)
+	g.Pairs = append(g.Pairs, &pair)
 	g.extras.Vars = append(g.extras.Vars, vars...)
 }
 
@@ -237,8 +237,7 @@ func (g *pairing) finish() error {
 	if len(g.Inventories) == 0 {
 		note(g.Dir, "no inventory found, so names are not checked against one; name one with -i")
 	}
-	// Release memory: the project outlives its pairing, and these grow with inventories times playbooks.
-	g.Pairs, g.paired = slices.Clone(g.Pairs), nil
+	g.paired = nil // The project outlives its pairing, and this grows with inventories times playbooks.
 	return g.Load(g.w.ctx, g.extras)
 }
 

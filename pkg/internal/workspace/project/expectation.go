@@ -73,8 +73,8 @@ func (p *Project) Expectations(inv *Inventory) []*Expectation { return p.expecta
 func (p *Project) applyProfiles() {
 	p.expectations = map[*Inventory][]*Expectation{}
 	pairs := map[*Inventory][]*Pair{}
-	for i := range p.Pairs {
-		pairs[p.Pairs[i].Inventory] = append(pairs[p.Pairs[i].Inventory], &p.Pairs[i])
+	for _, pair := range p.Pairs {
+		pairs[pair.Inventory] = append(pairs[pair.Inventory], pair)
 	}
 	code := sync.OnceValue(p.groupsInCode)
 	for _, profile := range p.loader.Settings.Candidates() {

@@ -24,7 +24,7 @@ type Project struct {
 	Profile *settings.Profile
 	// Inventories are those to check.
 	Inventories []*Inventory
-	Pairs       []Pair
+	Pairs       []*Pair
 	Calls       []*Call
 	// Siblings returns the project's other inventories, which define names and are not checked.
 	Siblings func() []*Inventory

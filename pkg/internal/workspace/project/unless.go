@@ -47,7 +47,7 @@ func (p *Project) dirWithVars(program *playbook.Program) string {
 }
 
 // runSets reports whether a run's extra variables, or else the vars of one of its plays or imports, have a value.
-func runSets(pair Pair, want settings.VarValue) bool {
+func runSets(pair *Pair, want settings.VarValue) bool {
 	fits := func(v *playbook.Var) bool {
 		return v != nil && v.Data != nil &&
 			hasValue(v.Data.Value(func(*playbook.Data) any { return jinja.Unknown{} }), want)
