@@ -201,6 +201,9 @@ func (inv *Inventory) HostID(name string) (HostID, bool) {
 
 var localNames = []string{"localhost", "127.0.0.1", "::1"}
 
+// LocalNames returns the host names that Ansible knows without an inventory.
+func LocalNames() []string { return slices.Clone(localNames) }
+
 // IsLocalhost reports whether name is one that Ansible knows without an inventory.
 func IsLocalhost(name string) bool { return slices.Contains(localNames, name) }
 

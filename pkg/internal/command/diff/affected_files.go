@@ -36,7 +36,7 @@ func (r *runImpact) hasLocalHost(play *flow.Play) bool {
 
 // localHosts returns localhost's names, and the hosts to which some variable gives a local connection.
 func (v *version) localHosts() []string {
-	names := []string{"localhost", "127.0.0.1", "::1"}
+	names := inventory.LocalNames()
 	isLocal := func(variable inventory.Var) bool {
 		return variable.Name == "ansible_connection" && jinja.ShortName(inventory.ScalarText(variable.Value)) == "local"
 	}

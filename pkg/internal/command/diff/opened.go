@@ -217,7 +217,7 @@ func mayHaveLookup(text string) bool { return containsAny(text, "lookup(", "quer
 
 func (o *openedFiles) isSentToController(body *playbook.Body, step *playbook.Step) bool {
 	isLocal := func(d *playbook.Data) bool { return d != nil && o.inPath(textOf(d.Written())).has(namesController) }
-	if body.Play.Local || slices.Contains(controllerNames, body.Play.Pattern()) ||
+	if body.Play.Local || isControllerName(body.Play.Pattern()) ||
 		step.Keywords != nil && isLocal(step.Keywords.Connection) {
 		return true
 	}

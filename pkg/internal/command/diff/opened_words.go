@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
@@ -13,7 +14,10 @@ import (
 
 // This file finds the changed files that a text names, itself or through variables.
 
-var controllerNames = []string{"local", "ansible.builtin.local", "localhost", "127.0.0.1"}
+// isControllerName reports whether a name is a host or a connection that means the controller.
+func isControllerName(name string) bool {
+	return inventory.IsLocalhost(name) || name == "local" || name == "ansible.builtin.local"
+}
 
 var (
 	programOutput = memo.Regexp(`[.'"]stdout|['".](?:pipe|lines)['"]\s*,`)
@@ -45,12 +49,13 @@ func (o *openedFiles) readPath(to *fileSet, text string) {
 // what the values of its variables lead to. It is called once for each variable and dir.
 func (o *openedFiles) readWords(to *fileSet, text, dir string, readValues func(*fileSet, string)) []string {
 	words, hasVariables := lists.Unique(pathWords(text)), mayHaveExpression(text)
+	// An IPv6 address is no word of a path, because a colon ends one.
+	if slices.ContainsFunc(words, isControllerName) || slices.ContainsFunc(strings.Fields(text), isControllerName) {
+		to.mark(namesController)
+	}
 	for _, word := range words {
 		if to.include(o.byTail[tailOf(word)]); strings.Contains(word, "/") {
 			to.include(o.byFolder[tailOf(word)])
-		}
-		if slices.Contains(controllerNames, word) {
-			to.mark(namesController)
 		}
 		if name, _, _ := strings.Cut(word, "."); hasVariables && o.values.Has(name) {
 			to.include(o.variables.get(inDir[string]{name, dir}, func(s *fileSet) { readValues(s, o.valuesOf(name)) }))

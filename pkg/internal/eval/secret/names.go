@@ -106,7 +106,7 @@ var everyday = memo.Regexp(`^(\d{1,3}|[^\pL\pN]{0,5})$`)
 
 // spelledIn returns the names of groups and hosts that a project writes out, and the paths of its files.
 func spelledIn(p *project.Project) []string {
-	spelled := []string{"all", "ungrouped", "localhost", "127.0.0.1"}
+	spelled := append(inventory.LocalNames(), inventory.All, inventory.Ungrouped)
 	isWritten := func(m inventory.Mention) bool { return m.Kind != inventory.Computed }
 	for _, inv := range p.Inventories {
 		spelled = append(append(spelled, inv.HostNames()...), source.RelAll(p.Dir, inv.Files)...)
