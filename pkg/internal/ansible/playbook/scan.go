@@ -142,13 +142,7 @@ func (s *scanner) read(name string) {
 
 // readOfHost records that the text reads a variable, if owner is hostvars[h] or hostvars.h.
 func (s *scanner) readOfHost(owner jinja.Expr, name string) {
-	var hostvars jinja.Expr
-	switch owner := owner.(type) {
-	case *jinja.Index:
-		hostvars = owner.X
-	case *jinja.Attr:
-		hostvars = owner.X
-	}
+	hostvars, _ := jinja.MemberOf(owner)
 	if hostvars != nil && s.isMagic(hostvars, "hostvars") && !slices.Contains(s.text.HostReads, name) {
 		s.text.HostReads = append(s.text.HostReads, name)
 	}

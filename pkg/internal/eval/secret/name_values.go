@@ -48,17 +48,17 @@ func (s *nameSearch) addComputed(text string, reach func(part string) secrecy, l
 	for _, part := range slices.Backward(parts) { // An inner part goes first, so that an outer one is seen to hold it.
 		start, end := part.Pos()
 		level := reach(text[start:end])
-		t := &trial{nameSearch: s, locals: locals, evaluator: jinja.Evaluator{Steps: steps}}
-		for choice, count := 0, 1; level > public && choice < count && t.evaluator.Steps > 0; choice++ {
-			t.rest, t.count, t.chosen = choice, 1, map[string]any{}
-			result := t.evaluate(part)
+		c := &valueChoice{nameSearch: s, locals: locals, evaluator: jinja.Evaluator{Steps: steps}}
+		for choice, count := 0, 1; level > public && choice < count && c.evaluator.Steps > 0; choice++ {
+			c.rest, c.count, c.chosen = choice, 1, map[string]any{}
+			result := c.evaluate(part)
 			s.addResult(result, part, text, level)
-			if _, isUnknown := result.(jinja.Unknown); isUnknown && t.readsHosts() && t.takesSecretApart(part) {
-				s.isIncomplete = true // A run knows its hosts, and so can compute what a trial cannot.
+			if _, isUnknown := result.(jinja.Unknown); isUnknown && c.readsHosts() && c.takesSecretApart(part) {
+				s.isIncomplete = true // The result depends on a host, which only a run knows.
 			}
-			count = max(count, t.count)
+			count = max(count, c.count)
 		}
-		s.isIncomplete = s.isIncomplete || t.evaluator.Steps <= 0
+		s.isIncomplete = s.isIncomplete || c.evaluator.Steps <= 0
 	}
 }
 
@@ -88,8 +88,8 @@ func (s *nameSearch) addResult(v any, part jinja.Node, code string, level secrec
 	}
 }
 
-// trial is a scope in which each variable has one of the values that the project gives it.
-type trial struct {
+// valueChoice is a scope in which each variable has one of the values that the project gives it.
+type valueChoice struct {
 	*nameSearch
 	locals    func(name string) []string
 	evaluator jinja.Evaluator
@@ -98,17 +98,17 @@ type trial struct {
 	chosen      map[string]any
 }
 
-func (t *trial) evaluate(n jinja.Node) any {
+func (c *valueChoice) evaluate(n jinja.Node) any {
 	if template, ok := n.(*jinja.Template); ok {
-		return t.evaluator.Force(t.evaluator.Template(template, t))
+		return c.evaluator.Force(c.evaluator.Template(template, c))
 	}
 	x, _ := n.(jinja.Expr)
-	return t.evaluator.Force(t.evaluator.Expr(x, t))
+	return c.evaluator.Force(c.evaluator.Expr(x, c))
 }
 
-// readsHosts reports whether the trial has read one of Ansible's own variables, such as inventory_hostname.
-func (t *trial) readsHosts() bool {
-	for name := range t.chosen {
+// readsHosts reports whether the code has read one of Ansible's own variables, such as inventory_hostname.
+func (c *valueChoice) readsHosts() bool {
+	for name := range c.chosen {
 		if isSetByAnsible(name) || strings.Contains(name, "play_") {
 			return true
 		}
@@ -117,7 +117,7 @@ func (t *trial) readsHosts() bool {
 }
 
 // takesSecretApart reports whether a part is an operation on a text that holds a secret.
-func (t *trial) takesSecretApart(part jinja.Node) bool {
+func (c *valueChoice) takesSecretApart(part jinja.Node) bool {
 	var subject jinja.Expr
 	switch part := part.(type) {
 	case *jinja.Slice:
@@ -132,41 +132,41 @@ func (t *trial) takesSecretApart(part jinja.Node) bool {
 	if subject == nil {
 		return false
 	}
-	v := t.evaluate(subject)
+	v := c.evaluate(subject)
 	text, _ := value.AsText(v)
 	partly, _ := v.(jinja.Unknown)
-	return t.secrets.isInside(lowerASCII(text + strings.Join(partly.Parts, " ")))
+	return c.secrets.isInside(lowerASCII(text + strings.Join(partly.Parts, " ")))
 }
 
 // Lookup implements jinja.Scope.
-func (t *trial) Lookup(name string) any {
+func (c *valueChoice) Lookup(name string) any {
 	if name == "vars" {
-		return t
+		return c
 	}
-	if v, ok := t.chosen[name]; ok {
+	if v, ok := c.chosen[name]; ok {
 		return v
 	}
-	t.chosen[name] = jinja.Unknown{} // The variable may read itself.
-	if values := t.valuesOf(name); len(values) > 0 {
-		v := values[t.rest%len(values)]
-		t.rest, t.count = t.rest/len(values), min(t.count*len(values), math.MaxInt32)
-		t.chosen[name] = t.render(v)
+	c.chosen[name] = jinja.Unknown{} // The variable may read itself.
+	if values := c.valuesOf(name); len(values) > 0 {
+		v := values[c.rest%len(values)]
+		c.rest, c.count = c.rest/len(values), min(c.count*len(values), math.MaxInt32)
+		c.chosen[name] = c.render(v)
 	}
-	return t.chosen[name]
+	return c.chosen[name]
 }
 
-func (t *trial) valuesOf(name string) (values []any) {
-	if t.locals != nil {
-		for _, source := range t.locals(name) {
+func (c *valueChoice) valuesOf(name string) (values []any) {
+	if c.locals != nil {
+		for _, source := range c.locals(name) {
 			if root, err := parse(source); err == nil {
-				values = append(values, itemsOf(t.evaluate(root))...)
+				values = append(values, itemsOf(c.evaluate(root))...)
 			}
 		}
 	}
 	if values != nil {
 		return values
 	}
-	return t.choices.Get(name, func() []any { return t.values.Written(name) })
+	return c.choices.Get(name, func() []any { return c.values.Written(name) })
 }
 
 // itemsOf returns the values that a loop over v, or an assignment of it, may give to a variable.
@@ -186,34 +186,34 @@ func itemsOf(v any) []any {
 	return items
 }
 
-func (t *trial) render(v any) any {
-	if t.evaluator.Steps--; t.evaluator.Steps <= 0 {
+func (c *valueChoice) render(v any) any {
+	if c.evaluator.Steps--; c.evaluator.Steps <= 0 {
 		return jinja.Unknown{}
 	}
 	switch v := v.(type) {
 	case []any:
-		return lists.Map(v, t.render)
+		return lists.Map(v, c.render)
 	case *value.Map:
-		return v.WithValues(t.render)
+		return v.WithValues(c.render)
 	case string:
 		if !jinja.IsTemplated(v) {
 			return v
 		}
 		if root, err := parse(ofHost().ReplaceAllLiteralString(v, "vars")); err == nil {
-			return t.evaluate(root)
+			return c.evaluate(root)
 		}
 	}
 	return v
 }
 
-// Force and Index make a trial the value of vars.
-func (t *trial) Force() any { return jinja.Unknown{} }
+// Force and Index make the scope the value of vars.
+func (c *valueChoice) Force() any { return jinja.Unknown{} }
 
 // Index implements jinja.Indexer.
-func (t *trial) Index(key any, _ jinja.Node) (any, bool) {
+func (c *valueChoice) Index(key any, _ jinja.Node) (any, bool) {
 	name, isText := value.AsText(key)
 	if !isText {
 		return nil, false
 	}
-	return t.Lookup(name), true
+	return c.Lookup(name), true
 }

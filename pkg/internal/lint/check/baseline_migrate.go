@@ -23,8 +23,8 @@ const (
 	allFaults
 )
 
-// Earlier releases wrote these phrases into a baseline when they guessed which name was meant ("slip" was their word
-// for a typo). They are never printed, and must match the stored text.
+// In an old baseline, a message with one of these phrases is a finding that only suspected a typo. The phrases must
+// match the stored text exactly, and are never printed.
 const (
 	oldEmptyGroupGuess  = ", which is empty, should be "
 	oldMisspellingGuess = " looks like a slip for "
