@@ -22,7 +22,7 @@ type cachedFile struct {
 }
 
 // Tree returns a new tree that reads from fsys.
-func (c *Cache) Tree(fsys FS) *Tree { return &Tree{fs: fsys, cache: c} }
+func (c *Cache) Tree(fsys FS) *Tree { return &Tree{fs: fsys, cache: c, layout: new(layout)} }
 
 // Sweep removes the files that no tree has read since the previous sweep.
 func (c *Cache) Sweep() {

@@ -39,12 +39,18 @@ type Tree struct {
 	fs    FS
 	cache *Cache
 	// like, if set, is another version of the same tree. A file with the same text is shared with it.
-	like           *Tree
-	files          memo.Map[string, outcome[*File]]
-	folders        memo.Map[string, outcome[[]Entry]]
-	reals, targets memo.Map[string, string]
+	like *Tree
+	*layout
+	files memo.Map[string, outcome[*File]]
 	// originals holds the first file that was read with each text.
 	originals memo.Map[string, *File]
+}
+
+// layout is what a tree knows of its folders and links.
+type layout struct {
+	folders memo.Map[string, outcome[[]Entry]]
+	// realFolders and targets hold the results of realFolder and target.
+	realFolders, targets memo.Map[string, string]
 }
 
 type outcome[T any] struct {
@@ -53,11 +59,14 @@ type outcome[T any] struct {
 }
 
 // NewTree returns a tree that reads from fsys.
-func NewTree(fsys FS) *Tree { return &Tree{fs: fsys} }
+func NewTree(fsys FS) *Tree { return &Tree{fs: fsys, layout: new(layout)} }
 
 // Version returns a tree that reads another version of t's files from fsys. A file whose text is the same is shared
 // with t, and so is parsed once for both.
-func (t *Tree) Version(fsys FS) *Tree { return &Tree{fs: fsys, like: t} }
+func (t *Tree) Version(fsys FS) *Tree { return &Tree{fs: fsys, like: t, layout: new(layout)} }
+
+// Edited returns a tree that reads from fsys, in which only the text of files may differ from t's.
+func (t *Tree) Edited(fsys FS) *Tree { return &Tree{fs: fsys, cache: t.cache, layout: t.layout} }
 
 // FS returns what the tree reads from.
 func (t *Tree) FS() FS { return t.fs }
@@ -172,13 +181,19 @@ func (t *Tree) Mode(path string) fs.FileMode {
 
 // Real returns path with its links resolved as far as possible.
 func (t *Tree) Real(path string) string {
-	return t.reals.Get(path, func() string {
-		if dir, name := split(path); dir != path && filepath.IsAbs(path) && !t.Entry(path).Link {
-			return Join(t.Real(dir), name)
-		}
+	dir, name := split(path)
+	if dir == path || !filepath.IsAbs(path) || t.Entry(path).Link {
 		resolved, _ := resolve(path, t.target)
 		return resolved
-	})
+	}
+	if real := t.realFolder(dir); real != dir || !isPlainName(name) {
+		return Join(real, name)
+	}
+	return path
+}
+
+func (t *Tree) realFolder(dir string) string {
+	return t.realFolders.Get(dir, func() string { return t.Real(dir) })
 }
 
 // target returns where a link points, and "" for anything else.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
@@ -48,29 +49,34 @@ type analysis struct {
 	settable memo.Map[*project.Project, map[string]string]
 }
 
-// analyse checks the folder of c, using what c has cached. With only, it checks just the project in that folder.
-// The result is incomplete if ctx has ended.
-func (s *server) analyse(ctx context.Context, c *checker, open buffers, only string) *analysis {
+// analyse checks the folder of c, using what c has cached. The result is incomplete if ctx has ended.
+func (s *server) analyse(ctx context.Context, c *checker, r checkRequest) *analysis {
 	last, _ := c.latest()
-	a := &analysis{root: c.dir, only: only}
+	a := &analysis{root: c.dir, only: r.only}
 	var before *snapshot
 	var owners map[string]string
 	if last != nil {
-		if before = cmp.Or(last.whole, last.snapshot); only != "" {
+		if before = cmp.Or(last.whole, last.snapshot); a.only != "" {
 			a.whole, owners = before, last.owners()
 		}
 	}
-	a.view = newView(newSnapshot(s.Disk, before), open)
-	a.tree, a.inputs = c.cache.Tree(a.view), sync.OnceValue(a.findInputs)
+	if r.isAfterEdits && last.isReusableFor(r.open) { // Typing does not wait for the disk, which the checker watches.
+		a.view = newView(last.snapshot, r.open)
+		a.tree = last.tree.Edited(a.view)
+	} else {
+		a.view = newView(newSnapshot(s.Disk, before), r.open)
+		a.tree = c.cache.Tree(a.view)
+	}
+	a.inputs = sync.OnceValue(a.findInputs)
 	a.owners = sync.OnceValue(func() map[string]string { return a.findOwners(owners) })
 	a.secretNames = sync.OnceValue(a.findSecretNames)
 	_, err := catchPanic(s.log, func() (struct{}, error) { return struct{}{}, s.lint(ctx, a) })
 	switch {
-	case only == "":
+	case a.only == "":
 	case err == nil:
 		a.keepOthers(last)
 	case ctx.Err() == nil: // The edit may have left the project with nothing to check.
-		return s.analyse(ctx, c, open, "")
+		return s.analyse(ctx, c, checkRequest{open: r.open})
 	}
 	fail := func(at source.Span, message string) {
 		details := []string{"nothing is checked until this is fixed"}
@@ -84,6 +90,12 @@ func (s *server) analyse(ctx context.Context, c *checker, open buffers, only str
 		a.failure = err
 	}
 	return a
+}
+
+// isReusableFor reports whether a check of these buffers may take the disk to be as a saw it. Other documents may be
+// files that are not saved yet, and so add to folders.
+func (a *analysis) isReusableFor(open buffers) bool {
+	return a != nil && a.isSettled(a.root) && maps.EqualFunc(a.buffers, open, func(_, _ *buffer) bool { return true })
 }
 
 func (s *server) lint(ctx context.Context, a *analysis) error {

@@ -13,8 +13,17 @@ import (
 // where that would take more than about a hundredth of a processor.
 const pathsPerSecond = 2000
 
-// analyser checks the folder of a checker or, with only, one project in it.
-type analyser func(ctx context.Context, c *checker, open buffers, only string) *analysis
+// analyser checks the folder of a checker.
+type analyser func(context.Context, *checker, checkRequest) *analysis
+
+// checkRequest says what a check is to cover.
+type checkRequest struct {
+	open buffers
+	// only, if set, is the folder of the one project to check.
+	only string
+	// isAfterEdits is set if nothing but buffers is known to have changed since the last check.
+	isAfterEdits bool
+}
 
 // checker keeps the analysis of one folder up to date. It runs one check at a time, and an edit cancels it.
 type checker struct {
@@ -117,7 +126,7 @@ func (c *checker) check(ctx context.Context, analyse analyser) bool {
 	c.cancel = cancel
 	c.mu.Unlock()
 
-	a := analyse(checking, c, open, last.projectTouchedBy(edited))
+	a := analyse(checking, c, checkRequest{open, last.projectTouchedBy(edited), len(edited) > 0})
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -44,7 +44,7 @@ func (q *query) complete(params positionParams) (*completionList, error) {
 	}
 	if text, ok := q.parsableText(offset); ok {
 		open := a.buffers.with(q.path, &buffer{File: source.NewFile(q.path, text)})
-		a = q.analyse(q.ctx, q.checker, open, a.only)
+		a = q.analyse(q.ctx, q.checker, checkRequest{open, a.only, true})
 	}
 	offers := offers{slot: slot, found: map[offer]*origin{}}
 	for _, p := range a.projectsOf(q.path) {

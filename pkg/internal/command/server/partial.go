@@ -88,7 +88,7 @@ func (a *analysis) isEnoughFor(path string) bool {
 
 // snapshots returns what the analysis has seen of the disk, and what the last whole one has.
 func (a *analysis) snapshots() []*snapshot {
-	if a.whole == nil {
+	if a.whole == nil || a.whole == a.snapshot {
 		return []*snapshot{a.snapshot}
 	}
 	return []*snapshot{a.whole, a.snapshot}

@@ -47,6 +47,10 @@ func aboutDocument[P, R any](handle func(*query, P) (R, error)) handler {
 
 // current returns an analysis of the buffers and of the disk as they are now.
 func (q *query) current() (*analysis, error) {
+	// The check of an edit may not have looked at the disk, and watch does nothing while one runs.
+	if _, err := q.checker.current(q.ctx); err != nil {
+		return nil, err
+	}
 	q.checker.watch()
 	for {
 		a, err := q.checker.current(q.ctx)

@@ -174,9 +174,9 @@ func TestOnlyAnEditThatMayMatterStartsACheck(t *testing.T) {
 	root, checks := testtree.Write(t, shop+"-- src/main.rs --\nfn main() {}\n"), 0
 	real := &server{Options: Options{Disk: source.Disk{}, Getenv: os.Getenv}}
 	s := newSession(t.Context(), source.Disk{},
-		func(ctx context.Context, c *checker, open buffers, only string) *analysis {
+		func(ctx context.Context, c *checker, r checkRequest) *analysis {
 			checks++
-			return real.analyse(ctx, c, open, only)
+			return real.analyse(ctx, c, r)
 		}, func() {})
 	s.changeFolders([]string{root}, nil)
 	s.startAnsibleFolders()

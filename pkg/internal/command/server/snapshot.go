@@ -20,6 +20,8 @@ type snapshot struct {
 
 	mu            sync.Mutex
 	seen, earlier map[string]pathState
+	// recent are the paths that were read so soon after a change that another may not show in their status.
+	recent []string
 }
 
 // pathState is the state of one path.
@@ -85,6 +87,17 @@ type stamp struct {
 	changed int64
 }
 
+// keep records what was read at path, unless a later change could go unnoticed.
+func (s *snapshot) keep(path string, found pathState) {
+	if s.isOldEnough(found.info) {
+		s.note(path, found)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.recent = append(s.recent, path)
+}
+
 func (s *snapshot) isOldEnough(info fs.FileInfo) bool {
 	if info == nil {
 		return false
@@ -96,8 +109,8 @@ func (s *snapshot) isOldEnough(info fs.FileInfo) bool {
 func (s *snapshot) ReadFile(path string) (_ []byte, err error) {
 	found := s.stateOf(path)
 	if found.content == nil {
-		if found.content, err = s.FS.ReadFile(path); err == nil && s.isOldEnough(found.info) {
-			s.note(path, found)
+		if found.content, err = s.FS.ReadFile(path); err == nil {
+			s.keep(path, found)
 		}
 	}
 	return found.content, err
@@ -106,8 +119,8 @@ func (s *snapshot) ReadFile(path string) (_ []byte, err error) {
 func (s *snapshot) ReadDir(path string) (_ []fs.DirEntry, err error) {
 	found := s.stateOf(path)
 	if found.entries == nil {
-		if found.entries, err = s.FS.ReadDir(path); err == nil && s.isOldEnough(found.info) {
-			s.note(path, found)
+		if found.entries, err = s.FS.ReadDir(path); err == nil {
+			s.keep(path, found)
 		}
 	}
 	return slices.Clone(found.entries), err
@@ -128,11 +141,10 @@ func (s *snapshot) saw(path string) bool {
 	return isKnown
 }
 
-// isOutdated reports whether the disk differs from what was seen. The folders above root are left out:
-// they are listed only in the search for it, and places such as the home folder change all the time.
+// isOutdated reports whether the disk differs from what was seen.
 func (s *snapshot) isOutdated(root string) bool {
 	for path, was := range s.pathStates() {
-		if path == root || !source.Within(path, root) {
+		if isWatched(root, path) {
 			if now, _ := s.Stat(path); !isUnchanged(was.info, now) {
 				return true
 			}
@@ -140,3 +152,14 @@ func (s *snapshot) isOutdated(root string) bool {
 	}
 	return false
 }
+
+// isSettled reports whether isOutdated is sure to notice any change.
+func (s *snapshot) isSettled(root string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !slices.ContainsFunc(s.recent, func(path string) bool { return isWatched(root, path) })
+}
+
+// isWatched is false for the folders above root. They are listed only in the search for it, and places such as the home
+// folder change all the time.
+func isWatched(root, path string) bool { return path == root || !source.Within(path, root) }
