@@ -1,14 +1,11 @@
 package source
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,17 +14,8 @@ import (
 // objects holds the two git processes that serve a repository's files: one for content and one for sizes.
 type objects struct {
 	mu              sync.Mutex
-	contents, sizes catFile
+	contents, sizes gitProcess
 	closed          bool
-}
-
-// catFile is a `git cat-file` that is started on first use.
-type catFile struct {
-	cmd      *exec.Cmd
-	requests io.WriteCloser
-	answers  *bufio.Reader
-	stderr   bytes.Buffer
-	ended    bool
 }
 
 // errEnded is returned by reads after git has exited, as it does when a partial clone cannot fetch.
@@ -67,7 +55,7 @@ func (r *repository) prefetch(ids []string) {
 }
 
 // ask requests an object, and returns the size that the answer starts with.
-func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
+func (r *repository) ask(c *gitProcess, mode, id string) (int64, error) {
 	if r.objects.closed {
 		return 0, fs.ErrClosed
 	}
@@ -93,27 +81,6 @@ func (r *repository) ask(c *catFile, mode, id string) (int64, error) {
 		return 0, fmt.Errorf("this clone lacks object %s", id)
 	}
 	return size, nil
-}
-
-func (c *catFile) start(cmd *exec.Cmd) (err error) {
-	c.cmd, cmd.Stderr = cmd, &c.stderr
-	if c.requests, err = cmd.StdinPipe(); err != nil {
-		return err
-	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	c.answers = bufio.NewReader(answers)
-	return cmd.Start()
-}
-
-func (c *catFile) stop() {
-	if c.cmd != nil && !c.ended {
-		c.ended = true
-		c.requests.Close()
-		_ = c.cmd.Wait() // The read that failed has reported the error.
-	}
 }
 
 func (r *repository) close() {

@@ -89,17 +89,11 @@ func (p *pass) ignoredVarsOf(failure *flow.ValueFailure, h inventory.HostID, dir
 	}
 	i := slices.IndexFunc(candidates, p.Workspace.MayAppear)
 	// If a private file of the host is present, this is the machine that has the ignored files.
-	if i < 0 || slices.ContainsFunc(failure.Play.Variables(h).Files(), p.isInPrivateFile) {
+	isPrivate := func(d flow.Definition) bool { return p.Workspace.IsPrivate(d.Span().Path()) }
+	if i < 0 || slices.ContainsFunc(failure.Play.Variables(h).Files(), isPrivate) {
 		return ""
 	}
 	return candidates[i]
-}
-
-// isInPrivateFile reports whether a definition is in a file that a clone lacks. A rule of git may also match a file
-// that is committed.
-func (p *pass) isInPrivateFile(d flow.Definition) bool {
-	path := d.Span().Path()
-	return p.Workspace.MayAppear(path) && source.IsUntracked(p.Workspace.Top(), path)
 }
 
 // groupMayOverride reports whether a file in group_vars may outrank something that a failure has read.

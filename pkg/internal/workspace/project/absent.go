@@ -13,8 +13,9 @@ import (
 
 // absences caches what Loader.MayAppear needs. The zero value is ready to use.
 type absences struct {
-	submodules memo.Map[string, []string]
-	ignored    memo.Map[string, bool]
+	submodules         memo.Map[string, []string]
+	rules              memo.Map[string, *source.IgnoreRules]
+	ignored, untracked memo.Map[string, bool]
 }
 
 // Top returns the top of the git repository around the root, or else the root.
@@ -59,5 +60,12 @@ func (l *Loader) MayAppear(path string) bool {
 		return true
 	}
 	hasRules := source.Within(top, l.Upward(filepath.Dir(path), ".gitignore", ".git"))
-	return hasRules && l.absences.ignored.Get(path, func() bool { return source.MayBeIgnored(top, path) })
+	return hasRules && l.absences.ignored.Get(path, func() bool {
+		return l.absences.rules.Get(top, func() *source.IgnoreRules { return source.NewIgnoreRules(top) }).MayMatch(path)
+	})
+}
+
+// IsPrivate reports whether a file is one that a clone lacks. A rule of git may also match a file that is committed.
+func (l *Loader) IsPrivate(path string) bool {
+	return l.MayAppear(path) && l.absences.untracked.Get(path, func() bool { return source.IsUntracked(l.Top(), path) })
 }
