@@ -11,11 +11,14 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/eval/secret"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/discover"
+	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
 // nameMask masks, in all that a command prints, the secrets that have become the name of a group or a host.
 // Findings are masked when they are made, so lint needs none.
 type nameMask struct {
+	find func([]*project.Project) secret.Names
+
 	mu sync.Mutex
 	// names has those of each workspace that the command has opened, such as both sides of a diff.
 	names   []secret.Names
@@ -27,7 +30,10 @@ func (a *app) maskNames(cmd *cobra.Command) {
 	showsSecrets, _ := cmd.Flags().GetBool("show-secrets")
 	printsNames := []string{"config", "diff", "graph", "plan", "preflight", "rename", "vars"}
 	if !showsSecrets && slices.Contains(printsNames, cmd.Name()) {
-		a.mask = new(nameMask)
+		a.mask = &nameMask{find: secret.NamesIn}
+		if showsRoutes, _ := cmd.Flags().GetBool("tasks"); showsRoutes {
+			a.mask.find = secret.NamesInRoutes
+		}
 		format := cmd.Flags().Lookup("format")
 		isJSON := format != nil && format.Value.String() == "json"
 		a.stdout, a.stderr = a.mask.around(a.stdout, isJSON), a.mask.around(a.stderr, false)
@@ -39,7 +45,7 @@ func (m *nameMask) learn(w *discover.Workspace) {
 	if m == nil {
 		return
 	}
-	if names := secret.NamesIn(w.Projects); !names.IsEmpty() {
+	if names := m.find(w.Projects); !names.IsEmpty() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.names = append(m.names, names)

@@ -20,6 +20,7 @@ import (
 type nameSearch struct {
 	*project.Project
 	*nameCache
+	followsRoutes bool
 	// secrets has the secrets and what code makes of them, and around the names that hold those, in lower case.
 	secrets, around textSet
 	// keys has those of the secret mappings whose keys may become names.

@@ -22,12 +22,17 @@ import (
 // lost its origin by the time it is printed, so it is found by its text. The zero Names masks nothing.
 type Names struct{ texts textSet }
 
-// NamesIn finds the secrets that become names in some projects.
-func NamesIn(projects []*project.Project) Names {
+// NamesIn finds the secrets that become names in some projects, except a name that only a task's flow.Route has.
+func NamesIn(projects []*project.Project) Names { return findNames(projects, false) }
+
+// NamesInRoutes is like NamesIn, for output that may show where tasks run. That takes longer.
+func NamesInRoutes(projects []*project.Project) Names { return findNames(projects, true) }
+
+func findNames(projects []*project.Project, followsRoutes bool) Names {
 	names, cache := Names{newTextSet()}, new(nameCache)
 	for _, p := range projects {
 		s := &nameSearch{
-			Project: p, nameCache: cache, values: p.Values(),
+			Project: p, nameCache: cache, values: p.Values(), followsRoutes: followsRoutes,
 			found: map[nameRead]secrecy{}, loops: map[loopVariable][]string{},
 			secrets: newTextSet(), around: newTextSet(), keys: newTextSet(), computed: map[string]bool{},
 		}
@@ -71,7 +76,7 @@ func (s *nameSearch) addWholeNames(spelled string) {
 	if len(keys.texts) == 0 && !s.isIncomplete {
 		return
 	}
-	for _, name := range namesInRuns(s.Project) {
+	for _, name := range s.namesInRuns() {
 		if name = lowerASCII(name); s.isIncomplete || keys.isInside(name) {
 			s.secrets.add(name)
 		}
@@ -79,12 +84,12 @@ func (s *nameSearch) addWholeNames(spelled string) {
 }
 
 // namesInRuns returns the names of the groups and hosts that a project's runs have, make or ask for.
-func namesInRuns(p *project.Project) (names []string) {
-	for _, inv := range p.Inventories {
+func (s *nameSearch) namesInRuns() (names []string) {
+	for _, inv := range s.Inventories {
 		names = append(names, inv.GroupNames()...)
 	}
 	ctx := context.Background()
-	for _, run := range flow.NewFollower(p).FollowAll(ctx) {
+	for _, run := range flow.NewFollower(s.Project).FollowAll(ctx) {
 		names = append(append(names, run.Made()...), run.AddedHosts()...)
 		for _, failure := range run.Failures {
 			names = append(names, failure.Group)
@@ -92,6 +97,9 @@ func namesInRuns(p *project.Project) (names []string) {
 		for _, play := range run.Plays {
 			for _, term := range play.Terms {
 				names = append(names, term.Name)
+			}
+			if !s.followsRoutes {
+				continue
 			}
 			for _, route := range play.Routes(ctx) {
 				names = append(names, lists.Map(route.Targets, func(t flow.Target) string { return t.Host })...)
@@ -159,6 +167,7 @@ func (n Names) Mask(text string) string {
 		return text
 	}
 	var masked strings.Builder
+	masked.Grow(len(text))
 	for lower, i := lowerASCII(text), 0; i < len(text); {
 		if length := n.texts.longestAt(lower, i); length > 0 {
 			masked.WriteString(diag.Masked)
