@@ -22,21 +22,23 @@ type editTable struct {
 	ends     map[end]bool
 }
 
-// end is the first or last two bytes of a name, with the name's length in characters.
+// end is the start or the end of a name, with the name's length in characters.
 type end struct {
 	text   string
 	length int
 }
 
-// mayBeNear is a quick test that rules out most names. One edit to a name of five or more characters leaves its first
-// two or its last two unchanged.
+// endsOf returns the two ends of a name, taken to have that length. An edit changes at most two adjacent characters, so
+// it leaves one of them as it is.
+func endsOf(name string, length int) (first, last end) {
+	n := max(length-1, 0) / 2
+	return end{name[:n], length}, end{name[len(name)-n:], length}
+}
+
+// mayBeNear is a quick test that rules out most names.
 func (t *editTable) mayBeNear(name string, length int) bool {
-	const minLength = 5
-	if length < minLength {
-		return true
-	}
 	for n := length - 1; n <= length+1; n++ {
-		if t.ends[end{name[:2], n}] || t.ends[end{name[len(name)-2:], n}] {
+		if first, last := endsOf(name, n); t.ends[first] || t.ends[last] {
 			return true
 		}
 	}
@@ -47,9 +49,8 @@ func newEditTable(names map[string][]string) *editTable {
 	t := &editTable{names: names, ends: map[end]bool{}}
 	seen := map[rune]bool{}
 	for name := range names {
-		if length := utf8.RuneCountInString(name); length >= 2 {
-			t.ends[end{name[:2], length}], t.ends[end{name[len(name)-2:], length}] = true, true
-		}
+		first, last := endsOf(name, utf8.RuneCountInString(name))
+		t.ends[first], t.ends[last] = true, true
 		for _, r := range name {
 			if !isDigit(r) && !seen[r] {
 				seen[r] = true

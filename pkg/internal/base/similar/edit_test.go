@@ -6,7 +6,13 @@ import (
 )
 
 func TestAnEditIsFoundWhereverItIs(t *testing.T) {
-	name := []rune("éboxü")
+	for _, name := range []string{"éboxü", "webapi", "monitor", "loadbalancers"} {
+		findsEachEditOf(t, []rune(name))
+	}
+}
+
+func findsEachEditOf(t *testing.T, name []rune) {
+	t.Helper()
 	for i := range name {
 		swapped, changed := slices.Clone(name), slices.Clone(name)
 		j := max(i-1, 0) + 1

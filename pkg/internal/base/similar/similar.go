@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
 // Likeness is how closely two names resemble each other. A greater value is closer.
@@ -45,6 +47,7 @@ type Index struct {
 	edits func() *editTable
 	// byWords maps a sorted list of words to the folded names that consist of them.
 	byWords func() map[string][]string
+	found   memo.Map[string, []Match]
 }
 
 // NewIndex returns an index of names, which must not change afterwards. Its tables are built on first use.
@@ -77,7 +80,12 @@ func NewIndex(names []string, renames []Rename) *Index {
 }
 
 // Find returns the look-alikes of name, strongest first and then by name. It never returns name itself.
+// Callers must not change the result.
 func (x *Index) Find(name string) []Match {
+	return x.found.Get(name, func() []Match { return x.find(name) })
+}
+
+func (x *Index) find(name string) []Match {
 	folded := fold(name)
 	if folded == "" {
 		return nil

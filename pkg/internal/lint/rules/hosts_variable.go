@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 )
 
@@ -70,13 +72,23 @@ func (p *pass) isPassedTo(program *playbook.Program, name string) bool {
 // asksFor reports whether a playbook expects a variable to be passed in: it tests whether the variable is defined, or a
 // comment or a message shows the option.
 func (p *pass) asksFor(program *playbook.Program, name string) bool {
-	quoted := regexp.QuoteMeta(name)
+	return slices.ContainsFunc(program.Playbooks, func(file *playbook.File) bool {
+		return file.Source != nil && p.shared.asked.Get(variableIn{file.Source, name}, func() bool {
+			return strings.Contains(file.Source.Text, name) && requestFor(name).MatchString(file.Source.Text)
+		})
+	})
+}
+
+type variableIn struct {
+	file *source.File
+	name string
+}
+
+func requestFor(variable string) *regexp.Regexp {
+	quoted := regexp.QuoteMeta(variable)
 	testsIt := `\b` + quoted + `\s+is\s+(not\s+|un)defined`
 	showsOption := `(\s-e|--extra-vars)[ =].*\b` + quoted + `["']?[=:]`
-	asking := regexp.MustCompile(testsIt + "|" + showsOption)
-	return slices.ContainsFunc(program.Playbooks, func(file *playbook.File) bool {
-		return file.Source != nil && asking.MatchString(file.Source.Text)
-	})
+	return regexp.MustCompile(testsIt + "|" + showsOption)
 }
 
 func (p *pass) checkHostsVariable(run *flow.Run, play *flow.Play, name string, stops bool) {

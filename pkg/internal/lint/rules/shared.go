@@ -18,6 +18,7 @@ type shared struct {
 	settings        memo.Map[settingsKey, *groupSettings]
 	scans           memo.Map[*project.Inventory, *hostScan]
 	usages          memo.Map[*project.Inventory, *usage]
+	asked           memo.Map[variableIn, bool]
 	lacking         memo.Map[string, []string]
 	othersLackCode  memo.Map[struct{}, bool]
 	hostsByVariable memo.Map[*project.Inventory, map[string]flow.Hosts]

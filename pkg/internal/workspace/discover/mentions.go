@@ -39,6 +39,9 @@ type mentionIndex struct {
 	asked atomic.Int32
 	// likely searches in one pass for the names that code uses and no inventory has.
 	likely func() map[string]Mentions
+	// rules finds the names of invcheck's rules.
+	rules    source.WordFinder
+	isReport memo.Map[*source.File, bool]
 }
 
 // singleSearches is how many names get a search of their own, which costs a fraction of the pass for all likely names.
@@ -52,6 +55,7 @@ func (w *Workspace) Mentions(name string) Mentions {
 			text.file = w.readText(text.path)
 			return text
 		})
+		x.rules = source.NewWordFinder(w.Request.RuleNames)
 		x.likely = sync.OnceValue(func() map[string]Mentions { return w.searchMentions(w.namesNotInInventories()) })
 	})
 	return x.byName.Get(name, func() Mentions {
@@ -153,10 +157,11 @@ func (m Mentions) or(later Mentions) Mentions {
 
 // isOwnReport reports whether a file is a baseline or a saved report, which repeats the names that are missing.
 func (w *Workspace) isOwnReport(file *source.File) bool {
-	type ruleNames string
-	return source.Parsed(file, ruleNames(strings.Join(w.Request.RuleNames, " ")), func(file *source.File) bool {
-		return slices.ContainsFunc(w.Request.RuleNames, func(rule string) bool {
-			return strings.Contains(file.Text, `"`+rule+`"`) || strings.Contains(file.Text, " ["+rule+"]")
+	return w.mentions.isReport.Get(file, func() bool {
+		return slices.ContainsFunc(w.mentions.rules.In(file.Span(0, len(file.Text))), func(rule source.Span) bool {
+			before, after := file.Text[:rule.Start], file.Text[rule.End:]
+			return strings.HasSuffix(before, `"`) && strings.HasPrefix(after, `"`) ||
+				strings.HasSuffix(before, " [") && strings.HasPrefix(after, "]")
 		})
 	})
 }

@@ -20,8 +20,8 @@ const startLength = 4096
 func (w *Workspace) isSource(l *layout, c candidate) bool {
 	name := strings.ToLower(filepath.Base(c.path))
 	isNamed := inventory.IsNamedLikeInventory(name)
-	isCopy := w.IsCompanion(c.path) && !convention.HasSourceExtension(name) &&
-		c.shape != inventory.Template && !convention.IsSampleName(name)
+	isCopy := !convention.HasSourceExtension(name) && c.shape != inventory.Template &&
+		!convention.IsSampleName(name) && w.IsCompanion(c.path)
 	if isCopy || convention.IsBackup(name) || w.isSnapshot(c.path) {
 		return false
 	}

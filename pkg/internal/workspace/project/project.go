@@ -48,12 +48,6 @@ type Project struct {
 	varsFiles      map[*Inventory][]*playbook.File
 	expectations   map[*Inventory][]*Expectation
 	similarIndexes memo.Map[*Inventory, *similar.Index]
-	similarGroups  memo.Map[similarKey, []similar.Match]
-}
-
-type similarKey struct {
-	inventory *Inventory
-	name      string
 }
 
 // Pair is a run: a playbook with an inventory to run it on.
@@ -98,7 +92,7 @@ func (p *Project) AllInventories() []*Inventory { return slices.Concat(p.Invento
 
 // GroupsLike returns the groups of inv that look like name, strongest first.
 func (p *Project) GroupsLike(inv *Inventory, name string) []similar.Match {
-	return p.similarGroups.Get(similarKey{inv, name}, func() []similar.Match { return p.GroupIndex(inv).Find(name) })
+	return p.GroupIndex(inv).Find(name)
 }
 
 // GroupIndex returns the index in which GroupsLike searches.
@@ -141,8 +135,7 @@ func (p *Project) Load(ctx context.Context, extras Extras) error {
 	all.add(memo.Parallel(p.unreached(extras.Templates, all), p.loader.Library.TemplateFile)...)
 	all.add(memo.Parallel(p.unreached(extras.VarsFiles, all), p.loader.Library.VarsFile)...)
 	p.Files, p.Unused = all.list, all.list[used:]
-	p.Index = playbook.NewIndex(p.Files)
-	p.applyProfiles()
+	memo.Together(func() { p.Index = playbook.NewIndex(p.Files) }, p.applyProfiles)
 	p.noteUnchecked()
 	return ctx.Err()
 }
