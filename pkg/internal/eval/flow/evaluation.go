@@ -290,19 +290,25 @@ func (s scope) lazyData(d *playbook.Data) any {
 		if text := part.Text(); text != nil {
 			return deferred{shared, text, part}
 		}
-		return collection{shared, part}
+		return &collection{scope: shared, data: part}
 	})
 }
 
-// collection is a list or a mapping with templates in it, which is built only if it is read.
+// collection is a list or a mapping with templates in it, which is built when it is first read.
 type collection struct {
 	scope *scope
 	data  *playbook.Data
+	built any
 }
 
-func (c collection) Force() any { return c.scope.lazyData(c.data) }
+func (c *collection) Force() any {
+	if c.built == nil {
+		c.built = c.scope.lazyData(c.data)
+	}
+	return c.built
+}
 
-func (c collection) MayFail() bool { return c.scope.mayFail(c.data) }
+func (c *collection) MayFail() bool { return c.scope.mayFail(c.data) }
 
 // deferred is a template that is rendered only if it is read.
 type deferred struct {

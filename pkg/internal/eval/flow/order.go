@@ -38,7 +38,9 @@ func (p *Play) findOrder() []inventory.HostID {
 			}
 		}
 	}
-	add(p.start.named(inventory.All).order(Dormant))
+	if len(order) < p.Hosts.Dormant.Len() {
+		add(p.start.named(inventory.All).order(Dormant))
+	}
 	if strings.HasSuffix(p.Play.Order, "sorted") {
 		slices.SortFunc(
 			order,

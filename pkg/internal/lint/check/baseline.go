@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 )
@@ -39,9 +40,7 @@ type BaselineEntry struct {
 // NewBaseline returns a baseline that accepts findings, for the project in root.
 func NewBaseline(root string, findings []diag.Finding) *Baseline {
 	b := &Baseline{root: root}
-	for _, f := range findings {
-		b.entries = append(b.entries, b.entryFor(f))
-	}
+	b.entries = memo.Parallel(findings, b.entryFor)
 	slices.SortFunc(b.entries, func(x, y BaselineEntry) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Rule, y.Rule), cmp.Compare(x.Name, y.Name),
 			cmp.Compare(x.Message, y.Message), cmp.Compare(x.Severity, y.Severity))

@@ -72,7 +72,7 @@ func Rerun(ctx context.Context, w *discover.Workspace, isClean func(*flow.Run) b
 	}
 	o.Findings = suppress(merge(w, o.Findings), o.files(), rules.Names(), o.checkedPaths())
 	o.applySettings()
-	o.Findings = lists.Map(o.Findings, o.secretNames.MaskFinding)
+	o.Findings = memo.Parallel(o.Findings, o.secretNames.MaskFinding)
 	slices.SortFunc(o.Findings, diag.Compare)
 	if n := maxFindings.Max(); len(o.Findings) > n {
 		return nil, tooManyFindings(w, o.Findings[n].Span)

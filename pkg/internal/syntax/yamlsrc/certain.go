@@ -22,8 +22,8 @@ func (e *Error) IsCertain() bool {
 var escapedApostrophe = memo.Regexp(`(?:^|[^\\])(?:\\\\)*\\'`)
 
 // checkEscapes refuses \' in double quotes, which yaml.v3 accepts and PyYAML does not.
-func (n *Node) checkEscapes() *Error {
-	if n.style != DoubleQuoted || !strings.Contains(n.Text, "'") {
+func (c *converter) checkEscapes(n *Node) *Error {
+	if !c.mayEscapeApostrophe || n.style != DoubleQuoted {
 		return nil
 	}
 	if at := n.Span(); strings.Contains(at.Text(), `\'`) && escapedApostrophe().MatchString(at.Text()) {

@@ -16,6 +16,8 @@ type converter struct {
 	builder
 	cursor  cursor
 	masked  bool
+	// mayEscapeApostrophe is set if \' is anywhere in the file.
+	mayEscapeApostrophe bool
 	anchors map[string]*anchor
 	// count is the number of nodes so far, and aliased is how many of them come from aliases.
 	count, aliased int
@@ -40,6 +42,7 @@ func parseYAML(f *source.File) (*Node, *Error) {
 		return nil, err
 	}
 	c := converter{builder: newBuilder(f), cursor: newCursor(f.Text), masked: masked}
+	c.mayEscapeApostrophe = strings.Contains(f.Text, `\'`)
 	return c.value(parsed, nesting{})
 }
 
@@ -200,7 +203,7 @@ func (c *converter) scalar(n *Node, y *yaml.Node, tag string, in nesting) *Error
 			return &Error{Span: at, Message: "a colon inside brackets or braces needs a space after it"}
 		}
 	}
-	return n.checkEscapes()
+	return c.checkEscapes(n)
 }
 
 func (c *converter) mapping(n *Node, y *yaml.Node, in nesting) *Error {
