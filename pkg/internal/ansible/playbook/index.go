@@ -3,6 +3,7 @@ package playbook
 import (
 	"slices"
 
+	"github.com/invcheck/invcheck/pkg/internal/base/closure"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 )
 
@@ -26,6 +27,7 @@ type Index struct {
 	taskNeeds     memo.Map[*Task, Needs]
 	templateNeeds memo.Map[*File, Needs]
 	dataNeeds     memo.Map[*Data, Needs]
+	taskVarsRead  *closure.Graph[string, string]
 }
 
 // NewIndex indexes files.
@@ -41,6 +43,7 @@ func NewIndex(files []*File) *Index {
 	}
 	x.lookups = needTable{Index: x, needOf: lookupNeed}
 	x.tests = needTable{Index: x, needOf: testNeed}
+	x.taskVarsRead = closure.New(x.expandTaskVars)
 	x.number(Need{})
 	var withUses []definition
 	memo.Together(func() { x.findUses(files) }, func() { x.readers, withUses = findReaders(files, definitions) })

@@ -1,24 +1,25 @@
 package playbook
 
-// TaskVarsRead follows a variable through all that it may read. It returns the names on the way that the vars or the
-// loop of some task, block or role entry set.
-func (x *Index) TaskVarsRead(variable string) (names []string) {
-	seen := map[string]bool{}
-	for queue := []string{variable}; len(queue) > 0; queue = queue[1:] {
-		name, isOfTask := queue[0], false
-		if seen[name] {
-			continue
+import "github.com/invcheck/invcheck/pkg/internal/base/closure"
+
+// TaskVarsRead follows some texts through all the variables that they may read. It returns the names on the way that
+// the vars or the loop of some task, block or role entry set.
+func (x *Index) TaskVarsRead(texts []*Text) closure.Set[string] {
+	var start closure.Node[string, string]
+	for _, text := range texts {
+		start.Next = append(start.Next, text.Reads...)
+	}
+	return x.taskVarsRead.Of(start)
+}
+
+func (x *Index) expandTaskVars(variable string) (node closure.Node[string, string]) {
+	for _, v := range x.defined[variable] {
+		if v.ofTask {
+			node.Items = []string{variable}
 		}
-		seen[name] = true
-		for _, v := range x.defined[name] {
-			isOfTask = isOfTask || v.ofTask
-			for i := 0; i < len(v.Data.texts()) && !v.renderedOnce; i++ {
-				queue = append(queue, v.Data.Texts[i].Reads...)
-			}
-		}
-		if isOfTask {
-			names = append(names, name)
+		for i := 0; i < len(v.Data.texts()) && !v.renderedOnce; i++ {
+			node.Next = append(node.Next, v.Data.Texts[i].Reads...)
 		}
 	}
-	return names
+	return node
 }

@@ -202,10 +202,8 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 		Or(play.Hosts.Sure.Without(r.comparer.Renumber(before.Hosts.Sure, before.Run(), r.run)))
 	hostsDiffer := !hosts.Empty() || before.Hosts.Possible.Len() != play.Hosts.Possible.Len() ||
 		before.Play.Pattern() != play.Play.Pattern() || r.groups.isReordered(before.Run(), play)
-	for name, changed := range r.inPlays[play] {
-		if name == unreadableFiles || reads.has(name) {
-			hosts = hosts.Or(changed)
-		}
+	if changes := r.inPlays[play]; changes != nil {
+		hosts = hosts.Or(changes.hostsReading(reads))
 	}
 	hosts = hosts.Or(r.undeclaredWithChanges(play, reads))
 	if !r.isQuiet(before.Run(), play) || hostsDiffer || !hosts.Empty() {
@@ -228,7 +226,7 @@ func (r *runImpact) inPlay(before, play *flow.Play, isReordered bool) flow.Hosts
 
 // isQuiet reports whether nothing has changed that a play could read through groups or hostvars.
 func (r *runImpact) isQuiet(oldRun *flow.Run, play *flow.Play) bool {
-	view := r.views[play]
+	view := r.viewIn(play)
 	return r.hosts.Empty() && len(r.facts) == 0 && r.old.Name == r.new.Name && len(r.changedGroups(oldRun)) == 0 &&
 		(view == nil || len(view.changes)+len(view.editedInGroups) == 0) && len(r.undeclaredVarsFiles()) == 0
 }

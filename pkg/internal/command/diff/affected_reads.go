@@ -19,7 +19,7 @@ import (
 // that they may get from group_vars or host_vars has changed.
 func (r *runImpact) undeclaredWithChanges(play *flow.Play, reads *playReads) flow.Hosts {
 	undeclared := r.targets(play).Without(r.staying)
-	if undeclared.Empty() || !r.changesUndeclared(r.views[play], reads, undeclared) {
+	if undeclared.Empty() || !r.changesUndeclared(r.viewIn(play), reads, undeclared) {
 		return flow.Hosts{}
 	}
 	return undeclared
@@ -83,7 +83,7 @@ func (r *runImpact) throughInventory(
 		(fleet.otherHosts || r.sharesFacts) && reads.hasAny(maps.Keys(r.facts)):
 		return hosts, true
 	}
-	view := r.views[play]
+	view := r.viewIn(play)
 	if view == nil {
 		return hosts, false
 	}
@@ -91,19 +91,15 @@ func (r *runImpact) throughInventory(
 	if fleet.delegatesToMembers {
 		delegated = delegated.Or(r.listedHosts(play, fleet))
 	}
-	for _, change := range view.changes {
-		isAny := change.name == unreadableFiles
-		if (isAny || strings.HasPrefix(change.name, "ansible_")) &&
-			(fleet.anyDelegate || change.hosts.Overlaps(delegated)) {
+	if changed := view.changedForAnsible; !changed.Empty() && (fleet.anyDelegate || changed.Overlaps(delegated)) {
+		return hosts, true
+	}
+	if fleet.hostvars { // It shows the inventory's value even where the play overrides it.
+		changed := view.changedAmong(reads, nil)
+		if changed.Overlaps(others) {
 			return hosts, true
 		}
-		if !fleet.hostvars || !isAny && !reads.has(change.name) {
-			continue
-		}
-		if change.hosts.Overlaps(others) {
-			return hosts, true
-		}
-		hosts = hosts.Or(change.hosts) // hostvars shows the inventory's value even where the play overrides it.
+		hosts = hosts.Or(changed)
 	}
 	undeclared := others.Or(delegated).Without(r.staying)
 	return hosts, !undeclared.Empty() && r.changesUndeclared(view, reads, undeclared)

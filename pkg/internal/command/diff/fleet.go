@@ -1,12 +1,14 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
@@ -61,8 +63,10 @@ var playHostsVariables = []string{"ansible_play_hosts", "ansible_play_hosts_all"
 type fleetIndex struct {
 	byFile     map[*source.File][]placedReads
 	byVariable map[string]*fleetReads
-	project    *project.Project
-	values     memo.Map[string, []string]
+	// variables has the keys of byVariable.
+	variables *reads.Selection
+	project   *project.Project
+	values    memo.Map[string, []string]
 }
 
 type placedReads struct {
@@ -94,6 +98,7 @@ func newFleetIndex(p *project.Project) *fleetIndex {
 			}
 		}
 	}
+	x.variables = reads.Of(p).Select(maps.Keys(x.byVariable))
 	return x
 }
 
@@ -121,14 +126,12 @@ func (x *fleetIndex) ofPlay(slot playbook.Slot, body *playbook.Body) *fleetReads
 }
 
 // withVariables returns direct with what the variables read that a play reads.
-func (x *fleetIndex) withVariables(direct *fleetReads, reads func(name string) bool) *fleetReads {
+func (x *fleetIndex) withVariables(direct *fleetReads, play *playReads) *fleetReads {
 	all := *direct
 	all.groups, all.ownGroups = slices.Clip(all.groups), slices.Clip(all.ownGroups)
 	all.hosts, all.keys = slices.Clip(all.hosts), slices.Clip(all.keys)
-	for name, r := range x.byVariable {
-		if reads(name) {
-			all.add(r)
-		}
+	for _, name := range play.among(x.variables) {
+		all.add(x.byVariable[name])
 	}
 	all.groups, all.ownGroups = union(all.groups, nil), union(all.ownGroups, nil)
 	all.hosts, all.keys = union(all.hosts, nil), union(all.keys, nil)

@@ -1,12 +1,16 @@
 package diff
 
 import (
+	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/yamlsrc"
 )
@@ -15,8 +19,9 @@ import (
 // and again for each host that sets one of that name itself.
 func (v *variableChanges) compareViews(before, after view) *viewPair {
 	p := &viewPair{
-		variableChanges: v, before: before, after: after, changes: changeSet{},
-		editedInGroups: map[string][]string{}, classesOf: map[string][]flow.Hosts{},
+		variableChanges: v, before: before, after: after, changes: changeSet{}, changed: hostsByName{},
+		playbooks:      map[string]*playbookChanges{},
+		editedInGroups: map[string][]string{},
 	}
 	type inherited struct {
 		name    string
@@ -52,6 +57,13 @@ func (v *variableChanges) compareViews(before, after view) *viewPair {
 			addHost(p.lookUp(old, h, name), h)
 		}
 	}
+	for _, change := range p.changes {
+		p.changed.add(change.name, change.hosts)
+		if change.name == unreadableFiles || strings.HasPrefix(change.name, "ansible_") {
+			p.changedForAnsible.AddAll(change.hosts)
+		}
+	}
+	p.changedNames = sync.OnceValue(func() *reads.Selection { return reads.Of(v.new.project).Select(maps.Keys(p.changed)) })
 	return p
 }
 

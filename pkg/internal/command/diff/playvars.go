@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -119,22 +120,12 @@ func isWrittenAlike(a, b *playbook.Var) bool {
 // comparePlay records how the values differ that a play gives to hosts.
 func (p *viewPair) comparePlay(play flow.PlayPair, hosts flow.Hosts) {
 	playbookPath, touched := play.After.Run().Program.Path, hostsByName{}
-	p.playbooks, p.hostsOf[playbookPath] = append(p.playbooks, playbookPath), p.hostsOf[playbookPath].Or(hosts)
-	p.views[play.After], p.inPlays[play.After] = p, touched
 	was, is := p.layersOf(play.Before), p.layersOf(play.After)
-	layers, edited := slices.Concat(was, is), p.editedNames(was, is)
-	suspects := slices.Collect(maps.Keys(edited))
-	for _, change := range p.changes {
-		switch own := change.hosts.And(hosts); {
-		case own.Empty():
-		case slices.ContainsFunc(layers, func(layer playLayer) bool { return layer.vars[change.name] != nil }):
-			suspects = append(suspects, change.name)
-		default:
-			p.record(change.name, change.Variable, own, playbookPath)
-			touched.add(change.name, own)
-		}
-	}
-	for _, name := range union(suspects, nil) {
+	edited := p.editedNames(was, is)
+	own := &playChanges{view: p, hosts: hosts, touched: touched, shadowed: p.shadowedBy(slices.Concat(was, is), hosts)}
+	p.addPlay(playbookPath, own)
+	p.inPlays[play.After] = own
+	for _, name := range union(slices.Collect(maps.Keys(edited)), own.shadowed) {
 		origin, isEdited := edited[name]
 		for _, class := range p.classesFor(name) {
 			if class = class.And(hosts); !class.Empty() && p.compareInPlay(play, class, name, origin, isEdited) {
@@ -189,9 +180,15 @@ func unreadableIn(play *flow.Play, layers []playLayer) []flow.Definition {
 
 // classesFor divides the hosts that stay into sets that get the same definitions of a variable from the inventory.
 func (p *viewPair) classesFor(name string) []flow.Hosts {
-	if classes, isKnown := p.classesOf[name]; isKnown {
-		return classes
-	}
+	return p.classesByName.Get(name, func() []flow.Hosts {
+		oldGroups, oldHosts := p.before.definers(name)
+		newGroups, newHosts := p.after.definers(name)
+		definers := fmt.Sprintf("%q %v %q %v", oldGroups, oldHosts, newGroups, newHosts)
+		return p.classesByDefiners.Get(definers, func() []flow.Hosts { return p.findClasses(name) })
+	})
+}
+
+func (p *viewPair) findClasses(name string) []flow.Hosts {
 	classOf, count := map[inventory.HostID]int{}, 0
 	split := func(hosts flow.Hosts) {
 		next := map[int]int{}
@@ -219,6 +216,5 @@ func (p *viewPair) classesFor(name string) []flow.Hosts {
 	for _, hosts := range gather(defined, func(h inventory.HostID) int { return classOf[h] }) {
 		classes = append(classes, bitset.Of(hosts...))
 	}
-	p.classesOf[name] = classes
 	return classes
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
@@ -22,8 +23,9 @@ type playReads struct {
 	direct, known, fleet func() *fleetReads
 	// indirectReaders is needed because variables does not follow the templates that a source gives to single hosts,
 	// or the unlinked ones.
-	indirectReaders  func(name string) []string
-	computesTemplate func() bool
+	indirectReaders    func(name string) []string
+	computesTemplate   func() bool
+	hasIndirectReaders bool
 }
 
 // playID identifies the plays that read the same, in any run.
@@ -49,6 +51,7 @@ func (m *impact) readsOf(play *flow.Play) *playReads {
 		r := &playReads{indirectReaders: func(name string) []string {
 			return m.indirectReaders.Get(name, func() []string { return m.findIndirectReaders(name) })
 		}}
+		r.hasIndirectReaders = id.inventory != nil
 		r.variables = sync.OnceValue(func() *reads.Set { return reads.Of(p).ByPlay(play.Run().Program, play.Slot) })
 		r.computesTemplate = sync.OnceValue(func() bool { return computesTemplateName(play.Body) })
 		r.fleet = sync.OnceValue(func() *fleetReads {
@@ -64,7 +67,7 @@ func (m *impact) readsOf(play *flow.Play) *playReads {
 		})
 		index := func() *fleetIndex { return m.fleets.Get(p, func() *fleetIndex { return newFleetIndex(p) }) }
 		r.direct = sync.OnceValue(func() *fleetReads { return index().ofPlay(play.Slot, play.Body) })
-		r.known = sync.OnceValue(func() *fleetReads { return index().withVariables(r.direct(), r.has) })
+		r.known = sync.OnceValue(func() *fleetReads { return index().withVariables(r.direct(), r) })
 		return r
 	})
 }
@@ -76,6 +79,14 @@ func isMissingCode(step *playbook.Step) bool {
 // has reports whether the play may read a variable.
 func (r *playReads) has(name string) bool {
 	return r.hasDirectly(name) || slices.ContainsFunc(r.indirectReaders(name), r.hasDirectly)
+}
+
+// among returns those of some variables that the play may read.
+func (r *playReads) among(selection *reads.Selection) []string {
+	if len(selection.Names) == 0 || r.hasIndirectReaders {
+		return lists.Keep(selection.Names, r.has)
+	}
+	return r.variables().Among(selection)
 }
 
 func (r *playReads) hasDirectly(name string) bool {
@@ -95,7 +106,7 @@ func (m *impact) findIndirectReaders(name string) (readers []string) {
 		return nil
 	}
 	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
-		for dependent := range reads.Of(m.new.project).Dependents(queue[0]) {
+		for _, dependent := range reads.Of(m.new.project).Dependents(queue[0]).Items() {
 			mentions := func(text string) bool { return strings.Contains(text, dependent) }
 			for reader, templates := range all {
 				if !slices.Contains(readers, reader) && slices.ContainsFunc(templates, mentions) {

@@ -9,8 +9,10 @@ import (
 	"github.com/invcheck/invcheck/pkg/internal/base/bitset"
 	"github.com/invcheck/invcheck/pkg/internal/base/diag"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
+	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
+	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 	"github.com/invcheck/invcheck/pkg/internal/lint/report"
 )
 
@@ -109,28 +111,40 @@ type variableChanges struct {
 	// hostsOf has the hosts of each playbook.
 	hostsOf map[string]flow.Hosts
 	// inPlays has, for each play of the new version, what may have changed for its own hosts.
-	inPlays map[*flow.Play]hostsByName
-	// views has the view of the inventory that each of those plays has.
-	views map[*flow.Play]*viewPair
+	inPlays map[*flow.Play]*playChanges
+}
+
+// viewIn returns the view of the inventory that a play of the new version has, or nil.
+func (v *variableChanges) viewIn(play *flow.Play) *viewPair {
+	if changes := v.inPlays[play]; changes != nil {
+		return changes.view
+	}
+	return nil
 }
 
 // viewPair is a view of the old inventory, and the same plays' view of the new one.
 type viewPair struct {
 	*variableChanges
 	before, after view
-	playbooks     []string
+	playbooks     map[string]*playbookChanges
 	// changes are those in the inventory's own variables, for all hosts. hostvars shows these.
 	changes changeSet
+	// changed has their hosts, and changedNames its keys.
+	changed      hostsByName
+	changedNames func() *reads.Selection
+	// changedForAnsible are the hosts for which one of Ansible's own variables may have changed.
+	changedForAnsible flow.Hosts
 	// editedInGroups has the groups in which each variable was edited.
 	editedInGroups map[string][]string
-	classesOf      map[string][]flow.Hosts
+	// Many variables are defined by the same groups and hosts, and so share their classes.
+	classesByName, classesByDefiners memo.Map[string, []flow.Hosts]
 }
 
 // compareVariables compares the values that the hosts which stay get in their plays.
 func (c *comparison) compareVariables(before, after *version, plays []flow.PlayPair) *variableChanges {
 	v := &variableChanges{
 		comparison: c, old: before, new: after, found: changeSet{}, hostsOf: map[string]flow.Hosts{},
-		inPlays: map[*flow.Play]hostsByName{}, views: map[*flow.Play]*viewPair{},
+		inPlays: map[*flow.Play]*playChanges{},
 	}
 	if before == nil || after == nil {
 		return v
@@ -165,14 +179,8 @@ func (c *comparison) compareVariables(before, after *version, plays []flow.PlayP
 	if len(views) == 0 {
 		views = []*viewPair{v.compareViews(before.idleView(c.ctx), after.idleView(c.ctx))}
 	}
-	for _, view := range views { // A host that no play gets is compared in all views.
-		playbooks := union(view.playbooks, nil)
-		for _, playbook := range playbooks {
-			v.hostsOf[playbook] = v.hostsOf[playbook].Or(idle)
-		}
-		for _, change := range view.changes {
-			v.record(change.name, change.Variable, change.hosts.And(idle), playbooks...)
-		}
+	for _, view := range views {
+		view.recordInherited(idle)
 	}
 	return v
 }
@@ -227,27 +235,18 @@ func (v *variableChanges) report() []Variables {
 		}
 	}
 	v.markPossibleMoves()
-	type listed struct {
-		Variable
-		hosts []inventory.HostID
-	}
-	var changes []listed
-	for _, change := range v.found {
-		if !change.hosts.Empty() {
-			changes = append(changes, listed{change.Variable, slices.Collect(change.hosts.All())})
+	changes := lists.Keep(slices.Collect(maps.Values(v.found)), func(c *variableChange) bool { return !c.hosts.Empty() })
+	slices.SortFunc(changes, func(a, b *variableChange) int {
+		if a.hosts.Equal(b.hosts) {
+			return orderVariables(a.Variable, b.Variable)
 		}
-	}
-	slices.SortFunc(changes, func(a, b listed) int {
-		return cmp.Or(
-			cmp.Compare(len(b.hosts), len(a.hosts)),
-			slices.Compare(a.hosts, b.hosts),
-			orderVariables(a.Variable, b.Variable),
-		)
+		firstOfA, firstOfB := a.hosts.Without(b.hosts).Min(), b.hosts.Without(a.hosts).Min()
+		return cmp.Or(cmp.Compare(b.hosts.Len(), a.hosts.Len()), cmp.Compare(firstOfA, firstOfB))
 	})
 	folded := []Variables{}
 	for i, change := range changes {
-		if i == 0 || !slices.Equal(change.hosts, changes[i-1].hosts) {
-			names := lists.Map(change.hosts, v.new.HostName)
+		if i == 0 || !change.hosts.Equal(changes[i-1].hosts) {
+			names := lists.Map(slices.Collect(change.hosts.All()), v.new.HostName)
 			folded = append(folded, Variables{Hosts: names, isEveryHost: len(names) == v.new.HostCount()})
 		}
 		last := &folded[len(folded)-1]

@@ -3,10 +3,12 @@ package rewrite
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/closure"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
@@ -33,17 +35,7 @@ type computation struct {
 	operation
 	// glob matches all that a filledIn computation gives. The others have inputs.
 	glob   string
-	inputs *inputs
-}
-
-// inputs are the texts that may go into an expression.
-type inputs struct {
-	texts                                     []string
-	hasHosts, hasGroups, hasFacts, hasSources bool
-	// isOpen is set if there are others, which only a run has.
-	isOpen bool
-	// hasUnknown is set if some of them pass through a filter whose result is unknown.
-	hasUnknown bool
+	inputs closure.Set[input]
 }
 
 func endsTerm(c rune) bool { return !source.IsNameRune(c) && !strings.ContainsRune(".*"+hole, c) }
@@ -93,100 +85,56 @@ func (t *tracer) record(e *expression, n jinja.Node, op operation, glob string, 
 	case playbook.IsSpecific(glob):
 		c.operation = filledIn
 	default:
-		c.inputs = new(inputs)
-		if t.gather(c.inputs, e, n, map[tracedRead]bool{}); c.inputs.hasUnknown {
+		if c.inputs = t.inputsOf(e, n); c.inputs.Has(unknownFilter) {
 			t.untraced = append(t.untraced, c.span)
 		}
 	}
 	t.computed = append(t.computed, c)
 }
 
-// gather adds the literals under n, and those of the variables that it reads.
-func (t *tracer) gather(in *inputs, e *expression, n jinja.Node, seen map[tracedRead]bool) {
-	jinja.Walk(n, func(n jinja.Node) bool {
-		if text, ok := jinja.StringOf(n); ok {
-			in.texts = append(in.texts, text)
-		} else if text, ok := n.(*jinja.Text); ok {
-			in.texts = append(in.texts, text.Value)
-		} else if filter, ok := n.(*jinja.Filter); ok && hasUnknownResult(filter) {
-			in.hasUnknown = true
-		}
-		name := jinja.VariableOf(n)
-		plugin, _, _ := jinja.LookupOf(n)
-		switch x, _ := jinja.MemberOf(n); {
-		case isOpaqueRead(n), plugin == "env":
-			in.isOpen = true
-		case jinja.IsName(x, "groups"):
-			in.hasHosts = true
-		case name != "":
-			t.gatherVariable(in, e, name, seen)
-		default:
-			return true
-		}
-		return false
-	})
+// ingredients are the texts that may help to make the old name of a subject, by where they come from.
+type ingredients struct {
+	ofCode                 closure.Set[input]
+	hosts, sources, groups []string
 }
 
-func (t *tracer) gatherVariable(in *inputs, e *expression, name string, seen map[tracedRead]bool) {
-	read, locals, isLocal := e.readOf(name, route{})
-	if seen[read] {
-		return
+func (f *finder) ingredientsOf(s Subject) ingredients {
+	name := strings.ToLower(s.Old)
+	nameRuns := runsOf(name)
+	mayHelp := func(text string) bool {
+		text = strings.ToLower(text)
+		return strings.Contains(name, text) ||
+			slices.ContainsFunc(nameRuns, func(run string) bool { return strings.Contains(text, run) }) ||
+			slices.ContainsFunc(runsOf(text), func(run string) bool { return strings.Contains(name, run) })
 	}
-	seen[read] = true
-	scalars := t.scalars[read.variable]
-	switch {
-	case name == "groups", name == groupNamesVar:
-		in.hasGroups = true
-	case hostsVariable().MatchString(name), isOneOf(name, "ansible_hostname ansible_fqdn ansible_nodename"):
-		in.hasHosts = true
-	case isOneOf(name, "inventory_dir inventory_file ansible_inventory_sources"):
-		in.hasSources = true
-	case isOneOf(name, namedByAuthor+" playbook_dir role_path") && name != "item",
-		t.isRunTime[name], slices.Contains(locals, nil):
-		in.isOpen = true
-	case strings.HasPrefix(name, "ansible_"):
-		in.hasFacts = true
-	case !isLocal && len(scalars) == 0 && !t.isDefined[name] && !playbook.IsBuiltIn(name) && t.ofHosts(name) == nil:
-		in.isOpen = in.isOpen || !isOneOf(name, "lookup query q range dict")
+	isHelpful := func(in input) bool { return in.kind == writtenText && mayHelp(in.text) }
+	found := ingredients{ofCode: f.traceOf(s.kind()).inputs.Where(isHelpful)}
+	for _, inv := range f.Inventories {
+		found.hosts = append(found.hosts, lists.Keep(inv.HostNames(), mayHelp)...)
+		found.sources = append(found.sources, source.RelAll(source.Dir(f.w.Root), inv.Files)...)
+		found.groups = append(found.groups, lists.Keep(inv.GroupNames(), mayHelp)...)
 	}
-	for _, v := range t.ofHosts(name) {
-		text, _ := jinja.Str(v)
-		in.texts = append(in.texts, text)
-	}
-	for _, x := range locals {
-		if x != nil {
-			t.gather(in, e, x, seen)
-		}
-	}
-	for _, s := range scalars {
-		if s.template == nil {
-			in.texts, in.isOpen = append(in.texts, s.text), in.isOpen || strings.HasPrefix(s.text, "$ANSIBLE_VAULT")
-		} else if s.template.root != nil {
-			t.gather(in, s.template, s.template.root, seen)
-		}
-	}
+	return found
 }
 
 // mayGive reports whether a computation is not known to differ from the subject's old name.
-func (f *finder) mayGive(c computation, s Subject) bool {
+func (f *finder) mayGive(c computation, s Subject, from func() ingredients) bool {
 	if !slices.Contains(f.matching(pattern.Term{Name: c.glob}), s.Old) {
 		return false
 	}
-	if c.operation == filledIn || c.operation == rewritten && c.inputs.isOpen {
+	if c.operation == filledIn || c.operation == rewritten && c.inputs.Has(runTimeText) {
 		return true
 	}
-	texts := slices.Clip(c.inputs.texts)
-	for _, inv := range f.Inventories {
-		// A host's name that is only sliced or joined is far more often an item of a list.
-		if c.inputs.hasHosts && (!s.IsHost || c.operation == rewritten) {
-			texts = append(texts, inv.HostNames()...)
-		}
-		if c.inputs.hasSources {
-			texts = append(texts, source.RelAll(source.Dir(f.w.Root), inv.Files)...)
-		}
-		if c.inputs.hasGroups && c.operation != adjoined {
-			texts = append(texts, inv.GroupNames()...)
-		}
+	texts := lists.Map(c.inputs.And(from().ofCode).Items(), func(in input) string { return in.text })
+	// A host's name that is only sliced or joined is far more often an item of a list.
+	if c.inputs.Has(hostNames) && (!s.IsHost || c.operation == rewritten) {
+		texts = append(texts, from().hosts...)
+	}
+	if c.inputs.Has(sourcePaths) {
+		texts = append(texts, from().sources...)
+	}
+	if c.inputs.Has(groupNames) && c.operation != adjoined {
+		texts = append(texts, from().groups...)
 	}
 	if c.operation == adjoined {
 		return isSequenceOf(s.Old, lists.Keep(texts, func(text string) bool { return text != s.Old }))
@@ -226,10 +174,11 @@ func runsOf(text string) []string {
 
 // doubtComputed covers the computed names for which the search has no place.
 func (r *Review) doubtComputed(f *finder, s Subject) {
+	from := sync.OnceValue(func() ingredients { return f.ingredientsOf(s) })
 	for _, c := range f.traceOf(s.kind()).computed {
 		isKnown := func(d Doubt) bool { return isOnSameLine(d.Span, c.span) }
 		switch {
-		case !f.mayGive(c, s) || slices.ContainsFunc(r.Doubts, isKnown) || !f.mayMeet(c.span.Path(), s.Old):
+		case !f.mayGive(c, s, from) || slices.ContainsFunc(r.Doubts, isKnown) || !f.mayMeet(c.span.Path(), s.Old):
 		case c.operation == filledIn:
 			r.doubt(c.span, nil, "this can build %q from parts", s.Old)
 		default:

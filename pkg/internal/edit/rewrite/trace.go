@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/closure"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/value"
@@ -24,6 +25,8 @@ type trace struct {
 	untraced []source.Span
 	// undefined are the reads of variables that become names, and that no readable file defines.
 	undefined []undefinedRead
+	// inputs has those of all the computations.
+	inputs *closure.Graph[inputRead, input]
 }
 
 type undefinedRead struct {
@@ -68,6 +71,7 @@ type tracedRead struct {
 func (f *finder) traceOf(kind nameKind) *trace {
 	return f.traces.Get(kind, func() *trace {
 		t := &tracer{variableValues: f.values(), kind: kind, seen: map[tracedRead]bool{}}
+		t.inputs = closure.New(t.expandInput)
 		for _, e := range f.allExpressions(func(string) bool { return true }) {
 			for n, kinds := range e.sinks {
 				if kinds&kind != 0 {
@@ -102,8 +106,8 @@ func (t *tracer) followSink(e *expression, n jinja.Node) {
 		t.follow(e, n, route{pattern: e})
 		return
 	case n == e.root && t.kind == groupName && !isOneOf(e.key, "with_inventory_hostnames limit host_pattern"):
-		made := computation{span: e.span(n), inputs: new(inputs)}
-		if t.gather(made.inputs, e, n, map[tracedRead]bool{}); made.inputs.hasFacts {
+		made := computation{span: e.span(n), inputs: t.inputsOf(e, n)}
+		if made.inputs.Has(facts) {
 			for _, made.glob = range globsOf(e, shapesOf(n, nil)) {
 				t.fromFacts = append(t.fromFacts, made)
 			}

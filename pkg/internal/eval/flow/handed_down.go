@@ -53,13 +53,10 @@ func (f *Follower) readsVarsOf(conditions []*playbook.Text, steps []*playbook.St
 	if len(conditions) == 0 || !slices.ContainsFunc(steps, hasVars) {
 		return false
 	}
-	isSetInside := func(name string) bool {
-		return slices.ContainsFunc(steps, func(step *playbook.Step) bool { return step.Task.Vars[name] != nil })
-	}
-	for _, text := range conditions {
-		for _, read := range text.Reads {
-			names := f.taskVarsRead.Get(read, func() []string { return f.project.Index.TaskVarsRead(read) })
-			if slices.ContainsFunc(names, isSetInside) {
+	read := f.project.Index.TaskVarsRead(conditions)
+	for i := 0; i < len(steps) && !read.IsEmpty(); i++ {
+		for name := range steps[i].Task.Vars {
+			if read.Has(name) {
 				return true
 			}
 		}

@@ -24,9 +24,7 @@ type Follower struct {
 	agendas   memo.Map[*playbook.Body, agenda]
 	setters   memo.Map[*playbook.Program, map[string][]int]
 	tagLevels memo.Map[tagsKey, *tagLevels]
-	// taskVarsRead caches Index.TaskVarsRead.
-	taskVarsRead memo.Map[string, []string]
-	plugins      func() *playbook.Plugins
+	plugins   func() *playbook.Plugins
 	// connectionLookups returns the connection variables that may look a group up.
 	connectionLookups func() []string
 	// groupVariables returns the variables that give a lookup the name of its group.

@@ -12,9 +12,11 @@ import (
 	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/closure"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
 	"github.com/invcheck/invcheck/pkg/internal/base/memo"
 	"github.com/invcheck/invcheck/pkg/internal/base/similar"
+	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/workspace/project"
 )
 
@@ -23,27 +25,29 @@ type Index struct {
 	project *project.Project
 
 	// read holds the Reads of all texts.
-	read     func() map[string]bool
-	byName   func() map[string][]*playbook.Text
-	similar  func() *similar.Index
-	computed func() []Computed
+	read           func() map[string]bool
+	byName         func() map[string][]*playbook.Text
+	similar        func() *similar.Index
+	computed       func() []Computed
+	computedByFile func() map[*source.File][]Computed
 	// definitions gives the texts in the values of each variable, and the text of each template under its TemplateKey.
 	definitions func() map[string][]*playbook.Text
 	defaults    func() map[string][]*playbook.Var
-	// readByAnsible are those of the definitions that Ansible itself reads.
-	readByAnsible func() []string
 	// sources are the paths of the inventories' sources, and loaded are those and the paths of the code.
 	sources, loaded func() map[string]bool
 	sourceWords     func() map[string]bool
 	// complete has the inventories for which SeesAllCode holds.
 	complete func() map[*project.Inventory]bool
 	nearby   func() []*folder
+	// named, dependents and readers serve ByTasks, Dependents and ByPlay.
+	named, dependents *closure.Graph[string, string]
+	readers           *closure.Graph[reader, reader]
 
 	settings, unread memo.Map[*project.Inventory, []Setting]
 	settingsByFile   memo.Map[*project.Inventory, map[fileAndName]bool]
 	byText           memo.Map[*playbook.Text, []Read]
-	byTasks          memo.Map[*playbook.Body, map[string]bool]
-	steps            memo.Map[*playbook.Body, map[string][]*playbook.Step]
+	byTasks          memo.Map[*playbook.Body, closure.Set[string]]
+	steps            memo.Map[*playbook.Body, stepIndex]
 	byPlay           memo.Map[playKey, *Set]
 	words            memo.Map[*playbook.File, []string]
 
@@ -59,7 +63,9 @@ func Of(p *project.Project) *Index {
 		x := &Index{project: p, isMentioned: map[string]bool{}}
 		x.read, x.byName = sync.OnceValue(x.findRead), sync.OnceValue(x.findByName)
 		x.similar, x.computed = sync.OnceValue(x.findSimilar), sync.OnceValue(x.findComputed)
-		x.definitions, x.readByAnsible = sync.OnceValue(x.findDefinitions), sync.OnceValue(x.findReadByAnsible)
+		x.definitions, x.computedByFile = sync.OnceValue(x.findDefinitions), sync.OnceValue(x.findComputedByFile)
+		x.named, x.dependents = closure.New(x.expandNamed), closure.New(x.expandDependent)
+		x.readers = closure.New(x.expandReader)
 		x.defaults, x.sources = sync.OnceValue(x.findDefaults), sync.OnceValue(x.findSources)
 		x.complete, x.nearby = sync.OnceValue(x.findComplete), sync.OnceValue(x.findNearby)
 		x.loaded, x.sourceWords = sync.OnceValue(x.findLoaded), sync.OnceValue(x.findSourceWords)

@@ -49,9 +49,8 @@ func TestByPlayAndPlaces(t *testing.T) {
 	const all = "title derived base login only_by_unused tcp_port"
 	for i, want := range []string{"title derived base login", "login tcp_port", all} {
 		set := x.ByPlay(program, program.Plays[i])
-		if got := strings.Join(lists.Keep(strings.Fields(all), set.Has), " "); got != want ||
-			set.OtherHosts != (i > 0) {
-			t.Errorf("play %d reads %q and other hosts %v, want %q", i+1, got, set.OtherHosts, want)
+		if got := strings.Join(lists.Keep(strings.Fields(all), set.Has), " "); got != want {
+			t.Errorf("play %d reads %q, want %q", i+1, got, want)
 		}
 	}
 	got := lists.Map(x.Places("base"), func(read Read) string { return read.Span.Place(root) })

@@ -8,6 +8,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/ansiblecfg"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
+	"github.com/invcheck/invcheck/pkg/internal/base/closure"
 	"github.com/invcheck/invcheck/pkg/internal/eval/flow"
 	"github.com/invcheck/invcheck/pkg/internal/eval/reads"
 )
@@ -28,7 +29,7 @@ type overrideSearch struct {
 	config *ansiblecfg.Config
 	name   string
 	// dependents are the variables and templates through which a task may read it.
-	dependents map[string]bool
+	dependents closure.Set[string]
 	// loaded are the files that include_vars may load. Their values have the precedence of include_vars.
 	loaded map[string]bool
 	bodies map[*playbook.Body]playReads
@@ -120,7 +121,7 @@ func (s *overrideSearch) inPlay(body *playbook.Body) playReads {
 
 func (s *overrideSearch) isReadBy(texts []*playbook.Text) bool {
 	return slices.ContainsFunc(texts, func(text *playbook.Text) bool {
-		return slices.ContainsFunc(text.Reads, func(name string) bool { return s.dependents[name] })
+		return slices.ContainsFunc(text.Reads, s.dependents.Has)
 	})
 }
 

@@ -135,7 +135,7 @@ func (t *tieFinder) check(run *flow.Run, play *flow.Play, term flow.Term) {
 	contested := t.contested(s, term.Name)
 	lost, hostOf := map[string][]string{}, map[string]inventory.HostID{}
 	for _, name := range slices.Sorted(maps.Keys(contested)) {
-		if !strings.HasPrefix(name, "ansible_") && !t.reads().ByTasks(play.Body)[name] {
+		if !strings.HasPrefix(name, "ansible_") && !t.reads().ByTasks(play.Body).Has(name) {
 			continue
 		}
 		for _, h := range sampleHosts(run.Inventory, contested[name].And(play.Hosts.Sure)) {
