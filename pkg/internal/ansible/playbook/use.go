@@ -91,6 +91,12 @@ func IsSpecific(glob string) bool { return strings.Trim(glob, "*_-. ") != "" }
 var builtIn = strings.Fields(`inventory_dir inventory_file inventory_hostname inventory_hostname_short group_names
 	groups hostvars item omit vars environment role_names role_path role_name playbook_dir`)
 
+// PlayHostsVariables are Ansible's own lists of the hosts of a play.
+var PlayHostsVariables = []string{"ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts"}
+
+// ListsPlayHosts reports whether a variable is one of PlayHostsVariables.
+func ListsPlayHosts(variable string) bool { return slices.Contains(PlayHostsVariables, variable) }
+
 // IsBuiltIn reports whether Ansible itself may give a variable its value.
 func IsBuiltIn(variable string) bool {
 	return strings.HasPrefix(variable, "ansible_") || slices.Contains(builtIn, variable)

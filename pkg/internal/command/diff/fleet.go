@@ -57,8 +57,6 @@ var everything = fleetReads{
 	anyDelegate: true,
 }
 
-var playHostsVariables = []string{"ansible_play_hosts", "ansible_play_hosts_all", "ansible_play_batch", "play_hosts"}
-
 // fleetIndex has the texts of a project that read something about the inventory.
 type fleetIndex struct {
 	byFile     map[*source.File][]placedReads

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
 
@@ -81,7 +82,7 @@ func (s *fleetScanner) name(name string) {
 		s.location = true
 	case name == "ansible_play_name":
 		s.playName = true
-	case slices.Contains(playHostsVariables, name):
+	case playbook.ListsPlayHosts(name):
 		s.playHosts = true
 	}
 }
@@ -139,7 +140,7 @@ func (s *fleetScanner) isNamedIn(table, key jinja.Expr) bool {
 func (s *fleetScanner) listsMembers(x jinja.Expr) bool {
 	switch x := x.(type) {
 	case *jinja.Name:
-		return x.Name == "groups" || s.members[x.Name] || slices.Contains(playHostsVariables, x.Name)
+		return x.Name == "groups" || s.members[x.Name] || playbook.ListsPlayHosts(x.Name)
 	case *jinja.Attr:
 		return jinja.IsName(x.X, "groups")
 	case *jinja.Index:

@@ -104,5 +104,5 @@ func computesTemplateName(body *playbook.Body) bool {
 
 // readsFleet reports whether a template that was not parsed may read something about the inventory.
 func readsFleet(text string) bool {
-	return containsAny(text, "groups", "group_names", "hostvars", "play_hosts", "play_batch")
+	return containsAny(text, "groups", "group_names", "hostvars") || containsAny(text, playbook.PlayHostsVariables...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/ansible/pattern"
+	"github.com/invcheck/invcheck/pkg/internal/ansible/playbook"
 	"github.com/invcheck/invcheck/pkg/internal/base/source"
 	"github.com/invcheck/invcheck/pkg/internal/syntax/jinja"
 )
@@ -101,8 +102,8 @@ func (e *expression) addEntrySink(before string, operand jinja.Expr) {
 func isMembership(b *jinja.Binary) bool { return b.Op == "in" || b.Op == "not in" }
 
 func isHostList(n jinja.Node) bool {
-	return isOneOf(jinja.RootName(n),
-		"groups hostvars ansible_play_hosts ansible_play_hosts_all ansible_play_batch play_hosts")
+	name := jinja.RootName(n)
+	return isOneOf(name, "groups hostvars") || playbook.ListsPlayHosts(name)
 }
 
 // addKeySinks records the key with which a mapping is read. It reports whether n is only read by a key.
