@@ -28,22 +28,11 @@ func (s scope) definitions(name string, yield visitor) bool {
 
 // ofTasks yields the definitions that rank between vars_files and -e.
 func (s scope) ofTasks(name string, yield visitor) bool {
-	holder, setters := s.innermostWith(name), s.play.run.setters[name]
-	return ofSteps(holder, name, Parameters, yield) &&
-		s.ofFacts(setters, name, SetFact, yield) &&
-		s.ofFacts(setters, name, IncludeVars, yield) &&
-		ofSteps(holder, name, TaskVars, yield) &&
+	return s.ofSteps(name, Parameters, yield) &&
+		s.ofFacts(name, SetFact, yield) &&
+		s.ofFacts(name, IncludeVars, yield) &&
+		s.ofSteps(name, TaskVars, yield) &&
 		s.ofRoles(name, RoleVars, yield)
-}
-
-// innermostWith returns the first of the step and those around it whose vars hold name, or nil.
-func (s scope) innermostWith(name string) *playbook.Step {
-	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
-		if name == everyName || step.Task.Vars[name] != nil {
-			return step
-		}
-	}
-	return nil
 }
 
 // forNames visits the entry for name, if there is one, or for everyName all entries in order.
@@ -85,10 +74,10 @@ func inChoice(choice playbook.VarsChoice, name string, d Definition, yield visit
 	return true
 }
 
-// ofSteps looks in the vars of a step and those around it: the Parameters of includes and roles, or the TaskVars of
-// tasks, blocks and imports.
-func ofSteps(step *playbook.Step, name string, origin Origin, yield visitor) bool {
-	for ; step != nil; step = step.Parent {
+// ofSteps looks in the vars of the steps around: the Parameters of includes and roles, or the TaskVars of tasks, blocks
+// and imports.
+func (s scope) ofSteps(name string, origin Origin, yield visitor) bool {
+	for step := s.step; step != nil && !s.hostOnly; step = step.Parent {
 		if step.Task.Vars != nil &&
 			!inStep(step, name, func(d Definition) bool { return d.Origin != origin || yield(d) }) {
 			return false
@@ -185,13 +174,13 @@ func varsOf(role *playbook.Role, origin Origin) playbook.Vars {
 }
 
 // ofFacts yields what earlier tasks have left for the host, latest first: by SetFact, which register shares, or by
-// IncludeVars. setters are the run's for name.
-func (s scope) ofFacts(setters []int, name string, origin Origin, yield visitor) bool {
+// IncludeVars.
+func (s scope) ofFacts(name string, origin Origin, yield visitor) bool {
 	if s.host == nil {
 		return true
 	}
 	plays := s.play.run.Plays
-	for _, i := range slices.Backward(setters) {
+	for _, i := range slices.Backward(s.play.run.setters[name]) {
 		if i <= s.play.index && i < len(plays) && !s.ofFactsIn(plays[i], name, origin, yield) {
 			return false
 		}
