@@ -21,7 +21,8 @@ type IgnoreRules struct {
 
 	mu sync.Mutex
 	// git is nil while no process runs.
-	git  *gitProcess
+	git *gitProcess
+	// idle stops git once the questions have ended. It is nil before the first.
 	idle *time.Timer
 }
 
@@ -43,7 +44,10 @@ func (r *IgnoreRules) MayMatch(path string) bool {
 			return true
 		}
 	}
-	r.idle.Reset(idleTime)
+	if r.idle != nil {
+		r.idle.Stop()
+	}
+	defer func() { r.idle = time.AfterFunc(idleTime, r.stopWhenIdle) }()
 	name := "./" + Rel(r.top, path)
 	return r.mayMatchName(name) || r.mayMatchName(name+"/any")
 }
@@ -68,11 +72,7 @@ func (r *IgnoreRules) start() (cleanUp func(), err error) {
 	if err := git.start((&repository{ctx: context.Background(), top: r.top}).command(args...)); err != nil {
 		return cleanUp, err
 	}
-	r.git, r.idle = git, time.AfterFunc(idleTime, func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.stop()
-	})
+	r.git = git
 	return cleanUp, nil
 }
 
@@ -83,9 +83,14 @@ func makeEmptyRepository(gitDir string) error {
 		os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte("ref: refs/heads/main\n"), 0o600))
 }
 
+func (r *IgnoreRules) stopWhenIdle() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.stop()
+}
+
 func (r *IgnoreRules) stop() {
 	if r.git != nil {
-		r.idle.Stop()
 		r.git.stop()
 		r.git = nil
 	}

@@ -32,7 +32,7 @@ func (c *playChanges) hostsReading(reads *playReads) (hosts flow.Hosts) {
 // changedAmong returns the hosts for which the inventory may give another value to a variable that a play reads.
 // It skips the variables in except, which is sorted.
 func (p *viewPair) changedAmong(reads *playReads, except []string) (hosts flow.Hosts) {
-	for _, name := range append(reads.among(p.changedNames()), unreadableFiles) {
+	for _, name := range append(reads.among(p.changedNames), unreadableFiles) {
 		if _, isSkipped := slices.BinarySearch(except, name); !isSkipped {
 			hosts.AddAll(p.changed[name])
 		}

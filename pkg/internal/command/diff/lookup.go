@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/invcheck/invcheck/pkg/internal/ansible/inventory"
 	"github.com/invcheck/invcheck/pkg/internal/base/lists"
@@ -20,8 +19,7 @@ import (
 func (v *variableChanges) compareViews(before, after view) *viewPair {
 	p := &viewPair{
 		variableChanges: v, before: before, after: after, changes: changeSet{}, changed: hostsByName{},
-		playbooks:      map[string]*playbookChanges{},
-		editedInGroups: map[string][]string{},
+		playbooks: map[string]*playbookChanges{}, editedInGroups: map[string][]string{},
 	}
 	type inherited struct {
 		name    string
@@ -63,7 +61,7 @@ func (v *variableChanges) compareViews(before, after view) *viewPair {
 			p.changedForAnsible.AddAll(change.hosts)
 		}
 	}
-	p.changedNames = sync.OnceValue(func() *reads.Selection { return reads.Of(v.new.project).Select(maps.Keys(p.changed)) })
+	p.changedNames = reads.Of(v.new.project).Select(maps.Keys(p.changed))
 	return p
 }
 

@@ -131,7 +131,7 @@ type viewPair struct {
 	changes changeSet
 	// changed has their hosts, and changedNames its keys.
 	changed      hostsByName
-	changedNames func() *reads.Selection
+	changedNames *reads.Selection
 	// changedForAnsible are the hosts for which one of Ansible's own variables may have changed.
 	changedForAnsible flow.Hosts
 	// editedInGroups has the groups in which each variable was edited.
@@ -235,7 +235,8 @@ func (v *variableChanges) report() []Variables {
 		}
 	}
 	v.markPossibleMoves()
-	changes := lists.Keep(slices.Collect(maps.Values(v.found)), func(c *variableChange) bool { return !c.hosts.Empty() })
+	hasHosts := func(change *variableChange) bool { return !change.hosts.Empty() }
+	changes := lists.Keep(slices.Collect(maps.Values(v.found)), hasHosts)
 	slices.SortFunc(changes, func(a, b *variableChange) int {
 		if a.hosts.Equal(b.hosts) {
 			return orderVariables(a.Variable, b.Variable)

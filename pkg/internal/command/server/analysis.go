@@ -93,9 +93,10 @@ func (s *server) analyse(ctx context.Context, c *checker, r checkRequest) *analy
 }
 
 // isReusableFor reports whether a check of these buffers may take the disk to be as a saw it. Other documents may be
-// files that are not saved yet, and so add to folders.
+// files that are not saved yet, and so add to folders. The disk under an empty analysis is not watched.
 func (a *analysis) isReusableFor(open buffers) bool {
-	return a != nil && a.isSettled(a.root) && maps.EqualFunc(a.buffers, open, func(_, _ *buffer) bool { return true })
+	anyText := func(_, _ *buffer) bool { return true }
+	return a != nil && !a.isEmpty() && a.isSettled(a.root) && maps.EqualFunc(a.buffers, open, anyText)
 }
 
 func (s *server) lint(ctx context.Context, a *analysis) error {

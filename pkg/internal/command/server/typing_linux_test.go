@@ -56,6 +56,20 @@ func TestTypingReusesOnlyASettledDisk(t *testing.T) {
 	}
 }
 
+func TestTypingInAFolderWithNothingToCheckLooksAtTheDisk(t *testing.T) {
+	root := testtree.Write(t, "-- notes.yml --\na: 1\n")
+	disk := agedDisk{seconds: 3600, stats: new(atomic.Int64)}
+	s, c := &server{Options: Options{Disk: disk, Getenv: func(string) string { return "" }}}, &checker{dir: root}
+	path := filepath.Join(root, "notes.yml")
+	request := checkRequest{open: buffers{path: {File: source.NewFile(path, "a: 2\n")}}, isAfterEdits: true}
+	c.last = s.analyse(t.Context(), c, request)
+	same(t, c.last.isEmpty(), true)
+	if err := os.WriteFile(filepath.Join(root, "site.yml"), []byte(site), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	same(t, s.analyse(t.Context(), c, request).isEmpty(), false)
+}
+
 func TestARequestAfterTypingSeesTheDiskAsItIs(t *testing.T) {
 	e := connect(t, testtree.Write(t, shop), agedDisk{seconds: 3600, stats: new(atomic.Int64)}).initialize(nil)
 	e.put("site.yml", site+"- hosts: wbe\n")

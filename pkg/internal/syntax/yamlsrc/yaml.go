@@ -14,11 +14,11 @@ import (
 // converting it, so that a large file is never in memory in both forms.
 type converter struct {
 	builder
-	cursor  cursor
-	masked  bool
+	cursor cursor
+	masked bool
 	// mayEscapeApostrophe is set if \' is anywhere in the file.
 	mayEscapeApostrophe bool
-	anchors map[string]*anchor
+	anchors             map[string]*anchor
 	// count is the number of nodes so far, and aliased is how many of them come from aliases.
 	count, aliased int
 	deepest        int

@@ -60,9 +60,8 @@ func (l *Loader) MayAppear(path string) bool {
 		return true
 	}
 	hasRules := source.Within(top, l.Upward(filepath.Dir(path), ".gitignore", ".git"))
-	return hasRules && l.absences.ignored.Get(path, func() bool {
-		return l.absences.rules.Get(top, func() *source.IgnoreRules { return source.NewIgnoreRules(top) }).MayMatch(path)
-	})
+	rules := l.absences.rules.Get(top, func() *source.IgnoreRules { return source.NewIgnoreRules(top) })
+	return hasRules && l.absences.ignored.Get(path, func() bool { return rules.MayMatch(path) })
 }
 
 // IsPrivate reports whether a file is one that a clone lacks. A rule of git may also match a file that is committed.
